@@ -1,0 +1,1 @@
+"""Rolling Start's toolkit. Hooks import this package, so it imports nothing."""

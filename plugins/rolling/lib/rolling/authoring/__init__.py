@@ -1,0 +1,1 @@
+"""Drafting a map and keeping it true."""

@@ -1,0 +1,1 @@
+"""The command lines of `rolling` and `rolling-map`."""

@@ -1,0 +1,85 @@
+"""The one place where results and errors become output and exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import errno
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from rolling.errors import Refusal
+
+
+@dataclass
+class Reply:
+    text: str
+    data: dict[str, Any] = field(default_factory=dict)
+    ok: bool = True
+
+
+Handler = Callable[[argparse.Namespace], Reply]
+
+
+class CommandLine:
+    """An executable's verbs. Each takes `--json`."""
+
+    def __init__(self, name: str, description: str) -> None:
+        self.parser = argparse.ArgumentParser(name, description=description, allow_abbrev=False)
+        self._verbs = self.parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def verb(self, name: str, handler: Handler, summary: str) -> argparse.ArgumentParser:
+        parser = self._verbs.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        parser.add_argument("--json", action="store_true", help="print data instead of text")
+        parser.set_defaults(handler=handler)
+        return parser
+
+    def run(self) -> int:
+        if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+            # Maps and git both spell paths in UTF-8, whatever the locale says.
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+        for name in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(name, signal.default_int_handler)
+        args = self.parser.parse_args()
+        reply = attempt(lambda: args.handler(args))
+        data = {"ok": reply.ok, "message": reply.text, **reply.data}
+        say(json.dumps(data) if args.json else reply.text)
+        return 0 if reply.ok else 1
+
+
+def attempt(work: Callable[[], Reply]) -> Reply:
+    """The work's reply, or one that explains why there is none."""
+    again = "Run the command again: it first undoes anything that was left half done."
+    try:
+        return work()
+    except Refusal as refusal:
+        cause, advice = refusal.cause, refusal.advice
+    except KeyboardInterrupt:
+        cause, advice = "Interrupted.", again
+    except OSError as error:
+        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = f"{'Free some disk space.' if full else 'Put that right.'} {again}"
+    except Exception as error:
+        if os.environ.get("ROLLING_DEBUG"):
+            raise
+        cause = f"Rolling Start hit a fault of its own: {type(error).__name__}: {error}"
+        advice = "Run `rolling doctor`. For a bug report, set ROLLING_DEBUG=1 and repeat this."
+    return Reply(f"{cause}\n{advice}".strip(), {"error": cause, "advice": advice}, ok=False)
+
+
+def say(text: str) -> None:
+    try:
+        sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" if text else b"")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def progress(line: str) -> None:
+    """Progress goes to standard error, so that `--json` stays data."""
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Starting states, runners and the proof that an exercise can be solved."""

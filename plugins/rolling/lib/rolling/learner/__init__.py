@@ -1,0 +1,1 @@
+"""The learner's state, which is never in the tree."""

@@ -1,0 +1,1 @@
+"""The author's map: its format, and which one a clone uses."""

@@ -1,0 +1,110 @@
+"""What a map holds, once read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+DEPTHS = ("orientation", "working", "deep")
+RUNGS = {
+    "write": ("use", "modify", "debug", "create", "compare"),
+    "direct": ("articulate", "steer", "review", "architect"),
+}
+RUNNERS = ("pytest", "unittest", "vitest", "jest", "node:test", "go", "cargo", "junit")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault in a file. An error makes the map unusable and a warning does not."""
+
+    file: Path
+    line: int
+    message: str
+    error: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {'error' if self.error else 'warning'}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A key of the map's `commands`, and the words to pass to that command."""
+
+    key: str
+    words: tuple[str, ...] = ()
+
+
+@dataclass
+class Course:
+    name: str
+    regions: dict[str, str]  # region to depth, in the course's order
+    openers: list[str]
+    prose: str
+
+
+@dataclass
+class Lesson:
+    slug: str
+    file: Path
+    title: str
+    region: str
+    depth: str
+    mode: str  # the map's, unless the lesson overrides it
+    requires: list[str] = field(default_factory=list)
+    assumes: list[str] = field(default_factory=list)
+    topics: list[str] = field(default_factory=list)
+    fixes: list[str] = field(default_factory=list)
+    check: list[Call] = field(default_factory=list)
+    shown: bool = False  # `test: shown`
+    exercise: bool = True  # false for `exercise: none`
+    account: str = ""
+    rubric: str = ""
+    talk_through: str = ""
+    for_tutor: str = ""  # with any "Task source" paragraph; never shown to a learner
+
+
+@dataclass
+class Task:
+    slug: str
+    lesson: str
+    file: Path | None = None  # None for a task that is only a commit
+    mode: str | None = None
+    fix: str | None = None
+    rung: str | None = None
+    starter: Path | None = None  # a folder inside the map
+    scope: list[str] = field(default_factory=list)
+    scaffold: list[str] = field(default_factory=list)
+    setup: list[str] = field(default_factory=list)
+    reference_setup: list[str] = field(default_factory=list)
+    verify: list[Call] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)
+    held_verify: list[Call] = field(default_factory=list)
+    expect_fail: list[Call] = field(default_factory=list)  # each is in verify or held_verify
+    brief: str = ""  # `## Brief` or `## Situation`
+    source: str = ""  # never shown to a learner
+
+
+@dataclass
+class Map:
+    folder: Path
+    name: str
+    mode: str = "write"
+    hints: str = "on-request"
+    commands: dict[str, str] = field(default_factory=dict)
+    operations: dict[str, str] = field(default_factory=dict)
+    destructive: list[str] = field(default_factory=list)  # keys of `operations`
+    runners: dict[str, str] = field(default_factory=dict)  # command key to one of RUNNERS
+    roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
+    intro: str = ""
+    regions: dict[str, str] = field(default_factory=dict)  # name to description
+    courses: list[Course] = field(default_factory=list)
+    environment: str = ""
+    corpus: str = ""
+    mistakes: str = ""
+    lessons: dict[str, Lesson] = field(default_factory=dict)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # what the resolver wants the person to know
+
+    def tasks_of(self, lesson: str) -> list[Task]:
+        return [task for task in self.tasks.values() if task.lesson == lesson]

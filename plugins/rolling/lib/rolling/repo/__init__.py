@@ -1,0 +1,1 @@
+"""The learner's clone: git, and changes to the tree that can always be undone."""

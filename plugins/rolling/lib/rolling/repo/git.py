@@ -1,0 +1,156 @@
+"""The only module that runs git.
+
+Every call has a cleaned environment, literal paths, no hooks and no network, so that neither
+the learner's configuration nor a file's name changes what a command means.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolling.errors import Refusal
+
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.splitIndex=false",
+    "core.ignoreStat=false",
+    "color.ui=false",
+    "gc.auto=0",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+    "maintenance.auto=false",
+    "protocol.allow=never",
+)
+# These say who the person is and where their configuration lives. Any other GIT_ variable
+# would redirect or reshape a command.
+_INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
+              "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_")  # fmt: skip
+
+
+def clean_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_INHERITED)
+    }
+
+
+@dataclass
+class Repo:
+    """One worktree of a clone."""
+
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    # Git inherits the clone's lock, so a git that outlives a killed command still holds it.
+    lock_fds: tuple[int, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Repo:
+        here = start or Path.cwd()
+        try:
+            found = cls(here, here, here).git(
+                "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"
+            )
+        except Refusal as refusal:
+            if "not a git repository" not in refusal.cause and "work tree" not in refusal.cause:
+                raise
+            raise Refusal(
+                f"{here} is not in a git repository's working tree.",
+                "Change to a clone of the project that you want to learn, and try again there.",
+            ) from None
+        root, git_dir, common_dir = ((here / line).resolve() for line in found.split("\n"))
+        return cls(root, git_dir, common_dir)
+
+    def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        """What git printed. A failure is a refusal that quotes git."""
+        with self._start(args, env) as process:
+            out, err = process.communicate(stdin)
+        if process.returncode:
+            raise Refusal(
+                f"`git {args[0]}` failed: {os.fsdecode(err).strip()[-1000:]}",
+                "Put that right, then run the command again.",
+            )
+        return out
+
+    def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.raw(*args, stdin=os.fsencode(stdin), env=env)).rstrip("\n")
+
+    def ask(self, *args: str) -> str | None:
+        """Git's answer, or None where it says no."""
+        try:
+            return self.git(*args)
+        except Refusal:
+            return None
+
+    def fields(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.raw(*args, env=env)).split("\0")[:-1]
+
+    def limited(self, limit: int, *args: str) -> tuple[str, bool]:
+        """At most `limit` bytes of output, and whether there was more."""
+        with self._start(args, None) as process:
+            assert process.stdout and process.stderr
+            out = process.stdout.read(limit + 1)
+            if len(out) > limit:
+                process.kill()
+            elif process.wait():
+                raise Refusal(f"`git {args[0]}` failed: {os.fsdecode(process.stderr.read())}")
+        return out[:limit].decode(errors="replace"), len(out) > limit
+
+    def commit_of(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
+
+    def head(self) -> str:
+        commit = self.commit_of("HEAD")
+        if commit is None:
+            raise Refusal(
+                "This branch has no commits yet, and exercises are built from history.",
+                "Switch to a branch that has the project's history, or make a first commit.",
+            )
+        return commit
+
+    def branch(self) -> str | None:
+        """The full name of the current branch, or None on a detached HEAD."""
+        return self.ask("symbolic-ref", "-q", "HEAD")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def files(self, revision: str = "HEAD") -> list[str]:
+        return self.fields("ls-tree", "-r", "-z", "--name-only", revision)
+
+    @contextmanager
+    def _start(
+        self, args: tuple[str, ...], env: Mapping[str, str] | None
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        environment = {
+            **clean_environment(),
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_OPTIONAL_LOCKS": "0",
+            "LC_ALL": "C",
+            **(env or {}),
+        }
+        try:
+            process = subprocess.Popen(
+                ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args],
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                pass_fds=self.lock_fds,
+            )
+        except FileNotFoundError:
+            raise Refusal("git is not on PATH.", "Install git, then try again.") from None
+        with process:
+            yield process

@@ -1,0 +1,40 @@
+"""Shaping text for a person or a model."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable
+
+
+def clip(text: str, limit: int, rest: str = "") -> str:
+    """The head of `text` within `limit` characters, saying what was cut and where the rest is."""
+    if len(text) <= limit:
+        return text
+    keep = max(0, limit - len(rest) - 40)
+    return f"{text[:keep]}\n[cut: {len(text) - keep:,} more characters{rest and '. ' + rest}]"
+
+
+def tail(text: str, limit: int) -> str:
+    """The end of `text`, where a runner says how it went."""
+    if len(text) <= limit:
+        return text
+    return f"[cut: {len(text) - limit:,} earlier characters]\n{text[-limit:]}"
+
+
+def listing(items: Iterable[str], most: int = 8) -> str:
+    names = list(items)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests what a mistyped word meant, or nothing."""
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""

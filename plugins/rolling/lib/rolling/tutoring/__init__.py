@@ -1,0 +1,1 @@
+"""Routes, lessons and feedback."""

@@ -1,0 +1,31 @@
+import os
+import sys
+
+import pytest
+from support import Clone
+
+
+@pytest.fixture(autouse=True)
+def sealed(tmp_path, monkeypatch):
+    """No test sees the person's home, git configuration or Claude Code session."""
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "CLAUDE", "ANTHROPIC", "XDG_", "PYTEST_")) or (
+            name.startswith("ROLLING_") and not name.startswith("ROLLING_TEST_")
+        ):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / ".gitconfig").write_text("[user]\nname = Learner\nemail = learner@example.com\n")
+    monkeypatch.setenv("RUSTUP_HOME", os.getenv("RUSTUP_HOME", os.path.expanduser("~/.rustup")))
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    monkeypatch.setenv("ROLLING_DEBUG", "1")
+    # The executables find `python3` on PATH, and it must be the Python under test.
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """An empty repository, at a path that would trip careless quoting."""
+    return Clone.init(tmp_path / "a clóne")

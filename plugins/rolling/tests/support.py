@@ -1,0 +1,65 @@
+"""A real git clone and the real executables, for tests."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+PLUGIN = Path(__file__).resolve().parents[1]
+PROJECT = PLUGIN.parents[1]
+
+
+class Clone:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    @classmethod
+    def init(cls, root):
+        Path(root).mkdir(parents=True, exist_ok=True)
+        clone = cls(root)
+        clone.git("init", "-q", "-b", "main")
+        return clone
+
+    def git(self, *args, check=True):
+        done = subprocess.run(["git", *map(str, args)], cwd=self.root, capture_output=True)
+        assert not (check and done.returncode), done.stderr
+        return os.fsdecode(done.stdout).rstrip("\n")
+
+    def write(self, files):
+        """Write each path's text or bytes. None deletes it."""
+        for name, content in files.items():
+            path = self.root / name
+            if content is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def commit(self, message, files=()):
+        self.write(dict(files))
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def run(self, program, *args, stdin="", code=0, cwd="", env=()):
+        """What an executable of the plugin printed. `code=None` accepts any exit code."""
+        done = subprocess.run(
+            [PLUGIN / "bin" / program, *map(str, args)],
+            cwd=self.root / cwd,
+            env={**os.environ, **dict(env)},
+            input=stdin.encode(),
+            capture_output=True,
+        )
+        out, err = done.stdout.decode(), done.stderr.decode(errors="replace")
+        assert "Traceback (most recent call last)" not in err, err
+        assert code in (None, done.returncode), f"exit {done.returncode}\n{out}\n{err}"
+        return out
+
+    def rolling(self, *args, **options):
+        return self.run("rolling", *args, **options)
+
+    def data(self, *args, **options):
+        return json.loads(self.rolling(*args, "--json", **options))
