@@ -2,11 +2,33 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 PLUGIN = Path(__file__).resolve().parents[1]
 PROJECT = PLUGIN.parents[1]
+NODE_MODULES = PROJECT / ".tools/node/node_modules"
+TOOL_FOLDERS = [NODE_MODULES / ".bin", PROJECT / ".tools/conda/bin"]
+
+
+def lacking(what):
+    """Skip on a person's machine. CI installs everything, so there a skip would hide a fault."""
+    reason = f"needs {what} (see .ci/install)"
+    pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+def need(program):
+    """The path of a program, the pinned copy first. It stays on PATH for the rest of the test."""
+    path = os.pathsep.join([*map(str, TOOL_FOLDERS), os.environ["PATH"]])
+    found = shutil.which(program, path=path) or lacking(program)
+    if shutil.which(program) != found:
+        # After the first entry, which is the Python under test. `sealed` restores PATH.
+        first, *rest = os.get_exec_path()
+        os.environ["PATH"] = os.pathsep.join([first, os.path.dirname(found), *rest])
+    return Path(found)
 
 
 class Clone:

@@ -1,0 +1,1 @@
+"""Each module here but `common` has `measure() -> list[Row]`."""
