@@ -1,0 +1,251 @@
+"""What history offers a lesson: changes to redo, changes to review, and where the work goes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from rolling.exercises import kinds
+from rolling.exercises.history import Change, Edit, History
+from rolling.maps.scope import covers
+from rolling.repo.git import Repo
+
+kind = lru_cache(maxsize=None)(kinds.kind)
+
+_DAY = 86_400
+_MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
+_REVIEWED = 500  # how many of the latest changes are read for what became of them
+# Lines that do nothing when the program runs: punctuation, comments and imports.
+_INERT = re.compile(r"\W*$|#(?!\[)|//|/\*|\*(\s|$)|:param |\.\. |(import|use) |from \S+ import ")
+_CHECKS = re.compile(
+    r"assert|expect|should|raises|require\.|\bt\.\w+\(|\b(test|it)\(|\b[tT]est_?\w"
+)
+_CHORE = re.compile(
+    r"\b(refactor|renam|lint|typo|typing|bump|clean ?up|deprecat|revert|wip\b)", re.I
+)
+_REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)
+
+
+@dataclass
+class Followup:
+    commit: str
+    subject: str
+    reverts: bool
+    paths: list[str]
+    days: int = 0  # after the change that it follows
+
+
+@dataclass
+class Candidate:
+    """A commit. Its files go by today's names."""
+
+    fix: str
+    subject: str
+    tests: list[str]
+    scope: list[str]
+    lines: int | None = None  # of source that does something; None if the clone lacks them
+    score: float = 0.0
+    followups: list[Followup] = field(default_factory=list)
+
+
+@dataclass
+class Churn:
+    changed: list[tuple[str, int]]  # source files under the paths, and their commits
+    coupled: list[tuple[str, int]]  # source files outside, and the commits that they shared
+
+
+def candidates(
+    repo: Repo, paths: Sequence[str] = (), limit: int = 20, head: str = "HEAD"
+) -> list[Candidate]:
+    return ranked(History(repo, head), paths, limit)
+
+
+def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list[Candidate]:
+    """Changes of source and tests that would make good exercises, best first."""
+    found = []
+    for age, change in enumerate(history.changes):
+        if 1 < len(change.paths) <= _MOST_FILES and "test" in map(kind, change.paths):
+            candidate = _candidate(history, change)
+            inside = [path for path in candidate.scope if not paths or covers(paths, path)]
+            if inside and candidate.tests:
+                sources = sum(kind(path) == "source" for path in change.paths)
+                candidate.score = len(inside) / sources * _promise(change, sources, age)
+                found.append((candidate, change))
+    shortlist = sorted(found, key=lambda pair: -pair[0].score)[: 2 * limit + 40]
+    edits = history.edits([change for _, change in shortlist])
+    texts = history.texts(sorted({path for c, _ in shortlist for path in c.scope + c.tests}))
+    today = {path: set(map(str.strip, text.split("\n"))) for path, text in texts.items()}
+    for candidate, _ in shortlist:
+        if candidate.fix in edits:
+            _weigh(candidate, _by_todays_name(history, edits[candidate.fix]), today)
+        else:
+            candidate.score /= 100
+    return sorted((c for c, _ in shortlist if c.score), key=lambda c: -c.score)[:limit]
+
+
+def followups(repo: Repo, commit: str, head: str = "HEAD") -> list[Followup]:
+    """Later commits that revert this one or rewrite its lines, oldest first."""
+    history, commit = History(repo, head), repo.commit_of(commit) or commit
+    for age, change in enumerate(history.changes):
+        if change.commit == commit:
+            files = _names(history, change.paths)
+            later = [c for c in history.changes[:age] if files & _names(history, c.paths)]
+            return _aftermath(history, [*later[-_REVIEWED:], change])[0].get(commit, [])
+    return []
+
+
+def review_candidates(
+    repo: Repo, paths: Sequence[str] = (), limit: int = 20, head: str = "HEAD"
+) -> list[Candidate]:
+    """Changes that were reverted, or soon repaired, best first."""
+    history = History(repo, head)
+    changes = [
+        change
+        for change in history.changes
+        if len(change.paths) <= _MOST_FILES
+        and any(not paths or covers(paths, p) for p in _names(history, change.paths))
+    ][:_REVIEWED]
+    after, sizes = _aftermath(history, changes)
+    found = []
+    for change in changes:
+        repairs = [f for f in after.get(change.commit, []) if f.reverts or _repairs(f, sizes)]
+        if repairs and not change.subject.startswith("Revert"):
+            candidate = _candidate(history, change)
+            candidate.scope = candidate.scope or sorted(_names(history, change.paths))
+            candidate.followups, candidate.lines = repairs, sizes[change.commit]
+            plainest = max(2 if f.reverts else 1 / (1 + f.days / 30) for f in repairs)
+            candidate.score = plainest * _fit(candidate.lines, 10, 150)
+            found.append(candidate)
+    return sorted(found, key=lambda c: -c.score)[:limit]
+
+
+def churn(repo: Repo, paths: Sequence[str], head: str = "HEAD") -> Churn:
+    """The ten most changed files under `paths`, and the ten outside that most change with them."""
+    history = History(repo, head)
+    changed: Counter[str] = Counter()
+    coupled: Counter[str] = Counter()
+    for files in changed_together(history):
+        inside = [path for path in files if not paths or covers(paths, path)]
+        changed.update(inside)
+        coupled.update(path for path in files if inside and path not in inside)
+    return Churn(changed.most_common(10), coupled.most_common(10))
+
+
+def changed_together(history: History) -> list[list[str]]:
+    """The source files of each commit that was about something in particular, newest first."""
+    focused = (change for change in history.changes if len(change.paths) <= _MOST_FILES)
+    groups = ([p for p in history.surviving(change) if kind(p) == "source"] for change in focused)
+    return [group for group in groups if group]
+
+
+def _candidate(history: History, change: Change) -> Candidate:
+    files = history.surviving(change)
+    tests, scope = ([path for path in files if kind(path) == k] for k in ("test", "source"))
+    return Candidate(change.commit, change.subject, tests, scope)
+
+
+def _promise(change: Change, sources: int, age: int) -> float:
+    """What names alone tell: few files, recent, and nothing to install or migrate."""
+    counts = Counter(map(kind, change.paths))
+    score = _fit(sources, 1, 2) * _fit(counts["test"], 1, 2) / (1 + age / 300)
+    if counts["dependencies"] or counts["schema"]:
+        score /= 5
+    return score / 3 if _CHORE.search(change.subject) else score
+
+
+def _weigh(candidate: Candidate, edits: dict[str, Edit], today: dict[str, set[str]]) -> None:
+    """What lines tell: a small change of behaviour, newly tested, that still stands today."""
+    source = {path: edit for path, edit in edits.items() if kind(path) == "source"}
+    tests = {path: edit for path, edit in edits.items() if kind(path) == "test"}
+    candidate.lines = _size(source.values())
+    new_tests = [line for edit in tests.values() for line in _new(edit)]
+    candidate.score *= _fit(candidate.lines, 3, 30) * _fit(len(new_tests), 1, 120)
+    candidate.score *= (0.1 + _standing(source, today) ** 2) * (0.5 + _standing(tests, today))
+    if not any(map(_CHECKS.search, new_tests)):
+        candidate.score /= 3
+    if len(new_tests) <= sum(len(_live(edit.removed)) for edit in tests.values()):
+        candidate.score /= 3  # the tests were only kept in step
+
+
+def _fit(size: int, least: int, most: int) -> float:
+    """1 within the range, and falling away on either side."""
+    return min(1.0, size / least, most / max(size, 1))
+
+
+def _live(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if not _INERT.match(line)]
+
+
+def _new(edit: Edit) -> list[str]:
+    removed = set(edit.removed)
+    return [line for line in _live(edit.added) if line not in removed]
+
+
+def _size(edits: Iterable[Edit]) -> int:
+    """Changed lines that do something. One that only moved is not counted."""
+    added: Counter[str] = Counter()
+    for edit in edits:
+        added.update(_live(edit.added))
+        added.subtract(_live(edit.removed))
+    return sum(map(abs, added.values()))
+
+
+def _standing(edits: dict[str, Edit], today: dict[str, set[str]]) -> float:
+    """The share of the added lines that are still there, and so can be taken out again."""
+    kept = [line in today.get(path, ()) for path, edit in edits.items() for line in _new(edit)]
+    return sum(kept) / len(kept) if kept else 0.5
+
+
+def _by_todays_name(history: History, edits: dict[str, Edit]) -> dict[str, Edit]:
+    return {history.today(path) or path: edit for path, edit in edits.items()}
+
+
+def _names(history: History, paths: Iterable[str]) -> set[str]:
+    """The source files, with those that are gone: a revert deletes what it takes back."""
+    return {history.today(path) or path for path in paths if kind(path) == "source"}
+
+
+def _repairs(followup: Followup, sizes: dict[str, int]) -> bool:
+    small = sizes[followup.commit] <= 60
+    return small and followup.days <= 365 and bool(_REPAIR.search(followup.subject))
+
+
+def _aftermath(
+    history: History, changes: Sequence[Change]
+) -> tuple[dict[str, list[Followup]], dict[str, int]]:
+    """What later changes did to each change's lines, and the size of each change."""
+    edits = history.edits(changes)
+    writers: dict[tuple[str, str], Change] = {}  # who last added this line to this file
+    done: dict[frozenset[tuple[str, str, int]], Change] = {}
+    after: dict[str, list[Followup]] = {}
+    sizes = {}
+    for change in reversed(changes):
+        named = _by_todays_name(history, edits.get(change.commit, {}))
+        source = {path: edit for path, edit in named.items() if kind(path) == "source"}
+        sizes[change.commit] = _size(source.values())
+        added = {(p, line) for p, edit in source.items() for line in _live(edit.added)}
+        removed = {(p, line) for p, edit in source.items() for line in _live(edit.removed)}
+        added, removed = added - removed, removed - added
+        undone = done.get(_signed(removed, added)) if added or removed else None
+        touched = {undone.commit: (undone, set(source))} if undone else {}
+        for path, line in removed:
+            writer = writers.pop((path, line), None)
+            if writer and len(line) > 11:  # a shorter line, such as `return nil`, is anyone's
+                touched.setdefault(writer.commit, (writer, set()))[1].add(path)
+        for earlier, paths in touched.values():
+            reverts = earlier is undone or f'Revert "{earlier.subject}"' in change.subject
+            days = max(0, change.time - earlier.time) // _DAY
+            followup = Followup(change.commit, change.subject, reverts, sorted(paths), days)
+            after.setdefault(earlier.commit, []).append(followup)
+        writers.update(dict.fromkeys(added, change))
+        done[_signed(added, removed)] = change
+    return after, sizes
+
+
+def _signed(
+    added: set[tuple[str, str]], removed: set[tuple[str, str]]
+) -> frozenset[tuple[str, str, int]]:
+    return frozenset([(*line, 1) for line in added] + [(*line, -1) for line in removed])
