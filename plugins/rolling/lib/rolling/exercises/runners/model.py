@@ -1,0 +1,33 @@
+"""A command, and what came of running it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Command:
+    shell: str  # the author's, run from the repository's root
+    runner: str | None = None
+    root: str = ""  # what path words are relative to
+
+
+@dataclass
+class Failure:
+    kind: str  # behaviour, name, import, syntax or environment
+    message: str
+    names: list[str] = field(default_factory=list)  # what the message says is missing
+
+
+@dataclass
+class Run:
+    """Skipped tests, expected failures and tests never reached are neither passed nor failed."""
+
+    line: str  # as a person would type it
+    code: int
+    timed_out: bool
+    output: str
+    passed: list[str] = field(default_factory=list)
+    failed: dict[str, Failure] = field(default_factory=dict)
+    errors: list[Failure] = field(default_factory=list)  # what did not load, compile or start
+    named: bool = False  # the runner's own report was read, even if it names no test
