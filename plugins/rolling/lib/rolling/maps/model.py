@@ -21,6 +21,7 @@ class Problem:
     line: int
     message: str
     error: bool = True
+    strict: bool = False  # a warning that a learner can live with, but that fails `check`
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {'error' if self.error else 'warning'}: {self.message}"
@@ -32,6 +33,15 @@ class Call:
 
     key: str
     words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A path or a commit that frontmatter names, which only a clone can vouch for."""
+
+    key: str
+    text: str
+    line: int
 
 
 @dataclass
@@ -61,6 +71,7 @@ class Lesson:
     rubric: str = ""
     talk_through: str = ""
     for_tutor: str = ""  # with any "Task source" paragraph; never shown to a learner
+    mentions: list[Mention] = field(default_factory=list, compare=False)
 
 
 @dataclass
@@ -82,6 +93,7 @@ class Task:
     expect_fail: list[Call] = field(default_factory=list)  # each is in verify or held_verify
     brief: str = ""  # `## Brief` or `## Situation`
     source: str = ""  # never shown to a learner
+    mentions: list[Mention] = field(default_factory=list, compare=False)
 
 
 @dataclass
@@ -105,6 +117,7 @@ class Map:
     tasks: dict[str, Task] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # what the resolver wants the person to know
+    mentions: list[Mention] = field(default_factory=list, compare=False)
 
     def tasks_of(self, lesson: str) -> list[Task]:
         return [task for task in self.tasks.values() if task.lesson == lesson]

@@ -1,0 +1,183 @@
+"""The subset of YAML at the top of a file, read as people type it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolling.maps.model import Problem
+
+SIZE_LIMIT = 256 * 1024  # bytes in one file
+
+_RULE = re.compile(r"\s*(?:-{3,}|\.{3})\s*(?:#.*)?")
+_ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
+_KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
+# A command's key may hold colons, as the names of package scripts do.
+_INNER_KEY = re.compile(r"""["']?(\w[\w.:/@-]*)["']?\s*:(\s.*|)""")
+_BLOCK = re.compile(r"[|>][-+]?")
+_STRING = r""""(?:\\.|[^"\\])*"|'[^']*(?:''[^']*)*'|\u201c[^\u201d]*\u201d|\u2018[^\u2019]*\u2019"""
+_QUOTED = re.compile(_STRING)
+_UNTIL_COMMENT = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?P<comment>(?<!\S)#)""")
+_LIST_MARKS = re.compile(rf"(?<![^\s,\[])(?:{_STRING})|[\[\],]")
+
+
+@dataclass
+class Entry:
+    """`key: value` or `- value` as typed, with the entries that are indented under it."""
+
+    key: str  # in lower case; empty for an item of a list
+    line: int
+    indent: int
+    rows: list[str]  # the value, which may run over several lines
+    children: list[Entry] = field(default_factory=list)
+
+    @property
+    def block(self) -> bool:
+        return bool(_BLOCK.fullmatch(_uncommented(self.rows[0])))
+
+    @property
+    def value(self) -> str:
+        """The value without comments, still in its quotes."""
+        if self.block:
+            return ("\n" if self.rows[0][0] == "|" else " ").join(self.rows[1:]).strip()
+        return " ".join(_uncommented(row).removesuffix(" \\") for row in self.rows).strip()
+
+    @property
+    def prose(self) -> str:
+        """The value as a phrase, in which an apostrophe opens nothing and `#12` is no comment."""
+        if self.block or _QUOTED.fullmatch(self.value):
+            return unquote(self.value)
+        return " ".join(re.split(r"(?<!\S)#(?!\S)", row)[0].strip() for row in self.rows).strip()
+
+
+@dataclass
+class Document:
+    file: Path
+    entries: list[Entry] = field(default_factory=list)
+    body: list[str] = field(default_factory=list)
+    body_line: int = 1  # the number of the body's first line
+    problems: list[Problem] = field(default_factory=list)
+    readable: bool = True  # false when not even the frontmatter could be found
+
+    def error(self, line: int, message: str) -> None:
+        self.problems.append(Problem(self.file, line, message))
+
+    def warn(self, line: int, message: str, strict: bool = False) -> None:
+        self.problems.append(Problem(self.file, line, message, error=False, strict=strict))
+
+
+def load(file: Path) -> Document:
+    try:
+        if not file.is_file():
+            return unreadable(file, 1, "This file is missing, or is not a plain file.")
+        with file.open("rb") as stream:
+            data = stream.read(SIZE_LIMIT + 1)
+        return _too_large(file) if len(data) > SIZE_LIMIT else parse(data.decode(), file)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return unreadable(file, line, "This is not UTF-8 text. Save the file as UTF-8.")
+    except OSError as error:
+        return unreadable(file, 1, f"This file cannot be read: {error.strerror}.")
+
+
+def parse(text: str, file: Path) -> Document:
+    if len(text) > SIZE_LIMIT:
+        return _too_large(file)
+    if "\0" in text:
+        return unreadable(file, 1, "This is not UTF-8 text. Save the file as UTF-8.")
+    lines = split_lines(text)
+    first = next((at for at, line in enumerate(lines) if line.strip()), 0)
+    if not _RULE.fullmatch(lines[first]):
+        return unreadable(file, first + 1, "The file must open with `---` and its frontmatter.")
+    last = next((at for at in range(first + 1, len(lines)) if _RULE.fullmatch(lines[at])), None)
+    if last is None:
+        return unreadable(file, first + 1, "The frontmatter never ends. Close it with `---`.")
+    document = Document(file, body=lines[last + 1 :], body_line=last + 2)
+    for at in range(first + 1, last):
+        _take(document, at + 1, lines[at])
+    return document
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines that an editor shows. `splitlines` would also break at a form feed."""
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def unreadable(file: Path, line: int, message: str) -> Document:
+    return Document(file, problems=[Problem(file, line, message)], readable=False)
+
+
+def unquote(value: str) -> str:
+    if not _QUOTED.fullmatch(value):
+        return value
+    if value[0] == '"':
+        return re.sub(r'\\(["\\])', r"\1", value[1:-1])
+    return value[1:-1].replace("''", "'")
+
+
+def split_list(value: str, commas: bool) -> list[str] | None:
+    """The items of `[a, b]`, and of `a, b` if `commas`. None if a bracket is left open.
+
+    Brackets that are part of a path, as in `[id]/page.tsx`, make no list.
+    """
+    cuts: dict[int, list[int]] = {0: [], 1: []}
+    depth, first_close = 0, None
+    for mark in _LIST_MARKS.finditer(value):
+        depth += {"[": 1, "]": -1}.get(mark[0], 0)
+        if mark[0] == "," and depth in cuts:
+            cuts[depth].append(mark.start())
+        elif mark[0] == "]" and depth == 0 and first_close is None:
+            first_close = mark.end()
+    if value.startswith("[") and first_close is None:
+        return None
+    if value.startswith("[") and first_close == len(value):
+        edges = [0, *cuts[1], len(value) - 1]
+    else:
+        edges = [-1, *(cuts[0] if commas else []), len(value)]
+    items = (value[start + 1 : end].strip() for start, end in zip(edges, edges[1:]))
+    return [item for item in items if item]
+
+
+def _too_large(file: Path) -> Document:
+    return unreadable(file, 1, f"This file is over the limit of {SIZE_LIMIT // 1024} KB. Split it.")
+
+
+def _uncommented(row: str) -> str:
+    """As in the shell, a comment starts at a `#` that begins a word outside quotes."""
+    if "#" in row:
+        for found in _UNTIL_COMMENT.finditer(row):
+            if found["comment"]:
+                return row[: found.start()].strip()
+    return row
+
+
+def _take(document: Document, number: int, line: str) -> None:
+    """Add one line of frontmatter to the entry that it belongs to."""
+    text, line = line.strip(), line.expandtabs(4)
+    indent = len(line) - len(line.lstrip())
+    if not text or text[0] == "#":
+        return
+    top = document.entries[-1] if document.entries else None
+    last = top.children[-1] if top and top.children else top
+    # Only a key that has no value of its own can hold a list or a map.
+    parent = top if top and len(top.rows) == 1 and not _uncommented(top.rows[0]) else None
+    if last and last.block and indent > last.indent:
+        last.rows.append(text)
+    elif parent and (item := _ITEM.fullmatch(text)):
+        parent.children.append(Entry("", number, indent, [item[1]]))
+    elif parent and indent > parent.indent and (pair := _pair(text)):
+        parent.children.append(Entry(pair[1].strip().lower(), number, indent, [pair[2].strip()]))
+    elif pair := _KEY.fullmatch(text):
+        key = "-".join(pair[1].lower().replace("_", " ").split())
+        document.entries.append(Entry(key, number, indent, [pair[2].strip()]))
+    elif last and not _ITEM.fullmatch(text) and (indent > last.indent or text[0] == "]"):
+        last.rows.append(text)
+    else:
+        document.error(
+            number, f"Cannot read `{text[:60]}`. Write `key: value`, or `- item` under a bare key."
+        )
+
+
+def _pair(text: str) -> re.Match[str] | None:
+    return _INNER_KEY.fullmatch(text) or _KEY.fullmatch(text)

@@ -1,0 +1,93 @@
+"""Reads one lesson, and finds cycles among lessons."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from rolling.maps.fields import Fields
+from rolling.maps.frontmatter import Document
+from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map
+from rolling.maps.sections import Line, joined, sections
+
+KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exercise", "topics",
+        "fixes", "check")  # fmt: skip
+_SECTIONS = ("rubric", "talk through", "for the tutor")
+_TASK_SOURCE = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECASE)
+
+
+def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson:
+    fields = Fields(document, KEYS)
+    fields.require("title", "region", "depth")
+    # A map without regions has its own error, which need not be repeated for every lesson.
+    region = fields.choice("region", map_.regions, "a region of this map") if map_.regions else ""
+    lesson = Lesson(
+        slug=document.file.stem,
+        file=document.file,
+        title=" ".join(fields.text("title", prose=True).split()),
+        region=region or "",
+        depth=fields.choice("depth", DEPTHS) or DEPTHS[0],
+        mode=fields.choice("mode", RUNGS) or map_.mode,
+        requires=fields.names("requires", slugs, "a lesson of this map"),
+        assumes=fields.names("assumes"),
+        topics=fields.names("topics"),
+        fixes=fields.commits("fixes"),
+        check=fields.calls("check", map_.commands),
+        shown=fields.choice("test", ("held", "shown")) == "shown",
+        exercise=fields.choice("exercise", ("none",)) is None,
+        mentions=fields.mentions,
+    )
+    body = sections(document, _SECTIONS, secret=["for the tutor"])
+    sources: list[Line] = []
+    lesson.account, lesson.rubric, lesson.talk_through = (
+        joined(without_sources(body[name], sources)) for name in ("", "rubric", "talk through")
+    )
+    lesson.for_tutor = f"{joined(body['for the tutor'])}\n\n{joined(sources)}".strip()
+    if document.readable and lesson.exercise and not lesson.rubric:
+        message = "The lesson has no `## Rubric`. Say what a good change looks like."
+        document.warn(document.body_line, message, strict=True)
+    return lesson
+
+
+def without_sources(lines: list[Line], sources: list[Line]) -> list[Line]:
+    """Move each paragraph that opens "Task source" to `sources`, and give the rest."""
+    kept: list[Line] = []
+    label: Line | None = None  # the first line of the paragraph that is being moved
+    for line in lines:
+        if label and _ends(label, sources, line):
+            label = None
+        if not label and not line.code and _TASK_SOURCE.match(line.text):
+            label = line
+        (sources if label else kept).append(line)
+    return kept
+
+
+def _ends(label: Line, moved: list[Line], line: Line) -> bool:
+    """A list or a code block goes with the paragraph before it, and a heading takes its section."""
+    if label.level:
+        return 0 < line.level <= label.level
+    attached = line.code or not line.text or re.match(r"\s|[-*+] |\d+[.)] ", line.text)
+    introduced = len(moved) > 1 and moved[-2].text.rstrip("*_").endswith(":")
+    return bool(line.level) or not (moved[-1].text or attached or introduced)
+
+
+def cycles(lessons: Mapping[str, Lesson]) -> Iterator[list[str]]:
+    """Rings of `requires`, found without recursion."""
+    done: set[str] = set()
+    for start in lessons:
+        trail = [] if start in done else [(start, iter(lessons[start].requires))]
+        place = {start: 0}
+        reported = -1  # how far along the trail the rings already given reach
+        while trail:
+            slug = next(trail[-1][1], None)
+            if slug is None:
+                done.add(trail.pop()[0])
+                reported = min(reported, len(trail) - 1)
+            elif slug in done:
+                continue
+            elif slug not in place:
+                place[slug] = len(trail)
+                trail.append((slug, iter(lessons[slug].requires)))
+            elif place[slug] > reported:
+                reported = len(trail) - 1
+                yield [name for name, _ in trail[place[slug] :]]

@@ -1,0 +1,105 @@
+"""Reads map.md: the settings, the regions and the courses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from rolling.maps import outline
+from rolling.maps.fields import Fields, name_of, unknown
+from rolling.maps.frontmatter import Document, Entry, split_list, unquote
+from rolling.maps.model import RUNGS, RUNNERS, Map, Mention
+from rolling.maps.sections import joined, sections
+from rolling.text import nearest
+
+FORMAT = 1
+KEYS = ("name", "mode", "commands", "operations", "destructive", "runners", "roots", "hints",
+        "format")  # fmt: skip
+_SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
+_RUNNER_NAMES = {"go-test": "go", "cargo-test": "cargo", "node": "node:test", "junit-xml": "junit"}
+
+
+def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> Map | None:
+    """The map without its lessons and tasks, or None if nothing more can be read of it."""
+    if not document.readable or not _format_is_known(document):
+        return None
+    fields = Fields(document, KEYS)
+    name = fields.text("name", prose=True)
+    if not name:
+        document.warn(1, "`name` is missing. Give the project's name.", strict=True)
+    map_ = Map(folder, name or (folder.parent if folder.name == ".rolling" else folder).name)
+    map_.mode = fields.choice("mode", RUNGS) or map_.mode
+    map_.hints = fields.choice("hints", ("on-request", "offer")) or map_.hints
+    _read_commands(fields, map_)
+    _refuse_lost_marks(document, map_)
+    body = sections(document, _SECTIONS)
+    map_.regions = outline.regions(document, body["regions"])
+    map_.courses = outline.courses(document, body["suggested courses"], map_.regions, slugs)
+    map_.intro, map_.environment, map_.corpus, map_.mistakes = (
+        joined(body[name]) for name in ("", *_SECTIONS[2:])
+    )
+    return map_
+
+
+def _format_is_known(document: Document) -> bool:
+    for entry in document.entries:
+        value = unquote(entry.value).removesuffix(".0")
+        if entry.key != "format" or value in ("", str(FORMAT)):
+            continue
+        if re.fullmatch(r"[1-9][\d.]*", value):
+            # What looks like a fault to this version may be right in that one.
+            document.problems.clear()
+            document.error(
+                entry.line,
+                f"This map is in format {value}, and this version of Rolling Start reads format "
+                f"{FORMAT}. Update the `rolling` plugin.",
+            )
+            return False
+        document.error(entry.line, f"`format` is a whole number, such as {FORMAT}.")
+    return True
+
+
+def _read_commands(fields: Fields, map_: Map) -> None:
+    error = fields.document.error
+    map_.commands = {key: shell for key, (shell, _) in fields.pairs("commands").items()}
+    map_.operations = {key: shell for key, (shell, _) in fields.pairs("operations").items()}
+    map_.destructive = fields.names("destructive", map_.operations, "a key of `operations`")
+    runners, roots = fields.pairs("runners"), fields.pairs("roots")
+    for key, (_, line) in [*runners.items(), *roots.items()]:
+        if key not in map_.commands:
+            error(line, unknown(key, "a key of `commands`", map_.commands))
+    for key, (value, line) in runners.items():
+        map_.runners[key] = _RUNNER_NAMES.get(name_of(value), name_of(value))
+        if map_.runners[key] not in RUNNERS:
+            error(line, unknown(map_.runners.pop(key), "a known runner", RUNNERS))
+    for key, (value, line) in roots.items():
+        if (root := fields.path(value, line)) and root != ".":
+            map_.roots[key] = root
+            map_.mentions.append(Mention("roots", root, line))
+
+
+def _refuse_lost_marks(document: Document, map_: Map) -> None:
+    """A slip anywhere else costs a warning. Here it could cost someone their database."""
+    unmarked = map_.operations.keys() - set(map_.destructive)
+    advice = "Write `destructive: [name, name]`, unindented, in the frontmatter."
+    for top in document.entries:
+        if top.key not in KEYS and (_resembles(top.key) or unmarked & _named_by(top)):
+            document.problems[:] = [p for p in document.problems if p.line != top.line]
+            document.error(top.line, f"`{top.key}` marks no operation as destructive. {advice}")
+        for entry in top.children:
+            value = entry.value.lower()
+            if _resembles(entry.key) and (unmarked & _named_by(entry) or value in ("true", "yes")):
+                document.error(entry.line, f"`{entry.key}` is indented under `{top.key}`. {advice}")
+    for number, text in enumerate(document.body, document.body_line):
+        if text.startswith("destructive:") and unmarked & set(re.findall(r"[\w:-]+", text)):
+            document.error(number, f"`destructive` is below the closing `---`. {advice}")
+
+
+def _resembles(key: str) -> bool:
+    return "destruct" in key or bool(nearest(key, ["destructive"]) and key != "description")
+
+
+def _named_by(entry: Entry) -> set[str]:
+    values = [split_list(one.value, commas=True) or [] for one in (entry, *entry.children)]
+    return {name_of(unquote(value)) for some in values for value in some}

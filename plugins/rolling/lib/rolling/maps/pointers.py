@@ -1,0 +1,184 @@
+"""Backticked paths in prose, and what they mean in a repository."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rolling.maps import paths as bounds
+from rolling.maps.frontmatter import split_lines
+from rolling.maps.scope import covers
+from rolling.maps.sections import scan
+
+READ_LIMIT = 8 * 1024 * 1024  # bytes of a file in which a line or a symbol is looked for
+
+_SPAN = re.compile(r"(?<!`)(`{1,2})([^`]{1,400})\1(?!`)")
+_POINTER = re.compile(
+    r"(?P<path>[\w.@$+~*?/()\[\] -]+?)"
+    r"(?:(?::|#L)(?P<line>\d{1,9})(?:[-:,\u2013]L?\d+)*|(?:#|::)(?P<symbol>[\w$.:-]+)(?:\(\))?)?"
+)
+_FILE = re.compile(
+    r"[^/.]\.(pyi?|[cm]?[jt]sx?|go|rs|rb|java|kts?|swift|php|cs|cc|[ch]pp|[ch]|exs?|scala|vue|svelte"
+    r"|s?css|html|sql|prisma|proto|graphql|tf|sh|mdx?|rst|txt|json|ya?ml|toml|ini|cfg|xml|mod)$"
+    r"|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile|Justfile)$"
+)
+# `Next.js` and `response.json` look like files, and are usually not.
+_LOOKALIKE = re.compile(r"[^/]*\.(js|json|html|css|sql|xml|mod|[ch])")
+_HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|co|in)/")
+
+
+@dataclass(frozen=True)
+class Pointer:
+    path: str
+    line: int | None = None
+    symbol: str | None = None
+    text_line: int = 1  # the line of the text on which it stands
+
+    def __str__(self) -> str:
+        return (
+            self.path
+            + (f":{self.line}" if self.line else "")
+            + (f"#{self.symbol}" if self.symbol else "")
+        )
+
+    @property
+    def sure(self) -> bool:
+        """Whether it can only be a path. `text/plain` and `origin/main` might be, but are not."""
+        if "*" in self.path or _HOST.match(self.path) or self.path[0] in "@$":
+            return False
+        if _FILE.search(self.path):
+            exact = self.line is not None or self.symbol is not None
+            return exact or not (" " in self.path or _LOOKALIKE.fullmatch(self.path))
+        return self.path.endswith("/") or self.line is not None
+
+
+def pointers(text: str) -> list[Pointer]:
+    """The pointers outside fenced code, in order."""
+    found = (
+        _pointer(span[2].strip(), number)
+        for number, line in prose_lines(text)
+        for span in _SPAN.finditer(line)
+    )
+    return [pointer for pointer in found if pointer]
+
+
+def links(text: str) -> list[tuple[str, int]]:
+    """The slug and the line of each `[[slug]]` outside code."""
+    return [
+        (slug.strip().lower(), number)
+        for number, line in prose_lines(text)
+        for slug in re.findall(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]", _SPAN.sub("", line))
+    ]
+
+
+def prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((line.number, line.text) for line in scan(split_lines(text))[0] if not line.code)
+
+
+def _pointer(span: str, number: int) -> Pointer | None:
+    parts = _POINTER.fullmatch(span)
+    if not parts:
+        return None
+    path, exact = parts["path"], parts["line"] or parts["symbol"]
+    if not re.search(r"\w", path) or not ("/" in path or _FILE.search(path)):
+        return None
+    # A command has a space before its first slash, and a URL's path starts with one.
+    if " " in path.split("/")[0] or " -" in path or (path[0] in "/~" and not exact):
+        return None
+    return Pointer(path, int(parts["line"]) if parts["line"] else None, parts["symbol"], number)
+
+
+class Locator:
+    """Resolves pointers among `files`, which are paths under `root`. It reads no other file."""
+
+    def __init__(self, root: Path, files: list[str]) -> None:
+        self.root = root
+        self._files = sorted(files)
+        self._texts: dict[str, str] = {}
+
+    def targets(self, pointer: Pointer) -> list[str]:
+        """The files, and the directories with a final `/`, that a whole or partial path names."""
+        if bounds.stray(pointer.path):
+            return []
+        path = bounds.tidy(pointer.path)
+        if "*" in path or "?" in path:
+            return [file for file in self._files if covers(["**/" + path], file)]
+        named = self._by_name.get(path.rpartition("/")[2], [])
+        whole = [found for found in named if found.rstrip("/") == path]
+        return whole or [found for found in named if found.rstrip("/").endswith("/" + path)]
+
+    def paths(self, pointer: Pointer) -> list[str]:
+        """Every file that the pointer may mean. A directory means those under it."""
+        return [file for target in self.targets(pointer) for file in self._under(target)]
+
+    def fault(self, pointer: Pointer) -> str | None:
+        """Why the pointer leads nowhere, as a sentence. What may not be a path has no fault."""
+        if reason := bounds.stray(pointer.path):
+            return f"`{pointer}` {reason}. Give a path from the repository's root."
+        targets = self.targets(pointer)
+        if not targets:
+            return f"`{pointer.path}` is not in the repository." if pointer.sure else None
+        exact = pointer.line is not None or pointer.symbol
+        first = None
+        for file in self.paths(pointer) if exact else targets:
+            fault = self._fault_in(file, pointer)
+            if fault is None:
+                return None
+            first = first or fault
+        return first
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        seen = {""}
+        for file in self._files:
+            parent, _, name = file.rpartition("/")
+            found.setdefault(name, []).append(file)
+            while parent not in seen:
+                seen.add(parent)
+                found.setdefault(parent.rpartition("/")[2], []).append(parent + "/")
+                parent = parent.rpartition("/")[0]
+        return found
+
+    def _under(self, target: str) -> list[str]:
+        if not target.endswith("/"):
+            return [target]
+        after = target[:-1] + "0"  # the character that follows "/"
+        return self._files[bisect_left(self._files, target) : bisect_left(self._files, after)]
+
+    def _fault_in(self, file: str, pointer: Pointer) -> str | None:
+        if reason := bounds.escape(self.root, file):
+            return f"`{file}` {reason}."
+        if pointer.line is None and not pointer.symbol:
+            return None
+        try:
+            text = self._text(file)
+        except OSError as error:
+            return f"`{file}` cannot be read: {error.strerror}."
+        length = text.count("\n") + (text[-1:] not in ("", "\n"))
+        if pointer.line is not None and not 1 <= pointer.line <= length:
+            return f"`{file}` has {length} lines, so no line {pointer.line}."
+        if pointer.symbol and not has_symbol(text, pointer.symbol):
+            return f"`{pointer.symbol}` is not in `{pointer.path}`."
+        return None
+
+    def _text(self, file: str) -> str:
+        if file not in self._texts:
+            if len(self._texts) > 64:
+                self._texts.clear()
+            with open(self.root / file, "rb") as stream:
+                self._texts[file] = stream.read(READ_LIMIT).decode(errors="replace")
+        return self._texts[file]
+
+
+def has_symbol(text: str, symbol: str) -> bool:
+    """Whether each part of `Class.method` is a word of the text, or `a-heading` is a heading."""
+    parts = re.findall(r"[\w$-]+", symbol)
+    if all(re.search(rf"{re.escape(part)}(?<!\w{re.escape(part)})(?!\w)", text) for part in parts):
+        return True
+    headings = re.findall(r"(?m)^#+ (.*)", text.lower())
+    return any("-".join(re.findall(r"\w+", title)) == symbol.lower() for title in headings)

@@ -1,0 +1,115 @@
+"""Which map a clone uses: ROLLING_MAP, else its own `.rolling/`, else a map plugin."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from rolling.errors import Refusal
+from rolling.maps import paths, plugins
+from rolling.maps.model import Map, Problem
+from rolling.maps.plugins import Plugin
+from rolling.maps.reader import read
+from rolling.repo.git import Repo
+
+PATH_KEYS = ("roots", "scope", "scaffold", "held")
+_MOST_ERRORS = 20
+
+
+def resolve(repo: Repo) -> Map:
+    """The clone's map, fit to teach from."""
+    map_ = read(require(repo))
+    map_.problems += escapes(map_, repo.root)
+    errors = [str(problem) for problem in map_.problems if problem.error]
+    if errors:
+        more = len(errors) - _MOST_ERRORS
+        listed = errors[:_MOST_ERRORS] + ([f"and {more} more"] if more > 0 else [])
+        raise Refusal(
+            "\n".join(["The map has errors:", *listed]),
+            "Correct those lines, or tell the map's author. `rolling-map check` lists every fault.",
+        )
+    plugin = plugins.plugin_at(map_.folder)
+    notice = behind(repo, plugin) if plugin else _newer_plugin(map_.folder)
+    map_.notices += [notice] if notice else []
+    return map_
+
+
+def require(repo: Repo) -> Path:
+    folder = locate(repo)
+    if folder is None:
+        raise Refusal(
+            "This repository has no map: it has no `.rolling/`, and no installed map plugin "
+            "matches its remotes.",
+            "If the project has a map plugin, install it with `/plugin install NAME@MARKETPLACE`. "
+            "To write a map, run `/plugin install rolling-author@rollingstart`, then "
+            "`/rolling-author:init`.",
+        )
+    return folder
+
+
+def locate(repo: Repo) -> Path | None:
+    if chosen := os.environ.get("ROLLING_MAP"):
+        # From the root, so that a relative value means the same in every subdirectory.
+        folder = Path(os.path.normpath(repo.root / os.path.expanduser(chosen)))
+        if not folder.is_dir():
+            raise Refusal(
+                f"ROLLING_MAP is set to {chosen}, which is not a folder.",
+                "Set it to the folder that holds map.md, or unset it.",
+            )
+        return folder
+    # Switching branches can leave the folder behind, with only a `.DS_Store` in it.
+    if any((repo.root / ".rolling").glob("[!.]*")):
+        return repo.root / ".rolling"
+    found = plugins.serving(repo)
+    if len(found) > 1:
+        raise Refusal(
+            "More than one map plugin matches this repository: "
+            + " and ".join(f"`{plugin.name}` ({plugin.folder})" for plugin in found)
+            + ".",
+            "Keep one and remove the rest with `/plugin uninstall NAME`, or set ROLLING_MAP to "
+            "the folder of the one to use.",
+        )
+    return found[0].folder if found else None
+
+
+def escapes(map_: Map, root: Path) -> list[Problem]:
+    """The map's paths that a symbolic link in this clone takes out of bounds."""
+    owners = [(map_.folder / "map.md", map_.mentions)]
+    owners += [(task.file, task.mentions) for task in map_.tasks.values() if task.file]
+    named = [(file, one) for file, mentions in owners for one in mentions if one.key in PATH_KEYS]
+    reasons = {text: paths.escape(root, text) for text in {one.text for _, one in named}}
+    return [
+        Problem(file, one.line, f"`{one.text}` {reasons[one.text]}. Name a path in the repository.")
+        for file, one in named
+        if reasons[one.text]
+    ]
+
+
+def behind(repo: Repo, plugin: Plugin) -> str | None:
+    """A warning if the checkout does not hold the release that the plugin's map describes."""
+    if not plugin.ref:
+        return None
+    commit = repo.commit_of(plugin.ref) or (plugin.commit and repo.commit_of(plugin.commit))
+    if commit and repo.is_ancestor(commit, "HEAD"):
+        return None
+    # An exercise's branch starts in the past on purpose.
+    if (repo.branch() or "").startswith("refs/heads/rolling/"):
+        return None
+    describes = f"The `{plugin.name}` map describes {plugin.ref}"
+    effect = "so its pointers and exercises may not fit"
+    if commit:
+        return f"{describes}, and this checkout is behind it, {effect}. Pull, or switch to it."
+    fetch = "`git fetch --tags` (with `--unshallow` in a shallow clone)"
+    return f"{describes}, which this clone lacks, {effect}. Get it with {fetch}."
+
+
+def _newer_plugin(folder: Path) -> str | None:
+    stamp = plugins.json_object(folder / plugins.STAMP)
+    adopted = str(stamp.get("version") or "")
+    for plugin in plugins.installed() if stamp else []:
+        if plugin.name == stamp.get("plugin") and plugins.is_newer(plugin.version, adopted):
+            return (
+                f"This map was adopted from `{plugin.name}` {adopted}, and {plugin.version} is "
+                f"installed. The repository's copy stays in use; the newer is in {plugin.folder}."
+            )
+    return None

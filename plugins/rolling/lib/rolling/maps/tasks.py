@@ -1,0 +1,117 @@
+"""Reads one task."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from rolling.maps import paths
+from rolling.maps.fields import Fields
+from rolling.maps.frontmatter import Document
+from rolling.maps.lessons import without_sources
+from rolling.maps.model import RUNGS, Call, Map, Task
+from rolling.maps.sections import Line, joined, sections
+
+KEYS = ("lesson", "mode", "fix", "rung", "starter", "scope", "scaffold", "setup",
+        "reference-setup", "verify", "held", "held-verify", "expect-fail-on-base")  # fmt: skip
+_SECRET = ("source", "for the tutor")
+_MODE_OF = {rung: mode for mode, rungs in RUNGS.items() for rung in rungs}
+
+
+def task_from(document: Document, map_: Map, implied: str | None) -> Task:
+    """`implied` is the lesson in whose folder the file lies, if it lies in one."""
+    fields = Fields(document, KEYS)
+    fixes = fields.commits("fix")
+    if len(fixes) > 1:
+        document.error(fields.line("fix"), "A task has one `fix`. Make a task for each commit.")
+    operation = "a key of the map's `operations`"
+    task = Task(
+        slug=document.file.stem,
+        lesson=_lesson(fields, map_, implied),
+        file=document.file,
+        mode=fields.choice("mode", RUNGS),
+        fix=fixes[0] if fixes else None,
+        rung=fields.choice("rung", _MODE_OF),
+        starter=_starter(fields, map_.folder),
+        scope=fields.repository_paths("scope"),
+        scaffold=fields.repository_paths("scaffold"),
+        setup=fields.names("setup", map_.operations, operation),
+        reference_setup=fields.names("reference-setup", map_.operations, operation),
+        verify=fields.calls("verify", map_.commands),
+        held=fields.repository_paths("held"),
+        held_verify=fields.calls("held-verify", map_.commands),
+        mentions=fields.mentions,
+    )
+    task.expect_fail = _expected_failures(fields, task)
+    if task.rung and task.mode not in (None, _MODE_OF[task.rung]):
+        rungs = ", ".join(RUNGS[task.mode or ""])
+        document.error(fields.line("rung"), f"The rungs of `{task.mode}` mode are: {rungs}.")
+    elif task.rung:
+        task.mode = _MODE_OF[task.rung]
+    _read_body(document, task)
+    return task
+
+
+def _read_body(document: Document, task: Task) -> None:
+    body = sections(document, ("brief", "situation", *_SECRET), secret=_SECRET)
+    told = body["brief"] + body["situation"]
+    # Text under no heading is the brief only if there is no other: it may be the author's notes.
+    untitled = not told and not any(line.level > 1 for line in body[""])
+    sources: list[Line] = []
+    task.brief = joined(without_sources(body[""] if untitled else told, sources))
+    kept = (body["source"], body["for the tutor"], sources, [] if untitled else body[""])
+    task.source = "\n\n".join(filter(None, map(joined, kept)))
+    if document.readable and not task.brief and not task.fix:
+        message = "The task has neither a `fix` nor a `## Brief` or `## Situation`."
+        document.warn(document.body_line, message, strict=True)
+
+
+def _lesson(fields: Fields, map_: Map, implied: str | None) -> str:
+    if implied is None:
+        fields.require("lesson")
+    named = fields.choice("lesson", map_.lessons, "a lesson of this map")
+    if implied and named and named != implied:
+        message = f"This task is in the folder of `{implied}`, but its `lesson` is `{named}`."
+        fields.document.error(fields.line("lesson"), message)
+    return named or implied or ""
+
+
+def _expected_failures(fields: Fields, task: Task) -> list[Call]:
+    found = []
+    lists = {"verify": task.verify, "held-verify": task.held_verify}
+    for (kind, *words), line in fields.words("expect-fail-on-base"):
+        calls = lists.get(kind.lower(), [])
+        if words:
+            calls = [call for call in calls if call == Call(words[0].lower(), tuple(words[1:]))]
+        if not calls:
+            fields.document.error(
+                line,
+                "`expect-fail-on-base` must repeat one of this task's checks: `verify` or "
+                "`held-verify`, then the same words as on that line.",
+            )
+        found += calls
+    return found
+
+
+def _starter(fields: Fields, folder: Path) -> Path | None:
+    value, line = fields.text("starter"), fields.line("starter")
+    path = value and fields.path(value, line, "the map")
+    if not path:
+        return None
+    if fault := _starter_fault(folder, path):
+        fields.document.error(line, f"{fault}. A starter is a folder of files inside the map.")
+        return None
+    return folder / path
+
+
+def _starter_fault(folder: Path, path: str) -> str | None:
+    if reason := paths.escape(folder, path):
+        return f"`{path}` {reason}"
+    if not os.path.isdir(folder / path) or os.path.samefile(folder / path, folder):
+        return f"`{path}` is not a folder in the map"
+    for parent, folders, files in os.walk(folder / path):
+        for name in folders + files:
+            inner = os.path.relpath(os.path.join(parent, name), folder)
+            if reason := paths.escape(folder, inner):
+                return f"`{inner}` {reason}"
+    return None
