@@ -1,8 +1,11 @@
 import os
+import shutil
 import sys
 
 import pytest
 from support import Clone
+
+from evals.sample import build
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +32,16 @@ def sealed(tmp_path, monkeypatch):
 def clone(tmp_path):
     """An empty repository, at a path that would trip careless quoting."""
     return Clone.init(tmp_path / "a clóne")
+
+
+@pytest.fixture(scope="session")
+def built_sample(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("sample"))
+
+
+@pytest.fixture
+def sample(built_sample, tmp_path):
+    """This test's own copy of the sample repository."""
+    clone = Clone(shutil.copytree(built_sample, tmp_path / "the shóp"))
+    clone.git("update-index", "--refresh")  # copied files have new inodes
+    return clone

@@ -1,0 +1,1 @@
+"""What customers owe, and what they get back."""

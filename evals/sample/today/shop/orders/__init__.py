@@ -1,0 +1,1 @@
+"""From finding a product to sending it out."""
