@@ -6,14 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 
 from rolling.exercises import kinds
 from rolling.exercises.history import Change, Edit, History
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 
-kind = lru_cache(maxsize=None)(kinds.kind)
+kind = cache(kinds.kind)
 
 _DAY = 86_400
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
@@ -24,7 +24,14 @@ _CHECKS = re.compile(
     r"assert|expect|should|raises|require\.|\bt\.\w+\(|\b(test|it)\(|\b[tT]est_?\w"
 )
 _CHORE = re.compile(
-    r"\b(refactor|renam|lint|typo|typing|bump|clean ?up|deprecat|revert|wip\b)", re.I
+    r"\b(refactor|renam|lint|typo|typing|mypy|pyright|ruff|comments?\b|doc(s|umentation)\b|example"
+    r"|bump|clean ?up|deprecat|revert|wip\b)|♻|✅",
+    re.I,
+)
+_BROWSER = re.compile(r"@playwright/|\bcy\.visit\(|\bselenium\b")
+_ASIDE = re.compile(
+    r"(^|/)(examples?|samples?|demos?|docs?|bench\w*|scripts|generated)/"
+    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
 )
 _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)
 
@@ -69,16 +76,19 @@ def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list
     for age, change in enumerate(history.changes):
         if 1 < len(change.paths) <= _MOST_FILES and "test" in map(kind, change.paths):
             candidate = _candidate(history, change)
-            inside = [path for path in candidate.scope if not paths or covers(paths, path)]
+            inside = [p for p in candidate.scope if is_product(p) and _within(paths, p)]
             if inside and candidate.tests:
-                sources = sum(kind(path) == "source" for path in change.paths)
+                sources = max(len(inside), sum(map(is_product, change.paths)))
                 candidate.score = len(inside) / sources * _promise(change, sources, age)
                 found.append((candidate, change))
     shortlist = sorted(found, key=lambda pair: -pair[0].score)[: 2 * limit + 40]
     edits = history.edits([change for _, change in shortlist])
     texts = history.texts(sorted({path for c, _ in shortlist for path in c.scope + c.tests}))
     today = {path: set(map(str.strip, text.split("\n"))) for path, text in texts.items()}
+    browser = {path for path, text in texts.items() if _BROWSER.search(text)}
     for candidate, _ in shortlist:
+        if browser.issuperset(candidate.tests):
+            candidate.score /= 10  # slow, and in need of services
         if candidate.fix in edits:
             _weigh(candidate, _by_todays_name(history, edits[candidate.fix]), today)
         else:
@@ -106,18 +116,22 @@ def review_candidates(
         change
         for change in history.changes
         if len(change.paths) <= _MOST_FILES
-        and any(not paths or covers(paths, p) for p in _names(history, change.paths))
+        and any(_within(paths, p) for p in _names(history, change.paths))
     ][:_REVIEWED]
     after, sizes = _aftermath(history, changes)
     found = []
-    for change in changes:
+    tested = {change.commit for change in changes if "test" in map(kind, change.paths)}
+    for age, change in enumerate(changes):
         repairs = [f for f in after.get(change.commit, []) if f.reverts or _repairs(f, sizes)]
         if repairs and not change.subject.startswith("Revert"):
             candidate = _candidate(history, change)
             candidate.scope = candidate.scope or sorted(_names(history, change.paths))
             candidate.followups, candidate.lines = repairs, sizes[change.commit]
-            plainest = max(2 if f.reverts else 1 / (1 + f.days / 30) for f in repairs)
-            candidate.score = plainest * _fit(candidate.lines, 10, 150)
+            # A repair that came with a test shows that behaviour was wrong, not only looks.
+            plainest = max(
+                (1 + 2 * (f.reverts or f.commit in tested)) / (1 + f.days / 90) for f in repairs
+            )
+            candidate.score = plainest * _fit(candidate.lines, 10, 150) / (1 + age / 300)
             found.append(candidate)
     return sorted(found, key=lambda c: -c.score)[:limit]
 
@@ -128,7 +142,7 @@ def churn(repo: Repo, paths: Sequence[str], head: str = "HEAD") -> Churn:
     changed: Counter[str] = Counter()
     coupled: Counter[str] = Counter()
     for files in changed_together(history):
-        inside = [path for path in files if not paths or covers(paths, path)]
+        inside = [path for path in files if _within(paths, path)]
         changed.update(inside)
         coupled.update(path for path in files if inside and path not in inside)
     return Churn(changed.most_common(10), coupled.most_common(10))
@@ -137,8 +151,18 @@ def churn(repo: Repo, paths: Sequence[str], head: str = "HEAD") -> Churn:
 def changed_together(history: History) -> list[list[str]]:
     """The source files of each commit that was about something in particular, newest first."""
     focused = (change for change in history.changes if len(change.paths) <= _MOST_FILES)
-    groups = ([p for p in history.surviving(change) if kind(p) == "source"] for change in focused)
+    groups = ([p for p in history.surviving(change) if is_product(p)] for change in focused)
     return [group for group in groups if group]
+
+
+@cache
+def is_product(path: str) -> bool:
+    """Source that is the project itself, not its examples, settings or tools."""
+    return kind(path) == "source" and not _ASIDE.search(path)
+
+
+def _within(paths: Sequence[str], path: str) -> bool:
+    return not paths or covers(paths, path)
 
 
 def _candidate(history: History, change: Change) -> Candidate:
@@ -158,7 +182,7 @@ def _promise(change: Change, sources: int, age: int) -> float:
 
 def _weigh(candidate: Candidate, edits: dict[str, Edit], today: dict[str, set[str]]) -> None:
     """What lines tell: a small change of behaviour, newly tested, that still stands today."""
-    source = {path: edit for path, edit in edits.items() if kind(path) == "source"}
+    source = {path: edit for path, edit in edits.items() if is_product(path)}
     tests = {path: edit for path, edit in edits.items() if kind(path) == "test"}
     candidate.lines = _size(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]
@@ -210,7 +234,8 @@ def _names(history: History, paths: Iterable[str]) -> set[str]:
 
 def _repairs(followup: Followup, sizes: dict[str, int]) -> bool:
     small = sizes[followup.commit] <= 60
-    return small and followup.days <= 365 and bool(_REPAIR.search(followup.subject))
+    said = _REPAIR.search(followup.subject) and not _CHORE.search(followup.subject)
+    return small and followup.days <= 365 and bool(said)
 
 
 def _aftermath(

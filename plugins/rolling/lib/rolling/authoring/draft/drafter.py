@@ -1,0 +1,155 @@
+"""Writing a first map from a repository's tree and history, or what an existing map lacks."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from rolling.authoring.draft import outline
+from rolling.authoring.draft.amend import MapText
+from rolling.authoring.draft.layout import Region
+from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
+from rolling.authoring.draft.survey import Survey
+from rolling.authoring.draft.toolchain import Entry
+from rolling.errors import Refusal
+from rolling.maps import reader
+from rolling.maps.model import Map
+from rolling.maps.pointers import Locator, pointers
+from rolling.repo.git import Repo
+
+_GUESSED = "<!-- guessed: {} -->\n"
+
+
+@dataclass
+class Added:
+    commands: list[Entry]
+    operations: list[Entry]
+    regions: list[Region]
+    sections: list[str]
+    lessons: list[Sketch]
+
+
+def draft(repo: Repo, folder: Path) -> Added:
+    file = folder / "map.md"
+    old = _existing(folder)
+    survey = Survey(repo)
+    locator = Locator(repo.root, sorted(survey.tree.files))
+    homes = {region.name: _home(region, old, locator) for region in survey.regions}
+    added = Added(
+        _new_entries(survey.commands, old),
+        _new_entries(survey.operations, old),
+        [region for region in survey.regions if homes[region.name] not in old.regions],
+        [],
+        _new_lessons(lessons(survey), old, homes, locator),
+    )
+    before = file.read_bytes().decode(errors="surrogateescape") if file.exists() else ""
+    text = MapText(before or _opening(survey))
+    for key, lines in outline.keys(added.commands, added.operations).items():
+        text.add_under_key(key, lines)
+    slugs = {*old.lessons, *(lesson.slug for lesson in added.lessons)}
+    for heading, body in _sections(survey, added, homes, SETUP in slugs).items():
+        if body and (heading == "Regions" or not text.has_section(heading)):
+            text.add_to_section(heading, _linked(body, slugs))
+            added.sections.append(heading)
+    (folder / "lessons").mkdir(parents=True, exist_ok=True)
+    if str(text) != before:
+        _replace(file.resolve(), str(text))
+    for lesson in added.lessons:
+        lesson.requires = [slug for slug in lesson.requires if slug in slugs]
+        with (folder / "lessons" / f"{lesson.slug}.md").open("xb") as out:
+            out.write(_linked(lesson.text(), slugs).encode(errors="replace"))
+    return added
+
+
+def _existing(folder: Path) -> Map:
+    if not (folder / "map.md").exists():
+        return Map(folder, "")
+    found = reader.read(folder)
+    errors = [str(problem) for problem in found.problems if problem.error]
+    if errors:
+        raise Refusal(
+            "The map that is here has errors, so nothing was added to it.\n"
+            + "\n".join(errors[:20]),
+            "Put them right, or move the map away to draft a new one.",
+        )
+    return found
+
+
+def _opening(survey: Survey) -> str:
+    name, about = outline.name(survey.tree), outline.introduction(survey.tree)
+    return f"---\nname: {outline.scalar(name)}\nmode: write\n---\n" + f"\n{about}\n" * bool(about)
+
+
+def _sections(survey: Survey, added: Added, homes: dict[str, str], setup: bool) -> dict[str, str]:
+    drafted = {
+        "Regions": ("from folders and from what changes together", outline.regions(added.regions)),
+        "Suggested courses": ("from where the work is", outline.courses(survey, homes, setup)),
+        "Environment": ("from manifests, compose files and guides", outline.environment(survey)),
+        "Corpus": ("from imports, CI and history", outline.corpus(survey)),
+    }
+    return {name: body and _GUESSED.format(how) + body for name, (how, body) in drafted.items()}
+
+
+def _new_entries(entries: list[Entry], old: Map) -> list[Entry]:
+    """Neither the key nor the shell is in the map. The others take the author's key."""
+    theirs = {**old.operations, **old.commands}
+    keys = {shell: key for key, shell in theirs.items()}
+    for entry in entries:
+        entry.key = keys.get(entry.shell, entry.key)
+    return [entry for entry in entries if entry.key not in theirs]
+
+
+def _home(region: Region, old: Map, locator: Locator) -> str:
+    """The author's region for this code, whatever it is called, or else the drafted name."""
+    if region.name in old.regions or not old.regions:
+        return region.name
+
+    def claim(name: str) -> tuple[int, int]:
+        accounts = [lesson.account for lesson in old.lessons.values() if lesson.region == name]
+        described, taught = _pointed([old.regions[name]], locator), _pointed(accounts, locator)
+        return len(described.intersection(region.files)), len(taught.intersection(region.files))
+
+    best = max(old.regions, key=claim)
+    return best if any(claim(best)) else region.name
+
+
+def _new_lessons(
+    sketches: list[Sketch], old: Map, homes: dict[str, str], locator: Locator
+) -> list[Sketch]:
+    """Those whose code no lesson of the same depth points at yet."""
+    taught = {
+        (lesson.depth, path)
+        for lesson in old.lessons.values()
+        for path in _pointed([lesson.account], locator)
+    }
+    has_setup = any(lesson.check for lesson in old.lessons.values())
+    found = []
+    for sketch in sketches:
+        sketch.region = homes[sketch.region]
+        covered = (sketch.depth, sketch.files[0]) in taught if sketch.files else has_setup
+        if not covered and not os.path.lexists(old.folder / "lessons" / f"{sketch.slug}.md"):
+            found.append(sketch)
+    return found
+
+
+def _pointed(texts: list[str], locator: Locator) -> set[str]:
+    return {path for text in texts for one in pointers(text) for path in locator.paths(one)}
+
+
+def _linked(text: str, slugs: set[str]) -> str:
+    return re.sub(r"\[\[([\w-]+)\]\]", lambda link: link[0 if link[1] in slugs else 1], text)
+
+
+def _replace(file: Path, text: str) -> None:
+    """Whole or not at all, since the old text may be the only copy of an author's work."""
+    temporary = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        temporary.write_bytes(text.encode(errors="surrogateescape"))
+        if file.exists():
+            shutil.copymode(file, temporary)
+        temporary.replace(file)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,179 @@
+"""Regions: the tree cut into parts, and the parts joined by how much they have in common."""
+
+from __future__ import annotations
+
+import math
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+from rolling.authoring.draft.tree import Tree
+
+# Folders that say where code is kept and nothing of what it is about.
+_SHELVES = {"src", "source", "apps", "packages", "pkg", "internal", "crates", "main", "java",
+            "features", "modules", "index", "init", "mod"}  # fmt: skip
+# Names that unrelated code shares.
+_COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
+_EXPORTS = re.compile(r"(^|/)(index\.[jt]s|__init__\.py)$")  # these mostly list other files
+_MOST_PARTS = 150
+_ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
+
+
+@dataclass
+class Region:
+    name: str
+    places: list[str]  # files, and folders with a closing slash; weightiest first
+    files: list[str]  # weightiest first
+    weight: float
+
+
+def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
+    """Weightiest first. A file weighs more for its length and for how often it changes."""
+    changes = Counter(path for files in commits[:1000] for path in files)
+    weights = {
+        path: math.sqrt(tree.text(path).count("\n") + 1)
+        * math.sqrt(1 + changes[path])
+        * (1 if tree.definitions(path) and not _EXPORTS.search(path) else 0.3)
+        for path in tree.code
+    }
+    parts = sorted(_parts("", tree.code, weights), key=lambda part: -part.weight)
+    parts = _namesakes_joined(parts)[:_MOST_PARTS]
+    links = _links(tree, parts, commits)
+    groups = [[index] for index in range(len(parts))]
+    size = math.log2(len(tree.code))
+    wanted = min(14, round(max(2 + size, 1.6 * size - 1)))
+    floor = sum(weights.values()) / (8 + wanted**2 / 5)  # the least that earns a region
+    while len(groups) > 1:
+        groups.sort(key=lambda group: -sum(parts[index].weight for index in group))
+        crowded = len(groups) > wanted or sum(parts[index].weight for index in groups[-1]) < floor
+        pairs = [(g, groups[-1]) for g in groups[:-1]] if crowded else combinations(groups, 2)
+        heavier, lighter = max(pairs, key=lambda pair: _closeness(pair[0], pair[1], links))
+        if not crowded and _closeness(heavier, lighter, links) < _ALIKE:
+            break
+        groups.remove(lighter)
+        heavier.extend(lighter)
+    found: list[Region] = []
+    for group in groups:
+        region = _joined([parts[index] for index in sorted(group)])
+        region.files.sort(key=lambda path: -weights[path])
+        region.name = _by_definitions(tree, region) or region.name
+        region.name = unique(region.name, [other.name for other in found])
+        found.append(region)
+    return found
+
+
+def words(text: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
+
+
+def subject(path: str) -> list[str]:
+    """What a file or folder is about, from the last step of its path that says anything."""
+    steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")
+    named = [words(step) for step in steps if not step.startswith("[")]
+    return next((w for w in reversed(named) if w and "-".join(w) not in _SHELVES), ["core"])
+
+
+def unique(name: str, taken: list[str]) -> str:
+    options = (name if n == 1 else f"{name}-{n}" for n in range(1, len(taken) + 2))
+    return next(option for option in options if option not in taken)
+
+
+def _parts(folder: str, files: list[str], weights: dict[str, float]) -> Iterator[Region]:
+    """A folder whole, unless it is a large share of the project, or only a shelf."""
+    total = sum(weights.values())
+    weight = sum(weights[path] for path in files)
+    shelf = posixpath.basename(folder.rstrip("/")) in _SHELVES
+    if folder and weight <= total / 7 and not shelf:
+        yield Region(_name(folder), [folder], files, weight)
+        return
+    below: dict[str, list[str]] = {}
+    for path in files:
+        step, slash, _ = path[len(folder) :].partition("/")
+        below.setdefault(folder + step + slash, []).append(path)
+    for place, inside in below.items():
+        if place.endswith("/"):
+            yield from _parts(place, inside, weights)
+        else:
+            yield Region(_name(place), [place], inside, weights[place])
+
+
+def _name(place: str) -> str:
+    name = "-".join(subject(place)).removesuffix("-impl")
+    parent = posixpath.dirname(place.rstrip("/"))
+    outer = "-".join(subject(parent + "/"))
+    vague = name in _COMMON and place.endswith("/") and "/" in parent
+    return f"{outer}-{name}" if vague and outer != name else name
+
+
+def _namesakes_joined(parts: list[Region]) -> list[Region]:
+    """`api/billing/` and `web/billing/` are one subject."""
+    by_name: dict[str, list[Region]] = {}
+    for part in parts:
+        by_name.setdefault(part.name, []).append(part)
+    return sorted(map(_joined, by_name.values()), key=lambda part: -part.weight)
+
+
+def _joined(parts: list[Region]) -> Region:
+    """Named for the weightiest part, or for a word that most of the weight shares."""
+    weight = sum(part.weight for part in parts)
+    shared: Counter[str] = Counter()
+    for part in parts:
+        shared.update(dict.fromkeys(_stems(part), round(part.weight)))
+    word, share = shared.most_common(1)[0]
+    family = share > max(weight / 2, 1.5 * parts[0].weight) and parts[0].name != parts[-1].name
+    name = word if family and not parts[0].places[0].endswith("/") else parts[0].name
+    places = [place for part in parts for place in part.places]
+    return Region(name, places, [path for part in parts for path in part.files], weight)
+
+
+def _by_definitions(tree: Tree, region: Region) -> str | None:
+    """Many small files of one kind, such as `boolValue` and `intValue`, go by that kind."""
+    firsts = [words(one.name) for path in region.files for one in tree.definitions(path)[:1]]
+    kinds = Counter(name[-1] for name in firsts if name).most_common(1)
+    leader = region.name in subject(region.files[0]) and region.name in subject(region.files[-1])
+    if len(region.places) > 5 and kinds and kinds[0][1] > 0.7 * len(region.files) and not leader:
+        return kinds[0][0]
+    return None
+
+
+def _stems(part: Region) -> list[str]:
+    return [word.rstrip("0123456789") for word in part.name.split("-")]
+
+
+def _links(
+    tree: Tree, parts: list[Region], commits: list[list[str]]
+) -> dict[tuple[int, int], float]:
+    """For each pair of parts: shared commits, imports, vocabulary, names and folders."""
+    owner = {path: index for index, part in enumerate(parts) for path in part.files}
+    changed = [{owner[path] for path in files if path in owner} for files in commits]
+    imported = [
+        {owner[path], owner[other]}
+        for path, others in tree.imports.items()
+        for other in others
+        if path in owner and other in owner and owner[path] != owner[other]
+    ]
+    links = dict.fromkeys(permutations(range(len(parts)), 2), 0.0)
+    for events in (changed, imported):
+        seen = Counter(index for event in events for index in event)
+        for event in events:
+            for a, b in permutations(event, 2):
+                links[a, b] += 1 / math.sqrt(seen[a] * seen[b]) / (len(event) - 1)
+    stems = [set(_stems(part)) for part in parts]
+    folders = [part.places[0].rstrip("/").split("/")[:-1] for part in parts]
+    # Any two large folders share most of their words, so only single files are compared by them.
+    spoken = [set(words(tree.text(part.places[0]))) for part in parts]
+    for a, b in links:
+        links[a, b] += (len(spoken[a] & spoken[b]) / (len(spoken[a] | spoken[b]) or 1)) ** 2 * 2
+        links[a, b] += len(stems[a] & stems[b]) / len(stems[a] | stems[b]) / 2
+        common = next((n for n, (x, y) in enumerate(zip(folders[a], folders[b])) if x != y), None)
+        links[a, b] += 0.15 if folders[a] == folders[b] else 0.02 * (common or 0)
+    return links
+
+
+def _closeness(one: list[int], other: list[int], links: dict[tuple[int, int], float]) -> float:
+    """Between the mean link and the strongest, so that no group wins by size alone."""
+    found = [links[a, b] for a in one for b in other]
+    return sum(found) / len(found) + max(found) / 4

@@ -1,0 +1,106 @@
+"""The scripts that a project names in package.json, a Makefile or a justfile, and what they run."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+
+from rolling.authoring.draft.tree import Tree
+
+_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_RECIPES = {"Makefile": "make", "makefile": "make", "GNUmakefile": "make", "justfile": "just"}
+_RULE = re.compile(r"^([A-Za-z][\w./-]*) *:(?![:=])([^\n#=]*)(?:#.*)?((?:\n+[ \t].*)*)", re.M)
+_CALLS_OTHERS = re.compile(r"(npm|pnpm|yarn|bun|turbo|nx|lerna|make|just|run-[sp]|npm-run-all)\b")
+_CALLS_A_PROGRAM = re.compile(r" (exec|dlx|install|x) ")
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    folder: str
+    tool: str
+    call: str  # as typed at the repository's root
+    body: str
+
+
+def scripts(tree: Tree) -> list[Script]:
+    """Those at the root first."""
+    found = []
+    for path in sorted(tree.files.intersection(_RECIPES)):
+        tool, text = _RECIPES[path], _with_variables(tree.text(path).replace("\\\n", " "))
+        for name, needs, recipe in _RULE.findall(text):
+            body = "".join(f"{tool} {need}\n" for need in needs.split())
+            body += re.sub(r"(?m)^\s+[@+-]*", "", recipe)
+            found.append(Script(name, "", tool, f"{tool} {name}", body))
+    for path in tree.named("package.json"):
+        folder = posixpath.dirname(path)
+        for name, body in tree.package(path, "scripts").items():
+            if re.fullmatch(r"\w[\w:.-]*", name) and isinstance(body, str):
+                verb = name if ":" in name and manager(tree, folder) == "pnpm" else f"run {name}"
+                call = f"{manager_in(tree, folder)} {verb}"
+                found.append(Script(name, folder, manager(tree, folder), call, body))
+    return found
+
+
+def manager(tree: Tree, folder: str) -> str:
+    """The package manager that the nearest lockfile or declaration names."""
+    declared = tree.package(posixpath.join(folder, "package.json"), "").get("packageManager")
+    named = [tool for lock, tool in _LOCKS.items() if posixpath.join(folder, lock) in tree.files]
+    named += re.findall(r"^(p?npm|yarn|bun)@", str(declared))
+    return named[0] if named else manager(tree, posixpath.dirname(folder)) if folder else "npm"
+
+
+def manager_in(tree: Tree, folder: str) -> str:
+    """The words that make the package manager work in `folder`."""
+    tool = manager(tree, folder)
+    if not folder:
+        return tool
+    name = tree.package(f"{folder}/package.json", "").get("name")
+    if tool == "pnpm" and name and "pnpm-workspace.yaml" in tree.files:
+        return f"pnpm --filter {shlex.quote(str(name))}"
+    flag = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
+    return f"{tool} {flag}{shlex.quote(folder)}"
+
+
+def steps(script: Script, known: list[Script]) -> list[tuple[Script, str]]:
+    """The commands that a script comes down to, each with the script that spells it out."""
+    found, seen = [], {script}
+
+    def follow(current: Script) -> None:
+        for step in _split(current.body):
+            called = _called(step, current, known)
+            if not called:
+                found.append((current, step))
+            for other in called:
+                if other not in seen:
+                    seen.add(other)
+                    follow(other)
+
+    follow(script)
+    return found
+
+
+def _split(body: str) -> list[str]:
+    found = re.findall(r"""(?:"[^"]*"|'[^']*'|(?!&&|\|\|)[^;\n])+|&&|\|\|""", body)
+    return [step.strip() for step in found if step.strip(" &|") and step.strip()[0] != "#"]
+
+
+def _called(step: str, caller: Script, known: list[Script]) -> list[Script]:
+    step = re.sub(r"^(\w+=\S* |cross-env |dotenv .*?-- )+", "", step)
+    if not _CALLS_OTHERS.match(step) or _CALLS_A_PROGRAM.search(step):
+        return []
+    tool, *words = step.split()
+    recipe = tool in _RECIPES.values()
+    named = [s for s in known if s.name in words and s != caller and (s.tool == tool) >= recipe]
+    named = [s for s in named if recipe or s.tool not in _RECIPES.values()]
+    near = [other for other in named if other.folder == caller.folder]
+    return near or named
+
+
+def _with_variables(makefile: str) -> str:
+    values = {"MAKE": "make", **dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.*)", makefile))}
+    for _ in range(2):  # one variable is often built from another
+        makefile = re.sub(r"\$[({](\w+)[)}]", lambda m: values.get(m[1], m[0]), makefile)
+    return makefile

@@ -1,0 +1,57 @@
+"""The subjects that people work on. A test file names a behaviour, so its fixes make one."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import Counter
+from dataclasses import dataclass
+
+from rolling.authoring.draft.layout import subject
+from rolling.authoring.draft.survey import Survey
+from rolling.exercises.mining import Candidate
+
+_SAYS_NOTHING = {"test", "tests", "spec", "basic", "basics", "misc", "regression", "regressions",
+                 "issues", "unit"}  # fmt: skip
+_NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "data", "schema",
+                     "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
+
+
+@dataclass
+class Subject:
+    name: str
+    files: list[str]  # the main one first
+    fixes: list[Candidate]  # the best first
+
+
+def subjects(survey: Survey) -> list[Subject]:
+    """Those with the best exercises first, then the files that no fix leads to."""
+    namesakes = {topic(path): path for path in reversed(survey.region_of)}
+    groups: dict[str, list[Candidate]] = {}
+    for fix in survey.fixes:
+        heart, name = survey.heart(fix), topic(survey.main_test(fix))
+        if heart:
+            # A test of one file often covers a fix in another, which is then that file's subject.
+            astray = not name or namesakes.get(name, heart) not in fix.scope
+            groups.setdefault(topic(heart) or "core" if astray else name, []).append(fix)
+    found = []
+    for name, fixes in groups.items():
+        hearts = Counter(filter(None, map(survey.heart, fixes))).most_common(3)
+        files = [namesakes.get(name, hearts[0][0]), *(path for path, _ in hearts)]
+        found.append(Subject(name, list(dict.fromkeys(files)), fixes))
+    found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
+    taught = {one.files[0] for one in found}
+    rest = [p for p in survey.region_of if p not in taught and survey.tree.definitions(p)]
+    rest = [p for p in rest if not p.endswith("__init__.py")] or rest
+    return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]
+
+
+def topic(path: str) -> str:
+    """What a file is about, in a few words. Empty if its name does not say."""
+    folder, name = posixpath.split(path)
+    parts = [part for part in name.split(".")[:-1] if part not in _SAYS_NOTHING][:2]
+    found = [w for w in subject(f"{folder}/{'-'.join(parts)}/") if w not in _SAYS_NOTHING]
+    if len(found) == 1 and found[0] in _NEEDS_ITS_FOLDER and folder.count("/") > 1:
+        found = [
+            w for w in subject(folder + "/") if w not in (*_SAYS_NOTHING, "core", *found)
+        ] + found
+    return "-".join(found).removesuffix("-impl")
