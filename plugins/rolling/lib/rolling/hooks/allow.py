@@ -1,0 +1,75 @@
+"""Spares the learner the permission prompts for the toolkit's own calls."""
+
+import os
+
+from rolling.hooks.event import EDITORS, Event
+from rolling.hooks.stored import Data
+
+_BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@% ")
+_NOT_DRAFTS = {".git", ".claude", ".rolling", ".mcp.json"}
+
+
+def check(event: Event) -> "Data | None":
+    return event.decide("allow", "Part of a Rolling Start lesson.") if allowed(event) else None
+
+
+def allowed(event: Event) -> bool:
+    if event.tool == "Bash":
+        verb = _plain_verb(event)
+        # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
+        visiting = verb in ("status", "escalate") and verb in event.notes
+        return bool(verb) and (event.is_tutor or visiting)
+    if not event.is_tutor:
+        return False
+    if event.tool == "Skill":
+        return event.input.get("skill") in ("rolling:lesson", "rolling:task")
+    if event.tool == "Monitor":
+        return event.shell.strip() == "rolling watch"
+    return event.tool in EDITORS and event.drafter and _is_draft(event)
+
+
+def _is_draft(event: Event) -> bool:
+    """A prompt for the drafter's edit would show the learner the solution."""
+    path = event.clone.relative(os.path.realpath(event.file()))
+    return path is not None and not _NOT_DRAFTS.intersection(path.lower().split("/"))
+
+
+def _plain_verb(event: Event) -> str:
+    """The verb of a call that runs `rolling` alone, and gives it no file to read or write."""
+    text = event.shell.strip(" \n")
+    if not text.startswith("rolling ") or event.input.get("dangerouslyDisableSandbox"):
+        return ""
+    words = event.commands()[0].words[1:] if _is_plain(text) else []
+    verb = next((word for word in words if not word.startswith("-")), "".join(words[:1]))
+    names_file = verb in ("export", "import") or any(word.startswith("--html") for word in words)
+    return "" if names_file else verb
+
+
+def _is_plain(text: str) -> bool:
+    """Whether a shell would find only literal words here, and at most one quoted heredoc.
+
+    Whatever is not known to be harmless fails, so this does not rest on the lenient parser.
+    """
+    at = 0
+    while at < len(text):
+        if text[at] in "'\"":
+            end = text.find(text[at], at + 1)
+            if end < 0 or (text[at] == '"' and any(c in text[at:end] for c in "$`\\")):
+                return False
+            at = end + 1
+        elif text[at] in _BARE or text[at].isalpha():
+            at += 1
+        elif text.startswith(" \\\n", at - 1):
+            at += 2
+        else:
+            return text.startswith("<<", at) and _is_quoted_heredoc(text[at + 2 :])
+    return True
+
+
+def _is_quoted_heredoc(text: str) -> bool:
+    head, *lines = text.split("\n")
+    quoted = head.strip(" ")
+    name = quoted[1:-1]
+    if not (name.isascii() and name.isidentifier() and quoted in (f"'{name}'", f'"{name}"')):
+        return False
+    return lines[-1:] == [name] and name not in lines[:-1]

@@ -1,0 +1,26 @@
+"""Sends the tutor's reply back, once, if it cites a line that does not exist."""
+
+from rolling.hooks.event import Event
+from rolling.hooks.stored import Data
+from rolling.tutoring.citations import cited, faults
+
+
+def check(event: Event) -> "Data | None":
+    reply = event.payload.get("last_assistant_message") or ""
+    if event.payload.get("stop_hook_active") or event.sheet.get("paused") or not cited(reply):
+        return None
+    clone, held = event.clone, event.task.get("held", [])
+
+    def listing() -> str:
+        return clone.repo().git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+    # The kept list lacks files made since, so a fresh one has the last word.
+    kept = clone.cached("files", [clone.git_dir + "/index"], listing)
+    found = faults(reply, clone.root, kept, held) and faults(reply, clone.root, listing(), held)
+    if not found:
+        return None
+    return {
+        "decision": "block",
+        "reason": f"A citation in that reply does not hold: {'; '.join(found[:10])}. Check the "
+        "file and give the correction, or say which other revision the citation is from.",
+    }

@@ -1,0 +1,129 @@
+"""The worktree that an event happened in, and what hooks need to know of it, without git."""
+
+import os
+
+from rolling.hooks.stored import Data, dumps, read, recall
+from rolling.learner import files, places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from rolling.repo.git import Repo
+
+
+class Clone:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        marker = os.path.join(root, ".git")
+        linked = read(marker).partition("gitdir:")[2].strip()
+        self.git_dir = os.path.realpath(os.path.join(root, linked or marker))
+        common = read(self.git_dir + "/commondir").strip()
+        self.common_dir = os.path.realpath(f"{self.git_dir}/{common}") if common else self.git_dir
+        self.state = places.state_dir(self.common_dir)
+        self.folder = places.worktree_dir(self.git_dir, self.common_dir)
+
+    def tutor(self) -> str:
+        return read(self.folder + "/tutor").strip()
+
+    def relative(self, path: str) -> "str | None":
+        """A real path as git names it: empty for the root, None outside the worktree."""
+        return path[len(self.root) + 1 :] if within(path, self.root) else None
+
+    def repo(self) -> "Repo":
+        """For the slow paths."""
+        from pathlib import Path
+
+        from rolling.repo.git import Repo
+
+        return Repo(Path(self.root), Path(self.git_dir), Path(self.common_dir))
+
+    def cached(self, name: str, sources: list[str], work: "Callable[[], Any]") -> "Any":
+        """What `work` gave, worked out again when a source has changed. None is not kept."""
+        path, stamp = f"{self.folder}/cache/{name}.json", [_stamp(source) for source in sources]
+        kept = recall(path, {})
+        if kept.get("stamp") == stamp and "value" in kept:
+            return kept["value"]
+        value = work()
+        if value is not None:
+            try:  # noqa: SIM105
+                files.write(path, dumps({"stamp": stamp, "value": value}))
+            except OSError:
+                pass  # on a full disk the guards are slower, and still on
+        return value
+
+    def map_facts(self) -> "Data | None":
+        """The map's folder, shell and first error, or None if this clone has no map."""
+        chosen = os.environ.get("ROLLING_MAP")
+        own = os.path.join(self.root, os.path.expanduser(chosen or ".rolling"))
+        filled = os.path.isdir(own) and any(name[0] != "." for name in os.listdir(own))
+        folders = [own] if chosen or filled else self._likely_plugins()
+        if not folders:
+            return None
+        parts = ("map.md", "lessons", ".claude-plugin/plugin.json")
+        sources = [f"{folder}/{part}" for folder in folders for part in parts]
+        sources += [self.common_dir + "/config", __file__]
+        facts: Data | None = self.cached("map", sources, self._read_map)
+        return facts
+
+    def _likely_plugins(self) -> list[str]:
+        """Map plugins whose owner and name the git configuration mentions. The resolver decides."""
+        likely = []
+        for folder in filter(None, plugin_roots()):
+            found = recall(folder + "/.claude-plugin/plugin.json", {})
+            for key in ("metadata", "rolling", "repo"):
+                found = found.get(key) if isinstance(found, dict) else None
+            for pattern in found if isinstance(found, list) else filter(None, [found]):
+                name = str(pattern).lower().strip("/").removesuffix(".git").replace(":", "/")
+                pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
+                if all(piece in read(self.common_dir + "/config").lower() for piece in pieces):
+                    likely.append(folder)
+        return likely
+
+    def _read_map(self) -> "Data | None":
+        from rolling.errors import Refusal
+        from rolling.maps import reader, resolver
+
+        try:
+            folder = resolver.locate(self.repo())
+        except Refusal as refusal:
+            return {"folder": "", "shell": [], "destructive": [], "fault": refusal.cause}
+        if folder is None:
+            return None
+        map_ = reader.read(folder)
+        errors = (str(p) for p in map_.problems if p.error and p.file == folder / "map.md")
+        return {
+            "folder": os.path.realpath(folder),
+            "shell": [*map_.commands.values(), *map_.operations.values()],
+            "destructive": [map_.operations[k] for k in map_.destructive if k in map_.operations],
+            "fault": next(errors, ""),
+        }
+
+
+def find(start: str) -> "Clone | None":
+    folder = os.path.realpath(start)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == "/":
+            return None
+        folder = os.path.dirname(folder)
+    return Clone(folder)
+
+
+def plugin_roots() -> list[str]:
+    """For each plugin's data directory, the map that it has registered, or an empty string."""
+    plugins = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or places.config_dir() + "/plugins"
+    names = sorted(os.listdir(plugins + "/data")) if os.path.isdir(plugins + "/data") else []
+    return [read(f"{plugins}/data/{name}/root").strip() for name in names]
+
+
+def within(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path
+    return f"{path} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

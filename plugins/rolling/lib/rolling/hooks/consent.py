@@ -1,0 +1,47 @@
+"""Asks the person before a destructive operation, and before a map's shell first runs."""
+
+from rolling.hooks.event import Event
+from rolling.hooks.shell import runs
+from rolling.hooks.stored import Data, recall
+
+
+def ask(event: Event) -> "Data | None":
+    """One prompt carries both reasons, since a yes answers both."""
+    reasons = _destructive(event) + _agreement(event)
+    return event.decide("ask", "\n".join(reasons)) if reasons else None
+
+
+def _destructive(event: Event) -> list[str]:
+    return [
+        f"This repository's map marks `{_shown(shell)}` as destructive: it can delete data."
+        for shell in event.map.get("destructive", [])
+        if runs(event.commands(), shell)
+    ]
+
+
+def _agreement(event: Event) -> list[str]:
+    """Running one of these verbs is what records agreement, so every spelling of it asks."""
+    calls = [command.operands()[:1] for command in event.commands() if command.name == "rolling"]
+    verbs = {verb for call in calls for verb in call} & {"begin", "verify", "seal"}
+    if not verbs:
+        return []
+    fixed = (event.sheet.get("task") or {}).get("commands", {})
+    shells = [*event.map["shell"]] if "begin" in verbs or not fixed else []
+    shells += fixed.values() if verbs != {"begin"} else []
+    agreed = recall(event.clone.state + "/agreed.json", [])
+    if all(shell in agreed for shell in shells):
+        return []
+    return [
+        "Lessons run these commands, from this repository's map, on your machine:",
+        *(
+            f"  {_shown(shell)}"
+            + "  (destructive: never run for you)" * (shell in event.map.get("destructive", []))
+            for shell in dict.fromkeys(shells)
+        ),
+        "If you agree, you are asked again only when they change.",
+    ]
+
+
+def _shown(shell: str) -> str:
+    """A control character could hide part of a command from the person who is asked."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shell)

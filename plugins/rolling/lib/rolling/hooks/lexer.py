@@ -1,0 +1,121 @@
+"""Splits shell text into simple commands. It is lenient, and never fails on odd text."""
+
+_REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">|", ">&", "<&", "&>", "<>", ">", "<")
+_SPECIAL = frozenset(" \t\n;&|()<>'\"\\`$")
+
+
+class Simple:
+    def __init__(self, depth: int, source: "Simple | None" = None) -> None:
+        self.source = source  # the command that is piped into this one
+        self.depth = depth  # of subshells, whose `cd` ends with them
+        self.words: list[str] = []
+        self.inputs: list[str] = []
+        self.outputs: list[str] = []
+        self.stdin = ""
+
+
+class Lexer:
+    def __init__(self, text: str) -> None:
+        self.text, self.at = text, 0
+        self.found: list[Simple] = []
+        self.bodies: list[tuple[int, int]] = []  # where each heredoc's text lies
+        self.quoted: list[tuple[int, int]] = []  # and the text between each pair of quotes
+        self._waiting: list[tuple[Simple, str, str, bool]] = []
+        self._depth = 0
+        self._list("")
+
+    def _list(self, closer: str) -> None:
+        self._depth += 1
+        command = Simple(self._depth)
+        while self.at < len(self.text) and (char := self.text[self.at]) != closer:
+            if char in " \t" or self._take("\\\n"):
+                self.at += char != "\\"
+            elif char == "#":
+                self.at = self._find("\n")
+            elif self.text.startswith("((", self.at - 1):  # arithmetic
+                self.at = self._find("))") + 1
+            elif self._take("(", "<(", ">("):
+                self._list(")")
+            elif redirect := self._take(*_REDIRECTS):
+                self._redirect(command, redirect, closer)
+            elif char in "\n;&|)":
+                self.at += 1
+                self.found.append(command)
+                command = Simple(self._depth, command if char == "|" else None)
+                if char == "\n":
+                    self._heredocs()
+            else:
+                word = self._word(closer)
+                if not (word.isdigit() and self.text.startswith(("<", ">"), self.at)):
+                    command.words.append(word)
+        self.at += 1
+        self.found.append(command)
+        self._depth -= 1
+
+    def _redirect(self, command: Simple, redirect: str, closer: str) -> None:
+        while self._take(" ", "\t"):
+            pass
+        start = self.at
+        word = self._word(closer)
+        if redirect == "<<<":
+            command.stdin = word
+        elif redirect.startswith("<<"):
+            indent = "\t" * (redirect == "<<-")
+            self._waiting.append((command, word, indent, word == self.text[start : self.at]))
+            self.quoted = [span for span in self.quoted if span[0] < start]
+        elif word and not (redirect.endswith("&") and (word.isdigit() or word == "-")):
+            (command.outputs if ">" in redirect else command.inputs).append(word)
+
+    def _heredocs(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for command, name, indent, expands in waiting:
+            start = self.at
+            while self.at < len(self.text):
+                if self.text[self.at : self._find("\n")].lstrip(indent) == name:
+                    break
+                self.at = self._find("\n") + 1
+            command.stdin, end = self.text[start : self.at], self._find("\n")
+            self.bodies.append((start, self.at))
+            if expands and ("$(" in command.stdin or "`" in command.stdin):
+                self.found += Lexer(': "' + command.stdin.replace('"', "") + '"').found[:-1]
+            self.at = end
+
+    def _word(self, closer: str) -> str:
+        parts, quoted = [], 0  # where the open double quote is
+        while self.at < len(self.text):
+            char = self.text[self.at]
+            if not quoted and (char in " \t\n;&|()<>" or char == closer):
+                break
+            self.at += 1
+            if char not in _SPECIAL:
+                parts.append(char)
+            elif char == '"':
+                self.quoted += [(quoted, self.at - 1)] if quoted else []
+                quoted = 0 if quoted else self.at
+            elif char == "'" and not quoted:
+                end = self._find("'")
+                parts.append(self.text[self.at : end])
+                self.quoted.append((self.at, end))
+                self.at = end + 1
+            elif char == "\\":
+                escaped = self.text[self.at : self.at + 1]
+                kept = bool(quoted) and escaped not in '$`"\\\n'
+                parts.append("\\" * kept + escaped.strip("\n"))
+                self.at += 1
+            elif char == "`" or (char == "$" and self._take("(")):
+                self._list("`" if char == "`" else ")")
+                parts.append("$()")
+            else:
+                parts.append(char)
+        return "".join(parts)
+
+    def _take(self, *options: str) -> str:
+        if not self.text.startswith(options, self.at):
+            return ""
+        taken = next(option for option in options if self.text.startswith(option, self.at))
+        self.at += len(taken)
+        return taken
+
+    def _find(self, wanted: str) -> int:
+        found = self.text.find(wanted, self.at)
+        return len(self.text) if found < 0 else found

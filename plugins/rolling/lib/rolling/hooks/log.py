@@ -1,0 +1,91 @@
+"""Logs a coding session for the tutor: what was asked and done, but no contents or output."""
+
+import os
+import time
+
+from rolling.hooks.event import EDITORS, Event
+from rolling.hooks.stored import Data, dumps
+from rolling.learner import files
+
+TEXT_LIMIT, COMMAND_LIMIT, MOST_EDITS = 4000, 500, 100
+
+
+def record(event: Event) -> None:
+    entries = _entries(event)
+    if entries:
+        event.note(coding=event.task["id"])
+        stamp = {"t": round(time.time(), 3), "task": event.task["id"]}
+        lines = "".join(dumps({**stamp, **entry}) + "\n" for entry in entries)
+        files.append(f"{event.clone.state}/sessions/{event.session}.log", lines)
+
+
+def _entries(event: Event) -> list[Data]:
+    if event.name == "UserPromptSubmit":
+        prompt = event.payload["prompt"].strip()
+        unasked = prompt.startswith(("/rolling:", "<task-notification>"))
+        # Such a turn does not make a coding session of a former tutor, or of a look at the status.
+        event.note(aside=unasked and event.notes.get("coding") != event.task["id"])
+        return [] if unasked else [{"kind": "prompt", "text": _clip(prompt, TEXT_LIMIT)}]
+    if event.notes.get("aside"):
+        return []
+    if event.name == "Stop":
+        reply = event.payload.get("last_assistant_message") or ""
+        return [{"kind": "reply", "text": _clip(reply, TEXT_LIMIT)}]
+    if event.tool in EDITORS:
+        path = event.clone.relative(os.path.realpath(event.file()))
+        return [{"kind": "edit", "path": path, "via": "tool"}] if path else []
+    return _shell_entries(event) if event.shell else []
+
+
+def _shell_entries(event: Event) -> list[Data]:
+    from rolling.hooks.shell import runs
+    from rolling.hooks.writes import targets
+
+    changed = _changed(event, targets(event.commands()))[:MOST_EDITS]
+    command = {
+        "kind": "command",
+        "command": _clip(_without_contents(event, bool(changed)), COMMAND_LIMIT),
+        "ok": event.name == "PostToolUse",
+        "check": any(runs(event.commands(), check) for check in event.task["checks"]),
+    }
+    # Edits first: a line that does both nearly always edits and then checks.
+    return [*({"kind": "edit", "path": path, "via": "shell"} for path in changed), command]
+
+
+def _without_contents(event: Event, wrote: bool) -> str:
+    """The command without heredocs, and without the text that it put into files."""
+    from rolling.hooks.lexer import Lexer
+
+    lexer, text = Lexer(event.shell), event.shell
+    cuts = [(start, end, "") for start, end in lexer.bodies]
+    cuts += [(a, b, "…") for a, b in lexer.quoted if wrote or "\n" in text[a:b]]
+    kept, at = [], 0
+    for start, end, instead in sorted(cuts):
+        if start >= at:
+            kept += [text[at:start], instead]
+            at = end
+    return "".join(kept) + text[at:]
+
+
+def _changed(event: Event, targets: list[str]) -> list[str]:
+    """Those of a command's targets that did change while it ran."""
+    since = time.time() - event.payload.get("duration_ms", 0) / 1000 - 1
+    inside = (event.clone.relative(os.path.realpath(target)) for target in targets)
+    paths = list(dict.fromkeys(path for path in inside if path is not None))
+    root = event.clone.root
+    if not all(os.path.isfile(f"{root}/{path}") for path in paths):
+        # A folder or a deletion: only git knows which files that meant.
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+        paths = list(dict.fromkeys(event.clone.repo().fields(*listing, *(p or "." for p in paths))))
+    return [path for path in paths if _last_change(f"{root}/{path}") >= since]
+
+
+def _last_change(path: str) -> float:
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)  # a deletion shows on the folder
+    return os.lstat(path).st_ctime
+
+
+def _clip(text: str, limit: int) -> str:
+    """Both ends, since a request or a conclusion tends to come last."""
+    return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-limit // 2 + 5 :]}"

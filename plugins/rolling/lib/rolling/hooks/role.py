@@ -1,0 +1,61 @@
+"""Which session is the tutor. Only the learner's typing decides."""
+
+import os
+
+from rolling.hooks.event import Event
+from rolling.hooks.stored import Data, read
+from rolling.learner import files
+
+TUTORING = ("start", "next", "lesson", "task", "done", "cancel")
+VISITING = ("status", "escalate")
+
+
+def claim(event: Event) -> "Data | None":
+    """The learner typed one of the plugin's skills."""
+    plugin, _, skill = event.payload["command_name"].partition(":")
+    if plugin != "rolling" or skill not in TUTORING + VISITING:
+        return None
+    if event.watched and event.notes.get("coding") == event.task["id"]:
+        return {
+            "decision": "block",
+            "reason": f"This is your coding session, so type /rolling:{skill} in the tutor's "
+            "window. If that has closed, open a new session and type it there first.",
+        }
+    files.write(event.clone.folder + "/hooks-seen", event.session)
+    if skill in TUTORING:
+        files.write(event.clone.folder + "/tutor", event.session)
+    elif not event.is_tutor:
+        event.note(**{skill: True})
+    return None
+
+
+def refuse_scheduling(event: Event) -> "Data | None":
+    """A scheduled skill reaches the hooks exactly as a typed one does, so stop it here."""
+    if event.tool not in ("CronCreate", "ScheduleWakeup"):
+        return None
+    first = "".join(event.input.get("prompt", "").split()[:1])
+    if first.startswith("/rolling:") or first in ("/lesson", "/task"):
+        return event.decide("deny", "Rolling Start's commands are typed, and cannot be scheduled.")
+    return None
+
+
+def bequeath(event: Event) -> None:
+    """`/clear` ends this session and starts another in the same process."""
+    if event.payload.get("reason") == "clear" and (event.is_tutor or event.notes):
+        files.write(_handover(event), event.session)
+
+
+def inherit(event: Event) -> None:
+    before = event.payload.get("source") == "clear" and read(_handover(event))
+    if not before:
+        return
+    files.remove(_handover(event))
+    if event.clone.tutor() == before:
+        files.write(event.clone.folder + "/tutor", event.session)
+        files.write(event.clone.folder + "/hooks-seen", event.session)
+    if notes := read(event.notes_file(before)):
+        files.write(event.notes_file(event.session), notes)
+
+
+def _handover(event: Event) -> str:
+    return f"{event.clone.folder}/notes/cleared-{os.environ.get('CLAUDE_PID', '')}"

@@ -1,0 +1,111 @@
+"""A small mapped clone, and sessions that send Claude Code's payloads to the real hook."""
+
+import json
+import os
+from pathlib import Path
+
+from rolling.learner import files, places
+
+MAP = """---
+name: Shop
+commands:
+  test: python3 -m pytest
+operations:
+  reset: make db-reset
+destructive: [reset]
+---
+## Regions
+- **billing**: tax.
+## Suggested courses
+### Generalist
+1. billing, working
+"""
+LESSON = "---\ntitle: Tax\nregion: billing\ndepth: working\n---\nTax.\n## Rubric\nRound once.\n"
+TAX = "def tax(amount):\n    return amount\n"
+FILES = {
+    ".rolling/map.md": MAP,
+    ".rolling/lessons/tax.md": LESSON,
+    ".rolling/tasks/round.md": "---\nlesson: tax\nfix: abc1234\n---\n",
+    ".gitignore": "*.cache\n",
+    "shop/billing/tax.py": TAX,
+    "shop/cart.py": "ITEMS = []\n",
+    "docs/notes.md": "Notes\n",
+}
+FIX = "3f9c2ab" + "0" * 33
+
+
+def folder_of(clone):
+    """Where the state of this worktree is kept."""
+    found = clone.git("rev-parse", "--git-dir", "--git-common-dir").split("\n")
+    return Path(places.worktree_dir(*(os.path.realpath(clone.root / each) for each in found)))
+
+
+def open_task(clone, paused=False, **changes):
+    task = {
+        "id": "t1",
+        "mode": "write",
+        "drafting": False,
+        "scope": ["shop/billing"],
+        "scaffold": [],
+        "held": ["tests/test_held.py"],
+        "return_ref": "main",
+        "return_commit": "77aa11b" + "0" * 33,
+        "fix": FIX,
+        "checks": ["python3 -m pytest"],
+        "commands": {"test": "python3 -m pytest", "reset": "make db-reset"},
+        **changes,
+    }
+    sheet = {"format": 1, "title": "Tax", "paused": paused, "card": "The card", "task": task}
+    files.write(folder_of(clone) / "sheet.json", json.dumps(sheet))
+
+
+class Window:
+    """One session."""
+
+    def __init__(self, clone, session, **env):
+        self.clone, self.session, self.env = clone, session, env
+
+    def send(self, event, cwd="", **fields):
+        where = str(self.clone.root / cwd)
+        payload = {"hook_event_name": event, "session_id": self.session, "cwd": where, **fields}
+        env = {"CLAUDE_PROJECT_DIR": str(self.clone.root), "CLAUDE_CODE_SESSION_ID": self.session}
+        out = self.clone.run("rolling-hook", stdin=json.dumps(payload), env={**env, **self.env})
+        return json.loads(out or "{}")
+
+    def type(self, skill):
+        self.send("UserPromptSubmit", prompt=f"/rolling:{skill}")
+        return self.send("UserPromptExpansion", command_name=f"rolling:{skill}")
+
+    def call(self, tool, extra=(), **given):
+        """The decision on a tool call, or None. Its reason is kept."""
+        answer = self.send("PreToolUse", tool_name=tool, tool_input=given, **dict(extra))
+        assert "systemMessage" not in answer, answer
+        decided = answer.get("hookSpecificOutput", {})
+        self.reason = decided.get("permissionDecisionReason")
+        return decided.get("permissionDecision")
+
+    def bash(self, command, **extra):
+        return self.call("Bash", extra, command=command)
+
+    def write(self, path, content="x", **extra):
+        return self.call("Write", extra, file_path=str(self.clone.root / path), content=content)
+
+    def misjudged(self, commands, decision):
+        return [command for command in commands if self.bash(command) != decision]
+
+    def log(self):
+        path = folder_of(self.clone).parents[1] / "sessions" / f"{self.session}.log"
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def mapped(clone):
+    """Gives the clone a map, and returns its tutor's session and another."""
+    clone.commit("Open the shop", FILES)
+    tutor = Window(clone, "tutor")
+    assert tutor.type("next") == {}
+    return tutor, Window(clone, "other")
+
+
+def lines(table):
+    """A table's commands, one a line, in which ⏎ is a line break."""
+    return [line.strip().replace("⏎", "\n") for line in table.strip().split("\n")]

@@ -1,0 +1,183 @@
+"""The log and the state guard of a coding session."""
+
+import json
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hooked import Window, lines, mapped, open_task
+from support import PLUGIN, Clone
+
+from rolling.learner import places
+
+
+@pytest.fixture
+def coder(clone):
+    _, other = mapped(clone)
+    open_task(clone, mode="direct")
+    return other
+
+
+def run(window, command):
+    """Run a command for real, and report it as Claude Code would."""
+    started = time.time()
+    done = subprocess.run(["sh", "-c", command], cwd=window.clone.root, capture_output=True)
+    window.send(
+        "PostToolUseFailure" if done.returncode else "PostToolUse",
+        tool_name="Bash",
+        tool_input={"command": command},
+        tool_response={"stdout": done.stdout.decode()},
+        duration_ms=(time.time() - started) * 1000,
+    )
+
+
+def told(window):
+    return [tuple(entry.values())[2:] for entry in window.log()]
+
+
+def test_a_turn_is_logged_without_contents_or_output(coder):
+    coder.send("UserPromptSubmit", prompt="Fix the tax\nplease")
+    edit = {"file_path": str(coder.clone.root / "shop/cart.py"), "new_string": "SECRET"}
+    coder.send("PostToolUse", cwd="docs", tool_name="Edit", tool_input=edit)
+    coder.send("PostToolUse", tool_name="Write", tool_input={"file_path": "/elsewhere/a"})
+    run(coder, "cat > shop/new.py <<'EOF'\nSECRET\nEOF")
+    run(coder, "echo 'SECRET' >> docs/notes.md")
+    run(coder, "grep 'SEC' docs/notes.md")
+    run(coder, "cd shop && python -m pytest --no-such-option")
+    coder.send("Stop", last_assistant_message="Done.")
+    assert told(coder) == [
+        ("prompt", "Fix the tax\nplease"),
+        ("edit", "shop/cart.py", "tool"),
+        ("edit", "shop/new.py", "shell"),
+        ("command", "cat > shop/new.py <<'EOF'\nEOF", True, False),
+        ("edit", "docs/notes.md", "shell"),
+        ("command", "echo '…' >> docs/notes.md", True, False),
+        ("command", "grep 'SEC' docs/notes.md", True, False),
+        ("command", "cd shop && python -m pytest --no-such-option", False, True),
+        ("reply", "Done."),
+    ]
+    assert {entry["task"] for entry in coder.log()} == {"t1"}
+
+
+def test_only_files_that_changed_count_as_shell_edits(coder):
+    time.sleep(1.1)  # the clone's own files must be older than the commands
+    run(coder, "false && touch docs/notes.md")
+    run(coder, "find shop -name 'tax.py' -exec touch {} +")
+    run(coder, "rm docs/notes.md; touch a.cache; rm a.cache")
+    assert [entry[1] for entry in told(coder) if entry[0] == "edit"] == [
+        "shop/billing/tax.py",
+        "docs/notes.md",
+    ]
+
+
+def test_what_is_not_logged(coder, clone, tmp_path):
+    clone.git("worktree", "add", "-q", tmp_path / "second")
+    tutor, away = Window(clone, "tutor"), Window(Clone(tmp_path / "second"), "away")
+    for window in (tutor, away):
+        window.send("UserPromptSubmit", prompt="Hello")
+    for prompt in ("/rolling:status", "<task-notification>\nA turn\n</task-notification>"):
+        coder.send("UserPromptSubmit", prompt=prompt)
+        coder.send("Stop", last_assistant_message="About the lesson")
+    for change in ({"mode": "write"}, {"mode": "direct", "paused": True}):
+        open_task(clone, **change)
+        coder.send("UserPromptSubmit", prompt="Hello")
+        assert coder.bash("git log --all") is None
+    assert tutor.log() == away.log() == coder.log() == []
+
+
+def test_lines_are_bounded_and_never_torn(coder):
+    def reply(number):
+        return coder.send("Stop", last_assistant_message=f"{number} " + "é" * 100_000)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(reply, range(32))) == [{}] * 32
+    assert sorted(int(entry["text"].split()[0]) for entry in coder.log()) == list(range(32))
+    assert {len(entry["text"]) for entry in coder.log()} == {4000}
+
+
+CLOSED = r"""
+cat .rolling/lessons/tax.md
+cd .rolling && head tasks/*
+cat .rolling/*/*.md
+wc < notes/tax.md
+ls ~/.claude/rolling/repos
+cat "$HOME"/.claude/roll*/repos/*/reference.md
+find ~ -name reference.md
+grep -rn Round .
+grep -R Round
+grep -rn --include='*.md' Round .
+rg --hidden Round
+rg Round .rolling
+git grep Round
+find . -type f -exec cat {} +
+git ls-files | xargs grep Round
+python3 -c "print(open('.rolling/lessons/tax.md').read())"
+rolling reveal
+sh -c 'X=1 /a/bin/rolling-map prove'
+claude -p /rolling:next
+git show HEAD:.rolling/lessons/tax.md
+git diff main
+git -C shop log -p HEAD..origin/main
+git show main:shop/billing/tax.py
+git diff refs/heads/main~1 -- shop
+git checkout main -- shop
+git show 3f9c2ab
+git show 77aa11b^
+git log --oneline --all
+git grep amount main -- shop
+git diff @{-1}
+git checkout -
+git reflog
+"""
+OPEN = r"""
+cat .rolling/map.md shop/billing/tax.py
+ls -la . ; find . -name '*.py'
+grep -rn amount shop
+grep -rn amount . --exclude-dir=.rolling
+grep -rn --include='*.py' amount .
+grep -rn rolling shop
+rg amount
+git grep main -- ':!.rolling'
+git grep amount -- '*.py'
+git ls-files | head
+find . -name '*.py' | xargs grep amount
+git log --oneline -5 --grep main
+git diff HEAD -- main
+git show HEAD:shop/main.py
+git add --all && git commit --all -m main
+git status; git diff; git branch
+echo rolling along the main road
+python3 -m pytest
+"""
+
+
+def test_the_shell_routes_to_the_lesson_are_closed_and_ordinary_work_is_not(coder, clone):
+    (clone.root / "notes").symlink_to(".rolling/lessons")
+    assert coder.misjudged(lines(CLOSED), "deny") == []
+    assert coder.misjudged(lines(OPEN), None) == []
+    assert Window(clone, "tutor").bash("git diff main; cat .rolling/tasks/*") is None
+
+
+def test_so_are_the_tools_and_the_reason_gives_nothing_away(coder):
+    reasons = []
+    for tool, given in [
+        ("Read", {"file_path": places.home() + "/repos/a/reference.md"}),
+        ("Read", {"file_path": str(PLUGIN / "skills/lesson/SKILL.md")}),
+        ("Edit", {"file_path": ".rolling/tasks/round.md"}),
+        ("Grep", {"pattern": "Round"}),
+        ("Grep", {"pattern": "Round", "path": "~", "glob": "*.py"}),
+        ("Glob", {"pattern": "~/.claude/**/*.md"}),
+        ("Glob", {"pattern": "*", "path": ".rolling/tasks"}),
+        ("Skill", {"skill": "rolling:lesson"}),
+        ("CronCreate", {"prompt": "/rolling:task"}),
+        ("Monitor", {"command": "rolling watch"}),
+        ("Bash", {"command": "git show 3f9c2ab"}),
+    ]:
+        assert coder.call(tool, **given) == "deny", given
+        reasons.append(coder.reason)
+    for word in ("lesson", "tax", "main", "3f9c", "answer", "tutor", "exercise"):
+        assert word not in json.dumps(reasons).lower()
+    for given in ({"path": "shop"}, {"glob": "!.rolling"}, {"type": "py"}):
+        assert coder.call("Grep", pattern="Round", **given) is None
+    assert coder.call("Glob", pattern="**/*.py") is coder.call("Skill", skill="review") is None
