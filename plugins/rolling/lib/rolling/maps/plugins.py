@@ -30,6 +30,10 @@ class Plugin:
     ref: str  # the release that the map describes
     commit: str  # that release's commit, for a clone without tags
 
+    def release(self, repo: Repo) -> str | None:
+        """The commit that the map describes, if the clone has it."""
+        return next(filter(None, map(repo.commit_of, filter(None, (self.ref, self.commit)))), None)
+
     def serves(self, addresses: list[str]) -> bool:
         patterns = [
             address(repo) or repo.lower().strip("/").removesuffix(".git") for repo in self.repos
@@ -55,11 +59,16 @@ def plugin_at(folder: Path) -> Plugin | None:
     )
 
 
+def home() -> Path:
+    """Where Claude Code keeps plugins and their data."""
+    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    return Path(os.path.expanduser(moved)) if moved else Path(config_dir(), "plugins")
+
+
 def installed() -> list[Plugin]:
     """Each map plugin that has registered itself and is still on disk."""
-    base = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or os.path.join(config_dir(), "plugins")
     registered = []
-    for file in sorted(Path(base).expanduser().glob("data/*/root")):
+    for file in sorted(home().glob("data/*/root")):
         try:
             root = os.fsdecode(file.read_bytes()).rstrip("\r\n")
             plugin = plugin_at(Path(root)) if os.path.isabs(root) else None

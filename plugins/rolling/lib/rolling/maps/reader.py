@@ -28,18 +28,18 @@ def read(folder: Path) -> Map:
     if len(lesson_files) + len(task_files) > FILE_LIMIT:
         message = f"The map is over the limit of {FILE_LIMIT:,} lessons and tasks."
         return Map(folder, folder.name, problems=[Problem(folder / "map.md", 1, message)])
-    overview = _load(folder, folder / "map.md")
+    overview = load(folder, folder / "map.md")
     slugs = dict.fromkeys(file.stem for file in lesson_files)
     map_ = read_overview(overview, folder, slugs)
     if map_ is None:
         return Map(folder, folder.name, problems=problems + overview.problems)
     if not slugs:
         overview.error(1, "The map has no lessons. Add one as `lessons/<slug>.md`.")
-    lessons = {file.stem: _load(folder, file) for file in lesson_files}
+    lessons = {file.stem: load(folder, file) for file in lesson_files}
     map_.lessons = {slug: lesson_from(found, map_, slugs) for slug, found in lessons.items()}
     for ring in cycles(map_.lessons):
         _report_cycle(lessons[ring[0]], ring)
-    tasks = [_load(folder, file) for file in task_files]
+    tasks = [load(folder, file) for file in task_files]
     _add_tasks(map_, tasks)
     for document in (overview, *lessons.values(), *tasks):
         problems += sorted(document.problems, key=lambda problem: problem.line)
@@ -53,7 +53,8 @@ def read_lesson(text: str, file: Path, map_: Map) -> tuple[Lesson, list[Problem]
     return lesson_from(document, map_, map_.lessons), document.problems
 
 
-def _load(folder: Path, file: Path) -> Document:
+def load(folder: Path, file: Path) -> Document:
+    """One of the map's files, unless it is a link to something outside the map."""
     reason = os.path.islink(file) and paths.escape(folder, str(file.relative_to(folder)))
     if reason:
         return frontmatter.unreadable(file, 1, f"This file {reason}. Keep it inside the map.")

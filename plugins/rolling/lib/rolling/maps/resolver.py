@@ -20,7 +20,15 @@ def resolve(repo: Repo) -> Map:
     """The clone's map, fit to teach from."""
     map_ = read(require(repo))
     map_.problems += escapes(map_, repo.root)
-    errors = [str(problem) for problem in map_.problems if problem.error]
+    refuse_errors(map_.problems)
+    plugin = plugins.plugin_at(map_.folder)
+    notice = behind(repo, plugin) if plugin else _newer_plugin(map_.folder)
+    map_.notices += [notice] if notice else []
+    return map_
+
+
+def refuse_errors(problems: list[Problem]) -> None:
+    errors = [str(problem) for problem in problems if problem.error]
     if errors:
         more = len(errors) - _MOST_ERRORS
         listed = errors[:_MOST_ERRORS] + ([f"and {more} more"] if more > 0 else [])
@@ -28,10 +36,6 @@ def resolve(repo: Repo) -> Map:
             "\n".join(["The map has errors:", *listed]),
             "Correct those lines, or tell the map's author. `rolling-map check` lists every fault.",
         )
-    plugin = plugins.plugin_at(map_.folder)
-    notice = behind(repo, plugin) if plugin else _newer_plugin(map_.folder)
-    map_.notices += [notice] if notice else []
-    return map_
 
 
 def require(repo: Repo) -> Path:
@@ -89,7 +93,7 @@ def behind(repo: Repo, plugin: Plugin) -> str | None:
     """A warning if the checkout does not hold the release that the plugin's map describes."""
     if not plugin.ref:
         return None
-    commit = repo.commit_of(plugin.ref) or (plugin.commit and repo.commit_of(plugin.commit))
+    commit = plugin.release(repo)
     if commit and repo.is_ancestor(commit, "HEAD"):
         return None
     # An exercise's branch starts in the past on purpose.

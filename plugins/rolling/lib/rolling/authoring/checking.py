@@ -1,0 +1,115 @@
+"""Checks a map against itself, and against today's code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolling.authoring import drift, packaging
+from rolling.authoring.references import References, Source
+from rolling.authoring.writing import put
+from rolling.maps import frontmatter, plugins, reader, resolver
+from rolling.maps.fields import unknown
+from rolling.maps.model import DEPTHS, Map, Problem
+from rolling.maps.pointers import links
+from rolling.repo.git import Repo
+from rolling.text import listing
+
+
+@dataclass
+class Report:
+    map: Map
+    problems: list[Problem]  # by file and line; those that are errors fail the check
+    renames: dict[Path, dict[str, str]] = field(default_factory=dict)  # by file, old path to new
+
+
+def check(folder: Path, repo: Repo | None) -> Report:
+    """Every fault in the map. With no `repo`, only those that need no clone."""
+    map_ = reader.read(folder)
+    problems = [Problem(p.file, p.line, p.message, p.error or p.strict) for p in map_.problems]
+    sources = list(_sources(map_))
+    problems += [*_dead_links(map_, sources), *_empty_regions(map_, sources)]
+    if (folder / plugins.MANIFEST).exists():
+        problems += packaging.plugin_problems(map_)
+    renames = {}
+    if repo:
+        references = References(repo, map_, sources)
+        problems += resolver.escapes(map_, repo.root) + references.problems()
+        problems += _stale(repo, map_, references)
+        renames = references.renames
+    problems = sorted(
+        dict.fromkeys(problems), key=lambda p: (p.file.name != "map.md", str(p.file), p.line)
+    )
+    return Report(map_, problems, renames)
+
+
+def repair(report: Report) -> None:
+    """Rewrite each moved path where it stands as a word of its own, and no other byte."""
+    for file, renames in report.renames.items():
+        olds = "|".join(map(re.escape, sorted(renames, key=len, reverse=True)))
+        text = file.read_bytes().decode()
+        cut = sum(map(len, re.findall(r"[^\r\n]*(?:\r\n|\r|\n)", text)[: _body_line(file) - 1]))
+        # In the body only a pointer is rewritten, since prose may tell of the old name.
+        head = re.compile(rf"""(?<=[\s\[,"'])(?:\./)?({olds})(?=/?[\s\],"']|::)""")
+        body = re.compile(rf"(?<=`)({olds})(?=[`:#])")
+        parts = (_swap(head, text[:cut], renames), _swap(body, text[cut:], renames))
+        put(file, "".join(parts).encode())
+
+
+def _swap(pattern: re.Pattern[str], text: str, renames: dict[str, str]) -> str:
+    return pattern.sub(lambda found: renames[found[1]], text)
+
+
+def _body_line(file: Path) -> int:
+    return frontmatter.load(file).body_line
+
+
+def _sources(map_: Map) -> Iterator[Source]:
+    if not map_.regions and not map_.lessons:
+        return
+    owners = [Source(map_.folder / "map.md", map_.mentions)]
+    owners += [Source(lesson.file, lesson.mentions) for lesson in map_.lessons.values()]
+    owners += [Source(task.file, task.mentions, task) for task in map_.tasks.values() if task.file]
+    for source in owners:
+        document = reader.load(map_.folder, source.file)
+        source.text = "\n" * (document.body_line - 1) + "\n".join(document.body)
+        yield source
+
+
+def _dead_links(map_: Map, sources: list[Source]) -> Iterator[Problem]:
+    for source in sources:
+        for slug, line in links(source.text) if "[[" in source.text else []:
+            if slug not in map_.lessons:
+                message = unknown(slug, "a lesson, so this link is dead", map_.lessons)
+                yield Problem(source.file, line, message)
+
+
+def _empty_regions(map_: Map, sources: list[Source]) -> Iterator[Problem]:
+    """A learner who picks one of these is sent nowhere."""
+    served = {
+        (one.region, d) for one in map_.lessons.values() for d in DEPTHS[DEPTHS.index(one.depth) :]
+    }
+    wanted = dict.fromkeys(step for course in map_.courses for step in course.regions.items())
+    for region in map_.regions if map_.lessons else []:
+        empty = [d for d in DEPTHS if (region, d) not in served]
+        if len(empty) == len(DEPTHS):
+            message = f"The region `{region}` has no lessons."
+        elif asked := [depth for depth in empty if (region, depth) in wanted]:
+            message = f"A course has `{region}` at `{asked[-1]}`, where it has no lessons."
+        else:
+            continue
+        lines = enumerate(sources[0].text.lower().split("\n"), 1)
+        line = next((n for n, text in lines if re.match(rf"\W+{re.escape(region)}\b", text)), 1)
+        yield Problem(sources[0].file, line, message, error=False)
+
+
+def _stale(repo: Repo, map_: Map, references: References) -> Iterator[Problem]:
+    plugin = plugins.plugin_at(map_.folder)
+    release = plugin.release(repo) if plugin else None
+    pointed = {one.file: references.pointed.get(one.file, set()) for one in map_.lessons.values()}
+    since = f"since {plugin.ref}" if plugin and release else "since this lesson was last edited"
+    for file, (lines, paths) in drift.rewritten(repo, pointed, release).items():
+        message = f"{lines} lines have changed in {listing(paths, 3)} {since}. Read it again."
+        yield Problem(file, 1, message, error=False)

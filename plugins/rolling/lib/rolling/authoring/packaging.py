@@ -1,0 +1,220 @@
+"""Moves a map between its two homes: a repository's `.rolling/`, and a plugin."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rolling.authoring import settings
+from rolling.authoring.writing import load_json, part, put, save_json
+from rolling.errors import Refusal
+from rolling.maps import paths, plugins, reader, resolver
+from rolling.maps.model import Map, Problem
+from rolling.maps.plugins import Plugin
+from rolling.repo.git import Repo
+from rolling.text import fenced, listing
+
+HOOKS = "hooks/hooks.json"
+# Renamed into place, because the tutor's own hooks read the file while this one runs.
+REGISTER = (
+    '[ -n "$CLAUDE_PLUGIN_DATA" ] && mkdir -p "$CLAUDE_PLUGIN_DATA" && cd "$CLAUDE_PLUGIN_DATA" && '
+    'printf \'%s\\n\' "$CLAUDE_PLUGIN_ROOT" >"root.$$" && mv -f "root.$$" root || true'
+)
+# SessionStart does not fire for a plugin that is installed in the middle of a session.
+_EVENTS: dict[str, dict[str, str]] = {
+    "SessionStart": {},
+    "UserPromptExpansion": {"matcher": "^rolling"},
+}
+_BEGIN, _END = "<!-- rolling-map package: begin -->", "<!-- rolling-map package: end -->"
+
+
+@dataclass
+class Wishes:
+    """What the author asked for. The rest is kept from the manifest, or worked out."""
+
+    name: str | None = None
+    repo: str | None = None
+    ref: str | None = None
+    version: str | None = None
+    replace: bool = False
+
+
+def package(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> Plugin:
+    """Make or refresh a plugin in `target`, which may be the map's own folder."""
+    resolver.refuse_errors(unportable(map_))
+    in_place = target.resolve() == map_.folder.resolve()
+    if not in_place and any(target.glob("[!.]*")) and not plugins.plugin_at(target):
+        raise Refusal(f"{target} holds other files.", "Name a new folder, or a map plugin's.")
+    if (repo.root / ".rolling").resolve() in (target.resolve(), *target.resolve().parents):
+        raise Refusal("A plugin cannot be made in `.rolling/`.", "Name a folder outside it.")
+    manifest, hooks = _manifest(repo, map_, target, wishes), _hooks(target / HOOKS)
+    _mirror(map_, target, wishes.replace)
+    save_json(target / plugins.MANIFEST, manifest)
+    save_json(target / HOOKS, hooks)
+    plugin = plugins.plugin_at(target)
+    assert plugin
+    _write_readme(plugin, map_)
+    return plugin
+
+
+def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
+    """Copy a plugin's map into the repository, stamped with where it came from."""
+    map_, target = reader.read(plugin.folder), repo.root / ".rolling"
+    resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
+    if reason := paths.escape(repo.root, ".rolling"):
+        raise Refusal(f"`.rolling` {reason}.", "Move it aside, then run the command again.")
+    if replace and repo.git("status", "--porcelain", "--ignored", "-uall", "--", ".rolling"):
+        raise Refusal(
+            "`.rolling/` holds changes that are not committed, and replacing it would lose them.",
+            "Commit them or move them aside, then run the command again.",
+        )
+    _mirror(map_, target, replace)
+    stamp = {"plugin": plugin.name, "version": plugin.version, "ref": plugin.ref}
+    save_json(target / plugins.STAMP, stamp)
+    return map_
+
+
+def unportable(map_: Map) -> list[Problem]:
+    """Commands that run a script of the map's, which a plugin cannot put in the learner's tree."""
+    shells = {**map_.commands, **map_.operations}
+    file = map_.folder / "map.md"
+    lines = file.read_bytes().decode().lower().split("\n") if shells else []
+    return [
+        Problem(
+            file,
+            next((n for n, line in enumerate(lines, 1) if line.strip().startswith(f"{key}:")), 1),
+            f"`{key}` runs a file in `.rolling/`, which a plugin's learners will not have. "
+            "Spell out its commands, or use a script of the repository's.",
+        )
+        for key, shell in shells.items()
+        if ".rolling/" in shell
+    ]
+
+
+def plugin_problems(map_: Map) -> list[Problem]:
+    """What would keep a map plugin from being found, or from working."""
+    found = unportable(map_)
+    if not plugins.plugin_at(map_.folder):
+        message = 'This must be JSON with `"metadata": {"rolling": {"repo": "host/owner/name"}}`.'
+        found.append(Problem(map_.folder / plugins.MANIFEST, 1, message))
+    hooks = plugins.json_object(map_.folder / HOOKS).get("hooks")
+    for event in _EVENTS:
+        if not isinstance(hooks, dict) or not hooks.get(event):
+            message = f"No {event} hook registers the map. Run `rolling-map package` on its folder."
+            found.append(Problem(map_.folder / HOOKS, 1, message))
+    return found
+
+
+def _carried(map_: Map) -> dict[str, Path]:
+    """The map's own files by relative path, without whatever else shares its folder."""
+    found = {"map.md": map_.folder / "map.md"} if (map_.folder / "map.md").exists() else {}
+    starters = [task.starter for task in map_.tasks.values() if task.starter]
+    for top in (map_.folder / "lessons", map_.folder / "tasks", *starters):
+        for file in sorted(top.rglob("*")):
+            if file.is_file() and file.name != ".DS_Store" and file.parent.name != "__pycache__":
+                found[os.path.relpath(file, map_.folder)] = file
+    return found
+
+
+def _mirror(map_: Map, target: Path, replace: bool) -> None:
+    new, old = _carried(map_), _carried(reader.read(target))
+    for folder in (map_.folder, target):
+        for name in {**new, **old}:
+            if reason := paths.escape(folder, name):
+                raise Refusal(f"{folder / name} {reason}.", "Keep the map's files inside it.")
+    old.update({name: target / name for name in new if (target / name).exists()})
+    lost = [
+        n for n, file in old.items() if n not in new or file.read_bytes() != new[n].read_bytes()
+    ]
+    if lost and not replace:
+        raise Refusal(
+            f"{target} already holds a map, and it differs in: {listing(lost)}.",
+            "To overwrite or remove those files, run the command again with --replace.",
+        )
+    for name, file in new.items():
+        if name in lost or name not in old:
+            put(target / name, file.read_bytes(), like=file)
+    for name in lost:
+        if name not in new:
+            old[name].unlink()
+
+
+def _manifest(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> dict[str, Any]:
+    file = target / plugins.MANIFEST
+    manifest = load_json(file)
+    name = (
+        wishes.name or manifest.get("name") or "-".join(re.findall("[a-z0-9]+", map_.name.lower()))
+    )
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or name in ("rolling", "rolling-author"):
+        raise Refusal(f"`{name}` cannot name the plugin.", "Give --name, like `my-project`.")
+    manifest["name"] = name
+    manifest.setdefault("version", None)
+    manifest.setdefault("description", f"A Rolling Start map of {map_.name}")
+    manifest.setdefault("author", {"name": f"The authors of the {map_.name} map"})
+    declared = part(part(manifest, "metadata", {}, file), "rolling", {}, file)
+    declared["repo"] = _pattern(repo, wishes.repo or declared.get("repo"))
+    ref = wishes.ref or declared.get("ref") or repo.ask("describe", "--tags", "--abbrev=0")
+    if ref:
+        commit = repo.commit_of(str(ref))
+        if not commit:
+            raise Refusal(f"`{ref}` is not in this clone.", "Fetch it, or give another --ref.")
+        declared.update(ref=ref, commit=commit)
+    release = re.fullmatch(r"v?(\d+\.\d+\.\d+)", str(ref))
+    manifest["version"] = (
+        wishes.version or manifest["version"] or (release[1] if release else "0.1.0")
+    )
+    return manifest
+
+
+def _pattern(repo: Repo, given: Any) -> Any:
+    if given:
+        return (plugins.address(given) or given) if isinstance(given, str) else given
+    # In a fork, `upstream` is the repository that everyone else has.
+    urls = [repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin")]
+    found = [plugins.address(url) for url in urls if url] + list(plugins.remotes(repo))
+    if not any(found):
+        raise Refusal(
+            "This clone has no remote that says which repository the map is for.",
+            "Give --repo host/owner/name, such as `github.com/acme/shop`.",
+        )
+    return next(filter(None, found))
+
+
+def _hooks(file: Path) -> dict[str, Any]:
+    found = load_json(file)
+    for event, matcher in _EVENTS.items():
+        groups = part(part(found, "hooks", {}, file), event, [], file)
+        group = {**matcher, "hooks": [{"type": "command", "command": REGISTER}]}
+        if group not in groups:
+            groups.append(group)
+    return found
+
+
+def _write_readme(plugin: Plugin, map_: Map) -> None:
+    """Only the part between the markers is ours. The author may write around it."""
+    release = f" at {plugin.ref}" if plugin.ref else ""
+    parts = [
+        f"## Install\n\nThis plugin holds a Rolling Start map of `{plugin.repos[0]}`{release}. "
+        "In Claude Code, in a clone of that repository, with the name of the marketplace that "
+        "lists this plugin for MARKETPLACE:",
+        fenced(
+            f"/plugin install {settings.TUTOR}\n/plugin install {plugin.name}@MARKETPLACE\n/rolling:start"
+        ),
+    ]
+    if rules := settings.ask_rules(map_):
+        parts += [
+            "Some of the project's operations destroy data, and a plugin cannot ship permission "
+            "rules. To be asked before each, even with hooks off, add these to "
+            "`.claude/settings.local.json` in the clone:",
+            fenced(json.dumps({"permissions": {"ask": rules}}, indent=2), "json"),
+        ]
+    file = plugin.folder / "README.md"
+    old = file.read_bytes() if file.exists() else f"# The {map_.name} map\n".encode()
+    before, marked, rest = old.partition(_BEGIN.encode())
+    _, closed, after = rest.partition(_END.encode())
+    ours = "\n\n".join([_BEGIN, *parts, _END]).encode()
+    put(file, before + (ours if marked else b"\n" + ours) + (after if closed else b"\n" + rest))
