@@ -21,8 +21,11 @@ _INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the run
 def environment(launch: Launch, report: Path) -> dict[str, str]:
     if launch.runner == "pytest":
         flags = [f"--junitxml={report}", "--maxfail=0", "--continue-on-collection-errors"]
-        settings = ["junit_family=xunit1", "junit_logging=no", f"cache_dir={report.parent}/cache"]
-        return _added("PYTEST_ADDOPTS", shlex.join([*flags, *("-o" + s for s in settings)]))
+        return {
+            **_added("PYTEST_ADDOPTS", shlex.join([*flags, "-o", "junit_family=xunit1"])),
+            # Moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
+            "TOX_ENV_DIR": str(report.parent),
+        }
     if launch.runner == "unittest":
         return _added("PYTHONPATH", str(_INSIDE), os.pathsep)
     if launch.runner in ("jest", "vitest"):

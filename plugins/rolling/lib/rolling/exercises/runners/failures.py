@@ -22,7 +22,7 @@ _SIGNS = {
     ],
     "import": [
         r"No module named '?([\w.]+)|Cannot find (?:module|package) ['\"]([^'\"]+)",
-        r"Failed to (?:resolve import \"|load url )([^\s\"]+)|Could not find '([^']+)'",
+        r"Failed to (?:resolve import \"|load url )([^\s\"]+)|^Could not find '([^']+)'",
         r"no required module provides package ([^\s;]+)|package (\S+) is not in (?:std|GOROOT)",
         r"file not found for module `(\w+)`|no non-test Go files in|file or directory not found",
     ],
@@ -42,7 +42,10 @@ _SIGNS = {
         r"(?:.*? named|.*?) `(?:\w+::)*(\w+)`",
         r"error\[E0061\](?s:.*?)\bfn (\w+)",
     ],
-    "syntax": [r"\b(?:Syntax|Indentation|Tab)Error\b|Transform failed|Parse failure|error TS\d+"],
+    "syntax": [
+        r"\b(?:Syntax|Indentation|Tab)Error\b|error TS\d+",
+        r"Transform failed|Parse failure|Failed to parse source|PARSE_ERROR",
+    ],
 }
 _PATTERNS = {kind: re.compile("|".join(signs), re.M) for kind, signs in _SIGNS.items()}
 _ASSERTION = re.compile(r"\s*(assert\b|Assertion|Failed: |Error: expect\(|\S*Assertion\w*Error)")

@@ -112,7 +112,7 @@ def _cargo_target(run: Run, target: str | None, text: str) -> None:
 
 
 def _sections(heading: str, text: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Each match of `heading`, with the text from it to the next."""
+    """Each match of `heading`, with the text from it to the next, or to where output was cut."""
     found = list(re.finditer(heading, text, re.M))
     for match, end in zip(found, [*(later.start() for later in found[1:]), len(text)]):
-        yield match, text[match.end() : end]
+        yield match, text[match.end() : end].partition("\n[cut: ")[0]

@@ -1,0 +1,155 @@
+"""One tiny project for each test runner. Its `tax` halves a number that it should double."""
+
+import json
+import os
+from dataclasses import dataclass, field
+
+from support import NODE_MODULES, need
+
+WRONG, RIGHT = "n / 2", "n * 2"
+
+
+@dataclass
+class Project:
+    shell: str  # the map's test command
+    source: str
+    code: str  # the source file's text
+    test: str
+    frame: str  # the test file's text, with CASES where its tests go
+    case: str  # one test, with NAME, IN and OUT
+    test_id: str  # with NAME
+    files: dict = field(default_factory=dict)
+    needs: tuple = ()
+
+    def tests(self, *cases):
+        """The test file, with a test for each (name, input, expected output)."""
+        texts = (
+            self.case.replace("NAME", name).replace("IN", str(given)).replace("OUT", str(wanted))
+            for name, given, wanted in cases
+        )
+        return {self.test: self.frame.replace("CASES", "".join(texts))}
+
+    def id(self, name):
+        return self.test_id.replace("NAME", name)
+
+    def create(self, clone):
+        """Write the project with its bug, and one test that passes all the same."""
+        for program in self.needs:
+            need(program)
+        ignored = {".gitignore": "node_modules\ntarget\nCargo.lock\n__pycache__\n"}
+        clone.write({**ignored, **self.files, self.source: self.code, **self.tests(ZERO)})
+        if {"jest", "vitest"} & set(self.needs):
+            # A link to each package and not to the whole folder, so that caches stay in the clone.
+            (clone.root / "node_modules").mkdir()
+            for name in (".bin", "jest", "vitest"):
+                os.symlink(NODE_MODULES / name, clone.root / "node_modules" / name)
+        return self
+
+    @property
+    def solution(self):
+        return {self.source: self.code.replace(WRONG, RIGHT)}
+
+    @property
+    def fix(self):
+        """The solution, and the test `doubles` that needs it."""
+        return {**self.solution, **self.tests(ZERO, DOUBLES)}
+
+
+ZERO, DOUBLES = ("zero", 0, 0), ("doubles", 4, 8)
+
+
+def package(script, **more):
+    return json.dumps({"private": True, "scripts": {"test": script}, **more})
+
+
+_PYTHON = f"def tax(n):\n    return {WRONG}\n"
+_MODULE = f"export function tax(n) {{\n  return {WRONG};\n}}\n"
+_EXPECT = '\ntest("NAME", () => {\n  expect(tax(IN)).toBe(OUT);\n});\n'
+_ROUTE = "apps/web/app/[locale]/(shop)"
+
+PROJECTS = {
+    "pytest": Project(
+        "python3 -m pytest",
+        "shop/tax.py",
+        _PYTHON,
+        "tests/test_tax.py",
+        "from shop.tax import tax\nCASES",
+        "\n\ndef test_NAME():\n    assert tax(IN) == OUT\n",
+        "tests/test_tax.py::test_NAME",
+    ),
+    "unittest": Project(
+        "python3 -m unittest discover -s tests",
+        "shop/tax.py",
+        _PYTHON,
+        "tests/test_tax.py",
+        "import unittest\n\nfrom shop.tax import tax\n\n\nclass Tax(unittest.TestCase):CASES",
+        "\n    def test_NAME(self):\n        self.assertEqual(tax(IN), OUT)\n",
+        "test_tax.Tax.test_NAME",
+    ),
+    "vitest": Project(
+        "pnpm --filter web test",
+        f"{_ROUTE}/tax.js",
+        _MODULE,
+        f"{_ROUTE}/tax.test.js",
+        'import { expect, test } from "vitest";\nimport { tax } from "./tax.js";\nCASES',
+        _EXPECT,
+        f"{_ROUTE}/tax.test.js > NAME",
+        {
+            "package.json": '{"private": true}',
+            "pnpm-workspace.yaml": "packages:\n  - apps/*\n",
+            "apps/web/package.json": package("vitest", name="web", type="module"),
+        },
+        ("node", "pnpm", "vitest"),
+    ),
+    "jest": Project(
+        "npm test",
+        "src/[id]/(a)/tax.js",
+        f"exports.tax = function (n) {{\n  return {WRONG};\n}};\n",
+        "src/[id]/(a)/tax.test.js",
+        'const { tax } = require("./tax");\nCASES',
+        _EXPECT,
+        "src/[id]/(a)/tax.test.js > NAME",
+        {"package.json": package("jest")},
+        ("node", "npm", "jest"),
+    ),
+    "node:test": Project(
+        "node --test",
+        "src/[id]/tax.mjs",
+        _MODULE,
+        "src/[id]/tax.test.mjs",
+        'import assert from "node:assert";\nimport { describe, test } from "node:test";\n'
+        'import { tax } from "./tax.mjs";\nCASES',
+        '\ntest("NAME", () => {\n  assert.equal(tax(IN), OUT);\n});\n',
+        "src/[id]/tax.test.mjs > NAME",
+        needs=("node",),
+    ),
+    "go": Project(
+        "go test ./...",
+        "tax/tax.go",
+        f"package tax\n\nfunc Tax(n int) int {{\n\treturn {WRONG}\n}}\n",
+        "tax/tax_test.go",
+        'package tax\n\nimport "testing"\nCASES',
+        '\nfunc Test_NAME(t *testing.T) {\n\tif Tax(IN) != OUT {\n\t\tt.Fatal("wrong")\n\t}\n}\n',
+        "shop/tax::Test_NAME",
+        {"go.mod": "module shop\n\ngo 1.20\n"},
+        ("go",),
+    ),
+    "cargo": Project(
+        "cargo test --workspace",
+        "crates/shop/src/lib.rs",
+        f"pub fn tax(n: i32) -> i32 {{\n    {WRONG}\n}}\n",
+        "crates/shop/tests/tax.rs",
+        "use shop::tax;\nCASES",
+        "\n#[test]\nfn NAME() {\n    assert_eq!(tax(IN), OUT);\n}\n",
+        "tax::NAME",
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["crates/shop"]\nresolver = "2"\n',
+            "crates/shop/Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n'
+            'edition = "2021"\n',
+        },
+        ("cargo",),
+    ),
+}
+
+# Each test has a new home folder, and Go would compile its standard library again for each.
+os.environ.setdefault("GOCACHE", str(NODE_MODULES.parents[1] / "go-cache"))

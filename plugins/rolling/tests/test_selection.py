@@ -1,0 +1,181 @@
+"""What a file is, which command runs it, and cutting tests out of it."""
+
+import pytest
+from projects import package
+
+from rolling.exercises.kinds import kind
+from rolling.exercises.runners import Command, detect, select, without
+
+KINDS = {
+    "test": "tests/test_a.py app/tests.py a_test.go tests/a.rs src/a/tests.rs app/[id]/a.test.tsx"
+    " src/__tests__/a.js test/a.js src/test/java/TaxTest.java spec/a_spec.rb",
+    "support": "conftest.py tests/util.py a/testdata/a_test.go tests/fixtures/package.json"
+    " tests/common/mod.rs a/__snapshots__/a.test.ts.snap test/helpers.js apps/web/src/test/setup.ts"
+    " apps/web/src/test/empty-module.ts tests/__init__.py",
+    "doc": "README CHANGES.rst docs/conf.py examples/a.md",
+    "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml",
+    "schema": "prisma/models/a.prisma shop/migrations/0001.py",
+    "config": ".rolling/map.md .github/workflows/ci.yml .gitignore tsconfig.json",
+    "source": "src/click/testing.py latest.py contest.go src/history.py src/spec/a.ts Latest.java",
+}
+
+
+@pytest.mark.parametrize("expected", KINDS)
+def test_kinds(expected):
+    assert [path for path in KINDS[expected].split() if kind(path) != expected] == []
+
+
+@pytest.fixture
+def root(clone):
+    clone.write(
+        {
+            "package.json": package("turbo test"),
+            "apps/web/package.json": package("vitest run", name="@shop/web"),
+            "apps/old/package.json": package("jest && tsc", name="old"),
+            "apps/bad/package.json": "[",
+            "Makefile": "check: lint unit\nlint:\n\truff .\nunit:\n\tgo test \\\n\t  ./...\n",
+            "pkg/tests/__init__.py": "",
+        }
+    )
+    return clone.root
+
+
+@pytest.mark.parametrize(
+    ("shell", "runner"),
+    [
+        ("uv run --with pytest pytest -q", "pytest"),
+        ("pip install pytest && python -m unittest", "unittest"),
+        ("cargo +nightly test", "cargo"),
+        ("node --import tsx --test", "node:test"),
+        ("pnpm -F @shop/web test", "vitest"),
+        ("yarn workspace old test", "jest"),
+        ("npm test -w apps/web", "vitest"),
+        ("npm test", "vitest"),
+        ("make check", "go"),
+        ("make lint", None),
+        ("ruff check tests/pytest_helpers", None),
+        ("echo 'unclosed", None),
+    ],
+)
+def test_detect(root, shell, runner):
+    assert detect(root, Command(shell, root="apps/web" if shell == "npm test" else "")) == runner
+
+
+@pytest.mark.parametrize(
+    ("shell", "path", "text", "words"),
+    [
+        ("cd apps/web && npm test 2>&1", "apps/web/a.test.ts", "", "a.test.ts"),
+        ("pnpm --filter old test", "apps/old/a.test.js", "", ""),
+        ("pytest | tee log", "test_a.py", "", ""),
+        ("python -m unittest", "pkg/tests/test_a.py", "class A", "pkg.tests.test_a"),
+        ("python -m unittest", "tests/test_a.py", "class A", "discover -s tests -p test_a.py"),
+        ("go test", "a/a_test.go", "func TestMain(\nfunc TestA(", "./a -run ^(TestA)$"),
+        ("go test", "a/a_test.go", "func TestA(\nfunc (s *S) TestB(", "./a"),
+        ("cargo test", "src/tax/mod.rs", "", "tax::"),
+        ("cargo test -p a", "crates/a/tests/it/main.rs", "", "--test it"),
+        ("./run-tests", "spec/a_spec.rb", "", "spec/a_spec.rb"),
+    ],
+)
+def test_words(root, shell, path, text, words):
+    assert select(root, {"test": Command(shell)}, {path: text}) == [("test", tuple(words.split()))]
+
+
+def test_each_file_goes_to_its_nearest_plain_unit_command(root):
+    commands = {
+        "lint": Command("ruff check"),
+        "test-integration": Command("pytest -m slow", root="api"),
+        "test-browser": Command("playwright test"),
+        "coverage": Command("pytest --cov"),
+        "python": Command("pytest"),
+        "all": Command("vitest"),
+        "web": Command("pnpm --filter web test"),
+    }
+    tests = dict.fromkeys(["api/test_a.py", "apps/web/a.test.ts", "b.test.ts", "a_test.go"], "")
+    tests["apps/web/login.spec.ts"] = 'import { test } from "@playwright/test";'
+    assert select(root, commands, tests) == [
+        ("python", ("api/test_a.py",)),
+        ("web", ("a.test.ts",)),
+        ("all", ("b.test.ts",)),
+    ]
+
+
+# Lines that start with a minus are those to be cut.
+CUTS = {
+    "test_a.py": (
+        ["test_a.py::test_each[1.5-a::b]", "test_a.py::Gone::test_same"],
+        """import pytest
+-
+-# The half cent.
+-@pytest.mark.parametrize("n", [
+-    1,
+-])
+-async def test_each(n):
+-    assert '''
+-text''' # why
+-
+-class Gone:
+-    def test_same(self): pass
+
+class Kept:
+    def test_same(self): pass
+""",
+    ),
+    "a.test.tsx": (
+        ["a.test.tsx > gone > it's same", "a.test.tsx > kept > adds 1 to x"],
+        """const a = /test\\(["']/;
+-describe("gone", () => {
+-  it('it\\'s same', () => { expect(`)${a}`).toMatch(/[(]/); });
+-});
+describe("kept", () => {
+  it("it's same", () => {});
+-
+-  // The half cent.
+-  it.each([[1, ")"]])("adds %i to $name", (n) => {
+-    render(<p>Don't</p>);
+-  });
+});
+""",
+    ),
+    "a_test.go": (
+        ["example.com/a/b::TestGone/case_1"],
+        """package a
+
+import (
+	_ "embed"
+-	"net/url"
+	"testing"
+)
+
+func TestKept(t *testing.T) {} // no url.Parse here
+-
+-// TestGone is the half cent.
+-func TestGone(t *testing.T) {
+-	url.Parse(`
+-}`)
+-}
+""",
+    ),
+    "a.rs": (
+        ["shop::tests::gone"],
+        """mod tests {
+    fn kept<'a>(text: &'a str) {}
+-
+-    #[test]
+-    #[should_panic(expected = "]")]
+-    fn gone() {
+-        let _ = ('}', r#"}"}"#);
+-    }
+}
+""",
+    ),
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("path", CUTS)
+def test_without(path, newline):
+    ids, marked = CUTS[path]
+    lines = marked.split("\n")
+    text = newline.join(line.removeprefix("-") for line in lines)
+    assert without(path, text, ids) == newline.join(x for x in lines if not x.startswith("-"))
+    assert without(path, text, ["elsewhere::absent"]) == text
