@@ -7,6 +7,8 @@ from projects import DOUBLES, PROJECTS, ZERO, package
 
 from rolling.exercises.runners import Command, detect, run, select, without
 
+NESTED = '{"scripts": {"test": "npm run unit", "unit": "NODE_OPTIONS=--no-warnings jest -i"}}'
+
 
 def run_tests(clone, shell, *paths):
     command = Command(shell)
@@ -46,7 +48,7 @@ def test_a_bug_fails_by_name_and_other_files_do_not_run(clone, runner):
         ("unittest", "make test", {"Makefile": "test:\n\tpython3 -m unittest discover -qfs tests"}),
         ("unittest", "PYTHONPATH=. python3 -m unittest", {}),
         ("vitest", "pnpm test", {"package.json": package("vitest --bail 1 && true")}),
-        ("jest", "npm test", {"package.json": package("NODE_OPTIONS=--no-warnings jest -i")}),
+        ("jest", "npm test", {"package.json": NESTED}),
         ("jest", "npm test", {"package.json": package("jest --watchAll --bail && true")}),
         ("node:test", "npm test", {"package.json": package("node --test --test-reporter=dot")}),
         ("go", "go test -failfast", {}),
@@ -62,7 +64,7 @@ def test_the_report_survives_wrappers_and_the_projects_own_flags(clone, runner, 
 
 
 PYTEST = """
-import pytest, shop.tax, socket
+import pytest, shop.tax, socket, unittest
 @pytest.fixture
 def service(): socket.socket().connect(("127.0.0.1", UNHEARD))
 @pytest.fixture
@@ -76,6 +78,10 @@ def test_skipped(): pytest.skip()
 def test_expected(): assert False
 @pytest.mark.parametrize("n", ["a::b", "x]"])
 def test_each(n): assert n == "x]"
+class Old(unittest.TestCase):
+    def test_sub(self):
+        for n in (0, 1, 0):
+            with self.subTest(n=n): assert n == 0
 def test_none(): None.total
 def test_missing(): shop.tax.refund()
 def test_keyword(): shop.tax.tax(1, rate=2)
@@ -142,6 +148,7 @@ AWKWARD = {
         "refused": "environment", "teardown": "behaviour", "each[a::b]": "behaviour",
         "each[x]]": "pass", "none": "behaviour", "missing": "name refund",
         "keyword": "name tax rate", "quoted": "behaviour",
+        "tests/test_tax.py::Old::test_sub": "behaviour",
     }),
     "unittest": (UNITTEST, {
         "noisy": "pass", "sub": "behaviour", "none": "behaviour", "missing": "name refund",

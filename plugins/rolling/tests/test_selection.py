@@ -8,10 +8,11 @@ from rolling.exercises.runners import Command, detect, select, without
 
 KINDS = {
     "test": "tests/test_a.py app/tests.py a_test.go tests/a.rs src/a/tests.rs app/[id]/a.test.tsx"
-    " src/__tests__/a.js test/a.js src/test/java/TaxTest.java spec/a_spec.rb",
+    " src/__tests__/a.js test/a.js src/test/java/TaxTest.java spec/a_spec.rb"
+    " tests/test_utils/test_a.py",
     "support": "conftest.py tests/util.py a/testdata/a_test.go tests/fixtures/package.json"
     " tests/common/mod.rs a/__snapshots__/a.test.ts.snap test/helpers.js apps/web/src/test/setup.ts"
-    " apps/web/src/test/empty-module.ts tests/__init__.py",
+    " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts",
     "doc": "README CHANGES.rst docs/conf.py examples/a.md",
     "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml",
     "schema": "prisma/models/a.prisma shop/migrations/0001.py",
@@ -178,4 +179,4 @@ def test_without(path, newline):
     lines = marked.split("\n")
     text = newline.join(line.removeprefix("-") for line in lines)
     assert without(path, text, ids) == newline.join(x for x in lines if not x.startswith("-"))
-    assert without(path, text, ["elsewhere::absent"]) == text
+    assert without(path, text, ["elsewhere::absent", *("b" + i for i in ids if path in i)]) == text

@@ -9,7 +9,7 @@ _KINDS = [
     ("config", r"^\.(rolling|claude|github|circleci|ci|vscode|idea|devcontainer|husky)/"),
     (
         "support",
-        r"(^|/)(testdata|__snapshots__|__mocks__|__fixtures__|test[-_]?(utils|helpers))/"
+        r"(^|/)(testdata|__snapshots__|__mocks__|__fixtures__)/"
         r"|(^|/)conftest\.py$|\.snap(shot)?$|(^|/)(tests?|specs?|__tests__)/(.*/)?fixtures?/",
     ),
     (
@@ -21,7 +21,7 @@ _KINDS = [
         r"|_(test|spec)\.(rb|exs|dart|c|cc|cpp|sh|lua)$|\.bats$"
         r"|[a-z0-9](Tests?|Spec)\.(java|kt|scala|cs|php|swift)$",
     ),
-    ("support", r"(^|/)(tests?|__tests__|e2e)/|^spec/"),
+    ("support", r"(^|/)(tests?|__tests__|e2e|test[-_]?(utils|helpers))/|^spec/"),
     (
         "dependencies",
         r"(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb"

@@ -41,9 +41,10 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
         watched = (root / launch.folder, report.parent) if launch.runner == "junit" else ()
         stale = reports.xml_files(*watched)
         env = {"ROLLING_REPORT": str(report), **asking.environment(launch, report)}
-        passed = _past_npm(command, asking.arguments(root, launch, words, report))
+        passed = _through(launch, asking.arguments(root, launch, words, report))
         done = process.execute(root, command.shell, passed, seconds, report, env)
-        result = Run(_line(command, words), done.code, done.timed_out, _ends(done.output))
+        line = _line(command, _through(launch, words))
+        result = Run(line, done.code, done.timed_out, _ends(done.output))
         for file, _, _ in sorted(reports.xml_files(*watched) - stale):
             reports.junit(result, wrappers.read(file))
     if launch.runner in _FROM_REPORT:
@@ -56,16 +57,14 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     return result
 
 
-def _past_npm(command: Command, words: Sequence[str]) -> list[str]:
-    """npm keeps for itself the flags that come before `--`."""
-    last = wrappers.steps(command.shell)[-1]
-    return ["--", *words] if words and "npm" in last and "--" not in last else list(words)
+def _through(launch: wrappers.Launch, words: Sequence[str]) -> list[str]:
+    return [*launch.dashes, *words] if words else []
 
 
 def _line(command: Command, words: Sequence[str]) -> str:
     if not words:
         return command.shell
-    typed = shlex.join(_past_npm(command, words))
+    typed = shlex.join(words)
     return re.sub(r'"?\$\{?[@*]\}?"?', lambda _: typed, process.with_arguments(command.shell))
 
 

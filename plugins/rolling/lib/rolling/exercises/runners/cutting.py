@@ -22,7 +22,9 @@ _CALL = r"(?:await +)?(?<![\w$.])(describe|suite|context|it|test|t\.test)(?:\.\w
 
 def without(path: str, text: str, test_ids: Iterable[str]) -> str:
     """A case of a table takes its whole test with it. A test that is not found is left."""
-    ids, suffix = list(test_ids), path.rpartition(".")[2]
+    suffix = path.rpartition(".")[2]
+    files = {i: re.match(r"(.+?\.py)::|(.+?\.[cm]?[jt]sx?) > |", i) for i in test_ids}
+    ids = [i for i, file in files.items() if file and path.endswith(file[1] or file[2] or "")]
     if suffix == "py":
         return _cut(text, _python(text, ids))
     if suffix == "go":

@@ -34,6 +34,7 @@ class Launch:
     words: list[str]  # of the simple command that starts it
     folder: str  # where that runs
     reached: bool  # arguments given to the whole command arrive there
+    dashes: tuple[str, ...] = ()  # a `--` for each wrapper that would keep them for itself
     seen: bool = True  # false when the runner is only the author's word
 
 
@@ -41,7 +42,7 @@ def trace(root: Path, command: Command) -> Launch:
     found = _follow(root, "", command.shell, command.root, depth=4)
     if not found or command.runner not in (None, found.runner):
         last = steps(command.shell)[-1]
-        found = Launch(command.runner, last, "", "make" not in last, seen=False)
+        found = Launch(command.runner, last, "", "make" not in last, _dashes(last), seen=False)
     return replace(found, folder=_join(command.root or found.folder))
 
 
@@ -72,11 +73,16 @@ def _follow(root: Path, folder: str, shell: str, hint: str, depth: int) -> Launc
         reached = "$@" in words or words is commands[-1]
         for place, script in _scripts(root, here, hint, words):
             if inner := _follow(root, place, script, hint, depth - 1):
-                return replace(inner, reached=reached and inner.reached and "make" not in words)
+                reached = reached and inner.reached and "make" not in words
+                return replace(inner, reached=reached, dashes=_dashes(words) + inner.dashes)
         for runner, pattern in _RUNNERS.items():
             if re.search(rf"(^|[ /])({pattern})( |$)", " ".join(words)):
-                return Launch(runner, words, here, reached)
+                return Launch(runner, words, here, reached, _dashes(words))
     return None
+
+
+def _dashes(words: list[str]) -> tuple[str, ...]:
+    return ("--",) if {"npm", "turbo"} & set(words) and not {"--", "$@"} & set(words) else ()
 
 
 def _folder(root: Path, folder: str, words: list[str]) -> str:
@@ -100,7 +106,8 @@ def _scripts(root: Path, folder: str, hint: str, words: list[str]) -> list[tuple
     if not _MANAGERS & set(words):
         return []
     found = []
-    for place in dict.fromkeys([folder, hint or folder]):
+    # Turbo runs the workspaces' scripts, never the one at the root that calls it.
+    for place in [hint or folder] if "turbo" in words else [folder, hint or folder]:
         scripts = _package(root / place).get("scripts") or {}
         for word in [word for word in words if word in scripts][:1]:
             rest = [extra for extra in words[words.index(word) + 1 :] if extra != "--"]
