@@ -48,8 +48,8 @@ def _draft(_: argparse.Namespace) -> Reply:
         return Reply(f"The map in {folder} has all that a draft would add.", {"added": data})
     lines = [f"Added to {folder}:"]
     lines += [f"  {what} ({len(new)}): {listing(new, 60)}" for what, new in data.items() if new]
-    if added.sections and not any(e.key.startswith("test") for e in added.commands):
-        lines.append("No test command was added. Exercises need one that takes test files' paths.")
+    if not added.tested:
+        lines.append("No test command was found. Exercises need one that takes test files' paths.")
     lines.append(
         "Each guess is marked `guessed`. Read the commands and operations in map.md first, "
         "then run `rolling-map check` and `rolling-map prove`."

@@ -30,7 +30,7 @@ _CHORE = re.compile(
 )
 _BROWSER = re.compile(r"@playwright/|\bcy\.visit\(|\bselenium\b")
 _ASIDE = re.compile(
-    r"(^|/)(examples?|samples?|demos?|docs?|bench\w*|scripts|generated)/"
+    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
     r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
 )
 _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)

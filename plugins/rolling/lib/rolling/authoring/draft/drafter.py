@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
 from rolling.authoring.draft.survey import Survey
 from rolling.authoring.draft.toolchain import Entry
+from rolling.authoring.writing import put
 from rolling.errors import Refusal
 from rolling.maps import reader
 from rolling.maps.model import Map
@@ -30,6 +30,7 @@ class Added:
     regions: list[Region]
     sections: list[str]
     lessons: list[Sketch]
+    tested: bool  # the map now has some way to run tests
 
 
 def draft(repo: Repo, folder: Path) -> Added:
@@ -44,8 +45,9 @@ def draft(repo: Repo, folder: Path) -> Added:
         [region for region in survey.regions if homes[region.name] not in old.regions],
         [],
         _new_lessons(lessons(survey), old, homes, locator),
+        bool(old.commands) or any(entry.tests for entry in survey.commands),
     )
-    before = file.read_bytes().decode(errors="surrogateescape") if file.exists() else ""
+    before = file.read_bytes().decode() if file.exists() else ""
     text = MapText(before or _opening(survey))
     for key, lines in outline.keys(added.commands, added.operations).items():
         text.add_under_key(key, lines)
@@ -54,13 +56,12 @@ def draft(repo: Repo, folder: Path) -> Added:
         if body and (heading == "Regions" or not text.has_section(heading)):
             text.add_to_section(heading, _linked(body, slugs))
             added.sections.append(heading)
-    (folder / "lessons").mkdir(parents=True, exist_ok=True)
     if str(text) != before:
-        _replace(file.resolve(), str(text))
+        put(file, str(text).encode(errors="replace"))
     for lesson in added.lessons:
         lesson.requires = [slug for slug in lesson.requires if slug in slugs]
-        with (folder / "lessons" / f"{lesson.slug}.md").open("xb") as out:
-            out.write(_linked(lesson.text(), slugs).encode(errors="replace"))
+        content = _linked(lesson.text(), slugs).encode(errors="replace")
+        put(folder / "lessons" / f"{lesson.slug}.md", content)
     return added
 
 
@@ -68,7 +69,8 @@ def _existing(folder: Path) -> Map:
     if not (folder / "map.md").exists():
         return Map(folder, "")
     found = reader.read(folder)
-    errors = [str(problem) for problem in found.problems if problem.error]
+    # A map with no lessons yet is an error to learn from, and just what a draft is for.
+    errors = [str(p) for p in found.problems if p.error and "has no lessons" not in p.message]
     if errors:
         raise Refusal(
             "The map that is here has errors, so nothing was added to it.\n"
@@ -141,15 +143,3 @@ def _pointed(texts: list[str], locator: Locator) -> set[str]:
 
 def _linked(text: str, slugs: set[str]) -> str:
     return re.sub(r"\[\[([\w-]+)\]\]", lambda link: link[0 if link[1] in slugs else 1], text)
-
-
-def _replace(file: Path, text: str) -> None:
-    """Whole or not at all, since the old text may be the only copy of an author's work."""
-    temporary = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        temporary.write_bytes(text.encode(errors="surrogateescape"))
-        if file.exists():
-            shutil.copymode(file, temporary)
-        temporary.replace(file)
-    finally:
-        temporary.unlink(missing_ok=True)

@@ -47,7 +47,8 @@ def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
     wanted = min(14, round(max(2 + size, 1.6 * size - 1)))
     floor = sum(weights.values()) / (8 + wanted**2 / 5)  # the least that earns a region
     while len(groups) > 1:
-        groups.sort(key=lambda group: -sum(parts[index].weight for index in group))
+        # The leading part counts twice, so that a heap of scraps does not outlast a real subject.
+        groups.sort(key=lambda group: -sum(parts[i].weight for i in (min(group), *group)))
         crowded = len(groups) > wanted or sum(parts[index].weight for index in groups[-1]) < floor
         pairs = [(g, groups[-1]) for g in groups[:-1]] if crowded else combinations(groups, 2)
         heavier, lighter = max(pairs, key=lambda pair: _closeness(pair[0], pair[1], links))
@@ -82,11 +83,12 @@ def unique(name: str, taken: list[str]) -> str:
 
 
 def _parts(folder: str, files: list[str], weights: dict[str, float]) -> Iterator[Region]:
-    """A folder whole, unless it is a large share of the project, or only a shelf."""
-    total = sum(weights.values())
+    """A folder whole, unless it is most of the project, or a large one that has its own parts."""
     weight = sum(weights[path] for path in files)
+    share = weight / sum(weights.values())
+    flat = max(Counter(map(posixpath.dirname, files)).values()) > 0.7 * len(files)
     shelf = posixpath.basename(folder.rstrip("/")) in _SHELVES
-    if folder and weight <= total / 7 and not shelf:
+    if share < (2 / 3 if flat else 0 if shelf else 1 / 7):
         yield Region(_name(folder), [folder], files, weight)
         return
     below: dict[str, list[str]] = {}
@@ -160,7 +162,7 @@ def _links(
         seen = Counter(index for event in events for index in event)
         for event in events:
             for a, b in permutations(event, 2):
-                links[a, b] += 1 / math.sqrt(seen[a] * seen[b]) / (len(event) - 1)
+                links[a, b] += 1 / math.sqrt((seen[a] + 1) * (seen[b] + 1)) / (len(event) - 1)
     stems = [set(_stems(part)) for part in parts]
     folders = [part.places[0].rstrip("/").split("/")[:-1] for part in parts]
     # Any two large folders share most of their words, so only single files are compared by them.

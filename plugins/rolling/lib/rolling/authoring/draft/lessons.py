@@ -79,7 +79,7 @@ def spoken(items: list[str]) -> str:
 
 
 def _setup(survey: Survey) -> Sketch:
-    tests = [entry for entry in survey.commands if entry.key.startswith("test")]
+    tests = [entry for entry in survey.commands if entry.tests]
     steps = [e.shell for e in survey.operations if not e.destructive and e.key != "build"]
     guides = survey.tree.matching(r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+")
     account = [
@@ -143,7 +143,8 @@ def _working(survey: Survey, one: Subject) -> Sketch:
         _tested(survey, files, fixes),
     ]
     title, region = _spaced(name).capitalize(), survey.region_of[files[0]]
-    symbols = [one.name for one in _landmarks(survey, files[0], fixes, 3) if one.name[0] != "_"]
+    symbols = [one.name for one in _landmarks(survey, files[0], fixes, 3)]
+    symbols = [symbol for symbol in symbols if symbol[0] != "_" and symbol.lower() != name]
     if "-" not in name and symbols:
         title += f", through {spoken(symbols)}"
     rubric = _rubric(survey, files, fixes)

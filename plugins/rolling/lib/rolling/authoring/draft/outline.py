@@ -68,7 +68,7 @@ def introduction(tree: Tree) -> str:
         *re.findall(r'(?m)^description *= *"(.*)"', tree.table("pyproject.toml", "project")),
         *(p for path in tree.matching(r"readme\.\w+") for p in tree.text(path).split("\n\n")[:12]),
     ]
-    prose = (sentence(text) for text in said if re.match(r"\s*[A-Za-z]", text) and "==" not in text)
+    prose = (sentence(re.sub(r".*\n[=-]{3,}|^\s*\[.*", "", text)) for text in said)
     first = next(filter(None, prose), "")
     return first[:1].upper() + first[1:]
 
@@ -150,6 +150,7 @@ def _setup_steps(tree: Tree) -> str:
         text = "".join(re.findall(pattern, tree.text(path))[:1])
         blocks = re.findall(r"(?s)```(?:sh|bash|shell|console)?\n(.*?)```", text)
         lines = [line.strip() for block in blocks for line in block.split("\n")]
+        lines = [line[2:] for line in lines if line.startswith("$ ")] or lines
         steps = [line for line in lines if line and not line.startswith(("#", "git clone", "cd "))]
         if steps:
             return f"{point(path)} gives these steps:\n\n```sh\n" + "\n".join(steps[:12]) + "\n```"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 _DEFINITION = re.compile(
     r"(?P<indent>\t?| {0,4})(?:(?:export|default|pub\S*|async|public|private|static|abstract) )*"
     r"(?:(?:def|class|fn|fun|function\*?|struct|enum|trait|interface|type|func(?: \(.*?\))?) (\w+)"
-    r"|(?<!\s\s)(?<!\t)const (\w+)\b.*="
+    r"|(?<!\s\s)(?<!\t)const (\w+)\b.*=|[\w.]+\.(\w+) = (?:async )?function"
     r"|(?:[\w<>\[\]]+ )?(?!(?:if|for|while|switch|catch|function|func)\b)(\w+)\([^()]*\)[^()]*\{$)"
 )
 _FUNCTION = re.compile(r"(\w+ )*(def|func|function|const) ")
@@ -33,10 +33,12 @@ def definitions(lines: list[str]) -> list[Definition]:
     found: dict[tuple[str, int], Definition] = {}
     unfinished: list[Definition] = []
     for number, line in enumerate(lines):
+        if line.startswith("mod tests {"):
+            break
         match = _DEFINITION.match(line) if len(line) < 300 else None
         if not match:
             continue
-        top, name = not match["indent"], match[2] or match[3] or match[4]
+        top, name = not match["indent"], match[match.lastindex or 0]
         if not top and unfinished and _FUNCTION.match(lines[unfinished[0].line]):
             continue
         while unfinished and (top or not unfinished[-1].top):

@@ -104,7 +104,7 @@ class Survey:
         commands = {
             entry.key: runners.Command(entry.shell, entry.runner or None, entry.root)
             for entry in self.commands
-            if entry.key.startswith("test")
+            if entry.tests
         }
 
         @cache

@@ -47,6 +47,7 @@ class Entry:
     origin: str  # what it was guessed from
     runner: str = ""
     root: str = ""
+    tests: bool = False
     destructive: bool = False
 
 
@@ -56,8 +57,10 @@ def commands(tree: Tree) -> list[Entry]:
     tests = [*_python_tests(tree), *_node_tests(tree, known), *_plain_tests(tree)]
     tests = tests or [_entry(s) for s in known if s.name == "test" and not s.folder]
     for entry in tests:
+        entry.tests = True
+        alone = len(tests) == 1 or [entry] == [other for other in tests if not other.root]
         named = words(posixpath.basename(entry.root)) or words(entry.runner)
-        entry.key = "-".join(["test", *(named if len(tests) > 1 else [])])
+        entry.key = "test" if alone else "-".join(["test", *named])
     checks = {
         script: {step for _, step in steps(script, known)}
         for script in known
@@ -216,7 +219,7 @@ def _node_test(tree: Tree, script: Script, step: str) -> Entry:
 def _selects(tree: Tree, folder: str, word: str) -> bool:
     """Whether this argument chooses tests or waits for edits, which a proof cannot have."""
     path = posixpath.normpath(posixpath.join(folder, word.strip("\"'")))
-    is_path = "*" in word or any(test.startswith(path) for test in tree.tests)
+    is_path = "*" in word or any(f"{file}/".startswith(f"{path}/") for file in tree.files)
     return bool(re.fullmatch(r"(--)?watch\w*", word)) or (is_path and not word.startswith("-"))
 
 
