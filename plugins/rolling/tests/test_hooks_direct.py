@@ -129,6 +129,10 @@ git grep amount main -- shop
 git diff @{-1}
 git checkout -
 git reflog
+git show
+cd shop && git log -p -3
+git diff HEAD~1
+grep -rn shop
 """
 OPEN = r"""
 cat .rolling/map.md shop/billing/tax.py
@@ -146,6 +150,7 @@ git log --oneline -5 --grep main
 git diff HEAD -- main
 git show HEAD:shop/main.py
 git add --all && git commit --all -m main
+git show --stat; git log -p shop; git diff HEAD~1 -- ":!.rolling"
 git status; git diff; git branch
 echo rolling along the main road
 python3 -m pytest

@@ -17,7 +17,7 @@ echo x 2>&1 >>"shop/billing/new file.py"
 cat <<EOF >shop/billing/tax.py⏎x⏎EOF
 cd shop && (cd billing; printf x >| tax.py)
 cd "$PWD/shop"; echo x > ./billing/../billing/tax.py
-f=shop/billing/tax.py; sed -i s/a/b/ "$f"
+d=shop; file=$d/billing/tax.py; sed -i s/a/b/ "$file"
 for f in docs/notes.md shop/billing/tax.py; do sed -i.bak s/a/b/ ${f}; done
 sed -E -i '' -e 's/a/b/' shop/*/*.py
 sed --in-place s/a/b/ link/tax.py

@@ -111,10 +111,11 @@ def find(start: str) -> "Clone | None":
 
 
 def plugin_roots() -> list[str]:
-    """For each plugin's data directory, the map that it has registered, or an empty string."""
+    """The map that each other plugin has registered, or an empty string for one with none."""
     plugins = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or places.config_dir() + "/plugins"
     names = sorted(os.listdir(plugins + "/data")) if os.path.isdir(plugins + "/data") else []
-    return [read(f"{plugins}/data/{name}/root").strip() for name in names]
+    own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
+    return [read(f"{plugins}/data/{name}/root").strip() for name in names if name != own]
 
 
 def within(path: str, folder: str) -> bool:

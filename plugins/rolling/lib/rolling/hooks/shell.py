@@ -71,17 +71,27 @@ class Command:
             flag for w in given for flag in ([w] if w[:2] == "--" else ["-" + c for c in w[1:]])
         }
 
+    def git(self) -> tuple[str, str, list[str]]:
+        """For git: the folder that it runs in, its verb, and the words after that."""
+        folder, words = self.cwd, self.words[1:]
+        while words and words[0].startswith("-"):
+            if words[0] == "-C":
+                folder = (self.paths(*words[1:2]) or [folder])[0]
+            words = words[2:] if words[0] in ("-C", "-c") else words[1:]
+        return folder, "".join(words[:1]), words[1:]
+
+    def expand(self, word: str) -> str:
+        """A word with its known variables filled in. NULs part the values of a loop's variable."""
+        known = {**os.environ, "PWD": self.cwd, **self._variables} if "$" in word else {}
+        for name in sorted(known, key=len, reverse=True):
+            word = word.replace(f"${{{name}}}", known[name]).replace("$" + name, known[name])
+        return word
+
     def paths(self, *words: str) -> list[str]:
         """The absolute paths that words stand for, as far as can be told without running them."""
         paths = []
         for word in words:
-            if "$" in word:
-                known = {**os.environ, "PWD": self.cwd, **self._variables}
-                for name in sorted(known, key=len, reverse=True):
-                    word = word.replace(f"${{{name}}}", known[name]).replace(
-                        "$" + name, known[name]
-                    )
-            for each in word.split("\0"):
+            for each in self.expand(word).split("\0"):
                 if each[:1] not in ("", "$"):
                     paths += _matches(os.path.join(self.cwd, os.path.expanduser(each)))
         return paths
@@ -152,7 +162,11 @@ def _assigned(words: list[str], command: Command) -> dict[str, str]:
     if command.name == "for" and len(command.words) > 3:
         return {command.words[1]: "\0".join(command.words[3:])}
     pairs = (word.partition("=") for word in words if command.name in ("", "export"))
-    return {name: value for name, equals, value in pairs if equals and name.isidentifier()}
+    return {
+        name: command.expand(value)
+        for name, equals, value in pairs
+        if equals and name.isidentifier()
+    }
 
 
 def _name(program: str) -> str:

@@ -11,30 +11,30 @@ from rolling.learner import places
 # These reach the coding agent, so they say what to do instead and nothing of why.
 _CLOSED = "That is not available in this session. Work from this branch's own code and history."
 _TOO_WIDE = (
-    "That search would enter a folder that is not available in this session. Search a narrower "
-    "folder of the project, or leave out .rolling (grep --exclude-dir=.rolling, "
-    "git grep -- ':!.rolling', or the glob '!.rolling')."
+    "That would include a folder that is not available in this session. Name a narrower folder "
+    "of the project, or leave out .rolling: --exclude-dir=.rolling for grep, -- ':!.rolling' for "
+    "git, or the glob '!.rolling'."
 )
 _OTHER_REFS = ("--all", "--branches", "--remotes", "--reflog", "--walk-reflogs", "--glob")
 _NAMES_NO_REF = ("add", "commit", "status", "stash", "rm", "mv", "clean", "ls-files", "config")
+_NO_PATCH = ("--stat", "--name-only", "--name-status", "--numstat", "--no-patch", "-s")
 _TAKES_TEXT = ("--grep", "--author", "-S", "-G", "-e")
 _NARROWS = ("--include", "--glob", "-g", "--type", "-t", "-name", "-iname")
 
 
 def check(event: Event) -> "Data | None":
-    closed = _closed(event)
     if event.tool == "Skill":
         skill = event.input.get("skill", "").strip().lstrip("/")
-        reason = _CLOSED * (
-            skill.startswith(("rolling:", "rolling-")) or skill in ("lesson", "task")
-        )
+        ours = skill.startswith(("rolling:", "rolling-")) or skill in ("lesson", "task")
+        reason = _CLOSED if ours else ""
     elif event.shell:
         from rolling.hooks.allow import allowed
 
+        closed = _closed(event)
         reasons = (_command(event, command, closed) for command in event.commands())
         reason = "" if allowed(event) else next(filter(None, reasons), "")
     else:
-        reason = _file_tool(event, closed)
+        reason = _file_tool(event, _closed(event))
     return event.decide("deny", reason) if reason else None
 
 
@@ -51,10 +51,11 @@ def _enters(paths: list[str], closed: list[str]) -> bool:
     return any(within(real, folder) for real in map(os.path.realpath, paths) for folder in closed)
 
 
-def _sweeps(event: Event, roots: list[str], closed: list[str], spares_map: bool) -> bool:
-    """Whether searching under `roots` would reach something closed."""
+def _sweep(event: Event, roots: list[str], closed: list[str], spares_map: bool) -> str:
+    """The reason to refuse a search under `roots`, if it would reach something closed."""
     reached = [c for root in map(os.path.realpath, roots) for c in closed if within(c, root)]
-    return any(not (spares_map and within(c, event.clone.root + "/.rolling")) for c in reached)
+    spared = spares_map and all(within(c, event.clone.root + "/.rolling") for c in reached)
+    return _TOO_WIDE if reached and not spared else ""
 
 
 def _spares_map(filters: list[str]) -> bool:
@@ -69,93 +70,89 @@ def _file_tool(event: Event, closed: list[str]) -> str:
     path = event.file()
     if event.tool == "Glob":
         path = os.path.join(path, os.path.expanduser(event.input["pattern"])).partition("*")[0]
-    if event.tool not in ("CronCreate", "ScheduleWakeup") and _enters([path], closed):
+    if _enters([path], closed):
         return _CLOSED
+    if event.tool not in ("Grep", "Glob"):
+        return ""
     filters = [event.input[key] for key in ("glob", "type") if event.input.get(key)]
-    spares_map = event.tool == "Glob" or _spares_map(filters)  # a list of names shows no text
-    return _TOO_WIDE * (
-        event.tool in ("Grep", "Glob") and _sweeps(event, [path], closed, spares_map)
-    )
+    # A list of names shows no text.
+    return _sweep(event, [path], closed, event.tool == "Glob" or _spares_map(filters))
 
 
 def _command(event: Event, command: Command, closed: list[str]) -> str:
-    if command.name in ("rolling", "rolling-map", "rolling-hook"):
+    name, operands = command.name, command.operands()
+    if name in ("rolling", "rolling-map", "rolling-hook"):
         return _CLOSED
-    if command.name in ("python", "node", "perl", "ruby", "claude"):
+    if name in ("python", "node", "perl", "ruby", "claude"):
         script = " ".join([*command.words, command.stdin])
-        names = (*closed, ".rolling/lessons", ".rolling/tasks", ".claude/rolling", "/rolling:")
-        if any(name in script for name in names):
+        signs = (*closed, ".rolling/lessons", ".rolling/tasks", ".claude/rolling", "/rolling:")
+        if any(sign in script for sign in signs):
             return _CLOSED
-    words = [
-        w.rpartition(":")[2] if command.name == "git" else w
-        for w in command.operands()
-        if ":!" not in w
-    ]
-    paths = command.paths(*words, *command.inputs, *command.outputs)
-    if _enters([command.cwd, *paths], closed) or (
-        command.name == "git" and _leaves_branch(event, command)
+    if _enters([command.cwd, *command.paths(*operands, *command.inputs, *command.outputs)], closed):
+        return _CLOSED
+    if name == "git":
+        return _git(event, command, closed)
+    recursive = name.endswith("grep") and command.flags() & {"-r", "-R", "--recursive"}
+    if not (recursive or name in ("rg", "ag", "ack", "find", "fd")):
+        return ""
+    named = operands if name == "find" else operands[1:]  # the first is the pattern
+    roots = list(filter(os.path.exists, command.paths(*named))) or [command.cwd]
+    words = [part for word in command.words for part in word.split("=", 1)]
+    pairs = list(zip(words, words[1:]))
+    filters = [word for before, word in pairs if before in _NARROWS]
+    filters += ["!" + word for before, word in pairs if before in ("--exclude-dir", "-path")]
+    if name in ("rg", "ag") and not command.flags() & {"--hidden", "-u", "-."}:
+        filters += [] if any(".rolling" in root for root in roots) else ["!.rolling"]
+    only_lists = name in ("find", "fd") and not _opens_listed(event)
+    return _sweep(event, roots, closed, only_lists or _spares_map(filters))
+
+
+def _opens_listed(event: Event) -> bool:
+    return any("xargs" in c.wrappers and c.name not in ("wc", "ls") for c in event.commands())
+
+
+def _git(event: Event, command: Command, closed: list[str]) -> str:
+    folder, verb, words = command.git()
+    flags = command.flags()
+    before = words[: words.index("--")] if "--" in words else words
+    pairs = zip(["", *before], before)
+    named = [w for last, w in pairs if last not in _TAKES_TEXT and (w == "-" or w[:1] != "-")]
+    named = named[1:] if verb == "grep" and "-e" not in words else named
+    blobs = [os.path.join(event.clone.root, w.partition(":")[2]) for w in named if ":" in w]
+    if verb not in _NAMES_NO_REF and (
+        verb == "reflog"
+        or (verb != "branch" and flags.intersection(_OTHER_REFS))
+        or any(_is_answer(event.task, word, folder) for word in named)
+        or _enters(blobs, closed)
     ):
         return _CLOSED
-    if not _searches(command):
+    # The commit that starts a task can hold the whole map, if that is newer than the fix.
+    patches = {
+        "show": not blobs,
+        "log": bool(flags & {"-p", "--patch"}),
+        "diff": any("~" in word or "^" in word for word in named),
+    }.get(verb) and not flags.intersection(_NO_PATCH)
+    if not (patches or verb == "grep" or (verb == "ls-files" and _opens_listed(event))):
         return ""
-    roots = [path for path in paths if os.path.exists(path)] or [command.cwd]
-    return _TOO_WIDE * _sweeps(event, roots, closed, _search_spares_map(event, command, roots))
+    specs = [*named, *words[len(before) + 1 :]]
+    roots = [path for spec in specs if os.path.exists(path := os.path.join(folder, spec))]
+    filters = [spec.lstrip(":") for spec in specs if "*" in spec or spec.startswith(":!")]
+    everything = event.clone.root if patches else folder
+    return _sweep(event, roots or [everything], closed, _spares_map(filters))
 
 
-def _searches(command: Command) -> bool:
-    if command.name in ("grep", "egrep", "fgrep"):
-        return bool(command.flags() & {"-r", "-R", "--recursive"})
-    if command.name == "git":
-        return bool({"grep", "ls-files"} & {*command.operands()[:2]})
-    return command.name in ("rg", "ag", "ack", "ugrep", "find", "fd")
-
-
-def _search_spares_map(event: Event, command: Command, roots: list[str]) -> bool:
-    words = [part for word in command.words for part in word.split("=", 1)]
-    filters = [word for before, word in zip(words, words[1:]) if before in _NARROWS]
-    filters += [
-        "!" + w for before, w in zip(words, words[1:]) if before in ("--exclude-dir", "-path")
-    ]
-    if command.name == "git" and "--" in words:
-        filters += [w.lstrip(":") for w in words[words.index("--") + 1 :] if "*" in w or ":!" in w]
-    if command.name in ("find", "fd") or "ls-files" in words:
-        readers = [
-            c for c in event.commands() if "xargs" in c.wrappers and c.name not in ("wc", "ls")
-        ]
-        if not readers:
-            return True
-    skips_hidden = command.name in ("rg", "ag") and not command.flags() & {"--hidden", "-u", "-."}
-    return _spares_map(filters) or (skips_hidden and not any(".rolling" in root for root in roots))
-
-
-def _leaves_branch(event: Event, command: Command) -> bool:
-    """Whether git is pointed at the return ref, at the fix, or at every ref."""
-    from rolling.hooks.writes import git_call
-
-    _, verb, words = git_call(command)
-    if verb in _NAMES_NO_REF:
-        return False
-    if verb == "reflog" or (verb != "branch" and command.flags().intersection(_OTHER_REFS)):
+def _is_answer(task: Data, word: str, folder: str) -> bool:
+    """Whether a revision, or an end of a range, leads to the return ref or the fix."""
+    if word == "-" or "@{-" in word or "HEAD@{" in word:
         return True
-    words = words[: words.index("--")] if "--" in words else words
-    pairs = zip(["", *words], words)
-    named = [w for before, w in pairs if before not in _TAKES_TEXT and (w == "-" or w[:1] != "-")]
-    if verb == "grep" and "-e" not in words:
-        named = named[1:]
-    ends = [
-        end for word in named for end in word.partition(":")[0].replace("...", "..").split("..")
-    ]
-    return any(_is_answer(event.task, end, command.cwd) for end in ends)
-
-
-def _is_answer(task: Data, revision: str, cwd: str) -> bool:
-    if revision == "-" or "@{-" in revision or "HEAD@{" in revision:
-        return True
-    name = revision.lstrip("^").replace("^", "~").replace("@", "~").partition("~")[0]
-    commits = (task.get("fix") or "", task.get("return_commit") or "")
-    if len(name) >= 4 and any(commit.startswith(name.lower()) for commit in commits):
-        return True
-    ref = (task.get("return_ref") or "").removeprefix("refs/heads/")
-    names = ("origin", "origin/HEAD", "ORIG_HEAD", "FETCH_HEAD")
-    is_ref = name in names or (bool(ref) and ("/" + name).endswith("/" + ref))
-    return is_ref and (name == ref or not os.path.exists(os.path.join(cwd, name)))
+    ends = word.partition(":")[0].replace("...", "..").split("..")
+    names = [end.lstrip("^").replace("^", "~").replace("@", "~").partition("~")[0] for end in ends]
+    commits = (task["fix"] or "", task["return_commit"])
+    refs = filter(None, (task["return_ref"], "origin", "origin/HEAD", "ORIG_HEAD", "FETCH_HEAD"))
+    tails = tuple("/" + ref for ref in refs)
+    return any(
+        (len(name) >= 4 and any(commit.startswith(name) for commit in commits))
+        or "/" + name in tails
+        or (name.endswith(tails) and not os.path.exists(os.path.join(folder, name)))
+        for name in names
+    )

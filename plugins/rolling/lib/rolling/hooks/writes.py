@@ -5,6 +5,7 @@ A folder stands for anything inside it.
 
 import os
 
+from rolling.hooks.clone import find
 from rolling.hooks.shell import Command
 from rolling.hooks.stored import read
 
@@ -115,20 +116,8 @@ def _patched(command: Command) -> list[str]:
     return [name for name in names if name] + direct if names else ["."]
 
 
-def git_call(command: Command) -> tuple[str, str, list[str]]:
-    """The folder that git runs in, its verb, and the words after that."""
-    folder, words = command.cwd, command.words[1:]
-    while words and words[0].startswith("-"):
-        if words[0] == "-C":
-            folder = "".join(command.paths(*words[1:2])[:1])
-        words = words[2:] if words[0] in ("-C", "-c") else words[1:]
-    return folder, "".join(words[:1]), words[1:]
-
-
 def _by_git(command: Command) -> "list[str] | None":
-    from rolling.hooks.clone import find
-
-    folder, verb, words = git_call(command)
+    folder, verb, words = command.git()
     flags, operands = command.flags(), [word for word in words if not word.startswith("-")]
     index_only = flags & {"--cached", "--staged", "-S"} and not flags & {"--worktree", "-W"}
     if index_only or (verb == "stash" and operands[:1] in (["list"], ["show"])):
