@@ -9,10 +9,10 @@ from rolling.exercises.runners import Command, detect, select, without
 KINDS = {
     "test": "tests/test_a.py app/tests.py a_test.go tests/a.rs src/a/tests.rs app/[id]/a.test.tsx"
     " src/__tests__/a.js test/a.js src/test/java/TaxTest.java spec/a_spec.rb"
-    " tests/test_utils/test_a.py",
+    " tests/test_utils/test_a.py test/res.send.js",
     "support": "conftest.py tests/util.py a/testdata/a_test.go tests/fixtures/package.json"
     " tests/common/mod.rs a/__snapshots__/a.test.ts.snap test/helpers.js apps/web/src/test/setup.ts"
-    " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts",
+    " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts test/a.d.ts",
     "doc": "README CHANGES.rst docs/conf.py examples/a.md",
     "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml",
     "schema": "prisma/models/a.prisma shop/migrations/0001.py",

@@ -17,7 +17,8 @@ _KINDS = [
         r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$|_test\.go$|(^|/)tests/[^/]+\.rs$"
         r"|(^|/)(tests|[^/]*_tests?)\.rs$|(^|/)tests/[^/]+/main\.rs$"
         r"|[._-](test|spec)\.[cm]?[jt]sx?$|(^|/)test(-[^/]*)?\.[cm]?js$"
-        r"|(^|/)(__tests__/(.*/)?|(?<!src/)test/)(?!_|help|util|setup|common)[^/.]+\.[cm]?[jt]sx?$"
+        r"|(^|/)(__tests__/(.*/)?|(?<!src/)test/)(?!_|\.|help|util|setup|common)"
+        r"[^/]+(?<!\.d)(?<!\.config)\.[cm]?[jt]sx?$"
         r"|_(test|spec)\.(rb|exs|dart|c|cc|cpp|sh|lua)$|\.bats$"
         r"|[a-z0-9](Tests?|Spec)\.(java|kt|scala|cs|php|swift)$",
     ),
