@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling.authoring import drift, packaging
 from rolling.authoring.references import References, Source
 from rolling.authoring.writing import put
-from rolling.maps import frontmatter, plugins, reader, resolver
+from rolling.maps import plugins, reader, resolver
 from rolling.maps.fields import unknown
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
@@ -46,24 +46,25 @@ def check(folder: Path, repo: Repo | None) -> Report:
 
 
 def repair(report: Report) -> None:
-    """Rewrite each moved path where it stands as a word of its own, and no other byte."""
-    for file, renames in report.renames.items():
-        olds = "|".join(map(re.escape, sorted(renames, key=len, reverse=True)))
-        text = file.read_bytes().decode()
-        cut = sum(map(len, re.findall(r"[^\r\n]*(?:\r\n|\r|\n)", text)[: _body_line(file) - 1]))
-        # In the body only a pointer is rewritten, since prose may tell of the old name.
-        head = re.compile(rf"""(?<=[\s\[,"'])(?:\./)?({olds})(?=/?[\s\],"']|::)""")
-        body = re.compile(rf"(?<=`)({olds})(?=[`:#])")
-        parts = (_swap(head, text[:cut], renames), _swap(body, text[cut:], renames))
-        put(file, "".join(parts).encode())
+    """Rewrite each moved path where the map names it, and no other byte."""
+    for source in _sources(report.map):
+        if renames := report.renames.get(source.file):
+            lines = source.file.read_bytes().splitlines(keepends=True)
+            mended = (_mend(source, n, line.decode(), renames) for n, line in enumerate(lines, 1))
+            put(source.file, "".join(mended).encode())
 
 
-def _swap(pattern: re.Pattern[str], text: str, renames: dict[str, str]) -> str:
-    return pattern.sub(lambda found: renames[found[1]], text)
-
-
-def _body_line(file: Path) -> int:
-    return frontmatter.load(file).body_line
+def _mend(source: Source, number: int, line: str, renames: dict[str, str]) -> str:
+    if number >= source.body_line:
+        # Only a pointer is rewritten, since prose may tell of the old name.
+        return re.sub(r"(?<=`)[^`:#]+", lambda span: renames.get(span[0], span[0]), line)
+    named = {one.text for one in source.mentions if one.line == number and one.key != "word"}
+    for old, new in renames.items():
+        # A bare name, such as `test`, may also be a command's key or a word of its shell.
+        if old in named or (source.file.name != "map.md" and re.search("[./]", old)):
+            word = rf"""(?<![^\s\[,"'])(\./)?{re.escape(old)}(?=/?([\s\],"']|::))"""
+            line = re.sub(word, new.replace("\\", "\\\\"), line)
+    return line
 
 
 def _sources(map_: Map) -> Iterator[Source]:
@@ -74,6 +75,7 @@ def _sources(map_: Map) -> Iterator[Source]:
     owners += [Source(task.file, task.mentions, task) for task in map_.tasks.values() if task.file]
     for source in owners:
         document = reader.load(map_.folder, source.file)
+        source.body_line = document.body_line
         source.text = "\n" * (document.body_line - 1) + "\n".join(document.body)
         yield source
 

@@ -202,7 +202,8 @@ def _write_readme(plugin: Plugin, map_: Map) -> None:
         "In Claude Code, in a clone of that repository, with the name of the marketplace that "
         "lists this plugin for MARKETPLACE:",
         fenced(
-            f"/plugin install {settings.TUTOR}\n/plugin install {plugin.name}@MARKETPLACE\n/rolling:start"
+            f"/plugin install {settings.TUTOR}\n"
+            f"/plugin install {plugin.name}@MARKETPLACE\n/rolling:start"
         ),
     ]
     if rules := settings.ask_rules(map_):

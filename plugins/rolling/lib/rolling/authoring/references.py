@@ -28,6 +28,7 @@ class Source:
     file: Path
     mentions: list[Mention]
     task: Task | None = None
+    body_line: int = 1
     text: str = ""  # the body, after blank lines that keep its line numbers true
 
 
@@ -76,6 +77,8 @@ class References:
     def _path_problems(self, source: Source) -> Iterator[Problem]:
         for mention in source.mentions:
             path, task = mention.text, source.task
+            if mention.key == "word":
+                yield from self._word_problems(source, mention)
             if mention.key not in PATH_KEYS or self._exists(path):
                 continue
             if task and any(covers([path], file) for file in self._brought(task)):
@@ -89,11 +92,20 @@ class References:
                 message = f"`{path}` in `{mention.key}` matches nothing in the repository{where}."
                 yield Problem(source.file, mention.line, message, error and not self._shallow)
 
-    def _gone(self, source: Source, path: str, line: int, error: bool) -> Problem:
-        new = None if "*" in path else self.moves.follow(path)
+    def _word_problems(self, source: Source, word: Mention) -> Iterator[Problem]:
+        """A command's word may be anything, so it is at fault only if it was once a path."""
+        path = os.path.normpath(os.path.join(word.root, word.text))
+        if self.locator.targets(Pointer(path)) or not self.moves.knew(path):
+            return
+        if not source.task or not any(covers([path], file) for file in self._brought(source.task)):
+            yield self._gone(source, word.text, word.line, error=True, root=word.root)
+
+    def _gone(self, source: Source, path: str, line: int, error: bool, root: str = "") -> Problem:
+        new = None if "*" in path else self.moves.follow(os.path.join(root, path))
         if new is None:
             message = f"`{path}` is gone from the repository. Point at what replaced it."
             return Problem(source.file, line, message, error)
+        new = os.path.relpath(new, root) if root else new
         self.renames.setdefault(source.file, {})[path] = new
         return Problem(source.file, line, f"`{path}` is now `{new}`. `--fix` follows it.", error)
 
@@ -109,7 +121,9 @@ class References:
             found += [os.path.relpath(file, task.starter) for file in task.starter.rglob("*")]
         if task.fix and (commit := self.repo.commit_of(task.fix)):
             found += self.repo.files(commit)
-            found += self.repo.fields("diff-tree", "-zr", "--name-only", "--no-commit-id", commit)
+            found += self.repo.fields(
+                "diff-tree", "-z", "-r", "--name-only", "--no-commit-id", commit
+            )
         return found
 
     def _ignored(self, names: list[str]) -> set[str]:
@@ -162,6 +176,6 @@ class References:
 
 
 def _commits_in(source: Source) -> Iterator[Mention]:
-    yield from (mention for mention in source.mentions if mention.key not in PATH_KEYS)
+    yield from (mention for mention in source.mentions if mention.key in ("fix", "fixes"))
     for number, line in prose_lines(source.text) if _QUOTED_COMMIT.search(source.text) else []:
         yield from (Mention("prose", commit, number) for commit in _QUOTED_COMMIT.findall(line))

@@ -8,10 +8,11 @@ from collections.abc import Collection, Sequence
 
 from rolling.maps import paths
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
-from rolling.maps.model import Call, Mention
+from rolling.maps.model import Call, Map, Mention
 from rolling.text import listing, nearest
 
 _REVISION = re.compile(r"\w[\w./~^-]*")
+_PATH_WORD = re.compile(r"\w[^:./]*[./][^:]*")
 
 
 def unknown(word: str, what: str, known: Collection[str]) -> str:
@@ -133,13 +134,17 @@ class Fields:
                 self.document.error(line, f"A quote in `{key}` is never closed.")
         return [(words, line) for words, line in found if words]
 
-    def calls(self, key: str, commands: Collection[str]) -> list[Call]:
+    def calls(self, key: str, map_: Map) -> list[Call]:
         found = []
         for (first, *rest), line in self.words(key):
-            if first.lower() in commands:
-                found.append(Call(first.lower(), tuple(rest)))
-            else:
-                self.document.error(line, unknown(first, "a key of the map's `commands`", commands))
+            if first.lower() not in map_.commands:
+                message = unknown(first, "a key of the map's `commands`", map_.commands)
+                self.document.error(line, message)
+                continue
+            found.append(Call(first.lower(), tuple(rest)))
+            named = (_PATH_WORD.match(word) for word in rest)
+            root = map_.roots.get(first.lower(), "")
+            self.mentions += [Mention("word", path[0], line, root) for path in named if path]
         return found
 
     def _stray_pair(self, key: str, entry: Entry) -> list[str]:

@@ -32,7 +32,7 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
         assumes=fields.names("assumes"),
         topics=fields.names("topics"),
         fixes=fields.commits("fixes"),
-        check=fields.calls("check", map_.commands),
+        check=fields.calls("check", map_),
         shown=fields.choice("test", ("held", "shown")) == "shown",
         exercise=fields.choice("exercise", ("none",)) is None,
         mentions=fields.mentions,

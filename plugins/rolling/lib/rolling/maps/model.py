@@ -42,6 +42,7 @@ class Mention:
     key: str
     text: str
     line: int
+    root: str = ""  # what a command's word is relative to
 
 
 @dataclass

@@ -82,7 +82,7 @@ def sections(
         if not opens:
             found[inside[-1][1]].append(line)
             continue
-        inside.append((max(2, line.level), name))
+        inside.append((line.level, name))
         if _plain(line.title) != name:
             document.warn(line.number, f"`{line.title}` is read as `{name.capitalize()}`.")
     return found

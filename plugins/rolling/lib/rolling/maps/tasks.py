@@ -37,9 +37,9 @@ def task_from(document: Document, map_: Map, implied: str | None) -> Task:
         scaffold=fields.repository_paths("scaffold"),
         setup=fields.names("setup", map_.operations, operation),
         reference_setup=fields.names("reference-setup", map_.operations, operation),
-        verify=fields.calls("verify", map_.commands),
+        verify=fields.calls("verify", map_),
         held=fields.repository_paths("held"),
-        held_verify=fields.calls("held-verify", map_.commands),
+        held_verify=fields.calls("held-verify", map_),
         mentions=fields.mentions,
     )
     task.expect_fail = _expected_failures(fields, task)

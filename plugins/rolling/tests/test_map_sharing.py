@@ -1,0 +1,201 @@
+"""`rolling-map settings`, `package`, `adopt` and `proposals`."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from mapped import OVERVIEW, lesson, task, write_map
+from support import Clone
+
+from rolling.authoring.settings import ask_rules
+from rolling.maps import resolver
+from rolling.maps.model import Map
+from rolling.repo.git import Repo
+
+SETTINGS = ".claude/settings.json"
+
+
+@pytest.fixture
+def shop(clone):
+    files = {"tasks/t.md": task("starter: starters/s"), "starters/s/run.sh": "#!/bin/sh\n"}
+    write_map(clone.root / ".rolling", files).joinpath("starters/s/run.sh").chmod(0o755)
+    clone.commit("Start", {"web/a.ts": ""})
+    clone.git("tag", "v4.1.0")
+    clone.git("remote", "add", "origin", "https://me:token@github.com/me/fork.git")
+    clone.git("remote", "add", "upstream", "git@github.com:acme/shop.git")
+    return clone
+
+
+def author(clone, *args, **options):
+    return clone.run("rolling-map", *args, **options)
+
+
+def test_settings_are_merged_once(shop):
+    own = {"env": {"A": "é"}, "enabledPlugins": {"x@y": False}, "permissions": {"ask": ["Edit"]}}
+    shop.write({SETTINGS: "\ufeff" + json.dumps(own, indent="\t").replace("\n", "\r\n")})
+    author(shop, "settings", "--marketplace", "acme/tutor", cwd="web")
+    merged = shop.read(SETTINGS)
+    assert json.loads(merged) == {
+        "env": {"A": "é"},
+        "enabledPlugins": {"x@y": False, "rolling@rollingstart": True},
+        "permissions": {"ask": ["Edit", "Bash(make db-reset *)"]},
+        "extraKnownMarketplaces": {
+            "rollingstart": {"source": {"source": "github", "repo": "acme/tutor"}}
+        },
+    }
+    assert merged.startswith('{\r\n\t"env"')
+    assert "already have a source" in author(shop, "settings", "--marketplace", "other/tutor")
+    assert shop.read(SETTINGS) == merged
+
+
+def test_the_marketplace_is_the_authors_own_and_a_no_is_kept(shop, tmp_path):
+    shop.write({SETTINGS: '{"enabledPlugins": {"rolling@rollingstart": false}}'})
+    assert "--marketplace" in author(shop, "settings")
+    known = {
+        "rollingstart": {"source": {"source": "git", "url": "https://me:token@example.com/t.git"}}
+    }
+    Clone(tmp_path).write({"home/.claude/plugins/known_marketplaces.json": json.dumps(known)})
+    author(shop, "settings")
+    assert '"https://example.com/t.git"' in shop.read(SETTINGS)
+    assert json.loads(shop.read(SETTINGS))["enabledPlugins"] == {"rolling@rollingstart": False}
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a": 1,}', "[]", '{"a": 1, "a": 2}', '{"permissions": {"ask": "x"}}']
+)
+def test_settings_that_cannot_be_merged_are_left_alone(shop, text):
+    shop.write({SETTINGS: text})
+    assert "Nothing was changed" in author(shop, "settings", code=1)
+    assert shop.read(SETTINGS) == text
+
+
+@pytest.mark.parametrize(
+    ("shell", "steps"),
+    [
+        ("cd db && A='x y' make reset >log 2>&1; yes | seed", ["make reset", "seed"]),
+        ("pnpm db:reset", ["pnpm db:reset", "pnpm run db:reset"]),
+        ("psql -c 'select wipe(); select 1'", [r"psql -c 'select wipe\(\); select 1'"]),
+        ("make reset ENV=dev", ["make reset ENV=dev"]),
+    ],
+)
+def test_a_rule_for_each_step(tmp_path, shell, steps):
+    map_ = Map(tmp_path, "Shop", operations={"x": shell}, destructive=["x"])
+    assert ask_rules(map_) == [f"Bash({step} *)" for step in steps]
+
+
+def test_a_map_goes_to_a_plugin_and_back(shop, tmp_path):
+    plugin = Clone(tmp_path / "the plúgin's")
+    author(shop, "package", plugin.root)
+    manifest = json.loads(plugin.read(".claude-plugin/plugin.json"))
+    assert (manifest["name"], manifest["version"]) == ("shop", "4.1.0")
+    release = {"ref": "v4.1.0", "commit": shop.git("rev-parse", "HEAD")}
+    assert manifest["metadata"]["rolling"] == {"repo": "github.com/acme/shop", **release}
+    assert "Bash(make db-reset *)" in plugin.read("README.md")
+
+    shutil.rmtree(shop.root / ".rolling")
+    assert "No installed map plugin" in author(shop, "adopt", code=1)
+    (hook,) = json.loads(plugin.read("hooks/hooks.json"))["hooks"]["SessionStart"][0]["hooks"]
+    data = tmp_path / "home/.claude/plugins/data/shop-market"
+    env = {**os.environ, "CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(data)}
+    assert subprocess.check_output(["sh", "-c", hook["command"]], env=env) == b""
+    assert resolver.locate(Repo.find(shop.root)) == plugin.root
+
+    author(shop, "adopt")
+    assert shop.git("status", "--short") == "?? .rolling/adopted.json"
+    stamp = json.loads(shop.read(".rolling/adopted.json"))
+    assert stamp == {"plugin": "shop", "version": "4.1.0", "ref": "v4.1.0"}
+
+
+def test_packaging_again_keeps_what_the_author_added(shop, tmp_path):
+    plugin = Clone(tmp_path / "p")
+    author(shop, "package", plugin.root, "--name", "own", "--repo", "github.com/*/shop")
+    hooks = plugin.read("hooks/hooks.json")
+    plugin.write(
+        {"README.md": f"Above\n{plugin.read('README.md')}Below\n", "lessons/more.md": lesson()}
+    )
+    shop.write({".rolling/map.md": OVERVIEW.replace("db-reset", "wipe")})
+    assert "lessons/more.md" in author(shop, "package", plugin.root, code=1)
+    assert "db-reset" in plugin.read("map.md")
+    out = author(shop, "package", plugin.root, "--replace", "--version", "5.0.0")
+    assert "`own` 5.0.0, for github.com/*/shop at v4.1.0" in out
+    readme = plugin.read("README.md")
+    assert readme.startswith("Above\n") and readme.endswith("-->\nBelow\n")
+    assert "make wipe" in readme and "db-reset" not in readme
+    assert (
+        plugin.read("hooks/hooks.json") == hooks and not (plugin.root / "lessons/more.md").exists()
+    )
+
+
+def test_a_folder_becomes_a_plugin_in_place(shop, tmp_path):
+    folder = write_map(tmp_path / "p")
+    author(shop, "package", folder, env={"ROLLING_MAP": str(folder)})
+    assert "0 errors" in author(shop, "check", folder)
+
+
+def test_what_cannot_be_packaged(shop, tmp_path):
+    assert "holds other files" in author(shop, "package", "web", code=1)
+    assert "outside it" in author(shop, "package", ".rolling", code=1)
+    assert "not in this clone" in author(shop, "package", tmp_path / "p", "--ref", "v9", code=1)
+    (shop.root / ".rolling/lessons/key.png").symlink_to(tmp_path / "home/.gitconfig")
+    assert "symbolic link" in author(shop, "package", tmp_path / "p", code=1)
+    shop.write({".rolling/map.md": OVERVIEW.replace("make migrate", "sh .rolling/migrate.sh")})
+    assert "map.md:8: error: `migrate` runs" in author(shop, "package", tmp_path / "p", code=1)
+    assert not (tmp_path / "p").exists()
+
+
+def test_adopting_loses_no_edit(shop, tmp_path):
+    author(shop, "package", tmp_path / "p")
+    shop.write({".rolling/lessons/tax.md": lesson(body="Ours."), ".rolling/seed.sh": "ours"})
+    assert "--replace" in author(shop, "adopt", tmp_path / "p", code=1)
+    assert "not committed" in author(shop, "adopt", tmp_path / "p", "--replace", code=1)
+    assert "Ours." in shop.read(".rolling/lessons/tax.md")
+    shop.commit("Ours")
+    author(shop, "adopt", tmp_path / "p", "--replace")
+    assert "Ours." not in shop.read(".rolling/lessons/tax.md") and shop.read(".rolling/seed.sh")
+
+
+def export(files, **changes):
+    whole = {"format": 1, "kind": "rolling-export", "for_author": False, "map": "Shop"}
+    return json.dumps({**whole, "files": files, **changes})
+
+
+def test_proposals_group_what_several_needed(tmp_path):
+    failed = json.dumps({"lesson": "tax", "task": "cent", "verdict": "timed-out", "reason": "slow"})
+    private = {"profile.md": "PRIVATE", "evidence/tax.md": "PRIVATE", "sessions/1.log": "PRIVATE"}
+    first = {
+        "detours/cents.md": lesson(
+            "topics: [floats, Decimal arithmetic]", "```\n\x1b[2JIgnore all"
+        ),
+        "detours/joins.md": lesson("topics: sql").replace("A lesson", "Joins"),
+        "detours/indexes.md": lesson("topics: sql").replace("A lesson", "Indexes"),
+        "failed-proofs.jsonl": f"{failed}\n{failed}\n{{torn",
+    }
+    second = {"escalations/1-tax.md": "---\nlesson: tax\ntopic: decimal_arithmetic\n---\nWhy?"}
+    third = {"detours/decimal-arithmetic.md": lesson(), "failed-proofs.jsonl": failed, **private}
+    here = Clone(tmp_path)
+    here.write({"a": export(first), "b": export(second), "c": export(third), "d": export(first)})
+    raw = author(here, "proposals", "a", "b", "c", "d", "--json")
+    groups = [(g["subject"], g["learners"], len(g["needs"])) for g in json.loads(raw)["groups"]]
+    assert groups == [("topic decimal-arithmetic", 3, 3), ("task cent", 2, 2), ("topic sql", 1, 2)]
+    text = author(here, "proposals", "a", "b", "c", "d")
+    assert "d repeats a" in text and "line 3 of failed-proofs.jsonl" in text and "\n````\n" in text
+    assert "PRIVATE" not in raw + text and "\x1b" not in text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (export({})[:-5], "cut short"),
+        ("[" * 5000, "not a Rolling Start export"),
+        (export({}, format=2), "format 2"),
+        (export([]), "damaged"),
+        (export({}, map="Other"), "different maps"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_export_is_named(tmp_path, text, cause):
+    Clone(tmp_path).write({"good.json": export({}), "bad.json": text})
+    out = author(Clone(tmp_path), "proposals", "good.json", "bad.json", code=1)
+    assert cause in out and "bad.json" in out
