@@ -68,6 +68,7 @@ TYPED = {
     "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
     "blank first lines": lambda text: "\n \n" + text,
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "trailing spaces": lambda text: text.replace("\n", " \t\n"),
     "no last newline": str.rstrip,
     "double quotes": in_head(r": ([^\[].*)$", r': "\1"'),
@@ -212,6 +213,13 @@ def test_unreadable_files_name_the_cause(read, tmp_path):
     for (_, message), cause in zip(said, ["UTF-8", "UTF-8", "256 KB", "plain file"]):
         assert cause in message
     assert "missing" in reader.read(tmp_path / "nowhere").problems[0].message
+
+
+def test_invisible_characters_are_named(read):
+    hidden = OVERVIEW.replace("make migrate", "wipe\x1b[4Dmake")
+    map_ = read({"map.md": hidden, "lessons/tax.md": lesson(body="a\u200bb")})
+    assert faults(map_) == [("map.md", 8, True), ("lessons/tax.md", 6, False)]
+    assert "U+001B" in map_.problems[0].message
 
 
 def test_too_many_files(read, monkeypatch):

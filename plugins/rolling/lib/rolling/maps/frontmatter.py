@@ -15,6 +15,8 @@ _ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
 _KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
 # A command's key may hold colons, as the names of package scripts do.
 _INNER_KEY = re.compile(r"""["']?(\w[\w.:/@-]*)["']?\s*:(\s.*|)""")
+# With these, the command that a learner is shown need not be the one that runs.
+_UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _BLOCK = re.compile(r"[|>][-+]?")
 _STRING = r""""(?:\\.|[^"\\])*"|'[^']*(?:''[^']*)*'|\u201c[^\u201d]*\u201d|\u2018[^\u2019]*\u2019"""
 _QUOTED = re.compile(_STRING)
@@ -86,7 +88,8 @@ def parse(text: str, file: Path) -> Document:
         return _too_large(file)
     if "\0" in text:
         return unreadable(file, 1, "This is not UTF-8 text. Save the file as UTF-8.")
-    lines = split_lines(text)
+    # A no-break space comes with pasted text, and a shell would not split words at it.
+    lines = split_lines(text.replace("\xa0", " "))
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if not _RULE.fullmatch(lines[first]):
         return unreadable(file, first + 1, "The file must open with `---` and its frontmatter.")
@@ -96,6 +99,10 @@ def parse(text: str, file: Path) -> Document:
     document = Document(file, body=lines[last + 1 :], body_line=last + 2)
     for at in range(first + 1, last):
         _take(document, at + 1, lines[at])
+    for at, line in enumerate(lines if _UNSEEN.search(text, 1) else []):
+        if unseen := _UNSEEN.search(line):
+            message = f"This line has the invisible character U+{ord(unseen[0]):04X}. Remove it."
+            document.problems.append(Problem(file, at + 1, message, error=at < last, strict=True))
     return document
 
 
