@@ -38,3 +38,15 @@ def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests what a mistyped word meant, or nothing."""
     close = difflib.get_close_matches(word, list(known), n=1)
     return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
+
+
+def section(title: str, body: str) -> str:
+    return f"## {title}\n{body.strip()}" if body.strip() else ""
+
+
+def joined(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)

@@ -17,6 +17,7 @@ from rolling.errors import Refusal
 
 _SETTINGS = (
     "core.hooksPath=/dev/null",
+    "core.bigFileThreshold=16m",
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.safecrlf=false",
@@ -41,6 +42,10 @@ def clean_environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_INHERITED)
     }
+
+
+class Killed(Refusal):
+    """Git died by a signal, so it gave no answer and may have left its lock files."""
 
 
 @dataclass
@@ -75,7 +80,7 @@ class Repo:
         with self._start(args, env) as process:
             out, err = process.communicate(stdin)
         if process.returncode:
-            raise Refusal(
+            raise (Killed if process.returncode < 0 else Refusal)(
                 f"`git {args[0]}` failed: {os.fsdecode(err).strip()[-1000:]}",
                 "Put that right, then run the command again.",
             )
@@ -88,6 +93,8 @@ class Repo:
         """Git's answer, or None where it says no."""
         try:
             return self.git(*args)
+        except Killed:
+            raise
         except Refusal:
             return None
 

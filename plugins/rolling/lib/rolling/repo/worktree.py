@@ -1,0 +1,159 @@
+"""What a working tree holds, and the states in which it must be left alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from rolling.errors import Refusal
+from rolling.repo import trees
+from rolling.repo.git import Repo
+from rolling.text import listing
+
+# Edits to the map are never task work: they stay in the working tree from branch to branch.
+MAP = ".rolling/"
+_MOST_UNTRACKED = 1000
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "sequencer": "cherry-pick",
+    "BISECT_LOG": "bisect",
+}
+
+
+@dataclass
+class Status:
+    staged: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    submodules: list[str] = field(default_factory=list)
+    untracked: list[str] = field(default_factory=list)  # a nested repository ends in a slash
+    ignored: list[str] = field(default_factory=list)
+
+    @property
+    def uncommitted(self) -> list[str]:
+        return sorted({*self.staged, *self.edited, *self.deleted, *self.conflicts})
+
+    @property
+    def in_the_way(self) -> list[str]:
+        return [path for path in self.uncommitted if not path.startswith(MAP)]
+
+
+def status(repo: Repo, *options: str) -> Status:
+    found = Status()
+    for line in repo.fields(
+        *("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none"),
+        *(options or ["-uall"]),
+    ):
+        if line[0] in "?!":
+            (found.untracked if line[0] == "?" else found.ignored).append(line[2:])
+        elif line[0] == "u":
+            found.conflicts.append(line.split(" ", 10)[10])
+        elif line[0] == "1":
+            _, sides, submodule, _, _, mode, _, _, path = line.split(" ", 8)
+            index, tree = sides[0], sides[1]
+            if index != ".":
+                found.staged.append(path)
+            if submodule[0] == "S" and not mode.startswith("100"):
+                found.submodules.append(path)
+            elif tree != ".":
+                (found.deleted if tree == "D" else found.edited).append(path)
+    return found
+
+
+def require_settled(repo: Repo) -> None:
+    for marker, verb in _UNDER_WAY.items():
+        if (repo.git_dir / marker).exists():
+            way_out = "reset" if verb == "bisect" else "--abort"
+            raise Refusal(
+                f"A `git {verb}` is under way in this clone.",
+                f"Finish it, or give it up with `git {verb} {way_out}`, and try again.",
+            )
+
+
+def require_clean(repo: Repo, *options: str) -> Status:
+    repo.head()
+    require_settled(repo)
+    found = status(repo, *(options or ["-uno"]))
+    if found.in_the_way:
+        raise Refusal(
+            f"There are uncommitted changes in {listing(found.in_the_way)}. "
+            "They would be mixed into the exercise, so nothing was started.",
+            "Commit or stash them yourself, then try again.",
+        )
+    return found
+
+
+def bystanders(repo: Repo) -> Status:
+    """A clean tree's untracked and ignored paths, which a task must leave where they are."""
+    found = require_clean(repo, "-uall", "--ignored=matching")
+    if len(found.untracked) > _MOST_UNTRACKED:
+        return status(repo, "-unormal", "--ignored=matching")
+    return found
+
+
+def require_visible(repo: Repo, paths: Collection[str]) -> None:
+    """Refuse paths whose edits git has been told not to see."""
+    for line in repo.fields("ls-files", "-v", "-z"):
+        if line[0] in "hsS" and line[2:] in paths:
+            path = line[2:]
+            if not os.path.lexists(repo.root / path):
+                raise Refusal(
+                    f"This needs {path}, which is outside the sparse checkout.",
+                    "Widen it with `git sparse-checkout add`, then try again.",
+                )
+            flag = "assume-unchanged" if line[0] == "h" else "skip-worktree"
+            raise Refusal(
+                f"This would replace {path}, which is marked {flag}, so git cannot see its edits.",
+                f"Clear the mark with `git update-index --no-{flag}`, keep what you need of the "
+                "file, and try again.",
+            )
+
+
+def is_taken(repo: Repo, ref: str) -> bool:
+    """Whether another worktree has this branch checked out."""
+    lines = repo.git("worktree", "list", "--porcelain").split("\n")
+    return f"branch {ref}" in lines and repo.branch() != ref
+
+
+@dataclass
+class Snapshot:
+    tree: str
+    changes: dict[str, trees.Change]  # since the base
+    status: Status
+
+
+def snapshot(repo: Repo, base: str, protected: Iterable[str], *, staged: bool = False) -> Snapshot:
+    """The working tree (or only the index) as a git tree, made through a copy of the index.
+
+    The map, submodules and protected paths stay as they are in `base`.
+    """
+    found = Status() if staged else status(repo)
+    shielded = set(protected)
+    with trees.scratch(repo) as folder:
+        index = trees.copy_index(repo, folder / "index")
+        trees.stage(repo, index, dict.fromkeys(found.deleted))
+        new = [path for path in found.untracked if path[-1] != "/" and not _within(shielded, path)]
+        if paths := trees.nul(found.edited + found.conflicts + new):
+            add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            repo.git(*add, stdin=paths, env=index)
+        tree = repo.git("write-tree", "--missing-ok", env=index)
+    changes = trees.changes(repo, base, tree)
+    strays = {
+        path: change.old
+        for path, change in changes.items()
+        if path.startswith(MAP) or change.submodule or (not change.old and _within(shielded, path))
+    }
+    if strays:
+        tree = trees.edited(repo, tree, strays)
+    return Snapshot(tree, {p: c for p, c in changes.items() if p not in strays}, found)
+
+
+def _within(paths: Collection[str], path: str) -> bool:
+    return path in paths or any(path[: i + 1] in paths for i, c in enumerate(path) if c == "/")
