@@ -1,0 +1,24 @@
+"""The record of each lesson, which is only ever added to."""
+
+from __future__ import annotations
+
+import re
+import time
+from pathlib import Path
+
+from rolling.learner import files
+from rolling.text import quoted
+
+
+def add(file: Path, event: str, text: str = "") -> None:
+    """The text is quoted, so that nothing in it can pass for an entry of the toolkit's."""
+    heading = f"## {time.strftime('%Y-%m-%d %H:%M:%S')} {' '.join(event.split())}\n"
+    files.append(file, f"\n{heading}{quoted(text) + chr(10) if text.strip() else ''}")
+
+
+def read(file: Path) -> str:
+    return file.read_text("utf-8", errors="replace") if file.exists() else ""
+
+
+def entries(text: str) -> list[str]:
+    return [entry.strip() for entry in re.split(r"(?m)^(?=## )", text) if entry.strip()]

@@ -1,0 +1,54 @@
+"""One clone's state folder."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.learner import files, places
+
+FORMAT = 1
+
+
+class State:
+    def __init__(self, git_dir: Path, common_dir: Path) -> None:
+        self.folder = Path(places.state_dir(str(common_dir)))
+        self.worktree = Path(places.worktree_dir(str(git_dir), str(common_dir)))
+        self.profile = self.folder / "profile.md"
+        self.detours = self.folder / "detours"
+        self.escalations = self.folder / "escalations"
+        self.sessions = self.folder / "sessions"
+        self.failed_proofs = self.folder / "failed-proofs.jsonl"
+        self.stack = self.worktree / "lessons.json"
+        self._agreed = self.folder / "agreed.json"
+
+    def evidence(self, lesson: str) -> Path:
+        return self.folder / "evidence" / f"{lesson}.md"
+
+    def has_agreed(self, shells: Iterable[str]) -> bool:
+        return set(shells) <= self._agreed_to()
+
+    def agree(self, shells: Iterable[str]) -> None:
+        """Record that the person has seen these commands of the map, and lets them run."""
+        known = self._agreed_to()
+        if new := set(shells) - known:
+            files.write(self._agreed, json.dumps(sorted(known | new)))
+
+    def _agreed_to(self) -> set[str]:
+        try:
+            return set(json.loads(self._agreed.read_text()))
+        except (FileNotFoundError, ValueError, TypeError):  # then the person is asked again
+            return set()
+
+
+def require_known_format(version: Any, file: Path) -> None:
+    if not str(version).isdecimal():
+        raise Refusal(f"{file} gives its format as {version!r}.", f"It should be {FORMAT}.")
+    if int(version) > FORMAT:
+        raise Refusal(
+            f"{file} is in format {version}, from a newer Rolling Start. It was left untouched.",
+            "Update with `claude plugin update rolling@rollingstart`.",
+        )
