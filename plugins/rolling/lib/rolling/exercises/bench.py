@@ -1,0 +1,139 @@
+"""Runs checks against trees, in the learner's own clone and within the host's time limit.
+
+A second worktree would be safer but wrong: editable installs and workspace links point here.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.exercises import runners
+from rolling.exercises.model import Check, NoProof
+from rolling.exercises.runners import Command, Failure, Run
+from rolling.learner import files
+from rolling.repo import trees, worktree
+from rolling.repo.journal import Journal
+from rolling.text import tail
+
+RUN_LIMIT = 90.0
+_CALL_LIMIT = 93.0  # leaves time to put the tree back within 100 s
+_MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
+_BEGAN = time.monotonic()
+
+
+class Unfinished(Exception):
+    """This call's time is up. The runs so far are remembered for the next."""
+
+
+class Bench:
+    def __init__(
+        self, journal: Journal, memo: Path, limit: float, report: Callable[[str], None]
+    ) -> None:
+        self.journal, self.repo, self.memo = journal, journal.repo, memo
+        self.limit, self.report = limit, report
+        self.deadline = _BEGAN + max(_CALL_LIMIT, limit + 3)
+        self.operations_run: list[str] = []
+        self._runs: dict[str, Any] = {}
+        self._took: dict[str, float] = {}
+        # Once a call has got somewhere (or waited its turn), a cut run deserves a fresh call.
+        self._advanced = time.monotonic() - _BEGAN > 10
+        self._stack: list[str] = []
+        self._committed = False
+        self._set_up: object = None
+
+    def keep_within(self, seconds: float) -> None:
+        """For a call that cannot run on. A run that is allowed longer is left for another."""
+        if self.limit > seconds:
+            self.deadline, self._advanced = _BEGAN + seconds, True
+
+    @contextmanager
+    def resumable(self) -> Iterator[None]:
+        with suppress(OSError, ValueError):
+            if time.time() - self.memo.stat().st_mtime < _MEMORY:
+                self._runs = json.loads(self.memo.read_text())
+        files.remove(self.memo)
+        try:
+            yield
+        except Unfinished:
+            files.write(self.memo, json.dumps(self._runs))
+            raise
+
+    @contextmanager
+    def over(self, tree: str, *, committed: bool) -> Iterator[None]:
+        """Let `run` show other trees in place of `tree`, which the working tree holds now."""
+        self._stack, self._committed = [tree], committed
+        try:
+            yield
+        finally:
+            self.journal.unwind(originals_win=committed)
+
+    def run(self, tree: str, check: Check, setup: Sequence[str] = (), again: bool = False) -> Run:
+        key = json.dumps([tree, check.shell, check.words, list(setup), again])
+        if key not in self._runs:
+            if self._advanced and self._took.get(repr(check.words), 1) > self._left():
+                raise Unfinished
+            self.prepare(tree, setup)
+            began = time.monotonic()
+            run = self._execute(Command(check.shell, check.runner, check.root), check.words)
+            self._runs[key], self._advanced = asdict(run), True
+            self._took[repr(check.words)] = time.monotonic() - began
+        data = self._runs[key]
+        failed = {name: Failure(**failure) for name, failure in data["failed"].items()}
+        return Run(**{**data, "failed": failed, "errors": [Failure(**e) for e in data["errors"]]})
+
+    def prepare(self, tree: str, setup: Sequence[str]) -> None:
+        """Show a tree, and run its setup operations unless they were the last to run."""
+        self._show(tree)
+        if not setup or self._set_up == (tree, list(setup)):
+            return
+        self._set_up = None
+        for shell in setup:
+            self.operations_run.append(shell)
+            run = self._execute(Command(shell), ())
+            if run.timed_out:
+                raise NoProof("timed-out", self.too_slow(run))
+            if run.code:
+                raise NoProof("could-not-run", f"`{shell}` failed:\n{tail(run.output, 1500)}")
+        self._set_up = (tree, list(setup))
+
+    def too_slow(self, run: Run) -> str:
+        return (
+            f"`{run.line}` did not finish in {self.limit:g} s and was stopped. Run it by hand to "
+            "see whether it hangs. If it is only slow, allow it longer with `--timeout SECONDS`."
+        )
+
+    def _show(self, tree: str) -> None:
+        """The first tree stays underneath, as later ones differ from it by only a few files."""
+        if tree == self._stack[-1]:
+            return
+        depth = self._stack.index(tree) if tree in self._stack[:2] else min(len(self._stack) - 1, 1)
+        self.journal.unwind(depth, originals_win=self._committed)
+        del self._stack[depth + 1 :]
+        if tree != self._stack[-1]:
+            try:
+                changes = trees.changes(self.repo, self._stack[-1], tree)
+                if self._committed:
+                    worktree.require_visible(self.repo, changes)
+                self.journal.push(changes, over=True, in_history=self._committed)
+            except Refusal as refusal:
+                self.journal.unwind(depth, originals_win=self._committed)
+                raise NoProof("does-not-apply", str(refusal)) from None
+            self._stack.append(tree)
+
+    def _execute(self, command: Command, words: Sequence[str]) -> Run:
+        seconds = min(self.limit, self._left())
+        self.report(f"running {' '.join([command.shell, *words])[:200]}")
+        run = runners.run(self.repo.root, command, words, max(seconds, 0.1))
+        if run.timed_out and seconds < 0.8 * self.limit and self._advanced:
+            raise Unfinished
+        return run
+
+    def _left(self) -> float:
+        return self.deadline - time.monotonic()

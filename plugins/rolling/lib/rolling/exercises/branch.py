@@ -1,0 +1,196 @@
+"""Going onto an exercise's branch, and coming home with the work kept on it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import time
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.exercises.kinds import kind
+from rolling.exercises.model import Exercise
+from rolling.repo import trees, worktree
+from rolling.repo.git import Repo
+from rolling.repo.journal import Journal, Switch
+from rolling.text import listing
+
+State = Callable[[], dict[str, Any]]  # called last, once the exercise has been filled in
+HEADS = "refs/heads/"
+_OURS = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?")
+
+
+def require_home(repo: Repo) -> None:
+    if _OURS.fullmatch(ref := repo.branch() or ""):
+        raise Refusal(
+            f"You are on {ref.removeprefix(HEADS)}, which is another exercise's branch.",
+            "Go back to your own branch with `git switch`, then try again.",
+        )
+    worktree.require_clean(repo)
+
+
+def require_free(repo: Repo, exercise: Exercise) -> None:
+    if worktree.is_taken(repo, HEADS + exercise.branch):
+        raise Refusal(
+            f"The branch {exercise.branch} is checked out in another worktree.",
+            "Switch that worktree to another branch, then try again.",
+        )
+
+
+def is_on(repo: Repo, exercise: Exercise) -> bool:
+    return repo.branch() == HEADS + exercise.branch
+
+
+def work(repo: Repo, exercise: Exercise) -> worktree.Snapshot:
+    if not is_on(repo, exercise):
+        worktree.require_settled(repo)
+        raise Refusal(
+            f"The exercise is on the branch {exercise.branch}, and this tree is not.",
+            f"Get back with `rolling resume`, or with `git switch {exercise.branch}`.",
+        )
+    return worktree.snapshot(repo, exercise.base, exercise.protected)
+
+
+def way_home(exercise: Exercise) -> str:
+    ref = exercise.home_ref
+    where = shlex.quote(ref.removeprefix(HEADS)) if ref else f"--detach {exercise.home_commit[:12]}"
+    return f"git switch {where} --no-overwrite-ignore"
+
+
+def name_anew(repo: Repo, exercise: Exercise, lesson: str) -> None:
+    # Git cannot have both a branch `rolling` and branches under `rolling/`.
+    folder = "rolling-start" if repo.commit_of(HEADS + "rolling") else "rolling"
+    topic = "work" if exercise.mode == "direct" else re.sub(r"[^\w-]+", "-", lesson)
+    stamp = f"{topic}-{time.strftime('%Y%m%d-%H%M%S')}"
+    ids = (stamp + (f"-{n}" if n > 1 else "") for n in count(1))
+    exercise.id = next(id_ for id_ in ids if not repo.commit_of(f"{HEADS}{folder}/{id_}"))
+    exercise.branch = f"{folder}/{exercise.id}"
+
+
+def start_commit(repo: Repo, exercise: Exercise, title: str) -> str:
+    proof, parent = exercise.proof, exercise.proof.parent
+    # A coding agent reads the log, and must not be primed by it.
+    subject = "Starting point" if exercise.mode == "direct" else f"Start an exercise: {title}"
+    message = (
+        f"{subject}\n\nRolling Start made this branch for one piece of work, and will keep that "
+        "work here.\nIt is not meant to be merged or pushed.\n"
+    )
+    if exercise.rung != "review" or not proof.fix:
+        return trees.commit(repo, proof.tree, parent, message, ours=True)
+    before = {path: change.old for path, change in trees.changes(repo, parent, proof.fix).items()}
+    parent = trees.commit(repo, trees.edited(repo, proof.tree, before), parent, message, ours=True)
+    its_own = repo.git("log", "-1", "--format=%B", proof.fix)
+    return trees.commit(repo, proof.tree, parent, its_own + "\n", ours=True)
+
+
+def enter(journal: Journal, exercise: Exercise, commit: str, state: State) -> list[str]:
+    """From a clean tree onto the exercise's branch, noting where home is now."""
+    repo = journal.repo
+    with journal.frozen():
+        status = worktree.bystanders(repo)
+        exercise.home_ref, exercise.home_commit = repo.branch(), repo.head()
+        changed = trees.changes(repo, exercise.home_commit, commit)
+        exercise.protected = status.untracked + status.ignored
+        other_rules = any(path.endswith(".gitignore") for path in changed)
+        exercise.shield = exercise.protected if other_rules else status.untracked
+        refs = {HEADS + exercise.branch: commit, _pin(exercise): exercise.home_commit}
+        to = Switch(commit, HEADS + exercise.branch, state(), refs, shield=exercise.shield)
+        journal.switch(exercise.home_commit, status, to)
+    if differ := _environment_files(changed):
+        return [f"These differ from today's, so what is installed may not match: {differ}."]
+    return []
+
+
+def leave(journal: Journal, exercise: Exercise, subject: str, state: State) -> list[str]:
+    """Commit the work on the exercise's branch and return home, in one step."""
+    repo, ref = journal.repo, exercise.home_ref
+    tip = repo.commit_of(ref) if ref else None
+    notes = []
+    if ref and (not tip or worktree.is_taken(repo, ref)):
+        why = "is checked out in another worktree" if tip else "is gone"
+        notes.append(f"The branch {ref.removeprefix(HEADS)} {why}, so HEAD is detached.")
+        ref = tip = None
+    to = Switch(tip or exercise.home_commit, ref, state(), drop_refs=[_pin(exercise)])
+    where = ref.removeprefix(HEADS) if ref else f"commit {to.commit[:12]}, where you began"
+    now, said = _depart(journal, exercise, subject, to)
+    if differ := _environment_files(trees.changes(repo, now, to.commit)):
+        notes.append(f"These were different in the exercise: {differ}.")
+    if exercise.operations:
+        notes.append(f"The exercise ran {listing(f'`{s}`' for s in exercise.operations.values())}.")
+    if differ or exercise.operations:
+        notes.append("Put your dependencies and schemas back for today's code before you go on.")
+    return [f"You are back on {where}.", *said, *notes]
+
+
+def move_on(journal: Journal, old: Exercise, new: Exercise, state: State) -> list[str]:
+    """From one of an exercise's branches straight to a fresh one."""
+    refs = {HEADS + new.branch: new.base, _pin(new): new.home_commit}
+    to = Switch(new.base, HEADS + new.branch, state(), refs, [_pin(old)], shield=new.shield)
+    return _depart(journal, old, "An earlier attempt", to)[1]
+
+
+def _depart(
+    journal: Journal, exercise: Exercise, subject: str, to: Switch
+) -> tuple[str, list[str]]:
+    repo, ref = journal.repo, HEADS + exercise.branch
+    worktree.require_settled(repo)
+    with journal.frozen():
+        now = work(repo, exercise)
+        if now.status.conflicts:
+            raise Refusal(
+                f"There are unresolved conflicts in {listing(now.status.conflicts)}.",
+                "Resolve them and `git add` the files, then try again.",
+            )
+        tip, notes = repo.head(), []
+        if exercise.drafting and not now.status.staged and tip == exercise.base:
+            # A draft is no one's work to keep on a branch, but someone may have typed in it.
+            # A ref to a bare tree saves that, and stays out of `git log --all`.
+            to.set_refs[f"refs/rolling/drafts/{exercise.id}"] = now.tree
+            to.drop_refs.append(ref)
+            if now.changes:
+                notes.append(f"The draft is set aside as refs/rolling/drafts/{exercise.id}.")
+        else:
+            to.set_refs[ref] = _commit_work(repo, exercise, now, subject, notes)
+        to.shield_now = exercise.shield
+        journal.switch(now.tree, now.status, to)
+    return now.tree, notes + left_behind(now.status)
+
+
+def _commit_work(
+    repo: Repo, exercise: Exercise, now: worktree.Snapshot, subject: str, notes: list[str]
+) -> str:
+    tip = repo.head()
+    named = trees.has_identity(repo)
+    steps = [(now.tree, subject)]
+    # A file edited again after `git add` has a version that only the index holds.
+    if set(now.status.staged) & {*now.status.edited, *now.status.deleted, *now.status.untracked}:
+        staged = worktree.snapshot(repo, exercise.base, exercise.protected, staged=True)
+        steps.insert(0, (staged.tree, f"{subject} (as staged)"))
+    for tree, message in steps:
+        if tree != repo.git("rev-parse", tip + "^{tree}"):
+            tip = trees.commit(repo, tree, tip, message + "\n", ours=not named)
+    if tip == exercise.base:
+        notes.append(f"Nothing was changed on {exercise.branch}.")
+    else:
+        notes.append(f"Your work is kept on the branch {exercise.branch}.")
+    if not named and tip != repo.head():
+        notes.append("Git has no name and email for you, so the commit is by Rolling Start.")
+    return tip
+
+
+def left_behind(status: worktree.Status) -> list[str]:
+    nested = status.submodules + [path for path in status.untracked if path.endswith("/")]
+    if not nested:
+        return []
+    return [f"Repositories inside this one are left as they are, not kept: {listing(nested)}."]
+
+
+def _environment_files(paths: Iterable[str]) -> str:
+    return listing((path for path in paths if kind(path) in ("dependencies", "schema")), 5)
+
+
+def _pin(exercise: Exercise) -> str:
+    """Holds the commit to return to, which a detached HEAD or a deleted branch would not."""
+    return f"refs/rolling/home/{exercise.id}"

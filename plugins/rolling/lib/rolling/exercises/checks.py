@@ -1,0 +1,79 @@
+"""Turning a task's calls, or just its test files, into checks that run the map's commands."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from rolling.errors import Refusal
+from rolling.exercises import runners
+from rolling.exercises.kinds import kind
+from rolling.exercises.model import Check
+from rolling.exercises.runners import Command
+from rolling.maps.model import Call, Map
+from rolling.repo import trees
+from rolling.repo.git import Repo
+
+_METACHARACTER = re.compile(r"""[;&|<>$`(){}\[\]*?!\\'"\n]""")
+
+
+def commands_of(map_: Map) -> dict[str, Command]:
+    """The commands that may run unattended."""
+    return {
+        key: Command(shell, map_.runners.get(key), map_.roots.get(key, ""))
+        for key, shell in map_.commands.items()
+        if not destroys(map_, shell)
+    }
+
+
+def destroys(map_: Map, shell: str) -> bool:
+    """Whether a command is, or spells out, an operation that the map marks destructive."""
+
+    def spaced(text: str) -> str:
+        return f" {' '.join(re.sub('[;&|()]', ' ', text).split())} "
+
+    return any(spaced(map_.operations[key]) in spaced(shell) for key in map_.destructive)
+
+
+def from_call(
+    repo: Repo, map_: Map, call: Call, sides: Sequence[str], moved: Mapping[str, str]
+) -> Check:
+    """`sides` are the trees in which a word may be a path. `moved` gives paths' new names."""
+    command = commands_of(map_).get(call.key)
+    if command is None:
+        raise Refusal(
+            f"The command `{map_.commands[call.key]}` is destructive, so it is never run for you.",
+            "The map needs a check here that destroys nothing.",
+        )
+    words = []
+    for word in call.words:
+        name, colons, test = word.partition("::")
+        path = posixpath.normpath(posixpath.join(command.root, name))
+        if path in moved:
+            path = moved[path]
+            word = posixpath.relpath(path, command.root or ".") + colons + test
+        if _METACHARACTER.search(word) and (colons or not _exists(repo, sides, path)):
+            raise Refusal(
+                f"The word {word!r} has a shell metacharacter and is not a path in the repository.",
+                "A task's words are plain arguments. Put shell syntax in the map's `commands`.",
+            )
+        words.append(word)
+    return Check(command.shell, words, command.runner, command.root)
+
+
+def for_tests(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
+    """Checks that run the test files among `files`, and nothing else."""
+    tests = {
+        path: trees.read(repo, entry).decode(errors="replace")
+        for path, entry in files.items()
+        if entry and kind(path) == "test"
+    }
+    return [
+        Check(commands[key].shell, list(words), commands[key].runner, commands[key].root)
+        for key, words in runners.select(repo.root, commands, tests)
+    ]
+
+
+def _exists(repo: Repo, sides: Iterable[str], path: str) -> bool:
+    return any(repo.ask("cat-file", "-t", f"{tree}:{path}") for tree in sides)

@@ -1,0 +1,205 @@
+"""From a task, or from only a commit, to a verdict and a start."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from rolling.errors import Refusal
+from rolling.exercises import checks, starts
+from rolling.exercises.bench import Bench
+from rolling.exercises.kinds import kind
+from rolling.exercises.model import VERDICTS, Check, NoProof, Proof
+from rolling.exercises.starts import Fix, Start
+from rolling.exercises.trial import Trial
+from rolling.learner import files
+from rolling.maps.model import Map, Task
+from rolling.maps.scope import covers
+from rolling.repo import trees
+from rolling.text import listing
+
+
+class NeedsHand(Refusal):
+    """A destructive operation stands in the way, and only the person may run it."""
+
+
+@dataclass
+class Prover:
+    bench: Bench
+    map: Map
+    kept: Path  # proofs that can be used again
+    reuse: bool = True
+    setup_done: bool = False  # the person has run the destructive operations
+
+    def prove(self, task: Task) -> Proof:
+        """Needs a clean tree, and leaves it as it was."""
+        repo = self.bench.repo
+        head = repo.head()
+        self.operations(task.setup + task.reference_setup)
+        starter = _starter(self.bench, task.starter)
+        lesson = self.map.lessons.get(task.lesson)
+        # A task that expects an ordinary check to fail at the start has its test in the open.
+        shown = bool(lesson and lesson.shown) or bool(
+            task.expect_fail and not task.held and not task.held_verify
+        )
+        recipe = replace(task, slug="", lesson="", file=None, mode=None, brief="", source="")
+        file = self.kept / f"{_digest(recipe, shown)}.json"
+        world = _digest(head, starter, checks.commands_of(self.map), self.map.operations)
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            kept = json.loads(file.read_text())
+            proof = Proof.load(kept["proof"])
+            if self.reuse and kept["world"] == world and repo.ask("cat-file", "-t", proof.tree):
+                return proof
+        proof = self._fresh(task, head, starter, shown)
+        if proof.usable:
+            files.write(file, json.dumps({"world": world, "proof": asdict(proof)}))
+        else:
+            files.remove(file)
+        return proof
+
+    def operations(self, keys: list[str]) -> list[str]:
+        shells = [self.map.operations[key] for key in keys]
+        destructive = [shell for shell in shells if checks.destroys(self.map, shell)]
+        if destructive and not self.setup_done:
+            raise NeedsHand(
+                f"This exercise first needs {listing(f'`{shell}`' for shell in destructive)}, "
+                "which destroys data, so Rolling Start will not run it.",
+                "If the learner chooses to, they run it. Then repeat this with `--setup-done`.",
+            )
+        return [shell for shell in shells if shell not in destructive]
+
+    def _fresh(self, task: Task, head: str, starter: trees.Files, shown: bool) -> Proof:
+        repo = self.bench.repo
+        found: list[Proof] = []
+        for way in ("today", "then") if task.fix and task.rung != "review" else ("today",):
+            fix = None
+            try:
+                fix = Fix.read(repo, task.fix, head) if task.fix else None
+                with self.bench.over(head, committed=True):
+                    proof = self._attempt(task, way, fix, head, starter, shown)
+            except NoProof as failure:
+                proof = Proof(failure.verdict, way, failure.reason)
+            except Refusal as refusal:
+                proof = Proof("could-not-run", way, str(refusal) + _partial_clone(self.bench))
+            found.append(replace(proof, fix=fix.commit if fix else task.fix))
+            if proof.verdict in ("proven", "timed-out"):
+                break
+        return min(found, key=lambda proof: VERDICTS.index(proof.verdict))
+
+    def _attempt(
+        self, task: Task, way: str, fix: Fix | None, head: str, starter: trees.Files, shown: bool
+    ) -> Proof:
+        repo = self.bench.repo
+        if fix and task.rung == "review":
+            return self._review(task, fix, head)
+        if fix and task.rung != "architect":
+            start = (starts.today if way == "today" else starts.then)(repo, fix, head, task.held)
+        else:
+            tree = trees.edited(repo, head, {})
+            start = Start("today", head, tree, tree, {}, [{}])
+        for side in ("red", "green"):
+            tree = getattr(start, side)
+            there = trees.entries(repo, tree, starter).keys() | start.held.keys()
+            if missing := {path: entry for path, entry in starter.items() if path not in there}:
+                setattr(start, side, trees.edited(repo, tree, missing))
+        return self.try_start(task, start, shown)
+
+    def try_start(self, task: Task, start: Start, shown: bool) -> Proof:
+        """Needs `bench.over`."""
+        repo = self.bench.repo
+        trial = Trial(self.bench, start, *map(self.operations, (task.setup, task.reference_setup)))
+        every = self._checks(task, start)
+        held = [check for check in every if check.held]
+        proof = Proof("proven", start.kind, parent=start.parent, tree=start.red, shown=shown)
+        if (not task.fix and start.kind != "seam") or task.rung == "architect":
+            self._open_ended(task, trial, held, proof)
+        elif not held:
+            tests = [path for path in start.held if kind(path) == "test"]
+            if tests:
+                raise NoProof("could-not-run", f"No command of the map runs {listing(tests)}.")
+            raise NoProof("does-not-apply", "It has no test that is still there to run.")
+        else:
+            proof.verdict, proof.names = trial.decide(held)
+            proof.tree = start.red if shown else trial.hide(held)
+            proof.reason, proof.symptoms = _basis(held), trial.symptoms(held)
+        trial.baseline([check for check in every if not check.held], proof.tree)
+        changes = trees.changes(repo, proof.tree, start.green)
+        proof.checks, proof.held = every, start.held
+        proof.reference = {path: change.new for path, change in changes.items()}
+        proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
+        proof.scope = [start.moved.get(path, path) for path in task.scope] or sorted(
+            path for path in {*changes, *start.held} if kind(path) != "doc"
+        )
+        return proof
+
+    def _checks(self, task: Task, start: Start) -> list[Check]:
+        repo, found = self.bench.repo, []
+        calls = [(call, call in task.expect_fail) for call in task.verify if call not in
+                 task.held_verify or call not in task.expect_fail]  # fmt: skip
+        for call, held in [*calls, *((call, True) for call in task.held_verify)]:
+            check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
+            found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
+        if not any(check.held for check in found):
+            derived = checks.for_tests(repo, checks.commands_of(self.map), start.held)
+            found += [replace(check, held=True) for check in derived]
+        return found
+
+    def _open_ended(self, task: Task, trial: Trial, held: list[Check], proof: Proof) -> None:
+        for check in held:
+            if not trial.red(check).code and check.must_fail:
+                raise NoProof("passes-already", "A check that should fail at the start passes.")
+        if task.rung == "architect":
+            _require_paths(self.bench, task, proof.tree)
+            proof.reason = "its paths exist; this rung has no failing test"
+        else:
+            proof.verdict = "open-ended"
+            proof.reason = "it has no reference solution, so only its start was checked"
+
+    def _review(self, task: Task, fix: Fix, head: str) -> Proof:
+        repo = self.bench.repo
+        tree = starts.with_carried(repo, fix.commit, head)
+        _require_paths(self.bench, task, tree, head)
+        reason = "its commit and paths exist; this rung has no failing test"
+        scope = task.scope or sorted(fix.changes)
+        return Proof("proven", "then", reason, parent=fix.parent, tree=tree, scope=scope)
+
+
+def _require_paths(bench: Bench, task: Task, *sides: str) -> None:
+    paths = [path for tree in sides for path in bench.repo.files(tree)]
+    for pattern in task.scope:
+        if not any(covers([pattern], path) for path in paths):
+            raise NoProof("does-not-apply", f"Nothing matches its scope `{pattern}`.")
+
+
+def _basis(held: list[Check]) -> str:
+    count = sum(len(check.deciding) for check in held)
+    basis = f"{count} named test{'s' * (count != 1)}" if count else "exit codes alone"
+    left_out = [test for check in held for test in check.left_out if test]
+    rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
+    return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"
+
+
+def _starter(bench: Bench, folder: Path | None) -> trees.Files:
+    """The starter's files, but for those that the person has an untracked copy of."""
+    repo, found = bench.repo, {}
+    for file in sorted(folder.rglob("*")) if folder else ():
+        path = file.relative_to(folder or "").as_posix()
+        theirs = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
+        if file.is_file() and not theirs:
+            mode = "100755" if file.stat().st_mode & 0o100 else "100644"
+            found[path] = trees.store(repo, file.read_bytes(), mode)
+    return dict(found)
+
+
+def _partial_clone(bench: Bench) -> str:
+    partial = bench.repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$")
+    advice = "\nThis is a partial clone: `git fetch --refetch --no-filter` brings its old files."
+    return advice if partial else ""
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

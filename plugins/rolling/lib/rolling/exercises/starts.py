@@ -1,0 +1,147 @@
+"""The two ways to make a starting state from a fix: undo it today, or go back to just before it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from rolling.errors import Refusal
+from rolling.exercises.kinds import kind
+from rolling.exercises.model import NoProof
+from rolling.repo import trees
+from rolling.repo.git import Repo
+from rolling.repo.trees import Change, Entry, Files
+
+# Every start has today's copy of these, so that the map and the person's Claude Code still work.
+CARRIED = (".rolling", ".claude", "CLAUDE.md", ".mcp.json")
+
+
+@dataclass
+class Fix:
+    commit: str
+    parent: str
+    changes: dict[str, Change]
+    forward: dict[str, str]  # a path at the fix, to its name today where that differs
+
+    @classmethod
+    def read(cls, repo: Repo, revision: str, head: str) -> Fix:
+        commit = repo.commit_of(revision)
+        parent = commit and repo.commit_of(commit + "^")
+        if not commit or not parent:
+            lack = "has no parent in" if commit else "is not in"
+            shallow = repo.git("rev-parse", "--is-shallow-repository") == "true"
+            advice = " The clone is shallow: `git fetch --unshallow` deepens it." * shallow
+            raise NoProof("does-not-apply", f"The commit {revision} {lack} this clone.{advice}")
+        changes = {
+            path: change
+            for path, change in trees.changes(repo, parent, commit).items()
+            if path.split("/")[0] not in CARRIED and not change.submodule
+        }
+        present = {path for path, change in changes.items() if change.new}
+        gone = present - trees.entries(repo, head, present).keys()
+        return cls(commit, parent, changes, _renames(repo, commit, head) if gone else {})
+
+    def tests(self) -> list[str]:
+        return [path for path in self.changes if kind(path) in ("test", "support")]
+
+
+@dataclass
+class Start:
+    kind: str
+    parent: str
+    red: str  # the start, with the tests in place
+    green: str  # the reference
+    held: Files
+    # Ways to take the tests' new cases out of `red`: the usual one first, then the last resorts.
+    hidings: list[Files] = field(default_factory=list)
+    moved: dict[str, str] = field(default_factory=dict)  # other names for this start's paths
+
+
+def then(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start:
+    backward = {new: old for old, new in fix.forward.items()}
+    paths = [backward.get(path, path) for path in held_paths] or fix.tests()
+    green = with_carried(repo, fix.commit, head)
+    before: Files = {path: change.old for path, change in fix.changes.items()}
+    held: Files = {path: None for path in paths if path in fix.changes}
+    held.update(trees.entries(repo, green, paths))
+    red = trees.edited(repo, green, {p: old for p, old in before.items() if p not in held})
+    hiding = {path: before[path] for path in held if path in before}
+    return Start("then", fix.parent, red, green, held, [hiding], backward)
+
+
+def today(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start:
+    if not repo.is_ancestor(fix.commit, head):
+        raise NoProof("does-not-apply", "The fix is not in this branch's history.")
+    changes = {fix.forward.get(path, path): change for path, change in fix.changes.items()}
+    paths = [fix.forward.get(path, path) for path in held_paths or fix.tests()]
+    held: Files = dict(trees.entries(repo, head, paths))
+    now = trees.entries(repo, head, changes)
+    kinds = {path: kind(path) for path in changes if path not in held and path not in paths}
+    if "schema" in kinds.values():
+        raise NoProof("does-not-apply", "Undoing it would part the schema from its migrations.")
+    # Manifests and settings stay as they are, to match what is installed, unless they are the fix.
+    undone = ("source",) if "source" in kinds.values() else ("dependencies", "config")
+    edits: Files = {}
+    for path in (path for path, of in kinds.items() if of in undone or of == "doc"):
+        try:
+            edits[path] = _reverse(repo, now.get(path), changes[path])
+        except _Conflict:
+            if kinds[path] != "doc":
+                raise NoProof("does-not-apply", f"{path} has changed too much since.") from None
+            edits[path] = _without_added_lines(repo, now.get(path), changes[path])
+    reversed_tests: Files = {}
+    for path in held.keys() & changes.keys():
+        try:
+            reversed_tests[path] = _reverse(repo, held[path], changes[path])
+        except _Conflict:
+            reversed_tests[path] = held[path]
+    older = {path: changes[path].old for path in reversed_tests}
+    removed: Files = {path: None for path in held if kind(path) == "test"}
+    hidings = [reversed_tests, older, removed]
+    red, green = trees.edited(repo, head, edits), trees.edited(repo, head, {})
+    return Start("today", fix.parent, red, green, held, hidings, fix.forward)
+
+
+def with_carried(repo: Repo, commit: str, head: str) -> str:
+    stale: Files = dict.fromkeys(trees.entries(repo, commit, CARRIED))
+    return trees.edited(repo, commit, {**stale, **trees.entries(repo, head, CARRIED)})
+
+
+class _Conflict(Exception):
+    pass
+
+
+def _reverse(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
+    """Today's file without the change, by a three-way merge."""
+    if now == change.new:
+        return change.old
+    if not (now and change.old and change.new) or not now.mode.startswith("100"):
+        raise _Conflict
+    with trees.scratch(repo) as folder:
+        sides = [folder / name for name in ("now", "fixed", "before")]
+        for file, entry in zip(sides, (now, change.new, change.old)):
+            file.write_bytes(trees.read(repo, entry))
+        if repo.ask("merge-file", "-q", *map(str, sides)) is None:
+            raise _Conflict
+        return trees.store(repo, sides[0].read_bytes(), now.mode)
+
+
+def _without_added_lines(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
+    """For a changelog, where later entries always crowd the one to be taken out."""
+    if not now:
+        return None
+    old, new = ({line.strip() for line in trees.read(repo, e).splitlines()} for e in change)
+    added = {line for line in new - old if any(chr(byte).isalpha() for byte in line)}
+    lines = trees.read(repo, now).splitlines(keepends=True)
+    return trees.store(repo, b"".join(x for x in lines if x.strip() not in added), now.mode)
+
+
+def _renames(repo: Repo, old: str, new: str) -> dict[str, str]:
+    try:
+        fields = repo.fields(
+            *("diff-tree", "-r", "-z", "-M40%", "-l5000", "--diff-filter=R", "--name-status"),
+            *(old, new),
+        )
+    except Refusal:  # a partial clone lacks the files to compare
+        return {}
+    return dict(zip(fields[1::3], fields[2::3]))
