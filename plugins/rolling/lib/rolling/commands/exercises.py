@@ -1,0 +1,189 @@
+"""The verbs of an exercise, from its proof to its checks."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from rolling.commands.boundary import CommandLine, Reply, progress
+from rolling.commands.desk import add_text, add_timeout, at_desk, bench_for, lines
+from rolling.errors import Refusal
+from rolling.exercises import branch
+from rolling.exercises.bench import Unfinished
+from rolling.exercises.model import VERDICTS, NoProof, Proof
+from rolling.exercises.proof import Prover
+from rolling.maps.model import RUNGS, Task
+from rolling.text import clip, joined, listing
+from rolling.tutoring import begin, brief, feedback
+from rolling.tutoring.desk import Desk
+
+_MOST_DIFF = 24_000
+_AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
+_DRAFT = (
+    "A draft is open on {branch}. Have the rolling:drafter agent write a test and a solution, and "
+    "seal them with `rolling seal --held TEST_FILE`. `rolling cancel` discards the draft."
+)
+
+
+def register(cli: CommandLine) -> None:
+    parser = cli.verb(
+        "begin", at_desk(_begin), "prove an exercise for the open lesson and start it"
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--task", metavar="SLUG", help="this task of the lesson")
+    source.add_argument("--fix", metavar="REV", help="an exercise made from this commit")
+    source.add_argument("--seam", action="store_true", help="a new one, drafted in today's code")
+    parser.add_argument("--mode", choices=list(RUNGS))
+    parser.add_argument(
+        "--setup-done", action="store_true", help="the learner has run the destructive setup"
+    )
+    add_timeout(parser)
+    parser = cli.verb("seal", at_desk(_seal), "prove a draft, and lift its answer out of the tree")
+    parser.add_argument("--held", metavar="PATH", nargs="+", action="extend", required=True)
+    add_timeout(parser)
+    parser = cli.verb("brief", at_desk(_brief, reads_text=True), "store the tutor's brief")
+    parser.add_argument("--material", action="store_true", help="show what to write it from")
+    add_text(parser)
+    cli.verb("diff", at_desk(_diff), "the working tree against the start, new files included")
+    add_timeout(cli.verb("verify", at_desk(_verify), "run the checks, and then the held test"))
+    parser = cli.verb("reveal", at_desk(_reveal), "show the answer, and record that it was shown")
+    parser.add_argument("what", nargs="?", choices=["reference", "test"], default="reference")
+    cli.verb("restart", at_desk(_restart), "start the exercise again, keeping this attempt")
+
+
+def prover_for(desk: Desk, timeout: str | None) -> Prover:
+    """Whoever gets this far has answered the hook's prompt, or is at a terminal."""
+    desk.state.agree([*desk.map.commands.values(), *desk.map.operations.values()])
+    return Prover(bench_for(desk, timeout), desk.map, desk.state.folder / "tasks")
+
+
+def put_back(prover: Prover) -> str:
+    ran = listing(f"`{shell}`" for shell in dict.fromkeys(prover.bench.operations_run))
+    return ran and f"Proofs ran {ran} on other code. Run that again to suit today's."
+
+
+def _begin(desk: Desk, args: Namespace) -> Reply:
+    _, lesson = begin.ready(desk)
+    prover = prover_for(desk, args.timeout)
+    prover.setup_done = args.setup_done
+    detour = lesson.slug not in desk.map.lessons
+    if args.seam or (detour and not args.task and not args.fix):
+        return _started(desk, begin.draft(desk, args.mode or lesson.mode), [])
+    failures: list[tuple[Task, Proof]] = []
+    try:
+        with prover.bench.resumable():
+            for task in begin.candidates(desk, lesson, args.task, args.fix):
+                progress(f"proving {task.slug}")
+                proof = prover.prove(task)
+                try:
+                    if proof.usable:
+                        mode = args.mode or task.mode or lesson.mode
+                        return _started(
+                            desk, begin.serve(desk, prover, task, proof, mode), failures
+                        )
+                except NoProof as failure:
+                    proof = Proof(failure.verdict, proof.start, failure.reason, proof.fix)
+                failures.append((task, proof))
+    except Unfinished:
+        data = {"verdict": None, "start": None, "branch": None, "unfinished": True}
+        return Reply(joined(*_reasons(failures), _AGAIN), data, ok=False)
+    return _nothing_proved(desk, failures, put_back(prover))
+
+
+def _started(desk: Desk, said: list[str], failures: list[tuple[Task, Proof]]) -> Reply:
+    _, exercise = desk.require_exercise()
+    for task, proof in failures:
+        begin.log_failure(desk, task, proof)
+    proof = exercise.proof
+    data = {"verdict": proof.verdict, "start": proof.start, "branch": exercise.branch}
+    more = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
+    if exercise.drafting:
+        home = f"The way home: `{branch.way_home(exercise)}`."
+        text = joined(_DRAFT.format(branch=exercise.branch), home, *said)
+    else:
+        head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
+        text = joined(head, *said, brief.present(desk, exercise))
+    return Reply(text, {**data, **more, "names": proof.names})
+
+
+def _nothing_proved(desk: Desk, failures: list[tuple[Task, Proof]], setup: str) -> Reply:
+    data: dict[str, Any] = {"verdict": "does-not-apply", "start": None, "branch": None}
+    for task, proof in failures:
+        begin.log_failure(desk, task, proof)
+    if failures:
+        best = min((proof for _, proof in failures), key=lambda p: VERDICTS.index(p.verdict))
+        data |= {"verdict": best.verdict, "start": best.start}
+    if any(proof.verdict in ("could-not-run", "timed-out") for _, proof in failures):
+        advice = "If the environment is at fault, the setup lesson is the place to put it right."
+    else:
+        advice = "`rolling begin --seam` drafts one in today's code, or close at the walkthrough."
+    head = "No exercise could be proven" if failures else "History has no exercise for this lesson"
+    text = joined(f"{head}, and the clone is as it was.", *_reasons(failures), setup, advice)
+    return Reply(text, data, ok=False)
+
+
+def _reasons(failures: list[tuple[Task, Proof]]) -> list[str]:
+    room = 6000 // max(4, len(failures))
+    return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
+
+
+def _seal(desk: Desk, args: Namespace) -> Reply:
+    prover = prover_for(desk, args.timeout)
+    # Agents give paths from the root, and people from where they stand.
+    paths = [
+        os.path.relpath(os.path.abspath(path), desk.repo.root) if os.path.lexists(path) else path
+        for path in args.held
+    ]
+    try:
+        with prover.bench.resumable():
+            proof = begin.seal(desk, prover, paths)
+    except Unfinished:
+        return Reply(_AGAIN, {"verdict": None, "unfinished": True}, ok=False)
+    if proof.usable:
+        return _started(desk, [], [])
+    text = (
+        f"{proof.verdict}: {proof.reason}\nThe draft is still in the tree. Mend it and seal again."
+    )
+    return Reply(text, {"verdict": proof.verdict, "start": "seam"}, ok=False)
+
+
+def _brief(desk: Desk, args: Namespace) -> Reply:
+    if args.material:
+        return Reply(brief.material(desk, desk.require_exercise()[1]))
+    brief.store(desk, args.text)
+    return Reply("The brief is stored. Load rolling:lesson to present it.")
+
+
+def _diff(desk: Desk, _: Namespace) -> Reply:
+    exercise = desk.require_exercise()[1]
+    work = branch.work(desk.repo, exercise)
+    return Reply(
+        feedback.diff(desk.repo, exercise, work, _MOST_DIFF), {"files": list(work.changes)}
+    )
+
+
+def _verify(desk: Desk, args: Namespace) -> Reply:
+    opened = desk.require_lesson()
+    if opened.exercise and opened.exercise.drafting:
+        raise Refusal("The exercise is still a draft.", "`rolling seal` runs its test both ways.")
+    work = branch.work(desk.repo, opened.exercise) if opened.exercise else None
+    desk.state.agree(feedback.shells(desk, opened))
+    report = feedback.run_checks(desk, bench_for(desk, args.timeout), work)
+    data = {"passed": report.passed, "unfinished": not report.finished}
+    checks = [asdict(outcome) for outcome in report.outcomes]
+    return Reply(report.text(8000), {**data, "checks": checks}, report.passed)
+
+
+def _reveal(desk: Desk, args: Namespace) -> Reply:
+    opened, exercise = desk.require_exercise()
+    show = feedback.reference if args.what == "reference" else feedback.held_tests
+    text = show(desk.repo, exercise, _MOST_DIFF)
+    desk.record(opened.slug, f"revealed the {'held test' if args.what == 'test' else 'reference'}")
+    return Reply(text)
+
+
+def _restart(desk: Desk, _: Namespace) -> Reply:
+    said = begin.restart(desk)
+    return lines([*said, f"A fresh start is on {desk.require_exercise()[1].branch}."])

@@ -1,0 +1,121 @@
+"""What every command works at: the clone, its map, the learner and their open lessons."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.exercises.model import Exercise
+from rolling.learner import evidence, files, profile
+from rolling.learner.state import FORMAT, State, require_known_format
+from rolling.maps import reader, resolver
+from rolling.maps.model import Lesson, Map
+from rolling.repo.git import Repo
+from rolling.repo.journal import Journal
+from rolling.text import nearest
+from rolling.tutoring.opened import Open
+
+
+class Desk:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.state = State(repo.git_dir, repo.common_dir)
+        self.journal = Journal(repo, self.store)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self.journal.held():
+            profile.require_readable_format(self.state.profile)
+            yield
+
+    @cached_property
+    def map(self) -> Map:
+        return resolver.resolve(self.repo)
+
+    @cached_property
+    def detours(self) -> dict[str, Lesson]:
+        return {
+            file.stem: reader.read_lesson(evidence.read(file), file, self.map)[0]
+            for file in sorted(self.state.detours.glob("*.md"))
+        }
+
+    def lesson(self, slug: str) -> Lesson:
+        known = {**self.detours, **self.map.lessons}
+        if slug not in known:
+            raise Refusal(
+                f"There is no lesson `{slug}`.{nearest(slug, known)}",
+                "`rolling lessons` lists them all.",
+            )
+        return known[slug]
+
+    @property
+    def profile(self) -> profile.Profile:
+        return profile.load(self.state.profile)
+
+    @cached_property
+    def stack(self) -> list[Open]:
+        """Open lessons, newest last. All but the last are paused."""
+        file = self.state.stack
+        if not file.exists():
+            return []
+        try:
+            data = json.loads(file.read_text())
+            require_known_format(data["format"], file)
+            return [Open.load(entry) for entry in data["lessons"]]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise Refusal(
+                f"The list of open lessons, {file}, is damaged.",
+                "Progress and work are safe. Delete that file; if you are on an exercise's branch, "
+                "commit there and `git switch` to your own. Then open the lesson again.",
+            ) from None
+
+    @property
+    def current(self) -> Open | None:
+        return self.stack[-1] if self.stack and not self.stack[-1].paused else None
+
+    def require_lesson(self) -> Open:
+        if self.current:
+            return self.current
+        if self.stack:
+            raise Refusal(
+                f"The lesson `{self.stack[-1].slug}` is paused.",
+                "Resume it with /rolling:next, or `rolling resume`.",
+            )
+        raise Refusal("No lesson is open.", "Open one with /rolling:next, or `rolling open SLUG`.")
+
+    def require_exercise(self) -> tuple[Open, Exercise]:
+        opened = self.require_lesson()
+        if not opened.exercise:
+            raise Refusal(
+                f"The lesson `{opened.slug}` has no exercise under way.",
+                "Start one with /rolling:task, or `rolling begin`.",
+            )
+        return opened, opened.exercise
+
+    def record(self, lesson: str, event: str, text: str = "") -> None:
+        evidence.add(self.state.evidence(lesson), event, text)
+
+    def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The stack as it is now, as data that the journal can store later, or twice."""
+        return {"lessons": [asdict(entry) for entry in self.stack], "closed": closed}
+
+    def save(self) -> None:
+        self.store(self.pending())
+
+    def store(self, pending: dict[str, Any]) -> None:
+        if pending["closed"]:
+            learner = self.profile
+            learner.close(**pending["closed"])
+            profile.save(self.state.profile, learner)
+        stack = {"format": FORMAT, "lessons": pending["lessons"]}
+        files.write(self.state.stack, json.dumps(stack))
+        if pending["lessons"]:
+            top = Open.load(pending["lessons"][-1]).sheet()
+            files.write(self.state.worktree / "sheet.json", json.dumps(top))
+        else:
+            files.remove(self.state.worktree / "sheet.json")

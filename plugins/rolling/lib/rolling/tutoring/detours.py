@@ -1,0 +1,63 @@
+"""Lessons written for one learner's gap."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+
+from rolling.errors import Refusal
+from rolling.learner import files, profile
+from rolling.maps import reader
+from rolling.maps.pointers import Locator, pointers
+from rolling.tutoring import lessons
+from rolling.tutoring.desk import Desk
+
+_DEEPEST = 2
+
+
+def take(desk: Desk, title: str, topics: list[str], region: str | None, body: str) -> list[str]:
+    left = desk.current.slug if desk.current else None
+    if _depth(desk, left) >= _DEEPEST:
+        raise Refusal(
+            "This is a detour off a detour already, and that is as deep as they go.",
+            "Suggest a few minutes with a teammate. /rolling:escalate writes them a note.",
+        )
+    region = region or (left and desk.lesson(left).region)
+    if not region:
+        raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
+    stem = "detour-" + ("-".join(re.findall("[a-z0-9]+", title.lower()))[:50].strip("-") or "topic")
+    slugs = (stem + (f"-{n}" if n > 1 else "") for n in count(1))
+    slug = next(s for s in slugs if s not in desk.detours and s not in desk.map.lessons)
+    header = {"title": " ".join(title.replace('"', "'").split()), "region": region}
+    lines = [f'{key}: "{value}"' for key, value in header.items()]
+    lines += ["depth: orientation", "mode: write", *(f"topics: {profile.topic(t)}" for t in topics)]
+    text = "\n".join(["---", *lines, "---", body.strip(), ""])
+    file = desk.state.detours / f"{slug}.md"
+    lesson, problems = reader.read_lesson(text, file, desk.map)
+    faults = [problem.message for problem in problems if problem.error] or _ungrounded(desk, body)
+    if faults or not lesson.rubric:
+        raise Refusal(
+            f"The detour was not saved. {' '.join(faults) or 'It has no `## Rubric`.'}",
+            "Give an account with pointers such as `path#symbol`, then `## Rubric`.",
+        )
+    said = lessons.pause(desk) if left else []
+    files.write(file, text)
+    if left:
+        desk.record(left, f"left for the detour {slug}")
+    return said + lessons.open_lesson(desk, lesson, f"A detour on {', '.join(topics)}.", left)
+
+
+def _depth(desk: Desk, slug: str | None) -> int:
+    parents = {entry.slug: entry.detour_of for entry in desk.stack}
+    depth = 0
+    while slug in desk.detours and depth < _DEEPEST:
+        depth, slug = depth + 1, parents.get(slug)
+    return depth
+
+
+def _ungrounded(desk: Desk, body: str) -> list[str]:
+    locator = Locator(desk.repo.root, desk.repo.files())
+    found = pointers(body)
+    if not any(locator.paths(pointer) for pointer in found):
+        return ["It points at no file of this repository."]
+    return [fault for pointer in found if (fault := locator.fault(pointer))]

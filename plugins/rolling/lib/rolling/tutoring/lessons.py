@@ -1,0 +1,154 @@
+"""Opening, pausing and ending lessons."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.exercises import branch
+from rolling.maps.model import Lesson
+from rolling.repo import excludes
+from rolling.text import listing
+from rolling.tutoring import route
+from rolling.tutoring.desk import Desk
+from rolling.tutoring.opened import Open
+
+
+def open_lesson(desk: Desk, lesson: Lesson, reason: str, detour_of: str | None = None) -> list[str]:
+    if any(entry.slug == lesson.slug for entry in desk.stack):
+        return resume(desk, lesson.slug)
+    satisfied = desk.profile.satisfied
+    said = pause(desk) if desk.current else []
+    desk.stack.append(
+        Open(lesson.slug, lesson.title, lesson.mode, desk.map.hints, False, detour_of)
+    )
+    desk.save()
+    desk.record(lesson.slug, "opened", reason)
+    said.append(f"Opened `{lesson.slug}`: {lesson.title}.")
+    if unmet := [slug for slug in lesson.requires if slug not in satisfied]:
+        said.append(f"It builds on {listing(unmet)}, not taken yet. That is no bar.")
+    return said
+
+
+def skip(desk: Desk, lesson: Lesson) -> list[str]:
+    if any(entry.slug == lesson.slug and entry.exercise for entry in desk.stack):
+        raise Refusal(f"`{lesson.slug}` has an exercise under way.", "Close or cancel it instead.")
+    left = desk.current if desk.current and desk.current.slug == lesson.slug else None
+    desk.stack[:] = [entry for entry in desk.stack if entry.slug != lesson.slug]
+    desk.store(desk.pending({"lesson": lesson.slug, "topics": lesson.topics}))
+    desk.record(lesson.slug, "skipped as already known")
+    return [f"Marked `{lesson.slug}` as already known.", *(_go_back(desk, left) if left else [])]
+
+
+def pause(desk: Desk) -> list[str]:
+    opened = desk.require_lesson()
+    opened.paused = True
+    said = _put_away(desk, opened, "Work in progress", None)
+    desk.record(opened.slug, "paused")
+    return [f"Paused `{opened.slug}`. /rolling:next resumes it.", *said]
+
+
+def resume(desk: Desk, slug: str | None = None) -> list[str]:
+    opened = _find(desk, slug)
+    repo, exercise = desk.repo, opened.exercise
+    away = exercise and not branch.is_on(repo, exercise)
+    if opened is desk.current and not away:
+        return [f"`{opened.slug}` is open already."]
+    tip = repo.commit_of(branch.HEADS + exercise.branch) if exercise else None
+    if exercise and not tip:
+        raise Refusal(
+            f"The exercise's branch, {exercise.branch}, is gone.",
+            f"Let it go with `rolling cancel {opened.slug}`, then open the lesson again.",
+        )
+    said = pause(desk) if desk.current and desk.current is not opened else []
+    desk.stack.remove(opened)
+    desk.stack.append(opened)
+    opened.paused = False
+    if exercise and tip and not branch.is_on(repo, exercise):
+        branch.require_home(repo)
+        branch.require_free(repo, exercise)
+        said += branch.enter(desk.journal, exercise, tip, desk.pending)
+        said.append(f"You are on {exercise.branch}. The way home: `{branch.way_home(exercise)}`.")
+        if exercise.operations:
+            again = listing(f"`{shell}`" for shell in exercise.operations.values())
+            said.append(f"If you have put your environment back since, run {again} again.")
+    else:
+        excludes.shield(repo, exercise.shield if exercise else [])
+        desk.save()
+    desk.record(opened.slug, "resumed")
+    return [f"Resumed `{opened.slug}`: {opened.title}.", *said]
+
+
+def close(desk: Desk) -> list[str]:
+    opened, learner = desk.require_lesson(), desk.profile
+    lesson = _still_on_map(desk, opened.slug)
+    closed: dict[str, Any] = {"lesson": opened.slug, "topics": lesson.topics if lesson else []}
+    how = "with no exercise" if opened.passed is None else opened.progress
+    if exercise := opened.exercise:
+        if exercise.drafting:
+            raise Refusal("The exercise is still a draft.", "Seal it, or cancel it.")
+        fresh = branch.work(desk.repo, exercise).tree == opened.verified
+        checks = {True: "passed", False: "did not pass", None: "were not run"}[opened.passed]
+        since = " on an earlier version" if opened.passed is not None and not fresh else ""
+        how = (
+            f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {checks}{since}"
+        )
+        closed["exercise"] = f"{exercise.rung} {exercise.name}"
+    desk.stack.pop()
+    said = _put_away(desk, opened, "Work", closed)
+    desk.record(opened.slug, f"closed {how}")
+    learner.close(**closed)
+    if lesson and (rung := route.next_rung(desk.map, lesson, learner)) and opened.exercise:
+        said.append(f"It has another exercise, at the rung `{rung}`: /rolling:next {lesson.slug}.")
+    return [f"Closed `{opened.slug}`.", *said, *_go_back(desk, opened)]
+
+
+def cancel(desk: Desk, slug: str | None = None) -> list[str]:
+    opened = _find(desk, slug)
+    was_current = opened is desk.current
+    desk.stack.remove(opened)
+    said = _put_away(desk, opened, "Unfinished work", None)
+    desk.record(opened.slug, "cancelled")
+    back = _go_back(desk, opened) if was_current else []
+    return [f"Cancelled `{opened.slug}`. Nothing was marked.", *said, *back]
+
+
+def _put_away(desk: Desk, opened: Open, subject: str, closed: dict[str, Any] | None) -> list[str]:
+    """Store the stack as it now is, going home first if the tree is on the lesson's branch."""
+    repo, exercise = desk.repo, opened.exercise
+    if exercise and branch.is_on(repo, exercise):
+        about = "" if exercise.mode == "direct" else f" on {opened.title}"
+        return branch.leave(desk.journal, exercise, subject + about, lambda: desk.pending(closed))
+    if exercise and not (desk.current and desk.current.exercise):
+        excludes.shield(repo, [])
+    desk.store(desk.pending(closed))
+    if exercise and repo.commit_of(branch.HEADS + exercise.branch):
+        return [f"The tree was not touched. What was committed is on {exercise.branch}."]
+    return []
+
+
+def _go_back(desk: Desk, ended: Open) -> list[str]:
+    if not any(entry.slug == ended.detour_of for entry in desk.stack):
+        paused = listing(f"`{entry.slug}`" for entry in desk.stack)
+        return [f"Still paused: {paused}."] if paused else []
+    try:
+        return resume(desk, ended.detour_of)
+    except Refusal as refusal:
+        return [f"`{ended.detour_of}` stays paused. {refusal}"]
+
+
+def _find(desk: Desk, slug: str | None) -> Open:
+    for entry in reversed(desk.stack):
+        if slug in (None, entry.slug):
+            return entry
+    raise Refusal(
+        f"`{slug}` is neither open nor paused." if slug else "No lesson is open or paused.",
+        "/rolling:next opens one.",
+    )
+
+
+def _still_on_map(desk: Desk, slug: str) -> Lesson | None:
+    try:
+        return desk.lesson(slug)
+    except Refusal:  # a broken map must not trap anyone on an exercise's branch
+        return None

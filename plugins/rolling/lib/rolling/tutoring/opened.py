@@ -1,0 +1,96 @@
+"""A lesson on the stack, and what hooks are told of it."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from rolling.exercises.model import Exercise
+from rolling.learner.state import FORMAT
+
+_CARD_BYTES = 1024
+HINTS = {
+    "on-request": "Give hints when asked, and not before.",
+    "offer": "Offer a hint when the learner seems stuck.",
+}
+
+
+@dataclass
+class Open:
+    """It holds enough to be put away even if the map breaks."""
+
+    slug: str
+    title: str
+    mode: str
+    hints: str
+    paused: bool = False
+    detour_of: str | None = None  # the lesson to go back to
+    exercise: Exercise | None = None
+    verified: str = ""  # the tree on which the checks last ran
+    passed: bool | None = None
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Open:
+        return cls(**{**data, "exercise": data["exercise"] and Exercise.load(data["exercise"])})
+
+    @property
+    def progress(self) -> str:
+        if self.exercise and self.exercise.drafting:
+            return "an exercise is being drafted"
+        stage = "exercise under way" if self.exercise else "walkthrough"
+        if self.passed is None:
+            return f"{stage}; checks not run yet" if self.exercise else stage
+        return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
+
+    def sheet(self) -> dict[str, Any]:
+        """Everything that hooks need, since they have no time to run git or read the map."""
+        task = None
+        if exercise := self.exercise:
+            commands = {key: fields[0] for key, fields in exercise.commands.items()}
+            task = {
+                "id": exercise.id,
+                "mode": exercise.mode,
+                "drafting": exercise.drafting,
+                "branch": exercise.branch,
+                "scope": exercise.proof.scope,
+                "scaffold": exercise.proof.scaffold,
+                "held": list(exercise.proof.held),
+                "return_ref": exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
+                "return_commit": exercise.home_commit,
+                "fix": exercise.proof.fix,
+                "checks": list(commands.values()),
+                "commands": {**exercise.operations, **commands},
+            }
+        head = {"format": FORMAT, "lesson": self.slug, "title": self.title, "paused": self.paused}
+        return {**head, "card": self._card(), "task": task}
+
+    def _card(self) -> str:
+        """The title comes last, so that it is the first thing to be cut."""
+        mode = self.exercise.mode if self.exercise else self.mode
+        lines = [
+            "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
+            "If the rolling:lesson skill is not in your context, load it before you answer.",
+            f"Lesson: {self.slug}. Mode: {mode}. Progress: {self.progress}. {HINTS[self.hints]}",
+            f"Checks: {_cut('; '.join(visible_checks(self.exercise)), 300) or 'none of its own'}.",
+            f"About: {self.title}",
+        ]
+        return _cut("\n".join(lines), _CARD_BYTES)
+
+
+def visible_checks(exercise: Exercise | None) -> list[str]:
+    """The commands that a learner can be given. A held test's words would give its path away."""
+    if not exercise:
+        return []
+    lines = [
+        check.shell
+        if check.held and not exercise.proof.shown
+        else " ".join([check.shell, *map(shlex.quote, check.words)])
+        for check in exercise.proof.checks
+    ]
+    return list(dict.fromkeys(lines))
+
+
+def _cut(text: str, size: int) -> str:
+    data = text.encode(errors="replace")
+    return text if len(data) <= size else data[: size - 3].decode(errors="ignore") + "..."

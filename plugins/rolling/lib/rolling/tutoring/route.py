@@ -1,0 +1,110 @@
+"""Which lesson to take next, and why."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rolling.errors import Refusal
+from rolling.learner.profile import Profile, topic
+from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Task
+from rolling.text import listing
+
+_LADDER = [*RUNGS["write"], *RUNGS["direct"]]
+_USUAL_RUNG = {"write": "modify", "direct": "articulate"}
+
+
+@dataclass
+class Step:
+    slug: str
+    reason: str
+
+
+def destination(map_: Map, profile: Profile) -> list[Lesson]:
+    """A region at a depth holds its lessons at that depth and shallower."""
+    return [
+        lesson
+        for lesson in map_.lessons.values()
+        if lesson.region in profile.destination
+        and DEPTHS.index(lesson.depth) <= DEPTHS.index(profile.destination[lesson.region])
+    ]
+
+
+def route(map_: Map, profile: Profile) -> list[Step]:
+    """The reachable lessons, best first."""
+    if not profile.destination:
+        raise Refusal(
+            "There is no profile with a destination for this clone yet.",
+            "Pick one with /rolling:start, or with `rolling profile --course NAME`.",
+        )
+    satisfied = set(profile.satisfied)
+    ahead = {each.slug: each for each in destination(map_, profile) if each.slug not in satisfied}
+    reachable = [lesson for lesson in ahead.values() if not ahead.keys() & set(lesson.requires)]
+    openers = next((c.openers for c in map_.courses if c.name == profile.course), [])
+    regions = list(profile.destination)
+    rungs = _direct_rungs(map_, reachable)
+    lowest = min(rungs.values(), default=0)
+
+    def rank(lesson: Lesson) -> tuple[object, ...]:
+        return (
+            openers.index(lesson.slug) if lesson.slug in openers else len(openers),
+            not _lacks(lesson, profile),
+            not _gaps(lesson, profile),
+            rungs.get(lesson.slug, lowest),
+            regions.index(lesson.region),
+            DEPTHS.index(lesson.depth),
+            lesson.slug in rungs,
+            lesson.slug,
+        )
+
+    ranked = sorted(reachable, key=rank)
+    return [Step(lesson.slug, _reason(lesson, profile, openers)) for lesson in ranked]
+
+
+def rung_of(task: Task, mode: str) -> str:
+    return task.rung if task.rung and task.rung in RUNGS[mode] else _USUAL_RUNG[mode]
+
+
+def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[tuple[bool, str, Task]]:
+    """A lesson's tasks as (closed, rung, task), the lowest rung not yet closed first."""
+    done = profile.closed(lesson.slug)
+    closed_rungs, closed_names = {rung for rung, _ in done}, {name for _, name in done}
+    rows = [
+        (task.slug in closed_names, rung_of(task, task.mode or lesson.mode), task)
+        for task in map_.tasks_of(lesson.slug)
+    ]
+    return sorted(rows, key=lambda row: (row[0], row[1] in closed_rungs, _LADDER.index(row[1])))
+
+
+def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> str | None:
+    return next((rung for closed, rung, _ in ladder(map_, lesson, profile) if not closed), None)
+
+
+def _direct_rungs(map_: Map, lessons: list[Lesson]) -> dict[str, int]:
+    """How high each direct lesson starts. A route climbs the rungs across regions."""
+    heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == "direct"}
+    for task in map_.tasks.values():
+        if task.lesson in heights:
+            heights[task.lesson].append(RUNGS["direct"].index(rung_of(task, "direct")))
+    return {slug: min(found, default=0) for slug, found in heights.items()}
+
+
+def _lacks(lesson: Lesson, profile: Profile) -> list[str]:
+    return [each for each in lesson.assumes if topic(each) not in profile.knows]
+
+
+def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
+    return [each for each in lesson.topics + lesson.assumes if topic(each) in profile.gaps]
+
+
+def _reason(lesson: Lesson, profile: Profile, openers: list[str]) -> str:
+    if lesson.slug in openers:
+        reason = f"It opens the {profile.course} course."
+    elif lacks := _lacks(lesson, profile):
+        reason = f"It leans on {listing(lacks)}, which you have not said you know."
+    elif gaps := _gaps(lesson, profile):
+        reason = f"It covers {listing(gaps)}, which came up as a gap."
+    else:
+        reason = f"It is on your way through {lesson.region}, at {lesson.depth} depth."
+    if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
+        reason += f" It builds on {listing(outside)}, which is outside your destination."
+    return reason
