@@ -44,6 +44,8 @@ def test_a_small_tested_change_of_behaviour_wins_whatever_its_subject(shop):
     append(shop, "Fix bug", {"shop/tax.py": "# only a remark\n", "tests/test_tax.py": "# too\n"})
     append(shop, "Fix untested bug", {"shop/tax.py": function("untested")})
     append(shop, "Fix test", {"tests/test_tax.py": "def test_more():\n    assert first(2)\n"})
+    files = ("shop/tax.py", "tests/test_tax.py")
+    shop.commit("Fix indents", {path: shop.read(path).replace("    ", "  ") for path in files})
     assert mined(shop) == [good, huge]
 
 
@@ -81,6 +83,9 @@ def test_a_merged_branch_is_mined_once(shop):
     shop.commit("Nothing")
     shop.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
     assert mined(shop) == [side]
+    merge = shop.git("rev-parse", "HEAD")
+    undo = shop.commit("Undo", {"shop/tax.py": function("first")})
+    assert [one.commit for one in mining.followups(Repo.find(shop.root), merge)] == [undo]
 
 
 @pytest.mark.parametrize(

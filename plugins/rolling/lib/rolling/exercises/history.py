@@ -9,15 +9,15 @@ from __future__ import annotations
 import codecs
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from rolling.errors import Refusal
 from rolling.repo.git import Repo
 
-_Item = TypeVar("_Item")
-_PATCH_LIMIT = 2_000_000  # bytes; a larger change is generated code, and no one's exercise
+_PATCH = ("-p", "-U0", "-w", "-M", "--no-prefix")
+# Git then takes a larger file, which is generated and no one's exercise, for a binary one.
+_SMALL_FILES = ("-c", "core.bigFileThreshold=1m")
 
 
 @dataclass
@@ -70,14 +70,39 @@ class History:
 
     def texts(self, paths: Sequence[str]) -> dict[str, str]:
         """Today's text of each file, leaving out any that a partial clone lacks."""
-        paths = [path for path in paths if "\n" not in path]  # a batch is one name a line
-        wanted = "".join(f"{self.head}:{path}\n" for path in paths)
+        listed = (line.split("\t", 1) for line in self.repo.fields("ls-tree", "-rz", self.head))
+        wanted = set(paths)
+        blobs = {path: entry.split()[2] for entry, path in listed if path in wanted}
         try:
-            out = self.repo.raw("cat-file", "--batch", stdin=os.fsencode(wanted))
+            return self._read(blobs)
         except Refusal:
-            return {k: v for half in _halves(paths) for k, v in self.texts(half).items()}
+            absent = self._absent([self.head])
+            return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
+
+    def edits(self, changes: Sequence[Change]) -> dict[str, dict[str, Edit]]:
+        """By commit and then by path. A commit that a partial clone lacks a file of is left out."""
+        commits = [change.commit for change in changes]
+        try:
+            patches = self._diffs(commits, *_PATCH)
+        except Refusal:  # one missing file fails the whole batch
+            absent = self._absent([commit + end for commit in commits for end in ("", "^")])
+            needs = self._diffs(commits, "--raw").items()
+            whole = [commit for commit, raw in needs if absent.isdisjoint(os.fsdecode(raw).split())]
+            patches = self._diffs(whole, *_PATCH)
+        return {commit: _edits(patch) for commit, patch in patches.items()}
+
+    def _diffs(self, commits: list[str], *options: str) -> dict[str, bytes]:
+        out = self.repo.raw(
+            *(*_SMALL_FILES, "diff-tree", "--stdin", "--always", "-r", "--format=%x00%H", *options),
+            stdin=_lines(commits).encode(),
+        )
+        parts = (part.partition(b"\n") for part in (b"\n" + out).split(b"\n\0")[1:])
+        return {commit.decode(): diff for commit, _, diff in parts}
+
+    def _read(self, blobs: dict[str, str]) -> dict[str, str]:
+        out = self.repo.raw("cat-file", "--batch", stdin=_lines(blobs.values()).encode())
         texts, at = {}, 0
-        for path in paths:
+        for path in blobs:
             end = out.index(b"\n", at)
             size, at = out[at:end].rsplit(b" ", 1)[1], end + 1
             if size.isdigit():
@@ -85,21 +110,11 @@ class History:
                 at += int(size) + 1
         return texts
 
-    def edits(self, changes: Sequence[Change]) -> dict[str, dict[str, Edit]]:
-        """By commit and then by path. A commit that a partial clone lacks a file of is left out."""
-        if not changes:
-            return {}
-        try:
-            out = self.repo.raw(
-                "diff-tree", "--stdin", "-r", "-p", "-U0", "-w", "-M", "--no-prefix",
-                "--format=%x00%H", stdin="".join(f"{c.commit}\n" for c in changes).encode(),
-            )  # fmt: skip
-        except Refusal:
-            return {k: v for half in _halves(changes) for k, v in self.edits(half).items()}
-        patches = (patch.partition(b"\n") for patch in (b"\n" + out).split(b"\n\0")[1:])
-        return {
-            name.decode(): _edits(body) for name, _, body in patches if len(body) < _PATCH_LIMIT
-        }
+    def _absent(self, commits: list[str]) -> set[str]:
+        """The ids of these commits' files that the clone does not have."""
+        options = ("--objects", "--missing=print", "--no-object-names", "--no-walk", "--stdin")
+        found = self.repo.git("rev-list", *options, stdin=_lines(commits)).split()
+        return {line[1:] for line in found if line[0] == "?"}
 
     def _change(self, record: str) -> Change:
         header, _, rest = record.partition("\0\n")
@@ -126,10 +141,8 @@ def _missing(repo: Repo, head: str) -> str:
     raise Refusal(f"`{head}` is not a commit in this clone.", "Fetch it, or name another.")
 
 
-def _halves(items: Sequence[_Item]) -> list[Sequence[_Item]]:
-    """One missing object fails a whole batch, so halve the batch until it stands alone."""
-    middle = len(items) // 2
-    return [items[:middle], items[middle:]] if middle else []
+def _lines(items: Iterable[str]) -> str:
+    return "".join(f"{item}\n" for item in items)
 
 
 def _namesakes(deleted: list[str], added: list[str]) -> Iterator[tuple[str, str]]:

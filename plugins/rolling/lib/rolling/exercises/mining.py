@@ -97,14 +97,16 @@ def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list
 
 
 def followups(repo: Repo, commit: str, head: str = "HEAD") -> list[Followup]:
-    """Later commits that revert this one or rewrite its lines, oldest first."""
-    history, commit = History(repo, head), repo.commit_of(commit) or commit
-    for age, change in enumerate(history.changes):
-        if change.commit == commit:
-            files = _names(history, change.paths)
-            later = [c for c in history.changes[:age] if files & _names(history, c.paths)]
-            return _aftermath(history, [*later[-_REVIEWED:], change])[0].get(commit, [])
-    return []
+    """Later commits that revert this one or rewrite its lines. A merge stands for its branch."""
+    history, commit = History(repo, head), repo.commit_of(commit) or ""
+    own = (repo.ask("rev-list", f"{commit}^..{commit}", "--") or "").split() if commit else []
+    ages = [age for age, change in enumerate(history.changes) if change.commit in own]
+    files = _names(history, (path for age in ages for path in history.changes[age].paths))
+    since = history.changes[: max(ages, default=0) + 1]
+    related = [change for change in since if files & _names(history, change.paths)]
+    after = _aftermath(history, related[-_REVIEWED:])[0]
+    found = {f.commit: f for one in own for f in after.get(one, []) if f.commit not in own}
+    return sorted(found.values(), key=lambda followup: followup.days)
 
 
 def review_candidates(

@@ -36,8 +36,12 @@ def scripts(tree: Tree) -> list[Script]:
             found.append(Script(name, "", tool, f"{tool} {name}", body))
     for path in tree.named("package.json"):
         folder = posixpath.dirname(path)
-        for name, body in tree.package(path, "scripts").items():
-            if re.fullmatch(r"\w[\w:.-]*", name) and isinstance(body, str):
+        bodies = tree.package(path, "scripts")
+        for name in bodies:
+            if re.fullmatch(r"\w[\w:.-]*", name):
+                # `pretest` runs with `test`, and is where a database is often reset.
+                stages = (stage + name for stage in ("pre", "", "post"))
+                body = " && ".join(str(bodies[stage]) for stage in stages if stage in bodies)
                 verb = name if ":" in name and manager(tree, folder) == "pnpm" else f"run {name}"
                 call = f"{manager_in(tree, folder)} {verb}"
                 found.append(Script(name, folder, manager(tree, folder), call, body))
@@ -83,7 +87,7 @@ def steps(script: Script, known: list[Script]) -> list[tuple[Script, str]]:
 
 
 def _split(body: str) -> list[str]:
-    found = re.findall(r"""(?:"[^"]*"|'[^']*'|(?!&&|\|\|)[^;\n])+|&&|\|\|""", body)
+    found = re.findall(r"""(?:"[^"]*"|'[^']*'|(?!&&|\|\|)[^;\n])+|&&|\|\|""", body.expandtabs(1))
     return [step.strip() for step in found if step.strip(" &|") and step.strip()[0] != "#"]
 
 

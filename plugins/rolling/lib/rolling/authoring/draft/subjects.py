@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 from rolling.authoring.draft.layout import subject
 from rolling.authoring.draft.survey import Survey
@@ -45,6 +46,7 @@ def subjects(survey: Survey) -> list[Subject]:
     return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]
 
 
+@cache
 def topic(path: str) -> str:
     """What a file is about, in a few words. Empty if its name does not say."""
     folder, name = posixpath.split(path)

@@ -27,7 +27,7 @@ class Survey:
                 "Commit the project's code first, or write .rolling/map.md yourself.",
             )
         self.commands = toolchain.commands(self.tree)
-        self.operations = toolchain.operations(self.tree)
+        self.operations = toolchain.operations(self.tree, self.commands)
         self.commits = mining.changed_together(self.history)
         self.changes = Counter(path for files in self.commits for path in files)
         self.regions = layout.regions(self.tree, self.commits)

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rolling.authoring.draft.layout import unique, words
@@ -30,8 +30,8 @@ _OPERATION = re.compile(r"\b(install|setup|bootstrap|generate|codegen|migrate|se
 _BROWSER = re.compile(r"\b(e2e|integration)\b")
 _DESTROYS = re.compile(
     r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
-    r"|(?<![a-z])(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
-    r"|downgrade)(?![a-z])|\bdb[ :_-]push\b|\bmigrate[ :](dev|fresh|down)\b|\bdelete from\b"
+    r"|(?<![a-z])(?<!--)(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
+    r"|downgrade)(?![a-z]|\.s?css)|\bdb[ :_-]push\b|\bmigrate[ :](dev|fresh|down)\b|\bdelete from\b"
     r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
     re.I,
 )
@@ -77,7 +77,7 @@ def commands(tree: Tree) -> list[Entry]:
     return _distinct([*tests, *(whole or _usual_checks(tree))])
 
 
-def operations(tree: Tree) -> list[Entry]:
+def operations(tree: Tree, commands: list[Entry]) -> list[Entry]:
     """A destructive script is listed as typed and as what it runs, since people type both."""
     known, found = scripts(tree), list(_installs(tree))
     marked = set()
@@ -106,7 +106,7 @@ def operations(tree: Tree) -> list[Entry]:
             for owner, step in harmful
             if "$" not in step  # what a variable holds there is unknown here
         ]
-    return _distinct(found)
+    return _distinct(found, [command.key for command in commands])
 
 
 def _destroys(tree: Tree, step: str) -> bool:
@@ -125,11 +125,11 @@ def _entry(script: Script) -> Entry:
     return Entry(key, script.call, "the project's scripts")
 
 
-def _distinct(entries: list[Entry]) -> list[Entry]:
+def _distinct(entries: list[Entry], taken: Sequence[str] = ()) -> list[Entry]:
     kept: dict[str, Entry] = {}
     for entry in entries:
         if entry.shell not in kept:
-            entry.key = unique(entry.key, [other.key for other in kept.values()])
+            entry.key = unique(entry.key, [*taken, *(other.key for other in kept.values())])
             kept[entry.shell] = entry
     return list(kept.values())
 

@@ -25,7 +25,7 @@ _BORROWED = re.compile(r"(^|/)(\.[^/]+|node_modules|_?vendor(ed)?|third_party|di
 _TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage)\.py$")
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")
 _IMPORT = re.compile(
-    r"""(?:\bfrom |\bimport |require\()["']([^"'\n]+)["']|^\s*(?:from|import|use) ([\w.:]+)"""
+    r"""(?:\bfrom |\bimport |require\()["']([^"'\n]+)["']|^[ \t]*(?:from|import|use) ([\w.:]+)"""
     r"""|^\t(?:\w+ )?"([\w./-]+)"$""",
     re.M,
 )

@@ -1,0 +1,31 @@
+import re
+
+from support import PROJECT
+
+from evals.driver import bash
+
+AUTHOR = PROJECT / "plugins/rolling-author"
+SKILLS = sorted(AUTHOR.glob("skills/*/SKILL.md"))
+
+
+def test_init_drafts_and_checks_unasked_and_asks_before_changing_settings(host, clone):
+    clone.commit("Begin", {"shop/tax.py": "def line_tax(amount):\n    return amount\n"})
+    host.plugins.append(AUTHOR)
+    session = host.start(clone.root)
+    assert "rolling-author:" not in session.say("Hello", "Hello.").sent
+
+    calls = [bash(f"rolling-map {verb}") for verb in ("draft", "check", "settings")]
+    turn = session.say("/rolling-author:init it's for $(touch made) juniors", *calls, "Drafted.")
+    assert "it's for $(touch made) juniors" in turn.sent and not (clone.root / "made").exists()
+    assert [prompt["input"]["command"] for prompt in turn.prompts] == ["rolling-map settings"]
+    assert "0 errors" in turn.results[1].text
+
+
+def test_every_call_that_a_skill_or_the_guide_spells_exists(clone):
+    text = "".join(file.read_text() for file in [*SKILLS, PROJECT / "docs/authoring.md"])
+    flags = {}
+    for verb, rest in re.findall(r"rolling-map (\w+)([^`\n)#]*)", text):
+        flags.setdefault(verb, set()).update(re.findall(r"--[\w-]+", rest))
+    assert {"draft", "mine", "prove", "check", "adopt", "proposals"} <= flags.keys()
+    for verb, named in flags.items():
+        assert named <= set(re.findall(r"--[\w-]+", clone.run("rolling-map", verb, "--help")))
