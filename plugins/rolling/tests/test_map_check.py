@@ -106,6 +106,7 @@ def test_fix_follows_renames_and_changes_no_other_byte(shop):
     shop.git("switch", "-qc", "side")
     shop.git("mv", "shop/levy.py", "shop/vat.py")
     shop.commit("Move again")
+    shop.commit("Rewrite it", {"shop/vat.py": "def tax():\n\n    pass\n"})
     shop.git("switch", "-q", "main")
     shop.git("merge", "--no-ff", "-m", "Merge", "side")
     shop.git("mv", "tests/test_tax.py", "tests/test_vat.py")

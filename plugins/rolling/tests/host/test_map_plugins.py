@@ -25,7 +25,7 @@ def test_a_packaged_map_registers_itself(host, clone, tmp_path, monkeypatch, mom
     session.say("Hello", "Hello.")
     if moment == "when a command is typed":
         (cache / "data/shop-inline/root").unlink()
-        session.say("/rolling:start", "Welcome.")
+        assert "invoices and tax" in session.say("/rolling:start", "Welcome.").sent
     assert resolver.locate(Repo.find(clone.root)) == plugin
 
 

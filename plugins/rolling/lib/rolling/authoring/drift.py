@@ -15,7 +15,8 @@ from rolling.repo.git import Repo
 # A lesson is stale once this share of the lines in its files has changed, and at least so many.
 STALE_SHARE, STALE_LINES = 1 / 3, 20
 _UNCOMMITTED = ""
-_LOG = ("log", "-z", "--first-parent", "-m", "--no-renames", "--no-follow", "--format=%x00%H")
+_MAIN_LINE = ("--first-parent", "-m", "HEAD")
+_LOG = ("log", "-z", "--no-renames", "--no-follow", "--format=%x00%H")
 
 
 class Moves:
@@ -40,7 +41,9 @@ class Moves:
         if not self.repo.commit_of("HEAD"):
             return {}
         found = {path: _UNCOMMITTED for path in self.repo.files() if path not in self._files}
-        for commit, names in _log(self.repo, "--diff-filter=D", "--name-only", "HEAD", "--"):
+        # Not merges: beside all of a branch's edits, a moved file no longer looks like itself.
+        deletions = ("--no-merges", "--date-order", "--diff-filter=D", "--name-only", "HEAD", "--")
+        for commit, names in _log(self.repo, *deletions):
             for path in names:
                 if path not in self._files:
                     found.setdefault(path, commit)
@@ -117,7 +120,7 @@ def _last_edits(repo: Repo, lessons: list[Path], age: dict[str, int]) -> dict[Pa
     if folder.split("/")[0] == "..":
         return {}
     last: dict[str, int] = {}
-    for commit, names in _log(repo, "--name-only", "HEAD", "--", folder):
+    for commit, names in _log(repo, "--name-only", *_MAIN_LINE, "--", folder):
         for name in names:
             last.setdefault(name, age[commit])
     for entry in repo.fields("status", "-z", "--porcelain", "--no-renames", "--", folder):
@@ -135,7 +138,7 @@ def _changes(
     limits = sorted(wanted) if len(wanted) <= 100 else []
     found: dict[str, list[tuple[str, int]]] = {}
     try:
-        commits = _log(repo, "--numstat", "--no-textconv", "-w", "HEAD", *stop, "--", *limits)
+        commits = _log(repo, "--numstat", "--no-textconv", "-w", *_MAIN_LINE, *stop, "--", *limits)
     except Refusal:  # a partial clone cannot count lines
         return {}
     for commit, rows in commits:
@@ -151,7 +154,7 @@ def _length(repo: Repo, files: set[str]) -> int:
 
 
 def _log(repo: Repo, *args: str) -> list[tuple[str, list[str]]]:
-    """Each commit of the main line, newest first, with git's rows for its files."""
+    """Each commit, newest first, with git's rows for its files."""
     records = repo.git(*_LOG, *args).strip("\0").split("\0\0")
     split = (record.partition("\0\n") for record in records)
     return [(commit, rows.split("\0")) for commit, _, rows in split if rows]

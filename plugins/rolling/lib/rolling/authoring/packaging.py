@@ -170,9 +170,9 @@ def _manifest(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> dict[str, 
     return manifest
 
 
-def _pattern(repo: Repo, given: Any) -> Any:
-    if given:
-        return (plugins.address(given) or given) if isinstance(given, str) else given
+def _pattern(repo: Repo, given: object) -> str:
+    if given and isinstance(given, str):
+        return plugins.address(given) or given
     # In a fork, `upstream` is the repository that everyone else has.
     urls = [repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin")]
     found = [plugins.address(url) for url in urls if url] + list(plugins.remotes(repo))
@@ -198,7 +198,7 @@ def _write_readme(plugin: Plugin, map_: Map) -> None:
     """Only the part between the markers is ours. The author may write around it."""
     release = f" at {plugin.ref}" if plugin.ref else ""
     parts = [
-        f"## Install\n\nThis plugin holds a Rolling Start map of `{plugin.repos[0]}`{release}. "
+        f"## Install\n\nThis plugin holds a Rolling Start map of `{plugin.repo}`{release}. "
         "In Claude Code, in a clone of that repository, with the name of the marketplace that "
         "lists this plugin for MARKETPLACE:",
         fenced(

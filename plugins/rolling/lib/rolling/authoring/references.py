@@ -39,6 +39,7 @@ class References:
         self.files = sorted(set(listed) - set(repo.fields("ls-files", "-z", "--deleted")))
         self.locator = Locator(repo.root, self.files)
         self.moves = Moves(repo, self.files)
+        self._extras: dict[str, list[str]] = {}
         self.renames: dict[Path, dict[str, str]] = {}  # by the map's file, old path to new
         self.pointed: dict[Path, set[str]] = {}  # by the map's file, the files that it singles out
 
@@ -116,7 +117,9 @@ class References:
 
     def _brought(self, task: Task) -> list[str]:
         """The files that a task may have and today's tree may lack: its fix's and its starter's."""
-        found = []
+        if task.slug in self._extras:
+            return self._extras[task.slug]
+        found = self._extras[task.slug] = []
         if task.starter:
             found += [os.path.relpath(file, task.starter) for file in task.starter.rglob("*")]
         if task.fix and (commit := self.repo.commit_of(task.fix)):
@@ -124,6 +127,7 @@ class References:
             found += self.repo.fields(
                 "diff-tree", "-z", "-r", "--name-only", "--no-commit-id", commit
             )
+        found[:] = set(found).difference(self.files)
         return found
 
     def _ignored(self, names: list[str]) -> set[str]:

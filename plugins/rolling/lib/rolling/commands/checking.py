@@ -79,7 +79,7 @@ def _notes(report: Report, repo: Repo | None) -> list[str]:
     plugin = plugins.plugin_at(report.map.folder)
     if plugin and not plugin.serves(plugins.remotes(repo)):
         return [
-            f"This map is for {plugin.repos[0]}, which is not a remote of this clone. "
+            f"This map is for {plugin.repo}, which is not a remote of this clone. "
             "To check it without that repository, add --format-only."
         ]
     behind = plugin and resolver.behind(repo, plugin)

@@ -55,13 +55,13 @@ def _package(args: argparse.Namespace) -> Reply:
     wishes = packaging.Wishes(args.name, args.repo, args.ref, args.version, args.replace)
     plugin = packaging.package(repo, resolver.resolve(repo), folder, wishes)
     release = f" at {plugin.ref}" if plugin.ref else ""
-    lines = [f"{folder} is `{plugin.name}` {plugin.version}, for {plugin.repos[0]}{release}."]
+    lines = [f"{folder} is `{plugin.name}` {plugin.version}, for {plugin.repo}{release}."]
     if before is None:
         lines.append("List it in a marketplace's `.claude-plugin/marketplace.json` to publish it.")
     elif before.version == plugin.version:
         lines.append("Installed copies update only when the version changes: give --version.")
     data = {"folder": str(folder), "name": plugin.name, "version": plugin.version}
-    return Reply("\n".join(lines), {**data, "repo": plugin.repos[0], "ref": plugin.ref})
+    return Reply("\n".join(lines), {**data, "repo": plugin.repo, "ref": plugin.ref})
 
 
 def _adopt(args: argparse.Namespace) -> Reply:

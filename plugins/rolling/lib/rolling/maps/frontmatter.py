@@ -9,6 +9,7 @@ from pathlib import Path
 from rolling.maps.model import Problem
 
 SIZE_LIMIT = 256 * 1024  # bytes in one file
+LINE_LIMIT = 4000  # characters in a line of frontmatter
 
 _RULE = re.compile(r"\s*(?:-{3,}|\.{3})\s*(?:#.*)?")
 _ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
@@ -18,7 +19,10 @@ _INNER_KEY = re.compile(r"""["']?(\w[\w.:/@-]*)["']?\s*:(\s.*|)""")
 # With these, the command that a learner is shown need not be the one that runs.
 _UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _BLOCK = re.compile(r"[|>][-+]?")
-_STRING = r""""(?:\\.|[^"\\])*"|'[^']*(?:''[^']*)*'|\u201c[^\u201d]*\u201d|\u2018[^\u2019]*\u2019"""
+_STRING = (
+    r""""(?:\\.|[^"\\])*"|'[^']*(?:''[^']*)*'"""
+    r"|\u201c[^\u201c\u201d]*\u201d|\u2018[^\u2018\u2019]*\u2019"  # as a word processor curls them
+)
 _QUOTED = re.compile(_STRING)
 _UNTIL_COMMENT = re.compile(r"""\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?P<comment>(?<!\S)#)""")
 _LIST_MARKS = re.compile(rf"(?<![^\s,\[])(?:{_STRING})|[\[\],]")
@@ -34,9 +38,9 @@ class Entry:
     rows: list[str]  # the value, which may run over several lines
     children: list[Entry] = field(default_factory=list)
 
-    @property
-    def block(self) -> bool:
-        return bool(_BLOCK.fullmatch(_uncommented(self.rows[0])))
+    def __post_init__(self) -> None:
+        self.head = _uncommented(self.rows[0])
+        self.block = bool(_BLOCK.fullmatch(self.head))
 
     @property
     def value(self) -> str:
@@ -165,10 +169,13 @@ def _take(document: Document, number: int, line: str) -> None:
     indent = len(line) - len(line.lstrip())
     if not text or text[0] == "#":
         return
+    if len(text) > LINE_LIMIT:
+        document.error(number, f"This line is over the limit of {LINE_LIMIT:,} characters.")
+        return
     top = document.entries[-1] if document.entries else None
     last = top.children[-1] if top and top.children else top
     # Only a key that has no value of its own can hold a list or a map.
-    parent = top if top and len(top.rows) == 1 and not _uncommented(top.rows[0]) else None
+    parent = top if top and len(top.rows) == 1 and not top.head else None
     if last and last.block and indent > last.indent:
         last.rows.append(text)
     elif parent and (item := _ITEM.fullmatch(text)):

@@ -26,7 +26,7 @@ class Plugin:
     folder: Path
     name: str
     version: str
-    repos: tuple[str, ...]  # patterns on host/owner/name
+    repo: str  # a pattern on host/owner/name
     ref: str  # the release that the map describes
     commit: str  # that release's commit, for a clone without tags
 
@@ -35,10 +35,8 @@ class Plugin:
         return next(filter(None, map(repo.commit_of, filter(None, (self.ref, self.commit)))), None)
 
     def serves(self, addresses: list[str]) -> bool:
-        patterns = [
-            address(repo) or repo.lower().strip("/").removesuffix(".git") for repo in self.repos
-        ]
-        return any(fnmatchcase(one, pattern) for one in addresses for pattern in patterns)
+        pattern = address(self.repo) or self.repo.lower().strip("/").removesuffix(".git")
+        return any(fnmatchcase(one, pattern) for one in addresses)
 
 
 def plugin_at(folder: Path) -> Plugin | None:
@@ -46,14 +44,13 @@ def plugin_at(folder: Path) -> Plugin | None:
     manifest = json_object(folder / MANIFEST)
     metadata = manifest.get("metadata")
     declared = metadata.get("rolling") if isinstance(metadata, dict) else None
-    if not isinstance(declared, dict) or not declared.get("repo"):
+    if not isinstance(declared, dict) or not isinstance(declared.get("repo"), str):
         return None
-    repos = declared["repo"] if isinstance(declared["repo"], list) else [declared["repo"]]
     return Plugin(
         folder,
         name=str(manifest.get("name") or folder.name),
         version=str(manifest.get("version") or ""),
-        repos=tuple(map(str, repos)),
+        repo=declared["repo"],
         ref=str(declared.get("ref") or ""),
         commit=str(declared.get("commit") or ""),
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -71,12 +72,16 @@ def links(text: str) -> list[tuple[str, int]]:
     return [
         (slug.strip().lower(), number)
         for number, line in prose_lines(text)
-        for slug in re.findall(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]", _SPAN.sub("", line))
+        if "[[" in line
+        for slug in re.findall(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", _SPAN.sub("", line))
     ]
 
 
-def prose_lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((line.number, line.text) for line in scan(split_lines(text))[0] if not line.code)
+def prose_lines(text: str) -> Iterable[tuple[int, str]]:
+    lines = split_lines(text)
+    if "```" not in text and "~~~" not in text and "<!--" not in text:
+        return enumerate(lines, 1)
+    return ((line.number, line.text) for line in scan(lines)[0] if not line.code)
 
 
 def _pointer(span: str, number: int) -> Pointer | None:
@@ -98,7 +103,7 @@ class Locator:
     def __init__(self, root: Path, files: list[str]) -> None:
         self.root = root
         self._files = sorted(files)
-        self._texts: dict[str, str] = {}
+        self._escapes: dict[str, str | None] = {}
 
     def targets(self, pointer: Pointer) -> list[str]:
         """The files, and the directories with a final `/`, that a whole or partial path names."""
@@ -106,7 +111,8 @@ class Locator:
             return []
         path = bounds.tidy(pointer.path)
         if "*" in path or "?" in path:
-            return [file for file in self._files if covers(["**/" + path], file)]
+            literal = max(re.split(r"[*?/]", path), key=len)
+            return [one for one in self._files if literal in one and covers(["**/" + path], one)]
         named = self._by_name.get(path.rpartition("/")[2], [])
         whole = [found for found in named if found.rstrip("/") == path]
         return whole or [found for found in named if found.rstrip("/").endswith("/" + path)]
@@ -151,7 +157,7 @@ class Locator:
         return self._files[bisect_left(self._files, target) : bisect_left(self._files, after)]
 
     def _fault_in(self, file: str, pointer: Pointer) -> str | None:
-        if reason := bounds.escape(self.root, file):
+        if reason := self._escape(file):
             return f"`{file}` {reason}."
         if pointer.line is None and not pointer.symbol:
             return None
@@ -162,23 +168,33 @@ class Locator:
         length = text.count("\n") + (text[-1:] not in ("", "\n"))
         if pointer.line is not None and not 1 <= pointer.line <= length:
             return f"`{file}` has {length} lines, so no line {pointer.line}."
-        if pointer.symbol and not has_symbol(text, pointer.symbol):
+        if pointer.symbol and not _has_symbol(text, pointer.symbol):
             return f"`{pointer.symbol}` is not in `{pointer.path}`."
         return None
 
+    def _escape(self, file: str) -> str | None:
+        """Following links is slow, so a file that is not one shares its folder's answer."""
+        path = file if os.path.islink(f"{self.root}/{file}") else file.rpartition("/")[0]
+        if path not in self._escapes:
+            self._escapes[path] = bounds.escape(self.root, path)
+        return self._escapes[path]
+
     def _text(self, file: str) -> str:
-        if file not in self._texts:
-            if len(self._texts) > 64:
-                self._texts.clear()
-            with open(self.root / file, "rb") as stream:
-                self._texts[file] = stream.read(READ_LIMIT).decode(errors="replace")
-        return self._texts[file]
+        with open(f"{self.root}/{file}", "rb") as stream:
+            return stream.read(READ_LIMIT).decode(errors="replace")
 
 
-def has_symbol(text: str, symbol: str) -> bool:
+def _has_symbol(text: str, symbol: str) -> bool:
     """Whether each part of `Class.method` is a word of the text, or `a-heading` is a heading."""
-    parts = re.findall(r"[\w$-]+", symbol)
-    if all(re.search(rf"{re.escape(part)}(?<!\w{re.escape(part)})(?!\w)", text) for part in parts):
+    if all(_has_word(text, part) for part in re.findall(r"[\w$-]+", symbol)):
         return True
     headings = re.findall(r"(?m)^#+ (.*)", text.lower())
     return any("-".join(re.findall(r"\w+", title)) == symbol.lower() for title in headings)
+
+
+def _has_word(text: str, word: str) -> bool:
+    """Compiling a pattern for each symbol would cost more than the search."""
+    at, size = text.find(word), len(word)
+    while at >= 0 and re.search(r"\w", text[max(0, at - 1) : at] + text[at + size : at + size + 1]):
+        at = text.find(word, at + 1)
+    return at >= 0
