@@ -172,16 +172,37 @@ def test_proposals_group_what_several_needed(tmp_path):
         "detours/indexes.md": lesson("topics: sql").replace("A lesson", "Indexes"),
         "failed-proofs.jsonl": f"{failed}\n{failed}\n{{torn",
     }
-    second = {"escalations/1-tax.md": "---\nlesson: tax\ntopic: decimal_arithmetic\n---\nWhy?"}
+    second = {"escalations/1-tax.md": "---\nlesson: tax\ntopic: question\n---\nWhy?"}
+    first["escalations/2-setup.md"] = "---\nlesson: setup\ntopic: question\n---\nHow?"
     third = {"detours/decimal-arithmetic.md": lesson(), "failed-proofs.jsonl": failed, **private}
     here = Clone(tmp_path)
     here.write({"a": export(first), "b": export(second), "c": export(third), "d": export(first)})
     raw = author(here, "proposals", "a", "b", "c", "d", "--json")
     groups = [(g["subject"], g["learners"], len(g["needs"])) for g in json.loads(raw)["groups"]]
-    assert groups == [("topic decimal-arithmetic", 3, 3), ("task cent", 2, 2), ("topic sql", 1, 2)]
+    assert groups == [
+        ("task cent", 2, 2),
+        ("topic decimal-arithmetic", 2, 2),
+        ("lesson setup", 1, 1),
+        ("lesson tax", 1, 1),
+        ("topic sql", 1, 2),
+    ]
     text = author(here, "proposals", "a", "b", "c", "d")
     assert "d repeats a" in text and "line 3 of failed-proofs.jsonl" in text and "\n````\n" in text
     assert "PRIVATE" not in raw + text and "\x1b" not in text
+
+
+def test_proposals_read_the_tutors_own_exports(shop, tmp_path):
+    for name in ("first", "second"):
+        own = {"env": {"ROLLING_HOME": str(tmp_path / name)}}
+        shop.rolling("profile", "--course", "Generalist", **own)
+        shop.rolling("open", "tax", **own)
+        shop.rolling("escalate", f"The {name} question", **own)
+        text = f"The {name} account.\n## Rubric\nIn cents."
+        shop.rolling("detour", "--title", f"The {name} title", "--topic", "floats", text, **own)
+        shop.rolling("export", "--for-author", tmp_path / f"{name}.json", **own)
+    out = author(shop, "proposals", tmp_path / "first.json", tmp_path / "second.json")
+    assert "## lesson tax: 2 learners" in out and "## topic floats: 2 learners" in out
+    assert "The second question" in out and "The first account." in out
 
 
 @pytest.mark.parametrize(

@@ -116,9 +116,9 @@ def _written(export: str, path: str, text: str, notes: list[str]) -> Iterator[Ne
         subjects = [f"topic {_slug(topic)}" for topic in topics if _slug(topic)]
         yield Need("detour", export, title, body, subjects, fields.text("region"))
     else:
-        topic, lesson = _slug(fields.text("topic", prose=True)), _slug(fields.text("lesson"))
-        subjects = [f"topic {topic}"] * bool(topic) + [f"lesson {lesson}"] * bool(lesson)
-        yield Need("escalation", export, f"in {lesson or 'no lesson'}", body, subjects)
+        # An escalation's topic is its kind, such as `question`, which says nothing of its subject.
+        topic, lesson = fields.text("topic", prose=True), _slug(fields.text("lesson"))
+        yield Need("escalation", export, topic, body, [f"lesson {lesson}"] if lesson else [])
 
 
 def _failed_proofs(export: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
@@ -155,6 +155,6 @@ def _grouped(needs: list[Need]) -> list[Group]:
             placed.update(map(id, left.needs))
     for need in needs:
         if id(need) not in placed:
-            subject = need.subjects[0] if need.subjects else "no topic"
+            subject = need.subjects[0] if need.subjects else f"no lesson, from {need.export}"
             groups.setdefault(subject, Group(subject, [])).needs.append(need)
     return sorted(groups.values(), key=lambda group: (-group.learners, group.subject))
