@@ -84,11 +84,17 @@ class Prover:
             except NoProof as failure:
                 proof = Proof(failure.verdict, way, failure.reason)
             except Refusal as refusal:
-                proof = Proof("could-not-run", way, str(refusal) + _partial_clone(self.bench))
+                proof = Proof("could-not-run", way, str(refusal))
             found.append(replace(proof, fix=fix.commit if fix else task.fix))
             if proof.verdict in ("proven", "timed-out"):
                 break
-        return min(found, key=lambda proof: VERDICTS.index(proof.verdict))
+        best = min(found, key=lambda proof: VERDICTS.index(proof.verdict))
+        if not best.usable:
+            reasons = dict.fromkeys(
+                proof.reason for proof in found if proof.verdict == best.verdict
+            )
+            best.reason = "\n".join(reasons) + _partial_clone(self.bench)
+        return best
 
     def _attempt(
         self, task: Task, way: str, fix: Fix | None, head: str, starter: trees.Files, shown: bool

@@ -65,7 +65,7 @@ class Swap:
         if self.plan.exists():
             plan = json.loads(self.plan.read_text())
             for path in plan["old"]:
-                vacated = os.path.lexists(self.old / path)
+                vacated = _is_file(self.old, path)
                 placed = path in plan["placed"] and not os.path.lexists(self.new / path)
                 if (vacated or placed) and self._is_file(path):
                     file = self.repo.root / path
@@ -74,7 +74,7 @@ class Swap:
                         file.unlink()
                     elif originals_win:
                         self._keep(file, path, "was written to during the run")
-            self._prune(path for path in plan["placed"] if not os.path.lexists(self.old / path))
+            self._prune(path for path in plan["placed"] if not _is_file(self.old, path))
             self.plan.rename(self.lifted)
         if self.lifted.exists():
             plan = json.loads(self.lifted.read_text())

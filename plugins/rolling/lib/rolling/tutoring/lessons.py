@@ -7,7 +7,7 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.maps.model import Lesson
-from rolling.repo import excludes
+from rolling.repo import excludes, worktree
 from rolling.text import listing
 from rolling.tutoring import route
 from rolling.tutoring.desk import Desk
@@ -119,6 +119,10 @@ def _put_away(desk: Desk, opened: Open, subject: str, closed: dict[str, Any] | N
     if exercise and branch.is_on(repo, exercise):
         about = "" if exercise.mode == "direct" else f" on {opened.title}"
         return branch.leave(desk.journal, exercise, subject + about, lambda: desk.pending(closed))
+    if (
+        exercise and not repo.branch()
+    ):  # a rebase or a bisect of the exercise's branch detaches HEAD
+        worktree.require_settled(repo)
     if exercise and not (desk.current and desk.current.exercise):
         excludes.shield(repo, [])
     desk.store(desk.pending(closed))

@@ -1,0 +1,78 @@
+"""The smallest repository that has an exercise: one bug, one fix and one lesson."""
+
+import os
+import subprocess
+
+from support import Clone
+
+BUGGY = "def double(n):\n    return n + 2\n"
+FIXED = "def double(n):\n    return n * 2\n"
+OLD_TEST = """import unittest
+
+import calc
+
+
+class CalcTest(unittest.TestCase):
+    def test_two(self):
+        self.assertEqual(calc.double(2), 4)
+"""
+NEW_CASE = "\n    def test_three(self):\n        self.assertEqual(calc.double(3), 6)\n"
+NEW_TEST = OLD_TEST + NEW_CASE
+TEST = "tests/test_calc.py"
+
+
+def map_files(fix="", command="python3 -m unittest", task="", lesson="", more=""):
+    return {
+        ".rolling/map.md": f"---\nname: Tiny\ncommands:\n  test: {command}\n{more}\n---\n"
+        "## Regions\n- **core**: `calc.py`\n## Suggested courses\n### All\n1. core, working\n",
+        ".rolling/lessons/doubling.md": f"---\ntitle: Doubling\nregion: core\ndepth: working\n"
+        f"{lesson}\n---\nSee `calc.py#double`.\n## Rubric\nIt doubles.\n",
+        ".rolling/tasks/three.md": f"---\nlesson: doubling\n{fix and 'fix: ' + fix}\n{task}\n---\n"
+        "## Brief\nThree does not double.\n",
+    }
+
+
+def history(clone, before=(), fix=(), later=(), start="today", **map_options):
+    """Build it and open the lesson. With `start="then"`, the fix cannot be undone today."""
+    first = {"calc.py": BUGGY, "tests/__init__.py": "", TEST: OLD_TEST, "README": "Tiny\n"}
+    clone.commit("Begin", {**first, **dict(before)})
+    clone.fix = clone.commit("Multiply", {"calc.py": FIXED, TEST: NEW_TEST, **dict(fix)})
+    rewritten = {"calc.py": "def double(number):\n    return 2 * number\n"}
+    files = {**(rewritten if start == "then" else {}), **dict(later)}
+    clone.commit("Add the map", {**files, **map_files(clone.fix, **map_options)})
+    clone.rolling("open", "doubling")
+    return clone
+
+
+def contents(clone):
+    """Everything in the working tree: each file's bytes and run bit, and each link's target."""
+    found = {}
+    for folder, folders, names in os.walk(clone.root):
+        folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
+        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+        for name in (name for name in names + links if name != ".git"):
+            path = clone.root / folder / name
+            key = str(path.relative_to(clone.root))
+            if path.is_symlink():
+                found[key] = (os.fsencode(os.readlink(path)), "link")
+            else:
+                found[key] = (path.read_bytes(), bool(path.stat().st_mode & 0o100))
+    return found
+
+
+def picture(clone):
+    """The tree, the index, HEAD and every ref, to show that a command left no mark."""
+    views = (("ls-files", "-sv"), ("for-each-ref",), ("rev-parse", "--symbolic-full-name", "HEAD"))
+    exclude = clone.root / clone.git("rev-parse", "--git-path", "info/exclude")
+    rules = exclude.read_text() if exclude.exists() else ""
+    return contents(clone), [clone.git(*view) for view in views], rules
+
+
+def branch_of(clone):
+    return clone.git("branch", "--show-current")
+
+
+def cloned(source, target, *options):
+    url = source.root.as_uri()
+    subprocess.run(["git", "clone", "-q", *options, url, target], check=True, capture_output=True)
+    return Clone(target)
