@@ -197,7 +197,7 @@ def test_proposals_read_the_tutors_own_exports(shop, tmp_path):
         shop.rolling("profile", "--course", "Generalist", **own)
         shop.rolling("open", "tax", **own)
         shop.rolling("escalate", f"The {name} question", **own)
-        text = f"The {name} account.\n## Rubric\nIn cents."
+        text = f"The {name} account. See `web/a.ts`.\n## Rubric\nIn cents."
         shop.rolling("detour", "--title", f"The {name} title", "--topic", "floats", text, **own)
         shop.rolling("export", "--for-author", tmp_path / f"{name}.json", **own)
     out = author(shop, "proposals", tmp_path / "first.json", tmp_path / "second.json")
