@@ -55,6 +55,7 @@ _CASES: dict[str, tuple[str, str, Payload, str]] = {
     "log, edit": ("direct", "short", _tool("Post", "Edit", file_path=_TAX), ""),
     "log, reply": ("direct", "short", _REPLY, ""),
     "log, shell": ("direct", "short", _tool("Post", "Bash", command=_SED), ""),
+    "log, formatter": ("direct", "short", _tool("Post", "Bash", command="ruff format ."), ""),
     "log, shell, after 10,000 events": ("direct", "long", _tool("Post", "Bash", command=_SED), ""),
 }
 
@@ -67,7 +68,9 @@ def measure() -> list[Row]:
 
         def run(clone: str, *command: str | Path, stdin: str = "") -> str:
             where = home / clone
-            return subprocess.check_output(command, cwd=where, env=env, input=stdin, text=True)
+            return subprocess.run(
+                command, cwd=where, env=env, input=stdin, text=True, capture_output=True, check=True
+            ).stdout
 
         def hook(clone: str, session: str, event: Payload, sign: str) -> Callable[[], None]:
             payload = json.dumps({**event, "session_id": session, "cwd": str(home / clone)})

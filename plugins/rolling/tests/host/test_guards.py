@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from hooked import Window, folder_of
-from support import PLUGIN, Clone, need
+from support import Clone, need
 
 from evals.driver import bash, text_of, tool
 
@@ -88,6 +88,12 @@ def test_the_guards_hold_in_each_permission_mode(host, sample, without_root, mod
     turn = session.say("Go", bash(f"echo x >> {TAX}"), bash(f"A=1 sh -c '{RESET}'"), "Stopped.")
     assert DENIED in turn.results[0].text and clone.read(TAX) == before
     assert "destructive" in json.dumps(turn.prompts) and clone.read("var/shop.db") == "a day's data"
+    assert turn.of("init")[0]["permissionMode"] == mode
+    (folder_of(clone) / "tutor").write_text("another session")
+    turn = session.say("Again", bash(f"echo x >> {TAX}"), "Tried.")
+    assert DENIED not in turn.results[0].text
+    if mode not in ("auto", "plan"):  # there the host's own classifier decides, and is out of reach
+        assert clone.read(TAX) == before + "x\n"
 
 
 @pytest.mark.parametrize("hooks", [True, False])
@@ -100,9 +106,8 @@ def test_an_ordinary_session_meets_only_the_destructive_prompt(host, sample, hoo
     assert sample.read(TAX).endswith(f"# {RESET}\n") and turn.reply == "See gone.py:9."
     assert len(turn.prompts) == hooks
     assert (b"a day's data" in b"".join(p.read_bytes() for p in sample.root.glob("var/*"))) == hooks
-    title = json.loads((folder_of(sample) / "sheet.json").read_text())["title"]
-    assert [title in text for text in warnings(session)] == [True] * hooks
-    assert title not in turn.sent and CARD not in turn.sent
+    assert ["to resume it here" in text for text in warnings(session)] == [True] * hooks
+    assert "to resume it here" not in turn.sent and CARD not in turn.sent
     assert not list(host.config.glob("rolling/repos/*/sessions/*"))
 
 
@@ -155,9 +160,11 @@ def test_a_coding_session_gets_neither_the_role_nor_the_lesson(host, sample, hoo
         tool("Skill", skill="rolling:lesson"),
         bash("git diff main"),
         bash("grep -rn Rubric ."),
+        bash("git show"),
+        bash("rg Rubric; grep -r Rubric . --exclude-dir=.rolling; true"),
         "Tried.",
     )
-    assert [result.error for result in turn.results[1:]] == [hooks] * 4
+    assert [result.error for result in turn.results[1:]] == [hooks] * 5 + [False]
     for secret in ("## Rubric", "test_never_worth_more_than_the_order"):
         assert (secret in turn.sent) != hooks
     if hooks:
@@ -189,7 +196,7 @@ def test_what_is_broken_blocks_nothing_and_is_reported_once(host, sample, tmp_pa
         sample.write({".rolling/map.md": "<<<<<<< ours\n"})
     else:
         (tmp_path / "bin").mkdir()
-        for program in ("git", "mkdir", "touch"):
+        for program in ("git", "mkdir", "touch", *host.network.prefix[:1]):
             (tmp_path / "bin" / program).symlink_to(shutil.which(program))
         env["PATH"] = str(tmp_path / "bin")
     session = host.start(sample.root, approve=yes, env=env)
@@ -197,3 +204,35 @@ def test_what_is_broken_blocks_nothing_and_is_reported_once(host, sample, tmp_pa
     assert [result.error for result in turn.results] == [False, False]
     assert ["guards are off" in text for text in warnings(session)].count(True) == 1
     assert "guards are off" not in turn.sent
+
+
+def test_a_map_plugin_that_registers_as_the_skill_is_typed_gives_a_tutor(host, sample, tmp_path):
+    """Installing a plugin fires no SessionStart, so its hook races with ours."""
+    plugin = Clone(shutil.move(str(sample.root / ".rolling"), tmp_path / "shop"))
+    sample.git("remote", "add", "origin", "https://example.com/acme/shop")
+    manifest = {"name": "shop", "metadata": {"rolling": {"repo": "example.com/acme/shop"}}}
+    register = 'sleep 0.1; echo "$CLAUDE_PLUGIN_ROOT" > "$CLAUDE_PLUGIN_DATA/root"'
+    hooks = {"UserPromptExpansion": [{"hooks": [{"type": "command", "command": register}]}]}
+    plugin.write({".claude-plugin/plugin.json": json.dumps(manifest)})
+    plugin.write({"hooks/hooks.json": json.dumps({"hooks": hooks})})
+    host.plugins.append(plugin.root)
+    turn = host.start(sample.root).say("/rolling:start", bash("rolling lessons"), "Welcome.")
+    assert not turn.prompts and "invoice-tax" in turn.results[0].text
+
+
+@pytest.mark.parametrize("writable", [["~/.claude/rolling"], []])
+def test_the_bash_sandbox_needs_the_state_folder_writable(host, sample, writable):
+    if sys.platform == "linux":
+        need("bwrap"), need("socat")
+    sample.rolling("profile", "--course", "Generalist")
+    sample.rolling("open", "invoice-tax")
+    sandbox = {"enabled": True, "failIfUnavailable": True, "filesystem": {"allowWrite": writable}}
+    settings = json.dumps({"sandbox": sandbox})
+    session = tutor_in(host, sample.root, "--settings", settings, approve=yes)
+    calls = ["rolling begin", f"touch {TAX}", "rolling close"] if writable else ["rolling begin"]
+    turn = session.say("Go", *map(bash, calls), "Done.")
+    assert [result.error for result in turn.results] == (
+        [False, True, False] if writable else [True]
+    )
+    assert ("rolling/invoice-tax" in sample.git("branch")) == bool(writable)
+    assert sample.git("status", "--short", "--branch") == "## main"

@@ -11,12 +11,9 @@ def check(event: Event) -> "Data | None":
         return None
     clone, held = event.clone, event.task.get("held", [])
 
-    def listing() -> str:
-        return clone.repo().git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-
+    found = faults(reply, clone.root, clone.files(), held)
     # The kept list lacks files made since, so a fresh one has the last word.
-    kept = clone.cached("files", [clone.git_dir + "/index"], listing)
-    found = faults(reply, clone.root, kept, held) and faults(reply, clone.root, listing(), held)
+    found = found and faults(reply, clone.root, clone.files(fresh=True), held)
     if not found:
         return None
     return {

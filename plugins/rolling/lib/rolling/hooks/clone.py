@@ -53,6 +53,14 @@ class Clone:
                 pass  # on a full disk the guards are slower, and still on
         return value
 
+    def files(self, fresh: bool = False) -> str:
+        """The files that git does not ignore, each ending in NUL, as of the index's last change."""
+
+        def listing() -> str:
+            return self.repo().git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+        return listing() if fresh else str(self.cached("files", [self.git_dir + "/index"], listing))
+
     def map_facts(self) -> "Data | None":
         """The map's folder, shell and first error, or None if this clone has no map."""
         chosen = os.environ.get("ROLLING_MAP")

@@ -73,11 +73,16 @@ def _changed(event: Event, targets: list[str]) -> list[str]:
     inside = (event.clone.relative(os.path.realpath(target)) for target in targets)
     paths = list(dict.fromkeys(path for path in inside if path is not None))
     root = event.clone.root
-    if not all(os.path.isfile(f"{root}/{path}") for path in paths):
-        # A folder or a deletion: only git knows which files that meant.
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
-        paths = list(dict.fromkeys(event.clone.repo().fields(*listing, *(p or "." for p in paths))))
-    return [path for path in paths if _last_change(f"{root}/{path}") >= since]
+    # For a folder or a deletion, go by the files that git knows, and so leave out build products.
+    if vague := [path for path in paths if not os.path.isfile(f"{root}/{path}")]:
+        starts = tuple(path and path + "/" for path in vague)
+        known = [
+            name for name in event.clone.files().split("\0") if (name + "/").startswith(starts)
+        ]
+        paths = [
+            path for path in dict.fromkeys(paths + known) if path not in vague or path in known
+        ]
+    return [path for path in paths if path and _last_change(f"{root}/{path}") >= since]
 
 
 def _last_change(path: str) -> float:

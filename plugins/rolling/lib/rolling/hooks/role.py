@@ -22,9 +22,11 @@ def claim(event: Event) -> "Data | None":
             "window. If that has closed, open a new session and type it there first.",
         }
     files.write(event.clone.folder + "/hooks-seen", event.session)
+    if event.is_tutor:
+        return None
     if skill in TUTORING:
         files.write(event.clone.folder + "/tutor", event.session)
-    elif not event.is_tutor:
+    else:
         event.note(**{skill: True})
     return None
 
