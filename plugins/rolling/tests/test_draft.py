@@ -200,6 +200,7 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         "test:unit": "turbo test:unit",
         "lint": "biome check .",
         "check:all": "biome check . --write",
+        "db:seed": "node seed.js",
         "docker:up": "docker compose up -d",
         "docker:down": "docker compose down --volumes",
         "fresh": "pnpm docker:down && pnpm docker:up",
@@ -232,7 +233,8 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         "./tools/again.sh",
         "pnpm --filter @x/web test:e2e",
     }
-    assert found.operations["docker-up"] == "pnpm docker:up"
+    steps = re.findall(r"`(pnpm \S+)`", found.lessons["setup"].account)
+    assert steps == ["pnpm install", "pnpm docker:up", "pnpm db:seed"]
     assert "runs db and mail." in found.environment and "\npnpm install\n" in found.environment
 
 

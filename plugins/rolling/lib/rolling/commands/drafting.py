@@ -34,7 +34,7 @@ def register(cli: CommandLine) -> None:
 
 def _draft(_: argparse.Namespace) -> Reply:
     repo = Repo.find()
-    folder = repo.root / (os.environ.get("ROLLING_MAP") or ".rolling")
+    folder = repo.root / os.path.expanduser(os.environ.get("ROLLING_MAP") or ".rolling")
     added = draft(repo, folder)
     data = {
         "regions": [region.name for region in added.regions],

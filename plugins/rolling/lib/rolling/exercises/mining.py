@@ -72,7 +72,7 @@ def candidates(
 
 def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list[Candidate]:
     """Changes of source and tests that would make good exercises, best first."""
-    found = []
+    found, newest = [], history.changes[0].time if history.changes else 0
     for age, change in enumerate(history.changes):
         if 1 < len(change.paths) <= _MOST_FILES and "test" in map(kind, change.paths):
             candidate = _candidate(history, change)
@@ -80,6 +80,8 @@ def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list
             if inside and candidate.tests:
                 sources = max(len(inside), sum(map(is_product, change.paths)))
                 candidate.score = len(inside) / sources * _promise(change, sources, age)
+                # In a quiet project, few commits ago can be many toolchains ago.
+                candidate.score /= 1 + max(0, newest - change.time) / (1500 * _DAY)
                 found.append((candidate, change))
     shortlist = sorted(found, key=lambda pair: -pair[0].score)[: 2 * limit + 40]
     edits = history.edits([change for _, change in shortlist])

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 
 from rolling.authoring.draft.layout import Region, unique
 from rolling.authoring.draft.source import Definition
-from rolling.authoring.draft.subjects import Subject, subjects, topic
+from rolling.authoring.draft.subjects import FIXES, Subject, subjects, topic
 from rolling.authoring.draft.survey import Survey
+from rolling.authoring.draft.toolchain import STAGES
 from rolling.authoring.draft.tree import language
 from rolling.exercises.mining import Candidate, kind
 from rolling.maps.scope import covers
 
 SETUP = "setup"
 _TRIVIAL = re.compile("icon|lucide|clsx|class-?(names|variance)|server-only|typing.extensions")
-_FIXES = 5  # for each lesson; enough that one usually still applies to today's code
 
 
 @dataclass
@@ -52,10 +52,10 @@ def lessons(survey: Survey) -> list[Sketch]:
         here = [one for one in everything if survey.region_of[one.files[0]] == region.name]
         most = min(6, 1 + round(14 * region.weight / total))
         chosen = [one for at, one in enumerate(here[:most]) if one.fixes or at < 1 + (most > 3)]
-        spare = [fix for one in here for fix in one.fixes[_FIXES * (one in chosen) :]]
+        spare = [fix for one in here for fix in one.fixes[FIXES * (one in chosen) :]]
         # The smaller half of what is left suits a tour, and the larger half suits a deep lesson.
         spare = sorted(
-            sorted(spare, key=lambda f: -f.score)[: 2 * _FIXES], key=lambda f: f.lines or 0
+            sorted(spare, key=lambda f: -f.score)[: 2 * FIXES], key=lambda f: f.lines or 0
         )
         half = (len(spare) + 1) // 2
         own = [_tour(survey, region, spare[:half]), *(_working(survey, one) for one in chosen)]
@@ -80,12 +80,13 @@ def spoken(items: list[str]) -> str:
 
 def _setup(survey: Survey) -> Sketch:
     tests = [entry for entry in survey.commands if entry.tests]
-    steps = [e.shell for e in survey.operations if not e.destructive and e.key != "build"]
+    safe = [entry for entry in survey.operations if not entry.destructive]
+    steps = dict.fromkeys(e.shell for stage in STAGES for e in safe if stage in e.key.split("-"))
     guides = survey.tree.matching(r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+")
     account = [
         "Get the project installed and its tests running on your own machine.",
         f"The project's own guide is {spoken(list(map(point, guides)))}." if guides else "",
-        _list("What sets it up:", [f"`{shell}`" for shell in steps[:6]]),
+        _list("What sets it up:", [f"`{shell}`" for shell in steps]),
         _list("What checks a change:", [f"`{entry.shell}`" for entry in survey.commands]),
     ]
     rubric = ["The tests pass on your machine, and you can run a single file of them."]
@@ -133,7 +134,7 @@ def _tour(survey: Survey, region: Region, fixes: list[Candidate]) -> Sketch:
 
 
 def _working(survey: Survey, one: Subject) -> Sketch:
-    name, files, fixes = one.name, one.files, one.fixes[:_FIXES]
+    name, files, fixes = one.name, one.files, one.fixes[:FIXES]
     users = [path for path in survey.region_of if files[0] in survey.tree.imports[path]]
     items = [item for path in files for item in _items(survey, path, fixes, 1 + 5 // len(files))]
     account = [

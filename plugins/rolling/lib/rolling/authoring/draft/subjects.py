@@ -11,6 +11,7 @@ from rolling.authoring.draft.layout import subject
 from rolling.authoring.draft.survey import Survey
 from rolling.exercises.mining import Candidate
 
+FIXES = 5  # for each lesson; enough that one usually still applies to today's code
 _SAYS_NOTHING = {"test", "tests", "spec", "basic", "basics", "misc", "regression", "regressions",
                  "issues", "unit"}  # fmt: skip
 _NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "data", "schema",
@@ -36,7 +37,7 @@ def subjects(survey: Survey) -> list[Subject]:
             groups.setdefault(topic(heart) or "core" if astray else name, []).append(fix)
     found = []
     for name, fixes in groups.items():
-        hearts = Counter(filter(None, map(survey.heart, fixes))).most_common(3)
+        hearts = Counter(filter(None, map(survey.heart, fixes[:FIXES]))).most_common(3)
         files = [namesakes.get(name, hearts[0][0]), *(path for path, _ in hearts)]
         found.append(Subject(name, list(dict.fromkeys(files)), fixes))
     found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)

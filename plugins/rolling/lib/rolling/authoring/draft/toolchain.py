@@ -7,12 +7,14 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rolling.authoring.draft.layout import unique, words
 from rolling.authoring.draft.scripts import Script, manager, manager_in, scripts, steps
 from rolling.authoring.draft.tree import Tree, language
 
+# Words that name the steps of setting up, in the order that they are taken.
+STAGES = ("install", "bootstrap", "setup", "up", "generate", "codegen", "migrate", "seed")
 _PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 # A manifest, then its test command, the runner, and what installs its dependencies.
 _PLAIN = {
@@ -26,7 +28,7 @@ _RUNNER = re.compile(r"(?<![\w-])(vitest|jest|mocha|ava|(?:node|tsx)(?= .*--test
 _TAKES_A_VALUE = re.compile(r"-[rc]|--(require|config|import|loader|file|project|root|dir|\w+File)")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
 _WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b")
-_OPERATION = re.compile(r"\b(install|setup|bootstrap|generate|codegen|migrate|seed|up)\b|^build$")
+_OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _BROWSER = re.compile(r"\b(e2e|integration)\b")
 _DESTROYS = re.compile(
     r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
@@ -61,52 +63,42 @@ def commands(tree: Tree) -> list[Entry]:
         alone = len(tests) == 1 or [entry] == [other for other in tests if not other.root]
         named = words(posixpath.basename(entry.root)) or words(entry.runner)
         entry.key = "test" if alone else "-".join(["test", *named])
-    checks = {
-        script: {step for _, step in steps(script, known)}
-        for script in known
-        if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
-    }
-    safe = {
-        s: ran
-        for s, ran in checks.items()
-        if not any(_WRITES.search(x) or _destroys(tree, x) for x in ran)
-    }
-    whole = [
-        _entry(s) for s, ran in safe.items() if not any(ran < other for other in safe.values())
-    ]
-    return _distinct([*tests, *(whole or _usual_checks(tree))])
+    checks = [_entry(script) for script in _check_scripts(tree, known)]
+    return _distinct([*tests, *(checks or _usual_checks(tree))])
 
 
 def operations(tree: Tree, commands: list[Entry]) -> list[Entry]:
     """A destructive script is listed as typed and as what it runs, since people type both."""
-    known, found = scripts(tree), list(_installs(tree))
-    marked = set()
+    known, found, marked = scripts(tree), list(_installs(tree)), set()
     services = bool(tree.matching(r"(.*/)?(docker-)?compose[^/]*\.ya?ml"))
     for script in known:
         if script.folder and script.name in marked:
             continue  # the guard knows a script by its name, in any workspace
+        entry, name = _entry(script), script.name
         harmful = [(owner, step) for owner, step in steps(script, known) if _destroys(tree, step)]
-        entry = _entry(script)
-        entry.destructive = bool(
-            harmful or _DESTROYS.search(script.name) or _SHIPS.match(script.name)
-        )
-        if services and script.name.startswith(("test", "e2e")) and _BROWSER.search(script.name):
-            entry.destructive, entry.origin = (
-                True,
-                "its name: tests on real services may empty them",
-            )
-        if entry.destructive:
-            marked.add(script.name)
-        if entry.destructive or (not script.folder and _OPERATION.search(script.name)):
+        on_services = services and name.startswith(("test", "e2e")) and _BROWSER.search(name)
+        if on_services:
+            entry.origin = "its name: tests on real services may empty them"
+        if harmful or on_services or _DESTROYS.search(name) or _SHIPS.match(name):
+            marked.add(name)
+            entry.destructive = True
+        if entry.destructive or (not script.folder and _OPERATION.search(name)):
             found.append(entry)
-        found += [
-            Entry(
-                f"{entry.key}-direct", _within(owner.folder, step), entry.origin, destructive=True
-            )
-            for owner, step in harmful
-            if "$" not in step  # what a variable holds there is unknown here
-        ]
+        # What a variable holds inside the script is unknown here.
+        spelt = [_within(owner.folder, step) for owner, step in harmful if "$" not in step]
+        found += [replace(entry, key=f"{entry.key}-direct", shell=shell) for shell in spelt]
     return _distinct(found, [command.key for command in commands])
+
+
+def _check_scripts(tree: Tree, known: list[Script]) -> list[Script]:
+    """Those that only look, and are not part of a wider one."""
+    safe = {}
+    for script in known:
+        if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name:
+            ran = {step for _, step in steps(script, known)}
+            if not any(_WRITES.search(step) or _destroys(tree, step) for step in ran):
+                safe[script] = ran
+    return [script for script, ran in safe.items() if not any(ran < x for x in safe.values())]
 
 
 def _destroys(tree: Tree, step: str) -> bool:
@@ -119,9 +111,8 @@ def _destroys(tree: Tree, step: str) -> bool:
 
 
 def _entry(script: Script) -> Entry:
-    key = "-".join(
-        re.findall(r"[a-z0-9]+", f"{posixpath.basename(script.folder)} {script.name}".lower())
-    )
+    name = f"{posixpath.basename(script.folder)} {script.name}".lower()
+    key = "-".join(re.findall("[a-z0-9]+", name))
     return Entry(key, script.call, "the project's scripts")
 
 
