@@ -202,7 +202,7 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         "check:all": "biome check . --write",
         "db:seed": "node seed.js",
         "docker:up": "docker compose up -d",
-        "docker:down": "docker compose down --volumes",
+        "docker:down": "docker compose -f dev.yml down --volumes",
         "fresh": "pnpm docker:down && pnpm docker:up",
         "again": "./tools/again.sh",
         "hello": "echo reset: '#1'",
@@ -227,7 +227,9 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
     assert found.roots == {"test": "apps/web"}
     assert {found.operations[key] for key in found.destructive} == {
         "pnpm docker:down",
+        "docker compose -f dev.yml down --volumes",
         "docker compose down --volumes",
+        "docker compose down -v",
         "pnpm run fresh",
         "pnpm run again",
         "./tools/again.sh",

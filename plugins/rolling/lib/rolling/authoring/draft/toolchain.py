@@ -86,6 +86,8 @@ def operations(tree: Tree, commands: list[Entry]) -> list[Entry]:
             found.append(entry)
         # What a variable holds inside the script is unknown here.
         spelt = [_within(owner.folder, step) for owner, step in harmful if "$" not in step]
+        if any(re.search(r"compose .*\bdown\b", step) for _, step in harmful):
+            spelt += ["docker compose down --volumes", "docker compose down -v"]  # as typed
         found += [replace(entry, key=f"{entry.key}-direct", shell=shell) for shell in spelt]
     return _distinct(found, [command.key for command in commands])
 
