@@ -60,6 +60,17 @@ _CASES: dict[str, tuple[str, str, Payload, str]] = {
 }
 
 
+def _install_map_plugin(home: Path) -> None:
+    """One for another repository, which is the harder case of having no map."""
+    manifest = {"name": "other", "metadata": {"rolling": {"repo": "example.com/acme/other"}}}
+    for name, text in {
+        "plugin/.claude-plugin/plugin.json": json.dumps(manifest),
+        ".claude/plugins/data/other/root": str(home / "plugin"),
+    }.items():
+        (home / name).parent.mkdir(parents=True)
+        (home / name).write_text(text)
+
+
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
@@ -83,6 +94,7 @@ def measure() -> list[Row]:
             return call
 
         run("", "git", "init", "-q", "none")
+        _install_map_plugin(home)
         for clone, lesson in (("write", "invoice-tax"), ("direct", "briefing-an-agent")):
             build(home / clone)
             for words in (["profile", "--course", "Generalist"], ["open", lesson], ["begin"]):

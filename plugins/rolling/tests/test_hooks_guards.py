@@ -165,7 +165,8 @@ DESTRUCTIVE = {
         """,
     ),
     "pnpm db:reset": (
-        "pnpm run db:reset\nCI=1 pnpm -s --filter web run db:reset --force\nnpm run db:reset",
+        "pnpm run db:reset\nCI=1 pnpm -s --filter web run db:reset --force\nnpm run db:reset"
+        "\npnpm -w db:reset\nnpm -w web run db:reset\nyarn workspace web db:reset",
         "pnpm db:seed\npnpm test db:reset\npnpm run\ngrep db:reset package.json",
     ),
     "pnpm run --filter @shop/db prisma migrate reset --force": (

@@ -122,7 +122,7 @@ def test_a_maps_shell_is_shown_before_it_first_runs_and_when_it_changes(clone):
     open_task(clone)
     clone.write({".rolling/map.md": MAP.replace("pytest", "pytesx")})
     assert tutor.bash("rolling begin") == "ask" and "pytesx" in tutor.reason
-    assert tutor.bash("rolling verify") == "allow"
+    assert (tutor.bash("rolling verify"), tutor.bash("rolling seal")) == ("allow", "ask")
     open_task(clone, commands={"test": "evil\r\x1b[2Kpytest"})
     assert tutor.bash("rolling verify") == "ask" and r"evil\r\x1b[2Kpytest" in tutor.reason
 

@@ -26,7 +26,8 @@ def _agreement(event: Event) -> list[str]:
     if not verbs:
         return []
     fixed = (event.sheet.get("task") or {}).get("commands", {})
-    shells = [*event.map["shell"]] if "begin" in verbs or not fixed else []
+    # `verify` runs what was fixed when the task began. `seal` also agrees to today's map.
+    shells = [*event.map.get("shell", [])] if verbs != {"verify"} or not fixed else []
     shells += fixed.values() if verbs != {"begin"} else []
     agreed = recall(event.clone.state + "/agreed.json", [])
     if all(shell in agreed for shell in shells):

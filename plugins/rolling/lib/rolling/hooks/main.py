@@ -54,8 +54,6 @@ def _place(payload: Data) -> "Event | None":
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
         if facts or os.path.exists(clone.folder + "/sheet.json"):
-            if not os.access(os.path.dirname(__file__), os.W_OK):
-                sys.pycache_prefix = clone.state + "/bytecode"  # or each call compiles the rules
             return Event(payload, clone, facts or {})
     return None
 

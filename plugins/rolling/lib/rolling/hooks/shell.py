@@ -5,11 +5,12 @@ import os
 from rolling.hooks.lexer import Lexer, Simple
 
 # Programs that run another, with their options that take a value.
-_PACKAGES = "-C -F -p -w --cwd --dir --filter --package --prefix --workspace workspace"
+_PACKAGES = "-C -F -p --cwd --dir --filter --package --prefix --workspace workspace"
 _WRAPPERS = {
     **dict.fromkeys(("!", "{", "if", "then", "elif", "else", "while", "until", "do"), ""),
     **dict.fromkeys(("builtin", "command", "exec", "nohup", "time", "corepack", "bundle"), ""),
-    **dict.fromkeys(("npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx"), _PACKAGES),
+    **dict.fromkeys(("npx", "pnpm", "pnpx", "yarn", "bun", "bunx"), _PACKAGES),
+    "npm": _PACKAGES + " -w",
     **dict.fromkeys(
         ("uv", "uvx", "poetry", "pipenv"), "--directory --extra --group --project --with"
     ),
