@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 
 from rolling.learner.profile import Profile
-from rolling.maps.model import DEPTHS
+from rolling.maps.model import DEPTHS, Map
 from rolling.text import joined, listing, quoted
 from rolling.tutoring import route
 from rolling.tutoring.desk import Desk
@@ -28,6 +29,7 @@ class Standing:
     state: str
     reason: str = ""  # why it is on the route now
     detour: bool = False
+    detour_of: str | None = None  # the lesson that it left, until the detour ends
 
 
 @dataclass
@@ -51,15 +53,22 @@ class Progress:
             rows = [x for x in self.lessons if x.region == region and x.state != "outside"]
             depth = self.profile.destination.get(region)
             lines = [f"{region} ({f'to {depth} depth' if depth else 'outside the destination'})"]
-            lines += [
-                f"  [{_MARKS.get(x.state, ' ')}] {x.slug}: {x.title}{_aside(x)}" for x in rows
-            ]
+            lines += [self._row(lesson) for lesson in rows]
             blocks += ["\n".join(lines)] if rows else []
         now = [f"Open: {x.slug} ({self.doing})." for x in self.lessons if x.state == "open"]
         now += [f"Next: {x.slug}. {x.reason}" for x in self.lessons if x.state == "next"]
         if self.profile.gaps:
             now.append(f"Gaps noted: {listing(self.profile.gaps)}.")
         return joined(head, *blocks, "\n".join(now))
+
+    def _row(self, lesson: Standing) -> str:
+        notes = [lesson.state] if lesson.state in ("open", "paused", "next") else []
+        notes += ["detour"] * lesson.detour + ["direct"] * (lesson.mode == "direct")
+        if lesson.state == "waiting":
+            unmet = (slug for slug in lesson.requires if slug not in self.profile.satisfied)
+            notes.append(f"after {listing(unmet)}")
+        aside = f" ({', '.join(notes)})" if notes else ""
+        return f"  [{_MARKS.get(lesson.state, ' ')}] {lesson.slug}: {lesson.title}{aside}"
 
 
 def progress(desk: Desk) -> Progress:
@@ -68,6 +77,7 @@ def progress(desk: Desk) -> Progress:
     reasons = {step.slug: step.reason for step in steps}
     wanted = {lesson.slug for lesson in route.destination(map_, profile)}
     stacked = {entry.slug: "paused" if entry.paused else "open" for entry in desk.stack}
+    left = {entry.slug: entry.detour_of for entry in desk.stack}
     states = {
         **dict.fromkeys(wanted, "waiting"),
         **dict.fromkeys(reasons, "ready"),
@@ -81,12 +91,12 @@ def progress(desk: Desk) -> Progress:
             states.get(x.slug, "outside"),
             reasons.get(x.slug, ""),
             x.slug not in map_.lessons,
+            left.get(x.slug),
         )
         for x in {**desk.detours, **map_.lessons}.values()
     ]
-    lessons.sort(
-        key=lambda x: (x.detour, DEPTHS.index(x.depth) if x.depth in DEPTHS else 0, x.slug)
-    )
+    tiers = _tiers(map_)
+    lessons.sort(key=lambda x: (x.detour, depth_of(x), tiers.get(x.slug, 0), x.slug))
     done, doing = (
         len(wanted & set(profile.satisfied)),
         desk.current.progress if desk.current else "",
@@ -94,6 +104,20 @@ def progress(desk: Desk) -> Progress:
     return Progress(
         map_.name, map_.regions, profile, lessons, list(reasons), done, len(wanted), doing
     )
+
+
+def depth_of(lesson: Standing) -> int:
+    """A detour is a file that its learner can edit, so its depth may be none of ours."""
+    return DEPTHS.index(lesson.depth) if lesson.depth in DEPTHS else 0
+
+
+def _tiers(map_: Map) -> dict[str, int]:
+    """How long a chain of `requires` leads to each lesson."""
+    requires = {slug: lesson.requires for slug, lesson in map_.lessons.items()}
+    tiers: dict[str, int] = {}
+    for slug in TopologicalSorter(requires).static_order():
+        tiers[slug] = max((tiers[each] + 1 for each in requires.get(slug, [])), default=0)
+    return tiers
 
 
 def about(profile: Profile) -> str:
@@ -112,10 +136,3 @@ def about(profile: Profile) -> str:
     }
     lines = [f"{label}: {value}" for label, value in facts.items() if value]
     return "\n".join(lines + [f"{label}:\n{quoted(text)}" for label, text in prose.items() if text])
-
-
-def _aside(lesson: Standing) -> str:
-    notes = [lesson.state] if lesson.state in ("open", "paused", "next") else []
-    notes += ["detour"] * lesson.detour + ["direct"] * (lesson.mode == "direct")
-    notes += [f"after {listing(lesson.requires)}"] * (lesson.state == "waiting")
-    return f" ({', '.join(notes)})" if notes else ""

@@ -1,0 +1,172 @@
+"""The page that `rolling status --html` writes, in Chromium."""
+
+import random
+
+import pytest
+from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
+from mapped import OVERVIEW, lesson, write_map
+
+DETOUR = "See `shop/platform/db.py`.\n## Rubric\nOne transaction."
+MARKUP = "</script></title><img src=x onerror=alert(1)> <b>&amp;</b>"
+
+# For each line drawn: the lessons at its two ends, and whether it passes through any lesson.
+LINES = """async () => {
+  await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+  const origin = document.querySelector(".map svg").getBoundingClientRect();
+  const boxes = [...document.querySelectorAll(".lesson")]
+    .map((e) => ({ ...e.getBoundingClientRect().toJSON(), slug: e.id.slice(7) }));
+  return [...document.querySelectorAll(".map path")].map((path) => {
+    const at = (length, margin) => {
+      const point = path.getPointAtLength(length), x = point.x + origin.x, y = point.y + origin.y;
+      return boxes.find((b) => x > b.left - margin && x < b.right + margin
+        && y > b.top && y < b.bottom)?.slug;
+    };
+    const length = path.getTotalLength();
+    const crosses = [...Array(20).keys()].some((n) => at(length * n / 20, -1));
+    return [at(0, 1), at(length, 7), crosses];
+  });
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def page_of(clone):
+    file = clone.root.parent / "progress.html"
+    clone.rolling("status", "--html", file)
+    return file
+
+
+def under_way(sample):
+    sample.rolling("profile", "--course", "Generalist")
+    for slug in ("setup", "how-changes-ship"):
+        sample.rolling("skip", slug)
+    return sample
+
+
+def assert_graph(tab, clone, *more):
+    edges = [[r, x["slug"]] for x in clone.data("lessons")["lessons"] for r in x["requires"]]
+    assert sorted(tab.evaluate(LINES)) == sorted([*edge, False] for edge in [*edges, *more])
+
+
+def test_the_route_its_reasons_and_the_graph_at_each_width_and_in_each_scheme(browser, sample):
+    file, route = page_of(under_way(sample)), sample.data("route")["lessons"]
+    backgrounds = set()
+    for width, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
+        with visit(browser, file, width, color_scheme=scheme) as tab:
+            assert "2 of 10" in tab.inner_text("header")
+            assert route[0]["reason"] in tab.inner_text(".now")
+            assert tab.inner_text(".now .command code") == f"/rolling:next {route[0]['slug']}"
+            ranks = [tab.inner_text(f"#lesson-{step['slug']} .sign") for step in route]
+            assert ranks == [str(n + 1) for n in range(len(route))]
+            for slug, word in (
+                ("setup", "Done"),
+                ("stock", "Later"),
+                ("refunds", "Off your route"),
+            ):
+                assert tab.inner_text(f"#lesson-{slug} small") == word
+            assert_graph(tab, sample)
+            tab.click("#lesson-money summary")  # which moves every lesson below it
+            assert_graph(tab, sample)
+            assert lowest_contrast(tab) >= 4.5
+            backgrounds.add(tab.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(backgrounds) == 2
+
+
+def test_the_keyboard_reaches_every_lesson_follows_a_link_and_copies_a_command(browser, sample):
+    permissions = ["clipboard-read", "clipboard-write"]
+    with visit(browser, page_of(under_way(sample)), permissions=permissions) as tab:
+        focused = "document.activeElement.closest('.lesson')?.id"
+        lessons, reached = tab.locator(".lesson").count(), set()
+        for _ in range(lessons + tab.locator(".top :is(a, button)").count()):
+            tab.keyboard.press("Tab")
+            reached.add(tab.evaluate(focused))
+        assert len(reached - {None}) == lessons == len(sample.data("lessons")["lessons"])
+        tab.focus("#lesson-stock summary")
+        assert tab.locator("path.lit").count() == 2
+        for key in ("Enter", "Tab", "Enter"):
+            tab.keyboard.press(key)
+        assert tab.evaluate(focused) == "lesson-carts"
+        for key in ("Tab", "Enter"):
+            tab.keyboard.press(key)
+        tab.get_by_text("Copied").wait_for()
+        assert tab.evaluate("navigator.clipboard.readText()") == "/rolling:next carts"
+
+
+def test_no_destination_then_detours_then_everything_done(browser, sample):
+    with visit(browser, page_of(sample), java_script_enabled=False) as tab:
+        assert tab.inner_text(".now .command") == "/rolling:start"
+        assert "route" not in tab.inner_text(".map") and not tab.locator("progress").count()
+        tab.click("#lesson-stock summary")
+        assert "/rolling:next stock" in tab.inner_text("#lesson-stock")
+
+    sample.rolling("profile", "--region", "billing=orientation")
+    sample.rolling("open", "stock")
+    for title in ("Locks", "Journals"):
+        sample.rolling("detour", "--title", title, "--topic", "sql", stdin=DETOUR)
+    with visit(browser, page_of(sample)) as tab:
+        assert tab.inner_text(".now h2") == "Journals"
+        assert tab.inner_text("#lesson-detour-locks small") == "Paused · Detour"
+        assert_graph(tab, sample, ["stock", "detour-locks"], ["detour-locks", "detour-journals"])
+        assert lowest_contrast(tab) >= 4.5
+
+    for verb in (["close"], ["cancel"], ["close"], ["skip", "invoices"]):
+        sample.rolling(*verb)
+    with visit(browser, page_of(sample)) as tab:
+        assert "reached your destination" in tab.inner_text(".now")
+        assert "1 of 1" in tab.inner_text("header")
+        assert tab.inner_text("#lesson-detour-journals small") == "Done · Detour"
+
+
+def test_text_from_maps_and_learners_stays_text(browser, clone):
+    title = f"{MARKUP} {'W' * 300}"
+    overview = OVERVIEW.replace("Shop", f"'{MARKUP}'").replace("the plumbing", f"`{MARKUP}`")
+    odd = lesson(f"assumes: ['{MARKUP}']\ntopics: ['{MARKUP}']", "Unseen.", "platform")
+    files = {"map.md": overview, "lessons/odd.md": odd.replace("A lesson", f"'{title}'")}
+    write_map(clone.root / ".rolling", files)
+    clone.commit("Add a map")
+    clone.rolling("profile", "--region", "platform=deep", "--why", f'" {MARKUP}')
+    for width in (PHONE, DESKTOP):
+        with visit(browser, page_of(clone), width) as tab:
+            tab.click("#lesson-odd summary")
+            assert tab.title().startswith(MARKUP) and tab.inner_text("h1") == MARKUP
+            assert tab.inner_text(".now h2") == tab.inner_text("#lesson-odd b") == title
+            assert tab.inner_text("blockquote") == f'" {MARKUP}'
+            assert tab.inner_text(".about code") == MARKUP
+            assert (tab.locator("img").count(), tab.locator("script").count()) == (0, 1)
+            assert "Unseen." not in tab.content()
+
+
+def test_the_policy_stops_any_other_script_and_any_request(browser, sample):
+    with browser.new_page() as tab:
+        tab.goto(page_of(sample).as_uri())
+        stopped = tab.evaluate("""() => new Promise((done) => {
+          const seen = [];
+          document.addEventListener("securitypolicyviolation", (event) => {
+            if (seen.push(event.effectiveDirective) === 2) done(seen.sort());
+          });
+          setTimeout(() => done(seen), 10000);
+          document.body.appendChild(document.createElement("script")).text = "document.title = 1";
+          new Image().src = "picture.png";
+        })""")
+        assert stopped == ["img-src", "script-src-elem"]
+
+
+def test_five_hundred_lessons(browser, clone):
+    pick, files = random.Random(1), {}
+    for n in range(498):
+        requires = ", ".join(f"l{k}" for k in pick.sample(range(max(0, n - 20), n), min(n, 1)))
+        place = (
+            pick.choice(["platform", "billing"]),
+            pick.choice(["orientation", "working", "deep"]),
+        )
+        files[f"lessons/l{n}.md"] = lesson(f"requires: [{requires}]", "The account.", *place)
+    write_map(clone.root / ".rolling", files)
+    clone.commit("Add a map")
+    clone.rolling("profile", "--course", "Generalist")
+    with visit(browser, page_of(clone)) as tab:
+        assert tab.locator(".lesson").count() == 500
+        assert_graph(tab, clone)
