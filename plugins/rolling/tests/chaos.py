@@ -23,6 +23,8 @@ from rolling.exercises import bench
 
 STEPS = {"open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.symlink", "subprocess.Popen"}
 WORK = ["calc.py", TEST, "README", "old/gone.txt", "new é.txt", "deep/[id]/t.txt", "today.txt"]
+CHECK = f"! grep -q three {TEST} || ! grep -q + calc.py"
+IGNORED = ".env\nnode_modules\n"
 BYSTANDERS = [".env", "notes.txt", "node_modules/a.js", ".rolling/draft.txt"]
 
 
@@ -70,12 +72,12 @@ class Person:
         chance = self.chance
         clone = history(
             Clone.init(folder / "clone"),
-            before={"old/gone.txt": "old\n", "check.sh": f"! grep -q three {TEST} || ! grep -q + calc.py"},
-            later={"old/gone.txt": None, "today.txt": "new\n", ".gitignore": ".env\nnode_modules\n"},
+            before={"old/gone.txt": "old\n", "check.sh": CHECK},
+            later={"old/gone.txt": None, "today.txt": "new\n", ".gitignore": IGNORED},
             start="then" if chance(0.5) else "today",
             command="sh check.sh",
             task=f"held: {TEST}\nheld-verify: test",
-        )  # fmt: skip
+        )
         if chance(0.3):
             clone.git("worktree", "add", "-q", "-b", "side", folder / "linked")
             clone = Clone(folder / "linked")
@@ -108,8 +110,11 @@ class Person:
             "rev-list", "--objects", "--no-object-names", "--indexed-objects", "HEAD", *options
         )
         batch = subprocess.run(
-            ["git", "cat-file", "--batch"], cwd=self.clone.root, input=objects.encode(), capture_output=True
-        )  # fmt: skip
+            ["git", "cat-file", "--batch"],
+            cwd=self.clone.root,
+            input=objects.encode(),
+            capture_output=True,
+        )
         return batch.stdout
 
     def edit(self):

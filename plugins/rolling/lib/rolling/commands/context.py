@@ -8,6 +8,7 @@ from rolling.commands.boundary import CommandLine, Reply, attempt
 from rolling.commands.desk import at_desk, bench_for
 from rolling.errors import Refusal
 from rolling.exercises.bench import RUN_LIMIT
+from rolling.maps import resolver
 from rolling.text import clip, joined, listing, section
 from rolling.tutoring import context, doctor
 from rolling.tutoring.desk import Desk
@@ -52,6 +53,8 @@ def _gather(desk: Desk, args: Namespace) -> Reply:
     if args.skill not in _SKILLS:
         raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(_SKILLS)}.")
     desk.repo.head()
+    if not desk.stack:  # with a lesson open, the learner must be able to stop even with no map
+        resolver.require(desk.repo)
     bench = bench_for(desk, None, quiet=True)
     bench.keep_within(RUN_LIMIT)
     parts = _SKILLS[args.skill](desk, bench)
