@@ -14,6 +14,13 @@ from typing import Any
 
 from rolling.errors import Refusal
 
+_REMEDIES: dict[int | None, str] = {
+    errno.ENOSPC: "Free some disk space.",
+    errno.EDQUOT: "Free some disk space.",
+    errno.EROFS: "If Claude Code's sandbox is on, list Rolling Start's state folder under "
+    "`sandbox.filesystem.allowWrite` in your settings.",
+}
+
 
 @dataclass
 class Reply:
@@ -62,8 +69,7 @@ def attempt(work: Callable[[], Reply]) -> Reply:
         cause, advice = "Interrupted.", again
     except OSError as error:
         cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = f"{'Free some disk space.' if full else 'Put that right.'} {again}"
+        advice = f"{_REMEDIES.get(error.errno, 'Put that right.')} {again}"
     except Exception as error:
         if os.environ.get("ROLLING_DEBUG"):
             raise

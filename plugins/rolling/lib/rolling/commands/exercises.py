@@ -54,8 +54,6 @@ def register(cli: CommandLine) -> None:
 
 
 def prover_for(desk: Desk, timeout: str | None) -> Prover:
-    """Whoever gets this far has answered the hook's prompt, or is at a terminal."""
-    desk.state.agree([*desk.map.commands.values(), *desk.map.operations.values()])
     return Prover(bench_for(desk, timeout), desk.map, desk.state.folder / "tasks")
 
 
@@ -65,6 +63,8 @@ def put_back(prover: Prover) -> str:
 
 
 def _begin(desk: Desk, args: Namespace) -> Reply:
+    # Whoever gets this far has answered the hook's prompt, or is at a terminal.
+    desk.state.agree(desk.map.runnable())
     _, lesson = begin.ready(desk)
     prover = prover_for(desk, args.timeout)
     prover.setup_done = args.setup_done
@@ -130,6 +130,7 @@ def _reasons(failures: list[tuple[Task, Proof]]) -> list[str]:
 
 
 def _seal(desk: Desk, args: Namespace) -> Reply:
+    desk.state.agree(desk.map.runnable())
     prover = prover_for(desk, args.timeout)
     # Agents give paths from the root, and people from where they stand.
     paths = [

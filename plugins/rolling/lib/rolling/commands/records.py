@@ -30,7 +30,7 @@ def register(cli: CommandLine) -> None:
     parser.add_argument(
         "--seconds", type=float, default=watch.LIFETIME, help="0 prints what is new and ends"
     )
-    parser = cli.verb("turns", at_desk(_turns), "ten coding turns in full")
+    parser = cli.verb("turns", at_desk(_turns), "coding turns in full, from the one numbered FIRST")
     parser.add_argument("first", nargs="?", type=int, default=1)
     parser = cli.verb("export", at_desk(_export), "write progress to one file")
     parser.add_argument("file", type=Path)
@@ -77,8 +77,9 @@ def _watch(args: Namespace) -> Reply:
 
 
 def _turns(desk: Desk, args: Namespace) -> Reply:
-    found = turns.read(desk.state.sessions, watch.watched(desk))[max(args.first - 1, 0) :][:10]
-    return Reply(turns.digest(found, 24_000), {"turns": [asdict(turn) for turn in found]})
+    every = turns.read(desk.state.sessions, watch.watched(desk))
+    shown, text = turns.in_full(every, args.first, 24_000)
+    return Reply(text, {"turns": [asdict(turn) for turn in shown]})
 
 
 def _export(desk: Desk, args: Namespace) -> Reply:

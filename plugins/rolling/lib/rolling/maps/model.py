@@ -120,5 +120,10 @@ class Map:
     notices: list[str] = field(default_factory=list)  # what the resolver wants the person to know
     mentions: list[Mention] = field(default_factory=list, compare=False)
 
+    def runnable(self) -> list[str]:
+        """The shell that a lesson may run: the commands, and the operations that tasks name."""
+        named = {key for task in self.tasks.values() for key in task.setup + task.reference_setup}
+        return [*self.commands.values(), *(v for k, v in self.operations.items() if k in named)]
+
     def tasks_of(self, lesson: str) -> list[Task]:
         return [task for task in self.tasks.values() if task.lesson == lesson]

@@ -110,7 +110,7 @@ def shells(desk: Desk, opened: Open) -> list[str]:
     if opened.exercise:
         commands = [fields[0] for fields in opened.exercise.commands.values()]
         return [*commands, *opened.exercise.operations.values()]
-    return [*desk.map.commands.values(), *desk.map.operations.values()]
+    return desk.map.runnable()
 
 
 def run_checks(desk: Desk, bench: Bench, work: worktree.Snapshot | None) -> Report:
