@@ -205,6 +205,8 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         "docker:down": "docker compose -f dev.yml down --volumes",
         "fresh": "pnpm docker:down && pnpm docker:up",
         "again": "./tools/again.sh",
+        "db:deploy": "knex up",
+        "bill": "dotenv -- tsx scripts/bill.ts",
         "hello": "echo reset: '#1'",
     }
     web = {"test:unit": "vitest run", "test:e2e": "playwright test"}
@@ -230,6 +232,9 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         "docker compose -f dev.yml down --volumes",
         "docker compose down --volumes",
         "docker compose down -v",
+        "pnpm db:deploy",
+        "pnpm run bill",
+        "dotenv -- tsx scripts/bill.ts",
         "pnpm run fresh",
         "pnpm run again",
         "./tools/again.sh",

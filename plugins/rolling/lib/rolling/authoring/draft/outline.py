@@ -54,7 +54,7 @@ def keys(commands: list[Entry], operations: list[Entry]) -> dict[str, list[str]]
         return lines
 
     return {
-        "commands": shells(commands),
+        "commands": ["# Each must end within 90 s."] * bool(commands) + shells(commands),
         "runners": [f"{entry.key}: {entry.runner}" for entry in commands if entry.runner],
         "roots": [f"{entry.key}: {scalar(entry.root)}" for entry in commands if entry.root],
         "operations": shells(operations),

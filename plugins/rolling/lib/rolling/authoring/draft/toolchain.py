@@ -37,7 +37,9 @@ _DESTROYS = re.compile(
     r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
     re.I,
 )
-_SHIPS = re.compile(r"^(release|publish|deploy)\b")
+_SHIPS = re.compile(r"\b(release|publish|deploy)\b")
+# A one-off script that is given the project's secrets usually writes to a real service.
+_LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 
 
 @dataclass
@@ -79,7 +81,7 @@ def operations(tree: Tree, commands: list[Entry]) -> list[Entry]:
         on_services = services and name.startswith(("test", "e2e")) and _BROWSER.search(name)
         if on_services:
             entry.origin = "its name: tests on real services may empty them"
-        if harmful or on_services or _DESTROYS.search(name) or _SHIPS.match(name):
+        if harmful or on_services or _DESTROYS.search(name) or _SHIPS.search(name):
             marked.add(name)
             entry.destructive = True
         if entry.destructive or (not script.folder and _OPERATION.search(name)):
@@ -107,6 +109,8 @@ def _destroys(tree: Tree, step: str) -> bool:
     """By its words, or by those of a shell script that it runs."""
     if step.startswith(("echo ", "printf ")):
         return False
+    if _LIVE.search(step):
+        return True
     files = [posixpath.normpath(word) for word in step.split() if word.endswith(".sh")]
     lines = [step, *(line for file in files for line in tree.text(file).split("\n"))]
     return any(_DESTROYS.search(line) for line in lines if not re.match(r"\s*(#|echo )", line))
