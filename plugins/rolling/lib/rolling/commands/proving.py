@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from argparse import ArgumentTypeError, Namespace
+from shlex import quote
 from typing import Any
 
 from rolling.commands.boundary import CommandLine, Reply, progress
@@ -91,7 +92,13 @@ def _without_exercise(
 def _result(task: Task, proof: Proof) -> dict[str, Any]:
     where = {"lesson": task.lesson, "task": task.slug, "fix": proof.fix}
     how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
-    return {**where, **how, "reason": proof.reason, "names": proof.names}
+    basis = {
+        "tests": [test for check in proof.checks for test in check.deciding],
+        "checks": [" ".join([check.shell, *map(quote, check.words)]) for check in proof.checks],
+        "held": list(proof.held),
+        "scope": proof.scope,
+    }
+    return {**where, **how, "reason": proof.reason, "names": proof.names, **basis}
 
 
 def _report(results: list[dict[str, Any]]) -> str:

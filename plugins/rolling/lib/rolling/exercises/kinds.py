@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+_MIGRATION = r"(^|/)(migrations?|db/migrate|alembic/versions)/"
 # The first pattern that matches decides.
 _KINDS = [
     ("config", r"^\.(rolling|claude|github|circleci|ci|vscode|idea|devcontainer|husky)/"),
@@ -30,11 +31,7 @@ _KINDS = [
         r"|requirements/[^/]*\.(txt|in)|go\.(mod|sum|work)|Cargo\.toml|Gemfile|composer\.json"
         r"|pom\.xml|build\.gradle(\.kts)?|mix\.exs|[^/]*\.(lock|gemspec|csproj))$",
     ),
-    (
-        "schema",
-        r"(^|/)(migrations?|db/migrate|alembic/versions)/|\.prisma$"
-        r"|(^|/)(schema\.(sql|rb)|structure\.sql)$",
-    ),
+    ("schema", _MIGRATION + r"|\.prisma$|(^|/)(schema\.(sql|rb)|structure\.sql)$"),
     (
         "doc",
         r"\.(md|mdx|rst|adoc)$|^(docs?|changelog\.d|\.changeset)/|(^|/)newsfragments/"
@@ -55,3 +52,7 @@ def kind(path: str) -> str:
     A test is a file that a runner runs. Support is what only tests use.
     """
     return next((name for name, pattern in _PATTERNS if pattern.search(path)), "source")
+
+
+def is_migration(path: str) -> bool:
+    return bool(re.search(_MIGRATION, path))

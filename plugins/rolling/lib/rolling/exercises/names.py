@@ -12,6 +12,7 @@ from rolling.repo import trees
 from rolling.repo.git import Repo
 
 _WORD = re.compile(r"[\w$]+")
+_COMMENT = re.compile(r"\s*(#|//|/?\*)")
 _DEFINITION = re.compile(
     r"""^[ \t]*(?:(?:export|default|async|pub\S*)\s+)*
             (?:def|class|function\*?|fn|func(?:\s*\([^)]*\))?|struct|enum|trait)\s+([\w$]+)
@@ -26,25 +27,51 @@ class Names:
         def text(entry: trees.Entry | None) -> str:
             return trees.read(repo, entry).decode(errors="replace")
 
+        self._repo, self._start = repo, start
         self._tests = "\n".join(text(entry) for entry in start.held.values())
         self._used = set(_WORD.findall(self._tests))
         self._added: set[str] = set()  # words on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
         defined: set[str] = set()
         before: set[str] = set()
+        still: set[str] = set()  # what the start defines as well
         for path, change in trees.changes(repo, start.red, start.green).items():
             if kind(path) != "source" or not change.new:
                 continue
             old, new = text(change.old), text(change.new)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             self._added.update(_WORD.findall(added))
-            defined.update("".join(groups) for groups in _DEFINITION.findall(added))
+            defined.update(_definitions(added))
+            still.update(_definitions(old))
             before.update(_WORD.findall(old))
             if not change.old:
                 file = PurePosixPath(path)
                 module = file.parent.name if file.stem in ("index", "__init__") else file.stem
                 self._modules[module] = path
+        self._taken_out = defined - still
         self.defined = (defined - before) & self._used
+
+    def stranded(self) -> str | None:
+        """Where code that came after the fix uses something that undoing the fix takes out."""
+        search = ("grep", "--no-line-number", "--no-column", "-IwF")
+        patterns = [f"-e{name}" for name in sorted(self._taken_out)]
+        found = self._repo.ask(*search, "-z", *patterns, self._start.red) if patterns else None
+        uses: dict[str, str] = {}
+        for hit in (found or "").split("\n"):
+            path, _, line = hit.partition(":")[2].partition("\0")
+            if kind(path) == "source" and not _COMMENT.match(line):
+                uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
+        for name, path in sorted(uses.items()):
+            # A word that was in use before the fix means something else there.
+            if self._repo.ask(*search, "-q", f"-e{name}", self._start.parent) is None:
+                return f"{path} has come to use `{name}`, which undoing the fix would take out."
+        return None
+
+    def broken_by_undoing(self, failure: Failure) -> bool:
+        """Whether today's source itself, and not a test, misses a name that the fix brought."""
+        unbound = re.search("is not defined|cannot import name", failure.message)
+        unasked = (self._added - self._used).intersection(failure.names)
+        return bool(self._start.kind == "today" and unbound and unasked)
 
     def behind(self, failure: Failure) -> set[str]:
         """The new names whose absence explains a failure, if that is what explains it."""
@@ -56,3 +83,7 @@ class Names:
             elif failure.kind == "name" and parts[-1] in self._added & self._used:
                 found.add(parts[-1])
         return found
+
+
+def _definitions(text: str) -> set[str]:
+    return {"".join(groups) for groups in _DEFINITION.findall(text)}

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from rolling.errors import Refusal
-from rolling.exercises.kinds import kind
+from rolling.exercises.kinds import is_migration, kind
 from rolling.exercises.model import NoProof
 from rolling.repo import trees
 from rolling.repo.git import Repo
@@ -77,8 +77,10 @@ def today(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start
     held: Files = dict(trees.entries(repo, head, paths))
     now = trees.entries(repo, head, changes)
     kinds = {path: kind(path) for path in changes if path not in held and path not in paths}
-    if "schema" in kinds.values():
-        raise NoProof("does-not-apply", "Undoing it would part the schema from its migrations.")
+    # Schemas stay, to match the learner's database. That fails where the models are source.
+    schemas = [path for path, of in kinds.items() if of == "schema"]
+    if schemas and all(map(is_migration, schemas)):
+        raise NoProof("does-not-apply", "Undoing it would part the models from their migrations.")
     # Manifests and settings stay as they are, to match what is installed, unless they are the fix.
     undone = ("source",) if "source" in kinds.values() else ("dependencies", "config")
     edits: Files = {}

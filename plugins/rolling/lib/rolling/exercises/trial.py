@@ -25,12 +25,14 @@ class Trial:
 
     def decide(self, checks: list[Check]) -> tuple[str, list[str]]:
         """Fill in each check's deciding tests. Returns the verdict and the names that they need."""
+        names = Names(self.bench.repo, self.start)
+        if self.start.kind == "today" and (stranded := names.stranded()):
+            raise NoProof("does-not-apply", stranded)
         reds = [self.red(check) for check in checks]
         wanted = [run for check, run in zip(checks, reds) if check.must_fail]
         if any(map(_clean, wanted)) or all(map(_clean, reds)):
             raise NoProof("passes-already", "Its tests pass at the start.")
         greens = [self.green(check) for check in checks]
-        names = Names(self.bench.repo, self.start)
         needs = [_compare(*each, names) for each in zip(checks, reds, greens)]
         if not any(needs):
             raise self._why_not(reds, greens)
@@ -81,7 +83,7 @@ class Trial:
             green = red if self.start.red == self.start.green else self.green(check)
             if not _clean(green) and (_clean(red) or green.failed.keys() & set(red.passed)):
                 raise NoProof("reference-fails", _quote(green))
-            check.left_out = _troubles(green)
+            check.left_out = green.troubles
             check.hopeless = bool(green.code and not green.named)
 
     def red(self, check: Check, again: bool = False) -> Run:
@@ -130,7 +132,7 @@ class Trial:
 
 def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[str]]:
     """Each test that goes from red to green, with the new names that alone made it fail."""
-    check.left_out = _troubles(green)
+    check.left_out = green.troubles
     check.hopeless = bool(green.code and not green.named)
     errors = [error for error in red.errors if error.message not in check.left_out]
     missing = set().union(*map(names.behind, errors))
@@ -140,7 +142,8 @@ def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[
     for test in green.passed:
         if failure := red.failed.get(test):
             wanted = names.behind(failure)
-            if wanted or failure.kind in ("behaviour", "name"):
+            own = failure.kind in ("behaviour", "name") and not names.broken_by_undoing(failure)
+            if wanted or own:
                 needs[test] = wanted
         elif missing and test not in red.passed:
             needs[test] = missing
@@ -160,7 +163,7 @@ def _confirm(check: Check, needs: dict[str, set[str]], red: Run, run: Run, green
             del needs[test]
             check.left_out.append(test)
     if green:
-        check.left_out = sorted({*check.left_out, *_troubles(run)})
+        check.left_out = sorted({*check.left_out, *run.troubles})
     check.deciding = [test for test in needs if test]
 
 
@@ -190,10 +193,6 @@ def _clean(run: Run) -> bool:
 
 def _failures(run: Run) -> list[Failure]:
     return [*run.errors, *run.failed.values()]
-
-
-def _troubles(run: Run) -> list[str]:
-    return [*run.failed, *(error.message for error in run.errors)]
 
 
 def _quote(run: Run) -> str:

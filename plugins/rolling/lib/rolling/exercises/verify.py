@@ -12,6 +12,8 @@ from rolling.exercises.runners import Command, Run
 from rolling.repo import trees
 from rolling.repo.worktree import Snapshot
 
+_NO_TEST = "No test ran."
+
 
 @dataclass
 class Outcome:
@@ -74,8 +76,8 @@ def judge(bench: Bench, check: Check, run: Run) -> Outcome:
     unexplained = run.code and not run.failed and not run.errors
     if kinds or not_run or unexplained:
         return replace(outcome, status="failed")
-    if run.named and not run.passed and not run.failed:
-        return replace(outcome, status="could-not-run", note="No test ran.")
+    if run.named and not run.passed and not run.troubles:
+        return replace(outcome, status="could-not-run", note=_NO_TEST)
     return replace(outcome, status="already-failing") if run.code and not run.passed else outcome
 
 
@@ -83,8 +85,8 @@ def _checked(bench: Bench, exercise: Exercise, tree: str, check: Check) -> Outco
     """Where it is unclear whose failure it is, the reference is run as a control."""
     run = bench.run(tree, check)
     outcome = judge(bench, check, run)
-    plain = run.failed and not run.errors and all(
-        failure.kind == "behaviour" for failure in run.failed.values()
+    plain = outcome.failed and not run.errors and all(
+        test in check.deciding and run.failed[test].kind == "behaviour" for test in outcome.failed
     )  # fmt: skip
     if outcome.ok or run.timed_out or plain or not exercise.proof.reference:
         return outcome
@@ -104,6 +106,9 @@ def _checked(bench: Bench, exercise: Exercise, tree: str, check: Check) -> Outco
 def _own(bench: Bench, exercise: Exercise, tree: str, check: Check) -> Outcome:
     """No proof has run these, so a failure is compared with the start."""
     run = bench.run(tree, check)
-    if run.failed:
-        check = replace(check, left_out=list(bench.run(exercise.base, check).failed))
-    return judge(bench, check, run)
+    if run.troubles:
+        deciding = {test for each in exercise.proof.checks for test in each.deciding}
+        before = bench.run(exercise.base, check).troubles
+        check = replace(check, left_out=[trouble for trouble in before if trouble not in deciding])
+    outcome = judge(bench, check, run)
+    return replace(outcome, status="failed") if outcome.note == _NO_TEST else outcome

@@ -31,3 +31,8 @@ class Run:
     failed: dict[str, Failure] = field(default_factory=dict)
     errors: list[Failure] = field(default_factory=list)  # what did not load, compile or start
     named: bool = False  # the runner's own report was read, even if it names no test
+
+    @property
+    def troubles(self) -> list[str]:
+        """What went wrong, in a form that can be compared with another run."""
+        return [*self.failed, *(error.message for error in self.errors)]
