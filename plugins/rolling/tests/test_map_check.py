@@ -126,6 +126,17 @@ def test_fix_follows_a_word_from_its_commands_root(shop):
     assert "verify: test-web b.ts --reporter=dot\n" in shop.read(".rolling/tasks/t.md")
 
 
+def test_a_mistyped_path_among_a_commands_words(shop):
+    fine = "tests/test_ta tests/... tests/*.py origin/main tests.test_tax dist/a.js"
+    keys = f"check: test {fine}\ncheck: test tests/test_txa.py::one\ncheck: test-web src/a.ts"
+    shop.write({".rolling/lessons/tax.md": lesson(keys)})
+    expect(
+        check(shop, code=0),
+        ("tax.md:6", "warning", "no file matches `tests/test_txa.py`"),
+        ("tax.md:7", "warning", "no file matches `web/src/a.ts`"),
+    )
+
+
 def test_fix_does_not_guess_between_two_files(shop):
     shop.commit(
         "Twin", {"web/tax.py": code("web"), ".rolling/lessons/tax.md": lesson(body="`tax.py`")}

@@ -76,6 +76,9 @@ def test_settings_that_cannot_be_merged_are_left_alone(shop, text):
     [
         ("cd db && A='x y' make reset >log 2>&1; yes | seed", ["make reset", "seed"]),
         ("pnpm db:reset", ["pnpm db:reset", "pnpm run db:reset"]),
+        ("pnpm --filter @a/db wipe", ["pnpm --filter @a/db wipe", "pnpm --filter @a/db run wipe"]),
+        ("pnpm -C db run wipe", ["pnpm -C db run wipe", "pnpm -C db wipe"]),
+        ("pnpm -F db exec prisma reset", ["pnpm -F db exec prisma reset"]),
         ("psql -c 'select wipe(); select 1'", [r"psql -c 'select wipe\(\); select 1'"]),
         ("make reset ENV=dev", ["make reset ENV=dev"]),
     ],
@@ -132,6 +135,18 @@ def test_a_folder_becomes_a_plugin_in_place(shop, tmp_path):
     folder = write_map(tmp_path / "p")
     author(shop, "package", folder, env={"ROLLING_MAP": str(folder)})
     assert "0 errors" in author(shop, "check", folder)
+
+
+@pytest.mark.parametrize("listed", [[], ["rolling", "shop"]])
+def test_a_plugin_in_a_marketplace_is_installed_by_its_name(shop, tmp_path, listed):
+    market, entries = Clone(tmp_path / "maps"), [{"name": name} for name in listed]
+    market.write({".claude-plugin/marketplace.json": json.dumps({"name": "m", "plugins": entries})})
+    out = author(shop, "package", market.root / "plugins/shop")
+    assert ("List it in" in out) == (not listed)
+    manifest = json.loads(market.read("plugins/shop/.claude-plugin/plugin.json"))
+    assert manifest.get("dependencies") == (["rolling"] if listed else None)
+    tutor = "" if listed else "/plugin install rolling@rollingstart\n"
+    assert f"```\n{tutor}/plugin install shop@m\n" in market.read("plugins/shop/README.md")
 
 
 def test_what_cannot_be_packaged(shop, tmp_path):

@@ -43,6 +43,24 @@ class Wishes:
     replace: bool = False
 
 
+@dataclass
+class Marketplace:
+    file: Path
+    name: str
+    plugins: list[str]
+
+    @classmethod
+    def around(cls, folder: Path) -> Marketplace | None:
+        """The one whose repository holds this folder."""
+        for parent in (folder.resolve(), *folder.resolve().parents):
+            file = parent / ".claude-plugin/marketplace.json"
+            found = plugins.json_object(file)
+            if isinstance(found.get("name"), str) and isinstance(found.get("plugins"), list):
+                names = [one.get("name", "") for one in found["plugins"] if isinstance(one, dict)]
+                return cls(file, found["name"], names)
+        return None
+
+
 def package(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> Plugin:
     """Make or refresh a plugin in `target`, which may be the map's own folder."""
     resolver.refuse_errors(unportable(map_))
@@ -52,12 +70,16 @@ def package(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> Plugin:
     if (repo.root / ".rolling").resolve() in (target.resolve(), *target.resolve().parents):
         raise Refusal("A plugin cannot be made in `.rolling/`.", "Name a folder outside it.")
     manifest, hooks = _manifest(repo, map_, target, wishes), _hooks(target / HOOKS)
+    market = Marketplace.around(target)
+    # A dependency's bare name is looked for in the plugin's own marketplace.
+    if market and "rolling" in market.plugins:
+        manifest.setdefault("dependencies", ["rolling"])
     _mirror(map_, target, wishes.replace)
     save_json(target / plugins.MANIFEST, manifest)
     save_json(target / HOOKS, hooks)
     plugin = plugins.plugin_at(target)
     assert plugin
-    _write_readme(plugin, map_)
+    _write_readme(plugin, map_, market, manifest.get("dependencies") == ["rolling"])
     return plugin
 
 
@@ -194,17 +216,16 @@ def _hooks(file: Path) -> dict[str, Any]:
     return found
 
 
-def _write_readme(plugin: Plugin, map_: Map) -> None:
+def _write_readme(plugin: Plugin, map_: Map, market: Marketplace | None, with_tutor: bool) -> None:
     """Only the part between the markers is ours. The author may write around it."""
     release = f" at {plugin.ref}" if plugin.ref else ""
+    name = market.name if market else "MARKETPLACE"
+    given = f"the `{name}` marketplace added" if market else f"its marketplace's name for {name}"
+    tutor = "" if with_tutor else f"/plugin install {settings.TUTOR}\n"
     parts = [
         f"## Install\n\nThis plugin holds a Rolling Start map of `{plugin.repo}`{release}. "
-        "In Claude Code, in a clone of that repository, with the name of the marketplace that "
-        "lists this plugin for MARKETPLACE:",
-        fenced(
-            f"/plugin install {settings.TUTOR}\n"
-            f"/plugin install {plugin.name}@MARKETPLACE\n/rolling:start"
-        ),
+        f"In Claude Code, in a clone of that repository, with {given}:",
+        fenced(f"{tutor}/plugin install {plugin.name}@{name}\n/rolling:start"),
     ]
     if rules := settings.ask_rules(map_):
         parts += [

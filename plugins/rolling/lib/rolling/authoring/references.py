@@ -94,12 +94,24 @@ class References:
                 yield Problem(source.file, mention.line, message, error and not self._shallow)
 
     def _word_problems(self, source: Source, word: Mention) -> Iterator[Problem]:
-        """A command's word may be anything, so it is at fault only if it was once a path."""
+        """A command's word may be anything, so it is an error only if it was once a path."""
         path = os.path.normpath(os.path.join(word.root, word.text))
-        if self.locator.targets(Pointer(path)) or not self.moves.knew(path):
+        if self.locator.targets(Pointer(path)):
             return
-        if not source.task or not any(covers([path], file) for file in self._brought(source.task)):
+        if source.task and any(covers([path], file) for file in self._brought(source.task)):
+            return
+        if self.moves.knew(path):
             yield self._gone(source, word.text, word.line, error=True, root=word.root)
+        elif "/" in word.text and self._mistyped(path):
+            message = f"`{word.text}` looks like a path, and no file matches `{path}`."
+            yield Problem(source.file, word.line, message, error=False)
+
+    def _mistyped(self, path: str) -> bool:
+        """It starts in a real folder, and is neither a pattern nor part of a file's name."""
+        top = path.partition("/")[0] + "/"
+        if re.search(r"[*?]|\.\.\.$", path) or any(path in file for file in self.files):
+            return False
+        return any(file.startswith(top) for file in self.files) and not self._ignored([path])
 
     def _gone(self, source: Source, path: str, line: int, error: bool, root: str = "") -> Problem:
         new = None if "*" in path else self.moves.follow(os.path.join(root, path))

@@ -17,6 +17,9 @@ TUTOR = f"rolling@{MARKETPLACE}"
 
 _STEP = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|\$\([^()]*\)|[<>]&|[^;&|()\n])+""")
 _ASSIGNMENTS = re.compile(r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S)*(?:\s+|$))*""")
+_SCRIPT = re.compile(
+    r"((?:pnpm|yarn|bun)(?: (?:--filter|-F|--dir|-C|--cwd|workspace)[ =]\S+)*) (run )?(\w[\w:.-]*)"
+)
 _HARMLESS = ("cd", "pushd", "popd", "echo", "printf", "yes", "true", "sleep", "export", "set")
 
 
@@ -100,6 +103,6 @@ def _steps(shell: str) -> list[str]:
         step = re.sub(r"(\s+\d?[<>]+&?\s*[^\s'\"]+)+$", "", _ASSIGNMENTS.sub("", step, count=1))
         if step and step.split()[0] not in _HARMLESS:
             found.append(step)
-        if script := re.fullmatch(r"(pnpm|yarn|bun) (run )?(\w[\w:.-]*)", step):
+        if script := _SCRIPT.fullmatch(step):
             found.append(f"{script[1]} {'' if script[2] else 'run '}{script[3]}")
     return found or [shell]

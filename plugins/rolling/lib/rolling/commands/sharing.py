@@ -56,9 +56,12 @@ def _package(args: argparse.Namespace) -> Reply:
     plugin = packaging.package(repo, resolver.resolve(repo), folder, wishes)
     release = f" at {plugin.ref}" if plugin.ref else ""
     lines = [f"{folder} is `{plugin.name}` {plugin.version}, for {plugin.repo}{release}."]
-    if before is None:
+    market = packaging.Marketplace.around(folder)
+    if market and plugin.name not in market.plugins:
+        lines.append(f"List it in {market.file} to publish it.")
+    elif not market and not before:
         lines.append("List it in a marketplace's `.claude-plugin/marketplace.json` to publish it.")
-    elif before.version == plugin.version:
+    if before and before.version == plugin.version:
         lines.append("Installed copies update only when the version changes: give --version.")
     data = {"folder": str(folder), "name": plugin.name, "version": plugin.version}
     return Reply("\n".join(lines), {**data, "repo": plugin.repo, "ref": plugin.ref})
