@@ -25,7 +25,7 @@ TAX = "def tax(amount):\n    return amount\n"
 FILES = {
     ".rolling/map.md": MAP,
     ".rolling/lessons/tax.md": LESSON,
-    ".rolling/tasks/round.md": "---\nlesson: tax\nfix: abc1234\n---\n",
+    ".rolling/tasks/round.md": "---\nlesson: tax\nfix: abc1234\nsetup: reset\n---\n",
     ".gitignore": "*.cache\n",
     "shop/billing/tax.py": TAX,
     "shop/cart.py": "ITEMS = []\n",

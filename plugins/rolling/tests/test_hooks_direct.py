@@ -71,6 +71,15 @@ def test_only_files_that_changed_count_as_shell_edits(coder):
     ]
 
 
+def test_a_check_counts_whatever_its_options(coder):
+    open_task(coder.clone, mode="direct", checks=["pnpm -F web unit --silent", "make -s lint"])
+    checks = ["pnpm unit a.ts", "cd web && npx vitest run", "pnpm check", "make lint", "go test ."]
+    others = ["pnpm install", "make seed", "test -f a", "grep pytest a", "echo test"]
+    for command in checks + others:
+        coder.send("PostToolUse", tool_name="Bash", tool_input={"command": command})
+    assert [entry["command"] for entry in coder.log() if entry["check"]] == checks
+
+
 def test_what_is_not_logged(coder, clone, tmp_path):
     clone.git("worktree", "add", "-q", tmp_path / "second")
     tutor, away = Window(clone, "tutor"), Window(Clone(tmp_path / "second"), "away")

@@ -119,6 +119,10 @@ def test_a_maps_shell_is_shown_before_it_first_runs_and_when_it_changes(clone):
         '["python3 -m pytest", "make db-reset"]'
     )
     assert (tutor.bash("rolling begin"), other.bash("rolling begin")) == ("allow", None)
+    clone.write({".rolling/map.md": MAP.replace("operations:", "operations:\n  seed: make seed")})
+    assert tutor.bash("rolling begin") == "allow"
+    clone.write({".rolling/tasks/round.md": "---\nlesson: tax\nfix: abc1234\nsetup: seed\n---\n"})
+    assert tutor.bash("rolling begin") == "ask" and "make seed" in tutor.reason
     open_task(clone)
     clone.write({".rolling/map.md": MAP.replace("pytest", "pytesx")})
     assert tutor.bash("rolling begin") == "ask" and "pytesx" in tutor.reason

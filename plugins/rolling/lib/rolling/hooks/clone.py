@@ -62,7 +62,7 @@ class Clone:
         return listing() if fresh else str(self.cached("files", [self.git_dir + "/index"], listing))
 
     def map_facts(self) -> "Data | None":
-        """The map's folder, shell and first error, or None if this clone has no map."""
+        """The map's folder, destructive shell and first error, or None if this clone has no map."""
         chosen = os.environ.get("ROLLING_MAP")
         own = os.path.join(self.root, os.path.expanduser(chosen or ".rolling"))
         filled = os.path.isdir(own) and any(name[0] != "." for name in os.listdir(own))
@@ -74,6 +74,20 @@ class Clone:
         sources += [self.common_dir + "/config", __file__]
         facts: Data | None = self.cached("map", sources, self._read_map)
         return facts
+
+    def runnable(self, folder: str) -> list[str]:
+        """The shell that a map's lessons may run. Few calls need it, so each task is stamped."""
+
+        def work() -> list[str]:
+            from pathlib import Path
+
+            from rolling.maps import reader
+
+            return reader.read(Path(folder)).runnable()
+
+        trees = (*os.walk(folder + "/tasks"), *os.walk(folder + "/lessons"))
+        sources = sorted(f"{parent}/{name}" for parent, _, names in trees for name in names)
+        return list(self.cached("runnable", [folder + "/map.md", __file__, *sources], work))
 
     def _likely_plugins(self) -> list[str]:
         """Map plugins whose owner and name the git configuration mentions. The resolver decides."""
@@ -96,14 +110,13 @@ class Clone:
         try:
             folder = resolver.locate(self.repo())
         except Refusal as refusal:
-            return {"folder": "", "shell": [], "destructive": [], "fault": refusal.cause}
+            return {"folder": "", "destructive": [], "fault": refusal.cause}
         if folder is None:
             return None
         map_ = reader.read(folder)
         errors = (str(p) for p in map_.problems if p.error and p.file == folder / "map.md")
         return {
             "folder": os.path.realpath(folder),
-            "shell": [*map_.commands.values(), *map_.operations.values()],
             "destructive": [map_.operations[k] for k in map_.destructive if k in map_.operations],
             "fault": next(errors, ""),
         }

@@ -27,7 +27,8 @@ def _agreement(event: Event) -> list[str]:
         return []
     fixed = (event.sheet.get("task") or {}).get("commands", {})
     # `verify` runs what was fixed when the task began. `seal` also agrees to today's map.
-    shells = [*event.map.get("shell", [])] if verbs != {"verify"} or not fixed else []
+    folder = event.map.get("folder")
+    shells = event.clone.runnable(folder) if folder and (verbs != {"verify"} or not fixed) else []
     shells += fixed.values() if verbs != {"begin"} else []
     agreed = recall(event.clone.state + "/agreed.json", [])
     if all(shell in agreed for shell in shells):

@@ -7,7 +7,13 @@ from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.stored import Data, dumps
 from rolling.learner import files
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rolling.hooks.shell import Command
+
 TEXT_LIMIT, COMMAND_LIMIT, MOST_EDITS = 4000, 500, 100
+_RUNNERS = ("pytest", "unittest", "tox", "nox", "vitest", "jest", "mocha", "rspec")
+_HAVE_VERBS = ("make", "just", "go", "cargo", "git", "docker", "turbo", "manage.py")
 
 
 def record(event: Event) -> None:
@@ -38,7 +44,6 @@ def _entries(event: Event) -> list[Data]:
 
 
 def _shell_entries(event: Event) -> list[Data]:
-    from rolling.hooks.shell import runs
     from rolling.hooks.writes import targets
 
     changed = _changed(event, targets(event.commands()))[:MOST_EDITS]
@@ -46,10 +51,26 @@ def _shell_entries(event: Event) -> list[Data]:
         "kind": "command",
         "command": _clip(_without_contents(event, bool(changed)), COMMAND_LIMIT),
         "ok": event.name == "PostToolUse",
-        "check": any(runs(event.commands(), check) for check in event.task["checks"]),
+        "check": _ran_checks(event),
     }
     # Edits first: a line that does both nearly always edits and then checks.
     return [*({"kind": "edit", "path": path, "via": "shell"} for path in changed), command]
+
+
+def _ran_checks(event: Event) -> bool:
+    """Generous, since wrongly telling a learner that the checks never ran is the worse mistake."""
+    from rolling.hooks.shell import steps
+
+    def job(command: "Command") -> list[str]:
+        return [command.name, *command.operands()[: command.name in _HAVE_VERBS]]
+
+    known = [job(step) for check in event.task["checks"] for step in steps(check)]
+    return any(
+        job(command) in known
+        or command.name in _RUNNERS
+        or job(command)[-1].partition(":")[0] in ("test", "check")
+        for command in event.commands()
+    )
 
 
 def _without_contents(event: Event, wrote: bool) -> str:

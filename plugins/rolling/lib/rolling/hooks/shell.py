@@ -115,8 +115,13 @@ def commands(text: str, cwd: str) -> list[Command]:
 
 def runs(found: list[Command], shell: str) -> bool:
     """Whether any of these commands is a step of `shell`, perhaps with more options."""
-    steps = [step for step in commands(shell, "") if step.name not in _IDLE or step.outputs]
-    return any(_is_same(command, step) for step in steps if not _inner(step) for command in found)
+    return any(_is_same(command, step) for step in steps(shell) for command in found)
+
+
+def steps(shell: str) -> list[Command]:
+    """The commands in a map's shell that do its work."""
+    busy = [step for step in commands(shell, "") if step.name not in _IDLE or step.outputs]
+    return [step for step in busy if not _inner(step)]
 
 
 def _is_same(command: Command, step: Command) -> bool:
