@@ -24,7 +24,8 @@ function draw() {
     const a = box(from), b = box(to), onward = b.left > a.right;
     const x1 = onward ? a.right + gutter : a.left, x2 = b.left;
     const adjacent = Math.abs(x1 - x2) < 1, y2 = b.top + 25;
-    const y1 = adjacent && a.top === b.top ? y2 : a.top + 45;
+    // Lines leave each side at a height of its own, or two neighbours' would look like one.
+    const y1 = adjacent && a.top === b.top ? y2 : a.top + (onward ? 42 : 53);
     const below = box(from.closest(".region")).bottom - 12;
     const runs = adjacent ? [[x1, y1, y2]] : [[x1, y1, below], [x2, below, y2]];
     const turns = runs.flatMap(([column, ...ys]) => {

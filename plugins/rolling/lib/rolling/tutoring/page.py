@@ -195,8 +195,8 @@ def _command(line: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Text, with what is between backticks set as code."""
-    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text))
+    """Text, with what is between backticks set as code. A long path wraps at a slash."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text).replace("/", "/<wbr>"))
 
 
 def _tag(name: str, markup: str) -> str:
