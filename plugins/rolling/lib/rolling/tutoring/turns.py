@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,10 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rolling.errors import Refusal
 from rolling.exercises.kinds import kind
 from rolling.exercises.model import Exercise
 from rolling.maps.scope import covers
+from rolling.repo.git import Repo
 from rolling.text import listing
+from rolling.tutoring.desk import Desk
+
+Event = tuple[str, dict[str, Any]]  # a session, and a line of its log
 
 
 @dataclass
@@ -29,35 +35,53 @@ class Turn:
     last_check: bool | None = None
     number: int = 0
 
-    def line(self, words: int) -> str:
-        """One line. What people and agents wrote is quoted as JSON, so it stays text."""
-
-        def said(text: str, most: int) -> str:
-            return json.dumps(text[:most] + "..." * (len(text) > most), ensure_ascii=False)
-
-        most = max(2, words // 50)
+    def line(self, room: int) -> str:
+        """One line, with `room` characters for each text. Texts are quoted, so they stay text."""
+        most = max(1, room // 50)
         parts = [f"Turn {self.number}, session {self.session[:8]}"]
-        parts.append(f"learner: {said(self.prompt, words)}")
-        if self.edits:
-            parts.append(f"edited: {said(listing(self.edits, most), words)}")
-        if self.outside:
-            parts.append(f"outside the scope: {said(listing(self.outside, most), words)}")
+        parts.append(f"learner: {_said(self.prompt, room) if self.prompt else 'no prompt'}")
+        inside = [path for path in self.edits if path not in self.outside]
+        for label, paths in (("edited", inside), ("edited outside the scope", self.outside)):
+            if paths:
+                parts.append(f"{label}: {listing((_said(path, room) for path in paths), most)}")
         if self.commands:
-            ran = [f"{said(c, words // 3)} {'ok' if ok else 'failed'}" for c, ok in self.commands]
-            parts.append(f"ran: {listing(reversed(ran), most)}")
+            ran = [f"{_said(c, room // 3)} {'ok' if ok else 'failed'}" for c, ok in self.commands]
+            earlier = f"{len(ran) - most} earlier, " if len(ran) > most else ""
+            parts.append(f"ran: {earlier}{', '.join(ran[-most:])}")
         state = {None: "never run", True: "last passed", False: "last failed"}[self.last_check]
-        since = f", {self.unchecked} file(s) edited since" if self.unchecked else ""
+        since = f", {self.unchecked} edited file(s) unchecked" if self.unchecked else ""
         parts.append(f"checks: {state}{since}")
-        parts.append(f"agent: {said(self.reply, words)}" if self.ended else "agent: no reply yet")
+        silence = "no reply" if self.ended else "no reply yet"
+        parts.append(f"agent: {_said(self.reply, room * 2 // 3) if self.reply else silence}")
         return " | ".join(parts)
+
+    def within(self, limit: int) -> str:
+        """The fullest line that fits, measured as Claude Code does, in UTF-16."""
+        room = limit
+        while len((line := self.line(room)).encode("utf-16-le", "replace")) > 2 * limit and room:
+            room = room * 9 // 10
+        return line
+
+
+def logged(desk: Desk, exercise: Exercise) -> list[Turn]:
+    logs = [list(_events(log, exercise.id)) for log in sorted(desk.state.sessions.glob("*.log"))]
+    # Merged and not sorted, so that a session stays in order when the clock is set back.
+    events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
+    edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
+    return _turns(events, exercise.proof.scope, _ignored(desk.repo, edited))
 
 
 def read(folder: Path, exercise: Exercise) -> list[Turn]:
+    return logged(Desk(Repo.find()), exercise)
+
+
+def _turns(events: list[Event], scope: list[str], ignored: set[str]) -> list[Turn]:
+    """A file that git ignores is no part of the change, so it is neither outside nor unchecked."""
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
     unchecked: set[str] = set()
     last_check = None
-    for session, event in sorted(_events(folder, exercise.id), key=lambda pair: pair[1]["t"]):
+    for session, event in events:
         if event["kind"] == "prompt" and session in running:
             running.pop(session).ended = event["t"]  # interrupted, so it never replied
         if session not in running:
@@ -68,10 +92,10 @@ def read(folder: Path, exercise: Exercise) -> list[Turn]:
         if event["kind"] == "prompt":
             turn.prompt = text
         elif event["kind"] == "edit":
-            unchecked.add(path)
+            unchecked |= {path} - ignored
             if path not in turn.edits:
                 turn.edits.append(path)
-                if not covers(exercise.proof.scope, path) and kind(path) != "test":
+                if not (covers(scope, path) or kind(path) == "test" or path in ignored):
                     turn.outside.append(path)
         elif event["kind"] == "command":
             turn.commands.append((str(event.get("command")), bool(event.get("ok"))))
@@ -88,20 +112,53 @@ def digest(turns: list[Turn], limit: int) -> str:
     """Every turn, as fully as fits. Past that, the middle of the story goes."""
     if not turns:
         return "No coding session was logged, so nothing is known of how the change was directed."
-    for words in (2000, 800, 300, 120, 60):
-        lines = [turn.line(words) for turn in turns]
-        if sum(len(line) + 1 for line in lines) <= limit:
-            return "\n".join(lines)
-    keep = max(1, (limit - 100) // (2 * max(len(line) + 1 for line in lines)))
-    notice = f"[cut: turns {keep + 1} to {len(lines) - keep}. `rolling turns FIRST` shows them.]"
-    return "\n".join([*lines[:keep], notice, *lines[-keep:]])
+    for room in (6000, 2000, 800, 300, 120, 60):
+        lines = [turn.line(room) for turn in turns]
+        if len(text := "\n".join(lines)) <= limit:
+            return text
+    keep = max(0, limit - 200) // (2 * max(len(line) + 1 for line in lines))
+    cut = turns[keep : len(turns) - keep]
+    notice = (
+        f"[cut: turns {cut[0].number} to {cut[-1].number}, of which "
+        f"{sum(bool(turn.outside) for turn in cut)} edited outside the scope. "
+        f"`rolling turns {cut[0].number}` shows them.]"
+    )
+    return "\n".join([*lines[:keep], notice, *lines[len(lines) - keep :]])
 
 
-def _events(folder: Path, task: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    for file in sorted(folder.glob("*.log")):
-        with suppress(FileNotFoundError), file.open("rb") as log:  # the learner may delete it
-            for line in log:
-                with suppress(ValueError, KeyError, TypeError):  # a line still being written
-                    event = json.loads(line)
-                    if event["task"] == task and event["t"] > 0 and event["kind"]:
-                        yield file.stem, event
+def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]:
+    """As many whole turns as fit, from the one numbered `first`, and their text."""
+    if not (rest := turns[max(first - 1, 0) :]):
+        return [], f"There is no turn {first}: {len(turns)} turn(s) were logged."
+    lines: list[str] = []
+    for turn in rest:
+        line = turn.within(limit - 100)
+        if len("\n".join([*lines, line])) > limit - 100:
+            notice = f"[cut: `rolling turns {turn.number}` goes on, up to turn {len(turns)}.]"
+            return rest[: len(lines)], "\n".join([*lines, notice])
+        lines.append(line)
+    return rest, "\n".join(lines)
+
+
+def _said(text: str, room: int) -> str:
+    words = " ".join(text.split())
+    return json.dumps(words[:room] + "..." * (len(words) > room), ensure_ascii=False)
+
+
+def _ignored(repo: Repo, paths: set[str]) -> set[str]:
+    names = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
+    try:
+        env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        found = repo.git("check-ignore", "-z", "--stdin", stdin=names, env=env) if names else ""
+    except (Refusal, UnicodeError):  # git also fails to say "none of them"
+        return set()
+    return {name[2:] for name in found.split("\0")}
+
+
+def _events(log: Path, task: str) -> Iterator[Event]:
+    with suppress(FileNotFoundError), log.open("rb") as lines:  # the learner may delete it
+        for line in lines:
+            with suppress(ValueError, KeyError, TypeError):  # a line still being written
+                event = json.loads(line)
+                if event["task"] == task and event["t"] > 0 and event["kind"]:
+                    yield log.stem, event

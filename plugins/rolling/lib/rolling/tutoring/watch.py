@@ -6,11 +6,12 @@ delivers, so one that is stopped and started again neither drops nor repeats a t
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 
 from rolling.errors import Refusal
@@ -19,9 +20,16 @@ from rolling.learner import files
 from rolling.tutoring import turns
 from rolling.tutoring.desk import Desk
 
-LIFETIME = 28 * 60  # the host stops a monitor after 30 minutes
-_POLL = 0.4
+# Claude Code's Monitor stops a command after 30 minutes at most. It cuts a line at 500 characters
+# and a batch of lines at 3,000, and after a burst it discards all but one batch in two seconds.
+LIFETIME = 28 * 60
+_LINE, _BATCH, _PACE = 490, 5, 2.1
+_POLL = 0.3
+
+# The end of a watch wakes the tutor even if it is silent, so each end says what to do.
 RENEW = "The watch has reached its time limit. Start `rolling watch` again; no turn is lost."
+OVER = "The watch is over: the task has ended or is paused. Do not start it again."
+REPLACED = "The watch is over: a newer one has taken its place. Do not start it again."
 
 
 def watched(desk: Desk) -> Exercise:
@@ -32,42 +40,59 @@ def watched(desk: Desk) -> Exercise:
 
 
 def events(desk: Desk, exercise: Exercise, seconds: float) -> Iterator[str]:
-    """The caller writes out each event before it asks for the next. Holds no lock."""
-    folder, token = desk.state.worktree, uuid.uuid4().hex
-    cursor = folder / "watch.json"
-    files.write(folder / "watcher", token)
-    deadline, seen = time.monotonic() + seconds, None
-    while _still_wanted(desk, exercise) and (folder / "watcher").read_text() == token:
-        if (sizes := _sizes(desk)) != seen:
-            seen, delivered = sizes, {}
-            with suppress(FileNotFoundError, ValueError):
-                delivered = json.loads(cursor.read_text())
-            for turn in turns.read(desk.state.sessions, exercise):
-                key = f"{exercise.id} {turn.session}"
-                if turn.ended and turn.began > delivered.get(key, 0):
-                    yield turn.line(300)
-                    delivered[key] = turn.began
-                    files.write(cursor, json.dumps(delivered))
-        if time.monotonic() >= deadline:
-            yield from [RENEW] if seconds else []
+    """The caller writes out each event before it asks for the next."""
+    token, seen = uuid.uuid4().hex, None
+    files.write(desk.state.worktree / "watcher", token)
+    deadline = time.monotonic() + seconds
+    hosted = bool(seconds and os.environ.get("CLAUDE_PID"))
+    while not (ending := _ending(desk, exercise, token)):
+        delivered = 0
+        if (stamps := _stamps(desk)) != seen:
+            delivered = yield from _deliver(desk, exercise, _BATCH if hosted else None)
+            seen = None if delivered else stamps
+        if not seconds:
             return
-        time.sleep(_POLL)
+        if time.monotonic() >= deadline:
+            break
+        time.sleep(_PACE if delivered and hosted else _POLL)
+    yield ending or RENEW
 
 
-def _still_wanted(desk: Desk, exercise: Exercise) -> bool:
-    """A watch whose tutor has gone would deliver turns to no one."""
+def _deliver(desk: Desk, exercise: Exercise, most: int | None) -> Generator[str, None, int]:
+    """The turns that have ended and that no watch has delivered, and then how many there were."""
+    record = desk.state.worktree / "delivered"
+    files.append(record, "")
+    with record.open(errors="replace") as marks:
+        fcntl.flock(marks, fcntl.LOCK_EX)  # the watch that this one replaces may be in here still
+        known = set(marks.read().splitlines())
+        ended = (turn for turn in turns.logged(desk, exercise) if turn.ended)
+        # Not by number: turns are counted afresh when a log is deleted.
+        marked = ((f"{exercise.id} {turn.session} {turn.began}", turn) for turn in ended)
+        fresh = [(mark, turn) for mark, turn in marked if mark not in known][:most]
+        for mark, turn in fresh:
+            yield turn.within(_LINE)
+            files.append(record, mark + "\n")
+    return len(fresh)
+
+
+def _ending(desk: Desk, exercise: Exercise, token: str) -> str | None:
     try:
+        # A watch outlives a tutor that was killed, and would deliver turns to no one.
         if host := os.environ.get("CLAUDE_PID"):
             with suppress(PermissionError):
                 os.kill(int(host), 0)
         sheet = json.loads((desk.state.worktree / "sheet.json").read_text())
+        if sheet["paused"] or not sheet["task"] or sheet["task"]["id"] != exercise.id:
+            return OVER
+        return None if (desk.state.worktree / "watcher").read_text() == token else REPLACED
     except (OSError, ValueError):
-        return False
-    return not sheet["paused"] and bool(sheet["task"]) and sheet["task"]["id"] == exercise.id
+        return OVER
 
 
-def _sizes(desk: Desk) -> list[tuple[str, int]] | None:
-    try:
-        return sorted((file.name, file.stat().st_size) for file in desk.state.sessions.glob("*"))
-    except FileNotFoundError:
-        return None
+def _stamps(desk: Desk) -> list[tuple[str, int, int]]:
+    found = []
+    for file in sorted(desk.state.sessions.glob("*.log")):
+        with suppress(FileNotFoundError):  # the learner may delete it
+            status = file.stat()
+            found.append((file.name, status.st_size, status.st_mtime_ns))
+    return found
