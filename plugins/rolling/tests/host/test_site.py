@@ -1,0 +1,52 @@
+"""The site as it is committed, and as the Pages workflow builds it."""
+
+import os
+import re
+import subprocess
+import sys
+
+from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
+from support import PROJECT
+
+REFRESH = "site/ is out of date: run `.tools/venv/bin/python .ci/pages.py`"
+
+
+def read(browser, file, width, scheme):
+    """The install lines, the transcript and the links of a page that displays well."""
+    with visit(browser, file, width, color_scheme=scheme) as tab:
+        picture = tab.locator("img").evaluate("e => [e.currentSrc, e.naturalWidth]")
+        assert picture == [file.with_name(f"progress-{scheme}.png").as_uri(), 1280]
+        assert lowest_contrast(tab) >= 4.5
+        links = tab.locator("a").evaluate_all("all => all.map((a) => a.getAttribute('href'))")
+        assert all(tab.locator(link).count() for link in links if link.startswith("#"))
+        install = "\n".join(tab.locator("#install pre").all_inner_texts()).splitlines()
+        return install, tab.inner_text("samp"), links
+
+
+def commands(transcript):
+    return re.findall(r"(?m)^\$ rolling \w+", transcript)
+
+
+def test_the_site_fits_each_width_and_shows_what_the_demo_really_does(tmp_path):
+    built = tmp_path / "site/index.html"
+    with chromium() as browser:
+        argv = [sys.executable, PROJECT / ".ci/pages.py", built.parent]
+        subprocess.run(argv, env={**os.environ, "GITHUB_REPOSITORY": "acme/tutor"}, check=True)
+        install, fresh, links = read(browser, built, DESKTOP, "light")
+        unfilled, kept, _ = read(browser, PROJECT / "site/index.html", PHONE, "dark")
+
+    assert install == [
+        "/plugin marketplace add acme/tutor",
+        "/plugin install rolling@rollingstart",
+        "/plugin install rallly@rollingstart",
+    ]
+    assert "https://github.com/acme/tutor" in links
+    assert not re.search("OWNER|placeholder", built.read_text("utf-8"))
+    assert unfilled[0] == "/plugin marketplace add OWNER/REPO"
+
+    # The published copy is always fresh, so the committed one may lag in its wording alone.
+    assert "$ rolling begin" in commands(fresh) and commands(kept) == commands(fresh), REFRESH
+    for transcript in (fresh, kept):
+        assert "test_half_a_cent_rounds_up" in transcript
+        paths = re.findall(r"""(?<=[\s"'])/[\w.-]+/[\w./-]*""", transcript)
+        assert paths and all(path.startswith("/tmp/demo/") for path in paths)
