@@ -45,6 +45,7 @@ def require(repo: Repo) -> Path:
             "This repository has no map: it has no `.rolling/`, and no installed map plugin "
             "matches its remotes.",
             "If the project has a map plugin, install it with `/plugin install NAME@MARKETPLACE`. "
+            "Where hooks are off it cannot register itself, so set ROLLING_MAP to its folder. "
             "To write a map, run `/plugin install rolling-author@rollingstart`, then "
             "`/rolling-author:init`.",
         )
