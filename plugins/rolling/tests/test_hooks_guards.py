@@ -174,7 +174,8 @@ DESTRUCTIVE = {
         "pnpm prisma migrate dev --force",
     ),
     "cd api && docker compose down -v && echo gone": (
-        "docker compose -f dev.yml down --remove-orphans -v\ndocker compose down --volumes",
+        "docker compose -f dev.yml down --remove-orphans -v\ndocker compose down --volumes\n"
+        "docker-compose down -v",
         "docker compose down\ncd api\necho gone",
     ),
     "rm -rf var/db": ("rm -f -r ./var/db/ other\nrm -r var/db", "rm -rf var/log\nls var/db"),

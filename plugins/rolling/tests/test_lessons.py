@@ -22,10 +22,13 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     home = contents(sample)
     sample.rolling("profile", "--course", "Billing engineer", "--background", "Señor dev")
     sample.rolling("open", "invoice-tax", "--reason", "They asked for it.")
-    assert "Señor dev" in sample.rolling("context", "lesson")
+    walkthrough = sample.rolling("context", "lesson")
+    assert "Señor dev" in walkthrough
+    assert "shop/billing/tax.py near `def line_tax`" in walkthrough
     branch = sample.data("begin", cwd="shop/billing")["branch"]
     told = sample.rolling("context", "lesson")
     assert "tests/test_tax.py" not in told.split("## The exercise")[1]
+    assert "`python3 -m unittest <tests>`" in told
     assert "ROUND_HALF_UP" not in told
     assert not sample.data("verify", code=1)["passed"]
     solve(sample.root, "half-cent")
@@ -84,6 +87,17 @@ def test_the_next_rung_is_served_when_a_lesson_is_opened_again(sample):
     assert sample.data("begin")["rung"] == "debug"
 
 
+def test_a_review_is_given_in_the_conversation_and_reaches_done(sample):
+    sample.rolling("open", "reviewing-changes")
+    assert "Nobody need write code" in sample.rolling("begin", "--task", "review-free-shipping")
+    assert "Start no watch" in sample.rolling("context", "lesson")
+    sample.rolling("note", stdin="Their review: the threshold looks off by one.")
+    done = sample.rolling("context", "done")
+    assert "> Their review: the threshold looks off by one." in done
+    assert "## The change under review\n```diff\ndiff --git" in done
+    assert "## The coding turns" not in done
+
+
 def test_evidence_says_when_the_pass_was_on_an_earlier_version(clone):
     history(clone).rolling("begin")
     clone.write({"calc.py": FIXED})
@@ -122,7 +136,7 @@ def test_restart_keeps_the_first_attempt(clone):
     start = contents(clone)
     clone.write({"calc.py": "first attempt"})
     assert "under way already" in clone.rolling("begin", code=1)
-    clone.rolling("restart")
+    assert "Mode: direct" in clone.rolling("restart", "--mode", "direct")
     assert (contents(clone), clone.git("show", f"{first}:calc.py")) == (start, "first attempt")
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]

@@ -50,3 +50,11 @@ def section(title: str, body: str) -> str:
 
 def joined(*parts: str) -> str:
     return "\n\n".join(part for part in parts if part)
+
+
+def fitted(texts: dict[str, str], room: int) -> list[str]:
+    """A section for each title. The longest texts are cut first, until all fit in `room`."""
+    lengths = sorted(map(len, texts.values()))
+    while len(lengths) > 1 and lengths[0] <= room // len(lengths):
+        room -= lengths.pop(0)
+    return [section(title, clip(text, room // len(lengths))) for title, text in texts.items()]

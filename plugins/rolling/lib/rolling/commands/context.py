@@ -10,7 +10,7 @@ from rolling.errors import Refusal
 from rolling.exercises.bench import RUN_LIMIT
 from rolling.maps import resolver
 from rolling.text import clip, joined, listing, section
-from rolling.tutoring import context, doctor
+from rolling.tutoring import context, debrief, doctor
 from rolling.tutoring.desk import Desk
 
 _LIMIT = 24_500  # the host turns much more than this into a preview
@@ -19,7 +19,7 @@ _SKILLS: dict[str, context.Context] = {
     "next": context.next_,
     "lesson": context.lesson,
     "task": context.task,
-    "done": context.done,
+    "done": debrief.done,
     "cancel": context.cancel,
     "status": context.status,
     "escalate": context.escalate,

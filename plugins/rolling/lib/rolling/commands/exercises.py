@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from rolling.commands.boundary import CommandLine, Reply, progress
-from rolling.commands.desk import add_text, add_timeout, at_desk, bench_for, lines
+from rolling.commands.desk import add_text, add_timeout, at_desk, bench_for
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.bench import Unfinished
@@ -50,7 +50,8 @@ def register(cli: CommandLine) -> None:
     add_timeout(cli.verb("verify", at_desk(_verify), "run the checks, and then the held test"))
     parser = cli.verb("reveal", at_desk(_reveal), "show the answer, and record that it was shown")
     parser.add_argument("what", nargs="?", choices=["reference", "test"], default="reference")
-    cli.verb("restart", at_desk(_restart), "start the exercise again, keeping this attempt")
+    parser = cli.verb("restart", at_desk(_restart), "start again, keeping this attempt")
+    parser.add_argument("--mode", choices=list(RUNGS))
 
 
 def prover_for(desk: Desk, timeout: str | None) -> Prover:
@@ -185,6 +186,6 @@ def _reveal(desk: Desk, args: Namespace) -> Reply:
     return Reply(text)
 
 
-def _restart(desk: Desk, _: Namespace) -> Reply:
-    said = begin.restart(desk)
-    return lines([*said, f"A fresh start is on {desk.require_exercise()[1].branch}."])
+def _restart(desk: Desk, args: Namespace) -> Reply:
+    said = begin.restart(desk, args.mode)
+    return Reply(joined(*said, brief.present(desk, desk.require_exercise()[1])))

@@ -88,6 +88,11 @@ class Exercise:
     protected: list[str] = field(default_factory=list)  # untracked or ignored at home
     shield: list[str] = field(default_factory=list)  # those of them in info/exclude
 
+    @property
+    def steered(self) -> bool:
+        """Whether an agent is to write a change. On the two top rungs the work is an opinion."""
+        return self.mode == "direct" and self.rung not in ("review", "architect")
+
     @classmethod
     def load(cls, data: dict[str, Any]) -> Exercise:
         return cls(**{**data, "proof": Proof.load(data["proof"])})

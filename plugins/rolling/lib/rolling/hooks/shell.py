@@ -47,6 +47,8 @@ class Command:
         while words and "=" in words[0] and words[0].partition("=")[0].isidentifier():
             words = words[1:]
         name = _name(words[0]) if words else ""
+        if name == "docker-compose":
+            return ["docker", "compose", *words[1:]]
         if name not in _WRAPPERS:
             return words
         at, valued = 1, _WRAPPERS[name].split()

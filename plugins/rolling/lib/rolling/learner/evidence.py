@@ -22,3 +22,12 @@ def read(file: Path) -> str:
 
 def entries(text: str) -> list[str]:
     return [entry.strip() for entry in re.split(r"(?m)^(?=## )", text) if entry.strip()]
+
+
+def of(file: Path) -> list[str]:
+    return entries(read(file))
+
+
+def as_list(record: list[str]) -> str:
+    """For text with sections of its own, among which an entry's heading would pass for one."""
+    return "\n".join("- " + entry.removeprefix("## ") for entry in record)

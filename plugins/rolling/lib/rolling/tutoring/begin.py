@@ -123,9 +123,14 @@ def seal(desk: Desk, prover: Prover, held_paths: list[str]) -> Proof:
     return proof
 
 
-def restart(desk: Desk) -> list[str]:
+def restart(desk: Desk, mode: str | None) -> list[str]:
     opened, exercise = desk.require_exercise()
-    return _move_on(desk, opened, replace(exercise))
+    again = replace(exercise)
+    if mode and mode != exercise.mode:
+        if not exercise.proof.checks:
+            raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
+        again.mode, again.rung = mode, route.rung_of(Task("", ""), mode)
+    return _move_on(desk, opened, again)
 
 
 def _move_on(desk: Desk, opened: Open, new: Exercise) -> list[str]:

@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import shlex
+from contextlib import suppress
 
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.kinds import kind
 from rolling.exercises.model import Exercise
+from rolling.maps.model import Lesson
 from rolling.repo import trees
 from rolling.text import clip, fenced, joined, listing, quoted, section
 from rolling.tutoring.desk import Desk
 from rolling.tutoring.opened import visible_checks
 
 _TELLING_LINE = 25  # a shorter line of the reference could be in any brief by chance
-_MODES = {
-    "write": "Mode: write. The learner writes the change, and their own test, in any editor.",
-    "direct": "Mode: direct. The learner directs a coding agent until they would merge.",
-}
-_RUNGS = {
-    "review": "The change to review is the branch's last commit: `git show HEAD`.",
-    "architect": "The learner says what should change in how this region is built.",
+_WORK = {
+    "write": "The learner writes the change, and their own test, in any editor.",
+    "direct": "The learner directs a coding agent until they would merge.",
+    "review": "Nobody need write code. The learner reads a real merged change, the branch's last "
+    "commit (`git show HEAD`), and gives their review in this conversation.",
+    "architect": "Nobody need write code. The learner says, in this conversation, what should "
+    "change in how this region is built.",
 }
 
 
@@ -32,11 +34,11 @@ def present(desk: Desk, exercise: Exercise) -> str:
     new = {path for path in proof.reference if not (desk.repo.root / path).exists()}
     scope = [path for path in proof.scope if path not in hidden and path not in new]
     facts = [
-        f"{_MODES[exercise.mode]} Rung: {exercise.rung}. {_RUNGS.get(exercise.rung, '')}".strip(),
+        f"Mode: {exercise.mode}. {_WORK.get(exercise.rung, _WORK[exercise.mode])}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
         f"The way home without the tutor: commit, then `{branch.way_home(exercise)}`.",
     ]
-    if scope:
+    if scope and not exercise.steered:  # finding the place is part of directing an agent
         facts.append(f"Where the work is: {listing(scope)}.")
     if proof.names:
         facts.append(f"The tests use these names, so the change must: {listing(proof.names, 30)}.")
@@ -50,9 +52,9 @@ def present(desk: Desk, exercise: Exercise) -> str:
     if proof.verdict == "open-ended":
         facts.append("It has no reference solution, so it was not proven solvable.")
     if proof.start == "today" and proof.reference:
-        facts.append("History cannot be hidden: a diff against their own branch is the answer.")
+        facts.append("Their own branch has the fix already, so a diff against it would spoil this.")
     if exercise.mode == "direct":
-        facts += _second_session(desk)
+        facts += _second_session(desk, exercise)
     title = "Situation" if exercise.mode == "direct" else "Brief"
     brief = clip(exercise.brief, 5000) or (
         "None is stored yet. `rolling brief --material` gives what is needed to write one."
@@ -62,15 +64,38 @@ def present(desk: Desk, exercise: Exercise) -> str:
     )
 
 
-def _second_session(desk: Desk) -> list[str]:
+def _second_session(desk: Desk, exercise: Exercise) -> list[str]:
     logs = shlex.quote(str(desk.state.sessions))
+    what = "The coding agent is" if exercise.steered else "If they want an agent's help, it is"
     return [
-        f"The coding agent is a second, ordinary session: in another terminal, "
+        f"{what} a second, ordinary session: in another terminal, "
         f"`cd {shlex.quote(str(desk.repo.root))} && claude`. It is told nothing of the lesson.",
         "That session is logged while this task is open: prompts, the paths it edits, commands "
         "with pass or fail, and replies. No file contents or command output. The log stays on "
         f"this machine, and `rm -r {logs}` deletes it.",
     ]
+
+
+def spoilers(desk: Desk, lesson: Lesson) -> str:
+    """Where the lesson's first few fixes lie, so that a walkthrough can go lightly there."""
+    tasks = desk.map.tasks_of(lesson.slug)
+    fixes = [task.fix for task in tasks if task.fix and task.rung != "review"] + lesson.fixes
+    places: list[str] = []
+    for commit in filter(None, map(desk.repo.commit_of, fixes[:3])):
+        path = ""
+        with suppress(Refusal):  # a shallow or partial clone; `begin` explains that
+            for line in trees.patch(desk.repo, commit + "^", commit, 50_000, "-U0")[0].split("\n"):
+                if line.startswith("+++ "):
+                    path = line[6:].strip() if line.startswith("+++ b/") else ""
+                elif line.startswith("@@ ") and path and kind(path) == "source":
+                    near = line.split("@@", 2)[2].split("(")[0].strip()[:50]
+                    places.append(f"{path} near `{near}`" if near else path)
+    if not places:
+        return ""
+    return (
+        f"An exercise may undo lines in: {listing(dict.fromkeys(places))}. Say what that code is "
+        "for, and neither quote it nor explain its special cases."
+    )
 
 
 def material(desk: Desk, exercise: Exercise) -> str:

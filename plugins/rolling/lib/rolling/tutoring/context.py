@@ -1,4 +1,4 @@
-"""What each skill is told: all that it needs, and last, what to do now."""
+"""What each skill is told: all that it needs, and last, what to do now. `done` is in debrief."""
 
 from __future__ import annotations
 
@@ -7,27 +7,34 @@ from collections.abc import Callable
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.bench import Bench
+from rolling.exercises.model import Exercise
 from rolling.learner import evidence, files
-from rolling.maps.model import Lesson
+from rolling.learner.profile import Profile
+from rolling.maps.model import DEPTHS, Lesson
 from rolling.repo import worktree
-from rolling.text import clip, fenced, joined, listing, section, tail
-from rolling.tutoring import brief, feedback, hindsight, intake, page, progress, route, turns
+from rolling.text import clip, fenced, fitted, joined, listing, section, tail
+from rolling.tutoring import brief, hindsight, intake, page, progress, route
 from rolling.tutoring.desk import Desk
 from rolling.tutoring.opened import HINTS, Open
 
+_STATES = {"waiting": "builds on one not yet taken", "outside": "outside the destination"}
+ROOM = 23_000  # characters, less what headings and notices may add
 Context = Callable[[Desk, Bench], list[str]]
 
 
 def start(desk: Desk, _: Bench) -> list[str]:
     map_, profile = desk.map, desk.profile
+
+    def size(destination: dict[str, str]) -> int:
+        return len(route.destination(map_, Profile(destination=destination)))
+
     regions = []
     for name, description in map_.regions.items():
-        depths = [lesson.depth for lesson in map_.lessons.values() if lesson.region == name]
-        counts = ", ".join(f"{depths.count(depth)} {depth}" for depth in dict.fromkeys(depths))
-        regions.append(f"- {name} ({counts or 'no lessons'}): {clip(description, 500)}")
+        counts = ", ".join(f"{size({name: depth})} to {depth}" for depth in DEPTHS)
+        regions.append(f"- {name} (lessons: {counts}): {clip(description, 500)}")
     courses = [
-        f"### {course.name}\n{', '.join(f'{r}={depth}' for r, depth in course.regions.items())}\n"
-        + clip(course.prose, 800)
+        f"### {course.name}\n{', '.join(f'{r}={depth}' for r, depth in course.regions.items())} "
+        f"({size(course.regions)} lessons)\n{clip(course.prose, 800)}"
         for course in map_.courses
     ]
     assumed = sorted({topic for lesson in map_.lessons.values() for topic in lesson.assumes})
@@ -41,7 +48,7 @@ def start(desk: Desk, _: Bench) -> list[str]:
     return [
         *map_.notices,
         section(f"The map: {map_.name}", clip(map_.intro, 2000) or "(no introduction)"),
-        section("Regions, with their lessons by depth", clip("\n".join(regions), 7000)),
+        section("Regions", clip("\n".join(regions), 7000)),
         section("Suggested courses", clip("\n".join(courses), 5000) or "None. Go by the regions."),
         section("Topics that lessons assume", listing(assumed, 80)),
         _learner(desk),
@@ -58,7 +65,9 @@ def next_(desk: Desk, _: Bench) -> list[str]:
         for n, slug in enumerate(found.route[:8], 1)
     ]
     rest = [
-        f"- {x.slug}: {x.title} ({x.state})" for x in found.lessons if x.slug not in found.route[:8]
+        f"- {x.slug}: {x.title} ({_STATES.get(x.state, x.state)})"
+        for x in found.lessons
+        if x.slug not in found.route[:8]
     ]
     if desk.stack:
         top = desk.stack[-1]
@@ -87,33 +96,40 @@ def lesson(desk: Desk, _: Bench) -> list[str]:
         f"- `{shell}`" + " (destroys data)" * (key in map_.destructive)
         for key, shell in map_.operations.items()
     ]
-    parts = [
-        f"# {this.title}\n{this.slug}: {this.region}, {this.depth}, {this.mode} mode. "
-        + HINTS[map_.hints],
-        _learner(desk, 1500),
-        section("The author's account", _links(desk, clip(this.account, 7000, f"See {this.file}"))),
-        section("Rubric", clip(this.rubric, 2000)),
-        section("Talk through", clip(this.talk_through, 800)),
-        section("For the tutor alone", clip(this.for_tutor, 1200)),
-        section("The map's commands", clip("\n".join(commands), 1200)),
-        section("Environment", clip(map_.environment, 1500)) if this.check or not exercise else "",
-        _evidence(desk, opened, 1200),
-    ]
-    if not exercise:
-        corpus = section("Code to follow and to avoid", clip(map_.corpus, 2500))
-        return [*parts, corpus, _now(_offer(desk, this))]
+    walking = not exercise
+    head = f"# {this.title}\n{this.slug}: {this.region}, {this.depth}, {this.mode} mode."
+    aside = brief.spoilers(desk, this) if walking and this.exercise else ""
+    if exercise and exercise.steered:
+        aside = f"The task's scope: {listing(exercise.proof.scope)}."
+    texts = {
+        "The learner": progress.about(desk.profile),
+        "The author's account": _links(desk, this.account),
+        "Rubric": this.rubric,
+        "For the tutor alone": joined(aside, this.for_tutor),
+        "The map's commands": "\n".join(commands),
+        "Environment": map_.environment * walking,
+        "Code to follow and to avoid": map_.corpus * (not exercise or exercise.rung == "architect"),
+        "So far in this lesson": _record(desk, opened, 1500),
+    }
+    last = _in_exercise(desk, exercise) if exercise else [_now(_offer(desk, this))]
+    return [f"{head} {HINTS[map_.hints]}", *fitted(texts, ROOM - len(joined(*last))), *last]
+
+
+def _in_exercise(desk: Desk, exercise: Exercise) -> list[str]:
     if exercise.drafting:
-        return [*parts, _now("An exercise is being drafted. Load rolling:task to finish it.")]
-    parts.append(brief.present(desk, exercise))
-    if exercise.rung == "architect":
-        parts.append(section("Code to follow and to avoid", clip(map_.corpus, 1500)))
-        parts.append(hindsight.region_history(desk.repo, exercise))
+        return [_now("An exercise is being drafted. Load rolling:task to finish it.")]
     now = "Present the exercise if this conversation has not, then coach."
     if not branch.is_on(desk.repo, exercise):
         now = "The tree is not on the exercise's branch. Run `rolling resume` first."
-    elif exercise.mode == "direct":
+    elif exercise.steered:
         now += " Start the watch: it first delivers any turns that no tutor has seen."
-    return [*parts, _now(now)]
+    elif exercise.mode == "direct":
+        now += (
+            " Start no watch. When they give their view, record it word for word with "
+            "`rolling note`, and hold your feedback for /rolling:done."
+        )
+    history = hindsight.region_history(desk.repo, exercise) if exercise.rung == "architect" else ""
+    return [brief.present(desk, exercise), history, _now(now)]
 
 
 def task(desk: Desk, _: Bench) -> list[str]:
@@ -141,49 +157,6 @@ def task(desk: Desk, _: Bench) -> list[str]:
     ]
 
 
-def done(desk: Desk, bench: Bench) -> list[str]:
-    opened = desk.require_lesson()
-    this, exercise, repo = desk.lesson(opened.slug), opened.exercise, desk.repo
-    if exercise and exercise.drafting:
-        raise Refusal("The exercise is still being drafted.", "/rolling:cancel discards the draft.")
-    work = branch.work(repo, exercise) if exercise else None
-    direct = bool(exercise and exercise.mode == "direct")
-    parts, now = [f"# {this.title}"], "Give your feedback. Close when the learner says so."
-    if exercise and work:
-        change = feedback.diff(repo, exercise, work, 5000 if direct else 10_000)
-        parts.append(section("The change", change))
-    if not exercise and not this.check:
-        now = "No exercise was taken, so the lesson closes at the walkthrough, with no feedback."
-    elif desk.state.has_agreed(feedback.shells(desk, opened)):
-        report = feedback.run_checks(desk, bench, work)
-        parts.append(section("The checks", clip(report.text(2000 if direct else 4000), 6000)))
-        now = now if report.finished else f"Run `rolling verify` until it has finished. {now}"
-    else:
-        parts.append(section("The checks", "Not run: the map's commands have yet to be agreed to."))
-        now = f"Run `rolling verify` first. {now}"
-    parts.append(section("Rubric", clip(this.rubric, 2000)))
-    parts.append(section("Talk through", clip(this.talk_through, 800)))
-    if exercise:
-        parts.append(section("The brief that they had", clip(exercise.brief, 1500)))
-        parts.append(section("Code to follow and to avoid", clip(desk.map.corpus, 1500)))
-    if exercise and direct:
-        parts.append(section("Mistakes agents make here", clip(desk.map.mistakes, 2000)))
-        if exercise.rung == "review":
-            parts.append(hindsight.after_review(repo, exercise, 5000))
-        elif exercise.rung == "architect":
-            parts.append(hindsight.region_history(repo, exercise))
-        record = evidence.entries(evidence.read(desk.state.evidence(opened.slug)))
-        catches = [entry for entry in record if f"catch in {exercise.id}" in entry.split("\n")[0]]
-        parts.append(section("Your own catches", clip(joined(*catches), 1000) or "None recorded."))
-        room = max(2000, 23_000 - len(joined(*parts)))
-        story = turns.digest(turns.read(desk.state.sessions, exercise), room)
-        parts.append(section("The coding turns", story))
-    else:
-        parts += [section("For the tutor alone", clip(this.for_tutor, 1200))]
-        parts += [_learner(desk, 1000), _evidence(desk, opened, 1000)]
-    return [*parts, _now(now)]
-
-
 def cancel(desk: Desk, _: Bench) -> list[str]:
     if not desk.stack:
         return [_now("No lesson is open or paused, so there is nothing to stop. Say so.")]
@@ -206,7 +179,7 @@ def escalate(desk: Desk, _: Bench) -> list[str]:
     if not desk.stack:
         return ["No lesson is open, so the note will have no trace attached."]
     top = desk.stack[-1]
-    return [f"Lesson: {top.title} ({top.progress}).", _evidence(desk, top, 3000)]
+    return [f"Lesson: {top.title} ({top.progress}).", section("So far", _record(desk, top, 3000))]
 
 
 def _offer(desk: Desk, this: Lesson) -> str:
@@ -237,13 +210,12 @@ def _links(desk: Desk, text: str) -> str:
     return text
 
 
-def _learner(desk: Desk, limit: int = 3000) -> str:
-    return section("The learner", clip(progress.about(desk.profile), limit))
+def _learner(desk: Desk) -> str:
+    return section("The learner", clip(progress.about(desk.profile), 3000))
 
 
-def _evidence(desk: Desk, opened: Open, limit: int) -> str:
-    record = evidence.read(desk.state.evidence(opened.slug)).replace("\n## ", "\n- ")
-    return section("So far in this lesson", tail(record, limit))
+def _record(desk: Desk, opened: Open, limit: int) -> str:
+    return tail(evidence.as_list(evidence.of(desk.state.evidence(opened.slug))), limit)
 
 
 def _now(text: str) -> str:

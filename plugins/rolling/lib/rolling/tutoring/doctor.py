@@ -73,7 +73,7 @@ def _state(desk: Desk) -> str:
         summary = f"{len(desk.profile.satisfied)} lessons done, {len(desk.stack)} open or paused"
         files.write(desk.state.folder / "probe", "")
         files.remove(desk.state.folder / "probe")
-        if desk.stack:
+        if desk.state.worktree.exists():
             desk.save()  # which also rewrites what hooks read, should that be damaged
     return "\n".join([f"{summary}, in {desk.state.folder}", *desk.journal.notices])
 

@@ -54,6 +54,10 @@ def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
     return _patch(repo, exercise.base, with_them, limit)
 
 
+def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:
+    return _patch(repo, exercise.base + "^", exercise.base, limit)
+
+
 def _patch(repo: Repo, old: str, new: str, limit: int) -> str:
     text, cut = trees.patch(repo, old, new, limit)
     notice = f"[cut: the diff goes on past {limit:,} bytes. Read the remaining files directly.]"
@@ -79,7 +83,8 @@ class Report:
             headline = "The checks pass." if self.passed else "The checks do NOT pass."
         room = limit // max(1, sum(not each.ok for each in self.outcomes))
         worst_first = sorted(self.outcomes, key=lambda each: each.ok)
-        return joined(headline, *(self._describe(each, room) for each in worst_first))
+        each_one = [self._describe(each, room) for each in worst_first]
+        return joined(headline, *each_one, "Nothing else was run." * self.passed)
 
     def _describe(self, outcome: Outcome, room: int) -> str:
         held = outcome.held and not self.shown

@@ -40,7 +40,8 @@ class Open:
             return "an exercise is being drafted"
         stage = "exercise under way" if self.exercise else "walkthrough"
         if self.passed is None:
-            return f"{stage}; checks not run yet" if self.exercise else stage
+            unrun = self.exercise and self.exercise.proof.checks
+            return f"{stage}; checks not run yet" if unrun else stage
         return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
 
     def sheet(self) -> dict[str, Any]:
@@ -82,13 +83,11 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
     """The commands that a learner can be given. A held test's words would give its path away."""
     if not exercise:
         return []
-    lines = [
-        check.shell
-        if check.held and not exercise.proof.shown
-        else " ".join([check.shell, *map(shlex.quote, check.words)])
-        for check in exercise.proof.checks
-    ]
-    return list(dict.fromkeys(lines))
+    checks = exercise.proof.checks
+    known = [check for check in checks if exercise.proof.shown or not check.held]
+    lines = [" ".join([check.shell, *map(shlex.quote, check.words)]) for check in known]
+    others = [check for check in checks if check.shell not in {each.shell for each in known}]
+    return list(dict.fromkeys(lines + [c.shell + " <tests>" * bool(c.words) for c in others]))
 
 
 def _cut(text: str, size: int) -> str:
