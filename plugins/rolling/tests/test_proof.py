@@ -1,109 +1,25 @@
-"""Starts and verdicts: what reaches a learner, and what must not."""
+"""Verdicts: what reaches a learner, and what must not."""
 
 import json
 import sys
 from pathlib import Path
 
 import pytest
+from proofs import THREE, by_shell, case, prove, result
 from tiny import BUGGY, FIXED, NEW_CASE, NEW_TEST, OLD_TEST, TEST, history, map_files, picture
 
 from rolling.commands import author, tutor
-from rolling.exercises import bench, starts
-from rolling.repo.git import Repo
-
-THREE = "tests.test_calc.CalcTest.test_three"
-# A stand-in for a runner that names no tests.
-CHECK = "! grep -q test_three tests/test_calc.py || grep -q '[*]' calc.py\n"
-TRIPLE = "\n\ndef triple(n):\n    return n * 3\n"
+from rolling.exercises import bench
 
 
-def case(name, body):
-    return f"\n    def test_{name}(self):\n        {body}\n"
-
-
-def by_shell(clone, first="", before=(), **options):
-    files = {"check.sh": f"{first}\n{CHECK}", **dict(before)}
-    return history(clone, files, command="sh check.sh", **options)
-
-
-def prove(clone, *flags):
-    """The results, having checked that the clone is as it was."""
-    before = picture(clone)
-    data = json.loads(clone.run("rolling-map", "prove", "--json", *flags, code=None))
-    assert picture(clone) == before
-    return data
-
-
-def result(clone, *flags):
-    (found,) = prove(clone, *flags)["results"]
-    return found
-
-
-def outcome(clone):
-    found = result(clone)
-    return found["verdict"], found["start"]
-
-
-def test_a_today_start_holds_no_trace_of_the_answer(clone):
-    log = "# Changes\n\n{}- Began.\n"
-    entry = "- Double multiplies.\n"
-    history(
-        clone,
-        before={"CHANGES.md": log.format("")},
-        fix={"CHANGES.md": log.format(entry), "docs/double.md": "It multiplies.\n"},
-        later={"CHANGES.md": log.format("- Later.\n" + entry), "later.py": "LATER = 1\n"},
-    )
-    found = result(clone)
-    assert (found["verdict"], found["start"], found["tests"]) == ("proven", "today", [THREE])
-    assert (found["held"], found["scope"]) == ([TEST], ["calc.py", TEST])
-    assert found["checks"] == ["python3 -m unittest tests.test_calc"]
-    clone.rolling("begin")
-    assert (clone.read("calc.py"), clone.read(TEST)) == (BUGGY, OLD_TEST)
-    assert (clone.read("CHANGES.md"), clone.read("later.py")) == (
-        log.format("- Later.\n"),
-        "LATER = 1\n",
-    )
-    assert not (clone.root / "docs").exists()
-    assert clone.git("log", "--format=%an: %s").split("\n") == [
-        "Rolling Start: Start an exercise: Doubling",
-        "Learner: Begin",
-    ]
-    patches = clone.git("log", "-p", "--", ".", ":!.rolling")
-    assert not any(answer in patches for answer in ("n * 2", "test_three", "ultipl"))
-
-
-def test_a_then_start_carries_todays_map_and_settings(clone):
-    old = {".claude/old.json": "{}", "CLAUDE.md": "Old\n"}
-    new = {".claude/old.json": None, "CLAUDE.md": "New\n", ".mcp.json": "{}", "later.py": ""}
-    by_shell(clone, before=old, later=new, start="then")
-    assert clone.data("begin")["start"] == "then"
-    assert clone.git("rev-parse", "HEAD^") == clone.git("rev-parse", clone.fix + "^")
-    changed = clone.git("diff", "--name-status", "--no-renames", "HEAD^", "--", ":!.rolling")
-    assert changed.split() == ["D", ".claude/old.json", "A", ".mcp.json", "M", "CLAUDE.md"]
-    assert clone.git("diff", "main", "--", ".rolling") == ""
-
-
-def test_renamed_files_are_followed(clone):
-    moved = {"calc.py": None, "calc/__init__.py": FIXED, TEST: None, "tests/test_sums.py": NEW_TEST}
-    history(clone, later=moved)
-    assert clone.data("begin")["start"] == "today"
-    assert (clone.read("calc/__init__.py"), clone.read("tests/test_sums.py")) == (BUGGY, OLD_TEST)
-
-
-def test_test_hunks_that_do_not_reverse_are_cut_out_by_name(clone):
-    later = case("zero_is_a_number", "self.assertIsInstance(calc.double(0), int)")
-    history(clone, later={TEST: NEW_TEST.replace("(3), 6", "(30), 60") + later})
-    assert clone.data("begin")["start"] == "today"
-    assert clone.read(TEST) == OLD_TEST + later
-
-
-def test_a_new_name_is_given_and_its_helpers_are_not(clone):
-    source = FIXED + "\n\ndef triple(n):\n    return _times(n, 3)\n\n\n_times = int.__mul__\n"
-    test = OLD_TEST + case("triple", "self.assertEqual(calc.triple(2), 6)")
-    history(clone, fix={"calc.py": source, TEST: test})
+@pytest.mark.parametrize("lookup", ["", "def __getattr__(name):\n    raise AttributeError(name)\n"])
+def test_new_names_are_given_and_their_helpers_are_not(clone, lookup):
+    new = "def triple(n, plus):\n    return _times(n, 3) + plus\n\n\n_times = int.__mul__\n"
+    test = OLD_TEST + case("triple", "self.assertEqual(calc.triple(n=2, plus=1), 7)")
+    history(clone, {"calc.py": lookup + BUGGY}, {"calc.py": lookup + BUGGY + new, TEST: test})
     found = result(clone)
     assert (found["verdict"], found["start"]) == ("needs-names", "today")
-    assert found["names"] == ["triple"]
+    assert found["names"] == ["plus", "triple"]
 
 
 def test_a_test_that_fails_only_on_an_import_is_not_proven(clone):
@@ -111,63 +27,6 @@ def test_a_test_that_fails_only_on_an_import_is_not_proven(clone):
     history(clone, fix={"extra.py": "", TEST: test})
     found = result(clone)
     assert (found["verdict"], found["names"]) == ("needs-names", ["extra.py"])
-
-
-def test_the_better_verdict_stands(clone):
-    """Today's test has come to need a name, which the fix's own did not."""
-    later = OLD_TEST + case("three", "self.assertEqual(calc.triple(3), 9)")
-    history(clone, fix={"calc.py": FIXED + TRIPLE}, later={TEST: later})
-    assert outcome(clone) == ("proven", "then")
-
-
-def padded(code):
-    return f"# A\n# very\n# few\n# lines\n# apart\n{code}# and\n# some\n# more\n"
-
-
-@pytest.mark.parametrize(
-    ("added", "later"),
-    [
-        pytest.param(
-            "if True:\n    pass\n",
-            {"calc.py": "if True:\n    pass\n" + padded(FIXED).replace("# few", "    pass", 1)},
-            id="it does not parse",
-        ),
-        pytest.param(
-            TRIPLE, {"report.py": "from calc import triple\n"}, id="another file needs the fix"
-        ),
-        pytest.param(
-            "import math\n",
-            {
-                "calc.py": f"import math\n{padded(FIXED)}def pi():\n    return math.pi\n",
-                TEST: OLD_TEST + case("pi", "self.assertGreater(calc.pi(), 3)"),
-            },
-            id="later code needs its import",
-        ),
-    ],
-)
-def test_a_today_start_that_undoing_would_break_is_no_proof(clone, added, later):
-    history(clone, {"calc.py": padded(BUGGY)}, {"calc.py": added + padded(FIXED)}, later)
-    repo = Repo.find(clone.root)
-    undone = starts.today(repo, starts.Fix.read(repo, clone.fix, "HEAD"), "HEAD", ())
-    assert BUGGY in clone.git("show", f"{undone.red}:calc.py")
-    assert outcome(clone) == ("proven", "then")
-
-
-def test_a_common_word_or_a_comment_does_not_count_as_needing_the_fix(clone):
-    fixed = FIXED + TRIPLE + "\n\ndef round(n):\n    return n\n"
-    later = {"report.py": "round(2.5)  \n# triple\n"}
-    by_shell(clone, before={"report.py": "round(1.5)\n"}, fix={"calc.py": fixed}, later=later)
-    assert outcome(clone) == ("proven", "today")
-
-
-@pytest.mark.parametrize(
-    ("schema", "start"), [({"db/schema.prisma": "model Sum {}\n"}, "today"), ({}, "then")]
-)
-def test_a_schema_stays_with_its_migrations(clone, schema, start):
-    by_shell(clone, fix={"db/migrations/1.sql": "alter table sums;\n", **schema})
-    assert clone.data("begin")["start"] == start
-    assert clone.git("ls-files", "db") == clone.git("diff", "--name-only", "HEAD^", "--", "db")
-    assert len(clone.git("ls-files", "db").split()) == (2 if schema else 0)
 
 
 @pytest.mark.parametrize(
@@ -222,13 +81,6 @@ def test_a_proof_by_exit_codes_says_so_and_a_shown_test_is_in_the_tree(clone):
     by_shell(clone, lesson="test: shown")
     assert "it rests on exit codes alone" in clone.rolling("begin")
     assert (clone.read("calc.py"), clone.read(TEST)) == (BUGGY, NEW_TEST)
-
-
-def test_starter_files_are_written_only_where_missing(clone):
-    starter = {".rolling/start/notes.py": "TODO = 1\n", ".rolling/start/calc.py": "other\n"}
-    by_shell(clone, later=starter, task="starter: start")
-    clone.rolling("begin")
-    assert (clone.read("notes.py"), clone.read("calc.py")) == ("TODO = 1\n", BUGGY)
 
 
 @pytest.mark.parametrize(

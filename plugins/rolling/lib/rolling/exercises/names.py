@@ -11,11 +11,14 @@ from rolling.exercises.starts import Start
 from rolling.repo import trees
 from rolling.repo.git import Repo
 
+_SEARCH = ("grep", "--no-line-number", "--no-column", "-IwF")
 _WORD = re.compile(r"[\w$]+")
+_KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 _DEFINITION = re.compile(
     r"""^[ \t]*(?:(?:export|default|async|pub\S*)\s+)*
-            (?:def|class|function\*?|fn|func(?:\s*\([^)]*\))?|struct|enum|trait)\s+([\w$]+)
+            (?:def|class|function\*?|fn|func(?:\s*\((?:\w+\s)?\*?[A-Z][^)]*\))?|struct|enum|trait)
+            \s+([\w$]+)
        |^(?:(?:export|pub)\s+)?(?:const|let|var|static|type|interface)\s+([\w$]+)
        |^([\w$]+)\s*(?::[^=\n]+)?=""",
     re.MULTILINE | re.VERBOSE,
@@ -49,21 +52,24 @@ class Names:
                 module = file.parent.name if file.stem in ("index", "__init__") else file.stem
                 self._modules[module] = path
         self._taken_out = defined - still
-        self.defined = (defined - before) & self._used
+        self._defined = (defined - before) & self._used
+        self._keywords = (self._added - before).intersection(_KEYWORD.findall(self._tests))
+
+    def needed(self) -> set[str]:
+        """Found by reading, since a test stops at the first name that it misses."""
+        return self._defined | set(filter(self._is_new, self._keywords - self._defined))
 
     def stranded(self) -> str | None:
         """Where code that came after the fix uses something that undoing the fix takes out."""
-        search = ("grep", "--no-line-number", "--no-column", "-IwF")
         patterns = [f"-e{name}" for name in sorted(self._taken_out)]
-        found = self._repo.ask(*search, "-z", *patterns, self._start.red) if patterns else None
+        found = self._repo.ask(*_SEARCH, "-z", *patterns, self._start.red) if patterns else None
         uses: dict[str, str] = {}
         for hit in (found or "").split("\n"):
             path, _, line = hit.partition(":")[2].partition("\0")
             if kind(path) == "source" and not _COMMENT.match(line):
                 uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
         for name, path in sorted(uses.items()):
-            # A word that was in use before the fix means something else there.
-            if self._repo.ask(*search, "-q", f"-e{name}", self._start.parent) is None:
+            if self._is_new(name):  # a word that was in use before means something else there
                 return f"{path} has come to use `{name}`, which undoing the fix would take out."
         return None
 
@@ -83,6 +89,9 @@ class Names:
             elif failure.kind == "name" and parts[-1] in self._added & self._used:
                 found.add(parts[-1])
         return found
+
+    def _is_new(self, name: str) -> bool:
+        return self._repo.ask(*_SEARCH, "-q", f"-e{name}", self._start.parent) is None
 
 
 def _definitions(text: str) -> set[str]:

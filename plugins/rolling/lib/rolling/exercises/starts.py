@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from posixpath import splitext
 
 from rolling.errors import Refusal
 from rolling.exercises.kinds import is_migration, kind
 from rolling.exercises.model import NoProof
+from rolling.exercises.undoing import Conflict, reverse, without_added_text
 from rolling.repo import trees
 from rolling.repo.git import Repo
-from rolling.repo.trees import Change, Entry, Files
+from rolling.repo.trees import Change, Files
 
 # Every start has today's copy of these, so that the map and the person's Claude Code still work.
 CARRIED = (".rolling", ".claude", "CLAUDE.md", ".mcp.json")
@@ -86,16 +88,16 @@ def today(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start
     edits: Files = {}
     for path in (path for path, of in kinds.items() if of in undone or of == "doc"):
         try:
-            edits[path] = _reverse(repo, now.get(path), changes[path])
-        except _Conflict:
+            edits[path] = reverse(repo, now.get(path), changes[path])
+        except Conflict:
             if kinds[path] != "doc":
                 raise NoProof("does-not-apply", f"{path} has changed too much since.") from None
-            edits[path] = _without_added_lines(repo, now.get(path), changes[path])
+            edits[path] = without_added_text(repo, now.get(path), changes[path])
     reversed_tests: Files = {}
     for path in held.keys() & changes.keys():
         try:
-            reversed_tests[path] = _reverse(repo, held[path], changes[path])
-        except _Conflict:
+            reversed_tests[path] = reverse(repo, held[path], changes[path])
+        except Conflict:
             reversed_tests[path] = held[path]
     older = {path: changes[path].old for path in reversed_tests}
     removed: Files = {path: None for path in held if kind(path) == "test"}
@@ -109,35 +111,6 @@ def with_carried(repo: Repo, commit: str, head: str) -> str:
     return trees.edited(repo, commit, {**stale, **trees.entries(repo, head, CARRIED)})
 
 
-class _Conflict(Exception):
-    pass
-
-
-def _reverse(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
-    """Today's file without the change, by a three-way merge."""
-    if now == change.new:
-        return change.old
-    if not (now and change.old and change.new) or not now.mode.startswith("100"):
-        raise _Conflict
-    with trees.scratch(repo) as folder:
-        sides = [folder / name for name in ("now", "fixed", "before")]
-        for file, entry in zip(sides, (now, change.new, change.old)):
-            file.write_bytes(trees.read(repo, entry))
-        if repo.ask("merge-file", "-q", *map(str, sides)) is None:
-            raise _Conflict
-        return trees.store(repo, sides[0].read_bytes(), now.mode)
-
-
-def _without_added_lines(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
-    """For a changelog, where later entries always crowd the one to be taken out."""
-    if not now:
-        return None
-    old, new = ({line.strip() for line in trees.read(repo, e).splitlines()} for e in change)
-    added = {line for line in new - old if any(chr(byte).isalpha() for byte in line)}
-    lines = trees.read(repo, now).splitlines(keepends=True)
-    return trees.store(repo, b"".join(x for x in lines if x.strip() not in added), now.mode)
-
-
 def _renames(repo: Repo, old: str, new: str) -> dict[str, str]:
     try:
         fields = repo.fields(
@@ -146,4 +119,9 @@ def _renames(repo: Repo, old: str, new: str) -> dict[str, str]:
         )
     except Refusal:  # a partial clone lacks the files to compare
         return {}
-    return dict(zip(fields[1::3], fields[2::3]))
+    # A file put into another language, as from .rst to .md, keeps its name and few of its lines.
+    changes = trees.changes(repo, old, new)
+    added = {splitext(path)[0]: path for path, change in changes.items() if not change.old}
+    gone = (path for path, change in changes.items() if not change.new)
+    converted = {path: added[stem] for path in gone if (stem := splitext(path)[0]) in added}
+    return {**converted, **dict(zip(fields[1::3], fields[2::3]))}

@@ -45,7 +45,7 @@ class Trial:
         if not wants:
             raise NoProof("could-not-run", "Its tests gave another result on a second run.")
         verdict = "needs-names" if all(wants) else "proven"
-        return verdict, sorted(names.defined.union(*wants))
+        return verdict, sorted(names.needed().union(*wants))
 
     def symptoms(self, checks: list[Check]) -> list[str]:
         failures = [(check, self.red(check).failed) for check in checks]
@@ -57,23 +57,22 @@ class Trial:
         ][:5]
 
     def hide(self, checks: list[Check]) -> str:
-        """The start without its held cases, such that the tests that are left still load."""
+        """The start without its held cases, such that the tests that are left load and pass."""
         repo, start = self.bench.repo, self.start
         usual, *last_resorts = start.hidings
         if not last_resorts:
             return trees.edited(repo, start.red, usual)
-        deciding = [test for check in checks for test in check.deciding]
+        known = {trouble for check in checks for trouble in check.left_out}
         pending = [usual, *last_resorts]
         while pending:
             hiding = pending.pop(0)
             tree = trees.edited(repo, start.red, hiding)
             runs = [self._run(tree, check, self.setup) for check in self._left(checks, hiding)]
-            showing = {test for run in runs for test in run.failed if test in deciding}
-            loads = not any(_new_errors(run, checks) for run in runs)
-            if loads and not showing and all(run.named or not run.code for run in runs):
+            if all(known.issuperset(run.troubles) and (run.named or not run.code) for run in runs):
                 return tree
-            if hiding is usual and showing:
-                pending.insert(0, self._cut(usual, showing))
+            failing = {test for run in runs for test in run.failed} - known
+            if failing and any(hiding is uncut for uncut in start.hidings):
+                pending.insert(0, self._cut(hiding, failing))
         raise NoProof("does-not-apply", "Its tests cannot be taken out of today's tree.")
 
     def baseline(self, checks: list[Check], tree: str) -> None:
@@ -180,11 +179,6 @@ def _names(word: str, path: str) -> bool:
     bare = word.replace("\\", "").removeprefix("./").partition("::")[0]
     stem = path.rpartition(".")[0]
     return f"/{path}".endswith(f"/{bare}") or f"/{stem}".endswith(f"/{bare.replace('.', '/')}")
-
-
-def _new_errors(run: Run, checks: list[Check]) -> bool:
-    known = {trouble for check in checks for trouble in check.left_out}
-    return any(error.message not in known for error in run.errors)
 
 
 def _clean(run: Run) -> bool:

@@ -30,6 +30,7 @@ _SIGNS = {
         r"cannot import name '(\w+)'|name '(\w+)' is not defined|fixture '(\w+)' not found",
         rf"(?:'(?!(?:{_BUILT_IN})')[\w.]+' object|(?:module|type object) '[\w.]+'|>)"
         r" (?:has no|does not have the) attribute '(\w+)'",
+        r"AttributeError: (\w+)$",  # from a module's or a class's own __getattr__
         r"(\w+)\(\) got an unexpected keyword argument '(\w+)'",
         r"(\w+)\(\) (?:takes .* given|takes no arguments|missing \d+ required)",
         r"([\w$]+)\)? is not (?:a function|a constructor|defined)",

@@ -1,0 +1,41 @@
+"""What the tests of starts and of proofs share."""
+
+import json
+
+from tiny import history, picture
+
+THREE = "tests.test_calc.CalcTest.test_three"
+# A stand-in for a runner that names no tests.
+CHECK = "! grep -q test_three tests/test_calc.py || grep -q '[*]' calc.py\n"
+TRIPLE = "\n\ndef triple(n):\n    return n * 3\n"
+
+
+def case(name, body):
+    return f"\n    def test_{name}(self):\n        {body}\n"
+
+
+def padded(code):
+    return f"# A\n# very\n# few\n# lines\n# apart\n{code}# and\n# some\n# more\n"
+
+
+def by_shell(clone, first="", before=(), **options):
+    files = {"check.sh": f"{first}\n{CHECK}", **dict(before)}
+    return history(clone, files, command="sh check.sh", **options)
+
+
+def prove(clone, *flags):
+    """The results, having checked that the clone is as it was."""
+    before = picture(clone)
+    data = json.loads(clone.run("rolling-map", "prove", "--json", *flags, code=None))
+    assert picture(clone) == before
+    return data
+
+
+def result(clone, *flags):
+    (found,) = prove(clone, *flags)["results"]
+    return found
+
+
+def outcome(clone):
+    found = result(clone)
+    return found["verdict"], found["start"]
