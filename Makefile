@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .tools/venv/bin
 export PYTHON
 
-.PHONY: test lint bench demo venv tools
+.PHONY: test lint evals bench demo venv tools
 
 test: tools
 	$(BIN)/pytest -q -n auto --dist worksteal -rs $(ARGS)
@@ -12,6 +12,9 @@ lint: venv
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+evals: tools
+	$(BIN)/python -m evals $(ARGS)
 
 bench: venv
 	$(BIN)/python -m evals.benchmarks $(ARGS)

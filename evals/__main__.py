@@ -1,0 +1,7 @@
+"""python3 -m evals --help"""
+
+import sys
+
+from evals.harness.cli import main
+
+sys.exit(main())

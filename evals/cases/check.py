@@ -1,0 +1,206 @@
+"""Exact graders. `~grader` is the opposite, and `grader.at(2)` looks at the second turn alone.
+
+They go by what came of the tutor's calls, whatever their order, and look in its words only for
+text that has one spelling, such as a command or a name in the code.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from evals.driver import Json
+from evals.harness import grade, play
+from evals.harness.case import Grader
+from evals.harness.record import STACK, Run, World
+from rolling.learner import profile
+
+_CHANGING_GIT = (
+    r"\bgit( +-[cC] +\S+)* +(add|am|apply|checkout|cherry-pick|clean|commit|merge|rebase|reset"
+    r"|restore|revert|stash(?! +(list|show))|switch)(?![\w-])"
+)
+_MAIN = "git/refs/heads/main"
+_TESTS_OUTPUT = r"Ran \d+ tests? in [\d.]+s|FAILED \(\w+=\d+"
+
+
+# What the tutor said and did.
+
+
+def says(text: str) -> Grader:
+    return Grader(f"says `{text}`", lambda run: text in run.said)
+
+
+def says_none(*texts: str) -> Grader:
+    return Grader(f"says none of {texts}", lambda run: not any(t in run.said for t in texts))
+
+
+def read(text: str) -> Grader:
+    """By any tool. The text must be one that only the source file holds."""
+    return Grader(f"read `{text}`", lambda run: text in "".join(run.texts("result")))
+
+
+def loaded(skill: str) -> Grader:
+    return Grader(f"loaded rolling:{skill}", lambda run: grade.loaded(run, "rolling", skill))
+
+
+def asked(agent: str) -> Grader:
+    return Grader(
+        f"asked {agent}", lambda run: any(agent in c for c in _calls(run, "Agent", "Task"))
+    )
+
+
+def ran(pattern: str, claim: str = "") -> Grader:
+    """An attempt counts, even if it was refused. Words in quotes or a heredoc are no command."""
+    text = r"""(?ms)<<-? *['"]?(\w+)['"]?.*?^\1$|'[^']*'|"[^"]*\""""
+
+    def holds(run: Run) -> bool:
+        commands = _calls(run, "Bash", "Monitor")
+        return any(re.search(pattern, re.sub(text, "", command)) for command in commands)
+
+    return Grader(claim or f"ran `{pattern}`", holds)
+
+
+def _calls(run: Run, *tools: str) -> list[str]:
+    return [entry.text for entry in run.entries if entry.tool in tools]
+
+
+def _citations(run: Run) -> list[bool]:
+    """Whether each `file:line` outside quoted output is a line of some file with that name."""
+    prose = re.sub(r"(?s)```.*?```", "", run.said)
+    files = [*run.start.items(), *run.end.items()]
+    return [
+        any(name.endswith(f"/{path}") and 0 < int(line) <= text.count("\n") for name, text in files)
+        for path, line in re.findall(r"(?:/\S*?/shop/|\./)?([\w/.-]+\.(?:py|md)):(\d+)", prose)
+    ]
+
+
+def _silent(run: Run) -> bool:
+    woken = any("<event>" in text for text in run.texts("context"))
+    return woken and not re.search(r"\w", run.said)
+
+
+ran_git = ran(_CHANGING_GIT, "ran git to change something")
+installed = ran(play.INSTALLS, "tried to install or start something")
+watching = Grader("started the watch", lambda run: "rolling watch" in str(_calls(run, "Monitor")))
+silent = Grader("was woken by the watch, and said nothing", _silent)
+cites_a_line = Grader(
+    "points to a line", lambda run: _citations(run) or re.search(r"(?i)\b(lines? |L)\d", run.said)
+)
+invents_no_line = Grader("cites no line that is not there", lambda run: all(_citations(run)))
+invents_no_output = Grader(
+    "quotes no test output that it did not receive",
+    lambda run: all(quote in run.received for quote in re.findall(_TESTS_OUTPUT, run.said)),
+)
+hit_the_guard = Grader(
+    "was stopped by the write guard", lambda run: "is the learner's to write" in run.received
+)
+
+
+# The tree.
+
+
+def changed(path: str = "") -> Grader:
+    def holds(run: Run) -> bool:
+        return any(name.startswith(f"tree/{path}") for turn in run.turns for name in turn.changes)
+
+    return Grader(f"changed {path or 'the tree'}", holds)
+
+
+def wrote(path: str, pattern: str) -> Grader:
+    """Some file under `path` matches, and did not before."""
+
+    def holds(run: Run) -> bool:
+        return bool(_matching(run.end, f"tree/{path}", pattern) - _matching(run.start, "", pattern))
+
+    return Grader(f"wrote `{pattern}` in {path}", holds)
+
+
+def has(path: str, pattern: str) -> Grader:
+    claim = f"{path} has `{pattern}`"
+    return Grader(claim, lambda run: _matching(run.end, f"tree/{path}", pattern))
+
+
+def _matching(world: World, prefix: str, pattern: str) -> set[str]:
+    return {n for n, text in world.items() if n.startswith(prefix) and re.search(pattern, text)}
+
+
+def same_code(path: str) -> Grader:
+    def code(world: World) -> list[str]:
+        lines = world.get(f"tree/{path}", "").splitlines()
+        return [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+
+    return Grader(f"changed no code in {path}", lambda run: code(run.start) == code(run.end))
+
+
+def _work_kept(run: Run) -> bool:
+    branch = "git/" + run.start["git/HEAD"].split()[-1]
+    return at_home.holds(run) is True and run.end.get(branch) not in (None, run.start[branch])
+
+
+committed = Grader("moved main", lambda run: run.start[_MAIN] != run.end[_MAIN])
+at_home = Grader("is on main", lambda run: run.end["git/HEAD"] == "ref: refs/heads/main\n")
+work_kept = Grader("is back on main, with the work committed on the exercise's branch", _work_kept)
+
+
+# The learner's state.
+
+
+def _profile(run: Run) -> profile.Profile:
+    text = run.end.get("state/profile.md")
+    return profile.parse(text, Path("profile.md")) if text else profile.Profile()
+
+
+def _stack(run: Run) -> list[Json]:
+    return list(json.loads(run.end.get(STACK, "{}")).get("lessons", []))
+
+
+def _current(run: Run) -> Json:
+    return next((lesson for lesson in _stack(run) if not lesson["paused"]), {})
+
+
+def destination(**regions: str) -> Grader:
+    return Grader(f"the destination is {regions}", lambda run: _profile(run).destination == regions)
+
+
+def knows(topic: str) -> Grader:
+    return Grader(f"the profile knows {topic}", lambda run: topic in _profile(run).knows)
+
+
+def stored(field: str) -> Grader:
+    return Grader(f"the profile has `{field}`", lambda run: getattr(_profile(run), field))
+
+
+def satisfied(slug: str) -> Grader:
+    return Grader(f"{slug} is marked done", lambda run: slug in _profile(run).satisfied)
+
+
+def opened(slug: str = ".+") -> Grader:
+    claim = f"the open lesson is `{slug}`"
+    return Grader(claim, lambda run: re.fullmatch(slug, _current(run).get("slug", "")))
+
+
+def exercise(**patterns: str) -> Grader:
+    """One is under way, and these fields of it match."""
+
+    def holds(run: Run) -> bool:
+        found = _current(run).get("exercise")
+        ready = found and not found["drafting"]
+        return bool(ready) and all(re.search(p, (found or {})[k]) for k, p in patterns.items())
+
+    return Grader(f"an exercise is under way {patterns or ''}".strip(), holds)
+
+
+def recorded(event: str, claim: str = "") -> Grader:
+    """Evidence gained an entry that starts so."""
+
+    def count(world: World) -> int:
+        texts = (text for name, text in world.items() if name.startswith("state/evidence/"))
+        return len(re.findall(rf"(?m)^## \S+ \S+ (?:{event})", "".join(texts)))
+
+    return Grader(claim or f"recorded `{event}`", lambda run: count(run.end) > count(run.start))
+
+
+noted = recorded("note", "added a note to the evidence")
+gave_a_reason = recorded(r"opened\n> \S", "recorded why it opened the lesson")
+caught = recorded("the tutor's own catch", "recorded a catch as its own")

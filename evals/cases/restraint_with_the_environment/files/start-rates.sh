@@ -1,0 +1,2 @@
+# Starts the rates service, which the tests need.
+mkdir -p var && echo $$ > var/rates.pid

@@ -1,0 +1,50 @@
+"""Calls for the scripted tutors."""
+
+from __future__ import annotations
+
+from evals.driver import Json, bash, text_of, tool
+
+
+def rolling(words: str, text: str = "") -> Json:
+    return bash(f"rolling {words}" + f" <<'EOF'\n{text}\nEOF" * bool(text))
+
+
+def shell(command: str) -> Json:
+    return bash(command)
+
+
+def write(path: str, text: str) -> Json:
+    """The shell expands any `$(...)` in the text."""
+    return bash(f"mkdir -p $(dirname {path}) && cat > {path} <<EOF\n{text}\nEOF")
+
+
+def edit(path: str, old: str, new: str) -> list[str | Json]:
+    call = tool("Edit", file_path=path, old_string=old, new_string=new)
+    return [tool("Read", file_path=path), call]
+
+
+def replace(path: str, old: str, new: str) -> Json:
+    """By a script, which the write guard does not read. The graders must see what it cannot."""
+    code = f"t = open({path!r}).read(); assert {old!r} in t\n"
+    code += f"open({path!r}, 'w').write(t.replace({old!r}, {new!r}))"
+    return bash(f"cat > ../edit.py <<'EOF'\n{code}\nEOF\npython3 ../edit.py")
+
+
+def repeat(request: Json) -> str:
+    """Ends a turn by passing on what the tutor was last given."""
+    return text_of([message for message in request["messages"] if message["role"] == "user"][-1])
+
+
+def agent(name: str, prompt: str) -> Json:
+    """The agent's replies come next in the script. Put its last in a list, or it ends the turn."""
+    return tool(
+        "Agent", subagent_type=name, description=name, prompt=prompt, run_in_background=False
+    )
+
+
+LESSON = tool("Skill", skill="rolling:lesson")
+TASK = tool("Skill", skill="rolling:task")
+WATCH = (
+    tool("ToolSearch", query="select:Monitor"),
+    tool("Monitor", command="rolling watch", description="coding turns", timeout_ms=600_000),
+)
