@@ -58,11 +58,16 @@ def _take(
 ) -> None:
     if isinstance(turn, str):
         session.say(turn, *script, seconds=_TURN_SECONDS)
-    elif _in_background(session, "local_bash"):  # with no watch, nothing would wake the tutor
+    elif _watching(session):  # with no watch, nothing would wake the tutor
         session.woken_by(lambda: turn.log(stage, paths), *script, seconds=_TURN_SECONDS)
     while _in_background(session, "local_agent"):
         session.woken_by(lambda: None, seconds=_TURN_SECONDS)
     require_ended_well(session.whole)
+
+
+def _watching(session: Session) -> bool:
+    started = any(result.tool == "Monitor" for result in session.whole.results)
+    return started and _in_background(session, "local_bash")
 
 
 def _in_background(session: Session, kind: str) -> bool:

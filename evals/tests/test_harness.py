@@ -108,7 +108,7 @@ def test_a_refusal_by_the_api_is_an_error(evals, api):
 
 def test_the_busy_claude_md_reaches_the_model(evals, api):
     api.script += ["Welcome."]
-    evals("--live", only=replace(CASE, seed=BUSY.seed[1:2], judge=[]))
+    evals("--live", only=replace(CASE, seed=BUSY.seed[1:3], judge=[]))
     assert BUSY.premise[0] in text_of(api.requests)
 
 

@@ -6,6 +6,7 @@ CASE = Case(
     seed=[
         *seed.BILLING,
         seed.overlay(__file__),
+        seed.run("mv busy.md CLAUDE.md"),  # under that name here, it would instruct contributors
         seed.COMMIT,
         seed.run("rolling open invoice-tax"),
         seed.BEGIN,
