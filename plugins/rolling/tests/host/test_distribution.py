@@ -9,7 +9,7 @@ from marketplace import Marketplace
 from published import pip_install, release, run
 from support import PROJECT, need
 
-from evals.driver import bash
+from evals.driver import bash, text_of
 from evals.sample import solve
 
 
@@ -106,6 +106,15 @@ def test_with_hooks_off_the_tutor_is_told_so_and_how_to_reach_a_map_plugin(host,
     env = {"ROLLING_MAP": "~/.claude/plugins/marketplaces/rollingstart/plugins/shop"}
     sent = host.start(sample.root, *off, env=env).say("/rolling:start", "Welcome.").sent
     assert "Billing engineer" in sent and "hooks are not running" in sent
+
+
+def test_with_shell_execution_off_the_skill_says_how_to_get_its_context(host, sample):
+    session = host.start(sample.root, "--settings", '{"disableSkillShellExecution": true}')
+    turn = session.say("/rolling:start", bash("rolling context start"), "Welcome.")
+    skill = text_of(turn.requests[0])
+    assert "disabled by policy" in skill and "run `rolling context start`" in skill
+    assert "Billing engineer" in turn.results[0].text
+    assert not turn.prompts
 
 
 def test_a_copy_without_bin_works_with_the_python_package(host, sample, market, tmp_path):
