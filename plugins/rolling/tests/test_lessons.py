@@ -24,6 +24,8 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     sample.rolling("open", "invoice-tax", "--reason", "They asked for it.")
     walkthrough = sample.rolling("context", "lesson")
     assert "Señor dev" in walkthrough
+    assert 'the lesson "' in walkthrough
+    assert "[[" not in walkthrough
     assert "shop/billing/tax.py near `def line_tax`" in walkthrough
     branch = sample.data("begin", cwd="shop/billing")["branch"]
     told = sample.rolling("context", "lesson")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from rolling.errors import Refusal
 from rolling.exercises import branch
@@ -91,7 +93,7 @@ def next_(desk: Desk, _: Bench) -> list[str]:
 
 def lesson(desk: Desk, _: Bench) -> list[str]:
     opened = desk.require_lesson()
-    this, map_, exercise = desk.lesson(opened.slug), desk.map, opened.exercise
+    this, map_, exercise = taught(desk, opened.slug), desk.map, opened.exercise
     commands = [f"- `{shell}`" for shell in map_.commands.values()] + [
         f"- `{shell}`" + " (destroys data)" * (key in map_.destructive)
         for key, shell in map_.operations.items()
@@ -103,7 +105,7 @@ def lesson(desk: Desk, _: Bench) -> list[str]:
         aside = f"The task's scope: {listing(exercise.proof.scope)}."
     texts = {
         "The learner": progress.about(desk.profile),
-        "The author's account": _links(desk, this.account),
+        "The author's account": this.account,
         "Rubric": this.rubric,
         "For the tutor alone": joined(aside, this.for_tutor),
         "The map's commands": "\n".join(commands),
@@ -134,7 +136,7 @@ def _in_exercise(desk: Desk, exercise: Exercise) -> list[str]:
 
 def task(desk: Desk, _: Bench) -> list[str]:
     opened = desk.require_lesson()
-    this = desk.lesson(opened.slug)
+    this = taught(desk, opened.slug)
     tasks = [
         f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' * closed}): "
         + " ".join(each.brief.split())[:200]
@@ -182,6 +184,19 @@ def escalate(desk: Desk, _: Bench) -> list[str]:
     return [f"Lesson: {top.title} ({top.progress}).", section("So far", _record(desk, top, 3000))]
 
 
+def taught(desk: Desk, slug: str) -> Lesson:
+    """A lesson with each `[[link]]` in its prose spelt out."""
+
+    def titled(link: re.Match[str]) -> str:
+        linked = desk.map.lessons.get(link[1].strip().lower())
+        return f'the lesson "{linked.title}"' if linked else link[0]
+
+    this = replace(desk.lesson(slug))
+    for part in ("account", "rubric", "talk_through", "for_tutor"):
+        setattr(this, part, re.sub(r"\[\[([^\[\]]+)\]\]", titled, getattr(this, part)))
+    return this
+
+
 def _offer(desk: Desk, this: Lesson) -> str:
     if none := _no_exercise(desk, this):
         return f"Give the walkthrough, and offer no exercise. {none}"
@@ -202,12 +217,6 @@ def _obstacle(desk: Desk) -> str:
     except Refusal as refusal:
         return f"Tell the learner what stands in the way of an exercise: {refusal}"
     return ""
-
-
-def _links(desk: Desk, text: str) -> str:
-    for slug, linked in desk.map.lessons.items():
-        text = text.replace(f"[[{slug}]]", f'the lesson "{linked.title}"')
-    return text
 
 
 def _learner(desk: Desk) -> str:

@@ -10,13 +10,13 @@ from rolling.learner import evidence
 from rolling.maps.model import Lesson
 from rolling.text import clip, fitted, joined, listing, section, tail
 from rolling.tutoring import feedback, hindsight, progress, turns
-from rolling.tutoring.context import ROOM
+from rolling.tutoring.context import ROOM, taught
 from rolling.tutoring.desk import Desk
 
 
 def done(desk: Desk, bench: Bench) -> list[str]:
     opened = desk.require_lesson()
-    this, exercise = desk.lesson(opened.slug), opened.exercise
+    this, exercise = taught(desk, opened.slug), opened.exercise
     if exercise and exercise.drafting:
         raise Refusal("The exercise is still being drafted.", "/rolling:cancel discards the draft.")
     if not exercise and not this.check:
@@ -60,6 +60,7 @@ def _for_feedback(desk: Desk, this: Lesson, exercise: Exercise, room: int) -> li
         "Rubric": this.rubric,
         "Talk through": this.talk_through,
         "The brief that they had": exercise.brief,
+        "Names that they were told to use": listing(exercise.proof.names, 30),
         "For the tutor alone": this.for_tutor,
         "Code to follow and to avoid": map_.corpus,
         "Mistakes agents make here": map_.mistakes * direct,
