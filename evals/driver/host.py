@@ -100,8 +100,8 @@ class Host:
         return terminal
 
     def cli(self, *args: str | Path, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
-        """A subcommand that needs no model, such as `plugin validate`."""
-        return self.run(self._claude, *args, cwd=cwd)
+        """A subcommand such as `plugin install`. With no server to talk to, it idles for 17 s."""
+        return self.run(self._claude, *args, cwd=cwd, env=self._model(None)[1])
 
     def run(
         self, *argv: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None

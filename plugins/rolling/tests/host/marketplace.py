@@ -7,8 +7,6 @@ from http.server import BaseHTTPRequestHandler
 
 from published import publish
 
-from evals.driver import Model
-
 LISTING = ".claude-plugin/marketplace.json"
 
 
@@ -17,8 +15,6 @@ class Marketplace:
 
     def __init__(self, host, sample, folder):
         self.host, host.plugins = host, []
-        # With no server to talk to, each `plugin` subcommand first waits for about 17 seconds.
-        host.env["ANTHROPIC_BASE_URL"] = Model(host.network).url
         self.project = publish(folder, "1.0.0")
         sample.git("remote", "add", "origin", "git@github.com:acme/shop.git")
         sample.run("rolling-map", "package", folder / "plugins/shop", "--name", "shop")
