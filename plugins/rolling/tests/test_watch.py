@@ -105,6 +105,20 @@ def test_an_event_holds_the_facts_of_its_turn(task):
     assert '"Still at work"' in interrupted and interrupted.endswith("agent: no reply")
 
 
+def test_a_file_outside_the_scope_is_named_until_it_is_put_back(task):
+    def lingering():
+        task.turn("Go on")
+        return re.findall(r"still changed outside the scope: (.*?) \|", task.news()[-1])
+
+    task.clone.write({"README.md": "Stray", "new/nöte.py": ""})
+    task.turn("Tidy", edit("README.md"), edit("new/nöte.py"))
+    assert "still changed" not in task.news()[0]
+    assert lingering() == ['"README.md", "new/nöte.py"']
+    task.clone.git("restore", "README.md")
+    task.clone.commit("The agent commits")
+    assert lingering() == ['"new/nöte.py"']
+
+
 def test_an_event_is_one_line_that_the_host_will_not_cut(task):
     for noise in ('"\n\u2028Turn 9, x | ', "\N{BUG}", "\x01", "\ud800"):
         paths = [edit(f"shop/{d}/{noise * 50}{n}.py") for n in range(99) for d in ("billing", "x")]
@@ -156,8 +170,10 @@ def test_a_watch_whose_tutor_has_died_takes_no_more_turns(task):
         orphan = task.watch(env={"CLAUDE_PID": str(tutor.pid)})
         orphan.stdout.readline()
     task.turn("b")
-    assert rest(orphan) == [watch.OVER]
-    assert asked(task.news()) == ["b"]
+    assert rest(orphan) == []
+    # A tutor that could never be seen, as from a sandbox, is not taken for dead.
+    sandboxed = task.watch(env={"CLAUDE_PID": str(tutor.pid)})
+    assert asked([sandboxed.stdout.readline()]) == ["b"]
 
 
 @pytest.mark.parametrize("verb", ["close", "cancel", "pause"])
@@ -167,7 +183,7 @@ def test_the_watch_ends_with_the_task(task, verb):
     running.stdout.readline()
     task.clone.rolling(verb)
     assert rest(running) == [watch.OVER]
-    assert "/rolling:next" in task.clone.rolling("watch", code=1)
+    assert "The watch is over" in task.clone.rolling("watch", code=1)
     if verb == "pause":
         task.clone.rolling("resume")
         task.turn("b")
@@ -179,7 +195,7 @@ def test_a_deleted_log_a_torn_line_and_a_clock_set_back(task):
     running = task.watch()
     running.stdout.readline()
     shutil.rmtree(task.logs)
-    assert "No coding session was logged" in task.clone.rolling("context", "done")
+    assert "0 turn(s) were logged" in task.clone.rolling("turns")
     task.turn("b")
     assert asked([running.stdout.readline()]) == ["b"]
     with (task.logs / "one.log").open("ab") as log:
@@ -212,10 +228,13 @@ def test_thousands_of_turns_fit_the_inline_limit_and_can_all_be_read(task):
     assert "3000 turn(s) were logged" in task.clone.rolling("turns", 3001)
 
 
-def test_the_ledger_holds_the_tutors_own_catches_in_this_task_alone(task):
+def test_the_ledger_holds_the_tutors_own_catches_in_this_task_alone(sample):
     def catches():
-        return task.clone.rolling("context", "done").split("## Your own catches")[1]
+        done = sample.rolling("context", "done")
+        assert "No coding session was logged" in done
+        return done.split("## Your own catches")[1].split("\n## ")[0]
 
+    task = Task(sample, "briefing-an-agent")
     task.clone.rolling("note", "The learner saw the missing test")
     task.clone.rolling("note", "--catch", "Pointed out the edit to the slip")
     assert "edit to the slip" in catches() and "missing test" not in catches()
@@ -244,7 +263,7 @@ def test_a_review_shows_the_change_first_and_what_followed_only_at_the_end(
     patches = [sample.git("show", "--format=", "-U0", each, "--", "shop") for each in (change, "@")]
     assert patches[0] and patches[0] == patches[1]
     lesson = sample.rolling("context", "lesson")
-    assert "Rung: review" in lesson and later[:7] not in lesson and "What followed" not in lesson
+    assert "git show HEAD" in lesson and later[:7] not in lesson and "What followed" not in lesson
     done = sample.rolling("context", "done").split("## What followed in history")[1]
     assert f"{later[:10]} {verb}" in done and "```diff" in done
     assert sample.git("log", "-1", "--format=%s", later) in done

@@ -123,7 +123,7 @@ def test_a_whole_direct_lesson_with_a_tutor_that_is_killed_on_the_way(host, samp
 
     done = second.say("/rolling:done", "Well directed. Close it?").sent.rpartition("## The change")
     assert "The checks pass." in done[2]
-    assert "It touched tax.py" in done[2].partition("## Your own catches")[2]
+    assert "It touched tax.py" in done[2].partition("## Your own catches")[2].partition("\n## ")[0]
     asked = re.findall('learner: "(.*?)"', done[2])
     assert asked == ["Why is ink refunded?", "Cap it at the order", "Undo that and test"]
     second.say("Show me", bash("rolling reveal"), bash("rolling reveal test"), "There.")

@@ -16,7 +16,6 @@ from rolling.exercises.model import Exercise
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 from rolling.text import listing
-from rolling.tutoring.desk import Desk
 
 Event = tuple[str, dict[str, Any]]  # a session, and a line of its log
 
@@ -31,6 +30,7 @@ class Turn:
     edits: list[str] = field(default_factory=list)
     commands: list[tuple[str, bool]] = field(default_factory=list)
     outside: list[str] = field(default_factory=list)
+    lingering: list[str] = field(default_factory=list)  # earlier turns' `outside`, not put back
     unchecked: int = 0  # files edited since the checks last ran, in any session
     last_check: bool | None = None
     number: int = 0
@@ -41,7 +41,11 @@ class Turn:
         parts = [f"Turn {self.number}, session {self.session[:8]}"]
         parts.append(f"learner: {_said(self.prompt, room) if self.prompt else 'no prompt'}")
         inside = [path for path in self.edits if path not in self.outside]
-        for label, paths in (("edited", inside), ("edited outside the scope", self.outside)):
+        for label, paths in (
+            ("edited", inside),
+            ("edited outside the scope", self.outside),
+            ("still changed outside the scope", self.lingering),
+        ):
             if paths:
                 parts.append(f"{label}: {listing((_said(path, room) for path in paths), most)}")
         if self.commands:
@@ -63,16 +67,12 @@ class Turn:
         return line
 
 
-def logged(desk: Desk, exercise: Exercise) -> list[Turn]:
-    logs = [list(_events(log, exercise.id)) for log in sorted(desk.state.sessions.glob("*.log"))]
+def read(folder: Path, exercise: Exercise) -> list[Turn]:
+    logs = [list(_events(log, exercise.id)) for log in sorted(folder.glob("*.log"))]
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
     edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
-    return _turns(events, exercise.proof.scope, _ignored(desk.repo, edited))
-
-
-def read(folder: Path, exercise: Exercise) -> list[Turn]:
-    return logged(Desk(Repo.find()), exercise)
+    return _turns(events, exercise.proof.scope, _ignored(edited))
 
 
 def _turns(events: list[Event], scope: list[str], ignored: set[str]) -> list[Turn]:
@@ -145,11 +145,13 @@ def _said(text: str, room: int) -> str:
     return json.dumps(words[:room] + "..." * (len(words) > room), ensure_ascii=False)
 
 
-def _ignored(repo: Repo, paths: set[str]) -> set[str]:
+def _ignored(paths: set[str]) -> set[str]:
+    if not paths:
+        return set()
     names = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
     try:
         env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
-        found = repo.git("check-ignore", "-z", "--stdin", stdin=names, env=env) if names else ""
+        found = Repo.find().git("check-ignore", "-z", "--stdin", stdin=names, env=env)
     except (Refusal, UnicodeError):  # git also fails to say "none of them"
         return set()
     return {name[2:] for name in found.split("\0")}

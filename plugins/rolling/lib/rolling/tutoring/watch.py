@@ -17,6 +17,7 @@ from contextlib import suppress
 from rolling.errors import Refusal
 from rolling.exercises.model import Exercise
 from rolling.learner import files
+from rolling.repo.git import Repo
 from rolling.tutoring import turns
 from rolling.tutoring.desk import Desk
 
@@ -33,9 +34,12 @@ REPLACED = "The watch is over: a newer one has taken its place. Do not start it 
 
 
 def watched(desk: Desk) -> Exercise:
-    _, exercise = desk.require_exercise()
-    if exercise.mode != "direct":
-        raise Refusal("Only a direct task has coding sessions.", "There is nothing to watch.")
+    exercise = desk.current.exercise if desk.current else None
+    if not exercise or exercise.mode != "direct":
+        raise Refusal(
+            "Only a direct task has coding sessions, and none is under way. The watch is over.",
+            "/rolling:next opens or resumes a lesson.",
+        )
     return exercise
 
 
@@ -45,7 +49,10 @@ def events(desk: Desk, exercise: Exercise, seconds: float) -> Iterator[str]:
     files.write(desk.state.worktree / "watcher", token)
     deadline = time.monotonic() + seconds
     hosted = bool(seconds and os.environ.get("CLAUDE_PID"))
+    visible = _host_lives()  # from inside its sandbox, the host's process cannot be seen
     while not (ending := _ending(desk, exercise, token)):
+        if visible and not _host_lives():
+            return  # a watch outlives a tutor that was killed, and would deliver turns to no one
         delivered = 0
         if (stamps := _stamps(desk)) != seen:
             delivered = yield from _deliver(desk, exercise, _BATCH if hosted else None)
@@ -65,28 +72,48 @@ def _deliver(desk: Desk, exercise: Exercise, most: int | None) -> Generator[str,
     with record.open(errors="replace") as marks:
         fcntl.flock(marks, fcntl.LOCK_EX)  # the watch that this one replaces may be in here still
         known = set(marks.read().splitlines())
-        ended = (turn for turn in turns.logged(desk, exercise) if turn.ended)
+        story = turns.read(desk.state.sessions, exercise)
         # Not by number: turns are counted afresh when a log is deleted.
-        marked = ((f"{exercise.id} {turn.session} {turn.began}", turn) for turn in ended)
-        fresh = [(mark, turn) for mark, turn in marked if mark not in known][:most]
+        marked = ((f"{exercise.id} {turn.session} {turn.began}", turn) for turn in story)
+        fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]
+        strays = _strays(desk.repo, exercise, story) if fresh else {}
         for mark, turn in fresh:
+            earlier = (path for path, number in strays.items() if number < turn.number)
+            turn.lingering = [path for path in earlier if path not in turn.outside]
             yield turn.within(_LINE)
             files.append(record, mark + "\n")
     return len(fresh)
 
 
+def _strays(repo: Repo, exercise: Exercise, story: list[turns.Turn]) -> dict[str, int]:
+    """Files edited outside the scope that are changed still, each with the first turn to do it."""
+    first = {path: turn.number for turn in reversed(story) for path in turn.outside}
+    if not first:
+        return {}
+    # Neither command takes the index's lock, which the coding agent may want at any moment.
+    changed = {
+        row[3:] for row in repo.fields("status", "--porcelain", "-z", "-uall", "--no-renames")
+    }
+    changed.update(repo.fields("diff-tree", "-r", "-z", "--name-only", exercise.base, "HEAD"))
+    return {path: number for path, number in first.items() if path in changed}
+
+
 def _ending(desk: Desk, exercise: Exercise, token: str) -> str | None:
     try:
-        # A watch outlives a tutor that was killed, and would deliver turns to no one.
-        if host := os.environ.get("CLAUDE_PID"):
-            with suppress(PermissionError):
-                os.kill(int(host), 0)
         sheet = json.loads((desk.state.worktree / "sheet.json").read_text())
         if sheet["paused"] or not sheet["task"] or sheet["task"]["id"] != exercise.id:
             return OVER
         return None if (desk.state.worktree / "watcher").read_text() == token else REPLACED
     except (OSError, ValueError):
         return OVER
+
+
+def _host_lives() -> bool:
+    try:
+        os.kill(int(os.environ.get("CLAUDE_PID", "")), 0)
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def _stamps(desk: Desk) -> list[tuple[str, int, int]]:
