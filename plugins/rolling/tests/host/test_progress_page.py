@@ -110,10 +110,16 @@ def test_no_destination_then_detours_then_everything_done(browser, sample):
     with visit(browser, page_of(sample)) as tab:
         assert tab.inner_text(".now h2") == "Journals"
         assert tab.inner_text("#lesson-detour-locks small") == "Paused · Detour"
+        assert tab.inner_text("#lesson-stock small") == "Paused · Off your route"
         assert_graph(tab, sample, ["stock", "detour-locks"], ["detour-locks", "detour-journals"])
         assert lowest_contrast(tab) >= 4.5
 
-    for verb in (["close"], ["cancel"], ["close"], ["skip", "invoices"]):
+    sample.rolling("pause")
+    text = sample.rolling("status")
+    assert "Paused: detour-journals. /rolling:next resumes it.\nAfter that: invoices." in text
+    assert "Reserving stock (paused, outside the destination)" in text
+
+    for verb in (["resume"], ["close"], ["cancel"], ["close"], ["skip", "invoices"]):
         sample.rolling(*verb)
     with visit(browser, page_of(sample)) as tab:
         assert "reached your destination" in tab.inner_text(".now")

@@ -64,9 +64,9 @@ class _Page:
         ahead = [slug for slug in progress.route if self.lessons[slug].state in ("next", "ready")]
         self.ranks = {slug: rank for rank, slug in enumerate(ahead, 1)}
         # Within a column, the order in which they were or will be taken.
-        order = list(_STATES)
+        order, place = list(_STATES), {slug: n for n, slug in enumerate(progress.stack + ahead)}
         self.ordered = sorted(
-            progress.lessons, key=lambda x: (order.index(x.state), self.ranks.get(x.slug, 0))
+            progress.lessons, key=lambda x: (order.index(x.state), place.get(x.slug, 0))
         )
         self.queue = [x for x in self.ordered if x.state in ("open", "paused", "next", "ready")]
 
@@ -146,6 +146,7 @@ class _Page:
         state = lesson.state
         state = "unrouted" if state == "outside" and not self.profile.destination else state
         tags = [_STATES.get(state, "Not started")]
+        tags += [_STATES["outside"]] * (lesson.extra and state != "outside")
         tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == "direct")
         facts = {
             "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),

@@ -30,6 +30,7 @@ class Standing:
     reason: str = ""  # why it is on the route now
     detour: bool = False
     detour_of: str | None = None  # the lesson that it left, until the detour ends
+    extra: bool = False  # a lesson of the map that the destination does not hold
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Progress:
     done: int  # of the destination's lessons
     total: int
     doing: str  # how far the open lesson has got
+    stack: list[str]  # open and paused lessons, the one that /rolling:next resumes first
 
     def text(self) -> str:
         if not self.profile.destination:
@@ -56,7 +58,10 @@ class Progress:
             lines += [self._row(lesson) for lesson in rows]
             blocks += ["\n".join(lines)] if rows else []
         now = [f"Open: {x.slug} ({self.doing})." for x in self.lessons if x.state == "open"]
-        now += [f"Next: {x.slug}. {x.reason}" for x in self.lessons if x.state == "next"]
+        if self.stack and not now:
+            now.append(f"Paused: {self.stack[0]}. /rolling:next resumes it.")
+        label = "After that" if self.stack else "Next"
+        now += [f"{label}: {x.slug}. {x.reason}" for x in self.lessons if x.state == "next"]
         if self.profile.gaps:
             now.append(f"Gaps noted: {listing(self.profile.gaps)}.")
         return joined(head, *blocks, "\n".join(now))
@@ -64,6 +69,7 @@ class Progress:
     def _row(self, lesson: Standing) -> str:
         notes = [lesson.state] if lesson.state in ("open", "paused", "next") else []
         notes += ["detour"] * lesson.detour + ["direct"] * (lesson.mode == "direct")
+        notes += ["outside the destination"] * lesson.extra
         if lesson.state == "waiting":
             unmet = (slug for slug in lesson.requires if slug not in self.profile.satisfied)
             notes.append(f"after {listing(unmet)}")
@@ -92,17 +98,16 @@ def progress(desk: Desk) -> Progress:
             reasons.get(x.slug, ""),
             x.slug not in map_.lessons,
             left.get(x.slug),
+            bool(profile.destination) and x.slug in map_.lessons and x.slug not in wanted,
         )
         for x in {**desk.detours, **map_.lessons}.values()
     ]
     tiers = _tiers(map_)
     lessons.sort(key=lambda x: (x.detour, depth_of(x), tiers.get(x.slug, 0), x.slug))
-    done, doing = (
-        len(wanted & set(profile.satisfied)),
-        desk.current.progress if desk.current else "",
-    )
+    done, stack = len(wanted & set(profile.satisfied)), list(reversed(stacked))
+    doing = desk.current.progress if desk.current else ""
     return Progress(
-        map_.name, map_.regions, profile, lessons, list(reasons), done, len(wanted), doing
+        map_.name, map_.regions, profile, lessons, list(reasons), done, len(wanted), doing, stack
     )
 
 
