@@ -74,6 +74,10 @@ def test_routes_climb_the_direct_rungs_across_regions(built_sample):
     learner = profile.Profile(destination={"billing": "deep", "orders": "deep"}, satisfied=written)
     rungs = [shop.tasks_of(step.slug)[0].rung for step in route.route(shop, learner)]
     assert rungs == ["articulate", "steer", "review", "architect"]
+    # The higher rungs also wait behind a lesson that the lowest one builds on.
+    shop.lessons["briefing-an-agent"].requires = ["carts"]
+    learner.satisfied.remove("carts")
+    assert route.route(shop, learner)[0].slug == "carts"
 
 
 def test_a_gap_outlives_its_own_lesson_and_is_filled_by_another():

@@ -41,7 +41,7 @@ def route(map_: Map, profile: Profile) -> list[Step]:
     reachable = [lesson for lesson in ahead.values() if not ahead.keys() & set(lesson.requires)]
     openers = next((c.openers for c in map_.courses if c.name == profile.course), [])
     regions = list(profile.destination)
-    rungs = _direct_rungs(map_, reachable)
+    rungs = _direct_rungs(map_, list(ahead.values()))
     lowest = min(rungs.values(), default=0)
 
     def rank(lesson: Lesson) -> tuple[object, ...]:
@@ -104,7 +104,7 @@ def _reason(lesson: Lesson, profile: Profile, openers: list[str]) -> str:
     elif gaps := _gaps(lesson, profile):
         reason = f"It covers {listing(gaps)}, which came up as a gap."
     else:
-        reason = f"It is on your way through {lesson.region}, at {lesson.depth} depth."
+        reason = f"It is on your way through {lesson.region} ({lesson.depth})."
     if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
         reason += f" It builds on {listing(outside)}, which is outside your destination."
     return reason
