@@ -22,8 +22,12 @@ HEADS = "refs/heads/"
 _OURS = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?")
 
 
+def is_ours(ref: str) -> bool:
+    return bool(_OURS.fullmatch(ref))
+
+
 def require_home(repo: Repo) -> None:
-    if _OURS.fullmatch(ref := repo.branch() or ""):
+    if is_ours(ref := repo.branch() or ""):
         raise Refusal(
             f"You are on {ref.removeprefix(HEADS)}, which is another exercise's branch.",
             "Go back to your own branch with `git switch`, then try again.",
@@ -41,6 +45,13 @@ def require_free(repo: Repo, exercise: Exercise) -> None:
 
 def is_on(repo: Repo, exercise: Exercise) -> bool:
     return repo.branch() == HEADS + exercise.branch
+
+
+def has_strayed(repo: Repo, exercise: Exercise) -> bool:
+    """Whether HEAD is on an offshoot of the exercise or on no branch, which would be no home."""
+    if repo.position() == (exercise.home_ref or exercise.home_commit):
+        return False
+    return not repo.branch() or repo.is_ancestor(exercise.base, "HEAD")
 
 
 def work(repo: Repo, exercise: Exercise) -> worktree.Snapshot:
@@ -85,22 +96,32 @@ def start_commit(repo: Repo, exercise: Exercise, title: str) -> str:
     return trees.commit(repo, proof.tree, parent, its_own + "\n", ours=True)
 
 
-def enter(journal: Journal, exercise: Exercise, commit: str, state: State) -> list[str]:
+def enter(
+    journal: Journal, exercise: Exercise, commit: str, state: State, *, from_home: bool = True
+) -> list[str]:
     """From a clean tree onto the exercise's branch, noting where home is now."""
     repo = journal.repo
     with journal.frozen():
-        status = worktree.bystanders(repo)
-        exercise.home_ref, exercise.home_commit = repo.branch(), repo.head()
-        changed = trees.changes(repo, exercise.home_commit, commit)
+        status, head = worktree.bystanders(repo), repo.head()
+        if from_home:
+            exercise.home_ref, exercise.home_commit = repo.branch(), head
+        changed = trees.changes(repo, head, commit)
         exercise.protected = status.untracked + status.ignored
         other_rules = any(path.endswith(".gitignore") for path in changed)
-        exercise.shield = exercise.protected if other_rules else status.untracked
+        exposed = {*status.untracked, *exercise.shield}  # a shield still up makes them look ignored
+        exercise.shield = [path for path in exercise.protected if other_rules or path in exposed]
         refs = {HEADS + exercise.branch: commit, _pin(exercise): exercise.home_commit}
         to = Switch(commit, HEADS + exercise.branch, state(), refs, shield=exercise.shield)
-        journal.switch(exercise.home_commit, status, to)
+        journal.switch(head, status, to)
+    notes = []
     if differ := _environment_files(changed):
-        return [f"These differ from today's, so what is installed may not match: {differ}."]
-    return []
+        notes.append(f"These differ from today's, so what is installed may not match: {differ}.")
+    if (overview := changed.get(worktree.MAP + "map.md")) and not overview.new:
+        notes.append(
+            "This exercise began before the map was committed, so its branch has none. `verify` "
+            "and `close` work. For the tutor's help, `rolling cancel` and begin again."
+        )
+    return notes
 
 
 def leave(journal: Journal, exercise: Exercise, subject: str, state: State) -> list[str]:
@@ -154,8 +175,23 @@ def _depart(
         else:
             to.set_refs[ref] = _commit_work(repo, exercise, now, subject, notes)
         to.shield_now = exercise.shield
-        journal.switch(now.tree, now.status, to)
+        journal.switch(_with_actual_map(repo, exercise, now), now.status, to)
     return now.tree, notes + left_behind(now.status)
+
+
+def _with_actual_map(repo: Repo, exercise: Exercise, now: worktree.Snapshot) -> str:
+    """A snapshot has the start's map, but a reset, merge or rebase puts another in the tree.
+
+    That one is history's, and is swapped like any file. The person's own edits to it stay.
+    """
+    other = [p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(worktree.MAP)]
+    home = repo.commit_of(exercise.home_ref) if other and exercise.home_ref else None
+    fork = repo.ask("merge-base", "HEAD", home or exercise.home_commit) if other else None
+    if not fork:
+        return now.tree
+    own = {*trees.changes(repo, fork, "HEAD"), *now.status.uncommitted, *now.status.untracked}
+    actual = trees.entries(repo, "HEAD", [worktree.MAP])
+    return trees.edited(repo, now.tree, {p: actual.get(p) for p in other if p not in own})
 
 
 def _commit_work(
@@ -175,6 +211,8 @@ def _commit_work(
         notes.append(f"Nothing was changed on {exercise.branch}.")
     else:
         notes.append(f"Your work is kept on the branch {exercise.branch}.")
+    if new := [path for path in now.status.untracked if path in now.changes]:
+        notes.append(f"New files went with it: {listing(new)}.")
     if not named and tip != repo.head():
         notes.append("Git has no name and email for you, so the commit is by Rolling Start.")
     return tip

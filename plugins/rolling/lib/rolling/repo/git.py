@@ -60,7 +60,13 @@ class Repo:
 
     @classmethod
     def find(cls, start: Path | None = None) -> Repo:
-        here = start or Path.cwd()
+        try:
+            here = start or Path.cwd()
+        except FileNotFoundError:
+            raise Refusal(
+                "The folder that you are in no longer exists.",
+                "Change to the top of the clone, and try again there.",
+            ) from None
         try:
             found = cls(here, here, here).git(
                 "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"
@@ -128,6 +134,10 @@ class Repo:
     def branch(self) -> str | None:
         """The full name of the current branch, or None on a detached HEAD."""
         return self.ask("symbolic-ref", "-q", "HEAD")
+
+    def position(self) -> str:
+        """Where HEAD is: the full name of a branch, or else a commit."""
+        return self.branch() or self.head()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None

@@ -17,8 +17,9 @@ from typing import Any
 
 from rolling.errors import Refusal
 from rolling.repo import excludes, locks, trees, worktree
+from rolling.repo.disk import save
 from rolling.repo.git import Repo
-from rolling.repo.swap import Swap, save
+from rolling.repo.swap import Swap
 from rolling.text import listing
 
 
@@ -87,15 +88,28 @@ class Journal:
                 f"The uncommitted edits to {listing(clash)} would be overwritten.",
                 "Commit or stash them yourself, then try again.",
             )
-        swap = self._next()
+        try:
+            self._attempt(changes, map_edits, to)
+        except BaseException:
+            if repo.position() == (to.ref or to.commit):
+                where = to.ref.removeprefix("refs/heads/") if to.ref else to.commit[:12]
+                self.notices.append(
+                    f"You are on {where} all the same. `rolling status` shows more."
+                )
+            raise
+
+    def _attempt(self, changes: Mapping[str, trees.Change], spared: list[str], to: Switch) -> None:
+        repo, swap = self.repo, self._next()
         try:
             were = {ref: repo.ask("rev-parse", "-q", "--verify", ref) for ref in to.set_refs}
-            save(swap.folder / "switch.json", [asdict(to), self._position(), were])
+            save(swap.folder / "switch.json", [asdict(to), repo.position(), were])
             excludes.shield(repo, to.shield + to.shield_now)
             swap.apply(changes, over=False, in_history=False)
-            self._prepare_index(swap.folder, to.commit, map_edits)
+            self._prepare_index(swap.folder, to.commit, spared)
             for ref, value in to.set_refs.items():
                 self._set_ref(ref, value, were[ref])
+            # Until now the work was on no branch, so a HEAD moved by hand must decide nothing.
+            (swap.folder / "ready").touch()
             if to.ref:
                 self._move_head("symbolic-ref", "HEAD", to.ref)
             else:
@@ -116,12 +130,12 @@ class Journal:
     def _decide(self, swap: Swap) -> None:
         repo, record = self.repo, swap.folder / "switch.json"
         fields, origin, were = json.loads(record.read_text())
-        to, position = Switch(**fields), self._position()
-        if position == (to.ref or to.commit):
+        to, position = Switch(**fields), repo.position()
+        if position == (to.ref or to.commit) and (swap.folder / "ready").exists():
             record.rename(swap.folder / "stands.json")
             return
         # The files come first: they need no free space, and then no commit is their only copy.
-        swap.undo()
+        swap.undo(ours=to.set_refs.values() if position == origin else ())
         locks.release_index(repo)
         excludes.shield(repo, to.shield_now)
         for ref, value in to.set_refs.items():
@@ -156,12 +170,9 @@ class Journal:
         else:
             self.notices.append("Something was staged meanwhile, so check `git status`.")
 
-    def _position(self) -> str:
-        return self.repo.branch() or self.repo.head()
-
     def _move_head(self, verb: str, *args: str) -> None:
         # Git finds the branch for `git switch -` by these words in the reflog.
-        old, new = (name.removeprefix("refs/heads/") for name in (self._position(), args[-1]))
+        old, new = (name.removeprefix("refs/heads/") for name in (self.repo.position(), args[-1]))
         reason = f"checkout: moving from {old} to {new}"
         locks.change_ref(self.repo, "HEAD", verb, "-m", reason, *args)
 

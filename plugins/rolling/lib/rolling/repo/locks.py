@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rolling.errors import Refusal
+from rolling.repo.disk import save
 from rolling.repo.git import Killed, Repo
-from rolling.repo.swap import save
 
 _PATIENCE = 90
 _MARK = "held-by-rolling-start"

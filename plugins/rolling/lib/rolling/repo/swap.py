@@ -2,25 +2,26 @@
 
 New files are written in full beside the journal first, so a failing filter or a full disk stops
 a swap before it touches the tree. From there everything is a rename: what was in the tree moves
-to `old/`, and undoing needs neither git nor free space.
+to `old/`, and undoing needs no free space.
 """
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from itertools import count, zip_longest
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from rolling.errors import Refusal
-from rolling.repo import trees
+from rolling.repo import disk, trees, worktree
 from rolling.repo.git import Repo
 from rolling.repo.trees import Change, Entry
+from rolling.text import listing
 
 KEPT = ".rolling-kept"
 
@@ -43,14 +44,14 @@ class Swap:
             for path, change in changes.items()
         }
         trees.export(self.repo, {path: change.new for path, change in changes.items()}, self.new)
-        placed = {path: _fingerprint(self.new / path) for path, c in changes.items() if c.new}
-        old = {path: change.old for path, change in changes.items()}
-        save(self.plan, {"placed": placed, "old": old, "in_history": in_history})
-        leaving = [path for path, c in changes.items() if (c.old or over) and self._is_file(path)]
-        times = {path: os.lstat(self.repo.root / path).st_mtime for path in leaving}
-        for path in leaving:
-            _move(self.repo.root / path, self.old / path)
-        self._prune(path for path in leaving if path not in placed)
+        placed = {path: disk.fingerprint(self.new / path) for path, c in changes.items() if c.new}
+        old = self._leaving(changes, over)
+        head = {"position": self.repo.position(), "commit": self.repo.head()}
+        disk.save(self.plan, {"placed": placed, "old": old, "in_history": in_history, **head})
+        times = {path: os.lstat(self.repo.root / path).st_mtime for path in old}
+        for path in old:
+            disk.move(self.repo.root / path, self.old / path)
+        self._prune(path for path in old if path not in placed)
         for path in placed:
             if obstacle := self._obstacle(path):
                 raise Refusal(
@@ -59,38 +60,80 @@ class Swap:
                 )
             self._place(self.new, path, times)
 
-    def undo(self, *, originals_win: bool = False) -> None:
-        """Put back what was there. Where a file has been written since, keep both."""
-        times = {}
-        if self.plan.exists():
-            plan = json.loads(self.plan.read_text())
-            for path in plan["old"]:
-                vacated = _is_file(self.old, path)
-                placed = path in plan["placed"] and not os.path.lexists(self.new / path)
-                if (vacated or placed) and self._is_file(path):
-                    file = self.repo.root / path
-                    times[path] = os.lstat(file).st_mtime
-                    if placed and _fingerprint(file) == plan["placed"][path]:
-                        file.unlink()
-                    elif originals_win:
-                        self._keep(file, path, "was written to during the run")
-            self._prune(path for path in plan["placed"] if not _is_file(self.old, path))
+    def undo(self, *, originals_win: bool = False, ours: Collection[str] = ()) -> None:
+        """Put back what was there. Where a file has been written since, keep both.
+
+        `ours` are commits that we may have put under HEAD ourselves.
+        """
+        record = self.plan if self.plan.exists() else self.lifted
+        if not record.exists():
+            return
+        plan, times = json.loads(record.read_text()), {}
+        theirs = self._taken_over(plan, ours)
+        for path in {*plan["old"], *plan["placed"]}:
+            if self._is_file(path + disk.PART):
+                (self.repo.root / (path + disk.PART)).unlink()
+        if record == self.plan:
+            times = self._lift(plan, theirs, originals_win)
             self.plan.rename(self.lifted)
-        if self.lifted.exists():
-            plan = json.loads(self.lifted.read_text())
-            for path in self._set_aside(plan["old"]):
-                if not self._obstacle(path):
-                    self._place(self.old, path, times)
-                elif self._is_file(path) and _same(self.old / path, self.repo.root / path):
-                    (self.old / path).unlink()
-            self._clear(plan["old"] if plan["in_history"] else dict.fromkeys(plan["old"]))
-            self.lifted.unlink()
+        for path in self._set_aside(plan["old"]):
+            if path not in theirs and not self._obstacle(path):
+                self._place(self.old, path, times)
+            elif self._is_file(path) and disk.same(self.old / path, self.repo.root / path):
+                (self.old / path).unlink()
+        if left := self._set_aside(plan["old"]):
+            safe = plan["old"]
+            if not plan["in_history"]:
+                safe = trees.entries(self.repo, plan["commit"], ["."])
+            self._clear({path: safe.get(path) for path in left})
+        self.lifted.unlink()
 
     def finish(self) -> None:
         """Make the swap final. The old entries must be safe in git by now."""
         if self.plan.exists():
             self._clear(json.loads(self.plan.read_text())["old"])
             self.plan.unlink()
+
+    def _leaving(self, changes: Mapping[str, Change], over: bool) -> trees.Files:
+        """The files to set aside. Where case is ignored, a renamed one answers to two names."""
+        known: trees.Files = {p: c.old for p, c in changes.items() if c.old and self._is_file(p)}
+        others = [p for p in changes if over and p not in known and self._is_file(p)]
+        seen = {os.lstat(self.repo.root / path).st_ino for path in known} if others else set()
+        return known | {p: None for p in others if os.lstat(self.repo.root / p).st_ino not in seen}
+
+    def _taken_over(self, plan: Mapping[str, Any], ours: Collection[str]) -> set[str]:
+        """The paths that git has settled since, if the person has switched to somewhere else."""
+        repo, paths = self.repo, {*plan["old"], *plan["placed"]}
+        commit = repo.commit_of("HEAD")
+        if commit in (plan["commit"], *ours):
+            return set()
+        if commit and repo.position() == plan["position"]:
+            if late := sorted(paths & trees.changes(repo, plan["commit"], commit).keys()):
+                self.notices.append(
+                    "Rolling Start had swapped these files, and a commit made since may hold them: "
+                    f"{listing(late)}. Look at `git diff` and `git log -p` before you push."
+                )
+            return set()
+        tracked = paths.intersection(repo.files() if commit else ())
+        gone = {path for path, entry in plan["old"].items() if entry and not self._is_file(path)}
+        return (tracked | gone) - set(worktree.status(repo, "-uno").uncommitted)
+
+    def _lift(
+        self, plan: Mapping[str, Any], theirs: set[str], written_too: bool
+    ) -> dict[str, float]:
+        """Take our files out of the tree, and return the times that they had."""
+        times = {}
+        for path in {**plan["placed"], **plan["old"]}:
+            file, vacated = self.repo.root / path, disk.is_file(self.old, path)
+            placed = path in plan["placed"] and not os.path.lexists(self.new / path)
+            if (vacated or placed) and path not in theirs and self._is_file(path):
+                times[path] = os.lstat(file).st_mtime
+                if path in plan["placed"] and disk.fingerprint(file) == plan["placed"][path]:
+                    file.unlink()
+                elif written_too:
+                    self._keep(file, path, "was written to during the run")
+        self._prune(path for path in plan["placed"] if not disk.is_file(self.old, path))
+        return times
 
     def _clear(self, saved: Mapping[str, list[str] | None]) -> None:
         """Let go of the set-aside files that git can give back, and return the rest to the tree.
@@ -100,37 +143,37 @@ class Swap:
         doubtful: trees.Files = {}
         for path in self._set_aside(saved):
             entry = Entry(*known) if (known := saved[path]) else None
-            if not entry or _blob_id(self.old / path, len(entry.oid)) != entry.oid:
+            if not entry or disk.blob_id(self.old / path, len(entry.oid)) != entry.oid:
                 doubtful[path] = entry
         checkout = self.folder / "checkout"
         shutil.rmtree(checkout, ignore_errors=True)
         with suppress(Refusal, OSError):  # with nothing to compare, every file is kept
             trees.export(self.repo, doubtful, checkout)
         for path in doubtful:
-            if not _same(self.old / path, checkout / path):
+            if not disk.same(self.old / path, checkout / path):
                 self._keep(self.old / path, path, "held text that no commit has")
 
     def _keep(self, file: Path, path: str, why: str) -> None:
         stem = path if self._obstacle(path) in (None, path) else path.replace("/", "-")
         names = (f"{stem}{KEPT}{f'-{n}' if n else ''}" for n in count())
         name = next(name for name in names if not self._obstacle(name))
-        _move(file, self.repo.root / name)
+        disk.move(file, self.repo.root / name)
         self.notices.append(f"{path} {why}. That version is kept as {name}.")
 
     def _place(self, side: Path, path: str, times: Mapping[str, float]) -> None:
         # Python's and others' caches go by size and whole seconds, and make and cargo by order.
         stamp = max(time.time(), int(times.get(path, os.lstat(side / path).st_mtime - 1)) + 1)
         os.utime(side / path, (stamp, stamp), follow_symlinks=False)
-        _move(side / path, self.repo.root / path)
+        disk.move(side / path, self.repo.root / path)
 
     def _set_aside(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if _is_file(self.old, path)]
+        return [path for path in paths if disk.is_file(self.old, path)]
 
     def _is_file(self, path: str) -> bool:
-        return _is_file(self.repo.root, path)
+        return disk.is_file(self.repo.root, path)
 
     def _obstacle(self, path: str) -> str | None:
-        return _obstacle(self.repo.root, path)
+        return disk.obstacle(self.repo.root, path)
 
     def _prune(self, paths: Iterable[str]) -> None:
         """Remove the folders that these paths left empty, short of one that we are standing in."""
@@ -143,62 +186,3 @@ class Swap:
                         break
                     with suppress(FileNotFoundError):
                         folder.rmdir()
-
-
-def save(file: Path, data: object) -> None:
-    """Write a journal record whole, and to the disk, before acting on it."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".draft")
-    with draft.open("w") as stream:
-        json.dump(data, stream)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
-
-
-def _obstacle(root: Path, path: str) -> str | None:
-    """What stands at `path`, or stands in place of one of its folders. Links are not followed."""
-    for end in (i for i, character in enumerate(path) if character == "/"):
-        folder = os.path.join(root, path[:end])
-        if os.path.islink(folder) or os.path.isfile(folder):
-            return path[:end]
-    return path if os.path.lexists(os.path.join(root, path)) else None
-
-
-def _is_file(root: Path, path: str) -> bool:
-    file = os.path.join(root, path)
-    return _obstacle(root, path) == path and (os.path.islink(file) or os.path.isfile(file))
-
-
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(source, target)
-
-
-def _blob_id(file: Path, length: int = 40) -> str:
-    digest = hashlib.sha1() if length == 40 else hashlib.sha256()
-    digest.update(b"blob %d\0" % file.lstat().st_size)
-    if file.is_symlink():
-        digest.update(os.fsencode(os.readlink(file)))
-    else:
-        with file.open("rb") as stream:
-            for block in iter(lambda: stream.read(1 << 20), b""):
-                digest.update(block)
-    return digest.hexdigest()
-
-
-def _fingerprint(file: Path) -> str:
-    return ("link " if file.is_symlink() else "file ") + _blob_id(file)
-
-
-def _same(one: Path, other: Path) -> bool:
-    """Whether two files hold the same text, apart from the line ends that git converts."""
-    if not os.path.lexists(other) or one.is_symlink() or other.is_symlink() or other.is_dir():
-        return other.is_symlink() and _fingerprint(one) == _fingerprint(other)
-    return all(a == b for a, b in zip_longest(_lines(one), _lines(other)))
-
-
-def _lines(file: Path) -> Iterator[bytes]:
-    with file.open("rb") as stream:
-        while line := stream.readline(1 << 20):
-            yield line.replace(b"\r\n", b"\n")

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
 from rolling.errors import Refusal
+from rolling.exercises import branch
 from rolling.exercises.model import Exercise
 from rolling.learner import evidence, files, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.maps import reader, resolver
 from rolling.maps.model import Lesson, Map
+from rolling.repo import excludes
 from rolling.repo.git import Repo
 from rolling.repo.journal import Journal
 from rolling.text import nearest
@@ -31,7 +33,18 @@ class Desk:
     def held(self) -> Iterator[None]:
         with self.journal.held():
             profile.require_readable_format(self.state.profile)
+            with suppress(Refusal):  # a damaged stack is for the commands that need it to report
+                self.fit_shield()
             yield
+
+    def fit_shield(self) -> None:
+        """The shield hides files from `git status`, so it must follow a switch made by hand."""
+        exercise = self.current.exercise if self.current else None
+        on_ours = branch.is_ours(self.repo.branch() or "")
+        if exercise and (on_ours or branch.has_strayed(self.repo, exercise)):
+            excludes.shield(self.repo, exercise.shield)
+        elif not on_ours:
+            excludes.shield(self.repo, [])
 
     @cached_property
     def map(self) -> Map:

@@ -7,7 +7,7 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.maps.model import Lesson
-from rolling.repo import excludes, worktree
+from rolling.repo import worktree
 from rolling.text import listing
 from rolling.tutoring import route
 from rolling.tutoring.desk import Desk
@@ -58,24 +58,30 @@ def resume(desk: Desk, slug: str | None = None) -> list[str]:
     if exercise and not tip:
         raise Refusal(
             f"The exercise's branch, {exercise.branch}, is gone.",
-            f"Let it go with `rolling cancel {opened.slug}`, then open the lesson again.",
+            f"If you renamed it, switch to it and run `git branch -m {exercise.branch}`. If not, "
+            f"let it go with `rolling cancel {opened.slug}`, then open the lesson again.",
         )
+    if exercise:
+        branch.require_free(repo, exercise)
+    # A commit detached while the lesson was paused is the person's own place, not a look around.
+    strayed = (
+        exercise and (repo.branch() or not opened.paused) and branch.has_strayed(repo, exercise)
+    )
     said = pause(desk) if desk.current and desk.current is not opened else []
     desk.stack.remove(opened)
     desk.stack.append(opened)
     opened.paused = False
     if exercise and tip and not branch.is_on(repo, exercise):
         branch.require_home(repo)
-        branch.require_free(repo, exercise)
-        said += branch.enter(desk.journal, exercise, tip, desk.pending)
+        said += branch.enter(desk.journal, exercise, tip, desk.pending, from_home=not strayed)
         said.append(f"You are on {exercise.branch}. The way home: `{branch.way_home(exercise)}`.")
         said += ["A tutor that was watching starts the watch again."] * exercise.steered
         if exercise.operations:
             again = listing(f"`{shell}`" for shell in exercise.operations.values())
             said.append(f"If you have put your environment back since, run {again} again.")
     else:
-        excludes.shield(repo, exercise.shield if exercise else [])
         desk.save()
+        desk.fit_shield()
     desk.record(opened.slug, "resumed")
     return [f"Resumed `{opened.slug}`: {opened.title}.", *said]
 
@@ -120,16 +126,18 @@ def _put_away(desk: Desk, opened: Open, subject: str, closed: dict[str, Any] | N
     if exercise and branch.is_on(repo, exercise):
         about = "" if exercise.mode == "direct" else f" on {opened.title}"
         return branch.leave(desk.journal, exercise, subject + about, lambda: desk.pending(closed))
-    if (
-        exercise and not repo.branch()
-    ):  # a rebase or a bisect of the exercise's branch detaches HEAD
+    if exercise and not repo.branch():  # a rebase or a bisect of its branch detaches HEAD
         worktree.require_settled(repo)
-    if exercise and not (desk.current and desk.current.exercise):
-        excludes.shield(repo, [])
     desk.store(desk.pending(closed))
-    if exercise and repo.commit_of(branch.HEADS + exercise.branch):
-        return [f"The tree was not touched. What was committed is on {exercise.branch}."]
-    return []
+    if not exercise:
+        return []
+    desk.fit_shield()
+    said = ["The tree was not touched."]
+    if repo.commit_of(branch.HEADS + exercise.branch):
+        said.append(f"What was committed is on {exercise.branch}.")
+    if branch.has_strayed(repo, exercise):
+        said.append(f"The way home: `{branch.way_home(exercise)}`.")
+    return [" ".join(said)]
 
 
 def _go_back(desk: Desk, ended: Open) -> list[str]:

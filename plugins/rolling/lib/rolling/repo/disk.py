@@ -1,0 +1,83 @@
+"""Moving and comparing files, without following links."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+PART = ".rolling-part"
+
+
+def save(file: Path, data: object) -> None:
+    """Write a journal record whole, and to the disk, before acting on it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".draft")
+    with draft.open("w") as stream:
+        json.dump(data, stream)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(file)
+
+
+def obstacle(root: Path, path: str) -> str | None:
+    """What stands at `path`, or stands in place of one of its folders. Links are not followed."""
+    for end in (i for i, character in enumerate(path) if character == "/"):
+        folder = os.path.join(root, path[:end])
+        if os.path.islink(folder) or os.path.isfile(folder):
+            return path[:end]
+    return path if os.path.lexists(os.path.join(root, path)) else None
+
+
+def is_file(root: Path, path: str) -> bool:
+    file = os.path.join(root, path)
+    return obstacle(root, path) == path and (os.path.islink(file) or os.path.isfile(file))
+
+
+def move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # A worktree on another file system. Half a copy must never bear the file's name.
+        part = Path(f"{target}{PART}")
+        part.unlink(missing_ok=True)
+        shutil.copy2(source, part, follow_symlinks=False)
+        os.rename(part, target)
+        source.unlink()
+
+
+def blob_id(file: Path, length: int = 40) -> str:
+    digest = hashlib.sha1() if length == 40 else hashlib.sha256()
+    digest.update(b"blob %d\0" % file.lstat().st_size)
+    if file.is_symlink():
+        digest.update(os.fsencode(os.readlink(file)))
+    else:
+        with file.open("rb") as stream:
+            for block in iter(lambda: stream.read(1 << 20), b""):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def fingerprint(file: Path) -> str:
+    return ("link " if file.is_symlink() else "file ") + blob_id(file)
+
+
+def same(one: Path, other: Path) -> bool:
+    """Whether two files hold the same text, apart from the line ends that git converts."""
+    if not os.path.lexists(other) or one.is_symlink() or other.is_symlink() or other.is_dir():
+        return other.is_symlink() and fingerprint(one) == fingerprint(other)
+    return all(a == b for a, b in zip_longest(_lines(one), _lines(other)))
+
+
+def _lines(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as stream:
+        while line := stream.readline(1 << 20):
+            yield line.replace(b"\r\n", b"\n")
