@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from rolling.authoring.draft import toolchain
+from rolling.authoring.draft.commands import commands
+from rolling.authoring.draft.operations import operations
 from rolling.authoring.draft.tree import Tree
 from rolling.maps import reader
 
@@ -174,7 +175,7 @@ def test_each_ecosystem_drafts_from_one_commit(clone, runner):
 def test_a_node_test_command_takes_paths_and_does_not_watch(clone, script, shell):
     manifest = package(scripts={"test": script, "unit": "vitest run"})
     tree = tree_of(clone, {"package.json": manifest, "test/a.test.js": "", "test/env.js": ""})
-    assert toolchain.commands(tree)[0].shell == shell
+    assert commands(tree)[0].shell == shell
 
 
 @pytest.mark.parametrize(
@@ -191,7 +192,7 @@ def test_a_node_test_command_takes_paths_and_does_not_watch(clone, script, shell
 )
 def test_other_test_commands(clone, monkeypatch, files, tools, shell):
     monkeypatch.setattr(shutil, "which", lambda tool: tool in tools)
-    found = toolchain.commands(tree_of(clone, files))
+    found = commands(tree_of(clone, files))
     assert [entry.shell for entry in found if entry.key.startswith("test")] == [shell]
 
 
@@ -280,9 +281,9 @@ def test_a_link_out_of_the_repository_is_not_read(shop, tmp_path):
 def test_a_test_command_never_sets_off_a_destructive_script(clone):
     scripts = {"pretest": "knex migrate:rollback", "test": "jest", "build": "cp reset.css out"}
     tree = tree_of(clone, {"package.json": package(scripts=scripts), "a.test.js": ""})
-    commands = toolchain.commands(tree)
-    assert [(entry.key, entry.shell) for entry in commands] == [("test", "npx --no-install jest")]
-    marked = {e.shell: e.key for e in toolchain.operations(tree, commands) if e.destructive}
+    checks = commands(tree)
+    assert [(entry.key, entry.shell) for entry in checks] == [("test", "npx --no-install jest")]
+    marked = {e.shell: e.key for e in operations(tree, checks) if e.destructive}
     assert marked.keys() == {"npm run pretest", "knex migrate:rollback", "npm run test"}
     assert "test" not in marked.values()
 
@@ -293,3 +294,16 @@ def test_a_map_that_has_no_lessons_yet_gets_them(shop):
     shutil.rmtree(shop.root / ".rolling/lessons")
     drafted(shop)
     assert snapshot(shop) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shell"),
+    [
+        ("mypy.ini", "[mypy]\nstrict = true\n", "python3 -m mypy ."),
+        (".mypy.ini", "[mypy]\nfiles = shop\n", "python3 -m mypy"),
+        ("pyproject.toml", "[tool.mypy]\nstrict = true\n", "python3 -m mypy ."),
+        (".ruff.toml", "line-length = 100\n", "python3 -m ruff check --no-fix ."),
+    ],
+)
+def test_a_checker_is_found_by_each_of_its_settings_files(clone, name, text, shell):
+    assert [entry.shell for entry in commands(tree_of(clone, {name: text}))] == [shell]

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rolling import json_objects
 from rolling.authoring import settings
+from rolling.authoring.mirroring import mirror
 from rolling.authoring.writing import load_json, part, put, save_json
 from rolling.errors import Refusal
 from rolling.maps import paths, plugins, reader, resolver
+from rolling.maps.fields import slug_of
 from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin
 from rolling.repo.git import Repo
-from rolling.text import fenced, listing
+from rolling.text import fenced
 
 HOOKS = "hooks/hooks.json"
 # Renamed into place, because the tutor's own hooks read the file while this one runs.
@@ -54,7 +56,7 @@ class Marketplace:
         """The one whose repository holds this folder."""
         for parent in (folder.resolve(), *folder.resolve().parents):
             file = parent / ".claude-plugin/marketplace.json"
-            found = plugins.json_object(file)
+            found = json_objects.read(file)
             if isinstance(found.get("name"), str) and isinstance(found.get("plugins"), list):
                 names = [one.get("name", "") for one in found["plugins"] if isinstance(one, dict)]
                 return cls(file, found["name"], names)
@@ -74,7 +76,7 @@ def package(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> Plugin:
     # A dependency's bare name is looked for in the plugin's own marketplace.
     if market and "rolling" in market.plugins:
         manifest.setdefault("dependencies", ["rolling"])
-    _mirror(map_, target, wishes.replace)
+    mirror(map_, target, wishes.replace)
     save_json(target / plugins.MANIFEST, manifest)
     save_json(target / HOOKS, hooks)
     plugin = plugins.plugin_at(target)
@@ -94,7 +96,7 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
             "`.rolling/` holds changes that are not committed, and replacing it would lose them.",
             "Commit them or move them aside, then run the command again.",
         )
-    _mirror(map_, target, replace)
+    mirror(map_, target, replace)
     stamp = {"plugin": plugin.name, "version": plugin.version, "ref": plugin.ref}
     save_json(target / plugins.STAMP, stamp)
     return map_
@@ -123,7 +125,7 @@ def plugin_problems(map_: Map) -> list[Problem]:
     if not plugins.plugin_at(map_.folder):
         message = 'This must be JSON with `"metadata": {"rolling": {"repo": "host/owner/name"}}`.'
         found.append(Problem(map_.folder / plugins.MANIFEST, 1, message))
-    hooks = plugins.json_object(map_.folder / HOOKS).get("hooks")
+    hooks = json_objects.read(map_.folder / HOOKS).get("hooks")
     for event in _EVENTS:
         if not isinstance(hooks, dict) or not hooks.get(event):
             message = f"No {event} hook registers the map. Run `rolling-map package` on its folder."
@@ -131,46 +133,10 @@ def plugin_problems(map_: Map) -> list[Problem]:
     return found
 
 
-def _carried(map_: Map) -> dict[str, Path]:
-    """The map's own files by relative path, without whatever else shares its folder."""
-    found = {"map.md": map_.folder / "map.md"} if (map_.folder / "map.md").exists() else {}
-    starters = [task.starter for task in map_.tasks.values() if task.starter]
-    for top in (map_.folder / "lessons", map_.folder / "tasks", *starters):
-        for file in sorted(top.rglob("*")):
-            if file.is_file() and file.name != ".DS_Store" and file.parent.name != "__pycache__":
-                found[os.path.relpath(file, map_.folder)] = file
-    return found
-
-
-def _mirror(map_: Map, target: Path, replace: bool) -> None:
-    new, old = _carried(map_), _carried(reader.read(target))
-    for folder in (map_.folder, target):
-        for name in {**new, **old}:
-            if reason := paths.escape(folder, name):
-                raise Refusal(f"{folder / name} {reason}.", "Keep the map's files inside it.")
-    old.update({name: target / name for name in new if (target / name).exists()})
-    lost = [
-        n for n, file in old.items() if n not in new or file.read_bytes() != new[n].read_bytes()
-    ]
-    if lost and not replace:
-        raise Refusal(
-            f"{target} already holds a map, and it differs in: {listing(lost)}.",
-            "To overwrite or remove those files, run the command again with --replace.",
-        )
-    for name, file in new.items():
-        if name in lost or name not in old:
-            put(target / name, file.read_bytes(), like=file)
-    for name in lost:
-        if name not in new:
-            old[name].unlink()
-
-
 def _manifest(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> dict[str, Any]:
     file = target / plugins.MANIFEST
     manifest = load_json(file)
-    name = (
-        wishes.name or manifest.get("name") or "-".join(re.findall("[a-z0-9]+", map_.name.lower()))
-    )
+    name = wishes.name or manifest.get("name") or slug_of(map_.name)
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or name in ("rolling", "rolling-author"):
         raise Refusal(f"`{name}` cannot name the plugin.", "Give --name, like `my-project`.")
     manifest["name"] = name

@@ -5,13 +5,13 @@ A full export also holds a profile, evidence and logs. None of that is read here
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.maps import frontmatter
 from rolling.maps.fields import Fields
@@ -81,7 +81,7 @@ def _load(file: Path) -> tuple[str, dict[str, str]]:
         raise Refusal(f"{file} is not a file.", "Name the files that learners sent you.")
     if file.stat().st_size > SIZE_LIMIT:
         raise Refusal(f"{file} is over the limit of {SIZE_LIMIT >> 20} MB.", _ADVICE)
-    export = _object(file.read_bytes())
+    export = json_objects.parse(file.read_bytes())
     if export.get("kind") != "rolling-export":
         raise Refusal(f"{file} is not a Rolling Start export, or is cut short.", _ADVICE)
     if export.get("format") != 1:
@@ -94,14 +94,6 @@ def _load(file: Path) -> tuple[str, dict[str, str]]:
         raise Refusal(f"{file} is damaged: it has no `files`.", _ADVICE)
     shared = {path: str(text) for path, text in files.items() if _SHARED.fullmatch(path)}
     return str(export.get("map", "")), shared
-
-
-def _object(text: str | bytes) -> dict[str, Any]:
-    try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
 
 
 def _written(export: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
@@ -125,15 +117,20 @@ def _failed_proofs(export: str, path: str, text: str, notes: list[str]) -> Itera
     """The last failure of each exercise, since a learner's retries add nothing."""
     found = {}
     for number, line in enumerate(text.split("\n"), 1):
-        row = _object(line)
-        what = f"task {row['task']}" if row.get("task") else f"fix {str(row.get('fix'))[:12]}"
+        row = json_objects.parse(line)
         if row.get("verdict"):
-            what = what if row.get("task") or row.get("fix") else f"seam in {row.get('lesson')}"
+            what = _exercise(row)
             title = f"{row['verdict']} in {row.get('lesson')}, from the `{row.get('start')}` start"
             found[what] = Need("failed proof", export, title, str(row.get("reason") or ""), [what])
         elif line.strip():
             notes.append(f"{export}: line {number} of {path} cannot be read, and was left out.")
     yield from found.values()
+
+
+def _exercise(row: dict[str, Any]) -> str:
+    if row.get("task"):
+        return f"task {row['task']}"
+    return f"fix {str(row['fix'])[:12]}" if row.get("fix") else f"seam in {row.get('lesson')}"
 
 
 def _slug(text: str) -> str:

@@ -19,6 +19,8 @@ from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 
 _QUOTED_COMMIT = re.compile(r"`((?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40})`")
+_UNKNOWN = "does not name one commit in this clone. Fetch it, or correct it."
+_UNMERGED = "is not in this branch's history. Name the commit that was merged."
 
 
 @dataclass
@@ -80,9 +82,7 @@ class References:
             path, task = mention.text, source.task
             if mention.key == "word":
                 yield from self._word_problems(source, mention)
-            if mention.key not in PATH_KEYS or self._exists(path):
-                continue
-            if task and any(covers([path], file) for file in self._brought(task)):
+            if mention.key not in PATH_KEYS or self._exists(path) or self._brings(task, path):
                 continue
             if self.moves.knew(path):
                 yield self._gone(source, path, mention.line, error=True)
@@ -96,9 +96,7 @@ class References:
     def _word_problems(self, source: Source, word: Mention) -> Iterator[Problem]:
         """A command's word may be anything, so it is an error only if it was once a path."""
         path = os.path.normpath(os.path.join(word.root, word.text))
-        if self.locator.targets(Pointer(path)):
-            return
-        if source.task and any(covers([path], file) for file in self._brought(source.task)):
+        if self.locator.targets(Pointer(path)) or self._brings(source.task, path):
             return
         if self.moves.knew(path):
             yield self._gone(source, word.text, word.line, error=True, root=word.root)
@@ -127,20 +125,20 @@ class References:
             return any(covers([path], file) for file in self.files)
         return path == "." or bool({path, path + "/"} & set(self.locator.targets(Pointer(path))))
 
+    def _brings(self, task: Task | None, pattern: str) -> bool:
+        return task is not None and any(covers([pattern], file) for file in self._brought(task))
+
     def _brought(self, task: Task) -> list[str]:
         """The files that a task may have and today's tree may lack: its fix's and its starter's."""
-        if task.slug in self._extras:
-            return self._extras[task.slug]
-        found = self._extras[task.slug] = []
-        if task.starter:
-            found += [os.path.relpath(file, task.starter) for file in task.starter.rglob("*")]
-        if task.fix and (commit := self.repo.commit_of(task.fix)):
-            found += self.repo.files(commit)
-            found += self.repo.fields(
-                "diff-tree", "-z", "-r", "--name-only", "--no-commit-id", commit
-            )
-        found[:] = set(found).difference(self.files)
-        return found
+        if task.slug not in self._extras:
+            found = []
+            if task.starter:
+                found += [os.path.relpath(file, task.starter) for file in task.starter.rglob("*")]
+            if task.fix and (commit := self.repo.commit_of(task.fix)):
+                changed = ("diff-tree", "-z", "-r", "--name-only", "--no-commit-id", commit)
+                found += self.repo.files(commit) + self.repo.fields(*changed)
+            self._extras[task.slug] = list(set(found).difference(self.files))
+        return self._extras[task.slug]
 
     def _ignored(self, names: list[str]) -> set[str]:
         """Build output and local settings are real to a reader, though no commit holds them."""
@@ -158,7 +156,7 @@ class References:
 
     def _commit_problems(self) -> Iterator[Problem]:
         named = [(source.file, one) for source in self.sources for one in _commits_in(source)]
-        faults = self._commit_faults(list({one.text: None for _, one in named}))
+        faults = self._commit_faults(list(dict.fromkeys(one.text for _, one in named)))
         named = [(file, one) for file, one in named if one.text in faults]
         if named and self._shallow:
             message = (
@@ -181,13 +179,9 @@ class References:
         faults = {}
         for revision in revisions:
             if revision not in commits:
-                faults[revision] = (
-                    "does not name one commit in this clone. Fetch it, or correct it."
-                )
+                faults[revision] = _UNKNOWN
             elif commits[revision] in elsewhere:
-                faults[revision] = (
-                    "is not in this branch's history. Name the commit that was merged."
-                )
+                faults[revision] = _UNMERGED
         return faults
 
 

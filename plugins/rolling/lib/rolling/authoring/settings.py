@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from rolling import json_objects
 from rolling.authoring.writing import load_json, part, save_json
 from rolling.errors import Refusal
 from rolling.maps import paths, plugins
@@ -85,7 +86,7 @@ def _source(typed: str) -> dict[str, Any]:
 
 def _installed_source() -> dict[str, Any] | None:
     """Where the author's own copy came from, so that a fork or a mirror is passed on."""
-    known = plugins.json_object(plugins.home() / "known_marketplaces.json").get(MARKETPLACE)
+    known = json_objects.read(plugins.home() / "known_marketplaces.json").get(MARKETPLACE)
     source = known.get("source") if isinstance(known, dict) else None
     if not isinstance(source, dict) or source.get("source") not in ("github", "git"):
         return None

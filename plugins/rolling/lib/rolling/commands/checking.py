@@ -38,12 +38,12 @@ def _check(args: argparse.Namespace) -> Reply:
     if fixed:
         report = check(folder, repo)
     lines = [f"{one['file']}: `{one['old']}` is now `{one['new']}`" for one in fixed]
-    lines += [f"{_shown(p.file)}:{p.line}: {_level(p)}: {p.message}" for p in report.problems]
+    lines += [f"{_shown(p.file)}:{p.line}: {p.level}: {p.message}" for p in report.problems]
     if os.environ.get("GITHUB_ACTIONS") == "true" and not args.json:
         lines += map(_annotation, report.problems)
     notes = _notes(report, repo)
     problems = [
-        {"file": _shown(p.file), "line": p.line, "level": _level(p), "message": p.message}
+        {"file": _shown(p.file), "line": p.line, "level": p.level, "message": p.message}
         for p in report.problems
     ]
     errors = sum(problem.error for problem in report.problems)
@@ -57,10 +57,8 @@ def _check(args: argparse.Namespace) -> Reply:
 
 
 def _fix(report: Report) -> list[dict[str, str]]:
-    if (
-        report.renames
-        and (plugins.home() / "cache").resolve() in report.map.folder.resolve().parents
-    ):
+    installed = (plugins.home() / "cache").resolve() in report.map.folder.resolve().parents
+    if report.renames and installed:
         raise Refusal(
             "This map is an installed plugin's, and its next update would undo any edit.",
             "Run `rolling-map adopt` first, or name the folder of the plugin's source.",
@@ -86,10 +84,6 @@ def _notes(report: Report, repo: Repo | None) -> list[str]:
     return [behind] if behind else []
 
 
-def _level(problem: Problem) -> str:
-    return "error" if problem.error else "warning"
-
-
 def _shown(file: Path) -> str:
     return str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
 
@@ -97,7 +91,7 @@ def _shown(file: Path) -> str:
 def _annotation(problem: Problem) -> str:
     file = os.path.relpath(problem.file, os.path.realpath(os.environ.get("GITHUB_WORKSPACE", ".")))
     place = f"file={_escaped(file, ':,')},line={problem.line}"
-    return f"::{_level(problem)} {place}::{_escaped(problem.message)}"
+    return f"::{problem.level} {place}::{_escaped(problem.message)}"
 
 
 def _escaped(text: str, more: str = "") -> str:

@@ -11,6 +11,7 @@ from rolling.commands.boundary import CommandLine, Reply
 from rolling.errors import Refusal
 from rolling.exercises import mining, reviews
 from rolling.exercises.mining import Candidate
+from rolling.maps import resolver
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 from rolling.text import listing
@@ -34,7 +35,7 @@ def register(cli: CommandLine) -> None:
 
 def _draft(_: argparse.Namespace) -> Reply:
     repo = Repo.find()
-    folder = repo.root / os.path.expanduser(os.environ.get("ROLLING_MAP") or ".rolling")
+    folder = resolver.chosen(repo) or repo.root / ".rolling"
     added = draft(repo, folder)
     data = {
         "regions": [region.name for region in added.regions],
@@ -102,8 +103,9 @@ def _described(candidate: Candidate) -> str:
 
 
 def _shallow(repo: Repo) -> list[str]:
-    shallow = repo.git("rev-parse", "--is-shallow-repository") == "true"
-    return ["This clone is shallow. `git fetch --unshallow` gives more history to mine."] * shallow
+    if repo.git("rev-parse", "--is-shallow-repository") != "true":
+        return []
+    return ["This clone is shallow. `git fetch --unshallow` gives more history to mine."]
 
 
 def _count(text: str) -> int:

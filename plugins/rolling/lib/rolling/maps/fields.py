@@ -28,6 +28,11 @@ def name_of(text: str) -> str:
     return "-".join(text.strip("`*[] ").lower().split())
 
 
+def slug_of(text: str) -> str:
+    """Only the ASCII letters and digits, in lower case and joined by hyphens."""
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))
+
+
 class Fields:
     def __init__(self, document: Document, keys: Sequence[str]) -> None:
         self.document = document
@@ -74,11 +79,13 @@ class Fields:
         for entry in (one for top in self._entries.get(key, []) for one in (top, *top.children)):
             values = split_list(entry.value, commas)
             if entry.key not in ("", key):
-                values = self._stray_pair(key, entry)
-            if values is None:
+                message = f"`{key}` takes a list, but `{entry.key}:` is under it."
+                self.document.error(entry.line, message)
+            elif values is None:
                 self.document.error(entry.line, f"The list in `{key}` has no closing `]`.")
-            for value in values or []:
-                found.setdefault(unquote(value), entry.line)
+            else:
+                for value in values:
+                    found.setdefault(unquote(value), entry.line)
         return [(value, line) for value, line in found.items() if value not in ("", "~", "null")]
 
     def names(self, key: str, known: Collection[str] | None = None, what: str = "") -> list[str]:
@@ -146,7 +153,3 @@ class Fields:
             root = map_.roots.get(first.lower(), "")
             self.mentions += [Mention("word", path[0], line, root) for path in named if path]
         return found
-
-    def _stray_pair(self, key: str, entry: Entry) -> list[str]:
-        self.document.error(entry.line, f"`{key}` takes a list, but `{entry.key}:` is under it.")
-        return []

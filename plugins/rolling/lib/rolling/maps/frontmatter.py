@@ -11,6 +11,7 @@ from rolling.maps.model import Problem
 SIZE_LIMIT = 256 * 1024  # bytes in one file
 LINE_LIMIT = 4000  # characters in a line of frontmatter
 
+_NOT_TEXT = "This is not UTF-8 text. Save the file as UTF-8."
 _RULE = re.compile(r"\s*(?:-{3,}|\.{3})\s*(?:#.*)?")
 _ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
 _KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
@@ -82,7 +83,7 @@ def load(file: Path) -> Document:
         return _too_large(file) if len(data) > SIZE_LIMIT else parse(data.decode(), file)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        return unreadable(file, line, "This is not UTF-8 text. Save the file as UTF-8.")
+        return unreadable(file, line, _NOT_TEXT)
     except OSError as error:
         return unreadable(file, 1, f"This file cannot be read: {error.strerror}.")
 
@@ -91,7 +92,7 @@ def parse(text: str, file: Path) -> Document:
     if len(text) > SIZE_LIMIT:
         return _too_large(file)
     if "\0" in text:
-        return unreadable(file, 1, "This is not UTF-8 text. Save the file as UTF-8.")
+        return unreadable(file, 1, _NOT_TEXT)
     # A no-break space comes with pasted text, and a shell would not split words at it.
     lines = split_lines(text.replace("\xa0", " "))
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)

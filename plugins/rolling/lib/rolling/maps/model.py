@@ -23,8 +23,12 @@ class Problem:
     error: bool = True
     strict: bool = False  # a warning that a learner can live with, but that fails `check`
 
+    @property
+    def level(self) -> str:
+        return "error" if self.error else "warning"
+
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {'error' if self.error else 'warning'}: {self.message}"
+        return f"{self.file}:{self.line}: {self.level}: {self.message}"
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,10 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     body = sections(document, _SECTIONS)
     map_.regions = outline.regions(document, body["regions"])
     map_.courses = outline.courses(document, body["suggested courses"], map_.regions, slugs)
-    map_.intro, map_.environment, map_.corpus, map_.mistakes = (
-        joined(body[name]) for name in ("", *_SECTIONS[2:])
-    )
+    map_.intro = joined(body[""])
+    map_.environment = joined(body["environment"])
+    map_.corpus = joined(body["corpus"])
+    map_.mistakes = joined(body["mistakes agents make here"])
     return map_
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
+from rolling import json_objects
 from rolling.learner.places import config_dir
 from rolling.repo.git import Repo
 
@@ -32,7 +31,8 @@ class Plugin:
 
     def release(self, repo: Repo) -> str | None:
         """The commit that the map describes, if the clone has it."""
-        return next(filter(None, map(repo.commit_of, filter(None, (self.ref, self.commit)))), None)
+        commits = (repo.commit_of(name) for name in (self.ref, self.commit) if name)
+        return next(filter(None, commits), None)
 
     def serves(self, addresses: list[str]) -> bool:
         pattern = address(self.repo) or self.repo.lower().strip("/").removesuffix(".git")
@@ -41,7 +41,7 @@ class Plugin:
 
 def plugin_at(folder: Path) -> Plugin | None:
     """The map plugin in a folder, or None if its manifest does not declare one."""
-    manifest = json_object(folder / MANIFEST)
+    manifest = json_objects.read(folder / MANIFEST)
     metadata = manifest.get("metadata")
     declared = metadata.get("rolling") if isinstance(metadata, dict) else None
     if not isinstance(declared, dict) or not isinstance(declared.get("repo"), str):
@@ -108,16 +108,8 @@ def is_newer(version: str, than: str) -> bool:
     return _order(version) > _order(than)
 
 
-def json_object(file: Path) -> dict[str, Any]:
-    """What a JSON file holds, or nothing if it is missing or is not an object."""
-    try:
-        found = json.loads(file.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
 def _order(version: str) -> tuple[list[int], bool, list[int]]:
+    """`1.2` is `1.2.0`, which comes after `1.2.0-rc.1`."""
     release, _, preview = version.partition("+")[0].partition("-")
     numbers, steps = ([int(n) for n in re.findall(r"\d{1,18}", s)] for s in (release, preview))
     return [*numbers, 0, 0][: max(3, len(numbers))], not preview, steps

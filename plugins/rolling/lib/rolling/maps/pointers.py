@@ -165,7 +165,7 @@ class Locator:
             text = self._text(file)
         except OSError as error:
             return f"`{file}` cannot be read: {error.strerror}."
-        length = text.count("\n") + (text[-1:] not in ("", "\n"))
+        length = text.removesuffix("\n").count("\n") + 1 if text else 0
         if pointer.line is not None and not 1 <= pointer.line <= length:
             return f"`{file}` has {length} lines, so no line {pointer.line}."
         if pointer.symbol and not _has_symbol(text, pointer.symbol):

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from rolling.maps import frontmatter, paths
+from rolling.maps.fields import slug_of
 from rolling.maps.frontmatter import Document
 from rolling.maps.lessons import cycles, lesson_from
 from rolling.maps.model import Lesson, Map, Problem
@@ -108,7 +109,7 @@ def _list(
         elif entry.name.endswith(".md") and SLUG.fullmatch(entry.name[:-3]):
             files.append(Path(entry.path))
         elif strict and _MEANT_AS_TEXT.fullmatch(entry.name):
-            slug = "-".join(re.findall("[a-z0-9]+", entry.name.lower().split(".")[0])) or "name"
+            slug = slug_of(entry.name.split(".")[0]) or "name"
             advice = f"Name it in lower case, with hyphens and `.md`, such as `{slug}.md`."
             problems.append(_skipped(Path(entry.path), advice))
     return files, folders

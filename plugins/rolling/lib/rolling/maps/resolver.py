@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.maps import paths, plugins
 from rolling.maps.model import Map, Problem
@@ -23,7 +24,8 @@ def resolve(repo: Repo) -> Map:
     refuse_errors(map_.problems)
     plugin = plugins.plugin_at(map_.folder)
     notice = behind(repo, plugin) if plugin else _newer_plugin(map_.folder)
-    map_.notices += [notice] if notice else []
+    if notice:
+        map_.notices.append(notice)
     return map_
 
 
@@ -53,12 +55,10 @@ def require(repo: Repo) -> Path:
 
 
 def locate(repo: Repo) -> Path | None:
-    if chosen := os.environ.get("ROLLING_MAP"):
-        # From the root, so that a relative value means the same in every subdirectory.
-        folder = Path(os.path.normpath(repo.root / os.path.expanduser(chosen)))
+    if folder := chosen(repo):
         if not folder.is_dir():
             raise Refusal(
-                f"ROLLING_MAP is set to {chosen}, which is not a folder.",
+                f"ROLLING_MAP is set to {os.environ['ROLLING_MAP']}, which is not a folder.",
                 "Set it to the folder that holds map.md, or unset it.",
             )
         return folder
@@ -75,6 +75,12 @@ def locate(repo: Repo) -> Path | None:
             "the folder of the one to use.",
         )
     return found[0].folder if found else None
+
+
+def chosen(repo: Repo) -> Path | None:
+    """The folder in ROLLING_MAP. It is from the root, to mean the same in every subdirectory."""
+    typed = os.environ.get("ROLLING_MAP")
+    return Path(os.path.normpath(repo.root / os.path.expanduser(typed))) if typed else None
 
 
 def escapes(map_: Map, root: Path) -> list[Problem]:
@@ -109,7 +115,7 @@ def behind(repo: Repo, plugin: Plugin) -> str | None:
 
 
 def _newer_plugin(folder: Path) -> str | None:
-    stamp = plugins.json_object(folder / plugins.STAMP)
+    stamp = json_objects.read(folder / plugins.STAMP)
     adopted = str(stamp.get("version") or "")
     for plugin in plugins.installed() if stamp else []:
         if plugin.name == stamp.get("plugin") and plugins.is_newer(plugin.version, adopted):

@@ -10,7 +10,8 @@ from pathlib import Path
 from rolling.authoring.draft import outline
 from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
+from rolling.authoring.draft.lessons import lessons
+from rolling.authoring.draft.sketch import SETUP, Sketch
 from rolling.authoring.draft.survey import Survey
 from rolling.authoring.draft.toolchain import Entry
 from rolling.authoring.writing import put
@@ -34,35 +35,41 @@ class Added:
 
 
 def draft(repo: Repo, folder: Path) -> Added:
-    file = folder / "map.md"
     old = _existing(folder)
     survey = Survey(repo)
     locator = Locator(repo.root, sorted(survey.tree.files))
     homes = {region.name: _home(region, old, locator) for region in survey.regions}
     added = Added(
-        _new_entries(survey.commands, old),
-        _new_entries(survey.operations, old),
-        [region for region in survey.regions if homes[region.name] not in old.regions],
-        [],
-        _new_lessons(lessons(survey), old, homes, locator),
-        bool(old.commands) or any(entry.tests for entry in survey.commands),
+        commands=_new_entries(survey.commands, old),
+        operations=_new_entries(survey.operations, old),
+        regions=[region for region in survey.regions if homes[region.name] not in old.regions],
+        sections=[],
+        lessons=_new_lessons(lessons(survey), old, homes, locator),
+        tested=bool(old.commands) or any(entry.tests for entry in survey.commands),
     )
-    before = file.read_bytes().decode() if file.exists() else ""
-    text = MapText(before or _opening(survey))
-    for key, lines in outline.keys(added.commands, added.operations).items():
-        text.add_under_key(key, lines)
     slugs = {*old.lessons, *(lesson.slug for lesson in added.lessons)}
-    for heading, body in _sections(survey, added, homes, SETUP in slugs).items():
-        if body and (heading == "Regions" or not text.has_section(heading)):
-            text.add_to_section(heading, _linked(body, slugs))
-            added.sections.append(heading)
-    if str(text) != before:
-        put(file, str(text).encode(errors="replace"))
+    _amend(folder / "map.md", survey, added, homes, slugs)
     for lesson in added.lessons:
         lesson.requires = [slug for slug in lesson.requires if slug in slugs]
         content = _linked(lesson.text(), slugs).encode(errors="replace")
         put(folder / "lessons" / f"{lesson.slug}.md", content)
     return added
+
+
+def _amend(
+    file: Path, survey: Survey, added: Added, homes: dict[str, str], slugs: set[str]
+) -> None:
+    """Add to map.md, and note in `added` the sections that grew."""
+    before = file.read_bytes().decode() if file.exists() else ""
+    text = MapText(before or _opening(survey))
+    for key, lines in outline.keys(added.commands, added.operations).items():
+        text.add_under_key(key, lines)
+    for heading, body in _sections(survey, added, homes, SETUP in slugs).items():
+        if heading == "Regions" or not text.has_section(heading):
+            text.add_to_section(heading, _linked(body, slugs))
+            added.sections.append(heading)
+    if str(text) != before:
+        put(file, str(text).encode(errors="replace"))
 
 
 def _existing(folder: Path) -> Map:
@@ -82,7 +89,8 @@ def _existing(folder: Path) -> Map:
 
 def _opening(survey: Survey) -> str:
     name, about = outline.name(survey.tree), outline.introduction(survey.tree)
-    return f"---\nname: {outline.scalar(name)}\nmode: write\n---\n" + f"\n{about}\n" * bool(about)
+    head = f"---\nname: {outline.scalar(name)}\nmode: write\n---\n"
+    return f"{head}\n{about}\n" if about else head
 
 
 def _sections(survey: Survey, added: Added, homes: dict[str, str], setup: bool) -> dict[str, str]:
@@ -92,7 +100,7 @@ def _sections(survey: Survey, added: Added, homes: dict[str, str], setup: bool) 
         "Environment": ("from manifests, compose files and guides", outline.environment(survey)),
         "Corpus": ("from imports, CI and history", outline.corpus(survey)),
     }
-    return {name: body and _GUESSED.format(how) + body for name, (how, body) in drafted.items()}
+    return {name: _GUESSED.format(how) + body for name, (how, body) in drafted.items() if body}
 
 
 def _new_entries(entries: list[Entry], old: Map) -> list[Entry]:
@@ -142,4 +150,5 @@ def _pointed(texts: list[str], locator: Locator) -> set[str]:
 
 
 def _linked(text: str, slugs: set[str]) -> str:
-    return re.sub(r"\[\[([\w-]+)\]\]", lambda link: link[0 if link[1] in slugs else 1], text)
+    """A link to a lesson that was not written becomes plain words."""
+    return re.sub(r"\[\[([\w-]+)\]\]", lambda link: link[0] if link[1] in slugs else link[1], text)

@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
+from rolling.authoring.draft.naming import SHELVES, subject, unique, words
 from rolling.authoring.draft.tree import Tree
 
-# Folders that say where code is kept and nothing of what it is about.
-_SHELVES = {"src", "source", "apps", "packages", "pkg", "internal", "crates", "main", "java",
-            "features", "modules", "index", "init", "mod"}  # fmt: skip
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
 _EXPORTS = re.compile(r"(^|/)(index\.[jt]s|__init__\.py)$")  # these mostly list other files
 _MOST_PARTS = 150
 _ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
+
+_Links = dict[tuple[int, int], float]  # how much each pair of parts has in common
 
 
 @dataclass
@@ -31,21 +31,37 @@ class Region:
 
 
 def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
-    """Weightiest first. A file weighs more for its length and for how often it changes."""
-    changes = Counter(path for files in commits[:1000] for path in files)
-    weights = {
-        path: math.sqrt(tree.text(path).count("\n") + 1)
-        * math.sqrt(1 + changes[path])
-        * (1 if tree.definitions(path) and not _EXPORTS.search(path) else 0.3)
-        for path in tree.code
-    }
+    """Weightiest first."""
+    weights = _weights(tree, commits)
     parts = sorted(_parts("", tree.code, weights), key=lambda part: -part.weight)
     parts = _namesakes_joined(parts)[:_MOST_PARTS]
-    links = _links(tree, parts, commits)
-    groups = [[index] for index in range(len(parts))]
     size = math.log2(len(tree.code))
     wanted = min(14, round(max(2 + size, 1.6 * size - 1)))
     floor = sum(weights.values()) / (8 + wanted**2 / 5)  # the least that earns a region
+    found: list[Region] = []
+    for group in _grouped(parts, _links(tree, parts, commits), wanted, floor):
+        region = _joined([parts[index] for index in sorted(group)])
+        region.files.sort(key=lambda path: -weights[path])
+        name = _by_definitions(tree, region) or region.name
+        region.name = unique(name, [other.name for other in found])
+        found.append(region)
+    return found
+
+
+def _weights(tree: Tree, commits: list[list[str]]) -> dict[str, float]:
+    """A file weighs more for its length and for how often it changes."""
+    changes = Counter(path for files in commits[:1000] for path in files)
+    weights = {}
+    for path in tree.code:
+        weights[path] = math.sqrt(tree.length(path) + 1) * math.sqrt(1 + changes[path])
+        if not tree.definitions(path) or _EXPORTS.search(path):
+            weights[path] *= 0.3
+    return weights
+
+
+def _grouped(parts: list[Region], links: _Links, wanted: int, floor: float) -> list[list[int]]:
+    """The parts' indexes. While groups are too many or too light, the lightest joins another."""
+    groups = [[index] for index in range(len(parts))]
     while len(groups) > 1:
         # The leading part counts twice, so that a heap of scraps does not outlast a real subject.
         groups.sort(key=lambda group: -sum(parts[i].weight for i in (min(group), *group)))
@@ -56,30 +72,7 @@ def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
             break
         groups.remove(lighter)
         heavier.extend(lighter)
-    found: list[Region] = []
-    for group in groups:
-        region = _joined([parts[index] for index in sorted(group)])
-        region.files.sort(key=lambda path: -weights[path])
-        region.name = _by_definitions(tree, region) or region.name
-        region.name = unique(region.name, [other.name for other in found])
-        found.append(region)
-    return found
-
-
-def words(text: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
-
-
-def subject(path: str) -> list[str]:
-    """What a file or folder is about, from the last step of its path that says anything."""
-    steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")
-    named = [words(step) for step in steps if not step.startswith("[")]
-    return next((w for w in reversed(named) if w and "-".join(w) not in _SHELVES), ["core"])
-
-
-def unique(name: str, taken: list[str]) -> str:
-    options = (name if n == 1 else f"{name}-{n}" for n in range(1, len(taken) + 2))
-    return next(option for option in options if option not in taken)
+    return groups
 
 
 def _parts(folder: str, files: list[str], weights: dict[str, float]) -> Iterator[Region]:
@@ -87,8 +80,9 @@ def _parts(folder: str, files: list[str], weights: dict[str, float]) -> Iterator
     weight = sum(weights[path] for path in files)
     share = weight / sum(weights.values())
     flat = max(Counter(map(posixpath.dirname, files)).values()) > 0.7 * len(files)
-    shelf = posixpath.basename(folder.rstrip("/")) in _SHELVES
-    if share < (2 / 3 if flat else 0 if shelf else 1 / 7):
+    shelf = posixpath.basename(folder.rstrip("/")) in SHELVES
+    small = share < 1 / 7 and not shelf
+    if small or (flat and share < 2 / 3):
         yield Region(_name(folder), [folder], files, weight)
         return
     below: dict[str, list[str]] = {}
@@ -145,10 +139,8 @@ def _stems(part: Region) -> list[str]:
     return [word.rstrip("0123456789") for word in part.name.split("-")]
 
 
-def _links(
-    tree: Tree, parts: list[Region], commits: list[list[str]]
-) -> dict[tuple[int, int], float]:
-    """For each pair of parts: shared commits, imports, vocabulary, names and folders."""
+def _links(tree: Tree, parts: list[Region], commits: list[list[str]]) -> _Links:
+    """From shared commits, imports, vocabulary, names and folders."""
     owner = {path: index for index, part in enumerate(parts) for path in part.files}
     changed = [{owner[path] for path in files if path in owner} for files in commits]
     imported = [
@@ -168,14 +160,18 @@ def _links(
     # Any two large folders share most of their words, so only single files are compared by them.
     spoken = [set(words(tree.text(part.places[0]))) for part in parts]
     for a, b in links:
-        links[a, b] += (len(spoken[a] & spoken[b]) / (len(spoken[a] | spoken[b]) or 1)) ** 2 * 2
-        links[a, b] += len(stems[a] & stems[b]) / len(stems[a] | stems[b]) / 2
+        links[a, b] += _overlap(spoken[a], spoken[b]) ** 2 * 2
+        links[a, b] += _overlap(stems[a], stems[b]) / 2
         common = next((n for n, (x, y) in enumerate(zip(folders[a], folders[b])) if x != y), None)
         links[a, b] += 0.15 if folders[a] == folders[b] else 0.02 * (common or 0)
     return links
 
 
-def _closeness(one: list[int], other: list[int], links: dict[tuple[int, int], float]) -> float:
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / (len(one | other) or 1)
+
+
+def _closeness(one: list[int], other: list[int], links: _Links) -> float:
     """Between the mean link and the strongest, so that no group wins by size alone."""
     found = [links[a, b] for a in one for b in other]
     return sum(found) / len(found) + max(found) / 4

@@ -6,8 +6,9 @@ import json
 import re
 
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, places, point, spoken
+from rolling.authoring.draft.prose import places, point, points, spoken
 from rolling.authoring.draft.scripts import scripts
+from rolling.authoring.draft.sketch import SETUP
 from rolling.authoring.draft.source import sentence
 from rolling.authoring.draft.survey import Survey
 from rolling.authoring.draft.toolchain import Entry
@@ -27,7 +28,7 @@ _CHECKING = re.compile(r"test|lint|check|vet|tox|mypy|ruff|clippy|fmt|pre-commit
 
 def name(tree: Tree) -> str:
     declared = [
-        str(tree.package("package.json", "").get("name", "")),
+        str(tree.package().get("name", "")),
         *re.findall(r'(?m)^name *= *"(.*)"', tree.table("pyproject.toml", r"project|tool\.poetry")),
         *re.findall(r'(?m)^name *= *"(.*)"', tree.table("Cargo.toml", "package")),
         *re.findall(r"(?m)^module (\S+?)(?:/v\d+)?$", tree.text("go.mod")),
@@ -54,7 +55,7 @@ def keys(commands: list[Entry], operations: list[Entry]) -> dict[str, list[str]]
         return lines
 
     return {
-        "commands": ["# Each must end within 90 s."] * bool(commands) + shells(commands),
+        "commands": ["# Each must end within 90 s.", *shells(commands)] if commands else [],
         "runners": [f"{entry.key}: {entry.runner}" for entry in commands if entry.runner],
         "roots": [f"{entry.key}: {scalar(entry.root)}" for entry in commands if entry.root],
         "operations": shells(operations),
@@ -64,7 +65,7 @@ def keys(commands: list[Entry], operations: list[Entry]) -> dict[str, list[str]]
 
 def introduction(tree: Tree) -> str:
     said = [
-        str(tree.package("package.json", "").get("description", "")),
+        str(tree.package().get("description", "")),
         *re.findall(r'(?m)^description *= *"(.*)"', tree.table("pyproject.toml", "project")),
         *(p for path in tree.matching(r"readme\.\w+") for p in tree.text(path).split("\n\n")[:12]),
     ]
@@ -90,49 +91,54 @@ def courses(survey: Survey, homes: dict[str, str], setup: bool) -> str:
         for name, depth in items:
             depths.setdefault(homes[name], depth)
         lines = [f"{at}. {name}, {depth}" for at, (name, depth) in enumerate(depths.items(), 1)]
-        lines[0] += f": {SETUP}" * setup
+        if setup:
+            lines[0] += f": {SETUP}"
         texts.append("\n".join([f"### {title}", "", *lines]))
     return "\n\n".join(texts)
 
 
 def environment(survey: Survey) -> str:
     tree, found = survey.tree, []
-    tools = [
-        f"{tool} {v}" for tool, path, at in _VERSIONS for v in re.findall(at, tree.text(path))[:1]
-    ]
-    if tools:
+    if tools := _versions(tree):
         found.append(f"The project asks for {spoken(tools)}.")
-    for path in tree.matching(r"(docker/)?(docker-)?compose[^/]*\.ya?ml"):
-        block = "".join(re.findall(r"(?ms)^services:\n(.*?)(?=^\w|\Z)", tree.text(path)))
-        services = re.findall(rf"(?m)^{re.findall(' *', block.lstrip(chr(10)))[0]}([\w-]+):", block)
-        if services:
-            found.append(f"{point(path)} runs {spoken(services)}.")
-    if len(found) > bool(tools):
+    if services := _services(tree):
+        found += [f"{point(path)} runs {spoken(names)}." for path, names in services.items()]
         found.append("Starting services is a step of [[setup]], and the learner does it.")
     samples = tree.matching(r"([^/]+/){0,2}\.env\.(example|sample|template)")
     if samples:
-        found.append(f"Settings are copied from {spoken(list(map(point, samples)))}.")
+        found.append(f"Settings are copied from {points(samples)}.")
     servers = [s.call for s in scripts(tree) if s.name in ("dev", "serve") and not s.folder]
     found += [f"`{call}` runs it for development." for call in servers[:1]]
     return "\n\n".join(filter(None, [" ".join(found), _setup_steps(tree)]))
 
 
 def corpus(survey: Survey) -> str:
-    tree = survey.tree
-    relied_on = [point(path) for path, count in survey.importers.most_common(4) if count > 2]
-    legacy = [point(p) for p in tree.code if re.search(r"\b(legacy|deprecated|old)\b", p)][:5]
-    habits = survey.companions(survey.region_of, "doc", "source")
-    checks = [f"`{line}`" for line in _ci(tree)[:8]]
-    lines = [
-        relied_on and f"- Most relied on, and so most copied: {spoken(relied_on)}.",
-        legacy and f"- Legacy, by name: {spoken(legacy)}.",
-        checks and f"- A change is ready when what CI runs passes: {spoken(checks)}.",
-        *(
-            f"- {point(path)} changes with {share}% of recent changes to the code."
-            for path, share in habits
-        ),
-    ]
-    return "\n".join(line for line in lines if isinstance(line, str))
+    tree, lines = survey.tree, []
+    if relied_on := [path for path, count in survey.importers.most_common(4) if count > 2]:
+        lines.append(f"- Most relied on, and so most copied: {points(relied_on)}.")
+    if legacy := [path for path in tree.code if re.search(r"\b(legacy|deprecated|old)\b", path)]:
+        lines.append(f"- Legacy, by name: {points(legacy[:5])}.")
+    if checks := [f"`{line}`" for line in _ci(tree)[:8]]:
+        lines.append(f"- A change is ready when what CI runs passes: {spoken(checks)}.")
+    for path, share in survey.companions(survey.region_of, "doc", "source"):
+        lines.append(f"- {point(path)} changes with {share}% of recent changes to the code.")
+    return "\n".join(lines)
+
+
+def _versions(tree: Tree) -> list[str]:
+    found = ((tool, re.search(pattern, tree.text(path))) for tool, path, pattern in _VERSIONS)
+    return [f"{tool} {version[1]}" for tool, version in found if version]
+
+
+def _services(tree: Tree) -> dict[str, list[str]]:
+    """By compose file, the keys directly under `services`."""
+    found = {}
+    for path in tree.matching(r"(docker/)?(docker-)?compose[^/]*\.ya?ml"):
+        block = "".join(re.findall(r"(?ms)^services:\n(.*?)(?=^\w|\Z)", tree.text(path)))
+        indent = re.findall(" *", block.lstrip("\n"))[0]
+        if names := re.findall(rf"(?m)^{indent}([\w-]+):", block):
+            found[path] = names
+    return found
 
 
 def _ci(tree: Tree) -> list[str]:

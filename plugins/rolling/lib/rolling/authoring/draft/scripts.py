@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rolling.authoring.draft.tree import Tree
@@ -27,33 +28,16 @@ class Script:
 
 def scripts(tree: Tree) -> list[Script]:
     """Those at the root first."""
-    found = []
-    for path in sorted(tree.files.intersection(_RECIPES)):
-        tool, text = _RECIPES[path], _with_variables(tree.text(path).replace("\\\n", " "))
-        for name, needs, recipe in _RULE.findall(text):
-            body = "".join(f"{tool} {need}\n" for need in needs.split())
-            body += re.sub(r"(?m)^\s+[@+-]*", "", recipe)
-            found.append(Script(name, "", tool, f"{tool} {name}", body))
-    for path in tree.named("package.json"):
-        folder = posixpath.dirname(path)
-        bodies = tree.package(path, "scripts")
-        for name in bodies:
-            if re.fullmatch(r"\w[\w:.-]*", name):
-                # `pretest` runs with `test`, and is where a database is often reset.
-                stages = (stage + name for stage in ("pre", "", "post"))
-                body = " && ".join(str(bodies[stage]) for stage in stages if stage in bodies)
-                verb = name if ":" in name and manager(tree, folder) == "pnpm" else f"run {name}"
-                call = f"{manager_in(tree, folder)} {verb}"
-                found.append(Script(name, folder, manager(tree, folder), call, body))
-    return found
+    return [*_recipes(tree), *_package_scripts(tree)]
 
 
 def manager(tree: Tree, folder: str) -> str:
     """The package manager that the nearest lockfile or declaration names."""
-    declared = tree.package(posixpath.join(folder, "package.json"), "").get("packageManager")
     named = [tool for lock, tool in _LOCKS.items() if posixpath.join(folder, lock) in tree.files]
-    named += re.findall(r"^(p?npm|yarn|bun)@", str(declared))
-    return named[0] if named else manager(tree, posixpath.dirname(folder)) if folder else "npm"
+    named += re.findall(r"^(p?npm|yarn|bun)@", str(tree.package(folder).get("packageManager")))
+    if named:
+        return named[0]
+    return manager(tree, posixpath.dirname(folder)) if folder else "npm"
 
 
 def manager_in(tree: Tree, folder: str) -> str:
@@ -61,7 +45,7 @@ def manager_in(tree: Tree, folder: str) -> str:
     tool = manager(tree, folder)
     if not folder:
         return tool
-    name = tree.package(f"{folder}/package.json", "").get("name")
+    name = tree.package(folder).get("name")
     if tool == "pnpm" and name and "pnpm-workspace.yaml" in tree.files:
         return f"pnpm --filter {shlex.quote(str(name))}"
     flag = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
@@ -86,6 +70,28 @@ def steps(script: Script, known: list[Script]) -> list[tuple[Script, str]]:
     return found
 
 
+def _recipes(tree: Tree) -> Iterator[Script]:
+    for path in sorted(tree.files.intersection(_RECIPES)):
+        tool, text = _RECIPES[path], _with_variables(tree.text(path).replace("\\\n", " "))
+        for name, needs, recipe in _RULE.findall(text):
+            body = "".join(f"{tool} {need}\n" for need in needs.split())
+            body += re.sub(r"(?m)^\s+[@+-]*", "", recipe)
+            yield Script(name, "", tool, f"{tool} {name}", body)
+
+
+def _package_scripts(tree: Tree) -> Iterator[Script]:
+    for folder in tree.folders_with("package.json"):
+        bodies = tree.package_table(folder, "scripts")
+        tool, start = manager(tree, folder), manager_in(tree, folder)
+        for name in bodies:
+            if re.fullmatch(r"\w[\w:.-]*", name):
+                # `pretest` runs with `test`, and is where a database is often reset.
+                stages = (stage + name for stage in ("pre", "", "post"))
+                body = " && ".join(str(bodies[stage]) for stage in stages if stage in bodies)
+                verb = name if ":" in name and tool == "pnpm" else f"run {name}"
+                yield Script(name, folder, tool, f"{start} {verb}", body)
+
+
 def _split(body: str) -> list[str]:
     found = re.findall(r"""(?:"[^"]*"|'[^']*'|(?!&&|\|\|)[^;\n])+|&&|\|\|""", body.expandtabs(1))
     return [step.strip() for step in found if step.strip(" &|") and step.strip()[0] != "#"]
@@ -96,9 +102,11 @@ def _called(step: str, caller: Script, known: list[Script]) -> list[Script]:
     if not _CALLS_OTHERS.match(step) or _CALLS_A_PROGRAM.search(step):
         return []
     tool, *words = step.split()
-    recipe = tool in _RECIPES.values()
-    named = [s for s in known if s.name in words and s != caller and (s.tool == tool) >= recipe]
-    named = [s for s in named if recipe or s.tool not in _RECIPES.values()]
+    named = [other for other in known if other.name in words and other != caller]
+    if tool in _RECIPES.values():
+        named = [other for other in named if other.tool == tool]
+    else:
+        named = [other for other in named if other.tool not in _RECIPES.values()]
     near = [other for other in named if other.folder == caller.folder]
     return near or named
 

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 
-from rolling.authoring.draft.layout import subject
+from rolling.authoring.draft.naming import topic
 from rolling.authoring.draft.survey import Survey
 from rolling.exercises.mining import Candidate
 
 FIXES = 5  # for each lesson; enough that one usually still applies to today's code
-_SAYS_NOTHING = {"test", "tests", "spec", "basic", "basics", "misc", "regression", "regressions",
-                 "issues", "unit"}  # fmt: skip
-_NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "data", "schema",
-                     "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
 
 
 @dataclass
@@ -34,7 +28,9 @@ def subjects(survey: Survey) -> list[Subject]:
         if heart:
             # A test of one file often covers a fix in another, which is then that file's subject.
             astray = not name or namesakes.get(name, heart) not in fix.scope
-            groups.setdefault(topic(heart) or "core" if astray else name, []).append(fix)
+            if astray:
+                name = topic(heart) or "core"
+            groups.setdefault(name, []).append(fix)
     found = []
     for name, fixes in groups.items():
         hearts = Counter(filter(None, map(survey.heart, fixes[:FIXES]))).most_common(3)
@@ -45,16 +41,3 @@ def subjects(survey: Survey) -> list[Subject]:
     rest = [p for p in survey.region_of if p not in taught and survey.tree.definitions(p)]
     rest = [p for p in rest if not p.endswith("__init__.py")] or rest
     return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]
-
-
-@cache
-def topic(path: str) -> str:
-    """What a file is about, in a few words. Empty if its name does not say."""
-    folder, name = posixpath.split(path)
-    parts = [part for part in name.split(".")[:-1] if part not in _SAYS_NOTHING][:2]
-    found = [w for w in subject(f"{folder}/{'-'.join(parts)}/") if w not in _SAYS_NOTHING]
-    if len(found) == 1 and found[0] in _NEEDS_ITS_FOLDER and folder.count("/") > 1:
-        found = [
-            w for w in subject(folder + "/") if w not in (*_SAYS_NOTHING, "core", *found)
-        ] + found
-    return "-".join(found).removesuffix("-impl")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -10,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from rolling import json_objects
 from rolling.authoring.draft.source import Definition, definitions
 from rolling.exercises.mining import is_product, kind
 
-LANGUAGES = {
+_LANGUAGES = {
     "py": "python", "go": "go", "rs": "rust", "ts": "typescript", "tsx": "typescript",
     "mts": "typescript", "js": "javascript", "jsx": "javascript", "mjs": "javascript",
     "cjs": "javascript", "vue": "vue", "svelte": "svelte", "rb": "ruby", "java": "java",
@@ -54,22 +54,27 @@ class Tree:
             self._texts[path] = file.read_text("utf-8-sig", "replace") if fit else ""
         return self._texts[path]
 
+    def length(self, path: str) -> int:
+        return self.text(path).count("\n")
+
     def named(self, *names: str) -> list[str]:
         """The project's own files with one of these names, shallowest first."""
         found = [path for path in self.own if posixpath.basename(path) in names]
         ours = [path for path in found if is_product(posixpath.join(posixpath.dirname(path), "x"))]
         return sorted(ours, key=lambda path: path.count("/"))
 
+    def folders_with(self, *names: str) -> list[str]:
+        return [posixpath.dirname(path) for path in self.named(*names)]
+
     def matching(self, pattern: str) -> list[str]:
         return sorted(filter(re.compile(pattern, re.I).fullmatch, self.files))
 
-    def package(self, path: str, key: str) -> dict[str, Any]:
-        """One table of a package.json, or the whole of it for an empty key."""
-        try:
-            data = json.loads(self.text(path))
-            return dict(data[key] if key else data)
-        except (ValueError, KeyError, TypeError):
-            return {}
+    def package(self, folder: str = "") -> dict[str, Any]:
+        return json_objects.parse(self.text(posixpath.join(folder, "package.json")))
+
+    def package_table(self, folder: str, key: str) -> dict[str, Any]:
+        found = self.package(folder).get(key)
+        return found if isinstance(found, dict) else {}
 
     def table(self, path: str, name: str) -> str:
         """The text of the TOML tables whose names match."""
@@ -89,22 +94,14 @@ class Tree:
     @cached_property
     def dependencies(self) -> set[str]:
         """What the project declares that it takes from outside, spelt as imports spell it."""
-        names, local = set(), set()
-        for path in self.named("package.json"):
-            names |= {*self.package(path, "dependencies"), *self.package(path, "peerDependencies")}
-            local.add(str(self.package(path, "").get("name")))
+        names: set[str] = set()
+        local = set()
+        for folder in self.folders_with("package.json"):
+            names.update(self.package_table(folder, "dependencies"))
+            names.update(self.package_table(folder, "peerDependencies"))
+            local.add(str(self.package(folder).get("name")))
         for path in self.named(*_REQUIREMENTS):
-            name, text = posixpath.basename(path), self.text(path)
-            if name == "Cargo.toml":
-                text = re.sub(
-                    r".*\bpath *=.*", "", self.table(path, r"(?:workspace\.)?dependencies")
-                )
-            elif name == "pyproject.toml":
-                text = "".join(re.findall(r"(?ms)^dependencies\s*=\s*(\[.*?\])\s*$", text))
-                poetry = self.table(path, r"tool\.poetry\.dependencies")
-                text += re.sub(r"(?m)^(?=\w)", '"', poetry)
-            found = re.findall(_REQUIREMENTS[name], text, re.M)
-            names |= {n if name == "go.mod" else n.lower().replace("-", "_") for n in found}
+            names.update(self._requirements(path))
         return names - local
 
     def libraries(self, path: str) -> list[str]:
@@ -126,6 +123,18 @@ class Tree:
             self._definitions[path] = definitions(self.text(path).split("\n"))
         return self._definitions[path]
 
+    def _requirements(self, path: str) -> list[str]:
+        name, text = posixpath.basename(path), self.text(path)
+        if name == "Cargo.toml":
+            table = self.table(path, r"(?:workspace\.)?dependencies")
+            text = re.sub(r".*\bpath *=.*", "", table)
+        elif name == "pyproject.toml":
+            text = "".join(re.findall(r"(?ms)^dependencies\s*=\s*(\[.*?\])\s*$", text))
+            poetry = self.table(path, r"tool\.poetry\.dependencies")
+            text += re.sub(r"(?m)^(?=\w)", '"', poetry)  # its keys, opened like the list's strings
+        found = re.findall(_REQUIREMENTS[name], text, re.M)
+        return found if name == "go.mod" else [one.lower().replace("-", "_") for one in found]
+
     def _specifiers(self, path: str) -> list[str]:
         return ["".join(groups) for groups in _IMPORT.findall(self.text(path))]
 
@@ -137,9 +146,7 @@ class Tree:
         for specifier in self._specifiers(path):
             if self._library(specifier):
                 continue
-            if "/" not in specifier:  # Python, Rust and Java
-                specifier = re.sub(r"^(\.|crate::|super::)", "\0", specifier)
-                specifier = re.sub(r"\.|::", "/", specifier).replace("\0", "./")
+            specifier = _with_slashes(specifier)
             if specifier.startswith("."):
                 specifier = posixpath.normpath(posixpath.join(posixpath.dirname(path), specifier))
             elif "/" not in specifier:
@@ -153,7 +160,15 @@ class Tree:
 
 
 def language(path: str) -> str | None:
-    return LANGUAGES.get(path.rpartition(".")[2])
+    return _LANGUAGES.get(path.rpartition(".")[2])
+
+
+def _with_slashes(specifier: str) -> str:
+    """An import in Python, Rust or Java, spelt as one in JavaScript would be."""
+    if "/" in specifier:
+        return specifier
+    rest, relative = re.subn(r"^(\.|crate::|super::)", "", specifier)
+    return ("./" if relative else "") + re.sub(r"\.|::", "/", rest)
 
 
 def _steps(module: str) -> list[str]:

@@ -1,0 +1,43 @@
+"""Names for regions, lessons and commands, made from paths and identifiers."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cache
+
+# Folders that say where code is kept and nothing of what it is about.
+SHELVES = {"src", "source", "apps", "packages", "pkg", "internal", "crates", "main", "java",
+           "features", "modules", "index", "init", "mod"}  # fmt: skip
+_SAYS_NOTHING = {"test", "tests", "spec", "basic", "basics", "misc", "regression", "regressions",
+                 "issues", "unit"}  # fmt: skip
+_NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "data", "schema",
+                     "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
+
+
+def words(text: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
+
+
+def subject(path: str) -> list[str]:
+    """What a file or folder is about, from the last step of its path that says anything."""
+    steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")
+    named = [words(step) for step in steps if not step.startswith("[")]
+    return next((w for w in reversed(named) if w and "-".join(w) not in SHELVES), ["core"])
+
+
+@cache
+def topic(path: str) -> str:
+    """What a file is about, in a few words. Empty if its name does not say."""
+    folder, name = posixpath.split(path)
+    parts = [part for part in name.split(".")[:-1] if part not in _SAYS_NOTHING][:2]
+    found = [w for w in subject(f"{folder}/{'-'.join(parts)}/") if w not in _SAYS_NOTHING]
+    if len(found) == 1 and found[0] in _NEEDS_ITS_FOLDER and folder.count("/") > 1:
+        outer = [w for w in subject(folder + "/") if w not in (*_SAYS_NOTHING, "core", *found)]
+        found = outer + found
+    return "-".join(found).removesuffix("-impl")
+
+
+def unique(name: str, taken: list[str]) -> str:
+    options = (name if n == 1 else f"{name}-{n}" for n in range(1, len(taken) + 2))
+    return next(option for option in options if option not in taken)
