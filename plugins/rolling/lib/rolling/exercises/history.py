@@ -9,15 +9,20 @@ from __future__ import annotations
 import codecs
 import os
 import posixpath
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rolling.errors import Refusal
 from rolling.repo.git import Repo
 
+DAY = 86_400  # seconds
 _PATCH = ("-p", "-U0", "-w", "-M", "--no-prefix")
 # Git then takes a larger file, which is generated and no one's exercise, for a binary one.
 _SMALL_FILES = ("-c", "core.bigFileThreshold=1m")
+# Lines that do nothing when the program runs: punctuation, comments and imports.
+_INERT = re.compile(r"\W*$|#(?!\[)|//|/\*|\*(\s|$)|:param |\.\. |(import|use) |from \S+ import ")
 
 
 @dataclass
@@ -68,6 +73,10 @@ class History:
     def surviving(self, change: Change) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.today, change.paths))))
 
+    def renamed(self, edits: dict[str, Edit]) -> dict[str, Edit]:
+        """A commit's edits under today's names. A file that is gone keeps its old one."""
+        return {self.today(path) or path: edit for path, edit in edits.items()}
+
     def texts(self, paths: Sequence[str]) -> dict[str, str]:
         """Today's text of each file, leaving out any that a partial clone lacks."""
         listed = (line.split("\t", 1) for line in self.repo.fields("ls-tree", "-rz", self.head))
@@ -104,10 +113,10 @@ class History:
         texts, at = {}, 0
         for path in blobs:
             end = out.index(b"\n", at)
-            size, at = out[at:end].rsplit(b" ", 1)[1], end + 1
-            if size.isdigit():
-                texts[path] = out[at : at + int(size)].decode(errors="replace")
-                at += int(size) + 1
+            length, at = out[at:end].rsplit(b" ", 1)[1], end + 1
+            if length.isdigit():
+                texts[path] = out[at : at + int(length)].decode(errors="replace")
+                at += int(length) + 1
         return texts
 
     def _absent(self, commits: list[str]) -> set[str]:
@@ -134,6 +143,19 @@ class History:
             for old, new in _namesakes(deleted, added):
                 self._moved.setdefault(old, new)
         return Change(commit, int(time), subject, paths)
+
+
+def live(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if not _INERT.match(line)]
+
+
+def size(edits: Iterable[Edit]) -> int:
+    """Changed lines that do something. One that only moved is not counted."""
+    added: Counter[str] = Counter()
+    for edit in edits:
+        added.update(live(edit.added))
+        added.subtract(live(edit.removed))
+    return sum(map(abs, added.values()))
 
 
 def _missing(repo: Repo, head: str) -> str:

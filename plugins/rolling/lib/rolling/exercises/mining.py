@@ -9,17 +9,15 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from rolling.exercises import kinds
-from rolling.exercises.history import Change, Edit, History
+from rolling.exercises.aftermath import Followup, aftermath
+from rolling.exercises.history import DAY, Change, Edit, History, live, size
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 
 kind = cache(kinds.kind)
 
-_DAY = 86_400
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
 _REVIEWED = 500  # how many of the latest changes are read for what became of them
-# Lines that do nothing when the program runs: punctuation, comments and imports.
-_INERT = re.compile(r"\W*$|#(?!\[)|//|/\*|\*(\s|$)|:param |\.\. |(import|use) |from \S+ import ")
 _CHECKS = re.compile(
     r"assert|expect|should|raises|require\.|\bt\.\w+\(|\b(test|it)\(|\b[tT]est_?\w"
 )
@@ -34,15 +32,6 @@ _ASIDE = re.compile(
     r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
 )
 _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)
-
-
-@dataclass
-class Followup:
-    commit: str
-    subject: str
-    reverts: bool
-    paths: list[str]
-    days: int = 0  # after the change that it follows
 
 
 @dataclass
@@ -72,18 +61,7 @@ def candidates(
 
 def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list[Candidate]:
     """Changes of source and tests that would make good exercises, best first."""
-    found, newest = [], history.changes[0].time if history.changes else 0
-    for age, change in enumerate(history.changes):
-        if 1 < len(change.paths) <= _MOST_FILES and "test" in map(kind, change.paths):
-            candidate = _candidate(history, change)
-            inside = [p for p in candidate.scope if is_product(p) and _within(paths, p)]
-            if inside and candidate.tests:
-                sources = max(len(inside), sum(map(is_product, change.paths)))
-                candidate.score = len(inside) / sources * _promise(change, sources, age)
-                # In a quiet project, few commits ago can be many toolchains ago.
-                candidate.score /= 1 + max(0, newest - change.time) / (1500 * _DAY)
-                found.append((candidate, change))
-    shortlist = sorted(found, key=lambda pair: -pair[0].score)[: 2 * limit + 40]
+    shortlist = _by_names_alone(history, paths)[: 2 * limit + 40]
     edits = history.edits([change for _, change in shortlist])
     texts = history.texts(sorted({path for c, _ in shortlist for path in c.scope + c.tests}))
     today = {path: set(map(str.strip, text.split("\n"))) for path, text in texts.items()}
@@ -92,7 +70,7 @@ def ranked(history: History, paths: Sequence[str] = (), limit: int = 20) -> list
         if browser.issuperset(candidate.tests):
             candidate.score /= 10  # slow, and in need of services
         if candidate.fix in edits:
-            _weigh(candidate, _by_todays_name(history, edits[candidate.fix]), today)
+            _weigh(candidate, history.renamed(edits[candidate.fix]), today)
         else:
             candidate.score /= 100
     return sorted((c for c, _ in shortlist if c.score), key=lambda c: -c.score)[:limit]
@@ -106,7 +84,7 @@ def followups(repo: Repo, commit: str, head: str = "HEAD") -> list[Followup]:
     files = _names(history, (path for age in ages for path in history.changes[age].paths))
     since = history.changes[: max(ages, default=0) + 1]
     related = [change for change in since if files & _names(history, change.paths)]
-    after = _aftermath(history, related[-_REVIEWED:])[0]
+    after = aftermath(history, related[-_REVIEWED:]).followups
     found = {f.commit: f for one in own for f in after.get(one, []) if f.commit not in own}
     return sorted(found.values(), key=lambda followup: followup.days)
 
@@ -122,7 +100,7 @@ def review_candidates(
         if len(change.paths) <= _MOST_FILES
         and any(_within(paths, p) for p in _names(history, change.paths))
     ][:_REVIEWED]
-    after, sizes = _aftermath(history, changes)
+    after, sizes = aftermath(history, changes)
     found = []
     tested = {change.commit for change in changes if "test" in map(kind, change.paths)}
     for age, change in enumerate(changes):
@@ -133,7 +111,7 @@ def review_candidates(
             candidate.followups, candidate.lines = repairs, sizes[change.commit]
             # A repair that came with a test shows that behaviour was wrong, not only looks.
             plainest = max(
-                (1 + 2 * (f.reverts or f.commit in tested)) / (1 + f.days / 90) for f in repairs
+                (3 if f.reverts or f.commit in tested else 1) / (1 + f.days / 90) for f in repairs
             )
             candidate.score = plainest * _fit(candidate.lines, 10, 150) / (1 + age / 300)
             found.append(candidate)
@@ -169,6 +147,23 @@ def _within(paths: Sequence[str], path: str) -> bool:
     return not paths or covers(paths, path)
 
 
+def _by_names_alone(history: History, paths: Sequence[str]) -> list[tuple[Candidate, Change]]:
+    """Best first, before any line is read."""
+    found = []
+    for age, change in enumerate(history.changes):
+        if not 1 < len(change.paths) <= _MOST_FILES or "test" not in map(kind, change.paths):
+            continue
+        candidate = _candidate(history, change)
+        inside = [path for path in candidate.scope if is_product(path) and _within(paths, path)]
+        if inside and candidate.tests:
+            sources = max(len(inside), sum(map(is_product, change.paths)))
+            candidate.score = len(inside) / sources * _promise(change, sources, age)
+            # In a quiet project, few commits ago can be many toolchains ago.
+            candidate.score /= 1 + max(0, history.changes[0].time - change.time) / (1500 * DAY)
+            found.append((candidate, change))
+    return sorted(found, key=lambda pair: -pair[0].score)
+
+
 def _candidate(history: History, change: Change) -> Candidate:
     files = history.surviving(change)
     tests, scope = ([path for path in files if kind(path) == k] for k in ("test", "source"))
@@ -188,47 +183,30 @@ def _weigh(candidate: Candidate, edits: dict[str, Edit], today: dict[str, set[st
     """What lines tell: a small change of behaviour, newly tested, that still stands today."""
     source = {path: edit for path, edit in edits.items() if is_product(path)}
     tests = {path: edit for path, edit in edits.items() if kind(path) == "test"}
-    candidate.lines = _size(source.values())
+    candidate.lines = size(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]
     candidate.score *= _fit(candidate.lines, 3, 30) * _fit(len(new_tests), 1, 120)
     candidate.score *= (0.1 + _standing(source, today) ** 2) * (0.5 + _standing(tests, today))
     if not any(map(_CHECKS.search, new_tests)):
         candidate.score /= 3
-    if len(new_tests) <= sum(len(_live(edit.removed)) for edit in tests.values()):
+    if len(new_tests) <= sum(len(live(edit.removed)) for edit in tests.values()):
         candidate.score /= 3  # the tests were only kept in step
 
 
-def _fit(size: int, least: int, most: int) -> float:
+def _fit(count: int, least: int, most: int) -> float:
     """1 within the range, and falling away on either side."""
-    return min(1.0, size / least, most / max(size, 1))
-
-
-def _live(lines: Iterable[str]) -> list[str]:
-    return [line for line in lines if not _INERT.match(line)]
+    return min(1.0, count / least, most / max(count, 1))
 
 
 def _new(edit: Edit) -> list[str]:
     removed = set(edit.removed)
-    return [line for line in _live(edit.added) if line not in removed]
-
-
-def _size(edits: Iterable[Edit]) -> int:
-    """Changed lines that do something. One that only moved is not counted."""
-    added: Counter[str] = Counter()
-    for edit in edits:
-        added.update(_live(edit.added))
-        added.subtract(_live(edit.removed))
-    return sum(map(abs, added.values()))
+    return [line for line in live(edit.added) if line not in removed]
 
 
 def _standing(edits: dict[str, Edit], today: dict[str, set[str]]) -> float:
     """The share of the added lines that are still there, and so can be taken out again."""
     kept = [line in today.get(path, ()) for path, edit in edits.items() for line in _new(edit)]
     return sum(kept) / len(kept) if kept else 0.5
-
-
-def _by_todays_name(history: History, edits: dict[str, Edit]) -> dict[str, Edit]:
-    return {history.today(path) or path: edit for path, edit in edits.items()}
 
 
 def _names(history: History, paths: Iterable[str]) -> set[str]:
@@ -240,41 +218,3 @@ def _repairs(followup: Followup, sizes: dict[str, int]) -> bool:
     small = sizes[followup.commit] <= 60
     said = _REPAIR.search(followup.subject) and not _CHORE.search(followup.subject)
     return small and followup.days <= 365 and bool(said)
-
-
-def _aftermath(
-    history: History, changes: Sequence[Change]
-) -> tuple[dict[str, list[Followup]], dict[str, int]]:
-    """What later changes did to each change's lines, and the size of each change."""
-    edits = history.edits(changes)
-    writers: dict[tuple[str, str], Change] = {}  # who last added this line to this file
-    done: dict[frozenset[tuple[str, str, int]], Change] = {}
-    after: dict[str, list[Followup]] = {}
-    sizes = {}
-    for change in reversed(changes):
-        named = _by_todays_name(history, edits.get(change.commit, {}))
-        source = {path: edit for path, edit in named.items() if kind(path) == "source"}
-        sizes[change.commit] = _size(source.values())
-        added = {(p, line) for p, edit in source.items() for line in _live(edit.added)}
-        removed = {(p, line) for p, edit in source.items() for line in _live(edit.removed)}
-        added, removed = added - removed, removed - added
-        undone = done.get(_signed(removed, added)) if added or removed else None
-        touched = {undone.commit: (undone, set(source))} if undone else {}
-        for path, line in removed:
-            writer = writers.pop((path, line), None)
-            if writer and len(line) > 11:  # a shorter line, such as `return nil`, is anyone's
-                touched.setdefault(writer.commit, (writer, set()))[1].add(path)
-        for earlier, paths in touched.values():
-            reverts = earlier is undone or f'Revert "{earlier.subject}"' in change.subject
-            days = max(0, change.time - earlier.time) // _DAY
-            followup = Followup(change.commit, change.subject, reverts, sorted(paths), days)
-            after.setdefault(earlier.commit, []).append(followup)
-        writers.update(dict.fromkeys(added, change))
-        done[_signed(added, removed)] = change
-    return after, sizes
-
-
-def _signed(
-    added: set[tuple[str, str]], removed: set[tuple[str, str]]
-) -> frozenset[tuple[str, str, int]]:
-    return frozenset([(*line, 1) for line in added] + [(*line, -1) for line in removed])
