@@ -160,6 +160,9 @@ def test_without_a_map_nothing_is_said_or_written_and_a_map_plugin_counts(clone,
     assert window.bash("make db-reset") == "ask"
     plugin.write({"map.md": MAP.replace("db-reset", "wipe")})
     assert (window.bash("make db-reset"), window.bash("make wipe")) == (None, "ask")
+    os.rename(places.config_dir() + "/plugins", tmp_path / "moved")
+    moved = Window(clone, "any", HOME=str(tmp_path), CLAUDE_CODE_PLUGIN_CACHE_DIR="~/moved")
+    assert (window.bash("make wipe"), moved.bash("make wipe")) == (None, "ask")
 
 
 DAMAGE = ["", "{", "[]", "\udcff", '{"format": 2}', '{"format": 1, "task": {"mode": "write"}}']

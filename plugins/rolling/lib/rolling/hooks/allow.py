@@ -1,8 +1,6 @@
 """Spares the learner the permission prompts for the toolkit's own calls."""
 
-import os
-
-from rolling.hooks.event import EDITORS, Event
+from rolling.hooks.event import EDITORS, VISITING, Event
 from rolling.hooks.stored import Data
 
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@% ")
@@ -17,7 +15,7 @@ def allowed(event: Event) -> bool:
     if event.tool == "Bash":
         verb = _plain_verb(event)
         # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
-        visiting = verb in ("status", "escalate") and verb in event.notes
+        visiting = verb in VISITING and verb in event.notes
         return bool(verb) and (event.is_tutor or visiting)
     if not event.is_tutor:
         return False
@@ -30,7 +28,7 @@ def allowed(event: Event) -> bool:
 
 def _is_draft(event: Event) -> bool:
     """A prompt for the drafter's edit would show the learner the solution."""
-    path = event.clone.relative(os.path.realpath(event.file()))
+    path = event.edited()
     return path is not None and not _NOT_DRAFTS.intersection(path.lower().split("/"))
 
 

@@ -10,7 +10,6 @@ def check(event: Event) -> "Data | None":
     if event.payload.get("stop_hook_active") or event.sheet.get("paused") or not cited(reply):
         return None
     clone, held = event.clone, event.task.get("held", [])
-
     found = faults(reply, clone.root, clone.files(), held)
     # The kept list lacks files made since, so a fresh one has the last word.
     found = found and faults(reply, clone.root, clone.files(fresh=True), held)

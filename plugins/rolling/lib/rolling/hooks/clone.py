@@ -93,15 +93,18 @@ class Clone:
         """Map plugins whose owner and name the git configuration mentions. The resolver decides."""
         likely = []
         for folder in filter(None, plugin_roots()):
-            found = recall(folder + "/.claude-plugin/plugin.json", {})
+            declared = recall(folder + "/.claude-plugin/plugin.json", {})
             for key in ("metadata", "rolling", "repo"):
-                found = found.get(key) if isinstance(found, dict) else None
-            for pattern in found if isinstance(found, list) else filter(None, [found]):
-                name = str(pattern).lower().strip("/").removesuffix(".git").replace(":", "/")
-                pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
-                if all(piece in read(self.common_dir + "/config").lower() for piece in pieces):
-                    likely.append(folder)
+                declared = declared.get(key) if isinstance(declared, dict) else None
+            if isinstance(declared, str) and self._mentions(declared):
+                likely.append(folder)
         return likely
+
+    def _mentions(self, pattern: str) -> bool:
+        name = pattern.lower().strip("/").removesuffix(".git").replace(":", "/")
+        pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
+        config = read(self.common_dir + "/config").lower()
+        return all(piece in config for piece in pieces)
 
     def _read_map(self) -> "Data | None":
         from rolling.errors import Refusal
@@ -133,10 +136,11 @@ def find(start: str) -> "Clone | None":
 
 def plugin_roots() -> list[str]:
     """The map that each other plugin has registered, or an empty string for one with none."""
-    plugins = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or places.config_dir() + "/plugins"
-    names = sorted(os.listdir(plugins + "/data")) if os.path.isdir(plugins + "/data") else []
+    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    data = (os.path.expanduser(moved) if moved else places.config_dir() + "/plugins") + "/data"
+    names = sorted(os.listdir(data)) if os.path.isdir(data) else []
     own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
-    return [read(f"{plugins}/data/{name}/root").strip() for name in names if name != own]
+    return [read(f"{data}/{name}/root").strip() for name in names if name != own]
 
 
 def within(path: str, folder: str) -> bool:

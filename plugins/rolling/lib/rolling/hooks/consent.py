@@ -20,28 +20,34 @@ def _destructive(event: Event) -> list[str]:
 
 
 def _agreement(event: Event) -> list[str]:
+    shells = _about_to_be_agreed(event)
+    if not shells:
+        return []
+    agreed = recall(event.clone.state + "/agreed.json", [])
+    if all(shell in agreed for shell in shells):
+        return []
+    lines = ["Lessons run these commands, from this repository's map, on your machine:"]
+    for shell in dict.fromkeys(shells):
+        destructive = shell in event.map.get("destructive", [])
+        mark = "  (destructive: never run for you)" if destructive else ""
+        lines.append(f"  {_shown(shell)}{mark}")
+    return [*lines, "If you agree, you are asked again only when they change."]
+
+
+def _about_to_be_agreed(event: Event) -> list[str]:
     """Running one of these verbs is what records agreement, so every spelling of it asks."""
     calls = [command.operands()[:1] for command in event.commands() if command.name == "rolling"]
     verbs = {verb for call in calls for verb in call} & {"begin", "verify", "seal"}
     if not verbs:
         return []
     fixed = (event.sheet.get("task") or {}).get("commands", {})
+    folder, shells = event.map.get("folder"), []
     # `verify` runs what was fixed when the task began. `seal` also agrees to today's map.
-    folder = event.map.get("folder")
-    shells = event.clone.runnable(folder) if folder and (verbs != {"verify"} or not fixed) else []
-    shells += fixed.values() if verbs != {"begin"} else []
-    agreed = recall(event.clone.state + "/agreed.json", [])
-    if all(shell in agreed for shell in shells):
-        return []
-    return [
-        "Lessons run these commands, from this repository's map, on your machine:",
-        *(
-            f"  {_shown(shell)}"
-            + "  (destructive: never run for you)" * (shell in event.map.get("destructive", []))
-            for shell in dict.fromkeys(shells)
-        ),
-        "If you agree, you are asked again only when they change.",
-    ]
+    if folder and (verbs != {"verify"} or not fixed):
+        shells += event.clone.runnable(folder)
+    if verbs != {"begin"}:
+        shells += fixed.values()
+    return shells
 
 
 def _shown(shell: str) -> str:

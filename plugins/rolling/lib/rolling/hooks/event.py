@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rolling.hooks.shell import Command
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+VISITING = ("status", "escalate")  # skills that can be typed without becoming the tutor
 
 
 class Event:
@@ -64,6 +65,10 @@ class Event:
         """The path that a file tool was given."""
         given = self.input.get("file_path") or self.input.get("notebook_path") or ""
         return os.path.join(self.cwd, os.path.expanduser(given or self.input.get("path") or ""))
+
+    def edited(self) -> "str | None":
+        """That file as git names it, once links are followed. None if it is outside the tree."""
+        return self.clone.relative(os.path.realpath(self.file()))
 
     def output(self, **fields: str) -> Data:
         return {"hookSpecificOutput": {"hookEventName": self.name, **fields}}

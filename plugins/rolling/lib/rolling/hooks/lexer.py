@@ -28,9 +28,9 @@ class Lexer:
         self._depth += 1
         command = Simple(self._depth)
         while self.at < len(self.text) and (char := self.text[self.at]) != closer:
-            if char in " \t" or self._take("\\\n"):
-                self.at += char != "\\"
-            elif char == "#":
+            if self._take(" ", "\t", "\\\n"):
+                continue
+            if char == "#":
                 self.at = self._find("\n")
             elif self.text.startswith("((", self.at - 1):  # arithmetic
                 self.at = self._find("))") + 1
@@ -60,8 +60,9 @@ class Lexer:
         if redirect == "<<<":
             command.stdin = word
         elif redirect.startswith("<<"):
-            indent = "\t" * (redirect == "<<-")
-            self._waiting.append((command, word, indent, word == self.text[start : self.at]))
+            indent = "\t" if redirect == "<<-" else ""
+            expands = word == self.text[start : self.at]  # no part of the name was quoted
+            self._waiting.append((command, word, indent, expands))
             self.quoted = [span for span in self.quoted if span[0] < start]
         elif word and not (redirect.endswith("&") and (word.isdigit() or word == "-")):
             (command.outputs if ">" in redirect else command.inputs).append(word)
@@ -89,9 +90,11 @@ class Lexer:
             self.at += 1
             if char not in _SPECIAL:
                 parts.append(char)
+            elif char == '"' and quoted:
+                self.quoted.append((quoted, self.at - 1))
+                quoted = 0
             elif char == '"':
-                self.quoted += [(quoted, self.at - 1)] if quoted else []
-                quoted = 0 if quoted else self.at
+                quoted = self.at
             elif char == "'" and not quoted:
                 end = self._find("'")
                 parts.append(self.text[self.at : end])
@@ -99,8 +102,9 @@ class Lexer:
                 self.at = end + 1
             elif char == "\\":
                 escaped = self.text[self.at : self.at + 1]
-                kept = bool(quoted) and escaped not in '$`"\\\n'
-                parts.append("\\" * kept + escaped.strip("\n"))
+                if quoted and escaped not in '$`"\\\n':
+                    parts.append("\\")
+                parts.append(escaped.strip("\n"))
                 self.at += 1
             elif char == "`" or (char == "$" and self._take("(")):
                 self._list("`" if char == "`" else ")")

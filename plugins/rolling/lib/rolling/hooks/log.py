@@ -38,7 +38,7 @@ def _entries(event: Event) -> list[Data]:
         reply = event.payload.get("last_assistant_message") or ""
         return [{"kind": "reply", "text": _clip(reply, TEXT_LIMIT)}]
     if event.tool in EDITORS:
-        path = event.clone.relative(os.path.realpath(event.file()))
+        path = event.edited()
         return [{"kind": "edit", "path": path, "via": "tool"}] if path else []
     return _shell_entries(event) if event.shell else []
 
@@ -62,7 +62,8 @@ def _ran_checks(event: Event) -> bool:
     from rolling.hooks.shell import steps
 
     def job(command: "Command") -> list[str]:
-        return [command.name, *command.operands()[: command.name in _HAVE_VERBS]]
+        verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
+        return [command.name, *verb]
 
     known = [job(step) for check in event.task["checks"] for step in steps(check)]
     return any(
@@ -97,12 +98,10 @@ def _changed(event: Event, targets: list[str]) -> list[str]:
     # For a folder or a deletion, go by the files that git knows, and so leave out build products.
     if vague := [path for path in paths if not os.path.isfile(f"{root}/{path}")]:
         starts = tuple(path and path + "/" for path in vague)
-        known = [
-            name for name in event.clone.files().split("\0") if (name + "/").startswith(starts)
-        ]
-        paths = [
-            path for path in dict.fromkeys(paths + known) if path not in vague or path in known
-        ]
+        listed = event.clone.files().split("\0")
+        known = [name for name in listed if (name + "/").startswith(starts)]
+        paths = [path for path in paths if path not in vague or path in known]
+        paths = list(dict.fromkeys(paths + known))
     return [path for path in paths if path and _last_change(f"{root}/{path}") >= since]
 
 

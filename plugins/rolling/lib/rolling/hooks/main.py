@@ -10,23 +10,24 @@ from rolling.hooks.stored import Data, dumps, loads
 
 def rules(event: Event) -> list[str]:
     """Denials, then questions, then permissions. Each is imported only when its turn comes."""
-    log = ["log.record"] * event.watched
-    return {
-        "SessionStart": ["role.inherit", "card.on_start"],
-        "SessionEnd": ["role.bequeath"],
-        "UserPromptExpansion": ["role.claim"],
-        "UserPromptSubmit": [*log, "card.on_prompt"],
-        "PreToolUse": [
-            "role.refuse_scheduling",
-            *["state_guard.check"] * event.watched,
-            *["write_guard.check"] * (event.is_tutor and event.task.get("mode") == "write"),
-            *["consent.ask"] * bool(event.shell),
-            "allow.check",
-        ],
-        "PostToolUse": log,
-        "PostToolUseFailure": log,
-        "Stop": log + ["citations.check"] * event.is_tutor,
-    }.get(event.name, [])
+    writing = event.is_tutor and event.task.get("mode") == "write"
+    applies = {
+        "SessionStart": {"role.inherit": True, "card.on_start": True},
+        "SessionEnd": {"role.bequeath": True},
+        "UserPromptExpansion": {"role.claim": True},
+        "UserPromptSubmit": {"log.record": event.watched, "card.on_prompt": True},
+        "PreToolUse": {
+            "role.refuse_scheduling": True,
+            "state_guard.check": event.watched,
+            "write_guard.check": writing,
+            "consent.ask": bool(event.shell),
+            "allow.check": True,
+        },
+        "PostToolUse": {"log.record": event.watched},
+        "PostToolUseFailure": {"log.record": event.watched},
+        "Stop": {"log.record": event.watched, "citations.check": event.is_tutor},
+    }.get(event.name, {})
+    return [rule for rule in applies if applies[rule]]
 
 
 def main() -> None:

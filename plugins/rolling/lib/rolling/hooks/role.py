@@ -2,12 +2,11 @@
 
 import os
 
-from rolling.hooks.event import Event
+from rolling.hooks.event import VISITING, Event
 from rolling.hooks.stored import Data, read
 from rolling.learner import files
 
 TUTORING = ("start", "next", "lesson", "task", "done", "cancel")
-VISITING = ("status", "escalate")
 
 
 def claim(event: Event) -> "Data | None":

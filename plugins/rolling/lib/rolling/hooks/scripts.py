@@ -3,14 +3,8 @@
 # Calls that change the path in their first argument, in both, or in the value before them.
 _FIRST = ("writeFile(", "writeFileSync(", "appendFile(", "appendFileSync(", "unlinkSync(",
           "rmSync(", "File.write(", "os.remove(", "os.unlink(", "rmtree(")  # fmt: skip
-_EITHER = (
-    "os.rename(",
-    "os.replace(",
-    "shutil.copy",
-    "shutil.move(",
-    "renameSync(",
-    "inplace=True",
-)
+_EITHER = ("os.rename(", "os.replace(", "shutil.copy", "shutil.move(", "renameSync(",
+           "inplace=True")  # fmt: skip
 _BEFORE = (".write_text(", ".write_bytes(", ".unlink()", ".touch(")
 _MODES = {"w", "a", "x", "wb", "ab", "wt", "w+", "a+", "r+", "rb+", "r+b", ">", ">>"}
 
@@ -40,7 +34,7 @@ def _arguments(text: str) -> str:
     """What comes before the parenthesis that closes a call."""
     depth = 1
     for at, char in enumerate(text[:300]):
-        depth += (char == "(") - (char == ")")
+        depth += {"(": 1, ")": -1}.get(char, 0)
         if not depth:
             return text[:at]
     return text[:300]

@@ -4,6 +4,7 @@ import os
 
 from rolling.hooks.lexer import Lexer, Simple
 
+_SHELLS = ("sh", "bash", "zsh", "dash")
 # Programs that run another, with their options that take a value.
 _PACKAGES = "-C -F -p --cwd --dir --filter --package --prefix --workspace workspace"
 _WRAPPERS = {
@@ -14,7 +15,7 @@ _WRAPPERS = {
     **dict.fromkeys(
         ("uv", "uvx", "poetry", "pipenv"), "--directory --extra --group --project --with"
     ),
-    **dict.fromkeys(("sh", "bash", "zsh", "dash"), "-o -eo -euo"),
+    **dict.fromkeys(_SHELLS, "-o -eo -euo"),
     **dict.fromkeys(("python", "node"), "-W -X"),
     "env": "-C -u",
     "dotenv": "-e",
@@ -24,7 +25,6 @@ _WRAPPERS = {
     "xargs": "-I -L -P -d -n",
 }
 _FILLERS = ("run", "run-script", "exec", "dlx")
-_SHELLS = ("sh", "bash", "zsh", "dash")
 _IDLE = ("", "cd", "echo", "printf", "export", "set", "sleep", "source", ".", "true", "[")
 
 
@@ -56,9 +56,8 @@ class Command:
             word = words[at]
             if _is_inline(name, word):
                 return words
-            if not (
-                word in (*_FILLERS, *valued) or word[:1] == "-" or word.rstrip("smh").isdigit()
-            ):
+            is_its_own = word in (*_FILLERS, *valued) or word.startswith("-")
+            if not is_its_own and not word.rstrip("smh").isdigit():  # as in `timeout 5m`
                 self.wrappers.append(name)
                 return self._unwrap(words[at:])
             at += 2 if word in valued else 1
@@ -69,10 +68,14 @@ class Command:
 
     def flags(self) -> set[str]:
         """Long options without their values, and short ones singly."""
-        given = [word.partition("=")[0] for word in self.words[1:] if word.startswith("-")]
-        return {
-            flag for w in given for flag in ([w] if w[:2] == "--" else ["-" + c for c in w[1:]])
-        }
+        found = set()
+        for word in self.words[1:]:
+            flag = word.partition("=")[0]
+            if flag.startswith("--"):
+                found.add(flag)
+            elif flag.startswith("-"):
+                found.update("-" + letter for letter in flag[1:])
+        return found
 
     def git(self) -> tuple[str, str, list[str]]:
         """For git: the folder that it runs in, its verb, and the words after that."""

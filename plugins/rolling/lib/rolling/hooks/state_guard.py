@@ -93,16 +93,22 @@ def _command(event: Event, command: Command, closed: list[str]) -> str:
     if name == "git":
         return _git(event, command, closed)
     recursive = name.endswith("grep") and command.flags() & {"-r", "-R", "--recursive"}
-    if not (recursive or name in ("rg", "ag", "ack", "find", "fd")):
-        return ""
+    if recursive or name in ("rg", "ag", "ack", "find", "fd"):
+        return _search(event, command, closed)
+    return ""
+
+
+def _search(event: Event, command: Command, closed: list[str]) -> str:
+    name, operands = command.name, command.operands()
     named = operands if name == "find" else operands[1:]  # the first is the pattern
     roots = list(filter(os.path.exists, command.paths(*named))) or [command.cwd]
     words = [part for word in command.words for part in word.split("=", 1)]
     pairs = list(zip(words, words[1:]))
     filters = [word for before, word in pairs if before in _NARROWS]
     filters += ["!" + word for before, word in pairs if before in ("--exclude-dir", "-path")]
-    if name in ("rg", "ag") and not command.flags() & {"--hidden", "-u", "-."}:
-        filters += [] if any(".rolling" in root for root in roots) else ["!.rolling"]
+    skips_hidden = name in ("rg", "ag") and not command.flags() & {"--hidden", "-u", "-."}
+    if skips_hidden and not any(".rolling" in root for root in roots):
+        filters.append("!.rolling")
     only_lists = name in ("find", "fd") and not _opens_listed(event)
     return _sweep(event, roots, closed, only_lists or _spares_map(filters))
 
@@ -127,11 +133,7 @@ def _git(event: Event, command: Command, closed: list[str]) -> str:
     ):
         return _CLOSED
     # The commit that starts a task can hold the whole map, if that is newer than the fix.
-    patches = {
-        "show": not blobs,
-        "log": bool(flags & {"-p", "--patch"}),
-        "diff": any("~" in word or "^" in word for word in named),
-    }.get(verb) and not flags.intersection(_NO_PATCH)
+    patches = _prints_commits(verb, flags, named)
     if not (patches or verb == "grep" or (verb == "ls-files" and _opens_listed(event))):
         return ""
     specs = [*named, *words[len(before) + 1 :]]
@@ -139,6 +141,16 @@ def _git(event: Event, command: Command, closed: list[str]) -> str:
     filters = [spec.lstrip(":") for spec in specs if "*" in spec or spec.startswith(":!")]
     everything = event.clone.root if patches else folder
     return _sweep(event, roots or [everything], closed, _spares_map(filters))
+
+
+def _prints_commits(verb: str, flags: set[str], named: list[str]) -> bool:
+    if flags.intersection(_NO_PATCH):
+        return False
+    if verb == "show":
+        return not any(":" in word for word in named)  # `REVISION:path` is one file
+    if verb == "log":
+        return bool(flags & {"-p", "--patch"})
+    return verb == "diff" and any("~" in word or "^" in word for word in named)
 
 
 def _is_answer(task: Data, word: str, folder: str) -> bool:

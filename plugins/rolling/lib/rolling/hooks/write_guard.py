@@ -25,11 +25,13 @@ def check(event: Event) -> "Data | None":
         return None
     if not path:
         return None
-    markers = f" It may add {MARKER} comments to the scaffold with the Edit tool."
+    markers = ""
+    if event.task["scaffold"]:
+        markers = f" It may add {MARKER} comments to the scaffold with the Edit tool."
     return event.decide(
         "deny",
         f"This would change {path}, which is the learner's to write in this exercise. The tutor "
-        f"can read, explain and hint.{markers * bool(event.task['scaffold'])} To have an agent "
+        f"can read, explain and hint.{markers} To have an agent "
         "write the change instead, the learner can ask for a direct lesson.",
     )
 

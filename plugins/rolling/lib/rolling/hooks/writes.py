@@ -13,15 +13,8 @@ _ALL_OPERANDS = ("tee", "rm", "unlink", "touch", "truncate", "sponge", "ed", "ex
 _GIT_PATHS = ("checkout", "restore", "rm", "mv", "clean")
 _GIT_TREE = ("stash", "switch", "merge", "rebase", "cherry-pick", "revert", "pull", "am")
 _FORMATTERS = ("black", "isort", "rustfmt", "format", "fmt")
-_FORMATTERS_BY_FLAG = (
-    "gofmt",
-    "goimports",
-    "prettier",
-    "shfmt",
-    "clang-format",
-    "autopep8",
-    "yapf",
-)
+_FORMATTERS_BY_FLAG = ("gofmt", "goimports", "prettier", "shfmt", "clang-format", "autopep8",
+                       "yapf")  # fmt: skip
 _FORMAT_VERBS = ("ruff", "cargo", "go", "make", "just", "deno", "terraform", "dotnet")
 _DRY = {"--check", "--diff", "--dry-run", "--stat", "--numstat", "--check-only", "--help"}
 
@@ -69,30 +62,27 @@ def _exists(command: Command, word: str) -> bool:
 
 
 def _in_place(command: Command) -> bool:
-    clusters = [
-        word[1:].lstrip("0123456789Eaelnprsuwz") for word in command.words if word[:1] == "-"
-    ]
-    return any(rest.startswith(("i", "-in-place")) for rest in clusters)
+    """Whether `-i` is given, alone or after other short options, as in `perl -pi`."""
+    options = (word[1:] for word in command.words if word.startswith("-"))
+    return any(o.lstrip("0123456789Eaelnprsuwz").startswith(("i", "-in-place")) for o in options)
 
 
 def _formats(command: Command) -> bool:
-    flags = command.flags()
-    return (
-        command.name in _FORMATTERS
-        or command.name.endswith(":fix")
-        or (command.name in _FORMAT_VERBS and bool({"format", "fmt"} & {*command.operands()[:1]}))
-        or (command.name in _FORMATTERS_BY_FLAG and bool(flags & {"-w", "-i", "--in-place"}))
-        or (
-            command.name not in ("rolling", "grep", "rg", "echo")
-            and bool(flags & {"--write", "--fix"})
-        )
-    )
+    name, flags = command.name, command.flags()
+    if name in _FORMATTERS or name.endswith(":fix"):
+        return True
+    if name in _FORMAT_VERBS and command.operands()[:1] in (["format"], ["fmt"]):
+        return True
+    if name in _FORMATTERS_BY_FLAG and flags & {"-w", "-i", "--in-place"}:
+        return True
+    return name not in ("rolling", "grep", "rg", "echo") and bool(flags & {"--write", "--fix"})
 
 
 def _copied(command: Command) -> list[str]:
     operands = command.operands()
     if "-t" in command.words[:-1] and command.name != "rsync":
-        operands.sort(key=command.words[command.words.index("-t") + 1].__eq__)
+        target = command.words[command.words.index("-t") + 1]
+        operands.sort(key=lambda word: word == target)  # last, as it is without `-t`
     sources = command.paths(*operands[:-1])
     if not any(map(os.path.isdir, command.paths(*operands[-1:]))) or not sources:
         return operands[-1:]
@@ -109,11 +99,12 @@ def _patched(command: Command) -> list[str]:
     given = command.paths(*command.inputs, *command.operands())
     text = "\n".join([command.stdin, *(read(path) for path in given if os.path.isfile(path))])
     heads = [line[4:].split("\t")[0] for line in text.split("\n") if line[:4] in ("--- ", "+++ ")]
-    names = [
-        name for head in heads for name in (head, head.partition("/")[2]) if head != "/dev/null"
-    ]
-    direct = command.operands()[:1] if command.name == "patch" else []
-    return [name for name in names if name] + direct if names else ["."]
+    heads = [head for head in heads if head != "/dev/null"]
+    if not heads:
+        return ["."]
+    # With and without the leading `a/`, since `-p` may strip it.
+    names = [name for head in heads for name in (head, head.partition("/")[2]) if name]
+    return names + (command.operands()[:1] if command.name == "patch" else [])
 
 
 def _by_git(command: Command) -> "list[str] | None":
