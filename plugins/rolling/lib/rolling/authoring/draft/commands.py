@@ -6,17 +6,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from rolling.authoring.draft import hazards
+from rolling.authoring.draft import hazards, toolchain
 from rolling.authoring.draft.naming import words
 from rolling.authoring.draft.scripts import Script, scripts, steps
-from rolling.authoring.draft.toolchain import (
-    USUAL,
-    Entry,
-    distinct,
-    from_script,
-    python_tool,
-    within,
-)
+from rolling.authoring.draft.toolchain import USUAL, Entry, from_script, python_tool, within
 from rolling.authoring.draft.tree import Tree, language
 
 _PYTHON = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
@@ -38,7 +31,7 @@ def commands(tree: Tree) -> list[Entry]:
         named = words(posixpath.basename(entry.root)) or words(entry.runner)
         entry.key = "test" if alone else "-".join(["test", *named])
     checks = [from_script(script) for script in _check_scripts(tree, known)]
-    return distinct([*tests, *(checks or _usual_checks(tree))])
+    return toolchain.distinct([*tests, *(checks or _usual_checks(tree))])
 
 
 def _check_scripts(tree: Tree, known: list[Script]) -> list[Script]:

@@ -8,16 +8,9 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rolling.authoring.draft import hazards
+from rolling.authoring.draft import hazards, toolchain
 from rolling.authoring.draft.scripts import Script, manager, manager_in, scripts, steps
-from rolling.authoring.draft.toolchain import (
-    USUAL,
-    Entry,
-    distinct,
-    from_script,
-    python_tool,
-    within,
-)
+from rolling.authoring.draft.toolchain import USUAL, Entry, from_script, python_tool, within
 from rolling.authoring.draft.tree import Tree
 
 # Words that name the steps of setting up, in the order that they are taken.
@@ -45,7 +38,7 @@ def operations(tree: Tree, commands: list[Entry]) -> list[Entry]:
         if entry.destructive or (not script.folder and _OPERATION.search(name)):
             found.append(entry)
         found += [replace(entry, key=f"{entry.key}-direct", shell=one) for one in _spelt(harmful)]
-    return distinct(found, [command.key for command in commands])
+    return toolchain.distinct(found, [command.key for command in commands])
 
 
 def _spelt(harmful: list[tuple[Script, str]]) -> list[str]:
