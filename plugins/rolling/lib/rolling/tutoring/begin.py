@@ -50,7 +50,7 @@ def candidates(desk: Desk, lesson: Lesson, slug: str | None, fix: str | None) ->
         yield from_commit(desk, lesson.slug, fix)
         return
     if not lesson.exercise or (lesson.check and not desk.map.tasks_of(lesson.slug)):
-        then = "`rolling verify` runs its checks, and " * bool(lesson.check)
+        then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
     learner = desk.profile
     ladder = route.ladder(desk.map, lesson, learner)

@@ -95,10 +95,10 @@ def lesson(desk: Desk, _: Bench) -> list[str]:
     opened = desk.require_lesson()
     this, map_, exercise = taught(desk, opened.slug), desk.map, opened.exercise
     commands = [f"- `{shell}`" for shell in map_.commands.values()] + [
-        f"- `{shell}`" + " (destroys data)" * (key in map_.destructive)
+        f"- `{shell}`" + (" (destroys data)" if key in map_.destructive else "")
         for key, shell in map_.operations.items()
     ]
-    walking = not exercise
+    walking, designing = not exercise, exercise and exercise.rung == "architect"
     head = f"# {this.title}\n{this.slug}: {this.region}, {this.depth}, {this.mode} mode."
     aside = brief.spoilers(desk, this) if walking and this.exercise else ""
     if exercise and exercise.steered:
@@ -109,8 +109,8 @@ def lesson(desk: Desk, _: Bench) -> list[str]:
         "Rubric": this.rubric,
         "For the tutor alone": joined(aside, this.for_tutor),
         "The map's commands": "\n".join(commands),
-        "Environment": map_.environment * walking,
-        "Code to follow and to avoid": map_.corpus * (not exercise or exercise.rung == "architect"),
+        "Environment": map_.environment if walking else "",
+        "Code to follow and to avoid": map_.corpus if walking or designing else "",
         "So far in this lesson": _record(desk, opened, 1500),
     }
     last = _in_exercise(desk, exercise) if exercise else [_now(_offer(desk, this))]
@@ -138,7 +138,7 @@ def task(desk: Desk, _: Bench) -> list[str]:
     opened = desk.require_lesson()
     this = taught(desk, opened.slug)
     tasks = [
-        f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' * closed}): "
+        f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' if closed else ''}): "
         + " ".join(each.brief.split())[:200]
         for closed, rung, each in route.ladder(desk.map, this, desk.profile)
     ]

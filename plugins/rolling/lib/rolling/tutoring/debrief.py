@@ -63,10 +63,10 @@ def _for_feedback(desk: Desk, this: Lesson, exercise: Exercise, room: int) -> li
         "Names that they were told to use": listing(exercise.proof.names, 30),
         "For the tutor alone": this.for_tutor,
         "Code to follow and to avoid": map_.corpus,
-        "Mistakes agents make here": map_.mistakes * direct,
+        "Mistakes agents make here": map_.mistakes if direct else "",
         "Topics that lessons cover": listing(sorted(topics), 60),
         "The learner": progress.about(desk.profile),
-        "Your own catches": (evidence.as_list(catches) or "None recorded.") * logged,
+        "Your own catches": (evidence.as_list(catches) or "None recorded.") if logged else "",
         "So far in this lesson": tail(evidence.as_list(record), 3000),
     }
     parts = [*fitted(texts, room * 2 // 3 if logged else room), history]

@@ -84,7 +84,7 @@ class Report:
         room = limit // max(1, sum(not each.ok for each in self.outcomes))
         worst_first = sorted(self.outcomes, key=lambda each: each.ok)
         each_one = [self._describe(each, room) for each in worst_first]
-        return joined(headline, *each_one, "Nothing else was run." * self.passed)
+        return joined(headline, *each_one, "Nothing else was run." if self.passed else "")
 
     def _describe(self, outcome: Outcome, room: int) -> str:
         held = outcome.held and not self.shown

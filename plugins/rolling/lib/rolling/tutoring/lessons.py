@@ -75,7 +75,8 @@ def resume(desk: Desk, slug: str | None = None) -> list[str]:
         branch.require_home(repo)
         said += branch.enter(desk.journal, exercise, tip, desk.pending, from_home=not strayed)
         said.append(f"You are on {exercise.branch}. The way home: `{branch.way_home(exercise)}`.")
-        said += ["A tutor that was watching starts the watch again."] * exercise.steered
+        if exercise.steered:
+            said.append("A tutor that was watching starts the watch again.")
         if exercise.operations:
             again = listing(f"`{shell}`" for shell in exercise.operations.values())
             said.append(f"If you have put your environment back since, run {again} again.")

@@ -87,7 +87,8 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
     known = [check for check in checks if exercise.proof.shown or not check.held]
     lines = [" ".join([check.shell, *map(shlex.quote, check.words)]) for check in known]
     others = [check for check in checks if check.shell not in {each.shell for each in known}]
-    return list(dict.fromkeys(lines + [c.shell + " <tests>" * bool(c.words) for c in others]))
+    lines += [f"{check.shell} <tests>" if check.words else check.shell for check in others]
+    return list(dict.fromkeys(lines))
 
 
 def _cut(text: str, size: int) -> str:
