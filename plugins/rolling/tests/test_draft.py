@@ -307,3 +307,12 @@ def test_a_map_that_has_no_lessons_yet_gets_them(shop):
 )
 def test_a_checker_is_found_by_each_of_its_settings_files(clone, name, text, shell):
     assert [entry.shell for entry in commands(tree_of(clone, {name: text}))] == [shell]
+
+
+def test_files_that_tie_are_named_in_the_same_order_on_every_run(clone):
+    used = {f"shop/{name}.py": f"def {name}():\n    pass\n" for name in "abcdefgh"}
+    imports = "".join(f"import shop.{name}\n" for name in "abcdefgh")
+    clone.commit("Open", {**used, **{f"shop/user{n}.py": imports for n in range(3)}})
+    clone.run("rolling-map", "draft")
+    named = "most copied: `shop/a.py`, `shop/b.py`, `shop/c.py` and `shop/d.py`."
+    assert named in clone.read(".rolling/map.md")

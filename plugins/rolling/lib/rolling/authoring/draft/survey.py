@@ -92,7 +92,7 @@ class Survey:
 
     def uses(self, region: layout.Region) -> list[str]:
         """The other regions that this one imports, the most imported first."""
-        imported = (other for path in region.files for other in sorted(self.tree.imports[path]))
+        imported = (other for path in region.files for other in self.tree.imports[path])
         names = Counter(filter(None, map(self.region_of.get, imported)))
         return [name for name, _ in names.most_common() if name != region.name]
 

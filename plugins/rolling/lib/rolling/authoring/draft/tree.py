@@ -108,15 +108,15 @@ class Tree:
         return list(dict.fromkeys(filter(None, map(self._library, self._specifiers(path)))))
 
     @cached_property
-    def imports(self) -> dict[str, set[str]]:
-        """The project's files that each of its source files imports."""
+    def imports(self) -> dict[str, list[str]]:
+        """The project's files that each of its source files imports, sorted so that ties repeat."""
         endings: dict[str, list[str]] = {}
         for path in self.code:
             module = posixpath.dirname(path) if path.endswith(".go") else path
             steps = _steps(module)
             for start in range(len(steps)):
                 endings.setdefault("/".join(steps[start:]), []).append(path)
-        return {path: set(self._imported(path, endings)) - {path} for path in self.code}
+        return {path: sorted(set(self._imported(path, endings)) - {path}) for path in self.code}
 
     def definitions(self, path: str) -> list[Definition]:
         if path not in self._definitions:
