@@ -5,6 +5,13 @@ from __future__ import annotations
 from rolling.commands import checking, drafting, proving, sharing
 from rolling.commands.boundary import CommandLine
 
+# The skills' names, which people type at a terminal too.
+_INSTEAD = {
+    "init": "Type /rolling-author:init in Claude Code. Here, use `rolling-map draft`.",
+    "verify": "Type /rolling-author:verify in Claude Code. Here, use `rolling-map check`, then "
+    "`rolling-map prove`.",
+}
+
 
 def main() -> int:
     cli = CommandLine("rolling-map", "Write, check and share a Rolling Start map.")
@@ -12,4 +19,4 @@ def main() -> int:
     checking.register(cli)
     proving.register(cli)
     sharing.register(cli)
-    return cli.run()
+    return cli.run(_INSTEAD)

@@ -8,11 +8,12 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolling.errors import Refusal
+from rolling.text import nearest
 
 _REMEDIES: dict[int | None, str] = {
     errno.ENOSPC: "Free some disk space.",
@@ -45,17 +46,34 @@ class CommandLine:
         parser.set_defaults(handler=handler)
         return parser
 
-    def run(self) -> int:
+    def run(self, instead: Mapping[str, str] | None = None) -> int:
+        """`instead` has the advice for words that people take for verbs."""
         if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
             # Maps and git both spell paths in UTF-8, whatever the locale says.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
         for name in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(name, signal.default_int_handler)
-        args = self.parser.parse_args()
+        args = self._parse(sys.argv[1:], instead or {})
         reply = attempt(lambda: args.handler(args))
         data = {"ok": reply.ok, "message": reply.text, **reply.data}
         say(json.dumps(data) if args.json else reply.text)
         return 0 if reply.ok else 1
+
+    def _parse(self, words: list[str], instead: Mapping[str, str]) -> argparse.Namespace:
+        verbs = self._verbs.choices
+        if not words:
+            self.parser.exit(2, self.parser.format_help())
+        verb, *rest = [*words[1:], "--help"] if words[0] == "help" else words
+        if verb in ("-h", "--help"):
+            self.parser.print_help()
+            self.parser.exit()
+        if verb not in verbs:
+            name = self.parser.prog
+            advice = instead.get(verb, f"`{name} --help` lists the commands.")
+            guess = "" if verb in instead else nearest(verb, verbs)
+            self.parser.exit(2, f"`{name}` has no command `{verb}`.{guess}\n{advice}\n")
+        # By the verb's own parser, so that a stray word is answered with that verb's usage.
+        return verbs[verb].parse_args(rest)
 
 
 def attempt(work: Callable[[], Reply]) -> Reply:

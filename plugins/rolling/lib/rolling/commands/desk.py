@@ -20,7 +20,7 @@ Verb = Callable[[Desk, argparse.Namespace], Reply]
 
 def at_desk(verb: Verb, *, reads_text: bool = False) -> Handler:
     def handler(args: argparse.Namespace) -> Reply:
-        if reads_text and not getattr(args, "material", False):
+        if reads_text and not getattr(args, "showing", None):
             args.text = _text(args.text)  # before the lock, as a person may be slow to type
         desk = Desk(Repo.find())
 
@@ -62,9 +62,11 @@ def bench_for(desk: Desk, timeout: str | None, *, quiet: bool = False) -> Bench:
 
 
 def _text(given: str | None) -> str:
+    if not given and sys.stdin.isatty():
+        progress("Type the text, then Ctrl-D on a line of its own. Ctrl-C stops.")
     text = given or sys.stdin.buffer.read(4 * _MOST_TEXT + 1).decode(errors="replace")
     if len(text) > _MOST_TEXT:
         raise Refusal(f"The text is longer than {_MOST_TEXT:,} characters.", "Shorten it.")
     if not text.strip():
-        raise Refusal("There is no text.", "Give it on standard input, as in `<<'EOF'`.")
+        raise Refusal("There is no text.", "Give it as the last argument, or on standard input.")
     return text

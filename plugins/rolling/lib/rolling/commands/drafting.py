@@ -81,9 +81,13 @@ def _from_root(repo: Repo, typed: list[str]) -> list[str]:
     files, found = repo.files(repo.head()), []
     for word in typed:
         options = [os.path.relpath(os.path.realpath(word), repo.root), word]
+        options.append(word.partition("#")[0])  # a lesson's pointer to a symbol
         known = [p for p in options if p == "." or any(covers([p], file) for file in files)]
         if not known:
-            raise Refusal(f"No tracked file is under `{word}`.", "Name code as it is called today.")
+            raise Refusal(
+                f"No tracked file is under `{word}`.",
+                "Give a path as it is today. For a lesson or a region, give those that it names.",
+            )
         found.append(known[0])
     return [] if "." in found else found
 

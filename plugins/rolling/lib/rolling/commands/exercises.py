@@ -43,8 +43,13 @@ def register(cli: CommandLine) -> None:
     parser = cli.verb("seal", at_desk(_seal), "prove a draft, and lift its answer out of the tree")
     parser.add_argument("--held", metavar="PATH", nargs="+", action="extend", required=True)
     add_timeout(parser)
-    parser = cli.verb("brief", at_desk(_brief, reads_text=True), "store the tutor's brief")
-    parser.add_argument("--material", action="store_true", help="show what to write it from")
+    parser = cli.verb("brief", at_desk(_brief, reads_text=True), "store a brief, or show it")
+    showing = parser.add_mutually_exclusive_group()
+    for flag, view, summary in (
+        ("--show", brief.present, "show the exercise and its brief again"),
+        ("--material", brief.material, "show what to write it from"),
+    ):
+        showing.add_argument(flag, dest="showing", action="store_const", const=view, help=summary)
     add_text(parser)
     cli.verb("diff", at_desk(_diff), "the working tree against the start, new files included")
     add_timeout(cli.verb("verify", at_desk(_verify), "run the checks, and then the held test"))
@@ -152,8 +157,8 @@ def _seal(desk: Desk, args: Namespace) -> Reply:
 
 
 def _brief(desk: Desk, args: Namespace) -> Reply:
-    if args.material:
-        return Reply(brief.material(desk, desk.require_exercise()[1]))
+    if args.showing:
+        return Reply(args.showing(desk, desk.require_exercise()[1]))
     brief.store(desk, args.text)
     return Reply("The brief is stored. Load rolling:lesson to present it.")
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import asdict
+from difflib import get_close_matches
 from pathlib import Path
 
 from rolling.commands.boundary import CommandLine, Reply
 from rolling.commands.desk import add_text, at_desk, lines
 from rolling.errors import Refusal
 from rolling.learner import files, profile
-from rolling.text import joined, listing
+from rolling.maps.model import DEPTHS
+from rolling.text import joined, listing, nearest
 from rolling.tutoring import detours, intake, lessons, page, progress, route
 from rolling.tutoring.desk import Desk
 
@@ -53,6 +55,11 @@ def _profile(desk: Desk, args: Namespace) -> Reply:
     map_, learner = desk.map, desk.profile
     prose = {key: text for key in ("background", "why") if (text := vars(args)[key]) is not None}
     lists = (args.region, args.drop, args.knows, args.forget, args.prefers)
+    if bare := next((pair for pair in args.region if "=" not in pair), None):
+        raise Refusal(
+            f"`--region {bare}` has no depth. Nothing was changed.",
+            f"Write it as `--region {bare}=DEPTH`, with one of: {listing(DEPTHS)}.",
+        )
     if args.course is not None or prose or any(lists):
         intake.set_destination(map_, learner, args.course, args.drop, args.region)
         learner.edit(args.knows, args.forget, args.prefers, **prose)
@@ -63,9 +70,27 @@ def _profile(desk: Desk, args: Namespace) -> Reply:
             "Make one with /rolling:start, or with `rolling profile --course NAME`.",
         )
     size = f"The destination holds {len(route.destination(map_, learner))} lesson(s)."
-    return Reply(
-        joined(progress.about(learner), size, *intake.drift(map_, learner)), asdict(learner)
+    notes = [*intake.drift(map_, learner), *_slips(desk, learner)]
+    return Reply(joined(progress.about(learner), size, *notes), asdict(learner))
+
+
+def _slips(desk: Desk, learner: profile.Profile) -> list[str]:
+    """Names that match nothing, and so do nothing. They are kept, as the map may have changed."""
+    taught = desk.map.lessons.values()
+    topics = {profile.topic(each) for x in taught for each in (*x.assumes, *x.topics)}
+    # People know much that no lesson mentions, so only a near miss is a slip.
+    near = [x for x in learner.knows if get_close_matches(x, topics, cutoff=0.85)]
+    named = (
+        ("course", filter(None, [learner.course]), {each.name for each in desk.map.courses}),
+        ("lesson", learner.satisfied, {*desk.map.lessons, *desk.detours}),
+        ("topic", near, topics),
     )
+    return [
+        f"The map has no {what} `{name}`.{nearest(name, known)}"
+        for what, names, known in named
+        for name in names
+        if name not in known
+    ]
 
 
 def _route(desk: Desk, _: Namespace) -> Reply:

@@ -15,14 +15,14 @@ from rolling.exercises.bench import Unfinished
 from rolling.exercises.model import Proof
 from rolling.exercises.proof import NeedsHand
 from rolling.maps.model import Task
-from rolling.text import clip, joined, quoted
+from rolling.text import clip, joined, listing, quoted
 from rolling.tutoring import begin
 from rolling.tutoring.desk import Desk
 
 
 def register(cli: CommandLine) -> None:
     parser = cli.verb("prove", at_desk(_prove), "prove the map's tasks and fixes, or these commits")
-    parser.add_argument("--fix", metavar="REV", action="append", default=[])
+    parser.add_argument("--fix", metavar="REV", action="append", default=[], help="only these")
     parser.add_argument("--lesson", metavar="SLUG", action="append", default=[], help="only these")
     parser.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="from 1/N")
     parser.add_argument("--wait", action="store_true", help="run to the end, however long")
@@ -107,7 +107,13 @@ def _report(results: list[dict[str, Any]]) -> str:
     failed = [result for result in results if not result["usable"]]
     room = max(200, 12_000 // max(1, len(failed)))
     reasons = [f"{r['task']}:\n{quoted(clip(r['reason'], room))}" for r in failed]
-    return joined(_table([tuple(map(str.title, columns)), *rows]) if rows else "", *reasons)
+    names = [
+        f"{r['task']} needs these names in its brief: {listing(r['names'], 30)}."
+        for r in results
+        if r["usable"] and r["names"]
+    ]
+    table = _table([tuple(map(str.title, columns)), *rows]) if rows else ""
+    return joined(table, "\n".join(names), *reasons)
 
 
 def _table(rows: list[tuple[str, ...]]) -> str:

@@ -95,6 +95,8 @@ def _export(desk: Desk, args: Namespace) -> Reply:
 
 
 def _import(desk: Desk, args: Namespace) -> Reply:
+    if not args.file.exists():
+        raise Refusal(f"No such file: {args.file}.", "Give one that `rolling export` wrote.")
     return lines(transfer.take_in(desk.state, args.file))
 
 

@@ -1,0 +1,80 @@
+"""What someone at a terminal is told after the slips that people make."""
+
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import PLUGIN
+
+
+def at_terminal(clone, line, typed=b""):
+    program, *words = line.split()
+    keyboard, terminal = pty.openpty()
+    try:
+        os.write(keyboard, typed)
+        argv = [PLUGIN / "bin" / program, *words]
+        return subprocess.run(argv, cwd=clone.root, stdin=terminal, capture_output=True, timeout=60)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("rolling", "progress along the route"),
+        ("rolling stauts", "Did you mean `status`?"),
+        ("rolling done", "`rolling verify`, then `rolling close`"),
+        ("rolling begin invoice-tax", "usage: rolling begin"),
+        ("rolling-map init", "`rolling-map draft`"),
+    ],
+)
+def test_a_wrong_call_points_to_the_right_one(clone, line, advice):
+    done = at_terminal(clone, line)
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert advice in done.stderr.decode()
+
+
+def test_help_is_a_word_too(clone):
+    assert clone.rolling("help") == clone.rolling("--help")
+    assert clone.rolling("help", "open").startswith("usage: rolling open")
+
+
+def test_a_terminal_is_told_that_text_is_awaited(sample):
+    sample.rolling("open", "money")
+    done = at_terminal(sample, "rolling note", b"Cents.\n\x04")
+    assert (done.stdout, b"Ctrl-D" in done.stderr) == (b"Noted.\n", True)
+
+
+def test_a_region_without_a_depth_is_shown_the_form(sample):
+    assert "--region billing=DEPTH" in sample.rolling("profile", "--region", "billing", code=1)
+
+
+def test_misspelt_names_in_the_profile_are_pointed_out_and_kept(sample):
+    sample.rolling("profile", "--course", "Generalist", "--knows", "sql,go,date-arithmatic")
+    file = Path(sample.data("status")["state_dir"], "profile.md")
+    edited = file.read_text().replace("satisfied:", "satisfied: [setup, invoces]")
+    file.write_text(edited.replace("Generalist", "Generalst"))
+    shown = sample.data("profile")
+    assert [line for line in shown["message"].splitlines() if "The map has no" in line] == [
+        "The map has no course `Generalst`. Did you mean `Generalist`?",
+        "The map has no lesson `invoces`. Did you mean `invoices`?",
+        "The map has no topic `date-arithmatic`. Did you mean `date-arithmetic`?",
+    ]
+    assert shown["satisfied"] == ["setup", "invoces"]
+
+
+def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(sample):
+    proved = sample.run("rolling-map", "prove", "--lesson", "refunds")
+    assert "needs these names in its brief: refundable." in proved
+    sample.rolling("open", "refunds")
+    begun = sample.rolling("begin")
+    assert sample.rolling("brief", "--show") == begun[begun.index("## The exercise") :]
+
+
+def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
+    by_file = sample.run("rolling-map", "mine", "shop/billing/tax.py")
+    assert "tests/test_tax.py" in by_file
+    assert sample.run("rolling-map", "mine", "shop/billing/tax.py#line_tax") == by_file
