@@ -7,8 +7,8 @@ import pytest
 from hooked import TAX, Window, lines, mapped, open_task
 from support import Clone
 
-from rolling.hooks.shell import commands, runs
 from rolling.hooks.writes import targets
+from rolling.maps.shell import commands, runs
 from rolling.tutoring.citations import faults
 
 WRITES = r"""

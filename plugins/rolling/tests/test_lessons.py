@@ -63,6 +63,7 @@ def test_lessons_that_need_no_branch(sample):
     sample.rolling("close")
     assert "closed with no exercise" in evidence(sample, "carts")
     assert "Did you mean `stock`?" in sample.rolling("skip", "stok", code=1)
+    assert "Did you mean `invoice-tax`?" in sample.rolling("open", "tax", code=1)
     sample.rolling("skip", "stock")
     assert sample.data("status")["satisfied"] == ["how-changes-ship", "carts", "stock"]
     assert picture(sample) == before
@@ -107,6 +108,13 @@ def test_evidence_says_when_the_pass_was_on_an_earlier_version(clone):
     clone.write({"calc.py": "broken"})
     clone.rolling("close")
     assert "checks passed on an earlier version" in evidence(clone, "doubling")
+
+
+def test_the_authors_note_on_a_task_reaches_done_and_not_the_brief(clone):
+    task = ".rolling/tasks/three.md"
+    history(clone).write({task: clone.read(task) + "## Source\nThe test misses zero.\n"})
+    assert "misses zero" not in clone.rolling("begin")
+    assert "## For the tutor alone\nThe test misses zero." in clone.rolling("context", "done")
 
 
 def test_cancel_marks_nothing_and_works_with_a_broken_map(clone):

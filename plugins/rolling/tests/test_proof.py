@@ -9,7 +9,8 @@ from proofs import THREE, by_shell, case, prove, result
 from tiny import BUGGY, FIXED, NEW_CASE, NEW_TEST, OLD_TEST, TEST, history, map_files, picture
 
 from rolling.commands import author, tutor
-from rolling.exercises import bench
+from rolling.exercises import bench, checks
+from rolling.maps.model import Map
 
 
 @pytest.mark.parametrize("lookup", ["", "def __getattr__(name):\n    raise AttributeError(name)\n"])
@@ -153,6 +154,29 @@ def test_a_destructive_operation_is_left_to_the_learner(clone):
     assert "`rm data.db`" in said and "--setup-done" in said
     assert result(clone)["verdict"] == "could-not-run"
     assert clone.data("begin", "--setup-done")["verdict"] == "proven"
+    assert clone.read("data.db") == "rows"
+
+
+@pytest.mark.parametrize(
+    ("operation", "command", "destroys"),
+    [
+        ("pnpm db:reset", "pnpm run db:reset && pnpm test", True),
+        ("docker compose down -v", "docker compose down --volumes; pytest", True),
+        ("make db-reset", "CI=1 make -s db-reset test", True),
+        ("echo > data.db", "echo > data.db", True),
+        ("dropdb shop && make migrate", "make migrate", False),
+        ("make db-reset", "make test", False),
+    ],
+)
+def test_a_destructive_operation_is_known_in_other_spellings(operation, command, destroys):
+    map_ = Map(Path(), "", operations={"it": operation}, destructive=["it"])
+    assert checks.destroys(map_, command) == destroys
+
+
+def test_a_checks_words_cannot_spell_a_destructive_operation(clone):
+    more = "operations:\n  wipe: rm data.db\ndestructive: [wipe]"
+    history(clone, command="rm", more=more, lesson="check: test data.db").write({"data.db": "rows"})
+    assert "`rm data.db` is destructive" in clone.rolling("verify", code=1)
     assert clone.read("data.db") == "rows"
 
 

@@ -36,7 +36,9 @@ def fenced(text: str, language: str = "") -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests what a mistyped word meant, or nothing."""
-    close = difflib.get_close_matches(word, list(known), n=1)
+    names = list(known)
+    within = [name for name in names if len(word) > 2 and word in name.split("-")]
+    close = difflib.get_close_matches(word, names, n=1) or within
     return f" Did you mean `{close[0]}`?" if close else ""
 
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling.authoring.drift import Moves
-from rolling.errors import Refusal
 from rolling.maps import paths
 from rolling.maps.model import Map, Mention, Problem, Task
 from rolling.maps.pointers import Locator, Pointer, pointers, prose_lines
@@ -142,17 +141,11 @@ class References:
 
     def _ignored(self, names: list[str]) -> set[str]:
         """Build output and local settings are real to a reader, though no commit holds them."""
-        asked = "".join(name + "\0" for name in names if not paths.escape(self.repo.root, name))
-        plain = {"GIT_LITERAL_PATHSPECS": "0"}  # which check-ignore refuses
-        try:
-            out = asked and self.repo.git("check-ignore", "-z", "--stdin", stdin=asked, env=plain)
-        except Refusal:  # it exits 1 when nothing is ignored
-            return set()
-        return set(out.split("\0"))
+        return self.repo.ignored(name for name in names if not paths.escape(self.repo.root, name))
 
     @cached_property
     def _shallow(self) -> bool:
-        return self.repo.git("rev-parse", "--is-shallow-repository") == "true"
+        return self.repo.is_shallow()
 
     def _commit_problems(self) -> Iterator[Problem]:
         named = [(source.file, one) for source in self.sources for one in _commits_in(source)]

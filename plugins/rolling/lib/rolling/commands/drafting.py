@@ -107,7 +107,7 @@ def _described(candidate: Candidate) -> str:
 
 
 def _shallow(repo: Repo) -> list[str]:
-    if repo.git("rev-parse", "--is-shallow-repository") != "true":
+    if not repo.is_shallow():
         return []
     return ["This clone is shallow. `git fetch --unshallow` gives more history to mine."]
 

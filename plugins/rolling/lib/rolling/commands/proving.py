@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from argparse import ArgumentTypeError, Namespace
-from shlex import quote
 from typing import Any
 
 from rolling.commands.boundary import CommandLine, Reply, progress
@@ -94,7 +93,7 @@ def _result(task: Task, proof: Proof) -> dict[str, Any]:
     how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
     basis = {
         "tests": [test for check in proof.checks for test in check.deciding],
-        "checks": [" ".join([check.shell, *map(quote, check.words)]) for check in proof.checks],
+        "checks": [check.line for check in proof.checks],
         "held": list(proof.held),
         "scope": proof.scope,
     }

@@ -77,7 +77,7 @@ def _watch(args: Namespace) -> Reply:
 
 
 def _turns(desk: Desk, args: Namespace) -> Reply:
-    every = turns.read(desk.state.sessions, watch.watched(desk))
+    every = turns.read(desk.repo, desk.state.sessions, watch.watched(desk))
     shown, text = turns.in_full(every, args.first, 24_000)
     return Reply(text, {"turns": [asdict(turn) for turn in shown]})
 

@@ -12,6 +12,7 @@ from rolling.exercises.kinds import kind
 from rolling.exercises.model import Check
 from rolling.exercises.runners import Command
 from rolling.maps.model import Call, Map
+from rolling.maps.shell import includes
 from rolling.repo import trees
 from rolling.repo.git import Repo
 
@@ -28,22 +29,24 @@ def commands_of(map_: Map) -> dict[str, Command]:
 
 
 def destroys(map_: Map, shell: str) -> bool:
-    """Whether a command is, or spells out, an operation that the map marks destructive."""
+    """Whether a command does, in any spelling, all that a destructive operation does.
 
-    def spaced(text: str) -> str:
-        return f" {' '.join(re.sub('[;&|()]', ' ', text).split())} "
-
-    return any(spaced(map_.operations[key]) in spaced(shell) for key in map_.destructive)
+    One step is not enough: a reset that ends in a migration does not make migrating destructive.
+    """
+    return any(includes(shell, map_.operations[key]) for key in map_.destructive)
 
 
 def from_call(
     repo: Repo, map_: Map, call: Call, sides: Sequence[str], moved: Mapping[str, str]
 ) -> Check:
     """`sides` are the trees in which a word may be a path. `moved` gives paths' new names."""
-    command = commands_of(map_).get(call.key)
-    if command is None:
+    command, line = (
+        commands_of(map_).get(call.key),
+        Check(map_.commands[call.key], [*call.words]).line,
+    )
+    if command is None or destroys(map_, line):
         raise Refusal(
-            f"The command `{map_.commands[call.key]}` is destructive, so it is never run for you.",
+            f"The command `{line}` is destructive, so it is never run for you.",
             "The map needs a check here that destroys nothing.",
         )
     words = []

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
+from rolling.exercises.runners import Command
 from rolling.repo.trees import Entry, Files
 
 # Best first. A task with no reference solution is `open-ended`: only its start can be checked.
@@ -33,6 +35,10 @@ class Check:
     deciding: list[str] = field(default_factory=list)  # tests that go from red to green
     left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
     hopeless: bool = False  # it names no tests, and fails whatever is changed
+
+    @property
+    def line(self) -> str:
+        return " ".join([self.shell, *map(shlex.quote, self.words)])
 
 
 @dataclass
@@ -76,7 +82,7 @@ class Exercise:
     mode: str
     rung: str
     proof: Proof
-    commands: dict[str, list[Any]]  # key to shell, runner and root, as they were at the start
+    commands: dict[str, Command]  # as they were at the start
     operations: dict[str, str] = field(default_factory=dict)  # the setup that it has run
     brief: str = ""
     source: str = ""
@@ -95,4 +101,5 @@ class Exercise:
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> Exercise:
-        return cls(**{**data, "proof": Proof.load(data["proof"])})
+        commands = {key: Command(**fields) for key, fields in data["commands"].items()}
+        return cls(**{**data, "proof": Proof.load(data["proof"]), "commands": commands})

@@ -107,11 +107,13 @@ class Prover:
         else:
             tree = trees.edited(repo, head, {})
             start = Start("today", head, tree, tree, {}, [{}])
-        for side in ("red", "green"):
-            tree = getattr(start, side)
+
+        def with_starter(tree: str) -> str:
             there = trees.entries(repo, tree, starter).keys() | start.held.keys()
-            if missing := {path: entry for path, entry in starter.items() if path not in there}:
-                setattr(start, side, trees.edited(repo, tree, missing))
+            missing = {path: entry for path, entry in starter.items() if path not in there}
+            return trees.edited(repo, tree, missing) if missing else tree
+
+        start.red, start.green = with_starter(start.red), with_starter(start.green)
         return self.try_start(task, start, shown)
 
     def try_start(self, task: Task, start: Start, shown: bool) -> Proof:
@@ -144,9 +146,9 @@ class Prover:
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
         repo, found = self.bench.repo, []
-        calls = [(call, call in task.expect_fail) for call in task.verify if call not in
-                 task.held_verify or call not in task.expect_fail]  # fmt: skip
-        for call, held in [*calls, *((call, True) for call in task.held_verify)]:
+        calls = [(call, call in task.expect_fail) for call in task.verify]
+        calls += [(call, True) for call in task.held_verify]
+        for call, held in dict.fromkeys(calls):
             check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
             found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
         if not any(check.held for check in found):

@@ -31,8 +31,8 @@ class Fix:
         parent = commit and repo.commit_of(commit + "^")
         if not commit or not parent:
             lack = "has no parent in" if commit else "is not in"
-            shallow = repo.git("rev-parse", "--is-shallow-repository") == "true"
-            advice = " The clone is shallow: `git fetch --unshallow` deepens it." * shallow
+            deepen = " The clone is shallow: `git fetch --unshallow` deepens it."
+            advice = deepen if repo.is_shallow() else ""
             raise NoProof("does-not-apply", f"The commit {revision} {lack} this clone.{advice}")
         changes = {
             path: change

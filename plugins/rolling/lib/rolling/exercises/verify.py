@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from rolling.exercises import checks
 from rolling.exercises.bench import Bench
 from rolling.exercises.model import Check, Exercise, NoProof
-from rolling.exercises.runners import Command, Run
+from rolling.exercises.runners import Run
 from rolling.repo import trees
 from rolling.repo.worktree import Snapshot
 
@@ -36,11 +36,12 @@ def outcomes(bench: Bench, exercise: Exercise, work: Snapshot) -> Iterator[Outco
     """The task's checks, the tests that the learner touched, and then the held tests."""
     repo, proof = bench.repo, exercise.proof
     ordinary = [check for check in proof.checks if not check.held]
-    commands = {key: Command(*fields) for key, fields in exercise.commands.items()}
     touched = {path: change.new for path, change in work.changes.items()}
     covered = [(check.shell, check.words) for check in ordinary]
     own = [
-        c for c in checks.for_tests(repo, commands, touched) if (c.shell, c.words) not in covered
+        c
+        for c in checks.for_tests(repo, exercise.commands, touched)
+        if (c.shell, c.words) not in covered
     ]
     with bench.over(work.tree, committed=False):
         for check in ordinary:

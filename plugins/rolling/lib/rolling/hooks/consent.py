@@ -1,8 +1,8 @@
 """Asks the person before a destructive operation, and before a map's shell first runs."""
 
 from rolling.hooks.event import Event
-from rolling.hooks.shell import runs
 from rolling.hooks.stored import Data, recall
+from rolling.maps.shell import runs
 
 
 def ask(event: Event) -> "Data | None":

@@ -8,7 +8,7 @@ from rolling.learner import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rolling.hooks.shell import Command
+    from rolling.maps.shell import Command
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 VISITING = ("status", "escalate")  # skills that can be typed without becoming the tutor
@@ -56,7 +56,7 @@ class Event:
     def commands(self) -> "list[Command]":
         """The simple commands that this call would run."""
         if self._commands is None:
-            from rolling.hooks.shell import commands
+            from rolling.maps.shell import commands
 
             self._commands = commands(self.shell, self.cwd)
         return self._commands

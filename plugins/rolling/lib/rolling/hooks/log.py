@@ -9,7 +9,7 @@ from rolling.learner import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rolling.hooks.shell import Command
+    from rolling.maps.shell import Command
 
 TEXT_LIMIT, COMMAND_LIMIT, MOST_EDITS = 4000, 500, 100
 _RUNNERS = ("pytest", "unittest", "tox", "nox", "vitest", "jest", "mocha", "rspec")
@@ -59,7 +59,7 @@ def _shell_entries(event: Event) -> list[Data]:
 
 def _ran_checks(event: Event) -> bool:
     """Generous, since wrongly telling a learner that the checks never ran is the worse mistake."""
-    from rolling.hooks.shell import steps
+    from rolling.maps.shell import steps
 
     def job(command: "Command") -> list[str]:
         verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
@@ -76,7 +76,7 @@ def _ran_checks(event: Event) -> bool:
 
 def _without_contents(event: Event, wrote: bool) -> str:
     """The command without heredocs, and without the text that it put into files."""
-    from rolling.hooks.lexer import Lexer
+    from rolling.maps.lexer import Lexer
 
     lexer, text = Lexer(event.shell), event.shell
     cuts = [(start, end, "") for start, end in lexer.bodies]

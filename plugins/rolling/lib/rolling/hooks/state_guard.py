@@ -4,9 +4,9 @@ import os
 
 from rolling.hooks.clone import within
 from rolling.hooks.event import Event
-from rolling.hooks.shell import Command
 from rolling.hooks.stored import Data
 from rolling.learner import places
+from rolling.maps.shell import Command
 
 # These reach the coding agent, so they say what to do instead and nothing of why.
 _CLOSED = "That is not available in this session. Work from this branch's own code and history."

@@ -6,8 +6,8 @@ A folder stands for anything inside it.
 import os
 
 from rolling.hooks.clone import find
-from rolling.hooks.shell import Command
 from rolling.hooks.stored import read
+from rolling.maps.shell import Command
 
 _ALL_OPERANDS = ("tee", "rm", "unlink", "touch", "truncate", "sponge", "ed", "ex", "vi", "vim")
 _GIT_PATHS = ("checkout", "restore", "rm", "mv", "clean")

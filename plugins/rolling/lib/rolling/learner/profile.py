@@ -115,8 +115,11 @@ def render(profile: Profile) -> str:
 
 def _read(document: frontmatter.Document) -> Profile:
     fields = Fields(document, _KEYS)
-    if document.problems:  # an unknown key would be lost at the next save
-        document.problems = [replace(problem, error=True) for problem in document.problems]
+    # An unknown key cannot be ignored here, since it would be lost at the next save.
+    document.problems = [
+        replace(problem, error=True, message=problem.message.replace(", and is ignored", ""))
+        for problem in document.problems
+    ]
     require_known_format(fields.text("format") or FORMAT, document.file)
     profile = Profile(fields.text("course"), satisfied=fields.names("satisfied"))
     profile.knows = [topic(each) for each in fields.names("knows")]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -141,6 +141,18 @@ class Repo:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def is_shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository") == "true"
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        asked = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
+        plain = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        try:
+            found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=plain)
+        except (Refusal, UnicodeError):  # git also fails to say "none of them"
+            return set()
+        return {name[2:] for name in found.split("\0") if name}
 
     def files(self, revision: str = "HEAD") -> list[str]:
         return self.fields("ls-tree", "-r", "-z", "--name-only", revision)

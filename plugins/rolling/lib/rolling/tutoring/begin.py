@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 from rolling.errors import Refusal
 from rolling.exercises import branch, checks, mining
@@ -144,7 +144,7 @@ def _move_on(desk: Desk, opened: Open, new: Exercise) -> list[str]:
 
 
 def _exercise(desk: Desk, task: Task, proof: Proof, mode: str) -> Exercise:
-    commands = {key: list(astuple(c)) for key, c in checks.commands_of(desk.map).items()}
+    commands = checks.commands_of(desk.map)
     rung = route.rung_of(task, mode)
     return Exercise("", task.slug, mode, rung, proof, commands, {}, task.brief, task.source)
 

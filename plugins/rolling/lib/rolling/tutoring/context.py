@@ -9,7 +9,7 @@ from dataclasses import replace
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.bench import Bench
-from rolling.exercises.model import Exercise
+from rolling.exercises.model import Check, Exercise
 from rolling.learner import evidence, files
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Lesson
@@ -205,7 +205,7 @@ def _offer(desk: Desk, this: Lesson) -> str:
 
 def _no_exercise(desk: Desk, this: Lesson) -> str:
     if this.check and not desk.map.tasks_of(this.slug):
-        lines = [" ".join([desk.map.commands[call.key], *call.words]) for call in this.check]
+        lines = [Check(desk.map.commands[call.key], [*call.words]).line for call in this.check]
         needs = listing(f"`{line}`" for line in lines)
         return f"The learner gets {needs} to pass, and /rolling:done checks that."
     return "" if this.exercise else "This lesson has no exercise; /rolling:done closes it."

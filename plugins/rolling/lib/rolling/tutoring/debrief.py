@@ -49,7 +49,7 @@ def _for_feedback(desk: Desk, this: Lesson, exercise: Exercise, room: int) -> li
     record = evidence.of(desk.state.evidence(this.slug))
     catches = [entry for entry in record if f"catch in {exercise.id}" in entry.split("\n")[0]]
     topics = {topic for each in map_.lessons.values() for topic in each.topics + each.assumes}
-    history, story = "", turns.read(desk.state.sessions, exercise) if direct else []
+    history, story = "", turns.read(desk.repo, desk.state.sessions, exercise) if direct else []
     if exercise.rung == "review":
         history = hindsight.after_review(desk.repo, exercise, 4000)
     elif exercise.rung == "architect":
@@ -61,7 +61,7 @@ def _for_feedback(desk: Desk, this: Lesson, exercise: Exercise, room: int) -> li
         "Talk through": this.talk_through,
         "The brief that they had": exercise.brief,
         "Names that they were told to use": listing(exercise.proof.names, 30),
-        "For the tutor alone": this.for_tutor,
+        "For the tutor alone": joined(this.for_tutor, exercise.source),
         "Code to follow and to avoid": map_.corpus,
         "Mistakes agents make here": map_.mistakes if direct else "",
         "Topics that lessons cover": listing(sorted(topics), 60),

@@ -28,7 +28,10 @@ class Finding:
 
 
 def examine() -> Iterator[Finding]:
-    yield Finding("toolkit", True, str(Path(rolling.__file__).parent))
+    library = Path(rolling.__file__).parent
+    in_plugin = library.parents[1] / "bin" / "rolling"
+    program = in_plugin if in_plugin.exists() else Path(sys.argv[0]).resolve()
+    yield Finding("toolkit", True, f"{program}, with its library in {library}")
     yield Finding("python", True, f"{platform.python_version()} at {sys.executable}")
     yield _try("git", _git)
     yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
@@ -52,7 +55,7 @@ def hooks(desk: Desk) -> Finding:
     if session:
         off = "If they are still not seen, `disableAllHooks`, `--bare` or a policy has them off"
         return Finding("hooks", False, f"not seen in this session ({past}). {how}. {off}.")
-    return Finding("hooks", None, f"{past}. To test them: {how} inside Claude Code.")
+    return Finding("hooks", None, f"{past}. {how} inside Claude Code, to test them.")
 
 
 def _git() -> str:

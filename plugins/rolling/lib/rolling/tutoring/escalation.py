@@ -28,7 +28,7 @@ def write(desk: Desk, topic: str, note: str) -> Path:
                 work = branch.work(desk.repo, exercise)
                 parts.append(section("Change", feedback.diff(desk.repo, exercise, work, 50_000)))
             if exercise.mode == "direct":
-                story = turns.digest(turns.read(desk.state.sessions, exercise), 10_000)
+                story = turns.digest(turns.read(desk.repo, desk.state.sessions, exercise), 10_000)
                 parts.append(section("Coding turns", story))
         record = tail(evidence.read(desk.state.evidence(slug)), 10_000)
         parts.append(section("Evidence", quoted(record)))

@@ -113,7 +113,7 @@ class Report:
 def shells(desk: Desk, opened: Open) -> list[str]:
     """The map's commands that the person must have agreed to before `run_checks`."""
     if opened.exercise:
-        commands = [fields[0] for fields in opened.exercise.commands.values()]
+        commands = [command.shell for command in opened.exercise.commands.values()]
         return [*commands, *opened.exercise.operations.values()]
     return desk.map.runnable()
 

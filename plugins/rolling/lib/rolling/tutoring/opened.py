@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +47,7 @@ class Open:
         """Everything that hooks need, since they have no time to run git or read the map."""
         task = None
         if exercise := self.exercise:
-            commands = {key: fields[0] for key, fields in exercise.commands.items()}
+            commands = {key: command.shell for key, command in exercise.commands.items()}
             task = {
                 "id": exercise.id,
                 "mode": exercise.mode,
@@ -85,7 +84,7 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
         return []
     checks = exercise.proof.checks
     known = [check for check in checks if exercise.proof.shown or not check.held]
-    lines = [" ".join([check.shell, *map(shlex.quote, check.words)]) for check in known]
+    lines = [check.line for check in known]
     others = [check for check in checks if check.shell not in {each.shell for each in known}]
     lines += [f"{check.shell} <tests>" if check.words else check.shell for check in others]
     return list(dict.fromkeys(lines))

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rolling.errors import Refusal
 from rolling.exercises.kinds import kind
 from rolling.exercises.model import Exercise
 from rolling.maps.scope import covers
@@ -67,12 +66,12 @@ class Turn:
         return line
 
 
-def read(folder: Path, exercise: Exercise) -> list[Turn]:
+def read(repo: Repo, folder: Path, exercise: Exercise) -> list[Turn]:
     logs = [list(_events(log, exercise.id)) for log in sorted(folder.glob("*.log"))]
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
     edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
-    return _turns(events, exercise.proof.scope, _ignored(edited))
+    return _turns(events, exercise.proof.scope, repo.ignored(edited))
 
 
 def _turns(events: list[Event], scope: list[str], ignored: set[str]) -> list[Turn]:
@@ -143,18 +142,6 @@ def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]
 def _said(text: str, room: int) -> str:
     words = " ".join(text.split())
     return json.dumps(words[:room] + "..." * (len(words) > room), ensure_ascii=False)
-
-
-def _ignored(paths: set[str]) -> set[str]:
-    if not paths:
-        return set()
-    names = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
-    try:
-        env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
-        found = Repo.find().git("check-ignore", "-z", "--stdin", stdin=names, env=env)
-    except (Refusal, UnicodeError):  # git also fails to say "none of them"
-        return set()
-    return {name[2:] for name in found.split("\0")}
 
 
 def _events(log: Path, task: str) -> Iterator[Event]:

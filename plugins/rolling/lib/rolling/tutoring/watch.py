@@ -72,7 +72,7 @@ def _deliver(desk: Desk, exercise: Exercise, most: int | None) -> Generator[str,
     with record.open(errors="replace") as marks:
         fcntl.flock(marks, fcntl.LOCK_EX)  # the watch that this one replaces may be in here still
         known = set(marks.read().splitlines())
-        story = turns.read(desk.state.sessions, exercise)
+        story = turns.read(desk.repo, desk.state.sessions, exercise)
         # Not by number: turns are counted afresh when a log is deleted.
         marked = ((f"{exercise.id} {turn.session} {turn.began}", turn) for turn in story)
         fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]

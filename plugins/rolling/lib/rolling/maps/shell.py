@@ -2,7 +2,7 @@
 
 import os
 
-from rolling.hooks.lexer import Lexer, Simple
+from rolling.maps.lexer import Lexer, Simple
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
 # Programs that run another, with their options that take a value.
@@ -121,6 +121,13 @@ def commands(text: str, cwd: str) -> list[Command]:
 def runs(found: list[Command], shell: str) -> bool:
     """Whether any of these commands is a step of `shell`, perhaps with more options."""
     return any(_is_same(command, step) for step in steps(shell) for command in found)
+
+
+def includes(text: str, shell: str) -> bool:
+    """Whether `text` runs every step of `shell`."""
+    found, wanted = commands(text, ""), steps(shell)
+    same = (any(_is_same(command, step) for command in found) for step in wanted)
+    return all(same) if wanted else text.strip() == shell.strip()
 
 
 def steps(shell: str) -> list[Command]:
