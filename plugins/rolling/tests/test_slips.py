@@ -3,10 +3,14 @@
 import os
 import pty
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from support import PLUGIN
+
+from rolling.commands import tutor
+from rolling.commands.boundary import CommandLine
 
 
 def at_terminal(clone, line, typed=b""):
@@ -78,3 +82,10 @@ def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
     by_file = sample.run("rolling-map", "mine", "shop/billing/tax.py")
     assert "tests/test_tax.py" in by_file
     assert sample.run("rolling-map", "mine", "shop/billing/tax.py#line_tax") == by_file
+
+
+def test_each_verb_is_listed_with_the_module_that_has_it():
+    for name, verbs in tutor._MODULES.items():
+        cli = CommandLine("rolling", "")
+        import_module(f"rolling.commands.{name}").register(cli)
+        assert sorted(cli._verbs.choices) == sorted(verbs.split())

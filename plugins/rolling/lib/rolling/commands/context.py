@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
+from rolling.commands.bench import bench_for
 from rolling.commands.boundary import CommandLine, Reply, attempt
-from rolling.commands.desk import at_desk, bench_for
+from rolling.commands.desk import at_desk
 from rolling.errors import Refusal
 from rolling.exercises.bench import RUN_LIMIT
 from rolling.maps import resolver

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Callable
 
 from rolling.commands.boundary import Handler, Reply, attempt, progress
 from rolling.errors import Refusal
-from rolling.exercises.bench import RUN_LIMIT, Bench
 from rolling.repo.git import Repo
 from rolling.text import joined
 from rolling.tutoring.desk import Desk
@@ -43,22 +41,6 @@ def lines(said: list[str]) -> Reply:
 
 def add_text(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", help="the text; standard input if left out")
-
-
-def add_timeout(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        help=f"the limit for one run of a command (ROLLING_TIMEOUT, or {RUN_LIMIT:g})",
-    )
-
-
-def bench_for(desk: Desk, timeout: str | None, *, quiet: bool = False) -> Bench:
-    given = timeout or os.environ.get("ROLLING_TIMEOUT") or f"{RUN_LIMIT:g}"
-    if not given.replace(".", "", 1).isdecimal() or not float(given):
-        raise Refusal(f"The time limit {given!r} is not a number of seconds.", "Give one above 0.")
-    report = (lambda _: None) if quiet else progress
-    return Bench(desk.journal, desk.state.worktree / "runs.json", float(given), report)
 
 
 def _text(given: str | None) -> str:

@@ -7,8 +7,9 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
+from rolling.commands.bench import add_timeout, bench_for
 from rolling.commands.boundary import CommandLine, Reply, progress
-from rolling.commands.desk import add_text, add_timeout, at_desk, bench_for
+from rolling.commands.desk import add_text, at_desk
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.bench import Unfinished
@@ -19,7 +20,6 @@ from rolling.text import clip, joined, listing
 from rolling.tutoring import begin, brief, feedback
 from rolling.tutoring.desk import Desk
 
-_MOST_DIFF = 24_000
 _AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 _DRAFT = (
     "A draft is open on {branch}. Have the rolling:drafter agent write a test and a solution, and "
@@ -51,10 +51,7 @@ def register(cli: CommandLine) -> None:
     ):
         showing.add_argument(flag, dest="showing", action="store_const", const=view, help=summary)
     add_text(parser)
-    cli.verb("diff", at_desk(_diff), "the working tree against the start, new files included")
     add_timeout(cli.verb("verify", at_desk(_verify), "run the checks, and then the held test"))
-    parser = cli.verb("reveal", at_desk(_reveal), "show the answer, and record that it was shown")
-    parser.add_argument("what", nargs="?", choices=["reference", "test"], default="reference")
     parser = cli.verb("restart", at_desk(_restart), "start again, keeping this attempt")
     parser.add_argument("--mode", choices=list(RUNGS))
 
@@ -163,14 +160,6 @@ def _brief(desk: Desk, args: Namespace) -> Reply:
     return Reply("The brief is stored. Load rolling:lesson to present it.")
 
 
-def _diff(desk: Desk, _: Namespace) -> Reply:
-    exercise = desk.require_exercise()[1]
-    work = branch.work(desk.repo, exercise)
-    return Reply(
-        feedback.diff(desk.repo, exercise, work, _MOST_DIFF), {"files": list(work.changes)}
-    )
-
-
 def _verify(desk: Desk, args: Namespace) -> Reply:
     opened = desk.require_lesson()
     if opened.exercise and opened.exercise.drafting:
@@ -181,14 +170,6 @@ def _verify(desk: Desk, args: Namespace) -> Reply:
     data = {"passed": report.passed, "unfinished": not report.finished}
     checks = [asdict(outcome) for outcome in report.outcomes]
     return Reply(report.text(8000), {**data, "checks": checks}, report.passed)
-
-
-def _reveal(desk: Desk, args: Namespace) -> Reply:
-    opened, exercise = desk.require_exercise()
-    show = feedback.reference if args.what == "reference" else feedback.held_tests
-    text = show(desk.repo, exercise, _MOST_DIFF)
-    desk.record(opened.slug, f"revealed the {'held test' if args.what == 'test' else 'reference'}")
-    return Reply(text)
 
 
 def _restart(desk: Desk, args: Namespace) -> Reply:

@@ -6,8 +6,9 @@ import math
 from argparse import ArgumentTypeError, Namespace
 from typing import Any
 
+from rolling.commands.bench import add_timeout
 from rolling.commands.boundary import CommandLine, Reply, progress
-from rolling.commands.desk import add_timeout, at_desk
+from rolling.commands.desk import at_desk
 from rolling.commands.exercises import prover_for, put_back
 from rolling.exercises import branch
 from rolling.exercises.bench import Unfinished

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from rolling.commands import context, exercises, journey, records
+import sys
+from importlib import import_module
+
 from rolling.commands.boundary import CommandLine
 
+# Each module with its verbs. Importing them all would take longer than most verbs do.
+_MODULES = {
+    "context": "context",
+    "journey": "profile route lessons status open skip detour close pause cancel resume",
+    "exercises": "begin seal brief verify restart",
+    "changes": "diff reveal",
+    "records": "note escalate watch turns export import doctor",
+}
 # The skills' names, which people type at a terminal too.
 _INSTEAD = {
     "start": "Type /rolling:start in Claude Code. Here, use `rolling profile --course NAME`.",
@@ -18,6 +28,7 @@ _INSTEAD = {
 
 def main() -> int:
     cli = CommandLine("rolling", "The tutor's toolkit. In a terminal, you are the learner.")
-    for verbs in (context, journey, exercises, records):
-        verbs.register(cli)
+    verb = "".join(sys.argv[1:2])
+    for name in [name for name, verbs in _MODULES.items() if verb in verbs.split()] or _MODULES:
+        import_module(f"rolling.commands.{name}").register(cli)
     return cli.run(_INSTEAD)

@@ -122,8 +122,7 @@ class Journal:
         repo = self.repo
         trees.copy_index(repo, folder / "index-before")
         index = trees.copy_index(repo, folder / "index")
-        compare = ("diff-index", "--cached", "-z", "--ignore-submodules=none", commit)
-        apart = trees.parse_raw(repo.fields(*compare, env=index))
+        apart = trees.against_index(repo, commit, index)
         trees.stage(repo, index, {p: change.old for p, change in apart.items() if p not in spared})
         repo.git("update-index", "-q", "--ignore-submodules", "--refresh", env=index)
 

@@ -12,6 +12,7 @@ from typing import NamedTuple, Optional
 from rolling.repo.git import Repo
 
 SUBMODULE = "160000"
+_MOST_NAMED = 500  # folders on one command line; past that, the whole tree is listed
 _US = {"NAME": "Rolling Start", "EMAIL": "rolling-start@localhost"}
 
 
@@ -34,6 +35,11 @@ Files = dict[str, Optional[Entry]]  # None says that the path is absent
 
 def changes(repo: Repo, old: str, new: str) -> dict[str, Change]:
     return parse_raw(repo.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new))
+
+
+def against_index(repo: Repo, commit: str, index: Mapping[str, str]) -> dict[str, Change]:
+    compare = ("diff-index", "--cached", "-z", "--ignore-submodules=none", commit)
+    return parse_raw(repo.fields(*compare, env=index))
 
 
 def parse_raw(fields: list[str]) -> dict[str, Change]:
@@ -74,14 +80,41 @@ def patch(repo: Repo, old: str, new: str, limit: int, *options: str) -> tuple[st
 
 
 def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
-    """`tree` with these files put in or taken out."""
+    """`tree` with these files put in or taken out. Only the folders above them are rebuilt."""
     if not files:
         return repo.git("rev-parse", tree + "^{tree}")
-    with scratch(repo) as folder:
-        index = index_at(folder / "index")
-        repo.git("read-tree", tree, env=index)
-        stage(repo, index, files)
-        return repo.git("write-tree", "--missing-ok", env=index)
+    # Each folder's names, with their mode, type and id.
+    folders: dict[str, dict[str, str]] = {"": {}}
+    folders.update({path[:i]: {} for path in files for i, c in enumerate(path) if c == "/"})
+    few = len(folders) <= _MOST_NAMED
+    wanted = (tree, "--", *(f"./{name}/" for name in folders)) if few else ("-r", "-t", tree)
+    for line in repo.fields("ls-tree", "-z", *wanted):
+        header, path = line.split("\t", 1)
+        folder, _, name = path.rpartition("/")
+        if folder in folders and not (path in folders and " tree " in header):
+            folders[folder][name] = header
+    for path, entry in files.items():
+        folder, _, name = path.rpartition("/")
+        if entry:
+            kind = "commit" if entry.mode == SUBMODULE else "blob"
+            folders[folder][name] = f"{entry.mode} {kind} {entry.oid}"
+        elif " tree " not in folders[folder].get(name, " tree "):
+            del folders[folder][name]
+    for depth in range(max(path.count("/") for path in files), 0, -1):
+        level = [
+            path
+            for path, names in folders.items()
+            if names and path and path.count("/") == depth - 1 and not files.get(path)
+        ]
+        for path, oid in zip(level, _make_trees(repo, [folders[path] for path in level])):
+            folder, _, name = path.rpartition("/")
+            folders[folder][name] = f"040000 tree {oid}"
+    return _make_trees(repo, [folders[""]])[0]
+
+
+def _make_trees(repo: Repo, listings: list[dict[str, str]]) -> list[str]:
+    each = (nul(f"{header}\t{name}" for name, header in names.items()) for names in listings)
+    return repo.git("mktree", "-z", "--missing", "--batch", stdin=nul(each)).split()
 
 
 def stage(repo: Repo, index: Mapping[str, str], files: Mapping[str, Entry | None]) -> None:

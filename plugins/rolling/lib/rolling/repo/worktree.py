@@ -143,16 +143,15 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], *, staged: bool = 
         if paths := trees.nul(found.edited + found.conflicts + new):
             add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             repo.git(*add, stdin=paths, env=index)
-        tree = repo.git("write-tree", "--missing-ok", env=index)
-    changes = trees.changes(repo, base, tree)
-    strays = {
-        path: change.old
-        for path, change in changes.items()
-        if path.startswith(MAP) or change.submodule or (not change.old and _within(shielded, path))
+        differences = trees.against_index(repo, base, index)
+    changes = {
+        path: change
+        for path, change in differences.items()
+        if not (path.startswith(MAP) or change.submodule)
+        and (change.old or not _within(shielded, path))
     }
-    if strays:
-        tree = trees.edited(repo, tree, strays)
-    return Snapshot(tree, {p: c for p, c in changes.items() if p not in strays}, found)
+    tree = trees.edited(repo, base, {path: change.new for path, change in changes.items()})
+    return Snapshot(tree, changes, found)
 
 
 def _within(paths: Collection[str], path: str) -> bool:

@@ -9,7 +9,7 @@ from rolling.exercises.model import Exercise
 from rolling.learner import evidence
 from rolling.maps.model import Lesson
 from rolling.text import clip, fitted, joined, listing, section, tail
-from rolling.tutoring import feedback, hindsight, progress, turns
+from rolling.tutoring import changes, feedback, hindsight, progress, turns
 from rolling.tutoring.context import ROOM, taught
 from rolling.tutoring.desk import Desk
 
@@ -27,11 +27,11 @@ def done(desk: Desk, bench: Bench) -> list[str]:
     if exercise and work:
         now, room = "Give your feedback. Close when the learner says so.", 9000
         if exercise.rung == "review":
-            change = feedback.under_review(desk.repo, exercise, room // 2)
+            change = changes.under_review(desk.repo, exercise, room // 2)
             parts.append(section("The change under review", change))
         if work.changes or exercise.proof.checks:
             room //= 2 if exercise.mode == "direct" else 1
-            parts.append(section("The change", feedback.diff(desk.repo, exercise, work, room)))
+            parts.append(section("The change", changes.diff(desk.repo, exercise, work, room)))
     if not desk.state.has_agreed(feedback.shells(desk, opened)):
         parts.append(section("The checks", "Not run: the map's commands have yet to be agreed to."))
         now = f"Run `rolling verify` first. {now}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from rolling.exercises import branch
 from rolling.learner import evidence, files
 from rolling.text import joined, quoted, section, tail
-from rolling.tutoring import feedback, turns
+from rolling.tutoring import changes, turns
 from rolling.tutoring.desk import Desk
 
 TOPICS = ("question", "feedback", "stuck")
@@ -26,7 +26,7 @@ def write(desk: Desk, topic: str, note: str) -> Path:
             parts.append(section("Exercise", joined(what, quoted(exercise.brief))))
             if branch.is_on(desk.repo, exercise) and not exercise.drafting:
                 work = branch.work(desk.repo, exercise)
-                parts.append(section("Change", feedback.diff(desk.repo, exercise, work, 50_000)))
+                parts.append(section("Change", changes.diff(desk.repo, exercise, work, 50_000)))
             if exercise.mode == "direct":
                 story = turns.digest(turns.read(desk.repo, desk.state.sessions, exercise), 10_000)
                 parts.append(section("Coding turns", story))

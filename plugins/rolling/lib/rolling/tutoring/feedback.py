@@ -1,17 +1,15 @@
-"""What the learner changed and how the checks went, as the tutor is shown them."""
+"""How the checks went, as the tutor is shown it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, checks, verify
+from rolling.exercises import checks, verify
 from rolling.exercises.bench import Bench, Unfinished
-from rolling.exercises.model import Check, Exercise, NoProof
+from rolling.exercises.model import Check, NoProof
 from rolling.exercises.verify import Outcome
-from rolling.maps.scope import covers
-from rolling.repo import trees, worktree
-from rolling.repo.git import Repo
+from rolling.repo import worktree
 from rolling.text import fenced, joined, listing, tail
 from rolling.tutoring.desk import Desk
 from rolling.tutoring.opened import Open
@@ -24,44 +22,6 @@ _STATUS = {
     "timed-out": "TIMED OUT",
 }
 _HELD = "A change of another shape can be right and still fail a held test. Read it as a signal."
-
-
-def diff(repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int) -> str:
-    notes = branch.left_behind(work.status)
-    if not work.changes:
-        return joined("Nothing has changed since the exercise began.", *notes)
-    names = [
-        path + (" (deleted)" if not change.new else "" if change.old else " (new)")
-        for path, change in work.changes.items()
-    ]
-    if outside := [path for path in work.changes if not covers(exercise.proof.scope, path)]:
-        notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
-    patch = _patch(repo, exercise.base, work.tree, limit)
-    return joined(f"Changed: {listing(names, 40)}.", *notes, patch)
-
-
-def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
-    if not exercise.proof.reference:
-        raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
-    solved = trees.edited(repo, exercise.base, exercise.proof.reference)
-    return _patch(repo, exercise.base, solved, limit)
-
-
-def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
-    with_them = trees.edited(repo, exercise.base, exercise.proof.held)
-    if not trees.changes(repo, exercise.base, with_them):
-        raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
-    return _patch(repo, exercise.base, with_them, limit)
-
-
-def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:
-    return _patch(repo, exercise.base + "^", exercise.base, limit)
-
-
-def _patch(repo: Repo, old: str, new: str, limit: int) -> str:
-    text, cut = trees.patch(repo, old, new, limit)
-    notice = f"[cut: the diff goes on past {limit:,} bytes. Read the remaining files directly.]"
-    return joined(fenced(text, "diff"), notice if cut else "")
 
 
 @dataclass

@@ -14,9 +14,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rolling.exercises import process
+from rolling.exercises.model import Command
 from rolling.exercises.runners import asking, failures, reports, transcripts, wrappers
 from rolling.exercises.runners.cutting import without
-from rolling.exercises.runners.model import Command, Failure, Run
+from rolling.exercises.runners.model import Failure, Run
 from rolling.exercises.runners.selection import select
 from rolling.exercises.runners.wrappers import detect
 from rolling.text import tail

@@ -6,13 +6,6 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Command:
-    shell: str  # the author's, run from the repository's root
-    runner: str | None = None
-    root: str = ""  # what path words are relative to
-
-
-@dataclass
 class Failure:
     kind: str  # behaviour, name, import, syntax or environment
     message: str

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from rolling.exercises.runners.model import Command
+from rolling.exercises.model import Command
 from rolling.exercises.runners.wrappers import Launch, trace
 
 Words = tuple[str, ...]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rolling.exercises.runners.model import Command
+from rolling.exercises.model import Command
 
 _RUNNERS = {
     "pytest": r"py\.?test(-3)?",
