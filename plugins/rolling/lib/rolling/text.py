@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import count
 
 
 def clip(text: str, limit: int, rest: str = "") -> str:
@@ -40,6 +41,16 @@ def nearest(word: str, known: Iterable[str]) -> str:
     within = [name for name in names if len(word) > 2 and word in name.split("-")]
     close = difflib.get_close_matches(word, names, n=1) or within
     return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def unique(name: str, taken: Container[str]) -> str:
+    """The first of `name`, `name-2`, `name-3` and so on that is free."""
+    options = (name if n == 1 else f"{name}-{n}" for n in count(1))
+    return next(option for option in options if option not in taken)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(text: str) -> str:

@@ -12,6 +12,7 @@ from rolling.errors import Refusal
 from rolling.maps import plugins, resolver
 from rolling.maps.model import Problem
 from rolling.repo.git import Repo
+from rolling.text import counted
 
 
 def register(cli: CommandLine) -> None:
@@ -22,10 +23,6 @@ def register(cli: CommandLine) -> None:
     how.add_argument(
         "--format-only", action="store_true", help="leave out all that needs the repository"
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _check(args: argparse.Namespace) -> Reply:

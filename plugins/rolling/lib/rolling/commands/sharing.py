@@ -9,12 +9,11 @@ from pathlib import Path
 
 from rolling.authoring import packaging, proposals, settings
 from rolling.commands.boundary import CommandLine, Reply
-from rolling.commands.checking import counted
 from rolling.errors import Refusal
 from rolling.maps import plugins, resolver
 from rolling.maps.plugins import Plugin
 from rolling.repo.git import Repo
-from rolling.text import clip, fenced, listing
+from rolling.text import clip, counted, fenced, listing
 
 _REPLACE = "overwrite a map that is already there"
 _EXCERPT = 1200  # characters of one learner's text; `--json` has all of it

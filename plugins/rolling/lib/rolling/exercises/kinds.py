@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 _MIGRATION = r"(^|/)(migrations?|db/migrate|alembic/versions)/"
 # The first pattern that matches decides.
@@ -46,6 +47,7 @@ _KINDS = [
 _PATTERNS = [(name, re.compile(pattern)) for name, pattern in _KINDS]
 
 
+@cache
 def kind(path: str) -> str:
     """One of test, support, doc, dependencies, schema, config and source.
 

@@ -8,13 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from rolling.exercises import kinds
 from rolling.exercises.aftermath import Followup, aftermath
 from rolling.exercises.history import DAY, Change, Edit, History, live, size
+from rolling.exercises.kinds import kind
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
-
-kind = cache(kinds.kind)
 
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
 _REVIEWED = 500  # how many of the latest changes are read for what became of them

@@ -20,7 +20,7 @@ from rolling.learner import files
 from rolling.maps.model import Map, Task
 from rolling.maps.scope import covers
 from rolling.repo import trees
-from rolling.text import listing
+from rolling.text import counted, listing
 
 
 class NeedsHand(Refusal):
@@ -185,7 +185,7 @@ def _require_paths(bench: Bench, task: Task, *sides: str) -> None:
 
 def _basis(held: list[Check]) -> str:
     count = sum(len(check.deciding) for check in held)
-    basis = f"{count} named test{'s' * (count != 1)}" if count else "exit codes alone"
+    basis = counted(count, "named test") if count else "exit codes alone"
     left_out = [test for check in held for test in check.left_out if test]
     rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
     return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"

@@ -34,15 +34,15 @@ Files = dict[str, Optional[Entry]]  # None says that the path is absent
 
 
 def changes(repo: Repo, old: str, new: str) -> dict[str, Change]:
-    return parse_raw(repo.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new))
+    return _parse_raw(repo.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new))
 
 
 def against_index(repo: Repo, commit: str, index: Mapping[str, str]) -> dict[str, Change]:
     compare = ("diff-index", "--cached", "-z", "--ignore-submodules=none", commit)
-    return parse_raw(repo.fields(*compare, env=index))
+    return _parse_raw(repo.fields(*compare, env=index))
 
 
-def parse_raw(fields: list[str]) -> dict[str, Change]:
+def _parse_raw(fields: list[str]) -> dict[str, Change]:
     found = {}
     for header, path in zip(fields[::2], fields[1::2]):
         old_mode, new_mode, old_oid, new_oid, _ = header[1:].split()

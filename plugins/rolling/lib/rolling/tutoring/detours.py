@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from itertools import count
-
 from rolling.errors import Refusal
 from rolling.learner import files, profile
 from rolling.maps import reader
+from rolling.maps.fields import slug_of
 from rolling.maps.pointers import Locator, pointers
+from rolling.text import unique
 from rolling.tutoring import lessons
 from rolling.tutoring.desk import Desk
 
@@ -25,9 +24,8 @@ def take(desk: Desk, title: str, topics: list[str], region: str | None, body: st
     region = region or (left and desk.lesson(left).region)
     if not region:
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
-    stem = "detour-" + ("-".join(re.findall("[a-z0-9]+", title.lower()))[:50].strip("-") or "topic")
-    slugs = (stem + (f"-{n}" if n > 1 else "") for n in count(1))
-    slug = next(s for s in slugs if s not in desk.detours and s not in desk.map.lessons)
+    stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
+    slug = unique(stem, {*desk.detours, *desk.map.lessons})
     header = {"title": " ".join(title.replace('"', "'").split()), "region": region}
     lines = [f'{key}: "{value}"' for key, value in header.items()]
     lines += ["depth: orientation", "mode: write", *(f"topics: {profile.topic(t)}" for t in topics)]

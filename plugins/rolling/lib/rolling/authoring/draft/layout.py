@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
-from rolling.authoring.draft.naming import SHELVES, subject, unique, words
+from rolling.authoring.draft.naming import SHELVES, subject, words
 from rolling.authoring.draft.tree import Tree
+from rolling.text import unique
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}

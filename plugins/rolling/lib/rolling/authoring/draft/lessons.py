@@ -6,15 +6,16 @@ import re
 from collections import Counter
 
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.naming import unique
 from rolling.authoring.draft.operations import STAGES
 from rolling.authoring.draft.prose import bulleted, described, places, point, points, spaced, spoken
 from rolling.authoring.draft.sketch import SETUP, Sketch
 from rolling.authoring.draft.subjects import FIXES, Subject, subjects
 from rolling.authoring.draft.survey import Survey
 from rolling.authoring.draft.tree import language
-from rolling.exercises.mining import Candidate, kind
+from rolling.exercises.kinds import kind
+from rolling.exercises.mining import Candidate
 from rolling.maps.scope import covers
+from rolling.text import unique
 
 _TRIVIAL = re.compile("icon|lucide|clsx|class-?(names|variance)|server-only|typing.extensions")
 

@@ -36,8 +36,3 @@ def topic(path: str) -> str:
         outer = [w for w in subject(folder + "/") if w not in (*_SAYS_NOTHING, "core", *found)]
         found = outer + found
     return "-".join(found).removesuffix("-impl")
-
-
-def unique(name: str, taken: list[str]) -> str:
-    options = (name if n == 1 else f"{name}-{n}" for n in range(1, len(taken) + 2))
-    return next(option for option in options if option not in taken)

@@ -14,6 +14,7 @@ from rolling.authoring.draft.tree import Tree
 from rolling.errors import Refusal
 from rolling.exercises import mining, runners
 from rolling.exercises.history import Edit, History
+from rolling.exercises.kinds import kind
 from rolling.exercises.mining import Candidate
 from rolling.repo.git import Repo
 
@@ -85,7 +86,7 @@ class Survey:
             path
             for files in commits
             for path in files
-            if path not in ours and mining.kind(path) in kinds and path in self.tree.files
+            if path not in ours and kind(path) in kinds and path in self.tree.files
         )
         shares = [(path, 100 * n // len(commits)) for path, n in others.most_common(3) if n > 2]
         return [(path, share) for path, share in shares if share >= 20]

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rolling.authoring.draft.naming import unique
 from rolling.authoring.draft.scripts import Script
 from rolling.authoring.draft.tree import Tree
 from rolling.maps.fields import slug_of
+from rolling.text import unique
 
 
 class Usual(NamedTuple):

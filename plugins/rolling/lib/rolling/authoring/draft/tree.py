@@ -11,7 +11,8 @@ from typing import Any
 
 from rolling import json_objects
 from rolling.authoring.draft.source import Definition, definitions
-from rolling.exercises.mining import is_product, kind
+from rolling.exercises.kinds import kind
+from rolling.exercises.mining import is_product
 
 _LANGUAGES = {
     "py": "python", "go": "go", "rs": "rust", "ts": "typescript", "tsx": "typescript",
