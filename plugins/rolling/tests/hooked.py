@@ -45,6 +45,7 @@ def open_task(clone, paused=False, **changes):
         "id": "t1",
         "mode": "write",
         "drafting": False,
+        "branch": clone.git("branch", "--show-current"),
         "scope": ["shop/billing"],
         "scaffold": [],
         "held": ["tests/test_held.py"],

@@ -3,10 +3,15 @@
 from rolling.hooks.event import Event
 from rolling.hooks.stored import Data
 
+_OFF_BRANCH = (
+    "This tree is off the exercise's branch, so what it holds is not the exercise, and nothing "
+    "is guarded or logged. `rolling resume` goes back, when the learner wants to.\n"
+)
+
 
 def on_prompt(event: Event) -> "Data | None":
     if event.is_tutor and event.sheet and not event.sheet["paused"]:
-        return event.output(additionalContext=event.sheet["card"])
+        return event.output(additionalContext=_OFF_BRANCH * event.off_branch + event.sheet["card"])
     return None
 
 

@@ -27,6 +27,14 @@ class Clone:
     def tutor(self) -> str:
         return read(self.folder + "/tutor").strip()
 
+    def is_on(self, branch: str) -> bool:
+        """A detached HEAD, as in the middle of a rebase, is on no branch."""
+        head = read(self.git_dir + "/HEAD").removeprefix("ref:").strip()
+        if head == "refs/heads/.invalid":  # refs are in a reftable, whose list changes with each
+            tables = [self.git_dir + "/reftable/tables.list"]
+            head = self.cached("head", tables, lambda: self.repo().branch() or "")
+        return head == "refs/heads/" + branch
+
     def relative(self, path: str) -> "str | None":
         """A real path as git names it: empty for the root, None outside the worktree."""
         return path[len(self.root) + 1 :] if within(path, self.root) else None
@@ -152,4 +160,4 @@ def _stamp(path: str) -> str:
         status = os.stat(path)
     except OSError:
         return path
-    return f"{path} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+    return f"{path} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"

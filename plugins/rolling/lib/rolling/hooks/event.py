@@ -27,6 +27,9 @@ class Event:
         self.faults: list[str] = [map_facts["fault"]] if map_facts.get("fault") else []
         self.sheet = self._sheet()
         self.task: Data = {} if self.sheet.get("paused") else self.sheet.get("task") or {}
+        self.off_branch = bool(self.task) and not clone.is_on(self.task["branch"])
+        if self.off_branch:
+            self.task = {}
         self.watched = self.task.get("mode") == "direct" and not self.is_tutor
         agent = payload.get("agent_type")
         self.drafter = bool(self.task.get("drafting")) and agent == "rolling:drafter"
@@ -38,7 +41,8 @@ class Event:
         path = self.clone.folder + "/sheet.json"
         exists = os.path.exists(path)
         sheet: Data = recall(path, {})
-        if sheet.get("format") == 1 and isinstance(sheet.get("task") or {}, dict):
+        task = sheet.get("task") or {"branch": ""}
+        if sheet.get("format") == 1 and isinstance(task, dict) and "branch" in task:
             return sheet
         if exists and os.path.exists(path):  # or else the lesson closed just now
             self.faults.append(f"{path} is damaged, or from another version")

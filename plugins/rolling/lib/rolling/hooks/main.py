@@ -10,6 +10,7 @@ from rolling.hooks.stored import Data, dumps, loads
 
 def rules(event: Event) -> list[str]:
     """Denials, then questions, then permissions. Each is imported only when its turn comes."""
+    tutoring = event.is_tutor and not event.off_branch
     writing = event.is_tutor and event.task.get("mode") == "write"
     applies = {
         "SessionStart": {"role.inherit": True, "card.on_start": True},
@@ -25,7 +26,7 @@ def rules(event: Event) -> list[str]:
         },
         "PostToolUse": {"log.record": event.watched},
         "PostToolUseFailure": {"log.record": event.watched},
-        "Stop": {"log.record": event.watched, "citations.check": event.is_tutor},
+        "Stop": {"log.record": event.watched, "citations.check": tutoring},
     }.get(event.name, {})
     return [rule for rule in applies if applies[rule]]
 
@@ -45,6 +46,8 @@ def _place(payload: Data) -> "Event | None":
     typed = payload["hook_event_name"] == "UserPromptExpansion"
     if len(clones) > 1 and not typed:
         clones.sort(key=lambda clone: clone.tutor() != payload["session_id"])
+        if clones[0].common_dir == clones[1].common_dir:
+            del clones[1]  # another worktree has its own branch, with a map or without
     if typed and clones and not clones[0].map_facts() and "" in plugin_roots():
         import time
 

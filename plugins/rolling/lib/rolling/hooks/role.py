@@ -36,7 +36,8 @@ def refuse_scheduling(event: Event) -> "Data | None":
         return None
     first = "".join(event.input.get("prompt", "").split()[:1])
     if first.startswith("/rolling:") or first in ("/lesson", "/task"):
-        return event.decide("deny", "Rolling Start's commands are typed, and cannot be scheduled.")
+        reason = "Rolling Start's commands are meant to be typed, not scheduled."
+        return event.decide("ask" if event.off_branch else "deny", reason)
     return None
 
 
