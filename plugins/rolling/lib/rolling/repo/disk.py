@@ -46,12 +46,17 @@ def move(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        # A worktree on another file system. Half a copy must never bear the file's name.
-        part = Path(f"{target}{PART}")
-        part.unlink(missing_ok=True)
-        shutil.copy2(source, part, follow_symlinks=False)
-        os.rename(part, target)
+        copy(source, target)  # the worktree is on another file system
         source.unlink()
+
+
+def copy(source: Path, target: Path) -> None:
+    """Half a copy never bears the file's name."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    part = Path(f"{target}{PART}")
+    part.unlink(missing_ok=True)
+    shutil.copy2(source, part, follow_symlinks=False)
+    os.rename(part, target)
 
 
 def blob_id(file: Path, length: int = 40) -> str:

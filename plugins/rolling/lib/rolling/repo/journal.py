@@ -58,6 +58,9 @@ class Journal:
         """Swap files in until `unwind`, which the caller owes even if this fails."""
         self._next().apply(changes, over=over, in_history=in_history)
 
+    def depth(self) -> int:
+        return len(self._swaps())
+
     def unwind(self, depth: int = 0, *, originals_win: bool = False) -> None:
         for swap in reversed(self._swaps()[depth:]):
             if (swap.folder / "switch.json").exists():
@@ -184,6 +187,6 @@ class Journal:
         return [Swap(self.repo, folder, self.notices) for folder in folders]
 
     def _next(self) -> Swap:
-        folder = self.folder / str(len(self._swaps()))
+        folder = self.folder / str(self.depth())
         folder.mkdir(parents=True)
         return Swap(self.repo, folder, self.notices)

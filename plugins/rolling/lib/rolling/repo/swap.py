@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.repo import disk, trees, worktree
+from rolling.repo import disk, kept, trees, worktree
 from rolling.repo.git import Repo
 from rolling.repo.trees import Change, Entry
 from rolling.text import listing
@@ -47,7 +47,8 @@ class Swap:
         placed = {path: disk.fingerprint(self.new / path) for path, c in changes.items() if c.new}
         old = self._leaving(changes, over)
         head = {"position": self.repo.position(), "commit": self.repo.head()}
-        disk.save(self.plan, {"placed": placed, "old": old, "in_history": in_history, **head})
+        sides = {"old": old, "new": {path: changes[path].new for path in placed}}
+        disk.save(self.plan, {"placed": placed, "in_history": in_history, **sides, **head})
         times = {path: os.lstat(self.repo.root / path).st_mtime for path in old}
         for path in old:
             disk.move(self.repo.root / path, self.old / path)
@@ -132,8 +133,22 @@ class Swap:
                     file.unlink()
                 elif written_too:
                     self._keep(file, path, "was written to during the run")
+                elif self._is_ours_edited(path, plan.get("new", {}).get(path)):
+                    self.notices.append(
+                        f"{path} was written to while Rolling Start's version stood in for yours. "
+                        f"Yours is back, and that one is kept as {kept.keep(self.repo, path)}."
+                    )
+                    file.unlink()
         self._prune(path for path in plan["placed"] if not disk.is_file(self.old, path))
         return times
+
+    def _is_ours_edited(self, path: str, placed: list[str] | None) -> bool:
+        """A formatter or a reloaded editor saves our text, which may be the answer, as theirs."""
+        file, old = self.repo.root / path, self.old / path
+        if not placed or file.is_symlink() or old.is_symlink():
+            return False
+        theirs = old.read_bytes() if old.is_file() else b""
+        return kept.descends_from(file.read_bytes(), trees.read(self.repo, Entry(*placed)), theirs)
 
     def _clear(self, saved: Mapping[str, list[str] | None]) -> None:
         """Let go of the set-aside files that git can give back, and return the rest to the tree.
