@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import warm
 
 PLUGIN = Path(__file__).resolve().parents[1]
 PROJECT = PLUGIN.parents[1]
@@ -66,15 +67,19 @@ class Clone:
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD")
 
-    def run(self, program, *args, stdin="", code=0, cwd="", env=()):
-        """What an executable of the plugin printed. `code=None` accepts any exit code."""
-        done = subprocess.run(
-            [PLUGIN / "bin" / program, *map(str, args)],
-            cwd=self.root / cwd,
-            env={**os.environ, **dict(env)},
-            input=stdin.encode(),
-            capture_output=True,
-        )
+    def run(self, program, *args, stdin="", code=0, cwd="", env=(), launcher=False):
+        """What an executable of the plugin printed. `code=None` accepts any exit code.
+
+        Most calls go to a warm process. A test of the script in `bin/` says `launcher=True`.
+        """
+        args, given = list(map(str, args)), stdin.encode()
+        where = {"cwd": self.root / cwd, "env": {**os.environ, **dict(env)}}
+        forked = not launcher and warm.serves(program, where["env"])
+        done = forked and warm.run(program, args, stdin=given, **where)
+        # What follows from a hook that fails is its launcher's business.
+        if not done or (program == "rolling-hook" and done.returncode):
+            argv = [PLUGIN / "bin" / program, *args]
+            done = subprocess.run(argv, input=given, capture_output=True, **where)
         out, err = done.stdout.decode(), done.stderr.decode(errors="replace")
         assert "Traceback (most recent call last)" not in err, err
         assert code in (None, done.returncode), f"exit {done.returncode}\n{out}\n{err}"
