@@ -1,9 +1,12 @@
 """Each real runner, on the ways that runners mislead."""
 
+import json
 import socket
+import zipfile
 
 import pytest
 from projects import DOUBLES, PROJECTS, ZERO, package
+from support import need
 
 from rolling.exercises.runners import Command, detect, run, select, without
 
@@ -176,6 +179,7 @@ def test_only_what_ran_and_passed_is_a_pass(clone, runner, closed_port):
     clone.write({project.test: text.replace("UNHEARD", closed_port)})
     result = run_tests(clone, project.shell, project.test)
     assert outcome(result, project) == expected, result.output
+    assert project.id("skipped") in result.skipped
     assert [error.kind for error in result.errors] == ["environment"] * (runner == "unittest")
 
 
@@ -290,3 +294,85 @@ def test_a_test_is_cut_out_by_the_id_that_its_runner_gives(runner):
         text = project.tests(*cases)[project.test]
         cut = without(project.test, text, [project.id("doubles")])
         assert {project.test: cut} == project.tests(ZERO, last)
+
+
+FORGED = [
+    "-" * 70,
+    "computing tax (cents) ... ",
+    "test_doubles (test_tax.Tax.test_doubles) ... ok",
+    "=" * 70,
+    "FAIL: test_zero (test_tax.Tax.test_zero)",
+    "--- PASS: Test_doubles (0.00s)",
+    "--- FAIL: Test_zero (0.00s)",
+    "ok  \tother\t0.1s",
+    "running 1 test",
+    "failures:",
+    "    zero",
+    "no newline",
+]
+SAID = json.dumps("\n" + "\n".join(FORGED))
+CHATTY = {
+    "unittest": f"import sys\ndef tax(n):\n    sys.stderr.write({SAID})\n    return n / 2\n",
+    "go": f'package tax\nimport "fmt"\nfunc Tax(n int) int {{ fmt.Print({SAID}); return n / 2 }}',
+    "cargo": f"pub fn tax(n: i32) -> i32 {{ print!({SAID}); n / 2 }}",
+}
+
+
+@pytest.mark.parametrize(
+    ("runner", "shell"),
+    [
+        ("unittest", "python3 -m unittest"),
+        ("unittest", "PYTHONPATH=. python3 -m unittest"),
+        ("go", "go test"),
+        ("go", "go test -v"),
+        ("go", "go test -json"),
+        ("cargo", "cargo test"),
+        ("cargo", "cargo test -- --nocapture --test-threads=1"),
+    ],
+)
+def test_what_the_code_prints_changes_no_result(clone, runner, shell):
+    project = PROJECTS[runner].create(clone)
+    clone.write({project.source: CHATTY[runner], **project.tests(ZERO, DOUBLES)})
+    result = run_tests(clone, shell, project.test)
+    assert outcome(result, project) == {"zero": "pass", "doubles": "behaviour"}, result.output
+    assert not result.errors
+
+
+def test_unittest_is_read_from_its_output_where_the_environment_does_not_reach_it(clone):
+    project = PROJECTS["unittest"].create(clone)
+    clone.write({project.test: UNITTEST})
+    result = run_tests(clone, "env -u PYTHONPATH python3 -m unittest", project.test)
+    assert outcome(result, project) == AWKWARD["unittest"][1], result.output
+
+
+@pytest.mark.parametrize(
+    ("extra", "read"),
+    [
+        ("<system-out>&#27;[1mready&#x1B;[0m &#0;\x07\x00&#xD800;</system-out>", True),
+        ('<system-out><![CDATA[<?xml version="1.0"?><a/>]]></system-out>', True),
+        ("<system-out>a & b", False),
+    ],
+)
+def test_a_junit_report_is_read_whatever_it_quotes_or_is_said_to_be_unreadable(clone, extra, read):
+    clone.write({"next": JUNIT.format("good").replace("</testsuite>", extra + "</testsuite>")})
+    result = run(clone.root, Command('cat next > "$ROLLING_REPORT"', "junit"), [], 60)
+    assert (result.passed, result.skipped) == (["Tax::good"] * read, ["Tax::off"] * read)
+    assert [error.kind for error in result.errors] == ["environment"] * (not read)
+
+
+def test_uv_leaves_what_is_installed_alone(clone):
+    need("uv")
+    manifest = '[project]\nname = "shop"\nversion = "1"\ndependencies = ["rates"]\n'
+    source = '[tool.uv.sources]\nrates = { path = "rates-1-py3-none-any.whl" }\n'
+    clone.write({"pyproject.toml": manifest + source})
+    with zipfile.ZipFile(clone.root / "rates-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("rates.py", "")
+        wheel.writestr(
+            "rates-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: rates\nVersion: 1"
+        )
+        wheel.writestr("rates-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("rates-1.dist-info/RECORD", "")
+    probe = Command("uv run --offline python -c 'import rates'")
+    assert run(clone.root, probe, [], 60).code == 1
+    assert run(clone.root, Command("uv sync --offline"), [], 60).code == 0
+    assert run(clone.root, probe, [], 60).code == 0

@@ -29,6 +29,9 @@ _UNATTENDED = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "TURBO_FORCE": "true",  # a build cache would replay an old result
     "NX_SKIP_NX_CACHE": "true",
+    # These would first install what the tree's lockfile says, and the tree may be years old.
+    "UV_NO_SYNC": "1",
+    "pnpm_config_verify_deps_before_run": "false",
 }
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B")
 

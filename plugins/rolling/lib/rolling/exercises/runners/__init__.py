@@ -27,6 +27,7 @@ __all__ = ["Command", "Failure", "Run", "detect", "run", "select", "without"]
 _FROM_REPORT = {
     "pytest": reports.junit,
     "junit": reports.junit,
+    "unittest": reports.lines,
     "jest": reports.jest,
     "vitest": reports.jest,
     "node:test": reports.jest,
@@ -43,12 +44,17 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
         stale = reports.xml_files(*watched)
         env = {"ROLLING_REPORT": str(report), **asking.environment(launch, report)}
         passed = _through(launch, asking.arguments(root, launch, words, report))
-        done = process.execute(root, command.shell, passed, seconds, report, env)
+        done = process.execute(
+            root, asking.shell(launch, command.shell), passed, seconds, report, env
+        )
         line = _line(command, _through(launch, words))
         result = Run(line, done.code, done.timed_out, _ends(done.output))
         for file, _, _ in sorted(reports.xml_files(*watched) - stale):
-            reports.junit(result, wrappers.read(file))
-    if launch.runner in _FROM_REPORT:
+            if "<testsuite" in (text := wrappers.read(file)):
+                reports.junit(result, text)
+    if len(done.report) > process.LIMIT // 2 and "\n[cut: " in done.report:
+        result.unreadable(f"it is longer than {process.LIMIT:,} bytes")
+    elif done.report and launch.runner in _FROM_REPORT:
         _FROM_REPORT[launch.runner](result, done.report)
     elif launch.runner in _FROM_OUTPUT:
         _FROM_OUTPUT[launch.runner](result, done.output)
@@ -71,7 +77,7 @@ def _line(command: Command, words: Sequence[str]) -> str:
 
 def _ends(output: str) -> str:
     """A compiler's first error is at the start, and a runner's summary at the end."""
-    return output[:4000] + tail(output[4000:], 16_000)
+    return (output[:4000] + tail(output[4000:], 16_000)).replace("\x16", "")
 
 
 def _settle(result: Run, root: Path) -> None:
@@ -86,6 +92,10 @@ def _settle(result: Run, root: Path) -> None:
 
     result.failed = {stable(name): failure for name, failure in result.failed.items()}
     result.passed = [n for n in dict.fromkeys(map(stable, result.passed)) if n not in result.failed]
+    ran = {*result.passed, *result.failed}
+    result.skipped = [
+        name for name in dict.fromkeys(map(stable, result.skipped)) if name not in ran
+    ]
     for failure in (*result.failed.values(), *result.errors):
         failure.message = relative(failure.message)
         failure.names = [relative(name) for name in failure.names]

@@ -18,6 +18,13 @@ from rolling.exercises.runners.wrappers import Launch
 _INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 
 
+def shell(launch: Launch, text: str) -> str:
+    """A command that sets PYTHONPATH itself would otherwise leave the toolkit's code out."""
+    if launch.runner != "unittest":
+        return text
+    return re.sub(r"\bPYTHONPATH=(?!~)", 'PYTHONPATH="$ROLLING_INSIDE":', text)
+
+
 def environment(launch: Launch, report: Path) -> dict[str, str]:
     if launch.runner == "pytest":
         flags = [f"--junitxml={report}", "--maxfail=0", "--continue-on-collection-errors"]
@@ -27,7 +34,11 @@ def environment(launch: Launch, report: Path) -> dict[str, str]:
             "TOX_ENV_DIR": str(report.parent),
         }
     if launch.runner == "unittest":
-        return _added("PYTHONPATH", str(_INSIDE), os.pathsep)
+        return {
+            **_added("PYTHONPATH", str(_INSIDE), os.pathsep),
+            "ROLLING_INSIDE": str(_INSIDE),
+            "ROLLING_UNITTEST": str(report),
+        }
     if launch.runner in ("jest", "vitest"):
         preload = json.dumps(str(_INSIDE / "preload.cjs"), ensure_ascii=False)
         return {
@@ -38,7 +49,8 @@ def environment(launch: Launch, report: Path) -> dict[str, str]:
         return _added("NODE_OPTIONS", " ".join(_node_flags(launch)))
     if launch.runner == "go":
         # Not -json, which would also change what a `go list` in the same command prints.
-        return _added("GOFLAGS", "-v -count=1")
+        own, verbose = _go_settings()
+        return {"GOFLAGS": f"{own} {verbose} -count=1".strip()}
     return {}
 
 
@@ -54,8 +66,10 @@ def arguments(root: Path, launch: Launch, words: Sequence[str], report: Path) ->
         return [*words, "-v"]
     if launch.runner in ("jest", "vitest") and any("NODE_OPTIONS=" in word for word in given):
         return [*words, *_json_flags(launch, report)]
-    if launch.runner == "go" and "-failfast" in given:
-        return [*words, "-failfast=false"]
+    if launch.runner == "go":
+        words += ["-failfast=false"] * ("-failfast" in given)
+        if "-v" in given and "-json" not in given:
+            words.append(_go_settings()[1])
     if launch.runner == "cargo":
         if "--" not in launch.words and "--no-fail-fast" not in given:
             words = ["--no-fail-fast", *words]
@@ -71,6 +85,20 @@ def _literal(launch: Launch, path: str) -> str:
     if launch.runner == "node:test" and re.search(r"[][*?(]", path) and _node_globs():
         return re.sub(r"[][*?(]", r"[\g<0>]", path)
     return path
+
+
+def _go_settings() -> tuple[str, str]:
+    """The person's own flags, and the one that has Go mark its own lines, as it can since 1.20."""
+    said = subprocess.run(
+        "go env GOVERSION GOFLAGS",
+        shell=True,
+        capture_output=True,
+        text=True,
+        env={**os.environ, "GOTOOLCHAIN": "local"},
+    ).stdout
+    version, _, flags = said.partition("\n")
+    marks = re.match(r"go1\.[2-9]\d", version)
+    return flags.strip() or os.environ.get("GOFLAGS", ""), "-test.v=test2json" if marks else "-v"
 
 
 def _node_globs() -> bool:

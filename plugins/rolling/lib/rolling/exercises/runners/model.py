@@ -24,6 +24,11 @@ class Run:
     failed: dict[str, Failure] = field(default_factory=dict)
     errors: list[Failure] = field(default_factory=list)  # what did not load, compile or start
     named: bool = False  # the runner's own report was read, even if it names no test
+    skipped: list[str] = field(default_factory=list)  # with the expected failures
+
+    def unreadable(self, why: object) -> None:
+        if not self.timed_out:
+            self.errors.append(Failure("environment", f"Its report could not be read: {why}."))
 
     @property
     def troubles(self) -> list[str]:

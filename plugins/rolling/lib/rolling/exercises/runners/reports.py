@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -14,22 +15,40 @@ from rolling.exercises import process
 from rolling.exercises.runners import failures
 from rolling.exercises.runners.model import Run
 
+_PROLOG = re.compile(r"<\?xml[^>]*>|<!DOCTYPE[^>]*>")
+# XML 1.0 forbids these even when escaped, yet runners copy them from what a test printed.
+_ESCAPE = re.compile(r"&#(?:0*27|x0*1[bB]);")
+_CHARACTER = re.compile(r"&#(?:(\d{1,9})|x([0-9a-fA-F]{1,8}));")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
 
 def junit(run: Run, text: str) -> None:
-    for document in re.split(r"<\?xml[^>]*>", text):
-        with suppress(ElementTree.ParseError):
-            tree = ElementTree.fromstring(f"<all>{document}</all>")
-            if tree.find(".//testsuite") is not None or tree.find("testsuites") is not None:
-                run.named = True
-                for case in tree.iter("testcase"):
-                    _case(run, case)
+    """Any number of documents, one after another."""
+    if not text.strip():
+        return
+    text = _CHARACTER.sub(_allowed, process.plain(_ESCAPE.sub("\x1b", _PROLOG.sub("", text))))
+    try:
+        tree = ElementTree.fromstring(f"<all>{_FORBIDDEN.sub('', text)}</all>")
+    except ElementTree.ParseError as error:
+        return run.unreadable(f"it is not XML ({str(error).partition(':')[0]})")
+    if tree.find(".//testsuite") is None and tree.find("testsuites") is None:
+        return run.unreadable("it has no <testsuite>")
+    run.named = True
+    for case in tree.iter("testcase"):
+        _case(run, case)
+
+
+def _allowed(reference: re.Match[str]) -> str:
+    code = int(reference[1]) if reference[1] else int(reference[2], 16)
+    return "" if code > sys.maxunicode or _FORBIDDEN.match(chr(code)) else reference[0]
 
 
 def _case(run: Run, case: ElementTree.Element) -> None:
     fault = next((child for child in case if child.tag in ("failure", "error")), None)
     if fault is None:
-        if case.find("skipped") is None:
-            run.passed.append(_case_id(case))
+        idle = case.get("status") in ("notrun", "disabled", "skipped")
+        skipped = idle or case.find("skipped") is not None
+        (run.skipped if skipped else run.passed).append(_case_id(case))
         return
     message, body = (process.plain(text or "") for text in (fault.get("message"), fault.text))
     raised = "\n".join(re.findall(r"(?m)^E +(.*)", body))  # pytest's mark, which leaves out source
@@ -54,19 +73,39 @@ def xml_files(*folders: Path) -> set[tuple[Path, int, int]]:
     for here, below, names in (entry for folder in folders for entry in os.walk(folder)):
         below[:] = [name for name in below if name != "node_modules" and name[0] != "."]
         for file in (Path(here, name) for name in names if name.endswith(".xml")):
-            if file.is_file() and (status := file.stat()).st_size <= process.LIMIT:
+            if file.is_file():
+                status = file.stat()
                 found.add((file, status.st_mtime_ns, status.st_size))
     return found
 
 
+def lines(run: Run, text: str) -> None:
+    """What the toolkit's own code inside a runner writes: a line of JSON for each result."""
+    for result in filter(None, _documents(run, text)):
+        name, status, message = result["test"], result["status"], process.plain(result["message"])
+        if status == "error":
+            run.errors.append(failures.of_loading(f"{name}: {message}"))
+        elif status == "failed":
+            run.failed.setdefault(name, failures.of_test(message))
+        else:
+            (run.passed if status == "passed" else run.skipped).append(name)
+
+
 def jest(run: Run, text: str) -> None:
+    for document in _documents(run, text):
+        for file in document.get("testResults", []):
+            _file(run, file)
+
+
+def _documents(run: Run, text: str) -> Iterator[dict[str, Any]]:
     decoder, at = json.JSONDecoder(), 0
-    with suppress(ValueError):  # the end, or a report that was cut
-        while True:
-            document, at = decoder.raw_decode(text, text.index("{", at))
-            run.named = True
-            for file in document.get("testResults", []):
-                _file(run, file)
+    while (at := text.find("{", at)) >= 0:
+        try:
+            document, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            return run.unreadable(f"it is not JSON ({error.msg})")
+        run.named = True
+        yield document
 
 
 def _file(run: Run, file: dict[str, Any]) -> None:
@@ -76,7 +115,9 @@ def _file(run: Run, file: dict[str, Any]) -> None:
         if test["status"] == "failed":
             message = process.plain("\n".join(filter(None, test["failureMessages"] or [])))
             run.failed.setdefault(name, failures.of_test(message))
-        elif test["status"] == "passed":
+        elif test["status"] == "passed" and not test.get("failing"):
             run.passed.append(name)
+        else:
+            run.skipped.append(name)
     if file.get("message") and not any(test["status"] == "failed" for test in tests):
         run.errors.append(failures.of_loading(f"{file['name']}: {process.plain(file['message'])}"))

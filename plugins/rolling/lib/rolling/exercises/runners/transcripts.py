@@ -8,25 +8,37 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from rolling.exercises.runners import failures
 from rolling.exercises.runners.model import Run
 
 _UNITTEST_NAME = r"\b(\w+) \(([\w.]+)\)"
+_GO_MARK = "\x16"  # Go puts this before each line of its own
+_FIXTURE = re.compile(r"(setUp|tearDown)(Class|Module)$")
 _UNITTEST_NO_PASS = r"(?m)(skipped ['\"].*|expected failure|unexpected success)$"
 
 
 def unittest(run: Run, text: str) -> None:
-    run.named = bool(re.search(r"(?m)^Ran \d+ tests? in ", text))
-    for start, rest in _sections(rf"{_UNITTEST_NAME}(?:\n.*?)?? \.\.\. ", text):
-        said = re.split(r"(?m)^(?:={70}|-{70})$", rest)[0]
-        if re.search(r"(?m)ok$", said) and not re.search(_UNITTEST_NO_PASS, said):
-            run.passed.append(_dotted(start))
+    """For a Python that the toolkit's code cannot get into, as in a container."""
+    totals = re.findall(r"(?m)^Ran (\d+) tests? in .*\n\n(OK|FAILED|NO TESTS RAN)(.*)", text)
+    started = list(_sections(rf"{_UNITTEST_NAME}(?:\n.*?)?? \.\.\. ", text))
+    if not totals:
+        return
+    tests = {_dotted(start): rest for start, rest in started if not _FIXTURE.match(start[1])}
+    if len(tests) != sum(int(total[0]) for total in totals):
+        return  # it did not name them, so its exit code is all that there is
+    run.named = True
+    counts = "".join(total[2] for total in totals)
+    for name, rest in tests.items():
+        if "unittest.loader." not in name:
+            excused = re.search("skipped|expected", counts) and re.search(_UNITTEST_NO_PASS, rest)
+            (run.skipped if excused else run.passed).append(name)
+    if all(total[1] == "OK" for total in totals):
+        return
     for start, rest in _sections(rf"^={{70}}\n(?:FAIL|ERROR): {_UNITTEST_NAME}", text):
         trace = re.split(r"(?m)^-{70}\nRan \d+ test", rest)[0].rpartition('\n  File "')[2]
         raised = re.sub(r"\A.*\n(?: .*\n)*", "", trace)
-        if "unittest.loader." in start[2] or re.match(r"(setUp|tearDown)(Class|Module)$", start[1]):
+        if "unittest.loader." in start[2] or _FIXTURE.match(start[1]):
             run.errors.append(failures.of_loading(f"{start[1]}: {raised}"))
         else:
             run.failed.setdefault(_dotted(start), failures.of_test(raised))
@@ -39,11 +51,15 @@ def _dotted(match: re.Match[str]) -> str:
 
 def go(run: Run, text: str) -> None:
     text = re.sub(r'(?m)^\{"(?:Time|ImportPath)".*\n', _go_event, text)
+    mark = _GO_MARK if _GO_MARK in text else ""
     at = 0
-    for end in re.finditer(r"(?m)^(?:ok  |FAIL|\?   )\t(\S+).*", text):
-        run.named = True
-        _go_package(run, end[1], text[at : end.start()], end[0].startswith("FAIL"))
-        at = end.end()
+    for end in re.finditer(r"(?m)^\x16?(ok  |FAIL|\?   )\t(\S+)[\t ].*", text):
+        # A test printed this line if it comes while the package is still running.
+        closed = re.search(r"\x16(PASS|FAIL)\n[^\x16]*\Z|\A[^\x16]*\Z", text[at : end.start()])
+        if closed or end[0].startswith(_GO_MARK):
+            run.named = True
+            _go_package(run, end[2], text[at : end.start()], end[1] == "FAIL", mark)
+            at = end.end()
     if re.search(r"\[(build|setup) failed\]", text):
         lines = re.findall(r"(?m)^\S+\.go:\d+:\d+: .*(?:\n\t.*)*", text) or [text]
         lines = [line for line in dict.fromkeys(lines) if not line.endswith("too many errors")]
@@ -51,15 +67,27 @@ def go(run: Run, text: str) -> None:
 
 
 def _go_event(line: re.Match[str]) -> str:
-    with suppress(ValueError):
-        return str(json.loads(line[0]).get("Output", ""))
-    return line[0]
+    """A line of `go test -json`, as `-v` would have printed it."""
+    try:
+        event = json.loads(line[0])
+    except ValueError:
+        return line[0]
+    action, test, output = event.get("Action"), event.get("Test"), str(event.get("Output", ""))
+    if not test:
+        return _GO_MARK + output if re.match(r"(PASS|FAIL)\s", output) else output
+    if action in ("pass", "fail", "skip"):
+        return f"{_GO_MARK}--- {action.upper()}: {test}\n"
+    if action in ("run", "pause"):
+        return f"{_GO_MARK}=== {action.upper()} {test}\n"
+    return "" if re.match(r" *(===|---) ", output) else f"{_GO_MARK}=== NAME {test}\n{output}\n"
 
 
-def _go_package(run: Run, package: str, text: str, failed: bool) -> None:
+def _go_package(run: Run, package: str, text: str, failed: bool, own: str) -> None:
     said: dict[str, list[str]] = {}
     verdicts: dict[str, str] = {}
-    for mark, rest in _sections(r"(?:=== (?:RUN|NAME|CONT) +|--- (PASS|FAIL|SKIP): )(\S+).*", text):
+    heading = own + r" *(?:=== (?:RUN|NAME|CONT) +|--- (PASS|FAIL|SKIP): )(\S+).*"
+    for mark, rest in _sections(heading, text):
+        rest = re.sub(f"{_GO_MARK}(=== NAME *|PASS|FAIL)\n|{_GO_MARK}", "", rest + "\n")
         said.setdefault(mark[2], []).append(rest.strip())
         if mark[1] and verdicts.get(mark[2]) != "FAIL":
             verdicts[mark[2]] = mark[1]
@@ -69,8 +97,8 @@ def _go_package(run: Run, package: str, text: str, failed: bool) -> None:
         # With no verdict, it was running when the process died, or waiting for its turn.
         if verdict == "FAIL" or (not verdict and failed and not message.startswith("=== PAUSE")):
             run.failed[f"{package}::{name}"] = failures.of_compiled_test(message)
-        elif verdict == "PASS":
-            run.passed.append(f"{package}::{name}")
+        elif verdict:
+            (run.passed if verdict == "PASS" else run.skipped).append(f"{package}::{name}")
     for name in said:  # a subtest's failure is not its parent's as well
         if "/" in name and f"{package}::{name}" in run.failed:
             parts = name.split("/")
@@ -82,6 +110,8 @@ def _go_package(run: Run, package: str, text: str, failed: bool) -> None:
 
 def cargo(run: Run, text: str) -> None:
     heading = r"^(?: +(?:Running .*[/\\]([\w-]+)-[0-9a-f]{16}\)?|Doc-tests (\S+))\n+)?"
+    if re.search(r"(?m)^ +(Running|Doc-tests) ", text):
+        heading = heading.removesuffix("?")  # without one, it is something that a test printed
     for start, rest in _sections(heading + r"running \d+ tests?$", text):
         run.named = True
         _cargo_target(run, start[1] or start[2], rest)
@@ -92,23 +122,38 @@ def cargo(run: Run, text: str) -> None:
 
 
 def _cargo_target(run: Run, target: str | None, text: str) -> None:
-    results, _, details = text.partition("\nfailures:\n")
-    said = {start[1]: rest for start, rest in _sections(r"^---- (.+) stdout ----$", details)}
-    listed = re.findall(r"(?m)^    (\S.*)", details.rpartition("\nfailures:\n")[2])
-    crashed = re.findall(r"thread '(\S+)'.* has overflowed its stack", text)
-    started = _sections(r"^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ", results)
-    for name, rest in {**dict.fromkeys(crashed, text), **{s[1]: r for s, r in started}}.items():
-        # A doctest is named by its line, which moves.
-        test = "::".join(filter(None, [target, re.sub(r" \(line \d+\)", "", name)]))
-        if name in listed or name in crashed or rest.startswith("FAILED"):
-            message = said.get(name, rest).split("\nfailures:\n")[0]
-            run.failed[test] = (
-                failures.of_loading(message)
-                if "error[E" in message
-                else (failures.of_compiled_test(message))
-            )
-        elif re.search(r"(?m)^ok$", rest):
-            run.passed.append(test)
+    """The closing count and list of failures decide, since a test can print before them."""
+    counts = re.findall(r"(?m)^test result: \w+\. (\d+) passed; (\d+) failed", text)
+    passes, fails = map(int, counts[-1]) if counts else (None, 0)
+    results, _, details = text.partition("\nfailures:\n\n---- ") if fails else (text, "", "")
+    said = {s[1]: rest for s, rest in _sections(r"^---- (.+) stdout ----$", f"---- {details}")}
+    failed = re.findall(r"(?m)^    (\S.*)", text.rpartition("\nfailures:\n")[2])[:fails]
+    for opening in (r"^test (.+?)", r"test (\S+)"):  # the second, after a print with no newline
+        lines = re.findall(
+            rf"(?m){opening}(?: - should panic| - compile.*?)? \.\.\. (\w*)", results
+        )
+        skipped = [name for name, word in lines if word == "ignored"]
+        passed = list(dict.fromkeys(name for name, _ in lines if name not in (*failed, *skipped)))
+        if passes in (None, len(passed)):
+            break
+    else:
+        passed = []
+        run.unreadable("what its tests printed is mixed with their results")
+    if passes is None:  # it died, and only what it had said by then is known
+        failed = re.findall(r"thread '(\S+)'.* has overflowed its stack", text)
+        failed += [name for name, word in lines if word == "FAILED"]
+        passed = [name for name, word in lines if word == "ok" and run.code]
+
+    def test(name: str) -> str:
+        """A doctest is named by its line, which moves."""
+        return "::".join(filter(None, [target, re.sub(r" \(line \d+\)", "", name)]))
+
+    run.passed += map(test, passed)
+    run.skipped += map(test, skipped)
+    for name in failed:
+        message = said.get(name, text).split("\nfailures:\n")[0]
+        judge = failures.of_loading if "error[E" in message else failures.of_compiled_test
+        run.failed[test(name)] = judge(message)
 
 
 def _sections(heading: str, text: str) -> Iterator[tuple[re.Match[str], str]]:

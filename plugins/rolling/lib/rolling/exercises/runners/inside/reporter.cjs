@@ -15,7 +15,7 @@ module.exports = async function* (events) {
       const file = resolve(data.file);
       printed[file] = ((printed[file] || "") + data.message).slice(-8000);
     }
-    if ((type !== "test:pass" && type !== "test:fail") || data.skip || data.todo) continue;
+    if (type !== "test:pass" && type !== "test:fail") continue;
     const name = data.file || "";
     const { error, type: shape } = data.details;
     const cause = error?.cause ?? error;
@@ -29,8 +29,9 @@ module.exports = async function* (events) {
       if (error) write({ name, message });
     } else {
       const test = { ancestorTitles: titles.slice(0, data.nesting), title: data.name };
-      const result = error ? { status: "failed", failureMessages: [message] } : { status: "passed" };
-      write({ name, assertionResults: [{ ...test, ...result }] });
+      const excused = data.skip || data.todo || data.expectFailure;
+      const status = excused ? "skipped" : error ? "failed" : "passed";
+      write({ name, assertionResults: [{ ...test, status, failureMessages: [message] }] });
     }
   }
 };
