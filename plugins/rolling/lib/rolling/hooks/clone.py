@@ -136,7 +136,7 @@ class Clone:
 def find(start: str) -> "Clone | None":
     folder = os.path.realpath(start)
     while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == "/":
+        if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
     return Clone(folder)

@@ -31,12 +31,15 @@ def rules(event: Event) -> list[str]:
     return [rule for rule in applies if applies[rule]]
 
 
-def main() -> None:
-    event = _place(loads(sys.stdin.buffer.read().decode(errors="replace")))
+def main() -> int:
+    payload = loads(sys.stdin.buffer.read().decode(errors="replace"))
+    if os.path.isdir(payload["cwd"]):
+        os.chdir(payload["cwd"])  # the launcher starts hooks from `/`
+    event = _place(payload)
     answer = _answer(event) if event else {}
     if answer:
-        print(dumps(answer), flush=True)
-    os._exit(0)  # tidying up would take a tenth of the time
+        print(dumps(answer))
+    return 0
 
 
 def _place(payload: Data) -> "Event | None":
