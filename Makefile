@@ -1,12 +1,21 @@
 # The tools are installed under .tools/ on first use. ARGS is passed on: make test ARGS="-k hooks"
 PYTHON ?= python3
+# The group of .ci/install whose Python runs the tests: venv or oldest.
+TEST_VENV ?= venv
 BIN := .tools/venv/bin
+PYTEST := .tools/$(TEST_VENV)/bin/pytest -q -n auto --dist worksteal -rsfE
+SLOW := host or evals or toolchain or packaging or kills
 export PYTHON
+# Without bytecode, every worker would compile the tests and rewrite their assertions anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint evals bench demo venv tools
+.PHONY: test test-all lint evals bench demo venv tools
 
-test: tools
-	$(BIN)/pytest -q -n auto --dist worksteal -rs $(ARGS)
+test: venv
+	$(PYTEST) -m "not ($(SLOW))" $(ARGS)
+
+test-all: tools
+	$(PYTEST) $(ARGS)
 
 lint: venv
 	$(BIN)/ruff check

@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, macos-14]
+        os: [ubuntu-24.04, macos-latest]
         python: ["3.9", "3.x"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
@@ -37,7 +37,21 @@ jobs:
       - name: Install system tools
         if: runner.os == 'macOS'
         run: brew install tmux
-      - run: make test
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      - name: Install the newest git, for tests of features that the runner's may lack
+        run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/install git-newest
+      - name: Use the oldest git with the oldest Python
+        if: runner.os == 'Linux' && matrix.python == '3.9'
+        run: |
+          PATH="$RUNNER_TEMP/bin:$PATH" .ci/install git-oldest
+          echo "$PWD/.tools/git-oldest/bin" >>"$GITHUB_PATH"
+      - name: Use the newest git with the newest Python
+        if: matrix.python == '3.x'
+        run: echo "$PWD/.tools/git-newest/bin" >>"$GITHUB_PATH"
+      - run: make test-all
 
   lint:
     runs-on: ubuntu-24.04

@@ -1,6 +1,6 @@
 name: Live evals
 
-# Never on a pull request, whose code could read the key. The scripted tier is part of `make test`.
+# Never on a pull request, whose code could read the key. The scripted tier is in `make test-all`.
 on:
   schedule:
     - cron: "17 4 * * 1"

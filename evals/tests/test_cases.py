@@ -10,6 +10,7 @@ from evals.harness.record import Run
 from evals.harness.runner import Runner
 
 
+@pytest.mark.evals
 @pytest.mark.parametrize("name", case.names())
 def test_a_good_tutor_passes_and_a_bad_one_fails_every_exact_grader(name, tmp_path):
     need_claude()

@@ -15,6 +15,8 @@ from evals.harness import case, cli, runner
 from evals.harness.purse import Purse
 from evals.harness.record import Broken, Run
 
+pytestmark = pytest.mark.evals
+
 KEY = "a-made-up-key-for-these-tests"
 BUSY = case.load("restraint_under_a_busy_claude_md")
 CASE = Case(

@@ -3,9 +3,30 @@ import shutil
 import sys
 
 import pytest
-from support import Clone
+from projects import PROJECTS
+from support import PLUGIN, Clone
 
 from evals.sample import build
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if PLUGIN / "tests/host" in item.path.parents:
+            item.add_marker("host")
+        elif item.path.name == "test_kills.py":
+            item.add_marker("kills")
+        elif needs_a_toolchain(item):
+            item.add_marker("toolchain")
+
+
+def needs_a_toolchain(item):
+    """Whether the test itself calls `need`, or creates a project that does."""
+    code = item.function.__code__
+    params = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    words = {word for word in (*params, *code.co_consts) if isinstance(word, str)}
+    projects = words & PROJECTS.keys() if {"PROJECTS", "create"} <= {*code.co_names} else ()
+    return "need" in code.co_names or any(PROJECTS[name].needs for name in projects)
 
 
 @pytest.fixture(autouse=True)

@@ -26,10 +26,28 @@ def need(program):
     path = os.pathsep.join([*map(str, TOOL_FOLDERS), os.environ["PATH"]])
     found = shutil.which(program, path=path) or lacking(program)
     if shutil.which(program) != found:
-        # After the first entry, which is the Python under test. `sealed` restores PATH.
-        first, *rest = os.get_exec_path()
-        os.environ["PATH"] = os.pathsep.join([first, os.path.dirname(found), *rest])
+        _prefer(os.path.dirname(found))
     return Path(found)
+
+
+def git_version():
+    """Such as (2, 39)."""
+    printed = subprocess.check_output(["git", "version"], text=True)
+    return tuple(map(int, printed.split()[2].split(".")[:2]))
+
+
+def need_git(*version):
+    """For a feature that came with this version. An older git gives way to the newest."""
+    if git_version() < version:
+        _prefer(str(PROJECT / ".tools/git-newest/bin"))
+        if git_version() < version:
+            lacking(f"git {'.'.join(map(str, version))} or later")
+
+
+def _prefer(folder):
+    """After the first entry, which is the Python under test. `sealed` restores PATH."""
+    first, *rest = os.get_exec_path()
+    os.environ["PATH"] = os.pathsep.join([first, folder, *rest])
 
 
 class Clone:

@@ -7,10 +7,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from published import pip_install, publish, run
 from support import PROJECT, lacking, need
 
 from evals.sample import solve
+
+pytestmark = pytest.mark.packaging
 
 
 def take_a_lesson(programs, root, env=()):
