@@ -36,7 +36,7 @@ def serves(program, env):
     return (
         program in ENTRIES
         and threading.current_thread() is threading.main_thread()  # one call at a time
-        and not env.get("ROLLING_TEST_LAUNCHERS")
+        and not env.get("ROLLING_TEST_COLD")
         and env.get("PATH", "").split(os.pathsep)[0] == os.path.dirname(sys.executable)
         and all(_USUAL.get(name) == env[name] or name.startswith(_READ_LATER) for name in env)
     )
@@ -47,6 +47,10 @@ def run(program, args, cwd, env, stdin):
     umask = os.umask(0o077)
     os.umask(umask)
     server = _server()
+    if hasattr(os, "pidfd_open"):
+        from warm_unittest import stand_in  # here, since the server cannot import this folder
+
+        env = {**env, "PATH": stand_in() + os.pathsep + env["PATH"]}
     try:
         pickle.dump((program, args, str(cwd), env, umask, stdin), server.stdin)
         server.stdin.flush()
@@ -76,6 +80,7 @@ def _serve():
         with suppress(Exception):  # a call that needs the module will show the error
             name = ".".join(file.relative_to(LIB).with_suffix("").parts)
             importlib.import_module(name.removesuffix(".__init__"))
+    os.fsync = os.fstat  # only a power cut could tell, and waiting for the disk is slow
     gc.disable()
     imported = clock()
     while requests.peek(1):
