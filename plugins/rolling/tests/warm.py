@@ -26,9 +26,8 @@ ENTRIES = {
     "rolling-map": "rolling.commands.author",
     "rolling-hook": "rolling.hooks.main",
 }
-# The beginnings of variables that make no difference to how Python is found and started.
-_READ_LATER = ("CLAUDE", "GIT_", "HOME", "PATH", "PYTEST_", "RUSTUP_", "ROLLING_DEBUG",
-               "ROLLING_HOME", "ROLLING_MAP", "ROLLING_TIMEOUT")  # fmt: skip
+# The beginnings of variables that the launcher reads, or Python as it starts.
+_READ_FIRST = ("LANG", "LC_", "OS", "PYTHON", "TZ")
 _USUAL = dict(os.environ)
 
 
@@ -38,7 +37,7 @@ def serves(program, env):
         and threading.current_thread() is threading.main_thread()  # one call at a time
         and not env.get("ROLLING_TEST_COLD")
         and env.get("PATH", "").split(os.pathsep)[0] == os.path.dirname(sys.executable)
-        and all(_USUAL.get(name) == env[name] or name.startswith(_READ_LATER) for name in env)
+        and not any(name.startswith(_READ_FIRST) for name, _ in env.items() ^ _USUAL.items())
     )
 
 
