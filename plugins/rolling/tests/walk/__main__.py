@@ -1,0 +1,8 @@
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).resolve().parents[1])
+    from walk.runner import main
+
+    sys.exit(main())

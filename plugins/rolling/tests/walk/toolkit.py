@@ -1,0 +1,125 @@
+"""Calls a checkout's entry points, each in a fork of this process with the library loaded."""
+
+import importlib
+import json
+import os
+import pkgutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+# The only names that the walk knows in the library. Each entry point is the `main` of the first of
+# its modules that the checkout has, so list a renamed one's old name last.
+LIBRARY, PACKAGE = "plugins/rolling/lib", "rolling"
+ENTRIES = {
+    "rolling": ["rolling.commands.tutor"],
+    "rolling-hook": ["rolling.hooks.main"],
+}
+
+# The audit events before which a kill can fall.
+EFFECTS = {
+    *("open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.symlink", "os.link"),
+    "subprocess.Popen",
+}
+
+
+@dataclass
+class Kill:
+    at_effect: int = 0  # the toolkit alone, before this one of its writes and process starts
+    after: float = 0  # or the toolkit and its git together, after these seconds
+
+
+@dataclass
+class Call:
+    killed: bool
+    crash: str
+    data: dict
+    effects: int
+    seconds: float
+
+
+def _unload():
+    names = [name for name in sys.modules if name.partition(".")[0] == PACKAGE]
+    return {name: sys.modules.pop(name) for name in names}
+
+
+class Toolkit:
+    def __init__(self, checkout):
+        """Load the checkout's library, apart from any copy that this process has imported."""
+        others, self.loaded_at = _unload(), time.monotonic()
+        sys.path.insert(0, str(Path(checkout, LIBRARY).resolve(strict=True)))
+        try:
+            package = importlib.import_module(PACKAGE)
+            for module in pkgutil.walk_packages(package.__path__, f"{PACKAGE}."):
+                if not module.name.endswith("__main__"):
+                    importlib.import_module(module.name)
+        finally:
+            del sys.path[0]
+            self.modules = _unload()
+            sys.modules.update(others)
+        self.mains = {
+            program: next(self.modules[name] for name in names if name in self.modules).main
+            for program, names in ENTRIES.items()
+        }
+
+    def call(self, world, argv, stdin="", kill=None):
+        files = [world.folder / name for name in ("stdin", "stdout", "stderr", "effects")]
+        for file, text in zip(files, (stdin, "", "", "0")):
+            file.write_text(text)
+        began = time.monotonic()
+        if not (pid := os.fork()):
+            try:
+                self._become(world, argv, files)
+                effects = _arm(kill or Kill())
+                self.mains[argv[0]]()
+                sys.stdout.flush()
+                files[3].write_text(str(effects[0]))
+                os._exit(0)
+            except BaseException:
+                traceback.print_exc()
+                sys.stderr.flush()
+            finally:
+                os._exit(1)
+        status = os.waitpid(pid, 0)[1]
+        seconds, killed = time.monotonic() - began, bool(kill) and os.WIFSIGNALED(status)
+        out, err, effects = (file.read_text(encoding="utf-8") for file in files[1:])
+        if status:
+            return Call(killed, "" if killed else err or f"wait status {status}", {}, 0, seconds)
+        return Call(False, "", json.loads(out or "{}"), int(effects), seconds)
+
+    def _become(self, world, argv, files):
+        """Make this fork look like a process that has just started."""
+        os.setsid()
+        os.chdir(world.root)
+        os.environ.clear()
+        os.environ.update(world.env)
+        for number, (name, mode) in enumerate((("stdin", "r"), ("stdout", "w"), ("stderr", "w"))):
+            os.dup2(os.open(files[number], os.O_RDWR), number)
+            setattr(sys, name, os.fdopen(number, mode, encoding="utf-8", closefd=False))
+        _unload()
+        sys.modules.update(self.modules)
+        sys.argv, tempfile.tempdir = list(argv), None
+        # The library counts its time limit from its import.
+        clock, since = time.monotonic, time.monotonic() - self.loaded_at
+        time.monotonic = lambda: clock() - since
+
+
+def _arm(kill):
+    """Count this process's effects, in the list that is returned, and kill it when due."""
+    effects = [0]
+
+    def audit(event, details):
+        if event in EFFECTS and not (event == "open" and details[1] in ("r", "rb")):
+            effects[0] += 1
+            if effects[0] == kill.at_effect:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(audit)
+    if kill.after:
+        threading.Timer(kill.after, os.killpg, (0, signal.SIGKILL)).start()
+    return effects

@@ -1,0 +1,171 @@
+"""One person's machine: a clone, its upstream, perhaps a second worktree, and a home folder."""
+
+import hashlib
+import os
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from walk import project
+
+GIT_CONFIG = """[user]
+name = Learner
+email = learner@example.com
+[init]
+defaultRefFormat = files
+defaultObjectFormat = sha1
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+UNDER_WAY = {"MERGE_HEAD": "merge", "rebase-merge": "rebase"}
+
+
+def blob_id(text):
+    return hashlib.sha1(b"blob %d\0%b" % (len(text), text)).hexdigest()
+
+
+def files_under(root):
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        yield from (os.path.join(folder, name) for name in names if name != ".git")
+
+
+def read(file):
+    with open(file, "rb") as stream:
+        return stream.read()
+
+
+@dataclass
+class Picture:
+    """The worktree that the person is in, and everything that their clone holds."""
+
+    position: str  # a branch's name, or a commit's id
+    detached: bool
+    under_way: "str | None"
+    index: dict  # each path's mode, blob and stage
+    in_git: set  # objects of any index, HEAD or ref but the toolkit's own. Reflogs do not count
+    files: dict
+    executable: set
+    on_disk: set  # blob ids, of every worktree's files and of the versions that were set aside
+
+    @property
+    def held(self):
+        return self.in_git | self.on_disk
+
+    @property
+    def untracked(self):
+        return self.files.keys() - self.index.keys()
+
+
+class World:
+    def __init__(self, folder, *, rewritten):
+        self.folder = Path(folder).resolve()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.folder),
+            "TMPDIR": str(self.folder),
+            "ROLLING_HOME": str(self.folder / "state"),
+            "ROLLING_DEBUG": "1",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CEILING_DIRECTORIES": str(self.folder),
+            "GIT_EDITOR": "true",
+            "LC_ALL": "C",
+        }
+        (self.folder / ".gitconfig").write_text(GIT_CONFIG)
+        self.during("")
+        self.upstream, self.clone = self.folder / "upstream", self.folder / "a clóne"
+        self.linked, self.root = None, self.clone
+        self.upstream.mkdir()
+        self.git("init", "-q", "--template=", "-b", "main", at=self.upstream)
+        self.publish(project.FIRST)
+        self.publish(project.FIX)
+        self.fix = self.git("rev-parse", "HEAD", at=self.upstream).stdout.strip()
+        self.publish({**project.today(self.fix), **(project.REWRITE if rewritten else {})})
+        self.git("clone", "-q", "--template=", self.upstream, self.clone, at=self.folder)
+        self.git("branch", "side")
+
+    def git(self, *args, at=None, check=True):
+        done = subprocess.run(
+            ["git", *args],
+            cwd=at or self.root,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert not (check and done.returncode), f"git {args}: {done.stderr}"
+        return done
+
+    def write(self, files, at=None):
+        """Write each path's text or bytes. None deletes it."""
+        for path, text in files.items():
+            file = (at or self.root) / path
+            if text is None:
+                file.unlink(missing_ok=True)
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(text.encode() if isinstance(text, str) else text)
+
+    def publish(self, files):
+        self.write(files, at=self.upstream)
+        self.git("add", "-A", at=self.upstream)
+        self.git("commit", "-q", "--allow-empty", "-m", "Change the shop", at=self.upstream)
+
+    def during(self, shell):
+        """Have each run of the tests end with this shell."""
+        (self.folder / "during.sh").write_text(shell, encoding="utf-8")
+
+    @property
+    def roots(self):
+        return [self.clone, self.linked] if self.linked else [self.clone]
+
+    def git_dir(self, root):
+        return self.clone / (".git" if root == self.clone else f".git/worktrees/{root.name}")
+
+    def head(self, root):
+        return (self.git_dir(root) / "HEAD").read_text().strip()
+
+    def position(self, root):
+        return self.head(root).removeprefix("ref: refs/heads/")
+
+    def objects(self, *tips):
+        return set(self.git("rev-list", "--objects", "--no-object-names", *tips).stdout.split())
+
+    def look(self):
+        rows = self.git("ls-files", "-sz").stdout.split("\0")[:-1]
+        index = {path: entry.split() for entry, path in (row.split("\t") for row in rows)}
+        git_dir = self.git_dir(self.root)
+        return Picture(
+            self.position(self.root),
+            not self.head(self.root).startswith("ref:"),
+            next((verb for mark, verb in UNDER_WAY.items() if (git_dir / mark).exists()), None),
+            index,
+            self.objects("--exclude=refs/rolling/*", "--all", "--indexed-objects"),
+            **self._disk(),
+        )
+
+    def look_at_files(self, last):
+        """A cheaper look, for when git has not run since the last."""
+        return replace(last, **self._disk())
+
+    def _disk(self):
+        start = len(str(self.root)) + 1
+        files = {file[start:]: read(file) for file in files_under(self.root)}
+        elsewhere = [root for root in self.roots if root != self.root]
+        elsewhere += [self.git_dir(root) / "rolling/kept" for root in self.roots]
+        texts = [*files.values(), *(read(f) for folder in elsewhere for f in files_under(folder))]
+        return {
+            "files": files,
+            "executable": {p for p in files if os.stat(f"{self.root}/{p}").st_mode & 0o100},
+            "on_disk": set(map(blob_id, texts)),
+        }
+
+    def locks(self):
+        return [lock for root in self.roots for lock in self.git_dir(root).glob("*.lock")]
+
+    def stores(self, text):
+        """Whether the toolkit has written this text down anywhere."""
+        folders = [self.folder / "state", *(self.git_dir(root) / "rolling" for root in self.roots)]
+        return any(text in read(file) for folder in folders for file in files_under(folder))
