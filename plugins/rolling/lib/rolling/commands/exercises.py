@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from dataclasses import asdict
 from typing import Any
 
 from rolling.commands.bench import add_timeout, bench_for
@@ -167,9 +166,7 @@ def _verify(desk: Desk, args: Namespace) -> Reply:
     work = branch.work(desk.repo, opened.exercise) if opened.exercise else None
     desk.state.agree(feedback.shells(desk, opened))
     report = feedback.run_checks(desk, bench_for(desk, args.timeout), work)
-    data = {"passed": report.passed, "unfinished": not report.finished}
-    checks = [asdict(outcome) for outcome in report.outcomes]
-    return Reply(report.text(8000), {**data, "checks": checks}, report.passed)
+    return Reply(report.text(8000), report.data(), report.passed)
 
 
 def _restart(desk: Desk, args: Namespace) -> Reply:

@@ -41,6 +41,8 @@ class Check:
     deciding: list[str] = field(default_factory=list)  # tests that go from red to green
     left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
     hopeless: bool = False  # it names no tests, and fails whatever is changed
+    gated: bool = False  # it exits with a failure even when every test passes
+    siblings: list[str] = field(default_factory=list)  # other tests with a deciding one's shape
 
     @property
     def line(self) -> str:
@@ -63,6 +65,8 @@ class Proof:
     scaffold: list[str] = field(default_factory=list)
     shown: bool = False
     symptoms: list[str] = field(default_factory=list)  # how the deciding tests fail
+    also_verify: list[str] = field(default_factory=list)  # keys of the exercise's commands
+    destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
 
     @property
     def usable(self) -> bool:

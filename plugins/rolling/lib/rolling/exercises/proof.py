@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.exercises import checks, starts
-from rolling.exercises.bench import Bench
+from rolling.exercises.bench import Bench, TreeChanged
 from rolling.exercises.kinds import kind
 from rolling.exercises.model import VERDICTS, Check, NoProof, Proof
 from rolling.exercises.starts import Fix, Start
@@ -20,6 +20,7 @@ from rolling.learner import files
 from rolling.maps.model import Map, Task
 from rolling.maps.scope import covers
 from rolling.repo import trees
+from rolling.repo.git import Repo
 from rolling.text import counted, listing
 
 
@@ -48,11 +49,13 @@ class Prover:
         )
         recipe = replace(task, slug="", lesson="", file=None, mode=None, brief="", source="")
         file = self.kept / f"{_digest(recipe, shown)}.json"
-        world = _digest(head, starter, checks.commands_of(self.map), self.map.operations)
+        map_ = self.map
+        settings = (map_.operations, map_.destructive, map_.also_verify)
+        world = _digest(head, starter, checks.commands_of(map_), settings)
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads(file.read_text())
             proof = Proof.load(kept["proof"])
-            if self.reuse and kept["world"] == world and repo.ask("cat-file", "-t", proof.tree):
+            if self.reuse and kept["world"] == world and _is_whole(repo, proof, head):
                 return proof
         proof = self._fresh(task, head, starter, shown)
         if proof.usable:
@@ -83,17 +86,21 @@ class Prover:
                     proof = self._attempt(task, way, fix, head, starter, shown)
             except NoProof as failure:
                 proof = Proof(failure.verdict, way, failure.reason)
+            except TreeChanged:
+                raise
             except Refusal as refusal:
                 proof = Proof("could-not-run", way, str(refusal))
             found.append(replace(proof, fix=fix.commit if fix else task.fix))
             if proof.verdict in ("proven", "timed-out"):
                 break
+        if found[0].verdict == "could-not-run":  # then older code cannot be blamed either
+            found = [proof for proof in found if proof.verdict != "reference-fails"]
         best = min(found, key=lambda proof: VERDICTS.index(proof.verdict))
         if not best.usable:
             reasons = dict.fromkeys(
                 proof.reason for proof in found if proof.verdict == best.verdict
             )
-            best.reason = "\n".join(reasons) + _partial_clone(self.bench)
+            best.reason = "\n".join(reasons) + _partial_clone(repo, best.fix)
         return best
 
     def _attempt(
@@ -136,7 +143,9 @@ class Prover:
             proof.reason, proof.symptoms = _basis(held), trial.symptoms(held)
         trial.baseline([check for check in every if not check.held], proof.tree)
         changes = trees.changes(repo, proof.tree, start.green)
-        proof.checks, proof.held = every, start.held
+        proof.checks, proof.held = every, {**proof.held, **start.held}
+        proof.destructive = [self.map.operations[key] for key in self.map.destructive]
+        proof.also_verify = self.map.also_verify if task.rung != "architect" else []
         proof.reference = {path: change.new for path, change in changes.items()}
         proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
         proof.scope = [start.moved.get(path, path) for path in task.scope] or sorted(
@@ -158,8 +167,12 @@ class Prover:
 
     def _open_ended(self, task: Task, trial: Trial, held: list[Check], proof: Proof) -> None:
         for check in held:
-            if not trial.red(check).code and check.must_fail:
-                raise NoProof("passes-already", "A check that should fail at the start passes.")
+            trial.expect(check)
+            # Tests that are not the learner's to change are run as they stood.
+            if proof.shown and (task.scope or not check.deciding):
+                theirs = [*task.scope, *task.scaffold]
+                tests = [path for path in trial.named_by(check) if not covers(theirs, path)]
+                proof.held.update(trees.entries(self.bench.repo, proof.tree, tests))
         if task.rung == "architect":
             _require_paths(self.bench, task, proof.tree)
             proof.reason = "its paths exist; this rung has no failing test"
@@ -188,6 +201,8 @@ def _basis(held: list[Check]) -> str:
     basis = counted(count, "named test") if count else "exit codes alone"
     left_out = [test for check in held for test in check.left_out if test]
     rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
+    if any(check.gated for check in held):
+        rest += "; the command's exit code is not counted, as it fails even when every test passes"
     return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"
 
 
@@ -203,10 +218,22 @@ def _starter(bench: Bench, folder: Path | None) -> trees.Files:
     return dict(found)
 
 
-def _partial_clone(bench: Bench) -> str:
-    partial = bench.repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$")
-    advice = "\nThis is a partial clone: `git fetch --refetch --no-filter` brings its old files."
-    return advice if partial else ""
+def _is_whole(repo: Repo, proof: Proof, head: str) -> bool:
+    """Whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
+    entries = [*proof.held.values(), *proof.reference.values()]
+    blobs = {entry.oid for entry in entries if entry and entry.mode != trees.SUBMODULE}
+    walk = ("rev-list", "--objects", "--quiet", proof.tree, *blobs, f"^{head}^{{tree}}")
+    return bool(repo.commit_of(proof.parent)) and repo.ask(*walk) is not None
+
+
+def _partial_clone(repo: Repo, fix: str | None) -> str:
+    if not fix or not repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
+        return ""
+    reading = f"git show --shortstat {fix} && git diff --shortstat {fix} HEAD"
+    return (
+        f"\nThis is a partial clone: `{reading}` brings this commit's files. "
+        "From git 2.36, `git fetch --refetch --no-filter` brings all."
+    )
 
 
 def _digest(*parts: object) -> str:

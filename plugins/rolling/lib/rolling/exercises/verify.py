@@ -1,115 +1,148 @@
-"""Checking a learner's work, and telling their failures from those that are not theirs."""
+"""Checking a learner's work: what must pass, and then what else the change may have broken."""
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from pathlib import Path
 
-from rolling.exercises import checks
-from rolling.exercises.bench import Bench
-from rolling.exercises.model import Check, Exercise, NoProof
-from rolling.exercises.runners import Run
+from rolling.exercises import related
+from rolling.exercises.bench import Bench, Unfinished
+from rolling.exercises.controls import Controls
+from rolling.exercises.judge import Outcome, Role, Status, judge
+from rolling.exercises.model import Check, Exercise
 from rolling.repo import trees
 from rolling.repo.worktree import Snapshot
+from rolling.text import counted
 
-_NO_TEST = "No test ran."
-
-
-@dataclass
-class Outcome:
-    command: str
-    held: bool
-    status: str  # passed, failed, already-failing, could-not-run or timed-out
-    output: str
-    tests_passed: int = 0
-    failed: list[str] = field(default_factory=list)
-    not_run: list[str] = field(default_factory=list)  # deciding tests, so never a pass
-    already_failing: list[str] = field(default_factory=list)
-    note: str = ""
-
-    @property
-    def ok(self) -> bool:
-        return self.status in ("passed", "already-failing")
+_SLOW = "It does not fit the time limit, which `--timeout SECONDS` raises."
+_WAITS = "Other tests wait until these checks pass."
+_UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 
-def outcomes(bench: Bench, exercise: Exercise, work: Snapshot) -> Iterator[Outcome]:
-    """The task's checks, the tests that the learner touched, and then the held tests."""
-    repo, proof = bench.repo, exercise.proof
-    ordinary = [check for check in proof.checks if not check.held]
-    touched = {path: change.new for path, change in work.changes.items()}
-    covered = [(check.shell, check.words) for check in ordinary]
-    own = [
-        c
-        for c in checks.for_tests(repo, exercise.commands, touched)
-        if (c.shell, c.words) not in covered
-    ]
-    with bench.over(work.tree, committed=False):
-        for check in ordinary:
-            yield _checked(bench, exercise, work.tree, check)
-        for check in own:
-            yield _own(bench, exercise, work.tree, check)
-        for check in (check for check in proof.checks if check.held):
-            yield _checked(bench, exercise, trees.edited(repo, work.tree, proof.held), check)
+def outcomes(bench: Bench, exercise: Exercise, work: Snapshot, memory: Path) -> Iterator[Outcome]:
+    """`memory` is a file for what need not be found out twice."""
+    controls, began, passing = Controls(bench, exercise, work, memory), time.monotonic(), True
+    with bench.over(work.tree, committed=False, work=work.changes):
+        for outcome in _required(controls):
+            passing &= outcome.ok
+            yield outcome
+        yield from _also(controls)
+        if not passing:
+            yield Outcome.skipped(Role.SUITE, "", _WAITS)
+        elif work.changes:
+            if _left(bench) < min(time.monotonic() - began, bench.limit / 2):
+                raise Unfinished  # the next call has these results, and all of its time
+            yield from _wider(controls)
 
 
 def in_place(bench: Bench, wanted: list[Check]) -> Iterator[Outcome]:
     """Checks on the working tree as it stands, with no exercise."""
     with bench.over("", committed=False):
         for check in wanted:
-            yield judge(bench, check, bench.run("", check))
+            outcome = judge(check, run := bench.run("", check))
+            yield replace(outcome, note=bench.too_slow(run)) if run.timed_out else outcome
 
 
-def judge(bench: Bench, check: Check, run: Run) -> Outcome:
-    failed = [test for test in run.failed if test not in check.left_out]
-    errors = [error for error in run.errors if error.message not in check.left_out]
-    excused = [test for test in run.failed if test in check.left_out]
-    not_run = [test for test in check.deciding if test not in run.passed and test not in failed]
-    outcome = Outcome(
-        run.line, check.held, "passed", run.output, len(run.passed), failed, not_run, excused
+def _required(controls: Controls) -> Iterator[Outcome]:
+    """The task's checks, the tests that the learner touched, and then the held tests."""
+    bench, proof, work = controls.bench, controls.proof, controls.work
+    ordinary = [check for check in proof.checks if not check.held]
+    for check in ordinary:
+        yield controls.proven(work.tree, check)
+    shells, covered = {check.shell for check in proof.checks}, {check.line for check in ordinary}
+    commands = {
+        key: command
+        for key, command in controls.exercise.commands.items()
+        if command.shell in shells or not related.on_services(key, command)
+    }
+    for new in (True, False):  # apart, since a runner may refuse a path that the start lacks
+        touched = {p: change.new for p, change in work.changes.items() if new == (not change.old)}
+        for check in related.runs_of(bench.repo, commands, touched):
+            if check.line not in covered:
+                covered.add(check.line)
+                yield controls.compared(Role.OWN, check, bench.run(work.tree, check), new=new)
+    for check in (check for check in proof.checks if check.held):
+        yield controls.proven(trees.edited(bench.repo, work.tree, proof.held), check)
+
+
+def _also(controls: Controls) -> Iterator[Outcome]:
+    bench, commands = controls.bench, controls.exercise.commands
+    for command in (commands[key] for key in controls.proof.also_verify if key in commands):
+        check, slow = Check(command.shell, [], command.runner, command.root), bench.limit
+        if any(each.line == check.line for each in controls.proof.checks):
+            continue
+        run = None if controls.recall(check.line, slow) else bench.run(controls.work.tree, check)
+        if run and not run.timed_out:
+            yield controls.compared(Role.ALSO, check, run)
+        else:
+            controls.remember(True, check.line, slow)
+            yield Outcome.skipped(Role.ALSO, check.line, _SLOW)
+
+
+def _wider(controls: Controls) -> Iterator[Outcome]:
+    bench = controls.bench
+    neighbours = related.Neighbours(bench.repo, controls.exercise, controls.work)
+    near, passing = neighbours.related()[: related.MOST_RELATED], True
+    # A held check has run its files as they will be, but those of the same name may differ.
+    done = {check.line for check in controls.proof.checks if not check.held or not check.words}
+    done |= {
+        c.shell for k, c in controls.exercise.commands.items() if k in controls.proof.also_verify
+    }
+    spare = _left(bench) * 0.4  # for the suite, or for comparing with the start
+    for check in neighbours.checks(near):
+        if check.line not in done:
+            done.add(check.line)
+            for outcome in _within(controls, Role.RELATED, check.line, [check], spare):
+                passing &= outcome.ok
+                yield outcome
+    for shell, checks in neighbours.suites(near).items():
+        if shell in done:
+            continue
+        if not passing:
+            yield Outcome.skipped(Role.SUITE, shell, _WAITS)
+        elif not checks:
+            yield Outcome.skipped(Role.SUITE, shell, f"It cannot be run in part. {_UNSAFE}")
+        else:
+            yield from _within(controls, Role.SUITE, shell, checks, 0)
+    if neighbours.unsafe:
+        left = counted(len(neighbours.unsafe), "test file")
+        yield Outcome.skipped(Role.SUITE, "", f"{_UNSAFE} That leaves out {left}.")
+
+
+def _within(
+    controls: Controls, role: Role, name: str, checks: list[Check], spare: float
+) -> Iterator[Outcome]:
+    """Checks that share one time limit. If cut short, they are tried again only with more time."""
+    bench = controls.bench
+    allowed = seconds = min(bench.limit, _left(bench) - spare)
+    if allowed <= 1.5 * (controls.recall(name) or 0):
+        yield Outcome.skipped(role, name, _SLOW)
+        return
+    for check in checks:
+        began = time.monotonic()
+        run = bench.try_run(controls.work.tree, check, seconds) if seconds > 0 else None
+        seconds -= time.monotonic() - began
+        if run is None and role is Role.RELATED and _hangs(controls, check, allowed - seconds):
+            note = "It did not finish, though it is quick without this change."
+            yield Outcome(check.line, False, Status.TIMED_OUT, note=note, role=role)
+        elif run is None:
+            controls.remember(allowed - seconds, name)
+            yield Outcome.skipped(role, name, _SLOW)
+            return
+        elif not (check.words or run.named or run.code or run.output.strip()):
+            yield Outcome.skipped(role, name, "Given no file, it shows no sign of running a test.")
+        else:
+            yield controls.compared(role, check, run)
+
+
+def _hangs(controls: Controls, check: Check, waited: float) -> bool:
+    bench = controls.bench
+    return waited >= min(bench.limit, 20) and all(
+        bench.try_run(tree, check, waited / 4) for tree in controls.trees
     )
-    kinds = {failure.kind for failure in (*errors, *(run.failed[test] for test in failed))}
-    if run.timed_out:
-        return replace(outcome, status="timed-out", note=bench.too_slow(run))
-    if kinds == {"environment"}:
-        return replace(outcome, status="could-not-run")
-    if run.code and check.hopeless:
-        return replace(outcome, status="already-failing")
-    unexplained = run.code and not run.failed and not run.errors
-    if kinds or not_run or unexplained:
-        return replace(outcome, status="failed")
-    if run.named and not run.passed and not run.troubles:
-        return replace(outcome, status="could-not-run", note=_NO_TEST)
-    return replace(outcome, status="already-failing") if run.code and not run.passed else outcome
 
 
-def _checked(bench: Bench, exercise: Exercise, tree: str, check: Check) -> Outcome:
-    """Where it is unclear whose failure it is, the reference is run as a control."""
-    run = bench.run(tree, check)
-    outcome = judge(bench, check, run)
-    plain = outcome.failed and not run.errors and all(
-        test in check.deciding and run.failed[test].kind == "behaviour" for test in outcome.failed
-    )  # fmt: skip
-    if outcome.ok or run.timed_out or plain or not exercise.proof.reference:
-        return outcome
-    if exercise.operations:  # the reference may need setup that would undo the learner's own
-        return outcome
-    reference = trees.edited(bench.repo, exercise.base, exercise.proof.reference)
-    try:
-        control = judge(bench, check, bench.run(reference, check))
-    except NoProof:
-        return outcome
-    if control.ok:
-        return replace(outcome, status="failed")
-    note = "The reference solution, which passed when the exercise was proven, fails here now too."
-    return replace(outcome, status="could-not-run", note=note)
-
-
-def _own(bench: Bench, exercise: Exercise, tree: str, check: Check) -> Outcome:
-    """No proof has run these, so a failure is compared with the start."""
-    run = bench.run(tree, check)
-    if run.troubles:
-        deciding = {test for each in exercise.proof.checks for test in each.deciding}
-        before = bench.run(exercise.base, check).troubles
-        check = replace(check, left_out=[trouble for trouble in before if trouble not in deciding])
-    outcome = judge(bench, check, run)
-    return replace(outcome, status="failed") if outcome.note == _NO_TEST else outcome
+def _left(bench: Bench) -> float:
+    return bench.deadline - time.monotonic()

@@ -110,6 +110,7 @@ class Map:
     commands: dict[str, str] = field(default_factory=dict)
     operations: dict[str, str] = field(default_factory=dict)
     destructive: list[str] = field(default_factory=list)  # keys of `operations`
+    also_verify: list[str] = field(default_factory=list)  # keys of `commands`
     runners: dict[str, str] = field(default_factory=dict)  # command key to one of RUNNERS
     roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
     intro: str = ""

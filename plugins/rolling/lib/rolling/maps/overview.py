@@ -11,11 +11,12 @@ from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
 from rolling.maps.model import RUNGS, RUNNERS, Map, Mention
 from rolling.maps.sections import joined, sections
+from rolling.maps.shell import includes
 from rolling.text import nearest
 
 FORMAT = 1
 KEYS = ("name", "mode", "commands", "operations", "destructive", "runners", "roots", "hints",
-        "format")  # fmt: skip
+        "also-verify", "format")  # fmt: skip
 _SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
 _RUNNER_NAMES = {"go-test": "go", "cargo-test": "cargo", "node": "node:test", "junit-xml": "junit"}
 
@@ -66,6 +67,11 @@ def _read_commands(fields: Fields, map_: Map) -> None:
     map_.commands = {key: shell for key, (shell, _) in fields.pairs("commands").items()}
     map_.operations = {key: shell for key, (shell, _) in fields.pairs("operations").items()}
     map_.destructive = fields.names("destructive", map_.operations, "a key of `operations`")
+    map_.also_verify = fields.names("also-verify", map_.commands, "a key of `commands`")
+    for key in map_.also_verify:
+        if any(includes(map_.commands[key], map_.operations[each]) for each in map_.destructive):
+            message = f"`{key}` is destructive, so `verify` never runs it. Take it out of the list."
+            fields.document.warn(fields.line("also-verify"), message, strict=True)
     runners, roots = fields.pairs("runners"), fields.pairs("roots")
     for key, (_, line) in [*runners.items(), *roots.items()]:
         if key not in map_.commands:

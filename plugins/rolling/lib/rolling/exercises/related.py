@@ -1,0 +1,131 @@
+"""Which other tests a change may have broken, and which of them are safe to run unasked."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+
+from rolling.exercises import checks, runners
+from rolling.exercises.kinds import kind
+from rolling.exercises.model import Check, Command, Exercise
+from rolling.maps.shell import includes
+from rolling.repo import trees
+from rolling.repo.git import Repo
+from rolling.repo.worktree import Snapshot
+
+MOST_RELATED = 30
+_MOST_NAMED = 200  # paths on one command line
+_ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
+_LEFT_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
+_FOLDER_FILES = ("index", "__init__", "mod", "main", "lib")
+
+
+def on_services(key: str, command: Command) -> bool:
+    return bool(_ON_SERVICES.search(f"{key} {_LEFT_OUT.sub('', command.shell)}"))
+
+
+def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
+    """Checks for these tests. With exit codes alone, one file's result would hide another's."""
+    found = []
+    for check in checks.for_tests(repo, commands, files):
+        named = runners.detect(repo.root, Command(check.shell, check.runner, check.root))
+        groups = [check.words] if named or not check.words else [[word] for word in check.words]
+        found += [Check(check.shell, words, check.runner, check.root) for words in groups]
+    return found
+
+
+class Neighbours:
+    """The test files in the learner's tree, but for those that they changed."""
+
+    def __init__(self, repo: Repo, exercise: Exercise, work: Snapshot) -> None:
+        self._repo, self._exercise, self._work = repo, exercise, work
+        self._commands = {k: c for k, c in exercise.commands.items() if not on_services(k, c)}
+        # An operation such as `pytest tests/db` is a part of what the command `pytest` runs.
+        self._marked = {
+            command.shell: operation
+            for command in self._commands.values()
+            for operation in exercise.proof.destructive
+            if includes(operation, command.shell)
+        }
+        words = [word for each in exercise.proof.destructive for word in each.split()[1:]]
+        marked = [w.strip("'\"").removeprefix("./") for w in words if re.search(r"\w[./]\w", w)]
+        tests = [path for path in repo.files(work.tree) if kind(path) == "test"]
+        self.unsafe = {
+            path
+            for path in tests
+            if _ON_SERVICES.search(path)
+            or any(word in path or word in path.replace("/", ".") for word in marked)
+        }
+        self._safe = [p for p in tests if p not in self.unsafe and p not in work.changes]
+
+    def related(self) -> list[str]:
+        """Nearest first: named after the change, then mentioning its files, then beside them."""
+        changed = [path for path in self._work.changes if kind(path) not in ("test", "doc")]
+        if not changed or not self._safe:
+            return []
+        stems = {_stem(path) for path in changed} - {""}
+        folders = set(map(posixpath.dirname, changed))
+        patch, _ = trees.patch(self._repo, self._exercise.base, self._work.tree, 50_000, "-U0")
+        touched, mentions = _words(patch), self._mentions(stems)
+
+        def nearness(path: str) -> tuple[bool, int, bool]:
+            subject = _words(_stem(path)) - {"test", "tests", "spec"}
+            named = bool(subject) and subject <= touched
+            return named, mentions.get(path, 0), posixpath.dirname(path) in folders
+
+        ranks = {path: rank for path in self._safe if any(rank := nearness(path))}
+        return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+    def checks(self, paths: Collection[str]) -> list[Check]:
+        """Without those that take no file, where they would run an unsafe one as well."""
+        entries = trees.entries(self._repo, self._work.tree, paths)
+        found = runs_of(self._repo, self._commands, {path: entries[path] for path in paths})
+        return [check for check in found if check.words or self._whole_is_safe(check)]
+
+    def suites(self, related: Collection[str]) -> dict[str, list[Check]]:
+        """For each test command in play, what runs the rest of its suite. It may be nothing."""
+        proof, work = self._exercise.proof, self._work
+        seeds: trees.Files = {path: change.new for path, change in work.changes.items()}
+        seeds |= {**trees.entries(self._repo, work.tree, related), **proof.held}
+        shells = {check.shell for check in checks.for_tests(self._repo, self._commands, seeds)}
+        shells |= {check.shell for check in proof.checks if check.deciding}
+        rest = [path for path in self._safe if path not in related]
+        found = {}
+        for command in (each for each in self._commands.values() if each.shell in shells):
+            whole = Check(command.shell, [], command.runner, command.root)
+            if self._whole_is_safe(whole):
+                found[whole.shell] = [whole]
+            elif rest:
+                by_file = self.checks(rest) if len(rest) <= _MOST_NAMED else []
+                found[whole.shell] = [check for check in by_file if check.shell == whole.shell]
+        return found
+
+    def _whole_is_safe(self, check: Check) -> bool:
+        if check.shell in self._marked:
+            return False
+        command = {"test": Command(check.shell, check.runner, check.root)}
+        # One of each sort will do, to see whether the command would run them.
+        sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
+        texts = dict.fromkeys(sorts.values(), "class ")
+        return not runners.select(self._repo.root, command, texts)
+
+    def _mentions(self, stems: Collection[str]) -> dict[str, int]:
+        """How many lines of each test name one of these. Only folders with tests are searched."""
+        folders = {posixpath.dirname(path) or path for path in self._safe}
+        while len(folders) > _MOST_NAMED and any("/" in folder for folder in folders):
+            folders = {posixpath.dirname(folder) or folder for folder in folders}
+        patterns = [f"-e{stem}" for stem in sorted(stems)[:_MOST_NAMED]]
+        search = ("grep", "-czIwF", *patterns, self._work.tree, "--", *folders)
+        found = self._repo.ask(*search) if patterns else None
+        return {path: int(n) for path, n in re.findall(r"[0-9a-f]+:([^\0]*)\0(\d+)", found or "")}
+
+
+def _stem(path: str) -> str:
+    """What code calls a file by."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if name in _FOLDER_FILES else name
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)}
