@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -229,11 +230,10 @@ def _is_whole(repo: Repo, proof: Proof, head: str) -> bool:
 def _partial_clone(repo: Repo, fix: str | None) -> str:
     if not fix or not repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
         return ""
-    reading = f"git show --shortstat {fix} && git diff --shortstat {fix} HEAD"
-    return (
-        f"\nThis is a partial clone: `{reading}` brings this commit's files. "
-        "From git 2.36, `git fetch --refetch --no-filter` brings all."
-    )
+    command = "git fetch --refetch --no-filter"
+    if [*map(int, re.findall(r"\d+", repo.git("version")))] < [2, 36]:  # which brought that flag
+        command = f"git show --shortstat {fix} && git diff --shortstat {fix} HEAD"
+    return f"\nThis is a partial clone: `{command}` brings its old files."
 
 
 def _digest(*parts: object) -> str:
