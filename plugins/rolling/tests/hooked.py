@@ -26,7 +26,7 @@ FILES = {
     ".rolling/map.md": MAP,
     ".rolling/lessons/tax.md": LESSON,
     ".rolling/tasks/round.md": "---\nlesson: tax\nfix: abc1234\nsetup: reset\n---\n",
-    ".gitignore": "*.cache\n",
+    ".gitignore": "*.cache\n__pycache__/\n",
     "shop/billing/tax.py": TAX,
     "shop/cart.py": "ITEMS = []\n",
     "docs/notes.md": "Notes\n",
@@ -56,8 +56,8 @@ def open_task(clone, paused=False, **changes):
         "commands": {"test": "python3 -m pytest", "reset": "make db-reset"},
         **changes,
     }
-    sheet = {"format": 1, "title": "Tax", "paused": paused, "card": "The card", "task": task}
-    files.write(folder_of(clone) / "sheet.json", json.dumps(sheet))
+    lesson = {"lesson": "tax", "title": "Tax", "paused": paused, "card": "The reminder"}
+    files.write(folder_of(clone) / "sheet.json", json.dumps({"format": 1, **lesson, "task": task}))
 
 
 class Window:

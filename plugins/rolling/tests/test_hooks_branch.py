@@ -26,8 +26,8 @@ def tree(request, tmp_path, monkeypatch):
 def in_force(tutor, coder):
     """Whether each rule that can get in someone's way does so."""
     open_task(tutor.clone, branch="exercise")
-    card = tutor.send("UserPromptSubmit", prompt="Hi")["hookSpecificOutput"]["additionalContext"]
-    rules = [card == "The card", tutor.write(TAX) == "deny", tutor.send("Stop", **BAD_CITATION)]
+    said = tutor.send("UserPromptSubmit", prompt="Hi")["hookSpecificOutput"]["additionalContext"]
+    rules = [said == "The reminder", tutor.write(TAX) == "deny", tutor.send("Stop", **BAD_CITATION)]
     open_task(tutor.clone, branch="exercise", mode="direct")
     logged = len(coder.log())
     coder.send("UserPromptSubmit", prompt="The day job")

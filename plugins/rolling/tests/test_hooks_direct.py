@@ -142,6 +142,30 @@ git show
 cd shop && git log -p -3
 git diff HEAD~1
 grep -rn shop
+tail -n +1 .rolling/{lessons,tasks}/*
+grep -r -A 3 shop
+grep -r -e shop
+grep -d recurse Round .
+grep -rn --include='tax*' Round .
+grep -rn --include=*.{py,md} Round .
+grep -rn --exclude-dir=tasks Round .
+rg -uu -t markdown Round
+cat $(find . -name '*.md')
+find . -not -name '*.py' | xargs head
+git log -u -1
+git log -U5
+git format-patch -1 --stdout
+git show --stat -p
+git whatchanged -p
+git log -g
+git log -p -- '*.md'
+git diff $(git merge-base HEAD main)
+git diff -b main
+git restore --source=main shop
+git restore -s main shop
+git worktree add ../other main
+git grep -n Round -- '*.py' .
+git pull origin main
 """
 OPEN = r"""
 cat .rolling/map.md shop/billing/tax.py
@@ -162,6 +186,28 @@ git add --all && git commit --all -m main
 git show --stat; git log -p shop; git diff HEAD~1 -- ":!.rolling"
 git status; git diff; git branch
 echo rolling along the main road
+git remote get-url origin; git remote -v; git fetch origin
+git rev-parse --abbrev-ref origin/HEAD
+git apply - < fix.patch
+git checkout -b feature/main
+git grep -n -A 3 main -- shop
+git grep -e main -- '*.cmd'
+git log -Gsetup --oneline; git log -S main
+git log -p -- shop/gone.py
+git show --shortstat; git show -q; git show HEAD:shop/cart.py
+git show -- . ':(exclude).rolling'; git show ':^.rolling'
+grep -rn amount . --exclude-dir={.git,.rolling}
+grep -rn amount . --exclude-dir .rolling --exclude-dir .git
+grep -rn --exclude='*.md' amount .
+grep -rn --exclude-dir='.*' amount
+grep -rn amount gone/
+grep -rn --include=*.{cmd,py} amount .
+grep -n .rolling/lessons .gitignore
+rg --hidden -tpy amount; rg --hidden -g 'shop/**' amount; rg --files --hidden
+find . -path ./.rolling -prune -o -type f -print | xargs grep amount
+find . -type f -not -path '*/.*' -exec grep -l amount {} +
+find . -name '*.pyc' | xargs rm; find . -type f | xargs wc -l
+echo .rolling/lessons >> .prettierignore
 python3 -m pytest
 """
 
@@ -180,6 +226,8 @@ def test_so_are_the_tools_and_the_reason_gives_nothing_away(coder):
         ("Read", {"file_path": str(PLUGIN / "skills/lesson/SKILL.md")}),
         ("Edit", {"file_path": ".rolling/tasks/round.md"}),
         ("Grep", {"pattern": "Round"}),
+        ("Grep", {"pattern": "Round", "glob": "**/*.{py,md}"}),
+        ("Grep", {"pattern": "Round", "glob": "*.py,*.md"}),
         ("Grep", {"pattern": "Round", "path": "~", "glob": "*.py"}),
         ("Glob", {"pattern": "~/.claude/**/*.md"}),
         ("Glob", {"pattern": "*", "path": ".rolling/tasks"}),
@@ -192,6 +240,7 @@ def test_so_are_the_tools_and_the_reason_gives_nothing_away(coder):
         reasons.append(coder.reason)
     for word in ("lesson", "tax", "main", "3f9c", "answer", "tutor", "exercise"):
         assert word not in json.dumps(reasons).lower()
-    for given in ({"path": "shop"}, {"glob": "!.rolling"}, {"type": "py"}):
+    globs = ("!.rolling", "cmd/**/*.go", "shop/**", "*.{ts,tsx}", "docs/*.md", "!*.md")
+    for given in ({"path": "shop"}, {"type": "py"}, *({"glob": glob} for glob in globs)):
         assert coder.call("Grep", pattern="Round", **given) is None
     assert coder.call("Glob", pattern="**/*.py") is coder.call("Skill", skill="review") is None

@@ -2,11 +2,13 @@
 
 import random
 import shlex
+import subprocess
 
 import pytest
 from hooked import TAX, Window, lines, mapped, open_task
-from support import Clone
+from support import Clone, need
 
+from rolling.hooks.clone import find
 from rolling.hooks.writes import targets
 from rolling.maps.shell import commands, runs
 from rolling.tutoring.citations import faults
@@ -54,6 +56,36 @@ echo "$(touch shop/billing/a.py)"
 find shop -name '*.py' -exec sed -i s/a/b/ {} +
 find shop -name 'tax.*' -delete
 grep -rl amount . | xargs sed -i s/a/b/
+rm shop/{cart,billing/tax}.py
+sed -i s/a/b/ {docs,shop/{x,billing}}/tax.py
+mv shop/billing/tax.py{,.bak}
+cp /tmp/tax.py "$(pwd)"/shop/billing/
+cp --target-directory=shop/billing docs/notes.md
+install -m 644 docs/notes.md shop/billing/tax.py
+rm -f -- shop/billing/tax.py
+: > shop/billing/tax.py
+autoflake --in-place --remove-all-unused-imports shop/billing/tax.py
+autoflake -ri .
+pyupgrade --py39-plus shop/billing/tax.py
+ruff format --config docs/notes.md
+npx prettier@3 -w '**/*.py'
+cross-env CI=1 pnpm format
+npm run lint:fix
+make lint-fix
+cargo fix --allow-dirty
+rubocop -A
+wget -O shop/billing/tax.py https://example.com/tax.py
+curl -sSLo shop/billing/tax.py https://example.com/tax.py
+sed -i s/a/b/ $(grep -rl amount shop)
+git ls-files '*.py' | xargs black
+find . -name '*.py' -not -path './docs/*' -execdir sed -i s/a/b/ {} \;
+find . -type d -name billing -exec rm -r {} +
+find /tmp -name tax.py | xargs -I{} cp {} shop/billing/
+find . -type f -delete
+git restore --source=HEAD~1 '*.py'
+git stash push -m wip -- shop
+git clean -fd
+pushd docs && popd && rm shop/billing/tax.py
 """
 READS = r"""
 cat shop/billing/tax.py > /tmp/copy 2>&1
@@ -80,6 +112,30 @@ ruff format --check shop; prettier --check .; ruff check shop
 ruff format docs
 find shop -name '*.py' | xargs grep -n amount
 rm shop/cart.py
+find . -name '*.pyc' -delete
+find . -name __pycache__ -type d -prune -exec rm -rf {} +
+find . \( -name '*.orig' -o -name '*.rej' \) -print0 | xargs -0 rm -f
+find . -type d -empty -delete
+find . -name '*.md' -exec prettier --write {} +
+find shop -name '*.py' -exec cp {} /tmp/ \;
+git ls-files '*.md' | xargs sed -i s/a/b/
+rm -rf shop/billing/__pycache__ shop/billing/a.cache
+rm 'shop/{cart,billing/tax}.py'
+cp shop/billing/tax.py /tmp/{a,b}.py
+black --version; isort -h; ruff format --help; make -n format
+black -q - < shop/billing/tax.py
+black /tmp/not-yet.py
+git log -1 | fmt -w 60
+cargo fmt -- --check; terraform fmt -check; pnpm format:check
+npx prettier --write '**/*.md'
+pnpm install; pip install -e shop/billing; go vet ./...
+tmp=$(mktemp -d) && cp -r shop "$tmp" && cd "$tmp" && sed -i s/a/b/ shop/billing/tax.py
+cd shop/billing && truncate -s 0 /tmp/log && touch -r tax.py /tmp/stamp
+sed -i "$(printf s/a/b/)" docs/notes.md
+git clean -fdX; git clean -nd; git stash drop
+git stash push -- docs
+git checkout -- '*.md'
+gh pr view 3 --json title; git commit --fixup HEAD; pytest --fixtures
 """
 
 
@@ -103,6 +159,8 @@ def test_the_write_guard_holds_for_the_tutor_alone_in_its_own_open_write_task(cl
         assert tutor.write(path, cwd="docs") == tutor.write(path, cwd="../second") == "deny"
     assert tutor.call("NotebookEdit", notebook_path="tax.ipynb") == "deny"
     assert (tutor.bash("rm -r shop"), tutor.bash("rm -r docs")) == ("deny", None)
+    clone.git("worktree", "add", "-q", "nested")
+    assert tutor.write("nested/shop/billing/tax.py") is None
     assert tutor.write("../second/tax.py") is other.write("tax.py") is None
     assert tutor.call("Read", file_path="shop/billing/tax.py") is None
     second = Window(Clone(tmp_path / "second"), "second")
@@ -112,6 +170,19 @@ def test_the_write_guard_holds_for_the_tutor_alone_in_its_own_open_write_task(cl
     for change in ({"paused": True}, {"mode": "direct"}):
         open_task(clone, **change)
         assert tutor.write("shop/billing/tax.py") is None
+
+
+def test_a_disk_that_ignores_case_and_unicode_form_gives_no_way_round(clone):
+    tutor, coder = mapped(clone)
+    clone.write({"caf\u00e9/menu.py": "\n"})
+    paths = ["Shop/BILLING/new.py", "cafe\u0301/Menu.py"]
+    open_task(clone, scope=["shop/billing", "caf\u00e9/menu.py"])
+    if not (clone.root / ".GIT").exists():
+        assert [tutor.write(path) for path in paths] == [None, None]
+        (clone.root / ".GIT").symlink_to(".git")  # as such a disk would have it
+    assert [tutor.write(path) for path in paths] == ["deny", "deny"]
+    open_task(clone, mode="direct")
+    assert coder.bash("cat .Rolling/LESSONS/tax.md") == "deny"
 
 
 def test_a_scaffold_takes_markers_and_nothing_else(clone):
@@ -151,6 +222,12 @@ DESTRUCTIVE = {
         bash <<'EOF'⏎make db-reset⏎EOF
         echo 'make db-reset' | sh
         eval "make db-reset"
+        make db-{seed,reset}
+        target=db-reset; make $target
+        flock /tmp/lock make db-reset
+        mise exec -- make db-reset
+        ssh -t dev 'cd shop && make db-reset'
+        docker compose run --rm web sh -c 'make db-reset'
         """,
         r"""
         echo make db-reset
@@ -162,28 +239,71 @@ DESTRUCTIVE = {
         make db-reset-help
         make test && echo db-reset
         echo '$(make db-reset)'
+        make -n db-reset
+        docker exec web grep make db-reset
+        man make db-reset
         """,
     ),
     "pnpm db:reset": (
         "pnpm run db:reset\nCI=1 pnpm -s --filter web run db:reset --force\nnpm run db:reset"
-        "\npnpm -w db:reset\nnpm -w web run db:reset\nyarn workspace web db:reset",
+        "\npnpm -w db:reset\nnpm -w web run db:reset\nyarn workspace web db:reset"
+        "\ncross-env A=1 pnpm db:reset\ndoppler run -- pnpm db:reset\nturbo run db:reset",
         "pnpm db:seed\npnpm test db:reset\npnpm run\ngrep db:reset package.json",
     ),
     "pnpm run --filter @shop/db prisma migrate reset --force": (
-        "npx prisma migrate reset --force\npnpm exec prisma migrate reset",
-        "pnpm prisma migrate dev --force",
+        "npx prisma migrate reset --force\npnpm exec prisma migrate reset"
+        "\nnpx -y prisma@latest migrate reset -f\n./node_modules/.bin/prisma migrate reset",
+        "pnpm prisma migrate dev --force\nnpx prisma migrate reset --help",
     ),
     "cd api && docker compose down -v && echo gone": (
         "docker compose -f dev.yml down --remove-orphans -v\ndocker compose down --volumes\n"
         "docker-compose down -v",
         "docker compose down\ncd api\necho gone",
     ),
-    "rm -rf var/db": ("rm -f -r ./var/db/ other\nrm -r var/db", "rm -rf var/log\nls var/db"),
+    "rm -rf var/db": (
+        """
+        rm -f -r ./var/db/ other
+        rm -Rf var/db
+        rm --recursive --force var/{log,db}
+        rm -rf var/db/*
+        rm -rf "$PWD/var/db"
+        rm -rf "$(pwd)"/var/db
+        cd var/db && rm -r *
+        rm -rf var
+        find var/db -mindepth 1 -delete
+        docker exec web rm -rf var/db
+        """,
+        """
+        rm -rf var/log var/db2 var/db/tmp
+        ls var/db
+        cd docs && rm -rf var/db
+        find var -name '*.tmp' -delete
+        git rm -r --cached var/db
+        """,
+    ),
+    "python manage.py flush --noinput": (
+        """
+        python3 manage.py flush --no-input
+        echo yes | ./manage.py flush
+        docker compose exec -T web python manage.py flush --noinput
+        kubectl exec web-0 -- python manage.py flush
+        conda run -n shop python manage.py flush
+        """,
+        "python manage.py sqlflush\npython manage.py flush --help",
+    ),
+    "make -C api wipe": ("cd api && make wipe", "make -C api test"),
+    "docker compose down --volumes": ("docker compose down -v", "docker compose down --verbose"),
+    "source ops/reset.sh": ("bash ops/reset.sh", "source .venv/bin/activate"),
     "python3 -m shop.db reset": (
         "python -m shop.db reset\nuv run python3.12 -u -m shop.db --yes reset",
         "python3 -m shop.db migrate\npython3 -c 'print(\"shop.db reset\")'",
     ),
-    "./scripts/wipe.sh": ("bash -x scripts/wipe.sh\ncd scripts; ./wipe.sh", "cat scripts/wipe.sh"),
+    "./scripts/wipe.sh": (
+        "bash -x scripts/wipe.sh\ncd scripts; ./wipe.sh\nsource scripts/wipe.sh\n. scripts/wipe.sh"
+        "\nsh < scripts/wipe.sh\ndocker exec web scripts/wipe.sh\nsetsid sh scripts/wipe.sh",
+        "cat scripts/wipe.sh\nchmod +x scripts/wipe.sh\nshellcheck scripts/wipe.sh"
+        "\ngit diff -- scripts/wipe.sh\ndocker exec web cat scripts/wipe.sh",
+    ),
     "psql shop < reset.sql": ("psql -q shop -f reset.sql", "psql shop"),
 }
 
@@ -191,8 +311,17 @@ DESTRUCTIVE = {
 @pytest.mark.parametrize("operation", DESTRUCTIVE)
 def test_destructive_spellings(operation):
     asking, quiet = map(lines, DESTRUCTIVE[operation])
-    assert [c for c in [operation, *asking] if not runs(commands(c, "/"), operation)] == []
-    assert [c for c in quiet if runs(commands(c, "/"), operation)] == []
+    asked = [c for c in [operation, *asking, *quiet] if runs(commands(c, "/a"), operation, "/a")]
+    assert asked == [operation, *asking]
+
+
+@pytest.mark.parametrize(
+    "word", ["a{,.b}", "{a,b{c,d}}e", "{a,b}{1,2}", "{a}", "{}", "a,b}", "'{a,b}'", '{"a,b",c\\,d}']
+)
+def test_braces_expand_as_in_bash(word):
+    script = f"printf '%s\\n' {word}"
+    printed = subprocess.run([need("bash"), "-c", script], capture_output=True, text=True).stdout
+    assert commands(script, "/")[0].words[2:] == printed.splitlines()
 
 
 def test_every_session_is_asked_even_where_the_toolkit_never_ran(clone):
@@ -203,10 +332,12 @@ def test_every_session_is_asked_even_where_the_toolkit_never_ran(clone):
     assert other.bash("echo make db-reset") is None
 
 
-def test_any_text_can_be_read_and_quoted_words_come_back_whole(tmp_path):
+def test_any_text_can_be_read_and_quoted_words_come_back_whole(clone):
+    tree = find(str(clone.root))
     chance = random.Random(4)
     pieces = [
-        *" \n\t'\"\\`$(){}<>|&;#=*-",
+        *" \n\t'\"\\`$(){}<>|&;#=*-,",
+        *("find ", "-exec ", "xargs ", "rm "),
         "<<",
         "$(",
         "sh -c ",
@@ -219,7 +350,8 @@ def test_any_text_can_be_read_and_quoted_words_come_back_whole(tmp_path):
     ]
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=chance.randrange(14)))
-        targets(commands(text, str(tmp_path)))
+        found = commands(text, tree.root)
+        targets(found, tree), runs(found, "rm -r a"), runs(found, "a b")
         (command,) = commands(shlex.join(["say", text, "end"]), "/")
         assert command.words == ["say", text, "end"]
 

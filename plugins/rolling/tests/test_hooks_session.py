@@ -9,7 +9,7 @@ import pytest
 from hooked import FILES, MAP, Window, folder_of, lines, mapped, open_task
 from support import PLUGIN, Clone
 
-from rolling.hooks import stored
+from rolling.hooks import fast_json
 from rolling.learner import places
 
 
@@ -45,12 +45,12 @@ def test_both_roles_follow_clear_and_a_coding_session_cannot_take_over(clone):
     assert Window(clone, "coder2").type("next") == {}
 
 
-def test_the_card_is_for_the_tutor_and_the_resume_line_for_the_person(clone):
+def test_the_reminder_is_for_the_tutor_and_the_resume_line_for_the_person(clone):
     tutor, other = mapped(clone)
     assert other.send("SessionStart", source="startup") == {}
     open_task(clone)
     for answer in tutor.send("UserPromptSubmit"), tutor.send("SessionStart", source="compact"):
-        assert answer["hookSpecificOutput"]["additionalContext"] == "The card"
+        assert answer["hookSpecificOutput"]["additionalContext"] == "The reminder"
     assert other.send("UserPromptSubmit", prompt="Hi") == {}
     assert other.send("SessionStart", source="startup") == {
         "systemMessage": 'Rolling Start: "Tax" is open. Type /rolling:next to resume it here.'
@@ -169,7 +169,7 @@ DAMAGE = ["", "{", "[]", "\udcff", '{"format": 2}', '{"format": 1, "task": {"mod
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_sheet_blocks_nothing_and_is_reported_once(clone, damage):
+def test_damaged_hook_state_blocks_nothing_and_is_reported_once(clone, damage):
     tutor, _ = mapped(clone)
     (folder_of(clone) / "sheet.json").write_bytes(os.fsencode(damage))
     (folder_of(clone) / "cache/map.json").write_bytes(os.fsencode(damage))
@@ -210,8 +210,8 @@ def test_a_state_folder_that_cannot_be_written_blocks_nothing(clone):
 
 def test_json_is_read_and_written_as_the_library_does():
     data = {"a": ['é\n"\\\ud83d', None, True, 3, -1.5e-07, {}, []], "😀": False}
-    assert stored.dumps(data) == json.dumps(data)
-    assert stored.loads(json.dumps(data, indent=2)) == data
+    assert fast_json.dumps(data) == json.dumps(data)
+    assert fast_json.loads(json.dumps(data, indent=2)) == data
 
 
 def test_every_hook_runs_the_one_executable():

@@ -2,7 +2,7 @@
 
 import os
 
-from rolling.hooks.stored import Data, dumps, read, recall
+from rolling.hooks.fast_json import Data, dumps, read_json, read_text
 from rolling.learner import files, places
 
 TYPE_CHECKING = False
@@ -17,19 +17,19 @@ class Clone:
     def __init__(self, root: str) -> None:
         self.root = root
         marker = os.path.join(root, ".git")
-        linked = read(marker).partition("gitdir:")[2].strip()
+        linked = read_text(marker).partition("gitdir:")[2].strip()
         self.git_dir = os.path.realpath(os.path.join(root, linked or marker))
-        common = read(self.git_dir + "/commondir").strip()
+        common = read_text(self.git_dir + "/commondir").strip()
         self.common_dir = os.path.realpath(f"{self.git_dir}/{common}") if common else self.git_dir
         self.state = places.state_dir(self.common_dir)
         self.folder = places.worktree_dir(self.git_dir, self.common_dir)
 
     def tutor(self) -> str:
-        return read(self.folder + "/tutor").strip()
+        return read_text(self.folder + "/tutor").strip()
 
     def is_on(self, branch: str) -> bool:
         """A detached HEAD, as in the middle of a rebase, is on no branch."""
-        head = read(self.git_dir + "/HEAD").removeprefix("ref:").strip()
+        head = read_text(self.git_dir + "/HEAD").removeprefix("ref:").strip()
         if head == "refs/heads/.invalid":  # refs are in a reftable, whose list changes with each
             tables = [self.git_dir + "/reftable/tables.list"]
             head = self.cached("head", tables, lambda: self.repo().branch() or "")
@@ -37,7 +37,12 @@ class Clone:
 
     def relative(self, path: str) -> "str | None":
         """A real path as git names it: empty for the root, None outside the worktree."""
-        return path[len(self.root) + 1 :] if within(path, self.root) else None
+        return path[len(self.root) + 1 :] if (path + "/").startswith(self.root + "/") else None
+
+    def real(self, path: str) -> str:
+        """A path with its links followed, and spelt as on disk where the disk ignores case."""
+        path = os.path.realpath(path)
+        return _as_stored(path) if os.path.exists(self.root + "/.GIT") else path
 
     def repo(self) -> "Repo":
         """For the slow paths."""
@@ -50,7 +55,7 @@ class Clone:
     def cached(self, name: str, sources: list[str], work: "Callable[[], Any]") -> "Any":
         """What `work` gave, worked out again when a source has changed. None is not kept."""
         path, stamp = f"{self.folder}/cache/{name}.json", [_stamp(source) for source in sources]
-        kept = recall(path, {})
+        kept = read_json(path, {})
         if kept.get("stamp") == stamp and "value" in kept:
             return kept["value"]
         value = work()
@@ -101,7 +106,7 @@ class Clone:
         """Map plugins whose owner and name the git configuration mentions. The resolver decides."""
         likely = []
         for folder in filter(None, plugin_roots()):
-            declared = recall(folder + "/.claude-plugin/plugin.json", {})
+            declared = read_json(folder + "/.claude-plugin/plugin.json", {})
             for key in ("metadata", "rolling", "repo"):
                 declared = declared.get(key) if isinstance(declared, dict) else None
             if isinstance(declared, str) and self._mentions(declared):
@@ -111,7 +116,7 @@ class Clone:
     def _mentions(self, pattern: str) -> bool:
         name = pattern.lower().strip("/").removesuffix(".git").replace(":", "/")
         pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
-        config = read(self.common_dir + "/config").lower()
+        config = read_text(self.common_dir + "/config").lower()
         return all(piece in config for piece in pieces)
 
     def _read_map(self) -> "Data | None":
@@ -134,12 +139,17 @@ class Clone:
 
 
 def find(start: str) -> "Clone | None":
+    root = find_root(start)
+    return Clone(root) if root else None
+
+
+def find_root(start: str) -> "str | None":
     folder = os.path.realpath(start)
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
-    return Clone(folder)
+    return folder
 
 
 def plugin_roots() -> list[str]:
@@ -148,11 +158,18 @@ def plugin_roots() -> list[str]:
     data = (os.path.expanduser(moved) if moved else places.config_dir() + "/plugins") + "/data"
     names = sorted(os.listdir(data)) if os.path.isdir(data) else []
     own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
-    return [read(f"{data}/{name}/root").strip() for name in names if name != own]
+    return [read_text(f"{data}/{name}/root").strip() for name in names if name != own]
 
 
-def within(path: str, folder: str) -> bool:
-    return (path + "/").startswith(folder.rstrip("/") + "/")
+def _as_stored(path: str) -> str:
+    from unicodedata import normalize
+
+    folder, name = os.path.split(path)
+    folder = _as_stored(folder) if name else folder
+    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+    folded = normalize("NFC", name).casefold()
+    alike = (other for other in names if normalize("NFC", other).casefold() == folded)
+    return os.path.join(folder, name if name in names else next(alike, name))
 
 
 def _stamp(path: str) -> str:

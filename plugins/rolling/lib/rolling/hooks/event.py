@@ -3,8 +3,9 @@
 import os
 
 from rolling.hooks.clone import Clone
-from rolling.hooks.stored import Data, dumps, recall
-from rolling.learner import files
+from rolling.hooks.fast_json import Data, dumps, read_json
+from rolling.learner import files, hook_state
+from rolling.learner.hook_state import ExerciseState, HookState
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,30 +24,36 @@ class Event:
         self.tool: str = payload.get("tool_name", "")
         self.input: Data = payload.get("tool_input", {})
         self.shell: str = self.input.get("command", "") if self.tool in ("Bash", "Monitor") else ""
-        self.is_tutor = clone.tutor() == self.session
+        self.notes: Data = read_json(self.notes_file(self.session), {})
         self.faults: list[str] = [map_facts["fault"]] if map_facts.get("fault") else []
-        self.sheet = self._sheet()
-        self.task: Data = {} if self.sheet.get("paused") else self.sheet.get("task") or {}
-        self.off_branch = bool(self.task) and not clone.is_on(self.task["branch"])
-        if self.off_branch:
-            self.task = {}
-        self.watched = self.task.get("mode") == "direct" and not self.is_tutor
-        agent = payload.get("agent_type")
-        self.drafter = bool(self.task.get("drafting")) and agent == "rolling:drafter"
-        self.notes: Data = recall(self.notes_file(self.session), {})
+        self.questions: list[str] = []
+        self.unchecked = False  # a rule failed, so nothing is allowed unasked
         self._commands: list[Command] | None = None
 
-    def _sheet(self) -> Data:
-        """What the toolkit last wrote down about the open lesson."""
-        path = self.clone.folder + "/sheet.json"
-        exists = os.path.exists(path)
-        sheet: Data = recall(path, {})
-        task = sheet.get("task") or {"branch": ""}
-        if sheet.get("format") == 1 and isinstance(task, dict) and "branch" in task:
-            return sheet
-        if exists and os.path.exists(path):  # or else the lesson closed just now
-            self.faults.append(f"{path} is damaged, or from another version")
-        return {}
+        self.state = self._state()
+        exercise = self.state.exercise if self.state and not self.state.paused else None
+        self.off_branch = exercise is not None and not clone.is_on(exercise.branch)
+        self.mode = exercise.mode if exercise and not self.off_branch else ""  # none is in force
+        self.is_tutor = clone.tutor() == self.session
+        self.watched = self.mode == "direct" and not self.is_tutor
+        drafting = self.is_tutor and bool(self.mode) and self.exercise.drafting
+        self.is_drafter = drafting and payload.get("agent_type") == "rolling:drafter"
+
+    def _state(self) -> "HookState | None":
+        path = f"{self.clone.folder}/{hook_state.FILE}"
+        existed = os.path.exists(path)
+        try:
+            return HookState.load(read_json(path, {}))
+        except (LookupError, TypeError):
+            if existed and os.path.exists(path):  # or else the lesson closed just now
+                self.faults.append(f"{path} is damaged, or from another version")
+            return None
+
+    @property
+    def exercise(self) -> ExerciseState:
+        """There is one whenever there is a `mode`."""
+        assert self.state and self.state.exercise
+        return self.state.exercise
 
     def notes_file(self, session: str) -> str:
         return f"{self.clone.folder}/notes/{session}.json"
@@ -62,7 +69,7 @@ class Event:
         if self._commands is None:
             from rolling.maps.shell import commands
 
-            self._commands = commands(self.shell, self.cwd)
+            self._commands = commands(self.shell, os.path.realpath(self.cwd))
         return self._commands
 
     def file(self) -> str:
@@ -72,7 +79,13 @@ class Event:
 
     def edited(self) -> "str | None":
         """That file as git names it, once links are followed. None if it is outside the tree."""
-        return self.clone.relative(os.path.realpath(self.file()))
+        return self.clone.relative(self.clone.real(self.file()))
+
+    def ask(self, *lines: str) -> None:
+        """A control character could hide part of a command from the person who is asked."""
+        self.questions += [
+            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in x) for x in lines
+        ]
 
     def output(self, **fields: str) -> Data:
         return {"hookSpecificOutput": {"hookEventName": self.name, **fields}}

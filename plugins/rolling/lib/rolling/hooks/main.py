@@ -5,30 +5,31 @@ import sys
 
 from rolling.hooks.clone import find, plugin_roots
 from rolling.hooks.event import Event
-from rolling.hooks.stored import Data, dumps, loads
+from rolling.hooks.fast_json import Data, dumps, loads
+from rolling.learner import hook_state
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-def rules(event: Event) -> list[str]:
-    """Denials, then questions, then permissions. Each is imported only when its turn comes."""
-    tutoring = event.is_tutor and not event.off_branch
-    writing = event.is_tutor and event.task.get("mode") == "write"
-    applies = {
-        "SessionStart": {"role.inherit": True, "card.on_start": True},
-        "SessionEnd": {"role.bequeath": True},
-        "UserPromptExpansion": {"role.claim": True},
-        "UserPromptSubmit": {"log.record": event.watched, "card.on_prompt": True},
-        "PreToolUse": {
-            "role.refuse_scheduling": True,
-            "state_guard.check": event.watched,
-            "write_guard.check": writing,
-            "consent.ask": bool(event.shell),
-            "allow.check": True,
-        },
-        "PostToolUse": {"log.record": event.watched},
-        "PostToolUseFailure": {"log.record": event.watched},
-        "Stop": {"log.record": event.watched, "citations.check": tutoring},
-    }.get(event.name, {})
-    return [rule for rule in applies if applies[rule]]
+# A rule, its events, and when it applies. It is imported only then.
+# Denials come first, then questions, then permissions.
+RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
+    ("role.restore_role", "SessionStart", lambda e: e.payload.get("source") == "clear"),
+    ("role.save_role", "SessionEnd", lambda e: e.payload.get("reason") == "clear"),
+    ("role.claim_role", "UserPromptExpansion", lambda e: True),
+    ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
+    ("log.record", "UserPromptSubmit PostToolUse PostToolUseFailure Stop", lambda e: e.watched),
+    ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
+    ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
+    ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
+    ("state_guard.check", "PreToolUse", lambda e: e.watched),
+    ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
+    ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
+    ("agreement.ask", "PreToolUse", lambda e: e.shell),
+    ("drafter.allow", "PreToolUse", lambda e: e.is_drafter),
+    ("allow.check", "PreToolUse", lambda e: not e.questions and not e.unchecked),
+]
 
 
 def main() -> int:
@@ -36,8 +37,7 @@ def main() -> int:
     if os.path.isdir(payload["cwd"]):
         os.chdir(payload["cwd"])  # the launcher starts hooks from `/`
     event = _place(payload)
-    answer = _answer(event) if event else {}
-    if answer:
+    if answer := event and {**_answer(event), **_warning(event)}:
         print(dumps(answer))
     return 0
 
@@ -60,24 +60,27 @@ def _place(payload: Data) -> "Event | None":
             facts = clone.map_facts()
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
-        if facts or os.path.exists(clone.folder + "/sheet.json"):
+        if facts or os.path.exists(f"{clone.folder}/{hook_state.FILE}"):
             return Event(payload, clone, facts or {})
     return None
 
 
 def _answer(event: Event) -> Data:
-    answer: Data = {}
-    for rule in rules(event):
+    for rule, names, applies in RULES:
+        if event.name not in names.split() or not applies(event):
+            continue
         module, _, function = rule.partition(".")
         try:
-            answer = getattr(__import__("rolling.hooks." + module, fromlist=["_"]), function)(event)
+            answer: Data | None = getattr(
+                __import__("rolling.hooks.rules." + module, fromlist=[function]), function
+            )(event)
         except Exception as error:  # a rule that breaks must not stop anyone's work
             event.faults.append(f"{rule} failed ({error!r})")
-            if module == "consent":
-                break  # what could not be checked is not allowed unasked
+            answer, event.unchecked = None, True
         if answer:
-            break
-    return {**(answer or {}), **_warning(event)}
+            return answer
+    # One prompt carries every question, since a yes answers them all.
+    return event.decide("ask", "\n".join(event.questions)) if event.questions else {}
 
 
 def _warning(event: Event) -> Data:

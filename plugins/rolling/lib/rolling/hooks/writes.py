@@ -5,27 +5,43 @@ A folder stands for anything inside it.
 
 import os
 
-from rolling.hooks.clone import find
-from rolling.hooks.stored import read
-from rolling.maps.shell import Command
+from rolling.hooks.clone import Clone, find_root
+from rolling.hooks.fast_json import read_text
+from rolling.maps.scope import within
+from rolling.maps.shell import DELETERS, MENTIONERS, Arguments, Command
 
-_ALL_OPERANDS = ("tee", "rm", "unlink", "touch", "truncate", "sponge", "ed", "ex", "vi", "vim")
+# Programs that change every operand, with their options that take a value.
+_ALL_OPERANDS = {
+    **dict.fromkeys((*DELETERS, "tee", "sponge", "ed", "ex", "vi", "vim"), ""),
+    "touch": "-d -r -t",
+    "truncate": "-r -s",
+}
+_OUTPUT_OPTIONS = {"curl": "-o --output", "sort": "-o --output", "wget": "-O --output-document"}
+_LISTERS = ("find", "fd", "grep", "rg", "git", "ls")
 _GIT_PATHS = ("checkout", "restore", "rm", "mv", "clean")
 _GIT_TREE = ("stash", "switch", "merge", "rebase", "cherry-pick", "revert", "pull", "am")
-_FORMATTERS = ("black", "isort", "rustfmt", "format", "fmt")
-_FORMATTERS_BY_FLAG = ("gofmt", "goimports", "prettier", "shfmt", "clang-format", "autopep8",
-                       "yapf")  # fmt: skip
-_FORMAT_VERBS = ("ruff", "cargo", "go", "make", "just", "deno", "terraform", "dotnet")
-_DRY = {"--check", "--diff", "--dry-run", "--stat", "--numstat", "--check-only", "--help"}
+_FORMATTERS = ("black", "isort", "rustfmt", "pyupgrade", "sd")
+_FORMAT_BY_FLAG = ("gofmt", "gofumpt", "goimports", "prettier", "shfmt", "clang-format", "autopep8",
+                   "autoflake", "yapf", "yq", "rubocop")  # fmt: skip
+_FORMAT_BY_VERB = ("ruff", "cargo", "go", "make", "just", "deno", "terraform", "dotnet", "mix")
+_REWRITES = {"--write", "--fix", "--fix-only", "--in-place", "--inplace", "--autocorrect"}
+_ONLY_CHECKS = {"--check", "-check", "--check-only", "--diff", "--stat", "--numstat"}
 
 
-def targets(commands: list[Command]) -> list[str]:
+def targets(commands: list[Command], clone: Clone) -> list[str]:
     found = []
     for at, command in enumerate(commands):
-        words = [] if command.flags() & _DRY else _changed(command)
-        if words is not None and "xargs" in command.wrappers and at:
-            found += _listed(commands[at - 1])
-        found += command.paths(*command.outputs, *(words or []))
+        words = None if command.is_dry() or _ONLY_CHECKS & {*command.words} else _changed(command)
+        fed = at and ("xargs" in command.wrappers or commands[at - 1].name in _LISTERS)
+        if command.name == "find":  # what it runs is the next command
+            words = _listed(command, clone) if "-delete" in command.words else []
+        elif words is not None and fed and command.takes_names():
+            names = _listed(commands[at - 1], clone)
+            words = _changed(command.given(names)) if names else []
+        found += command.paths(*command.outputs)
+        for word in words or []:
+            # The shell has no `**`, so the program itself expands it.
+            found += _known(command, ["."], [word], clone) if "**" in word else command.paths(word)
     return found
 
 
@@ -33,27 +49,28 @@ def _changed(command: Command) -> "list[str] | None":
     """The words that name what a command changes, or None if it is not known to write."""
     name, operands = command.name, command.operands()
     if name in _ALL_OPERANDS:
-        return operands
-    if name in ("cp", "mv", "ln", "rsync"):
-        return _copied(command) + (operands[:-1] if name == "mv" else [])
+        given = Arguments(command.words[1:], _ALL_OPERANDS[name])
+        return given.operands + given.after_dashes
+    if name in _OUTPUT_OPTIONS:
+        return Arguments(command.words[1:], _OUTPUT_OPTIONS[name]).values(_OUTPUT_OPTIONS[name])
+    if name in ("cp", "mv", "ln", "rsync") or (name == "install" and not command.wrappers):
+        return _copied(command)
     if name in ("sed", "gsed", "perl", "ruby", "awk", "gawk") and _in_place(command):
         return [word for word in operands if _exists(command, word)]
     if name in ("python", "node", "perl", "ruby"):
         from rolling.hooks.scripts import written
 
         return written(" \n".join([*command.words[1:], command.stdin]), operands)
-    if name in ("dd", "curl", "sort"):
-        pairs = zip(command.words, command.words[1:])
-        return [w.removeprefix("of=") for before, w in pairs if w[:3] == "of=" or before == "-o"]
-    if name == "find" and "-delete" in command.words:
-        return _listed(command)
+    if name == "dd":
+        return [word[3:] for word in operands if word.startswith("of=")]
     if name == "patch":
         return _patched(command)
     if name == "git":
         return _by_git(command)
     if _formats(command):
-        named = [w.removesuffix("...") for w in operands if w not in ("format", "fmt")]
-        return [word for word in named if _exists(command, word) or "*" in word] or ["."]
+        given = Arguments(command.words[1:], "--config --exclude --ignore-path --ext")
+        named = [word.removesuffix("...") for word in given.operands + given.after_dashes]
+        return [w for w in named if _exists(command, w) or w == "-" or {*"/*"} & {*w}] or ["."]
     return None
 
 
@@ -69,35 +86,58 @@ def _in_place(command: Command) -> bool:
 
 def _formats(command: Command) -> bool:
     name, flags = command.name, command.flags()
-    if name in _FORMATTERS or name.endswith(":fix"):
+    if name in _FORMAT_BY_FLAG and flags & {"-w", "-i", "-a", "-A"}:
         return True
-    if name in _FORMAT_VERBS and command.operands()[:1] in (["format"], ["fmt"]):
+    # A verb, a make target or a package's script. A bare `fmt` is the one that wraps text.
+    job = "".join(command.operands()[:1]) if name in _FORMAT_BY_VERB else name * command.is_script()
+    if job.replace("-", ":").split(":")[-1] in ("format", "fmt", "fix", "write"):
         return True
-    if name in _FORMATTERS_BY_FLAG and flags & {"-w", "-i", "--in-place"}:
-        return True
-    return name not in ("rolling", "grep", "rg", "echo") and bool(flags & {"--write", "--fix"})
+    return name in _FORMATTERS or (name not in MENTIONERS and bool(flags & _REWRITES))
 
 
 def _copied(command: Command) -> list[str]:
-    operands = command.operands()
-    if "-t" in command.words[:-1] and command.name != "rsync":
-        target = command.words[command.words.index("-t") + 1]
-        operands.sort(key=lambda word: word == target)  # last, as it is without `-t`
-    sources = command.paths(*operands[:-1])
-    if not any(map(os.path.isdir, command.paths(*operands[-1:]))) or not sources:
-        return operands[-1:]
-    return [f"{operands[-1]}/{os.path.basename(source)}" for source in sources]
+    valued = "-e --exclude" if command.name == "rsync" else "-m -t --target-directory"
+    given = Arguments(command.words[1:], valued)
+    into = given.values("-t --target-directory") if command.name != "rsync" else []
+    *sources, target = given.operands + given.after_dashes + into or [""]
+    moved = sources if command.name == "mv" else []
+    if sources and any(map(os.path.isdir, command.paths(target))):
+        return [f"{target}/{os.path.basename(each)}" for each in command.paths(*sources)] + moved
+    return [target, *moved]
 
 
-def _listed(command: Command) -> list[str]:
-    """Where the names come from that a command hands to `xargs` or `-exec`."""
-    return command.paths(*([w for w in command.operands() if _exists(command, w)] or ["."]))
+def _listed(command: Command, clone: Clone) -> list[str]:
+    """What the names that a command prints can be."""
+    if command.name == "find":
+        roots, globs = command.find()
+        if "-empty" in command.words:
+            return []
+    else:
+        roots = [word for word in command.operands() if _exists(command, word) and "*" not in word]
+        globs = [word for word in command.operands() if word.startswith("*.")]
+        globs += Arguments(command.words[1:], "--include -g").values("--include -g --glob")
+    picked = [glob for glob in globs if not glob.startswith("!")]
+    return (
+        _known(command, roots or ["."], picked, clone) if picked else command.paths(*roots or ["."])
+    )
+
+
+def _known(command: Command, roots: list[str], globs: list[str], clone: Clone) -> list[str]:
+    """The files under `roots` that a glob picks and git does not ignore, and any root elsewhere."""
+    from fnmatch import filter as matching
+
+    reals = [clone.real(root) for root in command.paths(*roots)]
+    names = [f"{clone.root}/{name}/" for name in clone.files(fresh=True).split("\0") if name]
+    patterns = (f"*/{glob.removeprefix('./').replace('**/', '*')}/*" for glob in globs)
+    picked = (name[:-1] for pattern in patterns for name in matching(names, pattern))
+    elsewhere = [r for r in reals if not within(r, clone.root) and not within(clone.root, r)]
+    return [path for path in picked if any(within(path, real) for real in reals)] + elsewhere
 
 
 def _patched(command: Command) -> list[str]:
     """The files that a patch names, or everything if the patch cannot be read yet."""
     given = command.paths(*command.inputs, *command.operands())
-    text = "\n".join([command.stdin, *(read(path) for path in given if os.path.isfile(path))])
+    text = "\n".join([command.stdin, *(read_text(path) for path in given if os.path.isfile(path))])
     heads = [line[4:].split("\t")[0] for line in text.split("\n") if line[:4] in ("--- ", "+++ ")]
     heads = [head for head in heads if head != "/dev/null"]
     if not heads:
@@ -109,17 +149,20 @@ def _patched(command: Command) -> list[str]:
 
 def _by_git(command: Command) -> "list[str] | None":
     folder, verb, words = command.git()
-    flags, operands = command.flags(), [word for word in words if not word.startswith("-")]
+    given = Arguments(words, "-b -B")
+    flags, first = given.flags, "".join(given.operands[:1])
     index_only = flags & {"--cached", "--staged", "-S"} and not flags & {"--worktree", "-W"}
-    if index_only or (verb == "stash" and operands[:1] in (["list"], ["show"])):
+    harmless = verb == "stash" and first in ("list", "show", "drop", "clear", "create")
+    if index_only or harmless or (verb == "clean" and flags & {"-n", "-X"}):
         return None
-    clone = find(folder)
-    everything = [clone.root if clone else folder]
+    everything = [find_root(folder) or folder]
     if verb == "apply":
         return [os.path.join(base, n) for n in _patched(command) for base in (folder, *everything)]
-    if verb in _GIT_PATHS and not (verb == "clean" and "-n" in flags):
-        paths = [os.path.join(folder, word) for word in operands]
-        certain = verb in ("rm", "mv") or "--" in words
-        return [path for path in paths if certain or _exists(command, path)] or everything
+    if verb in _GIT_PATHS or (verb == "stash" and given.after_dashes):
+        # Before `--`, a word that names no file is a revision.
+        paths = [w for w in given.operands if verb == "mv" or _exists(command, f"{folder}/{w}")]
+        paths += [word for word in given.operands if verb == "rm" or "*" in word]
+        specs = (word.replace("*", "**") for word in paths + given.after_dashes)
+        return [s if "*" in s else os.path.join(folder, s) for s in specs] or everything
     hard_reset = verb == "reset" and flags & {"--hard", "--merge", "--keep"}
     return everything if verb in _GIT_TREE or hard_reset else None

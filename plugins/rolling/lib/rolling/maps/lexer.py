@@ -2,6 +2,9 @@
 
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">|", ">&", "<&", "&>", "<>", ">", "<")
 _SPECIAL = frozenset(" \t\n;&|()<>'\"\\`$")
+_BARE = "\0"  # goes before an unquoted `{`, `,` or `}`, since no shell text can hold it
+# What a command's output stands for. Any other's is unknown, and is written `$()`.
+_OUTPUTS = {"pwd": "$PWD", "mktemp": "/tmp/$()"}
 
 
 class Simple:
@@ -47,7 +50,7 @@ class Lexer:
             else:
                 word = self._word(closer)
                 if not (word.isdigit() and self.text.startswith(("<", ">"), self.at)):
-                    command.words.append(word)
+                    command.words += _choices(word)
         self.at += 1
         self.found.append(command)
         self._depth -= 1
@@ -56,7 +59,7 @@ class Lexer:
         while self._take(" ", "\t"):
             pass
         start = self.at
-        word = self._word(closer)
+        word = self._word(closer).replace(_BARE, "")
         if redirect == "<<<":
             command.stdin = word
         elif redirect.startswith("<<"):
@@ -89,7 +92,7 @@ class Lexer:
                 break
             self.at += 1
             if char not in _SPECIAL:
-                parts.append(char)
+                parts.append(_BARE + char if char in "{,}" and not quoted else char)
             elif char == '"' and quoted:
                 self.quoted.append((quoted, self.at - 1))
                 quoted = 0
@@ -108,7 +111,7 @@ class Lexer:
                 self.at += 1
             elif char == "`" or (char == "$" and self._take("(")):
                 self._list("`" if char == "`" else ")")
-                parts.append("$()")
+                parts.append(_OUTPUTS.get("".join(self.found[-1].words[:1]), "$()"))
             else:
                 parts.append(char)
         return "".join(parts)
@@ -123,3 +126,19 @@ class Lexer:
     def _find(self, wanted: str) -> int:
         found = self.text.find(wanted, self.at)
         return len(self.text) if found < 0 else found
+
+
+def _choices(word: str) -> list[str]:
+    """Brace expansion, innermost first: `a.{b,c}` is `a.b` and `a.c`."""
+    found: list[str] = []
+    waiting = [word]
+    while waiting and len(found) < 1000:  # a short word can stand for millions
+        before, closed, after = waiting.pop().partition(_BARE + "}")
+        head, opened, body = before.rpartition(_BARE + "{")
+        if not closed:
+            found.append(before.replace(_BARE, ""))
+        elif opened and not head.endswith("$") and _BARE + "," in body:
+            waiting += [head + choice + after for choice in reversed(body.split(_BARE + ","))]
+        else:
+            waiting.append(head + (opened + body).replace(_BARE, "") + "}" + after)
+    return list(dict.fromkeys(found))

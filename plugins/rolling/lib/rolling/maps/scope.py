@@ -13,6 +13,10 @@ def covers(patterns: "Iterable[str]", path: str) -> bool:
     return any(_matches(pattern, path + "/") for pattern in patterns)
 
 
+def within(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
 def _matches(pattern: str, path: str) -> bool:
     pattern = "".join(name + "/" for name in pattern.split("/") if name not in ("", "."))
     if "*" not in pattern and "?" not in pattern:

@@ -3,6 +3,7 @@
 import os
 
 from rolling.maps.lexer import Lexer, Simple
+from rolling.maps.scope import covers, within
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
 # Programs that run another, with their options that take a value.
@@ -10,6 +11,7 @@ _PACKAGES = "-C -F -p --cwd --dir --filter --package --prefix --workspace worksp
 _WRAPPERS = {
     **dict.fromkeys(("!", "{", "if", "then", "elif", "else", "while", "until", "do"), ""),
     **dict.fromkeys(("builtin", "command", "exec", "nohup", "time", "corepack", "bundle"), ""),
+    **dict.fromkeys(("cross-env", "doas", "hatch", "pdm", "pipx", "rye", "stdbuf"), ""),
     **dict.fromkeys(("npx", "pnpm", "pnpx", "yarn", "bun", "bunx"), _PACKAGES),
     "npm": _PACKAGES + " -w",
     **dict.fromkeys(
@@ -26,6 +28,41 @@ _WRAPPERS = {
 }
 _FILLERS = ("run", "run-script", "exec", "dlx")
 _IDLE = ("", "cd", "echo", "printf", "export", "set", "sleep", "source", ".", "true", "[")
+# Programs whose words are never run, and those whose words are shell text.
+MENTIONERS = ("echo", "printf", "grep", "rg", "git", "gh", "cat", "man", "which", "rolling")
+_TAKE_SHELL = ("ssh", "su", "watch", "concurrently", "nix-shell")
+DELETERS = ("rm", "unlink", "rimraf", "shred", "trash")
+# A command does the same with or without its "yes, really". These are without their dashes.
+_CONFIRMATIONS = {"f", "force", "y", "yes", "noinput", "nointeraction", "noninteractive"}
+
+
+class Arguments:
+    """Words as options and operands. `valued` names the options that take a value."""
+
+    def __init__(self, words: list[str], valued: str = "") -> None:
+        self.operands: list[str] = []
+        self.after_dashes: list[str] = []
+        self._options: list[tuple[str, str]] = []
+        rest, takes = iter(words), valued.split()
+        for word in rest:
+            name, equals, value = word.partition("=")
+            if word == "--":
+                self.after_dashes = list(rest)
+            elif word.startswith("--") or name in takes:
+                follows = name in takes and not equals
+                self._options.append((name, next(rest, "") if follows else value))
+            elif word.startswith("-") and word != "-":
+                for end, letter in enumerate(name[1:], 2):
+                    if "-" + letter in takes:
+                        self._options.append(("-" + letter, word[end:] or next(rest, "")))
+                        break
+                    self._options.append(("-" + letter, value))
+            else:
+                self.operands.append(word)
+        self.flags = {name for name, _ in self._options}
+
+    def values(self, names: str) -> list[str]:
+        return [value for name, value in self._options if name in names.split()]
 
 
 class Command:
@@ -40,8 +77,8 @@ class Command:
         self.wrappers: list[str] = []
         self.words = self._unwrap(simple.words)
         self.name = _name(self.words[0]) if self.words else ""
-        if self.name == "test" and not set(self.wrappers) & {"npm", "pnpm", "yarn", "bun"}:
-            self.name = "["  # the shell's own, and no package's script
+        if self.name == "test" and not self.is_script():
+            self.name = "["  # the shell's own
 
     def _unwrap(self, words: list[str]) -> list[str]:
         while words and "=" in words[0] and words[0].partition("=")[0].isidentifier():
@@ -68,14 +105,48 @@ class Command:
 
     def flags(self) -> set[str]:
         """Long options without their values, and short ones singly."""
-        found = set()
-        for word in self.words[1:]:
-            flag = word.partition("=")[0]
-            if flag.startswith("--"):
-                found.add(flag)
-            elif flag.startswith("-"):
-                found.update("-" + letter for letter in flag[1:])
-        return found
+        return Arguments([word for word in self.words[1:] if word != "--"]).flags
+
+    def is_script(self) -> bool:
+        """Whether a package manager runs it, so that its name may be a package's script."""
+        return bool(set(self.wrappers) & {"npm", "pnpm", "yarn", "bun", "hatch", "pdm"})
+
+    def is_dry(self) -> bool:
+        """Whether it only says what it is, or what it would do."""
+        dry = {
+            "--help",
+            "--version",
+            "--dry-run",
+            *(["-n"] if self.name in ("make", "just") else []),
+        }
+        return bool(self.flags() & dry) or self.words[1:] in (["-h"], ["-V"])
+
+    def running(self, words: list[str]) -> "Command":
+        """Another command, in the same folder and with the same variables."""
+        simple = Simple(0)
+        simple.words = words
+        return Command(simple, self.cwd, self._variables)
+
+    def takes_names(self) -> bool:
+        """Whether it is handed the names that the command before it prints."""
+        return "xargs" in self.wrappers or "$()" in self.words
+
+    def given(self, names: list[str]) -> "Command":
+        """This command with those names in their place."""
+        places = (at for at, word in enumerate(self.words) if word in ("{}", "$()"))
+        at = next(places, len(self.words))
+        return self.running([*self.wrappers, *self.words[:at], *names, *self.words[at + 1 :]])
+
+    def find(self) -> tuple[list[str], list[str]]:
+        """For find: where it looks, and its globs. Those that leave files out start with `!`."""
+        words = [word for word in self.words if word not in ("-H", "-L", "-P")]
+        end = next((at for at, word in enumerate(words) if word[:1] in "-(!"), len(words))
+        globs = []
+        for before, test, glob, after in zip(words, words[1:], words[2:], [*words[3:], ""]):
+            if test in ("-name", "-iname", "-path"):
+                pruned = after == "-prune" and "-o" in words
+                globs.append("!" * (before in ("!", "-not") or pruned) + glob)
+        return words[1:end], globs
 
     def git(self) -> tuple[str, str, list[str]]:
         """For git: the folder that it runs in, its verb, and the words after that."""
@@ -111,46 +182,90 @@ def commands(text: str, cwd: str) -> list[Command]:
         folders = {depth: path for depth, path in folders.items() if depth <= simple.depth}
         command = Command(simple, folders[max(folders)], variables)
         variables = {**variables, **_assigned(simple.words, command)}
-        if command.name in ("cd", "pushd"):
+        if command.name in ("cd", "pushd", "popd"):
             folders[simple.depth] = (command.paths(*command.operands()) or [cwd])[0]
         if command.words or command.outputs:
             found += [command, *_inner(command)]
     return found
 
 
-def runs(found: list[Command], shell: str) -> bool:
-    """Whether any of these commands is a step of `shell`, perhaps with more options."""
-    return any(_is_same(command, step) for step in steps(shell) for command in found)
+def runs(found: list[Command], shell: str, root: str = "") -> bool:
+    """Whether any of these commands does a step of `shell`, which is run from `root`."""
+    return any(_does(command, step) for step in steps(shell, root) for command in found)
 
 
 def includes(text: str, shell: str) -> bool:
     """Whether `text` runs every step of `shell`."""
     found, wanted = commands(text, ""), steps(shell)
-    same = (any(_is_same(command, step) for command in found) for step in wanted)
+    same = (any(_does(command, step) for command in found) for step in wanted)
     return all(same) if wanted else text.strip() == shell.strip()
 
 
-def steps(shell: str) -> list[Command]:
-    """The commands in a map's shell that do its work."""
-    busy = [step for step in commands(shell, "") if step.name not in _IDLE or step.outputs]
-    return [step for step in busy if not _inner(step)]
+def steps(shell: str, root: str = "") -> list[Command]:
+    """The commands in a map's shell that do its work. A sourced file does, if nothing else."""
+    simple = [step for step in commands(shell, root) if not _inner(step)]
+    busy = [step for step in simple if step.name not in _IDLE or step.outputs]
+    return busy or [step.running(step.words[1:]) for step in simple if step.name in ("source", ".")]
+
+
+def _does(command: Command, step: Command) -> bool:
+    """A program that is not known, such as `docker exec web`, may be running the step for it."""
+    if _is_same(command, step):
+        return True
+    launches = command.name in ("source", ".")
+    for at, word in enumerate(command.words[:-1]):
+        if word in MENTIONERS:
+            break
+        launches = launches or word in (*_FILLERS, "--")
+        following = _name(command.words[at + 1])
+        if following == step.name or following in _WRAPPERS:
+            rest = command.running(command.words[at + 1 :])
+            # One word alone is no evidence: `chmod +x wipe.sh` runs nothing.
+            plausible = launches or rest.wrappers or len(step.words) > 1 or _inner(rest)
+            if plausible and any(_is_same(each, step) for each in [rest, *_inner(rest)]):
+                return True
+    return False
 
 
 def _is_same(command: Command, step: Command) -> bool:
+    """The step's arguments and options in any order and spelling, perhaps with more."""
+    if command.is_dry() and not step.is_dry():
+        return False
+    if doomed := _deleted(step):
+        return any(within(path, gone) for path in doomed for gone in _deleted(command))
     if command.name != step.name:
         return False
-    # `--volumes` may be `-v`, and a command does the same with or without its "yes, really".
-    flags = {*command.flags(), *(flag[1:3] for flag in command.flags())}
-    if not step.flags() - {"--force", "-f", "--yes", "-y"} <= flags:
-        return False
-    given = iter(_arguments(command))
-    return all(word in given for word in _arguments(step))  # in order, with any between
+    given, wanted = _options(command), _options(step)
+    initials = {flag[:1] for flag in given}  # `--volumes` may be `-v`, and the other way round
+    spellings = set().union(*_arguments(command))
+    return all(
+        flag in initials or given & {flag, flag[:1]} for flag in wanted - _CONFIRMATIONS
+    ) and all(argument & spellings for argument in _arguments(step))
 
 
-def _arguments(command: Command) -> list[str]:
-    words = [w.partition("=")[2] if w.startswith("-") else w for w in command.words[1:]]
-    files = [path for path in command.inputs + command.outputs if path != "/dev/null"]
-    return [os.path.normpath(" ".join(word.split()).lower()) for word in words + files if word]
+def _options(command: Command) -> set[str]:
+    return {flag.replace("-", "").lower() for flag in command.flags() - {"-C"}}
+
+
+def _arguments(command: Command) -> list[set[str]]:
+    """Each one's spellings: as text, and as a path. Where `-C` says to run is left out."""
+    pairs = zip(command.words, command.words[1:])
+    words = [w.partition("=")[2] if w.startswith("-") else w for last, w in pairs if last != "-C"]
+    words += [path for path in command.inputs + command.outputs if path != "/dev/null"]
+    spelt = (
+        [word, *command.expand(word).split("\0"), *command.paths(word)] for word in words if word
+    )
+    return [{os.path.normpath(" ".join(each.split()).lower()) for each in all_} for all_ in spelt]
+
+
+def _deleted(command: Command) -> list[str]:
+    """The paths that it deletes, or empties."""
+    words = command.operands() if command.name in DELETERS else []
+    if command.name == "find" and "-delete" in command.words and "-empty" not in command.words:
+        roots, globs = command.find()
+        words = [] if globs else roots
+    words = ["." if word == "*" else word.removesuffix("/*") for word in words]
+    return [os.path.normpath(path) for path in command.paths(*words)]
 
 
 def _inner(command: Command) -> list[Command]:
@@ -158,13 +273,16 @@ def _inner(command: Command) -> list[Command]:
     words = command.words
     if command.name in _SHELLS:
         after = [at + 1 for at, word in enumerate(words[:-1]) if _is_inline("sh", word)]
-        return commands(words[after[0]] if after else command.stdin, command.cwd)
+        script = words[after[0]] if after else command.stdin or "\n".join(command.inputs)
+        return commands(script, command.cwd)
     if command.name == "eval":
         return commands(" ".join(words[1:]), command.cwd)
-    if command.name == "find" and "-exec" in words:
-        simple = Simple(0)
-        simple.words = ["xargs", *words[words.index("-exec") + 1 :]]
-        return [Command(simple, command.cwd, {})]
+    if command.name in _TAKE_SHELL:
+        return commands("\n".join(word for word in words if " " in word), command.cwd)
+    for option in ("-exec", "-execdir") if command.name == "find" else ():
+        if option in words:
+            rest = [*words[words.index(option) + 1 :], ";", "+"]
+            return [command.running(["xargs", *rest[: min(rest.index(";"), rest.index("+"))]])]
     return []
 
 
@@ -188,7 +306,7 @@ def _assigned(words: list[str], command: Command) -> dict[str, str]:
 
 
 def _name(program: str) -> str:
-    name = os.path.basename(program)
+    name = os.path.basename(program).partition("@")[0]  # as in `npx prisma@latest`
     return "python" if name.rstrip("0123456789.") == "python" else name
 
 
@@ -196,8 +314,6 @@ def _matches(path: str) -> list[str]:
     """A path with its wildcards expanded."""
     if ("*" not in path and "?" not in path) or len(path) > 1000:
         return [path]
-    from rolling.maps.scope import covers
-
     folder, pattern = os.path.split(path)
     found, parents = [], _matches(folder)[:200]
     for parent in parents:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from rolling.exercises.model import Exercise
-from rolling.learner.state import FORMAT
+from rolling.learner.hook_state import ExerciseState, HookState
 
-_CARD_BYTES = 1024
+_REMINDER_BYTES = 1024
 HINTS = {
     "on-request": "Give hints when asked, and not before.",
     "offer": "Offer a hint when the learner seems stuck.",
@@ -44,28 +44,16 @@ class Open:
         return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
 
     def sheet(self) -> dict[str, Any]:
-        """Everything that hooks need, since they have no time to run git or read the map."""
-        task = None
-        if exercise := self.exercise:
-            commands = {key: command.shell for key, command in exercise.commands.items()}
-            task = {
-                "id": exercise.id,
-                "mode": exercise.mode,
-                "drafting": exercise.drafting,
-                "branch": exercise.branch,
-                "scope": exercise.proof.scope,
-                "scaffold": exercise.proof.scaffold,
-                "held": list(exercise.proof.held),
-                "return_ref": exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
-                "return_commit": exercise.home_commit,
-                "fix": exercise.proof.fix,
-                "checks": list(commands.values()),
-                "commands": {**exercise.operations, **commands},
-            }
-        head = {"format": FORMAT, "lesson": self.slug, "title": self.title, "paused": self.paused}
-        return {**head, "card": self._card(), "task": task}
+        """The hook state, as it is stored."""
+        return HookState(
+            lesson=self.slug,
+            title=self.title,
+            paused=self.paused,
+            reminder=self._reminder(),
+            exercise=self.exercise and _for_hooks(self.exercise),
+        ).dump()
 
-    def _card(self) -> str:
+    def _reminder(self) -> str:
         """The title comes last, so that it is the first thing to be cut."""
         mode = self.exercise.mode if self.exercise else self.mode
         lines = [
@@ -75,7 +63,7 @@ class Open:
             f"Checks: {_cut('; '.join(visible_checks(self.exercise)), 300) or 'none of its own'}.",
             f"About: {self.title}",
         ]
-        return _cut("\n".join(lines), _CARD_BYTES)
+        return _cut("\n".join(lines), _REMINDER_BYTES)
 
 
 def visible_checks(exercise: Exercise | None) -> list[str]:
@@ -88,6 +76,24 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
     others = [check for check in checks if check.shell not in {each.shell for each in known}]
     lines += [f"{check.shell} <tests>" if check.words else check.shell for check in others]
     return list(dict.fromkeys(lines))
+
+
+def _for_hooks(exercise: Exercise) -> ExerciseState:
+    commands = {key: command.shell for key, command in exercise.commands.items()}
+    return ExerciseState(
+        id=exercise.id,
+        mode=exercise.mode,
+        drafting=exercise.drafting,
+        branch=exercise.branch,
+        scope=exercise.proof.scope,
+        scaffold=exercise.proof.scaffold,
+        held=list(exercise.proof.held),
+        home_branch=exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
+        home_commit=exercise.home_commit,
+        fix=exercise.proof.fix,
+        checks=list(commands.values()),
+        commands={**exercise.operations, **commands},
+    )
 
 
 def _cut(text: str, size: int) -> str:

@@ -3,18 +3,18 @@
 import os
 
 from rolling.hooks.event import VISITING, Event
-from rolling.hooks.stored import Data, read
+from rolling.hooks.fast_json import Data, read_text
 from rolling.learner import files
 
 TUTORING = ("start", "next", "lesson", "task", "done", "cancel")
 
 
-def claim(event: Event) -> "Data | None":
+def claim_role(event: Event) -> "Data | None":
     """The learner typed one of the plugin's skills."""
     plugin, _, skill = event.payload["command_name"].partition(":")
     if plugin != "rolling" or skill not in TUTORING + VISITING:
         return None
-    if event.watched and event.notes.get("coding") == event.task["id"]:
+    if event.watched and event.notes.get("coding") == event.exercise.id:
         return {
             "decision": "block",
             "reason": f"This is your coding session, so type /rolling:{skill} in the tutor's "
@@ -30,32 +30,21 @@ def claim(event: Event) -> "Data | None":
     return None
 
 
-def refuse_scheduling(event: Event) -> "Data | None":
-    """A scheduled skill reaches the hooks exactly as a typed one does, so stop it here."""
-    if event.tool not in ("CronCreate", "ScheduleWakeup"):
-        return None
-    first = "".join(event.input.get("prompt", "").split()[:1])
-    if first.startswith("/rolling:") or first in ("/lesson", "/task"):
-        reason = "Rolling Start's commands are meant to be typed, not scheduled."
-        return event.decide("ask" if event.off_branch else "deny", reason)
-    return None
-
-
-def bequeath(event: Event) -> None:
+def save_role(event: Event) -> None:
     """`/clear` ends this session and starts another in the same process."""
-    if event.payload.get("reason") == "clear" and (event.is_tutor or event.notes):
+    if event.is_tutor or event.notes:
         files.write(_handover(event), event.session)
 
 
-def inherit(event: Event) -> None:
-    before = event.payload.get("source") == "clear" and read(_handover(event))
+def restore_role(event: Event) -> None:
+    before = read_text(_handover(event))
     if not before:
         return
     files.remove(_handover(event))
     if event.clone.tutor() == before:
         files.write(event.clone.folder + "/tutor", event.session)
         files.write(event.clone.folder + "/hooks-seen", event.session)
-    if notes := read(event.notes_file(before)):
+    if notes := read_text(event.notes_file(before)):
         files.write(event.notes_file(event.session), notes)
 
 

@@ -2,8 +2,9 @@
 
 import os
 
+from rolling.hooks.clone import find_root
 from rolling.hooks.event import EDITORS, Event
-from rolling.hooks.stored import Data, read
+from rolling.hooks.fast_json import Data, read_text
 from rolling.maps.scope import covers
 
 MARKER = "TODO(human)"
@@ -11,22 +12,20 @@ _COMMENTS = {"#": "", "//": "", "--": "", ";": "", "%": "", "/*": "*/", "{/*": "
 
 
 def check(event: Event) -> "Data | None":
-    if event.drafter:
+    if event.is_drafter:
         return None
     if event.tool in EDITORS:
         path = _guarded(event, event.file())
-        if path and covers(event.task["scaffold"], path) and _only_adds_markers(event):
+        if path and covers(event.exercise.scaffold, path) and _only_adds_markers(event):
             return None
     elif event.shell:
-        from rolling.hooks.writes import targets
-
-        path = next(filter(None, (_guarded(event, t) for t in targets(event.commands()))), "")
+        path = _by_shell(event)
     else:
         return None
     if not path:
         return None
     markers = ""
-    if event.task["scaffold"]:
+    if event.exercise.scaffold:
         markers = f" It may add {MARKER} comments to the scaffold with the Edit tool."
     return event.decide(
         "deny",
@@ -36,13 +35,28 @@ def check(event: Event) -> "Data | None":
     )
 
 
+def _by_shell(event: Event) -> str:
+    """A path in scope that the call would change, other than caches and builds that git ignores."""
+    from rolling.hooks.writes import targets
+
+    clone = event.clone
+    paths = [path for each in targets(event.commands(), clone) if (path := _guarded(event, each))]
+    if paths and f"\0{paths[0]}\0" not in "\0" + clone.files():
+        # What is not there may be meant as a folder, and git's rules for those need the slash.
+        asked = {p if os.path.lexists(f"{clone.root}/{p}") else p + "/": p for p in paths}
+        ignored = clone.repo().ignored(asked)
+        paths = [path for name, path in asked.items() if name not in ignored]
+    return paths[0] if paths else ""
+
+
 def _guarded(event: Event, target: str) -> str:
     """The path in scope that writing to `target` may change, as a link or through one."""
-    patterns = event.task["scope"] + event.task["scaffold"]
+    patterns = event.exercise.scope + event.exercise.scaffold
     folder, name = os.path.split(target)
-    for real in (os.path.realpath(target), os.path.join(os.path.realpath(folder), name)):
+    for real in (event.clone.real(target), os.path.join(event.clone.real(folder), name)):
         path = event.clone.relative(os.path.normpath(real))
-        if path and covers(patterns, path):
+        # A worktree inside this one has files of the same names, which are not the exercise's.
+        if path and covers(patterns, path) and find_root(os.path.dirname(real)) == event.clone.root:
             return path
         if path is not None and os.path.isdir(real) and (inner := _inside(real, path, patterns)):
             return inner
@@ -63,7 +77,7 @@ def _inside(folder: str, path: str, patterns: list[str]) -> str:
 
 def _only_adds_markers(event: Event) -> bool:
     """Whether the file afterwards is the file before, with whole lines of marker comments added."""
-    before = after = read(event.file()).replace("\r\n", "\n")
+    before = after = read_text(event.file()).replace("\r\n", "\n")
     if event.tool == "Write":
         after = event.input["content"].replace("\r\n", "\n")
     elif event.tool == "NotebookEdit":

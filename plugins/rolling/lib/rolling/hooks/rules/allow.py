@@ -1,10 +1,9 @@
 """Spares the learner the permission prompts for the toolkit's own calls."""
 
-from rolling.hooks.event import EDITORS, VISITING, Event
-from rolling.hooks.stored import Data
+from rolling.hooks.event import VISITING, Event
+from rolling.hooks.fast_json import Data
 
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@% ")
-_NOT_DRAFTS = {".git", ".claude", ".rolling", ".mcp.json"}
 
 
 def check(event: Event) -> "Data | None":
@@ -21,15 +20,7 @@ def allowed(event: Event) -> bool:
         return False
     if event.tool == "Skill":
         return event.input.get("skill") in ("rolling:lesson", "rolling:task")
-    if event.tool == "Monitor":
-        return event.shell.strip() == "rolling watch"
-    return event.tool in EDITORS and event.drafter and _is_draft(event)
-
-
-def _is_draft(event: Event) -> bool:
-    """A prompt for the drafter's edit would show the learner the solution."""
-    path = event.edited()
-    return path is not None and not _NOT_DRAFTS.intersection(path.lower().split("/"))
+    return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
 
 
 def _plain_verb(event: Event) -> str:

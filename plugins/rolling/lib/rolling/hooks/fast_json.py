@@ -35,7 +35,7 @@ def dumps(value: object) -> str:
     return "null" if value is None else str(value).lower()
 
 
-def read(path: str) -> str:
+def read_text(path: str) -> str:
     """A file's text, which is empty if there is no such file."""
     try:
         with open(path, "rb") as file:
@@ -44,10 +44,10 @@ def read(path: str) -> str:
         return ""
 
 
-def recall(path: str, empty: object) -> "Any":
+def read_json(path: str, empty: object) -> "Any":
     """A file's data, or `empty` if it is missing, damaged or of another type."""
     try:
-        data = loads(read(path))
+        data = loads(read_text(path))
     except ValueError:
         return empty
     return data if type(data) is type(empty) else empty

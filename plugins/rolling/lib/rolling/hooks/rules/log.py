@@ -4,7 +4,7 @@ import os
 import time
 
 from rolling.hooks.event import EDITORS, Event
-from rolling.hooks.stored import Data, dumps
+from rolling.hooks.fast_json import Data, dumps
 from rolling.learner import files
 
 TYPE_CHECKING = False
@@ -19,8 +19,8 @@ _HAVE_VERBS = ("make", "just", "go", "cargo", "git", "docker", "turbo", "manage.
 def record(event: Event) -> None:
     entries = _entries(event)
     if entries:
-        event.note(coding=event.task["id"])
-        stamp = {"t": round(time.time(), 3), "task": event.task["id"]}
+        event.note(coding=event.exercise.id)
+        stamp = {"t": round(time.time(), 3), "task": event.exercise.id}
         lines = "".join(dumps({**stamp, **entry}) + "\n" for entry in entries)
         files.append(f"{event.clone.state}/sessions/{event.session}.log", lines)
 
@@ -30,7 +30,7 @@ def _entries(event: Event) -> list[Data]:
         prompt = event.payload["prompt"].strip()
         unasked = prompt.startswith(("/rolling:", "<task-notification>"))
         # Such a turn does not make a coding session of a former tutor, or of a look at the status.
-        event.note(aside=unasked and event.notes.get("coding") != event.task["id"])
+        event.note(aside=unasked and event.notes.get("coding") != event.exercise.id)
         return [] if unasked else [{"kind": "prompt", "text": _clip(prompt, TEXT_LIMIT)}]
     if event.notes.get("aside"):
         return []
@@ -46,7 +46,7 @@ def _entries(event: Event) -> list[Data]:
 def _shell_entries(event: Event) -> list[Data]:
     from rolling.hooks.writes import targets
 
-    changed = _changed(event, targets(event.commands()))[:MOST_EDITS]
+    changed = _changed(event, targets(event.commands(), event.clone))[:MOST_EDITS]
     command = {
         "kind": "command",
         "command": _clip(_without_contents(event, bool(changed)), COMMAND_LIMIT),
@@ -65,7 +65,7 @@ def _ran_checks(event: Event) -> bool:
         verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
         return [command.name, *verb]
 
-    known = [job(step) for check in event.task["checks"] for step in steps(check)]
+    known = [job(step) for check in event.exercise.checks for step in steps(check)]
     return any(
         job(command) in known
         or command.name in _RUNNERS
@@ -92,7 +92,7 @@ def _without_contents(event: Event, wrote: bool) -> str:
 def _changed(event: Event, targets: list[str]) -> list[str]:
     """Those of a command's targets that did change while it ran."""
     since = time.time() - event.payload.get("duration_ms", 0) / 1000 - 1
-    inside = (event.clone.relative(os.path.realpath(target)) for target in targets)
+    inside = (event.clone.relative(event.clone.real(target)) for target in targets)
     paths = list(dict.fromkeys(path for path in inside if path is not None))
     root = event.clone.root
     # For a folder or a deletion, go by the files that git knows, and so leave out build products.

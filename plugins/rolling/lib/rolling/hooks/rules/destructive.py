@@ -1,0 +1,10 @@
+"""Asks the person before an operation that the map marks as destructive."""
+
+from rolling.hooks.event import Event
+from rolling.maps.shell import runs
+
+
+def ask(event: Event) -> None:
+    for shell in event.map["destructive"]:
+        if runs(event.commands(), shell, event.clone.root):
+            event.ask(f"This repository's map marks `{shell}` as destructive: it can delete data.")
