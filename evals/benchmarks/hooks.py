@@ -38,7 +38,7 @@ _CASES: dict[str, tuple[str, str, Payload, str]] = {
     "no map, reply": ("none", "other", _REPLY, ""),
     "resume line": ("write", "other", _START, "/rolling:next"),
     "typed skill": ("write", "tutor", _TYPED, ""),
-    "card": ("write", "tutor", _PROMPT, "additionalContext"),
+    "reminder": ("write", "tutor", _PROMPT, "additionalContext"),
     "allow": ("write", "tutor", _tool("Pre", "Bash", command=_NOTE), '"allow"'),
     "tutor's search": ("write", "tutor", _SEARCH, ""),
     "write guard, tool": ("write", "tutor", _tool("Pre", "Write", file_path=_TAX), '"deny"'),

@@ -150,6 +150,7 @@ grep -rn --include='tax*' Round .
 grep -rn --include=*.{py,md} Round .
 grep -rn --exclude-dir=tasks Round .
 rg -uu -t markdown Round
+rg --hidden -g '*.{py,md}' Round
 cat $(find . -name '*.md')
 find . -not -name '*.py' | xargs head
 git log -u -1
@@ -240,7 +241,15 @@ def test_so_are_the_tools_and_the_reason_gives_nothing_away(coder):
         reasons.append(coder.reason)
     for word in ("lesson", "tax", "main", "3f9c", "answer", "tutor", "exercise"):
         assert word not in json.dumps(reasons).lower()
-    globs = ("!.rolling", "cmd/**/*.go", "shop/**", "*.{ts,tsx}", "docs/*.md", "!*.md")
+    globs = (
+        "!.rolling",
+        "cmd/**/*.go",
+        "shop/**",
+        "*.{ts,tsx}",
+        "docs/*.md",
+        "**/(shop)/*",
+        "!*.md",
+    )
     for given in ({"path": "shop"}, {"type": "py"}, *({"glob": glob} for glob in globs)):
         assert coder.call("Grep", pattern="Round", **given) is None
     assert coder.call("Glob", pattern="**/*.py") is coder.call("Skill", skill="review") is None

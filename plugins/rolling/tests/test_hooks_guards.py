@@ -68,7 +68,7 @@ autoflake --in-place --remove-all-unused-imports shop/billing/tax.py
 autoflake -ri .
 pyupgrade --py39-plus shop/billing/tax.py
 ruff format --config docs/notes.md
-npx prettier@3 -w '**/*.py'
+npx prettier@3 -w 'shop/**/*.{js,py}'
 cross-env CI=1 pnpm format
 npm run lint:fix
 make lint-fix
@@ -116,6 +116,7 @@ find . -name '*.pyc' -delete
 find . -name __pycache__ -type d -prune -exec rm -rf {} +
 find . \( -name '*.orig' -o -name '*.rej' \) -print0 | xargs -0 rm -f
 find . -type d -empty -delete
+find . -name 'a cl*' -delete
 find . -name '*.md' -exec prettier --write {} +
 find shop -name '*.py' -exec cp {} /tmp/ \;
 git ls-files '*.md' | xargs sed -i s/a/b/

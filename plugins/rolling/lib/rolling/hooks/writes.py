@@ -7,6 +7,7 @@ import os
 
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.fast_json import read_text
+from rolling.maps.lexer import expand_braces
 from rolling.maps.scope import within
 from rolling.maps.shell import DELETERS, MENTIONERS, Arguments, Command
 
@@ -39,9 +40,10 @@ def targets(commands: list[Command], clone: Clone) -> list[str]:
             names = _listed(commands[at - 1], clone)
             words = _changed(command.given(names)) if names else []
         found += command.paths(*command.outputs)
-        for word in words or []:
-            # The shell has no `**`, so the program itself expands it.
-            found += _known(command, ["."], [word], clone) if "**" in word else command.paths(word)
+        # The shell has no `**`, so such a glob is the program's to expand.
+        globs = [glob for word in words or [] if "**" in word for glob in expand_braces(word)]
+        found += _known(command, ["."], globs, clone) if globs else []
+        found += command.paths(*(word for word in words or [] if "**" not in word))
     return found
 
 
@@ -53,7 +55,9 @@ def _changed(command: Command) -> "list[str] | None":
         return given.operands + given.after_dashes
     if name in _OUTPUT_OPTIONS:
         return Arguments(command.words[1:], _OUTPUT_OPTIONS[name]).values(_OUTPUT_OPTIONS[name])
-    if name in ("cp", "mv", "ln", "rsync") or (name == "install" and not command.wrappers):
+    if name in ("cp", "mv", "ln", "rsync") or (
+        name == "install" and {*command.wrappers} <= {"sudo"}
+    ):
         return _copied(command)
     if name in ("sed", "gsed", "perl", "ruby", "awk", "gawk") and _in_place(command):
         return [word for word in operands if _exists(command, word)]
@@ -127,9 +131,10 @@ def _known(command: Command, roots: list[str], globs: list[str], clone: Clone) -
     from fnmatch import filter as matching
 
     reals = [clone.real(root) for root in command.paths(*roots)]
-    names = [f"{clone.root}/{name}/" for name in clone.files(fresh=True).split("\0") if name]
-    patterns = (f"*/{glob.removeprefix('./').replace('**/', '*')}/*" for glob in globs)
-    picked = (name[:-1] for pattern in patterns for name in matching(names, pattern))
+    names = [f"/{name}/" for name in clone.files(fresh=True).split("\0") if name]
+    plain = (glob.removeprefix("./").removeprefix("*/").replace("**/", "*") for glob in globs)
+    patterns = (f"*/{glob}/*" for glob in plain)
+    picked = (clone.root + name[:-1] for pattern in patterns for name in matching(names, pattern))
     elsewhere = [r for r in reals if not within(r, clone.root) and not within(clone.root, r)]
     return [path for path in picked if any(within(path, real) for real in reals)] + elsewhere
 

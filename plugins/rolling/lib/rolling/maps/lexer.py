@@ -128,6 +128,10 @@ class Lexer:
         return len(self.text) if found < 0 else found
 
 
+def expand_braces(glob: str) -> list[str]:
+    return _choices("".join(_BARE + char if char in "{,}" else char for char in glob))
+
+
 def _choices(word: str) -> list[str]:
     """Brace expansion, innermost first: `a.{b,c}` is `a.b` and `a.c`."""
     found: list[str] = []

@@ -113,12 +113,7 @@ class Command:
 
     def is_dry(self) -> bool:
         """Whether it only says what it is, or what it would do."""
-        dry = {
-            "--help",
-            "--version",
-            "--dry-run",
-            *(["-n"] if self.name in ("make", "just") else []),
-        }
+        dry = {"--help", "--version", "--dry-run", "-n" if self.name in ("make", "just") else ""}
         return bool(self.flags() & dry) or self.words[1:] in (["-h"], ["-V"])
 
     def running(self, words: list[str]) -> "Command":
@@ -190,7 +185,8 @@ def commands(text: str, cwd: str) -> list[Command]:
 
 
 def runs(found: list[Command], shell: str, root: str = "") -> bool:
-    """Whether any of these commands does a step of `shell`, which is run from `root`."""
+    """Whether any of these commands does a step of `shell`, run from `root` or where they are."""
+    root = root or "".join(command.cwd for command in found[:1])
     return any(_does(command, step) for step in steps(shell, root) for command in found)
 
 

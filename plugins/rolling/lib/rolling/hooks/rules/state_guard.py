@@ -5,7 +5,7 @@ import os
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 from rolling.learner import places
-from rolling.maps.lexer import Lexer
+from rolling.maps.lexer import expand_braces
 from rolling.maps.scope import covers, within
 from rolling.maps.shell import Arguments, Command
 
@@ -74,7 +74,7 @@ class _Guard:
         if tool == "Glob":
             path = os.path.join(path, os.path.expanduser(given["pattern"])).partition("*")[0]
             return self._enters([path]) or self._sweeps([path], ["!*"])  # names show no text
-        globs = [glob for each in Lexer(given.get("glob", "")).found for glob in each.words]
+        globs = [glob for each in given.get("glob", "").split() for glob in expand_braces(each)]
         globs = [part for glob in globs for part in glob.split(",")]
         globs += [_of_type(given["type"])] if given.get("type") else []
         return self._enters([path]) or (self._sweeps([path], globs) if tool == "Grep" else "")
@@ -127,7 +127,7 @@ class _Guard:
         if name == "find":
             named, globs = command.find()
         else:
-            globs = given.values("--include --glob -g")
+            globs = [g for each in given.values("--include --glob -g") for g in expand_braces(each)]
             globs += map(_of_type, given.values("-e --extension" if name == "fd" else "-t --type"))
             globs += ["!" + glob for glob in given.values("--exclude --exclude-dir")]
             globs += ["!" + _of_type(kind) for kind in given.values("-T --type-not")]
