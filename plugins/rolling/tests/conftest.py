@@ -8,6 +8,9 @@ from support import PLUGIN, Clone
 
 from evals.sample import build
 
+# Each commit would start git's maintenance, which a recent git leaves running in the background.
+GITCONFIG = "[maintenance]\nauto = false\n[user]\nname = Learner\nemail = learner@example.com\n"
+
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
 def pytest_collection_modifyitems(items):
@@ -39,7 +42,7 @@ def sealed(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     home.mkdir()
-    (home / ".gitconfig").write_text("[user]\nname = Learner\nemail = learner@example.com\n")
+    (home / ".gitconfig").write_text(GITCONFIG)
     monkeypatch.setenv("RUSTUP_HOME", os.getenv("RUSTUP_HOME", os.path.expanduser("~/.rustup")))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

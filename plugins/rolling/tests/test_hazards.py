@@ -223,12 +223,14 @@ def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, 
 
 def test_a_sparse_checkout(clone):
     history(clone, before={"far/away.txt": "1"}, fix={"far/code.py": "x = 1\n"})
+    clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
     clone.git("sparse-checkout", "set", "tests", ".rolling")
     assert "far/code.py, which is outside the sparse checkout" in refused(clone, "begin")
 
 
 def test_work_outside_a_sparse_cone_does_not_follow_home(clone):
     history(clone, before={"far/away.txt": "1"})
+    clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
     clone.git("sparse-checkout", "set", "tests", ".rolling")
     before = picture(clone)
     clone.rolling("begin")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from chaos import CHECK
-from support import PLUGIN, Clone
+from support import PLUGIN, Clone, need_git
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, branch_of, contents, history
 
 from rolling.repo import trees
@@ -209,6 +209,7 @@ def test_odd_staging_in_other_kinds_of_repository(tmp_path, monkeypatch, kind):
         clone.git("config", "core.splitIndex", "true")
         clone.git("update-index", "--split-index")
     if kind == "sparse index":
+        need_git(2, 37)
         clone.git("sparse-checkout", "set", "--sparse-index", "tests", ".rolling", "lib", "new")
     before = contents(clone), clone.git("ls-files", "-sv")
     branch = clone.data("begin", cwd="new")["branch"]  # a folder that the start lacks
