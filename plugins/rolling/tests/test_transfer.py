@@ -73,7 +73,7 @@ def test_a_bad_export_is_refused_whole(clone, tmp_path):
     for change, cause in cases:
         file.write_text(json.dumps({**good, **change}))
         assert cause in clone.rolling("import", file, code=1)
-    os.truncate(file, 30_000_000)
+    os.truncate(file, 600_000_000)
     assert "larger than" in clone.rolling("import", file, code=1)
     assert "No such file" in clone.rolling("import", tmp_path / "absent.json", code=1)
     assert (state(clone), list(tmp_path.rglob("out.md"))) == (before, [])

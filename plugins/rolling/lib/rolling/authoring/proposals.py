@@ -97,7 +97,7 @@ def _load(file: Path) -> tuple[str, dict[str, str]]:
 
 
 def _written(export: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
-    document = frontmatter.parse(text, Path(path))
+    document = frontmatter.structure(text, Path(path))
     if not document.readable:
         notes.append(f"{export}: {path!r} was left out. {document.problems[0].message}")
         return

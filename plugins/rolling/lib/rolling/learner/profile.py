@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.learner import files
+from rolling.learner import evidence, files
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
+from rolling.maps.frontmatter import quote
 from rolling.maps.model import DEPTHS
-from rolling.text import joined, quoted, section
+from rolling.text import joined, section
 
 _KEYS = ("format", "course", "destination", "knows", "satisfied", "exercises", "gaps")
 _PROSE = ("background", "why", "preferences")
@@ -51,8 +53,8 @@ class Profile:
         known = _union(self.knows, (topic(part) for each in knows for part in each.split(",")))
         self.knows = [each for each in known if each and each not in gone]
         self.gaps = {each: of for each, of in self.gaps.items() if each not in gone}
-        self.preferences = "\n".join(_union(self.preferences.splitlines(), prefers))
-        vars(self).update({key: text.strip() for key, text in prose.items()})
+        self.preferences = _extended(self.preferences, map(_tidy, prefers))
+        vars(self).update({key: _tidy(text) for key, text in prose.items()})
 
     def merged(self, older: Profile) -> Profile:
         """This profile's choices where it has made them, and the progress of both."""
@@ -65,9 +67,8 @@ class Profile:
         )
         for key in ("course", "destination", "background", "why"):
             setattr(both, key, getattr(self, key) or getattr(older, key))
-        for key in ("preferences", "notes"):
-            rows = (getattr(each, key).splitlines() for each in (self, older))
-            setattr(both, key, "\n".join(_union(*rows)))
+        both.preferences = _extended(self.preferences, older.preferences.split("\n"))
+        both.notes = _extended(self.notes, [older.notes])
         return both
 
 
@@ -76,25 +77,21 @@ def topic(text: str) -> str:
 
 
 def load(file: Path) -> Profile:
-    return _read(frontmatter.load(file)) if file.exists() else Profile()
-
-
-def parse(text: str, file: Path) -> Profile:
-    return _read(frontmatter.parse(text, file))
+    try:
+        return parse(file.read_bytes().decode(), file) if file.exists() else Profile()
+    except UnicodeDecodeError:
+        raise Refusal(f"The profile, {file}, is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
 def require_readable_format(file: Path) -> None:
     """A newer profile means a newer state folder, which no command may touch."""
-    version = Fields(frontmatter.load(file), _KEYS).text("format")
+    version = Fields(frontmatter.structure(evidence.read(file), file), _KEYS).text("format")
     if version.isdecimal():
         require_known_format(version, file)
 
 
 def save(file: Path, profile: Profile) -> None:
-    text = render(profile)
-    if len(text.encode(errors="replace")) > frontmatter.SIZE_LIMIT or "\0" in text:
-        raise Refusal("That is more than a profile can hold.", "Shorten it. Nothing was changed.")
-    files.write(file, text)
+    files.write(file, render(profile))
 
 
 def render(profile: Profile) -> str:
@@ -102,27 +99,32 @@ def render(profile: Profile) -> str:
         "knows": profile.knows,
         "satisfied": profile.satisfied,
         "exercises": profile.exercises,
-        "gaps": [f"{each} {lesson}" for each, lesson in profile.gaps.items()],
+        "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
     }
-    lines = ["---", f"format: {FORMAT}", f"course: {_scalar(profile.course)}", "destination:"]
+    lines = ["---", f"format: {FORMAT}", f"course: {quote(profile.course)}", "destination:"]
     lines += [f"  {region}: {depth}" for region, depth in profile.destination.items()]
     for key, items in lists.items():
-        lines += [f"{key}:", *(f"  - {_scalar(item)}" for item in items)]
+        lines += [f"{key}:", *(f"  - {quote(item)}" for item in items)]
     # Quoted, so that a heading in someone's words stays in their words.
-    prose = [section(key.title(), quoted(getattr(profile, key))) for key in _PROSE]
+    prose = [
+        section(key.title(), _tidy(re.sub("(?m)^", "> ", text)))
+        for key in _PROSE
+        if (text := getattr(profile, key))
+    ]
     return joined("\n".join([*lines, "---"]), profile.notes, *prose) + "\n"
 
 
-def _read(document: frontmatter.Document) -> Profile:
+def parse(text: str, file: Path) -> Profile:
+    document = frontmatter.structure(text, file, line_limit=math.inf)
     fields = Fields(document, _KEYS)
     # An unknown key cannot be ignored here, since it would be lost at the next save.
     document.problems = [
         replace(problem, error=True, message=problem.message.replace(", and is ignored", ""))
         for problem in document.problems
     ]
-    require_known_format(fields.text("format") or FORMAT, document.file)
+    require_known_format(fields.text("format") or FORMAT, file)
     profile = Profile(fields.text("course"), satisfied=fields.names("satisfied"))
-    profile.knows = [topic(each) for each in fields.names("knows")]
+    profile.edit(fields.names("knows"), [], [], **_prose(document.body))
     for region, (depth, line) in fields.pairs("destination").items():
         profile.destination[region] = name_of(depth)
         if name_of(depth) not in DEPTHS:
@@ -132,12 +134,9 @@ def _read(document: frontmatter.Document) -> Profile:
         if entry.count(" ") < 2:
             document.error(line, f"`{entry}` should be a lesson, a rung and a task.")
     for entry, _ in fields.items("gaps"):
-        gap, *lesson = entry.split()
+        gap, *lesson = entry.split() or [""]
         profile.gaps[topic(gap)] = " ".join(lesson)
-    for name, lines in sections.sections(document, _PROSE).items():
-        text = sections.joined(lines)
-        setattr(profile, name or "notes", re.sub(r"(?m)^> ?", "", text) if name else text)
-    if errors := [str(problem) for problem in document.problems if problem.error]:
+    if errors := [str(problem) for problem in document.problems]:
         raise Refusal(
             "\n".join(["The profile cannot be read:", *errors]),
             "Mend it there, or delete the file to start afresh. Evidence is kept apart from it.",
@@ -145,10 +144,35 @@ def _read(document: frontmatter.Document) -> Profile:
     return profile
 
 
-def _scalar(text: str) -> str:
-    if re.fullmatch(r"[\w .-]*", text) and text != "null":
-        return text
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+def _prose(body: list[str]) -> dict[str, str]:
+    """Each part's text. Unlike a map's sections, these keep every line: they are saved again."""
+    unquoted = ["" if line.startswith(">") else line for line in body]
+    headings = {line.number: line for line in sections.scan(unquoted, 0)[0] if line.level}
+    parts, name = dict.fromkeys((*_PROSE, "notes"), ""), "notes"
+    for number, line in enumerate(body):
+        heading = headings.get(number)
+        if heading and heading.title.lower() in _PROSE:
+            name = heading.title.lower()
+            continue
+        if heading and heading.level <= 2:
+            name = "notes"
+        if name == "notes":
+            parts[name] += line + "\n"
+        elif parts[name] or not re.fullmatch(r"[-=]+\s*", line):  # the heading's underline
+            parts[name] += re.sub(r"^> ?", "", line) + "\n"
+    return parts
+
+
+def _tidy(text: str) -> str:
+    """Without what an editor may change unasked: line ends, and space at the end of a line."""
+    return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)).strip()
+
+
+def _extended(text: str, more: Iterable[str]) -> str:
+    for part in more:
+        if f"\n{part}\n" not in f"\n{text}\n":
+            text = f"{text}\n{part}".strip()
+    return text
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:

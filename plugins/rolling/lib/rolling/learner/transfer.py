@@ -11,19 +11,20 @@ from rolling.errors import Refusal
 from rolling.learner import evidence, files, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 
-MOST_BYTES = 20_000_000
+MOST_BYTES = 500_000_000
 _KIND = "rolling-export"
 _FOR_AUTHOR = ("detours/*.md", "escalations/*.md", "failed-proofs.jsonl")
 _PERSONAL = ("profile.md", "evidence/*.md")
 _NAME = re.compile(
-    r"profile\.md|failed-proofs\.jsonl|(detours|escalations|evidence)/\w[\w. +-]{0,150}\.md"
+    r"profile\.md|failed-proofs\.jsonl|(detours|escalations|evidence)/[^/\x00-\x1f]{1,240}\.md"
 )
 
 
 def export(state: State, file: Path, map_name: str, for_author: bool) -> list[str]:
     patterns = _FOR_AUTHOR if for_author else _PERSONAL + _FOR_AUTHOR
     found = sorted(path for pattern in patterns for path in state.folder.glob(pattern))
-    contents = {path.relative_to(state.folder).as_posix(): evidence.read(path) for path in found}
+    named = {path.relative_to(state.folder).as_posix(): path for path in found if path.is_file()}
+    contents = {name: evidence.read(path) for name, path in named.items() if _NAME.fullmatch(name)}
     data = {"format": FORMAT, "kind": _KIND, "for_author": for_author, "map": map_name}
     if "profile.md" in contents:
         data["profile_time"] = state.profile.stat().st_mtime

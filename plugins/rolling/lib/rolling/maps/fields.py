@@ -25,7 +25,7 @@ def unknown(word: str, what: str, known: Collection[str]) -> str:
 
 def name_of(text: str) -> str:
     """A region's, a lesson's or a topic's name, however it was typed."""
-    return "-".join(text.strip("`*[] ").lower().split())
+    return " ".join(text.lower().split()).strip("`*[] ").replace(" ", "-")
 
 
 def slug_of(text: str) -> str:
@@ -84,9 +84,9 @@ class Fields:
             elif values is None:
                 self.document.error(entry.line, f"The list in `{key}` has no closing `]`.")
             else:
-                for value in values:
+                for value in (one for one in values if one not in ("~", "null")):
                     found.setdefault(unquote(value), entry.line)
-        return [(value, line) for value, line in found.items() if value not in ("", "~", "null")]
+        return [(value, line) for value, line in found.items() if value]
 
     def names(self, key: str, known: Collection[str] | None = None, what: str = "") -> list[str]:
         found = {name_of(value): line for value, line in self.items(key)}

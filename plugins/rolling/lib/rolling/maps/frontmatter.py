@@ -15,8 +15,8 @@ _NOT_TEXT = "This is not UTF-8 text. Save the file as UTF-8."
 _RULE = re.compile(r"\s*(?:-{3,}|\.{3})\s*(?:#.*)?")
 _ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
 _KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
-# A command's key may hold colons, as the names of package scripts do.
-_INNER_KEY = re.compile(r"""["']?(\w[\w.:/@-]*)["']?\s*:(\s.*|)""")
+# A command's key may hold colons, as package scripts do, and a region's may be `c++` or `r&d`.
+_INNER_KEY = re.compile(r"""["']?(\w[\w.:/@&+-]*)["']?\s*:(\s.*|)""")
 # With these, the command that a learner is shown need not be the one that runs.
 _UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _BLOCK = re.compile(r"[|>][-+]?")
@@ -89,12 +89,24 @@ def load(file: Path) -> Document:
 
 
 def parse(text: str, file: Path) -> Document:
+    """A map's file, which is held to more than its structure since it names commands to run."""
     if len(text) > SIZE_LIMIT:
         return _too_large(file)
     if "\0" in text:
         return unreadable(file, 1, _NOT_TEXT)
     # A no-break space comes with pasted text, and a shell would not split words at it.
-    lines = split_lines(text.replace("\xa0", " "))
+    document = structure(text.replace("\xa0", " "), file)
+    for at, line in enumerate(split_lines(text) if _UNSEEN.search(text, 1) else [], 1):
+        if document.readable and (unseen := _UNSEEN.search(line)):
+            message = f"This line has the invisible character U+{ord(unseen[0]):04X}. Remove it."
+            error = at < document.body_line - 1
+            document.problems.append(Problem(file, at, message, error, strict=True))
+    return document
+
+
+def structure(text: str, file: Path, line_limit: float = LINE_LIMIT) -> Document:
+    """The entries and the body, whatever characters they hold."""
+    lines = split_lines(text)
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if not _RULE.fullmatch(lines[first]):
         return unreadable(file, first + 1, "The file must open with `---` and its frontmatter.")
@@ -103,11 +115,7 @@ def parse(text: str, file: Path) -> Document:
         return unreadable(file, first + 1, "The frontmatter never ends. Close it with `---`.")
     document = Document(file, body=lines[last + 1 :], body_line=last + 2)
     for at in range(first + 1, last):
-        _take(document, at + 1, lines[at])
-    for at, line in enumerate(lines if _UNSEEN.search(text, 1) else []):
-        if unseen := _UNSEEN.search(line):
-            message = f"This line has the invisible character U+{ord(unseen[0]):04X}. Remove it."
-            document.problems.append(Problem(file, at + 1, message, error=at < last, strict=True))
+        _take(document, at + 1, lines[at], line_limit)
     return document
 
 
@@ -118,6 +126,13 @@ def split_lines(text: str) -> list[str]:
 
 def unreadable(file: Path, line: int, message: str) -> Document:
     return Document(file, problems=[Problem(file, line, message)], readable=False)
+
+
+def quote(text: str) -> str:
+    """One line of text, as a value or an item that is read back the same."""
+    if re.fullmatch(r"[\w.-]+( [\w.-]+)*|", text) and text != "null":
+        return text
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
 
 
 def unquote(value: str) -> str:
@@ -164,14 +179,14 @@ def _uncommented(row: str) -> str:
     return row
 
 
-def _take(document: Document, number: int, line: str) -> None:
+def _take(document: Document, number: int, line: str, limit: float) -> None:
     """Add one line of frontmatter to the entry that it belongs to."""
     text, line = line.strip(), line.expandtabs(4)
     indent = len(line) - len(line.lstrip())
     if not text or text[0] == "#":
         return
-    if len(text) > LINE_LIMIT:
-        document.error(number, f"This line is over the limit of {LINE_LIMIT:,} characters.")
+    if len(text) > limit:
+        document.error(number, f"This line is over the limit of {limit:,} characters.")
         return
     top = document.entries[-1] if document.entries else None
     last = top.children[-1] if top and top.children else top

@@ -5,7 +5,8 @@ from __future__ import annotations
 from rolling.errors import Refusal
 from rolling.learner import files, profile
 from rolling.maps import reader
-from rolling.maps.fields import slug_of
+from rolling.maps.fields import name_of, slug_of
+from rolling.maps.frontmatter import quote
 from rolling.maps.pointers import Locator, pointers
 from rolling.text import unique
 from rolling.tutoring import lessons
@@ -26,9 +27,9 @@ def take(desk: Desk, title: str, topics: list[str], region: str | None, body: st
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
     stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
     slug = unique(stem, {*desk.detours, *desk.map.lessons})
-    header = {"title": " ".join(title.replace('"', "'").split()), "region": region}
-    lines = [f'{key}: "{value}"' for key, value in header.items()]
-    lines += ["depth: orientation", "mode: write", *(f"topics: {profile.topic(t)}" for t in topics)]
+    lines = [f"title: {quote(' '.join(title.split()))}", f"region: {quote(name_of(region))}"]
+    lines += ["depth: orientation", "mode: write"]
+    lines += [f"topics: {quote(profile.topic(each))}" for each in topics]
     text = "\n".join(["---", *lines, "---", body.strip(), ""])
     file = desk.state.detours / f"{slug}.md"
     lesson, problems = reader.read_lesson(text, file, desk.map)

@@ -33,7 +33,7 @@ def write(desk: Desk, topic: str, note: str) -> Path:
         record = tail(evidence.read(desk.state.evidence(slug)), 10_000)
         parts.append(section("Evidence", quoted(record)))
     stamp = time.strftime("%Y%m%d-%H%M%S")
-    names = (f"{stamp}{f'.{n}' if n else ''}-{slug}.md" for n in count())
+    names = (f"{stamp}{f'.{n}' if n else ''}-{slug[:100]}.md" for n in count())
     file = next(f for name in names if not (f := desk.state.escalations / name).exists())
     files.write(file, joined(*parts) + "\n")
     if opened:
