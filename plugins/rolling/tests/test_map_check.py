@@ -5,6 +5,8 @@ import pytest
 from mapped import OVERVIEW, lesson, register, task, write_map, write_plugin
 from support import Clone
 
+from rolling.authoring.packaging import REGISTER
+
 
 def code(name, lines=30):
     return f"def {name}():\n" + "".join(f"    {name}_{n} = {n}\n" for n in range(lines))
@@ -205,3 +207,52 @@ def test_fix_leaves_an_installed_plugin_alone(shop, tmp_path):
     shop.git("mv", "shop/tax.py", "shop/vat.py")
     assert "adopt" in shop.run("rolling-map", "check", "--fix", code=1)
     assert "shop/tax.py" in (folder / "lessons/tax.md").read_text()
+
+
+@pytest.mark.parametrize("last", [False, True])
+def test_commits_that_change_no_line_are_passed_over(shop, last):
+    shop.commit("Map", {".rolling/lessons/tax.md": lesson(body="`shop/tax.py`")})
+    texts = [code("vat").replace("    ", "\t"), code("vat").replace("\n", " \r\n"), code("vat")]
+    shop.commit("Rewrite", {"shop/tax.py": code("vat")})
+    for text in texts:
+        shop.commit("Change only white space", {"shop/tax.py": text})
+    shop.commit("Nothing")
+    if not last:
+        shop.commit("Add a line", {"shop/tax.py": code("vat", 31)})
+    expect(check(shop, code=0), ("tax.md:1", "warning", f"{31 if last else 32} lines"))
+    shop.run("rolling-map", "mine", "--mistakes")
+
+
+def test_example_names_are_only_warnings(shop):
+    shop.write({".claude/settings.json": "{}"})
+    shop.git("add", ".claude")
+    shop.git("mv", "shop/cart.py", "shop/basket.py")
+    shop.git("rm", "-q", "shop/old/a.py")
+    shop.git("commit", "-qm", "Tidy")
+    banned = "## Mistakes agents make here\n- Adds `a.py`, `shop/old/a.py` or `shop/utils.py`.\n"
+    shop.write({".rolling/map.md": OVERVIEW + banned})
+    assert [level for _, level, _ in check(shop, code=0)] == ["warning"] * 3
+    names = "`cart.py` `theme.NAME-X/` `.claude/settings.local.json` `shop/my_rule.py` `web/foo/`"
+    shop.commit("Map", {".rolling/lessons/tax.md": lesson(body=names)})
+    assert [level for _, level, _ in check(shop, "--fix", code=0)] == ["warning"] * 8
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_a_pointer_among_examples_is_still_an_error(shop):
+    mistakes = "## Mistakes agents make here\n- Edits `cart.py`, `shop/old/a.py` or `x.py#y`.\n"
+    shop.commit("Map", {".rolling/map.md": OVERVIEW + mistakes, "local/API/a.md": ""})
+    shop.commit("Drop", {"shop/cart.py": None, "shop/old/a.py": None})
+    shop.write({".rolling/lessons/tax.md": lesson(body="`local/API/typo.md`")})
+    assert [level for _, level, _ in check(shop, code=1)] == ["error"] * 4
+
+
+@pytest.mark.parametrize("home", ["hooks/hooks.json", "more.json", "inline"])
+def test_a_plugin_that_registers_only_at_the_start_of_a_session_passes(tmp_path, home):
+    plugin = Clone(write_plugin(tmp_path / "plugin"))
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": REGISTER}]}]}}
+    manifest = json.loads(plugin.read(".claude-plugin/plugin.json"))
+    if home != "hooks/hooks.json":
+        manifest["hooks"] = hooks["hooks"] if home == "inline" else f"./{home}"
+    plugin.write({".claude-plugin/plugin.json": json.dumps(manifest), home: json.dumps(hooks)})
+    found = check(plugin, ".", "--format-only", code=0)
+    expect(found, ("hooks.json:1", "warning", "UserPromptExpansion"))

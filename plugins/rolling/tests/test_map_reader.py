@@ -266,6 +266,13 @@ def test_cycles(read):
         "> task source: x\n```\nSECRET\n\nSECRET\n```\n\nShown.",
         "### Task source\n\nSECRET\n\nSECRET\n### Next\nShown.",
         "### For the tutor\nSECRET\n### Next\nShown.",
+        "Notes for the tutor: SECRET\n\nSituations for the tutor to present: SECRET\n\nShown.",
+        "Situations for the tutor, in order:\n\n1. SECRET\n2. SECRET\n\nShown.",
+        "**Note to the tutor.** SECRET\n\nShown.\n\n**For the tutor.** SECRET",
+        "Some background for the tutor: SECRET\n\nShown.\n\n_Tutor's notes_: SECRET",
+        "- Shown.\n- Tutor only: SECRET\n  - SECRET\n- Shown.",
+        "### Hints for the tutor\n\nSECRET\n\nSECRET\n### Next\nShown.",
+        "Wait for the tutor. Shown: all.\n\nTutors differ: Shown.\n\nAsk the tutor: Shown.",
         "Shown.\n## For tutor\nSECRET",
         "Shown.\n## Notes for the tutor\nSECRET",
         "Shown.\n\n**For the tutor:**\nSECRET\n\n**Also**\nSECRET",
@@ -282,6 +289,22 @@ def test_what_is_for_the_tutor_stays_apart(read, body):
     assert found.for_tutor.count("SECRET") == body.count("SECRET")
     assert found.account.count("Shown") == body.count("Shown")
     assert "SECRET" not in found.account + found.talk_through
+
+
+@pytest.mark.parametrize(
+    ("keys", "body", "fixes"),
+    [
+        ("", "Task source for the tutor: `3f9c2ab`, with its test held.", ["3f9c2ab"]),
+        ("", "**Task sources:**\n\n- `1234567` (#7654321)\n- 3f9c2ab.", ["1234567", "3f9c2ab"]),
+        ("", "## For the tutor\nTask source: [it](../commit/3f9c2ab), `3f9c2ab^`", ["3f9c2ab"]),
+        ("", "Task source: the defaced page of 20240101.\n\nSee `3f9c2ab`.", []),
+        ("", "Notes for the tutor: `3f9c2ab` was a mistake.", []),
+        ("fixes: abc1234", "Task source: `3f9c2ab`", ["abc1234"]),
+    ],
+)
+def test_a_task_source_names_the_fixes_of_a_lesson_that_lists_none(read, keys, body, fixes):
+    map_ = read()
+    assert reader.read_lesson(lesson(keys, body), map_.folder / "a.md", map_)[0].fixes == fixes
 
 
 def test_regions_and_courses_in_other_spellings(read):

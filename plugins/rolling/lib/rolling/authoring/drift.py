@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
+from rolling.exercises.history import records
 from rolling.maps.pointers import Locator, Pointer
 from rolling.repo.git import Repo
 
@@ -155,6 +156,4 @@ def _length(repo: Repo, files: set[str]) -> int:
 
 def _log(repo: Repo, *args: str) -> list[tuple[str, list[str]]]:
     """Each commit, newest first, with git's rows for its files."""
-    records = repo.git(*_LOG, *args).strip("\0").split("\0\0")
-    split = (record.partition("\0\n") for record in records)
-    return [(commit, rows.split("\0")) for commit, _, rows in split if rows]
+    return list(records(repo.git(*_LOG, *args)))

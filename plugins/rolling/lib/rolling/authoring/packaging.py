@@ -125,11 +125,23 @@ def plugin_problems(map_: Map) -> list[Problem]:
     if not plugins.plugin_at(map_.folder):
         message = 'This must be JSON with `"metadata": {"rolling": {"repo": "host/owner/name"}}`.'
         found.append(Problem(map_.folder / plugins.MANIFEST, 1, message))
-    hooks = json_objects.read(map_.folder / HOOKS).get("hooks")
-    for event in _EVENTS:
-        if not isinstance(hooks, dict) or not hooks.get(event):
-            message = f"No {event} hook registers the map. Run `rolling-map package` on its folder."
-            found.append(Problem(map_.folder / HOOKS, 1, message))
+    hooked = _hooked_events(map_.folder)
+    for event in (event for event in _EVENTS if event not in hooked):
+        message = f"No {event} hook registers the map. Run `rolling-map package` on its folder."
+        # With either hook the map is found, if only later.
+        found.append(Problem(map_.folder / HOOKS, 1, message, error=hooked.isdisjoint(_EVENTS)))
+    return found
+
+
+def _hooked_events(folder: Path) -> set[str]:
+    """A manifest may hold hooks itself, or name more files of them."""
+    declared = json_objects.read(folder / plugins.MANIFEST).get("hooks")
+    found: set[str] = set()
+    for place in [HOOKS, *(declared if isinstance(declared, list) else [declared])]:
+        config = json_objects.read(folder / place) if isinstance(place, str) else place
+        events = config.get("hooks", config) if isinstance(config, dict) else None
+        if isinstance(events, dict):
+            found.update(event for event, groups in events.items() if groups)
     return found
 
 

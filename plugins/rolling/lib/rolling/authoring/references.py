@@ -18,6 +18,8 @@ from rolling.maps.scope import covers
 from rolling.repo.git import Repo
 
 _QUOTED_COMMIT = re.compile(r"`((?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40})`")
+# Part of a name that each person fills in, or that marks a file as one person's own.
+_STAND_IN = re.compile(r"[A-Z]{2,}|[Xx]+|foo|bar|my|your|name|example|local|user|env")
 _UNKNOWN = "does not name one commit in this clone. Fetch it, or correct it."
 _UNMERGED = "is not in this branch's history. Name the commit that was merged."
 
@@ -68,13 +70,34 @@ class References:
         path, line = pointer.path, pointer.text_line
         if source.task and Locator(self.repo.root, self._brought(source.task)).targets(pointer):
             return
-        if self.moves.knew(path):
-            yield self._gone(source, path, line, error=not source.task)
-        elif fault := self.locator.fault(pointer):
-            # A bare name that was never here may be a file that the reader is told to make.
-            certain = "/" in path or pointer.line is not None or pointer.symbol is not None
-            advice = " Correct it, or drop the backticks if it is not a pointer."
-            yield Problem(source.file, line, fault + advice, certain and not source.task)
+        gone = self.moves.knew(path)
+        if not gone and not pointer.sure:
+            return
+        example = self._is_example(pointer, gone)
+        error = not example and not source.task
+        if gone and not example:
+            yield self._gone(source, path, line, error)
+        else:
+            advice = "Correct it, or drop the backticks if it is not a pointer."
+            yield Problem(source.file, line, f"`{path}` is not in the repository. {advice}", error)
+
+    def _is_example(self, pointer: Pointer, gone: bool) -> bool:
+        """Whether a missing path may be one that the reader is told to make, or never to make."""
+        if pointer.line is not None or pointer.symbol:
+            return False
+        span, bare = f"`{pointer.path}`", "/" not in pointer.path
+        mistake = span in self.map.mistakes
+        if not gone:
+            unreal = (p for p in pointer.path.split("/") if not self.locator.targets(Pointer(p)))
+            words = re.findall("[A-Za-z]+", " ".join(unreal))
+            return bare or mistake or any(map(_STAND_IN.fullmatch, words))
+        if not bare and not mistake:
+            return False
+        # A name was never a pointer if its file had gone before the map first used it.
+        log = ("log", "--format=%H", "--no-follow", f"-S{span}", "--", str(self.map.folder))
+        if commits := (self.repo.ask(*log) or "").split():
+            return not Locator(self.repo.root, self.repo.files(commits[-1])).targets(pointer)
+        return mistake
 
     def _path_problems(self, source: Source) -> Iterator[Problem]:
         for mention in source.mentions:

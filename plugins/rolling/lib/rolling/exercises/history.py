@@ -58,7 +58,7 @@ class History:
             "log", "-z", "--name-status", "-M100%", "--min-parents=1", "--max-parents=1",
             "--date-order", "--no-relative", "--format=%x00%H %ct %s", self.head, "--",
         )  # fmt: skip
-        self.changes = [self._change(record) for record in log.strip("\0").split("\0\0") if record]
+        self.changes = [self._change(header, fields) for header, fields in records(log)]
 
     def today(self, path: str) -> str | None:
         """What the file is called now, or None if it is gone."""
@@ -125,11 +125,10 @@ class History:
         found = self.repo.git("rev-list", *options, stdin=_lines(commits)).split()
         return {line[1:] for line in found if line[0] == "?"}
 
-    def _change(self, record: str) -> Change:
-        header, _, rest = record.partition("\0\n")
+    def _change(self, header: str, rest: list[str]) -> Change:
         commit, time, subject = header.split(" ", 2)
         paths, added, deleted = [], [], []
-        fields = iter(rest.split("\0"))
+        fields = iter(rest)
         for status, path in zip(fields, fields):
             if status[0] == "R":
                 self._moved.setdefault(path, next(fields))
@@ -143,6 +142,14 @@ class History:
             for old, new in _namesakes(deleted, added):
                 self._moved.setdefault(old, new)
         return Change(commit, int(time), subject, paths)
+
+
+def records(log: str) -> Iterator[tuple[str, list[str]]]:
+    """Each commit's header and fields, from `git log -z` with a format that starts with a NUL."""
+    # Git prints the line break after a header even where `-w` then leaves nothing to follow it.
+    for record in filter(None, re.split(r"\0\n?\0", f"\0{log}\0")):
+        header, _, rest = record.strip("\0").partition("\0\n")
+        yield header, rest.split("\0") if rest else []
 
 
 def live(lines: Iterable[str]) -> list[str]:

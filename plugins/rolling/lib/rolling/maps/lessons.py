@@ -14,6 +14,19 @@ KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exer
         "fixes", "check")  # fmt: skip
 _SECTIONS = ("rubric", "talk through", "for the tutor")
 _TASK_SOURCE = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECASE)
+# Only a label counts, since a sentence for the learner may speak of the tutor too.
+_NOTE = re.compile(
+    rf"""{_TASK_SOURCE.pattern} | [\s>*_#+(\[-]* (?:
+        (?:[\w'-]+\ ){{0,4}} for\ (?:the\ )?tutor\b [^.:]{{0,60}} :
+        | (?:note|hint|situation|question)s?\ (?:for|to)\ (?:the\ )?tutor\b
+        | for\ the\ tutor [.*_]{{2}}
+        | tutor (?:['\u2019]s)? (?:\ notes?(?![a-z]) | (?:[\ -]only)? [*_]* :)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_BULLET = re.compile(r"(\s*)(?:[-*+]|\d+[.)]) ")
+# Outside backticks, a number or a word such as `defaced` is not taken for a commit.
+_COMMIT = re.compile(r"(?<![\w#.-])(?:(?<=`)|(?=\d*[a-f])(?=[a-f]*\d))[0-9a-f]{7,40}(?![\w-])")
 
 
 def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson:
@@ -38,27 +51,33 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
         mentions=fields.mentions,
     )
     body = sections(document, _SECTIONS, secret=["for the tutor"])
-    sources: list[Line] = []
+    notes: list[Line] = []
     lesson.account, lesson.rubric, lesson.talk_through = (
-        joined(without_sources(body[name], sources)) for name in ("", "rubric", "talk through")
+        joined(without_notes(body[name], notes)) for name in ("", "rubric", "talk through")
     )
-    lesson.for_tutor = f"{joined(body['for the tutor'])}\n\n{joined(sources)}".strip()
+    lesson.for_tutor = f"{joined(body['for the tutor'])}\n\n{joined(notes)}".strip()
+    sources: list[Line] = []
+    for lines in body.values():
+        without_notes(lines, sources, _TASK_SOURCE)
+    lesson.fixes = lesson.fixes or list(dict.fromkeys(_COMMIT.findall(joined(sources))))
     if document.readable and lesson.exercise and not lesson.rubric:
         message = "The lesson has no `## Rubric`. Say what a good change looks like."
         document.warn(document.body_line, message, strict=True)
     return lesson
 
 
-def without_sources(lines: list[Line], sources: list[Line]) -> list[Line]:
-    """Move each paragraph that opens "Task source" to `sources`, and give the rest."""
+def without_notes(
+    lines: list[Line], notes: list[Line], opening: re.Pattern[str] = _NOTE
+) -> list[Line]:
+    """Move each paragraph that is labelled as the tutor's to `notes`, and give the rest."""
     kept: list[Line] = []
     label: Line | None = None  # the first line of the paragraph that is being moved
     for line in lines:
-        if label and _ends(label, sources, line):
+        if label and _ends(label, notes, line):
             label = None
-        if not label and not line.code and _TASK_SOURCE.match(line.text):
+        if not label and not line.code and opening.match(line.text):
             label = line
-        (sources if label else kept).append(line)
+        (notes if label else kept).append(line)
     return kept
 
 
@@ -66,7 +85,10 @@ def _ends(label: Line, moved: list[Line], line: Line) -> bool:
     """A list or a code block goes with the paragraph before it, and a heading takes its section."""
     if label.level:
         return 0 < line.level <= label.level
-    attached = line.code or not line.text or re.match(r"\s|[-*+] |\d+[.)] ", line.text)
+    own, bullet = _BULLET.match(label.text), _BULLET.match(line.text)
+    if own and bullet and not line.code and len(bullet[1]) <= len(own[1]):
+        return True  # the next item of the list that the label is in
+    attached = line.code or bullet or not line.text[:1].strip()
     introduced = len(moved) > 1 and moved[-2].text.rstrip("*_").endswith(":")
     return bool(line.level) or not (moved[-1].text or attached or introduced)
 

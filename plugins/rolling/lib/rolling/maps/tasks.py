@@ -8,7 +8,7 @@ from pathlib import Path
 from rolling.maps import paths
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
-from rolling.maps.lessons import without_sources
+from rolling.maps.lessons import without_notes
 from rolling.maps.model import RUNGS, Call, Map, Task
 from rolling.maps.sections import Line, joined, sections
 
@@ -58,7 +58,7 @@ def _read_body(document: Document, task: Task) -> None:
     # Text under no heading is the brief only if there is no other: it may be the author's notes.
     untitled = not told and not any(line.level > 1 for line in body[""])
     sources: list[Line] = []
-    task.brief = joined(without_sources(body[""] if untitled else told, sources))
+    task.brief = joined(without_notes(body[""] if untitled else told, sources))
     kept = (body["source"], body["for the tutor"], sources, [] if untitled else body[""])
     task.source = "\n\n".join(filter(None, map(joined, kept)))
     if document.readable and not task.brief and not task.fix:
