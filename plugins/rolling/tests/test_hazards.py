@@ -45,7 +45,7 @@ def test_files_that_the_start_does_not_ignore_stay_out_of_commits(clone):
     before = picture(clone)
     assert clone.data("begin")["start"] == "then"
     clone.git("add", "-A")
-    assert clone.git("diff", "--cached", "--name-only") == ".env"  # its `!.env` beats the exclude
+    assert clone.git("diff", "--cached", "--name-only") == "notes [1].txt"  # as it would at home
     clone.git("clean", "-fd")
     assert clone.data("diff")["files"] == []
     branch, _ = solve_and_close(clone)
@@ -66,8 +66,10 @@ def test_an_ignored_file_that_home_tracks_is_named(clone):
     later = {".gitignore": "", "out.txt": "tracked today"}
     history(clone, before={".gitignore": "out.txt\n"}, later=later, start="then")
     clone.rolling("begin")
-    clone.write({"out.txt": "mine", "calc.py": FIXED})
-    assert "out.txt is not tracked here" in refused(clone, "close")
+    clone.write({".git/info/exclude": "out.txt\n", "out.txt": "mine", "calc.py": FIXED})
+    said = refused(clone, "close")
+    assert "out.txt is not tracked here" in said
+    assert "`git switch main --no-overwrite-ignore`" in said
     (clone.root / "out.txt").unlink()
     solve_and_close(clone)
 

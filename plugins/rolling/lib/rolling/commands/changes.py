@@ -21,8 +21,13 @@ def register(cli: CommandLine) -> None:
 
 def _diff(desk: Desk, _: Namespace) -> Reply:
     exercise = desk.require_exercise()[1]
-    work = branch.work(desk.repo, exercise)
-    return Reply(changes.diff(desk.repo, exercise, work, _MOST_DIFF), {"files": list(work.changes)})
+    seen = dict(exercise.made_here)
+    text, paths = changes.diff_and_paths(
+        desk.repo, exercise, branch.work(desk.repo, exercise), _MOST_DIFF
+    )
+    if seen != exercise.made_here:
+        desk.save()
+    return Reply(text, {"files": paths})
 
 
 def _reveal(desk: Desk, args: Namespace) -> Reply:

@@ -77,11 +77,18 @@ def _begin(desk: Desk, args: Namespace) -> Reply:
     try:
         with prover.bench.resumable():
             for task in begin.candidates(desk, lesson, args.task, args.fix):
+                mode = begin.mode_of(task, lesson, args.mode)
+                if not mode and args.task:
+                    raise Refusal(
+                        f"`{task.slug}` is at the rung `{task.rung}`, with no change to write.",
+                        "Leave out `--mode`, or choose another task.",
+                    )
+                if not mode:
+                    continue
                 progress(f"proving {task.slug}")
                 proof = prover.prove(task)
                 try:
                     if proof.usable:
-                        mode = args.mode or task.mode or lesson.mode
                         return _started(
                             desk, begin.serve(desk, prover, task, proof, mode), failures
                         )
@@ -102,7 +109,7 @@ def _started(desk: Desk, said: list[str], failures: list[tuple[Task, Proof]]) ->
     data = {"verdict": proof.verdict, "start": proof.start, "branch": exercise.branch}
     more = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
     if exercise.drafting:
-        home = f"The way home: `{branch.way_home(exercise)}`."
+        home = f"The way home: `{branch.way_home(desk.repo, exercise)}`."
         text = joined(_DRAFT.format(branch=exercise.branch), home, *said)
     else:
         head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
@@ -163,7 +170,7 @@ def _verify(desk: Desk, args: Namespace) -> Reply:
     opened = desk.require_lesson()
     if opened.exercise and opened.exercise.drafting:
         raise Refusal("The exercise is still a draft.", "`rolling seal` runs its test both ways.")
-    work = branch.work(desk.repo, opened.exercise) if opened.exercise else None
+    work = branch.work_to_check(desk.repo, opened.exercise) if opened.exercise else None
     desk.state.agree(feedback.shells(desk, opened))
     report = feedback.run_checks(desk, bench_for(desk, args.timeout), work)
     return Reply(report.text(8000), report.data(), report.passed)

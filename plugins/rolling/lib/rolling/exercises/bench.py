@@ -176,7 +176,7 @@ class Bench:
         if saved and self._committed and len(self._stack) > 1:
             # A save over one of our stand-ins is kept beside the file, and spoils no later run.
             self._show(self._stack[0])
-            saved = set(worktree.status(self.repo, "-uno").in_the_way)
+            saved = set(worktree.in_the_way(self.repo, worktree.status(self.repo, "-uno")))
             self._show(tree)
         if saved:
             raise TreeChanged(f"{listing(sorted(saved))} changed while `{command.shell}` ran")

@@ -102,7 +102,9 @@ class Exercise:
     home_ref: str | None = None
     home_commit: str = ""
     protected: list[str] = field(default_factory=list)  # untracked or ignored at home
-    shield: list[str] = field(default_factory=list)  # those of them in info/exclude
+    made_here: dict[str, bool] = field(default_factory=dict)  # each untracked file seen since
+    left_at: float = 0  # when the toolkit took the learner home, if they are still away
+    pinned: bool = False
 
     @property
     def steered(self) -> bool:
@@ -112,4 +114,5 @@ class Exercise:
     @classmethod
     def load(cls, data: dict[str, Any]) -> Exercise:
         commands = {key: Command(**fields) for key, fields in data["commands"].items()}
-        return cls(**{**data, "proof": Proof.load(data["proof"]), "commands": commands})
+        known = {key: value for key, value in data.items() if key != "shield"}
+        return cls(**{**known, "proof": Proof.load(data["proof"]), "commands": commands})

@@ -10,12 +10,17 @@ from rolling.errors import Refusal
 from rolling.exercises.kinds import is_migration, kind
 from rolling.exercises.model import NoProof
 from rolling.exercises.undoing import Conflict, reverse, without_added_text
-from rolling.repo import trees
+from rolling.repo import trees, worktree
 from rolling.repo.git import Repo
 from rolling.repo.trees import Change, Files
 
-# Every start has today's copy of these, so that the map and the person's Claude Code still work.
-CARRIED = (".rolling", ".claude", "CLAUDE.md", ".mcp.json")
+# Every start has today's copy of these, so that the person's Claude Code still works, and so that
+# no version manager turns to a toolchain that is not installed.
+_CARRIED = {
+    *(".claude", "CLAUDE.md", ".mcp.json"),
+    *(".python-version", ".node-version", ".nvmrc", ".ruby-version", ".java-version"),
+    *(".tool-versions", "mise.toml", ".mise.toml", "rust-toolchain", "rust-toolchain.toml"),
+}
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Fix:
         changes = {
             path: change
             for path, change in trees.changes(repo, parent, commit).items()
-            if path.split("/")[0] not in CARRIED and not change.submodule
+            if not is_carried(repo, path) and not change.submodule
         }
         present = {path for path, change in changes.items() if change.new}
         gone = present - trees.entries(repo, head, present).keys()
@@ -106,9 +111,16 @@ def today(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start
     return Start("today", fix.parent, red, green, held, hidings, fix.forward)
 
 
+def is_carried(repo: Repo, path: str) -> bool:
+    """Today's ignore rules go too: old ones would have git add secrets, or clean away notes."""
+    if worktree.is_ignore_file(path) and kind(path) != "support":
+        return (repo.root / path).parent.exists()
+    return path.split("/")[0] in _CARRIED or f"{path}/".startswith(repo.maps)
+
+
 def with_carried(repo: Repo, commit: str, head: str) -> str:
-    stale: Files = dict.fromkeys(trees.entries(repo, commit, CARRIED))
-    return trees.edited(repo, commit, {**stale, **trees.entries(repo, head, CARRIED)})
+    changes = trees.changes(repo, commit, head)
+    return trees.edited(repo, commit, {p: c.new for p, c in changes.items() if is_carried(repo, p)})
 
 
 def _renames(repo: Repo, old: str, new: str) -> dict[str, str]:

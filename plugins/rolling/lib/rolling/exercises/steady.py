@@ -15,7 +15,7 @@ from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.exercises.runners import Run
 from rolling.learner import files
-from rolling.repo import kept, trees, worktree
+from rolling.repo import kept, trees
 from rolling.repo.journal import Journal
 from rolling.repo.stamps import Stamps
 from rolling.text import listing
@@ -95,6 +95,6 @@ class Steady:
         """Reports, logs and notes beside the tree's own files are no part of what was tested."""
         if self.stamps.head_moved():
             raise TreeChanged(f"HEAD moved while `{shell}` ran")
-        paths = {path for path in self.stamps.written() if not path.startswith(worktree.MAP)}
+        paths = {path for path in self.stamps.written() if not path.startswith(self.repo.maps)}
         tested = set(self.repo.files(tree or "HEAD")) if paths else set()
         return {path for path in paths if path in tested or is_code(path)}

@@ -32,8 +32,7 @@ _SETTINGS = (
 )
 # These say who the person is and where their configuration lives. Any other GIT_ variable
 # would redirect or reshape a command.
-_INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM",
-              "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_")  # fmt: skip
+_INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_")
 
 
 def clean_environment() -> dict[str, str]:
@@ -57,6 +56,9 @@ class Repo:
     common_dir: Path
     # Git inherits the clone's lock, so a git that outlives a killed command still holds it.
     lock_fds: tuple[int, ...] = field(default=(), compare=False)
+    # The map's folders. Edits there are never an exercise's work, and follow from branch to branch.
+    maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
+    settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
 
     @classmethod
     def find(cls, start: Path | None = None) -> Repo:
@@ -79,7 +81,13 @@ class Repo:
                 "Change to a clone of the project that you want to learn, and try again there.",
             ) from None
         root, git_dir, common_dir = ((here / line).resolve() for line in found.split("\n"))
-        return cls(root, git_dir, common_dir)
+        repo = cls(root, git_dir, common_dir)
+        # Hooks that the configuration names run whatever `core.hooksPath` says.
+        hooks = repo.ask("config", "--name-only", "--get-regexp", r"^hook\..+\.event$") or ""
+        repo.settings += tuple(
+            f"{key.removesuffix('event')}enabled=false" for key in hooks.splitlines()
+        )
+        return repo
 
     def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """What git printed. A failure is a refusal that quotes git."""
@@ -145,11 +153,14 @@ class Repo:
     def is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
+    def ignored(self, paths: Iterable[str], rules: Path | None = None) -> set[str]:
+        """`rules` is a folder whose `.gitignore` files count in place of the tree's."""
         asked = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
-        plain = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        if rules:
+            env |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(rules)}
         try:
-            found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=plain)
+            found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=env)
         except (Refusal, UnicodeError):  # git also fails to say "none of them"
             return set()
         return {name[2:] for name in found.split("\0") if name}
@@ -171,7 +182,7 @@ class Repo:
         }
         try:
             process = subprocess.Popen(
-                ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *args],
+                ["git", *(word for setting in self.settings for word in ("-c", setting)), *args],
                 cwd=self.root,
                 env=environment,
                 stdin=subprocess.PIPE,

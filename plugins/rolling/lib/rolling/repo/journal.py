@@ -30,8 +30,10 @@ class Switch:
     state: dict[str, Any]  # for the caller to store once the switch stands
     set_refs: dict[str, str] = field(default_factory=dict)  # before HEAD moves
     drop_refs: list[str] = field(default_factory=list)  # after
-    shield: list[str] = field(default_factory=list)  # for info/exclude, afterwards
-    shield_now: list[str] = field(default_factory=list)  # and if the switch is undone
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Switch:
+        return cls(data["commit"], data["ref"], data["state"], data["set_refs"], data["drop_refs"])
 
 
 class Journal:
@@ -41,15 +43,17 @@ class Journal:
         self.notices: list[str] = []
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self, first: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Lock the clone, and begin by recovering from any command that was cut short."""
         with locks.clone_lock(self.repo):
+            first()
             locks.clear_ref_locks(self.repo)
             shutil.rmtree(self.folder.with_name("scratch"), ignore_errors=True)
             if self._swaps():
                 self.unwind()
                 self.notices.insert(0, "An interrupted command was put right first.")
             locks.release_index(self.repo)
+            excludes.remove_old_blocks(self.repo)
             yield
 
     def push(
@@ -85,7 +89,7 @@ class Journal:
         repo = self.repo
         changes = trees.changes(repo, now, to.commit)
         worktree.require_visible(repo, changes)
-        map_edits = [path for path in status.uncommitted if path.startswith(worktree.MAP)]
+        map_edits = [path for path in status.uncommitted if path.startswith(repo.maps)]
         if clash := [path for path in map_edits if path in changes]:
             raise Refusal(
                 f"The uncommitted edits to {listing(clash)} would be overwritten.",
@@ -106,7 +110,6 @@ class Journal:
         try:
             were = {ref: repo.ask("rev-parse", "-q", "--verify", ref) for ref in to.set_refs}
             save(swap.folder / "switch.json", [asdict(to), repo.position(), were])
-            excludes.shield(repo, to.shield + to.shield_now)
             swap.apply(changes, over=False, in_history=False)
             self._prepare_index(swap.folder, to.commit, spared)
             for ref, value in to.set_refs.items():
@@ -132,14 +135,13 @@ class Journal:
     def _decide(self, swap: Swap) -> None:
         repo, record = self.repo, swap.folder / "switch.json"
         fields, origin, were = json.loads(record.read_text())
-        to, position = Switch(**fields), repo.position()
+        to, position = Switch.load(fields), repo.position()
         if position == (to.ref or to.commit) and (swap.folder / "ready").exists():
             record.rename(swap.folder / "stands.json")
             return
         # The files come first: they need no free space, and then no commit is their only copy.
         swap.undo(ours=to.set_refs.values() if position == origin else ())
         locks.release_index(repo)
-        excludes.shield(repo, to.shield_now)
         for ref, value in to.set_refs.items():
             if position == origin and repo.ask("rev-parse", "-q", "--verify", ref) == value:
                 self._set_ref(ref, were[ref], value)
@@ -147,11 +149,10 @@ class Journal:
 
     def _finish(self, swap: Swap) -> None:
         repo, record = self.repo, swap.folder / "stands.json"
-        to = Switch(**json.loads(record.read_text())[0])
+        to = Switch.load(json.loads(record.read_text())[0])
         self._install_index(swap.folder)
         locks.release_index(repo)
         swap.finish()
-        excludes.shield(repo, to.shield)
         for ref in to.drop_refs:
             locks.change_ref(repo, ref, "update-ref", "-d", ref)
         self.store(to.state)

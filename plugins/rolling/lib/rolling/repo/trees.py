@@ -112,6 +112,12 @@ def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
     return _make_trees(repo, [folders[""]])[0]
 
 
+def bundle(repo: Repo, entries: Iterable[Entry]) -> str:
+    """A tree of these files under made-up names, for a ref to hold."""
+    blobs = {entry.oid: f"100644 blob {entry.oid}" for entry in entries if entry.mode != SUBMODULE}
+    return _make_trees(repo, [blobs])[0]
+
+
 def _make_trees(repo: Repo, listings: list[dict[str, str]]) -> list[str]:
     each = (nul(f"{header}\t{name}" for name, header in names.items()) for names in listings)
     return repo.git("mktree", "-z", "--missing", "--batch", stdin=nul(each)).split()

@@ -11,8 +11,6 @@ from rolling.repo import trees
 from rolling.repo.git import Repo
 from rolling.text import listing
 
-# Edits to the map are never task work: they stay in the working tree from branch to branch.
-MAP = ".rolling/"
 _MOST_UNTRACKED = 1000
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -40,10 +38,6 @@ class Status:
     def uncommitted(self) -> list[str]:
         return sorted({*self.staged, *self.edited, *self.deleted, *self.conflicts})
 
-    @property
-    def in_the_way(self) -> list[str]:
-        return [path for path in self.uncommitted if not path.startswith(MAP)]
-
 
 def status(repo: Repo, *options: str) -> Status:
     found = Status()
@@ -67,9 +61,15 @@ def status(repo: Repo, *options: str) -> Status:
     return found
 
 
+def in_the_way(repo: Repo, found: Status) -> list[str]:
+    return [path for path in found.uncommitted if not path.startswith(repo.maps)]
+
+
 def require_settled(repo: Repo) -> None:
+    reftable = (repo.git_dir / "reftable").is_dir()  # where some markers are refs, and not files
     for marker, verb in _UNDER_WAY.items():
-        if (repo.git_dir / marker).exists():
+        as_ref = reftable and marker.endswith("_HEAD") and repo.commit_of(marker)
+        if as_ref or (repo.git_dir / marker).exists():
             way_out = "reset" if verb == "bisect" else "--abort"
             raise Refusal(
                 f"A `git {verb}` is under way in this clone.",
@@ -81,9 +81,9 @@ def require_clean(repo: Repo, *options: str) -> Status:
     repo.head()
     require_settled(repo)
     found = status(repo, *(options or ["-uno"]))
-    if found.in_the_way:
+    if dirty := in_the_way(repo, found):
         raise Refusal(
-            f"There are uncommitted changes in {listing(found.in_the_way)}. "
+            f"There are uncommitted changes in {listing(dirty)}. "
             "They would be mixed into the exercise, so nothing was started.",
             "Commit or stash them yourself, then try again.",
         )
@@ -116,6 +116,20 @@ def require_visible(repo: Repo, paths: Collection[str]) -> None:
             )
 
 
+def is_ignore_file(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitignore"
+
+
+def ignored_at(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that git would ignore if that commit were checked out."""
+    wanted = list(paths)
+    folders = {path[: i + 1] for path in wanted for i, c in enumerate(path) if c == "/"}
+    rules = [folder + ".gitignore" for folder in ("", *sorted(folders)[:_MOST_UNTRACKED])]
+    with trees.scratch(repo) as folder:
+        trees.export(repo, trees.entries(repo, commit, rules), folder)
+        return repo.ignored(wanted, folder)
+
+
 def is_taken(repo: Repo, ref: str) -> bool:
     """Whether another worktree has this branch checked out."""
     lines = repo.git("worktree", "list", "--porcelain").split("\n")
@@ -129,17 +143,16 @@ class Snapshot:
     status: Status
 
 
-def snapshot(repo: Repo, base: str, protected: Iterable[str], *, staged: bool = False) -> Snapshot:
-    """The working tree (or only the index) as a git tree, made through a copy of the index.
+def snapshot(repo: Repo, base: str, protected: Iterable[str], found: Status) -> Snapshot:
+    """The index with what `found` lists as a git tree, made through a copy of the index.
 
     The map, submodules and protected paths stay as they are in `base`.
     """
-    found = Status() if staged else status(repo)
-    shielded = set(protected)
+    kept_out = set(protected)
     with trees.scratch(repo) as folder:
         index = trees.copy_index(repo, folder / "index")
         trees.stage(repo, index, dict.fromkeys(found.deleted))
-        new = [path for path in found.untracked if path[-1] != "/" and not _within(shielded, path)]
+        new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
         if paths := trees.nul(found.edited + found.conflicts + new):
             add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             repo.git(*add, stdin=paths, env=index)
@@ -147,12 +160,12 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], *, staged: bool = 
     changes = {
         path: change
         for path, change in differences.items()
-        if not (path.startswith(MAP) or change.submodule)
-        and (change.old or not _within(shielded, path))
+        if not (path.startswith(repo.maps) or change.submodule)
+        and (change.old or not within(kept_out, path))
     }
     tree = trees.edited(repo, base, {path: change.new for path, change in changes.items()})
     return Snapshot(tree, changes, found)
 
 
-def _within(paths: Collection[str], path: str) -> bool:
+def within(paths: Collection[str], path: str) -> bool:
     return path in paths or any(path[: i + 1] in paths for i, c in enumerate(path) if c == "/")

@@ -22,6 +22,7 @@ from rolling.tutoring.desk import Desk
 from rolling.tutoring.opened import Open
 
 _MOST_MINED = 6
+OPINIONS = ("review", "architect")  # the rungs on which there is no change to write
 
 
 def ready(desk: Desk) -> tuple[Open, Lesson]:
@@ -66,6 +67,13 @@ def candidates(desk: Desk, lesson: Lesson, slug: str | None, fix: str | None) ->
         elif commit in lesson.fixes:
             again.append(task)
     yield from again
+
+
+def mode_of(task: Task, lesson: Lesson, asked: str | None) -> str | None:
+    """None where the task cannot be done in the mode asked for."""
+    if task.rung in OPINIONS:
+        return None if asked == "write" else "direct"
+    return asked or task.mode or lesson.mode
 
 
 def from_commit(desk: Desk, lesson: str, revision: str) -> Task:
@@ -127,7 +135,7 @@ def restart(desk: Desk, mode: str | None) -> list[str]:
     opened, exercise = desk.require_exercise()
     again = replace(exercise)
     if mode and mode != exercise.mode:
-        if not exercise.proof.checks:
+        if not exercise.proof.checks or exercise.rung in OPINIONS:
             raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
         again.mode, again.rung = mode, route.rung_of(Task("", ""), mode)
     return _move_on(desk, opened, again)

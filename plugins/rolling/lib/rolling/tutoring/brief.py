@@ -36,7 +36,7 @@ def present(desk: Desk, exercise: Exercise) -> str:
     facts = [
         f"Mode: {exercise.mode}. {_WORK.get(exercise.rung, _WORK[exercise.mode])}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
-        f"The way home without the tutor: commit, then `{branch.way_home(exercise)}`.",
+        f"The way home without the tutor: commit, then `{branch.way_home(desk.repo, exercise)}`.",
     ]
     if scope and not exercise.steered:  # finding the place is part of directing an agent
         facts.append(f"Where the work is: {listing(scope)}.")

@@ -22,7 +22,7 @@ def done(desk: Desk, bench: Bench) -> list[str]:
     if not exercise and not this.check:
         now = "No exercise was taken, so the lesson closes at the walkthrough. Close it now."
         return [f"# {this.title}", section("Now", now)]
-    work = branch.work(desk.repo, exercise) if exercise else None
+    work = branch.work_to_check(desk.repo, exercise) if exercise else None
     parts, now = [f"# {this.title}"], "Say how the checks went. If they pass, close the lesson now."
     if exercise and work:
         now, room = "Give your feedback. Close when the learner says so.", 9000

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises import pins
 from rolling.exercises.model import Exercise
 from rolling.learner import evidence, files, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.maps import reader, resolver
 from rolling.maps.model import Lesson, Map
-from rolling.repo import excludes
 from rolling.repo.git import Repo
 from rolling.repo.journal import Journal
 from rolling.text import nearest
+from rolling.tutoring import strays
 from rolling.tutoring.opened import Open
 
 
@@ -28,23 +30,53 @@ class Desk:
         self.repo = repo
         self.state = State(repo.git_dir, repo.common_dir)
         self.journal = Journal(repo, self.store)
+        folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
+        if repo.root in folder.parents:
+            repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        with self.journal.held():
+        with self.journal.held(self._follow_clone):
             profile.require_readable_format(self.state.profile)
             with suppress(Refusal):  # a damaged stack is for the commands that need it to report
-                self.fit_shield()
+                self._take_in_strays()
+                self._pin_older()
             yield
 
-    def fit_shield(self) -> None:
-        """The shield hides files from `git status`, so it must follow a switch made by hand."""
-        exercise = self.current.exercise if self.current else None
-        on_ours = branch.is_ours(self.repo.branch() or "")
-        if exercise and (on_ours or branch.has_strayed(self.repo, exercise)):
-            excludes.shield(self.repo, exercise.shield)
-        elif not on_ours:
-            excludes.shield(self.repo, [])
+    def _follow_clone(self) -> None:
+        self.journal.notices += strays.follow_clone(self.repo)
+        self.state = State(self.repo.git_dir, self.repo.common_dir)
+
+    def _take_in_strays(self) -> None:
+        """An exercise outlives its worktree, as one that is paused here."""
+        for file in strays.removed_worktrees(self.repo, self.state):
+            left = []
+            for entry in _read_stack(file):
+                own = next((each for each in self.stack if each.slug == entry.slug), None)
+                if entry.exercise and not own:
+                    self.journal.notices.append(
+                        f"The worktree that had `{entry.slug}` open is gone, so it is paused here. "
+                        f"What was committed is on {entry.exercise.branch}."
+                    )
+                    exercise = replace(entry.exercise, protected=[], made_here={}, left_at=1)
+                    self.stack.insert(0, replace(entry, paused=True, exercise=exercise))
+                    self.save()
+                elif (
+                    entry.exercise
+                    and own
+                    and not (own.exercise and own.exercise.id == entry.exercise.id)
+                ):
+                    left.append(asdict(entry))
+            files.write(file, json.dumps({"format": FORMAT, "lessons": left}))
+            if not left:
+                shutil.rmtree(file.parent)
+
+    def _pin_older(self) -> None:
+        for exercise in (entry.exercise for entry in self.stack):
+            if exercise and not exercise.pinned:
+                pins.place(self.repo, pins.of(self.repo, exercise))
+                exercise.pinned = True
+                self.save()
 
     @cached_property
     def map(self) -> Map:
@@ -73,19 +105,7 @@ class Desk:
     @cached_property
     def stack(self) -> list[Open]:
         """Open lessons, newest last. All but the last are paused."""
-        file = self.state.stack
-        if not file.exists():
-            return []
-        try:
-            data = json.loads(file.read_text())
-            require_known_format(data["format"], file)
-            return [Open.load(entry) for entry in data["lessons"]]
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise Refusal(
-                f"The list of open lessons, {file}, is damaged.",
-                "Progress and work are safe. Delete that file; if you are on an exercise's branch, "
-                "commit there and `git switch` to your own. Then open the lesson again.",
-            ) from None
+        return _read_stack(self.state.stack)
 
     @property
     def current(self) -> Open | None:
@@ -132,3 +152,18 @@ class Desk:
             files.write(self.state.worktree / "sheet.json", json.dumps(top))
         else:
             files.remove(self.state.worktree / "sheet.json")
+
+
+def _read_stack(file: Path) -> list[Open]:
+    if not file.exists():
+        return []
+    try:
+        data = json.loads(file.read_text())
+        require_known_format(data["format"], file)
+        return [Open.load(entry) for entry in data["lessons"]]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Refusal(
+            f"The list of open lessons, {file}, is damaged.",
+            "Progress and work are safe. Delete that file; if you are on an exercise's branch, "
+            "commit there and `git switch` to your own. Then open the lesson again.",
+        ) from None

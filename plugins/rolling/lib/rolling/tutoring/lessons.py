@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises import branch, ownership, pins
 from rolling.maps.model import Lesson
 from rolling.repo import worktree
 from rolling.text import listing
@@ -54,7 +55,7 @@ def resume(desk: Desk, slug: str | None = None) -> list[str]:
     away = exercise and not branch.is_on(repo, exercise)
     if opened is desk.current and not away:
         return [f"`{opened.slug}` is open already."]
-    tip = repo.commit_of(branch.HEADS + exercise.branch) if exercise else None
+    tip = branch.tip(repo, exercise) if exercise else None
     if exercise and not tip:
         raise Refusal(
             f"The exercise's branch, {exercise.branch}, is gone.",
@@ -74,7 +75,9 @@ def resume(desk: Desk, slug: str | None = None) -> list[str]:
     if exercise and tip and not branch.is_on(repo, exercise):
         branch.require_home(repo)
         said += branch.enter(desk.journal, exercise, tip, desk.pending, from_home=not strayed)
-        said.append(f"You are on {exercise.branch}. The way home: `{branch.way_home(exercise)}`.")
+        said.append(
+            f"You are on {exercise.branch}. The way home: `{branch.way_home(repo, exercise)}`."
+        )
         if exercise.steered:
             said.append("A tutor that was watching starts the watch again.")
         if exercise.operations:
@@ -82,7 +85,6 @@ def resume(desk: Desk, slug: str | None = None) -> list[str]:
             said.append(f"If you have put your environment back since, run {again} again.")
     else:
         desk.save()
-        desk.fit_shield()
     desk.record(opened.slug, "resumed")
     return [f"Resumed `{opened.slug}`: {opened.title}.", *said]
 
@@ -123,21 +125,36 @@ def cancel(desk: Desk, slug: str | None = None) -> list[str]:
 
 def _put_away(desk: Desk, opened: Open, subject: str, closed: dict[str, Any] | None) -> list[str]:
     """Store the stack as it now is, going home first if the tree is on the lesson's branch."""
-    repo, exercise = desk.repo, opened.exercise
+    repo, exercise, for_good = desk.repo, opened.exercise, opened not in desk.stack
     if exercise and branch.is_on(repo, exercise):
-        about = "" if exercise.mode == "direct" else f" on {opened.title}"
-        return branch.leave(desk.journal, exercise, subject + about, lambda: desk.pending(closed))
+        subject += "" if exercise.mode == "direct" else f" on {opened.title}"
+        worktree.require_settled(repo)
+        try:
+            return branch.leave(
+                desk.journal, exercise, subject, lambda: desk.pending(closed), for_good=for_good
+            )
+        except Refusal as refusal:
+            by_hand = f"Or go home by hand: commit, then `{branch.way_home(repo, exercise)}`."
+            raise Refusal(refusal.cause, f"{refusal.advice} {by_hand}") from None
     if exercise and not repo.branch():  # a rebase or a bisect of its branch detaches HEAD
         worktree.require_settled(repo)
+    rescued = branch.release_home(repo, exercise) if exercise and for_good else []
     desk.store(desk.pending(closed))
     if not exercise:
         return []
-    desk.fit_shield()
-    said = ["The tree was not touched."]
-    if repo.commit_of(branch.HEADS + exercise.branch):
+    said = ["The tree was not touched.", *rescued]
+    if tip := repo.commit_of(branch.HEADS + exercise.branch):
         said.append(f"What was committed is on {exercise.branch}.")
-    if branch.has_strayed(repo, exercise):
-        said.append(f"The way home: `{branch.way_home(exercise)}`.")
+        swept = ownership.swept_up(repo, exercise, tip) if repo.commit_of(exercise.base) else []
+        if gone := [path for path in swept if not os.path.lexists(repo.root / path)]:
+            said.append(
+                f"So are files that you had before it: {listing(gone)}. "
+                f"`git restore --source {exercise.branch} PATH` brings one back."
+            )
+    if repo.position() != (exercise.home_ref or exercise.home_commit):
+        said.append(f"The way home: `{branch.way_home(repo, exercise)}`.")
+    if for_good:
+        pins.drop(repo, exercise)
     return [" ".join(said)]
 
 

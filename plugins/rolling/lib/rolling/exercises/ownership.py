@@ -1,0 +1,72 @@
+"""Which files and commits are an exercise's, and which only share the clone with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from rolling.errors import Refusal
+from rolling.exercises.model import Exercise
+from rolling.repo import trees, visits, worktree
+from rolling.repo.git import Repo
+from rolling.text import listing
+
+
+def strangers(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[str]:
+    """The untracked files that were made on another branch, or that home ignores.
+
+    Untracked files follow HEAD wherever it goes, so each is judged once, when it is first seen.
+    """
+    protected = set(exercise.protected)
+    paths = [
+        path
+        for path in untracked
+        if not (path[-1] == "/" or path.startswith(repo.maps) or worktree.within(protected, path))
+    ]
+    if unseen := [path for path in paths if path not in exercise.made_here]:
+        away = visits.absences(repo, exercise.branch, exercise.left_at)
+        ignored = worktree.ignored_at(repo, exercise.home_commit, unseen)
+        for path in (path for path in unseen if os.path.lexists(repo.root / path)):
+            made = os.lstat(repo.root / path).st_ctime
+            elsewhere = any(since < made < until for since, until in away)
+            exercise.made_here[path] = not elsewhere and path not in ignored
+    # A name that has been given up may be used again, for the exercise.
+    for path in [path for path, here in exercise.made_here.items() if not here]:
+        if not os.path.lexists(repo.root / path):
+            del exercise.made_here[path]
+    return [path for path in paths if not exercise.made_here.get(path)]
+
+
+def swept_up(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
+    """Home's untracked files that the person committed on the exercise, as `git add -A` does."""
+    protected = set(exercise.protected)
+    added = (path for path, c in trees.changes(repo, exercise.base, commit).items() if not c.old)
+    return [path for path in added if worktree.within(protected, path)]
+
+
+def brought_in(repo: Repo, exercise: Exercise) -> str | None:
+    """The newest commit from elsewhere that a pull, a merge or a rebase has put under HEAD."""
+    proof = exercise.proof
+    if repo.head() == exercise.base:
+        return None
+    remote = ("for-each-ref", "--format=%(refname)", f"--no-contains={exercise.base}")
+    others = [ref for ref in repo.git(*remote, "refs/remotes").split() if exercise.id not in ref]
+    others += filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
+    since = ("rev-list", "--topo-order", "--ignore-missing", "HEAD", f"^{proof.parent}")
+    own = repo.git(*since, "--stdin", stdin="".join(f"^{ref}\n" for ref in others)).split()
+    return next((commit for commit in repo.git(*since).split() if commit not in own), None)
+
+
+def require_unsolved(repo: Repo, exercise: Exercise) -> None:
+    """The exercise starts from before its fix, so catching up with home brings the fix in."""
+    proof = exercise.proof
+    newest = brought_in(repo, exercise) if proof.fix and proof.reference else None
+    changed = trees.changes(repo, proof.parent, newest) if newest else {}
+    if solved := [path for path in proof.reference if path in changed]:
+        raise Refusal(
+            "A pull, a merge or a rebase has brought the project's later history into this "
+            f"branch, and with it the project's own fix of {listing(solved, 3)}. A pass would not "
+            "be the learner's, so the checks were not run.",
+            "`rolling restart` starts the exercise afresh and keeps this branch. `rolling close` "
+            "ends the lesson without a pass.",
+        )

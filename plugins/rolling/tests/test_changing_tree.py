@@ -1,0 +1,132 @@
+"""A result belongs to one tree, whoever writes to it while the checks run."""
+
+import math
+from contextlib import suppress
+
+import pytest
+from proofs import by_shell
+from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents
+
+from rolling.exercises.bench import Bench, Unfinished
+from rolling.exercises.model import Check
+from rolling.repo.git import Repo
+from rolling.repo.journal import Journal
+
+SOLVE = "printf 'def double(n):\\n    return n * 2\\n' > calc.py"
+
+
+@pytest.fixture
+def during(clone, tmp_path):
+    """Builds the repository, and gives a function that sets what its test command does first."""
+    script = tmp_path / "during"
+    script.write_text("")
+    files = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
+    task = f"held: {TEST}\nheld-verify: test"
+    by_shell(clone, f". '{script}'", files, task=task)
+    return script.write_text
+
+
+def once(clone, action):
+    return f"mkdir '{clone.root.parent}/once' 2>/dev/null && {{ {action}; }}\n"
+
+
+def recorded_a_pass(clone):
+    return "checks passed" in clone.rolling("status")
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        SOLVE,
+        f"cp calc.py ../was; {SOLVE}; trap 'cp ../was calc.py' EXIT",
+        f"{SOLVE}; git commit -qm Mine calc.py",
+        "git switch -qf main",
+        "git checkout -q main -- calc.py",
+    ],
+)
+def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action):
+    clone.rolling("begin")
+    during(action)
+    clone.rolling("verify", code=1)
+    assert not recorded_a_pass(clone)
+
+
+@pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "README"])
+def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path):
+    clone.rolling("begin")
+    clone.write({"calc.py": FIXED})
+    during(once(clone, f"echo '# saved' >> {path}"))
+    assert path in clone.data("verify", code=1)["error"]
+    assert clone.read(path).endswith("# saved\n")
+    assert clone.data("verify")["passed"]
+
+
+def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, during):
+    during(once(clone, "echo '# saved' >> other.py"))
+    assert "other.py changed" in clone.rolling("begin", code=1)
+    assert (branch_of(clone), clone.git("status", "--porcelain")) == ("main", " M other.py")
+    assert (clone.read("other.py"), clone.read("calc.py")) == ("x = 1\n# saved\n", FIXED)
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        "echo $$ > deps.lock",
+        "grep -q resolved deps.lock || echo resolved > deps.lock",
+        "echo STAMP = $$ > generated.py",
+        "cp calc.py generated.py",
+        "rm -f deps.lock",
+    ],
+)
+def test_what_the_command_itself_writes_is_undone_and_blames_nobody(clone, during, action):
+    during(action)
+    before = contents(clone)
+    assert clone.data("begin")["verdict"] == "proven"
+    assert clone.data("verify", code=1)["passed"] is False
+    clone.write({"calc.py": FIXED})
+    assert clone.data("verify")["passed"]
+    assert clone.data("diff")["files"] == ["calc.py"]
+    clone.rolling("close")
+    assert contents(clone) == before
+
+
+def test_reports_and_logs_beside_the_code_stop_nothing(clone, during):
+    during("echo $$ > report.xml; echo > run-$$.log; mkdir -p out-$$; echo > out-$$/a.py")
+    clone.rolling("begin")
+    clone.write({"calc.py": FIXED})
+    assert [clone.data("verify")["passed"] for _ in range(2)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "edit", ["echo '# formatted' >> $f", "sed -i.bak 's/  */ /g' $f; rm $f.bak"]
+)
+def test_a_formatter_cannot_make_the_answer_or_the_held_test_the_learners(clone, during, edit):
+    clone.rolling("begin")
+    clone.write({"calc.py": BUGGY + "# half done\n"})
+    before = contents(clone)
+    for marker, path in (("test_three", TEST), ("[*]", "calc.py")):
+        during(f"f={path}; if grep -q '{marker}' $f; then {edit}; fi")
+        clone.rolling("verify", code=1)
+        assert contents(clone) == before
+    assert clone.read(TEST) == OLD_TEST
+    assert any("test_three" in f.read_text() for f in clone.root.glob(".git/rolling/kept/*"))
+
+
+def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
+    clone.commit("Begin", {"code": "0"})
+    repo, check = Repo.find(clone.root), Check("exit $(cat code)")
+
+    def call():
+        """One that runs out of time after its first check, and so is remembered."""
+        bench = Bench(Journal(repo, print), tmp_path / "runs.json", 5, print)
+        bench.deadline = math.inf
+        with suppress(Unfinished), bench.resumable(), bench.over("", committed=False):
+            code = bench.run("", check).code
+            raise Unfinished
+        return code
+
+    assert call() == 0
+    clone.write({"code": "1"})
+    assert call() == 1
+    clone.commit("Change it again", {"code": "2"})
+    assert call() == 2
