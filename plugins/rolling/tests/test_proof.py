@@ -1,12 +1,24 @@
 """Verdicts: what reaches a learner, and what must not."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from proofs import THREE, by_shell, case, prove, result
-from tiny import BUGGY, FIXED, NEW_CASE, NEW_TEST, OLD_TEST, TEST, history, map_files, picture
+from tiny import (
+    BUGGY,
+    FIXED,
+    NEW_CASE,
+    NEW_TEST,
+    OLD_TEST,
+    TEST,
+    cloned,
+    history,
+    map_files,
+    picture,
+)
 
 from rolling.commands import author, tutor
 from rolling.exercises import bench, checks
@@ -244,3 +256,12 @@ def test_shards_part_the_tasks_and_bare_lessons_are_listed(clone):
     assert "it has no task or fix" in second["message"]
     assert not prove(clone, "--fix", "HEAD")["ok"]
     clone.run("rolling-map", "prove", "--shard", "3/2", code=2)
+
+
+def test_the_advice_to_a_partial_clone_works_on_this_git(clone, tmp_path):
+    history(clone, start="then").git("config", "uploadpack.allowFilter", "true")
+    clone.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    thin = cloned(clone, tmp_path / "thin", "--filter=blob:none")
+    advice = result(thin)["reason"].split("partial clone: `")[1].split("`")[0]
+    subprocess.run(advice, shell=True, cwd=thin.root, check=True, capture_output=True)
+    assert result(thin)["verdict"] == "proven"
