@@ -98,7 +98,8 @@ class Person:
         if call.killed:
             self._after_kill(verb, meddling)
         said = call.data.get("message", "")
-        if call.killed or verb not in LOOKING:
+        moved = self.world.position(self.world.root) != before.position
+        if call.killed or (verb not in LOOKING and (moved or call.data["ok"])):
             shown = call.data if verb == "status" else {}
             shown = shown or self._call(["status"], kill=False, quiet=not call.killed).data
             self.status = {key: shown.get(key, was[key]) for key in was}

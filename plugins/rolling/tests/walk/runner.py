@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import tempfile
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -50,15 +51,21 @@ def main():
     counts, faults, seed = Counter(), {}, args.seed
     while (left := args.steps - counts["steps"]) > 0:
         folder = tempfile.mkdtemp(prefix=f"walk-{seed}-", dir=MEMORY)
+        taken = counts["steps"]
         try:
             walk(toolkit, seed, min(left, STEPS_A_SEED), folder, checks, counts)
         except Fault as fault:
             faults[seed] = fault.check
+        except Exception:  # one seed's surprise should not end a long run
+            traceback.print_exc()
+            faults[seed] = "the walk's own error"
         if args.keep and seed in faults:
             print(f"Its folder is {folder}")
         else:
             shutil.rmtree(folder)
         seed += 1
+        if counts["steps"] == taken:  # it failed in setting up, and so would the next
+            break
     totals = ("steps", "kills", "passes", "exercises", "references", "ways home", "denials", "logs")
     print(", ".join(f"{counts.pop(name, 0):,} {name}" for name in totals))
     print("Moves:", ", ".join(f"{name} {count}" for name, count in sorted(counts.items())))

@@ -1,9 +1,11 @@
 """Calls a checkout's entry points, each in a fork of this process with the library loaded."""
 
+import gc
 import importlib
 import json
 import os
 import pkgutil
+import re
 import signal
 import sys
 import tempfile
@@ -48,6 +50,10 @@ def _unload():
     return {name: sys.modules.pop(name) for name in names}
 
 
+def _patterns():
+    return {(key[1], int(key[2])) for key in re._cache if key[0] is str}
+
+
 class Toolkit:
     def __init__(self, checkout):
         """Load the checkout's library, apart from any copy that this process has imported."""
@@ -68,17 +74,17 @@ class Toolkit:
         }
 
     def call(self, world, argv, stdin="", kill=None):
-        files = [world.folder / name for name in ("stdin", "stdout", "stderr", "effects")]
-        for file, text in zip(files, (stdin, "", "", "0")):
+        files = [world.folder / name for name in ("stdin", "stdout", "stderr", "tally")]
+        for file, text in zip(files, (stdin, "", "", "[0, []]")):
             file.write_text(text)
-        began = time.monotonic()
+        began, known = time.monotonic(), _patterns()
         if not (pid := os.fork()):
             try:
                 self._become(world, argv, files)
                 effects = _arm(kill or Kill())
                 self.mains[argv[0]]()
                 sys.stdout.flush()
-                files[3].write_text(str(effects[0]))
+                files[3].write_text(json.dumps([effects[0], list(_patterns() - known)]))
                 os._exit(0)
             except BaseException:
                 traceback.print_exc()
@@ -87,13 +93,17 @@ class Toolkit:
                 os._exit(1)
         status = os.waitpid(pid, 0)[1]
         seconds, killed = time.monotonic() - began, bool(kill) and os.WIFSIGNALED(status)
-        out, err, effects = (file.read_text(encoding="utf-8") for file in files[1:])
+        out, err, tally = (file.read_text(encoding="utf-8") for file in files[1:])
         if status:
             return Call(killed, "" if killed else err or f"wait status {status}", {}, 0, seconds)
-        return Call(False, "", json.loads(out or "{}"), int(effects), seconds)
+        effects, patterns = json.loads(tally)
+        for pattern, flags in patterns:  # so that later forks need not: it is a third of their time
+            re.compile(pattern, flags)
+        return Call(False, "", json.loads(out or "{}"), effects, seconds)
 
     def _become(self, world, argv, files):
         """Make this fork look like a process that has just started."""
+        gc.disable()  # a collection would copy every page of the parent
         os.setsid()
         os.chdir(world.root)
         os.environ.clear()

@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -62,8 +64,9 @@ class Picture:
 class World:
     def __init__(self, folder, *, rewritten):
         self.folder = Path(folder).resolve()
+        programs = shutil.which("git"), sys.executable
         self.env = {
-            "PATH": os.environ["PATH"],
+            "PATH": os.pathsep.join([*map(os.path.dirname, programs), os.defpath]),
             "HOME": str(self.folder),
             "TMPDIR": str(self.folder),
             "ROLLING_HOME": str(self.folder / "state"),
