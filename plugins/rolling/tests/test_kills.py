@@ -6,15 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import chaos
 import pytest
 from support import Clone, lacking
 from tiny import FIXED, OLD_TEST, TEST, branch_of, contents, history, picture
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_random_kills_lose_nothing(seed, tmp_path):
-    assert chaos.run(seed, tmp_path, turns=12) > 0
 
 
 @pytest.mark.parametrize("verb", ["update-ref", "symbolic-ref"])

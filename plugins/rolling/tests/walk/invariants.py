@@ -162,6 +162,10 @@ class Oracle:
             taken += [path for path in staying if blob_id(before.files[path]) in new]
             work = filter(is_work, exercise.own | exercise.start.index.keys() & before.files.keys())
             self.forbid("disowned", [p for p in work if blob_id(before.files[p]) not in kept])
+            # A ref of the toolkit's own is no place for work, staged or not.
+            had = {*map(blob_id, before.files.values()), *(x[1] for x in before.index.values())}
+            hidden = (had & self.versions.keys()) - after.held - kept
+            self.forbid("lost", [self.versions[blob] for blob in hidden])
         self.forbid("taken", taken)
 
     def diff(self, now, exercise, listed):

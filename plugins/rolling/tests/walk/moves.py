@@ -464,7 +464,7 @@ WEIGHTS = {
     resume: (0.3, 8, 1),
     restart: (1.5, 0.3, 0),
     close: (2, 0.5, 0.3),
-    cancel: (2, 3, 0.5),
+    cancel: (3, 4, 0.5),
     apply_reference: (3, 0, 0),
     hooks: (2, 4, 1),
 }
