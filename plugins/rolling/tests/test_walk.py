@@ -1,0 +1,135 @@
+"""The random walk finds nothing in this checkout, and each of its checks can find something."""
+
+import pytest
+from support import PROJECT
+from walk import moves
+from walk.invariants import CHECKS, Fault
+from walk.person import Person
+from walk.project import TAX, TAX_TEST
+from walk.runner import walk
+from walk.toolkit import Toolkit
+
+
+@pytest.fixture(scope="module")
+def toolkit():
+    return Toolkit(PROJECT)
+
+
+def test_a_short_walk(toolkit, tmp_path):
+    assert walk(toolkit, 0, 25, tmp_path)["exercises"]
+
+
+@pytest.mark.kills
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_whole_seed(toolkit, tmp_path, seed):
+    counts = walk(toolkit, seed, 100, tmp_path)
+    assert counts["kills"] and counts["exercises"]
+
+
+class Faulty:
+    """The toolkit, with some harm done at the end of one verb, or in its place."""
+
+    def __init__(self, toolkit, verb, harm, instead=None):
+        self.toolkit, self.verb, self.harm, self.instead = toolkit, verb, harm, instead
+
+    def call(self, world, argv, stdin="", kill=None):
+        if self.verb not in argv:
+            return self.toolkit.call(world, argv, stdin)
+        call = self.toolkit.call(world, self.instead or argv, stdin)
+        self.harm(world, call, stdin)
+        return call
+
+
+def writing(files):
+    return lambda world, call, stdin: world.write(files)
+
+
+def running(*git):
+    return lambda world, call, stdin: world.git(*git)
+
+
+def replying(**data):
+    return lambda world, call, stdin: call.data.update(data)
+
+
+def crashing(world, call, stdin):
+    call.crash = "Traceback"
+
+
+def logging(world, call, stdin):
+    if "UserPromptSubmit" in stdin:
+        world.write({"state/log": stdin}, at=world.folder)
+
+
+def leave(person):
+    person.git("switch", "-c", "elsewhere")
+
+
+def clean(person):
+    moves.status(person)
+    moves.clean_ignored(person)
+
+
+def commit_detached(person):
+    moves.detached_commit(person)
+    moves.status(person)
+
+
+def then(*steps):
+    return lambda person: [step(person) for step in steps]
+
+
+PASSING = replying(passed=True)
+NOTHING = ["rolling", "status", "--json"]
+# For each check: the verb, its harm, what the person does on a solved exercise, and any stand-in.
+FAULTS = {
+    "lost": ("status", running("restore", TAX), moves.status),
+    "destroyed": ("status", writing({".git/info/exclude": "notes.txt\n"}), clean),
+    "orphaned": ("status", running("switch", "main"), commit_detached),
+    "taken": ("status", writing({"notes.txt": None}), moves.status),
+    "disowned": ("diff", replying(files=[TAX]), then(moves.new_file, moves.diff)),
+    "elsewhere": ("verify", PASSING, then(leave, moves.verify)),
+    "changed": ("verify", writing({"README": "saved\n"}), moves.verify),
+    "wrong": ("verify", PASSING, then(moves.answer_wrongly, moves.verify)),
+    "unearned": (
+        "verify",
+        PASSING,
+        then(lambda person: person.git("restore", "--source=main", TAX), moves.verify),
+    ),
+    "broken": ("verify", PASSING, then(moves.break_or_mend_neighbour, moves.verify)),
+    "leaked": ("verify", running("restore", "--source=main", TAX_TEST), moves.verify),
+    "unpassable": ("verify", replying(passed=False), moves.apply_reference),
+    "denied": ("rolling-hook", replying(decision="block"), then(leave, moves.hooks)),
+    "logged": ("rolling-hook", logging, then(leave, moves.hooks)),
+    "stranded": ("cancel", replying(message="Cancelled."), moves.cancel, NOTHING),
+    "forgotten": ("status", replying(lesson=None, branch=None), moves.move_clone),
+    "crashed": ("status", crashing, moves.status),
+    "locked": ("diff", writing({".git/HEAD.lock": ""}), moves.diff),
+    "astray": ("close", running("switch", "side"), moves.close),
+    "marked": ("status", running("add", TAX), moves.status),
+    "halfway": ("close", writing({"README": None}), moves.close),
+}
+
+
+@pytest.mark.kills
+@pytest.mark.parametrize("check", CHECKS)
+def test_each_check_can_fail(toolkit, tmp_path, monkeypatch, check):
+    monkeypatch.setattr(moves, "KILLS", 0)
+    monkeypatch.setattr(moves, "MEDDLING", 0)
+    person = Person(0, tmp_path, toolkit, {check})
+    person.write({"notes.txt": b"mine\n"})
+    person.rolling("open", "tax")
+    person.rolling("begin", "--task", "rate")
+    moves.answer(person)
+    verb, harm, act, *instead = FAULTS[check]
+    person.toolkit = Faulty(toolkit, verb, harm, *instead)
+    with pytest.raises(Fault) as raised:
+        act(person)
+    assert raised.value.check == check
+
+
+def test_a_fault_is_told_with_its_seed_and_steps(toolkit, tmp_path, capsys):
+    with pytest.raises(Fault):
+        walk(Faulty(toolkit, "open", crashing), 7, 25, tmp_path)
+    story = capsys.readouterr().out
+    assert "[1] " in story and "rolling open tax" in story and "Seed 7 " in story
