@@ -38,10 +38,10 @@ class Project:
             need(program)
         ignored = {".gitignore": "node_modules\ntarget\nCargo.lock\n__pycache__\n"}
         clone.write({**ignored, **self.files, self.source: self.code, **self.tests(ZERO)})
-        if {"jest", "vitest"} & set(self.needs):
+        if {"jest", "vitest", "mocha"} & set(self.needs):
             # A link to each package and not to the whole folder, so that caches stay in the clone.
             (clone.root / "node_modules").mkdir()
-            for name in (".bin", "jest", "vitest"):
+            for name in (".bin", "jest", "vitest", "mocha"):
                 os.symlink(NODE_MODULES / name, clone.root / "node_modules" / name)
         return self
 
@@ -111,6 +111,17 @@ PROJECTS = {
         "src/[id]/(a)/tax.test.js > NAME",
         {"package.json": package("jest")},
         ("node", "npm", "jest"),
+    ),
+    "mocha": Project(
+        "npm test",
+        "lib/tax.js",
+        f"exports.tax = function (n) {{\n  return {WRONG};\n}};\n",
+        "test/tax.js",
+        'const assert = require("assert");\nconst { tax } = require("../lib/tax");\nCASES',
+        '\nit("NAME", () => {\n  assert.equal(tax(IN), OUT);\n});\n',
+        "test/tax.js > NAME",
+        {"package.json": package("mocha")},
+        ("node", "npm", "mocha"),
     ),
     "node:test": Project(
         "node --test",

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from rolling.authoring.draft.commands import commands
-from rolling.authoring.draft.operations import operations
+from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.tree import Tree
+from rolling.languages.project import Purpose
 from rolling.maps import reader
 
 
@@ -17,6 +17,10 @@ def package(**fields):
 def tree_of(clone, files):
     clone.write(files)
     return Tree(clone.root, files)
+
+
+def commands(tree):
+    return guesses(tree)[0]
 
 
 def drafted(clone):
@@ -30,15 +34,14 @@ def snapshot(clone):
     return {path: path.read_bytes() for path in (clone.root / ".rolling").rglob("*.md")}
 
 
-TAX = '''import pluggy
+TAX = """import pluggy
 from shop.money import cents
 
 
 def line_tax(amount):
-    """Tax on one `line/item.py`, see [[elsewhere]]. More."""
     taxed = cents(amount * 0.2)
     return taxed
-'''
+"""
 
 
 @pytest.fixture
@@ -72,9 +75,8 @@ def test_a_draft_is_a_whole_map_with_real_pointers_and_fixes(shop):
     assert found.courses[0].openers == ["setup"]
     assert {lesson.depth for lesson in found.lessons.values()} == {"orientation", "working", "deep"}
     tax = found.lessons["tax"]
-    assert (tax.fixes, tax.requires, tax.assumes) == ([shop.fix[:12]], ["tax-tour"], ["pluggy"])
-    assert "`shop/tax.py#line_tax`: Tax on one line/item.py, see elsewhere." in tax.account
-    assert "builds on [[money-tour]]" in found.lessons["tax-tour"].account
+    assert (tax.fixes, tax.requires) == ([shop.fix[:12]], ["tax-tour"])
+    assert re.findall("`(.*)`", tax.account) == ["shop/tax.py#line_tax", "tests/test_tax.py"]
     assert all(b"guessed" in text for text in snapshot(shop).values())
     assert not any(re.search(b"demo|six|refunds", text) for text in snapshot(shop).values())
 
@@ -117,8 +119,9 @@ def test_an_authors_text_stays_and_only_what_is_missing_is_added(shop, newline):
     assert "tax" not in found.lessons and found.lessons["setup"].check[0].key == "unit"
 
 
-def test_a_map_with_errors_is_left_alone(shop):
-    shop.write({".rolling/map.md": "---\nname: Mine\nmode: sideways\n---\n"})
+@pytest.mark.parametrize("line", ["mode: sideways", "format: 99"])
+def test_a_map_with_errors_is_left_alone(shop, line):
+    shop.write({".rolling/map.md": f"---\nname: Mine\n{line}\n---\n"})
     before = snapshot(shop)
     assert "map.md:3" in shop.run("rolling-map", "draft", code=1)
     assert snapshot(shop) == before
@@ -155,9 +158,7 @@ def test_each_ecosystem_drafts_from_one_commit(clone, runner):
     clone.commit("Begin", PROJECTS[runner])
     found = drafted(clone)
     assert (found.name, found.runners) == ("shop", {"test": runner})
-    assert any(
-        re.search(r"#[Rr]ate`: Rate is in percent\.", x.account) for x in found.lessons.values()
-    )
+    assert any(re.search("#[Rr]ate`", lesson.account) for lesson in found.lessons.values())
 
 
 @pytest.mark.parametrize(
@@ -243,7 +244,7 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
     }
     steps = re.findall(r"`(pnpm \S+)`", found.lessons["setup"].account)
     assert steps == ["pnpm install", "pnpm docker:up", "pnpm db:seed"]
-    assert "runs db and mail." in found.environment and "\npnpm install\n" in found.environment
+    assert re.findall("`(.*)`", found.environment) == ["CONTRIBUTING.md", "compose.yml"]
 
 
 def test_files_that_change_together_share_a_region(clone):
@@ -281,9 +282,9 @@ def test_a_link_out_of_the_repository_is_not_read(shop, tmp_path):
 def test_a_test_command_never_sets_off_a_destructive_script(clone):
     scripts = {"pretest": "knex migrate:rollback", "test": "jest", "build": "cp reset.css out"}
     tree = tree_of(clone, {"package.json": package(scripts=scripts), "a.test.js": ""})
-    checks = commands(tree)
+    checks, operations = guesses(tree)
     assert [(entry.key, entry.shell) for entry in checks] == [("test", "npx --no-install jest")]
-    marked = {e.shell: e.key for e in operations(tree, checks) if e.destructive}
+    marked = {e.shell: e.key for e in operations if e.purpose is Purpose.DESTRUCTIVE}
     assert marked.keys() == {"npm run pretest", "knex migrate:rollback", "npm run test"}
     assert "test" not in marked.values()
 
@@ -313,6 +314,4 @@ def test_files_that_tie_are_named_in_the_same_order_on_every_run(clone):
     used = {f"shop/{name}.py": f"def {name}():\n    pass\n" for name in "abcdefgh"}
     imports = "".join(f"import shop.{name}\n" for name in "abcdefgh")
     clone.commit("Open", {**used, **{f"shop/user{n}.py": imports for n in range(3)}})
-    clone.run("rolling-map", "draft")
-    named = "most copied: `shop/a.py`, `shop/b.py`, `shop/c.py` and `shop/d.py`."
-    assert named in clone.read(".rolling/map.md")
+    assert re.findall(r"shop/(\w)", drafted(clone).corpus) == list("abcd")

@@ -10,9 +10,10 @@ LAYERS = [
     {"commands", "hooks"},
     {"tutoring", "authoring"},
     {"exercises"},
-    {"maps", "learner", "repo"},
+    {"maps", "learner", "repo", "languages", "shell"},
     {"errors", "text", "json_objects", "__init__"},
 ]
+PROCESS = "rolling.exercises.process"  # starts commands, and knows nothing of exercises
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 
 
@@ -36,11 +37,20 @@ def test_imports_point_one_way():
     edges = {
         (name, name.split("/")[0], imported.split(".")[1])
         for name, imported in imports()
-        if imported.startswith("rolling.")
+        if imported.startswith("rolling.") and imported != PROCESS
     }
     assert ("tutoring/desk", "tutoring", "repo") in edges
     wrong = [(name, used) for name, own, used in edges if ROW[used] < ROW[own]]
     assert wrong == []
+
+
+def test_languages_know_nothing_of_maps_git_or_learners():
+    used = {
+        imported.split(".")[1]
+        for name, imported in imports()
+        if name.startswith("languages/") and imported.startswith("rolling.") and imported != PROCESS
+    }
+    assert "shell" in used and used <= {"languages", "shell", "errors", "text"}
 
 
 def test_only_one_module_starts_git():

@@ -11,6 +11,7 @@ from rolling.commands.boundary import CommandLine, Reply
 from rolling.errors import Refusal
 from rolling.exercises import mining, reviews
 from rolling.exercises.mining import Candidate
+from rolling.languages.project import Purpose
 from rolling.maps import resolver
 from rolling.maps.scope import covers
 from rolling.repo.git import Repo
@@ -41,8 +42,10 @@ def _draft(_: argparse.Namespace) -> Reply:
         "regions": [region.name for region in added.regions],
         "lessons": [lesson.slug for lesson in added.lessons],
         "commands": [entry.shell for entry in added.commands],
-        "operations": [entry.shell for entry in added.operations if not entry.destructive],
-        "destructive": [entry.shell for entry in added.operations if entry.destructive],
+        "operations": [one.shell for one in added.operations if one.purpose is Purpose.OPERATION],
+        "destructive": [
+            one.shell for one in added.operations if one.purpose is Purpose.DESTRUCTIVE
+        ],
         "sections": added.sections,
     }
     if not any(data.values()):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
 
-from rolling.exercises.kinds import kind
-from rolling.exercises.runners import Failure
+from rolling import languages
 from rolling.exercises.starts import Start
+from rolling.languages import Kind, kind
+from rolling.languages.results import Failure, FailureKind
 from rolling.repo import trees
 from rolling.repo.git import Repo
 
@@ -15,14 +15,6 @@ _SEARCH = ("grep", "--no-line-number", "--no-column", "-IwF")
 _WORD = re.compile(r"[\w$]+")
 _KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
-_DEFINITION = re.compile(
-    r"""^[ \t]*(?:(?:export|default|async|pub\S*)\s+)*
-            (?:def|class|function\*?|fn|func(?:\s*\((?:\w+\s)?\*?[A-Z][^)]*\))?|struct|enum|trait)
-            \s+([\w$]+)
-       |^(?:(?:export|pub)\s+)?(?:const|let|var|static|type|interface)\s+([\w$]+)
-       |^([\w$]+)\s*(?::[^=\n]+)?=""",
-    re.MULTILINE | re.VERBOSE,
-)
 
 
 class Names:
@@ -39,18 +31,17 @@ class Names:
         before: set[str] = set()
         still: set[str] = set()  # what the start defines as well
         for path, change in trees.changes(repo, start.red, start.green).items():
-            if kind(path) != "source" or not change.new:
+            if kind(path) is not Kind.SOURCE or not change.new:
                 continue
             old, new = text(change.old), text(change.new)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             self._added.update(_WORD.findall(added))
-            defined.update(_definitions(added))
-            still.update(_definitions(old))
+            language = languages.of(path)
+            defined.update(one.name for one in language.definitions(new))
+            still.update(one.name for one in language.definitions(old))
             before.update(_WORD.findall(old))
             if not change.old:
-                file = PurePosixPath(path)
-                module = file.parent.name if file.stem in ("index", "__init__") else file.stem
-                self._modules[module] = path
+                self._modules[language.module(path).rpartition("/")[2]] = path
         self._taken_out = defined - still
         self._defined = (defined - before) & self._used
         self._keywords = (self._added - before).intersection(_KEYWORD.findall(self._tests))
@@ -66,7 +57,7 @@ class Names:
         uses: dict[str, str] = {}
         for hit in (found or "").split("\n"):
             path, _, line = hit.partition(":")[2].partition("\0")
-            if kind(path) == "source" and not _COMMENT.match(line):
+            if kind(path) is Kind.SOURCE and not _COMMENT.match(line):
                 uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
         for name, path in sorted(uses.items()):
             if self._is_new(name):  # a word that was in use before means something else there
@@ -82,17 +73,13 @@ class Names:
     def behind(self, failure: Failure) -> set[str]:
         """The new names whose absence explains a failure, if that is what explains it."""
         found = set()
-        for name in failure.names if failure.kind in ("name", "import") else ():
-            parts = re.split(r"[./:]+", re.sub(r"\.[cm]?[jt]sx?$", "", name))
+        for name in failure.names if failure.kind in (FailureKind.NAME, FailureKind.IMPORT) else ():
+            parts = re.split(r"[./:]+", languages.of(name).module(name) if "/" in name else name)
             if parts[-1] in self._modules and parts[-1] in self._tests:
                 found.add(self._modules[parts[-1]])
-            elif failure.kind == "name" and parts[-1] in self._added & self._used:
+            elif failure.kind == FailureKind.NAME and parts[-1] in self._added & self._used:
                 found.add(parts[-1])
         return found
 
     def _is_new(self, name: str) -> bool:
         return self._repo.ask(*_SEARCH, "-q", f"-e{name}", self._start.parent) is None
-
-
-def _definitions(text: str) -> set[str]:
-    return {"".join(groups) for groups in _DEFINITION.findall(text)}

@@ -16,6 +16,7 @@ from pathlib import Path
 from rolling.repo.git import clean_environment
 
 LIMIT = 8_000_000  # bytes kept of the output, and of the report
+CUT = "\n[cut: "  # stands where more than that was left out
 
 # Standard input is the lifeline. Nothing is ever written to it, so `read` returns only when
 # the toolkit is gone, however it died. The watcher is forked twice, or the command could wait
@@ -59,12 +60,17 @@ class _Ends:
 
     def text(self) -> str:
         if self.cut:
-            self.kept[LIMIT // 4 : LIMIT // 4] = f"\n[cut: {self.cut:,} bytes]\n".encode()
+            self.kept[LIMIT // 4 : LIMIT // 4] = f"{CUT}{self.cut:,} bytes]\n".encode()
         return plain(self.kept.decode(errors="replace"))
 
 
 def plain(text: str) -> str:
     return _COLOUR.sub("", text)
+
+
+def ask(shell: str) -> str:
+    """What a toolchain says of itself, or nothing where it is not installed."""
+    return os.fsdecode(subprocess.run(shell, shell=True, capture_output=True).stdout)
 
 
 def with_arguments(shell: str) -> str:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from rolling.authoring.draft import outline
 from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import lessons
-from rolling.authoring.draft.sketch import SETUP, Sketch
+from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
 from rolling.authoring.draft.survey import Survey
-from rolling.authoring.draft.toolchain import Entry
 from rolling.authoring.writing import put
 from rolling.errors import Refusal
+from rolling.languages.project import Guess
 from rolling.maps import reader
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
@@ -26,8 +24,8 @@ _GUESSED = "<!-- guessed: {} -->\n"
 
 @dataclass
 class Added:
-    commands: list[Entry]
-    operations: list[Entry]
+    commands: list[Guess]
+    operations: list[Guess]
     regions: list[Region]
     sections: list[str]
     lessons: list[Sketch]
@@ -45,13 +43,13 @@ def draft(repo: Repo, folder: Path) -> Added:
         regions=[region for region in survey.regions if homes[region.name] not in old.regions],
         sections=[],
         lessons=_new_lessons(lessons(survey), old, homes, locator),
-        tested=bool(old.commands) or any(entry.tests for entry in survey.commands),
+        tested=bool(old.commands or survey.test_commands),
     )
     slugs = {*old.lessons, *(lesson.slug for lesson in added.lessons)}
     _amend(folder / "map.md", survey, added, homes, slugs)
     for lesson in added.lessons:
         lesson.requires = [slug for slug in lesson.requires if slug in slugs]
-        content = _linked(lesson.text(), slugs).encode(errors="replace")
+        content = lesson.text().encode(errors="replace")
         put(folder / "lessons" / f"{lesson.slug}.md", content)
     return added
 
@@ -61,12 +59,12 @@ def _amend(
 ) -> None:
     """Add to map.md, and note in `added` the sections that grew."""
     before = file.read_bytes().decode() if file.exists() else ""
-    text = MapText(before or _opening(survey))
+    text = MapText(before or outline.opening(survey.tree))
     for key, lines in outline.keys(added.commands, added.operations).items():
         text.add_under_key(key, lines)
     for heading, body in _sections(survey, added, homes, SETUP in slugs).items():
         if heading == "Regions" or not text.has_section(heading):
-            text.add_to_section(heading, _linked(body, slugs))
+            text.add_to_section(heading, body)
             added.sections.append(heading)
     if str(text) != before:
         put(file, str(text).encode(errors="replace"))
@@ -76,9 +74,10 @@ def _existing(folder: Path) -> Map:
     if not (folder / "map.md").exists():
         return Map(folder, "")
     found = reader.read(folder)
-    # A map with no lessons yet is an error to learn from, and just what a draft is for.
-    errors = [str(p) for p in found.problems if p.error and "has no lessons" not in p.message]
-    if errors:
+    errors = [str(problem) for problem in found.problems if problem.error]
+    # Having no lessons is one error, and just what a draft is for. An unread map has no name.
+    only_begun = not found.lessons and found.name != folder.name
+    if len(errors) > only_begun:
         raise Refusal(
             "The map that is here has errors, so nothing was added to it.\n"
             + "\n".join(errors[:20]),
@@ -87,23 +86,17 @@ def _existing(folder: Path) -> Map:
     return found
 
 
-def _opening(survey: Survey) -> str:
-    name, about = outline.name(survey.tree), outline.introduction(survey.tree)
-    head = f"---\nname: {outline.scalar(name)}\nmode: write\n---\n"
-    return f"{head}\n{about}\n" if about else head
-
-
 def _sections(survey: Survey, added: Added, homes: dict[str, str], setup: bool) -> dict[str, str]:
     drafted = {
         "Regions": ("from folders and from what changes together", outline.regions(added.regions)),
-        "Suggested courses": ("from where the work is", outline.courses(survey, homes, setup)),
-        "Environment": ("from manifests, compose files and guides", outline.environment(survey)),
-        "Corpus": ("from imports, CI and history", outline.corpus(survey)),
+        "Suggested courses": ("from where the work is", outline.course([*homes.values()], setup)),
+        "Environment": ("from files' names", outline.environment(survey.tree)),
+        "Corpus": ("from imports and files' names", outline.corpus(survey.tree)),
     }
     return {name: _GUESSED.format(how) + body for name, (how, body) in drafted.items() if body}
 
 
-def _new_entries(entries: list[Entry], old: Map) -> list[Entry]:
+def _new_entries(entries: list[Guess], old: Map) -> list[Guess]:
     """Neither the key nor the shell is in the map. The others take the author's key."""
     theirs = {**old.operations, **old.commands}
     keys = {shell: key for key, shell in theirs.items()}
@@ -147,8 +140,3 @@ def _new_lessons(
 
 def _pointed(texts: list[str], locator: Locator) -> set[str]:
     return {path for text in texts for one in pointers(text) for path in locator.paths(one)}
-
-
-def _linked(text: str, slugs: set[str]) -> str:
-    """A link to a lesson that was not written becomes plain words."""
-    return re.sub(r"\[\[([\w-]+)\]\]", lambda link: link[0] if link[1] in slugs else link[1], text)

@@ -7,7 +7,6 @@ import re
 
 from rolling.authoring.draft.tree import Tree
 
-_ON_SERVICES = re.compile(r"\b(e2e|integration)\b")
 _DESTROYS = re.compile(
     r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
     r"|(?<![a-z])(?<!--)(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
@@ -35,5 +34,5 @@ def sounds_harmful(name: str) -> bool:
     return bool(_DESTROYS.search(name) or _SHIPS.search(name))
 
 
-def needs_services(name: str) -> bool:
-    return bool(_ON_SERVICES.search(name))
+def tests_on_services(name: str) -> bool:
+    return bool(re.match(r"(test.*\b)?e2e\b|test.*\bintegration\b", name))

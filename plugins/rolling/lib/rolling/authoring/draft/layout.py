@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import math
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
-from rolling.authoring.draft.naming import SHELVES, subject, words
+from rolling.authoring.draft.naming import SHELVES, is_index, subject, words
 from rolling.authoring.draft.tree import Tree
 from rolling.text import unique
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
-_EXPORTS = re.compile(r"(^|/)(index\.[jt]s|__init__\.py)$")  # these mostly list other files
 _MOST_PARTS = 150
 _ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
 
@@ -54,8 +52,8 @@ def _weights(tree: Tree, commits: list[list[str]]) -> dict[str, float]:
     changes = Counter(path for files in commits[:1000] for path in files)
     weights = {}
     for path in tree.code:
-        weights[path] = math.sqrt(tree.length(path) + 1) * math.sqrt(1 + changes[path])
-        if not tree.definitions(path) or _EXPORTS.search(path):
+        weights[path] = math.sqrt(tree.text(path).count("\n") + 1) * math.sqrt(1 + changes[path])
+        if is_index(path) or not any(tree.definitions(path)):
             weights[path] *= 0.3
     return weights
 
@@ -128,7 +126,7 @@ def _joined(parts: list[Region]) -> Region:
 
 def _by_definitions(tree: Tree, region: Region) -> str | None:
     """Many small files of one kind, such as `boolValue` and `intValue`, go by that kind."""
-    firsts = [words(one.name) for path in region.files for one in tree.definitions(path)[:1]]
+    firsts = [words(one.name) for path in region.files for one in islice(tree.definitions(path), 1)]
     kinds = Counter(name[-1] for name in firsts if name).most_common(1)
     leader = region.name in subject(region.files[0]) and region.name in subject(region.files[-1])
     if len(region.places) > 5 and kinds and kinds[0][1] > 0.7 * len(region.files) and not leader:

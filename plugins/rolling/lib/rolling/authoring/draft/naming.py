@@ -19,6 +19,11 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
 
 
+def is_index(path: str) -> bool:
+    """Whether a file stands for its folder, and so mostly lists other files."""
+    return words(posixpath.basename(path))[:-1] in (["index"], ["init"], ["mod"])
+
+
 def subject(path: str) -> list[str]:
     """What a file or folder is about, from the last step of its path that says anything."""
     steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from rolling.authoring.draft.naming import topic
+from rolling.authoring.draft.naming import is_index, topic
 from rolling.authoring.draft.survey import Survey
 from rolling.exercises.mining import Candidate
 
@@ -24,20 +24,20 @@ def subjects(survey: Survey) -> list[Subject]:
     namesakes = {topic(path): path for path in reversed(survey.region_of)}
     groups: dict[str, list[Candidate]] = {}
     for fix in survey.fixes:
-        heart, name = survey.heart(fix), topic(survey.main_test(fix))
-        if heart:
+        main, name = survey.main_file(fix), topic(survey.main_test(fix))
+        if main:
             # A test of one file often covers a fix in another, which is then that file's subject.
-            astray = not name or namesakes.get(name, heart) not in fix.scope
+            astray = not name or namesakes.get(name, main) not in fix.scope
             if astray:
-                name = topic(heart) or "core"
+                name = topic(main) or "core"
             groups.setdefault(name, []).append(fix)
     found = []
     for name, fixes in groups.items():
-        hearts = Counter(filter(None, map(survey.heart, fixes[:FIXES]))).most_common(3)
-        files = [namesakes.get(name, hearts[0][0]), *(path for path, _ in hearts)]
+        mains = Counter(filter(None, map(survey.main_file, fixes[:FIXES]))).most_common(3)
+        files = [namesakes.get(name, mains[0][0]), *(path for path, _ in mains)]
         found.append(Subject(name, list(dict.fromkeys(files)), fixes))
     found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
     taught = {one.files[0] for one in found}
-    rest = [p for p in survey.region_of if p not in taught and survey.tree.definitions(p)]
-    rest = [p for p in rest if not p.endswith("__init__.py")] or rest
+    rest = [p for p in survey.region_of if p not in taught and any(survey.tree.definitions(p))]
+    rest = [p for p in rest if not is_index(p)] or rest
     return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]

@@ -1,4 +1,4 @@
-"""Reading the reports that runners write: JUnit XML, and the JSON of Jest and Vitest."""
+"""Reading the forms of report that several runners share."""
 
 from __future__ import annotations
 
@@ -12,8 +12,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from rolling.exercises import process
-from rolling.exercises.runners import failures
-from rolling.exercises.runners.model import Run
+from rolling.languages.results import Run
 
 _PROLOG = re.compile(r"<\?xml[^>]*>|<!DOCTYPE[^>]*>")
 # XML 1.0 forbids these even when escaped, yet runners copy them from what a test printed.
@@ -53,10 +52,9 @@ def _case(run: Run, case: ElementTree.Element) -> None:
     message, body = (process.plain(text or "") for text in (fault.get("message"), fault.text))
     raised = "\n".join(re.findall(r"(?m)^E +(.*)", body))  # pytest's mark, which leaves out source
     if message == "collection failure":
-        run.errors.append(failures.of_loading(f"{case.get('name')}: {raised or body}"))
+        run.error(f"{case.get('name')}: {raised or body}")
     else:
-        told = raised if fault.tag == "error" and raised else message or body
-        run.failed.setdefault(_case_id(case), failures.of_test(told))
+        run.fail(_case_id(case), raised if fault.tag == "error" and raised else message or body)
 
 
 def _case_id(case: ElementTree.Element) -> str:
@@ -81,23 +79,18 @@ def xml_files(*folders: Path) -> set[tuple[Path, int, int]]:
 
 def lines(run: Run, text: str) -> None:
     """What the toolkit's own code inside a runner writes: a line of JSON for each result."""
-    for result in filter(None, _documents(run, text)):
+    for result in filter(None, documents(run, text)):
         name, status, message = result["test"], result["status"], process.plain(result["message"])
         if status == "error":
-            run.errors.append(failures.of_loading(f"{name}: {message}"))
+            run.error(f"{name}: {message}")
         elif status == "failed":
-            run.failed.setdefault(name, failures.of_test(message))
+            run.fail(name, message)
         else:
             (run.passed if status == "passed" else run.skipped).append(name)
 
 
-def jest(run: Run, text: str) -> None:
-    for document in _documents(run, text):
-        for file in document.get("testResults", []):
-            _file(run, file)
-
-
-def _documents(run: Run, text: str) -> Iterator[dict[str, Any]]:
+def documents(run: Run, text: str) -> Iterator[dict[str, Any]]:
+    """Any number of JSON objects, one after another."""
     decoder, at = json.JSONDecoder(), 0
     while (at := text.find("{", at)) >= 0:
         try:
@@ -108,16 +101,8 @@ def _documents(run: Run, text: str) -> Iterator[dict[str, Any]]:
         yield document
 
 
-def _file(run: Run, file: dict[str, Any]) -> None:
-    tests = file.get("assertionResults", [])
-    for test in tests:
-        name = " > ".join(filter(None, [file["name"], *test["ancestorTitles"], test["title"]]))
-        if test["status"] == "failed":
-            message = process.plain("\n".join(filter(None, test["failureMessages"] or [])))
-            run.failed.setdefault(name, failures.of_test(message))
-        elif test["status"] == "passed" and not test.get("failing"):
-            run.passed.append(name)
-        else:
-            run.skipped.append(name)
-    if file.get("message") and not any(test["status"] == "failed" for test in tests):
-        run.errors.append(failures.of_loading(f"{file['name']}: {process.plain(file['message'])}"))
+def sections(heading: str, output: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each match of `heading`, with the text from it to the next, or to where output was cut."""
+    found = list(re.finditer(heading, output, re.M))
+    for match, end in zip(found, [*(later.start() for later in found[1:]), len(output)]):
+        yield match, output[match.end() : end].partition(process.CUT)[0]

@@ -1,10 +1,11 @@
-"""What a file is, which command runs it, and cutting tests out of it."""
+"""What a file is, and which command runs it."""
 
 import pytest
 from projects import package
 
-from rolling.exercises.kinds import kind
-from rolling.exercises.runners import Command, detect, select, without
+from rolling.languages import kind
+from rolling.languages.results import Command
+from rolling.languages.running import detect, select
 
 KINDS = {
     "test": "tests/test_a.py app/tests.py a_test.go tests/a.rs src/a/tests.rs app/[id]/a.test.tsx"
@@ -14,7 +15,8 @@ KINDS = {
     " tests/common/mod.rs a/__snapshots__/a.test.ts.snap test/helpers.js apps/web/src/test/setup.ts"
     " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts test/a.d.ts",
     "doc": "README CHANGES.rst docs/conf.py examples/a.md",
-    "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml",
+    "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml"
+    " Gemfile pom.xml requirements/a.in",
     "schema": "prisma/models/a.prisma shop/migrations/0001.py",
     "config": ".rolling/map.md .github/workflows/ci.yml .gitignore tsconfig.json",
     "source": "src/click/testing.py latest.py contest.go src/history.py src/spec/a.ts Latest.java",
@@ -98,85 +100,3 @@ def test_each_file_goes_to_its_nearest_plain_unit_command(root):
         ("web", ("a.test.ts",)),
         ("all", ("b.test.ts",)),
     ]
-
-
-# Lines that start with a minus are those to be cut.
-CUTS = {
-    "test_a.py": (
-        ["test_a.py::test_each[1.5-a::b]", "test_a.py::Gone::test_same"],
-        """import pytest
--
--# The half cent.
--@pytest.mark.parametrize("n", [
--    1,
--])
--async def test_each(n):
--    assert '''
--text''' # why
--
--class Gone:
--    def test_same(self): pass
-
-class Kept:
-    def test_same(self): pass
-""",
-    ),
-    "a.test.tsx": (
-        ["a.test.tsx > gone > it's same", "a.test.tsx > kept > adds 1 to x"],
-        """const a = /test\\(["']/;
--describe("gone", () => {
--  it('it\\'s same', () => { expect(`)${a}`).toMatch(/[(]/); });
--});
-describe("kept", () => {
-  it("it's same", () => {});
--
--  // The half cent.
--  it.each([[1, ")"]])("adds %i to $name", (n) => {
--    render(<p>Don't</p>);
--  });
-});
-""",
-    ),
-    "a_test.go": (
-        ["example.com/a/b::TestGone/case_1"],
-        """package a
-
-import (
-	_ "embed"
--	"net/url"
-	"testing"
-)
-
-func TestKept(t *testing.T) {} // no url.Parse here
--
--// TestGone is the half cent.
--func TestGone(t *testing.T) {
--	url.Parse(`
--}`)
--}
-""",
-    ),
-    "a.rs": (
-        ["shop::tests::gone"],
-        """mod tests {
-    fn kept<'a>(text: &'a str) {}
--
--    #[test]
--    #[should_panic(expected = "]")]
--    fn gone() {
--        let _ = ('}', r#"}"}"#);
--    }
-}
-""",
-    ),
-}
-
-
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("path", CUTS)
-def test_without(path, newline):
-    ids, marked = CUTS[path]
-    lines = marked.split("\n")
-    text = newline.join(line.removeprefix("-") for line in lines)
-    assert without(path, text, ids) == newline.join(x for x in lines if not x.startswith("-"))
-    assert without(path, text, ["elsewhere::absent", *("b" + i for i in ids if path in i)]) == text

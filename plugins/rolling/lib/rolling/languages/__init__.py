@@ -1,0 +1,58 @@
+"""All that the toolkit knows of programming languages: a file for each, and this list of them."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from rolling.languages import generic, go, javascript, python, rust
+from rolling.languages.protocols import Kind, Language
+
+__all__ = ["LANGUAGES", "RUNNERS", "Kind", "is_code", "is_migration", "kind", "of"]
+
+# The first that has a file's suffix gets the file.
+LANGUAGES: tuple[Language, ...] = (
+    python.Python(),
+    javascript.JavaScript(),
+    go.Go(),
+    rust.Rust(),
+    generic.GENERIC,
+)
+RUNNERS = {
+    runner.name: runner
+    for runner in (*(runner for one in LANGUAGES for runner in one.runners), generic.JUNIT)
+}
+
+# The first that matches decides. A manifest has no suffix of its language, so all are asked.
+_KINDS = [
+    (kind, re.compile("|".join(filter(None, patterns))))
+    for kind, patterns in (
+        (Kind.CONFIG, [generic.TOOL_FOLDERS]),
+        (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
+        (Kind.TEST, [language.paths.test for language in LANGUAGES]),
+        (Kind.SUPPORT, [generic.TEST_FOLDERS]),
+        (Kind.DEPENDENCIES, [language.paths.dependencies for language in LANGUAGES]),
+        (Kind.SCHEMA, [generic.MIGRATIONS, generic.SCHEMAS]),
+        (Kind.DOC, [generic.DOCS]),
+        (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
+    )
+]
+
+
+def of(path: str) -> Language:
+    return next((one for one in LANGUAGES if path.endswith(one.suffixes)), generic.GENERIC)
+
+
+def is_code(path: str) -> bool:
+    """Whether it is in a programming language, even one that has no file here."""
+    return path.endswith(of(path).suffixes)
+
+
+@cache
+def kind(path: str) -> Kind:
+    """What a file is for, judged by its path alone."""
+    return next((kind for kind, pattern in _KINDS if pattern.search(path)), Kind.SOURCE)
+
+
+def is_migration(path: str) -> bool:
+    return bool(re.search(generic.MIGRATIONS, path))

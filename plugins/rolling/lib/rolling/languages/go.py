@@ -1,0 +1,159 @@
+"""Go, with go test."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from rolling.exercises import process
+from rolling.languages import reports
+from rolling.languages.project import Guess, Project, Purpose
+from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.results import FailureKind, Run, Signs
+from rolling.languages.source import QUOTED, SLASH_COMMENTS, Syntax, blanked, cut
+
+_MARK = "\x16"  # Go puts this before each line of its own, so that no test can print one
+_COMPILER = r"\.go:\d+:\d+: .*?"  # a test's own messages have no column
+
+
+class GoTest(Runner):
+    name = "go"
+    starts = "go test"
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        text = "\n".join(tests.values())
+        names = dict.fromkeys(
+            re.findall(r"(?m)^func (?!TestMain\()((?:Test|Example|Fuzz)\w*)\(", text)
+        )
+        # A file of helpers, or of a suite's methods, needs its whole package.
+        whole = not names or re.search(r"(?m)^func \(.*\) Test", text)
+        only = () if whole else ("-run", f"^({'|'.join(names)})$")
+        if any(word in (".", "$()") or word.endswith("...") for word in launch.words):
+            return [only]  # go takes one list of packages, and the command has given it
+        return [(*sorted({posixpath.dirname(f"./{path}") for path in tests}), *only)]
+
+    def ask(self, request: Request) -> None:
+        version, _, own = process.ask("GOTOOLCHAIN=local go env GOVERSION GOFLAGS").partition("\n")
+        # Marks came in 1.20. -json would also change what a `go list` in the command prints.
+        verbose = "-test.v=test2json" if re.match(r"go1\.[2-9]\d", version) else "-v"
+        request.extend("GOFLAGS", f"{own.strip()} {verbose} -count=1")
+        if "-failfast" in request.given:
+            request.add("-failfast=false")
+        if "-v" in request.given and "-json" not in request.given:
+            request.add(verbose)
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        text = re.sub(r'(?m)^\{"(?:Time|ImportPath)".*\n', _as_printed, output)
+        mark, at = _MARK if _MARK in text else "", 0
+        for end in re.finditer(r"(?m)^\x16?(ok  |FAIL|\?   )\t(\S+)[\t ].*", text):
+            # A test printed this line if it comes while the package is still running.
+            said = text[at : end.start()]
+            over = _MARK not in said or said.rpartition(_MARK)[2].startswith(("PASS\n", "FAIL"))
+            if over or end[0].startswith(_MARK):
+                run.named, at = True, end.end()
+                _package(run, end[2], said, end[1] == "FAIL", mark)
+        if re.search(r"(?m)^\x16?FAIL\t\S+ \[(build|setup) failed\]", text):
+            lines = re.findall(r"(?m)^\S+\.go:\d+:\d+: .*(?:\n\t.*)*", text) or [text]
+            for line in dict.fromkeys(lines):
+                if not line.endswith("too many errors"):
+                    run.error(line, FailureKind.SYNTAX)
+
+
+def _as_printed(line: re.Match[str]) -> str:
+    """A line of `go test -json`, as Go would have printed it."""
+    try:
+        event = json.loads(line[0])
+    except ValueError:
+        return line[0]
+    action, test, output = event.get("Action"), event.get("Test"), str(event.get("Output", ""))
+    if not test:
+        return _MARK + output if re.match(r"(PASS|FAIL)\s", output) else output
+    if action in ("pass", "fail", "skip"):
+        return f"{_MARK}--- {action.upper()}: {test}\n"
+    if action in ("run", "pause"):
+        return f"{_MARK}=== {action.upper()} {test}\n"
+    return "" if re.match(r" *(===|---) ", output) else f"{_MARK}=== NAME {test}\n{output}\n"
+
+
+def _package(run: Run, package: str, text: str, failed: bool, mark: str) -> None:
+    said: dict[str, list[str]] = {}
+    verdicts: dict[str, str] = {}
+    heading = mark + r" *(?:=== (?:RUN|NAME|CONT) +|--- (PASS|FAIL|SKIP): )(\S+).*"
+    for found, rest in reports.sections(heading, text):
+        name = f"{package}::{found[2]}"
+        rest = re.sub(f"{_MARK}(=== NAME *|PASS|FAIL)\n|{_MARK}", "", rest + "\n")
+        said.setdefault(name, []).append(rest.strip())
+        if found[1] and verdicts.get(name) != "FAIL":
+            verdicts[name] = found[1]
+    failures = {}
+    for name, lines in said.items():
+        message, verdict = "\n".join(filter(None, lines)), verdicts.get(name)
+        # With no verdict, it was running when the process died, or waiting for its turn.
+        if verdict == "FAIL" or (not verdict and failed and not message.startswith("=== PAUSE")):
+            failures[name] = message
+        elif verdict:
+            (run.passed if verdict == "PASS" else run.skipped).append(name)
+    # A subtest's failure is not its parent's as well.
+    parents = {name[: slash.start()] for name in failures for slash in re.finditer("/", name)}
+    for name in (name for name in failures if name not in parents):
+        run.fail(name, failures[name])
+    if failed and not said and re.search(r"(?m)^(panic: |exit status )", text):
+        run.error(text)
+
+
+class Go(Language):
+    suffixes = compiled = (".go",)
+    runners = (GoTest(),)
+    paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$")
+    syntax = Syntax(
+        comments=SLASH_COMMENTS,
+        strings=rf"{QUOTED}|`[^`]*`",
+        heading=r"^(?:func(?: \([^)]*\))?|type|var|const) (\w+)",
+    )
+    signs = Signs(
+        environment=(r"missing go\.sum entry|lookup disabled by GOPROXY|failed to download",),
+        imports=(
+            r"no required module provides package ([^\s;]+)|package (\S+) is not in (?:std|GOROOT)",
+            r"no non-test Go files in",
+        ),
+        names=(
+            _COMPILER + r"(?:undefined: (?:\w+\.)?|has no field or method |unknown field '?)(\w+)",
+            _COMPILER + r"(?:too many|not enough) arguments in call to (?:\S+\.)?(\w+)",
+            _COMPILER + r"(?:in argument to|assignment mismatch: .* but) (?:\S+\.)?(\w+)",
+        ),
+    )
+
+    def module(self, path: str) -> str:
+        return posixpath.dirname(path)
+
+    def imports(self, project: Project, path: str) -> Iterable[str]:
+        own = re.escape("".join(re.findall(r"(?m)^module (\S+)", project.text("go.mod"))))
+        return re.findall(rf'(?m)^(?:import |\t)(?:\w+ )?"{own}/([\w./-]+)"', project.text(path))
+
+    def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
+        names = {test.partition("::")[2].split("/")[0] for test in test_ids}
+        shorter = cut(
+            text, [d.span for d in self.definitions(text) if d.name in names], "//(?!go:)"
+        )
+        was, now = blanked(text, self.syntax), blanked(shorter, self.syntax)
+
+        def if_used(line: re.Match[str]) -> str:
+            """Go does not compile with an import that only the cut tests used."""
+            name = line[1] or re.sub(r"[/.]v\d+$", "", line[2]).split("/")[-1].removeprefix("go-")
+            use = re.compile(rf"(?<![\w.]){re.escape(name)}\.")
+            return "" if use.search(was) and not use.search(now) else line[0]
+
+        imported = r'(?m)^(?:import |\t)(?:(\w+) )?"([^"\n]+)"[ \t]*(?://.*)?\r?\n'
+        return re.sub(imported, if_used, shorter)
+
+    def guesses(self, project: Project) -> Iterator[Guess]:
+        for guess in project.usual("go.mod", "go test", "go mod download", "go"):
+            yield replace(guess, everything="./...")
+        if "go.mod" in project.files:
+            yield Guess(Purpose.CHECK, "vet", "go vet ./...", "go.mod")
+
+    def project_name(self, project: Project) -> str:
+        return "".join(re.findall(r"(?m)^module (\S+?)(?:/v\d+)?$", project.text("go.mod")))

@@ -1,0 +1,17 @@
+// A reporter for Mocha, which writes a line of JSON for each result.
+const { appendFileSync } = require("fs");
+
+const report = process.env.ROLLING_REPORT;
+const write = (line) => appendFileSync(report, JSON.stringify(line) + "\n");
+
+module.exports = function (runner) {
+  const record = (status) => (runnable, error) => {
+    const test = [runnable.file, ...runnable.titlePath()].filter(Boolean).join(" > ");
+    const message = error ? String(error.stack || error.message || error) : "";
+    if (error) console.log(`${test}\n${message}\n`);
+    write({ test, status: runnable.type === "hook" ? "error" : status, message });
+  };
+  write({});
+  runner.on("pass", record("passed")).on("fail", record("failed")).on("pending", record("skipped"));
+  runner.on("end", () => console.log(`${runner.stats.passes} passing, ${runner.failures} failing`));
+};

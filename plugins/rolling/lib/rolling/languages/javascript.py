@@ -1,0 +1,269 @@
+"""JavaScript and TypeScript, with Vitest, Jest, Mocha and node:test."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from rolling.exercises import process
+from rolling.languages import reports
+from rolling.languages.project import HEAVY, Guess, Project, Purpose
+from rolling.languages.protocols import INSIDE, Language, Paths, Request, Runner
+from rolling.languages.results import Run, Signs
+from rolling.languages.source import QUOTED, SLASH_COMMENTS, Span, Syntax, blanked, closed, cut
+from rolling.shell.scripts import Script, Step, joined, spelt, within
+
+_BEFORE_A_VALUE = r"(?<=[(,=:[!])|(?<=[(,=:&|?] )|(?<==> )|(?<=return )"
+_REGEX = rf"(?:{_BEFORE_A_VALUE})/(?![/*])(?:\\.|\[(?:\\.|[^]\\\n])*\]|[^/\\\n[])+/"
+_SUITES = ("describe", "suite", "context")
+_CALL = r"(?:await +)?(?<![\w$.])(describe|suite|context|it|test|t\.test)(?:\.\w+)*(?=\()"
+_TAKES_A_VALUE = re.compile(r"-[rc]|--(require|config|import|loader|file|project|root|dir|\w+File)")
+_EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec"}
+
+
+class _Runner(Runner):
+    def takes(self, text: str) -> bool:
+        imported = re.findall(
+            r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b", text
+        )
+        return imported[:1] in ([], [self.name])
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        reports.lines(run, report)
+
+    def _preload(self, request: Request, *flags: str) -> None:
+        """Has the flags added as the runner starts, however deep in scripts that is."""
+        if request.words and request.launch.words[-1:] != ["--"]:
+            request.add("--no-color", first=True)  # or a last `--silent` would swallow a path
+        preload = json.dumps(str(INSIDE / "preload.cjs"), ensure_ascii=False)
+        request.extend("NODE_OPTIONS", f"--require {preload}")
+        request.env["ROLLING_FLAGS"] = json.dumps({self.name: flags})
+        if any("NODE_OPTIONS=" in word for word in request.given):
+            request.add(*flags)
+
+
+class Jest(_Runner):
+    name = "jest"
+    starts = r"jest(\.js)?"
+
+    def ask(self, request: Request) -> None:
+        _escape(request, r"[][(){}+*?^$|]", r"\\\g<0>")
+        self._preload(request, "--json", f"--outputFile={request.report}")
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        for file in (
+            f for one in reports.documents(run, report) for f in one.get("testResults", [])
+        ):
+            tests = file.get("assertionResults", [])
+            for test in tests:
+                titles = [file["name"], *test["ancestorTitles"], test["title"]]
+                name, messages = " > ".join(filter(None, titles)), test["failureMessages"] or []
+                if test["status"] == "failed":
+                    run.fail(name, process.plain("\n".join(filter(None, messages))))
+                else:
+                    passed = test["status"] == "passed" and not test.get("failing")
+                    (run.passed if passed else run.skipped).append(name)
+            if file.get("message") and not any(test["status"] == "failed" for test in tests):
+                run.error(f"{file['name']}: {process.plain(file['message'])}")
+
+
+class Vitest(Jest):
+    name = "vitest"
+    starts = r"vitest(\.mjs)?"
+
+    def ask(self, request: Request) -> None:
+        output = f"--outputFile.json={request.report}"
+        self._preload(request, "--reporter=default", "--reporter=json", output)
+
+
+class Mocha(_Runner):
+    name = "mocha"
+    starts = r"_?mocha(\.js)?"
+
+    def ask(self, request: Request) -> None:
+        self._preload(request, f"--reporter={INSIDE / 'mocha.cjs'}")
+
+
+class NodeTest(_Runner):
+    name = "node:test"
+    starts = r"(node|tsx) (.* )?--test"
+
+    def ask(self, request: Request) -> None:
+        # Since 21 a path is a glob. npm would let the shell undo an escape, but it quotes a `?`.
+        special = r"[][*(]"
+        globbed = any(re.search(special, word) for word in request.words)
+        if globbed and not re.match(r"v(1\d|20)\.", process.ask("node --version")):
+            _escape(request, special, "?")
+        # Node wants as many destinations as reporters, counting the command's own.
+        own = [word.split("=")[0] for word in request.launch.words]
+        reporters = [(INSIDE / "node.cjs").as_uri()] + ["spec"] * ("--test-reporter" not in own)
+        flags = [f"--test-reporter={name}" for name in reporters]
+        flags += ["--test-reporter-destination=stdout"] * (
+            1 if "--test-reporter-destination" in own else 2
+        )
+        request.extend("NODE_OPTIONS", " ".join(flags))
+
+
+def _escape(request: Request, special: str, literal: str) -> None:
+    """For a runner that would take a path for a pattern."""
+    request.words = [
+        re.sub(special, literal, w) if request.is_file(w) else w for w in request.words
+    ]
+
+
+class JavaScript(Language):
+    suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+    runners = (Vitest(), Jest(), Mocha(), NodeTest())
+    browser = r"@playwright/|\bcy\.visit\(|\bselenium\b"
+    paths = Paths(
+        test=r"[._-](test|spec)\.[cm]?[jt]sx?$|(^|/)test(-[^/]*)?\.[cm]?js$"
+        r"|(^|/)(__tests__/(.*/)?|(?<!src/)test/)(?!_|\.|help|util|setup|common)"
+        r"[^/]+(?<!\.d)(?<!\.config)\.[cm]?[jt]sx?$",
+        support=r"(^|/)(__snapshots__|__mocks__|__fixtures__)/",
+        dependencies=r"(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml"
+        r"|bun\.lockb)$",
+        config=r"(^|/)(biome\.jsonc?|turbo\.json|tsconfig[^/]*\.json"
+        r"|(eslint|prettier|jest|vitest)\.config\.[^/]*)$",
+    )
+    syntax = Syntax(
+        comments=SLASH_COMMENTS,
+        strings=rf"{QUOTED}|`(?s:\\.|[^`\\])*`|{_REGEX}",
+        heading=r"^[ \t]*(?:(?:export|default|async|abstract|static|public|private|protected) +)*"
+        r"(?:(?:function\*?|class|enum) +([\w$]+)|[\w$.]+\.([\w$]+) = (?:async )?function"
+        r"|(?!(?:if|for|while|switch|catch|function)\b)([\w$]+)(?=\([^()]*\)[^()\n]*\{\s*$))"
+        r"|^(?:export +)?(?:const|let|var|type|interface) +([\w$]+)",
+    )
+    signs = Signs(
+        environment=(
+            r"Cannot find module '\S*node_modules/\S*(?:jest|vitest|mocha)",
+            r"Missing script|Command \S+ not found",
+        ),
+        imports=(
+            r"Cannot find (?:module|package) ['\"]([^'\"]+)",
+            r"Failed to (?:resolve import \"|load url )([^\s\"]+)|^Could not find '([^']+)'",
+        ),
+        names=(
+            r"([\w$]+)\)? is not (?:a function|a constructor|defined)",
+            r"(?:an export named|Named export|has no exported member(?: named)?) '([\w$]+)'",
+            r"Property [`']([\w$]+)[`'] does not exist|TS2554",
+        ),
+        syntax=(
+            r"\bSyntaxError\b|error TS\d+",
+            r"Transform failed|Parse failure|Failed to parse source|PARSE_ERROR",
+        ),
+    )
+
+    def module(self, path: str) -> str:
+        return re.sub(r"(/index)?\.[cm]?[jt]sx?$", "", path)
+
+    def imports(self, project: Project, path: str) -> Iterator[str]:
+        pattern = r"""(?:\bfrom |\bimport |require\()["'](\.|[@~]/|@[\w-]+/(?=.*/))([^"'\n]*)"""
+        for start, rest in re.findall(pattern, project.text(path)):
+            yield self.module(joined(path, "..", start + rest) if start == "." else rest)
+
+    def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
+        """A suite that is left empty goes too, since Vitest would fail it."""
+        split = (test.partition(" > ") for test in test_ids)
+        wanted = [titles for file, _, titles in split if path.endswith(file)]
+        calls = list(_calls(text, blanked(text, self.syntax)))
+        tests = [span for span, _, suite in calls if not suite]
+        gone = []
+        for span in tests:
+            chain = " > ".join(title for outer, title, _ in calls if _holds(outer, [span]))
+            if any(re.fullmatch(chain, titles, re.S) for titles in wanted):
+                gone.append(span)
+        left = [test for test in tests if not any(_holds(span, [test]) for span in gone)]
+        empty = [s for s, _, suite in calls if suite and _holds(s, gone) and not _holds(s, left)]
+        return cut(text, gone + empty, "//")
+
+    def guesses(self, project: Project) -> Iterator[Guess]:
+        found = self._scripted(project)
+        for folder in project.homes(list(found), self.suffixes):
+            if folder in found:
+                yield found[folder]
+            elif not found and any("node:test" in project.text(test) for test in project.tests):
+                yield Guess(Purpose.TEST, "test", "node --test", "the tests' imports", "node:test")
+        for path in project.named(
+            "package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"
+        ):
+            folder = posixpath.dirname(path)
+            if not folder or not path.endswith("package.json"):
+                locked = project.scripts.manager(folder) == "npm" and project.named(
+                    "package-lock.json"
+                )
+                shell = f"{project.scripts.manager_in(folder)} {'ci' if locked else 'install'}"
+                yield Guess(Purpose.OPERATION, "install", shell, path)
+
+    def _scripted(self, project: Project) -> dict[str, Guess]:
+        """By folder, the test command that comes of its plainest test script."""
+        found: dict[str, Guess] = {}
+        for script in sorted(
+            project.all_scripts(), key=lambda s: (s.name != "test:unit", len(s.name))
+        ):
+            if re.match("test|unit", script.name) and not HEAVY.search(script.name):
+                for step in project.scripts.steps(script.call):
+                    owner = step.script
+                    if (
+                        owner
+                        and owner.folder == script.folder
+                        and (guess := _test(project, owner, step))
+                    ):
+                        found.setdefault(script.folder, guess)
+        return found
+
+    def project_name(self, project: Project) -> str:
+        return str(project.scripts.package("").get("name", ""))
+
+
+def _calls(text: str, code: str) -> Iterator[tuple[Span, str, bool]]:
+    """Each test and suite, with a pattern for the titles that it can have."""
+    for call in re.finditer(_CALL, code):
+        opening, end = call.end(), closed(code, call.end())
+        if end and code[end : end + 1] == "(":  # the first brackets held the table of `each`
+            opening, end = end, closed(code, end)
+        first = re.match(r"""\(\s*(["'`])((?:\\.|(?!\1)[^\\])*)\1\s*,""", text[opening:end], re.S)
+        parts = re.split(r"%[a-z#$]|\$\{.*?\}|\$[\w.]+|\\[nt]", first[2]) if first else ["", ""]
+        title = "(?:(?! > ).)*".join(re.escape(re.sub(r"\\(.)", r"\1", part)) for part in parts)
+        if end:
+            yield (call.start(), end), title, call[1] in _SUITES
+
+
+def _holds(outer: Span, any_of: list[Span]) -> bool:
+    return any(outer[0] <= start and end <= outer[1] for start, end in any_of)
+
+
+def _test(project: Project, script: Script, step: Step) -> Guess | None:
+    """The script itself if paths can follow it, or else its runner without the script's paths."""
+    words = step.words
+    programs = {name: name for name in ("vitest", "jest", "mocha")} | {"ava": ""}
+    if "--test" in words:
+        programs |= {"node": "node:test", "tsx": "node:test"}
+    at = next((at for at, word in enumerate(words) if posixpath.basename(word) in programs), None)
+    if at is None:
+        return None
+    kept = words[: at + 1] + [
+        word
+        for before, word in zip(words[at:], words[at + 1 :])
+        if _TAKES_A_VALUE.fullmatch(before) or not _selects(project, step.folder, word)
+    ]
+    runner = programs[posixpath.basename(words[at])]
+    if runner == "vitest" and not {"run", "--run"} & set(kept):
+        kept.insert(at + 1, "run")
+    if kept == words and step.reached and len(project.scripts.steps(script.call)) == 1:
+        shell = script.call + (" --" if script.tool == "npm" else "")
+    else:
+        start = next(index for index, word in enumerate(kept) if "=" not in word)
+        if kept[start] not in ("node", "npx", script.tool):
+            tool = project.scripts.manager(script.folder)
+            kept[start:start] = _EXEC.get(tool, f"{tool} run").split()
+        shell = within(step.folder, spelt(kept))
+    return Guess(Purpose.TEST, "test", shell, "the project's scripts", runner, step.folder)
+
+
+def _selects(project: Project, folder: str, word: str) -> bool:
+    """Whether this argument chooses tests or waits for edits, which a proof cannot have."""
+    path = joined(folder, word)
+    is_path = "*" in word or any(f"{file}/".startswith(f"{path}/") for file in project.files)
+    return bool(re.fullmatch(r"(--)?watch\w*", word)) or (is_path and not word.startswith("-"))

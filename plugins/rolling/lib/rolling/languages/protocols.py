@@ -1,0 +1,132 @@
+"""What a language and a test runner provide. Each subclasses its protocol, for the defaults."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from rolling.languages import source
+from rolling.languages.project import Guess, Project
+from rolling.languages.results import Run, Signs
+from rolling.languages.source import Definition
+
+INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
+Words = tuple[str, ...]
+
+
+class Kind(str, Enum):
+    SOURCE = "source"
+    TEST = "test"  # a file that a runner runs
+    SUPPORT = "support"  # what only tests use
+    DOC = "doc"
+    DEPENDENCIES = "dependencies"
+    SCHEMA = "schema"
+    CONFIG = "config"
+
+    __str__ = str.__str__
+
+
+class Paths(NamedTuple):
+    """Patterns that a path is searched for. Each must match only its own language's files."""
+
+    test: str
+    dependencies: str
+    support: str = ""
+    config: str = ""
+
+
+class Language(Protocol):
+    suffixes: tuple[str, ...]
+    paths: Paths
+    syntax: source.Syntax
+    signs: Signs
+    runners: tuple[Runner, ...] = ()
+    compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
+    browser: str = r"\bselenium\b"  # in the text of a test that drives one
+
+    def definitions(self, text: str) -> Iterator[Definition]:
+        return source.definitions(text, self.syntax)
+
+    def module(self, path: str) -> str:
+        """What an import calls this file, with slashes."""
+        return os.path.splitext(path)[0]
+
+    def imports(self, project: Project, path: str) -> Iterable[str]:
+        """The modules that a file imports, or the ends of their names."""
+
+    def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
+        """A test file less these tests. A case takes its whole table; one not found is left."""
+        return text
+
+    def guesses(self, project: Project) -> Iterable[Guess]:
+        """The commands that probably test, check and install the project."""
+
+    def project_name(self, project: Project) -> str:
+        return ""
+
+
+@dataclass
+class Launch:
+    """How a command comes to start its runner."""
+
+    runner: Runner
+    words: list[str]  # of the simple command that starts it
+    root: Path
+    folder: str  # where that runs
+    reached: bool  # arguments given to the whole command arrive there
+    dashes: Words  # a `--` for each wrapper that would keep them for itself
+    seen: bool  # false when the runner is only the author's word
+    test_folders: list[str]  # that the command itself passes to it
+
+
+@dataclass
+class Request:
+    """One run, which its runner may change before it starts."""
+
+    launch: Launch
+    shell: str
+    words: list[str]
+    report: Path  # a pipe, which $ROLLING_REPORT names too
+    env: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def given(self) -> list[str]:
+        return [*self.launch.words, *self.words]
+
+    def extend(self, variable: str, value: str, separator: str = " ") -> None:
+        """Better than a flag wherever it will do, since it passes through any wrapper."""
+        self.env[variable] = separator.join(filter(None, [os.environ.get(variable), value]))
+
+    def add(self, *flags: str, first: bool = False) -> None:
+        """Flags are added only where they are sure to arrive at the runner."""
+        if self.launch.reached and self.launch.seen:
+            self.words = [*flags, *self.words] if first else [*self.words, *flags]
+
+    def is_file(self, word: str) -> bool:
+        return os.path.isfile(self.launch.root / self.launch.folder / word)
+
+
+class Runner(Protocol):
+    name: str  # in a map's `runners`
+    starts: str  # a pattern for the words that start it
+    leaves_junit: bool = False  # in files under its folder, which are then read
+
+    def takes(self, text: str) -> bool:
+        """Whether it can run this test file, which is in its language."""
+        return True
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        """The words of each call that it takes to run these files, given with their texts."""
+        return [tuple(tests)]
+
+    def ask(self, request: Request) -> None:
+        """Have it run every test afresh, and name each result."""
+        return
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        """Record those results."""
+        return

@@ -1,0 +1,223 @@
+"""Python, with pytest and unittest."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+from rolling.languages import reports
+from rolling.languages.project import Guess, Project, Purpose
+from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.results import Run, Signs
+from rolling.languages.source import QUOTED, Syntax, cut
+from rolling.shell.scripts import joined, within
+
+_SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
+_BUILT_IN = "NoneType|str|bytes|int|float|bool|list|tuple|dict|set|function"
+_PRINTED_NAME = r"\b(\w+) \(([\w.]+)\)"
+_NO_TEST = re.compile(r"^unittest\.loader\.|\.(setUp|tearDown)(Class|Module)$")
+
+
+class Pytest(Runner):
+    name = "pytest"
+    starts = r"py\.?test(-3)?"
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        if launch.test_folders and "-k" not in launch.words:
+            # More paths would only add to the folder that it runs.
+            return [(*tests, "-k", " or ".join(map(posixpath.basename, tests)))]
+        return [tuple(tests)]
+
+    def ask(self, request: Request) -> None:
+        flags = [f"--junitxml={request.report}", "--maxfail=0"]
+        more = ["--continue-on-collection-errors", "-o", "junit_family=xunit1"]
+        request.extend("PYTEST_ADDOPTS", shlex.join([*flags, *more]))
+        # Moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
+        request.env["TOX_ENV_DIR"] = str(request.report.parent)
+        if "--" not in request.given:
+            request.add(*flags)  # again, in case the command has its own
+            request.add("--maxfail=0", first=True)  # or a last `--cov` would swallow a path
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        reports.junit(run, report)
+
+
+class Unittest(Runner):
+    name = "unittest"
+    starts = r"-m ?unittest|manage\.py test"
+
+    def takes(self, text: str) -> bool:
+        return bool(re.search(r"(?m)^class |doctest", text))
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        return [self._words(launch, PurePosixPath(path)) for path in tests]
+
+    def _words(self, launch: Launch, path: PurePosixPath) -> Words:
+        if "discover" in launch.words:
+            return ("-p", path.name)
+        package = (launch.root / launch.folder / path.parent / "__init__.py").exists()
+        if launch.words[-1:] == ["unittest"] and not package:
+            return ("discover", "-s", str(path.parent), "-p", path.name)
+        return (".".join(path.with_suffix("").parts),)
+
+    def ask(self, request: Request) -> None:
+        request.extend("PYTHONPATH", str(INSIDE), os.pathsep)
+        request.env.update(ROLLING_INSIDE=str(INSIDE), ROLLING_UNITTEST=str(request.report))
+        # A command that sets the path itself would leave the toolkit's code out.
+        request.shell = re.sub(r"\bPYTHONPATH=(?!~)", r'\g<0>"$ROLLING_INSIDE":', request.shell)
+        if "unittest" in request.given:
+            request.add("-v")
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        if report:
+            reports.lines(run, report)
+        else:
+            self._read_printed(run, output)
+
+    def _read_printed(self, run: Run, output: str) -> None:
+        """For a Python that the toolkit's code cannot get into, as in a container."""
+        totals = re.findall(r"(?m)^Ran (\d+) tests? in .*\n\n(OK|FAILED|NO TESTS RAN)(.*)", output)
+        started = self._sections(rf"{_PRINTED_NAME}(?:\n.*?)?? \.\.\. ", output)
+        tests = {name: said for name, said in started if not re.search("(Class|Module)$", name)}
+        if not totals or len(tests) != sum(int(total[0]) for total in totals):
+            return  # the names do not add up, so its exit code is all that there is
+        run.named = True
+        excuses = any(re.search("skipped|expected", total[2]) for total in totals)
+        for name in (name for name in tests if not _NO_TEST.search(name)):
+            excused = re.search(r"(?m)(skipped ['\"].*|expected (failure|success))$", tests[name])
+            (run.skipped if excuses and excused else run.passed).append(name)
+        if all(total[1] == "OK" for total in totals):
+            return
+        for name, said in self._sections(rf"^={{70}}\n(?:FAIL|ERROR): {_PRINTED_NAME}", output):
+            trace = re.split(r"(?m)^-{70}\nRan \d+ test", said)[0].rpartition('\n  File "')[2]
+            raised = re.sub(r"\A.*\n(?: .*\n)*", "", trace)
+            run.error(f"{name}: {raised}") if _NO_TEST.search(name) else run.fail(name, raised)
+
+    def _sections(self, heading: str, output: str) -> Iterator[tuple[str, str]]:
+        """Python prints the method's name inside the brackets only since 3.11."""
+        for found, said in reports.sections(heading, output):
+            yield f"{found[2].removesuffix('.' + found[1])}.{found[1]}", said
+
+
+class Python(Language):
+    suffixes = (".py", ".pyi")
+    runners = (Pytest(), Unittest())
+    paths = Paths(
+        test=r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$",
+        support=r"(^|/)conftest\.py$",
+        dependencies=r"(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile"
+        r"|(requirements/?|constraints)[^/]*\.(txt|in))$",
+        config=r"(^|/)(tox\.ini|pytest\.ini|mypy\.ini|ruff\.toml)$",
+    )
+    syntax = Syntax(
+        comments="#.*",
+        strings=r"""("{3}|'{3})(?s:\\.|[^\\])*?\1|""" + QUOTED,
+        heading=r"\b(?:async +)?(?:def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)",
+    )
+    signs = Signs(
+        environment=(r"No module named '?_?pytest\b|: unrecognized arg",),
+        imports=(r"No module named '?([\w.]+)|file or directory not found",),
+        names=(
+            r"cannot import name '(\w+)'|name '(\w+)' is not defined|fixture '(\w+)' not found",
+            rf"(?:'(?!(?:{_BUILT_IN})')[\w.]+' object|(?:module|type object) '[\w.]+'|>)"
+            r" (?:has no|does not have the) attribute '(\w+)'",
+            r"AttributeError: (\w+)$",  # from a module's or a class's own __getattr__
+            r"(?:__init__|(\w+))\(\) got an unexpected keyword argument '(\w+)'",
+            r"(?:__init__|(\w+))\(\) (?:takes .* given|takes no arguments|missing \d+ required)",
+        ),
+        syntax=(r"\b(?:Syntax|Indentation|Tab)Error\b",),
+    )
+
+    def module(self, path: str) -> str:
+        return re.sub(r"(/__init__)?\.pyi?$", "", path)
+
+    def imports(self, project: Project, path: str) -> Iterator[str]:
+        for dots, name in re.findall(r"(?m)^ *(?:from|import) (\.*)([\w.]*)", project.text(path)):
+            if dots or "." in name:  # a bare name is usually a library's
+                yield joined(path if dots else "", *[".."] * len(dots), *name.split("."))
+
+    def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
+        wanted = set()
+        for test in test_ids:  # pytest's path::Class::test[case], or unittest's module.Class.test
+            file, _, name = test.partition("[")[0].partition(".py::")
+            if not name or path.endswith(f"{file}.py"):
+                wanted.add(tuple(name.split("::") if name else file.split(".")[-2:]))
+        spans = [one.span for one in self.definitions(text) if (*one.owners, one.name) in wanted]
+        while spans:  # and then each class that is left with no body
+            text = cut(text, spans, "#(?!!)")
+            spans = [one.span for one in self.definitions(text) if text[one.end - 1] == ":"]
+        return text
+
+    def guesses(self, project: Project) -> Iterator[Guess]:
+        yield from _tests(project)
+        yield from _checks(project)
+        if tool := _tool(project, ""):
+            shell = "uv sync" if tool == "uv" else f"{tool} install"
+            yield Guess(Purpose.OPERATION, "install", shell, f"{tool}.lock")
+        elif project.files & {"pyproject.toml", "setup.py", "requirements.txt"}:
+            yield Guess(Purpose.OPERATION, "install", _pip(project), "the Python packaging")
+
+    def project_name(self, project: Project) -> str:
+        return project.name_in("pyproject.toml", r"project|tool\.poetry")
+
+
+def _tool(project: Project, folder: str) -> str | None:
+    """A lockfile's tool, if this machine has it. Otherwise the active environment is used."""
+    for tool in ("uv", "poetry", "pdm"):
+        if {f"{tool}.lock", joined(folder, f"{tool}.lock")} & project.files:
+            return tool if shutil.which(tool) else None
+    return None
+
+
+def _module(project: Project, folder: str, module: str) -> str:
+    tool = _tool(project, folder)
+    run = {None: "python3 -m", "uv": "uv run --frozen python -m"}.get(tool, f"{tool} run python -m")
+    return within(folder, f"{run} {module}")
+
+
+def _tests(project: Project) -> Iterator[Guess]:
+    tests = [project.text(test) for test in project.tests if test.endswith(".py")]
+    others = project.matching(r"requirements.*\.txt|Makefile|\.github/.*ml")
+    settings = map(project.text, project.named(*_SETTINGS) + others)
+    pytest = any("pytest" in text for text in [*tests, *settings])
+    runner = "pytest" if pytest or not any("TestCase" in text for text in tests) else "unittest"
+    for folder in project.homes(project.folders_with(*_SETTINGS), (".py",)):
+        shell, origin = _module(project, folder, runner), "the Python tests"
+        if joined(folder, "manage.py") in project.files:
+            shell = shell.replace("-m unittest", "manage.py test")
+        if project.matching(r"(uv|poetry|pdm)\.lock") and not _tool(project, folder):
+            origin += "; activate the project's environment first"
+        yield Guess(Purpose.TEST, "test", shell, origin, runner, folder)
+
+
+def _checks(project: Project) -> Iterator[Guess]:
+    ruff, mypy = (
+        project.table("pyproject.toml", rf"tool\.{t}(?:\.\w+)?") for t in ("ruff", "mypy")
+    )
+    mypy = project.text("mypy.ini") or project.text(".mypy.ini") or mypy  # the first that it finds
+    if ruff or project.files & {"ruff.toml", ".ruff.toml"}:
+        # Ruff can be set to rewrite files, and a check must leave the learner's alone.
+        shell = _module(project, "", "ruff check --no-fix .")
+        yield Guess(Purpose.CHECK, "lint", shell, "the settings for ruff")
+    if mypy:
+        module = "mypy" if re.search(r"(?m)^(files|packages)", mypy) else "mypy ."
+        yield Guess(Purpose.CHECK, "types", _module(project, "", module), "the settings for mypy")
+
+
+def _pip(project: Project) -> str:
+    words = []
+    if project.files & {"pyproject.toml", "setup.py"}:
+        optional = project.table("pyproject.toml", r"project\.optional-dependencies")
+        extra = re.search(r"(?m)^(tests?|testing|dev) *=", optional)
+        words += ["-e", f".[{extra[1]}]" if extra else "."]
+    for path in project.matching(r"requirements(.(dev|tests?))?\.txt"):
+        words += ["-r", path]
+    groups = project.table("pyproject.toml", "dependency-groups")
+    for group in re.findall(r"(?m)^(tests?|dev) *=", groups):
+        words += ["--group", group]
+    return f"python3 -m pip install {shlex.join(words)}"

@@ -1,0 +1,170 @@
+"""Choosing the command for a test file, running it, and reading which tests passed.
+
+Exit codes mislead both ways, so results go by the names in each runner's own report.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from rolling import languages
+from rolling.exercises import process
+from rolling.languages import LANGUAGES, RUNNERS, reports
+from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
+from rolling.languages.project import HEAVY
+from rolling.languages.protocols import Launch, Request, Runner, Words
+from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
+from rolling.shell.scripts import RAN_NOTHING, Scripts, Step, joined
+from rolling.text import tail
+
+
+def trace(root: Path, command: Command) -> Launch:
+    steps = Scripts(root, [command.root] if command.root else []).steps(command.shell)
+    started = ((step, runner) for step in steps for runner in RUNNERS.values())
+    step, runner = next((pair for pair in started if _starts(*pair)), (None, EXIT_CODE))
+    seen = step is not None and command.runner in (None, runner.name)
+    if not (step and seen):
+        runner = RUNNERS.get(command.runner or "", EXIT_CODE)
+        last = next((step for step in reversed(steps) if step.reached), None)
+        words = command.shell.split()
+        step = Step(words, "", "make" not in words, last.dashes if last else ())
+    pairs = zip(step.words, step.words[1:]) if seen else ()
+    paths = (joined(word) for flag, word in pairs if not re.match(r"--(ignore|cov|root\w*)$", flag))
+    tests = [
+        path for path in paths if re.fullmatch(r"([\w-]+/)*tests(/[\w-]+)*|test/[\w/-]+", path)
+    ]
+    folder = joined(command.root or step.folder)
+    return Launch(runner, step.words, root, folder, step.reached, step.dashes, seen, tests)
+
+
+def _starts(step: Step, runner: Runner) -> bool:
+    idle = {"echo", "install"} & set(step.words)
+    return not idle and bool(re.search(rf"(^|[ /])({runner.starts})( |$)", " ".join(step.words)))
+
+
+def detect(root: Path, command: Command) -> str | None:
+    return trace(root, command).runner.name or None
+
+
+def select(
+    root: Path, commands: Mapping[str, Command], tests: Mapping[str, str]
+) -> list[tuple[str, Words]]:
+    """The calls that run `tests`, a text for each path. A file that nothing runs is left out."""
+    launches = {key: trace(root, command) for key, command in commands.items()}
+    chosen: dict[str, dict[str, str]] = {}
+    for path, text in tests.items():
+        ranks = {
+            key: _rank(f"{key} {commands[key].shell}", launch, path)
+            for key, launch in launches.items()
+            if _fits(key, launch, path, text)
+        }
+        if ranks:
+            key = max(ranks, key=ranks.__getitem__)
+            chosen.setdefault(key, {})[posixpath.relpath(path, launches[key].folder or ".")] = text
+    calls = ((key, words) for key in chosen for words in _words(launches[key], chosen[key]))
+    return list(dict.fromkeys(calls))
+
+
+def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
+    language, runner = languages.of(path), launch.runner
+    if not PurePosixPath(path).is_relative_to(launch.folder):
+        return False
+    if runner is EXIT_CODE:  # a guess, so never at a suite that may need a real service
+        heavy = HEAVY.search(" ".join([key, *launch.words])) or re.search(language.browser, text)
+        return bool(re.search("test|spec", key)) and not heavy
+    return runner is JUNIT or (runner in language.runners and runner.takes(text))
+
+
+def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:
+    named = tuple(posixpath.join(launch.folder, folder, "") for folder in launch.test_folders)
+    return (
+        launch.runner is not EXIT_CODE,
+        not HEAVY.search(name),
+        launch.runner is not JUNIT,
+        len(launch.folder),
+        not named or path.startswith(named),
+        launch.reached,
+        -len(launch.words),  # the plainest: not the one with coverage or a filter
+    )
+
+
+def _words(launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+    compiled = any(path.endswith(languages.of(path).compiled) for path in tests)
+    whole = not launch.reached or (compiled and launch.runner in (JUNIT, EXIT_CODE))
+    return [()] if whole else launch.runner.select(launch, tests)
+
+
+def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> Run:
+    """Run any command, test runner or not. Its own failure is a result, never an exception."""
+    launch = trace(root, command)
+    with tempfile.TemporaryDirectory(prefix="rolling-") as folder:
+        report = Path(folder, "report.xml")
+        request = Request(launch, command.shell, [*words], report, {"ROLLING_REPORT": str(report)})
+        launch.runner.ask(request)
+        watched = (root / launch.folder, report.parent) if launch.runner.leaves_junit else ()
+        stale = reports.xml_files(*watched)
+        passed = [*launch.dashes, *request.words] if request.words else []
+        done = process.execute(root, request.shell, passed, seconds, report, request.env)
+        result = Run(_line(command, launch, words), done.code, done.timed_out, _ends(done.output))
+        for file, _, _ in sorted(reports.xml_files(*watched) - stale):
+            if "<testsuite" in (text := file.read_text("utf-8", "replace")):
+                reports.junit(result, text)
+    if len(done.report) > process.LIMIT // 2 and process.CUT in done.report:
+        result.unreadable(f"it is longer than {process.LIMIT:,} bytes")
+    else:
+        launch.runner.read(result, done.report, done.output)
+    # A runner that belongs to no language may be running any of them.
+    spoken = [one for one in LANGUAGES if launch.runner in one.runners] or LANGUAGES
+    signs = [language.signs for language in (*spoken, GENERIC)]
+    _settle(result, root, signs)
+    if not (result.passed or result.failed or result.errors or result.timed_out):
+        result.errors = _why_nothing(result, launch.runner, signs)
+    return result
+
+
+def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
+    if not words:
+        return command.shell
+    typed = shlex.join([*launch.dashes, *words])
+    return re.sub(r'"?\$\{?[@*]\}?"?', lambda _: typed, process.with_arguments(command.shell))
+
+
+def _ends(output: str) -> str:
+    """A compiler's first error is at the start, and a runner's summary at the end."""
+    return re.sub(r"[\x0e-\x1f]", "", output[:4000] + tail(output[4000:], 16_000))
+
+
+def _settle(result: Run, root: Path, signs: list[Signs]) -> None:
+    """Make ids the same in every run and tree. Of tests that share one, a failure stands."""
+    temporary = re.compile(re.escape(tempfile.gettempdir()) + r"/[\w.-]{6,}")
+    real = root.resolve()
+
+    def relative(text: str) -> str:
+        return text.replace(f"{real}/", "").replace(f"{root}/", "")
+
+    def stable(name: str) -> str:
+        return re.sub(r" at 0x[0-9a-f]+", "", temporary.sub("<temp>", relative(name)))
+
+    def why(failure: Failure, in_test: bool) -> Failure:
+        return explained(Failure(failure.kind, relative(failure.message)), signs, in_test=in_test)
+
+    result.errors = [why(error, in_test=False) for error in result.errors]
+    result.failed = {stable(name): why(one, in_test=True) for name, one in result.failed.items()}
+    result.passed = [n for n in dict.fromkeys(map(stable, result.passed)) if n not in result.failed]
+    ran = {*result.passed, *result.failed}
+    result.skipped = [n for n in dict.fromkeys(map(stable, result.skipped)) if n not in ran]
+
+
+def _why_nothing(result: Run, runner: Runner, signs: list[Signs]) -> list[Failure]:
+    """The cause, where the output shows that the command never got as far as a result."""
+    ending = result.output[-4000:].strip()
+    silent = runner.name and not (result.code or result.named or ending)
+    if result.code in (126, 127) or silent or re.search(RAN_NOTHING, ending):
+        return [Failure(FailureKind.ENVIRONMENT, ending or f"It did not start {runner.name}.")]
+    failure = explained(Failure(FailureKind.BEHAVIOUR, ending), signs, in_test=False)
+    return [failure] if result.code and failure.kind is not FailureKind.BEHAVIOUR else []

@@ -1,0 +1,105 @@
+"""Finding definitions in source text, and cutting them out.
+
+Text is read by its brackets and indents, not parsed. That serves every language, and every
+version of one, with two patterns from each.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+SLASH_COMMENTS = r"//.*|/\*(?s:.*?)\*/"
+QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+
+_DECORATOR = r"(?P<decorator>^[ \t]*@\w|#\[)"
+_BRACKET = re.compile(r"[][(){}]")
+_BRACKET_OR_LINE = re.compile(r"[][(){}]|\n(?:[ \t\r]*\n)*([ \t]*)")
+_GOES_ON = re.compile(r"\{|(end|where|rescue|ensure)\b(?! *[=:.(])")  # with no further indent
+
+
+class Syntax(NamedTuple):
+    comments: str
+    strings: str
+    heading: str  # how a definition begins, with its name as the last group that matches
+
+
+class Definition(NamedTuple):
+    name: str
+    owners: tuple[str, ...]  # the definitions that it is inside, outermost first
+    start: int  # in characters, with its decorators or attributes
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
+    code = blanked(text, syntax)
+    around: list[Definition] = []
+    above: Span | None = None  # the decorators so far
+    for found in re.finditer(f"{_DECORATOR}|{syntax.heading}", code, re.M):
+        start = found.end() - len(found[0].lstrip())
+        end = _end(code, start)
+        if above and not code[above[1] : start].strip():
+            start = above[0]
+        above = (start, end) if found["decorator"] and code[end - 1] not in ";," else None
+        if not found["decorator"]:
+            around = [outer for outer in around if start < outer.end]
+            owners = tuple(outer.name for outer in around)
+            around.append(Definition(found[found.lastindex or 0], owners, start, end))
+            yield around[-1]
+
+
+def _end(code: str, start: int) -> int:
+    """Before the first line, outside brackets, that is indented no further than this one."""
+    line = code[code.rfind("\n", 0, start) + 1 : start]
+    indent, depth, end = len(line) - len(line.lstrip()), 0, len(code)
+    for mark in _BRACKET_OR_LINE.finditer(code, start):
+        if mark[1] is None:
+            depth += 1 if mark[0] in "([{" else -1
+        outside = mark[1] is not None and depth == 0 and len(mark[1]) <= indent
+        if depth < 0 or (
+            outside and (len(mark[1]) < indent or not _GOES_ON.match(code, mark.end()))
+        ):
+            end = mark.start()
+            break
+    return start + len(code[start:end].rstrip())
+
+
+def blanked(text: str, syntax: Syntax) -> str:
+    """The text at the same length, with no comments and nothing inside its strings."""
+
+    def blank(found: re.Match[str]) -> str:
+        return " " * len(found[0]) if found["comment"] else f'"{" " * (len(found[0]) - 2)}"'
+
+    return re.sub(f"{syntax.strings}|(?P<comment>{syntax.comments})", blank, text)
+
+
+def closed(code: str, opening: int) -> int:
+    """Just past the bracket that closes the one at `opening`, or 0."""
+    depth = 0
+    for bracket in _BRACKET.finditer(code, opening):
+        depth += 1 if bracket[0] in "([{" else -1
+        if depth == 0:
+            return bracket.end()
+    return 0
+
+
+def cut(text: str, spans: Iterable[Span], comment: str) -> str:
+    """Each span goes with the gap and the comments above it, which would describe it."""
+    kept, at = "", 0
+    for start, end in sorted(spans):
+        if start >= at:
+            lines = text[at:start].rstrip(" \t").splitlines(keepends=True)
+            while lines and re.match(rf"\s*{comment}", lines[-1]):
+                lines.pop()
+            while lines and not lines[-1].strip():
+                lines.pop()
+            kept += "".join(lines)
+            at = len(text) - len(re.sub(rf"\A;?[ \t]*({comment}.*)?\r?\n?", "", text[end:]))
+    return kept + text[at:]

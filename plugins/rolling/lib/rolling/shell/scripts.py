@@ -1,0 +1,209 @@
+"""Following a command through package scripts and make or just recipes, to what it really runs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rolling import json_objects
+from rolling.maps.lexer import Lexer
+
+# pnpm says so, and succeeds, when its filter or its script matches nothing.
+RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"
+
+_RECIPES = {"GNUmakefile": "make", "makefile": "make", "Makefile": "make", "justfile": "just"}
+_RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")
+_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
+_CALLERS = {*_MANAGERS, "make", "just", "turbo", "nx", "lerna", "run-s", "run-p", "npm-run-all"}
+_CALLS_A_PROGRAM = {"exec", "dlx", "install", "x"}
+_IN_WORKSPACES = {"turbo", "nx", "lerna", "-r", "--recursive", "--workspaces", "foreach"}
+_FOLDER_FLAGS = {"-C", "--dir", "--prefix", "--cwd", "--directory"}
+_WORKSPACE_FLAGS = {"--filter", "-F", "--workspace", "-w", "workspace"}
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    folder: str
+    tool: str
+    call: str  # as typed at the repository's root
+    parts: tuple[str, ...]  # each runs in a shell of its own
+    body: str = ""  # the part that is handed the script's arguments, if one is
+
+
+@dataclass
+class Step:
+    """A simple command that calls no script."""
+
+    words: list[str]
+    folder: str
+    reached: bool  # arguments given to the whole command arrive here
+    dashes: tuple[str, ...] = ()  # a `--` for each wrapper that would keep them for itself
+    script: Script | None = None  # the one that spells it out
+    text: str = ""
+
+
+class Scripts:
+    def __init__(self, root: Path, packages: Sequence[str] = ()) -> None:
+        """`packages` are the folders that a call into every workspace is followed to."""
+        self.root, self.packages = root, packages
+        self._found: dict[str, list[Script]] = {}
+
+    def at(self, folder: str) -> list[Script]:
+        if folder not in self._found:
+            self._found[folder] = [*self._recipes(folder), *self._package_scripts(folder)]
+        return self._found[folder]
+
+    def steps(self, shell: str) -> list[Step]:
+        return list(self._follow(shell, Step([], "", reached=True), set()))
+
+    def package(self, folder: str) -> dict[str, Any]:
+        return json_objects.parse(read(self.root, joined(folder, "package.json")))
+
+    def manager(self, folder: str) -> str:
+        """The package manager that the nearest lockfile or declaration names."""
+        named = [tool for lock, tool in _LOCKS.items() if (self.root / folder / lock).exists()]
+        named += re.findall(r"^(p?npm|yarn|bun)@", str(self.package(folder).get("packageManager")))
+        parent = posixpath.dirname(folder)
+        return named[0] if named else self.manager(parent) if parent != folder else "npm"
+
+    def manager_in(self, folder: str) -> str:
+        """The words that make the package manager work in `folder`."""
+        tool, name = self.manager(folder), self.package(folder).get("name")
+        if not folder:
+            return tool
+        if tool == "pnpm" and name and (self.root / "pnpm-workspace.yaml").exists():
+            return f"pnpm --filter {shlex.quote(str(name))}"
+        flag = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
+        return f"{tool} {flag}{shlex.quote(folder)}"
+
+    def _follow(self, shell: str, caller: Step, seen: set[Script]) -> Iterator[Step]:
+        simples, folder = Lexer(shell.strip("; \t\n")).found, caller.folder
+        for simple in (simple for simple in simples if simple.words):
+            words = simple.words
+            if words[0] == "cd":
+                folder = joined(folder, *words[1:2])
+                continue
+            last = simple is simples[-1] or "$@" in words
+            keeps = {"npm", "turbo"} & set(words) and not {"--", "$@"} & set(words)
+            step = Step(
+                words,
+                self._folder(folder, words),
+                caller.reached and last and "make" not in words,
+                caller.dashes + ("--",) * bool(keeps),
+                caller.script,
+                " < ".join([spelt(words), *map(shlex.quote, simple.inputs)]),
+            )
+            called = self._called(step, seen)
+            seen.update(called)
+            if not called:
+                yield step
+            for script in called:
+                rest = [word for word in words[words.index(script.name) + 1 :] if word != "--"]
+                for part in script.parts:
+                    main = part == script.body
+                    inner = Step([], script.folder, step.reached and main, step.dashes, script)
+                    yield from self._follow(f"{part} {spelt(rest * main)}", inner, seen)
+
+    def _called(self, step: Step, seen: set[Script]) -> list[Script]:
+        words = step.words
+        tool = next((word for word in words if word in _CALLERS), None)
+        if not tool or words[0] == "echo" or _CALLS_A_PROGRAM & set(words):
+            return []
+
+        def named(folder: str) -> list[Script]:
+            known = {s.name: s for s in self.at(folder) if _family(s.tool) == _family(tool)}
+            found = [known[word] for word in words[words.index(tool) + 1 :] if word in known]
+            return [s for s in (found[:1] if tool in _MANAGERS else found) if s not in seen]
+
+        here = [] if _IN_WORKSPACES & set(words) else named(step.folder)
+        return here or [script for folder in self.packages for script in named(folder)]
+
+    def _folder(self, folder: str, words: list[str]) -> str:
+        """Where a wrapper's flags make it run."""
+        parts = [part for word in words for part in word.split("=", 1)]
+        for flag, value in zip(parts, parts[1:]):
+            if flag in _FOLDER_FLAGS:
+                return joined(folder, value)
+            if flag in _WORKSPACE_FLAGS and _CALLERS & set(words):
+                for place, name in self._workspaces.items():
+                    if joined(value.removesuffix("...")) in (place, name, name.split("/")[-1]):
+                        return place
+        return folder
+
+    @cached_property
+    def _workspaces(self) -> dict[str, str]:
+        files = (file for n in (1, 2, 3) for file in self.root.glob("*/" * n + "package.json"))
+        found = (file.parent.relative_to(self.root).as_posix() for file in files)
+        places = [*self.packages, *(place for place in found if "node_modules" not in place)]
+        return {place: str(self.package(place).get("name")) for place in places}
+
+    def _recipes(self, folder: str) -> Iterator[Script]:
+        parts: dict[tuple[str, str], list[str]] = {}
+        for file, tool in _RECIPES.items():
+            text = _with_variables(read(self.root, joined(folder, file)).replace("\\\n", " "))
+            for names, needs, recipe in _RULE.findall(text):
+                lines = [f"{tool} {need}" for need in needs.split()]
+                lines += re.findall(r"\n[ \t]+[@+-]*(.*)", recipe)
+                for name in names.split()[: 1 if tool == "just" else None]:  # then its parameters
+                    parts.setdefault((tool, name), []).extend(lines)
+        for (tool, name), lines in parts.items():
+            yield Script(name, folder, tool, within(folder, f"{tool} {name}"), tuple(lines))
+
+    def _package_scripts(self, folder: str) -> Iterator[Script]:
+        bodies = self.package(folder).get("scripts")
+        if not isinstance(bodies, dict):
+            return
+        tool, start = self.manager(folder), self.manager_in(folder)
+        for name, body in bodies.items():
+            # `pretest` runs with `test`, and is where a database is often reset.
+            parts = (str(bodies.get(stage + name, "")) for stage in ("pre", "", "post"))
+            verb = name if ":" in name and tool == "pnpm" else f"run {name}"
+            yield Script(name, folder, tool, f"{start} {verb}", (*filter(None, parts),), str(body))
+
+
+def _family(tool: str) -> str:
+    return tool if tool in _RECIPES.values() else "npm"
+
+
+def _with_variables(makefile: str) -> str:
+    values = {"MAKE": "make", **dict(re.findall(r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)", makefile))}
+    for _ in range(2):  # one variable is often built from another
+        makefile = re.sub(r"\$[({](\w+)[)}]", lambda use: values.get(use[1], use[0]), makefile)
+    return makefile
+
+
+def spelt(words: Sequence[str]) -> str:
+    """Words as shell again, with their assignments, variables and wildcards still at work."""
+
+    def quoted(word: str) -> str:
+        value = re.sub(r"\A\w+=", "", word)
+        name = word.removesuffix(value)
+        if re.fullmatch(r"[\w@%+=:,./*~-]+", value):
+            return word
+        return name + (f'"{value}"' if "$" in value and '"' not in value else shlex.quote(value))
+
+    return " ".join(map(quoted, words))
+
+
+def within(folder: str, shell: str) -> str:
+    return f"cd {shlex.quote(folder)} && {shell}" if folder else shell
+
+
+def joined(*parts: str) -> str:
+    path = posixpath.normpath(posixpath.join("", *parts))
+    return "" if path == "." else path
+
+
+def read(root: Path, path: str) -> str:
+    """Empty for a file that is absent, and for a link that leads out of the project."""
+    file = root / path
+    ours = file.is_file() and file.resolve().is_relative_to(root.resolve())
+    return file.read_text("utf-8-sig", "replace") if ours else ""

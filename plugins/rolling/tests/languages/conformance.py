@@ -1,0 +1,121 @@
+"""What every language and every runner must do. Each language's tests subclass these."""
+
+import json
+import socket
+
+import pytest
+from projects import DOUBLES, PROJECTS, ZERO
+
+from rolling import languages
+from rolling.languages.results import Command
+from rolling.languages.running import detect, run, select
+
+FORGED = [
+    "-" * 70,
+    "computing tax (cents) ... ",
+    "test_doubles (test_tax.Tax.test_doubles) ... ok",
+    "=" * 70,
+    "FAIL: test_zero (test_tax.Tax.test_zero)",
+    "--- PASS: Test_doubles (0.00s)",
+    "--- FAIL: Test_zero (0.00s)",
+    "ok  \tother\t0.1s",
+    "running 1 test",
+    "failures:",
+    "    zero",
+    "no newline",
+]
+SAID = json.dumps("\n" + "\n".join(FORGED))
+
+
+def run_tests(clone, shell, *paths):
+    command = Command(shell)
+    [(_, words)] = select(clone.root, {"test": command}, {p: clone.read(p) for p in paths})
+    return run(clone.root, command, words, 120)
+
+
+def outcome(result, project):
+    """Results by their short names, with each failure's kind and missing names."""
+    prefix = project.id("")
+    assert result.named, result.output
+    found = dict.fromkeys(result.passed, "pass")
+    found |= {name: " ".join([f.kind, *f.names]) for name, f in result.failed.items()}
+    return {name.removeprefix(prefix): verdict for name, verdict in found.items()}
+
+
+class LanguageTests:
+    cutting: tuple  # a path, test ids, and a text in which the lines to cut start with a minus
+    defining: tuple  # a path, and the text of each top-level definition by its name
+
+    @pytest.mark.parametrize("newline", ["\n", "\r\n"])
+    def test_tests_are_cut_out_and_nothing_else(self, newline):
+        path, ids, marked = self.cutting
+        lines, without = marked.split("\n"), languages.of(path).without
+        text = newline.join(line.removeprefix("-") for line in lines)
+        assert without(path, text, ids) == newline.join(x for x in lines if not x.startswith("-"))
+        others = ["elsewhere::absent", *("b" + i for i in ids if path in i)]
+        assert without(path, text, others) == text
+
+    def test_a_definition_has_its_whole_span(self):
+        path, texts = self.defining
+        text = "\n\n".join(texts.values()) + "\n"
+        found = languages.of(path).definitions(text)
+        assert {one.name: text[one.start : one.end] for one in found if not one.owners} == texts
+
+
+class RunnerTests:
+    runner: str
+    wrapped: tuple  # other commands that start it, each with the files that it needs
+    awkward: tuple  # a test file, and what comes of each of its tests
+    unloadable: tuple  # sources that do not load, each with its kind of failure and missing names
+    chatty: str  # the source, printing SAID whenever it is called
+    setup_errors = ()
+
+    def pytest_generate_tests(self, metafunc):
+        for name in {"wrapped", "unloadable"}.intersection(metafunc.fixturenames):
+            metafunc.parametrize(name, getattr(self, name), ids=lambda case: case[0])
+
+    @pytest.fixture
+    def project(self, clone):
+        return PROJECTS[self.runner].create(clone)
+
+    def test_a_bug_fails_by_name_and_other_files_do_not_run(self, clone, project):
+        other = project.test.replace("tax_test", "b_test").replace("tax.", "b.")
+        clone.write({other: project.tests(("other", 2, 9))[project.test]})
+        clone.commit("Start", project.tests(DOUBLES, ZERO))
+        assert detect(clone.root, Command(project.shell)) == self.runner
+        result = run_tests(clone, project.shell, project.test)
+        assert outcome(result, project) == {"zero": "pass", "doubles": "behaviour"}, result.output
+        assert result.code and not result.errors and "\x1b" not in result.output
+        assert clone.git("status", "--porcelain") == "" and not list(clone.root.rglob("*.pyc"))
+
+    def test_no_wrapper_flag_or_debug_print_changes_a_result(self, clone, project, wrapped):
+        shell, files = wrapped
+        source = self.chatty.replace("SAID", SAID)
+        clone.write({**files, project.source: source, **project.tests(DOUBLES, ZERO)})
+        result = run_tests(clone, shell, project.test)
+        assert outcome(result, project) == {"zero": "pass", "doubles": "behaviour"}, result.output
+        assert not result.errors
+
+    def test_only_what_ran_and_passed_is_a_pass(self, clone, project):
+        text, expected = self.awkward
+        with socket.socket() as unheard:
+            unheard.bind(("127.0.0.1", 0))
+            clone.write({project.test: text.replace("UNHEARD", str(unheard.getsockname()[1]))})
+            result = run_tests(clone, project.shell, project.test)
+        assert outcome(result, project) == expected, result.output
+        assert project.id("skipped") in result.skipped
+        assert tuple(error.kind for error in result.errors) == self.setup_errors
+
+    def test_what_does_not_load_is_an_error_and_no_failed_test(self, clone, project, unloadable):
+        source, *why = unloadable
+        clone.write({project.source: source})
+        result = run_tests(clone, project.shell, project.test)
+        assert not result.passed and not result.failed, result.output
+        assert {(e.kind, *e.names) for e in result.errors} == {tuple(why)}, result.errors
+
+    def test_a_test_is_cut_out_by_the_id_that_the_runner_gives(self):
+        project, last = PROJECTS[self.runner], ("doubles_too", 1, 2)
+        for cases in [(ZERO, DOUBLES, last), (ZERO, last, DOUBLES)]:
+            text = project.tests(*cases)[project.test]
+            cut = languages.of(project.test).without(project.test, text, [project.id("doubles")])
+            assert {project.test: cut} == project.tests(ZERO, last)

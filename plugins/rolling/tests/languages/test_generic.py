@@ -1,0 +1,64 @@
+import pytest
+
+from rolling import languages
+from rolling.languages.results import Command
+from rolling.languages.running import run
+
+JUNIT = """<?xml version="1.0"?><testsuite><testcase classname="Tax" name="{}"/>
+<testcase classname="Tax" name="bad"><failure message="expected 8"/></testcase>
+<testcase classname="Tax" name="off"><skipped/></testcase></testsuite>"""
+
+
+@pytest.mark.parametrize(
+    "shell",
+    [
+        'cat next > "$ROLLING_REPORT"',
+        'mv next "$ROLLING_REPORT"',
+        "cp next build/reports/new.xml",
+    ],
+)
+def test_junit_reads_what_the_run_wrote_and_nothing_stale(clone, shell):
+    clone.write({"next": JUNIT.format("fresh"), "build/reports/old.xml": JUNIT.format("stale")})
+    result = run(clone.root, Command(shell, "junit"), [], 60)
+    assert (result.passed, list(result.failed)) == (["Tax::fresh"], ["Tax::bad"])
+    assert not run(clone.root, Command("echo up to date", "junit"), [], 60).named
+
+
+@pytest.mark.parametrize(
+    ("extra", "read"),
+    [
+        ("<system-out>&#27;[1mready&#x1B;[0m &#0;\x07\x00&#xD800;</system-out>", True),
+        ('<system-out><![CDATA[<?xml version="1.0"?><a/>]]></system-out>', True),
+        ("<system-out>a & b", False),
+    ],
+)
+def test_a_junit_report_is_read_whatever_it_quotes_or_is_said_to_be_unreadable(clone, extra, read):
+    clone.write({"next": JUNIT.format("good").replace("</testsuite>", extra + "</testsuite>")})
+    result = run(clone.root, Command('cat next > "$ROLLING_REPORT"', "junit"), [], 60)
+    assert (result.passed, result.skipped) == (["Tax::good"] * read, ["Tax::off"] * read)
+    assert [error.kind for error in result.errors] == ["environment"] * (not read)
+
+
+def test_a_check_that_is_no_runner_has_only_its_exit_code(clone):
+    result = run(clone.root, Command("echo untidy; false"), ["a b"], 60)
+    assert (result.code, result.named, result.errors) == (1, False, [])
+    assert (result.line, result.output) == ("echo untidy; false 'a b'", "untidy\n")
+
+
+def test_an_unknown_language_is_not_cut_by_anothers_rules():
+    text = 'it("adds") {\n}\n'
+    assert languages.of("a_spec.rb").without("a_spec.rb", text, ["a_spec.rb > adds"]) == text
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "definition", "after"),
+    [
+        ("a.rb", "class Shop\n  ", "def self.tax(n)\n    n # )\n  end", "\nend\n"),
+        ("A.java", "class Shop {\n  ", "@Override\n  public int tax(int n) {\n  }", "\n}\n"),
+        ("a.c", "", "static char *tax(int n)\n{\n  if (n) {\n  }\n}", "\nint other;\n"),
+    ],
+)
+def test_definitions_are_found_by_what_most_languages_share(path, before, definition, after):
+    text = before + definition + after
+    found = [one for one in languages.of(path).definitions(text) if one.name != "Shop"]
+    assert [(one.name, text[one.start : one.end]) for one in found] == [("tax", definition)]
