@@ -14,7 +14,8 @@ from pathlib import Path
 from evals import PLUGIN, sample
 from evals.driver import Host
 from evals.harness.record import Broken, World, difference
-from rolling.learner import files, places
+from rolling.learner import places
+from rolling.system import files
 
 Action = Callable[["Stage"], object]
 Seed = Sequence[Action]

@@ -16,7 +16,7 @@ if program == "hook":
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 gc.set_threshold(50000)  # collecting through imports, and tidying up, are a fifth of a short call
-module = "rolling.hooks.main" if program == "hook" else "rolling.commands." + program
+module = "rolling.hooks.main" if program == "hook" else "rolling.cli." + program
 code = __import__(module, fromlist=["main"]).main()
 sys.stdout.flush()
 os._exit(code)

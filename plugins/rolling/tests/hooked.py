@@ -4,7 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from rolling.learner import files, places
+from rolling.learner import places
+from rolling.system import files
 
 MAP = """---
 name: Shop

@@ -7,10 +7,10 @@ import pytest
 from proofs import by_shell
 from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents
 
-from rolling.exercises.bench import Bench, Unfinished
+from rolling.exercises.check_runner import CheckRunner, Unfinished
 from rolling.exercises.model import Check
-from rolling.repo.git import Repo
-from rolling.repo.journal import Journal
+from rolling.git.journal import Journal
+from rolling.git.repo import Repo
 
 SOLVE = "printf 'def double(n):\\n    return n * 2\\n' > calc.py"
 
@@ -118,7 +118,7 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
 
     def call():
         """One that runs out of time after its first check, and so is remembered."""
-        bench = Bench(Journal(repo, print), tmp_path / "runs.json", 5, print)
+        bench = CheckRunner(Journal(repo, print), tmp_path / "runs.json", 5, print)
         bench.deadline = math.inf
         with suppress(Unfinished), bench.resumable(), bench.over("", committed=False):
             code = bench.run("", check).code

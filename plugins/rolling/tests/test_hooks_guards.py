@@ -10,8 +10,8 @@ from support import Clone, need
 
 from rolling.hooks.clone import find
 from rolling.hooks.writes import targets
-from rolling.maps.shell import commands, runs
-from rolling.tutoring.citations import faults
+from rolling.shell.commands import commands, runs
+from rolling.tutor.citations import faults
 
 WRITES = r"""
 echo x > shop/billing/tax.py

@@ -9,7 +9,7 @@ from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history, map_files
 
 from rolling.exercises.judge import Status, judge, require
 from rolling.exercises.model import Check
-from rolling.exercises.runners import Failure, Run
+from rolling.languages.results import Failure, Run
 
 GATED = 'python3 -m unittest "$@" && sh gate.sh'
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p no:cacheprovider"

@@ -101,7 +101,7 @@ def test_so_is_a_windows_python(clone, call):
     script = (
         f"import sys; sys.path.insert(0, {json.dumps(str(PLUGIN / 'lib'))}); "
         "sys.platform = 'win32'; sys.modules['fcntl'] = None; "
-        f"from rolling.commands.{module} import main; main()"
+        f"from rolling.cli.{module} import main; main()"
     )
     done = subprocess.run([sys.executable, "-c", script, verb], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (code, "")

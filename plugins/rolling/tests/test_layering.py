@@ -13,7 +13,7 @@ LAYERS = [
     {"maps", "learner", "repo", "languages", "shell"},
     {"errors", "text", "json_objects", "__init__"},
 ]
-PROCESS = "rolling.exercises.process"  # starts commands, and knows nothing of exercises
+PROCESS = "rolling.system.process"  # starts commands, and knows nothing of exercises
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 
 

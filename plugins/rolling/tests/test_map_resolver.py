@@ -5,9 +5,9 @@ import pytest
 from mapped import OVERVIEW, lesson, register, task, write_map, write_plugin
 
 from rolling.errors import Refusal
+from rolling.git.repo import Repo
 from rolling.maps import plugins
 from rolling.maps.resolver import locate, resolve
-from rolling.repo.git import Repo
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from mapped import OVERVIEW, lesson, task, write_map
 from support import Clone
 
 from rolling.authoring.settings import ask_rules
+from rolling.git.repo import Repo
 from rolling.maps import resolver
 from rolling.maps.model import Map
-from rolling.repo.git import Repo
 
 SETTINGS = ".claude/settings.json"
 

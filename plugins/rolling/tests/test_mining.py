@@ -7,7 +7,7 @@ import pytest
 from support import Clone
 
 from rolling.exercises import mining, reviews
-from rolling.repo.git import Repo
+from rolling.git.repo import Repo
 
 
 def function(name, lines=4):

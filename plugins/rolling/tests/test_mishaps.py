@@ -11,9 +11,9 @@ from chaos import CHECK
 from support import PLUGIN, Clone, need_git
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, branch_of, contents, history
 
-from rolling.repo import trees
-from rolling.repo.git import Repo
-from rolling.repo.journal import Journal
+from rolling.git import trees
+from rolling.git.journal import Journal
+from rolling.git.repo import Repo
 
 LESSON = ".rolling/lessons/doubling.md"
 MINE = FIXED + "# mine\n"

@@ -9,7 +9,7 @@ import sys
 import pytest
 from support import PLUGIN
 
-from rolling.exercises import process
+from rolling.system import process
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_children_die_at_the_end_or_the_deadline(execute, witness, ending, secon
 
 def test_children_die_with_a_killed_toolkit(tmp_path, witness):
     script = (
-        "from pathlib import Path; from rolling.exercises.process import execute\n"
+        "from pathlib import Path; from rolling.system.process import execute\n"
         "execute(Path(), 'exec >alive; sleep 600 & echo up; wait', [], 600, Path('report'), {})"
     )
     env = {**os.environ, "PYTHONPATH": str(PLUGIN / "lib")}

@@ -7,7 +7,7 @@ import pytest
 from rolling.errors import Refusal
 from rolling.learner import profile
 from rolling.maps import reader
-from rolling.tutoring import route
+from rolling.tutor import route
 
 
 def slugs(clone):

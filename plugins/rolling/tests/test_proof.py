@@ -20,8 +20,8 @@ from tiny import (
     picture,
 )
 
-from rolling.commands import author, tutor
-from rolling.exercises import bench, checks
+from rolling.cli import author, tutor
+from rolling.exercises import check_runner, checks
 from rolling.maps.model import Map
 
 
@@ -226,7 +226,9 @@ def test_a_long_proof_returns_unfinished_and_goes_on(
     monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "utf-8")
     monkeypatch.setattr("signal.signal", lambda *_: None)
     # Each call has time for two runs.
-    monkeypatch.setattr(bench.Bench, "_left", lambda _: 90 * (log.stat().st_size < allowed))
+    monkeypatch.setattr(
+        check_runner.CheckRunner, "_left", lambda _: 90 * (log.stat().st_size < allowed)
+    )
     log.write_text("")
     before = picture(clone)
     for allowed in (2, 4):

@@ -13,7 +13,7 @@ from rolling.authoring import checking
 from rolling.learner import evidence, profile
 from rolling.maps import reader
 from rolling.maps.model import DEPTHS
-from rolling.tutoring import intake
+from rolling.tutor import intake
 
 PIECES = [
     *"\"'\\#,:[]{}|>*`~&+-_./@! \t\n\r\f\x1b\x7f\x85\xa0\u200b\u2028\u202e\ufeff\u201c\u201d",

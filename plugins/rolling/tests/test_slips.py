@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from support import PLUGIN
 
-from rolling.commands import tutor
-from rolling.commands.boundary import CommandLine
+from rolling.cli import tutor
+from rolling.cli.boundary import CommandLine
 
 
 def at_terminal(clone, line, typed=b""):
@@ -87,5 +87,5 @@ def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
 def test_each_verb_is_listed_with_the_module_that_has_it():
     for name, verbs in tutor._MODULES.items():
         cli = CommandLine("rolling", "")
-        import_module(f"rolling.commands.{name}").register(cli)
+        import_module(f"rolling.cli.{name}").register(cli)
         assert sorted(cli._verbs.choices) == sorted(verbs.split())

@@ -5,7 +5,7 @@ from proofs import THREE, TRIPLE, by_shell, case, outcome, padded, result
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history
 
 from rolling.exercises import starts
-from rolling.repo.git import Repo
+from rolling.git.repo import Repo
 
 
 def test_a_today_start_holds_no_trace_of_the_answer(clone):

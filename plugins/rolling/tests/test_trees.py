@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from rolling.repo import trees
-from rolling.repo.git import Repo
+from rolling.git import trees
+from rolling.git.repo import Repo
 
 
 @pytest.mark.parametrize("most_named", [0, 500])

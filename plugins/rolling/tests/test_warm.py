@@ -8,7 +8,7 @@ import warm
 from support import Clone
 from tiny import FIXED, history
 
-from rolling.exercises.process import execute
+from rolling.system.process import execute
 
 SUITE = """import os, sys, unittest
 

@@ -12,7 +12,7 @@ import pytest
 from support import PLUGIN
 
 from evals.sample import commit
-from rolling.tutoring import watch
+from rolling.tutor import watch
 
 TAX = "shop/billing/tax.py"
 HOSTED = {"CLAUDE_PID": str(os.getpid())}

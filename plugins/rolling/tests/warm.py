@@ -22,8 +22,8 @@ from pathlib import Path
 LIB = Path(__file__).resolve().parents[1] / "lib"
 # The module whose `main` each executable calls.
 ENTRIES = {
-    "rolling": "rolling.commands.tutor",
-    "rolling-map": "rolling.commands.author",
+    "rolling": "rolling.cli.tutor",
+    "rolling-map": "rolling.cli.author",
     "rolling-hook": "rolling.hooks.main",
 }
 # The beginnings of variables that the launcher reads, or Python as it starts.

@@ -8,7 +8,7 @@ from support import PLUGIN, need
 
 from evals.driver import bash, text_of, tool
 from evals.sample import commit
-from rolling.tutoring import watch
+from rolling.tutor import watch
 
 VOUCHERS = "shop/orders/vouchers.py"
 SECRETS = {

@@ -7,8 +7,8 @@ from mapped import OVERVIEW, write_map
 from support import Clone
 
 from evals.driver import bash
+from rolling.git.repo import Repo
 from rolling.maps import resolver
-from rolling.repo.git import Repo
 
 
 @pytest.mark.parametrize("moment", ["at the start", "when a command is typed"])

@@ -60,7 +60,7 @@ class Exercise:
     value: str
     reference: dict
     worktree: str
-    bystanders: set  # untracked before it began, and ever since
+    untracked_files: set  # untracked before it began, and ever since
     others: set  # every path that has been untracked without being its own
     own: set = field(default_factory=set)  # made on its branch, and in the tree ever since
     merged: bool = False  # other history has come into its branch
@@ -146,7 +146,7 @@ class Oracle:
         """`exercise` is the one whose branch the command began on, if any."""
         staying = before.untracked
         if exercise:
-            staying &= {*exercise.bystanders, *project.IGNORED, project.MAP_DRAFT}
+            staying &= {*exercise.untracked_files, *project.IGNORED, project.MAP_DRAFT}
         staying -= meddling.saved.keys()
         taken = [
             path
@@ -173,7 +173,7 @@ class Oracle:
             p for p in exercise.start.index if now.files.get(p) != exercise.start.files.get(p)
         }
         self.forbid("disowned", set(filter(is_work, exercise.own | edited)).difference(listed))
-        others = now.untracked & {*exercise.bystanders, *project.IGNORED}
+        others = now.untracked & {*exercise.untracked_files, *project.IGNORED}
         self.forbid("taken", others.intersection(listed))
 
     def a_pass(self, before, after, exercise, meddling, *, by_reference):

@@ -183,7 +183,7 @@ class Person:
                 branch, start, homes, key, "21", reference, self._worktree(), found, set(found)
             )
         again = replace(earlier, branch=branch, start=start, own=set(), merged=False)
-        again.bystanders, again.others = set(earlier.bystanders), set(earlier.others)
+        again.untracked_files, again.others = set(earlier.untracked_files), set(earlier.others)
         if args[0] == "seal":
             again.key, again.value = "fee", project.setting(before.files, "fee")[0]
             paths = (before.files.keys() | start.files.keys()) - {project.FEE_TEST}
@@ -208,7 +208,7 @@ class Person:
                 made = now.untracked - before.files.keys() - exercise.others
                 exercise.own |= set(filter(is_work, made))
             exercise.own &= now.files.keys()
-            exercise.bystanders &= now.untracked
+            exercise.untracked_files &= now.untracked
             exercise.others |= now.untracked - exercise.own
 
     def _worktree(self):

@@ -19,7 +19,7 @@ from pathlib import Path
 # its modules that the checkout has, so list a renamed one's old name last.
 LIBRARY, PACKAGE = "plugins/rolling/lib", "rolling"
 ENTRIES = {
-    "rolling": ["rolling.commands.tutor"],
+    "rolling": ["rolling.cli.tutor", "rolling.commands.tutor"],
     "rolling-hook": ["rolling.hooks.main"],
 }
 

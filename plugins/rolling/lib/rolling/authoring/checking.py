@@ -10,11 +10,11 @@ from pathlib import Path
 from rolling.authoring import drift, packaging
 from rolling.authoring.references import References, Source
 from rolling.authoring.writing import put
+from rolling.git.repo import Repo
 from rolling.maps import plugins, reader, resolver
 from rolling.maps.fields import unknown
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
-from rolling.repo.git import Repo
 from rolling.text import listing
 
 

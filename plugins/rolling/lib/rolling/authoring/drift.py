@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises.history import records
+from rolling.git.history import records
+from rolling.git.repo import Repo
 from rolling.maps.pointers import Locator, Pointer
-from rolling.repo.git import Repo
 
 # A lesson is stale once this share of the lines in its files has changed, and at least so many.
 STALE_SHARE, STALE_LINES = 1 / 3, 20

@@ -13,11 +13,11 @@ from rolling.authoring import settings
 from rolling.authoring.mirroring import mirror
 from rolling.authoring.writing import load_json, part, put, save_json
 from rolling.errors import Refusal
+from rolling.git.repo import Repo
 from rolling.maps import paths, plugins, reader, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin
-from rolling.repo.git import Repo
 from rolling.text import fenced
 
 HOOKS = "hooks/hooks.json"
@@ -35,7 +35,7 @@ _BEGIN, _END = "<!-- rolling-map package: begin -->", "<!-- rolling-map package:
 
 
 @dataclass
-class Wishes:
+class PackageOptions:
     """What the author asked for. The rest is kept from the manifest, or worked out."""
 
     name: str | None = None
@@ -63,7 +63,7 @@ class Marketplace:
         return None
 
 
-def package(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> Plugin:
+def package(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> Plugin:
     """Make or refresh a plugin in `target`, which may be the map's own folder."""
     resolver.refuse_errors(unportable(map_))
     in_place = target.resolve() == map_.folder.resolve()
@@ -145,7 +145,7 @@ def _hooked_events(folder: Path) -> set[str]:
     return found
 
 
-def _manifest(repo: Repo, map_: Map, target: Path, wishes: Wishes) -> dict[str, Any]:
+def _manifest(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> dict[str, Any]:
     file = target / plugins.MANIFEST
     manifest = load_json(file)
     name = wishes.name or manifest.get("name") or slug_of(map_.name)

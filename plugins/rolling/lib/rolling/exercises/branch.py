@@ -11,11 +11,11 @@ from typing import Any
 
 from rolling.errors import Refusal
 from rolling.exercises import ownership, pins, starts
-from rolling.exercises.kinds import kind
 from rolling.exercises.model import Exercise
-from rolling.repo import trees, worktree
-from rolling.repo.git import Repo
-from rolling.repo.journal import Journal, Switch
+from rolling.git import trees, worktree
+from rolling.git.journal import Journal, Switch
+from rolling.git.repo import Repo
+from rolling.languages import kind
 from rolling.text import listing
 
 State = Callable[[], dict[str, Any]]  # called last, once the exercise has been filled in
@@ -124,7 +124,7 @@ def enter(
     """From a clean tree onto the exercise's branch, noting where home is now."""
     repo = journal.repo
     with journal.frozen():
-        status, head = worktree.bystanders(repo), repo.head()
+        status, head = worktree.untracked_files(repo), repo.head()
         changed, resuming = trees.changes(repo, head, commit), bool(exercise.home_commit)
         if from_home:
             notes = release_home(repo, exercise)

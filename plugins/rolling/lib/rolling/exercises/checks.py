@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from rolling.errors import Refusal
-from rolling.exercises import runners
-from rolling.exercises.kinds import kind
 from rolling.exercises.model import Check
-from rolling.exercises.runners import Command
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages import kind, running
+from rolling.languages.results import Command
 from rolling.maps.model import Call, Map
-from rolling.maps.shell import includes
-from rolling.repo import trees
-from rolling.repo.git import Repo
+from rolling.shell.commands import includes
 
 _METACHARACTER = re.compile(r"""[;&|<>$`(){}\[\]*?!\\'"\n]""")
 
@@ -74,7 +73,7 @@ def for_tests(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -
     }
     return [
         Check(commands[key].shell, list(words), commands[key].runner, commands[key].root)
-        for key, words in runners.select(repo.root, commands, tests)
+        for key, words in running.select(repo.root, commands, tests)
     ]
 
 

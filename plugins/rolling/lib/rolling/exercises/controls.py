@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rolling.exercises.bench import Bench
+from rolling.exercises.check_runner import CheckRunner
 from rolling.exercises.judge import Outcome, Role, Status, aligned, excuse, ids, judge
 from rolling.exercises.model import Check, Exercise, NoProof
-from rolling.exercises.runners import Run
-from rolling.learner import files
-from rolling.repo import trees
-from rolling.repo.worktree import Snapshot
+from rolling.git import trees
+from rolling.git.worktree import Snapshot
+from rolling.languages.results import Run
+from rolling.system import files
 
 _WAVERED = "It failed and then passed on the same code, so that failure is not counted."
 _CHANGED = "The reference solution, which passed when the exercise was proven, fails here now too."
@@ -24,7 +24,7 @@ _CHANGED = "The reference solution, which passed when the exercise was proven, f
 class Controls:
     """Needs `bench.over`."""
 
-    def __init__(self, bench: Bench, exercise: Exercise, work: Snapshot, file: Path) -> None:
+    def __init__(self, bench: CheckRunner, exercise: Exercise, work: Snapshot, file: Path) -> None:
         self.bench, self.exercise, self.work, self._file = bench, exercise, work, file
         self.proof = exercise.proof
         self._known: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from rolling.exercises.model import Check
-from rolling.exercises.runners import Run
+from rolling.languages.results import Run
 
 # What may differ from one run to the next in a test's id: parameters, numbers, days and months.
 _VALUE = re.compile(

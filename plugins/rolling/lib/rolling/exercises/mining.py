@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from rolling.exercises.aftermath import Followup, aftermath
-from rolling.exercises.history import DAY, Change, Edit, History, live, size
-from rolling.exercises.kinds import kind
+from rolling.exercises.followups import Followup, aftermath
+from rolling.git.history import DAY, Change, Edit, History, live, size
+from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
 from rolling.maps.scope import covers
-from rolling.repo.git import Repo
 
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
 _REVIEWED = 500  # how many of the latest changes are read for what became of them
@@ -100,7 +100,7 @@ def review_candidates(
     ][:_REVIEWED]
     after, sizes = aftermath(history, changes)
     found = []
-    tested = {change.commit for change in changes if "test" in map(kind, change.paths)}
+    tested = {change.commit for change in changes if Kind.TEST in map(kind, change.paths)}
     for age, change in enumerate(changes):
         repairs = [f for f in after.get(change.commit, []) if f.reverts or _repairs(f, sizes)]
         if repairs and not change.subject.startswith("Revert"):
@@ -149,7 +149,7 @@ def _by_names_alone(history: History, paths: Sequence[str]) -> list[tuple[Candid
     """Best first, before any line is read."""
     found = []
     for age, change in enumerate(history.changes):
-        if not 1 < len(change.paths) <= _MOST_FILES or "test" not in map(kind, change.paths):
+        if not 1 < len(change.paths) <= _MOST_FILES or Kind.TEST not in map(kind, change.paths):
             continue
         candidate = _candidate(history, change)
         inside = [path for path in candidate.scope if is_product(path) and _within(paths, path)]
@@ -171,8 +171,8 @@ def _candidate(history: History, change: Change) -> Candidate:
 def _promise(change: Change, sources: int, age: int) -> float:
     """What names alone tell: few files, recent, and nothing to install or migrate."""
     counts = Counter(map(kind, change.paths))
-    score = _fit(sources, 1, 2) * _fit(counts["test"], 1, 2) / (1 + age / 300)
-    if counts["dependencies"] or counts["schema"]:
+    score = _fit(sources, 1, 2) * _fit(counts[Kind.TEST], 1, 2) / (1 + age / 300)
+    if counts[Kind.DEPENDENCIES] or counts[Kind.SCHEMA]:
         score /= 5
     return score / 3 if _CHORE.search(change.subject) else score
 

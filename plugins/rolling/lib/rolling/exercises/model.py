@@ -6,7 +6,8 @@ import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
-from rolling.repo.trees import Entry, Files
+from rolling.git.trees import Entry, Files
+from rolling.languages.results import Command
 
 # Best first. A task with no reference solution is `open-ended`: only its start can be checked.
 VERDICTS = (
@@ -19,13 +20,6 @@ class NoProof(Exception):
     def __init__(self, verdict: str, reason: str) -> None:
         super().__init__(reason)
         self.verdict, self.reason = verdict, reason
-
-
-@dataclass
-class Command:
-    shell: str  # the author's, run from the repository's root
-    runner: str | None = None
-    root: str = ""  # what path words are relative to
 
 
 @dataclass

@@ -6,10 +6,10 @@ import re
 
 from rolling import languages
 from rolling.exercises.starts import Start
+from rolling.git import trees
+from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.languages.results import Failure, FailureKind
-from rolling.repo import trees
-from rolling.repo.git import Repo
 
 _SEARCH = ("grep", "--no-line-number", "--no-column", "-IwF")
 _WORD = re.compile(r"[\w$]+")

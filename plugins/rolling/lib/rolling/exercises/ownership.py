@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from rolling.errors import Refusal
 from rolling.exercises.model import Exercise
-from rolling.repo import trees, visits, worktree
-from rolling.repo.git import Repo
+from rolling.git import trees, visits, worktree
+from rolling.git.repo import Repo
 from rolling.text import listing
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from rolling.exercises.model import Exercise
-from rolling.repo import locks, trees
-from rolling.repo.git import Repo
+from rolling.git import locks, trees
+from rolling.git.repo import Repo
 
 _KINDS = ("home", "start", "fix", "files")
 

@@ -6,13 +6,14 @@ import posixpath
 import re
 from collections.abc import Collection, Mapping
 
-from rolling.exercises import checks, runners
-from rolling.exercises.kinds import kind
-from rolling.exercises.model import Check, Command, Exercise
-from rolling.maps.shell import includes
-from rolling.repo import trees
-from rolling.repo.git import Repo
-from rolling.repo.worktree import Snapshot
+from rolling.exercises import checks
+from rolling.exercises.model import Check, Exercise
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.git.worktree import Snapshot
+from rolling.languages import kind, running
+from rolling.languages.results import Command
+from rolling.shell.commands import includes
 
 MOST_RELATED = 30
 _MOST_NAMED = 200  # paths on one command line
@@ -29,7 +30,7 @@ def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> 
     """Checks for these tests. With exit codes alone, one file's result would hide another's."""
     found = []
     for check in checks.for_tests(repo, commands, files):
-        named = runners.detect(repo.root, Command(check.shell, check.runner, check.root))
+        named = running.detect(repo.root, Command(check.shell, check.runner, check.root))
         groups = [check.words] if named or not check.words else [[word] for word in check.words]
         found += [Check(check.shell, words, check.runner, check.root) for words in groups]
     return found
@@ -108,7 +109,7 @@ class Neighbours:
         # One of each sort will do, to see whether the command would run them.
         sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
         texts = dict.fromkeys(sorts.values(), "class ")
-        return not runners.select(self._repo.root, command, texts)
+        return not running.select(self._repo.root, command, texts)
 
     def _mentions(self, stems: Collection[str]) -> dict[str, int]:
         """How many lines of each test name one of these. Only folders with tests are searched."""

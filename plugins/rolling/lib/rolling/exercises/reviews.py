@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.repo.git import Repo, clean_environment
+from rolling.git.repo import Repo
+from rolling.system.process import clean_environment
 from rolling.text import clip
 
 _SECONDS = 20

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from posixpath import splitext
 
 from rolling.errors import Refusal
-from rolling.exercises.kinds import is_migration, kind
 from rolling.exercises.model import NoProof
 from rolling.exercises.undoing import Conflict, reverse, without_added_text
-from rolling.repo import trees, worktree
-from rolling.repo.git import Repo
-from rolling.repo.trees import Change, Files
+from rolling.git import trees, worktree
+from rolling.git.repo import Repo
+from rolling.git.trees import Change, Files
+from rolling.languages import is_migration, kind
 
 # Every start has today's copy of these, so that the person's Claude Code still works, and so that
 # no version manager turns to a toolchain that is not installed.
@@ -60,7 +60,7 @@ class Start:
     green: str  # the reference
     held: Files
     # Ways to take the tests' new cases out of `red`: the usual one first, then the last resorts.
-    hidings: list[Files] = field(default_factory=list)
+    test_removals: list[Files] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # other names for this start's paths
 
 
@@ -106,9 +106,9 @@ def today(repo: Repo, fix: Fix, head: str, held_paths: Collection[str]) -> Start
             reversed_tests[path] = held[path]
     older = {path: changes[path].old for path in reversed_tests}
     removed: Files = {path: None for path in held if kind(path) == "test"}
-    hidings = [reversed_tests, older, removed]
+    test_removals = [reversed_tests, older, removed]
     red, green = trees.edited(repo, head, edits), trees.edited(repo, head, {})
-    return Start("today", fix.parent, red, green, held, hidings, fix.forward)
+    return Start("today", fix.parent, red, green, held, test_removals, fix.forward)
 
 
 def is_carried(repo: Repo, path: str) -> bool:

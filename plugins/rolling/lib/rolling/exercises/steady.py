@@ -7,20 +7,18 @@ editor by putting the files back and running it again, since only the command wr
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Collection
 from pathlib import Path
 
 from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.exercises.runners import Run
-from rolling.learner import files
-from rolling.repo import kept, trees
-from rolling.repo.journal import Journal
-from rolling.repo.stamps import Stamps
+from rolling.git import kept, trees
+from rolling.git.journal import Journal
+from rolling.git.stamps import Stamps
+from rolling.languages import is_code
+from rolling.languages.results import Run
+from rolling.system import files
 from rolling.text import listing
-
-is_code = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|php|c|cc|cpp|h|cs|swift|exs?)$").search
 
 
 class TreeChanged(Refusal):

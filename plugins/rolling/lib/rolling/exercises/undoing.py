@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from rolling.repo import trees
-from rolling.repo.git import Repo
-from rolling.repo.trees import Change, Entry
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.git.trees import Change, Entry
 
 _MOST_COMPARED = 300_000  # bytes; difflib is slow beyond that
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rolling.exercises import related
-from rolling.exercises.bench import Bench, Unfinished
+from rolling.exercises.check_runner import CheckRunner, Unfinished
 from rolling.exercises.controls import Controls
 from rolling.exercises.judge import Outcome, Role, Status, judge
 from rolling.exercises.model import Check, Exercise
-from rolling.repo import trees
-from rolling.repo.worktree import Snapshot
+from rolling.git import trees
+from rolling.git.worktree import Snapshot
 from rolling.text import counted
 
 _SLOW = "It does not fit the time limit, which `--timeout SECONDS` raises."
@@ -21,7 +21,9 @@ _WAITS = "Other tests wait until these checks pass."
 _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 
-def outcomes(bench: Bench, exercise: Exercise, work: Snapshot, memory: Path) -> Iterator[Outcome]:
+def outcomes(
+    bench: CheckRunner, exercise: Exercise, work: Snapshot, memory: Path
+) -> Iterator[Outcome]:
     """`memory` is a file for what need not be found out twice."""
     controls, began, passing = Controls(bench, exercise, work, memory), time.monotonic(), True
     with bench.over(work.tree, committed=False, work=work.changes):
@@ -37,7 +39,7 @@ def outcomes(bench: Bench, exercise: Exercise, work: Snapshot, memory: Path) -> 
             yield from _wider(controls)
 
 
-def in_place(bench: Bench, wanted: list[Check]) -> Iterator[Outcome]:
+def in_place(bench: CheckRunner, wanted: list[Check]) -> Iterator[Outcome]:
     """Checks on the working tree as it stands, with no exercise."""
     with bench.over("", committed=False):
         for check in wanted:
@@ -144,5 +146,5 @@ def _hangs(controls: Controls, check: Check, waited: float) -> bool:
     )
 
 
-def _left(bench: Bench) -> float:
+def _left(bench: CheckRunner) -> float:
     return bench.deadline - time.monotonic()

@@ -3,14 +3,15 @@
 import os
 
 from rolling.hooks.fast_json import Data, dumps, read_json, read_text
-from rolling.learner import files, places
+from rolling.learner import places
+from rolling.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from rolling.repo.git import Repo
+    from rolling.git.repo import Repo
 
 
 class Clone:
@@ -48,7 +49,7 @@ class Clone:
         """For the slow paths."""
         from pathlib import Path
 
-        from rolling.repo.git import Repo
+        from rolling.git.repo import Repo
 
         return Repo(Path(self.root), Path(self.git_dir), Path(self.common_dir))
 

@@ -4,12 +4,13 @@ import os
 
 from rolling.hooks.clone import Clone
 from rolling.hooks.fast_json import Data, dumps, read_json
-from rolling.learner import files, hook_state
+from rolling.learner import hook_state
 from rolling.learner.hook_state import ExerciseState, HookState
+from rolling.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rolling.maps.shell import Command
+    from rolling.shell.commands import Command
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 VISITING = ("status", "escalate")  # skills that can be typed without becoming the tutor
@@ -67,7 +68,7 @@ class Event:
     def commands(self) -> "list[Command]":
         """The simple commands that this call would run."""
         if self._commands is None:
-            from rolling.maps.shell import commands
+            from rolling.shell.commands import commands
 
             self._commands = commands(self.shell, os.path.realpath(self.cwd))
         return self._commands

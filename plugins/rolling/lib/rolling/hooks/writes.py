@@ -7,9 +7,9 @@ import os
 
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.fast_json import read_text
-from rolling.maps.lexer import expand_braces
 from rolling.maps.scope import within
-from rolling.maps.shell import DELETERS, MENTIONERS, Arguments, Command
+from rolling.shell.commands import DELETERS, MENTIONERS, Arguments, Command
+from rolling.shell.lexer import expand_braces
 
 # Programs that change every operand, with their options that take a value.
 _ALL_OPERANDS = {

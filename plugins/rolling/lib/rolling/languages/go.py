@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from rolling.exercises import process
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Syntax, blanked, cut
+from rolling.system import process
 
 _MARK = "\x16"  # Go puts this before each line of its own, so that no test can print one
 _COMPILER = r"\.go:\d+:\d+: .*?"  # a test's own messages have no column

@@ -7,13 +7,13 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from rolling.exercises import process
 from rolling.languages import reports
 from rolling.languages.project import HEAVY, Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Paths, Request, Runner
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Span, Syntax, blanked, closed, cut
 from rolling.shell.scripts import Script, Step, joined, spelt, within
+from rolling.system import process
 
 _BEFORE_A_VALUE = r"(?<=[(,=:[!])|(?<=[(,=:&|?] )|(?<==> )|(?<=return )"
 _REGEX = rf"(?:{_BEFORE_A_VALUE})/(?![/*])(?:\\.|\[(?:\\.|[^]\\\n])*\]|[^/\\\n[])+/"

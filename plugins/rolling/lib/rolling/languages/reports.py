@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from rolling.exercises import process
 from rolling.languages.results import Run
+from rolling.system import process
 
 _PROLOG = re.compile(r"<\?xml[^>]*>|<!DOCTYPE[^>]*>")
 # XML 1.0 forbids these even when escaped, yet runners copy them from what a test printed.

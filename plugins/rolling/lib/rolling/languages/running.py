@@ -13,13 +13,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from rolling import languages
-from rolling.exercises import process
 from rolling.languages import LANGUAGES, RUNNERS, reports
 from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
 from rolling.languages.project import HEAVY
 from rolling.languages.protocols import Launch, Request, Runner, Words
 from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
 from rolling.shell.scripts import RAN_NOTHING, Scripts, Step, joined
+from rolling.system import process
 from rolling.text import tail
 
 

@@ -6,7 +6,7 @@ import re
 import time
 from pathlib import Path
 
-from rolling.learner import files
+from rolling.system import files
 from rolling.text import quoted
 
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.learner import evidence, files
+from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.frontmatter import quote
 from rolling.maps.model import DEPTHS
+from rolling.system import files
 from rolling.text import joined, section
 
 _KEYS = ("format", "course", "destination", "knows", "satisfied", "exercises", "gaps")

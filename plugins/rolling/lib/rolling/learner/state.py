@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.learner import files, places
+from rolling.learner import places
+from rolling.system import files
 
 FORMAT = 1
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.learner import evidence, files, profile
+from rolling.learner import evidence, profile
 from rolling.learner.state import FORMAT, State, require_known_format
+from rolling.system import files
 
 MOST_BYTES = 500_000_000
 _KIND = "rolling-export"

@@ -11,7 +11,7 @@ from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
 from rolling.maps.model import RUNGS, RUNNERS, Map, Mention
 from rolling.maps.sections import joined, sections
-from rolling.maps.shell import includes
+from rolling.shell.commands import includes
 from rolling.text import nearest
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from rolling import json_objects
+from rolling.git.repo import Repo
 from rolling.learner.places import config_dir
-from rolling.repo.git import Repo
 
 MANIFEST = ".claude-plugin/plugin.json"
 STAMP = "adopted.json"  # in an adopted map: the plugin and the version that it was copied from

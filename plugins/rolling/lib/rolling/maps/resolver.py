@@ -7,11 +7,11 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.errors import Refusal
+from rolling.git.repo import Repo
 from rolling.maps import paths, plugins
 from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin
 from rolling.maps.reader import read
-from rolling.repo.git import Repo
 
 PATH_KEYS = ("roots", "scope", "scaffold", "held")
 _MOST_ERRORS = 20

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling import json_objects
-from rolling.maps.lexer import Lexer
+from rolling.shell.lexer import Lexer
 
 # pnpm says so, and succeeds, when its filter or its script matches nothing.
 RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"

@@ -13,11 +13,11 @@ from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
 from rolling.authoring.draft.survey import Survey
 from rolling.authoring.writing import put
 from rolling.errors import Refusal
+from rolling.git.repo import Repo
 from rolling.languages.project import Guess
 from rolling.maps import reader
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
-from rolling.repo.git import Repo
 
 _GUESSED = "<!-- guessed: {} -->\n"
 

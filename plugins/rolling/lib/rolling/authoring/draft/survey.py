@@ -10,12 +10,12 @@ from rolling.authoring.draft.naming import topic
 from rolling.authoring.draft.tree import Tree
 from rolling.errors import Refusal
 from rolling.exercises import mining
-from rolling.exercises.history import History
 from rolling.exercises.mining import Candidate
+from rolling.git.history import History
+from rolling.git.repo import Repo
 from rolling.languages import running
 from rolling.languages.project import Purpose
 from rolling.languages.results import Command
-from rolling.repo.git import Repo
 
 
 class Survey:

@@ -2,7 +2,7 @@
 
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
-from rolling.tutoring.citations import cited, faults
+from rolling.tutor.citations import cited, faults
 
 
 def check(event: Event) -> "Data | None":

@@ -1,7 +1,7 @@
 """Asks the person before an operation that the map marks as destructive."""
 
 from rolling.hooks.event import Event
-from rolling.maps.shell import runs
+from rolling.shell.commands import runs
 
 
 def ask(event: Event) -> None:

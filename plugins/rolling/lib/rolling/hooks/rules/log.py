@@ -5,11 +5,11 @@ import time
 
 from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, dumps
-from rolling.learner import files
+from rolling.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rolling.maps.shell import Command
+    from rolling.shell.commands import Command
 
 TEXT_LIMIT, COMMAND_LIMIT, MOST_EDITS = 4000, 500, 100
 _RUNNERS = ("pytest", "unittest", "tox", "nox", "vitest", "jest", "mocha", "rspec")
@@ -59,7 +59,7 @@ def _shell_entries(event: Event) -> list[Data]:
 
 def _ran_checks(event: Event) -> bool:
     """Generous, since wrongly telling a learner that the checks never ran is the worse mistake."""
-    from rolling.maps.shell import steps
+    from rolling.shell.commands import steps
 
     def job(command: "Command") -> list[str]:
         verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
@@ -76,7 +76,7 @@ def _ran_checks(event: Event) -> bool:
 
 def _without_contents(event: Event, wrote: bool) -> str:
     """The command without heredocs, and without the text that it put into files."""
-    from rolling.maps.lexer import Lexer
+    from rolling.shell.lexer import Lexer
 
     lexer, text = Lexer(event.shell), event.shell
     cuts = [(start, end, "") for start, end in lexer.bodies]

@@ -4,7 +4,7 @@ import os
 
 from rolling.hooks.event import VISITING, Event
 from rolling.hooks.fast_json import Data, read_text
-from rolling.learner import files
+from rolling.system import files
 
 TUTORING = ("start", "next", "lesson", "task", "done", "cancel")
 

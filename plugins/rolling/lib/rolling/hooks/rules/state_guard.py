@@ -5,9 +5,9 @@ import os
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 from rolling.learner import places
-from rolling.maps.lexer import expand_braces
 from rolling.maps.scope import covers, within
-from rolling.maps.shell import Arguments, Command
+from rolling.shell.commands import Arguments, Command
+from rolling.shell.lexer import expand_braces
 
 # These reach the coding agent, so they say what to do instead and nothing of why.
 _CLOSED = "That is not available in this session. Work from this branch's own code and history."

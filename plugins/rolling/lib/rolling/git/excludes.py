@@ -1,0 +1,21 @@
+"""Taking out of `info/exclude` the blocks that format 1 of the journal put there.
+
+They hid untracked files from `git add -A`, and so handed them to `git clean -X` and to a pull.
+"""
+
+from __future__ import annotations
+
+import re
+
+from rolling.git.repo import Repo
+from rolling.system import files
+
+_BLOCK = re.compile(rb"# Rolling Start: until the exercise ends .*?# Rolling Start: end\n", re.S)
+
+
+def remove_old_blocks(repo: Repo) -> None:
+    file = (repo.common_dir / "info" / "exclude").resolve()
+    if file.is_file() and _BLOCK.search(text := file.read_bytes()):
+        mode = file.stat().st_mode
+        files.write(file, _BLOCK.sub(b"", text))
+        file.chmod(mode)

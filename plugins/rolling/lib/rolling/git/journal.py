@@ -1,0 +1,193 @@
+"""Every change to a clone: written down first, and put right by the next command if cut short.
+
+The journal is a stack of swaps in the git directory. A trial swap is always undone. A switch is
+a swap with a record beside it, and the moment HEAD moves decides it: before that it is undone,
+and after that it is finished.
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.git import excludes, locks, trees, worktree
+from rolling.git.repo import Repo
+from rolling.git.swap import Swap
+from rolling.system.disk import save
+from rolling.text import listing
+
+
+@dataclass
+class Switch:
+    commit: str
+    ref: str | None  # None detaches HEAD
+    state: dict[str, Any]  # for the caller to store once the switch stands
+    set_refs: dict[str, str] = field(default_factory=dict)  # before HEAD moves
+    drop_refs: list[str] = field(default_factory=list)  # after
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> Switch:
+        return cls(data["commit"], data["ref"], data["state"], data["set_refs"], data["drop_refs"])
+
+
+class Journal:
+    def __init__(self, repo: Repo, store: Callable[[dict[str, Any]], None]) -> None:
+        self.repo, self.store = repo, store
+        self.folder = repo.git_dir / "rolling" / "journal"
+        self.notices: list[str] = []
+
+    @contextmanager
+    def held(self, first: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Lock the clone, and begin by recovering from any command that was cut short."""
+        with locks.clone_lock(self.repo):
+            first()
+            locks.clear_ref_locks(self.repo)
+            shutil.rmtree(self.folder.with_name("scratch"), ignore_errors=True)
+            if self._swaps():
+                self.unwind()
+                self.notices.insert(0, "An interrupted command was put right first.")
+            locks.release_index(self.repo)
+            excludes.remove_old_blocks(self.repo)
+            yield
+
+    def push(
+        self, changes: Mapping[str, trees.Change], *, over: bool = False, in_history: bool = False
+    ) -> None:
+        """Swap files in until `unwind`, which the caller owes even if this fails."""
+        self._next().apply(changes, over=over, in_history=in_history)
+
+    def depth(self) -> int:
+        return len(self._swaps())
+
+    def unwind(self, depth: int = 0, *, originals_win: bool = False) -> None:
+        for swap in reversed(self._swaps()[depth:]):
+            if (swap.folder / "switch.json").exists():
+                self._decide(swap)
+            if (swap.folder / "stands.json").exists():
+                self._finish(swap)
+            swap.undo(originals_win=originals_win)
+            shutil.rmtree(swap.folder)
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Keep other git commands off the index, from a last look at the tree through a switch."""
+        locks.take_index(self.repo)
+        try:
+            yield
+        finally:
+            if not self._swaps():
+                locks.release_index(self.repo)
+
+    def switch(self, now: str, status: worktree.Status, to: Switch) -> None:
+        """Go from a working tree that holds the tree `now` to another commit. Needs `frozen`."""
+        repo = self.repo
+        changes = trees.changes(repo, now, to.commit)
+        worktree.require_visible(repo, changes)
+        map_edits = [path for path in status.uncommitted if path.startswith(repo.maps)]
+        if clash := [path for path in map_edits if path in changes]:
+            raise Refusal(
+                f"The uncommitted edits to {listing(clash)} would be overwritten.",
+                "Commit or stash them yourself, then try again.",
+            )
+        try:
+            self._attempt(changes, map_edits, to)
+        except BaseException:
+            if repo.position() == (to.ref or to.commit):
+                where = to.ref.removeprefix("refs/heads/") if to.ref else to.commit[:12]
+                self.notices.append(
+                    f"You are on {where} all the same. `rolling status` shows more."
+                )
+            raise
+
+    def _attempt(self, changes: Mapping[str, trees.Change], spared: list[str], to: Switch) -> None:
+        repo, swap = self.repo, self._next()
+        try:
+            were = {ref: repo.ask("rev-parse", "-q", "--verify", ref) for ref in to.set_refs}
+            save(swap.folder / "switch.json", [asdict(to), repo.position(), were])
+            swap.apply(changes, over=False, in_history=False)
+            self._prepare_index(swap.folder, to.commit, spared)
+            for ref, value in to.set_refs.items():
+                self._set_ref(ref, value, were[ref])
+            # Until now the work was on no branch, so a HEAD moved by hand must decide nothing.
+            (swap.folder / "ready").touch()
+            if to.ref:
+                self._move_head("symbolic-ref", "HEAD", to.ref)
+            else:
+                self._move_head("update-ref", "--no-deref", "HEAD", to.commit)
+        finally:
+            self.unwind()
+
+    def _prepare_index(self, folder: Path, commit: str, spared: list[str]) -> None:
+        """The next index, made from this one so that it keeps its marks and cached file times."""
+        repo = self.repo
+        trees.copy_index(repo, folder / "index-before")
+        index = trees.copy_index(repo, folder / "index")
+        apart = trees.against_index(repo, commit, index)
+        trees.stage(repo, index, {p: change.old for p, change in apart.items() if p not in spared})
+        repo.git("update-index", "-q", "--ignore-submodules", "--refresh", env=index)
+
+    def _decide(self, swap: Swap) -> None:
+        repo, record = self.repo, swap.folder / "switch.json"
+        fields, origin, were = json.loads(record.read_text())
+        to, position = Switch.load(fields), repo.position()
+        if position == (to.ref or to.commit) and (swap.folder / "ready").exists():
+            record.rename(swap.folder / "stands.json")
+            return
+        # The files come first: they need no free space, and then no commit is their only copy.
+        swap.undo(ours=to.set_refs.values() if position == origin else ())
+        locks.release_index(repo)
+        for ref, value in to.set_refs.items():
+            if position == origin and repo.ask("rev-parse", "-q", "--verify", ref) == value:
+                self._set_ref(ref, were[ref], value)
+        record.unlink()
+
+    def _finish(self, swap: Swap) -> None:
+        repo, record = self.repo, swap.folder / "stands.json"
+        to = Switch.load(json.loads(record.read_text())[0])
+        self._install_index(swap.folder)
+        locks.release_index(repo)
+        swap.finish()
+        for ref in to.drop_refs:
+            locks.change_ref(repo, ref, "update-ref", "-d", ref)
+        self.store(to.state)
+        record.unlink()
+
+    def _install_index(self, folder: Path) -> None:
+        if not (folder / "index").exists():
+            return
+        repo, before = self.repo, folder / "index-before"
+        locks.take_index(repo)
+        listed = ("ls-files", "--stage", "-z")
+        if (
+            not before.exists()
+            or before.read_bytes() == (repo.git_dir / "index").read_bytes()
+            or repo.raw(*listed) == repo.raw(*listed, env=trees.index_at(before))
+        ):
+            (folder / "index").replace(repo.git_dir / "index")
+        else:
+            self.notices.append("Something was staged meanwhile, so check `git status`.")
+
+    def _move_head(self, verb: str, *args: str) -> None:
+        # Git finds the branch for `git switch -` by these words in the reflog.
+        old, new = (name.removeprefix("refs/heads/") for name in (self.repo.position(), args[-1]))
+        reason = f"checkout: moving from {old} to {new}"
+        locks.change_ref(self.repo, "HEAD", verb, "-m", reason, *args)
+
+    def _set_ref(self, ref: str, value: str | None, expected: str | None) -> None:
+        words = (ref, value) if value else ("-d", ref)
+        locks.change_ref(self.repo, ref, "update-ref", "-m", "rolling", *words, expected or "")
+
+    def _swaps(self) -> list[Swap]:
+        folders = sorted(self.folder.glob("[0-9]*"), key=lambda folder: int(folder.name))
+        return [Swap(self.repo, folder, self.notices) for folder in folders]
+
+    def _next(self) -> Swap:
+        folder = self.folder / str(self.depth())
+        folder.mkdir(parents=True)
+        return Swap(self.repo, folder, self.notices)

@@ -1,0 +1,56 @@
+"""Versions of files that must not be lost, and must not pass for the person's work either."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.system import disk
+
+
+def folder(repo: Repo) -> Path:
+    return repo.common_dir / "rolling" / "kept"
+
+
+def keep(repo: Repo, path: str) -> Path:
+    """Copy a file of the working tree to where no snapshot sees it."""
+    file = repo.root / path
+    copy = folder(repo) / f"{disk.blob_id(file)[:10]}-{file.name[-100:]}"
+    disk.copy(file, copy)
+    return copy
+
+
+def restore(repo: Repo, files: trees.Files) -> list[str]:
+    """Put these versions in the working tree, keeping each that differs. Returns those paths."""
+    differing = []
+    with trees.scratch(repo) as new:
+        trees.export(repo, files, new)
+        for path, entry in files.items():
+            there = disk.is_file(repo.root, path)
+            if (
+                there
+                and entry
+                and disk.fingerprint(repo.root / path) == disk.fingerprint(new / path)
+            ):
+                continue
+            if there:
+                keep(repo, path)
+            if entry and (there or not disk.obstacle(repo.root, path)):
+                disk.move(new / path, repo.root / path)
+            elif there:
+                (repo.root / path).unlink()
+            differing.append(path)
+    return differing
+
+
+def descends_from(text: bytes, one: bytes, other: bytes) -> bool:
+    """Whether `text` is more like an edit of `one` than of `other`, however it was formatted."""
+    own = _phrases(text)
+    return len(own ^ _phrases(one)) < len(own ^ _phrases(other))
+
+
+def _phrases(text: bytes) -> set[tuple[bytes, ...]]:
+    tokens = [b"", *re.findall(rb"""\w+|[^\w\s'",;]""", text), b""]
+    return set(zip(tokens, tokens[1:], tokens[2:]))

@@ -1,0 +1,186 @@
+"""The only module that runs git.
+
+Every call has a cleaned environment, literal paths, no hooks and no network, so that neither
+the learner's configuration nor a file's name changes what a command means.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolling.errors import Refusal
+from rolling.system.process import clean_environment
+
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.bigFileThreshold=16m",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.splitIndex=false",
+    "core.ignoreStat=false",
+    "color.ui=false",
+    "gc.auto=0",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+    "maintenance.auto=false",
+    "protocol.allow=never",
+)
+
+
+class Killed(Refusal):
+    """Git died by a signal, so it gave no answer and may have left its lock files."""
+
+
+@dataclass
+class Repo:
+    """One worktree of a clone."""
+
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    # Git inherits the clone's lock, so a git that outlives a killed command still holds it.
+    lock_fds: tuple[int, ...] = field(default=(), compare=False)
+    # The map's folders. Edits there are never an exercise's work, and follow from branch to branch.
+    maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
+    settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Repo:
+        try:
+            here = start or Path.cwd()
+        except FileNotFoundError:
+            raise Refusal(
+                "The folder that you are in no longer exists.",
+                "Change to the top of the clone, and try again there.",
+            ) from None
+        try:
+            found = cls(here, here, here).git(
+                "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"
+            )
+        except Refusal as refusal:
+            if "not a git repository" not in refusal.cause and "work tree" not in refusal.cause:
+                raise
+            raise Refusal(
+                f"{here} is not in a git repository's working tree.",
+                "Change to a clone of the project that you want to learn, and try again there.",
+            ) from None
+        root, git_dir, common_dir = ((here / line).resolve() for line in found.split("\n"))
+        repo = cls(root, git_dir, common_dir)
+        # Hooks that the configuration names run whatever `core.hooksPath` says.
+        hooks = repo.ask("config", "--name-only", "--get-regexp", r"^hook\..+\.event$") or ""
+        repo.settings += tuple(
+            f"{key.removesuffix('event')}enabled=false" for key in hooks.splitlines()
+        )
+        return repo
+
+    def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        """What git printed. A failure is a refusal that quotes git."""
+        with self._start(args, env) as process:
+            out, err = process.communicate(stdin)
+        if process.returncode:
+            raise (Killed if process.returncode < 0 else Refusal)(
+                f"`git {args[0]}` failed: {os.fsdecode(err).strip()[-1000:]}",
+                "Put that right, then run the command again.",
+            )
+        return out
+
+    def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.raw(*args, stdin=os.fsencode(stdin), env=env)).rstrip("\n")
+
+    def ask(self, *args: str) -> str | None:
+        """Git's answer, or None where it says no."""
+        try:
+            return self.git(*args)
+        except Killed:
+            raise
+        except Refusal:
+            return None
+
+    def fields(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.raw(*args, env=env)).split("\0")[:-1]
+
+    def limited(self, limit: int, *args: str) -> tuple[str, bool]:
+        """At most `limit` bytes of output, and whether there was more."""
+        with self._start(args, None) as process:
+            assert process.stdout and process.stderr
+            out = process.stdout.read(limit + 1)
+            if len(out) > limit:
+                process.kill()
+            elif process.wait():
+                raise Refusal(f"`git {args[0]}` failed: {os.fsdecode(process.stderr.read())}")
+        return out[:limit].decode(errors="replace"), len(out) > limit
+
+    def commit_of(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
+
+    def head(self) -> str:
+        commit = self.commit_of("HEAD")
+        if commit is None:
+            raise Refusal(
+                "This branch has no commits yet, and exercises are built from history.",
+                "Switch to a branch that has the project's history, or make a first commit.",
+            )
+        return commit
+
+    def branch(self) -> str | None:
+        """The full name of the current branch, or None on a detached HEAD."""
+        return self.ask("symbolic-ref", "-q", "HEAD")
+
+    def position(self) -> str:
+        """Where HEAD is: the full name of a branch, or else a commit."""
+        return self.branch() or self.head()
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def is_shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository") == "true"
+
+    def ignored(self, paths: Iterable[str], rules: Path | None = None) -> set[str]:
+        """`rules` is a folder whose `.gitignore` files count in place of the tree's."""
+        asked = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
+        env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        if rules:
+            env |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(rules)}
+        try:
+            found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=env)
+        except (Refusal, UnicodeError):  # git also fails to say "none of them"
+            return set()
+        return {name[2:] for name in found.split("\0") if name}
+
+    def files(self, revision: str = "HEAD") -> list[str]:
+        return self.fields("ls-tree", "-r", "-z", "--name-only", revision)
+
+    @contextmanager
+    def _start(
+        self, args: tuple[str, ...], env: Mapping[str, str] | None
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        environment = {
+            **clean_environment(),
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_NO_LAZY_FETCH": "1",
+            "GIT_OPTIONAL_LOCKS": "0",
+            "LC_ALL": "C",
+            **(env or {}),
+        }
+        try:
+            process = subprocess.Popen(
+                ["git", *(word for setting in self.settings for word in ("-c", setting)), *args],
+                cwd=self.root,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                pass_fds=self.lock_fds,
+            )
+        except FileNotFoundError:
+            raise Refusal("git is not on PATH.", "Install git, then try again.") from None
+        with process:
+            yield process

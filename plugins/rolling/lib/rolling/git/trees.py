@@ -1,0 +1,185 @@
+"""Reading and building git trees and commits, without touching the working tree or the index."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, Optional
+
+from rolling.git.repo import Repo
+
+SUBMODULE = "160000"
+_MOST_NAMED = 500  # folders on one command line; past that, the whole tree is listed
+_US = {"NAME": "Rolling Start", "EMAIL": "rolling-start@localhost"}
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+
+
+class Change(NamedTuple):
+    old: Entry | None
+    new: Entry | None
+
+    @property
+    def submodule(self) -> bool:
+        return any(side and side.mode == SUBMODULE for side in self)
+
+
+Files = dict[str, Optional[Entry]]  # None says that the path is absent
+
+
+def changes(repo: Repo, old: str, new: str) -> dict[str, Change]:
+    return _parse_raw(repo.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new))
+
+
+def against_index(repo: Repo, commit: str, index: Mapping[str, str]) -> dict[str, Change]:
+    compare = ("diff-index", "--cached", "-z", "--ignore-submodules=none", commit)
+    return _parse_raw(repo.fields(*compare, env=index))
+
+
+def _parse_raw(fields: list[str]) -> dict[str, Change]:
+    found = {}
+    for header, path in zip(fields[::2], fields[1::2]):
+        old_mode, new_mode, old_oid, new_oid, _ = header[1:].split()
+        found[path] = Change(
+            Entry(old_mode, old_oid) if int(old_mode) else None,
+            Entry(new_mode, new_oid) if int(new_mode) else None,
+        )
+    return found
+
+
+def entries(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
+    """The files at or under these paths."""
+    wanted = list(paths)
+    found = {}
+    for line in repo.fields("ls-tree", "-r", "-z", tree, "--", *wanted) if wanted else ():
+        header, path = line.split("\t", 1)
+        mode, _, oid = header.split()
+        found[path] = Entry(mode, oid)
+    return found
+
+
+def read(repo: Repo, entry: Entry | None) -> bytes:
+    if entry is None or entry.mode == SUBMODULE:
+        return b""
+    return repo.raw("cat-file", "blob", entry.oid)
+
+
+def store(repo: Repo, content: bytes, mode: str = "100644") -> Entry:
+    return Entry(mode, repo.raw("hash-object", "-w", "--stdin", stdin=content).decode().strip())
+
+
+def patch(repo: Repo, old: str, new: str, limit: int, *options: str) -> tuple[str, bool]:
+    """A diff of at most `limit` bytes, and whether it was cut."""
+    return repo.limited(limit, "diff-tree", "-r", "-p", "-M", "--no-ext-diff", old, new, *options)
+
+
+def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
+    """`tree` with these files put in or taken out. Only the folders above them are rebuilt."""
+    if not files:
+        return repo.git("rev-parse", tree + "^{tree}")
+    # Each folder's names, with their mode, type and id.
+    folders: dict[str, dict[str, str]] = {"": {}}
+    folders.update({path[:i]: {} for path in files for i, c in enumerate(path) if c == "/"})
+    few = len(folders) <= _MOST_NAMED
+    wanted = (tree, "--", *(f"./{name}/" for name in folders)) if few else ("-r", "-t", tree)
+    for line in repo.fields("ls-tree", "-z", *wanted):
+        header, path = line.split("\t", 1)
+        folder, _, name = path.rpartition("/")
+        if folder in folders and not (path in folders and " tree " in header):
+            folders[folder][name] = header
+    for path, entry in files.items():
+        folder, _, name = path.rpartition("/")
+        if entry:
+            kind = "commit" if entry.mode == SUBMODULE else "blob"
+            folders[folder][name] = f"{entry.mode} {kind} {entry.oid}"
+        elif " tree " not in folders[folder].get(name, " tree "):
+            del folders[folder][name]
+    for depth in range(max(path.count("/") for path in files), 0, -1):
+        level = [
+            path
+            for path, names in folders.items()
+            if names and path and path.count("/") == depth - 1 and not files.get(path)
+        ]
+        for path, oid in zip(level, _make_trees(repo, [folders[path] for path in level])):
+            folder, _, name = path.rpartition("/")
+            folders[folder][name] = f"040000 tree {oid}"
+    return _make_trees(repo, [folders[""]])[0]
+
+
+def bundle(repo: Repo, entries: Iterable[Entry]) -> str:
+    """A tree of these files under made-up names, for a ref to hold."""
+    blobs = {entry.oid: f"100644 blob {entry.oid}" for entry in entries if entry.mode != SUBMODULE}
+    return _make_trees(repo, [blobs])[0]
+
+
+def _make_trees(repo: Repo, listings: list[dict[str, str]]) -> list[str]:
+    each = (nul(f"{header}\t{name}" for name, header in names.items()) for names in listings)
+    return repo.git("mktree", "-z", "--missing", "--batch", stdin=nul(each)).split()
+
+
+def stage(repo: Repo, index: Mapping[str, str], files: Mapping[str, Entry | None]) -> None:
+    gone = [path for path, entry in files.items() if entry is None]
+    lines = [f"{entry.mode} {entry.oid}\t{path}\0" for path, entry in files.items() if entry]
+    if gone:
+        repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=nul(gone), env=index)
+    if lines:
+        repo.git("update-index", "-z", "--index-info", stdin="".join(lines), env=index)
+
+
+def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
+    """Write files under `folder` as a checkout would: with their modes, line ends and filters."""
+    present = {path: entry for path, entry in files.items() if entry}
+    if present:
+        with scratch(repo) as temporary:
+            index = index_at(temporary / "index")
+            stage(repo, index, present)
+            repo.git("checkout-index", "-a", f"--prefix={folder}/", env=index)
+
+
+def commit(repo: Repo, tree: str, parent: str, message: str, *, ours: bool) -> str:
+    """A commit on no branch yet, by Rolling Start or by the person."""
+    identity = {
+        f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _US.items()
+    }
+    return repo.git(
+        *("commit-tree", "--no-gpg-sign", "-p", parent, tree),
+        stdin=message,
+        env=identity if ours else None,
+    )
+
+
+def has_identity(repo: Repo) -> bool:
+    return all(
+        repo.ask("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
+        for role in ("AUTHOR", "COMMITTER")
+    )
+
+
+def index_at(file: Path) -> dict[str, str]:
+    return {"GIT_INDEX_FILE": str(file)}
+
+
+def copy_index(repo: Repo, file: Path) -> dict[str, str]:
+    # The copy keeps its mtime: git uses that to know which entries it must not trust.
+    if (repo.git_dir / "index").exists():
+        shutil.copy2(repo.git_dir / "index", file)
+    return index_at(file)
+
+
+def nul(paths: Iterable[str]) -> str:
+    return "".join(path + "\0" for path in paths)
+
+
+@contextmanager
+def scratch(repo: Repo) -> Iterator[Path]:
+    """A folder in the git directory. Recovery clears those that a killed command left."""
+    parent = repo.git_dir / "rolling" / "scratch"
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)

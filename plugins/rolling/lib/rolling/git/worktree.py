@@ -1,0 +1,171 @@
+"""What a working tree holds, and the states in which it must be left alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from rolling.errors import Refusal
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.text import listing
+
+_MOST_UNTRACKED = 1000
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "REVERT_HEAD": "revert",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "sequencer": "cherry-pick",
+    "BISECT_LOG": "bisect",
+}
+
+
+@dataclass
+class Status:
+    staged: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    submodules: list[str] = field(default_factory=list)
+    untracked: list[str] = field(default_factory=list)  # a nested repository ends in a slash
+    ignored: list[str] = field(default_factory=list)
+
+    @property
+    def uncommitted(self) -> list[str]:
+        return sorted({*self.staged, *self.edited, *self.deleted, *self.conflicts})
+
+
+def status(repo: Repo, *options: str) -> Status:
+    found = Status()
+    for line in repo.fields(
+        *("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none"),
+        *(options or ["-uall"]),
+    ):
+        if line[0] in "?!":
+            (found.untracked if line[0] == "?" else found.ignored).append(line[2:])
+        elif line[0] == "u":
+            found.conflicts.append(line.split(" ", 10)[10])
+        elif line[0] == "1":
+            _, sides, submodule, _, _, mode, _, _, path = line.split(" ", 8)
+            index, tree = sides[0], sides[1]
+            if index != ".":
+                found.staged.append(path)
+            if submodule[0] == "S" and not mode.startswith("100"):
+                found.submodules.append(path)
+            elif tree != ".":
+                (found.deleted if tree == "D" else found.edited).append(path)
+    return found
+
+
+def in_the_way(repo: Repo, found: Status) -> list[str]:
+    return [path for path in found.uncommitted if not path.startswith(repo.maps)]
+
+
+def require_settled(repo: Repo) -> None:
+    reftable = (repo.git_dir / "reftable").is_dir()  # where some markers are refs, and not files
+    for marker, verb in _UNDER_WAY.items():
+        as_ref = reftable and marker.endswith("_HEAD") and repo.commit_of(marker)
+        if as_ref or (repo.git_dir / marker).exists():
+            way_out = "reset" if verb == "bisect" else "--abort"
+            raise Refusal(
+                f"A `git {verb}` is under way in this clone.",
+                f"Finish it, or give it up with `git {verb} {way_out}`, and try again.",
+            )
+
+
+def require_clean(repo: Repo, *options: str) -> Status:
+    repo.head()
+    require_settled(repo)
+    found = status(repo, *(options or ["-uno"]))
+    if dirty := in_the_way(repo, found):
+        raise Refusal(
+            f"There are uncommitted changes in {listing(dirty)}. "
+            "They would be mixed into the exercise, so nothing was started.",
+            "Commit or stash them yourself, then try again.",
+        )
+    return found
+
+
+def untracked_files(repo: Repo) -> Status:
+    """A clean tree's untracked and ignored paths, which a task must leave where they are."""
+    found = require_clean(repo, "-uall", "--ignored=matching")
+    if len(found.untracked) > _MOST_UNTRACKED:
+        return status(repo, "-unormal", "--ignored=matching")
+    return found
+
+
+def require_visible(repo: Repo, paths: Collection[str]) -> None:
+    """Refuse paths whose edits git has been told not to see."""
+    for line in repo.fields("ls-files", "-v", "-z"):
+        if line[0] in "hsS" and line[2:] in paths:
+            path = line[2:]
+            if not os.path.lexists(repo.root / path):
+                raise Refusal(
+                    f"This needs {path}, which is outside the sparse checkout.",
+                    "Widen it with `git sparse-checkout add`, then try again.",
+                )
+            flag = "assume-unchanged" if line[0] == "h" else "skip-worktree"
+            raise Refusal(
+                f"This would replace {path}, which is marked {flag}, so git cannot see its edits.",
+                f"Clear the mark with `git update-index --no-{flag}`, keep what you need of the "
+                "file, and try again.",
+            )
+
+
+def is_ignore_file(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitignore"
+
+
+def ignored_at(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
+    """Those of the paths that git would ignore if that commit were checked out."""
+    wanted = list(paths)
+    folders = {path[: i + 1] for path in wanted for i, c in enumerate(path) if c == "/"}
+    rules = [folder + ".gitignore" for folder in ("", *sorted(folders)[:_MOST_UNTRACKED])]
+    with trees.scratch(repo) as folder:
+        trees.export(repo, trees.entries(repo, commit, rules), folder)
+        return repo.ignored(wanted, folder)
+
+
+def is_taken(repo: Repo, ref: str) -> bool:
+    """Whether another worktree has this branch checked out."""
+    lines = repo.git("worktree", "list", "--porcelain").split("\n")
+    return f"branch {ref}" in lines and repo.branch() != ref
+
+
+@dataclass
+class Snapshot:
+    tree: str
+    changes: dict[str, trees.Change]  # since the base
+    status: Status
+
+
+def snapshot(repo: Repo, base: str, protected: Iterable[str], found: Status) -> Snapshot:
+    """The index with what `found` lists as a git tree, made through a copy of the index.
+
+    The map, submodules and protected paths stay as they are in `base`.
+    """
+    kept_out = set(protected)
+    with trees.scratch(repo) as folder:
+        index = trees.copy_index(repo, folder / "index")
+        trees.stage(repo, index, dict.fromkeys(found.deleted))
+        new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
+        if paths := trees.nul(found.edited + found.conflicts + new):
+            add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            repo.git(*add, stdin=paths, env=index)
+        differences = trees.against_index(repo, base, index)
+    changes = {
+        path: change
+        for path, change in differences.items()
+        if not (path.startswith(repo.maps) or change.submodule)
+        and (change.old or not within(kept_out, path))
+    }
+    tree = trees.edited(repo, base, {path: change.new for path, change in changes.items()})
+    return Snapshot(tree, changes, found)
+
+
+def within(paths: Collection[str], path: str) -> bool:
+    return path in paths or any(path[: i + 1] in paths for i, c in enumerate(path) if c == "/")

@@ -1,0 +1,1 @@
+"""Files, locks and processes: all that differs between operating systems."""

@@ -1,0 +1,70 @@
+"""Diffs as the tutor is shown them: the learner's change, the reference and the held test."""
+
+from __future__ import annotations
+
+from rolling.errors import Refusal
+from rolling.exercises import branch, ownership
+from rolling.exercises.model import Exercise
+from rolling.git import trees, worktree
+from rolling.git.repo import Repo
+from rolling.maps.scope import covers
+from rolling.text import fenced, joined, listing
+
+
+def diff(repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int) -> str:
+    return diff_and_paths(repo, exercise, work, limit)[0]
+
+
+def diff_and_paths(
+    repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int
+) -> tuple[str, list[str]]:
+    notes, before, changed = branch.left_behind(work.status), exercise.base, work.changes
+    if newest := ownership.brought_in(repo, exercise):
+        own = trees.changes(repo, newest, work.tree)
+        theirs = {path: change.new for path, change in changed.items() if path not in own}
+        before = trees.edited(repo, before, theirs)
+        changed = {path: change for path, change in changed.items() if path in own}
+        notes.append(
+            f"A pull, a merge or a rebase brought in history up to {newest[:10]}. Left out, since "
+            f"they are just as it has them: {listing(theirs) or 'no files'}."
+        )
+    strangers = [path for path, here in exercise.made_here.items() if not here]
+    if strangers := [path for path in strangers if path not in work.changes]:
+        notes.append(
+            f"Left out, as made on another branch or ignored there: {listing(strangers)}. "
+            "`git add` makes a file the exercise's."
+        )
+    if not changed:
+        return joined("Nothing has changed since the exercise began.", *notes), []
+    names = [
+        path + (" (deleted)" if not change.new else "" if change.old else " (new)")
+        for path, change in changed.items()
+    ]
+    if outside := [path for path in changed if not covers(exercise.proof.scope, path)]:
+        notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
+    patch = _patch(repo, before, work.tree, limit)
+    return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
+
+
+def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
+    if not exercise.proof.reference:
+        raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
+    solved = trees.edited(repo, exercise.base, exercise.proof.reference)
+    return _patch(repo, exercise.base, solved, limit)
+
+
+def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
+    with_them = trees.edited(repo, exercise.base, exercise.proof.held)
+    if not trees.changes(repo, exercise.base, with_them):
+        raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
+    return _patch(repo, exercise.base, with_them, limit)
+
+
+def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:
+    return _patch(repo, exercise.base + "^", exercise.base, limit)
+
+
+def _patch(repo: Repo, old: str, new: str, limit: int) -> str:
+    text, cut = trees.patch(repo, old, new, limit)
+    notice = f"[cut: the diff goes on past {limit:,} bytes. Read the remaining files directly.]"
+    return joined(fenced(text, "diff"), notice if cut else "")

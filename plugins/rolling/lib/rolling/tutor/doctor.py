@@ -1,0 +1,88 @@
+"""The plugin's own health. The project's environment is the learner's business."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import rolling
+from rolling.errors import Refusal
+from rolling.git.repo import Repo
+from rolling.system import files
+from rolling.tutor.workspace import Workspace
+
+_OLDEST_GIT = (2, 30)
+
+
+@dataclass
+class Finding:
+    name: str
+    ok: bool | None  # None where it cannot be told from here
+    detail: str
+
+
+def examine() -> Iterator[Finding]:
+    library = Path(rolling.__file__).parent
+    in_plugin = library.parents[1] / "bin" / "rolling"
+    program = in_plugin if in_plugin.exists() else Path(sys.argv[0]).resolve()
+    yield Finding("toolkit", True, f"{program}, with its library in {library}")
+    yield Finding("python", True, f"{platform.python_version()} at {sys.executable}")
+    yield _try("git", _git)
+    yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
+    if found.ok:
+        desk = Workspace(Repo.find())
+        yield _try("map", lambda: _map(desk))
+        yield _try("state", lambda: _state(desk))
+        yield hooks(desk)
+
+
+def hooks(desk: Workspace) -> Finding:
+    """A hook leaves a mark with the session's id whenever a /rolling: command is typed."""
+    mark = desk.state.worktree / "hooks-seen"
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
+    seen = mark.read_text().strip() if mark.exists() else None
+    if session and seen == session:
+        return Finding("hooks", True, "running in this session")
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(mark.stat().st_mtime)) if seen else ""
+    past = f"last seen on {when}" if seen else "never seen in this clone"
+    how = "Type /rolling:status, then run this again"
+    if session:
+        off = "If they are still not seen, `disableAllHooks`, `--bare` or a policy has them off"
+        return Finding("hooks", False, f"not seen in this session ({past}). {how}. {off}.")
+    return Finding("hooks", None, f"{past}. {how} inside Claude Code, to test them.")
+
+
+def _git() -> str:
+    here = Path.cwd()
+    version = Repo(here, here, here).git("version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        raise Refusal(f"{version} is too old.", "Install git {}.{} or later.".format(*_OLDEST_GIT))
+    return version
+
+
+def _map(desk: Workspace) -> str:
+    summary = f"{desk.map.name}, {len(desk.map.lessons)} lessons, in {desk.map.folder}"
+    return "\n".join([summary, *desk.map.notices, *map(str, desk.map.problems)])
+
+
+def _state(desk: Workspace) -> str:
+    with desk.held():
+        summary = f"{len(desk.profile.satisfied)} lessons done, {len(desk.stack)} open or paused"
+        files.write(desk.state.folder / "probe", "")
+        files.remove(desk.state.folder / "probe")
+        if desk.state.worktree.exists():
+            desk.save()  # which also rewrites what hooks read, should that be damaged
+    return "\n".join([f"{summary}, in {desk.state.folder}", *desk.journal.notices])
+
+
+def _try(name: str, probe: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, probe())
+    except (Refusal, OSError) as error:
+        return Finding(name, False, str(error))

@@ -1,0 +1,170 @@
+"""What every command works at: the clone, its map, the learner and their open lessons."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rolling.errors import Refusal
+from rolling.exercises import pins
+from rolling.exercises.model import Exercise
+from rolling.git.journal import Journal
+from rolling.git.repo import Repo
+from rolling.learner import evidence, profile
+from rolling.learner.state import FORMAT, State, require_known_format
+from rolling.maps import reader, resolver
+from rolling.maps.model import Lesson, Map
+from rolling.system import files
+from rolling.text import nearest
+from rolling.tutor import strays
+from rolling.tutor.open_lesson import Open
+
+
+class Workspace:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.state = State(repo.git_dir, repo.common_dir)
+        self.journal = Journal(repo, self.store)
+        folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
+        if repo.root in folder.parents:
+            repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self.journal.held(self._follow_clone):
+            profile.require_readable_format(self.state.profile)
+            with suppress(Refusal):  # a damaged stack is for the commands that need it to report
+                self._take_in_strays()
+                self._pin_older()
+            yield
+
+    def _follow_clone(self) -> None:
+        self.journal.notices += strays.follow_clone(self.repo)
+        self.state = State(self.repo.git_dir, self.repo.common_dir)
+
+    def _take_in_strays(self) -> None:
+        """An exercise outlives its worktree, as one that is paused here."""
+        for file in strays.removed_worktrees(self.repo, self.state):
+            left = []
+            for entry in _read_stack(file):
+                own = next((each for each in self.stack if each.slug == entry.slug), None)
+                if entry.exercise and not own:
+                    self.journal.notices.append(
+                        f"The worktree that had `{entry.slug}` open is gone, so it is paused here. "
+                        f"What was committed is on {entry.exercise.branch}."
+                    )
+                    exercise = replace(entry.exercise, protected=[], made_here={}, left_at=1)
+                    self.stack.insert(0, replace(entry, paused=True, exercise=exercise))
+                    self.save()
+                elif (
+                    entry.exercise
+                    and own
+                    and not (own.exercise and own.exercise.id == entry.exercise.id)
+                ):
+                    left.append(asdict(entry))
+            files.write(file, json.dumps({"format": FORMAT, "lessons": left}))
+            if not left:
+                shutil.rmtree(file.parent)
+
+    def _pin_older(self) -> None:
+        for exercise in (entry.exercise for entry in self.stack):
+            if exercise and not exercise.pinned:
+                pins.place(self.repo, pins.of(self.repo, exercise))
+                exercise.pinned = True
+                self.save()
+
+    @cached_property
+    def map(self) -> Map:
+        return resolver.resolve(self.repo)
+
+    @cached_property
+    def detours(self) -> dict[str, Lesson]:
+        return {
+            file.stem: reader.read_lesson(evidence.read(file), file, self.map)[0]
+            for file in sorted(self.state.detours.glob("*.md"))
+        }
+
+    def lesson(self, slug: str) -> Lesson:
+        known = {**self.detours, **self.map.lessons}
+        if slug not in known:
+            raise Refusal(
+                f"There is no lesson `{slug}`.{nearest(slug, known)}",
+                "`rolling lessons` lists them all.",
+            )
+        return known[slug]
+
+    @property
+    def profile(self) -> profile.Profile:
+        return profile.load(self.state.profile)
+
+    @cached_property
+    def stack(self) -> list[Open]:
+        """Open lessons, newest last. All but the last are paused."""
+        return _read_stack(self.state.stack)
+
+    @property
+    def current(self) -> Open | None:
+        return self.stack[-1] if self.stack and not self.stack[-1].paused else None
+
+    def require_lesson(self) -> Open:
+        if self.current:
+            return self.current
+        if self.stack:
+            raise Refusal(
+                f"The lesson `{self.stack[-1].slug}` is paused.",
+                "Resume it with /rolling:next, or `rolling resume`.",
+            )
+        raise Refusal("No lesson is open.", "Open one with /rolling:next, or `rolling open SLUG`.")
+
+    def require_exercise(self) -> tuple[Open, Exercise]:
+        opened = self.require_lesson()
+        if not opened.exercise:
+            raise Refusal(
+                f"The lesson `{opened.slug}` has no exercise under way.",
+                "Start one with /rolling:task, or `rolling begin`.",
+            )
+        return opened, opened.exercise
+
+    def record(self, lesson: str, event: str, text: str = "") -> None:
+        evidence.add(self.state.evidence(lesson), event, text)
+
+    def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The stack as it is now, as data that the journal can store later, or twice."""
+        return {"lessons": [asdict(entry) for entry in self.stack], "closed": closed}
+
+    def save(self) -> None:
+        self.store(self.pending())
+
+    def store(self, pending: dict[str, Any]) -> None:
+        if pending["closed"]:
+            learner = self.profile
+            learner.close(**pending["closed"])
+            profile.save(self.state.profile, learner)
+        stack = {"format": FORMAT, "lessons": pending["lessons"]}
+        files.write(self.state.stack, json.dumps(stack))
+        if pending["lessons"]:
+            top = Open.load(pending["lessons"][-1]).sheet()
+            files.write(self.state.worktree / "sheet.json", json.dumps(top))
+        else:
+            files.remove(self.state.worktree / "sheet.json")
+
+
+def _read_stack(file: Path) -> list[Open]:
+    if not file.exists():
+        return []
+    try:
+        data = json.loads(file.read_text())
+        require_known_format(data["format"], file)
+        return [Open.load(entry) for entry in data["lessons"]]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Refusal(
+            f"The list of open lessons, {file}, is damaged.",
+            "Progress and work are safe. Delete that file; if you are on an exercise's branch, "
+            "commit there and `git switch` to your own. Then open the lesson again.",
+        ) from None

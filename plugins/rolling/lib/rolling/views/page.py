@@ -1,0 +1,208 @@
+"""The learner's progress as one self-contained page.
+
+Regions are rows and depths are columns, so a destination is a shape on the map. Everything is in
+the markup; the script only draws a line for each link between lessons, and copies commands.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from rolling.maps.model import DEPTHS
+from rolling.tutor.progress import Progress, Standing, depth_of
+
+MARK = '<meta name="generator" content="Rolling Start">'  # only such a file is ever replaced
+
+_STATES = {
+    "done": "Done",
+    "open": "In progress",
+    "paused": "Paused",
+    "next": "Next",
+    "ready": "Ready",
+    "waiting": "Later",
+    "outside": "Off your route",
+}
+_MOST_AHEAD = 4
+
+
+def render(progress: Progress) -> str:
+    style, script = (Path(__file__).with_suffix(s).read_text("utf-8") for s in (".css", ".js"))
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    page = _Page(progress)
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+{MARK}
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(progress.name)}: your route</title>
+<style>{style}</style>
+{page.header()}
+<main>
+<div class="top">{page.now()}{page.ahead()}</div>
+{page.map()}
+</main>
+<footer>Type commands in Claude Code. This page is a snapshot, and
+<code>/rolling:status</code> writes it again.</footer>
+<script>{script}</script>
+</html>
+"""
+
+
+class _Page:
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.profile = progress, progress.profile
+        self.lessons = {lesson.slug: lesson for lesson in progress.lessons}
+        ahead = [slug for slug in progress.route if self.lessons[slug].state in ("next", "ready")]
+        self.ranks = {slug: rank for rank, slug in enumerate(ahead, 1)}
+        # Within a column, the order in which they were or will be taken.
+        order, place = list(_STATES), {slug: n for n, slug in enumerate(progress.stack + ahead)}
+        self.ordered = sorted(
+            progress.lessons, key=lambda x: (order.index(x.state), place.get(x.slug, 0))
+        )
+        self.queue = [x for x in self.ordered if x.state in ("open", "paused", "next", "ready")]
+
+    def header(self) -> str:
+        done, total = self.progress.done, self.progress.total
+        above = " · ".join(filter(None, ["Rolling Start", self.profile.course]))
+        why = _tag("blockquote", escape(self.profile.why))
+        tally = (
+            f'<label class="tally"><span><b>{done} of {total}</b> lessons on your route are done'
+            f'</span> <progress value="{done}" max="{total}"></progress></label>'
+        )
+        name = f'<p class="eyebrow">{escape(above)}</p><h1>{escape(self.progress.name)}</h1>'
+        return f"<header><div>{name}{why}</div>{tally if total else ''}</header>"
+
+    def now(self) -> str:
+        """The one thing to do."""
+        command = "/rolling:start"
+        if self.queue:
+            first = self.queue[0]
+            label = {"next": "Up next"}.get(first.state, _STATES[first.state])
+            title, why, command = _prose(first.title), self._why(first), _opens(first)
+        elif self.progress.total:
+            label, title = "Route complete", "You have reached your destination"
+            why = "Go deeper or add a region whenever you like. Your progress is kept."
+        else:
+            label, title = "Welcome", "Pick a destination"
+            why = "Say what you know and where you want to work, and your route appears here."
+        return (
+            f'<section class="now"><p class="eyebrow">{label}</p><h2>{title}</h2>'
+            f"<p>{why}</p>{_command(command)}</section>"
+        )
+
+    def ahead(self) -> str:
+        """What could come after that, best first."""
+        rest = self.queue[1:]
+        rows = "".join(
+            f'<li class="{x.state}">{self._sign(x)}<div>{self._link(x.slug)}'
+            f"<p>{self._why(x)}</p></div></li>"
+            for x in rest[:_MOST_AHEAD]
+        )
+        more = f"{len(rest) - _MOST_AHEAD} more on the map." if rest[_MOST_AHEAD:] else ""
+        gaps = escape(", ".join(self.profile.gaps))
+        notes = _tag("p", more) + _tag("p", gaps and f"Gaps to come back to: {gaps}.")
+        body = _tag("ol", rows) + notes
+        return body and f'<section class="ahead"><h2 class="eyebrow">Ahead</h2>{body}</section>'
+
+    def map(self) -> str:
+        used = dict.fromkeys(lesson.region for lesson in self.progress.lessons)
+        names = dict.fromkeys([*self.profile.destination, *self.progress.regions, *used])
+        regions = "\n".join(self._region(name) for name in names if name in used)
+        key = (
+            "An arrow leads to a lesson that builds on another, and numbers rank what is ready. "
+            "Select any lesson for the command that opens it."
+        )
+        return (
+            f'<section><h2>The map</h2><p class="key">{key if used else "It has no lessons yet."}'
+            f'</p><div class="map"><svg aria-hidden="true"></svg>\n{regions}</div></section>'
+        )
+
+    def _region(self, name: str) -> str:
+        goal = self.profile.destination.get(name)
+        lessons = [lesson for lesson in self.ordered if lesson.region == name]
+        cells = []
+        for level, depth in enumerate(DEPTHS):
+            cards = "\n".join(self._lesson(x) for x in lessons if self._column(x) == level)
+            cells.append(f'<div class="depth">{cards and _tag("h4", depth) + cards}</div>')
+        aim = f"Your destination: {escape(goal)}" if goal else "Outside your destination"
+        aim = f'<p class="aim">{aim}</p>' if self.profile.destination else ""
+        about = _tag("p", _prose(self.progress.regions.get(name, "")))
+        return (
+            f'<section class="region"><div class="about"><h3>{escape(name)}</h3>{aim}{about}</div>'
+            f"{''.join(cells)}</section>"
+        )
+
+    def _lesson(self, lesson: Standing) -> str:
+        # With no destination there is no route to be off.
+        state = lesson.state
+        state = "unrouted" if state == "outside" and not self.profile.destination else state
+        tags = [_STATES.get(state, "Not started")]
+        tags += [_STATES["outside"]] * (lesson.extra and state != "outside")
+        tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == "direct")
+        facts = {
+            "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),
+            "A detour from": self._link(lesson.detour_of, "from") if lesson.detour_of else "",
+            "Assumes": escape(", ".join(lesson.assumes)),
+            "Covers": escape(", ".join(lesson.topics)),
+        }
+        rows = "".join(f"<dt>{label}</dt><dd>{text}</dd>" for label, text in facts.items() if text)
+        return (
+            f'<details class="lesson {state}" id="{_id(lesson.slug)}">'
+            f"<summary>{self._sign(lesson)}<span><b>{_prose(lesson.title)}</b> "
+            f"<small>{' · '.join(tags)}</small></span></summary>"
+            f"<div>{_tag('p', self._why(lesson))}{_tag('dl', rows)}{_command(_opens(lesson))}</div>"
+            "</details>"
+        )
+
+    def _column(self, lesson: Standing) -> int:
+        left = self.lessons.get(lesson.detour_of or "")
+        return self._column(left) if left else depth_of(lesson)
+
+    def _why(self, lesson: Standing) -> str:
+        stopped = {
+            "open": f"Where you are: {self.progress.doing}.",
+            "paused": "Paused, with your work kept.",
+        }
+        return escape(stopped.get(lesson.state, lesson.reason))
+
+    def _sign(self, lesson: Standing) -> str:
+        return f'<span class="sign" aria-hidden="true">{self.ranks.get(lesson.slug, "")}</span>'
+
+    def _link(self, slug: str, kind: str = "to") -> str:
+        if slug not in self.lessons:
+            return escape(slug)
+        return f'<a class="{kind}" href="#{_id(slug)}">{_prose(self.lessons[slug].title)}</a>'
+
+
+def _id(slug: str) -> str:
+    return "lesson-" + quote(slug, safe="", errors="replace")
+
+
+def _opens(lesson: Standing) -> str:
+    return f"/rolling:next {lesson.slug}"
+
+
+def _command(line: str) -> str:
+    return f'<p class="command"><code>{escape(line)}</code> <button hidden>Copy</button></p>'
+
+
+def _prose(text: str) -> str:
+    """Text, with what is between backticks set as code. A long path wraps at a slash."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text).replace("/", "/<wbr>"))
+
+
+def _tag(name: str, markup: str) -> str:
+    return f"<{name}>{markup}</{name}>" if markup else ""
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
