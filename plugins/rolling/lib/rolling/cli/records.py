@@ -12,7 +12,7 @@ from rolling.cli.boundary import CommandLine, Reply
 from rolling.cli.handlers import add_text, in_workspace, lines
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
-from rolling.learner import profile, transfer
+from rolling.learner import export, profile
 from rolling.text import listing
 from rolling.tutor import citations, doctor, escalation, turns, watch
 from rolling.tutor.workspace import Workspace
@@ -91,7 +91,7 @@ def _export(desk: Workspace, args: Namespace) -> Reply:
         name = desk.map.name
     except Refusal:  # progress can always be taken out
         name = ""
-    held = transfer.export(desk.state, args.file, name, args.for_author)
+    held = export.write(desk.state, args.file, name, args.for_author)
     text = f"Wrote {args.file}, holding: {listing(held, 20) or 'nothing, as there is nothing yet'}."
     if desk.stack and not args.for_author:
         text += "\nOpen lessons and their branches stay in this clone."
@@ -99,9 +99,13 @@ def _export(desk: Workspace, args: Namespace) -> Reply:
 
 
 def _import(desk: Workspace, args: Namespace) -> Reply:
-    if not args.file.exists():
-        raise Refusal(f"No such file: {args.file}.", "Give one that `rolling export` wrote.")
-    return lines(transfer.take_in(desk.state, args.file))
+    merged = export.merge(desk.state, args.file)
+    said = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
+    said += [f"This clone has its own {name}, which was kept." for name in merged.kept]
+    if merged.theirs_newer is not None:
+        side = "export's" if merged.theirs_newer else "clone's"
+        said.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
+    return lines(said)
 
 
 def _doctor(_: Namespace) -> Reply:

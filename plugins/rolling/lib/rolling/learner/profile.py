@@ -13,7 +13,6 @@ from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
-from rolling.maps.frontmatter import quote
 from rolling.maps.model import DEPTHS
 from rolling.system import files
 from rolling.text import joined, section
@@ -34,6 +33,21 @@ class Profile:
     why: str = ""
     preferences: str = ""
     notes: str = ""  # any other text that the learner has typed in the file
+
+    def data(self) -> dict[str, object]:
+        """The reply of `rolling profile --json`."""
+        return {
+            "course": self.course,
+            "destination": self.destination,
+            "knows": self.knows,
+            "satisfied": self.satisfied,
+            "exercises": self.exercises,
+            "gaps": self.gaps,
+            "background": self.background,
+            "why": self.why,
+            "preferences": self.preferences,
+            "notes": self.notes,
+        }
 
     def closed(self, lesson: str | None = None) -> list[tuple[str, str]]:
         """The rung and name of each closed exercise, of one lesson or of all."""
@@ -96,23 +110,25 @@ def save(file: Path, profile: Profile) -> None:
 
 
 def render(profile: Profile) -> str:
-    lists = {
-        "knows": profile.knows,
-        "satisfied": profile.satisfied,
-        "exercises": profile.exercises,
-        "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
-    }
-    lines = ["---", f"format: {FORMAT}", f"course: {quote(profile.course)}", "destination:"]
-    lines += [f"  {region}: {depth}" for region, depth in profile.destination.items()]
-    for key, items in lists.items():
-        lines += [f"{key}:", *(f"  - {quote(item)}" for item in items)]
+    gaps = [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each]
+    head = frontmatter.render(
+        {
+            "format": str(FORMAT),
+            "course": profile.course,
+            "destination": profile.destination,
+            "knows": profile.knows,
+            "satisfied": profile.satisfied,
+            "exercises": profile.exercises,
+            "gaps": gaps,
+        }
+    )
     # Quoted, so that a heading in someone's words stays in their words.
     prose = [
         section(key.title(), _tidy(re.sub("(?m)^", "> ", text)))
         for key in _PROSE
         if (text := getattr(profile, key))
     ]
-    return joined("\n".join([*lines, "---"]), profile.notes, *prose) + "\n"
+    return joined(head.rstrip(), profile.notes, *prose) + "\n"
 
 
 def parse(text: str, file: Path) -> Profile:

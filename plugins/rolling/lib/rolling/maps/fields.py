@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Collection, Sequence
+from enum import Enum
+from typing import TypeVar
 
 from rolling.maps import paths
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
 from rolling.maps.model import Call, Map, Mention
 from rolling.text import listing, nearest
 
+_Kind = TypeVar("_Kind", bound=Enum)
 _REVISION = re.compile(r"\w[\w./~^-]*")
 _PATH_WORD = re.compile(r"\w[^:./]*[./][^:]*")
 
@@ -72,6 +75,10 @@ class Fields:
                 self.line(key), unknown(value, what or f"a value of `{key}`", known)
             )
         return value if value in known else None
+
+    def member(self, key: str, kind: type[_Kind]) -> _Kind | None:
+        value = self.choice(key, [one.value for one in kind])
+        return kind(value) if value else None
 
     def items(self, key: str, commas: bool = True) -> list[tuple[str, int]]:
         """Each value of a list or of a repeated key, with its line."""

@@ -1,8 +1,9 @@
-"""The subset of YAML at the top of a file, read as people type it."""
+"""The subset of YAML at the top of a file, read as people type it and written one way."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -128,6 +129,27 @@ def unreadable(file: Path, line: int, message: str) -> Document:
     return Document(file, problems=[Problem(file, line, message)], readable=False)
 
 
+def render(
+    values: Mapping[str, str | list[str] | Mapping[str, str]], body: str = "", comment: str = ""
+) -> str:
+    """A whole file, whose values are read back the same. Each must fit on one line."""
+    lines = [f"# {comment}"] if comment else []
+    for key, value in values.items():
+        if isinstance(value, str):
+            lines.append(f"{key}: {quote(value)}")
+        elif isinstance(value, list):
+            lines += [f"{key}:", *(f"  - {quote(item)}" for item in value)]
+        else:
+            lines += [f"{key}:", *(f"  {pair(name, text)}" for name, text in value.items())]
+    return "\n".join(["---", *lines, "---", body])
+
+
+def pair(name: str, text: str) -> str:
+    """A line to indent under a key. It is never read as a list, so most shell needs no quotes."""
+    plain = re.fullmatch(r"[\w.](?:(?!\s#|: ).)*(?<![\s\\])", text)
+    return f"{name}: {text if plain else quote(text)}"
+
+
 def quote(text: str) -> str:
     """One line of text, as a value or an item that is read back the same."""
     if re.fullmatch(r"[\w.-]+( [\w.-]+)*|", text) and text != "null":
@@ -192,22 +214,19 @@ def _take(document: Document, number: int, line: str, limit: float) -> None:
     last = top.children[-1] if top and top.children else top
     # Only a key that has no value of its own can hold a list or a map.
     parent = top if top and len(top.rows) == 1 and not top.head else None
+    keyed = _KEY.fullmatch(text)
     if last and last.block and indent > last.indent:
         last.rows.append(text)
     elif parent and (item := _ITEM.fullmatch(text)):
         parent.children.append(Entry("", number, indent, [item[1]]))
-    elif parent and indent > parent.indent and (pair := _pair(text)):
-        parent.children.append(Entry(pair[1].strip().lower(), number, indent, [pair[2].strip()]))
-    elif pair := _KEY.fullmatch(text):
-        key = "-".join(pair[1].lower().replace("_", " ").split())
-        document.entries.append(Entry(key, number, indent, [pair[2].strip()]))
+    elif parent and indent > parent.indent and (inner := _INNER_KEY.fullmatch(text) or keyed):
+        parent.children.append(Entry(inner[1].strip().lower(), number, indent, [inner[2].strip()]))
+    elif keyed:
+        key = "-".join(keyed[1].lower().replace("_", " ").split())
+        document.entries.append(Entry(key, number, indent, [keyed[2].strip()]))
     elif last and not _ITEM.fullmatch(text) and (indent > last.indent or text[0] == "]"):
         last.rows.append(text)
     else:
         document.error(
             number, f"Cannot read `{text[:60]}`. Write `key: value`, or `- item` under a bare key."
         )
-
-
-def _pair(text: str) -> re.Match[str] | None:
-    return _INNER_KEY.fullmatch(text) or _KEY.fullmatch(text)

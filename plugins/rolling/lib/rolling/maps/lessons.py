@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
-from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map
+from rolling.maps.model import Depth, Lesson, Map, Mode
 from rolling.maps.sections import Line, joined, sections
 
 KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exercise", "topics",
@@ -39,8 +39,8 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
         file=document.file,
         title=" ".join(fields.text("title", prose=True).split()),
         region=region or "",
-        depth=fields.choice("depth", DEPTHS) or DEPTHS[0],
-        mode=fields.choice("mode", RUNGS) or map_.mode,
+        depth=fields.member("depth", Depth) or Depth.ORIENTATION,
+        mode=fields.member("mode", Mode) or map_.mode,
         requires=fields.names("requires", slugs, "a lesson of this map"),
         assumes=fields.names("assumes"),
         topics=fields.names("topics"),

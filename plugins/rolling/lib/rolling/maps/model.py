@@ -3,14 +3,49 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
-DEPTHS = ("orientation", "working", "deep")
+
+class _Word(str, Enum):
+    """Shown and stored as the word that people type."""
+
+    __str__ = str.__str__
+    __repr__ = str.__repr__
+
+
+class Depth(_Word):
+    ORIENTATION = "orientation"
+    WORKING = "working"
+    DEEP = "deep"
+
+
+class Mode(_Word):
+    WRITE = "write"
+    DIRECT = "direct"
+
+
+class Rung(_Word):
+    USE = "use"
+    MODIFY = "modify"
+    DEBUG = "debug"
+    CREATE = "create"
+    COMPARE = "compare"
+    ARTICULATE = "articulate"
+    STEER = "steer"
+    REVIEW = "review"
+    ARCHITECT = "architect"
+
+    @property
+    def mode(self) -> Mode:
+        return Mode.WRITE if self in RUNGS[Mode.WRITE] else Mode.DIRECT
+
+
+DEPTHS = tuple(Depth)
 RUNGS = {
-    "write": ("use", "modify", "debug", "create", "compare"),
-    "direct": ("articulate", "steer", "review", "architect"),
+    Mode.WRITE: (Rung.USE, Rung.MODIFY, Rung.DEBUG, Rung.CREATE, Rung.COMPARE),
+    Mode.DIRECT: (Rung.ARTICULATE, Rung.STEER, Rung.REVIEW, Rung.ARCHITECT),
 }
-RUNNERS = ("pytest", "unittest", "vitest", "jest", "node:test", "go", "cargo", "junit")
 
 
 @dataclass(frozen=True)
@@ -63,8 +98,8 @@ class Lesson:
     file: Path
     title: str
     region: str
-    depth: str
-    mode: str  # the map's, unless the lesson overrides it
+    depth: Depth
+    mode: Mode  # the map's, unless the lesson overrides it
     requires: list[str] = field(default_factory=list)
     assumes: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
@@ -84,9 +119,9 @@ class Task:
     slug: str
     lesson: str
     file: Path | None = None  # None for a task that is only a commit
-    mode: str | None = None
+    mode: Mode | None = None
     fix: str | None = None
-    rung: str | None = None
+    rung: Rung | None = None
     starter: Path | None = None  # a folder inside the map
     scope: list[str] = field(default_factory=list)
     scaffold: list[str] = field(default_factory=list)
@@ -105,13 +140,13 @@ class Task:
 class Map:
     folder: Path
     name: str
-    mode: str = "write"
+    mode: Mode = Mode.WRITE
     hints: str = "on-request"
     commands: dict[str, str] = field(default_factory=dict)
     operations: dict[str, str] = field(default_factory=dict)
     destructive: list[str] = field(default_factory=list)  # keys of `operations`
     also_verify: list[str] = field(default_factory=list)  # keys of `commands`
-    runners: dict[str, str] = field(default_factory=dict)  # command key to one of RUNNERS
+    runners: dict[str, str] = field(default_factory=dict)  # command key to a runner's name
     roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
     intro: str = ""
     regions: dict[str, str] = field(default_factory=dict)  # name to description

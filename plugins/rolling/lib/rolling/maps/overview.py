@@ -6,10 +6,11 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from rolling.languages import RUNNERS
 from rolling.maps import outline
 from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
-from rolling.maps.model import RUNGS, RUNNERS, Map, Mention
+from rolling.maps.model import Map, Mention, Mode
 from rolling.maps.sections import joined, sections
 from rolling.shell.commands import includes
 from rolling.text import nearest
@@ -30,7 +31,7 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     if not name:
         document.warn(1, "`name` is missing. Give the project's name.", strict=True)
     map_ = Map(folder, name or (folder.parent if folder.name == ".rolling" else folder).name)
-    map_.mode = fields.choice("mode", RUNGS) or map_.mode
+    map_.mode = fields.member("mode", Mode) or map_.mode
     map_.hints = fields.choice("hints", ("on-request", "offer")) or map_.hints
     _read_commands(fields, map_)
     _refuse_lost_marks(document, map_)

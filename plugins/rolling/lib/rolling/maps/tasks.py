@@ -9,13 +9,12 @@ from rolling.maps import paths
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
 from rolling.maps.lessons import without_notes
-from rolling.maps.model import RUNGS, Call, Map, Task
+from rolling.maps.model import RUNGS, Call, Map, Mode, Rung, Task
 from rolling.maps.sections import Line, joined, sections
 
 KEYS = ("lesson", "mode", "fix", "rung", "starter", "scope", "scaffold", "setup",
         "reference-setup", "verify", "held", "held-verify", "expect-fail-on-base")  # fmt: skip
 _SECRET = ("source", "for the tutor")
-_MODE_OF = {rung: mode for mode, rungs in RUNGS.items() for rung in rungs}
 
 
 def task_from(document: Document, map_: Map, implied: str | None) -> Task:
@@ -29,9 +28,9 @@ def task_from(document: Document, map_: Map, implied: str | None) -> Task:
         slug=document.file.stem,
         lesson=_lesson(fields, map_, implied),
         file=document.file,
-        mode=fields.choice("mode", RUNGS),
+        mode=fields.member("mode", Mode),
         fix=fixes[0] if fixes else None,
-        rung=fields.choice("rung", _MODE_OF),
+        rung=fields.member("rung", Rung),
         starter=_starter(fields, map_.folder),
         scope=fields.repository_paths("scope"),
         scaffold=fields.repository_paths("scaffold"),
@@ -43,11 +42,11 @@ def task_from(document: Document, map_: Map, implied: str | None) -> Task:
         mentions=fields.mentions,
     )
     task.expect_fail = _expected_failures(fields, task)
-    if task.rung and task.mode not in (None, _MODE_OF[task.rung]):
-        rungs = ", ".join(RUNGS[task.mode or ""])
+    if task.rung and task.mode and task.mode is not task.rung.mode:
+        rungs = ", ".join(RUNGS[task.mode])
         document.error(fields.line("rung"), f"The rungs of `{task.mode}` mode are: {rungs}.")
     elif task.rung:
-        task.mode = _MODE_OF[task.rung]
+        task.mode = task.rung.mode
     _read_body(document, task)
     return task
 

@@ -13,7 +13,7 @@ from rolling.exercises.model import Exercise, NoProof, Proof
 from rolling.exercises.prover import Prover
 from rolling.exercises.starts import Start
 from rolling.git import trees
-from rolling.maps.model import Lesson, Task
+from rolling.maps.model import Lesson, Rung, Task
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
 from rolling.text import listing, nearest
@@ -102,7 +102,7 @@ def draft(desk: Workspace, mode: str) -> list[str]:
     """Open a seam: today's tree, for an agent to write a test and a solution in."""
     head = desk.repo.head()
     proof = Proof("drafting", "seam", parent=head, tree=trees.edited(desk.repo, head, {}))
-    exercise = _exercise(desk, Task("seam", "", rung="create"), proof, mode)
+    exercise = _exercise(desk, Task("seam", "", rung=Rung.CREATE), proof, mode)
     exercise.drafting = True
     return _enter(desk, exercise)
 

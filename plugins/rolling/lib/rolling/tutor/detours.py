@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from rolling.errors import Refusal
 from rolling.learner import profile
-from rolling.maps import reader
+from rolling.maps import frontmatter, reader
 from rolling.maps.fields import name_of, slug_of
-from rolling.maps.frontmatter import quote
+from rolling.maps.model import Depth, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
 from rolling.text import unique
@@ -30,10 +30,16 @@ def take(
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
     stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
     slug = unique(stem, {*desk.detours, *desk.map.lessons})
-    lines = [f"title: {quote(' '.join(title.split()))}", f"region: {quote(name_of(region))}"]
-    lines += ["depth: orientation", "mode: write"]
-    lines += [f"topics: {quote(profile.topic(each))}" for each in topics]
-    text = "\n".join(["---", *lines, "---", body.strip(), ""])
+    text = frontmatter.render(
+        {
+            "title": " ".join(title.split()),
+            "region": name_of(region),
+            "depth": Depth.ORIENTATION,
+            "mode": Mode.WRITE,
+            "topics": [profile.topic(each) for each in topics],
+        },
+        body.strip() + "\n",
+    )
     file = desk.state.detours / f"{slug}.md"
     lesson, problems = reader.read_lesson(text, file, desk.map)
     faults = [problem.message for problem in problems if problem.error] or _ungrounded(desk, body)

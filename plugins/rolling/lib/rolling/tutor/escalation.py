@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rolling.exercises import branch
 from rolling.learner import evidence
+from rolling.maps import frontmatter
 from rolling.system import files
 from rolling.text import joined, quoted, section, tail
 from rolling.tutor import changes, turns
@@ -19,7 +20,7 @@ TOPICS = ("question", "feedback", "stuck")
 def write(desk: Workspace, topic: str, note: str) -> Path:
     opened = desk.stack[-1] if desk.stack else None
     slug = opened.slug if opened else "none"
-    parts = [f"---\nlesson: {slug}\ntopic: {topic}\n---\n{note.strip()}"]
+    parts = [frontmatter.render({"lesson": slug, "topic": topic}, note.strip())]
     if opened:
         parts.append(section("Lesson", f"{opened.title} ({opened.progress})"))
         if exercise := opened.exercise:

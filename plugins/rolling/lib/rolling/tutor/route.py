@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from rolling.errors import Refusal
 from rolling.learner.profile import Profile, topic
-from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Task
+from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Task
 from rolling.text import listing
 
-_LADDER = [*RUNGS["write"], *RUNGS["direct"]]
-_USUAL_RUNG = {"write": "modify", "direct": "articulate"}
+_LADDER = list(Rung)
+_USUAL_RUNG = {"write": Rung.MODIFY, "direct": Rung.ARTICULATE}
 
 
 @dataclass
@@ -60,11 +60,11 @@ def route(map_: Map, profile: Profile) -> list[Step]:
     return [Step(lesson.slug, _reason(lesson, profile, openers)) for lesson in ranked]
 
 
-def rung_of(task: Task, mode: str) -> str:
-    return task.rung if task.rung and task.rung in RUNGS[mode] else _USUAL_RUNG[mode]
+def rung_of(task: Task, mode: str) -> Rung:
+    return task.rung if task.rung and task.rung.mode == mode else _USUAL_RUNG[mode]
 
 
-def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[tuple[bool, str, Task]]:
+def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[tuple[bool, Rung, Task]]:
     """A lesson's tasks as (closed, rung, task), the lowest rung not yet closed first."""
     done = profile.closed(lesson.slug)
     closed_rungs, closed_names = {rung for rung, _ in done}, {name for _, name in done}
@@ -75,7 +75,7 @@ def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[tuple[bool, str,
     return sorted(rows, key=lambda row: (row[0], row[1] in closed_rungs, _LADDER.index(row[1])))
 
 
-def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> str | None:
+def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> Rung | None:
     return next((rung for closed, rung, _ in ladder(map_, lesson, profile) if not closed), None)
 
 
@@ -84,7 +84,7 @@ def _direct_rungs(map_: Map, lessons: list[Lesson]) -> dict[str, int]:
     heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == "direct"}
     for task in map_.tasks.values():
         if task.lesson in heights:
-            heights[task.lesson].append(RUNGS["direct"].index(rung_of(task, "direct")))
+            heights[task.lesson].append(RUNGS[Mode.DIRECT].index(rung_of(task, "direct")))
     return {slug: min(found, default=0) for slug, found in heights.items()}
 
 

@@ -9,9 +9,8 @@ from collections import Counter
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import GUIDES, SETUP
 from rolling.authoring.draft.tree import Tree
-from rolling.languages import LANGUAGES
+from rolling.languages import LANGUAGES, RUNNERS
 from rolling.languages.project import Guess, Purpose
-from rolling.maps.model import RUNNERS
 from rolling.text import listing
 
 
