@@ -2,7 +2,7 @@ import pytest
 from support import Clone
 
 from rolling.maps.pointers import Locator, Pointer, links, pointers
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 
 FILES = {
     "shop/billing/tax.py": "class Tax:\n    def line_tax(self): ...\n",

@@ -15,7 +15,7 @@ from rolling.maps import paths
 from rolling.maps.model import Map, Mention, Problem, Task
 from rolling.maps.pointers import Locator, Pointer, pointers, prose_lines
 from rolling.maps.resolver import PATH_KEYS
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 
 _QUOTED_COMMIT = re.compile(r"`((?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40})`")
 # Part of a name that each person fills in, or that marks a file as one person's own.

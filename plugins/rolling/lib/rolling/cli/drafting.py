@@ -14,7 +14,7 @@ from rolling.exercises.mining import Candidate
 from rolling.git.repo import Repo
 from rolling.languages.project import Purpose
 from rolling.maps import resolver
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 from rolling.text import listing
 
 

@@ -12,7 +12,7 @@ from rolling.exercises.followups import Followup, aftermath
 from rolling.git.history import DAY, Change, Edit, History, live, size
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
 _REVIEWED = 500  # how many of the latest changes are read for what became of them

@@ -20,7 +20,7 @@ from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import kind
 from rolling.maps.model import Map, Task
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 from rolling.system import files
 from rolling.text import counted, listing
 

@@ -7,8 +7,8 @@ import os
 
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.fast_json import read_text
-from rolling.maps.scope import within
 from rolling.shell.commands import DELETERS, MENTIONERS, Arguments, Command
+from rolling.shell.globs import within
 from rolling.shell.lexer import expand_braces
 
 # Programs that change every operand, with their options that take a value.

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from rolling.maps import paths as bounds
 from rolling.maps.frontmatter import split_lines
-from rolling.maps.scope import covers
 from rolling.maps.sections import scan
+from rolling.shell.globs import covers
 
 READ_LIMIT = 8 * 1024 * 1024  # bytes of a file in which a line or a symbol is looked for
 

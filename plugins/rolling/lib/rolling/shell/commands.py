@@ -2,7 +2,7 @@
 
 import os
 
-from rolling.maps.scope import covers, within
+from rolling.shell.globs import covers, within
 from rolling.shell.lexer import Lexer, Simple
 
 _SHELLS = ("sh", "bash", "zsh", "dash")

@@ -7,7 +7,7 @@ from rolling.exercises import branch, ownership
 from rolling.exercises.model import Exercise
 from rolling.git import trees, worktree
 from rolling.git.repo import Repo
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 from rolling.text import fenced, joined, listing
 
 

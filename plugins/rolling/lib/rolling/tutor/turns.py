@@ -13,7 +13,7 @@ from typing import Any
 from rolling.exercises.model import Exercise
 from rolling.git.repo import Repo
 from rolling.languages import kind
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 from rolling.text import listing
 
 Event = tuple[str, dict[str, Any]]  # a session, and a line of its log

@@ -5,8 +5,8 @@ import os
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 from rolling.learner import places
-from rolling.maps.scope import covers, within
 from rolling.shell.commands import Arguments, Command
+from rolling.shell.globs import covers, within
 from rolling.shell.lexer import expand_braces
 
 # These reach the coding agent, so they say what to do instead and nothing of why.

@@ -5,7 +5,7 @@ import os
 from rolling.hooks.clone import find_root
 from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, read_text
-from rolling.maps.scope import covers
+from rolling.shell.globs import covers
 
 MARKER = "TODO(human)"
 _COMMENTS = {"#": "", "//": "", "--": "", ";": "", "%": "", "/*": "*/", "{/*": "*/}", "<!--": "-->"}

@@ -1,4 +1,4 @@
-"""Whether a scope holds a path. Hooks use this, so it imports nothing."""
+"""Whether a glob, such as a scope's, holds a path. Hooks use this, so it imports nothing."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
