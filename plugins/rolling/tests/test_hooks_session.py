@@ -11,6 +11,7 @@ from support import PLUGIN, Clone
 
 from rolling.hooks import fast_json
 from rolling.learner import places
+from rolling.system import folders
 
 
 def test_the_role_goes_to_the_last_session_in_which_a_tutoring_skill_was_typed(clone):
@@ -150,7 +151,7 @@ def test_without_a_map_nothing_is_said_or_written_and_a_map_plugin_counts(clone,
     manifest = {"name": "shop", "metadata": {"rolling": {"repo": "example.com/acme/shop"}}}
     plugin.write({name[9:]: text for name, text in FILES.items() if name.startswith(".rolling/")})
     plugin.write({".claude-plugin/plugin.json": json.dumps(manifest)})
-    Clone(places.config_dir()).write({"plugins/data/shop-x/root": f"{plugin.root}\n"})
+    Clone(folders.config()).write({"plugins/data/shop-x/root": f"{plugin.root}\n"})
     window = Window(clone, "any")
     for remote in ("https://example.com/acme/site", "https://example.org/acme/shop"):
         clone.git("config", "remote.origin.url", remote)
@@ -160,7 +161,7 @@ def test_without_a_map_nothing_is_said_or_written_and_a_map_plugin_counts(clone,
     assert window.bash("make db-reset") == "ask"
     plugin.write({"map.md": MAP.replace("db-reset", "wipe")})
     assert (window.bash("make db-reset"), window.bash("make wipe")) == (None, "ask")
-    os.rename(places.config_dir() + "/plugins", tmp_path / "moved")
+    os.rename(folders.config() + "/plugins", tmp_path / "moved")
     moved = Window(clone, "any", HOME=str(tmp_path), CLAUDE_CODE_PLUGIN_CACHE_DIR="~/moved")
     assert (window.bash("make wipe"), moved.bash("make wipe")) == (None, "ask")
 

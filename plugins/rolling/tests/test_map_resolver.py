@@ -5,8 +5,8 @@ import pytest
 from mapped import OVERVIEW, lesson, register, task, write_map, write_plugin
 
 from rolling.errors import Refusal
+from rolling.git import remotes
 from rolling.git.repo import Repo
-from rolling.maps import plugins
 from rolling.maps.resolver import locate, resolve
 
 
@@ -32,7 +32,7 @@ def repo(clone):
     ],
 )
 def test_every_spelling_of_a_url(url):
-    assert plugins.address(url) == "github.com/acme/shop"
+    assert remotes.address(url) == "github.com/acme/shop"
 
 
 @pytest.mark.parametrize(

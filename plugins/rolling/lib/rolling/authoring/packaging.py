@@ -13,6 +13,7 @@ from rolling.authoring import settings
 from rolling.authoring.mirroring import mirror
 from rolling.authoring.writing import load_json, part, put, save_json
 from rolling.errors import Refusal
+from rolling.git import remotes
 from rolling.git.repo import Repo
 from rolling.maps import paths, plugins, reader, resolver
 from rolling.maps.fields import slug_of
@@ -172,10 +173,10 @@ def _manifest(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> di
 
 def _pattern(repo: Repo, given: object) -> str:
     if given and isinstance(given, str):
-        return plugins.address(given) or given
+        return remotes.address(given) or given
     # In a fork, `upstream` is the repository that everyone else has.
     urls = [repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin")]
-    found = [plugins.address(url) for url in urls if url] + list(plugins.remotes(repo))
+    found = [remotes.address(url) for url in urls if url] + remotes.addresses(repo)
     if not any(found):
         raise Refusal(
             "This clone has no remote that says which repository the map is for.",

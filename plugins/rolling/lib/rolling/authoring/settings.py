@@ -9,8 +9,10 @@ from typing import Any
 from rolling import json_objects
 from rolling.authoring.writing import load_json, part, save_json
 from rolling.errors import Refusal
-from rolling.maps import paths, plugins
+from rolling.git import remotes
+from rolling.maps import paths
 from rolling.maps.model import Map
+from rolling.system import folders
 
 FILE = ".claude/settings.json"
 MARKETPLACE = "rollingstart"
@@ -76,7 +78,7 @@ def _merge_marketplace(
 def _source(typed: str) -> dict[str, Any]:
     if re.fullmatch(r"\w[\w-]*/[\w.-]+", typed):
         return {"source": "github", "repo": typed}
-    if plugins.address(typed):
+    if remotes.address(typed):
         return {"source": "git", "url": _without_credentials(typed)}
     raise Refusal(
         f"`{typed}` is not a marketplace that teammates can fetch.",
@@ -86,7 +88,7 @@ def _source(typed: str) -> dict[str, Any]:
 
 def _installed_source() -> dict[str, Any] | None:
     """Where the author's own copy came from, so that a fork or a mirror is passed on."""
-    known = json_objects.read(plugins.home() / "known_marketplaces.json").get(MARKETPLACE)
+    known = json_objects.read(Path(folders.plugins(), "known_marketplaces.json")).get(MARKETPLACE)
     source = known.get("source") if isinstance(known, dict) else None
     if not isinstance(source, dict) or source.get("source") not in ("github", "git"):
         return None

@@ -9,9 +9,11 @@ from pathlib import Path
 from rolling.authoring.checking import Report, check, repair
 from rolling.cli.boundary import CommandLine, Reply
 from rolling.errors import Refusal
+from rolling.git import remotes
 from rolling.git.repo import Repo
 from rolling.maps import plugins, resolver
 from rolling.maps.model import Problem
+from rolling.system import folders
 from rolling.text import counted
 
 
@@ -54,7 +56,7 @@ def _check(args: argparse.Namespace) -> Reply:
 
 
 def _fix(report: Report) -> list[dict[str, str]]:
-    installed = (plugins.home() / "cache").resolve() in report.map.folder.resolve().parents
+    installed = Path(folders.plugins(), "cache").resolve() in report.map.folder.resolve().parents
     if report.renames and installed:
         raise Refusal(
             "This map is an installed plugin's, and its next update would undo any edit.",
@@ -72,7 +74,7 @@ def _notes(report: Report, repo: Repo | None) -> list[str]:
     if repo is None:
         return ["Pointers and commits were not checked."]
     plugin = plugins.plugin_at(report.map.folder)
-    if plugin and not plugin.serves(plugins.remotes(repo)):
+    if plugin and not plugin.serves(remotes.addresses(repo)):
         return [
             f"This map is for {plugin.repo}, which is not a remote of this clone. "
             "To check it without that repository, add --format-only."

@@ -4,6 +4,7 @@ import os
 
 from rolling.hooks.fast_json import Data, dumps, read_json, read_text
 from rolling.learner import places
+from rolling.maps import locations
 from rolling.system import files
 
 TYPE_CHECKING = False
@@ -77,10 +78,8 @@ class Clone:
 
     def map_facts(self) -> "Data | None":
         """The map's folder, destructive shell and first error, or None if this clone has no map."""
-        chosen = os.environ.get("ROLLING_MAP")
-        own = os.path.join(self.root, os.path.expanduser(chosen or ".rolling"))
-        filled = os.path.isdir(own) and any(name[0] != "." for name in os.listdir(own))
-        folders = [own] if chosen or filled else self._likely_plugins()
+        own = locations.own(self.root)
+        folders = [own] if own else self._likely_plugins()
         if not folders:
             return None
         parts = ("map.md", "lessons", ".claude-plugin/plugin.json")
@@ -155,11 +154,8 @@ def find_root(start: str) -> "str | None":
 
 def plugin_roots() -> list[str]:
     """The map that each other plugin has registered, or an empty string for one with none."""
-    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
-    data = (os.path.expanduser(moved) if moved else places.config_dir() + "/plugins") + "/data"
-    names = sorted(os.listdir(data)) if os.path.isdir(data) else []
     own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
-    return [read_text(f"{data}/{name}/root").strip() for name in names if name != own]
+    return [root for name, root in sorted(locations.registered().items()) if name != own]
 
 
 def _as_stored(path: str) -> str:

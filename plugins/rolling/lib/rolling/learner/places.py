@@ -1,14 +1,12 @@
-"""Where a clone's state lives. Hooks use this, so it imports only `os` and runs no git."""
+"""Where a clone's state lives. Hooks use this, so it imports next to nothing and runs no git."""
 
 import os
 
-
-def config_dir() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+from rolling.system import folders
 
 
 def home() -> str:
-    chosen = os.environ.get("ROLLING_HOME") or os.path.join(config_dir(), "rolling")
+    chosen = os.environ.get("ROLLING_HOME") or os.path.join(folders.config(), "rolling")
     return os.path.abspath(os.path.expanduser(chosen))
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
-from rolling.maps import paths, plugins
+from rolling.maps import locations, paths, plugins
 from rolling.maps.model import Map, Problem
-from rolling.maps.plugins import Plugin
+from rolling.maps.plugins import Plugin, version_order
 from rolling.maps.reader import read
 
 PATH_KEYS = ("roots", "scope", "scaffold", "held")
@@ -55,16 +55,13 @@ def require(repo: Repo) -> Path:
 
 
 def locate(repo: Repo) -> Path | None:
-    if folder := chosen(repo):
-        if not folder.is_dir():
+    if own := locations.own(str(repo.root)):
+        if not os.path.isdir(own):
             raise Refusal(
                 f"ROLLING_MAP is set to {os.environ['ROLLING_MAP']}, which is not a folder.",
                 "Set it to the folder that holds map.md, or unset it.",
             )
-        return folder
-    # Switching branches can leave the folder behind, with only a `.DS_Store` in it.
-    if any((repo.root / ".rolling").glob("[!.]*")):
-        return repo.root / ".rolling"
+        return Path(own)
     found = plugins.serving(repo)
     if len(found) > 1:
         raise Refusal(
@@ -78,9 +75,8 @@ def locate(repo: Repo) -> Path | None:
 
 
 def chosen(repo: Repo) -> Path | None:
-    """The folder in ROLLING_MAP. It is from the root, to mean the same in every subdirectory."""
-    typed = os.environ.get("ROLLING_MAP")
-    return Path(os.path.normpath(repo.root / os.path.expanduser(typed))) if typed else None
+    folder = locations.chosen(str(repo.root))
+    return Path(folder) if folder else None
 
 
 def escapes(map_: Map, root: Path) -> list[Problem]:
@@ -118,7 +114,8 @@ def _newer_plugin(folder: Path) -> str | None:
     stamp = json_objects.read(folder / plugins.STAMP)
     adopted = str(stamp.get("version") or "")
     for plugin in plugins.installed() if stamp else []:
-        if plugin.name == stamp.get("plugin") and plugins.is_newer(plugin.version, adopted):
+        newer = version_order(plugin.version) > version_order(adopted)
+        if plugin.name == stamp.get("plugin") and newer:
             return (
                 f"This map was adopted from `{plugin.name}` {adopted}, and {plugin.version} is "
                 f"installed. The repository's copy stays in use; the newer is in {plugin.folder}."

@@ -1,0 +1,12 @@
+"""Claude Code's folders on this machine. Hooks use this, so it imports only `os`."""
+
+import os
+
+
+def config() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
+def plugins() -> str:
+    moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    return os.path.expanduser(moved) if moved else os.path.join(config(), "plugins")
