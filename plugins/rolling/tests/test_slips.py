@@ -3,14 +3,12 @@
 import os
 import pty
 import subprocess
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from support import PLUGIN
 
-from rolling.cli import tutor
-from rolling.cli.boundary import CommandLine
+from rolling.cli import author, tutor
 
 
 def at_terminal(clone, line, typed=b""):
@@ -84,8 +82,5 @@ def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
     assert sample.run("rolling-map", "mine", "shop/billing/tax.py#line_tax") == by_file
 
 
-def test_each_verb_is_listed_with_the_module_that_has_it():
-    for name, verbs in tutor._MODULES.items():
-        cli = CommandLine("rolling", "")
-        import_module(f"rolling.cli.{name}").register(cli)
-        assert sorted(cli._verbs.choices) == sorted(verbs.split())
+def test_each_verb_has_its_handler():
+    assert all(callable(verb.handler()) for verb in [*tutor.VERBS, *author.VERBS])

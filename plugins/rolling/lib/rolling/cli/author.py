@@ -1,10 +1,92 @@
-"""The `rolling-map` command line."""
+"""The verbs of `rolling-map`."""
 
-from __future__ import annotations
+from argparse import ArgumentTypeError
+from pathlib import Path
 
-from rolling.cli import checking, drafting, proving, sharing
-from rolling.cli.boundary import CommandLine
+from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Verb, arg, flag, repeated, run
 
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 1000:
+        raise ArgumentTypeError("must be a number from 1 to 1000")
+    return int(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, total = text.partition("/")
+    if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total)):
+        raise ArgumentTypeError("give I/N with I from 1 to N, such as 2/4")
+    return int(index), int(total)
+
+
+_REPLACE = flag("--replace", "overwrite a map that is already there")
+
+VERBS = [
+    Verb("draft", "drafting", "Write a first map, or add what one lacks"),
+    Verb(
+        "mine",
+        "drafting",
+        "Rank the commits that would make good exercises",
+        arg("paths", "a file, a folder or a pattern", nargs="*", metavar="PATH"),
+        arg("--limit", "how many (20)", type=_count, default=20, metavar="N"),
+        [
+            flag("--review", "rank changes that were later repaired or reverted"),
+            flag("--mistakes", "list reverts, follow-up fixes and, through gh, review comments"),
+        ],
+    ),
+    Verb(
+        "check",
+        "checking",
+        "Check a map's format, links, pointers and commits",
+        arg("folder", "the map (default: this clone's)", nargs="?", type=Path),
+        [
+            flag("--fix", "follow files that were renamed"),
+            flag("--format-only", "leave out all that needs the repository"),
+        ],
+    ),
+    Verb(
+        "prove",
+        "proving",
+        "Prove the map's tasks and fixes, or these commits",
+        repeated("--fix", "REV", "only these"),
+        repeated("--lesson", "SLUG", "only these"),
+        arg("--shard", "from 1/N", metavar="I/N", type=_shard, default=(1, 1)),
+        flag("--wait", "run to the end, however long"),
+        flag("--again", "use no earlier proof"),
+        SETUP_DONE,
+        TIMEOUT,
+    ),
+    Verb(
+        "settings",
+        "sharing",
+        "Add the tutor and its prompts to .claude/settings.json",
+        arg("--marketplace", "OWNER/NAME or a git URL (default: your own)", metavar="SOURCE"),
+    ),
+    Verb(
+        "package",
+        "sharing",
+        "Make a plugin of this clone's map, or refresh one",
+        arg("folder", "where the plugin goes", type=Path),
+        arg("--name", "the plugin's name (default: the map's)"),
+        arg("--repo", "host/owner/name (default: the remote)", metavar="PATTERN"),
+        arg("--ref", "the release that the map describes (default: the last tag)"),
+        arg("--version", "the plugin's version (default: the release's)"),
+        _REPLACE,
+    ),
+    Verb(
+        "adopt",
+        "sharing",
+        "Copy a map plugin into this repository's .rolling/",
+        arg("plugin", "a name or a folder (default: the one that fits)", nargs="?"),
+        _REPLACE,
+    ),
+    Verb(
+        "proposals",
+        "sharing",
+        "Group what learners needed, from their exports",
+        arg("files", "one for each learner", nargs="+", type=Path, metavar="FILE"),
+    ),
+]
 # The skills' names, which people type at a terminal too.
 _INSTEAD = {
     "init": "Type /rolling-author:init in Claude Code. Here, use `rolling-map draft`.",
@@ -14,9 +96,4 @@ _INSTEAD = {
 
 
 def main() -> int:
-    cli = CommandLine("rolling-map", "Write, check and share a Rolling Start map.")
-    drafting.register(cli)
-    checking.register(cli)
-    proving.register(cli)
-    sharing.register(cli)
-    return cli.run(_INSTEAD)
+    return run("rolling-map", "Write, check and share a Rolling Start map.", VERBS, _INSTEAD)

@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from rolling.cli.boundary import progress
 from rolling.errors import Refusal
 from rolling.exercises.check_runner import RUN_LIMIT, CheckRunner
 from rolling.tutor.workspace import Workspace
-
-
-def add_timeout(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        help=f"the limit for one run of a command (ROLLING_TIMEOUT, or {RUN_LIMIT:g})",
-    )
 
 
 def bench_for(desk: Workspace, timeout: str | None, *, quiet: bool = False) -> CheckRunner:

@@ -6,8 +6,9 @@ import argparse
 import os
 from pathlib import Path
 
-from rolling.authoring.checking import Report, check, repair
-from rolling.cli.boundary import CommandLine, Reply
+from rolling.authoring import checking
+from rolling.authoring.checking import Report, repair
+from rolling.cli.boundary import Reply
 from rolling.errors import Refusal
 from rolling.git import remotes
 from rolling.git.repo import Repo
@@ -17,25 +18,15 @@ from rolling.system import folders
 from rolling.text import counted
 
 
-def register(cli: CommandLine) -> None:
-    verb = cli.verb("check", _check, "Check a map's format, links, pointers and commits")
-    verb.add_argument("folder", nargs="?", type=Path, help="the map (default: this clone's)")
-    how = verb.add_mutually_exclusive_group()
-    how.add_argument("--fix", action="store_true", help="follow files that were renamed")
-    how.add_argument(
-        "--format-only", action="store_true", help="leave out all that needs the repository"
-    )
-
-
-def _check(args: argparse.Namespace) -> Reply:
+def do_check(args: argparse.Namespace) -> Reply:
     if args.folder and not args.folder.is_dir():
         raise Refusal(f"{args.folder} is not a folder.", "Name the folder that holds map.md.")
     repo = None if args.format_only else Repo.find()
     folder = args.folder.resolve() if args.folder else resolver.require(repo or Repo.find())
-    report = check(folder, repo)
+    report = checking.check(folder, repo)
     fixed = _fix(report) if args.fix else []
     if fixed:
-        report = check(folder, repo)
+        report = checking.check(folder, repo)
     lines = [f"{one['file']}: `{one['old']}` is now `{one['new']}`" for one in fixed]
     lines += [f"{_shown(p.file)}:{p.line}: {p.level}: {p.message}" for p in report.problems]
     if os.environ.get("GITHUB_ACTIONS") == "true" and not args.json:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from rolling.cli.bench import bench_for
-from rolling.cli.boundary import CommandLine, Reply, attempt
+from rolling.cli.boundary import Reply, attempt
 from rolling.cli.handlers import in_workspace
 from rolling.errors import Refusal
 from rolling.exercises.check_runner import RUN_LIMIT
@@ -33,12 +33,7 @@ _NO_HOOKS = (
 )
 
 
-def register(cli: CommandLine) -> None:
-    parser = cli.verb("context", _context, "what a skill needs to know; always exits 0")
-    parser.add_argument("skill", nargs="?", default="", help=listing(_SKILLS))
-
-
-def _context(args: Namespace) -> Reply:
+def do_context(args: Namespace) -> Reply:
     """Any exit code but 0 would abort the skill before the model could explain."""
     reply = attempt(lambda: in_workspace(_gather)(args))
     if not reply.ok:

@@ -6,8 +6,8 @@ import argparse
 import os
 from dataclasses import asdict
 
-from rolling.authoring.draft.drafter import draft
-from rolling.cli.boundary import CommandLine, Reply
+from rolling.authoring.draft import drafter
+from rolling.cli.boundary import Reply
 from rolling.errors import Refusal
 from rolling.exercises import mining, reviews
 from rolling.exercises.mining import Candidate
@@ -18,26 +18,10 @@ from rolling.shell.globs import covers
 from rolling.text import listing
 
 
-def register(cli: CommandLine) -> None:
-    cli.verb("draft", _draft, "Write a first map from the tree and history, or add what one lacks")
-    mine = cli.verb("mine", _mine, "Rank the commits that would make good exercises")
-    mine.add_argument("paths", nargs="*", metavar="PATH", help="a file, a folder or a pattern")
-    mine.add_argument("--limit", type=_count, default=20, metavar="N", help="how many (20)")
-    other = mine.add_mutually_exclusive_group()
-    other.add_argument(
-        "--review", action="store_true", help="rank changes that were later repaired or reverted"
-    )
-    other.add_argument(
-        "--mistakes",
-        action="store_true",
-        help="list reverts, follow-up fixes and, through gh, recent review comments",
-    )
-
-
-def _draft(_: argparse.Namespace) -> Reply:
+def do_draft(_: argparse.Namespace) -> Reply:
     repo = Repo.find()
     folder = resolver.chosen(repo) or repo.root / ".rolling"
-    added = draft(repo, folder)
+    added = drafter.draft(repo, folder)
     data = {
         "regions": [region.name for region in added.regions],
         "lessons": [lesson.slug for lesson in added.lessons],
@@ -61,7 +45,7 @@ def _draft(_: argparse.Namespace) -> Reply:
     return Reply("\n".join(lines + _shallow(repo)), {"added": data})
 
 
-def _mine(args: argparse.Namespace) -> Reply:
+def do_mine(args: argparse.Namespace) -> Reply:
     repo = Repo.find()
     paths = _from_root(repo, args.paths)
     hindsight = args.review or args.mistakes
@@ -113,9 +97,3 @@ def _shallow(repo: Repo) -> list[str]:
     if not repo.is_shallow():
         return []
     return ["This clone is shallow. `git fetch --unshallow` gives more history to mine."]
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= 1000:
-        raise argparse.ArgumentTypeError("must be a number from 1 to 1000")
-    return int(text)

@@ -6,7 +6,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from rolling.cli.boundary import Handler, Reply, attempt, progress
+from rolling.cli.boundary import Reply, attempt, progress
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.text import joined
@@ -16,9 +16,9 @@ _MOST_TEXT = 100_000
 Verb = Callable[[Workspace, argparse.Namespace], Reply]
 
 
-def in_workspace(verb: Verb, *, reads_text: bool = False) -> Handler:
+def in_workspace(verb: Verb) -> Callable[[argparse.Namespace], Reply]:
     def handler(args: argparse.Namespace) -> Reply:
-        if reads_text and not getattr(args, "showing", None):
+        if "text" in args and not (vars(args).get("show") or vars(args).get("material")):
             args.text = _text(args.text)  # before the lock, as a person may be slow to type
         desk = Workspace(Repo.find())
 
@@ -37,10 +37,6 @@ def in_workspace(verb: Verb, *, reads_text: bool = False) -> Handler:
 
 def lines(said: list[str]) -> Reply:
     return Reply("\n".join(said))
-
-
-def add_text(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="?", help="the text; standard input if left out")
 
 
 def _text(given: str | None) -> str:

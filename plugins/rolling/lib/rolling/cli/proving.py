@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from typing import Any
 
-from rolling.cli.bench import add_timeout
-from rolling.cli.boundary import CommandLine, Reply, progress
-from rolling.cli.exercises import prover_for, put_back
+from rolling.cli.boundary import Reply, progress
+from rolling.cli.exercise import prover_for, put_back
 from rolling.cli.handlers import in_workspace
 from rolling.exercises import branch
 from rolling.exercises.check_runner import Unfinished
@@ -20,22 +19,8 @@ from rolling.tutor import begin
 from rolling.tutor.workspace import Workspace
 
 
-def register(cli: CommandLine) -> None:
-    parser = cli.verb(
-        "prove", in_workspace(_prove), "prove the map's tasks and fixes, or these commits"
-    )
-    parser.add_argument("--fix", metavar="REV", action="append", default=[], help="only these")
-    parser.add_argument("--lesson", metavar="SLUG", action="append", default=[], help="only these")
-    parser.add_argument("--shard", metavar="I/N", type=_shard, default=(1, 1), help="from 1/N")
-    parser.add_argument("--wait", action="store_true", help="run to the end, however long")
-    parser.add_argument("--again", action="store_true", help="use no earlier proof")
-    parser.add_argument(
-        "--setup-done", action="store_true", help="you have run the destructive setup"
-    )
-    add_timeout(parser)
-
-
-def _prove(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_prove(desk: Workspace, args: Namespace) -> Reply:
     branch.require_home(desk.repo)
     prover = prover_for(desk, args.timeout)
     prover.reuse, prover.setup_done = not args.again, args.setup_done
@@ -121,10 +106,3 @@ def _report(results: list[dict[str, Any]]) -> str:
 def _table(rows: list[tuple[str, ...]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def _shard(text: str) -> tuple[int, int]:
-    index, _, total = text.partition("/")
-    if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total)):
-        raise ArgumentTypeError("give I/N with I from 1 to N, such as 2/4")
-    return int(index), int(total)

@@ -8,37 +8,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from rolling.authoring import packaging, proposals, settings
-from rolling.cli.boundary import CommandLine, Reply
+from rolling.cli.boundary import Reply
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import plugins, resolver
 from rolling.maps.plugins import Plugin
 from rolling.text import clip, counted, fenced, listing
 
-_REPLACE = "overwrite a map that is already there"
 _EXCERPT = 1200  # characters of one learner's text; `--json` has all of it
 
 
-def register(cli: CommandLine) -> None:
-    merge = cli.verb("settings", _settings, f"Add the tutor and its prompts to {settings.FILE}")
-    merge.add_argument(
-        "--marketplace", metavar="SOURCE", help="OWNER/NAME or a git URL (default: your own source)"
-    )
-    package = cli.verb("package", _package, "Make a plugin of this clone's map, or refresh one")
-    package.add_argument("folder", type=Path, help="where the plugin goes")
-    package.add_argument("--name", help="the plugin's name (default: the map's)")
-    package.add_argument("--repo", metavar="PATTERN", help="host/owner/name (default: the remote)")
-    package.add_argument("--ref", help="the release that the map describes (default: the last tag)")
-    package.add_argument("--version", help="the plugin's version (default: the release's)")
-    package.add_argument("--replace", action="store_true", help=_REPLACE)
-    adopt = cli.verb("adopt", _adopt, "Copy a map plugin into this repository's .rolling/")
-    adopt.add_argument("plugin", nargs="?", help="a name or a folder (default: the one that fits)")
-    adopt.add_argument("--replace", action="store_true", help=_REPLACE)
-    group = cli.verb("proposals", _proposals, "Group what learners needed, from their exports")
-    group.add_argument("files", nargs="+", type=Path, metavar="FILE", help="one for each learner")
-
-
-def _settings(args: argparse.Namespace) -> Reply:
+def do_settings(args: argparse.Namespace) -> Reply:
     repo = Repo.find()
     added, notes = settings.merge(repo.root, resolver.resolve(repo), args.marketplace)
     lines = [f"Added to {settings.FILE}:" if added else f"Nothing was added to {settings.FILE}."]
@@ -48,7 +28,7 @@ def _settings(args: argparse.Namespace) -> Reply:
     return Reply("\n".join(lines), {"added": added, "notes": notes})
 
 
-def _package(args: argparse.Namespace) -> Reply:
+def do_package(args: argparse.Namespace) -> Reply:
     repo, folder = Repo.find(), args.folder.resolve()
     before = plugins.plugin_at(folder)
     wishes = packaging.PackageOptions(args.name, args.repo, args.ref, args.version, args.replace)
@@ -66,7 +46,7 @@ def _package(args: argparse.Namespace) -> Reply:
     return Reply("\n".join(lines), {**data, "repo": plugin.repo, "ref": plugin.ref})
 
 
-def _adopt(args: argparse.Namespace) -> Reply:
+def do_adopt(args: argparse.Namespace) -> Reply:
     repo = Repo.find()
     plugin = _chosen(repo, args.plugin)
     map_ = packaging.adopt(repo, plugin, args.replace)
@@ -97,7 +77,7 @@ def _chosen(repo: Repo, named: str | None) -> Plugin:
     raise Refusal(cause, advice)
 
 
-def _proposals(args: argparse.Namespace) -> Reply:
+def do_proposals(args: argparse.Namespace) -> Reply:
     findings = proposals.gather(args.files)
     shared = [group for group in findings.groups if group.learners > 1]
     lines = [

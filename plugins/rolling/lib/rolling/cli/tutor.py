@@ -1,20 +1,140 @@
-"""The `rolling` command line."""
+"""The verbs of `rolling`."""
 
-from __future__ import annotations
+from pathlib import Path
 
-import sys
-from importlib import import_module
+from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Verb, arg, flag, repeated, run
+from rolling.maps.model import RUNGS
 
-from rolling.cli.boundary import CommandLine
+_MODE = arg("--mode", choices=list(RUNGS))
+_TEXT = arg("text", "the text; standard input if left out", nargs="?")
+_NEWEST = arg("slug", "by default, the newest", nargs="?")
+_FILE = arg("file", type=Path)
 
-# Each module with its verbs. Importing them all would take longer than most verbs do.
-_MODULES = {
-    "context": "context",
-    "journey": "profile route lessons status open skip detour close pause cancel resume",
-    "exercises": "begin seal brief verify restart",
-    "changes": "diff reveal",
-    "records": "note escalate watch turns export import doctor",
-}
+VERBS = [
+    Verb(
+        "context",
+        "context",
+        "what a skill needs to know; always exits 0",
+        arg("skill", "its name, as after /rolling:", nargs="?", default=""),
+    ),
+    Verb(
+        "profile",
+        "progress",
+        "edit the profile, or validate and show it",
+        arg("--course", "take this course as the destination", metavar="NAME"),
+        repeated("--region", "R=DEPTH", "add a region, or change its depth"),
+        repeated("--drop", "R", "take a region out"),
+        repeated("--knows", "TOPIC", "something that the learner knows already"),
+        repeated("--forget", "TOPIC", "take a topic out of what they know, and out of their gaps"),
+        repeated("--prefers", "TEXT", "add a preference, such as no quizzes"),
+        arg("--background", "what they have worked with", metavar="TEXT"),
+        arg("--why", "why this destination", metavar="TEXT"),
+    ),
+    Verb("route", "progress", "the reachable lessons, best first"),
+    Verb("lessons", "progress", "every lesson, with its topics and state"),
+    Verb(
+        "status",
+        "progress",
+        "progress along the route",
+        arg("--html", "also write it as a page", metavar="FILE", type=Path),
+    ),
+    Verb(
+        "open",
+        "lesson",
+        "open a lesson, pausing any other",
+        arg("slug"),
+        arg("--reason", "why this one, for the evidence", default=""),
+    ),
+    Verb("skip", "lesson", "mark a lesson as already known", arg("slug")),
+    Verb(
+        "detour",
+        "lesson",
+        "write and open a detour",
+        arg("--title", required=True),
+        arg("--topic", "the gap that it fills", action="append", required=True),
+        arg("--region", "by default, the open lesson's"),
+        _TEXT,
+    ),
+    Verb("close", "lesson", "finish the lesson, keep the work and go home"),
+    Verb("pause", "lesson", "keep the work and go home for now"),
+    Verb("cancel", "lesson", "stop, keep the work and mark nothing", _NEWEST),
+    Verb("resume", "lesson", "come back to a lesson", _NEWEST),
+    Verb(
+        "begin",
+        "exercise",
+        "prove an exercise for the open lesson and start it",
+        [
+            arg("--task", "this task of the lesson", metavar="SLUG"),
+            arg("--fix", "an exercise made from this commit", metavar="REV"),
+            flag("--seam", "a new one, drafted in today's code"),
+        ],
+        _MODE,
+        SETUP_DONE,
+        TIMEOUT,
+    ),
+    Verb(
+        "seal",
+        "exercise",
+        "prove a draft, and lift its answer out of the tree",
+        arg("--held", metavar="PATH", nargs="+", action="extend", required=True),
+        TIMEOUT,
+    ),
+    Verb(
+        "brief",
+        "exercise",
+        "store a brief, or show it",
+        [
+            flag("--show", "show the exercise and its brief again"),
+            flag("--material", "show what to write it from"),
+        ],
+        _TEXT,
+    ),
+    Verb("verify", "exercise", "run the checks, and then the held test", TIMEOUT),
+    Verb("restart", "exercise", "start again, keeping this attempt", _MODE),
+    Verb("diff", "exercise", "the working tree against the start, new files included"),
+    Verb(
+        "reveal",
+        "exercise",
+        "show the answer, and record that it was shown",
+        arg("what", nargs="?", choices=["reference", "test"], default="reference"),
+    ),
+    Verb(
+        "note",
+        "lesson",
+        "add to the lesson's evidence",
+        repeated("--gap", "TOPIC", "for routing"),
+        flag("--catch", "the tutor caught it, not the learner"),
+        _TEXT,
+    ),
+    Verb(
+        "escalate",
+        "lesson",
+        "write a note for a human",
+        arg("--topic", choices=["question", "feedback", "stuck"], default="question"),
+        _TEXT,
+    ),
+    Verb(
+        "watch",
+        "direct",
+        "print one line for each coding turn of a direct task",
+        arg("--seconds", "0 prints what is new and ends", type=float),
+    ),
+    Verb(
+        "turns",
+        "direct",
+        "coding turns in full, from the one numbered FIRST",
+        arg("first", nargs="?", type=int, default=1),
+    ),
+    Verb(
+        "export",
+        "progress",
+        "write progress to one file",
+        _FILE,
+        flag("--for-author", "only detours, escalations and failed proofs"),
+    ),
+    Verb("import", "progress", "merge an export in", _FILE),
+    Verb("doctor", "doctor", "check Python, git, the map, the state and the hooks"),
+]
 # The skills' names, which people type at a terminal too.
 _INSTEAD = {
     "start": "Type /rolling:start in Claude Code. Here, use `rolling profile --course NAME`.",
@@ -27,8 +147,5 @@ _INSTEAD = {
 
 
 def main() -> int:
-    cli = CommandLine("rolling", "The tutor's toolkit. In a terminal, you are the learner.")
-    verb = "".join(sys.argv[1:2])
-    for name in [name for name, verbs in _MODULES.items() if verb in verbs.split()] or _MODULES:
-        import_module(f"rolling.cli.{name}").register(cli)
-    return cli.run(_INSTEAD)
+    about = "The tutor's toolkit. In a terminal, you are the learner."
+    return run("rolling", about, VERBS, _INSTEAD)

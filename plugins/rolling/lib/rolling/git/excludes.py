@@ -14,8 +14,6 @@ _BLOCK = re.compile(rb"# Rolling Start: until the exercise ends .*?# Rolling Sta
 
 
 def remove_old_blocks(repo: Repo) -> None:
-    file = (repo.common_dir / "info" / "exclude").resolve()
+    file = repo.common_dir / "info" / "exclude"
     if file.is_file() and _BLOCK.search(text := file.read_bytes()):
-        mode = file.stat().st_mode
-        files.write(file, _BLOCK.sub(b"", text))
-        file.chmod(mode)
+        files.write(file, _BLOCK.sub(b"", text), mode=None)

@@ -19,7 +19,7 @@ from rolling.errors import Refusal
 from rolling.git import excludes, locks, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.swap import Swap
-from rolling.system.disk import save
+from rolling.system import files
 from rolling.text import listing
 
 
@@ -109,7 +109,9 @@ class Journal:
         repo, swap = self.repo, self._next()
         try:
             were = {ref: repo.ask("rev-parse", "-q", "--verify", ref) for ref in to.set_refs}
-            save(swap.folder / "switch.json", [asdict(to), repo.position(), were])
+            files.write(
+                swap.folder / "switch.json", json.dumps([asdict(to), repo.position(), were])
+            )
             swap.apply(changes, over=False, in_history=False)
             self._prepare_index(swap.folder, to.commit, spared)
             for ref, value in to.set_refs.items():

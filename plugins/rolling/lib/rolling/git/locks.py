@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.git.repo import Killed, Repo
-from rolling.system.disk import save
+from rolling.system import files
 
 _PATIENCE = 90
 _MARK = "held-by-rolling-start"
@@ -66,7 +66,7 @@ def change_ref(repo: Repo, ref: str, *command: str) -> None:
     locks = [repo.git_dir / "HEAD.lock", repo.common_dir / f"{ref}.lock"]
     locks += [repo.common_dir / name for name in ("packed-refs.lock", "packed-refs.new")]
     locks += [folder / "reftable/tables.list.lock" for folder in (repo.git_dir, repo.common_dir)]
-    save(_note(repo), [str(lock) for lock in locks if not lock.exists()])
+    files.write(_note(repo), json.dumps([str(lock) for lock in locks if not lock.exists()]))
     try:
         repo.git(*command)
     except Killed:

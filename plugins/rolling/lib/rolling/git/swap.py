@@ -21,7 +21,7 @@ from rolling.errors import Refusal
 from rolling.git import kept, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.trees import Change, Entry
-from rolling.system import disk
+from rolling.system import disk, files
 from rolling.text import listing
 
 KEPT = ".rolling-kept"
@@ -49,7 +49,9 @@ class Swap:
         old = self._leaving(changes, over)
         head = {"position": self.repo.position(), "commit": self.repo.head()}
         sides = {"old": old, "new": {path: changes[path].new for path in placed}}
-        disk.save(self.plan, {"placed": placed, "in_history": in_history, **sides, **head})
+        files.write(
+            self.plan, json.dumps({"placed": placed, "in_history": in_history, **sides, **head})
+        )
         times = {path: os.lstat(self.repo.root / path).st_mtime for path in old}
         for path in old:
             disk.move(self.repo.root / path, self.old / path)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import hashlib
-import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,17 +11,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 PART = ".rolling-part"
-
-
-def save(file: Path, data: object) -> None:
-    """Write a journal record whole, and to the disk, before acting on it."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".draft")
-    with draft.open("w") as stream:
-        json.dump(data, stream)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
 
 
 def obstacle(root: Path, path: str) -> str | None:

@@ -1,24 +1,36 @@
-"""The only module that writes state: atomically, and private to the user. Hooks use it too."""
+"""Writing files whole or not at all. Hooks use this, so it imports only `os`."""
 
 import os
 
+PRIVATE = 0o600
 
-def write(path: "str | os.PathLike[str]", content: "str | bytes") -> None:
-    """Replace a file whole, or leave it as it was."""
-    _make_folder(os.path.dirname(path))
+
+def write(
+    path: "str | os.PathLike[str]", content: "str | bytes", mode: "int | None" = PRIVATE
+) -> None:
+    """Replace a file, and force it to the disk.
+
+    No `mode` is for a file that the person shares: it keeps its own, and a link to it stays one.
+    """
+    private = mode == PRIVATE
+    if mode is None:
+        path = os.path.realpath(path)
+        mode = os.stat(path).st_mode if os.path.exists(path) else None
+    _make_folder(os.path.dirname(path), 0o700 if private else 0o777)
     temporary = f"{os.fspath(path)}.{os.getpid()}.tmp"
     try:
-        _put(temporary, os.O_TRUNC, content, sync=True)
+        _put(temporary, os.O_TRUNC, content, PRIVATE if private else 0o666)
+        if mode is not None and not private:
+            os.chmod(temporary, mode)
         os.replace(temporary, path)
-    except OSError:
+    finally:
         remove(temporary)
-        raise
 
 
 def append(path: "str | os.PathLike[str]", content: str) -> None:
     """Add to a file in one write, so that concurrent writers never tear each other's text."""
-    _make_folder(os.path.dirname(path))
-    _put(path, os.O_APPEND, content, sync=False)
+    _make_folder(os.path.dirname(path), 0o700)
+    _put(path, os.O_APPEND, content, PRIVATE)
 
 
 def remove(path: "str | os.PathLike[str]") -> None:
@@ -26,20 +38,20 @@ def remove(path: "str | os.PathLike[str]") -> None:
         os.unlink(path)
 
 
-def _put(path: "str | os.PathLike[str]", flag: int, content: "str | bytes", sync: bool) -> None:
+def _put(path: "str | os.PathLike[str]", flag: int, content: "str | bytes", mode: int) -> None:
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | flag, 0o600)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | flag, mode)
     try:
         while data:
             data = data[os.write(descriptor, data) :]
-        if sync:
+        if flag != os.O_APPEND:
             os.fsync(descriptor)
     finally:
         os.close(descriptor)
 
 
-def _make_folder(path: str) -> None:
+def _make_folder(path: str, mode: int) -> None:
     """Like `os.makedirs`, which gives the mode to the last folder only."""
     if path and not os.path.isdir(path):
-        _make_folder(os.path.dirname(path))
-        os.makedirs(path, 0o700, exist_ok=True)
+        _make_folder(os.path.dirname(path), mode)
+        os.makedirs(path, mode, exist_ok=True)

@@ -7,6 +7,7 @@ import re
 import select
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -71,6 +72,15 @@ class _Ends:
         if self.cut:
             self.kept[LIMIT // 4 : LIMIT // 4] = f"{CUT}{self.cut:,} bytes]\n".encode()
         return plain(self.kept.decode(errors="replace"))
+
+
+def settle_in() -> None:
+    """Make this process read names as UTF-8, and take any request to stop as it takes Ctrl-C."""
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # Maps and git both spell paths in UTF-8, whatever the locale says.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+    for name in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(name, signal.default_int_handler)
 
 
 def plain(text: str) -> str:

@@ -1,61 +1,29 @@
-"""The verbs for finding one's way: the profile, the route, and opening and ending lessons."""
+"""Handlers."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import asdict
 from difflib import get_close_matches
-from pathlib import Path
 
-from rolling.cli.boundary import CommandLine, Reply
-from rolling.cli.handlers import add_text, in_workspace, lines
+from rolling.cli.boundary import Reply
+from rolling.cli.handlers import in_workspace, lines
 from rolling.errors import Refusal
-from rolling.learner import profile
+from rolling.learner import export, profile
 from rolling.maps.model import DEPTHS
 from rolling.system import files
 from rolling.text import joined, listing, nearest
-from rolling.tutor import detours, intake, lessons, progress, route
+from rolling.tutor import (
+    intake,
+    progress,
+    route,
+)
 from rolling.tutor.workspace import Workspace
 from rolling.views import page
 
 
-def register(cli: CommandLine) -> None:
-    parser = cli.verb(
-        "profile", in_workspace(_profile), "edit the profile, or validate and show it"
-    )
-    parser.add_argument("--course", metavar="NAME", help="take this course as the destination")
-    for flag, metavar, summary in (
-        ("--region", "R=DEPTH", "add a region, or change its depth"),
-        ("--drop", "R", "take a region out"),
-        ("--knows", "TOPIC", "something that the learner knows already"),
-        ("--forget", "TOPIC", "take a topic out of what they know, and out of their gaps"),
-        ("--prefers", "TEXT", "add a preference, such as no quizzes"),
-    ):
-        parser.add_argument(flag, metavar=metavar, action="append", default=[], help=summary)
-    parser.add_argument("--background", metavar="TEXT", help="what they have worked with")
-    parser.add_argument("--why", metavar="TEXT", help="why this destination")
-    cli.verb("route", in_workspace(_route), "the reachable lessons, best first")
-    cli.verb("lessons", in_workspace(_lessons), "every lesson, with its topics and state")
-    parser = cli.verb("status", in_workspace(_status), "progress along the route")
-    parser.add_argument("--html", metavar="FILE", type=Path, help="also write it as a page")
-    parser = cli.verb("open", in_workspace(_open), "open a lesson, pausing any other")
-    parser.add_argument("slug")
-    parser.add_argument("--reason", default="", help="why this one, for the evidence")
-    cli.verb("skip", in_workspace(_skip), "mark a lesson as already known").add_argument("slug")
-    parser = cli.verb("detour", in_workspace(_detour, reads_text=True), "write and open a detour")
-    parser.add_argument("--title", required=True)
-    parser.add_argument("--topic", action="append", required=True, help="the gap that it fills")
-    parser.add_argument("--region", help="by default, the open lesson's")
-    add_text(parser)
-    cli.verb("close", in_workspace(_close), "finish the lesson, keep the work and go home")
-    cli.verb("pause", in_workspace(_pause), "keep the work and go home for now")
-    parser = cli.verb("cancel", in_workspace(_cancel), "stop, keep the work and mark nothing")
-    parser.add_argument("slug", nargs="?", help="by default, the newest")
-    parser = cli.verb("resume", in_workspace(_resume), "come back to a lesson")
-    parser.add_argument("slug", nargs="?", help="by default, the newest")
-
-
-def _profile(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_profile(desk: Workspace, args: Namespace) -> Reply:
     map_, learner = desk.map, desk.profile
     prose = {key: text for key in ("background", "why") if (text := vars(args)[key]) is not None}
     lists = (args.region, args.drop, args.knows, args.forget, args.prefers)
@@ -97,7 +65,8 @@ def _slips(desk: Workspace, learner: profile.Profile) -> list[str]:
     ]
 
 
-def _route(desk: Workspace, _: Namespace) -> Reply:
+@in_workspace
+def do_route(desk: Workspace, _: Namespace) -> Reply:
     steps = route.route(desk.map, desk.profile)
     text = "\n".join(f"{n}. {step.slug}: {step.reason}" for n, step in enumerate(steps, 1))
     text = text or "No lesson is left in the destination. /rolling:start can widen it."
@@ -105,7 +74,8 @@ def _route(desk: Workspace, _: Namespace) -> Reply:
     return Reply(joined(*notes, text), {"lessons": [asdict(step) for step in steps]})
 
 
-def _lessons(desk: Workspace, _: Namespace) -> Reply:
+@in_workspace
+def do_lessons(desk: Workspace, _: Namespace) -> Reply:
     found = progress.progress(desk).lessons
     rows = [
         f"{x.slug} [{x.state}] {x.region}, {x.depth}, {x.mode}: {x.title}"
@@ -115,7 +85,8 @@ def _lessons(desk: Workspace, _: Namespace) -> Reply:
     return Reply("\n".join(rows), {"lessons": [asdict(lesson) for lesson in found]})
 
 
-def _status(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_status(desk: Workspace, args: Namespace) -> Reply:
     found, current = progress.progress(desk), desk.current
     text = joined(*desk.map.notices, found.text(), f"Progress is kept in {desk.state.folder}.")
     if args.html:
@@ -136,32 +107,21 @@ def _status(desk: Workspace, args: Namespace) -> Reply:
     return Reply(text, data)
 
 
-def _open(desk: Workspace, args: Namespace) -> Reply:
-    desk.repo.head()
-    return lines(lessons.open_lesson(desk, desk.lesson(args.slug), args.reason))
+@in_workspace
+def do_export(desk: Workspace, args: Namespace) -> Reply:
+    try:
+        name = desk.map.name
+    except Refusal:  # progress can always be taken out
+        name = ""
+    held = export.export(desk.state, args.file, name, args.for_author)
+    text = f"Wrote {args.file}, holding: {listing(held, 20) or 'nothing, as there is nothing yet'}."
+    if desk.stack and not args.for_author:
+        text += "\nOpen lessons and their branches stay in this clone."
+    return Reply(text, {"files": held})
 
 
-def _skip(desk: Workspace, args: Namespace) -> Reply:
-    said = lessons.skip(desk, desk.lesson(args.slug))
-    after = [x for x in progress.progress(desk).lessons if x.state == "next" and not desk.current]
-    return lines(said + [f"Next on the route: {x.slug}: {x.title}. {x.reason}" for x in after])
-
-
-def _detour(desk: Workspace, args: Namespace) -> Reply:
-    return lines(detours.take(desk, args.title, args.topic, args.region, args.text))
-
-
-def _close(desk: Workspace, _: Namespace) -> Reply:
-    return lines(lessons.close(desk))
-
-
-def _pause(desk: Workspace, _: Namespace) -> Reply:
-    return lines(lessons.pause(desk))
-
-
-def _cancel(desk: Workspace, args: Namespace) -> Reply:
-    return lines(lessons.cancel(desk, args.slug))
-
-
-def _resume(desk: Workspace, args: Namespace) -> Reply:
-    return lines(lessons.resume(desk, args.slug))
+@in_workspace
+def do_import(desk: Workspace, args: Namespace) -> Reply:
+    if not args.file.exists():
+        raise Refusal(f"No such file: {args.file}.", "Give one that `rolling export` wrote.")
+    return lines(export.take_in(desk.state, args.file))

@@ -1,4 +1,4 @@
-"""The verbs of an exercise, from its proof to its checks."""
+"""Handlers."""
 
 from __future__ import annotations
 
@@ -6,17 +6,22 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from rolling.cli.bench import add_timeout, bench_for
-from rolling.cli.boundary import CommandLine, Reply, progress
-from rolling.cli.handlers import add_text, in_workspace
+from rolling.cli.bench import bench_for
+from rolling.cli.boundary import Reply, progress
+from rolling.cli.handlers import in_workspace
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.check_runner import Unfinished
 from rolling.exercises.model import VERDICTS, NoProof, Proof
 from rolling.exercises.prover import Prover
-from rolling.maps.model import RUNGS, Task
+from rolling.maps.model import Task
 from rolling.text import clip, joined, listing
-from rolling.tutor import begin, brief, feedback
+from rolling.tutor import (
+    begin,
+    brief,
+    changes,
+    feedback,
+)
 from rolling.tutor.workspace import Workspace
 
 _AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
@@ -26,35 +31,7 @@ _DRAFT = (
 )
 
 
-def register(cli: CommandLine) -> None:
-    parser = cli.verb(
-        "begin", in_workspace(_begin), "prove an exercise for the open lesson and start it"
-    )
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--task", metavar="SLUG", help="this task of the lesson")
-    source.add_argument("--fix", metavar="REV", help="an exercise made from this commit")
-    source.add_argument("--seam", action="store_true", help="a new one, drafted in today's code")
-    parser.add_argument("--mode", choices=list(RUNGS))
-    parser.add_argument(
-        "--setup-done", action="store_true", help="the learner has run the destructive setup"
-    )
-    add_timeout(parser)
-    parser = cli.verb(
-        "seal", in_workspace(_seal), "prove a draft, and lift its answer out of the tree"
-    )
-    parser.add_argument("--held", metavar="PATH", nargs="+", action="extend", required=True)
-    add_timeout(parser)
-    parser = cli.verb("brief", in_workspace(_brief, reads_text=True), "store a brief, or show it")
-    showing = parser.add_mutually_exclusive_group()
-    for flag, view, summary in (
-        ("--show", brief.present, "show the exercise and its brief again"),
-        ("--material", brief.material, "show what to write it from"),
-    ):
-        showing.add_argument(flag, dest="showing", action="store_const", const=view, help=summary)
-    add_text(parser)
-    add_timeout(cli.verb("verify", in_workspace(_verify), "run the checks, and then the held test"))
-    parser = cli.verb("restart", in_workspace(_restart), "start again, keeping this attempt")
-    parser.add_argument("--mode", choices=list(RUNGS))
+_MOST_DIFF = 24_000
 
 
 def prover_for(desk: Workspace, timeout: str | None) -> Prover:
@@ -66,7 +43,8 @@ def put_back(prover: Prover) -> str:
     return ran and f"Proofs ran {ran} on other code. Run that again to suit today's."
 
 
-def _begin(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_begin(desk: Workspace, args: Namespace) -> Reply:
     # Whoever gets this far has answered the hook's prompt, or is at a terminal.
     desk.state.agree(desk.map.runnable())
     _, lesson = begin.ready(desk)
@@ -140,7 +118,8 @@ def _reasons(failures: list[tuple[Task, Proof]]) -> list[str]:
     return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
 
 
-def _seal(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_seal(desk: Workspace, args: Namespace) -> Reply:
     desk.state.agree(desk.map.runnable())
     prover = prover_for(desk, args.timeout)
     # Agents give paths from the root, and people from where they stand.
@@ -161,14 +140,18 @@ def _seal(desk: Workspace, args: Namespace) -> Reply:
     return Reply(text, {"verdict": proof.verdict, "start": "seam"}, ok=False)
 
 
-def _brief(desk: Workspace, args: Namespace) -> Reply:
-    if args.showing:
-        return Reply(args.showing(desk, desk.require_exercise()[1]))
+@in_workspace
+def do_brief(desk: Workspace, args: Namespace) -> Reply:
+    if args.show or args.material:
+        return Reply(
+            (brief.present if args.show else brief.material)(desk, desk.require_exercise()[1])
+        )
     brief.store(desk, args.text)
     return Reply("The brief is stored. Load rolling:lesson to present it.")
 
 
-def _verify(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_verify(desk: Workspace, args: Namespace) -> Reply:
     opened = desk.require_lesson()
     if opened.exercise and opened.exercise.drafting:
         raise Refusal("The exercise is still a draft.", "`rolling seal` runs its test both ways.")
@@ -178,6 +161,28 @@ def _verify(desk: Workspace, args: Namespace) -> Reply:
     return Reply(report.text(8000), report.data(), report.passed)
 
 
-def _restart(desk: Workspace, args: Namespace) -> Reply:
+@in_workspace
+def do_restart(desk: Workspace, args: Namespace) -> Reply:
     said = begin.restart(desk, args.mode)
     return Reply(joined(*said, brief.present(desk, desk.require_exercise()[1])))
+
+
+@in_workspace
+def do_diff(desk: Workspace, _: Namespace) -> Reply:
+    exercise = desk.require_exercise()[1]
+    seen = dict(exercise.made_here)
+    text, paths = changes.diff_and_paths(
+        desk.repo, exercise, branch.work(desk.repo, exercise), _MOST_DIFF
+    )
+    if seen != exercise.made_here:
+        desk.save()
+    return Reply(text, {"files": paths})
+
+
+@in_workspace
+def do_reveal(desk: Workspace, args: Namespace) -> Reply:
+    opened, exercise = desk.require_exercise()
+    show = changes.reference if args.what == "reference" else changes.held_tests
+    text = show(desk.repo, exercise, _MOST_DIFF)
+    desk.record(opened.slug, f"revealed the {'held test' if args.what == 'test' else 'reference'}")
+    return Reply(text)
