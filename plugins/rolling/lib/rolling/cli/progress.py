@@ -113,7 +113,7 @@ def do_export(desk: Workspace, args: Namespace) -> Reply:
         name = desk.map.name
     except Refusal:  # progress can always be taken out
         name = ""
-    held = export.export(desk.state, args.file, name, args.for_author)
+    held = export.write(desk.state, args.file, name, args.for_author)
     text = f"Wrote {args.file}, holding: {listing(held, 20) or 'nothing, as there is nothing yet'}."
     if desk.stack and not args.for_author:
         text += "\nOpen lessons and their branches stay in this clone."
@@ -122,6 +122,10 @@ def do_export(desk: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_import(desk: Workspace, args: Namespace) -> Reply:
-    if not args.file.exists():
-        raise Refusal(f"No such file: {args.file}.", "Give one that `rolling export` wrote.")
-    return lines(export.take_in(desk.state, args.file))
+    merged = export.merge(desk.state, args.file)
+    said = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
+    said += [f"This clone has its own {name}, which was kept." for name in merged.kept]
+    if merged.theirs_newer is not None:
+        side = "export's" if merged.theirs_newer else "clone's"
+        said.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
+    return lines(said)
