@@ -352,7 +352,7 @@ def test_any_text_can_be_read_and_quoted_words_come_back_whole(clone):
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=chance.randrange(14)))
         found = commands(text, tree.root)
-        targets(found, tree), runs(found, "rm -r a"), runs(found, "a b")
+        targets(found, tree), runs(found, "rm -r a", tree.root), runs(found, "a b", tree.root)
         (command,) = commands(shlex.join(["say", text, "end"]), "/")
         assert command.words == ["say", text, "end"]
 

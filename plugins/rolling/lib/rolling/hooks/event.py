@@ -84,9 +84,8 @@ class Event:
 
     def ask(self, *lines: str) -> None:
         """A control character could hide part of a command from the person who is asked."""
-        self.questions += [
-            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in x) for x in lines
-        ]
+        for line in lines:
+            self.questions.append("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line))
 
     def output(self, **fields: str) -> Data:
         return {"hookSpecificOutput": {"hookEventName": self.name, **fields}}

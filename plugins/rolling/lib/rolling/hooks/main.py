@@ -4,7 +4,7 @@ import os
 import sys
 
 from rolling.hooks.clone import find, plugin_roots
-from rolling.hooks.event import Event
+from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, dumps, loads
 from rolling.learner import hook_state
 
@@ -19,7 +19,10 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("role.save_role", "SessionEnd", lambda e: e.payload.get("reason") == "clear"),
     ("role.claim_role", "UserPromptExpansion", lambda e: True),
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
-    ("log.record", "UserPromptSubmit PostToolUse PostToolUseFailure Stop", lambda e: e.watched),
+    ("log.prompt", "UserPromptSubmit", lambda e: e.watched),
+    ("log.edit", "PostToolUse", lambda e: e.watched and e.tool in EDITORS),
+    ("shell_log.record", "PostToolUse PostToolUseFailure", lambda e: e.watched and e.shell),
+    ("log.reply", "Stop", lambda e: e.watched),
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
@@ -71,9 +74,8 @@ def _answer(event: Event) -> Data:
             continue
         module, _, function = rule.partition(".")
         try:
-            answer: Data | None = getattr(
-                __import__("rolling.hooks.rules." + module, fromlist=[function]), function
-            )(event)
+            loaded = __import__("rolling.hooks.rules." + module, fromlist=[function])
+            answer: Data | None = getattr(loaded, function)(event)
         except Exception as error:  # a rule that breaks must not stop anyone's work
             event.faults.append(f"{rule} failed ({error!r})")
             answer, event.unchecked = None, True

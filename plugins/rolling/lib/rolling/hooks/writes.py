@@ -41,8 +41,8 @@ def targets(commands: list[Command], clone: Clone) -> list[str]:
             words = _changed(command.given(names)) if names else []
         found += command.paths(*command.outputs)
         # The shell has no `**`, so such a glob is the program's to expand.
-        globs = [glob for word in words or [] if "**" in word for glob in expand_braces(word)]
-        found += _known(command, ["."], globs, clone) if globs else []
+        globs = expand_braces(*(word for word in words or [] if "**" in word))
+        found += _known([command.cwd], globs, clone) if globs else []
         found += command.paths(*(word for word in words or [] if "**" not in word))
     return found
 
@@ -51,18 +51,16 @@ def _changed(command: Command) -> "list[str] | None":
     """The words that name what a command changes, or None if it is not known to write."""
     name, operands = command.name, command.operands()
     if name in _ALL_OPERANDS:
-        given = Arguments(command.words[1:], _ALL_OPERANDS[name])
-        return given.operands + given.after_dashes
+        return command.arguments(_ALL_OPERANDS[name]).positional
     if name in _OUTPUT_OPTIONS:
-        return Arguments(command.words[1:], _OUTPUT_OPTIONS[name]).values(_OUTPUT_OPTIONS[name])
-    if name in ("cp", "mv", "ln", "rsync") or (
-        name == "install" and {*command.wrappers} <= {"sudo"}
-    ):
+        return command.arguments(_OUTPUT_OPTIONS[name]).values(_OUTPUT_OPTIONS[name])
+    installs = name == "install" and {*command.wrappers} <= {"sudo"}  # not `pnpm install`
+    if name in ("cp", "mv", "ln", "rsync") or installs:
         return _copied(command)
     if name in ("sed", "gsed", "perl", "ruby", "awk", "gawk") and _in_place(command):
         return [word for word in operands if _exists(command, word)]
     if name in ("python", "node", "perl", "ruby"):
-        from rolling.hooks.scripts import written
+        from rolling.hooks.inline_scripts import written
 
         return written(" \n".join([*command.words[1:], command.stdin]), operands)
     if name == "dd":
@@ -72,8 +70,8 @@ def _changed(command: Command) -> "list[str] | None":
     if name == "git":
         return _by_git(command)
     if _formats(command):
-        given = Arguments(command.words[1:], "--config --exclude --ignore-path --ext")
-        named = [word.removesuffix("...") for word in given.operands + given.after_dashes]
+        given = command.arguments("--config --exclude --ignore-path --ext")
+        named = [word.removesuffix("...") for word in given.positional]
         return [w for w in named if _exists(command, w) or w == "-" or {*"/*"} & {*w}] or ["."]
     return None
 
@@ -101,9 +99,9 @@ def _formats(command: Command) -> bool:
 
 def _copied(command: Command) -> list[str]:
     valued = "-e --exclude" if command.name == "rsync" else "-m -t --target-directory"
-    given = Arguments(command.words[1:], valued)
+    given = command.arguments(valued)
     into = given.values("-t --target-directory") if command.name != "rsync" else []
-    *sources, target = given.operands + given.after_dashes + into or [""]
+    *sources, target = given.positional + into or [""]
     moved = sources if command.name == "mv" else []
     if sources and any(map(os.path.isdir, command.paths(target))):
         return [f"{target}/{os.path.basename(each)}" for each in command.paths(*sources)] + moved
@@ -119,18 +117,17 @@ def _listed(command: Command, clone: Clone) -> list[str]:
     else:
         roots = [word for word in command.operands() if _exists(command, word) and "*" not in word]
         globs = [word for word in command.operands() if word.startswith("*.")]
-        globs += Arguments(command.words[1:], "--include -g").values("--include -g --glob")
+        globs += command.arguments("--include -g").values("--include -g --glob")
     picked = [glob for glob in globs if not glob.startswith("!")]
-    return (
-        _known(command, roots or ["."], picked, clone) if picked else command.paths(*roots or ["."])
-    )
+    paths = command.paths(*roots or ["."])
+    return _known(paths, picked, clone) if picked else paths
 
 
-def _known(command: Command, roots: list[str], globs: list[str], clone: Clone) -> list[str]:
+def _known(roots: list[str], globs: list[str], clone: Clone) -> list[str]:
     """The files under `roots` that a glob picks and git does not ignore, and any root elsewhere."""
     from fnmatch import filter as matching
 
-    reals = [clone.real(root) for root in command.paths(*roots)]
+    reals = [clone.real(root) for root in roots]
     names = [f"/{name}/" for name in clone.files(fresh=True).split("\0") if name]
     plain = (glob.removeprefix("./").removeprefix("*/").replace("**/", "*") for glob in globs)
     patterns = (f"*/{glob}/*" for glob in plain)

@@ -1,14 +1,11 @@
 """All that the toolkit knows of programming languages: a file for each, and this list of them."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 
 from rolling.languages import generic, go, javascript, python, rust
-from rolling.languages.protocols import Kind, Language
-
-__all__ = ["LANGUAGES", "RUNNERS", "Kind", "is_code", "is_migration", "kind", "of"]
+from rolling.languages.protocols import Kind as Kind
+from rolling.languages.protocols import Language
 
 # The first that has a file's suffix gets the file.
 LANGUAGES: tuple[Language, ...] = (
@@ -22,6 +19,7 @@ RUNNERS = {
     runner.name: runner
     for runner in (*(runner for one in LANGUAGES for runner in one.runners), generic.JUNIT)
 }
+RUNNER_ALIASES = {alias: name for name, runner in RUNNERS.items() for alias in runner.aliases}
 
 # The first that matches decides. A manifest has no suffix of its language, so all are asked.
 _KINDS = [
@@ -52,6 +50,10 @@ def is_code(path: str) -> bool:
 def kind(path: str) -> Kind:
     """What a file is for, judged by its path alone."""
     return next((kind for kind, pattern in _KINDS if pattern.search(path)), Kind.SOURCE)
+
+
+def drives_browser(path: str, text: str) -> bool:
+    return bool(re.search(of(path).browser, text))
 
 
 def is_migration(path: str) -> bool:

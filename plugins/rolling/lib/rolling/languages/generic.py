@@ -1,7 +1,5 @@
 """What holds whatever the language, and the little that is known of those with no file here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 
@@ -25,14 +23,13 @@ class ExitCode(Runner):
     """Any command that is not known to name its results."""
 
     name = ""
-    starts = "(?!)"
 
 
 class JUnit(Runner):
     """A command that writes XML to $ROLLING_REPORT, or to `.xml` files under its root."""
 
     name = "junit"
-    starts = "(?!)"  # only a map can say so
+    aliases = ("junit-xml",)
     leaves_junit = True
 
     def read(self, run: Run, report: str, output: str) -> None:

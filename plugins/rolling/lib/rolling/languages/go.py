@@ -1,7 +1,5 @@
 """Go, with go test."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re
@@ -21,16 +19,15 @@ _COMPILER = r"\.go:\d+:\d+: .*?"  # a test's own messages have no column
 
 class GoTest(Runner):
     name = "go"
+    aliases = ("go-test",)
     starts = "go test"
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         text = "\n".join(tests.values())
-        names = dict.fromkeys(
-            re.findall(r"(?m)^func (?!TestMain\()((?:Test|Example|Fuzz)\w*)\(", text)
-        )
+        names = re.findall(r"(?m)^func (?!TestMain\()((?:Test|Example|Fuzz)\w*)\(", text)
         # A file of helpers, or of a suite's methods, needs its whole package.
         whole = not names or re.search(r"(?m)^func \(.*\) Test", text)
-        only = () if whole else ("-run", f"^({'|'.join(names)})$")
+        only = () if whole else ("-run", f"^({'|'.join(dict.fromkeys(names))})$")
         if any(word in (".", "$()") or word.endswith("...") for word in launch.words):
             return [only]  # go takes one list of packages, and the command has given it
         return [(*sorted({posixpath.dirname(f"./{path}") for path in tests}), *only)]
@@ -135,9 +132,8 @@ class Go(Language):
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         names = {test.partition("::")[2].split("/")[0] for test in test_ids}
-        shorter = cut(
-            text, [d.span for d in self.definitions(text) if d.name in names], "//(?!go:)"
-        )
+        spans = [one.span for one in self.definitions(text) if one.name in names]
+        shorter = cut(text, spans, "//(?!go:)")
         was, now = blanked(text, self.syntax), blanked(shorter, self.syntax)
 
         def if_used(line: re.Match[str]) -> str:

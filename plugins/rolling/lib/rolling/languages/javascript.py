@@ -25,10 +25,8 @@ _EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec"}
 
 class _Runner(Runner):
     def takes(self, text: str) -> bool:
-        imported = re.findall(
-            r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b", text
-        )
-        return imported[:1] in ([], [self.name])
+        imported = r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b"
+        return re.findall(imported, text)[:1] in ([], [self.name])
 
     def read(self, run: Run, report: str, output: str) -> None:
         reports.lines(run, report)
@@ -53,9 +51,8 @@ class Jest(_Runner):
         self._preload(request, "--json", f"--outputFile={request.report}")
 
     def read(self, run: Run, report: str, output: str) -> None:
-        for file in (
-            f for one in reports.documents(run, report) for f in one.get("testResults", [])
-        ):
+        documents = reports.documents(run, report)
+        for file in (file for one in documents for file in one.get("testResults", [])):
             tests = file.get("assertionResults", [])
             for test in tests:
                 titles = [file["name"], *test["ancestorTitles"], test["title"]]
@@ -88,6 +85,7 @@ class Mocha(_Runner):
 
 class NodeTest(_Runner):
     name = "node:test"
+    aliases = ("node",)
     starts = r"(node|tsx) (.* )?--test"
 
     def ask(self, request: Request) -> None:
@@ -100,9 +98,8 @@ class NodeTest(_Runner):
         own = [word.split("=")[0] for word in request.launch.words]
         reporters = [(INSIDE / "node.cjs").as_uri()] + ["spec"] * ("--test-reporter" not in own)
         flags = [f"--test-reporter={name}" for name in reporters]
-        flags += ["--test-reporter-destination=stdout"] * (
-            1 if "--test-reporter-destination" in own else 2
-        )
+        lacking = 1 if "--test-reporter-destination" in own else 2
+        flags += ["--test-reporter-destination=stdout"] * lacking
         request.extend("NODE_OPTIONS", " ".join(flags))
 
 
@@ -179,39 +176,13 @@ class JavaScript(Language):
         return cut(text, gone + empty, "//")
 
     def guesses(self, project: Project) -> Iterator[Guess]:
-        found = self._scripted(project)
+        found = _scripted(project)
         for folder in project.homes(list(found), self.suffixes):
             if folder in found:
                 yield found[folder]
             elif not found and any("node:test" in project.text(test) for test in project.tests):
                 yield Guess(Purpose.TEST, "test", "node --test", "the tests' imports", "node:test")
-        for path in project.named(
-            "package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"
-        ):
-            folder = posixpath.dirname(path)
-            if not folder or not path.endswith("package.json"):
-                locked = project.scripts.manager(folder) == "npm" and project.named(
-                    "package-lock.json"
-                )
-                shell = f"{project.scripts.manager_in(folder)} {'ci' if locked else 'install'}"
-                yield Guess(Purpose.OPERATION, "install", shell, path)
-
-    def _scripted(self, project: Project) -> dict[str, Guess]:
-        """By folder, the test command that comes of its plainest test script."""
-        found: dict[str, Guess] = {}
-        for script in sorted(
-            project.all_scripts(), key=lambda s: (s.name != "test:unit", len(s.name))
-        ):
-            if re.match("test|unit", script.name) and not HEAVY.search(script.name):
-                for step in project.scripts.steps(script.call):
-                    owner = step.script
-                    if (
-                        owner
-                        and owner.folder == script.folder
-                        and (guess := _test(project, owner, step))
-                    ):
-                        found.setdefault(script.folder, guess)
-        return found
+        yield from _installs(project)
 
     def project_name(self, project: Project) -> str:
         return str(project.scripts.package("").get("name", ""))
@@ -232,6 +203,28 @@ def _calls(text: str, code: str) -> Iterator[tuple[Span, str, bool]]:
 
 def _holds(outer: Span, any_of: list[Span]) -> bool:
     return any(outer[0] <= start and end <= outer[1] for start, end in any_of)
+
+
+def _installs(project: Project) -> Iterator[Guess]:
+    """At the root, and wherever else there is a lockfile."""
+    for path in project.named("package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"):
+        folder, scripts = posixpath.dirname(path), project.scripts
+        if not folder or not path.endswith("package.json"):
+            locked = scripts.manager(folder) == "npm" and project.named("package-lock.json")
+            shell = f"{scripts.manager_in(folder)} {'ci' if locked else 'install'}"
+            yield Guess(Purpose.OPERATION, "install", shell, path)
+
+
+def _scripted(project: Project) -> dict[str, Guess]:
+    """By folder, the test command that comes of its plainest test script."""
+    found: dict[str, Guess] = {}
+    scripts = [s for s in project.all_scripts() if re.match("test|unit", s.name)]
+    for script in sorted(scripts, key=lambda s: (s.name != "test:unit", len(s.name))):
+        for step in [] if HEAVY.search(script.name) else project.scripts.steps(script.call):
+            owner = step.script
+            if owner and owner.folder == script.folder and (guess := _test(project, owner, step)):
+                found.setdefault(script.folder, guess)
+    return found
 
 
 def _test(project: Project, script: Script, step: Step) -> Guess | None:

@@ -1,7 +1,5 @@
 """A project as a language sees it when guessing its commands."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator
@@ -70,9 +68,8 @@ class Project:
 
     def all_scripts(self) -> list[Script]:
         """Those at the root first."""
-        found = (
-            s for at in dict.fromkeys(["", *self.scripts.packages]) for s in self.scripts.at(at)
-        )
+        folders = dict.fromkeys(["", *self.scripts.packages])
+        found = (script for folder in folders for script in self.scripts.at(folder))
         return [script for script in found if re.fullmatch(r"\w[\w:./-]*", script.name)]
 
     def homes(self, packages: list[str], suffixes: tuple[str, ...]) -> list[str]:

@@ -112,7 +112,8 @@ class Request:
 
 class Runner(Protocol):
     name: str  # in a map's `runners`
-    starts: str  # a pattern for the words that start it
+    aliases: tuple[str, ...] = ()  # that a map may also call it by
+    starts: str = "(?!)"  # a pattern for the words that start it, unless only a map can say so
     leaves_junit: bool = False  # in files under its folder, which are then read
 
     def takes(self, text: str) -> bool:

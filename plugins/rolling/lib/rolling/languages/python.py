@@ -196,9 +196,8 @@ def _tests(project: Project) -> Iterator[Guess]:
 
 
 def _checks(project: Project) -> Iterator[Guess]:
-    ruff, mypy = (
-        project.table("pyproject.toml", rf"tool\.{t}(?:\.\w+)?") for t in ("ruff", "mypy")
-    )
+    ruff = project.table("pyproject.toml", r"tool\.ruff(?:\.\w+)?")
+    mypy = project.table("pyproject.toml", r"tool\.mypy(?:\.\w+)?")
     mypy = project.text("mypy.ini") or project.text(".mypy.ini") or mypy  # the first that it finds
     if ruff or project.files & {"ruff.toml", ".ruff.toml"}:
         # Ruff can be set to rewrite files, and a check must leave the learner's alone.

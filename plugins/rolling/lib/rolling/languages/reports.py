@@ -1,7 +1,5 @@
 """Reading the forms of report that several runners share."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -14,6 +14,7 @@ from rolling.languages.source import SLASH_COMMENTS, Syntax, cut
 
 class Cargo(Runner):
     name = "cargo"
+    aliases = ("cargo-test",)
     starts = r"cargo (\+\S+ )?test"
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
@@ -111,10 +112,8 @@ class Rust(Language):
         return re.sub(r"(/mod)?\.rs$", "", path)
 
     def imports(self, project: Project, path: str) -> Iterable[str]:
-        found = re.findall(
-            r"\buse (?:crate|super)::([a-z_]\w*(?:::[a-z_]\w*)*)", project.text(path)
-        )
-        return [name.replace("::", "/") for name in found]
+        used = r"\buse (?:crate|super)::([a-z_]\w*(?:::[a-z_]\w*)*)"
+        return [name.replace("::", "/") for name in re.findall(used, project.text(path))]
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         names = {test.rpartition("::")[2] for test in test_ids}

@@ -4,8 +4,6 @@ Text is read by its brackets and indents, not parsed. That serves every language
 version of one, with two patterns from each.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -63,9 +61,8 @@ def _end(code: str, start: int) -> int:
         if mark[1] is None:
             depth += 1 if mark[0] in "([{" else -1
         outside = mark[1] is not None and depth == 0 and len(mark[1]) <= indent
-        if depth < 0 or (
-            outside and (len(mark[1]) < indent or not _GOES_ON.match(code, mark.end()))
-        ):
+        goes_on = outside and len(mark[1]) == indent and _GOES_ON.match(code, mark.end())
+        if depth < 0 or (outside and not goes_on):
             end = mark.start()
             break
     return start + len(code[start:end].rstrip())

@@ -6,17 +6,19 @@ from rolling.shell.globs import covers, within
 from rolling.shell.lexer import Lexer, Simple
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
+PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
+FOLDER_OPTIONS = "-C --cwd --dir --directory --prefix"
+WORKSPACE_OPTIONS = "-F --filter --workspace workspace"
 # Programs that run another, with their options that take a value.
-_PACKAGES = "-C -F -p --cwd --dir --filter --package --prefix --workspace workspace"
+_PACKAGES = f"{FOLDER_OPTIONS} {WORKSPACE_OPTIONS} -p --package"
+_PROJECTS = "--directory --extra --group --project --with"
 _WRAPPERS = {
     **dict.fromkeys(("!", "{", "if", "then", "elif", "else", "while", "until", "do"), ""),
     **dict.fromkeys(("builtin", "command", "exec", "nohup", "time", "corepack", "bundle"), ""),
     **dict.fromkeys(("cross-env", "doas", "hatch", "pdm", "pipx", "rye", "stdbuf"), ""),
     **dict.fromkeys(("npx", "pnpm", "pnpx", "yarn", "bun", "bunx"), _PACKAGES),
     "npm": _PACKAGES + " -w",
-    **dict.fromkeys(
-        ("uv", "uvx", "poetry", "pipenv"), "--directory --extra --group --project --with"
-    ),
+    **dict.fromkeys(("uv", "uvx", "poetry", "pipenv"), _PROJECTS),
     **dict.fromkeys(_SHELLS, "-o -eo -euo"),
     **dict.fromkeys(("python", "node"), "-W -X"),
     "env": "-C -u",
@@ -59,6 +61,7 @@ class Arguments:
                     self._options.append(("-" + letter, value))
             else:
                 self.operands.append(word)
+        self.positional = self.operands + self.after_dashes
         self.flags = {name for name, _ in self._options}
 
     def values(self, names: str) -> list[str]:
@@ -100,6 +103,9 @@ class Command:
             at += 2 if word in valued else 1
         return words
 
+    def arguments(self, valued: str) -> Arguments:
+        return Arguments(self.words[1:], valued)
+
     def operands(self) -> list[str]:
         return [word for word in self.words[1:] if not word.startswith("-")]
 
@@ -109,7 +115,7 @@ class Command:
 
     def is_script(self) -> bool:
         """Whether a package manager runs it, so that its name may be a package's script."""
-        return bool(set(self.wrappers) & {"npm", "pnpm", "yarn", "bun", "hatch", "pdm"})
+        return bool(set(self.wrappers) & {*PACKAGE_MANAGERS, "hatch", "pdm"})
 
     def is_dry(self) -> bool:
         """Whether it only says what it is, or what it would do."""
@@ -118,9 +124,7 @@ class Command:
 
     def running(self, words: list[str]) -> "Command":
         """Another command, in the same folder and with the same variables."""
-        simple = Simple(0)
-        simple.words = words
-        return Command(simple, self.cwd, self._variables)
+        return Command(Simple(words), self.cwd, self._variables)
 
     def takes_names(self) -> bool:
         """Whether it is handed the names that the command before it prints."""
@@ -184,9 +188,8 @@ def commands(text: str, cwd: str) -> list[Command]:
     return found
 
 
-def runs(found: list[Command], shell: str, root: str = "") -> bool:
-    """Whether any of these commands does a step of `shell`, run from `root` or where they are."""
-    root = root or "".join(command.cwd for command in found[:1])
+def runs(found: list[Command], shell: str, root: str) -> bool:
+    """Whether any of these commands does a step of `shell`, which is run from `root`."""
     return any(_does(command, step) for step in steps(shell, root) for command in found)
 
 

@@ -8,10 +8,10 @@ _OUTPUTS = {"pwd": "$PWD", "mktemp": "/tmp/$()"}
 
 
 class Simple:
-    def __init__(self, depth: int, source: "Simple | None" = None) -> None:
+    def __init__(self, words: list[str], depth: int = 0, source: "Simple | None" = None) -> None:
+        self.words = words
         self.source = source  # the command that is piped into this one
         self.depth = depth  # of subshells, whose `cd` ends with them
-        self.words: list[str] = []
         self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.stdin = ""
@@ -29,7 +29,7 @@ class Lexer:
 
     def _list(self, closer: str) -> None:
         self._depth += 1
-        command = Simple(self._depth)
+        command = Simple([], self._depth)
         while self.at < len(self.text) and (char := self.text[self.at]) != closer:
             if self._take(" ", "\t", "\\\n"):
                 continue
@@ -44,7 +44,7 @@ class Lexer:
             elif char in "\n;&|)":
                 self.at += 1
                 self.found.append(command)
-                command = Simple(self._depth, command if char == "|" else None)
+                command = Simple([], self._depth, command if char == "|" else None)
                 if char == "\n":
                     self._heredocs()
             else:
@@ -128,8 +128,9 @@ class Lexer:
         return len(self.text) if found < 0 else found
 
 
-def expand_braces(glob: str) -> list[str]:
-    return _choices("".join(_BARE + char if char in "{,}" else char for char in glob))
+def expand_braces(*globs: str) -> list[str]:
+    marks = {ord(char): _BARE + char for char in "{,}"}
+    return [choice for glob in globs for choice in _choices(glob.translate(marks))]
 
 
 def _choices(word: str) -> list[str]:

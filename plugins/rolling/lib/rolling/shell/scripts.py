@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling import json_objects
+from rolling.shell.commands import FOLDER_OPTIONS, PACKAGE_MANAGERS, WORKSPACE_OPTIONS
 from rolling.shell.lexer import Lexer
 
 # pnpm says so, and succeeds, when its filter or its script matches nothing.
@@ -20,12 +21,10 @@ RAN_NOTHING = r"No projects matched the filters|None of the selected packages ha
 _RECIPES = {"GNUmakefile": "make", "makefile": "make", "Makefile": "make", "justfile": "just"}
 _RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
-_CALLERS = {*_MANAGERS, "make", "just", "turbo", "nx", "lerna", "run-s", "run-p", "npm-run-all"}
+_MONOREPOS = {"turbo", "nx", "lerna"}
+_CALLERS = {*PACKAGE_MANAGERS, *_MONOREPOS, "make", "just", "run-s", "run-p", "npm-run-all"}
 _CALLS_A_PROGRAM = {"exec", "dlx", "install", "x"}
-_IN_WORKSPACES = {"turbo", "nx", "lerna", "-r", "--recursive", "--workspaces", "foreach"}
-_FOLDER_FLAGS = {"-C", "--dir", "--prefix", "--cwd", "--directory"}
-_WORKSPACE_FLAGS = {"--filter", "-F", "--workspace", "-w", "workspace"}
+_IN_WORKSPACES = {*_MONOREPOS, "-r", "--recursive", "--workspaces", "foreach"}
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ class Scripts:
         def named(folder: str) -> list[Script]:
             known = {s.name: s for s in self.at(folder) if _family(s.tool) == _family(tool)}
             found = [known[word] for word in words[words.index(tool) + 1 :] if word in known]
-            return [s for s in (found[:1] if tool in _MANAGERS else found) if s not in seen]
+            return [s for s in (found[:1] if tool in PACKAGE_MANAGERS else found) if s not in seen]
 
         here = [] if _IN_WORKSPACES & set(words) else named(step.folder)
         return here or [script for folder in self.packages for script in named(folder)]
@@ -130,9 +129,9 @@ class Scripts:
         """Where a wrapper's flags make it run."""
         parts = [part for word in words for part in word.split("=", 1)]
         for flag, value in zip(parts, parts[1:]):
-            if flag in _FOLDER_FLAGS:
+            if flag in FOLDER_OPTIONS.split():
                 return joined(folder, value)
-            if flag in _WORKSPACE_FLAGS and _CALLERS & set(words):
+            if flag in ("-w", *WORKSPACE_OPTIONS.split()) and _CALLERS & set(words):
                 for place, name in self._workspaces.items():
                     if joined(value.removesuffix("...")) in (place, name, name.split("/")[-1]):
                         return place

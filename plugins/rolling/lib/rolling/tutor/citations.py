@@ -5,9 +5,7 @@ import os
 _SEPARATORS = str.maketrans(dict.fromkeys("`\"'*,;<>|=“”\u2018\u2019—", " "))
 
 
-def faults(
-    text: str, root: str, listing: str, held: "list[str] | tuple[str, ...]" = ()
-) -> list[str]:
+def faults(text: str, root: str, listing: str, held: list[str]) -> list[str]:
     """What is wrong with each bad citation in `text`.
 
     `listing` is the worktree's files as `git ls-files -z` prints them. A path may be partial.
@@ -62,11 +60,8 @@ def _prose(text: str) -> str:
 
 
 def _is_indented_block(line: str) -> bool:
-    return line.startswith(("    ", "\t")) and line.lstrip().lstrip("0123456789")[:2] not in (
-        "- ",
-        "* ",
-        ". ",
-    )
+    is_item = line.lstrip().lstrip("0123456789").startswith(("- ", "* ", ". "))
+    return line.startswith(("    ", "\t")) and not is_item
 
 
 def _is_output(span: str) -> bool:
