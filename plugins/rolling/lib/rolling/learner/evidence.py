@@ -1,7 +1,5 @@
 """The record of each lesson, which is only ever added to."""
 
-from __future__ import annotations
-
 import re
 import time
 from pathlib import Path

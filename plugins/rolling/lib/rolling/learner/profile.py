@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
-from rolling.maps.fields import Fields, name_of, unknown
+from rolling.maps.fields import Fields, name_of
 from rolling.maps.model import DEPTHS
 from rolling.system import files
 from rolling.text import joined, section
@@ -69,22 +69,23 @@ class Profile:
         self.knows = [each for each in known if each and each not in gone]
         self.gaps = {each: of for each, of in self.gaps.items() if each not in gone}
         self.preferences = _extended(self.preferences, map(_tidy, prefers))
-        vars(self).update({key: _tidy(text) for key, text in prose.items()})
+        for part, text in prose.items():
+            setattr(self, part, _tidy(text))
 
     def merged(self, older: Profile) -> Profile:
         """This profile's choices where it has made them, and the progress of both."""
-        both = replace(
-            self,
+        return Profile(
+            course=self.course or older.course,
+            destination=self.destination or older.destination,
             knows=_union(self.knows, older.knows),
             satisfied=_union(self.satisfied, older.satisfied),
             exercises=_union(self.exercises, older.exercises),
             gaps={**older.gaps, **self.gaps},
+            background=self.background or older.background,
+            why=self.why or older.why,
+            preferences=_extended(self.preferences, older.preferences.split("\n")),
+            notes=_extended(self.notes, [older.notes]),
         )
-        for key in ("course", "destination", "background", "why"):
-            setattr(both, key, getattr(self, key) or getattr(older, key))
-        both.preferences = _extended(self.preferences, older.preferences.split("\n"))
-        both.notes = _extended(self.notes, [older.notes])
-        return both
 
 
 def topic(text: str) -> str:
@@ -110,42 +111,34 @@ def save(file: Path, profile: Profile) -> None:
 
 
 def render(profile: Profile) -> str:
-    gaps = [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each]
-    head = frontmatter.render(
-        {
-            "format": str(FORMAT),
-            "course": profile.course,
-            "destination": profile.destination,
-            "knows": profile.knows,
-            "satisfied": profile.satisfied,
-            "exercises": profile.exercises,
-            "gaps": gaps,
-        }
-    )
+    values: frontmatter.Values = {
+        "format": str(FORMAT),
+        "course": profile.course,
+        "destination": profile.destination,
+        "knows": profile.knows,
+        "satisfied": profile.satisfied,
+        "exercises": profile.exercises,
+        "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
+    }
     # Quoted, so that a heading in someone's words stays in their words.
     prose = [
         section(key.title(), _tidy(re.sub("(?m)^", "> ", text)))
         for key in _PROSE
         if (text := getattr(profile, key))
     ]
-    return joined(head.rstrip(), profile.notes, *prose) + "\n"
+    return joined(frontmatter.render(values).rstrip(), profile.notes, *prose) + "\n"
 
 
 def parse(text: str, file: Path) -> Profile:
     document = frontmatter.structure(text, file, line_limit=math.inf)
-    fields = Fields(document, _KEYS)
     # An unknown key cannot be ignored here, since it would be lost at the next save.
-    document.problems = [
-        replace(problem, error=True, message=problem.message.replace(", and is ignored", ""))
-        for problem in document.problems
-    ]
+    fields = Fields(document, _KEYS, only=True)
     require_known_format(fields.text("format") or FORMAT, file)
     profile = Profile(fields.text("course"), satisfied=fields.names("satisfied"))
     profile.edit(fields.names("knows"), [], [], **_prose(document.body))
     for region, (depth, line) in fields.pairs("destination").items():
         profile.destination[region] = name_of(depth)
-        if name_of(depth) not in DEPTHS:
-            document.error(line, unknown(depth, "a depth", DEPTHS))
+        fields.is_known(name_of(depth), line, DEPTHS, "a depth")
     for entry, line in fields.items("exercises"):
         profile.exercises.append(entry)
         if entry.count(" ") < 2:

@@ -1,7 +1,5 @@
 """One clone's state folder."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from pathlib import Path

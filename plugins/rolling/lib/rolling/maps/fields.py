@@ -37,15 +37,24 @@ def slug_of(text: str) -> str:
 
 
 class Fields:
-    def __init__(self, document: Document, keys: Sequence[str]) -> None:
-        self.document = document
+    def __init__(self, document: Document, keys: Sequence[str], only: bool = False) -> None:
+        """A key that is not among `keys` is a warning, or an error if `only` those may appear."""
+        self.document, self.error = document, document.error
         self.mentions: list[Mention] = []
         self._entries: dict[str, list[Entry]] = {}
         for entry in document.entries:
             self._entries.setdefault(entry.key, []).append(entry)
-        for key, entries in self._entries.items():
-            if key not in keys:
-                document.warn(entries[0].line, unknown(key, "a known key, and is ignored", keys))
+        for key in self._entries:
+            if only:
+                self.is_known(key, self.line(key), keys, "a known key")
+            elif key not in keys:
+                document.warn(self.line(key), unknown(key, "a known key, and is ignored", keys))
+
+    def is_known(self, name: str, line: int, known: Collection[str], what: str) -> bool:
+        """An unknown name is an error, which says `what` it should have been."""
+        if name not in known:
+            self.error(line, unknown(name, what, known))
+        return name in known
 
     def line(self, key: str) -> int:
         return self._entries[key][0].line if key in self._entries else 1
@@ -54,7 +63,7 @@ class Fields:
         for key in keys:
             given = any(entry.prose or entry.children for entry in self._entries.get(key, []))
             if self.document.readable and not given:
-                self.document.error(self.line(key), f"`{key}` is missing. Give it a value.")
+                self.error(self.line(key), f"`{key}` is missing. Give it a value.")
 
     def text(self, key: str, prose: bool = False) -> str:
         """The one value of a key, or nothing."""
@@ -62,19 +71,15 @@ class Fields:
         for entry in self._entries.get(key, []):
             value = entry.prose if prose else unquote(entry.value)
             if entry.children:
-                self.document.error(entry.line, f"`{key}` takes one value, on the same line.")
+                self.error(entry.line, f"`{key}` takes one value, on the same line.")
             elif found and value and value.lower() != found.lower():
-                self.document.error(entry.line, f"`{key}` is already `{found}`. Keep one value.")
+                self.error(entry.line, f"`{key}` is already `{found}`. Keep one value.")
             found = found or value
         return found
 
     def choice(self, key: str, known: Collection[str], what: str = "") -> str | None:
-        value = name_of(self.text(key))
-        if value and value not in known:
-            self.document.error(
-                self.line(key), unknown(value, what or f"a value of `{key}`", known)
-            )
-        return value if value in known else None
+        value, what = name_of(self.text(key)), what or f"a value of `{key}`"
+        return value if value and self.is_known(value, self.line(key), known, what) else None
 
     def member(self, key: str, kind: type[_Kind]) -> _Kind | None:
         value = self.choice(key, [one.value for one in kind])
@@ -86,10 +91,9 @@ class Fields:
         for entry in (one for top in self._entries.get(key, []) for one in (top, *top.children)):
             values = split_list(entry.value, commas)
             if entry.key not in ("", key):
-                message = f"`{key}` takes a list, but `{entry.key}:` is under it."
-                self.document.error(entry.line, message)
+                self.error(entry.line, f"`{key}` takes a list, but `{entry.key}:` is under it.")
             elif values is None:
-                self.document.error(entry.line, f"The list in `{key}` has no closing `]`.")
+                self.error(entry.line, f"The list in `{key}` has no closing `]`.")
             else:
                 for value in (one for one in values if one not in ("~", "null")):
                     found.setdefault(unquote(value), entry.line)
@@ -97,10 +101,7 @@ class Fields:
 
     def names(self, key: str, known: Collection[str] | None = None, what: str = "") -> list[str]:
         found = {name_of(value): line for value, line in self.items(key)}
-        for name, line in found.items():
-            if known is not None and name not in known:
-                self.document.error(line, unknown(name, what, known))
-        return [name for name in found if known is None or name in known]
+        return [n for n in found if known is None or self.is_known(n, found[n], known, what)]
 
     def pairs(self, key: str) -> dict[str, tuple[str, int]]:
         """An indented map: each name's value and line."""
@@ -108,18 +109,18 @@ class Fields:
         shape = f"`{key}` takes indented lines of `name: value`."
         for top in self._entries.get(key, []):
             if top.value not in ("", "{}", "[]"):
-                self.document.error(top.line, shape)
+                self.error(top.line, shape)
             for entry in top.children:
                 name, value = name_of(entry.key), unquote(entry.value)
                 if not name or not value:
-                    self.document.error(entry.line, shape)
+                    self.error(entry.line, shape)
                 elif found.setdefault(name, (value, entry.line))[0] != value:
-                    self.document.error(entry.line, f"`{name}` is already in `{key}`. Keep one.")
+                    self.error(entry.line, f"`{name}` is already in `{key}`. Keep one.")
         return found
 
     def path(self, value: str, line: int, home: str = "the repository") -> str | None:
         if reason := paths.stray(value):
-            self.document.error(line, f"`{value}` {reason}. Give a path from the root of {home}.")
+            self.error(line, f"`{value}` {reason}. Give a path from the root of {home}.")
             return None
         return paths.tidy(value)
 
@@ -135,7 +136,7 @@ class Fields:
                 found.append(value.lower() if re.fullmatch("[0-9A-F]{7,}", value) else value)
                 self.mentions.append(Mention(key, found[-1], line))
             else:
-                self.document.error(line, f"`{value}` is not a commit. Give its id.")
+                self.error(line, f"`{value}` is not a commit. Give its id.")
         return found
 
     def words(self, key: str) -> list[tuple[list[str], int]]:
@@ -145,18 +146,15 @@ class Fields:
             try:
                 found.append((shlex.split(value), line))
             except ValueError:
-                self.document.error(line, f"A quote in `{key}` is never closed.")
+                self.error(line, f"A quote in `{key}` is never closed.")
         return [(words, line) for words, line in found if words]
 
     def calls(self, key: str, map_: Map) -> list[Call]:
         found = []
         for (first, *rest), line in self.words(key):
-            if first.lower() not in map_.commands:
-                message = unknown(first, "a key of the map's `commands`", map_.commands)
-                self.document.error(line, message)
-                continue
-            found.append(Call(first.lower(), tuple(rest)))
-            named = (_PATH_WORD.match(word) for word in rest)
-            root = map_.roots.get(first.lower(), "")
-            self.mentions += [Mention("word", path[0], line, root) for path in named if path]
+            command = first.lower()
+            if self.is_known(command, line, map_.commands, "a key of the map's `commands`"):
+                found.append(Call(command, tuple(rest)))
+                named, root = map(_PATH_WORD.match, rest), map_.roots.get(command, "")
+                self.mentions += [Mention("word", path[0], line, root) for path in named if path]
         return found

@@ -6,13 +6,17 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Union
 
 from rolling.maps.model import Problem
+
+Values = Mapping[str, Union[str, list[str], Mapping[str, str]]]
 
 SIZE_LIMIT = 256 * 1024  # bytes in one file
 LINE_LIMIT = 4000  # characters in a line of frontmatter
 
 _NOT_TEXT = "This is not UTF-8 text. Save the file as UTF-8."
+_TOO_LARGE = f"This file is over the limit of {SIZE_LIMIT // 1024} KB. Split it."
 _RULE = re.compile(r"\s*(?:-{3,}|\.{3})\s*(?:#.*)?")
 _ITEM = re.compile(r"[-*](?:\s+|$)(.*)")
 _KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
@@ -81,7 +85,9 @@ def load(file: Path) -> Document:
             return unreadable(file, 1, "This file is missing, or is not a plain file.")
         with file.open("rb") as stream:
             data = stream.read(SIZE_LIMIT + 1)
-        return _too_large(file) if len(data) > SIZE_LIMIT else parse(data.decode(), file)
+        if len(data) > SIZE_LIMIT:
+            return unreadable(file, 1, _TOO_LARGE)
+        return parse(data.decode(), file)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         return unreadable(file, line, _NOT_TEXT)
@@ -92,7 +98,7 @@ def load(file: Path) -> Document:
 def parse(text: str, file: Path) -> Document:
     """A map's file, which is held to more than its structure since it names commands to run."""
     if len(text) > SIZE_LIMIT:
-        return _too_large(file)
+        return unreadable(file, 1, _TOO_LARGE)
     if "\0" in text:
         return unreadable(file, 1, _NOT_TEXT)
     # A no-break space comes with pasted text, and a shell would not split words at it.
@@ -129,9 +135,7 @@ def unreadable(file: Path, line: int, message: str) -> Document:
     return Document(file, problems=[Problem(file, line, message)], readable=False)
 
 
-def render(
-    values: Mapping[str, str | list[str] | Mapping[str, str]], body: str = "", comment: str = ""
-) -> str:
+def render(values: Values, body: str = "", comment: str = "") -> str:
     """A whole file, whose values are read back the same. Each must fit on one line."""
     lines = [f"# {comment}"] if comment else []
     for key, value in values.items():
@@ -188,10 +192,6 @@ def split_list(value: str, commas: bool) -> list[str] | None:
     return [item for item in items if item]
 
 
-def _too_large(file: Path) -> Document:
-    return unreadable(file, 1, f"This file is over the limit of {SIZE_LIMIT // 1024} KB. Split it.")
-
-
 def _uncommented(row: str) -> str:
     """As in the shell, a comment starts at a `#` that begins a word outside quotes."""
     if "#" in row:
@@ -227,6 +227,5 @@ def _take(document: Document, number: int, line: str, limit: float) -> None:
     elif last and not _ITEM.fullmatch(text) and (indent > last.indent or text[0] == "]"):
         last.rows.append(text)
     else:
-        document.error(
-            number, f"Cannot read `{text[:60]}`. Write `key: value`, or `- item` under a bare key."
-        )
+        message = f"Cannot read `{text[:60]}`. Write `key: value`, or `- item` under a bare key."
+        document.error(number, message)

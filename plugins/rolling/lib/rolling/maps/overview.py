@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rolling.languages import RUNNERS
 from rolling.maps import outline
-from rolling.maps.fields import Fields, name_of, unknown
+from rolling.maps.fields import Fields, name_of
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
 from rolling.maps.model import Map, Mention, Mode
 from rolling.maps.sections import joined, sections
@@ -64,7 +64,6 @@ def _format_is_known(document: Document) -> bool:
 
 
 def _read_commands(fields: Fields, map_: Map) -> None:
-    error = fields.document.error
     map_.commands = {key: shell for key, (shell, _) in fields.pairs("commands").items()}
     map_.operations = {key: shell for key, (shell, _) in fields.pairs("operations").items()}
     map_.destructive = fields.names("destructive", map_.operations, "a key of `operations`")
@@ -75,12 +74,11 @@ def _read_commands(fields: Fields, map_: Map) -> None:
             fields.document.warn(fields.line("also-verify"), message, strict=True)
     runners, roots = fields.pairs("runners"), fields.pairs("roots")
     for key, (_, line) in [*runners.items(), *roots.items()]:
-        if key not in map_.commands:
-            error(line, unknown(key, "a key of `commands`", map_.commands))
+        fields.is_known(key, line, map_.commands, "a key of `commands`")
     for key, (value, line) in runners.items():
-        map_.runners[key] = _RUNNER_NAMES.get(name_of(value), name_of(value))
-        if map_.runners[key] not in RUNNERS:
-            error(line, unknown(map_.runners.pop(key), "a known runner", RUNNERS))
+        runner = _RUNNER_NAMES.get(name_of(value), name_of(value))
+        if fields.is_known(runner, line, RUNNERS, "a known runner"):
+            map_.runners[key] = runner
     for key, (value, line) in roots.items():
         if (root := fields.path(value, line)) and root != ".":
             map_.roots[key] = root

@@ -40,11 +40,13 @@ class Pointer:
     text_line: int = 1  # the line of the text on which it stands
 
     def __str__(self) -> str:
-        return (
-            self.path
-            + (f":{self.line}" if self.line else "")
-            + (f"#{self.symbol}" if self.symbol else "")
-        )
+        line = f":{self.line}" if self.line else ""
+        return self.path + line + (f"#{self.symbol}" if self.symbol else "")
+
+    @property
+    def exact(self) -> bool:
+        """Whether it names a place inside a file."""
+        return self.line is not None or self.symbol is not None
 
     @property
     def sure(self) -> bool:
@@ -52,8 +54,7 @@ class Pointer:
         if "*" in self.path or _HOST.match(self.path) or self.path[0] in "@$":
             return False
         if _FILE.search(self.path):
-            exact = self.line is not None or self.symbol is not None
-            return exact or not (" " in self.path or _LOOKALIKE.fullmatch(self.path))
+            return self.exact or not (" " in self.path or _LOOKALIKE.fullmatch(self.path))
         return self.path.endswith("/") or self.line is not None
 
 
@@ -128,14 +129,9 @@ class Locator:
         targets = self.targets(pointer)
         if not targets:
             return f"`{pointer.path}` is not in the repository." if pointer.sure else None
-        exact = pointer.line is not None or pointer.symbol
-        first = None
-        for file in self.paths(pointer) if exact else targets:
-            fault = self._fault_in(file, pointer)
-            if fault is None:
-                return None
-            first = first or fault
-        return first
+        files = self.paths(pointer) if pointer.exact else targets
+        sound = any(self._fault_in(file, pointer) is None for file in files)
+        return None if sound else self._fault_in(files[0], pointer)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -159,10 +155,11 @@ class Locator:
     def _fault_in(self, file: str, pointer: Pointer) -> str | None:
         if reason := self._escape(file):
             return f"`{file}` {reason}."
-        if pointer.line is None and not pointer.symbol:
+        if not pointer.exact:
             return None
         try:
-            text = self._text(file)
+            with open(f"{self.root}/{file}", "rb") as stream:
+                text = stream.read(READ_LIMIT).decode(errors="replace")
         except OSError as error:
             return f"`{file}` cannot be read: {error.strerror}."
         length = text.removesuffix("\n").count("\n") + 1 if text else 0
@@ -179,13 +176,12 @@ class Locator:
             self._escapes[path] = bounds.escape(self.root, path)
         return self._escapes[path]
 
-    def _text(self, file: str) -> str:
-        with open(f"{self.root}/{file}", "rb") as stream:
-            return stream.read(READ_LIMIT).decode(errors="replace")
-
 
 def _has_symbol(text: str, symbol: str) -> bool:
-    """Whether each part of `Class.method` is a word of the text, or `a-heading` is a heading."""
+    """Whether each part of `Class.method` is a word of the text, or `a-heading` is a heading.
+
+    A language's definitions would be too few: a map may name a constant, a field or a key.
+    """
     if all(_has_word(text, part) for part in re.findall(r"[\w$-]+", symbol)):
         return True
     headings = re.findall(r"(?m)^#+ (.*)", text.lower())

@@ -25,9 +25,8 @@ class Line(NamedTuple):
 
     @property
     def title(self) -> str:
-        return (
-            " ".join(self.text.split()).lstrip("#").removesuffix(" #").strip(" *_:`").rstrip(" #")
-        )
+        text = " ".join(self.text.split())
+        return text.lstrip("#").removesuffix(" #").strip(" *_:`").rstrip(" #")
 
 
 def scan(texts: Sequence[str], first: int = 1) -> tuple[list[Line], int | None]:
@@ -42,7 +41,7 @@ def scan(texts: Sequence[str], first: int = 1) -> tuple[list[Line], int | None]:
         text = texts[at]
         fence = _FENCE.match(text)
         if unclosed is None and (fence or text.lstrip().startswith("<!--")):
-            end = _fence_end(texts, at, fence[1]) if fence else _comment_end(texts, at)
+            end = _block_end(texts, at, fence[1] if fence else None)
             if end is not None:
                 if fence:
                     lines += [Line(first + n, texts[n], code=True) for n in range(at, end + 1)]
@@ -67,7 +66,8 @@ def sections(
     lines, unclosed = scan(document.body, document.body_line)
     if unclosed:
         document.warn(unclosed, "This code fence or comment is never closed.", strict=True)
-    named = {line: name for line in lines if line.level and (name := _name(line, names))}
+    headings = (line for line in lines if line.level)
+    named = {line: name for line in headings if (name := _name(line.title, line.level, names))}
     highest: dict[str, int] = {}
     for line, name in named.items():
         highest[name] = min(line.level, highest.get(name, line.level))
@@ -92,16 +92,13 @@ def joined(lines: Iterable[Line]) -> str:
     return "\n".join(line.text for line in lines).strip("\n").rstrip()
 
 
-def _fence_end(texts: Sequence[str], start: int, fence: str) -> int | None:
-    for at in range(start + 1, len(texts)):
+def _block_end(texts: Sequence[str], start: int, fence: str | None) -> int | None:
+    """The line that closes a fenced block or, with no `fence`, a comment."""
+    for at in range(start + 1 if fence else start, len(texts)):
         text = texts[at].strip()
-        if text.startswith(fence) and not text.strip(fence[0]):
+        if (text.startswith(fence) and not text.strip(fence[0])) if fence else "-->" in text:
             return at
     return None
-
-
-def _comment_end(texts: Sequence[str], start: int) -> int | None:
-    return next((at for at in range(start, len(texts)) if "-->" in texts[at]), None)
 
 
 def _heading(texts: Sequence[str], at: int) -> tuple[int, int]:
@@ -119,16 +116,12 @@ def _plain(title: str) -> str:
     return " ".join(re.findall(r"\w+", title.lower()))
 
 
-def _name(line: Line, names: tuple[str, ...]) -> str | None:
-    title = _plain(line.title)
-    if title in names:
-        return title
-    return _near(title, names) if line.level <= 2 else None
-
-
 @lru_cache(maxsize=1024)
-def _near(title: str, names: tuple[str, ...]) -> str | None:
-    """A slip in a heading must not show a learner what was meant for the tutor."""
+def _name(heading: str, level: int, names: tuple[str, ...]) -> str | None:
+    """A slip in a main heading must not show a learner what was meant for the tutor."""
+    title = _plain(heading)
+    if title in names or level > 2:
+        return title if title in names else None
     within = [name for name in names if " " in name and f" {name} " in f" {title} "]
     close = within or difflib.get_close_matches(title, names, n=1, cutoff=0.8)
     return close[0] if close else None

@@ -71,7 +71,7 @@ def _lesson(fields: Fields, map_: Map, implied: str | None) -> str:
     named = fields.choice("lesson", map_.lessons, "a lesson of this map")
     if implied and named and named != implied:
         message = f"This task is in the folder of `{implied}`, but its `lesson` is `{named}`."
-        fields.document.error(fields.line("lesson"), message)
+        fields.error(fields.line("lesson"), message)
     return named or implied or ""
 
 
@@ -83,7 +83,7 @@ def _expected_failures(fields: Fields, task: Task) -> list[Call]:
         if words:
             calls = [call for call in calls if call == Call(words[0].lower(), tuple(words[1:]))]
         if not calls:
-            fields.document.error(
+            fields.error(
                 line,
                 "`expect-fail-on-base` must repeat one of this task's checks: `verify` or "
                 "`held-verify`, then the same words as on that line.",
@@ -98,7 +98,7 @@ def _starter(fields: Fields, folder: Path) -> Path | None:
     if not path:
         return None
     if fault := _starter_fault(folder, path):
-        fields.document.error(line, f"{fault}. A starter is a folder of files inside the map.")
+        fields.error(line, f"{fault}. A starter is a folder of files inside the map.")
         return None
     return folder / path
 
@@ -108,9 +108,7 @@ def _starter_fault(folder: Path, path: str) -> str | None:
         return f"`{path}` {reason}"
     if not os.path.isdir(folder / path) or os.path.samefile(folder / path, folder):
         return f"`{path}` is not a folder in the map"
-    for parent, folders, files in os.walk(folder / path):
-        for name in folders + files:
-            inner = os.path.relpath(os.path.join(parent, name), folder)
-            if reason := paths.escape(folder, inner):
-                return f"`{inner}` {reason}"
+    for inner in (found.relative_to(folder) for found in (folder / path).rglob("*")):
+        if reason := paths.escape(folder, str(inner)):
+            return f"`{inner}` {reason}"
     return None

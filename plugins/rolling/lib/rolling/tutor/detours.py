@@ -30,16 +30,14 @@ def take(
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
     stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
     slug = unique(stem, {*desk.detours, *desk.map.lessons})
-    text = frontmatter.render(
-        {
-            "title": " ".join(title.split()),
-            "region": name_of(region),
-            "depth": Depth.ORIENTATION,
-            "mode": Mode.WRITE,
-            "topics": [profile.topic(each) for each in topics],
-        },
-        body.strip() + "\n",
-    )
+    values: frontmatter.Values = {
+        "title": " ".join(title.split()),
+        "region": name_of(region),
+        "depth": Depth.ORIENTATION,
+        "mode": Mode.WRITE,
+        "topics": [profile.topic(each) for each in topics],
+    }
+    text = frontmatter.render(values, body.strip() + "\n")
     file = desk.state.detours / f"{slug}.md"
     lesson, problems = reader.read_lesson(text, file, desk.map)
     faults = [problem.message for problem in problems if problem.error] or _ungrounded(desk, body)

@@ -20,9 +20,8 @@ def set_destination(
         profile.course = _one_of(courses, course, "course")
         profile.destination = dict(courses[profile.course].regions)
     for name in drops:
-        profile.destination.pop(
-            _one_of([*map_.regions, *profile.destination], name, "region"), None
-        )
+        region = _one_of([*map_.regions, *profile.destination], name, "region")
+        profile.destination.pop(region, None)
     for pair in regions:
         name, _, depth = pair.partition("=")
         profile.destination[_one_of(map_.regions, name, "region")] = _one_of(DEPTHS, depth, "depth")
