@@ -12,7 +12,7 @@ from rolling.errors import Refusal
 from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
-from rolling.maps.fields import Fields, name_of
+from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.model import DEPTHS
 from rolling.system import files
 from rolling.text import joined, section
@@ -138,7 +138,8 @@ def parse(text: str, file: Path) -> Profile:
     profile.edit(fields.names("knows"), [], [], **_prose(document.body))
     for region, (depth, line) in fields.pairs("destination").items():
         profile.destination[region] = name_of(depth)
-        fields.is_known(name_of(depth), line, DEPTHS, "a depth")
+        if name_of(depth) not in DEPTHS:
+            document.error(line, unknown(depth, "a depth", DEPTHS))
     for entry, line in fields.items("exercises"):
         profile.exercises.append(entry)
         if entry.count(" ") < 2:

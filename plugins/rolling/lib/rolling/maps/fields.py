@@ -153,8 +153,10 @@ class Fields:
         found = []
         for (first, *rest), line in self.words(key):
             command = first.lower()
-            if self.is_known(command, line, map_.commands, "a key of the map's `commands`"):
-                found.append(Call(command, tuple(rest)))
-                named, root = map(_PATH_WORD.match, rest), map_.roots.get(command, "")
-                self.mentions += [Mention("word", path[0], line, root) for path in named if path]
+            if command not in map_.commands:
+                self.error(line, unknown(first, "a key of the map's `commands`", map_.commands))
+                continue
+            found.append(Call(command, tuple(rest)))
+            named, root = map(_PATH_WORD.match, rest), map_.roots.get(command, "")
+            self.mentions += [Mention("word", path[0], line, root) for path in named if path]
         return found

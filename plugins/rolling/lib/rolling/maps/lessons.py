@@ -1,9 +1,9 @@
-"""Reads one lesson, keeping what is for the tutor apart from what a learner is shown."""
+"""Reads one lesson, and finds cycles among lessons."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
@@ -91,3 +91,25 @@ def _ends(label: Line, moved: list[Line], line: Line) -> bool:
     attached = line.code or bullet or not line.text[:1].strip()
     introduced = len(moved) > 1 and moved[-2].text.rstrip("*_").endswith(":")
     return bool(line.level) or not (moved[-1].text or attached or introduced)
+
+
+def cycles(lessons: Mapping[str, Lesson]) -> Iterator[list[str]]:
+    """Rings of `requires`, found without recursion."""
+    done: set[str] = set()
+    for start in lessons:
+        trail = [] if start in done else [(start, iter(lessons[start].requires))]
+        place = {start: 0}
+        reported = -1  # how far along the trail the rings already given reach
+        while trail:
+            slug = next(trail[-1][1], None)
+            if slug is None:
+                done.add(trail.pop()[0])
+                reported = min(reported, len(trail) - 1)
+            elif slug in done:
+                continue
+            elif slug not in place:
+                place[slug] = len(trail)
+                trail.append((slug, iter(lessons[slug].requires)))
+            elif place[slug] > reported:
+                reported = len(trail) - 1
+                yield [name for name, _ in trail[place[slug] :]]

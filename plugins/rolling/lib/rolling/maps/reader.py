@@ -5,20 +5,18 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from rolling.maps import frontmatter, paths
 from rolling.maps.fields import slug_of
 from rolling.maps.frontmatter import Document
-from rolling.maps.lessons import lesson_from
+from rolling.maps.lessons import cycles, lesson_from
 from rolling.maps.model import Lesson, Map, Problem
 from rolling.maps.overview import read_overview
 from rolling.maps.tasks import task_from
 
 FILE_LIMIT = 5000  # lessons and tasks in one map
-_MOST_CYCLES = 20  # each takes a pass over all the lessons
-_SLUG = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*")
+SLUG = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*")
 _PARTS = {"map.md": r"map\.(md|markdown|txt|md\.txt)", "lessons": "lessons?", "tasks": "tasks?"}
 _NOT_CONTENT = re.compile(r"[.#].*|.*~|readme(\.md)?|thumbs\.db", re.IGNORECASE)
 _MEANT_AS_TEXT = re.compile(r"[^.]*|.*\.(md|markdown|mdx|txt)", re.IGNORECASE)
@@ -40,7 +38,8 @@ def read(folder: Path) -> Map:
         overview.error(1, "The map has no lessons. Add one as `lessons/<slug>.md`.")
     lessons = {file.stem: load(folder, file) for file in lesson_files}
     map_.lessons = {slug: lesson_from(found, map_, slugs) for slug, found in lessons.items()}
-    _report_cycles(map_, lessons)
+    for ring in cycles(map_.lessons):
+        _report_cycle(lessons[ring[0]], ring)
     tasks = [load(folder, file) for file in task_files]
     _add_tasks(map_, tasks)
     for document in (overview, *lessons.values(), *tasks):
@@ -107,7 +106,7 @@ def _list(
             continue
         if os.path.isdir(entry):
             folders.append(entry.name)
-        elif entry.name.endswith(".md") and _SLUG.fullmatch(entry.name[:-3]):
+        elif entry.name.endswith(".md") and SLUG.fullmatch(entry.name[:-3]):
             files.append(Path(entry.path))
         elif strict and _MEANT_AS_TEXT.fullmatch(entry.name):
             slug = slug_of(entry.name.split(".")[0]) or "name"
@@ -120,31 +119,10 @@ def _skipped(file: Path, advice: str) -> Problem:
     return Problem(file, 1, f"This is misnamed, so it is not read. {advice}", False, strict=True)
 
 
-def _report_cycles(map_: Map, documents: dict[str, Document]) -> None:
-    unreported = dict(map_.lessons)
-    for _ in range(_MOST_CYCLES):
-        ring = _cycle(unreported)
-        if not ring:
-            return
-        shown = ring if len(ring) <= 8 else [*ring[:6], f"({len(ring) - 7} more)", ring[-1]]
-        message = f"`requires` makes a cycle: {' -> '.join([*shown, ring[0]])}. Break it."
-        document = documents[ring[0]]
-        document.error(next(e.line for e in document.entries if e.key == "requires"), message)
-        for slug in ring:
-            del unreported[slug]
-
-
-def _cycle(lessons: dict[str, Lesson]) -> list[str]:
-    """Lessons that each require the next, the last requiring the first. Empty if there are none."""
-    graph: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(lessons, ()))
-    for slug, lesson in lessons.items():
-        for required in lesson.requires:
-            graph.add(required, slug)
-    try:
-        graph.prepare()
-    except CycleError as error:
-        return list(error.args[1][:-1])
-    return []
+def _report_cycle(document: Document, ring: list[str]) -> None:
+    shown = ring if len(ring) <= 8 else [*ring[:6], f"({len(ring) - 7} more)", ring[-1]]
+    line = next(entry.line for entry in document.entries if entry.key == "requires")
+    document.error(line, f"`requires` makes a cycle: {' -> '.join([*shown, ring[0]])}. Break it.")
 
 
 def _add_tasks(map_: Map, documents: list[Document]) -> None:

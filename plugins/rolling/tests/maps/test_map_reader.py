@@ -5,6 +5,7 @@ import re
 import pytest
 from mapped import OVERVIEW, lesson, task, write_map
 
+from rolling.languages import RUNNERS
 from rolling.maps import reader
 from rolling.maps.frontmatter import SIZE_LIMIT
 from rolling.maps.model import Call
@@ -128,6 +129,12 @@ def test_files_as_people_type_them(read, how):
 def test_commands_keep_their_shell(read, typed, meant):
     map_ = read({"map.md": OVERVIEW.replace("test: python3 -m pytest", typed)})
     assert not map_.problems and next(iter(map_.commands.values())) == meant
+
+
+def test_a_map_may_name_any_runner_of_any_language(read):
+    for runner in RUNNERS:
+        map_ = read({"map.md": OVERVIEW.replace("vitest", runner)})
+        assert (map_.runners, map_.problems) == ({"test-web": runner}, [])
 
 
 @pytest.mark.parametrize("title", ["What's in #12: tax", '"Net" and "gross"', "[Draft] C#"])
