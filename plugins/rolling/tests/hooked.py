@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from rolling.hooks.main import respond
 from rolling.learner import places
 from rolling.system import files
 
@@ -67,9 +68,11 @@ class Window:
     def __init__(self, clone, session, **env):
         self.clone, self.session, self.env = clone, session, env
 
-    def send(self, event, cwd="", **fields):
+    def send(self, event, cwd="", in_process=False, **fields):
         where = str(self.clone.root / cwd)
         payload = {"hook_event_name": event, "session_id": self.session, "cwd": where, **fields}
+        if in_process:
+            return respond(payload)
         env = {"CLAUDE_PROJECT_DIR": str(self.clone.root), "CLAUDE_CODE_SESSION_ID": self.session}
         out = self.clone.run("rolling-hook", stdin=json.dumps(payload), env={**env, **self.env})
         return json.loads(out or "{}")
@@ -93,7 +96,9 @@ class Window:
         return self.call("Write", extra, file_path=str(self.clone.root / path), content=content)
 
     def misjudged(self, commands, decision):
-        return [command for command in commands if self.bash(command) != decision]
+        """Only a table's first row costs a process."""
+        given = (self.bash(each, in_process=row > 0) for row, each in enumerate(commands))
+        return [command for command, decided in zip(commands, given) if decided != decision]
 
     def log(self):
         path = folder_of(self.clone).parents[1] / "sessions" / f"{self.session}.log"

@@ -61,7 +61,7 @@ def do_note(desk: Workspace, args: Namespace) -> Reply:
     opened = desk.require_lesson()
     exercise, learner = opened.exercise, desk.profile
     held = list(exercise.proof.held) if exercise else []
-    present = desk.repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    present = "\0".join(desk.repo.unignored_files())
     missing = citations.faults(args.text, str(desk.repo.root), present, held)
     event = "note"
     if args.catch:

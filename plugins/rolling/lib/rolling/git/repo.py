@@ -158,6 +158,10 @@ class Repo:
     def files(self, revision: str = "HEAD") -> list[str]:
         return self.fields("ls-tree", "-r", "-z", "--name-only", revision)
 
+    def unignored_files(self) -> list[str]:
+        """Those that are tracked, even if deleted, and the others that git does not ignore."""
+        return self.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
     @contextmanager
     def _start(
         self, args: tuple[str, ...], env: Mapping[str, str] | None

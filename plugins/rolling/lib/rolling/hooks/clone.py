@@ -2,9 +2,8 @@
 
 import os
 
-from rolling.hooks.fast_json import Data, dumps, read_json, read_text
+from rolling.hooks.fast_json import dumps, read_json, read_text
 from rolling.learner import places
-from rolling.maps import locations
 from rolling.system import files
 
 TYPE_CHECKING = False
@@ -72,70 +71,9 @@ class Clone:
         """The files that git does not ignore, each ending in NUL, as of the index's last change."""
 
         def listing() -> str:
-            return self.repo().git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            return "".join(name + "\0" for name in self.repo().unignored_files())
 
         return listing() if fresh else str(self.cached("files", [self.git_dir + "/index"], listing))
-
-    def map_facts(self) -> "Data | None":
-        """The map's folder, destructive shell and first error, or None if this clone has no map."""
-        own = locations.own(self.root)
-        folders = [own] if own else self._likely_plugins()
-        if not folders:
-            return None
-        parts = ("map.md", "lessons", ".claude-plugin/plugin.json")
-        sources = [f"{folder}/{part}" for folder in folders for part in parts]
-        sources += [self.common_dir + "/config", __file__]
-        facts: Data | None = self.cached("map", sources, self._read_map)
-        return facts
-
-    def runnable(self, folder: str) -> list[str]:
-        """The shell that a map's lessons may run. Few calls need it, so each task is stamped."""
-
-        def work() -> list[str]:
-            from pathlib import Path
-
-            from rolling.maps import reader
-
-            return reader.read(Path(folder)).runnable()
-
-        trees = (*os.walk(folder + "/tasks"), *os.walk(folder + "/lessons"))
-        sources = sorted(f"{parent}/{name}" for parent, _, names in trees for name in names)
-        return list(self.cached("runnable", [folder + "/map.md", __file__, *sources], work))
-
-    def _likely_plugins(self) -> list[str]:
-        """Map plugins whose owner and name the git configuration mentions. The resolver decides."""
-        likely = []
-        for folder in filter(None, plugin_roots()):
-            declared = read_json(folder + "/.claude-plugin/plugin.json", {})
-            for key in ("metadata", "rolling", "repo"):
-                declared = declared.get(key) if isinstance(declared, dict) else None
-            if isinstance(declared, str) and self._mentions(declared):
-                likely.append(folder)
-        return likely
-
-    def _mentions(self, pattern: str) -> bool:
-        name = pattern.lower().strip("/").removesuffix(".git").replace(":", "/")
-        pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
-        config = read_text(self.common_dir + "/config").lower()
-        return all(piece in config for piece in pieces)
-
-    def _read_map(self) -> "Data | None":
-        from rolling.errors import Refusal
-        from rolling.maps import reader, resolver
-
-        try:
-            folder = resolver.locate(self.repo())
-        except Refusal as refusal:
-            return {"folder": "", "destructive": [], "fault": refusal.cause}
-        if folder is None:
-            return None
-        map_ = reader.read(folder)
-        errors = (str(p) for p in map_.problems if p.error and p.file == folder / "map.md")
-        return {
-            "folder": os.path.realpath(folder),
-            "destructive": [map_.operations[k] for k in map_.destructive if k in map_.operations],
-            "fault": next(errors, ""),
-        }
 
 
 def find(start: str) -> "Clone | None":
@@ -150,12 +88,6 @@ def find_root(start: str) -> "str | None":
             return None
         folder = os.path.dirname(folder)
     return folder
-
-
-def plugin_roots() -> list[str]:
-    """The map that each other plugin has registered, or an empty string for one with none."""
-    own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
-    return [root for name, root in sorted(locations.registered().items()) if name != own]
 
 
 def _as_stored(path: str) -> str:

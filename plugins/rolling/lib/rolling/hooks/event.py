@@ -44,7 +44,7 @@ class Event:
         path = f"{self.clone.folder}/{hook_state.FILE}"
         existed = os.path.exists(path)
         try:
-            return HookState.load(read_json(path, {}))
+            return HookState(read_json(path, {}))
         except (LookupError, TypeError):
             if existed and os.path.exists(path):  # or else the lesson closed just now
                 self.faults.append(f"{path} is damaged, or from another version")

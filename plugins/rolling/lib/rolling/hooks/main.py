@@ -3,9 +3,10 @@
 import os
 import sys
 
-from rolling.hooks.clone import find, plugin_roots
+from rolling.hooks.clone import find
 from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, dumps, loads
+from rolling.hooks.map_facts import map_facts, plugin_roots
 from rolling.learner import hook_state
 
 TYPE_CHECKING = False
@@ -39,10 +40,14 @@ def main() -> int:
     payload = loads(sys.stdin.buffer.read().decode(errors="replace"))
     if os.path.isdir(payload["cwd"]):
         os.chdir(payload["cwd"])  # the launcher starts hooks from `/`
-    event = _place(payload)
-    if answer := event and {**_answer(event), **_warning(event)}:
+    if answer := respond(payload):
         print(dumps(answer))
     return 0
+
+
+def respond(payload: Data) -> Data:
+    event = _place(payload)
+    return {**_answer(event), **_warning(event)} if event else {}
 
 
 def _place(payload: Data) -> "Event | None":
@@ -54,13 +59,13 @@ def _place(payload: Data) -> "Event | None":
         clones.sort(key=lambda clone: clone.tutor() != payload["session_id"])
         if clones[0].common_dir == clones[1].common_dir:
             del clones[1]  # another worktree has its own branch, with a map or without
-    if typed and clones and not clones[0].map_facts() and "" in plugin_roots():
+    if typed and clones and not map_facts(clones[0]) and "" in plugin_roots():
         import time
 
         time.sleep(0.3)  # a map plugin that was just installed registers on this same event
     for clone in clones:
         try:
-            facts = clone.map_facts()
+            facts = map_facts(clone)
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
         if facts or os.path.exists(f"{clone.folder}/{hook_state.FILE}"):

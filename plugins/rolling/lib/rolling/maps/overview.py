@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from rolling.languages import RUNNERS
+from rolling.languages import RUNNER_ALIASES, RUNNERS
 from rolling.maps import outline
 from rolling.maps.fields import Fields, name_of
 from rolling.maps.frontmatter import Document, Entry, split_list, unquote
@@ -19,7 +19,6 @@ FORMAT = 1
 KEYS = ("name", "mode", "commands", "operations", "destructive", "runners", "roots", "hints",
         "also-verify", "format")  # fmt: skip
 _SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
-_RUNNER_NAMES = {"go-test": "go", "cargo-test": "cargo", "node": "node:test", "junit-xml": "junit"}
 
 
 def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> Map | None:
@@ -76,7 +75,7 @@ def _read_commands(fields: Fields, map_: Map) -> None:
     for key, (_, line) in [*runners.items(), *roots.items()]:
         fields.is_known(key, line, map_.commands, "a key of `commands`")
     for key, (value, line) in runners.items():
-        runner = _RUNNER_NAMES.get(name_of(value), name_of(value))
+        runner = RUNNER_ALIASES.get(name_of(value), name_of(value))
         if fields.is_known(runner, line, RUNNERS, "a known runner"):
             map_.runners[key] = runner
     for key, (value, line) in roots.items():

@@ -8,7 +8,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("`\"'*,;<>|=“”\u2018\u2019—", " 
 def faults(text: str, root: str, listing: str, held: list[str]) -> list[str]:
     """What is wrong with each bad citation in `text`.
 
-    `listing` is the worktree's files as `git ls-files -z` prints them. A path may be partial.
+    `listing` is the worktree's files with a NUL between each two. A path may be partial.
     A `held` test is not in the tree, and its lines are taken on trust.
     """
     found = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rolling.exercises.model import Exercise
-from rolling.learner.hook_state import ExerciseState, HookState
+from rolling.learner import hook_state
 
 _REMINDER_BYTES = 1024
 HINTS = {
@@ -45,13 +45,14 @@ class Open:
 
     def sheet(self) -> dict[str, Any]:
         """The hook state, as it is stored."""
-        return HookState(
-            lesson=self.slug,
-            title=self.title,
-            paused=self.paused,
-            reminder=self._reminder(),
-            exercise=self.exercise and _for_hooks(self.exercise),
-        ).dump()
+        return {
+            "format": hook_state.FORMAT,
+            "lesson": self.slug,
+            "title": self.title,
+            "paused": self.paused,
+            "card": self._reminder(),
+            "task": self.exercise and _for_hooks(self.exercise),
+        }
 
     def _reminder(self) -> str:
         """The title comes last, so that it is the first thing to be cut."""
@@ -78,22 +79,22 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _for_hooks(exercise: Exercise) -> ExerciseState:
+def _for_hooks(exercise: Exercise) -> dict[str, Any]:
     commands = {key: command.shell for key, command in exercise.commands.items()}
-    return ExerciseState(
-        id=exercise.id,
-        mode=exercise.mode,
-        drafting=exercise.drafting,
-        branch=exercise.branch,
-        scope=exercise.proof.scope,
-        scaffold=exercise.proof.scaffold,
-        held=list(exercise.proof.held),
-        home_branch=exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
-        home_commit=exercise.home_commit,
-        fix=exercise.proof.fix,
-        checks=list(commands.values()),
-        commands={**exercise.operations, **commands},
-    )
+    return {
+        "id": exercise.id,
+        "mode": exercise.mode,
+        "drafting": exercise.drafting,
+        "branch": exercise.branch,
+        "scope": exercise.proof.scope,
+        "scaffold": exercise.proof.scaffold,
+        "held": list(exercise.proof.held),
+        "return_ref": exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
+        "return_commit": exercise.home_commit,
+        "fix": exercise.proof.fix,
+        "checks": list(commands.values()),
+        "commands": {**exercise.operations, **commands},
+    }
 
 
 def _cut(text: str, size: int) -> str:

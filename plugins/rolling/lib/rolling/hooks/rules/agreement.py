@@ -25,7 +25,12 @@ def _about_to_be_agreed(event: Event) -> list[str]:
     folder, shells = event.map.get("folder"), []
     # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
     if folder and (verbs != {"verify"} or not fixed):
-        shells += event.clone.runnable(folder)
+        # Slow to import, which does not show beside the tests that these verbs run.
+        from pathlib import Path
+
+        from rolling.maps import reader
+
+        shells += reader.read(Path(folder)).runnable()
     if verbs != {"begin"}:
         shells += fixed.values()
     return shells
