@@ -2,11 +2,9 @@
 
 import json
 
-from tiny import history, picture
+from tiny import picture
 
 THREE = "tests.test_calc.CalcTest.test_three"
-# A stand-in for a runner that names no tests.
-CHECK = "! grep -q test_three tests/test_calc.py || grep -q '[*]' calc.py\n"
 TRIPLE = "\n\ndef triple(n):\n    return n * 3\n"
 
 
@@ -16,11 +14,6 @@ def case(name, body):
 
 def padded(code):
     return f"# A\n# very\n# few\n# lines\n# apart\n{code}# and\n# some\n# more\n"
-
-
-def by_shell(clone, first="", before=(), **options):
-    files = {"check.sh": f"{first}\n{CHECK}", **dict(before)}
-    return history(clone, files, command="sh check.sh", **options)
 
 
 def prove(clone, *flags):

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 from support import Clone
 
@@ -19,6 +20,10 @@ class CalcTest(unittest.TestCase):
 NEW_CASE = "\n    def test_three(self):\n        self.assertEqual(calc.double(3), 6)\n"
 NEW_TEST = OLD_TEST + NEW_CASE
 TEST = "tests/test_calc.py"
+LESSON = ".rolling/lessons/doubling.md"
+MINE = FIXED + "# mine\n"
+# A stand-in for a runner that names no tests.
+CHECK = f"! grep -q test_three {TEST} || grep -q '[*]' calc.py\n"
 
 
 def map_files(fix="", command="python3 -m unittest", task="", lesson="", more=""):
@@ -42,6 +47,17 @@ def history(clone, before=(), fix=(), later=(), start="today", **map_options):
     clone.commit("Add the map", {**files, **map_files(clone.fix, **map_options)})
     clone.rolling("open", "doubling")
     return clone
+
+
+def by_shell(clone, first="", before=(), **options):
+    """Its test command is a shell script, which does `first` first."""
+    files = {"check.sh": f"{first}\n{CHECK}", **dict(before)}
+    return history(clone, files, command="sh check.sh", **options)
+
+
+def quick(clone, first="", before=(), **options):
+    """The cheapest to prove and to verify, for a test that is about neither."""
+    return by_shell(clone, first, before, task=f"held: {TEST}\nheld-verify: test", **options)
 
 
 def contents(clone):
@@ -70,6 +86,31 @@ def picture(clone):
 
 def branch_of(clone):
     return clone.git("branch", "--show-current")
+
+
+def changed(clone):
+    return clone.git("status", "--porcelain", "-uall").splitlines()
+
+
+def evidence(clone, lesson):
+    return Path(clone.data("status")["state_dir"], "evidence", f"{lesson}.md").read_text()
+
+
+def refused(clone, *command):
+    """The refusal's text, having checked that the command changed nothing."""
+    before = picture(clone)
+    text = clone.rolling(*command, code=1)
+    assert picture(clone) == before
+    return text
+
+
+def solve_and_close(clone):
+    branch = branch_of(clone)
+    clone.write({"calc.py": FIXED})
+    assert clone.data("verify")["passed"]
+    said = clone.rolling("close")
+    assert clone.git("show", f"{branch}:calc.py") == FIXED.strip()
+    return branch, said
 
 
 def cloned(source, target, *options):

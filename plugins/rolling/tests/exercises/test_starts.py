@@ -1,8 +1,8 @@
 """What a learner is given: the fix undone, and no trace of it."""
 
 import pytest
-from proofs import THREE, TRIPLE, by_shell, case, outcome, padded, result
-from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history
+from proofs import THREE, TRIPLE, case, outcome, padded, result
+from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, by_shell, history
 
 from rolling.exercises import starts
 from rolling.git.repo import Repo

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from proofs import THREE, by_shell, case, prove, result
+from proofs import THREE, case, prove, result
 from tiny import (
     BUGGY,
     FIXED,
@@ -14,6 +14,7 @@ from tiny import (
     NEW_TEST,
     OLD_TEST,
     TEST,
+    by_shell,
     cloned,
     history,
     map_files,

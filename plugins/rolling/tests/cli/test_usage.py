@@ -1,4 +1,4 @@
-"""What someone at a terminal is told after the slips that people make."""
+"""What someone at a terminal is told after a wrong or incomplete call."""
 
 import os
 import pty
@@ -68,14 +68,6 @@ def test_misspelt_names_in_the_profile_are_pointed_out_and_kept(sample):
     assert shown["satisfied"] == ["setup", "invoces"]
 
 
-def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(sample):
-    proved = sample.run("rolling-map", "prove", "--lesson", "refunds")
-    assert "needs these names in its brief: refundable." in proved
-    sample.rolling("open", "refunds")
-    begun = sample.rolling("begin")
-    assert sample.rolling("brief", "--show") == begun[begun.index("## The exercise") :]
-
-
 def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
     by_file = sample.run("rolling-map", "mine", "shop/billing/tax.py")
     assert "tests/test_tax.py" in by_file
@@ -84,3 +76,14 @@ def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
 
 def test_each_verb_has_its_handler():
     assert all(callable(verb.handler()) for verb in [*tutor.VERBS, *author.VERBS])
+
+
+def test_a_folder_that_was_removed_underfoot_is_named_as_the_cause(clone):
+    script = 'mkdir gone; cd gone; rmdir ../gone; exec "$0" status'
+    said = clone.run("/bin/sh", "-c", script, PLUGIN / "bin/rolling", code=1)
+    assert "folder that you are in no longer exists" in said
+
+
+def test_a_missing_python_is_a_message(clone, tmp_path):
+    assert "needs Python 3.9" in clone.rolling("context", "start", env={"PATH": str(tmp_path)})
+    assert "needs Python 3.9" in clone.rolling("status", env={"PATH": str(tmp_path)}, code=1)

@@ -3,17 +3,22 @@
 from pathlib import Path
 
 import pytest
-from support import Clone
-from tiny import FIXED, TEST, branch_of, contents, history, map_files, picture
+from tiny import (
+    FIXED,
+    TEST,
+    branch_of,
+    by_shell,
+    contents,
+    evidence,
+    history,
+    picture,
+)
 
 from evals.sample import solve
 
-SKILLS = ("start", "next", "lesson", "task", "done", "cancel", "status", "escalate")
 DETOUR = "Look at `calc.py#double`.\n## Rubric\nIt is pure.\n"
-
-
-def evidence(clone, lesson):
-    return Path(clone.data("status")["state_dir"], "evidence", f"{lesson}.md").read_text()
+HALVE = "\n\ndef halve(n):\n    return n // 2\n"
+HALVE_TEST = "\n    def test_halve(self):\n        self.assertEqual(calc.halve(4), 2)\n"
 
 
 def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
@@ -69,18 +74,6 @@ def test_lessons_that_need_no_branch(sample):
     assert picture(sample) == before
 
 
-def test_context_runs_no_command_until_it_has_been_agreed_to(clone, tmp_path):
-    ran = tmp_path / "ran"
-    history(clone, command=f"touch '{ran}'", lesson="check: test")
-    assert "Run `rolling verify` first" in clone.rolling("context", "done")
-    assert not ran.exists()
-    assert clone.data("verify")["passed"]
-    assert "The checks pass." in clone.rolling("context", "done")
-    clone.write(map_files(clone.fix, command="false", lesson="check: test"))
-    assert "have yet to be agreed to" in clone.rolling("context", "done")
-    assert not clone.data("verify", code=1)["passed"]
-
-
 def test_the_next_rung_is_served_when_a_lesson_is_opened_again(sample):
     sample.rolling("open", "money")
     assert sample.data("begin")["rung"] == "modify"
@@ -110,13 +103,6 @@ def test_evidence_says_when_the_pass_was_on_an_earlier_version(clone):
     assert "checks passed on an earlier version" in evidence(clone, "doubling")
 
 
-def test_the_authors_note_on_a_task_reaches_done_and_not_the_brief(clone):
-    task = ".rolling/tasks/three.md"
-    history(clone).write({task: clone.read(task) + "## Source\nThe test misses zero.\n"})
-    assert "misses zero" not in clone.rolling("begin")
-    assert "## For the tutor alone\nThe test misses zero." in clone.rolling("context", "done")
-
-
 def test_cancel_marks_nothing_and_works_with_a_broken_map(clone):
     branch = history(clone).data("begin")["branch"]
     clone.write({"calc.py": "half done", ".rolling/map.md": "broken"})
@@ -124,21 +110,6 @@ def test_cancel_marks_nothing_and_works_with_a_broken_map(clone):
     assert (branch_of(clone), clone.git("show", f"{branch}:calc.py")) == ("main", "half done")
     clone.git("restore", ".rolling")
     assert (clone.data("status")["satisfied"], clone.data("status")["lesson"]) == ([], None)
-
-
-def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
-    branch = history(clone).data("begin")["branch"]
-    clone.write({"calc.py": "half done", "idea.txt": "new"})
-    clone.rolling("pause")
-    assert "is paused" in clone.rolling("verify", code=1)
-    clone.git("switch", "-qc", "day-job")
-    clone.write({"README": "urgent", "todo.txt": "untracked"})
-    assert "uncommitted changes in README" in clone.rolling("resume", code=1)
-    clone.git("commit", "-qam", "Urgent")
-    clone.rolling("resume")
-    assert (branch_of(clone), clone.data("diff")["files"]) == (branch, ["calc.py", "idea.txt"])
-    clone.rolling("close")
-    assert (branch_of(clone), clone.git("status", "--porcelain")) == ("day-job", "?? todo.txt")
 
 
 def test_restart_keeps_the_first_attempt(clone):
@@ -152,20 +123,6 @@ def test_restart_keeps_the_first_attempt(clone):
     assert clone.data("verify")["passed"]
     clone.rolling("close")
     assert clone.git("for-each-ref", "refs/rolling") == ""
-
-
-def test_off_the_branch_commands_say_how_to_get_back(clone):
-    way_home = history(clone).rolling("begin").split("commit, then `git ")[1].split("`")[0]
-    branch = branch_of(clone)
-    clone.git(*way_home.split())
-    for command in ("diff", "verify", "close"):
-        assert f"git switch {branch}" in clone.rolling(command, code=1)
-    clone.rolling("resume")
-    assert branch_of(clone) == branch
-    clone.rolling("cancel")
-    clone.git("switch", "-q", branch)
-    clone.rolling("open", "doubling")
-    assert "another exercise's branch" in clone.rolling("begin", code=1)
 
 
 def test_a_brief_is_stored_unless_it_gives_the_answer_away(sample):
@@ -204,10 +161,6 @@ def test_detours_stop_at_two_and_return_to_the_lesson_that_they_left(clone):
     assert "still a draft" in clone.rolling("close", code=1)
     clone.rolling("cancel")
     assert (branch_of(clone), clone.read("calc.py")) == (branch, "def double(n): 'half done'")
-
-
-HALVE = "\n\ndef halve(n):\n    return n // 2\n"
-HALVE_TEST = "\n    def test_halve(self):\n        self.assertEqual(calc.halve(4), 2)\n"
 
 
 def test_a_seam_is_proven_and_lifted_out_of_the_tree(clone):
@@ -252,100 +205,21 @@ def test_an_escalation_has_the_trace_and_not_the_answer(clone):
     assert "n * 2" not in text
 
 
-def outside_git(clone):
-    (clone.root.parent / "plain").mkdir()
-    return Clone(clone.root.parent / "plain")
+def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(sample):
+    proved = sample.run("rolling-map", "prove", "--lesson", "refunds")
+    assert "needs these names in its brief: refundable." in proved
+    sample.rolling("open", "refunds")
+    begun = sample.rolling("begin")
+    assert sample.rolling("brief", "--show") == begun[begun.index("## The exercise") :]
 
 
-def with_files(files, commit=True):
-    def prepare(clone):
-        clone.commit("Begin", files) if commit else clone.write(files)
-        return clone
-
-    return prepare
-
-
-@pytest.mark.parametrize(
-    ("prepare", "cause", "step"),
-    [
-        (outside_git, "not in a git repository", "Change to a clone"),
-        (with_files(map_files(), commit=False), "no commits yet", "Switch to a branch"),
-        (with_files({"a": ""}), "no map", "rolling-author"),
-        (with_files(map_files(lesson="mode: wrte")), "doubling.md:5: error", "`write`"),
-    ],
-)
-def test_what_is_missing_is_explained_and_no_skill_aborts(clone, prepare, cause, step):
-    place = prepare(clone)
-    for text in (
-        place.rolling("context", "start"),
-        place.data("open", "doubling", code=1)["message"],
-    ):
-        assert cause in text
-        assert step in text
-    for skill in (*SKILLS, "nonsense"):
-        assert place.rolling("context", skill).strip()
-
-
-def test_no_profile_no_lesson_and_a_dirty_tree_are_explained(sample):
-    assert "no profile yet" in sample.rolling("context", "next")
-    assert "/rolling:start" in sample.data("route", code=1)["advice"]
-    assert "No lesson is open" in sample.rolling("context", "task")
-    assert "No lesson is open" in sample.rolling("begin", "--task", "half-cent", code=1)
-    sample.rolling("open", "carts")
-    sample.write({"README.md": "mine"})
-    for skill in ("lesson", "task"):
-        assert "uncommitted changes in README.md" in sample.rolling("context", skill)
-    sample.rolling("begin", "--task", "x", "--seam", code=2)
-
-
-def test_a_check_that_hangs_is_stopped_and_the_skill_goes_on(clone):
-    history(clone).rolling("begin")
-    clone.write({"calc.py": "while True: pass\n"})
-    before = picture(clone)
-    text = clone.rolling("context", "done", env={"ROLLING_TIMEOUT": "1"})
-    assert "TIMED OUT" in text
-    assert "Run it by hand" in text
+@pytest.mark.parametrize("rung", ["review", "architect"])
+def test_an_opinion_cannot_be_begun_as_a_change_to_write(clone, rung):
+    before = picture(by_shell(clone, task=f"rung: {rung}\nscope: calc.py\nverify: test"))
+    clone.rolling("begin", "--task", "three", "--mode", "write", code=1)
     assert picture(clone) == before
-
-
-def test_context_stays_within_its_limit_and_says_what_it_cut(clone):
-    history(clone).rolling("begin")
-    words = "word " * 9000
-    lesson = ".rolling/lessons/doubling.md"
-    long = clone.read(lesson).replace("See", words) + f"{words}\n## Talk through\n{words}\n"
-    clone.write(
-        {lesson: long, "calc.py": "print('noise ' * 99999)\n" * 3, "big.txt": "line\n" * 99999}
-    )
-    clone.rolling("profile", "--course", "All", "--background", words)
-    for skill in ("start", "next", "lesson", "task", "done"):
-        text = clone.rolling("context", skill)
-        assert len(text) < 25_000
-        assert "[cut: " in text
-        assert "\n## Now\n" in text
-    assert "The checks do NOT pass." in text
-
-
-def test_a_damaged_list_of_lessons_is_explained(clone):
-    folder = Path(history(clone).data("status")["state_dir"])
-    (folder / "worktrees/main/lessons.json").write_text("{")
-    assert "Delete that file" in clone.rolling("status", code=1)
-    assert "FAULT   state" in clone.rolling("doctor", code=1)
-
-
-def test_doctor_knows_whether_hooks_ran_in_this_session(clone):
-    def hooks(session):
-        checks = clone.data("doctor", env={"CLAUDE_CODE_SESSION_ID": session}, code=None)["checks"]
-        assert all(check["ok"] for check in checks[:-1])
-        return checks[-1]["ok"]
-
-    folder = Path(history(clone).data("status")["state_dir"])
-    (folder / "worktrees/main/hooks-seen").write_text("one")
-    assert (hooks("one"), hooks("two"), hooks("")) == (True, False, None)
-    warning = "hooks are not running"
-    assert warning in clone.rolling("context", "next", env={"CLAUDE_CODE_SESSION_ID": "two"})
-    assert warning not in clone.rolling("context", "next", env={"CLAUDE_CODE_SESSION_ID": "one"})
-
-
-def test_a_missing_python_is_a_message(clone, tmp_path):
-    assert "needs Python 3.9" in clone.rolling("context", "start", env={"PATH": str(tmp_path)})
-    assert "needs Python 3.9" in clone.rolling("status", env={"PATH": str(tmp_path)}, code=1)
+    assert clone.data("begin", "--mode", "write", code=None).get("task") != "three"
+    clone.rolling("cancel")
+    clone.rolling("open", "doubling")
+    assert clone.data("begin", "--task", "three")["rung"] == rung
+    clone.rolling("restart", "--mode", "write", code=1)

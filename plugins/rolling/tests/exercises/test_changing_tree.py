@@ -4,8 +4,7 @@ import math
 from contextlib import suppress
 
 import pytest
-from proofs import by_shell
-from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents
+from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents, quick
 
 from rolling.exercises.check_runner import CheckRunner, Unfinished
 from rolling.exercises.model import Check
@@ -21,8 +20,7 @@ def during(clone, tmp_path):
     script = tmp_path / "during"
     script.write_text("")
     files = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
-    task = f"held: {TEST}\nheld-verify: test"
-    by_shell(clone, f". '{script}'", files, task=task)
+    quick(clone, f". '{script}'", files)
     return script.write_text
 
 

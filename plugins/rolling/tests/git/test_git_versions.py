@@ -4,11 +4,8 @@ import os
 import subprocess
 
 import pytest
-from proofs import by_shell
 from support import Clone, need_git
-from tiny import FIXED, TEST, branch_of, picture
-
-TASK = f"held: {TEST}\nheld-verify: test"
+from tiny import FIXED, branch_of, picture, quick
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +16,7 @@ def newest_git(sealed):
 @pytest.fixture
 def reftable(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
-    clone = by_shell(Clone.init(tmp_path / "clone"), task=TASK)
+    clone = quick(Clone.init(tmp_path / "clone"))
     assert (clone.root / ".git/reftable").is_dir()
     return clone
 
@@ -47,7 +44,7 @@ def test_an_operation_that_only_the_table_knows_of_is_refused(reftable, command)
 
 
 def test_hooks_from_the_configuration_do_not_run(clone, tmp_path):
-    by_shell(clone, task=TASK).git("config", "hook.my.lint.command", f"touch '{tmp_path}/ran' #")
+    quick(clone).git("config", "hook.my.lint.command", f"touch '{tmp_path}/ran' #")
     for event in ("reference-transaction", "post-index-change", "post-checkout"):
         clone.git("config", "--add", "hook.my.lint.event", event)
     clone.rolling("begin")
@@ -60,7 +57,7 @@ def test_hooks_from_the_configuration_do_not_run(clone, tmp_path):
 
 
 def test_a_safe_directory_from_the_environment_reaches_git_and_the_tests(clone, tmp_path):
-    by_shell(clone, "git status > /dev/null || exit 127", task=TASK)
+    quick(clone, "git status > /dev/null || exit 127")
     stranger = tmp_path / "bin" / "git"
     stranger.parent.mkdir()
     real = subprocess.check_output("command -v git", shell=True, text=True).strip()

@@ -1,0 +1,99 @@
+"""Which files and commits are an exercise's, while the learner goes on using git."""
+
+import time
+
+import pytest
+from tiny import (
+    FIXED,
+    cloned,
+    quick,
+)
+
+
+def tick():
+    """File times move in steps of some milliseconds."""
+    time.sleep(0.02)
+
+
+def on_branch(clone, branch):
+    return clone.git("ls-tree", "-r", "--name-only", branch).splitlines()
+
+
+@pytest.mark.parametrize("seen", [False, True])
+@pytest.mark.parametrize("stash", ["push", "--include-untracked"])
+def test_new_files_are_still_the_exercises_after_a_stash_and_a_resume(clone, stash, seen):
+    branch = quick(clone).data("begin")["branch"]
+    clone.write({"rates.py": "1", "calc.py": FIXED})
+    if seen:
+        clone.rolling("diff")
+    clone.git("stash", stash)
+    clone.git("switch", "-q", "main")
+    tick()
+    clone.write({"standup.md": "the day job"})
+    clone.rolling("resume")
+    clone.git("stash", "pop")
+    assert clone.data("diff")["files"] == ["calc.py", "rates.py"]
+    clone.rolling("close")
+    assert clone.git("status", "--porcelain") == "?? standup.md"
+    assert {"rates.py", "standup.md"} & {*on_branch(clone, branch)} == {"rates.py"}
+
+
+def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
+    quick(clone).rolling("begin")
+    clone.git("switch", "-q", "main")
+    time.sleep(1.02 - time.time() % 1)  # the log of moves has whole seconds
+    clone.write({"standup.md": "the day job"})
+    tick()
+    clone.git("switch", "-q", "-")
+    reply = clone.data("diff")
+    assert (reply["files"], "standup.md" in reply["message"]) == ([], True)
+    clone.git("add", "standup.md")
+    assert clone.data("diff")["files"] == ["standup.md"]
+
+
+def test_a_file_made_during_a_pause_is_never_the_exercises(clone):
+    quick(clone).rolling("begin")
+    clone.rolling("pause")
+    clone.write({"standup.md": "the day job"})
+    clone.rolling("resume")
+    clone.commit("Everything", {"calc.py": FIXED})
+    assert "standup.md" in clone.rolling("close")
+    assert clone.git("status", "--porcelain") == "?? standup.md"
+
+
+def test_files_that_add_all_took_away_with_the_branch_are_named(clone):
+    quick(clone).write({"notes.txt": "mine"})
+    branch = clone.data("begin")["branch"]
+    clone.commit("Everything")
+    clone.git("switch", "-q", "main")
+    assert f"notes.txt. `git restore --source {branch} PATH`" in clone.rolling("cancel")
+
+
+@pytest.mark.parametrize("start", ["today", "then"])
+@pytest.mark.parametrize(
+    "way", ["merge -X theirs main", "rebase -X ours main", "reset --hard main"]
+)
+def test_catching_up_with_home_is_not_a_pass(clone, way, start):
+    quick(clone, start=start).rolling("begin")
+    clone.git(*way.split())
+    assert clone.data("verify", code=1).get("passed") is not True
+    assert clone.data("diff")["files"] == []
+    clone.rolling("restart")
+    clone.write({"calc.py": FIXED})
+    assert clone.data("verify")["passed"]
+
+
+def test_amending_and_pushing_the_work_brings_nothing_in(clone, tmp_path):
+    clone.git("remote", "add", "origin", cloned(quick(clone), tmp_path / "remote", "--bare").root)
+    clone.rolling("begin")
+    clone.write({"calc.py": FIXED})
+    clone.git("commit", "-qa", "--amend", "-m", "Mine")
+    clone.git("push", "-q", "origin", "HEAD")
+    clone.git("branch", "backup")
+    assert (clone.data("verify")["passed"], clone.data("diff")["files"]) == (True, ["calc.py"])
+
+
+def test_new_files_that_leave_the_tree_with_the_work_are_named(clone):
+    quick(clone).rolling("begin")
+    clone.write({"standup.md": "nothing to do with the exercise"})
+    assert "New files went with it: standup.md." in clone.rolling("pause")

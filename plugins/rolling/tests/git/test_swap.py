@@ -1,0 +1,167 @@
+"""Files that are swapped in for a run go back whole, and a save made meanwhile is kept."""
+
+import errno
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from support import PLUGIN
+from tiny import (
+    BUGGY,
+    FIXED,
+    NEW_TEST,
+    OLD_TEST,
+    TEST,
+    changed,
+    history,
+    picture,
+)
+
+from rolling.git import trees
+from rolling.git.journal import Journal
+from rolling.git.repo import Repo
+
+KILL_THE_TOOLKIT = 'kill -9 "$(cat "$PID_FILE")"'
+
+
+def during_the_held_run(clone, tmp_path, action):
+    """Begin, with a test command that does `action` once, while the held test is in place."""
+    trigger = tmp_path / "trigger"
+    script = (
+        f"if grep -q test_three {TEST} && rm '{trigger}' 2>/dev/null; then {action}; fi\n"
+        'exec python3 -m unittest "$@"\n'
+    )
+    options = {"command": "exec sh run.sh", "more": "runners:\n  test: unittest"}
+    history(clone, before={"run.sh": script}, **options).rolling("begin")
+    clone.write({TEST: OLD_TEST + "# mine\n", "calc.py": FIXED})
+    trigger.touch()
+
+
+def killed_verify(clone, tmp_path):
+    launcher = 'echo $$ > "$PID_FILE"; exec "$0" verify'
+    env = {"PID_FILE": str(tmp_path / "pid")}
+    clone.run("/bin/sh", "-c", launcher, PLUGIN / "bin/rolling", env=env, code=-9)
+
+
+def test_a_kill_with_the_held_test_in_place(clone, tmp_path):
+    during_the_held_run(clone, tmp_path, f"{KILL_THE_TOOLKIT}; sleep 1; touch late.txt")
+    before = picture(clone)
+    killed_verify(clone, tmp_path)
+    assert clone.read(TEST) == NEW_TEST
+    assert "interrupted command was put right" in clone.rolling("status")
+    time.sleep(1.3)  # a runner that had outlived the toolkit would have written by now
+    assert picture(clone) == before
+
+
+def test_a_save_during_the_run_keeps_both_versions(clone, tmp_path):
+    during_the_held_run(clone, tmp_path, f"echo '# saved' > {TEST}")
+    assert f"kept as {TEST}.rolling-kept" in clone.rolling("verify", code=None)
+    assert clone.read(TEST) == "# saved\n"
+    assert clone.read(f"{TEST}.rolling-kept") == OLD_TEST + "# mine\n"
+
+
+def test_a_save_during_the_proof_is_kept_and_the_fix_is_not_undone_at_home(clone, tmp_path):
+    script = f"rm '{tmp_path}/trigger' && echo '# saved' >> calc.py\npython3 -m unittest \"$@\"\n"
+    history(
+        clone, before={"run.sh": script}, command="sh run.sh", more="runners:\n  test: unittest"
+    )
+    (tmp_path / "trigger").touch()
+    assert "kept as calc.py.rolling-kept" in clone.rolling("begin")
+    clone.rolling("cancel")
+    assert (clone.read("calc.py"), clone.read("calc.py.rolling-kept")) == (
+        FIXED,
+        BUGGY + "# saved\n",
+    )
+
+
+@pytest.mark.parametrize("link", [TEST, "tests"])
+def test_a_held_test_is_not_written_through_a_link(clone, tmp_path, link):
+    history(clone).rolling("begin")
+    outside = tmp_path / "outside"
+    (clone.root / link).rename(outside)
+    (clone.root / link).symlink_to(outside)
+    clone.write({"calc.py": FIXED})
+    before = picture(clone)
+    assert "test_calc" in clone.rolling("verify", code=None)
+    assert picture(clone) == before
+    assert clone.read(TEST) == OLD_TEST
+
+
+def test_a_held_script_keeps_its_run_bit_and_so_does_the_learners(clone):
+    script = "tests/check.sh"
+    clone.write({script: "#!/bin/sh\n"})
+    (clone.root / script).chmod(0o755)
+    fix = {script: "#!/bin/sh\ngrep -q 'n . 2' calc.py && ! grep -q + calc.py\n"}
+    history(clone, fix=fix, command=script, task=f"held: {script}\nheld-verify: test")
+    assert "exit codes alone" in clone.rolling("begin")
+    (clone.root / script).chmod(0o700)
+    clone.write({"calc.py": FIXED})
+    assert clone.data("verify")["passed"]
+    assert (clone.root / script).stat().st_mode & 0o777 == 0o700
+
+
+def test_a_fix_of_the_same_size_is_not_hidden_by_stale_bytecode(clone):
+    assert len(BUGGY) == len(FIXED)
+    history(clone, command="PYTHONDONTWRITEBYTECODE= python3 -m unittest")
+    assert clone.data("begin")["verdict"] == "proven"
+    seconds = int(os.stat(clone.root / "calc.py").st_mtime)
+    clone.rolling("cancel")
+    assert int(os.stat(clone.root / "calc.py").st_mtime) > seconds
+
+
+def trial(clone, files):
+    """A journal, and the changes that would write these files over a commit of two."""
+    clone.commit("Begin", {"a.txt": "old a", "locked/b.txt": "old b"})
+    repo = Repo.find(clone.root)
+    tree = trees.edited(repo, "HEAD", {p: trees.store(repo, text) for p, text in files.items()})
+    return Journal(repo, print), trees.changes(repo, "HEAD", tree)
+
+
+def failing_renames(monkeypatch, error, when):
+    rename = os.rename
+
+    def failing(source, target):
+        if when(str(source), str(target)):
+            raise OSError(error, os.strerror(error))
+        rename(source, target)
+
+    monkeypatch.setattr(os, "rename", failing)
+
+
+def test_a_read_only_folder_stops_a_swap_whole(clone, monkeypatch):
+    journal, changes = trial(clone, {"a.txt": b"new", "locked/b.txt": b"new"})
+    locked, unlink = str(clone.root / "locked"), os.unlink
+    failing_renames(monkeypatch, errno.EACCES, lambda *ends: any(locked in end for end in ends))
+
+    def guarded(path, **options):
+        if locked in str(path):
+            raise PermissionError
+        unlink(path, **options)
+
+    monkeypatch.setattr(os, "unlink", guarded)  # a mode would not stop root
+    with pytest.raises(PermissionError):
+        journal.push(changes, over=True, in_history=True)
+    journal.unwind(originals_win=True)
+    assert changed(clone) == []
+
+
+@pytest.mark.parametrize("copies", [0, 1])
+def test_half_a_copy_to_another_file_system_is_never_taken_for_the_file(clone, monkeypatch, copies):
+    journal, changes = trial(clone, {"a.txt": b"new a"})
+    failing_renames(monkeypatch, errno.EXDEV, lambda a, b: ("/.git/" in a) != ("/.git/" in b))
+    copy, calls = shutil.copyfile, []
+
+    def interrupted(source, target, **options):
+        calls.append(source)
+        if len(calls) == copies + 1:
+            Path(target).write_text("ha")
+            raise KeyboardInterrupt
+        return copy(source, target, **options)
+
+    monkeypatch.setattr(shutil, "copyfile", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        journal.push(changes, over=True, in_history=True)
+    journal.unwind(originals_win=True)
+    assert changed(clone) == []
