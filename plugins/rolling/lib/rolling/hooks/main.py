@@ -31,7 +31,6 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),
-    ("drafter.allow", "PreToolUse", lambda e: e.is_drafter),
     ("allow.check", "PreToolUse", lambda e: not e.questions and not e.unchecked),
 ]
 

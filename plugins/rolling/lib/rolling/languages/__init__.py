@@ -52,9 +52,5 @@ def kind(path: str) -> Kind:
     return next((kind for kind, pattern in _KINDS if pattern.search(path)), Kind.SOURCE)
 
 
-def drives_browser(path: str, text: str) -> bool:
-    return bool(re.search(of(path).browser, text))
-
-
 def is_migration(path: str) -> bool:
     return bool(re.search(generic.MIGRATIONS, path))

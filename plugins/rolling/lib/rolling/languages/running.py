@@ -71,13 +71,13 @@ def select(
 
 
 def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
-    runner = launch.runner
+    language, runner = languages.of(path), launch.runner
     if not PurePosixPath(path).is_relative_to(launch.folder):
         return False
     if runner is EXIT_CODE:  # a guess, so never at a suite that may need a real service
-        heavy = HEAVY.search(" ".join([key, *launch.words])) or languages.drives_browser(path, text)
+        heavy = HEAVY.search(" ".join([key, *launch.words])) or re.search(language.browser, text)
         return bool(re.search("test|spec", key)) and not heavy
-    return runner is JUNIT or (runner in languages.of(path).runners and runner.takes(text))
+    return runner is JUNIT or (runner in language.runners and runner.takes(text))
 
 
 def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:

@@ -1,8 +1,9 @@
-"""Spares the learner the permission prompts for the toolkit's own calls."""
+"""Spares the learner the permission prompts for the toolkit's own calls, and for a draft."""
 
-from rolling.hooks.event import VISITING, Event
+from rolling.hooks.event import EDITORS, VISITING, Event
 from rolling.hooks.fast_json import Data
 
+_NOT_DRAFTS = {".git", ".claude", ".rolling", ".mcp.json"}
 _BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@% ")
 
 
@@ -18,6 +19,9 @@ def allowed(event: Event) -> bool:
         return bool(verb) and (event.is_tutor or visiting)
     if not event.is_tutor:
         return False
+    if event.tool in EDITORS and event.is_drafter:  # a prompt would show the learner the solution
+        path = event.edited()
+        return path is not None and _NOT_DRAFTS.isdisjoint(path.lower().split("/"))
     if event.tool == "Skill":
         return event.input.get("skill") in ("rolling:lesson", "rolling:task")
     return event.tool == "Monitor" and event.shell.strip() == "rolling watch"

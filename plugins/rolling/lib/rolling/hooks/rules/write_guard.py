@@ -12,25 +12,17 @@ _COMMENTS = {"#": "", "//": "", "--": "", ";": "", "%": "", "/*": "*/", "{/*": "
 
 
 def check(event: Event) -> "Data | None":
-    if event.is_drafter:
+    if event.is_drafter or not (event.shell or event.tool in EDITORS):
         return None
-    if event.tool in EDITORS:
-        path = _guarded(event, event.file())
-        if path and covers(event.exercise.scaffold, path) and _only_adds_markers(event):
-            return None
-    elif event.shell:
-        path = _by_shell(event)
-    else:
+    path = _by_shell(event) if event.shell else _guarded(event, event.file())
+    scaffold = event.exercise.scaffold
+    if not path or (covers(scaffold, path) and _only_adds_markers(event)):
         return None
-    if not path:
-        return None
-    markers = ""
-    if event.exercise.scaffold:
-        markers = f" It may add {MARKER} comments to the scaffold with the Edit tool."
+    markers = f" It may add {MARKER} comments to the scaffold with the Edit tool."
     return event.decide(
         "deny",
         f"This would change {path}, which is the learner's to write in this exercise. The tutor "
-        f"can read, explain and hint.{markers} To have an agent "
+        f"can read, explain and hint.{markers if scaffold else ''} To have an agent "
         "write the change instead, the learner can ask for a direct lesson.",
     )
 
@@ -77,11 +69,11 @@ def _inside(folder: str, path: str, patterns: list[str]) -> str:
 
 def _only_adds_markers(event: Event) -> bool:
     """Whether the file afterwards is the file before, with whole lines of marker comments added."""
+    if event.tool not in ("Write", "Edit", "MultiEdit"):
+        return False
     before = after = read_text(event.file()).replace("\r\n", "\n")
     if event.tool == "Write":
         after = event.input["content"].replace("\r\n", "\n")
-    elif event.tool == "NotebookEdit":
-        return False
     else:
         for edit in event.input.get("edits", [event.input]):
             times = -1 if edit.get("replace_all") else 1
