@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from rolling.authoring import drift, packaging
 from rolling.authoring.references import References, Source
-from rolling.authoring.writing import put
+from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import plugins, reader, resolver
 from rolling.maps.fields import unknown
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
-from rolling.text import listing
+from rolling.system import files, folders
 
 
 @dataclass
 class Report:
     map: Map
     problems: list[Problem]  # by file and line; those that are errors fail the check
-    renames: dict[Path, dict[str, str]] = field(default_factory=dict)  # by file, old path to new
+    renames: dict[Path, dict[str, str]]  # by file, old path to new
 
 
 def check(folder: Path, repo: Repo | None) -> Report:
@@ -36,22 +36,25 @@ def check(folder: Path, repo: Repo | None) -> Report:
     renames = {}
     if repo:
         references = References(repo, map_, sources)
-        problems += resolver.escapes(map_, repo.root) + references.problems()
-        problems += _stale(repo, map_, references)
+        problems += [*resolver.escapes(map_, repo.root), *references.problems()]
+        problems += drift.stale(repo, map_, references.pointed)
         renames = references.renames
-    problems = sorted(
-        dict.fromkeys(problems), key=lambda p: (p.file.name != "map.md", str(p.file), p.line)
-    )
-    return Report(map_, problems, renames)
+    problems.sort(key=lambda p: (p.file.name != "map.md", str(p.file), p.line))
+    return Report(map_, list(dict.fromkeys(problems)), renames)
 
 
 def repair(report: Report) -> None:
     """Rewrite each moved path where the map names it, and no other byte."""
+    if Path(folders.plugins(), "cache").resolve() in report.map.folder.resolve().parents:
+        raise Refusal(
+            "This map is an installed plugin's, and its next update would undo any edit.",
+            "Run `rolling-map adopt` first, or name the folder of the plugin's source.",
+        )
     for source in _sources(report.map):
         if renames := report.renames.get(source.file):
             lines = source.file.read_bytes().splitlines(keepends=True)
             mended = (_mend(source, n, line.decode(), renames) for n, line in enumerate(lines, 1))
-            put(source.file, "".join(mended).encode())
+            files.write(source.file, "".join(mended).encode(), mode=None)
 
 
 def _mend(source: Source, number: int, line: str, renames: dict[str, str]) -> str:
@@ -90,28 +93,15 @@ def _dead_links(map_: Map, sources: list[Source]) -> Iterator[Problem]:
 
 def _empty_regions(map_: Map, sources: list[Source]) -> Iterator[Problem]:
     """A learner who picks one of these is sent nowhere."""
-    served = {
-        (one.region, d) for one in map_.lessons.values() for d in DEPTHS[DEPTHS.index(one.depth) :]
-    }
-    wanted = dict.fromkeys(step for course in map_.courses for step in course.regions.items())
+    wanted = {step for course in map_.courses for step in course.regions.items()}
     for region in map_.regions if map_.lessons else []:
-        empty = [d for d in DEPTHS if (region, d) not in served]
-        if len(empty) == len(DEPTHS):
+        served = [DEPTHS.index(one.depth) for one in map_.lessons.values() if one.region == region]
+        if not served:
             message = f"The region `{region}` has no lessons."
-        elif asked := [depth for depth in empty if (region, depth) in wanted]:
+        elif asked := [depth for depth in DEPTHS[: min(served)] if (region, depth) in wanted]:
             message = f"A course has `{region}` at `{asked[-1]}`, where it has no lessons."
         else:
             continue
         lines = enumerate(sources[0].text.lower().split("\n"), 1)
         line = next((n for n, text in lines if re.match(rf"\W+{re.escape(region)}\b", text)), 1)
         yield Problem(sources[0].file, line, message, error=False)
-
-
-def _stale(repo: Repo, map_: Map, references: References) -> Iterator[Problem]:
-    plugin = plugins.plugin_at(map_.folder)
-    release = plugin.release(repo) if plugin else None
-    pointed = {one.file: references.pointed.get(one.file, set()) for one in map_.lessons.values()}
-    since = f"since {plugin.ref}" if plugin and release else "since this lesson was last edited"
-    for file, (lines, paths) in drift.rewritten(repo, pointed, release).items():
-        message = f"{lines} lines have changed in {listing(paths, 3)} {since}. Read it again."
-        yield Problem(file, 1, message, error=False)

@@ -1,14 +1,12 @@
 """Copies a map's files to another folder, and overwrites none that differs unless told to."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
-from rolling.authoring.writing import put
 from rolling.errors import Refusal
 from rolling.maps import paths, reader
 from rolling.maps.model import Map
+from rolling.system import files
 from rolling.text import listing
 
 
@@ -19,9 +17,7 @@ def mirror(map_: Map, target: Path, replace: bool) -> None:
             if reason := paths.escape(folder, name):
                 raise Refusal(f"{folder / name} {reason}.", "Keep the map's files inside it.")
     old.update({name: target / name for name in new if (target / name).exists()})
-    lost = [
-        n for n, file in old.items() if n not in new or file.read_bytes() != new[n].read_bytes()
-    ]
+    lost = [n for n in old if n not in new or old[n].read_bytes() != new[n].read_bytes()]
     if lost and not replace:
         raise Refusal(
             f"{target} already holds a map, and it differs in: {listing(lost)}.",
@@ -29,7 +25,7 @@ def mirror(map_: Map, target: Path, replace: bool) -> None:
         )
     for name, file in new.items():
         if name in lost or name not in old:
-            put(target / name, file.read_bytes(), like=file)
+            files.write(target / name, file.read_bytes(), file.stat().st_mode)
     for name in lost:
         if name not in new:
             old[name].unlink()

@@ -6,20 +6,20 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rolling import json_objects
 from rolling.authoring import settings
+from rolling.authoring.json_file import JsonFile
 from rolling.authoring.mirroring import mirror
-from rolling.authoring.writing import load_json, part, put, save_json
 from rolling.errors import Refusal
-from rolling.git import remotes
+from rolling.git import log, remotes
 from rolling.git.repo import Repo
 from rolling.maps import paths, plugins, reader, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin
-from rolling.text import fenced
+from rolling.system import files
+from rolling.text import fenced, listing
 
 HOOKS = "hooks/hooks.json"
 # Renamed into place, because the tutor's own hooks read the file while this one runs.
@@ -39,11 +39,11 @@ _BEGIN, _END = "<!-- rolling-map package: begin -->", "<!-- rolling-map package:
 class PackageOptions:
     """What the author asked for. The rest is kept from the manifest, or worked out."""
 
-    name: str | None = None
-    repo: str | None = None
-    ref: str | None = None
-    version: str | None = None
-    replace: bool = False
+    name: str | None
+    repo: str | None
+    ref: str | None
+    version: str | None
+    replace: bool
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Marketplace:
         return None
 
 
-def package(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> Plugin:
+def package(repo: Repo, map_: Map, target: Path, options: PackageOptions) -> Plugin:
     """Make or refresh a plugin in `target`, which may be the map's own folder."""
     resolver.refuse_errors(unportable(map_))
     in_place = target.resolve() == map_.folder.resolve()
@@ -72,18 +72,35 @@ def package(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> Plug
         raise Refusal(f"{target} holds other files.", "Name a new folder, or a map plugin's.")
     if (repo.root / ".rolling").resolve() in (target.resolve(), *target.resolve().parents):
         raise Refusal("A plugin cannot be made in `.rolling/`.", "Name a folder outside it.")
-    manifest, hooks = _manifest(repo, map_, target, wishes), _hooks(target / HOOKS)
+    manifest, hooks = _manifest(repo, map_, target, options), _hooks(target)
     market = Marketplace.around(target)
     # A dependency's bare name is looked for in the plugin's own marketplace.
     if market and "rolling" in market.plugins:
-        manifest.setdefault("dependencies", ["rolling"])
-    mirror(map_, target, wishes.replace)
-    save_json(target / plugins.MANIFEST, manifest)
-    save_json(target / HOOKS, hooks)
+        manifest.data.setdefault("dependencies", ["rolling"])
+    mirror(map_, target, options.replace)
+    manifest.save()
+    hooks.save()
     plugin = plugins.plugin_at(target)
     assert plugin
-    _write_readme(plugin, map_, market, manifest.get("dependencies") == ["rolling"])
+    _write_readme(plugin, map_, market, manifest.data.get("dependencies") == ["rolling"])
     return plugin
+
+
+def choose(repo: Repo, named: str | None) -> Plugin:
+    """The plugin with this name or in this folder, or else the one for this clone."""
+    installed = plugins.installed()
+    if named:
+        found = [plugin for plugin in installed if plugin.name == named.partition("@")[0]]
+        found = found or list(filter(None, [plugins.plugin_at(Path(named).resolve())]))
+        cause = f"`{named}` is neither an installed map plugin nor the folder of one."
+    else:
+        found = plugins.serving(repo)
+        cause = f"{'More than one' if found else 'No'} installed map plugin matches this clone."
+    if len(found) == 1:
+        return found[0]
+    names = listing(plugin.name for plugin in found or installed)
+    advice = f"Name one of: {names}." if names else "Install the plugin, or name its folder."
+    raise Refusal(cause, advice)
 
 
 def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
@@ -92,14 +109,14 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
     if reason := paths.escape(repo.root, ".rolling"):
         raise Refusal(f"`.rolling` {reason}.", "Move it aside, then run the command again.")
-    if replace and repo.git("status", "--porcelain", "--ignored", "-uall", "--", ".rolling"):
+    if replace and log.uncommitted(repo, ".rolling"):
         raise Refusal(
             "`.rolling/` holds changes that are not committed, and replacing it would lose them.",
             "Commit them or move them aside, then run the command again.",
         )
     mirror(map_, target, replace)
     stamp = {"plugin": plugin.name, "version": plugin.version, "ref": plugin.ref}
-    save_json(target / plugins.STAMP, stamp)
+    files.write(target / plugins.STAMP, json.dumps(stamp, indent=2) + "\n", mode=None)
     return map_
 
 
@@ -146,53 +163,48 @@ def _hooked_events(folder: Path) -> set[str]:
     return found
 
 
-def _manifest(repo: Repo, map_: Map, target: Path, wishes: PackageOptions) -> dict[str, Any]:
-    file = target / plugins.MANIFEST
-    manifest = load_json(file)
-    name = wishes.name or manifest.get("name") or slug_of(map_.name)
+def _manifest(repo: Repo, map_: Map, target: Path, options: PackageOptions) -> JsonFile:
+    file = JsonFile(target / plugins.MANIFEST)
+    manifest = file.data
+    name = options.name or manifest.get("name") or slug_of(map_.name)
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or name in ("rolling", "rolling-author"):
         raise Refusal(f"`{name}` cannot name the plugin.", "Give --name, like `my-project`.")
     manifest["name"] = name
     manifest.setdefault("version", None)
     manifest.setdefault("description", f"A Rolling Start map of {map_.name}")
     manifest.setdefault("author", {"name": f"The authors of the {map_.name} map"})
-    declared = part(part(manifest, "metadata", {}, file), "rolling", {}, file)
-    declared["repo"] = _pattern(repo, wishes.repo or declared.get("repo"))
-    ref = wishes.ref or declared.get("ref") or repo.ask("describe", "--tags", "--abbrev=0")
-    if ref:
+    declared = file.part("metadata", "rolling")
+    declared["repo"] = _pattern(repo, options.repo or declared.get("repo"))
+    if ref := options.ref or declared.get("ref") or log.last_tag(repo):
         commit = repo.commit_of(str(ref))
         if not commit:
             raise Refusal(f"`{ref}` is not in this clone.", "Fetch it, or give another --ref.")
         declared.update(ref=ref, commit=commit)
     release = re.fullmatch(r"v?(\d+\.\d+\.\d+)", str(ref))
-    manifest["version"] = (
-        wishes.version or manifest["version"] or (release[1] if release else "0.1.0")
-    )
-    return manifest
+    version = options.version or manifest["version"]
+    manifest["version"] = version or (release[1] if release else "0.1.0")
+    return file
 
 
 def _pattern(repo: Repo, given: object) -> str:
     if given and isinstance(given, str):
         return remotes.address(given) or given
-    # In a fork, `upstream` is the repository that everyone else has.
-    urls = [repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin")]
-    found = [remotes.address(url) for url in urls if url] + remotes.addresses(repo)
-    if not any(found):
-        raise Refusal(
-            "This clone has no remote that says which repository the map is for.",
-            "Give --repo host/owner/name, such as `github.com/acme/shop`.",
-        )
-    return next(filter(None, found))
+    if address := remotes.shared_address(repo):
+        return address
+    raise Refusal(
+        "This clone has no remote that says which repository the map is for.",
+        "Give --repo host/owner/name, such as `github.com/acme/shop`.",
+    )
 
 
-def _hooks(file: Path) -> dict[str, Any]:
-    found = load_json(file)
+def _hooks(target: Path) -> JsonFile:
+    file = JsonFile(target / HOOKS)
     for event, matcher in _EVENTS.items():
-        groups = part(part(found, "hooks", {}, file), event, [], file)
+        groups = file.part("hooks", event, kind=list)
         group = {**matcher, "hooks": [{"type": "command", "command": REGISTER}]}
         if group not in groups:
             groups.append(group)
-    return found
+    return file
 
 
 def _write_readme(plugin: Plugin, map_: Map, market: Marketplace | None, with_tutor: bool) -> None:
@@ -218,4 +230,5 @@ def _write_readme(plugin: Plugin, map_: Map, market: Marketplace | None, with_tu
     before, marked, rest = old.partition(_BEGIN.encode())
     _, closed, after = rest.partition(_END.encode())
     ours = "\n\n".join([_BEGIN, *parts, _END]).encode()
-    put(file, before + (ours if marked else b"\n" + ours) + (after if closed else b"\n" + rest))
+    text = before + (ours if marked else b"\n" + ours) + (after if closed else b"\n" + rest)
+    files.write(file, text, mode=None)

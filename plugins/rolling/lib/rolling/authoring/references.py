@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from rolling.authoring.drift import Moves
+from rolling.git import log
+from rolling.git.renames import Gone
 from rolling.git.repo import Repo
 from rolling.maps import paths
 from rolling.maps.model import Map, Mention, Problem, Task
@@ -38,45 +39,40 @@ class Source:
 class References:
     def __init__(self, repo: Repo, map_: Map, sources: list[Source]) -> None:
         self.repo, self.map, self.sources = repo, map_, sources
-        listed = repo.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        self.files = sorted(set(listed) - set(repo.fields("ls-files", "-z", "--deleted")))
-        self.locator = Locator(repo.root, self.files)
-        self.moves = Moves(repo, self.files)
+        self.files = log.working_files(repo)
+        self.locator = Locator(repo.root, list(self.files))
         self._extras: dict[str, list[str]] = {}
         self.renames: dict[Path, dict[str, str]] = {}  # by the map's file, old path to new
         self.pointed: dict[Path, set[str]] = {}  # by the map's file, the files that it singles out
 
-    def problems(self) -> list[Problem]:
-        found = list(self._commit_problems())
+    def problems(self) -> Iterator[Problem]:
+        yield from self._commit_problems()
         missing = []
         for source in self.sources:
-            found += self._path_problems(source)
+            yield from self._path_problems(source)
             for pointer in pointers(source.text):
                 targets = self.locator.targets(pointer)
                 if not targets and not paths.stray(pointer.path):
                     missing.append((source, pointer))
                 elif fault := self.locator.fault(pointer):
                     # A task may well speak of the code as it was, or as it should become.
-                    found.append(Problem(source.file, pointer.text_line, fault, not source.task))
+                    yield Problem(source.file, pointer.text_line, fault, not source.task)
                 elif len(targets) == 1 and not targets[0].endswith("/"):
                     self.pointed.setdefault(source.file, set()).add(targets[0])
         ignored = self._ignored([pointer.path for _, pointer in missing])
         for source, pointer in missing:
-            if pointer.path not in ignored:
-                found += self._missing_pointer(source, pointer)
-        return found
+            brought = Locator(self.repo.root, self._brought(source.task))
+            if pointer.path not in ignored and not brought.targets(pointer):
+                yield from self._missing_pointer(source, pointer)
 
     def _missing_pointer(self, source: Source, pointer: Pointer) -> Iterator[Problem]:
-        path, line = pointer.path, pointer.text_line
-        if source.task and Locator(self.repo.root, self._brought(source.task)).targets(pointer):
-            return
-        gone = self.moves.knew(path)
+        path, line, gone = pointer.path, pointer.text_line, bool(self._was(pointer.path))
         if not gone and not pointer.sure:
             return
         example = self._is_example(pointer, gone)
         error = not example and not source.task
         if gone and not example:
-            yield self._gone(source, path, line, error)
+            yield self._gone_problem(source, path, line, error)
         else:
             advice = "Correct it, or drop the backticks if it is not a pointer."
             yield Problem(source.file, line, f"`{path}` is not in the repository. {advice}", error)
@@ -94,9 +90,8 @@ class References:
         if not bare and not mistake:
             return False
         # A name was never a pointer if its file had gone before the map first used it.
-        log = ("log", "--format=%H", "--no-follow", f"-S{span}", "--", str(self.map.folder))
-        if commits := (self.repo.ask(*log) or "").split():
-            return not Locator(self.repo.root, self.repo.files(commits[-1])).targets(pointer)
+        if first := log.first_to_say(self.repo, span, str(self.map.folder)):
+            return not Locator(self.repo.root, self.repo.files(first)).targets(pointer)
         return mistake
 
     def _path_problems(self, source: Source) -> Iterator[Problem]:
@@ -106,8 +101,8 @@ class References:
                 yield from self._word_problems(source, mention)
             if mention.key not in PATH_KEYS or self._exists(path) or self._brings(task, path):
                 continue
-            if self.moves.knew(path):
-                yield self._gone(source, path, mention.line, error=True)
+            if self._was(path):
+                yield self._gone_problem(source, path, mention.line)
             elif mention.key != "scaffold":
                 # Without a fix to go by, a scope may be where new code is to be written.
                 error = mention.key != "scope" or bool(task and task.fix)
@@ -120,8 +115,8 @@ class References:
         path = os.path.normpath(os.path.join(word.root, word.text))
         if self.locator.targets(Pointer(path)) or self._brings(source.task, path):
             return
-        if self.moves.knew(path):
-            yield self._gone(source, word.text, word.line, error=True, root=word.root)
+        if self._was(path):
+            yield self._gone_problem(source, word.text, word.line, root=word.root)
         elif "/" in word.text and self._mistyped(path):
             message = f"`{word.text}` looks like a path, and no file matches `{path}`."
             yield Problem(source.file, word.line, message, error=False)
@@ -133,14 +128,30 @@ class References:
             return False
         return any(file.startswith(top) for file in self.files) and not self._ignored([path])
 
-    def _gone(self, source: Source, path: str, line: int, error: bool, root: str = "") -> Problem:
-        new = None if "*" in path else self.moves.follow(os.path.join(root, path))
-        if new is None:
+    def _gone_problem(
+        self, source: Source, path: str, line: int, error: bool = True, root: str = ""
+    ) -> Problem:
+        """It is followed only if all that it may have meant went to one place."""
+        places = set(map(self._gone.today, self._was(os.path.join(root, path))))
+        if "*" in path or len(places) != 1 or not (place := places.pop()):
             message = f"`{path}` is gone from the repository. Point at what replaced it."
             return Problem(source.file, line, message, error)
-        new = os.path.relpath(new, root) if root else new
+        new = os.path.relpath(f"/{place}", f"/{root}") + "/" * path.endswith("/")
         self.renames.setdefault(source.file, {})[path] = new
         return Problem(source.file, line, f"`{path}` is now `{new}`. `--fix` follows it.", error)
+
+    def _was(self, path: str) -> list[str]:
+        """What the path names among the files that are gone."""
+        return self._gone_locator.targets(Pointer(path))
+
+    @cached_property
+    def _gone(self) -> Gone:
+        """History is read only once something is missing."""
+        return Gone(self.repo, self.files)
+
+    @cached_property
+    def _gone_locator(self) -> Locator:
+        return Locator(self.repo.root, list(self._gone.deleted_by))
 
     def _exists(self, path: str) -> bool:
         if "*" in path or "?" in path:
@@ -148,19 +159,17 @@ class References:
         return path == "." or bool({path, path + "/"} & set(self.locator.targets(Pointer(path))))
 
     def _brings(self, task: Task | None, pattern: str) -> bool:
-        return task is not None and any(covers([pattern], file) for file in self._brought(task))
+        return any(covers([pattern], file) for file in self._brought(task))
 
-    def _brought(self, task: Task) -> list[str]:
-        """The files that a task may have and today's tree may lack: its fix's and its starter's."""
-        if task.slug not in self._extras:
-            found = []
+    def _brought(self, task: Task | None) -> list[str]:
+        """The files that a task may have and today's tree lacks: its fix's and its starter's."""
+        if task and task.slug not in self._extras:
+            sides = map(self.repo.commit_of, [task.fix, task.fix + "^"] if task.fix else [])
+            found = {file for commit in sides if commit for file in self.repo.files(commit)}
             if task.starter:
-                found += [os.path.relpath(file, task.starter) for file in task.starter.rglob("*")]
-            if task.fix and (commit := self.repo.commit_of(task.fix)):
-                changed = ("diff-tree", "-z", "-r", "--name-only", "--no-commit-id", commit)
-                found += self.repo.files(commit) + self.repo.fields(*changed)
-            self._extras[task.slug] = list(set(found).difference(self.files))
-        return self._extras[task.slug]
+                found |= {os.path.relpath(file, task.starter) for file in task.starter.rglob("*")}
+            self._extras[task.slug] = list(found - self.files)
+        return self._extras[task.slug] if task else []
 
     def _ignored(self, names: list[str]) -> set[str]:
         """Build output and local settings are real to a reader, though no commit holds them."""
@@ -172,33 +181,19 @@ class References:
 
     def _commit_problems(self) -> Iterator[Problem]:
         named = [(source.file, one) for source in self.sources for one in _commits_in(source)]
-        faults = self._commit_faults(list(dict.fromkeys(one.text for _, one in named)))
-        named = [(file, one) for file, one in named if one.text in faults]
-        if named and self._shallow:
+        merged = log.merged(self.repo, {one.text for _, one in named})
+        faulty = [(file, one) for file, one in named if not merged.get(one.text)]
+        if faulty and self._shallow:
+            count = len({one.text for _, one in faulty})
             message = (
-                f"This clone is shallow, so {len(faults)} of the map's commits cannot be checked. "
+                f"This clone is shallow, so {count} of the map's commits cannot be checked. "
                 "Run `git fetch --unshallow`, or set `fetch-depth: 0` in GitHub Actions."
             )
-            yield Problem(named[0][0], named[0][1].line, message, error=False)
+            yield Problem(faulty[0][0], faulty[0][1].line, message, error=False)
             return
-        for file, one in named:
-            yield Problem(file, one.line, f"`{one.text}` {faults[one.text]}", one.key != "prose")
-
-    def _commit_faults(self, revisions: list[str]) -> dict[str, str]:
-        if not revisions:
-            return {}
-        asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
-        answers = self.repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
-        commits = {name: answer for name, answer in zip(revisions, answers) if " " not in answer}
-        walk = "".join(f"{line}\n" for line in [*commits.values(), "^" + self.repo.head()])
-        elsewhere = set(self.repo.git("rev-list", "--stdin", stdin=walk).split())
-        faults = {}
-        for revision in revisions:
-            if revision not in commits:
-                faults[revision] = _UNKNOWN
-            elif commits[revision] in elsewhere:
-                faults[revision] = _UNMERGED
-        return faults
+        for file, one in faulty:
+            fault = _UNMERGED if one.text in merged else _UNKNOWN
+            yield Problem(file, one.line, f"`{one.text}` {fault}", one.key != "prose")
 
 
 def _commits_in(source: Source) -> Iterator[Mention]:

@@ -3,27 +3,36 @@
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
 
 from rolling import json_objects
-from rolling.authoring.writing import load_json, part, save_json
+from rolling.authoring.json_file import JsonFile
 from rolling.errors import Refusal
 from rolling.git import remotes
 from rolling.maps import paths
 from rolling.maps.model import Map
+from rolling.shell.lexer import Lexer
 from rolling.system import folders
 
 FILE = ".claude/settings.json"
 MARKETPLACE = "rollingstart"
 TUTOR = f"rolling@{MARKETPLACE}"
 
-_STEP = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|\$\([^()]*\)|[<>]&|[^;&|()\n])+""")
-_ASSIGNMENTS = re.compile(r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S)*(?:\s+|$))*""")
+_QUOTES = r"""["'\\]*"""
 _SCRIPT = re.compile(
     r"((?:pnpm|yarn|bun)(?: (?:--filter|-F|--dir|-C|--cwd|workspace)[ =]\S+)*) (run )?(\w[\w:.-]*)"
 )
 _HARMLESS = ("cd", "pushd", "popd", "echo", "printf", "yes", "true", "sleep", "export", "set")
+
+
+class Outcome(Enum):
+    MARKETPLACE_ADDED = auto()
+    MARKETPLACE_DIFFERS = auto()
+    MARKETPLACE_UNKNOWN = auto()
+    TUTOR_ADDED = auto()
+    TUTOR_OFF = auto()
 
 
 def ask_rules(map_: Map) -> list[str]:
@@ -33,49 +42,36 @@ def ask_rules(map_: Map) -> list[str]:
     return list(dict.fromkeys(f"Bash({step} *)" for step in escaped))
 
 
-def merge(root: Path, map_: Map, marketplace: str | None) -> tuple[list[str], list[str]]:
-    """Add what the settings lack and change nothing that they have. Gives additions and notes."""
+def merge(root: Path, map_: Map, marketplace: str | None) -> tuple[list[Outcome], list[str]]:
+    """Add what the settings lack and change nothing that they have. The new rules come second."""
     if reason := paths.escape(root, FILE):
         raise Refusal(f"{FILE} {reason}.", "Make it a file in the repository.")
-    file = root / FILE
-    settings = load_json(file)
-    added: list[str] = []
-    notes = _merge_marketplace(settings, file, marketplace, added)
-    enabled = part(settings, "enabledPlugins", {}, file)
-    if TUTOR not in enabled:
-        enabled[TUTOR] = True
-        added.append(f"the plugin {TUTOR}")
-    elif not enabled[TUTOR]:
-        notes.append(f"The settings turn {TUTOR} off, and that was left as it is.")
+    file, outcomes, added = JsonFile(root / FILE), [], []
+    source = _source(marketplace) if marketplace else _installed_source()
+    known = file.data.get("extraKnownMarketplaces")
+    if isinstance(known, dict) and MARKETPLACE in known:
+        if marketplace and known[MARKETPLACE] != {"source": source}:
+            outcomes.append(Outcome.MARKETPLACE_DIFFERS)
+    elif source:
+        file.part("extraKnownMarketplaces")[MARKETPLACE] = {"source": source}
+        outcomes.append(Outcome.MARKETPLACE_ADDED)
+    else:
+        outcomes.append(Outcome.MARKETPLACE_UNKNOWN)
+    enabled = file.part("enabledPlugins")
+    if not enabled.get(TUTOR):
+        outcomes.append(Outcome.TUTOR_OFF if TUTOR in enabled else Outcome.TUTOR_ADDED)
+        enabled.setdefault(TUTOR, True)
     for rule in ask_rules(map_):
-        rules = part(part(settings, "permissions", {}, file), "ask", [], file)
+        rules = file.part("permissions", "ask", kind=list)
         if rule not in rules and rule.removesuffix(" *)") + ":*)" not in rules:
             rules.append(rule)
-            added.append(f"a prompt before {rule}")
-    if added:
-        save_json(file, settings)
-    return added, notes
+            added.append(rule)
+    if added or {Outcome.MARKETPLACE_ADDED, Outcome.TUTOR_ADDED}.intersection(outcomes):
+        file.save()
+    return outcomes, added
 
 
-def _merge_marketplace(
-    settings: dict[str, Any], file: Path, typed: str | None, added: list[str]
-) -> list[str]:
-    source = _source(typed) if typed else _installed_source()
-    known = settings.get("extraKnownMarketplaces")
-    if isinstance(known, dict) and MARKETPLACE in known:
-        differs = typed and known[MARKETPLACE] != {"source": source}
-        return [f"The settings already have a source for `{MARKETPLACE}`."] if differs else []
-    if source is None:
-        return [
-            f"The marketplace was not added: this machine has no `{MARKETPLACE}` that others "
-            "could fetch. Run this again with `--marketplace OWNER/NAME`, or with its git URL."
-        ]
-    part(settings, "extraKnownMarketplaces", {}, file)[MARKETPLACE] = {"source": source}
-    added.append(f"the marketplace {MARKETPLACE}")
-    return []
-
-
-def _source(typed: str) -> dict[str, Any]:
+def _source(typed: str) -> dict[str, str]:
     if re.fullmatch(r"\w[\w-]*/[\w.-]+", typed):
         return {"source": "github", "repo": typed}
     if remotes.address(typed):
@@ -86,7 +82,7 @@ def _source(typed: str) -> dict[str, Any]:
     )
 
 
-def _installed_source() -> dict[str, Any] | None:
+def _installed_source() -> dict[str, str] | None:
     """Where the author's own copy came from, so that a fork or a mirror is passed on."""
     known = json_objects.read(Path(folders.plugins(), "known_marketplaces.json")).get(MARKETPLACE)
     source = known.get("source") if isinstance(known, dict) else None
@@ -102,10 +98,22 @@ def _without_credentials(url: str) -> str:
 
 def _steps(shell: str) -> list[str]:
     found = []
-    for step in map(str.strip, _STEP.findall(shell)):
-        step = re.sub(r"(\s+\d?[<>]+&?\s*[^\s'\"]+)+$", "", _ASSIGNMENTS.sub("", step, count=1))
-        if step and step.split()[0] not in _HARMLESS:
+    for simple in Lexer(shell).found:
+        words = list(dropwhile(re.compile(r"\w+=").match, simple.words))
+        if words and words[0] not in _HARMLESS and (step := _as_typed(words, shell)):
             found.append(step)
-        if script := _SCRIPT.fullmatch(step):
-            found.append(f"{script[1]} {'' if script[2] else 'run '}{script[3]}")
+            if script := _SCRIPT.fullmatch(step):
+                found.append(f"{script[1]} {'' if script[2] else 'run '}{script[3]}")
     return found or [shell]
+
+
+def _as_typed(words: list[str], shell: str) -> str:
+    """The words with their quotes, since the host compares text.
+
+    They end before one that the shell expands. A shorter rule only asks more often.
+    """
+    plain = " ".join(words)
+    if plain in shell:
+        return plain
+    quoted = re.search(_QUOTES.join(["", *map(re.escape, plain), ""]).replace(r"\ ", r"\s+"), shell)
+    return quoted[0] if quoted else _as_typed(words[:-1], shell)

@@ -1,13 +1,15 @@
 """What became of changes: which later ones reverted them, or rewrote their lines."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from rolling.git.history import DAY, Change, Edit, History, live, size
-from rolling.languages import kind
+from rolling.git.history import DAY, Commit, Edit, History
+from rolling.languages import Kind, kind
+
+# Lines that do nothing when the program runs: punctuation, comments and imports.
+_INERT = re.compile(r"\W*$|#(?!\[)|//|/\*|\*(\s|$)|:param |\.\. |(import|use) |from \S+ import ")
 
 _Line = tuple[str, str]  # a path, and a line of that file
 _Lines = frozenset[_Line]
@@ -19,41 +21,52 @@ class Followup:
     subject: str
     reverts: bool
     paths: list[str]
-    days: int = 0  # after the change that it follows
+    days: int  # after the change that it follows
 
 
-class Aftermath(NamedTuple):
-    """Both are by commit."""
+@dataclass
+class Fate:
+    size: int  # of the change to source
+    followups: list[Followup]
 
-    followups: dict[str, list[Followup]]
-    sizes: dict[str, int]
 
-
-def aftermath(history: History, changes: Sequence[Change]) -> Aftermath:
-    """Replays `changes`, which are newest first, noting whose lines each one takes out."""
-    edits = history.edits(changes)
-    writers: dict[_Line, Change] = {}  # who last added the line
-    done: dict[tuple[_Lines, _Lines], Change] = {}  # by what it added and what it removed
-    found = Aftermath({}, {})
-    for change in reversed(changes):
-        named = history.renamed(edits.get(change.commit, {}))
-        source = {path: edit for path, edit in named.items() if kind(path) == "source"}
-        found.sizes[change.commit] = size(source.values())
+def replay(history: History, commits: Sequence[Commit]) -> dict[str, Fate]:
+    """Goes through `commits`, which are oldest first, noting whose lines each one takes out."""
+    edits = history.edits([commit.id for commit in commits])
+    writers: dict[_Line, Commit] = {}  # who last added the line
+    done: dict[tuple[_Lines, _Lines], Commit] = {}  # by what it added and what it removed
+    fates = {}
+    for commit in commits:
+        source = {p: edit for p, edit in edits.get(commit.id, {}).items() if kind(p) is Kind.SOURCE}
+        fates[commit.id] = Fate(size(source.values()), [])
         added, removed = _net(source)
         undone = done.get((removed, added)) if added or removed else None
-        touched = {undone.commit: (undone, set(source))} if undone else {}
+        touched = {undone.id: (undone, set(source))} if undone else {}
         for path, line in removed:
             writer = writers.pop((path, line), None)
             if writer and len(line) > 11:  # a shorter line, such as `return nil`, is anyone's
-                touched.setdefault(writer.commit, (writer, set()))[1].add(path)
+                touched.setdefault(writer.id, (writer, set()))[1].add(path)
         for earlier, paths in touched.values():
-            reverts = earlier is undone or f'Revert "{earlier.subject}"' in change.subject
-            days = max(0, change.time - earlier.time) // DAY
-            followup = Followup(change.commit, change.subject, reverts, sorted(paths), days)
-            found.followups.setdefault(earlier.commit, []).append(followup)
-        writers.update(dict.fromkeys(added, change))
-        done[added, removed] = change
-    return found
+            reverts = earlier is undone or f'Revert "{earlier.subject}"' in commit.subject
+            days = max(0, commit.time - earlier.time) // DAY
+            followup = Followup(commit.id, commit.subject, reverts, sorted(paths), days)
+            fates[earlier.id].followups.append(followup)
+        writers.update(dict.fromkeys(added, commit))
+        done[added, removed] = commit
+    return fates
+
+
+def live(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if not _INERT.match(line)]
+
+
+def size(edits: Iterable[Edit]) -> int:
+    """Changed lines that do something. One that only moved is not counted."""
+    added: Counter[str] = Counter()
+    for edit in edits:
+        added.update(live(edit.added))
+        added.subtract(live(edit.removed))
+    return sum(map(abs, added.values()))
 
 
 def _net(edits: dict[str, Edit]) -> tuple[_Lines, _Lines]:

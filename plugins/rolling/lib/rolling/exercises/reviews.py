@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import json
-import subprocess
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
-from rolling.system.process import clean_environment
+from rolling.system import process
 from rolling.text import clip
-
-_SECONDS = 20
 
 
 @dataclass
@@ -45,7 +42,7 @@ def comments(repo: Repo, commit: str | None = None) -> Comments:
             found = _api(repo, f"pulls/{merged[0]}/comments?per_page=100")
         items = [_comment(one) for one in found if _opens_a_thread(one)]
     except Refusal as refusal:
-        return Comments(missing=refusal.cause)
+        return Comments(missing=f"Review comments were not read. {refusal.cause}")
     except (ValueError, KeyError, TypeError, AttributeError):
         return Comments(missing="`gh` did not answer with review comments.")
     return Comments(items, "" if items else "GitHub has no review comments for this.")
@@ -62,21 +59,5 @@ def _comment(comment: dict[str, Any]) -> Comment:
 
 def _api(repo: Repo, endpoint: str) -> Any:
     # gh fills in {owner} and {repo} from the clone's remotes.
-    try:
-        done = subprocess.run(
-            ["gh", "api", "repos/{owner}/{repo}/" + endpoint],
-            cwd=repo.root,
-            env={**clean_environment(), "GH_PROMPT_DISABLED": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-        )
-    except FileNotFoundError:
-        raise Refusal("`gh` is not installed, so review comments were not read.") from None
-    except subprocess.TimeoutExpired:
-        raise Refusal(f"`gh` did not answer within {_SECONDS} s.") from None
-    except OSError as error:
-        raise Refusal(f"`gh` could not be run: {error.strerror}.") from None
-    if done.returncode:
-        raise Refusal(f"`gh` failed: {clip(done.stderr.decode(errors='replace').strip(), 300)}")
-    return json.loads(done.stdout)
+    words = ["gh", "api", "repos/{owner}/{repo}/" + endpoint]
+    return json.loads(process.answer(words, repo.root, 20, {"GH_PROMPT_DISABLED": "1"}))

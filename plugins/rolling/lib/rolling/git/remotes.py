@@ -19,6 +19,12 @@ def addresses(repo: Repo) -> list[str]:
     return list(dict.fromkeys(filter(None, map(address, urls))))
 
 
+def shared_address(repo: Repo) -> str | None:
+    """That of the repository that everyone else has, which in a fork is `upstream`."""
+    urls = (repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin"))
+    return next(filter(None, [*(address(url) for url in urls if url), *addresses(repo)]), None)
+
+
 def address(url: str) -> str | None:
     """A git URL as host/owner/name, without the credentials or the port. None for a local path."""
     parts = None if url.startswith("file:") else _URL.fullmatch(url.strip().lower())

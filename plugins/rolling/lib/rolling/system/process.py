@@ -14,6 +14,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from rolling.errors import Refusal
+
 LIMIT = 8_000_000  # bytes kept of the output, and of the report
 CUT = "\n[cut: "  # stands where more than that was left out
 
@@ -90,6 +92,24 @@ def plain(text: str) -> str:
 def ask(shell: str) -> str:
     """What a toolchain says of itself, or nothing where it is not installed."""
     return os.fsdecode(subprocess.run(shell, shell=True, capture_output=True).stdout)
+
+
+def answer(words: Sequence[str], folder: Path, seconds: int, env: Mapping[str, str]) -> bytes:
+    """What a program printed. One that is absent, fails or takes too long is a refusal."""
+    name, environment = f"`{words[0]}`", {**clean_environment(), **env}
+    try:
+        done = subprocess.run(
+            words, input=b"", capture_output=True, cwd=folder, env=environment, timeout=seconds
+        )
+    except FileNotFoundError:
+        raise Refusal(f"{name} is not installed.") from None
+    except subprocess.TimeoutExpired:
+        raise Refusal(f"{name} did not answer within {seconds} s.") from None
+    except OSError as error:
+        raise Refusal(f"{name} could not be run: {error.strerror}.") from None
+    if done.returncode:
+        raise Refusal(f"{name} failed: {done.stderr.decode(errors='replace').strip()[:300]}")
+    return done.stdout
 
 
 def with_arguments(shell: str) -> str:

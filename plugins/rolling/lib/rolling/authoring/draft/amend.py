@@ -1,7 +1,5 @@
 """Adding to the text of a map.md. Lines are only ever inserted, so an author's stay as typed."""
 
-from __future__ import annotations
-
 import re
 
 

@@ -1,13 +1,10 @@
 """The commands that check a project, and the operations that change a developer's machine."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rolling.authoring.draft import hazards
 from rolling.authoring.draft.naming import words
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES
@@ -21,6 +18,17 @@ STAGES = ("install", "bootstrap", "setup", "up", "generate", "codegen", "migrate
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
 _WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b")
+_DESTROYS = re.compile(
+    r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
+    r"|(?<![a-z])(?<!--)(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
+    r"|downgrade)(?![a-z]|\.s?css)|\bdb[ :_-]push\b|\bmigrate[ :](dev|fresh|down)\b|\bdelete from\b"
+    r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
+    re.I,
+)
+_SHIPS = re.compile(r"\b(release|publish|deploy)\b")
+_ON_SERVICES = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
+# A one-off script that is given the project's secrets usually writes to a real service.
+_LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 
 
 def guesses(tree: Tree) -> tuple[list[Guess], list[Guess]]:
@@ -45,7 +53,7 @@ def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
         script: {step.text for step in steps}
         for script, steps in scripts.items()
         if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
-        if not any(_WRITES.search(s.text) or hazards.destroys(tree, s.text) for s in steps)
+        if not any(_WRITES.search(s.text) or _destroys(tree, s.text) for s in steps)
     }
     widest = (script for script, ran in safe.items() if not any(ran < x for x in safe.values()))
     return [_guess(Purpose.CHECK, script) for script in widest]
@@ -58,10 +66,10 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         if script.folder and script.name in marked:
             continue  # the guard knows a script by its name, in any workspace
         guess = _guess(Purpose.DESTRUCTIVE, script)
-        harmful = [step for step in steps if hazards.destroys(tree, step.text)]
-        if on_services := services and hazards.tests_on_services(script.name):
+        harmful = [step for step in steps if _destroys(tree, step.text)]
+        if on_services := services and _ON_SERVICES.match(script.name):
             guess.origin = "its name: tests on real services may empty them"
-        if harmful or on_services or hazards.sounds_harmful(script.name):
+        if harmful or on_services or _DESTROYS.search(script.name) or _SHIPS.search(script.name):
             marked.add(script.name)
             yield guess
         elif not script.folder and _OPERATION.search(script.name):
@@ -71,6 +79,16 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         if any(re.search(r"compose .*\bdown\b", step.text) for step in harmful):
             typed += ["docker compose down --volumes", "docker compose down -v"]
         yield from (replace(guess, key=f"{guess.key}-direct", shell=shell) for shell in typed)
+
+
+def _destroys(tree: Tree, step: str) -> bool:
+    """Whether it could cost someone their data, by its words or those of a script that it runs."""
+    if step.startswith(("echo ", "printf ")):
+        return False
+    files = [posixpath.normpath(word) for word in step.split() if word.endswith(".sh")]
+    lines = [step, *(line for file in files for line in tree.text(file).split("\n"))]
+    run = (line for line in lines if not re.match(r"\s*(#|echo )", line))
+    return bool(_LIVE.search(step)) or any(map(_DESTROYS.search, run))
 
 
 def _guess(purpose: Purpose, script: Script) -> Guess:

@@ -1,25 +1,24 @@
 """Writing a first map from a repository's tree and history, or what an existing map lacks."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolling.authoring.draft import outline
+from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.amend import MapText
+from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, Sketch, lessons
-from rolling.authoring.draft.survey import Survey
-from rolling.authoring.writing import put
+from rolling.authoring.draft.lessons import SETUP, Sketch
+from rolling.authoring.draft.tree import Tree
 from rolling.errors import Refusal
+from rolling.exercises import mining
+from rolling.git.history import History
 from rolling.git.repo import Repo
-from rolling.languages.project import Guess
+from rolling.languages.project import Guess, Purpose
 from rolling.maps import reader
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
-
-_GUESSED = "<!-- guessed: {} -->\n"
+from rolling.system import files
 
 
 @dataclass
@@ -27,47 +26,48 @@ class Added:
     commands: list[Guess]
     operations: list[Guess]
     regions: list[Region]
-    sections: list[str]
     lessons: list[Sketch]
+    sections: list[str]
     tested: bool  # the map now has some way to run tests
 
 
 def draft(repo: Repo, folder: Path) -> Added:
-    old = _existing(folder)
-    survey = Survey(repo)
-    locator = Locator(repo.root, sorted(survey.tree.files))
-    homes = {region.name: _home(region, old, locator) for region in survey.regions}
-    added = Added(
-        commands=_new_entries(survey.commands, old),
-        operations=_new_entries(survey.operations, old),
-        regions=[region for region in survey.regions if homes[region.name] not in old.regions],
-        sections=[],
-        lessons=_new_lessons(lessons(survey), old, homes, locator),
-        tested=bool(old.commands or survey.test_commands),
-    )
-    slugs = {*old.lessons, *(lesson.slug for lesson in added.lessons)}
-    _amend(folder / "map.md", survey, added, homes, slugs)
-    for lesson in added.lessons:
-        lesson.requires = [slug for slug in lesson.requires if slug in slugs]
-        content = lesson.text().encode(errors="replace")
-        put(folder / "lessons" / f"{lesson.slug}.md", content)
-    return added
+    old, history = _existing(folder), History(repo)
+    tree = Tree(repo.root, history.files)
+    if not tree.code:
+        raise Refusal(
+            "No source code is committed here, in any language that a draft can read.",
+            "Commit the project's code first, or write .rolling/map.md yourself.",
+        )
+    commands, operations = guesses(tree)
+    tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
+    regions = layout.regions(tree, mining.changed_together(history))
+    fixes = subjects.runnable(tree, tests, mining.ranked(history, (), 150))
 
+    locator = Locator(repo.root, list(tree.files))
+    homes = {region.name: _home(region, old, locator) for region in regions}
+    # This comes first, so that the setup lesson calls commands by the author's keys.
+    new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
+    new_regions = [region for region in regions if homes[region.name] not in old.regions]
+    setup = lessons.setup(tree, commands, operations, regions[0].name)
+    sketches = _new_lessons([setup, *lessons.lessons(tree, regions, fixes)], old, homes, locator)
+    slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
 
-def _amend(
-    file: Path, survey: Survey, added: Added, homes: dict[str, str], slugs: set[str]
-) -> None:
-    """Add to map.md, and note in `added` the sections that grew."""
+    file = folder / "map.md"
     before = file.read_bytes().decode() if file.exists() else ""
-    text = MapText(before or outline.opening(survey.tree))
-    for key, lines in outline.keys(added.commands, added.operations).items():
+    text = MapText(before or outline.opening(tree))
+    for key, lines in outline.keys(new_commands, new_operations).items():
         text.add_under_key(key, lines)
-    for heading, body in _sections(survey, added, homes, SETUP in slugs).items():
-        if heading == "Regions" or not text.has_section(heading):
-            text.add_to_section(heading, body)
-            added.sections.append(heading)
+    sections = outline.sections(tree, new_regions, list(homes.values()), SETUP in slugs)
+    grown = [name for name in sections if name == "Regions" or not text.has_section(name)]
+    for heading in grown:
+        text.add_to_section(heading, sections[heading])
     if str(text) != before:
-        put(file, str(text).encode(errors="replace"))
+        files.write(file, str(text), mode=None)
+    for sketch in sketches:
+        files.write(folder / "lessons" / f"{sketch.slug}.md", sketch.text(slugs), mode=None)
+    tested = bool(old.commands or tests)
+    return Added(new_commands, new_operations, new_regions, sketches, grown, tested)
 
 
 def _existing(folder: Path) -> Map:
@@ -84,16 +84,6 @@ def _existing(folder: Path) -> Map:
             "Put them right, or move the map away to draft a new one.",
         )
     return found
-
-
-def _sections(survey: Survey, added: Added, homes: dict[str, str], setup: bool) -> dict[str, str]:
-    drafted = {
-        "Regions": ("from folders and from what changes together", outline.regions(added.regions)),
-        "Suggested courses": ("from where the work is", outline.course([*homes.values()], setup)),
-        "Environment": ("from files' names", outline.environment(survey.tree)),
-        "Corpus": ("from imports and files' names", outline.corpus(survey.tree)),
-    }
-    return {name: _GUESSED.format(how) + body for name, (how, body) in drafted.items() if body}
 
 
 def _new_entries(entries: list[Guess], old: Map) -> list[Guess]:
@@ -132,7 +122,7 @@ def _new_lessons(
     found = []
     for sketch in sketches:
         sketch.region = homes[sketch.region]
-        covered = (sketch.depth, sketch.files[0]) in taught if sketch.files else has_setup
+        covered = has_setup if sketch.slug == SETUP else (sketch.depth, sketch.main_file) in taught
         if not covered and not os.path.lexists(old.folder / "lessons" / f"{sketch.slug}.md"):
             found.append(sketch)
     return found

@@ -3,25 +3,35 @@
 Each is a list of pointers with its commits. The prose is left to someone who has read the code.
 """
 
-from __future__ import annotations
-
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from rolling.authoring.draft.commands import STAGES
 from rolling.authoring.draft.layout import Region
+from rolling.authoring.draft.naming import topic
 from rolling.authoring.draft.subjects import FIXES, Subject, subjects
-from rolling.authoring.draft.survey import Survey
+from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
-from rolling.languages.project import Purpose
+from rolling.languages.project import Guess, Purpose
+from rolling.maps import frontmatter
+from rolling.maps.model import Depth, Mode
 from rolling.text import unique
 
 SETUP = "setup"  # the slug of the lesson that all others build on
 GUIDES = r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+"
-_CHANGE = (
-    "The change is made where the behaviour lives, and callers need no workaround.",
-    "A new test fails without the change.",
-)
+_GUESSED = "guessed: all of this file. Delete this line once you have checked it."
+_SET_UP = "- The tests pass on your machine, and you can run a single file of them."
+_TOURED = "- You can say what belongs in this region, and find its tests."
+_CHANGED = """- The change is made where the behaviour lives, and callers need no workaround.
+- A new test fails without the change."""
+_FORMS = {  # how the slug ends, and the title
+    Depth.ORIENTATION: ("-tour", "A tour of {}"),
+    Depth.WORKING: ("", "{}"),
+    Depth.DEEP: ("-design", "How {} is built"),
+}
+
+_Keys = dict[str, "str | list[str]"]
 
 
 @dataclass
@@ -29,65 +39,78 @@ class Sketch:
     slug: str
     title: str
     region: str
-    depth: str
-    files: list[str]  # what it is about, the main one first
-    lists: dict[str, list[str]]  # its account: things to put in backticks, by their heading
-    fixes: list[Candidate] = field(default_factory=list)
-    rubric: tuple[str, ...] = _CHANGE
-    keys: dict[str, str] = field(default_factory=dict)
-    requires: list[str] = field(default_factory=list)
+    depth: Depth
+    main_file: str
+    keys: _Keys  # the rest of its frontmatter
+    account: dict[str, list[str]]  # things to put in backticks, by their heading
+    rubric: str
+    requires: str = SETUP
 
-    def text(self) -> str:
+    def text(self, known: Container[str]) -> str:
+        """It requires only a lesson that is among those `known`."""
         head = {"title": self.title, "region": self.region, "depth": self.depth, **self.keys}
-        if self.requires:
-            head["requires"] = f"[{', '.join(self.requires)}]"
-        lines = ["---", "# guessed: all of this file. Delete this line once you have checked it."]
-        lines += [f"{key}: {value}" for key, value in head.items()]
-        if self.fixes:
-            lines += ["fixes:", *(f"  - {fix.fix[:12]}" for fix in self.fixes)]
-        lines += ["---", ""]
-        for heading, items in self.lists.items():
+        head["requires"] = [self.requires] if self.requires in known else []
+        lines = [""]
+        for heading, items in self.account.items():
             lines += [f"{heading}:", "", *(f"- `{item}`" for item in items), ""] if items else []
-        return "\n".join([*lines, "## Rubric", "", *(f"- {point}" for point in self.rubric), ""])
+        body = "\n".join([*lines, "## Rubric", "", self.rubric, ""])
+        return frontmatter.render({key: head[key] for key in head if head[key]}, body, _GUESSED)
 
 
-def lessons(survey: Survey) -> list[Sketch]:
-    found, everything = [_setup(survey)], subjects(survey)
-    for rank, region in enumerate(survey.regions):
-        here = [one for one in everything if survey.region_of[one.files[0]] == region.name]
-        chosen = _chosen(survey, region, here)
+def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> Sketch:
+    safe = [guess for guess in operations if guess.purpose is Purpose.OPERATION]
+    steps = (guess.shell for stage in STAGES for guess in safe if stage in guess.key.split("-"))
+    account = {
+        "Read first": tree.matching(GUIDES) or tree.matching(r"readme\.\w+"),
+        "What sets it up": list(dict.fromkeys(steps)),
+        "What checks a change": [guess.shell for guess in commands],
+    }
+    calls = [f"{g.key} {g.everything}".strip() for g in commands if g.purpose is Purpose.TEST]
+    keys: _Keys = {"check": calls} if calls else {"exercise": "none"}
+    title = "Set up and run the tests"
+    return Sketch(SETUP, title, region, Depth.ORIENTATION, "", keys, account, _SET_UP, "")
+
+
+def lessons(tree: Tree, regions: list[Region], fixes: Iterable[Candidate]) -> Iterator[Sketch]:
+    region_of = {path: region for region in regions for path in region.files}
+    everything, total = subjects(tree, region_of, fixes), sum(one.weight for one in regions)
+    slugs = {"readme", SETUP}
+
+    def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> Sketch:
+        ending, title = _FORMS[depth]
+        slug = unique(name + ending, slugs)
+        slugs.add(slug)
+        title = title.format(name.replace("-", " ")).capitalize()
+        code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files))]
+        account = {"The code": code, "Its tests": _tests(tree, files, fixes)}
+        keys: _Keys = {"fixes": [fix.fix[:12] for fix in fixes]}
+        region = region_of[files[0]].name
+        return Sketch(slug, title, region, depth, files[0], keys, account, _CHANGED)
+
+    for rank, region in enumerate(regions):
+        here = [one for one in everything if region_of[one.files[0]] is region]
+        chosen = _chosen(here, region.weight / total)
         smaller, larger = _spare_fixes(here, chosen)
-        name = region.name
-        tour = _sketch(survey, name, "A tour of {}", "orientation", region.files[:6], smaller)
-        tour.slug += "-tour"
+        tour = sketch(region.name, Depth.ORIENTATION, region.files[:6], smaller)
         if not smaller:
-            tour.rubric = ("You can say what belongs in this region, and find its tests.",)
-            tour.keys["exercise"] = "none"
-        own = [tour]
-        own += [_sketch(survey, s.name, "{}", "working", s.files, s.fixes[:FIXES]) for s in chosen]
-        if rank < min(3, len(survey.regions) / 3):
-            own.append(_sketch(survey, name, "How {} is built", "deep", region.files[:4], larger))
-            own[-1].slug += "-design"
-            own[-1].keys["mode"] = "direct"
-        for lesson in own:
-            lesson.slug = unique(lesson.slug, ["readme", *(other.slug for other in found)])
-            before = own[1] if lesson.depth == "deep" and chosen else tour
-            lesson.requires = [SETUP if lesson is tour else before.slug]
-            found.append(lesson)
-    return found
+            tour.rubric, tour.keys["exercise"] = _TOURED, "none"
+        working = [sketch(one.name, Depth.WORKING, one.files, one.fixes[:FIXES]) for one in chosen]
+        yield tour
+        yield from (replace(lesson, requires=tour.slug) for lesson in working)
+        if rank < min(3, len(regions) / 3):
+            design = sketch(region.name, Depth.DEEP, region.files[:4], larger)
+            design.requires, design.keys["mode"] = [*working, tour][0].slug, Mode.DIRECT
+            yield design
 
 
-def _chosen(survey: Survey, region: Region, here: list[Subject]) -> list[Subject]:
+def _chosen(here: list[Subject], share: float) -> list[Subject]:
     """A weightier region gets more lessons. Only its first one or two may lack a fix."""
-    total = sum(other.weight for other in survey.regions)
-    most = min(6, 1 + round(14 * region.weight / total))
+    most = min(6, 1 + round(14 * share))
     certain = 2 if most > 3 else 1
     return here[:certain] + [one for one in here[certain:most] if one.fixes]
 
 
-def _spare_fixes(
-    here: list[Subject], chosen: list[Subject]
-) -> tuple[list[Candidate], list[Candidate]]:
+def _spare_fixes(here: list[Subject], chosen: list[Subject]) -> tuple[list[Candidate], ...]:
     """The best that no lesson took: a smaller half for the tour, a larger for the deep lesson."""
     spare = [fix for one in here for fix in (one.fixes[FIXES:] if one in chosen else one.fixes)]
     best = sorted(spare, key=lambda fix: -fix.score)[: 2 * FIXES]
@@ -96,33 +119,17 @@ def _spare_fixes(
     return best[:half], best[half:]
 
 
-def _setup(survey: Survey) -> Sketch:
-    safe = [guess for guess in survey.operations if guess.purpose is Purpose.OPERATION]
-    steps = (guess.shell for stage in STAGES for guess in safe if stage in guess.key.split("-"))
-    lists = {
-        "Read first": survey.tree.matching(GUIDES) or survey.tree.matching(r"readme\.\w+"),
-        "What sets it up": list(dict.fromkeys(steps)),
-        "What checks a change": [guess.shell for guess in survey.commands],
-    }
-    rubric = ("The tests pass on your machine, and you can run a single file of them.",)
-    calls = [f"{guess.key} {guess.everything}".strip() for guess in survey.test_commands]
-    keys = {"check": f"[{', '.join(calls)}]"} if calls else {"exercise": "none"}
-    title, region = "Set up and run the tests", survey.regions[0].name
-    return Sketch(SETUP, title, region, "orientation", [], lists, [], rubric, keys)
+def _tests(tree: Tree, files: list[str], fixes: list[Candidate]) -> list[str]:
+    """Those that the fixes changed, then namesakes."""
+    names = {topic(path) for path in files} - {""}
+    found = [test for test, _ in Counter(t for fix in fixes for t in fix.tests).most_common()]
+    found += [test for test in tree.tests if topic(test) in names]
+    return [test for test in dict.fromkeys(found) if test in tree.files][:3]
 
 
-def _sketch(
-    survey: Survey, name: str, title: str, depth: str, files: list[str], fixes: list[Candidate]
-) -> Sketch:
-    code = [one for path in files for one in _pointers(survey, path, 1 + 4 // len(files))]
-    lists = {"The code": code, "Its tests": survey.tests_of(files, fixes)}
-    title = title.format(name.replace("-", " ")).capitalize()
-    return Sketch(name, title, survey.region_of[files[0]], depth, files, lists, fixes)
-
-
-def _pointers(survey: Survey, path: str, most: int) -> list[str]:
+def _pointers(tree: Tree, path: str, most: int) -> list[str]:
     """A file's largest public definitions. A name that it defines twice points at neither."""
-    found = list(survey.tree.definitions(path))
+    found = list(tree.definitions(path))
     uses = Counter(one.name for one in found)
     public = [d for d in found if uses[d.name] == 1 and not d.name.startswith(("_", "test"))]
     largest = sorted(public, key=lambda one: (len(one.owners), one.start - one.end))[:most]

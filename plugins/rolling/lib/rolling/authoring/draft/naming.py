@@ -1,7 +1,5 @@
 """Names for regions, lessons and commands, made from paths and identifiers."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from functools import cache

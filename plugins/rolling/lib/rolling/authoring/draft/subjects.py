@@ -1,13 +1,16 @@
 """The subjects that people work on. A test file names a behaviour, so its fixes make one."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from rolling.authoring.draft.naming import is_index, topic
-from rolling.authoring.draft.survey import Survey
+from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
+from rolling.languages import running
+from rolling.languages.project import Guess
+from rolling.languages.results import Command
 
 FIXES = 5  # for each lesson; enough that one usually still applies to today's code
 
@@ -19,25 +22,37 @@ class Subject:
     fixes: list[Candidate]  # the best first
 
 
-def subjects(survey: Survey) -> list[Subject]:
-    """Those with the best exercises first, then the files that no fix leads to."""
-    namesakes = {topic(path): path for path in reversed(survey.region_of)}
+def runnable(tree: Tree, tests: list[Guess], fixes: list[Candidate]) -> Iterator[Candidate]:
+    """With only the tests that a drafted command can run, and only where some are left."""
+    drafted = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
+    runs = cache(lambda test: bool(running.select(tree.root, drafted, {test: tree.text(test)})))
+    for fix in fixes:
+        fix.tests = list(filter(runs, fix.tests))
+        if fix.tests:
+            yield fix
+
+
+def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> list[Subject]:
+    """Those with the best exercises first, then the files of `code` that no fix leads to."""
+    namesakes = {topic(path): path for path in reversed(list(code))}
     groups: dict[str, list[Candidate]] = {}
-    for fix in survey.fixes:
-        main, name = survey.main_file(fix), topic(survey.main_test(fix))
-        if main:
+    main_files = {}
+    for fix in fixes:
+        if placed := [path for path in fix.scope if path in code]:
+            main = main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
+            name = topic(max(fix.tests, key=fix.touched.__getitem__))
             # A test of one file often covers a fix in another, which is then that file's subject.
-            astray = not name or namesakes.get(name, main) not in fix.scope
-            if astray:
+            if not name or namesakes.get(name, main) not in fix.scope:
                 name = topic(main) or "core"
             groups.setdefault(name, []).append(fix)
     found = []
-    for name, fixes in groups.items():
-        mains = Counter(filter(None, map(survey.main_file, fixes[:FIXES]))).most_common(3)
-        files = [namesakes.get(name, mains[0][0]), *(path for path, _ in mains)]
-        found.append(Subject(name, list(dict.fromkeys(files)), fixes))
+    for name, group in groups.items():
+        counts = Counter(main_files[fix.fix] for fix in group[:FIXES])
+        mains = [path for path, _ in counts.most_common(3)]
+        files = dict.fromkeys([namesakes.get(name, mains[0]), *mains])
+        found.append(Subject(name, list(files), group))
     found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
     taught = {one.files[0] for one in found}
-    rest = [p for p in survey.region_of if p not in taught and any(survey.tree.definitions(p))]
-    rest = [p for p in rest if not is_index(p)] or rest
+    rest = [path for path in code if path not in taught and any(tree.definitions(path))]
+    rest = [path for path in rest if not is_index(path)] or rest
     return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]

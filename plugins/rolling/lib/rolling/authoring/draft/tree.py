@@ -1,7 +1,5 @@
 """A project's files: which are its own code, and what each defines and imports."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterable, Iterator

@@ -1,0 +1,79 @@
+"""What `rolling-map draft` added and what `rolling-map mine` found, as text and as data."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from rolling.authoring.draft.drafter import Added
+from rolling.exercises.mining import Candidate
+from rolling.exercises.reviews import Comments
+from rolling.languages.project import Purpose
+from rolling.text import listing
+
+_SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
+
+
+def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, Any]]:
+    data = {
+        "regions": [region.name for region in added.regions],
+        "lessons": [lesson.slug for lesson in added.lessons],
+        "commands": [guess.shell for guess in added.commands],
+        "operations": [g.shell for g in added.operations if g.purpose is Purpose.OPERATION],
+        "destructive": [g.shell for g in added.operations if g.purpose is Purpose.DESTRUCTIVE],
+        "sections": added.sections,
+    }
+    if not any(data.values()):
+        return f"The map in {folder} has all that a draft would add.", {"added": data}
+    lines = [f"Added to {folder}:"]
+    lines += [f"  {what} ({len(new)}): {listing(new, 60)}" for what, new in data.items() if new]
+    if not added.tested:
+        lines.append("No test command was found. Exercises need one that takes test files' paths.")
+    lines.append(
+        "Each guess is marked `guessed`. Read the commands and operations in map.md first, "
+        "then run `rolling-map check` and `rolling-map prove`."
+    )
+    return "\n".join(lines + [_SHALLOW] * shallow), {"added": data}
+
+
+def mined(
+    found: list[Candidate], review: bool, said: Comments | None, shallow: bool
+) -> tuple[str, dict[str, Any]]:
+    none = "was later repaired or reverted" if review else "changes both source and tests"
+    lines = list(map(_described, found)) or [f"No small commit here {none}."]
+    data: dict[str, Any] = {"candidates": list(map(_data, found))}
+    if said:
+        lines += ["", said.missing or "Review comments, as their writers typed them:"]
+        lines += [f"{one.path}  {one.url}\n    {' '.join(one.body.split())}" for one in said.items]
+        data["comments"] = [
+            {"path": one.path, "line": one.line, "body": one.body, "url": one.url}
+            for one in said.items
+        ]
+        data["comments_missing"] = said.missing
+    return "\n".join(lines + [_SHALLOW] * shallow), data
+
+
+def _data(one: Candidate) -> dict[str, Any]:
+    followups = [
+        {
+            "commit": later.commit,
+            "subject": later.subject,
+            "reverts": later.reverts,
+            "paths": later.paths,
+            "days": later.days,
+        }
+        for later in one.followups
+    ]
+    commit = {"fix": one.fix, "subject": one.subject, "tests": one.tests, "scope": one.scope}
+    return {**commit, "lines": one.lines, "score": one.score, "followups": followups}
+
+
+def _described(one: Candidate) -> str:
+    size = "not in this partial clone" if one.lines is None else f"{one.lines} lines"
+    lines = [f"{one.fix[:12]}  {one.subject}", f"{listing(one.scope)} ({size})"]
+    if one.tests:
+        lines.append(f"tests: {listing(one.tests)}")
+    for later in one.followups[:4]:
+        verb = "reverted" if later.reverts else "repaired"
+        lines.append(f"{verb} after {later.days} days by {later.commit[:12]}  {later.subject}")
+    return "\n    ".join(lines)
