@@ -21,6 +21,7 @@ MARKETPLACE = "rollingstart"
 TUTOR = f"rolling@{MARKETPLACE}"
 
 _QUOTES = r"""["'\\]*"""
+_SUBSTITUTION = r"(\$\([^()]*\)|`[^`]*`)"
 _SCRIPT = re.compile(
     r"((?:pnpm|yarn|bun)(?: (?:--filter|-F|--dir|-C|--cwd|workspace)[ =]\S+)*) (run )?(\w[\w:.-]*)"
 )
@@ -98,7 +99,8 @@ def _without_credentials(url: str) -> str:
 
 def _steps(shell: str) -> list[str]:
     found = []
-    for simple in Lexer(shell).found:
+    # What a `$(...)` runs only gives the step a word, and is no reason to ask.
+    for simple in Lexer(re.sub(_SUBSTITUTION, "$()", shell)).found:
         words = list(dropwhile(re.compile(r"\w+=").match, simple.words))
         if words and words[0] not in _HARMLESS and (step := _as_typed(words, shell)):
             found.append(step)
@@ -110,10 +112,12 @@ def _steps(shell: str) -> list[str]:
 def _as_typed(words: list[str], shell: str) -> str:
     """The words with their quotes, since the host compares text.
 
-    They end before one that the shell expands. A shorter rule only asks more often.
+    They end before one that cannot be found, as `{a,b}` cannot. A shorter rule only asks more.
     """
     plain = " ".join(words)
     if plain in shell:
         return plain
-    quoted = re.search(_QUOTES.join(["", *map(re.escape, plain), ""]).replace(r"\ ", r"\s+"), shell)
-    return quoted[0] if quoted else _as_typed(words[:-1], shell)
+    loose = {" ": r"\s+", "$()": _SUBSTITUTION}
+    pieces = (loose.get(piece, re.escape(piece)) for piece in re.findall(r"\$\(\)|.", plain))
+    typed = re.search(_QUOTES.join(["", *pieces, ""]), shell)
+    return typed[0] if typed else _as_typed(words[:-1], shell)

@@ -1,4 +1,4 @@
-"""Questions about particular commits and paths, which `History` would read too much to answer."""
+"""What git can say of particular commits and paths, without reading a whole `History`."""
 
 from __future__ import annotations
 
@@ -82,5 +82,4 @@ def uncommitted(repo: Repo, folder: str) -> set[str]:
 
 def working_files(repo: Repo) -> set[str]:
     """The files on disk that git tracks, or would."""
-    listed = repo.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return set(listed) - set(repo.fields("ls-files", "-z", "--deleted"))
+    return set(repo.unignored_files()) - set(repo.fields("ls-files", "-z", "--deleted"))

@@ -218,6 +218,11 @@ def test_without_a_working_gh_the_cause_is_given(shop, gh, script, cause):
 
 def test_the_material_for_mistakes_has_history_and_comments_in_the_paths(shop, regrets, gh):
     gh(f"echo '{json.dumps([remark('Use Decimal'), remark('Elsewhere', 'web/a.py')])}'")
-    text = shop.run("rolling-map", "mine", "shop", "--mistakes")
+    reply = mine(shop, "shop", "--mistakes")
+    said = {"path": "shop/tax.py", "line": 3, "body": "Use Decimal", "url": "u"}
+    assert (reply["comments"], reply["comments_missing"]) == ([said], "")
+    undo = {"commit": regrets["revert"], "subject": "Take that back", "reverts": True}
+    assert reply["candidates"][0]["followups"] == [{**undo, "paths": ["shop/tax.py"], "days": 0}]
+    text = reply["message"]
     assert "Fix a crash on zero" in text and "reverted after 0 days" in text
     assert "Use Decimal" in text and "Elsewhere" not in text

@@ -162,6 +162,16 @@ def test_a_lesson_goes_stale_until_it_is_edited(shop):
     assert check(shop) == []
 
 
+def test_each_lesson_is_counted_from_its_own_last_edit(shop):
+    text = lesson(body="`shop/tax.py`")
+    shop.commit("Map", {f".rolling/lessons/{slug}.md": text for slug in ("rates", "tax")})
+    shop.commit("Rewrite", {"shop/tax.py": code("vat")})
+    shop.commit("Edit one", {".rolling/lessons/tax.md": text + "\n"})
+    shop.commit("Rewrite again", {"shop/tax.py": code("levy")})
+    found = check(shop, code=0)
+    expect(found, ("rates.md:1", "warning", "62 lines"), ("tax.md:1", "warning", "31 lines"))
+
+
 def test_a_plugins_lessons_go_stale_from_its_release(shop, tmp_path):
     shop.commit("Map", {".rolling/lessons/tax.md": lesson(body="`shop/tax.py`")})
     shop.git("tag", "v1.0.0")

@@ -26,7 +26,7 @@ def commands(tree):
 def drafted(clone):
     """The map after a draft, which `check` must find nothing at all to say about."""
     clone.run("rolling-map", "draft")
-    assert not re.search(r"\.md:\d+", clone.run("rolling-map", "check"))
+    assert json.loads(clone.run("rolling-map", "check", "--json"))["problems"] == []
     return reader.read(clone.root / ".rolling")
 
 
@@ -90,7 +90,7 @@ def test_a_drafted_lesson_gets_a_proven_exercise(shop):
 def test_run_again_it_changes_nothing(shop):
     drafted(shop)
     before = snapshot(shop)
-    assert "all that a draft would add" in shop.run("rolling-map", "draft")
+    assert not any(json.loads(shop.run("rolling-map", "draft", "--json"))["added"].values())
     assert snapshot(shop) == before
 
 

@@ -9,7 +9,7 @@ import pytest
 from mapped import OVERVIEW, lesson, task, write_map
 from support import Clone
 
-from rolling.authoring.settings import ask_rules
+from rolling.authoring.settings import Outcome, ask_rules, merge
 from rolling.git.repo import Repo
 from rolling.maps import resolver
 from rolling.maps.model import Map
@@ -32,6 +32,10 @@ def author(clone, *args, **options):
     return clone.run("rolling-map", *args, **options)
 
 
+def reply(clone, *args):
+    return json.loads(author(clone, *args, "--json"))
+
+
 def test_settings_are_merged_once(shop):
     own = {"env": {"A": "é"}, "enabledPlugins": {"x@y": False}, "permissions": {"ask": ["Edit"]}}
     shop.write({SETTINGS: "\ufeff" + json.dumps(own, indent="\t").replace("\n", "\r\n")})
@@ -46,7 +50,8 @@ def test_settings_are_merged_once(shop):
         },
     }
     assert merged.startswith('{\r\n\t"env"')
-    assert "already have a source" in author(shop, "settings", "--marketplace", "other/tutor")
+    again = merge(shop.root, resolver.resolve(Repo.find(shop.root)), "other/tutor")
+    assert again == ([Outcome.MARKETPLACE_DIFFERS], [])
     assert shop.read(SETTINGS) == merged
 
 
@@ -81,6 +86,9 @@ def test_settings_that_cannot_be_merged_are_left_alone(shop, text):
         ("pnpm -F db exec prisma reset", ["pnpm -F db exec prisma reset"]),
         ("psql -c 'select wipe(); select 1'", [r"psql -c 'select wipe\(\); select 1'"]),
         ("make reset ENV=dev", ["make reset ENV=dev"]),
+        ('psql "$URL" --command="DROP TABLE a"', ['psql "$URL" --command="DROP TABLE a"']),
+        ("cd $(pwd) && docker rm `docker ps -q`", ["docker rm `docker ps -q`"]),
+        ("rm -rf {a,b}/data", ["rm -rf"]),
     ],
 )
 def test_a_rule_for_each_step(tmp_path, shell, steps):
@@ -121,8 +129,9 @@ def test_packaging_again_keeps_what_the_author_added(shop, tmp_path):
     shop.write({".rolling/map.md": OVERVIEW.replace("db-reset", "wipe")})
     assert "lessons/more.md" in author(shop, "package", plugin.root, code=1)
     assert "db-reset" in plugin.read("map.md")
-    out = author(shop, "package", plugin.root, "--replace", "--version", "5.0.0")
-    assert "`own` 5.0.0, for github.com/*/shop at v4.1.0" in out
+    made = reply(shop, "package", plugin.root, "--replace", "--version", "5.0.0")
+    assert (made["name"], made["version"]) == ("own", "5.0.0")
+    assert (made["repo"], made["ref"]) == ("github.com/*/shop", "v4.1.0")
     readme = plugin.read("README.md")
     assert readme.startswith("Above\n") and readme.endswith("-->\nBelow\n")
     assert "make wipe" in readme and "db-reset" not in readme
@@ -134,7 +143,7 @@ def test_packaging_again_keeps_what_the_author_added(shop, tmp_path):
 def test_a_folder_becomes_a_plugin_in_place(shop, tmp_path):
     folder = write_map(tmp_path / "p")
     author(shop, "package", folder, env={"ROLLING_MAP": str(folder)})
-    assert "0 errors" in author(shop, "check", folder)
+    assert reply(shop, "check", folder)["problems"] == []
 
 
 @pytest.mark.parametrize("listed", [[], ["rolling", "shop"]])
@@ -201,6 +210,8 @@ def test_proposals_group_what_several_needed(tmp_path):
         ("lesson tax", 1, 1),
         ("topic sql", 1, 2),
     ]
+    keys = {"kind", "export", "title", "text", "subjects", "region"}
+    assert json.loads(raw)["groups"][0]["needs"][0].keys() == keys
     text = author(here, "proposals", "a", "b", "c", "d")
     assert "d repeats a" in text and "line 3 of failed-proofs.jsonl" in text and "\n````\n" in text
     assert "PRIVATE" not in raw + text and "\x1b" not in text
