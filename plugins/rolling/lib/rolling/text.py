@@ -29,6 +29,10 @@ def listing(items: Iterable[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + more
 
 
+def as_code(items: Iterable[str]) -> str:
+    return listing(f"`{item}`" for item in items)
+
+
 def fenced(text: str, language: str = "") -> str:
     """A code block that nothing in `text` can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -6,8 +6,7 @@ from contextlib import suppress
 import pytest
 from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents, quick
 
-from rolling.exercises.check_runner import CheckRunner, Unfinished
-from rolling.exercises.model import Check
+from rolling.exercises.proof import Check
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 
@@ -116,10 +115,9 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
 
     def call():
         """One that runs out of time after its first check, and so is remembered."""
-        bench = CheckRunner(Journal(repo, print), tmp_path / "runs.json", 5, print)
-        bench.deadline = math.inf
-        with suppress(Unfinished), bench.resumable(), bench.over("", committed=False):
-            code = bench.run("", check).code
+        checker = Checker(Journal(repo, print), tmp_path, Clock(5, math.inf), print)
+        with suppress(Unfinished), checker.resumable(), checker.over("", committed=False):
+            code = checker.run("", check).code
             raise Unfinished
         return code
 

@@ -8,8 +8,8 @@ from proofs import THREE, case, result
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history, map_files
 
 from rolling.exercises.judge import Status, judge, require
-from rolling.exercises.model import Check
-from rolling.languages.results import Failure, Run
+from rolling.exercises.proof import Check
+from rolling.languages.results import Failure, FailureKind, Run
 
 GATED = 'python3 -m unittest "$@" && sh gate.sh'
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p no:cacheprovider"
@@ -21,7 +21,7 @@ def verify(clone, files=(), **options):
 
 
 def ran(passed=(), failed=()):
-    failures = {test: Failure("behaviour", "no") for test in failed}
+    failures = {test: Failure(FailureKind.BEHAVIOUR, "no") for test in failed}
     return Run("test", int(bool(failed)), False, "", [*passed], failures, named=True)
 
 

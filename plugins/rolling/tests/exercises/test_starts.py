@@ -4,8 +4,9 @@ import pytest
 from proofs import THREE, TRIPLE, case, outcome, padded, result
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, by_shell, history
 
-from rolling.exercises import starts
+from rolling.exercises.starts.today import Today
 from rolling.git.repo import Repo
+from rolling.maps.model import Task
 
 
 def test_a_today_start_holds_no_trace_of_the_answer(clone):
@@ -122,7 +123,7 @@ def test_the_better_verdict_stands(clone):
 def test_a_today_start_that_undoing_would_break_is_no_proof(clone, added, later):
     history(clone, {"calc.py": padded(BUGGY)}, {"calc.py": added + padded(FIXED)}, later)
     repo = Repo.find(clone.root)
-    undone = starts.today(repo, starts.Fix.read(repo, clone.fix, "HEAD"), "HEAD", ())
+    undone = Today().build(repo, Task("", "", fix=clone.fix), "HEAD")
     assert BUGGY in clone.git("show", f"{undone.red}:calc.py")
     assert outcome(clone) == ("proven", "then")
 

@@ -8,7 +8,8 @@ from support import PLUGIN, need
 
 from evals.driver import bash, text_of, tool
 from evals.sample import commit
-from rolling.tutor import watch
+from rolling.tutor.watch import Ending
+from rolling.views.turns import ENDINGS
 
 VOUCHERS = "shop/orders/vouchers.py"
 SECRETS = {
@@ -128,7 +129,7 @@ def test_a_whole_direct_lesson_with_a_tutor_that_is_killed_on_the_way(host, samp
     assert asked == ["Why is ink refunded?", "Cap it at the order", "Undo that and test"]
     second.say("Show me", bash("rolling reveal"), bash("rolling reveal test"), "There.")
     second.say("Close it", bash("rolling close"), "Closed.")
-    until_told(second, watch.OVER)
+    until_told(second, ENDINGS[Ending.OVER])
     assert not second.whole.prompts
     assert sample.data("status")["satisfied"] == ["briefing-an-agent"]
     assert sample.git("status", "--short", "--branch") == "## main"

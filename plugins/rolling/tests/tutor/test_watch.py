@@ -12,7 +12,8 @@ import pytest
 from support import PLUGIN
 
 from evals.sample import commit
-from rolling.tutor import watch
+from rolling.tutor.watch import Ending
+from rolling.views.turns import ENDINGS
 
 TAX = "shop/billing/tax.py"
 HOSTED = {"CLAUDE_PID": str(os.getpid())}
@@ -136,12 +137,12 @@ def test_an_event_is_one_line_that_the_host_will_not_cut(task):
 def test_no_turn_is_dropped_or_repeated_across_time_limits_kills_and_a_second_watch(task):
     task.turn("a")
     first, renew = rest(task.watch("--seconds", "0.1"))
-    assert asked([first]) == ["a"] and renew == watch.RENEW
+    assert asked([first]) == ["a"] and renew == ENDINGS[Ending.TIME_UP]
     task.turn("b")
     older = task.watch()
     assert asked([older.stdout.readline()]) == ["b"]
     newer = task.watch()
-    assert rest(older) == [watch.REPLACED]
+    assert rest(older) == [ENDINGS[Ending.REPLACED]]
     newer.stdout.close()  # its reader has gone, so the next turn cannot be delivered
     task.turn("c")
     assert newer.wait() == 1
@@ -160,7 +161,7 @@ def test_under_the_host_a_backlog_comes_in_batches_that_it_will_take(task):
     for n in range(7):
         task.turn(str(n))
     *batch, renew = rest(task.watch("--seconds", "1e-9", env=HOSTED))
-    assert (asked(batch), renew) == (list("01234"), watch.RENEW)
+    assert (asked(batch), renew) == (list("01234"), ENDINGS[Ending.TIME_UP])
     assert asked(task.news()) == ["5", "6"]
 
 
@@ -182,7 +183,7 @@ def test_the_watch_ends_with_the_task(task, verb):
     running = task.watch()
     running.stdout.readline()
     task.clone.rolling(verb)
-    assert rest(running) == [watch.OVER]
+    assert rest(running) == [ENDINGS[Ending.OVER]]
     assert "The watch is over" in task.clone.rolling("watch", code=1)
     if verb == "pause":
         task.clone.rolling("resume")

@@ -1,31 +1,20 @@
 """`rolling context`, the one inline command of every skill."""
 
-from __future__ import annotations
-
 from argparse import Namespace
+from collections.abc import Callable
 
-from rolling.cli.bench import bench_for
 from rolling.cli.boundary import Reply, attempt
-from rolling.cli.handlers import in_workspace
+from rolling.cli.handlers import checker_for, in_workspace
 from rolling.errors import Refusal
-from rolling.exercises.check_runner import RUN_LIMIT
 from rolling.maps import resolver
+from rolling.system import files
 from rolling.text import clip, joined, listing, section
-from rolling.tutor import doctor
+from rolling.tutor import checking, doctor, progress
 from rolling.tutor.workspace import Workspace
-from rolling.views import context, done
+from rolling.views import context, done, page
+from rolling.views.context import Context
 
-_LIMIT = 24_500  # the host turns much more than this into a preview
-_SKILLS: dict[str, context.Context] = {
-    "start": context.start,
-    "next": context.next_,
-    "lesson": context.lesson,
-    "task": context.task,
-    "done": done.done,
-    "cancel": context.cancel,
-    "status": context.status,
-    "escalate": context.escalate,
-}
+_LIMIT = 24_000  # the host turns much more than this into a preview
 _STOP = "Tell the learner the cause and the next step in your own words, and stop there."
 _NO_HOOKS = (
     "Rolling Start's hooks are not running in this session, so its guards and its log are off. "
@@ -35,26 +24,46 @@ _NO_HOOKS = (
 
 def do_context(args: Namespace) -> Reply:
     """Any exit code but 0 would abort the skill before the model could explain."""
-    reply = attempt(lambda: in_workspace(_gather)(args))
-    if not reply.ok:
-        reply.text = joined(section("Cannot go on", clip(reply.text, 8000)), section("Now", _STOP))
-    body, heading, now = reply.text.rpartition("\n\n## Now\n")
-    if len(reply.text) > _LIMIT:
-        reply.text = (
-            clip(body, _LIMIT - len(now) - 20) + heading + now if body else clip(now, _LIMIT)
-        )
-    return Reply(reply.text, reply.data)
+    reply = attempt(lambda: _gather(args))
+    stop = joined(section("Cannot go on", clip(reply.text, 8000)), section("Now", _STOP))
+    return Reply(reply.text if reply.ok else stop, reply.data)
 
 
-def _gather(desk: Workspace, args: Namespace) -> Reply:
-    if args.skill not in _SKILLS:
-        raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(_SKILLS)}.")
-    desk.repo.head()
-    if not desk.stack:  # with a lesson open, the learner must be able to stop even with no map
-        resolver.require(desk.repo)
-    bench = bench_for(desk, None, quiet=True)
-    bench.keep_within(RUN_LIMIT)
-    parts = _SKILLS[args.skill](desk, bench)
+@in_workspace
+def _gather(workspace: Workspace, args: Namespace) -> Reply:
+    skills: dict[str, Callable[[Workspace], Context]] = {
+        "start": context.start,
+        "next": context.next_,
+        "lesson": context.lesson,
+        "task": context.task,
+        "done": lambda workspace: _done(workspace, args),
+        "cancel": context.cancel,
+        "status": _status,
+        "escalate": context.escalate,
+    }
+    if args.skill not in skills:
+        raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(skills)}.")
+    workspace.repo.head()
+    if not workspace.stack:  # with a lesson open, the learner must be able to stop even with no map
+        resolver.require(workspace.repo)
+    parts, now = skills[args.skill](workspace)
     # Only a typed command leaves the hooks' mark, and the model can load these two by itself.
-    unhooked = args.skill not in ("lesson", "task") and doctor.hooks(desk).ok is False
-    return Reply(joined(_NO_HOOKS * unhooked, *parts))
+    unhooked = args.skill not in ("lesson", "task") and doctor.hooks(workspace).ok is False
+    room = _LIMIT - len(now) - sum(map(len, workspace.journal.notices[:20]))
+    return Reply(joined(clip(joined(_NO_HOOKS * unhooked, *parts), room), section("Now", now)))
+
+
+def _done(workspace: Workspace, args: Namespace) -> Context:
+    opened = workspace.require_lesson()
+    if not opened.exercise and not workspace.lesson(opened.slug).check:
+        return done.at_walkthrough(workspace)
+    work, report = checking.work_to_check(workspace), None
+    if workspace.state.has_agreed(checking.shells(workspace)):
+        report = checking.run(workspace, checker_for(workspace, args, inline=True), work)
+    return done.feedback(workspace, work, report)
+
+
+def _status(workspace: Workspace) -> Context:
+    found, file = progress.progress(workspace), workspace.state.folder / "progress.html"
+    files.write(file, page.render(found))
+    return context.status(workspace, found, file)

@@ -1,33 +1,29 @@
-"""Handlers."""
-
-from __future__ import annotations
+"""The verbs that follow a coding agent's turns."""
 
 import os
 import sys
 from argparse import Namespace
-from dataclasses import asdict
 
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.git.repo import Repo
 from rolling.tutor import turns, watch
 from rolling.tutor.workspace import Workspace
+from rolling.views import turns as view
 
 
 def do_watch(args: Namespace) -> Reply:
-    desk = Workspace(Repo.find())
-    with desk.held():
-        exercise = watch.watched(desk)
-    for event in watch.events(
-        desk, exercise, watch.LIFETIME if args.seconds is None else args.seconds
-    ):
+    workspace = Workspace(Repo.find())
+    with workspace.locked():
+        exercise = watch.watched(workspace)
+    for event in watch.events(workspace, exercise, args.seconds):
         # Unbuffered, so that a reader that has gone stops us before the turn counts as delivered.
-        os.write(sys.stdout.fileno(), event.encode(errors="replace") + b"\n")
+        os.write(sys.stdout.fileno(), view.event(event).encode(errors="replace") + b"\n")
     return Reply("")
 
 
 @in_workspace
-def do_turns(desk: Workspace, args: Namespace) -> Reply:
-    every = turns.read(desk.repo, desk.state.sessions, watch.watched(desk))
-    shown, text = turns.in_full(every, args.first, 24_000)
-    return Reply(text, {"turns": [asdict(turn) for turn in shown]})
+def do_turns(workspace: Workspace, args: Namespace) -> Reply:
+    every = turns.read(workspace, watch.watched(workspace))
+    shown, text = view.in_full(every, args.first, 24_000)
+    return Reply(text, {"turns": [turn.dump() for turn in shown]})

@@ -1,9 +1,6 @@
-"""Handlers."""
-
-from __future__ import annotations
+"""`rolling doctor`."""
 
 from argparse import Namespace
-from dataclasses import asdict
 
 from rolling.cli.boundary import Reply
 from rolling.tutor import doctor
@@ -14,4 +11,4 @@ def do_doctor(_: Namespace) -> Reply:
     marks = {True: "ok", False: "FAULT", None: "unknown"}
     text = "\n".join(f"{marks[f.ok]:8}{f.name}: {f.detail}" for f in findings)
     healthy = all(finding.ok is not False for finding in findings)
-    return Reply(text, {"checks": [asdict(finding) for finding in findings]}, healthy)
+    return Reply(text, {"checks": [finding.dump() for finding in findings]}, healthy)

@@ -1,33 +1,39 @@
-"""What the verbs share: a locked and recovered clone, a bench, and text from standard input."""
+"""What handlers share: a locked and recovered clone, time limits, and text from standard input."""
 
 from __future__ import annotations
 
-import argparse
+import math
+import os
 import sys
+import time
+from argparse import Namespace
 from collections.abc import Callable
 
 from rolling.cli.boundary import Reply, attempt, progress
 from rolling.errors import Refusal
+from rolling.exercises.checker import Checker, Clock
+from rolling.exercises.prover import Prover
 from rolling.git.repo import Repo
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 
 _MOST_TEXT = 100_000
-Verb = Callable[[Workspace, argparse.Namespace], Reply]
+_RUN_LIMIT = 90
+_TO_TIDY = 3  # seconds more for the whole call, which leaves time to put the tree back within 100
 
 
-def in_workspace(verb: Verb) -> Callable[[argparse.Namespace], Reply]:
-    def handler(args: argparse.Namespace) -> Reply:
-        if "text" in args and not (vars(args).get("show") or vars(args).get("material")):
+def in_workspace(work: Callable[[Workspace, Namespace], Reply]) -> Callable[[Namespace], Reply]:
+    def handler(args: Namespace) -> Reply:
+        if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
             args.text = _text(args.text)  # before the lock, as a person may be slow to type
-        desk = Workspace(Repo.find())
+        workspace = Workspace(Repo.find())
 
-        def work() -> Reply:
-            with desk.held():
-                return verb(desk, args)
+        def locked() -> Reply:
+            with workspace.locked():
+                return work(workspace, args)
 
-        reply = attempt(work)
-        if notices := desk.journal.notices:
+        reply = attempt(locked)
+        if notices := workspace.journal.notices:
             reply.text = joined("\n".join(notices[:20]), reply.text)
             reply.data["notices"] = notices
         return reply
@@ -35,8 +41,23 @@ def in_workspace(verb: Verb) -> Callable[[argparse.Namespace], Reply]:
     return handler
 
 
-def lines(said: list[str]) -> Reply:
-    return Reply("\n".join(said))
+def checker_for(workspace: Workspace, args: Namespace, *, inline: bool = False) -> Checker:
+    """A skill's `inline` call cannot run on, so it leaves a run that may take longer to another."""
+    given = vars(args).get("timeout") or os.environ.get("ROLLING_TIMEOUT") or str(_RUN_LIMIT)
+    if not given.replace(".", "", 1).isdecimal() or not (limit := float(given)):
+        raise Refusal(f"The time limit {given!r} is not a number of seconds.", "Give one above 0.")
+    deadline = math.inf if vars(args).get("wait") else args.began + max(limit, _RUN_LIMIT)
+    clock = Clock(limit, deadline + _TO_TIDY, advanced=time.monotonic() - args.began > 10)
+    if inline and limit > _RUN_LIMIT:
+        clock = Clock(limit, args.began + _RUN_LIMIT, advanced=True)
+    report = (lambda _: None) if inline else progress
+    return Checker(workspace.journal, workspace.state.worktree, clock, report)
+
+
+def prover_for(workspace: Workspace, args: Namespace) -> Prover:
+    checker, kept = checker_for(workspace, args), workspace.state.folder / "tasks"
+    reuse, setup_done = not vars(args).get("again"), bool(vars(args).get("setup_done"))
+    return Prover(workspace.repo, checker, workspace.map, kept, reuse, setup_done)
 
 
 def _text(given: str | None) -> str:

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Verb, arg, flag, repeated, run
-from rolling.maps.model import RUNGS
+from rolling.maps.model import Mode
 
-_MODE = arg("--mode", choices=list(RUNGS))
+_MODE = arg("--mode", choices=list(Mode))
 _TEXT = arg("text", "the text; standard input if left out", nargs="?")
 _NEWEST = arg("slug", "by default, the newest", nargs="?")
+_WATCH_SECONDS = 28 * 60  # Claude Code's Monitor stops a command after 30 minutes at most
 _FILE = arg("file", type=Path)
 
 VERBS = [
@@ -117,7 +118,7 @@ VERBS = [
         "watch",
         "direct",
         "print one line for each coding turn of a direct task",
-        arg("--seconds", "0 prints what is new and ends", type=float),
+        arg("--seconds", "0 prints what is new and ends", type=float, default=_WATCH_SECONDS),
     ),
     Verb(
         "turns",

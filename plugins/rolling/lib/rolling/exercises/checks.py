@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from rolling.errors import Refusal
-from rolling.exercises.model import Check
+from rolling.exercises.proof import Check
 from rolling.git import trees
 from rolling.git.repo import Repo
-from rolling.languages import kind, running
+from rolling.languages import Kind, kind, running
 from rolling.languages.results import Command
 from rolling.maps.model import Call, Map
 from rolling.shell.commands import includes
@@ -35,14 +35,15 @@ def destroys(map_: Map, shell: str) -> bool:
     return any(includes(shell, map_.operations[key]) for key in map_.destructive)
 
 
+def line_of(map_: Map, call: Call) -> str:
+    return Check(map_.commands[call.key], [*call.words]).line
+
+
 def from_call(
     repo: Repo, map_: Map, call: Call, sides: Sequence[str], moved: Mapping[str, str]
 ) -> Check:
     """`sides` are the trees in which a word may be a path. `moved` gives paths' new names."""
-    command, line = (
-        commands_of(map_).get(call.key),
-        Check(map_.commands[call.key], [*call.words]).line,
-    )
+    command, line = commands_of(map_).get(call.key), line_of(map_, call)
     if command is None or destroys(map_, line):
         raise Refusal(
             f"The command `{line}` is destructive, so it is never run for you.",
@@ -55,27 +56,18 @@ def from_call(
         if path in moved:
             path = moved[path]
             word = posixpath.relpath(path, command.root or ".") + colons + test
-        if _METACHARACTER.search(word) and (colons or not _exists(repo, sides, path)):
+        found = (repo.object_of(f"{tree}:{path}") for tree in sides)
+        if _METACHARACTER.search(word) and (colons or not any(found)):
             raise Refusal(
                 f"The word {word!r} has a shell metacharacter and is not a path in the repository.",
                 "A task's words are plain arguments. Put shell syntax in the map's `commands`.",
             )
         words.append(word)
-    return Check(command.shell, words, command.runner, command.root)
+    return Check.of(command, *words)
 
 
 def for_tests(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
     """Checks that run the test files among `files`, and nothing else."""
-    tests = {
-        path: trees.read(repo, entry).decode(errors="replace")
-        for path, entry in files.items()
-        if entry and kind(path) == "test"
-    }
-    return [
-        Check(commands[key].shell, list(words), commands[key].runner, commands[key].root)
-        for key, words in running.select(repo.root, commands, tests)
-    ]
-
-
-def _exists(repo: Repo, sides: Iterable[str], path: str) -> bool:
-    return any(repo.ask("cat-file", "-t", f"{tree}:{path}") for tree in sides)
+    tests = {p: trees.text(repo, e) for p, e in files.items() if e and kind(p) is Kind.TEST}
+    selected = running.select(repo.root, commands, tests)
+    return [Check.of(commands[key], *words) for key, words in selected]

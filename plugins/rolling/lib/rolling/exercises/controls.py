@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-from rolling.exercises.check_runner import CheckRunner
+from rolling.exercises.checker import Checker
 from rolling.exercises.judge import Outcome, Role, Status, aligned, excuse, ids, judge
-from rolling.exercises.model import Check, Exercise, NoProof
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Check, NoProof
 from rolling.git import trees
 from rolling.git.worktree import Snapshot
-from rolling.languages.results import Run
+from rolling.languages.results import FailureKind, Run
 from rolling.system import files
 
 _WAVERED = "It failed and then passed on the same code, so that failure is not counted."
@@ -22,14 +22,14 @@ _CHANGED = "The reference solution, which passed when the exercise was proven, f
 
 
 class Controls:
-    """Needs `bench.over`."""
+    """Needs `checker.over`."""
 
-    def __init__(self, bench: CheckRunner, exercise: Exercise, work: Snapshot, file: Path) -> None:
-        self.bench, self.exercise, self.work, self._file = bench, exercise, work, file
-        self.proof = exercise.proof
+    def __init__(self, checker: Checker, exercise: Exercise, work: Snapshot) -> None:
+        self.checker, self.exercise, self.work, self.proof = checker, exercise, work, exercise.proof
+        self._file = checker.folder / "compared.json"
         self._known: dict[str, Any] = {}
         with suppress(OSError, ValueError, KeyError, TypeError):
-            self._known = json.loads(file.read_text())[exercise.base]
+            self._known = json.loads(self._file.read_text())[exercise.base]
 
     def recall(self, *key: object) -> Any:
         """What an earlier `verify` of this exercise found out."""
@@ -49,20 +49,20 @@ class Controls:
             if path not in held or (path in changes and changes[path].new == entry)
         }
         start = self.exercise.base
-        return [start, trees.edited(self.bench.repo, start, source)] if source else [start]
+        return [start, trees.edited(self.checker.repo, start, source)] if source else [start]
 
     def proven(self, tree: str, check: Check) -> Outcome:
         """One of the task's checks, of which the proof knows what to expect."""
-        run = self.bench.run(tree, check)
+        run = self.checker.run(tree, check)
         outcome, deciding = judge(check, run), set(check.deciding)
         if run.timed_out:
-            return replace(outcome, note=self.bench.too_slow(run))
+            return replace(outcome, note=self.checker.too_slow(run))
         decided = outcome.not_run or deciding.intersection(outcome.failed)
         if not outcome.ok and not decided and (deciding or not check.held):
             outcome, check = self._retried(tree, check, run)
         failures = aligned(run, check.deciding).failed
         plain = outcome.failed and not run.errors and all(
-            test in deciding and test in failures and failures[test].kind == "behaviour"
+            test in deciding and test in failures and failures[test].kind is FailureKind.BEHAVIOUR
             for test in outcome.failed
         )  # fmt: skip
         # With operations, the reference may need setup that would undo the learner's own.
@@ -78,18 +78,18 @@ class Controls:
         check = replace(
             check,
             left_out=[test for each in proven for test in each.left_out],
-            hopeless=any(each.hopeless and each.words == check.words for each in proven),
+            always_fails=any(each.always_fails and each.words == check.words for each in proven),
             gated=new,  # a gate is met by a suite, and not by a few more tests
         )
         outcome = judge(check, run)
         if run.timed_out:
-            outcome.note = self.bench.too_slow(run)
+            outcome.note = self.checker.too_slow(run)
         elif not outcome.ok:
             outcome, check = self._explained(check, run, new)
         if outcome.status is Status.COULD_NOT_RUN:
             if role is Role.OWN:
                 outcome.status = outcome.status if run.troubles else Status.FAILED
-            elif run.troubles and not check.hopeless:
+            elif run.troubles and not check.always_fails:
                 outcome.status = Status.FAILED
             else:
                 outcome.status = Status.NOT_RUN
@@ -101,14 +101,15 @@ class Controls:
         troubles = sorted(run.troubles) if run.named else [error.kind for error in run.errors]
         key = (self.trees, check.line, troubles)
         if known := self.recall(*key):
-            check = Check(**known)
+            check = Check.load(known)
             if (outcome := judge(check, run)).ok:
                 return outcome, check
         outcome, steady = self._retried(self.work.tree, check, run)
         if outcome.ok or known:
             return outcome, steady
-        deciding = [test for each in self.proof.checks for test in each.deciding]
         for tree in self.trees:
+            # A deciding test fails at the start by design. With the reference it is an old version.
+            deciding = self.proof.deciding if tree == self.trees[0] else []
             if control := self._run(tree, check):
                 # An exit code says nothing of a side that is expected to fail.
                 at_start = tree != self.trees[-1] and (self.proof.shown or run.named)
@@ -117,12 +118,12 @@ class Controls:
                         excuse(each, aligned(control, ids(run)), deciding)
             if judge(steady, run).ok:
                 break
-        self.remember(asdict(check), *key)
+        self.remember(check.dump(), *key)
         return judge(steady, run), steady
 
     def _retried(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
         """The outcome after a second run, and the check with what wavered left out."""
-        again = self.bench.run(tree, check, again=True)
+        again = self.checker.run(tree, check, again=True)
         if (second := judge(check, again)).ok:
             wavered = [*second.already_failing, *judge(check, run).failed]
             return replace(second, already_failing=wavered, note=_WAVERED), check
@@ -149,10 +150,10 @@ class Controls:
         return sorted(missing.intersection(ids(control)) if control else missing)
 
     def _solved(self) -> str:
-        return trees.edited(self.bench.repo, self.exercise.base, self.proof.reference)
+        return trees.edited(self.checker.repo, self.exercise.base, self.proof.reference)
 
     def _run(self, tree: str, check: Check) -> Run | None:
         with suppress(NoProof):  # a file of the learner's stands in that tree's way
-            run = self.bench.run(tree, check)
+            run = self.checker.run(tree, check)
             return None if run.timed_out else run
         return None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum
+from dataclasses import dataclass, replace
 
-from rolling.exercises.model import Check
-from rolling.languages.results import Run
+from rolling.exercises.proof import Check
+from rolling.languages.results import FailureKind, Run
+from rolling.records import Record, Word, key
 
 # What may differ from one run to the next in a test's id: parameters, numbers, days and months.
 _VALUE = re.compile(
@@ -18,7 +18,7 @@ _VALUE = re.compile(
 )
 
 
-class Status(str, Enum):
+class Status(Word):
     PASSED = "passed"
     ALREADY_FAILING = "already-failing"
     NOT_RUN = "not-run"  # a run that the exercise can do without
@@ -27,7 +27,7 @@ class Status(str, Enum):
     TIMED_OUT = "timed-out"
 
 
-class Role(str, Enum):
+class Role(Word):
     """Why a command is run."""
 
     TASK = "task"
@@ -36,20 +36,24 @@ class Role(str, Enum):
     RELATED = "related"
     SUITE = "suite"
 
+    @property
+    def is_wider(self) -> bool:
+        return self in (Role.RELATED, Role.SUITE)
+
 
 @dataclass
-class Outcome:
-    command: str
-    held: bool
-    status: Status
-    output: str = ""
-    tests_passed: int = 0
-    failed: list[str] = field(default_factory=list)
-    not_run: list[str] = field(default_factory=list)  # deciding tests, so never a pass
-    already_failing: list[str] = field(default_factory=list)
-    note: str = ""
-    role: Role = Role.TASK
-    gate_excused: bool = False  # no test failed, and the exit code is not the learner's doing
+class Outcome(Record):
+    command: str = key("command")
+    held: bool = key("held")
+    status: Status = key("status")
+    output: str = key("output", "")
+    tests_passed: int = key("tests_passed", 0)
+    failed: list[str] = key("failed", [])
+    not_run: list[str] = key("not_run", [])  # deciding tests, so never a pass
+    already_failing: list[str] = key("already_failing", [])
+    note: str = key("note", "")
+    role: Role = key("role", Role.TASK)
+    gate_excused: bool = key("gate_excused", False)  # only its exit code failed, as it always does
 
     @property
     def ok(self) -> bool:
@@ -73,9 +77,9 @@ def judge(check: Check, run: Run) -> Outcome:
     empty = run.named and not passed and not run.troubles
     if run.timed_out:
         status = Status.TIMED_OUT
-    elif kinds == {"environment"} or (check.hopeless and _unable(run)):
+    elif kinds == {FailureKind.ENVIRONMENT} or (check.always_fails and _unable(run)):
         status = Status.COULD_NOT_RUN
-    elif run.code and check.hopeless and not check.deciding:
+    elif run.code and check.always_fails and not check.deciding:
         status = Status.ALREADY_FAILING
     elif kinds or not_run or unexplained:
         status = Status.FAILED
@@ -99,7 +103,7 @@ def excuse(check: Check, control: Run, but: Collection[str] = ()) -> None:
     """From now on, do not count what went wrong in a run that is not of the learner's making."""
     troubles = set(control.troubles).difference(but, check.deciding)
     check.left_out = sorted(troubles.union(check.left_out))
-    check.hopeless |= bool(control.code and not control.named)
+    check.always_fails |= bool(control.code and not control.named)
     check.gated |= _gated(control)
 
 
@@ -146,4 +150,4 @@ def _gated(run: Run) -> bool:
 
 
 def _unable(run: Run) -> bool:
-    return not run.named and any(error.kind == "environment" for error in run.errors)
+    return not run.named and any(error.kind is FailureKind.ENVIRONMENT for error in run.errors)

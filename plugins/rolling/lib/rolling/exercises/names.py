@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 
 from rolling import languages
-from rolling.exercises.starts import Start
-from rolling.git import trees
+from rolling.exercises.starts.protocol import Start
+from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.languages.results import Failure, FailureKind
 
-_SEARCH = ("grep", "--no-line-number", "--no-column", "-IwF")
 _WORD = re.compile(r"[\w$]+")
 _KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
@@ -19,11 +18,8 @@ _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 
 class Names:
     def __init__(self, repo: Repo, start: Start) -> None:
-        def text(entry: trees.Entry | None) -> str:
-            return trees.read(repo, entry).decode(errors="replace")
-
         self._repo, self._start = repo, start
-        self._tests = "\n".join(text(entry) for entry in start.held.values())
+        self._tests = "\n".join(trees.text(repo, entry) for entry in start.held.values())
         self._used = set(_WORD.findall(self._tests))
         self._added: set[str] = set()  # words on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
@@ -33,7 +29,7 @@ class Names:
         for path, change in trees.changes(repo, start.red, start.green).items():
             if kind(path) is not Kind.SOURCE or not change.new:
                 continue
-            old, new = text(change.old), text(change.new)
+            old, new = (trees.text(repo, entry) for entry in change)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             self._added.update(_WORD.findall(added))
             language = languages.of(path)
@@ -52,11 +48,8 @@ class Names:
 
     def stranded(self) -> str | None:
         """Where code that came after the fix uses something that undoing the fix takes out."""
-        patterns = [f"-e{name}" for name in sorted(self._taken_out)]
-        found = self._repo.ask(*_SEARCH, "-z", *patterns, self._start.red) if patterns else None
         uses: dict[str, str] = {}
-        for hit in (found or "").split("\n"):
-            path, _, line = hit.partition(":")[2].partition("\0")
+        for path, line in search.lines(self._repo, self._start.red, self._taken_out):
             if kind(path) is Kind.SOURCE and not _COMMENT.match(line):
                 uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
         for name, path in sorted(uses.items()):
@@ -68,7 +61,7 @@ class Names:
         """Whether today's source itself, and not a test, misses a name that the fix brought."""
         unbound = re.search("is not defined|cannot import name", failure.message)
         unasked = (self._added - self._used).intersection(failure.names)
-        return bool(self._start.kind == "today" and unbound and unasked)
+        return bool(self._start.undone and unbound and unasked)
 
     def behind(self, failure: Failure) -> set[str]:
         """The new names whose absence explains a failure, if that is what explains it."""
@@ -82,4 +75,4 @@ class Names:
         return found
 
     def _is_new(self, name: str) -> bool:
-        return self._repo.ask(*_SEARCH, "-q", f"-e{name}", self._start.parent) is None
+        return not search.has_word(self._repo, self._start.parent, name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rolling.errors import Refusal
 from rolling.exercises.model import Exercise
-from rolling.git import trees, visits, worktree
+from rolling.git import refs, trees, worktree
 from rolling.git.repo import Repo
 from rolling.text import listing
 
@@ -24,7 +24,7 @@ def strangers(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[
         if not (path[-1] == "/" or path.startswith(repo.maps) or worktree.within(protected, path))
     ]
     if unseen := [path for path in paths if path not in exercise.made_here]:
-        away = visits.absences(repo, exercise.branch, exercise.left_at)
+        away = refs.absences(repo, exercise.branch, exercise.left_at)
         ignored = worktree.ignored_at(repo, exercise.home_commit, unseen)
         for path in (path for path in unseen if os.path.lexists(repo.root / path)):
             made = os.lstat(repo.root / path).st_ctime
@@ -49,12 +49,9 @@ def brought_in(repo: Repo, exercise: Exercise) -> str | None:
     proof = exercise.proof
     if repo.head() == exercise.base:
         return None
-    remote = ("for-each-ref", "--format=%(refname)", f"--no-contains={exercise.base}")
-    others = [ref for ref in repo.git(*remote, "refs/remotes").split() if exercise.id not in ref]
+    others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
     others += filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
-    since = ("rev-list", "--topo-order", "--ignore-missing", "HEAD", f"^{proof.parent}")
-    own = repo.git(*since, "--stdin", stdin="".join(f"^{ref}\n" for ref in others)).split()
-    return next((commit for commit in repo.git(*since).split() if commit not in own), None)
+    return refs.newest_shared(repo, proof.parent, others)
 
 
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rolling.exercises.model import Exercise
-from rolling.git import locks, trees
+from rolling.git import refs, trees
 from rolling.git.repo import Repo
 
 _KINDS = ("home", "start", "fix", "files")
@@ -30,21 +30,13 @@ def of(repo: Repo, exercise: Exercise) -> dict[str, str]:
     }
 
 
-def place(repo: Repo, refs: dict[str, str]) -> None:
-    for ref, oid in refs.items():
-        locks.change_ref(repo, ref, "update-ref", ref, oid)
+def kept(commit: str) -> str:
+    return f"rolling-kept-{commit[:10]}"
 
 
-def drop(repo: Repo, exercise: Exercise) -> None:
-    for ref in names(exercise):
-        locks.change_ref(repo, ref, "update-ref", "-d", ref)
-
-
-def rescue(repo: Repo, commit: str) -> list[str]:
-    """Give a branch to a commit that is about to be left behind with none, and say so."""
-    holders = ("refs/heads", "refs/tags", "refs/remotes")
-    if repo.ask("for-each-ref", "--count=1", f"--contains={commit}", *holders) != "":
-        return []
-    name = f"rolling-kept-{commit[:10]}"
-    place(repo, {f"refs/heads/{name}": commit})
-    return [f"Your commit {commit[:10]} was on no branch, so it now has one: {name}."]
+def rescue(repo: Repo, commit: str) -> str | None:
+    """Give a branch to a commit that is about to be left behind with none. Returns it, if so."""
+    if not refs.is_loose(repo, commit):
+        return None
+    refs.put(repo, {refs.HEADS + kept(commit): commit})
+    return commit

@@ -5,33 +5,38 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import checks, starts
-from rolling.exercises.check_runner import CheckRunner, TreeChanged
-from rolling.exercises.model import VERDICTS, Check, NoProof, Proof
+from rolling.exercises import activities, checks
+from rolling.exercises.checker import Checker
+from rolling.exercises.proof import Check, NoProof, Proof, Verdict
 from rolling.exercises.red_green import RedGreenProof
-from rolling.exercises.starts import Fix, Start
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.exercises.steady import TreeChanged
 from rolling.git import trees
 from rolling.git.repo import Repo
-from rolling.languages import kind
+from rolling.languages import Kind, kind
 from rolling.maps.model import Map, Task
-from rolling.shell.globs import covers
 from rolling.system import files
-from rolling.text import counted, listing
+from rolling.text import as_code
 
 
 class DestructiveSetupRequired(Refusal):
     """A destructive operation stands in the way, and only the person may run it."""
 
 
-@dataclass
+def task_of(repo: Repo, lesson: str, revision: str) -> Task:
+    commit = repo.commit_of(revision)
+    return Task(commit[:10] if commit else revision, lesson, fix=commit or revision)
+
+
+@dataclass(frozen=True)
 class Prover:
-    bench: CheckRunner
+    repo: Repo
+    checker: Checker
     map: Map
     kept: Path  # proofs that can be used again
     reuse: bool = True
@@ -39,125 +44,100 @@ class Prover:
 
     def prove(self, task: Task) -> Proof:
         """Needs a clean tree, and leaves it as it was."""
-        repo = self.bench.repo
-        head = repo.head()
+        map_, head = self.map, self.repo.head()
         self.operations(task.setup + task.reference_setup)
-        starter = _starter(self.bench, task.starter)
-        lesson = self.map.lessons.get(task.lesson)
+        starter = _starter(self.repo, task.starter)
+        lesson = map_.lessons.get(task.lesson)
         # A task that expects an ordinary check to fail at the start has its test in the open.
         shown = bool(lesson and lesson.shown) or bool(
             task.expect_fail and not task.held and not task.held_verify
         )
         recipe = replace(task, slug="", lesson="", file=None, mode=None, brief="", source="")
         file = self.kept / f"{_digest(recipe, shown)}.json"
-        map_ = self.map
         settings = (map_.operations, map_.destructive, map_.also_verify)
         world = _digest(head, starter, checks.commands_of(map_), settings)
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads(file.read_text())
             proof = Proof.load(kept["proof"])
-            if self.reuse and kept["world"] == world and _is_whole(repo, proof, head):
+            if self.reuse and kept["world"] == world and _is_whole(self.repo, proof):
                 return proof
-        proof = self._fresh(task, head, starter, shown)
+        proof = self._best(task, head, starter, shown)
         if proof.usable:
-            files.write(file, json.dumps({"world": world, "proof": asdict(proof)}))
+            files.write(file, json.dumps({"world": world, "proof": proof.dump()}))
         else:
             files.remove(file)
         return proof
 
     def operations(self, keys: list[str]) -> list[str]:
+        """The shell of those that the toolkit is to run."""
         shells = [self.map.operations[key] for key in keys]
         destructive = [shell for shell in shells if checks.destroys(self.map, shell)]
         if destructive and not self.setup_done:
             raise DestructiveSetupRequired(
-                f"This exercise first needs {listing(f'`{shell}`' for shell in destructive)}, "
+                f"This exercise first needs {as_code(destructive)}, "
                 "which destroys data, so Rolling Start will not run it.",
                 "If the learner chooses to, they run it. Then repeat this with `--setup-done`.",
             )
         return [shell for shell in shells if shell not in destructive]
 
-    def _fresh(self, task: Task, head: str, starter: trees.Files, shown: bool) -> Proof:
-        repo = self.bench.repo
+    def _best(self, task: Task, head: str, starter: trees.Files, shown: bool) -> Proof:
         found: list[Proof] = []
-        for way in ("today", "then") if task.fix and task.rung != "review" else ("today",):
-            fix = None
+        for source in activities.of(task.rung).sources(task):
             try:
-                fix = Fix.read(repo, task.fix, head) if task.fix else None
-                with self.bench.over(head, committed=True):
-                    proof = self._attempt(task, way, fix, head, starter, shown)
-            except NoProof as failure:
-                proof = Proof(failure.verdict, way, failure.reason)
+                with self.checker.over(head, committed=True):
+                    found.append(self.attempt(task, source, head, starter, shown))
             except TreeChanged:
                 raise
             except Refusal as refusal:
-                proof = Proof("could-not-run", way, str(refusal))
-            found.append(replace(proof, fix=fix.commit if fix else task.fix))
-            if proof.verdict in ("proven", "timed-out"):
+                found.append(Proof(Verdict.COULD_NOT_RUN, source.name, str(refusal)))
+            if found[-1].verdict in (Verdict.PROVEN, Verdict.TIMED_OUT):
                 break
-        if found[0].verdict == "could-not-run":  # then older code cannot be blamed either
-            found = [proof for proof in found if proof.verdict != "reference-fails"]
-        best = min(found, key=lambda proof: VERDICTS.index(proof.verdict))
+        if found[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
+            found = [proof for proof in found if proof.verdict is not Verdict.REFERENCE_FAILS]
+        best = min(found, key=Proof.rank)
+        best.fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
         if not best.usable:
-            reasons = dict.fromkeys(
-                proof.reason for proof in found if proof.verdict == best.verdict
-            )
-            best.reason = "\n".join(reasons) + _partial_clone(repo, best.fix)
+            reasons = [proof.reason for proof in found if proof.verdict is best.verdict]
+            if best.fix and (command := self.repo.refetch_command(best.fix)):
+                reasons.append(f"This is a partial clone: `{command}` brings its old files.")
+            best.reason = "\n".join(dict.fromkeys(reasons))
         return best
 
-    def _attempt(
-        self, task: Task, way: str, fix: Fix | None, head: str, starter: trees.Files, shown: bool
+    def attempt(
+        self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
     ) -> Proof:
-        repo = self.bench.repo
-        if fix and task.rung == "review":
-            return self._review(task, fix, head)
-        if fix and task.rung != "architect":
-            start = (starts.today if way == "today" else starts.then)(repo, fix, head, task.held)
+        """The proof of one start. Needs `checker.over`."""
+        try:
+            start = source.build(self.repo, task, head)
+            proof = Proof(Verdict.PROVEN, source.name, parent=start.parent, shown=shown)
+            if activities.of(task.rung).has_checks:
+                _add_starter(self.repo, start, starter)
+                proof.checks = self._checks(task, start)
+            self._fill_in(proof, task, start)
+            return proof
+        except NoProof as failure:
+            return Proof(failure.verdict, source.name, failure.reason)
+
+    def _fill_in(self, proof: Proof, task: Task, start: Start) -> None:
+        setups = map(self.operations, (task.setup, task.reference_setup))
+        red_green, activity = RedGreenProof(self.checker, start, *setups), activities.of(task.rung)
+        proof.tree, proof.held = start.red, dict(start.held)
+        if start.test_removals:
+            red_green.decide(proof)
         else:
-            tree = trees.edited(repo, head, {})
-            start = Start("today", head, tree, tree, {}, [{}])
-
-        def with_starter(tree: str) -> str:
-            there = trees.entries(repo, tree, starter).keys() | start.held.keys()
-            missing = {path: entry for path, entry in starter.items() if path not in there}
-            return trees.edited(repo, tree, missing) if missing else tree
-
-        start.red, start.green = with_starter(start.red), with_starter(start.green)
-        return self.try_start(task, start, shown)
-
-    def try_start(self, task: Task, start: Start, shown: bool) -> Proof:
-        """Needs `bench.over`."""
-        repo = self.bench.repo
-        trial = RedGreenProof(
-            self.bench, start, *map(self.operations, (task.setup, task.reference_setup))
-        )
-        every = self._checks(task, start)
-        held = [check for check in every if check.held]
-        proof = Proof("proven", start.kind, parent=start.parent, tree=start.red, shown=shown)
-        if (not task.fix and start.kind != "seam") or task.rung == "architect":
-            self._open_ended(task, trial, held, proof)
-        elif not held:
-            tests = [path for path in start.held if kind(path) == "test"]
-            if tests:
-                raise NoProof("could-not-run", f"No command of the map runs {listing(tests)}.")
-            raise NoProof("does-not-apply", "It has no test that is still there to run.")
-        else:
-            proof.verdict, proof.names = trial.decide(held)
-            proof.tree = start.red if shown else trial.hide(held)
-            proof.reason, proof.symptoms = _basis(held), trial.symptoms(held)
-        trial.baseline([check for check in every if not check.held], proof.tree)
-        changes = trees.changes(repo, proof.tree, start.green)
-        proof.checks, proof.held = every, {**proof.held, **start.held}
-        proof.destructive = [self.map.operations[key] for key in self.map.destructive]
-        proof.also_verify = self.map.also_verify if task.rung != "architect" else []
+            red_green.expect(proof, task)
+            proof.verdict, proof.reason = activity.without_reference(self.repo, task, proof.tree)
+        red_green.baseline(proof)
+        changes = trees.changes(self.repo, proof.tree, start.green)
+        touched = sorted(path for path in {*changes, *start.held} if kind(path) is not Kind.DOC)
         proof.reference = {path: change.new for path, change in changes.items()}
+        proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
         proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
-        proof.scope = [start.moved.get(path, path) for path in task.scope] or sorted(
-            path for path in {*changes, *start.held} if kind(path) != "doc"
-        )
-        return proof
+        proof.destructive = [self.map.operations[key] for key in self.map.destructive]
+        proof.also_verify = self.map.also_verify if activity.changes_code else []
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
-        repo, found = self.bench.repo, []
+        repo, found = self.repo, []
         calls = [(call, call in task.expect_fail) for call in task.verify]
         calls += [(call, True) for call in task.held_verify]
         for call, held in dict.fromkeys(calls):
@@ -168,76 +148,32 @@ class Prover:
             found += [replace(check, held=True) for check in derived]
         return found
 
-    def _open_ended(
-        self, task: Task, trial: RedGreenProof, held: list[Check], proof: Proof
-    ) -> None:
-        for check in held:
-            trial.expect(check)
-            # Tests that are not the learner's to change are run as they stood.
-            if proof.shown and (task.scope or not check.deciding):
-                theirs = [*task.scope, *task.scaffold]
-                tests = [path for path in trial.named_by(check) if not covers(theirs, path)]
-                proof.held.update(trees.entries(self.bench.repo, proof.tree, tests))
-        if task.rung == "architect":
-            _require_paths(self.bench, task, proof.tree)
-            proof.reason = "its paths exist; this rung has no failing test"
-        else:
-            proof.verdict = "open-ended"
-            proof.reason = "it has no reference solution, so only its start was checked"
 
-    def _review(self, task: Task, fix: Fix, head: str) -> Proof:
-        repo = self.bench.repo
-        tree = starts.with_carried(repo, fix.commit, head)
-        _require_paths(self.bench, task, tree, head)
-        reason = "its commit and paths exist; this rung has no failing test"
-        scope = task.scope or sorted(fix.changes)
-        return Proof("proven", "then", reason, parent=fix.parent, tree=tree, scope=scope)
-
-
-def _require_paths(bench: CheckRunner, task: Task, *sides: str) -> None:
-    paths = [path for tree in sides for path in bench.repo.files(tree)]
-    for pattern in task.scope:
-        if not any(covers([pattern], path) for path in paths):
-            raise NoProof("does-not-apply", f"Nothing matches its scope `{pattern}`.")
-
-
-def _basis(held: list[Check]) -> str:
-    count = sum(len(check.deciding) for check in held)
-    basis = counted(count, "named test") if count else "exit codes alone"
-    left_out = [test for check in held for test in check.left_out if test]
-    rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
-    if any(check.gated for check in held):
-        rest += "; the command's exit code is not counted, as it fails even when every test passes"
-    return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"
-
-
-def _starter(bench: CheckRunner, folder: Path | None) -> trees.Files:
+def _starter(repo: Repo, folder: Path | None) -> trees.Files:
     """The starter's files, but for those that the person has an untracked copy of."""
-    repo, found = bench.repo, {}
+    found: trees.Files = {}
     for file in sorted(folder.rglob("*")) if folder else ():
         path = file.relative_to(folder or "").as_posix()
         theirs = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
         if file.is_file() and not theirs:
             mode = "100755" if file.stat().st_mode & 0o100 else "100644"
             found[path] = trees.store(repo, file.read_bytes(), mode)
-    return dict(found)
+    return found
 
 
-def _is_whole(repo: Repo, proof: Proof, head: str) -> bool:
+def _add_starter(repo: Repo, start: Start, starter: trees.Files) -> None:
+    def with_it(tree: str) -> str:
+        there = trees.entries(repo, tree, starter).keys() | start.held.keys()
+        missing = {path: entry for path, entry in starter.items() if path not in there}
+        return trees.edited(repo, tree, missing) if missing else tree
+
+    start.red, start.green = with_it(start.red), with_it(start.green)
+
+
+def _is_whole(repo: Repo, proof: Proof) -> bool:
     """Whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
     entries = [*proof.held.values(), *proof.reference.values()]
-    blobs = {entry.oid for entry in entries if entry and entry.mode != trees.SUBMODULE}
-    walk = ("rev-list", "--objects", "--quiet", proof.tree, *blobs, f"^{head}^{{tree}}")
-    return bool(repo.commit_of(proof.parent)) and repo.ask(*walk) is not None
-
-
-def _partial_clone(repo: Repo, fix: str | None) -> str:
-    if not fix or not repo.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
-        return ""
-    command = "git fetch --refetch --no-filter"
-    if [*map(int, re.findall(r"\d+", repo.git("version")))] < [2, 36]:  # which brought that flag
-        command = f"git show --shortstat {fix} && git diff --shortstat {fix} HEAD"
-    return f"\nThis is a partial clone: `{command}` brings its old files."
+    return bool(repo.commit_of(proof.parent)) and trees.are_whole(repo, proof.tree, entries)
 
 
 def _digest(*parts: object) -> str:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 from rolling.exercises import checks
-from rolling.exercises.model import Check, Exercise
-from rolling.git import trees
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Check
+from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
-from rolling.languages import kind, running
+from rolling.languages import Kind, kind, running
 from rolling.languages.results import Command
 from rolling.shell.commands import includes
 
@@ -30,9 +32,9 @@ def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> 
     """Checks for these tests. With exit codes alone, one file's result would hide another's."""
     found = []
     for check in checks.for_tests(repo, commands, files):
-        named = running.detect(repo.root, Command(check.shell, check.runner, check.root))
+        named = running.detect(repo.root, check.command)
         groups = [check.words] if named or not check.words else [[word] for word in check.words]
-        found += [Check(check.shell, words, check.runner, check.root) for words in groups]
+        found += [Check.of(check.command, *words) for words in groups]
     return found
 
 
@@ -51,7 +53,7 @@ class Neighbours:
         }
         words = [word for each in exercise.proof.destructive for word in each.split()[1:]]
         marked = [w.strip("'\"").removeprefix("./") for w in words if re.search(r"\w[./]\w", w)]
-        tests = [path for path in repo.files(work.tree) if kind(path) == "test"]
+        tests = [path for path in repo.files(work.tree) if kind(path) is Kind.TEST]
         self.unsafe = {
             path
             for path in tests
@@ -62,12 +64,12 @@ class Neighbours:
 
     def related(self) -> list[str]:
         """Nearest first: named after the change, then mentioning its files, then beside them."""
-        changed = [path for path in self._work.changes if kind(path) not in ("test", "doc")]
+        changed = [path for path in self._work.changes if kind(path) not in (Kind.TEST, Kind.DOC)]
         if not changed or not self._safe:
             return []
         stems = {_stem(path) for path in changed} - {""}
         folders = set(map(posixpath.dirname, changed))
-        patch, _ = trees.patch(self._repo, self._exercise.base, self._work.tree, 50_000, "-U0")
+        patch, _ = trees.patch(self._repo, self._exercise.base, self._work.tree, 50_000, context=0)
         touched, mentions = _words(patch), self._mentions(stems)
 
         def nearness(path: str) -> tuple[bool, int, bool]:
@@ -94,7 +96,7 @@ class Neighbours:
         rest = [path for path in self._safe if path not in related]
         found = {}
         for command in (each for each in self._commands.values() if each.shell in shells):
-            whole = Check(command.shell, [], command.runner, command.root)
+            whole = Check.of(command)
             if self._whole_is_safe(whole):
                 found[whole.shell] = [whole]
             elif rest:
@@ -105,7 +107,7 @@ class Neighbours:
     def _whole_is_safe(self, check: Check) -> bool:
         if check.shell in self._marked:
             return False
-        command = {"test": Command(check.shell, check.runner, check.root)}
+        command = {"test": check.command}
         # One of each sort will do, to see whether the command would run them.
         sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
         texts = dict.fromkeys(sorts.values(), "class ")
@@ -116,10 +118,8 @@ class Neighbours:
         folders = {posixpath.dirname(path) or path for path in self._safe}
         while len(folders) > _MOST_NAMED and any("/" in folder for folder in folders):
             folders = {posixpath.dirname(folder) or folder for folder in folders}
-        patterns = [f"-e{stem}" for stem in sorted(stems)[:_MOST_NAMED]]
-        search = ("grep", "-czIwF", *patterns, self._work.tree, "--", *folders)
-        found = self._repo.ask(*search) if patterns else None
-        return {path: int(n) for path, n in re.findall(r"[0-9a-f]+:([^\0]*)\0(\d+)", found or "")}
+        found = search.lines(self._repo, self._work.tree, sorted(stems)[:_MOST_NAMED], folders)
+        return Counter(path for path, _ in found)
 
 
 def _stem(path: str) -> str:

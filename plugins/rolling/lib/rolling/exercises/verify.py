@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from rolling.exercises import related
-from rolling.exercises.check_runner import CheckRunner, Unfinished
+from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.controls import Controls
 from rolling.exercises.judge import Outcome, Role, Status, judge
-from rolling.exercises.model import Check, Exercise
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Check
 from rolling.git import trees
 from rolling.git.worktree import Snapshot
 from rolling.text import counted
@@ -21,12 +21,9 @@ _WAITS = "Other tests wait until these checks pass."
 _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 
-def outcomes(
-    bench: CheckRunner, exercise: Exercise, work: Snapshot, memory: Path
-) -> Iterator[Outcome]:
-    """`memory` is a file for what need not be found out twice."""
-    controls, began, passing = Controls(bench, exercise, work, memory), time.monotonic(), True
-    with bench.over(work.tree, committed=False, work=work.changes):
+def outcomes(checker: Checker, exercise: Exercise, work: Snapshot) -> Iterator[Outcome]:
+    controls, began, passing = Controls(checker, exercise, work), time.monotonic(), True
+    with checker.over(work.tree, committed=False, work=work.changes):
         for outcome in _required(controls):
             passing &= outcome.ok
             yield outcome
@@ -34,22 +31,22 @@ def outcomes(
         if not passing:
             yield Outcome.skipped(Role.SUITE, "", _WAITS)
         elif work.changes:
-            if _left(bench) < min(time.monotonic() - began, bench.limit / 2):
+            if checker.clock.left() < min(time.monotonic() - began, checker.clock.limit / 2):
                 raise Unfinished  # the next call has these results, and all of its time
             yield from _wider(controls)
 
 
-def in_place(bench: CheckRunner, wanted: list[Check]) -> Iterator[Outcome]:
+def in_place(checker: Checker, wanted: list[Check]) -> Iterator[Outcome]:
     """Checks on the working tree as it stands, with no exercise."""
-    with bench.over("", committed=False):
+    with checker.over("", committed=False):
         for check in wanted:
-            outcome = judge(check, run := bench.run("", check))
-            yield replace(outcome, note=bench.too_slow(run)) if run.timed_out else outcome
+            outcome = judge(check, run := checker.run("", check))
+            yield replace(outcome, note=checker.too_slow(run)) if run.timed_out else outcome
 
 
 def _required(controls: Controls) -> Iterator[Outcome]:
     """The task's checks, the tests that the learner touched, and then the held tests."""
-    bench, proof, work = controls.bench, controls.proof, controls.work
+    checker, proof, work = controls.checker, controls.proof, controls.work
     ordinary = [check for check in proof.checks if not check.held]
     for check in ordinary:
         yield controls.proven(work.tree, check)
@@ -61,21 +58,21 @@ def _required(controls: Controls) -> Iterator[Outcome]:
     }
     for new in (True, False):  # apart, since a runner may refuse a path that the start lacks
         touched = {p: change.new for p, change in work.changes.items() if new == (not change.old)}
-        for check in related.runs_of(bench.repo, commands, touched):
+        for check in related.runs_of(checker.repo, commands, touched):
             if check.line not in covered:
                 covered.add(check.line)
-                yield controls.compared(Role.OWN, check, bench.run(work.tree, check), new=new)
+                yield controls.compared(Role.OWN, check, checker.run(work.tree, check), new=new)
     for check in (check for check in proof.checks if check.held):
-        yield controls.proven(trees.edited(bench.repo, work.tree, proof.held), check)
+        yield controls.proven(trees.edited(checker.repo, work.tree, proof.held), check)
 
 
 def _also(controls: Controls) -> Iterator[Outcome]:
-    bench, commands = controls.bench, controls.exercise.commands
+    checker, commands = controls.checker, controls.exercise.commands
     for command in (commands[key] for key in controls.proof.also_verify if key in commands):
-        check, slow = Check(command.shell, [], command.runner, command.root), bench.limit
+        check, slow = Check.of(command), checker.clock.limit
         if any(each.line == check.line for each in controls.proof.checks):
             continue
-        run = None if controls.recall(check.line, slow) else bench.run(controls.work.tree, check)
+        run = None if controls.recall(check.line, slow) else checker.run(controls.work.tree, check)
         if run and not run.timed_out:
             yield controls.compared(Role.ALSO, check, run)
         else:
@@ -84,15 +81,15 @@ def _also(controls: Controls) -> Iterator[Outcome]:
 
 
 def _wider(controls: Controls) -> Iterator[Outcome]:
-    bench = controls.bench
-    neighbours = related.Neighbours(bench.repo, controls.exercise, controls.work)
+    checker = controls.checker
+    neighbours = related.Neighbours(checker.repo, controls.exercise, controls.work)
     near, passing = neighbours.related()[: related.MOST_RELATED], True
     # A held check has run its files as they will be, but those of the same name may differ.
     done = {check.line for check in controls.proof.checks if not check.held or not check.words}
     done |= {
         c.shell for k, c in controls.exercise.commands.items() if k in controls.proof.also_verify
     }
-    spare = _left(bench) * 0.4  # for the suite, or for comparing with the start
+    spare = checker.clock.left() * 0.4  # for the suite, or for comparing with the start
     for check in neighbours.checks(near):
         if check.line not in done:
             done.add(check.line)
@@ -117,14 +114,14 @@ def _within(
     controls: Controls, role: Role, name: str, checks: list[Check], spare: float
 ) -> Iterator[Outcome]:
     """Checks that share one time limit. If cut short, they are tried again only with more time."""
-    bench = controls.bench
-    allowed = seconds = min(bench.limit, _left(bench) - spare)
+    checker = controls.checker
+    allowed = seconds = min(checker.clock.limit, checker.clock.left() - spare)
     if allowed <= 1.5 * (controls.recall(name) or 0):
         yield Outcome.skipped(role, name, _SLOW)
         return
     for check in checks:
         began = time.monotonic()
-        run = bench.try_run(controls.work.tree, check, seconds) if seconds > 0 else None
+        run = checker.try_run(controls.work.tree, check, seconds) if seconds > 0 else None
         seconds -= time.monotonic() - began
         if run is None and role is Role.RELATED and _hangs(controls, check, allowed - seconds):
             note = "It did not finish, though it is quick without this change."
@@ -140,11 +137,7 @@ def _within(
 
 
 def _hangs(controls: Controls, check: Check, waited: float) -> bool:
-    bench = controls.bench
-    return waited >= min(bench.limit, 20) and all(
-        bench.try_run(tree, check, waited / 4) for tree in controls.trees
+    checker = controls.checker
+    return waited >= min(checker.clock.limit, 20) and all(
+        checker.try_run(tree, check, waited / 4) for tree in controls.trees
     )
-
-
-def _left(bench: CheckRunner) -> float:
-    return bench.deadline - time.monotonic()

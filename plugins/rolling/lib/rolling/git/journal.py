@@ -1,6 +1,6 @@
 """Every change to a clone: written down first, and put right by the next command if cut short.
 
-The journal is a stack of swaps in the git directory. A trial swap is always undone. A switch is
+The journal is a stack of swaps in the git directory. A temporary swap is always undone. A switch is
 a swap with a record beside it, and the moment HEAD moves decides it: before that it is undone,
 and after that it is finished.
 """
@@ -11,29 +11,26 @@ import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.git import excludes, locks, trees, worktree
+from rolling.git import excludes, locks, refs, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.swap import Swap
+from rolling.records import Record, key
 from rolling.system import files
 from rolling.text import listing
 
 
 @dataclass
-class Switch:
-    commit: str
-    ref: str | None  # None detaches HEAD
-    state: dict[str, Any]  # for the caller to store once the switch stands
-    set_refs: dict[str, str] = field(default_factory=dict)  # before HEAD moves
-    drop_refs: list[str] = field(default_factory=list)  # after
-
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> Switch:
-        return cls(data["commit"], data["ref"], data["state"], data["set_refs"], data["drop_refs"])
+class Switch(Record):
+    commit: str = key("commit")
+    ref: str | None = key("ref")  # None detaches HEAD
+    state: dict[str, Any] = key("state")  # for the caller to store once the switch stands
+    set_refs: dict[str, str] = key("set_refs", {})  # before HEAD moves
+    drop_refs: list[str] = key("drop_refs", [])  # after
 
 
 class Journal:
@@ -43,7 +40,7 @@ class Journal:
         self.notices: list[str] = []
 
     @contextmanager
-    def held(self, first: Callable[[], None] = lambda: None) -> Iterator[None]:
+    def locked(self, first: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Lock the clone, and begin by recovering from any command that was cut short."""
         with locks.clone_lock(self.repo):
             first()
@@ -99,7 +96,7 @@ class Journal:
             self._attempt(changes, map_edits, to)
         except BaseException:
             if repo.position() == (to.ref or to.commit):
-                where = to.ref.removeprefix("refs/heads/") if to.ref else to.commit[:12]
+                where = to.ref.removeprefix(refs.HEADS) if to.ref else to.commit[:12]
                 self.notices.append(
                     f"You are on {where} all the same. `rolling status` shows more."
                 )
@@ -108,10 +105,8 @@ class Journal:
     def _attempt(self, changes: Mapping[str, trees.Change], spared: list[str], to: Switch) -> None:
         repo, swap = self.repo, self._next()
         try:
-            were = {ref: repo.ask("rev-parse", "-q", "--verify", ref) for ref in to.set_refs}
-            files.write(
-                swap.folder / "switch.json", json.dumps([asdict(to), repo.position(), were])
-            )
+            were = {ref: repo.object_of(ref) for ref in to.set_refs}
+            files.write(swap.folder / "switch.json", json.dumps([to.dump(), repo.position(), were]))
             swap.apply(changes, over=False, in_history=False)
             self._prepare_index(swap.folder, to.commit, spared)
             for ref, value in to.set_refs.items():
@@ -145,7 +140,7 @@ class Journal:
         swap.undo(ours=to.set_refs.values() if position == origin else ())
         locks.release_index(repo)
         for ref, value in to.set_refs.items():
-            if position == origin and repo.ask("rev-parse", "-q", "--verify", ref) == value:
+            if position == origin and repo.object_of(ref) == value:
                 self._set_ref(ref, were[ref], value)
         record.unlink()
 
@@ -155,8 +150,7 @@ class Journal:
         self._install_index(swap.folder)
         locks.release_index(repo)
         swap.finish()
-        for ref in to.drop_refs:
-            locks.change_ref(repo, ref, "update-ref", "-d", ref)
+        refs.put(repo, dict.fromkeys(to.drop_refs))
         self.store(to.state)
         record.unlink()
 
@@ -177,7 +171,7 @@ class Journal:
 
     def _move_head(self, verb: str, *args: str) -> None:
         # Git finds the branch for `git switch -` by these words in the reflog.
-        old, new = (name.removeprefix("refs/heads/") for name in (self.repo.position(), args[-1]))
+        old, new = (name.removeprefix(refs.HEADS) for name in (self.repo.position(), args[-1]))
         reason = f"checkout: moving from {old} to {new}"
         locks.change_ref(self.repo, "HEAD", verb, "-m", reason, *args)
 

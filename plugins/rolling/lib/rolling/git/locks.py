@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.git.repo import Killed, Repo
-from rolling.system import files
+from rolling.system import files, flock
 
 _PATIENCE = 90
 _MARK = "held-by-rolling-start"
@@ -20,21 +19,9 @@ _MARK = "held-by-rolling-start"
 
 @contextmanager
 def clone_lock(repo: Repo) -> Iterator[None]:
-    """One command at a time, across worktrees. The kernel frees it when its holder dies."""
-    (repo.common_dir / "rolling").mkdir(exist_ok=True)
-    with (repo.common_dir / "rolling" / "lock").open("a") as lock:
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            if time.monotonic() > deadline:
-                raise Refusal(
-                    "Another Rolling Start command is still running in this clone.",
-                    "Let it finish, then run this one again.",
-                )
-            time.sleep(0.05)
-        repo.lock_fds = (lock.fileno(),)
+    """One command at a time, across worktrees."""
+    with flock.exclusive(repo.common_dir / "rolling" / "lock", _PATIENCE) as descriptor:
+        repo.lock_fds = (descriptor,)
         try:
             yield
         finally:

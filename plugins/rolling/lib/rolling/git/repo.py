@@ -7,6 +7,7 @@ the learner's configuration nor a file's name changes what a command means.
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -117,8 +118,17 @@ class Repo:
                 raise Refusal(f"`git {args[0]}` failed: {os.fsdecode(process.stderr.read())}")
         return out[:limit].decode(errors="replace"), len(out) > limit
 
+    def object_of(self, name: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", name)
+
     def commit_of(self, revision: str) -> str | None:
-        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision + "^{commit}")
+        return self.object_of(revision + "^{commit}")
+
+    def tree_of(self, revision: str) -> str:
+        return self.git("rev-parse", revision + "^{tree}")
+
+    def message(self, commit: str) -> str:
+        return self.ask("log", "-1", "--format=%B", commit, "--") or ""
 
     def head(self) -> str:
         commit = self.commit_of("HEAD")
@@ -139,6 +149,20 @@ class Repo:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.ask("merge-base", one, other)
+
+    def version(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.git("version"))[:3]))
+
+    def refetch_command(self, commit: str) -> str | None:
+        """What brings a partial clone the files of a commit. None in a whole clone."""
+        if not self.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
+            return None
+        if self.version() < (2, 36):  # which brought `--refetch`
+            return f"git show --shortstat {commit} && git diff --shortstat {commit} HEAD"
+        return "git fetch --refetch --no-filter"
 
     def is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"

@@ -70,19 +70,52 @@ def read(repo: Repo, entry: Entry | None) -> bytes:
     return repo.raw("cat-file", "blob", entry.oid)
 
 
+def text(repo: Repo, entry: Entry | None) -> str:
+    return read(repo, entry).decode(errors="replace")
+
+
 def store(repo: Repo, content: bytes, mode: str = "100644") -> Entry:
     return Entry(mode, repo.raw("hash-object", "-w", "--stdin", stdin=content).decode().strip())
 
 
-def patch(repo: Repo, old: str, new: str, limit: int, *options: str) -> tuple[str, bool]:
+def patch(
+    repo: Repo, old: str, new: str, limit: int, paths: Iterable[str] = (), context: int = 3
+) -> tuple[str, bool]:
     """A diff of at most `limit` bytes, and whether it was cut."""
-    return repo.limited(limit, "diff-tree", "-r", "-p", "-M", "--no-ext-diff", old, new, *options)
+    options = ("-r", "-M", "--no-ext-diff", f"-U{context}")
+    return repo.limited(limit, "diff-tree", *options, old, new, "--", *paths)
+
+
+def hunks(repo: Repo, commit: str) -> Iterator[tuple[str, str]]:
+    """Where a commit's first edits are: each one's path, and the line that git finds above it."""
+    path = ""
+    for line in patch(repo, commit + "^", commit, 50_000, context=0)[0].split("\n"):
+        if line.startswith("+++ "):
+            path = line[6:].strip() if line.startswith("+++ b/") else ""
+        elif line.startswith("@@ ") and path:
+            yield path, line.split("@@", 2)[2]
+
+
+def merged(repo: Repo, *texts: bytes) -> bytes | None:
+    """The first text, changed as the second is to the third. None if that conflicts."""
+    with scratch(repo) as folder:
+        sides = [folder / name for name in ("ours", "base", "theirs")]
+        for file, content in zip(sides, texts):
+            file.write_bytes(content)
+        clean = repo.ask("merge-file", "-q", *map(str, sides)) is not None
+        return sides[0].read_bytes() if clean else None
+
+
+def are_whole(repo: Repo, tree: str, files: Iterable[Entry | None]) -> bool:
+    """Whether git has all of a tree, and these files."""
+    blobs = {entry.oid for entry in files if entry and entry.mode != SUBMODULE}
+    return repo.ask("rev-list", "--objects", "--quiet", tree, *blobs, "^HEAD^{tree}") is not None
 
 
 def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
     """`tree` with these files put in or taken out. Only the folders above them are rebuilt."""
     if not files:
-        return repo.git("rev-parse", tree + "^{tree}")
+        return repo.tree_of(tree)
     # Each folder's names, with their mode, type and id.
     folders: dict[str, dict[str, str]] = {"": {}}
     folders.update({path[:i]: {} for path in files for i, c in enumerate(path) if c == "/"})

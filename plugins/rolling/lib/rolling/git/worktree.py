@@ -38,6 +38,10 @@ class Status:
     def uncommitted(self) -> list[str]:
         return sorted({*self.staged, *self.edited, *self.deleted, *self.conflicts})
 
+    @property
+    def nested(self) -> list[str]:
+        return self.submodules + [path for path in self.untracked if path.endswith("/")]
+
 
 def status(repo: Repo, *options: str) -> Status:
     found = Status()
@@ -61,7 +65,8 @@ def status(repo: Repo, *options: str) -> Status:
     return found
 
 
-def in_the_way(repo: Repo, found: Status) -> list[str]:
+def in_the_way(repo: Repo, found: Status | None = None) -> list[str]:
+    found = found or status(repo, "-uno")
     return [path for path in found.uncommitted if not path.startswith(repo.maps)]
 
 
@@ -128,12 +133,6 @@ def ignored_at(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
     with trees.scratch(repo) as folder:
         trees.export(repo, trees.entries(repo, commit, rules), folder)
         return repo.ignored(wanted, folder)
-
-
-def is_taken(repo: Repo, ref: str) -> bool:
-    """Whether another worktree has this branch checked out."""
-    lines = repo.git("worktree", "list", "--porcelain").split("\n")
-    return f"branch {ref}" in lines and repo.branch() != ref
 
 
 @dataclass

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from rolling.records import Record, key
 from rolling.text import clip
 
 
 @dataclass
-class Command:
-    shell: str  # the author's, run from the repository's root
-    runner: str | None = None
-    root: str = ""  # what path words are relative to
+class Command(Record):
+    shell: str = key("shell")  # the author's, run from the repository's root
+    runner: str | None = key("runner", None)
+    root: str = key("root", "")  # what path words are relative to
 
 
 class FailureKind(str, Enum):
@@ -29,25 +30,27 @@ class FailureKind(str, Enum):
 
 
 @dataclass
-class Failure:
-    kind: FailureKind
-    message: str
-    names: list[str] = field(default_factory=list)  # what the message says is missing
+class Failure(Record):
+    kind: FailureKind = key("kind", read=FailureKind)
+    message: str = key("message")
+    names: list[str] = key("names", [])  # what the message says is missing
 
 
 @dataclass
-class Run:
+class Run(Record):
     """Tests that were never reached are in none of its lists."""
 
-    line: str  # as a person would type it
-    code: int
-    timed_out: bool
-    output: str
-    passed: list[str] = field(default_factory=list)
-    failed: dict[str, Failure] = field(default_factory=dict)
-    errors: list[Failure] = field(default_factory=list)  # what did not load, compile or start
-    named: bool = False  # the runner's own report was read, even if it names no test
-    skipped: list[str] = field(default_factory=list)  # with the expected failures
+    line: str = key("line")  # as a person would type it
+    code: int = key("code")
+    timed_out: bool = key("timed_out")
+    output: str = key("output")
+    passed: list[str] = key("passed", [])
+    failed: dict[str, Failure] = key("failed", {}, Failure.load_each)
+    errors: list[Failure] = key(
+        "errors", [], Failure.load_each
+    )  # what did not load, compile or start
+    named: bool = key("named", False)  # the runner's own report was read, even if it names no test
+    skipped: list[str] = key("skipped", [])  # with the expected failures
 
     def fail(self, test: str, message: str) -> None:
         self.failed.setdefault(test, Failure(FailureKind.BEHAVIOUR, message))

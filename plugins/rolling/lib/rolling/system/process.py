@@ -85,6 +85,14 @@ def settle_in() -> None:
         signal.signal(name, signal.default_int_handler)
 
 
+def lives(pid: str) -> bool:
+    try:
+        os.kill(int(pid), 0)
+    except (OSError, ValueError):
+        return False
+    return True
+
+
 def plain(text: str) -> str:
     return _COLOUR.sub("", text)
 

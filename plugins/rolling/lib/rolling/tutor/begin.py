@@ -5,64 +5,127 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, checks, mining
-from rolling.exercises.model import Exercise, NoProof, Proof
-from rolling.exercises.prover import Prover
-from rolling.exercises.starts import Start
-from rolling.git import trees
-from rolling.maps.model import Lesson, Rung, Task
+from rolling.exercises import activities, branch, checks, mining
+from rolling.exercises.checker import Unfinished
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.prover import Prover, task_of
+from rolling.exercises.starts.seam import Seam
+from rolling.maps.model import Lesson, Mode, Rung, Task
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
 from rolling.text import listing, nearest
 from rolling.tutor import route
-from rolling.tutor.open_lesson import Open
 from rolling.tutor.workspace import Workspace
 
 _MOST_MINED = 6
-OPINIONS = ("review", "architect")  # the rungs on which there is no change to write
 
 
-def ready(desk: Workspace) -> tuple[Open, Lesson]:
-    opened = desk.require_lesson()
+@dataclass
+class Wanted:
+    task: str | None = None
+    fix: str | None = None
+    seam: bool = False
+    mode: Mode | None = None
+
+
+@dataclass
+class Beginning:
+    arrival: branch.Arrival | None = None  # None if no exercise was begun
+    failures: list[tuple[Task, Proof]] = field(default_factory=list)
+    finished: bool = True
+
+
+def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
+    """Start the first candidate that can be proven."""
+    opened, repo = workspace.require_lesson(), workspace.repo
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
             "`rolling restart` starts it again and `rolling cancel` stops it. Both keep the work.",
         )
-    branch.require_home(desk.repo)
-    return opened, desk.lesson(opened.slug)
+    branch.require_home(repo)
+    lesson, result = workspace.lesson(opened.slug), Beginning(finished=False)
+    if wanted.seam or not (lesson.slug in workspace.map.lessons or wanted.task or wanted.fix):
+        # Today's tree, for an agent to write a test and a solution in.
+        draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
+        task = Task(Seam.name, "", rung=Rung.CREATE)
+        rung = route.rung_of(task, wanted.mode or lesson.mode)
+        return Beginning(_serve(workspace, prover, task, draft, rung))
+    with suppress(Unfinished), prover.checker.resumable():
+        for task in _candidates(workspace, lesson, wanted):
+            if not (rung_for_task := _rung(task, lesson, wanted)):
+                continue
+            prover.checker.report(f"proving {task.slug}")
+            proof = prover.prove(task)
+            try:
+                if proof.usable:
+                    result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
+                    break
+            except NoProof as failure:  # its setup failed
+                proof = Proof(failure.verdict, proof.start, failure.reason, proof.fix)
+            result.failures.append((task, proof))
+        result.finished = True
+        for task, proof in result.failures:
+            _log_failure(workspace, task, proof)
+    return result
 
 
-def candidates(
-    desk: Workspace, lesson: Lesson, slug: str | None, fix: str | None
-) -> Iterator[Task]:
+def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
+    """Prove a draft. If it holds, lift its test and its solution out of the tree."""
+    opened, drafted = workspace.require_exercise()
+    if not drafted.drafting:
+        raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
+    work = branch.work(workspace.repo, drafted)
+    if unchanged := [path for path in held if path not in work.changes]:
+        raise Refusal(
+            f"The draft does not add or change {listing(unchanged)}.",
+            f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
+        )
+    task, shown = Task(Seam.name, opened.slug, held=held), workspace.lesson(opened.slug).shown
+    with prover.checker.resumable(), prover.checker.over(work.tree, committed=False):
+        proof = prover.attempt(task, Seam(drafted.base, work), drafted.proof.parent, {}, shown)
+    if proof.usable:
+        _move_on(workspace, replace(drafted, proof=proof))
+    return proof
+
+
+def restart(workspace: Workspace, mode: Mode | None) -> branch.Departure:
+    _, exercise = workspace.require_exercise()
+    again = replace(exercise)
+    if mode and mode != exercise.mode:
+        if not exercise.proof.checks or not exercise.activity.changes_code:
+            raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
+        again.rung = route.rung_of(Task("", ""), mode)
+    return _move_on(workspace, again)
+
+
+def _candidates(workspace: Workspace, lesson: Lesson, wanted: Wanted) -> Iterator[Task]:
     """The one asked for; or the lesson's tasks, then its fixes, then commits near its pointers."""
-    if slug:
-        own = {task.slug: task for task in desk.map.tasks_of(lesson.slug)}
-        if slug not in own:
-            raise Refusal(
-                f"The lesson `{lesson.slug}` has no task `{slug}`.{nearest(slug, own)}",
-                f"Its tasks: {listing(own) or 'none'}.",
-            )
-        yield own[slug]
+    repo, own = workspace.repo, {task.slug: task for task in workspace.map.tasks_of(lesson.slug)}
+    if (slug := wanted.task) and slug not in own:
+        raise Refusal(
+            f"The lesson `{lesson.slug}` has no task `{slug}`.{nearest(slug, own)}",
+            f"Its tasks: {listing(own) or 'none'}.",
+        )
+    if slug or wanted.fix:
+        yield task_of(repo, lesson.slug, wanted.fix) if wanted.fix else own[slug or ""]
         return
-    if fix:
-        yield from_commit(desk, lesson.slug, fix)
-        return
-    if not lesson.exercise or (lesson.check and not desk.map.tasks_of(lesson.slug)):
+    if not lesson.exercise or (lesson.check and not own):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
-    learner = desk.profile
-    ladder = route.ladder(desk.map, lesson, learner)
+    learner = workspace.profile
+    ladder = route.ladder(workspace.map, lesson, learner)
     yield from (task for closed, _, task in ladder if not closed)
     seen = {name for _, name in learner.closed()}
-    seen |= {from_commit(desk, "", task.fix).slug for _, _, task in ladder if task.fix}
+    seen |= {task_of(repo, "", task.fix).slug for task in own.values() if task.fix}
     again = [task for closed, _, task in ladder if closed]
-    for commit in _commits(desk, lesson):
-        task = from_commit(desk, lesson.slug, commit)
+    for commit in _commits(workspace, lesson):
+        task = task_of(repo, lesson.slug, commit)
         if task.slug not in seen:
             seen.add(task.slug)
             yield task
@@ -71,110 +134,57 @@ def candidates(
     yield from again
 
 
-def mode_of(task: Task, lesson: Lesson, asked: str | None) -> str | None:
-    """None where the task cannot be done in the mode asked for."""
-    if task.rung in OPINIONS:
-        return None if asked == "write" else "direct"
-    return asked or task.mode or lesson.mode
-
-
-def from_commit(desk: Workspace, lesson: str, revision: str) -> Task:
-    commit = desk.repo.commit_of(revision)
-    return Task(commit[:10] if commit else revision, lesson, fix=commit or revision)
-
-
-def log_failure(desk: Workspace, task: Task, proof: Proof) -> None:
-    entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
-    entry |= {"start": proof.start, "verdict": proof.verdict, "reason": proof.reason[:500]}
-    files.append(desk.state.failed_proofs, json.dumps(entry) + "\n")
-
-
-def serve(desk: Workspace, prover: Prover, task: Task, proof: Proof, mode: str) -> list[str]:
-    exercise = _exercise(desk, task, proof, mode)
-    exercise.operations = {key: desk.map.operations[key] for key in task.setup}
-    if setup := prover.operations(task.setup):
-        with prover.bench.over(desk.repo.head(), committed=True):
-            prover.bench.prepare(proof.tree, setup)
-    return _enter(desk, exercise)
-
-
-def draft(desk: Workspace, mode: str) -> list[str]:
-    """Open a seam: today's tree, for an agent to write a test and a solution in."""
-    head = desk.repo.head()
-    proof = Proof("drafting", "seam", parent=head, tree=trees.edited(desk.repo, head, {}))
-    exercise = _exercise(desk, Task("seam", "", rung=Rung.CREATE), proof, mode)
-    exercise.drafting = True
-    return _enter(desk, exercise)
-
-
-def seal(desk: Workspace, prover: Prover, held_paths: list[str]) -> Proof:
-    """Prove a draft. If it holds, lift its test and its solution out of the tree."""
-    opened, drafted = desk.require_exercise()
-    if not drafted.drafting:
-        raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
-    repo, work = desk.repo, branch.work(desk.repo, drafted)
-    if unchanged := [path for path in held_paths if path not in work.changes]:
-        raise Refusal(
-            f"The draft does not add or change {listing(unchanged)}.",
-            f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
-        )
-    held: trees.Files = {path: work.changes[path].new for path in held_paths}
-    hiding: trees.Files = {path: work.changes[path].old for path in held_paths}
-    red = trees.edited(repo, drafted.base, held)
-    start = Start("seam", drafted.proof.parent, red, work.tree, held, [hiding])
-    try:
-        with prover.bench.over(work.tree, committed=False):
-            proof = prover.try_start(
-                Task("seam", opened.slug), start, desk.lesson(opened.slug).shown
-            )
-    except NoProof as failure:
-        return Proof(failure.verdict, "seam", failure.reason)
-    _move_on(desk, opened, replace(drafted, proof=proof, drafting=False))
-    return proof
-
-
-def restart(desk: Workspace, mode: str | None) -> list[str]:
-    opened, exercise = desk.require_exercise()
-    again = replace(exercise)
-    if mode and mode != exercise.mode:
-        if not exercise.proof.checks or exercise.rung in OPINIONS:
-            raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
-        again.mode, again.rung = mode, route.rung_of(Task("", ""), mode)
-    return _move_on(desk, opened, again)
-
-
-def _move_on(desk: Workspace, opened: Open, new: Exercise) -> list[str]:
-    old = desk.require_exercise()[1]
-    branch.name_anew(desk.repo, new, opened.slug)
-    new.base = branch.start_commit(desk.repo, new, opened.title)
-    opened.exercise, opened.passed = new, None
-    said = branch.move_on(desk.journal, old, new, desk.pending)
-    desk.record(opened.slug, f"{'sealed' if old.drafting else 'started again'} on {new.branch}")
-    return said
-
-
-def _exercise(desk: Workspace, task: Task, proof: Proof, mode: str) -> Exercise:
-    commands = checks.commands_of(desk.map)
-    rung = route.rung_of(task, mode)
-    return Exercise("", task.slug, mode, rung, proof, commands, {}, task.brief, task.source)
-
-
-def _enter(desk: Workspace, exercise: Exercise) -> list[str]:
-    opened, proof = desk.require_lesson(), exercise.proof
-    branch.name_anew(desk.repo, exercise, opened.slug)
-    exercise.base = branch.start_commit(desk.repo, exercise, opened.title)
-    opened.exercise, opened.passed = exercise, None
-    said = branch.enter(desk.journal, exercise, exercise.base, desk.pending)
-    what = f"{exercise.name} ({exercise.mode}, {exercise.rung}, {proof.verdict}, {proof.start})"
-    desk.record(opened.slug, f"began {what} on {exercise.branch}")
-    return said
-
-
-def _commits(desk: Workspace, lesson: Lesson) -> Iterator[str]:
+def _commits(workspace: Workspace, lesson: Lesson) -> Iterator[str]:
     yield from lesson.fixes
-    locator = Locator(desk.repo.root, desk.repo.files())
-    for text in (lesson.account, desk.map.regions.get(lesson.region, "")):
+    repo = workspace.repo
+    locator = Locator(repo.root, repo.files())
+    for text in (lesson.account, workspace.map.regions.get(lesson.region, "")):
         paths = sorted({path for pointer in pointers(text) for path in locator.paths(pointer)})
         if paths:
-            yield from (found.fix for found in mining.candidates(desk.repo, paths, _MOST_MINED))
+            yield from (found.fix for found in mining.candidates(repo, paths, _MOST_MINED))
             return
+
+
+def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
+    """None where the task cannot be done in the mode asked for."""
+    if activities.of(task.rung).changes_code:
+        return route.rung_of(task, wanted.mode or task.mode or lesson.mode)
+    if wanted.mode == Mode.WRITE and wanted.task:
+        raise Refusal(
+            f"`{task.slug}` is at the rung `{task.rung}`, with no change to write.",
+            "Leave out `--mode`, or choose another task.",
+        )
+    return None if wanted.mode == Mode.WRITE else task.rung
+
+
+def _serve(
+    workspace: Workspace, prover: Prover, task: Task, proof: Proof, rung: Rung
+) -> branch.Arrival:
+    opened, map_ = workspace.require_lesson(), workspace.map
+    if setup := prover.operations(task.setup):
+        with prover.checker.over(workspace.repo.head(), committed=True):
+            prover.checker.prepare(proof.tree, setup)
+    commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
+    exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
+    branch.create(workspace.repo, exercise, opened.slug, opened.title)
+    opened.exercise, opened.passed = exercise, None
+    arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
+    what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
+    workspace.record(opened.slug, f"began {what} on {exercise.branch}")
+    return arrival
+
+
+def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
+    opened, old = workspace.require_exercise()
+    branch.create(workspace.repo, new, opened.slug, opened.title)
+    opened.exercise, opened.passed = new, None
+    departure = branch.move_on(workspace.journal, old, new, workspace.pending)
+    event = "sealed" if old.drafting else "started again"
+    workspace.record(opened.slug, f"{event} on {new.branch}")
+    return departure
+
+
+def _log_failure(workspace: Workspace, task: Task, proof: Proof) -> None:
+    entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
+    entry |= {"start": proof.start, "verdict": proof.verdict, "reason": proof.reason[:500]}
+    files.append(workspace.state.failed_proofs, json.dumps(entry) + "\n")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import platform
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 import rolling
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
+from rolling.records import Record, key
 from rolling.system import files
 from rolling.tutor.workspace import Workspace
 
@@ -21,10 +21,10 @@ _OLDEST_GIT = (2, 30)
 
 
 @dataclass
-class Finding:
-    name: str
-    ok: bool | None  # None where it cannot be told from here
-    detail: str
+class Finding(Record):
+    name: str = key("name")
+    ok: bool | None = key("ok")  # None where it cannot be told from here
+    detail: str = key("detail")
 
 
 def examine() -> Iterator[Finding]:
@@ -36,15 +36,15 @@ def examine() -> Iterator[Finding]:
     yield _try("git", _git)
     yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
     if found.ok:
-        desk = Workspace(Repo.find())
-        yield _try("map", lambda: _map(desk))
-        yield _try("state", lambda: _state(desk))
-        yield hooks(desk)
+        workspace = Workspace(Repo.find())
+        yield _try("map", lambda: _map(workspace))
+        yield _try("state", lambda: _state(workspace))
+        yield hooks(workspace)
 
 
-def hooks(desk: Workspace) -> Finding:
+def hooks(workspace: Workspace) -> Finding:
     """A hook leaves a mark with the session's id whenever a /rolling: command is typed."""
-    mark = desk.state.worktree / "hooks-seen"
+    mark = workspace.state.worktree / "hooks-seen"
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     seen = mark.read_text().strip() if mark.exists() else None
     if session and seen == session:
@@ -60,25 +60,28 @@ def hooks(desk: Workspace) -> Finding:
 
 def _git() -> str:
     here = Path.cwd()
-    version = Repo(here, here, here).git("version")
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        raise Refusal(f"{version} is too old.", "Install git {}.{} or later.".format(*_OLDEST_GIT))
-    return version
+    version = Repo(here, here, here).version()
+    shown = "git version " + ".".join(map(str, version))
+    if version < _OLDEST_GIT:
+        raise Refusal(f"{shown} is too old.", "Install git {}.{} or later.".format(*_OLDEST_GIT))
+    return shown
 
 
-def _map(desk: Workspace) -> str:
-    summary = f"{desk.map.name}, {len(desk.map.lessons)} lessons, in {desk.map.folder}"
-    return "\n".join([summary, *desk.map.notices, *map(str, desk.map.problems)])
+def _map(workspace: Workspace) -> str:
+    summary = (
+        f"{workspace.map.name}, {len(workspace.map.lessons)} lessons, in {workspace.map.folder}"
+    )
+    return "\n".join([summary, *workspace.map.notices, *map(str, workspace.map.problems)])
 
 
-def _state(desk: Workspace) -> str:
-    with desk.held():
-        summary = f"{len(desk.profile.satisfied)} lessons done, {len(desk.stack)} open or paused"
-        files.write(desk.state.folder / "probe", "")
-        files.remove(desk.state.folder / "probe")
-        if desk.state.worktree.exists():
-            desk.save()  # which also rewrites what hooks read, should that be damaged
-    return "\n".join([f"{summary}, in {desk.state.folder}", *desk.journal.notices])
+def _state(workspace: Workspace) -> str:
+    with workspace.locked():
+        summary = f"{len(workspace.profile.satisfied)} lessons done, {len(workspace.stack)} open or paused"
+        files.write(workspace.state.folder / "probe", "")
+        files.remove(workspace.state.folder / "probe")
+        if workspace.state.worktree.exists():
+            workspace.save()  # which also rewrites what hooks read, should that be damaged
+    return "\n".join([f"{summary}, in {workspace.state.folder}", *workspace.journal.notices])
 
 
 def _try(name: str, probe: Callable[[], str]) -> Finding:

@@ -8,7 +8,6 @@ from rolling.errors import Refusal
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Map
 from rolling.text import listing, nearest
-from rolling.tutor import route
 
 
 def set_destination(
@@ -23,20 +22,13 @@ def set_destination(
         region = _one_of([*map_.regions, *profile.destination], name, "region")
         profile.destination.pop(region, None)
     for pair in regions:
-        name, _, depth = pair.partition("=")
+        name, equals, depth = pair.partition("=")
+        if not equals:
+            raise Refusal(
+                f"`--region {pair}` has no depth. Nothing was changed.",
+                f"Write it as `--region {pair}=DEPTH`, with one of: {listing(DEPTHS)}.",
+            )
         profile.destination[_one_of(map_.regions, name, "region")] = _one_of(DEPTHS, depth, "depth")
-
-
-def drift(map_: Map, profile: Profile) -> list[str]:
-    """Where the profile and today's map disagree. None of it is lost or stops a route."""
-    notes = []
-    filled = {lesson.region for lesson in route.destination(map_, profile)}
-    for region, depth in profile.destination.items():
-        if region not in map_.regions:
-            notes.append(f"The map has no region `{region}`.{nearest(region, map_.regions)}")
-        elif region not in filled:
-            notes.append(f"The map has no lesson in `{region}` at {depth} depth or above it.")
-    return notes
 
 
 def _one_of(known: Iterable[str], word: str, what: str) -> str:

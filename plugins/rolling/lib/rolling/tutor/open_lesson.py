@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rolling.exercises.model import Exercise
+from rolling.git.refs import HEADS
 from rolling.learner import hook_state
+from rolling.maps.model import Lesson
+from rolling.records import Record, key
 
 _REMINDER_BYTES = 1024
 HINTS = {
@@ -16,22 +19,22 @@ HINTS = {
 
 
 @dataclass
-class Open:
+class OpenLesson(Record):
     """It holds enough to be put away even if the map breaks."""
 
-    slug: str
-    title: str
-    mode: str
-    hints: str
-    paused: bool = False
-    detour_of: str | None = None  # the lesson to go back to
-    exercise: Exercise | None = None
-    verified: str = ""  # the tree on which the checks last ran
-    passed: bool | None = None
+    slug: str = key("slug")
+    title: str = key("title")
+    mode: str = key("mode")
+    hints: str = key("hints")
+    paused: bool = key("paused", False)
+    detour_of: str | None = key("detour_of", None)  # the lesson to go back to
+    exercise: Exercise | None = key("exercise", None, lambda data: data and Exercise.load(data))
+    verified: str = key("verified", "")  # the tree on which the checks last ran
+    passed: bool | None = key("passed", None)
 
     @classmethod
-    def load(cls, data: dict[str, Any]) -> Open:
-        return cls(**{**data, "exercise": data["exercise"] and Exercise.load(data["exercise"])})
+    def of(cls, lesson: Lesson, hints: str, detour_of: str | None = None) -> OpenLesson:
+        return cls(lesson.slug, lesson.title, lesson.mode, hints, detour_of=detour_of)
 
     @property
     def progress(self) -> str:
@@ -43,8 +46,8 @@ class Open:
             return f"{stage}; checks not run yet" if unrun else stage
         return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
 
-    def sheet(self) -> dict[str, Any]:
-        """The hook state, as it is stored."""
+    def for_hooks(self) -> dict[str, Any]:
+        """What `hook_state` reads."""
         return {
             "format": hook_state.FORMAT,
             "lesson": self.slug,
@@ -89,7 +92,7 @@ def _for_hooks(exercise: Exercise) -> dict[str, Any]:
         "scope": exercise.proof.scope,
         "scaffold": exercise.proof.scaffold,
         "held": list(exercise.proof.held),
-        "return_ref": exercise.home_ref and exercise.home_ref.removeprefix("refs/heads/"),
+        "return_ref": exercise.home_ref and exercise.home_ref.removeprefix(HEADS),
         "return_commit": exercise.home_commit,
         "fix": exercise.proof.fix,
         "checks": list(commands.values()),

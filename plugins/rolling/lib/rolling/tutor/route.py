@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from rolling.errors import Refusal
 from rolling.learner.profile import Profile, topic
 from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Task
+from rolling.records import Record, key
 from rolling.text import listing
 
 _LADDER = list(Rung)
-_USUAL_RUNG = {"write": Rung.MODIFY, "direct": Rung.ARTICULATE}
+_USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
 
 
 @dataclass
-class Step:
-    slug: str
-    reason: str
+class Step(Record):
+    slug: str = key("slug")
+    reason: str = key("reason")
 
 
 def destination(map_: Map, profile: Profile) -> list[Lesson]:
@@ -60,7 +61,7 @@ def route(map_: Map, profile: Profile) -> list[Step]:
     return [Step(lesson.slug, _reason(lesson, profile, openers)) for lesson in ranked]
 
 
-def rung_of(task: Task, mode: str) -> Rung:
+def rung_of(task: Task, mode: Mode) -> Rung:
     return task.rung if task.rung and task.rung.mode == mode else _USUAL_RUNG[mode]
 
 
@@ -81,10 +82,10 @@ def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> Rung | None:
 
 def _direct_rungs(map_: Map, lessons: list[Lesson]) -> dict[str, int]:
     """How high each direct lesson starts. A route climbs the rungs across regions."""
-    heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == "direct"}
+    heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == Mode.DIRECT}
     for task in map_.tasks.values():
         if task.lesson in heights:
-            heights[task.lesson].append(RUNGS[Mode.DIRECT].index(rung_of(task, "direct")))
+            heights[task.lesson].append(RUNGS[Mode.DIRECT].index(rung_of(task, Mode.DIRECT)))
     return {slug: min(found, default=0) for slug, found in heights.items()}
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.exercises import branch
+from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.learner import places
 from rolling.learner.state import State
@@ -40,7 +41,7 @@ def _copied(repo: Repo, state: State) -> list[str]:
     for file in stacks if branch.is_ours(ref) else ():
         for lesson in json_objects.read(file).get("lessons", []):
             exercise = lesson.get("exercise")
-            if exercise and branch.HEADS + exercise["branch"] == ref:
+            if exercise and HEADS + exercise["branch"] == ref:
                 shutil.copytree(file.parents[2], state.folder, dirs_exist_ok=True)
                 return [
                     f"This clone was moved or copied. Its progress came from {file.parents[2]}."

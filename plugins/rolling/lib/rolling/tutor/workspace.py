@@ -1,4 +1,4 @@
-"""What every command works at: the clone, its map, the learner and their open lessons."""
+"""What every command works in: the clone, its map, the learner and their open lessons."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,16 +14,17 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import pins
 from rolling.exercises.model import Exercise
+from rolling.git import refs
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
-from rolling.learner import evidence, profile
+from rolling.learner import evidence, hook_state, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.maps import reader, resolver
 from rolling.maps.model import Lesson, Map
 from rolling.system import files
 from rolling.text import nearest
 from rolling.tutor import strays
-from rolling.tutor.open_lesson import Open
+from rolling.tutor.open_lesson import OpenLesson
 
 
 class Workspace:
@@ -36,8 +37,8 @@ class Workspace:
             repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        with self.journal.held(self._follow_clone):
+    def locked(self) -> Iterator[None]:
+        with self.journal.locked(self._follow_clone):
             profile.require_readable_format(self.state.profile)
             with suppress(Refusal):  # a damaged stack is for the commands that need it to report
                 self._take_in_strays()
@@ -51,7 +52,7 @@ class Workspace:
     def _take_in_strays(self) -> None:
         """An exercise outlives its worktree, as one that is paused here."""
         for file in strays.removed_worktrees(self.repo, self.state):
-            left = []
+            left, taken = [], {each.exercise.id for each in self.stack if each.exercise}
             for entry in _read_stack(file):
                 own = next((each for each in self.stack if each.slug == entry.slug), None)
                 if entry.exercise and not own:
@@ -62,12 +63,8 @@ class Workspace:
                     exercise = replace(entry.exercise, protected=[], made_here={}, left_at=1)
                     self.stack.insert(0, replace(entry, paused=True, exercise=exercise))
                     self.save()
-                elif (
-                    entry.exercise
-                    and own
-                    and not (own.exercise and own.exercise.id == entry.exercise.id)
-                ):
-                    left.append(asdict(entry))
+                elif entry.exercise and entry.exercise.id not in taken:
+                    left.append(entry.dump())
             files.write(file, json.dumps({"format": FORMAT, "lessons": left}))
             if not left:
                 shutil.rmtree(file.parent)
@@ -75,7 +72,7 @@ class Workspace:
     def _pin_older(self) -> None:
         for exercise in (entry.exercise for entry in self.stack):
             if exercise and not exercise.pinned:
-                pins.place(self.repo, pins.of(self.repo, exercise))
+                refs.put(self.repo, pins.of(self.repo, exercise))
                 exercise.pinned = True
                 self.save()
 
@@ -104,15 +101,15 @@ class Workspace:
         return profile.load(self.state.profile)
 
     @cached_property
-    def stack(self) -> list[Open]:
+    def stack(self) -> list[OpenLesson]:
         """Open lessons, newest last. All but the last are paused."""
         return _read_stack(self.state.stack)
 
     @property
-    def current(self) -> Open | None:
+    def current(self) -> OpenLesson | None:
         return self.stack[-1] if self.stack and not self.stack[-1].paused else None
 
-    def require_lesson(self) -> Open:
+    def require_lesson(self) -> OpenLesson:
         if self.current:
             return self.current
         if self.stack:
@@ -122,7 +119,7 @@ class Workspace:
             )
         raise Refusal("No lesson is open.", "Open one with /rolling:next, or `rolling open SLUG`.")
 
-    def require_exercise(self) -> tuple[Open, Exercise]:
+    def require_exercise(self) -> tuple[OpenLesson, Exercise]:
         opened = self.require_lesson()
         if not opened.exercise:
             raise Refusal(
@@ -136,7 +133,7 @@ class Workspace:
 
     def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
         """The stack as it is now, as data that the journal can store later, or twice."""
-        return {"lessons": [asdict(entry) for entry in self.stack], "closed": closed}
+        return {"lessons": [entry.dump() for entry in self.stack], "closed": closed}
 
     def save(self) -> None:
         self.store(self.pending())
@@ -149,19 +146,19 @@ class Workspace:
         stack = {"format": FORMAT, "lessons": pending["lessons"]}
         files.write(self.state.stack, json.dumps(stack))
         if pending["lessons"]:
-            top = Open.load(pending["lessons"][-1]).sheet()
-            files.write(self.state.worktree / "sheet.json", json.dumps(top))
+            top = OpenLesson.load(pending["lessons"][-1]).for_hooks()
+            files.write(self.state.worktree / hook_state.FILE, json.dumps(top))
         else:
-            files.remove(self.state.worktree / "sheet.json")
+            files.remove(self.state.worktree / hook_state.FILE)
 
 
-def _read_stack(file: Path) -> list[Open]:
+def _read_stack(file: Path) -> list[OpenLesson]:
     if not file.exists():
         return []
     try:
         data = json.loads(file.read_text())
         require_known_format(data["format"], file)
-        return [Open.load(entry) for entry in data["lessons"]]
+        return [OpenLesson.load(entry) for entry in data["lessons"]]
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Refusal(
             f"The list of open lessons, {file}, is damaged.",

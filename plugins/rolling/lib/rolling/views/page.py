@@ -13,19 +13,19 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from rolling.maps.model import DEPTHS
-from rolling.tutor.progress import Progress, Standing, depth_of
+from rolling.maps.model import DEPTHS, Mode
+from rolling.tutor.progress import Progress, Stage, Standing, depth_of
 
 MARK = '<meta name="generator" content="Rolling Start">'  # only such a file is ever replaced
 
 _STATES = {
-    "done": "Done",
-    "open": "In progress",
-    "paused": "Paused",
-    "next": "Next",
-    "ready": "Ready",
-    "waiting": "Later",
-    "outside": "Off your route",
+    Stage.DONE: "Done",
+    Stage.OPEN: "In progress",
+    Stage.PAUSED: "Paused",
+    Stage.NEXT: "Next",
+    Stage.READY: "Ready",
+    Stage.WAITING: "Later",
+    Stage.OUTSIDE: "Off your route",
 }
 _MOST_AHEAD = 4
 
@@ -61,14 +61,20 @@ class _Page:
     def __init__(self, progress: Progress) -> None:
         self.progress, self.profile = progress, progress.profile
         self.lessons = {lesson.slug: lesson for lesson in progress.lessons}
-        ahead = [slug for slug in progress.route if self.lessons[slug].state in ("next", "ready")]
+        ahead = [
+            slug for slug in progress.route if self.lessons[slug].state in (Stage.NEXT, Stage.READY)
+        ]
         self.ranks = {slug: rank for rank, slug in enumerate(ahead, 1)}
         # Within a column, the order in which they were or will be taken.
         order, place = list(_STATES), {slug: n for n, slug in enumerate(progress.stack + ahead)}
         self.ordered = sorted(
             progress.lessons, key=lambda x: (order.index(x.state), place.get(x.slug, 0))
         )
-        self.queue = [x for x in self.ordered if x.state in ("open", "paused", "next", "ready")]
+        self.queue = [
+            x
+            for x in self.ordered
+            if x.state in (Stage.OPEN, Stage.PAUSED, Stage.NEXT, Stage.READY)
+        ]
 
     def header(self) -> str:
         done, total = self.progress.done, self.progress.total
@@ -86,7 +92,7 @@ class _Page:
         command = "/rolling:start"
         if self.queue:
             first = self.queue[0]
-            label = {"next": "Up next"}.get(first.state, _STATES[first.state])
+            label = {Stage.NEXT: "Up next"}.get(first.state, _STATES[first.state])
             title, why, command = _prose(first.title), self._why(first), _opens(first)
         elif self.progress.total:
             label, title = "Route complete", "You have reached your destination"
@@ -143,11 +149,12 @@ class _Page:
 
     def _lesson(self, lesson: Standing) -> str:
         # With no destination there is no route to be off.
-        state = lesson.state
-        state = "unrouted" if state == "outside" and not self.profile.destination else state
-        tags = [_STATES.get(state, "Not started")]
-        tags += [_STATES["outside"]] * (lesson.extra and state != "outside")
-        tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == "direct")
+        outside = lesson.state is Stage.OUTSIDE
+        unrouted = outside and not self.profile.destination
+        state = "unrouted" if unrouted else lesson.state
+        tags = ["Not started" if unrouted else _STATES[lesson.state]]
+        tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and not outside)
+        tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == Mode.DIRECT)
         facts = {
             "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),
             "A detour from": self._link(lesson.detour_of, "from") if lesson.detour_of else "",
@@ -169,8 +176,8 @@ class _Page:
 
     def _why(self, lesson: Standing) -> str:
         stopped = {
-            "open": f"Where you are: {self.progress.doing}.",
-            "paused": "Paused, with your work kept.",
+            Stage.OPEN: f"Where you are: {self.progress.doing}.",
+            Stage.PAUSED: "Paused, with your work kept.",
         }
         return escape(stopped.get(lesson.state, lesson.reason))
 

@@ -9,66 +9,63 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises.model import Check, NoProof
+from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.steady import Steady, TreeChanged
 from rolling.git import trees, worktree
 from rolling.git.journal import Journal
 from rolling.git.stamps import Stamps
 from rolling.languages import running
-from rolling.languages.results import Command, Failure, Run
+from rolling.languages.results import Run
 from rolling.system import files
 from rolling.text import listing, tail
 
-__all__ = ["RUN_LIMIT", "CheckRunner", "TreeChanged", "Unfinished"]
-
-RUN_LIMIT = 90.0
-_CALL_LIMIT = 93.0  # leaves time to put the tree back within 100 s
 _MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
-_BEGAN = time.monotonic()
 
 
 class Unfinished(Exception):
     """This call's time is up. The runs so far are remembered for the next."""
 
 
-class CheckRunner:
-    def __init__(
-        self, journal: Journal, memo: Path, limit: float, report: Callable[[str], None]
-    ) -> None:
-        self.journal, self.repo, self.memo = journal, journal.repo, memo
-        self.limit, self.report = limit, report
-        self.deadline = _BEGAN + max(_CALL_LIMIT, limit + 3)
+@dataclass
+class Clock:
+    limit: float  # seconds, for one run
+    deadline: float  # for the whole call, by `time.monotonic`
+    # Once a call has got somewhere (or waited its turn), a run that is cut deserves a fresh call.
+    advanced: bool = False
+
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+
+class Checker:
+    def __init__(self, journal: Journal, folder: Path, clock: Clock, report: Callable[[str], None]):
+        """`folder` is for what is remembered from one call to the next."""
+        self.journal, self.repo, self.folder = journal, journal.repo, folder
+        self.clock, self.report = clock, report
         self.operations_run: list[str] = []
-        self._runs: dict[str, Any] = {}
+        self._runs: dict[str, Run] = {}
         self._took: dict[str, float] = {}
-        # Once a call has got somewhere (or waited its turn), a cut run deserves a fresh call.
-        self._advanced = time.monotonic() - _BEGAN > 10
         self._stack: list[str] = []
         self._swapped: set[str] = set()
         self._steady: Steady
         self._committed = False
         self._set_up: object = None
 
-    def keep_within(self, seconds: float) -> None:
-        """For a call that cannot run on. A run that is allowed longer is left for another."""
-        if self.limit > seconds:
-            self.deadline, self._advanced = _BEGAN + seconds, True
-
     @contextmanager
     def resumable(self) -> Iterator[None]:
-        with suppress(OSError, ValueError):
-            if time.time() - self.memo.stat().st_mtime < _MEMORY:
-                self._runs = json.loads(self.memo.read_text())
-        files.remove(self.memo)
+        memo = self.folder / "runs.json"
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            if time.time() - memo.stat().st_mtime < _MEMORY:
+                self._runs = Run.load_each(json.loads(memo.read_text()))
+        files.remove(memo)
         try:
             yield
         except Unfinished:
-            files.write(self.memo, json.dumps(self._runs))
+            files.write(memo, json.dumps({key: run.dump() for key, run in self._runs.items()}))
             raise
 
     @contextmanager
@@ -80,7 +77,7 @@ class CheckRunner:
         """
         self._stack, self._committed, self._swapped = [tree], committed, set()
         with trees.scratch(self.repo) as folder:
-            record = self.memo.with_name("written.json")
+            record = self.folder / "written.json"
             self._steady = Steady(self.journal, Stamps(self.repo, folder), record, work)
             try:
                 yield
@@ -88,31 +85,35 @@ class CheckRunner:
                 self._steady.tidy()
                 self.journal.unwind(originals_win=committed)
 
-    def run(self, tree: str, check: Check, setup: Sequence[str] = (), again: bool = False) -> Run:
-        key = self._key(tree, check, setup, again)
-        if key not in self._runs:
-            if self._advanced and self._took.get(repr(check.words), 1) > self._left():
-                raise Unfinished
-            self.prepare(tree, setup)
-            began = time.monotonic()
-            run = self._execute(Command(check.shell, check.runner, check.root), check.words)
-            self._runs[key], self._advanced = asdict(run), True
-            self._took[repr(check.words)] = time.monotonic() - began
-        data = self._runs[key]
-        failed = {name: Failure(**failure) for name, failure in data["failed"].items()}
-        return Run(**{**data, "failed": failed, "errors": [Failure(**e) for e in data["errors"]]})
+    def run(
+        self,
+        tree: str,
+        check: Check,
+        setup: Sequence[str] = (),
+        again: bool = False,
+        within: float | None = None,
+    ) -> Run:
+        """A run `within` less than the limit is not remembered if it times out."""
+        name = tree or self._steady.stamps.digest()
+        key = json.dumps([name, check.shell, check.words, list(setup), again])
+        if key in self._runs:
+            return self._runs[key]
+        if self.clock.advanced and self._took.get(repr(check.words), 1) > self.clock.left():
+            raise Unfinished
+        self.prepare(tree, setup)
+        began = time.monotonic()
+        run = self._execute(check, self.clock.limit if within is None else within)
+        self._took[repr(check.words)], self.clock.advanced = time.monotonic() - began, True
+        if within is None or not run.timed_out:
+            self._runs[key] = run
+        return run
 
     def try_run(self, tree: str, check: Check, seconds: float) -> Run | None:
         """A run that can be done without. None if it does not fit `seconds`, or the time left."""
-        limit, self.limit = self.limit, min(self.limit, seconds, self._left())
         try:
-            run = self.run(tree, check)
+            run = self.run(tree, check, within=min(self.clock.limit, seconds, self.clock.left()))
         except Unfinished:
             return None
-        finally:
-            self.limit = limit
-        if run.timed_out:
-            del self._runs[self._key(tree, check, (), False)]
         return None if run.timed_out else run
 
     def prepare(self, tree: str, setup: Sequence[str]) -> None:
@@ -123,22 +124,18 @@ class CheckRunner:
         self._set_up = None
         for shell in setup:
             self.operations_run.append(shell)
-            run = self._execute(Command(shell), ())
+            run = self._execute(Check(shell), self.clock.limit)
             if run.timed_out:
-                raise NoProof("timed-out", self.too_slow(run))
+                raise NoProof(Verdict.TIMED_OUT, self.too_slow(run))
             if run.code:
-                raise NoProof("could-not-run", f"`{shell}` failed:\n{tail(run.output, 1500)}")
+                raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{tail(run.output, 1500)}")
         self._set_up = (tree, list(setup))
 
     def too_slow(self, run: Run) -> str:
         return (
-            f"`{run.line}` did not finish in {self.limit:g} s and was stopped. Run it by hand to "
+            f"`{run.line}` did not finish in {self.clock.limit:g} s and was stopped. Run it by hand to "
             "see whether it hangs. If it is only slow, allow it longer with `--timeout SECONDS`."
         )
-
-    def _key(self, tree: str, check: Check, setup: Sequence[str], again: bool) -> str:
-        name = tree or self._steady.stamps.digest()
-        return json.dumps([name, check.shell, check.words, list(setup), again])
 
     def _show(self, tree: str) -> None:
         """The first tree stays underneath, as later ones differ from it by only a few files."""
@@ -159,30 +156,27 @@ class CheckRunner:
             except Refusal as refusal:
                 self.journal.unwind(depth, originals_win=self._committed)
                 self._steady.stamps.accept(self._swapped)
-                raise NoProof("does-not-apply", str(refusal)) from None
+                raise NoProof(Verdict.DOES_NOT_APPLY, str(refusal)) from None
         self._steady.stamps.accept(self._swapped)
 
-    def _execute(self, command: Command, words: Sequence[str]) -> Run:
+    def _execute(self, check: Check, limit: float) -> Run:
+        seconds = limit
+
         def once() -> Run:
-            seconds = min(self.limit, self._left())
-            self.report(f"running {' '.join([command.shell, *words])[:200]}")
-            run = running.run(self.repo.root, command, words, max(seconds, 0.1))
-            cut_short.append(run.timed_out and seconds < 0.8 * self.limit)
-            return run
+            nonlocal seconds
+            seconds = min(limit, self.clock.left())
+            self.report(f"running {' '.join([check.shell, *check.words])[:200]}")
+            return running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
 
         tree = self._stack[-1]
-        cut_short: list[bool] = []
-        run, saved = self._steady.run(command.shell, once, tree, editing=not self._committed)
+        run, saved = self._steady.run(check.shell, once, tree, editing=not self._committed)
         if saved and self._committed and len(self._stack) > 1:
             # A save over one of our stand-ins is kept beside the file, and spoils no later run.
             self._show(self._stack[0])
-            saved = set(worktree.in_the_way(self.repo, worktree.status(self.repo, "-uno")))
+            saved = set(worktree.in_the_way(self.repo))
             self._show(tree)
         if saved:
-            raise TreeChanged(f"{listing(sorted(saved))} changed while `{command.shell}` ran")
-        if cut_short[-1] and self._advanced:
+            raise TreeChanged(f"{listing(sorted(saved))} changed while `{check.shell}` ran")
+        if run.timed_out and seconds < 0.8 * limit and self.clock.advanced:
             raise Unfinished
         return run
-
-    def _left(self) -> float:
-        return self.deadline - time.monotonic()

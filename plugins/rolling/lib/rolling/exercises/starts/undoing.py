@@ -22,12 +22,8 @@ def reverse(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
     if not (now and change.old and change.new) or not now.mode.startswith("100"):
         raise Conflict
     texts = [trees.read(repo, entry) for entry in (now, change.new, change.old)]
-    with trees.scratch(repo) as folder:
-        sides = [folder / name for name in ("now", "fixed", "before")]
-        for file, text in zip(sides, texts):
-            file.write_bytes(text)
-        merged = repo.ask("merge-file", "-q", *map(str, sides)) is not None
-        return trees.store(repo, sides[0].read_bytes() if merged else _moved(*texts), now.mode)
+    merged = trees.merged(repo, *texts)
+    return trees.store(repo, _moved(*texts) if merged is None else merged, now.mode)
 
 
 def _moved(now: bytes, fixed: bytes, before: bytes) -> bytes:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, ownership
+from rolling.exercises import ownership
 from rolling.exercises.model import Exercise
 from rolling.git import trees, worktree
 from rolling.git.repo import Repo
 from rolling.shell.globs import covers
 from rolling.text import fenced, joined, listing
+from rolling.views.lessons import left_behind
 
 
-def diff(repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int) -> str:
-    return diff_and_paths(repo, exercise, work, limit)[0]
-
-
-def diff_and_paths(
+def change(
     repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int
 ) -> tuple[str, list[str]]:
-    notes, before, changed = branch.left_behind(work.status), exercise.base, work.changes
+    """The learner's work, and its paths."""
+    notes, before, changed = [*left_behind(work.status)], exercise.base, work.changes
     if newest := ownership.brought_in(repo, exercise):
         own = trees.changes(repo, newest, work.tree)
         theirs = {path: change.new for path, change in changed.items() if path not in own}

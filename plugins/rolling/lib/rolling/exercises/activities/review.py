@@ -1,0 +1,40 @@
+"""The learner reviews a change that was merged."""
+
+from rolling.exercises.activities.protocol import Activity, require_scope
+from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.starts.fix import Fix, is_carried
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.maps.model import Rung, Task
+
+
+class _Merged(StartSource):
+    name = "then"
+
+    def build(self, repo: Repo, task: Task, head: str) -> Start:
+        if not task.fix:
+            raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
+        fix = Fix.read(repo, task, head)
+        tree = fix.tree(repo, head)
+        return Start(fix.parent, tree, tree, scope=sorted(fix.changes))
+
+
+class Review(Activity):
+    rungs = (Rung.REVIEW,)
+    changes_code = has_checks = False
+
+    def sources(self, task: Task) -> list[StartSource]:
+        return [_Merged()]
+
+    def without_reference(self, repo: Repo, task: Task, tree: str) -> tuple[Verdict, str]:
+        require_scope(repo, task, tree, "HEAD")
+        return Verdict.PROVEN, "its commit and paths exist; this rung has no failing test"
+
+    def commits(self, repo: Repo, proof: Proof, message: str) -> list[tuple[str, str]]:
+        """The change is the last commit, under its own message."""
+        assert proof.fix
+        changes = trees.changes(repo, proof.parent, proof.fix)
+        before = {path: c.old for path, c in changes.items() if not is_carried(repo, path)}
+        its_own = repo.message(proof.fix) + "\n"
+        return [(trees.edited(repo, proof.tree, before), message), (proof.tree, its_own)]

@@ -1,0 +1,94 @@
+"""What a proof finds out, as it is stored."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+
+from rolling.git.trees import Entry, Files
+from rolling.languages.results import Command
+from rolling.records import Record, Word, key
+
+
+class Verdict(Word):
+    """Best first."""
+
+    PROVEN = "proven"
+    NEEDS_NAMES = "needs-names"
+    OPEN_ENDED = "open-ended"  # with no reference solution, only the start can be checked
+    PASSES_ALREADY = "passes-already"
+    REFERENCE_FAILS = "reference-fails"
+    COULD_NOT_RUN = "could-not-run"
+    TIMED_OUT = "timed-out"
+    DOES_NOT_APPLY = "does-not-apply"
+    DRAFTING = "drafting"
+
+
+class NoProof(Exception):
+    def __init__(self, verdict: Verdict, reason: str) -> None:
+        super().__init__(reason)
+        self.verdict, self.reason = verdict, reason
+
+
+@dataclass
+class Check(Record):
+    """One of the map's commands with its words, and what the proof learnt of it."""
+
+    shell: str = key("shell")
+    words: list[str] = key("words", [])
+    runner: str | None = key("runner", None)
+    root: str = key("root", "")
+    held: bool = key("held", False)  # it runs with the held files in place
+    must_fail: bool = key("must_fail", False)  # at the start
+    deciding: list[str] = key("deciding", [])  # tests that go from red to green
+    left_out: list[str] = key("left_out", [])  # flaky, or failing whatever is changed
+    always_fails: bool = key("hopeless", False)  # and names no tests
+    gated: bool = key("gated", False)  # it exits with a failure even when every test passes
+    siblings: list[str] = key("siblings", [])  # other tests with a deciding one's shape
+
+    @classmethod
+    def of(cls, command: Command, *words: str) -> Check:
+        return cls(command.shell, list(words), command.runner, command.root)
+
+    @property
+    def command(self) -> Command:
+        return Command(self.shell, self.runner, self.root)
+
+    @property
+    def line(self) -> str:
+        return " ".join([self.shell, *map(shlex.quote, self.words)])
+
+
+def _files(data: dict[str, list[str] | None]) -> Files:
+    return {path: Entry(*entry) if entry else None for path, entry in data.items()}
+
+
+@dataclass
+class Proof(Record):
+    verdict: Verdict = key("verdict", read=Verdict)
+    start: str = key("start")  # the name of its source
+    reason: str = key("reason", "")  # what the verdict rests on
+    fix: str | None = key("fix", None)
+    parent: str = key("parent", "")  # the commit that the start sits on
+    tree: str = key("tree", "")  # what the learner is given
+    held: Files = key("held", {}, _files)
+    reference: Files = key("reference", {}, _files)  # what the solution changes in `tree`
+    checks: list[Check] = key("checks", [], Check.load_each)
+    names: list[str] = key("names", [])
+    scope: list[str] = key("scope", [])
+    scaffold: list[str] = key("scaffold", [])
+    shown: bool = key("shown", False)
+    symptoms: list[str] = key("symptoms", [])  # how the deciding tests fail
+    also_verify: list[str] = key("also_verify", [])  # keys of the exercise's commands
+    destructive: list[str] = key("destructive", [])  # the map's operations, as shell
+
+    @property
+    def usable(self) -> bool:
+        return self.verdict in (Verdict.PROVEN, Verdict.NEEDS_NAMES, Verdict.OPEN_ENDED)
+
+    @property
+    def deciding(self) -> list[str]:
+        return [test for check in self.checks for test in check.deciding]
+
+    def rank(self) -> int:
+        return list(Verdict).index(self.verdict)

@@ -1,0 +1,16 @@
+"""Today's code, unchanged, for a task with no reference solution."""
+
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.git.repo import Repo
+from rolling.maps.model import Task
+
+
+class AsIs(StartSource):
+    name = "today"
+
+    def fits(self, task: Task) -> bool:
+        return not task.fix
+
+    def build(self, repo: Repo, task: Task, head: str) -> Start:
+        tree = repo.tree_of(head)
+        return Start(head, tree, tree)

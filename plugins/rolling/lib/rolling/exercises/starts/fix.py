@@ -1,0 +1,61 @@
+"""A commit from history, and the files of today's that go with any start made from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rolling.exercises.proof import NoProof, Verdict
+from rolling.git import renames, trees, worktree
+from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
+from rolling.maps.model import Task
+
+# Every start has today's copy of these, so that the person's Claude Code still works, and so that
+# no version manager turns to a toolchain that is not installed.
+_CARRIED = {
+    *(".claude", "CLAUDE.md", ".mcp.json"),
+    *(".python-version", ".node-version", ".nvmrc", ".ruby-version", ".java-version"),
+    *(".tool-versions", "mise.toml", ".mise.toml", "rust-toolchain", "rust-toolchain.toml"),
+}
+
+
+@dataclass
+class Fix:
+    commit: str
+    parent: str
+    changes: dict[str, trees.Change]
+    forward: dict[str, str]  # a path at the fix, to its name today where that differs
+
+    @classmethod
+    def read(cls, repo: Repo, task: Task, head: str) -> Fix:
+        commit = task.fix and repo.commit_of(task.fix)
+        parent = commit and repo.commit_of(commit + "^")
+        if not commit or not parent:
+            cause = f"The commit {task.fix} {'has no parent in' if commit else 'is not in'}"
+            deepen = " The clone is shallow: `git fetch --unshallow` deepens it."
+            advice = deepen if repo.is_shallow() else ""
+            raise NoProof(Verdict.DOES_NOT_APPLY, f"{cause} this clone.{advice}")
+        changes = {
+            path: change
+            for path, change in trees.changes(repo, parent, commit).items()
+            if not is_carried(repo, path) and not change.submodule
+        }
+        present = {path for path, change in changes.items() if change.new}
+        gone = present - trees.entries(repo, head, present).keys()
+        return cls(commit, parent, changes, renames.between(repo, commit, head) if gone else {})
+
+    def tests(self) -> list[str]:
+        return [path for path in self.changes if kind(path) in (Kind.TEST, Kind.SUPPORT)]
+
+    def tree(self, repo: Repo, head: str) -> str:
+        """The commit's tree, with what is carried."""
+        since = trees.changes(repo, self.commit, head)
+        carried = {path: change.new for path, change in since.items() if is_carried(repo, path)}
+        return trees.edited(repo, self.commit, carried)
+
+
+def is_carried(repo: Repo, path: str) -> bool:
+    """Today's ignore rules go too: old ones would have git add secrets, or clean away notes."""
+    if worktree.is_ignore_file(path) and kind(path) is not Kind.SUPPORT:
+        return (repo.root / path).parent.exists()
+    return path.split("/")[0] in _CARRIED or f"{path}/".startswith(repo.maps)

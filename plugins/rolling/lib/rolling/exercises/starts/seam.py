@@ -1,0 +1,21 @@
+"""Today's code, less the test and the solution that an agent has drafted in it."""
+
+from dataclasses import dataclass
+
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.git.worktree import Snapshot
+from rolling.maps.model import Task
+
+
+@dataclass
+class Seam(StartSource):
+    name = "seam"
+    base: str  # the commit that the draft was written on
+    draft: Snapshot
+
+    def build(self, repo: Repo, task: Task, head: str) -> Start:
+        held = {path: self.draft.changes[path].new for path in task.held}
+        old_tests = {path: self.draft.changes[path].old for path in task.held}
+        return Start(head, trees.edited(repo, self.base, held), self.draft.tree, held, [old_tests])

@@ -1,0 +1,55 @@
+"""Today's code with a fix undone, so that what is installed still matches."""
+
+from contextlib import suppress
+
+from rolling.exercises.proof import NoProof, Verdict
+from rolling.exercises.starts.fix import Fix
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.exercises.starts.undoing import Conflict, reverse, without_added_text
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages import Kind, is_migration, kind
+from rolling.maps.model import Task
+
+
+class Today(StartSource):
+    name = "today"
+
+    def build(self, repo: Repo, task: Task, head: str) -> Start:
+        fix = Fix.read(repo, task, head)
+        if not repo.is_ancestor(fix.commit, head):
+            raise NoProof(Verdict.DOES_NOT_APPLY, "The fix is not in this branch's history.")
+        changes = {fix.forward.get(path, path): change for path, change in fix.changes.items()}
+        paths = [fix.forward.get(path, path) for path in task.held or fix.tests()]
+        held: trees.Files = dict(trees.entries(repo, head, paths))
+        rest = {path: c for path, c in changes.items() if path not in held and path not in paths}
+        red = trees.edited(repo, head, _undone(repo, head, rest))
+        reversed_tests = {path: entry for path, entry in held.items() if path in changes}
+        for path in reversed_tests:
+            with suppress(Conflict):
+                reversed_tests[path] = reverse(repo, held[path], changes[path])
+        older = {path: changes[path].old for path in reversed_tests}
+        removed: trees.Files = {path: None for path in held if kind(path) is Kind.TEST}
+        removals = [reversed_tests, older, removed]
+        return Start(fix.parent, red, repo.tree_of(head), held, removals, fix.forward, undone=True)
+
+
+def _undone(repo: Repo, head: str, changes: dict[str, trees.Change]) -> trees.Files:
+    kinds = {path: kind(path) for path in changes}
+    # Schemas stay, to match the learner's database. That fails where the models are source.
+    schemas = [path for path, of in kinds.items() if of is Kind.SCHEMA]
+    if schemas and all(map(is_migration, schemas)):
+        reason = "Undoing it would part the models from their migrations."
+        raise NoProof(Verdict.DOES_NOT_APPLY, reason)
+    # Manifests and settings stay as they are, to match what is installed, unless they are the fix.
+    undone = [Kind.SOURCE] if Kind.SOURCE in kinds.values() else [Kind.DEPENDENCIES, Kind.CONFIG]
+    now, edits = trees.entries(repo, head, changes), {}
+    for path in (path for path, of in kinds.items() if of in undone or of is Kind.DOC):
+        try:
+            edits[path] = reverse(repo, now.get(path), changes[path])
+        except Conflict:
+            if kinds[path] is not Kind.DOC:
+                reason = f"{path} has changed too much since."
+                raise NoProof(Verdict.DOES_NOT_APPLY, reason) from None
+            edits[path] = without_added_text(repo, now.get(path), changes[path])
+    return edits

@@ -1,0 +1,72 @@
+"""Branches and other refs: who holds a commit, and where HEAD has been."""
+
+from __future__ import annotations
+
+import math
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+
+from rolling.git import locks
+from rolling.git.repo import Repo
+
+HEADS = "refs/heads/"
+_MOVE = re.compile(r"^HEAD@\{(\d+)\} checkout: moving from (\S+) to (\S+)$", re.M)
+
+
+def put(repo: Repo, values: Mapping[str, str | None]) -> None:
+    """None deletes a ref."""
+    for ref, value in values.items():
+        locks.change_ref(repo, ref, "update-ref", *((ref, value) if value else ("-d", ref)))
+
+
+def is_taken(repo: Repo, ref: str) -> bool:
+    """Whether another worktree has this branch checked out."""
+    lines = repo.git("worktree", "list", "--porcelain").split("\n")
+    return f"branch {ref}" in lines and repo.branch() != ref
+
+
+def is_loose(repo: Repo, commit: str) -> bool:
+    """Whether the commit is on no branch and no tag."""
+    holders = ("refs/heads", "refs/tags", "refs/remotes")
+    return repo.ask("for-each-ref", "--count=1", f"--contains={commit}", *holders) == ""
+
+
+def remotes_without(repo: Repo, commit: str) -> list[str]:
+    listed = ("for-each-ref", "--format=%(refname)", f"--no-contains={commit}", "refs/remotes")
+    return repo.git(*listed).split()
+
+
+def newest_shared(repo: Repo, since: str, others: Iterable[str]) -> str | None:
+    """The newest commit under HEAD, after `since`, that one of the others has too."""
+    walk = ("rev-list", "--topo-order", "--ignore-missing", "HEAD", f"^{since}")
+    own = repo.git(*walk, "--stdin", stdin="".join(f"^{ref}\n" for ref in others)).split()
+    return next((commit for commit in repo.git(*walk).split() if commit not in own), None)
+
+
+def switch_command(position: str) -> str:
+    """What a person types to go to a branch or a commit."""
+    branch = shlex.quote(position.removeprefix(HEADS))
+    where = branch if position.startswith(HEADS) else f"--detach {position[:12]}"
+    return f"git switch {where} --no-overwrite-ignore"
+
+
+def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float]]:
+    """The spans of time in which HEAD was certainly elsewhere.
+
+    The log has whole seconds. The last move is timed by the HEAD file, and `left_at` may time one.
+    """
+    log = repo.ask("log", "-g", "-n1000", "--date=unix", "--format=%gd %gs", "HEAD", "--") or ""
+    moved = (repo.git_dir / "HEAD").stat().st_mtime
+    until = math.inf if repo.branch() != HEADS + branch else None
+    spans = []
+    for age, (stamp, old, new) in enumerate(_MOVE.findall(log)):
+        second = int(stamp)
+        exact = [moved] if age == 0 and abs(moved - second) < 2 else []
+        if new == branch != old:
+            until = max([second, *exact])
+        elif old == branch != new and until is not None:
+            exact += [left_at] if abs(left_at - second) < 2 else []
+            spans.append((min([second + 1, *exact]), until))
+            until = None
+    return spans if until is None else [*spans, (0, until)]

@@ -1,0 +1,44 @@
+"""Notes in a lesson's evidence, and notes for a human. Nothing is sent."""
+
+import time
+from itertools import count
+from pathlib import Path
+
+from rolling.learner import profile
+from rolling.maps import frontmatter
+from rolling.system import files
+from rolling.text import joined, listing
+from rolling.tutor import citations
+from rolling.tutor.workspace import Workspace
+
+
+def add(workspace: Workspace, text: str, gaps: list[str], *, catch: bool) -> list[str]:
+    """Returns what is wrong with its citations."""
+    repo, opened, learner = workspace.repo, workspace.require_lesson(), workspace.profile
+    held = list(opened.exercise.proof.held) if opened.exercise else []
+    missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
+    event = catch_in(workspace.require_exercise()[1].id) if catch else "note"
+    if topics := [profile.topic(gap) for gap in gaps]:
+        event += f"; gap: {listing(topics)}"
+        learner.gaps.update(dict.fromkeys(topics, opened.slug))
+        profile.save(workspace.state.profile, learner)
+    event += f"; citations that do not resolve: {listing(missing)}" if missing else ""
+    workspace.record(opened.slug, event, text)
+    return missing
+
+
+def catch_in(exercise_id: str) -> str:
+    """The event under which evidence stores something that the tutor caught."""
+    return f"the tutor's own catch in {exercise_id}"
+
+
+def escalate(workspace: Workspace, topic: str, note: str, trace: str) -> Path:
+    slug = workspace.stack[-1].slug if workspace.stack else "none"
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    names = (f"{stamp}{f'.{n}' if n else ''}-{slug[:100]}.md" for n in count())
+    file = next(f for name in names if not (f := workspace.state.escalations / name).exists())
+    text = frontmatter.render({"lesson": slug, "topic": topic}, joined(note.strip(), trace))
+    files.write(file, text + "\n")
+    if workspace.stack:
+        workspace.record(slug, f"escalated ({topic}) in {file.name}", note)
+    return file

@@ -1,0 +1,97 @@
+"""How the checks went."""
+
+from typing import Any
+
+from rolling.exercises.judge import Outcome, Role, Status
+from rolling.text import clip, fenced, joined, listing, tail
+from rolling.tutor.checking import Report
+
+_STATUS = {
+    Status.PASSED: "passed",
+    Status.FAILED: "FAILED",
+    Status.ALREADY_FAILING: "fails without the learner's change too, so it does not count",
+    Status.COULD_NOT_RUN: "COULD NOT RUN: the environment, not the learner's change",
+    Status.TIMED_OUT: "TIMED OUT",
+}
+_WIDER = {Role.RELATED: "Related tests", Role.SUITE: "The rest of the suite"}
+_GATE = (
+    "Its exit code is not counted: it fails though every test passes, whatever the learner does."
+)
+_EXCUSED = "Not counted, as they waver, or fail at the start or with the reference too"
+_HELD = "A change of another shape can be right and still fail a held test. Read it as a signal."
+
+
+def data(report: Report) -> dict[str, Any]:
+    return {
+        "passed": report.passed,
+        "unfinished": not report.finished,
+        "checks": [each.dump() for each in report.checks],
+        "wider": [each.dump() for each in report.ran if each.role.is_wider],
+        "not_run": [
+            {"role": each.role, "command": each.command, "reason": each.note}
+            for each in report.outcomes
+            if each.status is Status.NOT_RUN
+        ],
+    }
+
+
+def text(report: Report, limit: int) -> str:
+    failing = [each for each in report.outcomes if not each.ok]
+    if not report.finished:
+        headline = "The checks are not finished. Run `rolling verify` to go on with them."
+    elif not report.passed and not failing:
+        headline = "There is no check to run here, so nothing is shown to pass."
+    else:
+        headline = "The checks pass." if report.passed else "The checks do NOT pass."
+    room = limit // max(1, len(failing))
+    worst_first = sorted(report.checks, key=lambda each: each.ok)
+    skipped = [
+        f"Not run: {each.command and f'`{each.command[:150]}`. '}{each.note}"
+        for each in report.outcomes
+        if each.status is Status.NOT_RUN
+    ]
+    return joined(
+        headline,
+        *(_describe(each, each.held and not report.shown, room) for each in worst_first),
+        *(_summary(report, role) for role in _WIDER),
+        clip("\n".join(skipped), 1200),
+        "Nothing else was run." if report.passed else "",
+    )
+
+
+def _summary(report: Report, role: Role) -> str:
+    """The runs of one kind that found nothing, however many they are."""
+    ran = [each for each in report.ran if each.role is role and each.ok]
+    commands = listing((f"`{each.command[:150]}`" for each in ran), 3)
+    count = _passing(sum(each.tests_passed for each in ran))
+    excused = [test for each in ran for test in each.already_failing]
+    excused += [f"`{each.command}`" for each in ran if each.status is Status.ALREADY_FAILING]
+    lines = [f"{_WIDER[role]}, {commands}: no new failure{count}.", *_tests(_EXCUSED, excused)]
+    return "\n".join(lines) if ran else ""
+
+
+def _describe(outcome: Outcome, held: bool, room: int) -> str:
+    what = "Held test" if held else _WIDER.get(outcome.role, "Check")
+    how = _STATUS[outcome.status] + _passing(outcome.tests_passed)
+    lines = [
+        f"{what} `{outcome.command[:300]}`: {how}.",
+        *_tests("Failing", outcome.failed),
+        *_tests("Did not run, which is not a pass", outcome.not_run),
+        *_tests(_EXCUSED, outcome.already_failing),
+    ]
+    if outcome.status is Status.COULD_NOT_RUN:
+        lines.append("Run the command by hand to see what the environment lacks.")
+    lines += [outcome.note] if outcome.note else []
+    lines += [_GATE] if outcome.gate_excused else []
+    lines += [_HELD] if held and outcome.status is Status.FAILED else []
+    if not outcome.ok and outcome.output.strip():
+        lines.append(fenced(tail(outcome.output.strip(), room)))
+    return "\n".join(lines)
+
+
+def _passing(count: int) -> str:
+    return f" ({count} passing)" if count else ""
+
+
+def _tests(label: str, tests: list[str]) -> list[str]:
+    return [f"{label}: {listing((test[:150] for test in tests), 5)}."] if tests else []

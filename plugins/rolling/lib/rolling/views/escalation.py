@@ -1,0 +1,25 @@
+"""What goes with a note for a human."""
+
+from rolling.exercises import branch
+from rolling.learner import evidence
+from rolling.maps.model import Mode
+from rolling.text import joined, quoted, section, tail
+from rolling.tutor.turns import read as read_turns
+from rolling.tutor.workspace import Workspace
+from rolling.views import diffs, turns
+
+
+def trace(workspace: Workspace) -> str:
+    if not workspace.stack:
+        return ""
+    repo, opened = workspace.repo, workspace.stack[-1]
+    parts = {"Lesson": f"{opened.title} ({opened.progress})"}
+    if exercise := opened.exercise:
+        what = f"{exercise.name}, {exercise.mode}, on the branch {exercise.branch}"
+        parts["Exercise"] = joined(what, quoted(exercise.brief))
+        if branch.is_on(repo, exercise) and not exercise.drafting:
+            parts["Change"], _ = diffs.change(repo, exercise, branch.work(repo, exercise), 50_000)
+        if exercise.mode is Mode.DIRECT:
+            parts["Coding turns"] = turns.digest(read_turns(workspace, exercise), 10_000)
+    parts["Evidence"] = quoted(tail(evidence.read(workspace.state.evidence(opened.slug)), 10_000))
+    return joined(*map(section, parts, parts.values()))

@@ -1,0 +1,134 @@
+"""What was done to lessons, and where that has left the learner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from rolling.exercises import branch, pins
+from rolling.exercises.model import Exercise
+from rolling.git import trees, worktree
+from rolling.git.refs import HEADS
+from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
+from rolling.text import as_code, listing
+from rolling.tutor.lessons import Action, Event
+from rolling.tutor.workspace import Workspace
+
+_HEADLINES = {
+    Action.OPENED: "Opened `{slug}`: {title}.",
+    Action.OPEN_ALREADY: "`{slug}` is open already.",
+    Action.SKIPPED: "Marked `{slug}` as already known.",
+    Action.PAUSED: "Paused `{slug}`. /rolling:next resumes it.",
+    Action.RESUMED: "Resumed `{slug}`: {title}.",
+    Action.CLOSED: "Closed `{slug}`.",
+    Action.CANCELLED: "Cancelled `{slug}`. Nothing was marked.",
+    Action.LEFT_PAUSED: "Still paused: {paused}.",
+}
+
+
+def events(workspace: Workspace, done: list[Event]) -> str:
+    return "\n".join(line for event in done for line in _event(workspace, event))
+
+
+def _event(workspace: Workspace, event: Event) -> Iterator[str]:
+    repo, slug, exercise = workspace.repo, event.lesson.slug, event.lesson.exercise
+    if event.refusal:
+        yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
+        return
+    paused = as_code(entry.slug for entry in workspace.stack)
+    yield _HEADLINES[event.action].format(slug=slug, title=event.lesson.title, paused=paused)
+    if event.action is Action.OPENED:
+        requires, satisfied = workspace.lesson(slug).requires, workspace.profile.satisfied
+        if unmet := [each for each in requires if each not in satisfied]:
+            yield f"It builds on {listing(unmet)}, not taken yet. That is no bar."
+    if exercise and isinstance(event.move, branch.Arrival):
+        yield from arrival(repo, event.move)
+        yield f"You are on {exercise.branch}. {way_home(repo, exercise)}"
+        if exercise.activity.watched:
+            yield "A tutor that was watching starts the watch again."
+        if again := as_code(exercise.operations.values()):
+            yield f"If you have put your environment back since, run {again} again."
+    elif exercise and isinstance(event.move, branch.Departure):
+        yield from _homecoming(repo, exercise, event.move)
+    elif exercise and isinstance(event.move, branch.Absence):
+        yield " ".join(_absence(repo, exercise, event.move))
+    if event.next_rung:
+        yield f"It has another exercise, at the rung `{event.next_rung}`: /rolling:next {slug}."
+
+
+def way_home(repo: Repo, exercise: Exercise) -> str:
+    return f"The way home: `{branch.way_home(repo, exercise)}`."
+
+
+def arrival(repo: Repo, move: branch.Arrival) -> Iterator[str]:
+    yield from _rescued(move.rescued)
+    if move.untracked:
+        yield (
+            "These untracked files are yours and not the exercise's, so they stay where they are "
+            f"and out of its commits: {listing(move.untracked, 5)}. `git add -A` would commit them."
+        )
+    if differ := _environment_files(move.changes):
+        yield f"These differ from today's, so what is installed may not match: {differ}."
+    if (overview := move.changes.get(repo.maps[-1] + "map.md")) and not overview.new:
+        yield (
+            "This exercise began before the map was committed, so its branch has none. `verify` "
+            "and `close` work. For the tutor's help, `rolling cancel` and begin again."
+        )
+
+
+def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
+    if move.tip == exercise.base:
+        yield f"Nothing was changed on {exercise.branch}."
+    elif move.tip:
+        yield f"Your work is kept on the branch {exercise.branch}."
+    elif move.work.changes:
+        yield f"The draft is set aside as {pins.draft(exercise)}."
+    if move.tip and (new := [p for p in move.work.status.untracked if p in move.work.changes]):
+        yield f"New files went with it: {listing(new)}."
+    if swept := listing(move.swept_up):
+        yield f"These stay in the tree, and a commit of yours there has them: {swept}."
+    if move.anonymous:
+        yield "Git has no name and email for you, so the commit is by Rolling Start."
+    yield from left_behind(move.work.status)
+
+
+def left_behind(status: worktree.Status) -> Iterator[str]:
+    if nested := listing(status.nested):
+        yield f"Repositories inside this one are left as they are, not kept: {nested}."
+
+
+def _homecoming(repo: Repo, exercise: Exercise, move: branch.Departure) -> Iterator[str]:
+    ref, home = move.to.ref, exercise.home_ref
+    where = ref.removeprefix(HEADS) if ref else f"commit {move.to.commit[:12]}, where you began"
+    yield f"You are back on {where}."
+    yield from kept_work(exercise, move)
+    if home and not ref:
+        why = "is checked out in another worktree" if repo.commit_of(home) else "is gone"
+        yield f"The branch {home.removeprefix(HEADS)} {why}, so HEAD is detached."
+    if differ := _environment_files(trees.changes(repo, move.work.tree, move.to.commit)):
+        yield f"These were different in the exercise: {differ}."
+    if exercise.operations:
+        yield f"The exercise ran {as_code(exercise.operations.values())}."
+    if differ or exercise.operations:
+        yield "Put your dependencies and schemas back for today's code before you go on."
+
+
+def _absence(repo: Repo, exercise: Exercise, move: branch.Absence) -> Iterator[str]:
+    yield "The tree was not touched."
+    yield from _rescued(move.rescued)
+    if repo.commit_of(exercise.ref):
+        yield f"What was committed is on {exercise.branch}."
+    if move.missing:
+        yield f"So are files that you had before it: {listing(move.missing)}."
+        yield f"`git restore --source {exercise.branch} PATH` brings one back."
+    if repo.position() != exercise.home:
+        yield way_home(repo, exercise)
+
+
+def _rescued(commit: str | None) -> Iterator[str]:
+    if commit:
+        yield f"Your commit {commit[:10]} was on no branch, so it now has one: {pins.kept(commit)}."
+
+
+def _environment_files(paths: Iterable[str]) -> str:
+    return listing((path for path in paths if kind(path) in (Kind.DEPENDENCIES, Kind.SCHEMA)), 5)

@@ -1,0 +1,98 @@
+"""The learner and their progress, as text."""
+
+from difflib import get_close_matches
+
+from rolling.learner.profile import Profile, topic
+from rolling.maps.model import Map, Mode
+from rolling.text import joined, listing, nearest, quoted
+from rolling.tutor import route
+from rolling.tutor.progress import Progress, Stage, Standing
+from rolling.tutor.workspace import Workspace
+
+_MARKS = {Stage.DONE: "x", Stage.OPEN: ">", Stage.PAUSED: "=", Stage.NEXT: "*"}
+
+
+def text(progress: Progress) -> str:
+    if not progress.profile.destination:
+        head = f"{progress.name}: no destination yet. /rolling:start picks one."
+    else:
+        head = (
+            f"{progress.name}: {progress.done} of {progress.total} lessons on your route are done."
+        )
+    blocks = []
+    for region in dict.fromkeys([*progress.profile.destination, *progress.regions]):
+        rows = [x for x in progress.lessons if x.region == region and x.state != Stage.OUTSIDE]
+        depth = progress.profile.destination.get(region)
+        lines = [f"{region} ({f'to {depth} depth' if depth else 'outside the destination'})"]
+        lines += [_row(progress, lesson) for lesson in rows]
+        blocks += ["\n".join(lines)] if rows else []
+    now = [f"Open: {x.slug} ({progress.doing})." for x in progress.lessons if x.state == Stage.OPEN]
+    if progress.stack and not now:
+        now.append(f"Paused: {progress.stack[0]}. /rolling:next resumes it.")
+    label = "After that" if progress.stack else "Next"
+    now += [f"{label}: {x.slug}. {x.reason}" for x in progress.lessons if x.state == Stage.NEXT]
+    if progress.profile.gaps:
+        now.append(f"Gaps noted: {listing(progress.profile.gaps)}.")
+    return joined(head, *blocks, "\n".join(now))
+
+
+def _row(progress: Progress, lesson: Standing) -> str:
+    notes: list[str] = (
+        [lesson.state] if lesson.state in (Stage.OPEN, Stage.PAUSED, Stage.NEXT) else []
+    )
+    notes += ["detour"] * lesson.detour + ["direct"] * (lesson.mode == Mode.DIRECT)
+    notes += ["outside the destination"] * lesson.extra
+    if lesson.state == Stage.WAITING:
+        unmet = (slug for slug in lesson.requires if slug not in progress.profile.satisfied)
+        notes.append(f"after {listing(unmet)}")
+    aside = f" ({', '.join(notes)})" if notes else ""
+    return f"  [{_MARKS.get(lesson.state, ' ')}] {lesson.slug}: {lesson.title}{aside}"
+
+
+def about(profile: Profile) -> str:
+    """The profile, with the learner's own words quoted."""
+    facts = {
+        "Course": profile.course,
+        "Destination": ", ".join(f"{r} ({depth})" for r, depth in profile.destination.items()),
+        "Knows": listing(profile.knows, 60),
+        "Gaps noted": listing(profile.gaps, 20),
+        "Lessons done": listing(profile.satisfied, 60),
+    }
+    prose = {
+        "Background": profile.background,
+        "Why": profile.why,
+        "Preferences": profile.preferences,
+    }
+    lines = [f"{label}: {value}" for label, value in facts.items() if value]
+    return "\n".join(lines + [f"{label}:\n{quoted(text)}" for label, text in prose.items() if text])
+
+
+def drift(map_: Map, profile: Profile) -> list[str]:
+    """Where the profile and today's map disagree. None of it is lost or stops a route."""
+    notes = []
+    filled = {lesson.region for lesson in route.destination(map_, profile)}
+    for region, depth in profile.destination.items():
+        if region not in map_.regions:
+            notes.append(f"The map has no region `{region}`.{nearest(region, map_.regions)}")
+        elif region not in filled:
+            notes.append(f"The map has no lesson in `{region}` at {depth} depth or above it.")
+    return notes
+
+
+def slips(workspace: Workspace) -> list[str]:
+    """Names that match nothing, and so do nothing. They are kept, as the map may have changed."""
+    map_, learner = workspace.map, workspace.profile
+    topics = {topic(each) for x in map_.lessons.values() for each in (*x.assumes, *x.topics)}
+    # People know much that no lesson mentions, so only a near miss is a slip.
+    near = [x for x in learner.knows if get_close_matches(x, topics, cutoff=0.85)]
+    named = (
+        ("course", filter(None, [learner.course]), {each.name for each in map_.courses}),
+        ("lesson", learner.satisfied, {*map_.lessons, *workspace.detours}),
+        ("topic", near, topics),
+    )
+    return [
+        f"The map has no {what} `{name}`.{nearest(name, known)}"
+        for what, names, known in named
+        for name in names
+        if name not in known
+    ]

@@ -1,0 +1,70 @@
+"""What came of proving exercises."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rolling.exercises.proof import Proof, Verdict
+from rolling.maps.model import Task
+from rolling.text import as_code, clip, joined, listing, quoted
+
+AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
+Proofs = list[tuple[Task, Proof]]
+
+
+def nothing_proved(failures: Proofs, operations: list[str]) -> str:
+    if any(proof.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT) for _, proof in failures):
+        advice = "If the environment is at fault, the setup lesson is the place to put it right."
+    else:
+        advice = "`rolling begin --seam` drafts one in today's code, or close at the walkthrough."
+    head = "No exercise could be proven" if failures else "History has no exercise for this lesson"
+    head += ", and the clone is as it was."
+    return joined(head, *reasons(failures), _put_back(operations), advice)
+
+
+def reasons(failures: Proofs) -> list[str]:
+    room = 6000 // max(4, len(failures))
+    return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
+
+
+def data(task: Task, proof: Proof) -> dict[str, Any]:
+    where = {"lesson": task.lesson, "task": task.slug, "fix": proof.fix, "scope": proof.scope}
+    how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
+    basis = {"tests": proof.deciding, "checks": [check.line for check in proof.checks]}
+    rest = {"held": list(proof.held), "reason": proof.reason, "names": proof.names}
+    return {**where, **how, **basis, **rest}
+
+
+def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[str]) -> str:
+    """`bare` has each lesson with no exercise, and how many it tried."""
+    rows = [(task.lesson or "-", task.slug, proof.verdict, proof.start) for task, proof in proofs]
+    failed = [(task, proof) for task, proof in proofs if not proof.usable]
+    room = max(200, 12_000 // max(1, len(failed)))
+    names = [
+        f"{task.slug} needs these names in its brief: {listing(proof.names, 30)}."
+        for task, proof in proofs
+        if proof.usable and proof.names
+    ]
+    why = [(s, f"none of its {n} holds" if n else "it has no task or fix") for s, n in bare.items()]
+    summary = f"{len(proofs) - len(failed)} of {total} usable."
+    if len(proofs) < total:
+        summary += f" {total - len(proofs)} still to prove: run this again to go on."
+    return joined(
+        _table(("Lesson", "Task", "Verdict", "Start"), rows),
+        "\n".join(names),
+        *(f"{task.slug}:\n{quoted(clip(proof.reason, room))}" for task, proof in failed),
+        _table(("Lessons with no exercise", "Why"), why),
+        _put_back(operations),
+        summary,
+    )
+
+
+def _put_back(operations: list[str]) -> str:
+    ran = as_code(dict.fromkeys(operations))
+    return ran and f"Proofs ran {ran} on other code. Run that again to suit today's."
+
+
+def _table(heads: tuple[str, ...], body: Iterable[tuple[str, ...]]) -> str:
+    rows = [heads, *body]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join(lines) if rows[1:] else ""
