@@ -1,19 +1,24 @@
 """The rules of docs/architecture.md that can be read off the source."""
 
 import ast
+import re
 
 from support import PLUGIN
 
 LIBRARY = PLUGIN / "lib/rolling"
-# Nothing imports from an earlier row. The last row is the modules beside the packages.
+# A package imports only from itself and from later rows.
 LAYERS = [
-    {"commands", "hooks"},
-    {"tutoring", "authoring"},
+    {"cli", "hooks"},
+    {"views"},
+    {"tutor", "authoring"},
     {"exercises"},
-    {"maps", "learner", "repo", "languages", "shell"},
-    {"errors", "text", "json_objects", "__init__"},
+    {"learner"},
+    {"maps"},
+    {"languages"},
+    {"git", "shell"},
+    {"system"},
+    {"errors", "text", "json_objects", "records", "__init__"},
 ]
-PROCESS = "rolling.system.process"  # starts commands, and knows nothing of exercises
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 
 
@@ -33,31 +38,45 @@ def imports():
             yield from ((name, f"{node.module}.{alias.name}") for alias in node.names)
 
 
+def package(name):
+    return name.split("/")[0]
+
+
 def test_imports_point_one_way():
     edges = {
-        (name, name.split("/")[0], imported.split(".")[1])
+        (name, imported.split(".")[1])
         for name, imported in imports()
-        if imported.startswith("rolling.") and imported != PROCESS
+        if imported.startswith("rolling.")
     }
-    assert ("tutoring/desk", "tutoring", "repo") in edges
-    wrong = [(name, used) for name, own, used in edges if ROW[used] < ROW[own]]
-    assert wrong == []
+    assert ("tutor/workspace", "git") in edges
+    across = [(name, used) for name, used in edges if used != package(name)]
+    assert [(name, used) for name, used in across if ROW[used] <= ROW[package(name)]] == []
 
 
-def test_languages_know_nothing_of_maps_git_or_learners():
-    used = {
-        imported.split(".")[1]
-        for name, imported in imports()
-        if name.startswith("languages/") and imported.startswith("rolling.") and imported != PROCESS
-    }
-    assert "shell" in used and used <= {"languages", "shell", "errors", "text"}
-
-
-def test_only_one_module_starts_git():
-    starters = {name for name, imported in imports() if imported.startswith("subprocess")}
-    strings = {
+def test_only_git_knows_gits_arguments():
+    runs_git = {"git", "ask", "fields", "raw", "limited"}
+    callers = {
         name
         for name, node in nodes()
-        if isinstance(node, ast.Constant) and str(node.value).split(" ")[0] == "git"
+        if isinstance(node, ast.Attribute)
+        and node.attr in runs_git
+        and "repo" in ast.unparse(node.value).lower()
     }
-    assert starters & strings == {"repo/git"}
+    assert set(map(package, callers)) == {"git"}
+
+
+def test_only_system_knows_the_operating_system():
+    particular = {"fcntl", "signal", "select", "subprocess"}
+    users = {name for name, imported in imports() if imported.split(".")[0] in particular}
+    assert {name for name in users if package(name) != "system"} == {"git/repo"}
+
+
+def test_no_field_name_is_stored_or_sent():
+    assert [name for name, imported in imports() if imported == "dataclasses.asdict"] == []
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    page = (PLUGIN.parents[1] / "docs/architecture.md").read_text()
+    named = re.findall(rf"`((?:{'|'.join(ROW)})/[\w/]+\.py)`", page)
+    assert len(named) > 20
+    assert [path for path in named if not (LIBRARY / path).exists()] == []

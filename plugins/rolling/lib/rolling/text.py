@@ -16,6 +16,10 @@ def clip(text: str, limit: int, rest: str = "") -> str:
     return f"{text[:keep]}\n[cut: {len(text) - keep:,} more characters{rest and '. ' + rest}]"
 
 
+def short(line: str, limit: int) -> str:
+    return line if len(line) <= limit else line[:limit] + "..."
+
+
 def tail(text: str, limit: int) -> str:
     """The end of `text`, where a runner says how it went."""
     if len(text) <= limit:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents, quick
 
+from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo

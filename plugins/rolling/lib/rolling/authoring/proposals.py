@@ -6,7 +6,6 @@ A full export also holds a profile, evidence and logs. None of that is read here
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from pathlib import Path
 
 from rolling import json_objects
@@ -14,15 +13,14 @@ from rolling.errors import Refusal
 from rolling.learner import export
 from rolling.maps import frontmatter
 from rolling.maps.fields import Fields
+from rolling.records import Word
 from rolling.text import listing
 
 
-class Kind(str, Enum):
+class Kind(Word):
     DETOUR = "detour"
     ESCALATION = "escalation"
     FAILED_PROOF = "failed proof"
-
-    __str__ = str.__str__
 
 
 @dataclass

@@ -21,7 +21,7 @@ from rolling.git.stamps import Stamps
 from rolling.languages import running
 from rolling.languages.results import Run
 from rolling.system import files
-from rolling.text import listing, tail
+from rolling.text import listing, short, tail
 
 _MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
 
@@ -133,8 +133,9 @@ class Checker:
 
     def too_slow(self, run: Run) -> str:
         return (
-            f"`{run.line}` did not finish in {self.clock.limit:g} s and was stopped. Run it by hand to "
-            "see whether it hangs. If it is only slow, allow it longer with `--timeout SECONDS`."
+            f"`{run.line}` did not finish in {self.clock.limit:g} s and was stopped. Run it by "
+            "hand to see whether it hangs. If it is only slow, allow it longer with "
+            "`--timeout SECONDS`."
         )
 
     def _show(self, tree: str) -> None:
@@ -165,7 +166,7 @@ class Checker:
         def once() -> Run:
             nonlocal seconds
             seconds = min(limit, self.clock.left())
-            self.report(f"running {' '.join([check.shell, *check.words])[:200]}")
+            self.report(f"running {short(check.line, 200)}")
             return running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
 
         tree = self._stack[-1]

@@ -17,7 +17,7 @@ from rolling.git.worktree import Snapshot
 from rolling.text import counted
 
 _SLOW = "It does not fit the time limit, which `--timeout SECONDS` raises."
-_WAITS = "Other tests wait until these checks pass."
+_WAITS = "They wait until these checks pass."
 _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 
@@ -29,7 +29,7 @@ def outcomes(checker: Checker, exercise: Exercise, work: Snapshot) -> Iterator[O
             yield outcome
         yield from _also(controls)
         if not passing:
-            yield Outcome.skipped(Role.SUITE, "", _WAITS)
+            yield Outcome.skipped(Role.SUITE, "", f"The other tests. {_WAITS}")
         elif work.changes:
             if checker.clock.left() < min(time.monotonic() - began, checker.clock.limit / 2):
                 raise Unfinished  # the next call has these results, and all of its time

@@ -50,6 +50,7 @@ class Repo:
     # The map's folders. Edits there are never an exercise's work, and follow from branch to branch.
     maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
+    environment: dict[str, str] = field(default_factory=clean_environment, compare=False)
 
     @classmethod
     def find(cls, start: Path | None = None) -> Repo:
@@ -191,7 +192,7 @@ class Repo:
         self, args: tuple[str, ...], env: Mapping[str, str] | None
     ) -> Iterator[subprocess.Popen[bytes]]:
         environment = {
-            **clean_environment(),
+            **self.environment,
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
             "GIT_OPTIONAL_LOCKS": "0",

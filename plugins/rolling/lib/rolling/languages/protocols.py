@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -13,12 +12,13 @@ from rolling.languages import source
 from rolling.languages.project import Guess, Project
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition
+from rolling.records import Word
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 Words = tuple[str, ...]
 
 
-class Kind(str, Enum):
+class Kind(Word):
     SOURCE = "source"
     TEST = "test"  # a file that a runner runs
     SUPPORT = "support"  # what only tests use
@@ -26,8 +26,6 @@ class Kind(str, Enum):
     DEPENDENCIES = "dependencies"
     SCHEMA = "schema"
     CONFIG = "config"
-
-    __str__ = str.__str__
 
 
 class Paths(NamedTuple):

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum
 from typing import NamedTuple
 
-from rolling.records import Record, key
+from rolling.records import Record, Word, key
 from rolling.text import clip
 
 
@@ -19,14 +18,12 @@ class Command(Record):
     root: str = key("root", "")  # what path words are relative to
 
 
-class FailureKind(str, Enum):
+class FailureKind(Word):
     ENVIRONMENT = "environment"
     IMPORT = "import"
     NAME = "name"
     SYNTAX = "syntax"
     BEHAVIOUR = "behaviour"  # the code ran, and did the wrong thing
-
-    __str__ = str.__str__
 
 
 @dataclass

@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
 
-
-class _Word(str, Enum):
-    """Shown and stored as the word that people type."""
-
-    __str__ = str.__str__
-    __repr__ = str.__repr__
+from rolling.records import Word
 
 
-class Depth(_Word):
+class Depth(Word):
     ORIENTATION = "orientation"
     WORKING = "working"
     DEEP = "deep"
 
 
-class Mode(_Word):
+class Mode(Word):
     WRITE = "write"
     DIRECT = "direct"
 
 
-class Rung(_Word):
+class Rung(Word):
     USE = "use"
     MODIFY = "modify"
     DEBUG = "debug"

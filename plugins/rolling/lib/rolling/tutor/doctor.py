@@ -76,7 +76,8 @@ def _map(workspace: Workspace) -> str:
 
 def _state(workspace: Workspace) -> str:
     with workspace.locked():
-        summary = f"{len(workspace.profile.satisfied)} lessons done, {len(workspace.stack)} open or paused"
+        done = len(workspace.profile.satisfied)
+        summary = f"{done} lessons done, {len(workspace.stack)} open or paused"
         files.write(workspace.state.folder / "probe", "")
         files.remove(workspace.state.folder / "probe")
         if workspace.state.worktree.exists():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -33,6 +34,7 @@ class Event:
     lesson: OpenLesson
     move: branch.Arrival | branch.Departure | branch.Absence | None = None
     next_rung: Rung | None = None
+    unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
     refusal: Refusal | None = None  # why the lesson that a detour left could not be resumed
 
 
@@ -41,13 +43,14 @@ def open_lesson(
 ) -> list[Event]:
     if any(entry.slug == lesson.slug for entry in workspace.stack):
         return resume(workspace, lesson.slug)
-    _ = workspace.profile  # a damaged one is refused before anything has changed
+    satisfied = workspace.profile.satisfied
+    unmet = [slug for slug in lesson.requires if slug not in satisfied]
     events = pause(workspace) if workspace.current else []
     opened = OpenLesson.of(lesson, workspace.map.hints, detour_of)
     workspace.stack.append(opened)
     workspace.save()
     workspace.record(lesson.slug, "opened", reason)
-    return [*events, Event(Action.OPENED, opened)]
+    return [*events, Event(Action.OPENED, opened, unmet=unmet)]
 
 
 def skip(workspace: Workspace, lesson: Lesson) -> list[Event]:

@@ -105,7 +105,7 @@ def _strays(repo: Repo, exercise: Exercise, story: list[Turn]) -> dict[str, int]
 def _ending(workspace: Workspace, exercise: Exercise, token: str) -> Ending | None:
     folder = workspace.state.worktree
     with suppress(OSError, LookupError, TypeError):
-        state = hook_state.HookState.load(json_objects.read(folder / hook_state.FILE))
+        state = hook_state.HookState(json_objects.read(folder / hook_state.FILE))
         if not state.paused and state.exercise and state.exercise.id == exercise.id:
             return None if (folder / "watcher").read_text() == token else Ending.REPLACED
     return Ending.OVER

@@ -35,15 +35,15 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
 
 def present(workspace: Workspace, exercise: Exercise) -> str:
     """Everything here can be passed on to the learner."""
-    proof = exercise.proof
+    repo, proof = workspace.repo, exercise.proof
     hidden = () if proof.shown else proof.held
     # A new file's name can say what the answer is, so only files that are there are listed.
-    new = {path for path in proof.reference if not (workspace.repo.root / path).exists()}
+    new = {path for path in proof.reference if not (repo.root / path).exists()}
     scope = [path for path in proof.scope if path not in hidden and path not in new]
     facts = [
         f"Mode: {exercise.mode}. {activities.wording(exercise).work}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
-        f"The way home without the tutor: commit, then `{branch.way_home(workspace.repo, exercise)}`.",
+        f"The way home without the tutor: commit, then `{branch.way_home(repo, exercise)}`.",
     ]
     if scope and not exercise.activity.watched:  # finding the place is part of directing an agent
         facts.append(f"Where the work is: {listing(scope)}.")
@@ -72,7 +72,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
 
 
 def _second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
-    logs = shlex.quote(str(workspace.state.sessions))
+    root, logs = shlex.quote(str(workspace.repo.root)), shlex.quote(str(workspace.state.sessions))
     what = (
         "The coding agent is"
         if exercise.activity.watched
@@ -80,7 +80,7 @@ def _second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
     )
     return [
         f"{what} a second, ordinary session: in another terminal, "
-        f"`cd {shlex.quote(str(workspace.repo.root))} && claude`. It is told nothing of the lesson.",
+        f"`cd {root} && claude`. It is told nothing of the lesson.",
         "That session is logged while this task is open: prompts, the paths it edits, commands "
         "with pass or fail, and replies. No file contents or command output. The log stays on "
         f"this machine, and `rm -r {logs}` deletes it.",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rolling.exercises.judge import Outcome, Role, Status
-from rolling.text import clip, fenced, joined, listing, tail
+from rolling.text import clip, fenced, joined, listing, short, tail
 from rolling.tutor.checking import Report
 
 _STATUS = {
@@ -46,7 +46,7 @@ def text(report: Report, limit: int) -> str:
     room = limit // max(1, len(failing))
     worst_first = sorted(report.checks, key=lambda each: each.ok)
     skipped = [
-        f"Not run: {each.command and f'`{each.command[:150]}`. '}{each.note}"
+        f"Not run: {each.command and f'`{short(each.command, 150)}`. '}{each.note}"
         for each in report.outcomes
         if each.status is Status.NOT_RUN
     ]
@@ -62,11 +62,11 @@ def text(report: Report, limit: int) -> str:
 def _summary(report: Report, role: Role) -> str:
     """The runs of one kind that found nothing, however many they are."""
     ran = [each for each in report.ran if each.role is role and each.ok]
-    commands = listing((f"`{each.command[:150]}`" for each in ran), 3)
+    commands = listing((f"`{short(each.command, 150)}`" for each in ran), 3)
     count = _passing(sum(each.tests_passed for each in ran))
     excused = [test for each in ran for test in each.already_failing]
     excused += [f"`{each.command}`" for each in ran if each.status is Status.ALREADY_FAILING]
-    lines = [f"{_WIDER[role]}, {commands}: no new failure{count}.", *_tests(_EXCUSED, excused)]
+    lines = [f"{_WIDER[role]} {commands}: no new failure{count}.", *_tests(_EXCUSED, excused)]
     return "\n".join(lines) if ran else ""
 
 
@@ -74,7 +74,7 @@ def _describe(outcome: Outcome, held: bool, room: int) -> str:
     what = "Held test" if held else _WIDER.get(outcome.role, "Check")
     how = _STATUS[outcome.status] + _passing(outcome.tests_passed)
     lines = [
-        f"{what} `{outcome.command[:300]}`: {how}.",
+        f"{what} `{short(outcome.command, 300)}`: {how}.",
         *_tests("Failing", outcome.failed),
         *_tests("Did not run, which is not a pass", outcome.not_run),
         *_tests(_EXCUSED, outcome.already_failing),
@@ -94,4 +94,4 @@ def _passing(count: int) -> str:
 
 
 def _tests(label: str, tests: list[str]) -> list[str]:
-    return [f"{label}: {listing((test[:150] for test in tests), 5)}."] if tests else []
+    return [f"{label}: {listing((short(test, 150) for test in tests), 5)}."] if tests else []

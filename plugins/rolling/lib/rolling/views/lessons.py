@@ -37,10 +37,8 @@ def _event(workspace: Workspace, event: Event) -> Iterator[str]:
         return
     paused = as_code(entry.slug for entry in workspace.stack)
     yield _HEADLINES[event.action].format(slug=slug, title=event.lesson.title, paused=paused)
-    if event.action is Action.OPENED:
-        requires, satisfied = workspace.lesson(slug).requires, workspace.profile.satisfied
-        if unmet := [each for each in requires if each not in satisfied]:
-            yield f"It builds on {listing(unmet)}, not taken yet. That is no bar."
+    if event.unmet:
+        yield f"It builds on {listing(event.unmet)}, not taken yet. That is no bar."
     if exercise and isinstance(event.move, branch.Arrival):
         yield from arrival(repo, event.move)
         yield f"You are on {exercise.branch}. {way_home(repo, exercise)}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from rolling.text import listing
+from rolling.text import listing, short
 from rolling.tutor.turns import Turn
 from rolling.tutor.watch import Ending
 
@@ -55,8 +55,7 @@ def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]
 
 
 def _said(text: str, room: int) -> str:
-    words = " ".join(text.split())
-    return json.dumps(words[:room] + "..." * (len(words) > room), ensure_ascii=False)
+    return json.dumps(short(" ".join(text.split()), room), ensure_ascii=False)
 
 
 def _line(turn: Turn, room: int) -> str:
