@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -121,6 +121,10 @@ class Runner(Protocol):
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         """The words of each call that it takes to run these files, given with their texts."""
         return [tuple(tests)]
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """In place of `words`, what runs these of its tests, by their ids, and few others."""
+        return words
 
     def ask(self, request: Request) -> None:
         """Have it run every test afresh, and name each result."""

@@ -70,6 +70,12 @@ def select(
     return list(dict.fromkeys(calls))
 
 
+def only(root: Path, command: Command, words: Sequence[str], tests: Sequence[str]) -> Words:
+    """The words of a call, narrowed to these tests where its runner can be told."""
+    launch = trace(root, command)
+    return launch.runner.only(launch, (*words,), tests) if launch.reached and tests else (*words,)
+
+
 def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
     language, runner = languages.of(path), launch.runner
     if not PurePosixPath(path).is_relative_to(launch.folder):
