@@ -10,6 +10,10 @@ from evals.sample import build
 
 # Each commit would start git's maintenance, which a recent git leaves running in the background.
 GITCONFIG = "[maintenance]\nauto = false\n[user]\nname = Learner\nemail = learner@example.com\n"
+SLOW = {"host", "evals", "toolchain", "packaging", "kills"}
+# How the variables begin that an everyday test keeps. Python copies every variable for each of
+# the hundreds of gits that a test starts, so a long environment is slow.
+KEPT = ("CI", "DYLD_", "LANG", "LC_", "LD_", "PATH", "PYENV", "PYTHON", "TMPDIR", "TZ", "USER")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
@@ -33,17 +37,19 @@ def needs_a_toolchain(item):
 
 
 @pytest.fixture(autouse=True)
-def sealed(tmp_path, monkeypatch):
+def sealed(request, tmp_path, monkeypatch):
     """No test sees the person's home, git configuration or Claude Code session."""
+    everyday = not SLOW & {marker.name for marker in request.node.iter_markers()}
+    rustup = os.getenv("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
     for name in list(os.environ):
-        if name.startswith(("GIT_", "CLAUDE", "ANTHROPIC", "XDG_", "PYTEST_")) or (
-            name.startswith("ROLLING_") and not name.startswith("ROLLING_TEST_")
-        ):
+        personal = name.startswith(("GIT_", "CLAUDE", "ANTHROPIC", "XDG_", "PYTEST_", "ROLLING_"))
+        needless = everyday and not name.startswith(KEPT)
+        if (personal or needless) and not name.startswith("ROLLING_TEST_"):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     home.mkdir()
     (home / ".gitconfig").write_text(GITCONFIG)
-    monkeypatch.setenv("RUSTUP_HOME", os.getenv("RUSTUP_HOME", os.path.expanduser("~/.rustup")))
+    monkeypatch.setenv("RUSTUP_HOME", rustup)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))

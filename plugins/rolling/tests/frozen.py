@@ -29,12 +29,16 @@ def folder_name(git_dir):
     return f"{readable or 'repo'}-{value >> 16:012x}"
 
 
+def state_of(clone):
+    return Path.home() / ".claude/rolling/repos" / folder_name(clone.root.resolve() / ".git")
+
+
 def unpack(name, root):
     """A clone and its state, as the released code left them."""
     root.mkdir(parents=True)
     clone = Clone(root.resolve())
     clone.git("init", "-q", "--object-format=sha1", "-b", "main")
-    clone.state = Path.home() / ".claude/rolling/repos" / folder_name(clone.root / ".git")
+    clone.state = state_of(clone)
     for kind, path, text in parts("history") + parts(name):
         if kind in ("blob", "tree", "commit"):
             _store(clone, kind, path, text)
@@ -77,7 +81,8 @@ def replay(clone, steps):
     tools = Clone(clone.root.with_name("bin"))
     tools.write({"gh": f"#!/bin/sh\necho '{json.dumps([COMMENT])}'\n"})
     (tools.root / "gh").chmod(0o755)
-    env = {"PATH": f"{tools.root}{os.pathsep}{os.environ['PATH']}"}
+    python, *rest = os.get_exec_path()  # it stays first, or every call would start cold
+    env = {"PATH": os.pathsep.join([python, str(tools.root), *rest])}
     for step in steps:
         if isinstance(step, dict):
             clone.write(step)

@@ -1,9 +1,11 @@
 """A real git clone and the real executables, for tests."""
 
+import atexit
 import json
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,13 @@ def _prefer(folder):
     """After the first entry, which is the Python under test. `sealed` restores PATH."""
     first, *rest = os.get_exec_path()
     os.environ["PATH"] = os.pathsep.join([first, folder, *rest])
+
+
+def scratch():
+    """A folder that outlasts the test."""
+    folder = tempfile.mkdtemp(prefix="rolling-tests-")
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
 
 
 class Clone:

@@ -107,6 +107,28 @@ def test_a_paused_draft_keeps_its_text(unpack):
     assert clone.git("grep", "def triple", *kept)
 
 
+def test_a_paused_draft_resumes_with_its_files_and_is_sealed(unpack):
+    clone = unpack("paused-draft")
+    clone.rolling("resume")
+    assert branch_of(clone) == clone.data("status")["branch"] == "rolling/doubling-20261225-190739"
+    answer = {"calc.py": FIXED + "\n\ndef triple(n):\n    return n * 3\n"}
+    assert holds(clone, {**answer, **STRAYS})
+    assert "calc.triple(2), 6" in clone.read("tests/test_triple.py")
+    assert clone.data("seal", "--held", "tests/test_triple.py")["names"] == ["triple"]
+    finish(clone, {}, answer)
+
+
+@pytest.mark.parametrize("name", ["today", "then", "direct"])
+def test_an_old_block_leaves_info_exclude_while_its_exercise_is_open(unpack, name):
+    clone = unpack(name)
+    assert "/notes.txt\n" in clone.read(".git/info/exclude")
+    assert clone.data("status")["branch"] == branch_of(clone) != "main"
+    assert clone.read(".git/info/exclude") == "*.mine\n"
+    assert not set(STRAYS) & set(clone.data("diff")["files"])
+    clone.git("clean", "-fdX")
+    assert holds(clone, {path: STRAYS[path] for path in ("notes.txt", "ideas/a plan [1].txt")})
+
+
 def test_a_direct_exercise_keeps_its_log_and_its_sheet(unpack):
     clone = unpack("direct")
 

@@ -1,6 +1,7 @@
 """The warm processes that serve most tests give what the real ones give."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -38,20 +39,21 @@ def test_what_may_change_the_start_goes_to_the_launcher(env):
     assert not warm.serves("rolling", {**usual, **env})
 
 
-if hasattr(os, "pidfd_open"):  # elsewhere unittest always starts afresh
-    from warm_unittest import stand_in
+if hasattr(os, "pidfd_open"):  # elsewhere a runner always starts afresh
+    from warm_runners import RUNNERS, stand_in
 
+    @pytest.mark.parametrize("runner", RUNNERS)
     @pytest.mark.parametrize(
         ("body", "code"), [("pass", 0), ("self.fail()", 1), ("os.kill(os.getpid(), 9)", 137)]
     )
-    def test_a_forked_unittest_prints_and_ends_as_a_fresh_one(tmp_path, body, code):
+    def test_a_forked_runner_prints_and_ends_as_a_fresh_one(tmp_path, runner, body, code):
         (tmp_path / "test_it.py").write_text(SUITE.format(body))
 
         def run(name, python):
-            shell = f"'{python}' -m unittest -v; exit $?"
-            env = {"WORD": "é", "PYTHONPATH": "more"}
+            shell = f"'{python}' -m {runner} -v; exit $?"
+            env = {"WORD": "é", "PYTHONPATH": "more", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
             done = execute(tmp_path, shell, [], 60, tmp_path / name, env)
-            return done.code, [line for line in done.output.split("\n") if line[:4] != "Ran "]
+            return done.code, re.sub(r"=* .* in [\d.]+s.*", "", done.output)
 
         forked = run("warm", f"{stand_in()}/python3")
         assert forked == run("cold", sys.executable)

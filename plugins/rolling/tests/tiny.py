@@ -1,10 +1,12 @@
 """The smallest repository that has an exercise: one bug, one fix and one lesson."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
-from support import Clone
+from frozen import state_of
+from support import Clone, scratch
 
 BUGGY = "def double(n):\n    return n + 2\n"
 FIXED = "def double(n):\n    return n * 2\n"
@@ -58,6 +60,28 @@ def by_shell(clone, first="", before=(), **options):
 def quick(clone, first="", before=(), **options):
     """The cheapest to prove and to verify, for a test that is about neither."""
     return by_shell(clone, first, before, task=f"held: {TEST}\nheld-verify: test", **options)
+
+
+_BEGUN = {}
+
+
+def begun(clone, recipe=quick, **options):
+    """Fill an empty clone with an exercise that has just begun, and give its branch.
+
+    It is a copy of one that was begun once, for a test of what comes afterwards.
+    """
+    key = recipe, repr(options)
+    if key not in _BEGUN:
+        first = recipe(Clone.init(scratch() / "clone"), **options)
+        branch = first.data("begin")["branch"]
+        shutil.move(state_of(first), first.root.with_name("state"))
+        _BEGUN[key] = first.root, branch
+    root, branch = _BEGUN[key]
+    shutil.copytree(root, clone.root, dirs_exist_ok=True)
+    shutil.copytree(root.with_name("state"), state_of(clone))
+    clone.write({".git/rolling/path": str(clone.root.resolve() / ".git")})
+    clone.git("update-index", "--refresh")  # copied files have new inodes
+    return branch
 
 
 def contents(clone):

@@ -47,7 +47,7 @@ def run(program, args, cwd, env, stdin):
     os.umask(umask)
     server = _server()
     if hasattr(os, "pidfd_open"):
-        from warm_unittest import stand_in  # here, since the server cannot import this folder
+        from warm_runners import stand_in  # here, since the server cannot import this folder
 
         env = {**env, "PATH": stand_in() + os.pathsep + env["PATH"]}
     try:

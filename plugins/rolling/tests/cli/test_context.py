@@ -3,6 +3,7 @@
 import pytest
 from support import Clone
 from tiny import (
+    begun,
     history,
     map_files,
     picture,
@@ -77,7 +78,7 @@ def test_no_profile_no_lesson_and_a_dirty_tree_are_explained(sample):
 
 
 def test_a_check_that_hangs_is_stopped_and_the_skill_goes_on(clone):
-    history(clone).rolling("begin")
+    begun(clone, history)
     clone.write({"calc.py": "while True: pass\n"})
     before = picture(clone)
     text = clone.rolling("context", "done", env={"ROLLING_TIMEOUT": "1"})
@@ -87,7 +88,7 @@ def test_a_check_that_hangs_is_stopped_and_the_skill_goes_on(clone):
 
 
 def test_context_stays_within_its_limit_and_says_what_it_cut(clone):
-    history(clone).rolling("begin")
+    begun(clone, history)
     words = "word " * 9000
     lesson = ".rolling/lessons/doubling.md"
     long = clone.read(lesson).replace("See", words) + f"{words}\n## Talk through\n{words}\n"

@@ -6,10 +6,10 @@ import pytest
 from tiny import (
     LESSON,
     MINE,
+    begun,
     branch_of,
     changed,
     contents,
-    history,
     picture,
     quick,
     solve_and_close,
@@ -17,7 +17,7 @@ from tiny import (
 
 
 def test_edits_to_the_map_follow_from_branch_to_branch(clone):
-    history(clone, start="then")
+    quick(clone, start="then")
     lesson = ".rolling/lessons/doubling.md"
     clone.write({lesson: clone.read(lesson) + "Staged.\n"})
     clone.git("add", lesson)
@@ -39,7 +39,7 @@ def test_resetting_the_start_away_does_not_take_the_map_from_home(clone, mode):
 
 
 def test_merging_a_newer_map_into_the_exercise_does_not_bar_the_way_home(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.rolling("pause")
     clone.commit("Pulled", {LESSON: clone.read(LESSON) + "More.\n", ".rolling/notes.txt": "new"})
     clone.rolling("resume")

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 
 import pytest
-from tiny import BUGGY, FIXED, OLD_TEST, TEST, branch_of, contents, quick
+from tiny import BUGGY, FIXED, OLD_TEST, TEST, begun, branch_of, contents, quick
 
 from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
@@ -12,16 +12,17 @@ from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 
 SOLVE = "printf 'def double(n):\\n    return n * 2\\n' > calc.py"
+FILES = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
+
+
+def meddled(clone):
+    return quick(clone, "[ ! -e ../during ] || . ../during", FILES)
 
 
 @pytest.fixture
-def during(clone, tmp_path):
-    """Builds the repository, and gives a function that sets what its test command does first."""
-    script = tmp_path / "during"
-    script.write_text("")
-    files = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
-    quick(clone, f". '{script}'", files)
-    return script.write_text
+def during(tmp_path):
+    """A function that sets what the test command of a `meddled` repository does first."""
+    return (tmp_path / "during").write_text
 
 
 def once(clone, action):
@@ -43,7 +44,7 @@ def recorded_a_pass(clone):
     ],
 )
 def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action):
-    clone.rolling("begin")
+    begun(clone, meddled)
     during(action)
     clone.rolling("verify", code=1)
     assert not recorded_a_pass(clone)
@@ -51,7 +52,7 @@ def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action
 
 @pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "README"])
 def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path):
-    clone.rolling("begin")
+    begun(clone, meddled)
     clone.write({"calc.py": FIXED})
     during(once(clone, f"echo '# saved' >> {path}"))
     assert path in clone.data("verify", code=1)["error"]
@@ -60,6 +61,7 @@ def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path
 
 
 def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, during):
+    meddled(clone)
     during(once(clone, "echo '# saved' >> other.py"))
     assert "other.py changed" in clone.rolling("begin", code=1)
     assert (branch_of(clone), clone.git("status", "--porcelain")) == ("main", " M other.py")
@@ -78,7 +80,7 @@ def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, durin
 )
 def test_what_the_command_itself_writes_is_undone_and_blames_nobody(clone, during, action):
     during(action)
-    before = contents(clone)
+    before = contents(meddled(clone))
     assert clone.data("begin")["verdict"] == "proven"
     assert clone.data("verify", code=1)["passed"] is False
     clone.write({"calc.py": FIXED})
@@ -89,6 +91,7 @@ def test_what_the_command_itself_writes_is_undone_and_blames_nobody(clone, durin
 
 
 def test_reports_and_logs_beside_the_code_stop_nothing(clone, during):
+    meddled(clone)
     during("echo $$ > report.xml; echo > run-$$.log; mkdir -p out-$$; echo > out-$$/a.py")
     clone.rolling("begin")
     clone.write({"calc.py": FIXED})
@@ -99,7 +102,7 @@ def test_reports_and_logs_beside_the_code_stop_nothing(clone, during):
     "edit", ["echo '# formatted' >> $f", "sed -i.bak 's/  */ /g' $f; rm $f.bak"]
 )
 def test_a_formatter_cannot_make_the_answer_or_the_held_test_the_learners(clone, during, edit):
-    clone.rolling("begin")
+    begun(clone, meddled)
     clone.write({"calc.py": BUGGY + "# half done\n"})
     before = contents(clone)
     for marker, path in (("test_three", TEST), ("[*]", "calc.py")):

@@ -5,6 +5,7 @@ import time
 import pytest
 from tiny import (
     FIXED,
+    begun,
     cloned,
     quick,
 )
@@ -22,7 +23,7 @@ def on_branch(clone, branch):
 @pytest.mark.parametrize("seen", [False, True])
 @pytest.mark.parametrize("stash", ["push", "--include-untracked"])
 def test_new_files_are_still_the_exercises_after_a_stash_and_a_resume(clone, stash, seen):
-    branch = quick(clone).data("begin")["branch"]
+    branch = begun(clone)
     clone.write({"rates.py": "1", "calc.py": FIXED})
     if seen:
         clone.rolling("diff")
@@ -39,7 +40,7 @@ def test_new_files_are_still_the_exercises_after_a_stash_and_a_resume(clone, sta
 
 
 def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.git("switch", "-q", "main")
     time.sleep(1.02 - time.time() % 1)  # the log of moves has whole seconds
     clone.write({"standup.md": "the day job"})
@@ -52,7 +53,7 @@ def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
 
 
 def test_a_file_made_during_a_pause_is_never_the_exercises(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.rolling("pause")
     clone.write({"standup.md": "the day job"})
     clone.rolling("resume")
@@ -74,7 +75,7 @@ def test_files_that_add_all_took_away_with_the_branch_are_named(clone):
     "way", ["merge -X theirs main", "rebase -X ours main", "reset --hard main"]
 )
 def test_catching_up_with_home_is_not_a_pass(clone, way, start):
-    quick(clone, start=start).rolling("begin")
+    begun(clone, start=start)
     clone.git(*way.split())
     assert clone.data("verify", code=1).get("passed") is not True
     assert clone.data("diff")["files"] == []
@@ -94,6 +95,6 @@ def test_amending_and_pushing_the_work_brings_nothing_in(clone, tmp_path):
 
 
 def test_new_files_that_leave_the_tree_with_the_work_are_named(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.write({"standup.md": "nothing to do with the exercise"})
     assert "New files went with it: standup.md." in clone.rolling("pause")

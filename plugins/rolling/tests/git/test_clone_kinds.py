@@ -8,6 +8,7 @@ from tiny import (
     BUGGY,
     FIXED,
     MINE,
+    begun,
     branch_of,
     changed,
     cloned,
@@ -29,7 +30,7 @@ from tiny import (
     ],
 )
 def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, advice):
-    history(clone).git("config", "uploadpack.allowFilter", "true")
+    quick(clone).git("config", "uploadpack.allowFilter", "true")
     thin = cloned(clone, tmp_path / "thin", option)
     thin.rolling("open", "doubling")
     command = refused(thin, "begin").split("`git fetch ")[1].split("`")[0]
@@ -39,14 +40,14 @@ def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, 
 
 
 def test_a_sparse_checkout(clone):
-    history(clone, before={"far/away.txt": "1"}, fix={"far/code.py": "x = 1\n"})
+    quick(clone, before={"far/away.txt": "1"}, fix={"far/code.py": "x = 1\n"})
     clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
     clone.git("sparse-checkout", "set", "tests", ".rolling")
     assert "far/code.py, which is outside the sparse checkout" in refused(clone, "begin")
 
 
 def test_work_outside_a_sparse_cone_does_not_follow_home(clone):
-    history(clone, before={"far/away.txt": "1"})
+    quick(clone, before={"far/away.txt": "1"})
     clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
     clone.git("sparse-checkout", "set", "tests", ".rolling")
     before = picture(clone)
@@ -61,7 +62,7 @@ def test_submodules_and_nested_repositories_are_left_alone_and_reported(clone, t
     library = Clone.init(tmp_path / "library")
     library.commit("One", {"lib.txt": "1"})
     clone.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
-    history(clone).rolling("begin")
+    quick(clone).rolling("begin")
     Clone(clone.root / "vendor").commit("Mine", {"lib.txt": "mine"})
     Clone.init(clone.root / "scratch").write({"idea.txt": "mine too"})
     clone.git("add", "vendor")
@@ -73,7 +74,7 @@ def test_submodules_and_nested_repositories_are_left_alone_and_reported(clone, t
 
 
 def test_hooks_signing_and_a_missing_identity_stop_nothing(clone, tmp_path):
-    history(clone)
+    quick(clone)
     for name in ("pre-commit", "post-checkout", "reference-transaction", "post-index-change"):
         hook = tmp_path / "hooks" / name
         hook.parent.mkdir(exist_ok=True)
@@ -107,7 +108,7 @@ def test_line_ends_and_filters_are_applied_as_in_a_checkout(clone):
 
 def test_what_a_clean_filter_would_drop_is_kept(clone):
     clone.git("config", "filter.strip.clean", "sed /output/d")
-    history(clone, before={".gitattributes": "*.nb filter=strip\n"}).rolling("begin")
+    quick(clone, before={".gitattributes": "*.nb filter=strip\n"}).rolling("begin")
     clone.write({"a.nb": "cell\noutput\n"})
     assert "kept as a.nb.rolling-kept" in solve_and_close(clone)[1]
     assert clone.read("a.nb.rolling-kept") == "cell\noutput\n"
@@ -121,7 +122,7 @@ def test_a_failing_filter_leaves_no_half_switched_tree(clone):
 
 
 def test_the_diff_is_plain_whatever_git_is_told(clone, tmp_path):
-    history(clone).rolling("begin")
+    begun(clone)
     settings = {"diff.external": "true", "diff.noprefix": "true", "color.ui": "always"}
     settings |= {"color.diff": "always", "status.showUntrackedFiles": "no", "status.branch": "true"}
     for key, value in settings.items():
@@ -135,7 +136,7 @@ def test_the_diff_is_plain_whatever_git_is_told(clone, tmp_path):
 
 
 def test_a_branch_named_rolling_is_no_obstacle(clone):
-    history(clone).git("switch", "-qc", "rolling")
+    quick(clone).git("switch", "-qc", "rolling")
     assert clone.data("begin")["branch"].startswith("rolling-start/doubling-")
     solve_and_close(clone)
     assert branch_of(clone) == "rolling"

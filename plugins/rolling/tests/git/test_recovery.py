@@ -14,6 +14,7 @@ from tiny import (
     NEW_TEST,
     OLD_TEST,
     TEST,
+    begun,
     branch_of,
     changed,
     quick,
@@ -44,7 +45,7 @@ def signalled_after(clone, verb, words, number=signal.SIGKILL):
 
 
 def test_going_home_by_hand_after_a_killed_close_loses_no_work(clone):
-    killable(clone).rolling("begin")
+    begun(clone, killable)
     clone.write({"calc.py": MINE, "idea.txt": "mine"})
     signalled_after(clone, "close", "--refresh")  # the files are swapped, and nothing is committed
     (clone.root / ".git/index.lock").unlink()
@@ -56,7 +57,7 @@ def test_going_home_by_hand_after_a_killed_close_loses_no_work(clone):
 
 
 def test_recovery_leaves_alone_the_files_of_a_branch_switched_to_since(clone):
-    killable(clone).rolling("begin")
+    begun(clone, killable)
     clone.write({"calc.py": MINE, TEST: OLD_TEST + "# mine\n"})
     cut_short(clone, "verify", KILL_IF=f"grep -q three {TEST}")
     clone.git("commit", "-qam", "Work")
@@ -86,8 +87,7 @@ def test_a_commit_of_what_a_killed_proof_left_is_pointed_out(clone):
 
 @pytest.mark.parametrize("step", ["--refresh", "update-ref -m rolling", "symbolic-ref -m"])
 def test_an_interrupt_leaves_a_whole_tree_and_says_if_it_moved(clone, step):
-    killable(clone).rolling("begin")
-    branch = branch_of(clone)
+    branch = begun(clone, killable)
     clone.write({"calc.py": MINE})
     said, moved = signalled_after(clone, "cancel", step, signal.SIGTERM), "symbolic" in step
     assert "a commit made since" not in said

@@ -14,6 +14,7 @@ from tiny import (
     NEW_TEST,
     OLD_TEST,
     TEST,
+    begun,
     changed,
     history,
     picture,
@@ -78,7 +79,7 @@ def test_a_save_during_the_proof_is_kept_and_the_fix_is_not_undone_at_home(clone
 
 @pytest.mark.parametrize("link", [TEST, "tests"])
 def test_a_held_test_is_not_written_through_a_link(clone, tmp_path, link):
-    history(clone).rolling("begin")
+    begun(clone, history)
     outside = tmp_path / "outside"
     (clone.root / link).rename(outside)
     (clone.root / link).symlink_to(outside)

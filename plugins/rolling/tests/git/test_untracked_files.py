@@ -7,6 +7,7 @@ from tiny import (
     NEW_TEST,
     OLD_TEST,
     TEST,
+    begun,
     changed,
     cloned,
     history,
@@ -19,7 +20,7 @@ from tiny import (
 
 def test_files_that_the_start_does_not_ignore_stay_out_of_commits(clone):
     rules = {".gitignore": ".env\nnode_modules/\n"}
-    history(clone, before={".gitignore": "!.env\n"}, later=rules, start="then")
+    quick(clone, before={".gitignore": "!.env\n"}, later=rules, start="then")
     clone.write({".env": "KEY=1", "node_modules/a/b.js": "b", "notes [1].txt": "mine"})
     (clone.root / ".git/info/exclude").write_text("# mine, with no line end")
     before = picture(clone)
@@ -37,14 +38,14 @@ def test_files_that_the_start_does_not_ignore_stay_out_of_commits(clone):
 @pytest.mark.parametrize("mine", ["local.cfg", "local.cfg/inner"])
 def test_an_ignored_path_that_the_start_tracks_is_named(clone, mine):
     later = {"local.cfg": None, ".gitignore": "local.cfg\n"}
-    history(clone, before={"local.cfg": "theirs"}, later=later, start="then")
+    quick(clone, before={"local.cfg": "theirs"}, later=later, start="then")
     clone.write({mine: "mine"})
     assert "local.cfg is not tracked here" in refused(clone, "begin")
 
 
 def test_an_ignored_file_that_home_tracks_is_named(clone):
     later = {".gitignore": "", "out.txt": "tracked today"}
-    history(clone, before={".gitignore": "out.txt\n"}, later=later, start="then")
+    quick(clone, before={".gitignore": "out.txt\n"}, later=later, start="then")
     clone.rolling("begin")
     clone.write({".git/info/exclude": "out.txt\n", "out.txt": "mine", "calc.py": FIXED})
     said = refused(clone, "close")
@@ -100,7 +101,7 @@ def test_a_secret_made_on_an_old_start_is_not_committed(clone):
 
 
 def test_nor_is_one_that_home_has_come_to_ignore_since(clone):
-    branch = quick(clone).data("begin")["branch"]
+    branch = begun(clone)
     clone.rolling("pause")
     clone.commit("Ignore secrets", {"web/.gitignore": "secrets/\n"})
     clone.rolling("resume")

@@ -3,12 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tiny import FIXED, OLD_TEST, TEST, history, picture, refused, solve_and_close
+from tiny import FIXED, OLD_TEST, TEST, begun, history, picture, quick, refused, solve_and_close
 
 
 @pytest.mark.parametrize("staged_only", [False, True])
 def test_uncommitted_changes_are_refused(clone, staged_only):
-    history(clone).write({"README": "edited"})
+    quick(clone).write({"README": "edited"})
     if staged_only:
         clone.git("add", "README")
         clone.write({"README": "Tiny\n"})
@@ -17,7 +17,7 @@ def test_uncommitted_changes_are_refused(clone, staged_only):
 
 
 def test_a_version_that_only_the_index_holds_is_kept(clone):
-    history(clone).rolling("begin")
+    begun(clone)
     clone.write({"calc.py": "first idea"})
     clone.git("add", "calc.py")
     branch, _ = solve_and_close(clone)
@@ -26,7 +26,7 @@ def test_a_version_that_only_the_index_holds_is_kept(clone):
 
 @pytest.mark.parametrize("flag", ["assume-unchanged", "skip-worktree"])
 def test_edits_that_git_cannot_see(clone, flag):
-    history(clone).git("update-index", f"--{flag}", "calc.py", "README")
+    quick(clone).git("update-index", f"--{flag}", "calc.py", "README")
     clone.write({"calc.py": FIXED + "# mine\n", "README": "mine"})
     assert f"calc.py, which is marked {flag}" in refused(clone, "begin")
     clone.git("update-index", f"--no-{flag}", "calc.py")
@@ -38,7 +38,7 @@ def test_edits_that_git_cannot_see(clone, flag):
 
 
 def test_new_deleted_and_oddly_named_files_are_seen_and_kept(clone):
-    history(clone, before={"app/i/t": "plain", "app/[id]/t": "old"}).rolling("begin")
+    quick(clone, before={"app/i/t": "plain", "app/[id]/t": "old"}).rolling("begin")
     odd = {"tést.txt": "1", "a b.txt": "2", "app/[id]/t": "3", "-n": "4", 'new\nline"': "5"}
     clone.write({**odd, "README": None, "README/now a folder": "6"})
     index = clone.git("ls-files", "-s")
@@ -52,7 +52,7 @@ def test_new_deleted_and_oddly_named_files_are_seen_and_kept(clone):
 @pytest.mark.parametrize("verb", ["merge", "rebase", "cherry-pick", "bisect"])
 @pytest.mark.parametrize("command", ["begin", "close"])
 def test_an_operation_under_way_is_refused(clone, verb, command):
-    history(clone).git("switch", "-qc", "other")
+    quick(clone).git("switch", "-qc", "other")
     clone.commit("Theirs", {"README": "theirs"})
     clone.git("switch", "-q", "main")
     if command == "close":
@@ -63,7 +63,7 @@ def test_an_operation_under_way_is_refused(clone, verb, command):
 
 
 def test_cancel_waits_for_a_rebase_that_has_detached_head(clone):
-    history(clone).git("switch", "-qc", "other")
+    quick(clone).git("switch", "-qc", "other")
     clone.commit("Theirs", {"README": "theirs"})
     clone.git("switch", "-q", "main")
     clone.rolling("begin")
@@ -74,7 +74,7 @@ def test_cancel_waits_for_a_rebase_that_has_detached_head(clone):
 
 @pytest.mark.parametrize("lock", ["index.lock", "HEAD.lock"])
 def test_someone_elses_lock_is_left_where_it_is(clone, lock):
-    history(clone)
+    quick(clone)
     (clone.root / ".git" / lock).touch()
     assert lock in refused(clone, "begin")
     (clone.root / ".git" / lock).unlink()

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 from support import Clone
-from tiny import FIXED, NEW_TEST, TEST, branch_of, by_shell, history, quick
+from tiny import FIXED, NEW_TEST, TEST, begun, branch_of, by_shell, quick
 
 
 def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
-    branch = history(clone).data("begin")["branch"]
+    branch = begun(clone)
     clone.write({"calc.py": "half done", "idea.txt": "new"})
     clone.rolling("pause")
     assert "is paused" in clone.rolling("verify", code=1)
@@ -38,7 +38,7 @@ def collect_garbage(clone):
 
 
 def test_an_amended_start_outlives_garbage_collection(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.write({"calc.py": FIXED})
     clone.git("commit", "-qa", "--amend", "--no-edit")
     collect_garbage(clone)
@@ -53,7 +53,7 @@ def passes(clone):
 
 
 def test_a_paused_exercise_outlives_the_history_that_it_came_from(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.rolling("pause")
     clone.git("checkout", "-q", "--orphan", "new")
     clone.commit("Squashed", {TEST: "", "calc.py": ""})

@@ -2,11 +2,11 @@
 
 import pytest
 from support import Clone
-from tiny import branch_of, changed, history, quick, solve_and_close
+from tiny import begun, branch_of, changed, quick, solve_and_close
 
 
 def test_a_detached_commit_outlives_garbage_collection(clone):
-    history(clone).git("switch", "-q", "--detach")
+    quick(clone).git("switch", "-q", "--detach")
     commit = clone.commit("On no branch", {"loose.txt": "only here"})
     assert f"git switch --detach {commit[:12]}" in clone.rolling("begin")
     clone.git("reflog", "expire", "--expire=now", "--all")
@@ -16,7 +16,7 @@ def test_a_detached_commit_outlives_garbage_collection(clone):
 
 
 def test_a_linked_worktree_whose_branch_is_taken_returns_to_the_commit(clone, tmp_path):
-    history(clone).git("worktree", "add", "-q", "-b", "side", tmp_path / "linked")
+    quick(clone).git("worktree", "add", "-q", "-b", "side", tmp_path / "linked")
     linked = Clone(tmp_path / "linked")
     assert linked.data("status")["lesson"] is None  # each worktree has its own lessons
     linked.rolling("open", "doubling")
@@ -29,7 +29,7 @@ def test_a_linked_worktree_whose_branch_is_taken_returns_to_the_commit(clone, tm
 
 
 def test_the_return_follows_a_branch_that_has_moved_and_survives_one_that_is_gone(clone):
-    home = history(clone).git("rev-parse", "HEAD")
+    home = quick(clone).git("rev-parse", "HEAD")
     clone.rolling("begin")
     newer = clone.git("commit-tree", "-p", home, "-m", "Pulled", f"{home}^{{tree}}")
     clone.git("branch", "-f", "main", newer)
@@ -53,8 +53,7 @@ def test_a_look_around_does_not_become_home(clone, switch):
 
 
 def test_whoever_renamed_the_branch_is_told_the_way_back_and_the_way_home(clone):
-    quick(clone).rolling("begin")
-    branch = branch_of(clone)
+    branch = begun(clone)
     clone.git("branch", "-m", "mine")
     assert f"`git branch -m {branch}`" in clone.rolling("resume", code=1)
     assert "`git switch main --no-overwrite-ignore`" in clone.rolling("cancel")
@@ -65,7 +64,7 @@ def holders(clone, commit):
 
 
 def test_resume_gives_a_detached_commit_a_branch(clone):
-    quick(clone).rolling("begin")
+    begun(clone)
     clone.git("switch", "-q", "--detach", "main~1")
     hotfix = clone.commit("Hotfix", {"hotfix.py": "urgent"})
     assert hotfix[:10] in clone.rolling("resume")
@@ -95,7 +94,7 @@ def test_the_way_home_that_cancel_gives_works_when_home_is_gone(clone):
 
 
 def test_off_the_branch_commands_say_how_to_get_back(clone):
-    way_home = history(clone).rolling("begin").split("commit, then `git ")[1].split("`")[0]
+    way_home = quick(clone).rolling("begin").split("commit, then `git ")[1].split("`")[0]
     branch = branch_of(clone)
     clone.git(*way_home.split())
     for command in ("diff", "verify", "close"):

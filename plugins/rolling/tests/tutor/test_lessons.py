@@ -6,6 +6,7 @@ import pytest
 from tiny import (
     FIXED,
     TEST,
+    begun,
     branch_of,
     by_shell,
     contents,
@@ -95,7 +96,7 @@ def test_a_review_is_given_in_the_conversation_and_reaches_done(sample):
 
 
 def test_evidence_says_when_the_pass_was_on_an_earlier_version(clone):
-    history(clone).rolling("begin")
+    begun(clone)
     clone.write({"calc.py": FIXED})
     clone.rolling("verify")
     clone.write({"calc.py": "broken"})
@@ -104,7 +105,7 @@ def test_evidence_says_when_the_pass_was_on_an_earlier_version(clone):
 
 
 def test_cancel_marks_nothing_and_works_with_a_broken_map(clone):
-    branch = history(clone).data("begin")["branch"]
+    branch = begun(clone)
     clone.write({"calc.py": "half done", ".rolling/map.md": "broken"})
     clone.rolling("cancel")
     assert (branch_of(clone), clone.git("show", f"{branch}:calc.py")) == ("main", "half done")
@@ -113,7 +114,7 @@ def test_cancel_marks_nothing_and_works_with_a_broken_map(clone):
 
 
 def test_restart_keeps_the_first_attempt(clone):
-    first = history(clone).data("begin")["branch"]
+    first = begun(clone)
     start = contents(clone)
     clone.write({"calc.py": "first attempt"})
     assert "under way already" in clone.rolling("begin", code=1)
@@ -142,7 +143,7 @@ def test_a_brief_is_stored_unless_it_gives_the_answer_away(sample):
 
 
 def test_detours_stop_at_two_and_return_to_the_lesson_that_they_left(clone):
-    branch = history(clone).data("begin")["branch"]
+    branch = begun(clone)
     clone.write({"calc.py": "def double(n): 'half done'"})
     flags = ("detour", "--title", 'Pure "functions": a #1 guide', "--topic", "purity")
     for text, cause in (
@@ -194,7 +195,7 @@ def test_cancelling_a_seam_discards_the_draft_but_loses_nothing(clone):
 
 
 def test_an_escalation_has_the_trace_and_not_the_answer(clone):
-    history(clone).rolling("begin")
+    begun(clone)
     clone.write({"calc.py": "my attempt\n"})
     clone.rolling("note", stdin="Said that it needs a test.")
     notes = [clone.data("escalate", "--topic", "feedback", stdin="I disagree.") for _ in range(2)]

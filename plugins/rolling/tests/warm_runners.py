@@ -1,4 +1,4 @@
-"""A `python3` whose `-m unittest` is a fork of a Python that has imported unittest already.
+"""A `python3` whose `-m unittest` or `-m pytest` is a fork of a Python that has imported it.
 
 A proof runs a tiny suite five times, and nearly all of each run is that import. The script that
 stands in for `python3` waits while the fork uses its arguments, folder, environment and output,
@@ -8,6 +8,7 @@ which only Linux lets another process read. For anything unusual, it becomes the
 import atexit
 import functools
 import gc
+import importlib
 import os
 import runpy
 import select
@@ -22,10 +23,12 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+RUNNERS = ("unittest", "pytest")
 SCRIPT = """#!/bin/sh
-if [ "$1 $2" = "-m unittest" ] && [ -p /dev/fd/1 ] && [ -p /dev/fd/2 ] && [ -c /dev/fd/0 ]; then
+if [ "$1" = -m ] && [ -p {folder}/"$2" ] &&
+  [ -p /dev/fd/1 ] && [ -p /dev/fd/2 ] && [ -c /dev/fd/0 ]; then
   mkfifo {folder}/$$ && exec 4>&1 5>&2 6<>{folder}/$$
-  echo $$ >{folder}/requests
+  echo $$ >{folder}/"$2"
   read -r ending <&6
   eval "$ending"
 fi
@@ -41,27 +44,27 @@ def stand_in():
     quoted = {"folder": shlex.quote(str(folder)), "python": shlex.quote(sys.executable)}
     (folder / "python3").write_text(SCRIPT.format(**quoted))
     (folder / "python3").chmod(0o755)
-    os.mkfifo(folder / "requests")
-    argv = [sys.executable, __file__, folder]
-    server = subprocess.Popen(argv, cwd="/", env=_USUAL, stdin=subprocess.PIPE)
     atexit.register(shutil.rmtree, folder)
-    atexit.register(server.communicate)
+    for runner in RUNNERS:
+        os.mkfifo(folder / runner)
+        argv = [sys.executable, __file__, folder, runner]
+        server = subprocess.Popen(argv, cwd="/", env=_USUAL, stdin=subprocess.PIPE)
+        atexit.register(server.communicate)
     return str(folder)
 
 
-def _serve(folder):
-    import unittest  # noqa: F401
-
+def _serve(folder, runner):
+    importlib.import_module(runner)
     gc.disable()
-    requests = open(folder / "requests", "r+b", buffering=0)  # noqa: SIM115
+    requests = open(folder / runner, "r+b", buffering=0)  # noqa: SIM115
     while sys.stdin not in select.select([sys.stdin, requests], [], [])[0]:
         script = int(requests.readline())
         with suppress(OSError), open(folder / str(script), "r+b", buffering=0) as answer:
             os.unlink(answer.name)
-            answer.write(f"{_run(script)}\n".encode())
+            answer.write(f"{_run(script, runner)}\n".encode())
 
 
-def _run(script):
+def _run(script, runner):
     """The shell command that ends the script as the run ended, or none to decline."""
     process = Path("/proc", str(script))
     words, pairs = (
@@ -74,7 +77,7 @@ def _run(script):
     ends = [os.pidfd_open(script)]
     child = os.fork()
     if not child:
-        _be(process, words[words.index("unittest") + 1 :], env)
+        _be(process, runner, words[words.index(runner) + 1 :], env)
     ends.append(os.pidfd_open(child))
     select.select(ends, [], [])  # a script that is killed takes the run with it
     for end in ends:
@@ -92,7 +95,7 @@ def _for_start(env):
     return {name: env[name] for name in names - {"PYTHONPATH", "PYTHONDONTWRITEBYTECODE"}}
 
 
-def _be(process, args, env):
+def _be(process, runner, args, env):
     code = 1
     try:
         os.setsid()
@@ -109,7 +112,7 @@ def _be(process, args, env):
         site.execsitecustomize()
         sys.path.insert(0, os.getcwd())
         sys.argv[1:] = args
-        runpy.run_module("unittest", run_name="__main__", alter_sys=True)
+        runpy.run_module(runner, run_name="__main__", alter_sys=True)
     except SystemExit as ended:
         code = ended.code
     except BaseException:
@@ -121,4 +124,4 @@ def _be(process, args, env):
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]))
+    _serve(Path(sys.argv[1]), sys.argv[2])
