@@ -3,7 +3,9 @@ PYTHON ?= python3
 # The group of .ci/install whose Python runs the tests: venv or oldest.
 TEST_VENV ?= venv
 BIN := .tools/venv/bin
-PYTEST := .tools/$(TEST_VENV)/bin/pytest -q -n auto --dist worksteal -rsfE
+PYTEST := .tools/$(TEST_VENV)/bin/pytest -q --dist worksteal -rsfE
+# One more than there are cores, since some tests wait for a time limit or for the disk.
+WORKERS ?= $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1))
 SLOW := host or evals or toolchain or packaging or kills
 export PYTHON
 # Without bytecode, every worker would compile the tests and rewrite their assertions anew.
@@ -12,10 +14,10 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: test test-all lint evals bench demo venv tools
 
 test: venv
-	$(PYTEST) -m "not ($(SLOW))" $(ARGS)
+	$(PYTEST) -n $(WORKERS) -m "not ($(SLOW))" $(ARGS)
 
 test-all: tools
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -n auto $(ARGS)
 
 lint: venv
 	$(BIN)/ruff check

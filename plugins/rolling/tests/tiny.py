@@ -1,9 +1,9 @@
 """The smallest repository that has an exercise: one bug, one fix and one lesson."""
 
+import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 from frozen import state_of
 from support import Clone, scratch
@@ -117,7 +117,13 @@ def changed(clone):
 
 
 def evidence(clone, lesson):
-    return Path(clone.data("status")["state_dir"], "evidence", f"{lesson}.md").read_text()
+    return (state_of(clone) / "evidence" / f"{lesson}.md").read_text()
+
+
+def stored_lesson(clone):
+    """The one open lesson, as its file has it."""
+    (lesson,) = json.loads((state_of(clone) / "worktrees/main/lessons.json").read_text())["lessons"]
+    return lesson
 
 
 def refused(clone, *command):
@@ -126,6 +132,11 @@ def refused(clone, *command):
     text = clone.rolling(*command, code=1)
     assert picture(clone) == before
     return text
+
+
+def advised(said):
+    """The arguments of the first git command that a reply quotes."""
+    return said.split("`git ")[1].split("`")[0].split()
 
 
 def solve_and_close(clone):

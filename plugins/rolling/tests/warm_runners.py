@@ -56,6 +56,7 @@ def stand_in():
 def _serve(folder, runner):
     importlib.import_module(runner)
     gc.disable()
+    gc.freeze()  # pytest collects as it ends, which would copy every page of the fork
     requests = open(folder / runner, "r+b", buffering=0)  # noqa: SIM115
     while sys.stdin not in select.select([sys.stdin, requests], [], [])[0]:
         script = int(requests.readline())

@@ -11,7 +11,8 @@ def test_a_damaged_list_of_lessons_is_explained(clone):
     folder = Path(history(clone).data("status")["state_dir"])
     (folder / "worktrees/main/lessons.json").write_text("{")
     assert "Delete that file" in clone.rolling("status", code=1)
-    assert "FAULT   state" in clone.rolling("doctor", code=1)
+    checks = clone.data("doctor", code=1)["checks"]
+    assert [check["name"] for check in checks if check["ok"] is False] == ["state"]
 
 
 def test_doctor_knows_whether_hooks_ran_in_this_session(clone):

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 
 import pytest
-from tiny import BUGGY, FIXED, OLD_TEST, TEST, begun, branch_of, contents, quick
+from tiny import BUGGY, FIXED, OLD_TEST, TEST, begun, branch_of, contents, quick, stored_lesson
 
 from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
@@ -29,10 +29,6 @@ def once(clone, action):
     return f"mkdir '{clone.root.parent}/once' 2>/dev/null && {{ {action}; }}\n"
 
 
-def recorded_a_pass(clone):
-    return "checks passed" in clone.rolling("status")
-
-
 @pytest.mark.parametrize(
     "action",
     [
@@ -47,7 +43,7 @@ def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action
     begun(clone, meddled)
     during(action)
     clone.rolling("verify", code=1)
-    assert not recorded_a_pass(clone)
+    assert not stored_lesson(clone)["passed"]
 
 
 @pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "README"])
@@ -57,13 +53,13 @@ def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path
     during(once(clone, f"echo '# saved' >> {path}"))
     assert path in clone.data("verify", code=1)["error"]
     assert clone.read(path).endswith("# saved\n")
-    assert clone.data("verify")["passed"]
+    assert clone.data("verify")["passed"] and stored_lesson(clone)["passed"]
 
 
 def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, during):
     meddled(clone)
     during(once(clone, "echo '# saved' >> other.py"))
-    assert "other.py changed" in clone.rolling("begin", code=1)
+    assert "other.py" in clone.data("begin", code=1)["error"]
     assert (branch_of(clone), clone.git("status", "--porcelain")) == ("main", " M other.py")
     assert (clone.read("other.py"), clone.read("calc.py")) == ("x = 1\n# saved\n", FIXED)
 

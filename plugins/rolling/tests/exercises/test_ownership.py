@@ -5,7 +5,9 @@ import time
 import pytest
 from tiny import (
     FIXED,
+    advised,
     begun,
+    branch_of,
     cloned,
     quick,
 )
@@ -67,7 +69,10 @@ def test_files_that_add_all_took_away_with_the_branch_are_named(clone):
     branch = clone.data("begin")["branch"]
     clone.commit("Everything")
     clone.git("switch", "-q", "main")
-    assert f"notes.txt. `git restore --source {branch} PATH`" in clone.rolling("cancel")
+    said = clone.rolling("cancel")
+    assert "notes.txt" in said and branch in said
+    clone.git(*advised(said.replace("PATH", "notes.txt")))
+    assert clone.read("notes.txt") == "mine"
 
 
 @pytest.mark.parametrize("start", ["today", "then"])
@@ -97,4 +102,6 @@ def test_amending_and_pushing_the_work_brings_nothing_in(clone, tmp_path):
 def test_new_files_that_leave_the_tree_with_the_work_are_named(clone):
     begun(clone)
     clone.write({"standup.md": "nothing to do with the exercise"})
-    assert "New files went with it: standup.md." in clone.rolling("pause")
+    branch = branch_of(clone)
+    assert "standup.md" in clone.rolling("pause")
+    assert "standup.md" in on_branch(clone, branch) and not (clone.root / "standup.md").exists()

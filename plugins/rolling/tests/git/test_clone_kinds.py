@@ -110,7 +110,7 @@ def test_what_a_clean_filter_would_drop_is_kept(clone):
     clone.git("config", "filter.strip.clean", "sed /output/d")
     quick(clone, before={".gitattributes": "*.nb filter=strip\n"}).rolling("begin")
     clone.write({"a.nb": "cell\noutput\n"})
-    assert "kept as a.nb.rolling-kept" in solve_and_close(clone)[1]
+    assert "a.nb.rolling-kept" in solve_and_close(clone)[1]
     assert clone.read("a.nb.rolling-kept") == "cell\noutput\n"
 
 
@@ -132,7 +132,7 @@ def test_the_diff_is_plain_whatever_git_is_told(clone, tmp_path):
     text = clone.rolling("diff", env=env)
     assert "--- a/calc.py\n+++ b/calc.py\n" in text
     assert "\n+    return n * 2\n" in text
-    assert "new.txt (new)" in text
+    assert clone.data("diff", env=env)["files"] == ["calc.py", "new.txt"]
 
 
 def test_a_branch_named_rolling_is_no_obstacle(clone):

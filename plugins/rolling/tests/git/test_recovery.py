@@ -103,6 +103,7 @@ def test_a_state_folder_that_cannot_be_written_hides_no_move(clone):
     sheet = state / "worktrees/main/sheet.json"
     sheet.unlink()
     sheet.mkdir()  # a mode would not stop root
-    assert "You are on rolling/doubling" in clone.rolling("begin", code=1)
+    said = clone.rolling("begin", code=1)
+    assert branch_of(clone).startswith("rolling/doubling") and branch_of(clone) in said
     sheet.rmdir()
     assert clone.data("status")["branch"] == branch_of(clone)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from proofs import result
 from support import PLUGIN
 from tiny import (
     BUGGY,
@@ -58,7 +59,7 @@ def test_a_kill_with_the_held_test_in_place(clone, tmp_path):
 
 def test_a_save_during_the_run_keeps_both_versions(clone, tmp_path):
     during_the_held_run(clone, tmp_path, f"echo '# saved' > {TEST}")
-    assert f"kept as {TEST}.rolling-kept" in clone.rolling("verify", code=None)
+    assert f"{TEST}.rolling-kept" in clone.rolling("verify", code=None)
     assert clone.read(TEST) == "# saved\n"
     assert clone.read(f"{TEST}.rolling-kept") == OLD_TEST + "# mine\n"
 
@@ -69,7 +70,7 @@ def test_a_save_during_the_proof_is_kept_and_the_fix_is_not_undone_at_home(clone
         clone, before={"run.sh": script}, command="sh run.sh", more="runners:\n  test: unittest"
     )
     (tmp_path / "trigger").touch()
-    assert "kept as calc.py.rolling-kept" in clone.rolling("begin")
+    assert "calc.py.rolling-kept" in clone.rolling("begin")
     clone.rolling("cancel")
     assert (clone.read("calc.py"), clone.read("calc.py.rolling-kept")) == (
         FIXED,
@@ -96,7 +97,9 @@ def test_a_held_script_keeps_its_run_bit_and_so_does_the_learners(clone):
     (clone.root / script).chmod(0o755)
     fix = {script: "#!/bin/sh\ngrep -q 'n . 2' calc.py && ! grep -q + calc.py\n"}
     history(clone, fix=fix, command=script, task=f"held: {script}\nheld-verify: test")
-    assert "exit codes alone" in clone.rolling("begin")
+    found = result(clone)
+    assert (found["verdict"], found["tests"]) == ("proven", [])
+    clone.rolling("begin")
     (clone.root / script).chmod(0o700)
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]

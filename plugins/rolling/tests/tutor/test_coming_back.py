@@ -11,7 +11,7 @@ def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
     branch = begun(clone)
     clone.write({"calc.py": "half done", "idea.txt": "new"})
     clone.rolling("pause")
-    assert "is paused" in clone.rolling("verify", code=1)
+    assert "paused" in clone.data("verify", code=1)["error"]
     clone.git("switch", "-qc", "day-job")
     clone.write({"README": "urgent", "todo.txt": "untracked"})
     assert "uncommitted changes in README" in clone.rolling("resume", code=1)

@@ -2,7 +2,7 @@
 
 import pytest
 from support import Clone
-from tiny import begun, branch_of, changed, quick, solve_and_close
+from tiny import advised, begun, branch_of, changed, quick, solve_and_close
 
 
 def test_a_detached_commit_outlives_garbage_collection(clone):
@@ -55,8 +55,8 @@ def test_a_look_around_does_not_become_home(clone, switch):
 def test_whoever_renamed_the_branch_is_told_the_way_back_and_the_way_home(clone):
     branch = begun(clone)
     clone.git("branch", "-m", "mine")
-    assert f"`git branch -m {branch}`" in clone.rolling("resume", code=1)
-    assert "`git switch main --no-overwrite-ignore`" in clone.rolling("cancel")
+    assert advised(clone.data("resume", code=1)["advice"]) == ["branch", "-m", branch]
+    assert advised(clone.rolling("cancel")) == ["switch", "main", "--no-overwrite-ignore"]
 
 
 def holders(clone, commit):
@@ -89,7 +89,7 @@ def test_the_way_home_that_cancel_gives_works_when_home_is_gone(clone):
     clone.rolling("begin")
     clone.git("switch", "-q", "-c", "attempt")
     clone.git("branch", "-D", "main")
-    clone.git(*clone.rolling("cancel").split("`git ")[1].split("`")[0].split())
+    clone.git(*advised(clone.rolling("cancel")))
     assert clone.git("rev-parse", "HEAD") == home
 
 

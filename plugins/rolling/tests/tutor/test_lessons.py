@@ -13,6 +13,7 @@ from tiny import (
     evidence,
     history,
     picture,
+    stored_lesson,
 )
 
 from evals.sample import solve
@@ -46,7 +47,7 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     noted = sample.rolling("note", stdin="See shop/billing/tax.py:3 and tax.py:900.\n## closed")
     assert "tax.py:900" in noted
     assert "tax.py:3 " not in noted
-    assert f"kept on the branch {branch}" in sample.rolling("close")
+    assert branch in sample.rolling("close")
     assert (branch_of(sample), contents(sample)) == ("main", home)
     assert sample.git("show", f"{branch}:résumé.txt") == "é"
     assert sample.data("status")["satisfied"] == ["invoice-tax"]
@@ -118,7 +119,8 @@ def test_restart_keeps_the_first_attempt(clone):
     start = contents(clone)
     clone.write({"calc.py": "first attempt"})
     assert "under way already" in clone.rolling("begin", code=1)
-    assert "Mode: direct" in clone.rolling("restart", "--mode", "direct")
+    clone.rolling("restart", "--mode", "direct")
+    assert stored_lesson(clone)["exercise"]["mode"] == "direct"
     assert (contents(clone), clone.git("show", f"{first}:calc.py")) == (start, "first attempt")
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]

@@ -196,7 +196,7 @@ def test_a_deleted_log_a_torn_line_and_a_clock_set_back(task):
     running = task.watch()
     running.stdout.readline()
     shutil.rmtree(task.logs)
-    assert "0 turn(s) were logged" in task.clone.rolling("turns")
+    assert task.clone.data("turns")["turns"] == []
     task.turn("b")
     assert asked([running.stdout.readline()]) == ["b"]
     with (task.logs / "one.log").open("ab") as log:
@@ -226,7 +226,7 @@ def test_thousands_of_turns_fit_the_inline_limit_and_can_all_be_read(task):
     whole = re.findall(r'(?m)^Turn (\d+), session one \| learner: "\1(?: word){700}"', page)
     assert len(page) < 25_000 and whole[0] == str(first)
     assert f"`rolling turns {first + len(whole)}` goes on" in page
-    assert "3000 turn(s) were logged" in task.clone.rolling("turns", 3001)
+    assert [len(task.clone.data("turns", n)["turns"]) for n in (3000, 3001)] == [1, 0]
 
 
 def test_the_ledger_holds_the_tutors_own_catches_in_this_task_alone(sample):
