@@ -61,6 +61,14 @@ jobs:
         with:
           python-version: "3.x"
       - run: make lint
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      - name: Lint the workflows
+        run: |
+          PATH="$RUNNER_TEMP/bin:$PATH" .ci/install conda
+          .tools/conda/bin/actionlint .github/workflows/*.yml
 
   versions:
     name: A changed plugin has a new version
