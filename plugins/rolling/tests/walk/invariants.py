@@ -172,6 +172,7 @@ class Oracle:
         edited = {
             p for p in exercise.start.index if now.files.get(p) != exercise.start.files.get(p)
         }
+        edited = set() if exercise.merged else edited  # what history brought in is left out
         self.forbid("disowned", set(filter(is_work, exercise.own | edited)).difference(listed))
         others = now.untracked & {*exercise.untracked_files, *project.IGNORED}
         self.forbid("taken", others.intersection(listed))
@@ -188,6 +189,9 @@ class Oracle:
         # An answer that they typed has a remark after it.
         self.require("unearned", by_reference or words != [exercise.value], words)
         fresh = project.failing(before.files) - project.failing(exercise.start.files)
+        # A draft's solution may break a test too, and then that is not the learner's doing.
+        solved = {**exercise.start.files, **exercise.reference}
+        fresh -= project.failing({path: text for path, text in solved.items() if text})
         counted = exercise.own | exercise.start.index.keys()
         self.forbid("broken", [(path, name) for path, name in fresh if path in counted])
 

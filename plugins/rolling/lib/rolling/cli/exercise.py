@@ -56,7 +56,7 @@ def _started(workspace: Workspace, *notes: str) -> Reply:
     how = {"verdict": proof.verdict, "start": proof.start, "names": proof.names}
     what = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
     text = brief.started(workspace, exercise, joined(*notes))
-    return Reply(text, {**how, **what, "branch": exercise.branch})
+    return Reply(text, {**how, **what, "branch": exercise.branch, "texts": proof.texts})
 
 
 @in_workspace

@@ -13,7 +13,7 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import ownership, pins
 from rolling.exercises.model import Exercise
-from rolling.git import refs, trees, worktree
+from rolling.git import kept, refs, trees, worktree
 from rolling.git.journal import Journal, Switch
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
@@ -215,14 +215,26 @@ def _depart(
             departure = Departure(to, now)
         else:
             named = trees.has_identity(repo)
-            to.set_refs[exercise.ref] = kept = _commit_work(repo, exercise, now, subject, named)
+            to.set_refs[exercise.ref] = commit = _commit_work(repo, exercise, now, subject, named)
             swept = ownership.swept_up(repo, exercise, "HEAD")
-            departure = Departure(to, now, kept, swept, not named and kept != repo.head())
+            departure = Departure(to, now, commit, swept, not named and commit != repo.head())
+        _keep_staged_strangers(journal, exercise, now.status)
         exercise.left_at = time.time()
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}
         to.state = state()
         journal.switch(_with_actual_map(repo, exercise, now), now.status, to)
     return departure
+
+
+def _keep_staged_strangers(journal: Journal, exercise: Exercise, status: worktree.Status) -> None:
+    """They go into no commit, yet the index may hold the only copy of a version."""
+    repo, protected = journal.repo, set(exercise.protected)
+    paths = [path for path in status.only_staged if worktree.within(protected, path)]
+    changes = worktree.snapshot(repo, exercise.base, (), worktree.Status()).changes if paths else {}
+    for path in paths:
+        if path in changes and (entry := changes[path].new) and not changes[path].old:
+            copy = kept.keep_entry(repo, path, entry)
+            journal.notices.append(f"The staged version of {path} is kept as {copy}.")
 
 
 def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
@@ -251,8 +263,7 @@ def _commit_work(
     repo: Repo, exercise: Exercise, now: worktree.Snapshot, subject: str, named: bool
 ) -> str:
     commit, steps = repo.head(), [(now.tree, subject)]
-    # A file edited again after `git add` has a version that only the index holds.
-    if set(now.status.staged) & {*now.status.edited, *now.status.deleted, *now.status.untracked}:
+    if now.status.only_staged:
         staged = worktree.snapshot(repo, exercise.base, exercise.protected, worktree.Status())
         steps.insert(0, (staged.tree, f"{subject} (as staged)"))
     for tree, message in steps:

@@ -9,7 +9,7 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
@@ -90,28 +90,34 @@ class Checker:
         tree: str,
         check: Check,
         setup: Sequence[str] = (),
-        again: bool = False,
+        again: int = 0,
         within: float | None = None,
     ) -> Run:
-        """A run `within` less than the limit is not remembered if it times out."""
-        name = tree or self._steady.stamps.digest()
-        key = json.dumps([name, check.shell, check.words, list(setup), again])
-        if key in self._runs:
-            return self._runs[key]
+        """Each value of `again` is a run of its own. `within` is less time than the limit."""
+        key, seconds = self._key(tree, check, setup, again), within or self.clock.limit
+        if (run := self._runs.get(key)) and not (run.timed_out and run.seconds < 0.9 * seconds):
+            return run
         if self.clock.advanced and self._took.get(repr(check.words), 1) > self.clock.left():
             raise Unfinished
         self.prepare(tree, setup)
-        began = time.monotonic()
-        run = self._execute(check, self.clock.limit if within is None else within)
-        self._took[repr(check.words)], self.clock.advanced = time.monotonic() - began, True
-        if within is None or not run.timed_out:
-            self._runs[key] = run
+        self._runs[key] = run = self._execute(check, seconds)
+        self._took[repr(check.words)], self.clock.advanced = run.seconds, True
         return run
+
+    def known(self, tree: str, check: Check, setup: Sequence[str]) -> Run | None:
+        return self._runs.get(self._key(tree, check, setup, 0))
+
+    def usual_time(self, check: Check) -> float | None:
+        """The longest that this check has taken, in any tree, to get as far as a pass."""
+        own = json.dumps([check.shell, check.words])
+        runs = (run for key, run in self._runs.items() if key.startswith(own) and not run.timed_out)
+        return max((run.seconds for run in runs if run.passed or not run.code), default=None)
 
     def try_run(self, tree: str, check: Check, seconds: float) -> Run | None:
         """A run that can be done without. None if it does not fit `seconds`, or the time left."""
+        within = max(0.1, min(self.clock.limit, seconds, self.clock.left()))
         try:
-            run = self.run(tree, check, within=min(self.clock.limit, seconds, self.clock.left()))
+            run = self.run(tree, check, within=within)
         except Unfinished:
             return None
         return None if run.timed_out else run
@@ -131,12 +137,20 @@ class Checker:
                 raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{tail(run.output, 1500)}")
         self._set_up = (tree, list(setup))
 
-    def too_slow(self, run: Run) -> str:
+    def too_slow(self, run: Run, within: float | None = None) -> str:
         return (
-            f"`{run.line}` did not finish in {self.clock.limit:g} s and was stopped. Run it by "
-            "hand to see whether it hangs. If it is only slow, allow it longer with "
-            "`--timeout SECONDS`."
+            f"`{run.line}` did not finish in {round(within or self.clock.limit, 1):g} s and was "
+            "stopped. Run it by hand to see whether it hangs. If it is only slow, allow it longer "
+            "with `--timeout SECONDS`."
         )
+
+    @property
+    def underneath(self) -> str:
+        return self._stack[0]
+
+    def _key(self, tree: str, check: Check, setup: Sequence[str], again: int) -> str:
+        name = tree or self._steady.stamps.digest()
+        return json.dumps([check.shell, check.words]) + json.dumps([name, list(setup), again])
 
     def _show(self, tree: str) -> None:
         """The first tree stays underneath, as later ones differ from it by only a few files."""
@@ -167,7 +181,9 @@ class Checker:
             nonlocal seconds
             seconds = min(limit, self.clock.left())
             self.report(f"running {short(check.line, 200)}")
-            return running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
+            began = time.monotonic()
+            run = running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
+            return replace(run, seconds=time.monotonic() - began)
 
         tree = self._stack[-1]
         run, saved = self._steady.run(check.shell, once, tree, editing=not self._committed)

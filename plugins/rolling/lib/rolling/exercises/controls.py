@@ -123,7 +123,7 @@ class Controls:
 
     def _retried(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
         """The outcome after a second run, and the check with what wavered left out."""
-        again = self.checker.run(tree, check, again=True)
+        again = self.checker.run(tree, check, again=1)
         if (second := judge(check, again)).ok:
             wavered = [*second.already_failing, *judge(check, run).failed]
             return replace(second, already_failing=wavered, note=_WAVERED), check

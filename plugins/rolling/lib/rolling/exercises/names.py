@@ -1,18 +1,21 @@
-"""The names that a solution must use because its tests do, which no learner could guess."""
+"""The names and texts that a solution must have because its tests do, and none could guess."""
 
 from __future__ import annotations
 
 import re
+from itertools import product
 
 from rolling import languages
 from rolling.exercises.starts.protocol import Start
 from rolling.git import search, trees
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind, kind, source
 from rolling.languages.results import Failure, FailureKind
 
 _WORD = re.compile(r"[\w$]+")
 _KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
+# What stands for a value in a text: a placeholder of any language, or an escape such as `\n`.
+_HOLE = re.compile(r"[$#]?\{[^{}]*\}|%[-+#\d.]*[a-zA-Z]|%\(\w+\)\w|\$\w+|\\[nrtsdw][+*]?|\.[*+]")
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 
 
@@ -23,6 +26,8 @@ class Names:
         self._used = set(_WORD.findall(self._tests))
         self._added: set[str] = set()  # words on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
+        self._old_source = ""
+        self._new_texts: set[str] = set()
         defined: set[str] = set()
         before: set[str] = set()
         still: set[str] = set()  # what the start defines as well
@@ -31,20 +36,33 @@ class Names:
                 continue
             old, new = (trees.text(repo, entry) for entry in change)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
-            self._added.update(_WORD.findall(added))
             language = languages.of(path)
+            self._added.update(w for w in _WORD.findall(added) if not _is_own(path, w))
+            self._old_source += old
+            self._new_texts |= _texts(path, new) - _texts(path, old)
             defined.update(one.name for one in language.definitions(new))
             still.update(one.name for one in language.definitions(old))
             before.update(_WORD.findall(old))
             if not change.old:
                 self._modules[language.module(path).rpartition("/")[2]] = path
         self._taken_out = defined - still
-        self._defined = (defined - before) & self._used
+        self._defined = (defined - before) & self._used & self._added
         self._keywords = (self._added - before).intersection(_KEYWORD.findall(self._tests))
 
     def needed(self) -> set[str]:
         """Found by reading, since a test stops at the first name that it misses."""
         return self._defined | set(filter(self._is_new, self._keywords - self._defined))
+
+    def texts(self) -> list[str]:
+        """What the reference newly says and the tests look for, unless the start shows it."""
+        repo, expected = self._repo, set[str]()
+        for path, entry in self._start.held.items():
+            expected |= _texts(path, trees.text(repo, entry))
+        pairs = (sorted(pair, key=len) for pair in product(self._new_texts, expected))
+        shared = {a for a, b in pairs if a == b or (a in b and _is_phrase(a))}
+        fresh = {text for text in shared if text not in self._old_source}
+        fresh = {text for text in fresh if _is_phrase(text) or self._is_new(text)}
+        return sorted(text for text in fresh if not any(text in other for other in fresh - {text}))
 
     def stranded(self) -> str | None:
         """Where code that came after the fix uses something that undoing the fix takes out."""
@@ -76,3 +94,19 @@ class Names:
 
     def _is_new(self, name: str) -> bool:
         return not search.has_word(self._repo, self._start.parent, name)
+
+
+def _is_own(path: str, name: str) -> bool:
+    return bool(re.fullmatch(languages.of(path).own_names, name))
+
+
+def _is_phrase(text: str) -> bool:
+    return len(text) >= 8 and not re.fullmatch(r"[\w./-]+", text)
+
+
+def _texts(path: str, code: str) -> set[str]:
+    """The fixed parts of a file's strings."""
+    strings = source.strings(code, languages.of(path).syntax)
+    parts = (part for each in strings if len(each) < 1000 for part in _HOLE.split(each))
+    plain = (re.sub(r"\\(.)", r"\1", part).strip(" ^$") for part in parts)
+    return {text for text in plain if re.search(r"[^\W\d]{3}", text) and "\n" not in text}

@@ -75,12 +75,14 @@ class Proof(Record):
     reference: Files = key("reference", {}, _files)  # what the solution changes in `tree`
     checks: list[Check] = key("checks", [], Check.load_each)
     names: list[str] = key("names", [])
+    texts: list[str] = key("texts", [])  # that the tests expect word for word
     scope: list[str] = key("scope", [])
     scaffold: list[str] = key("scaffold", [])
     shown: bool = key("shown", False)
     symptoms: list[str] = key("symptoms", [])  # how the deciding tests fail
     also_verify: list[str] = key("also_verify", [])  # keys of the exercise's commands
     destructive: list[str] = key("destructive", [])  # the map's operations, as shell
+    command_fails: bool = key("command_fails", False)  # in today's code too
 
     @property
     def usable(self) -> bool:

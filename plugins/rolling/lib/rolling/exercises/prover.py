@@ -7,13 +7,15 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, checks
+from rolling.exercises import activities, checks, red_green
 from rolling.exercises.checker import Checker
+from rolling.exercises.environment import CommandFails, Environment
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
-from rolling.exercises.red_green import RedGreenProof
+from rolling.exercises.sides import Sides
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.steady import TreeChanged
 from rolling.git import trees
@@ -41,6 +43,10 @@ class Prover:
     kept: Path  # proofs that can be used again
     reuse: bool = True
     setup_done: bool = False  # the person has run the destructive operations
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return Environment(self.checker, self.map)
 
     def prove(self, task: Task) -> Proof:
         """Needs a clean tree, and leaves it as it was."""
@@ -90,13 +96,15 @@ class Prover:
                 raise
             except Refusal as refusal:
                 found.append(Proof(Verdict.COULD_NOT_RUN, source.name, str(refusal)))
-            if found[-1].verdict in (Verdict.PROVEN, Verdict.TIMED_OUT):
+            if found[-1].verdict in (Verdict.PROVEN, Verdict.TIMED_OUT) or found[-1].command_fails:
                 break
-        if found[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
+        if found[-1].command_fails:
+            found = [proof for proof in found if proof.usable or proof.command_fails]
+        elif found[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
             found = [proof for proof in found if proof.verdict is not Verdict.REFERENCE_FAILS]
         best = min(found, key=Proof.rank)
         best.fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
-        if not best.usable:
+        if not best.usable and not best.command_fails:
             reasons = [proof.reason for proof in found if proof.verdict is best.verdict]
             if best.fix and (command := self.repo.refetch_command(best.fix)):
                 reasons.append(f"This is a partial clone: `{command}` brings its old files.")
@@ -113,21 +121,29 @@ class Prover:
             if activities.of(task.rung).has_checks:
                 _add_starter(self.repo, start, starter)
                 proof.checks = self._checks(task, start)
-            self._fill_in(proof, task, start)
+            self._environment.require_promising(start, proof.checks)
+            setup, more = map(self.operations, (task.setup, task.reference_setup))
+            sides = Sides(self.checker, start, setup, more)
+            try:
+                self._fill_in(proof, task, sides)
+            except NoProof as failure:
+                if task.fix:
+                    self._environment.examine(sides, failure.verdict)
+                raise
             return proof
         except NoProof as failure:
-            return Proof(failure.verdict, source.name, failure.reason)
+            everywhere = isinstance(failure, CommandFails)
+            return Proof(failure.verdict, source.name, failure.reason, command_fails=everywhere)
 
-    def _fill_in(self, proof: Proof, task: Task, start: Start) -> None:
-        setups = map(self.operations, (task.setup, task.reference_setup))
-        red_green, activity = RedGreenProof(self.checker, start, *setups), activities.of(task.rung)
+    def _fill_in(self, proof: Proof, task: Task, sides: Sides) -> None:
+        start, activity = sides.start, activities.of(task.rung)
         proof.tree, proof.held = start.red, dict(start.held)
         if start.test_removals:
-            red_green.decide(proof)
+            red_green.decide(sides, proof)
         else:
-            red_green.expect(proof, task)
+            red_green.expect(sides, proof, task)
             proof.verdict, proof.reason = activity.without_reference(self.repo, task, proof.tree)
-        red_green.baseline(proof)
+        red_green.baseline(sides, proof)
         changes = trees.changes(self.repo, proof.tree, start.green)
         touched = sorted(path for path in {*changes, *start.held} if kind(path) is not Kind.DOC)
         proof.reference = {path: change.new for path, change in changes.items()}

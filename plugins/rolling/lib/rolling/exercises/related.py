@@ -19,13 +19,13 @@ from rolling.shell.commands import includes
 
 MOST_RELATED = 30
 _MOST_NAMED = 200  # paths on one command line
-_ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
+ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
 _LEFT_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
 _FOLDER_FILES = ("index", "__init__", "mod", "main", "lib")
 
 
 def on_services(key: str, command: Command) -> bool:
-    return bool(_ON_SERVICES.search(f"{key} {_LEFT_OUT.sub('', command.shell)}"))
+    return bool(ON_SERVICES.search(f"{key} {_LEFT_OUT.sub('', command.shell)}"))
 
 
 def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
@@ -57,7 +57,7 @@ class Neighbours:
         self.unsafe = {
             path
             for path in tests
-            if _ON_SERVICES.search(path)
+            if ON_SERVICES.search(path)
             or any(word in path or word in path.replace("/", ".") for word in marked)
         }
         self._safe = [p for p in tests if p not in self.unsafe and p not in work.changes]

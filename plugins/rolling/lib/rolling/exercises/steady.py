@@ -15,7 +15,7 @@ from rolling.errors import Refusal
 from rolling.git import kept, trees
 from rolling.git.journal import Journal
 from rolling.git.stamps import Stamps
-from rolling.languages import is_code
+from rolling.languages import Kind, is_code, kind
 from rolling.languages.results import Run
 from rolling.system import files
 from rolling.text import listing
@@ -36,6 +36,7 @@ class Steady:
         """`record` remembers what each command writes. The code in `work` is never excused so."""
         self.journal, self.repo, self.stamps, self.record = journal, journal.repo, stamps, record
         self.work = set(filter(is_code, work))
+        self._known: dict[str, list[str]] = json_objects.read(record)
         self._to_restore: trees.Files = {}
 
     def run(
@@ -45,7 +46,7 @@ class Steady:
 
         While the person is `editing`, their code is not taken out of the tree for a second run.
         """
-        run, known = execute(), json_objects.read(self.record)
+        run, known = execute(), self._known
         written = self._written(shell, tree)
         own = written.intersection(known.get(shell, ())) - self.work
         others = written - own
@@ -54,7 +55,10 @@ class Steady:
             own |= others & again
             others = (others | again) - own
             known[shell] = sorted(own.union(known.get(shell, ())))
-            files.write(self.record, json.dumps(known))
+            # A later call may find the person editing any of their sources and tests.
+            edited = (Kind.SOURCE, Kind.TEST)
+            lasting = {k: [p for p in paths if kind(p) not in edited] for k, paths in known.items()}
+            files.write(self.record, json.dumps(lasting))
         if tree:
             self._to_restore.update(trees.entries(self.repo, tree, own))
         return run, others

@@ -14,12 +14,17 @@ def folder(repo: Repo) -> Path:
     return repo.common_dir / "rolling" / "kept"
 
 
-def keep(repo: Repo, path: str) -> Path:
-    """Copy a file of the working tree to where no snapshot sees it."""
-    file = repo.root / path
+def keep(repo: Repo, file: Path) -> Path:
+    """Copy a file to where no snapshot sees it."""
     copy = folder(repo) / f"{disk.blob_id(file)[:10]}-{file.name[-100:]}"
     disk.copy(file, copy)
     return copy
+
+
+def keep_entry(repo: Repo, path: str, entry: trees.Entry) -> Path:
+    with trees.scratch(repo) as checkout:
+        trees.export(repo, {path: entry}, checkout)
+        return keep(repo, checkout / path)
 
 
 def restore(repo: Repo, files: trees.Files) -> list[str]:
@@ -36,7 +41,7 @@ def restore(repo: Repo, files: trees.Files) -> list[str]:
             ):
                 continue
             if there:
-                keep(repo, path)
+                keep(repo, repo.root / path)
             if entry and (there or not disk.obstacle(repo.root, path)):
                 disk.move(new / path, repo.root / path)
             elif there:

@@ -139,7 +139,7 @@ class Swap:
                 elif self._is_ours_edited(path, plan.get("new", {}).get(path)):
                     self.notices.append(
                         f"{path} was written to while Rolling Start's version stood in for yours. "
-                        f"Yours is back, and that one is kept as {kept.keep(self.repo, path)}."
+                        f"Yours is back, and that one is kept as {kept.keep(self.repo, file)}."
                     )
                     file.unlink()
         self._prune(path for path in plan["placed"] if not disk.is_file(self.old, path))

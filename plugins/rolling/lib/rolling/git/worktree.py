@@ -39,6 +39,11 @@ class Status:
         return sorted({*self.staged, *self.edited, *self.deleted, *self.conflicts})
 
     @property
+    def only_staged(self) -> list[str]:
+        """Changed again after `git add`, so that one version is in the index alone."""
+        return sorted(set(self.staged) & {*self.edited, *self.deleted, *self.untracked})
+
+    @property
     def nested(self) -> list[str]:
         return self.submodules + [path for path in self.untracked if path.endswith("/")]
 

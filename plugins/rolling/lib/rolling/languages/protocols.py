@@ -44,6 +44,7 @@ class Language(Protocol):
     signs: Signs
     runners: tuple[Runner, ...] = ()
     compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
+    own_names: str = r"__\w+__"  # that the language gives, so that no one has to guess them
     browser: str = r"\bselenium\b"  # in the text of a test that drives one
 
     def definitions(self, text: str) -> Iterator[Definition]:

@@ -48,6 +48,7 @@ class Run(Record):
     )  # what did not load, compile or start
     named: bool = key("named", False)  # the runner's own report was read, even if it names no test
     skipped: list[str] = key("skipped", [])  # with the expected failures
+    seconds: float = key("seconds", 0)
 
     def fail(self, test: str, message: str) -> None:
         self.failed.setdefault(test, Failure(FailureKind.BEHAVIOUR, message))
@@ -59,6 +60,10 @@ class Run(Record):
     def unreadable(self, why: str) -> None:
         if not self.timed_out:
             self.error(f"Its report could not be read: {why}.", FailureKind.ENVIRONMENT)
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [*self.errors, *self.failed.values()]
 
     @property
     def troubles(self) -> list[str]:

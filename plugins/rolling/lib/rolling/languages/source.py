@@ -77,6 +77,12 @@ def blanked(text: str, syntax: Syntax) -> str:
     return re.sub(f"{syntax.strings}|(?P<comment>{syntax.comments})", blank, text)
 
 
+def strings(text: str, syntax: Syntax) -> list[str]:
+    """What is between the quotes of each string."""
+    found = re.finditer(f"{syntax.strings}|(?P<comment>{syntax.comments})", text)
+    return [re.sub(r"^\w*#*(.)\1*|(\W)\2*#*\w*$", "", m[0]) for m in found if not m["comment"]]
+
+
 def closed(code: str, opening: int) -> int:
     """Just past the bracket that closes the one at `opening`, or 0."""
     depth = 0

@@ -68,6 +68,8 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
                     break
             except NoProof as failure:  # its setup failed
                 proof = Proof(failure.verdict, proof.start, failure.reason, proof.fix)
+            if proof.command_fails:
+                return Beginning(failures=[(task, proof)])
             result.failures.append((task, proof))
         result.finished = True
         for task, proof in result.failures:

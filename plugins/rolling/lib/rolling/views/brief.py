@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from contextlib import suppress
 
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import Verdict
+from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.starts.today import Today
 from rolling.git import trees
 from rolling.languages import Kind, kind
@@ -49,6 +50,8 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(f"Where the work is: {listing(scope)}.")
     if proof.names:
         facts.append(f"The tests use these names, so the change must: {listing(proof.names, 30)}.")
+    if proof.texts:
+        facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
     if proof.scaffold:
         facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
     if commands := visible_checks(exercise):
@@ -69,6 +72,10 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
     return joined(
         section("The exercise", "\n".join(f"- {f}" for f in facts)), section(title, brief)
     )
+
+
+def exact_texts(proof: Proof) -> str:
+    return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), 30)
 
 
 def _second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
@@ -116,4 +123,5 @@ def material(workspace: Workspace, exercise: Exercise) -> str:
         section("The author's note", quoted(clip(exercise.source, 2000))),
         section("How the deciding tests fail", symptoms and fenced(symptoms)),
         section("Names that the brief must state", listing(proof.names, 30)),
+        section("Texts that it must give word for word", exact_texts(proof)),
     )

@@ -11,7 +11,7 @@ from rolling.tutor import notes
 from rolling.tutor.checking import Report
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
-from rolling.views import activities, checks, diffs, progress, turns
+from rolling.views import activities, brief, checks, diffs, progress, turns
 from rolling.views.context import ROOM, Context, taught
 
 
@@ -58,6 +58,7 @@ def _for_feedback(workspace: Workspace, this: Lesson, exercise: Exercise, room: 
         "Talk through": this.talk_through,
         "The brief that they had": exercise.brief,
         "Names that they were told to use": listing(exercise.proof.names, 30),
+        "Texts that they were given": brief.exact_texts(exercise.proof),
         "For the tutor alone": joined(this.for_tutor, exercise.source),
         "Code to follow and to avoid": map_.corpus,
         "Mistakes agents make here": map_.mistakes if direct else "",

@@ -12,6 +12,9 @@ Proofs = list[tuple[Task, Proof]]
 
 
 def nothing_proved(failures: Proofs, operations: list[str]) -> str:
+    if failures and failures[0][1].command_fails:
+        head = "could-not-run: no exercise was begun, and the clone is as it was."
+        return joined(head, failures[0][1].reason, _put_back(operations))
     if any(proof.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT) for _, proof in failures):
         advice = "If the environment is at fault, the setup lesson is the place to put it right."
     else:
@@ -31,18 +34,22 @@ def data(task: Task, proof: Proof) -> dict[str, Any]:
     how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
     basis = {"tests": proof.deciding, "checks": [check.line for check in proof.checks]}
     rest = {"held": list(proof.held), "reason": proof.reason, "names": proof.names}
-    return {**where, **how, **basis, **rest}
+    return {**where, **how, **basis, **rest, "texts": proof.texts}
 
 
 def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[str]) -> str:
     """`bare` has each lesson with no exercise, and how many it tried."""
     rows = [(task.lesson or "-", task.slug, proof.verdict, proof.start) for task, proof in proofs]
     failed = [(task, proof) for task, proof in proofs if not proof.usable]
-    room = max(200, 12_000 // max(1, len(failed)))
+    causes: dict[str, list[str]] = {}
+    for task, proof in failed:
+        causes.setdefault(proof.reason, []).append(task.slug)
+    room = max(200, 12_000 // max(1, len(causes)))
     names = [
-        f"{task.slug} needs these names in its brief: {listing(proof.names, 30)}."
+        f"{task.slug} needs these {what} in its brief: {listing(needed, 30)}."
         for task, proof in proofs
-        if proof.usable and proof.names
+        for what, needed in (("names", proof.names), ("texts", [*map(repr, proof.texts)]))
+        if proof.usable and needed
     ]
     why = [(s, f"none of its {n} holds" if n else "it has no task or fix") for s, n in bare.items()]
     summary = f"{len(proofs) - len(failed)} of {total} usable."
@@ -51,7 +58,7 @@ def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[st
     return joined(
         _table(("Lesson", "Task", "Verdict", "Start"), rows),
         "\n".join(names),
-        *(f"{task.slug}:\n{quoted(clip(proof.reason, room))}" for task, proof in failed),
+        *(f"{listing(slugs)}:\n{quoted(clip(reason, room))}" for reason, slugs in causes.items()),
         _table(("Lessons with no exercise", "Why"), why),
         _put_back(operations),
         summary,

@@ -29,8 +29,7 @@ class Today(StartSource):
             with suppress(Conflict):
                 reversed_tests[path] = reverse(repo, held[path], changes[path])
         older = {path: changes[path].old for path in reversed_tests}
-        removed: trees.Files = {path: None for path in held if kind(path) is Kind.TEST}
-        removals = [reversed_tests, older, removed]
+        removals = [reversed_tests, older]
         return Start(fix.parent, red, repo.tree_of(head), held, removals, fix.forward, undone=True)
 
 
