@@ -1,7 +1,9 @@
 """A result belongs to one tree, whoever writes to it while the checks run."""
 
+import json
 import math
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from tiny import BUGGY, FIXED, OLD_TEST, TEST, begun, branch_of, contents, quick, stored_lesson
@@ -126,3 +128,15 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
     assert call() == 1
     clone.commit("Change it again", {"code": "2"})
     assert call() == 2
+
+
+def test_a_save_is_not_taken_for_what_the_command_wrote_in_an_earlier_call(clone, during):
+    begun(clone, meddled)
+    clone.write({"calc.py": FIXED})
+    during("echo STAMP = 1 > generated.py")
+    stored = Path(clone.data("status")["state_dir"], "worktrees/main/written.json")
+    stored.write_text(json.dumps({"sh check.sh": ["generated.py"]}))
+    assert clone.data("verify")["passed"]
+    during("echo 'STAMP = \"mine\"' > generated.py; rm ../during")
+    assert "passed" not in clone.data("verify", code=1)
+    assert clone.read("generated.py") == 'STAMP = "mine"\n'

@@ -145,7 +145,7 @@ def test_an_old_test_that_the_held_one_replaces_never_counts(clone, task):
     ("name", "verdict"), [("not_installed", "could-not-run"), ("tests.gone", "reference-fails")]
 )
 def test_a_missing_package_is_named_and_the_commit_is_not_blamed(clone, name, verdict):
-    history(clone, fix={TEST: f"import {name}\n{NEW_TEST}"})
+    history(clone, {"tests/test_other.py": OLD_TEST}, {TEST: f"import {name}\n{NEW_TEST}"})
     found = result(clone)
     assert found["verdict"] == verdict and name in found["reason"]
 

@@ -105,3 +105,13 @@ def test_new_files_that_leave_the_tree_with_the_work_are_named(clone):
     branch = branch_of(clone)
     assert "standup.md" in clone.rolling("pause")
     assert "standup.md" in on_branch(clone, branch) and not (clone.root / "standup.md").exists()
+
+
+def test_a_version_of_their_own_file_that_only_the_index_holds_is_kept(clone):
+    quick(clone).write({"notes.txt": "only copy\n"})
+    branch = clone.data("begin")["branch"]
+    clone.git("add", "-A")
+    (clone.root / "notes.txt").unlink()
+    clone.rolling("cancel")
+    assert [file.read_text() for file in clone.root.glob(".git/rolling/kept/*")] == ["only copy\n"]
+    assert "notes.txt" not in on_branch(clone, branch)

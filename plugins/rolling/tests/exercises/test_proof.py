@@ -47,7 +47,8 @@ def test_a_test_that_fails_only_on_an_import_is_not_proven(clone):
     ("verdict", "options", "cause"),
     [
         ("passes-already", {"command": "true"}, "pass at the start"),
-        ("reference-fails", {"command": "false"}, "exited 1"),
+        ("reference-fails", {"fix": {TEST: NEW_TEST.replace(", 6)", ", 7)")}}, "exited 1"),
+        ("could-not-run", {"command": "false"}, "exited 1"),
         ("could-not-run", {"command": "no-such-runner"}, "not found"),
         ("does-not-apply", {"fix": {TEST: OLD_TEST}}, "no test"),
         ("timed-out", {"command": "sleep 600; :"}, "did not finish in 1 s"),
@@ -86,6 +87,7 @@ def test_flaky_and_hopeless_tests_are_left_out_and_reported(clone, tmp_path):
 
 
 def test_a_flaky_test_alone_proves_nothing(clone, tmp_path):
+    (tmp_path / "runs").write_text("x")  # it passes with the reference, then fails at the start
     history(clone, fix={TEST: OLD_TEST + every_other_time(tmp_path / "runs")}, start="then")
     found = result(clone)
     assert found["verdict"] == "could-not-run" and "second run" in found["reason"]
@@ -148,7 +150,7 @@ def test_setup_suits_each_side_and_is_mentioned_on_return(clone, tmp_path):
     more = f"operations:\n  prepare: printf s >>{log}\n  finish: printf r >>{log}"
     by_shell(clone, more=more, task="setup: prepare\nreference-setup: finish")
     clone.rolling("begin")
-    assert log.read_text() == "s" + "sr" + "s" + "s"  # red, green, red, and the learner's tree
+    assert log.read_text() == "sr" + "s" + "sr" + "s"  # green, red, green, and the learner's tree
     said = clone.rolling("cancel")
     assert "printf s" in said and "Put your dependencies and schemas back" in said
 

@@ -24,7 +24,8 @@ def taken_out(sides: Sides, checks: list[Check], new_names: list[str]) -> str:
     every = [test for check in checks for test in ids(sides.green(check))]
     for uncut in start.test_removals:
         removal = {**start.held, **uncut}
-        if uncut is not start.test_removals[0] and _deletes_too_much(sides, checks, removal):
+        # A file that is just as the fix added it can go. One that has changed has others' tests.
+        if _deletes(removal) - _deletes(start.test_removals[0]):
             continue
         for _ in range(3):  # a file that loads once it is cut can then show failures
             tree = trees.edited(repo, start.red, removal)
@@ -41,10 +42,8 @@ def taken_out(sides: Sides, checks: list[Check], new_names: list[str]) -> str:
     raise NoProof(Verdict.DOES_NOT_APPLY, "Its tests cannot be taken out of today's tree.")
 
 
-def _deletes_too_much(sides: Sides, checks: list[Check], removal: trees.Files) -> bool:
-    """A file that the fix added may since have gained tests that have nothing to do with it."""
-    deletes = any(not entry and kind(path) is Kind.TEST for path, entry in removal.items())
-    return deletes and any(sides.red(check).passed for check in checks)
+def _deletes(removal: trees.Files) -> set[str]:
+    return {path for path, entry in removal.items() if not entry and kind(path) is Kind.TEST}
 
 
 def _left(checks: list[Check], removal: trees.Files) -> Iterator[Check]:

@@ -20,6 +20,8 @@ from rolling.languages.results import Run
 from rolling.system import files
 from rolling.text import listing
 
+_EDITED = (Kind.SOURCE, Kind.TEST)
+
 
 class TreeChanged(Refusal):
     def __init__(self, what: str) -> None:
@@ -36,7 +38,7 @@ class Steady:
         """`record` remembers what each command writes. The code in `work` is never excused so."""
         self.journal, self.repo, self.stamps, self.record = journal, journal.repo, stamps, record
         self.work = set(filter(is_code, work))
-        self._known: dict[str, list[str]] = json_objects.read(record)
+        self._confirmed: set[tuple[str, str]] = set()
         self._to_restore: trees.Files = {}
 
     def run(
@@ -46,19 +48,19 @@ class Steady:
 
         While the person is `editing`, their code is not taken out of the tree for a second run.
         """
-        run, known = execute(), self._known
+        run, known = execute(), json_objects.read(self.record)
         written = self._written(shell, tree)
-        own = written.intersection(known.get(shell, ())) - self.work
+        usual = written.intersection(known.get(shell, ())) - self.work
+        # The person may be editing any source or test, so those are confirmed afresh each time.
+        own = {p for p in usual if kind(p) not in _EDITED or (shell, p) in self._confirmed}
         others = written - own
-        if others and not (editing and any(map(is_code, others))):
+        if others and not (editing and any(map(is_code, others - usual))):
             run, again = self._once_more(shell, execute, tree, others)
             own |= others & again
             others = (others | again) - own
+            self._confirmed.update((shell, path) for path in own)
             known[shell] = sorted(own.union(known.get(shell, ())))
-            # A later call may find the person editing any of their sources and tests.
-            edited = (Kind.SOURCE, Kind.TEST)
-            lasting = {k: [p for p in paths if kind(p) not in edited] for k, paths in known.items()}
-            files.write(self.record, json.dumps(lasting))
+            files.write(self.record, json.dumps(known))
         if tree:
             self._to_restore.update(trees.entries(self.repo, tree, own))
         return run, others
