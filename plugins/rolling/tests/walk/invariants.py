@@ -63,6 +63,7 @@ class Exercise:
     untracked_files: set  # untracked before it began, and ever since
     others: set  # every path that has been untracked without being its own
     own: set = field(default_factory=set)  # made on its branch, and in the tree ever since
+    left_from: set = field(default_factory=set)  # the commits that its homes were at
     merged: bool = False  # other history has come into its branch
 
 
@@ -196,16 +197,9 @@ class Oracle:
         self.forbid("broken", [(path, name) for path, name in fresh if path in counted])
 
     def is_home(self, now, exercise):
-        """Where another worktree has taken the home branch, its commit will do."""
+        """Where another worktree has taken the home branch, the commit that they left will do."""
         taken = exercise.homes.intersection(map(self.world.position, self.world.roots))
-        return now.position in exercise.homes or bool(taken and now.detached and self._at(taken))
-
-    def _at(self, branches):
-        here, *tips = self.world.git("rev-parse", "HEAD", *branches).stdout.split()
-        return here in tips or any(
-            not self.world.git("merge-base", "--is-ancestor", here, tip, check=False).returncode
-            for tip in tips
-        )
+        return now.position in exercise.homes or bool(taken and now.position in exercise.left_from)
 
     def _give_up(self, ids):
         self.commits -= ids

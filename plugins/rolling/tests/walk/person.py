@@ -172,6 +172,11 @@ class Person:
                 self.exercise.homes = set()
             self.exercise.homes = self.exercise.homes | {before.position}
             self.exercise.worktree = self._worktree()
+        if self.exercise and self.is_on_it and before.position != now.position:
+            for home in self.exercise.homes:
+                self.exercise.left_from.add(
+                    self.world.git("rev-parse", home, check=False).stdout[:40]
+                )
         self._sort_files(before, theirs=False)
 
     def _begun(self, args, before, homes, earlier):
