@@ -4,11 +4,12 @@ import json
 import socket
 
 import pytest
-from projects import DOUBLES, PROJECTS, ZERO
+from projects import DOUBLES, PROJECTS, WRONG, ZERO
 
 from rolling import languages
 from rolling.languages.results import Command
-from rolling.languages.running import detect, run, select
+from rolling.languages.running import detect, only, run, select
+from rolling.maps import reader
 
 FORGED = [
     "-" * 70,
@@ -27,10 +28,10 @@ FORGED = [
 SAID = json.dumps("\n" + "\n".join(FORGED))
 
 
-def run_tests(clone, shell, *paths):
+def run_tests(clone, shell, *paths, tests=()):
     command = Command(shell)
     [(_, words)] = select(clone.root, {"test": command}, {p: clone.read(p) for p in paths})
-    return run(clone.root, command, words, 120)
+    return run(clone.root, command, only(clone.root, command, words, tests), 120)
 
 
 def outcome(result, project):
@@ -66,7 +67,8 @@ class RunnerTests:
     runner: str
     wrapped: tuple  # other commands that start it, each with the files that it needs
     awkward: tuple  # a test file, and what comes of each of its tests
-    unloadable: tuple  # sources that do not load, each with its kind of failure and missing names
+    # Sources that do not load, each with its kind of failure and missing names. One is an "import".
+    unloadable: tuple
     chatty: str  # the source, printing SAID whenever it is called
     setup_errors = ()
 
@@ -88,6 +90,52 @@ class RunnerTests:
         assert result.code and not result.errors and "\x1b" not in result.output
         assert clone.git("status", "--porcelain") == "" and not list(clone.root.rglob("*.pyc"))
 
+    def test_one_test_is_run_alone(self, clone, project):
+        clone.write(project.tests(DOUBLES, ZERO))
+        result = run_tests(clone, project.shell, project.test, tests=[project.id("doubles")])
+        assert outcome(result, project) == {"doubles": "behaviour"}, result.output
+
+    def test_a_function_that_is_not_there_yet_is_named(self, clone, project):
+        code = project.code
+        found = languages.of(project.source).definitions(code)
+        tax = [one for one in found if WRONG in code[one.start : one.end]][-1]
+        assert tax.name.lower() == "tax"
+        renamed = code[: tax.start] + code[tax.start :].replace(tax.name, "levy", 1)
+        clone.write({project.source: renamed})
+        result = run_tests(clone, project.shell, project.test)
+        missing = [name for each in result.failures if each.kind == "name" for name in each.names]
+        assert tax.name in missing and not result.passed, result
+
+    def test_a_drafted_map_makes_an_exercise_of_a_mined_fix(self, clone, project):
+        assert (languages.kind(project.source), languages.kind(project.test)) == ("source", "test")
+        clone.commit("Add tax")
+        before = clone.read(project.test)
+        fix = clone.commit("Fix tax, which was halved", project.fix)
+        assert fix[:7] in clone.run("rolling-map", "mine", "--json")
+        clone.run("rolling-map", "draft")
+        drafted = reader.read(clone.root / ".rolling")
+        assert self.runner in drafted.runners.values()
+        [lesson] = [slug for slug, each in drafted.lessons.items() if fix[:12] in each.fixes]
+        today = clone.commit("Add a map")
+
+        clone.rolling("open", lesson)
+        begun = clone.data("begin", "--fix", fix)
+        assert (begun["verdict"], begun["start"]) == ("proven", "today")
+        assert (clone.read(project.source), clone.read(project.test)) == (project.code, before)
+        assert project.id("doubles") in clone.rolling("verify", code=1)
+        assert clone.git("status", "--porcelain") == ""
+
+        clone.write(project.solution)
+        assert clone.data("verify")["passed"] is True
+        assert clone.read(project.test) == before
+
+        clone.rolling("close")
+        assert clone.git("rev-parse", "HEAD") == today
+        assert clone.git("status", "--porcelain", "--branch") == "## main"
+        kept = clone.git("show", f"{begun['branch']}:{project.source}")
+        assert kept + "\n" == project.solution[project.source]
+        assert clone.data("status")["satisfied"] == [lesson]
+
     def test_no_wrapper_flag_or_debug_print_changes_a_result(self, clone, project, wrapped):
         shell, files = wrapped
         source = self.chatty.replace("SAID", SAID)
@@ -107,6 +155,7 @@ class RunnerTests:
         assert tuple(error.kind for error in result.errors) == self.setup_errors
 
     def test_what_does_not_load_is_an_error_and_no_failed_test(self, clone, project, unloadable):
+        assert "import" in [case[1] for case in self.unloadable], "add a missing package to them"
         source, *why = unloadable
         clone.write({project.source: source})
         result = run_tests(clone, project.shell, project.test)

@@ -56,7 +56,7 @@ class TestGoTest(RunnerTests):
         {"noisy": "pass", "sub/a_b": "pass", "sub/c": "behaviour", "panics": "behaviour"},
     )
     unloadable = (
-        ("package tax", "name", "Tax"),
+        ('package tax\nimport _ "rates"', "import", "rates"),
         ("package tax\nfunc Tax() int { return 0 }", "name", "Tax"),
         ("package tax\nfunc Tax( {", "syntax"),
     )

@@ -97,7 +97,10 @@ class TestNodeTest(RunnerTests):
     runner, chatty = "node:test", f"export {CHATTY}"
     wrapped = (("npm test", {"package.json": package("node --test --test-reporter=dot")}),)
     awkward = ('import { describe, test } from "node:test";' + SCRIPT, SCRIPT_OUTCOME)
-    unloadable = (("", "name", "tax"), ("export function tax( {", "syntax"))
+    unloadable = (
+        ('import "rates"; export const tax = 0;', "import", "rates"),
+        ("export function tax( {", "syntax"),
+    )
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,6 @@ class TestPytest(RunnerTests):
         "tests/test_tax.py::Old::test_sub": "behaviour",
     })  # fmt: skip
     unloadable = (
-        ("", "name", "tax"),
         ("import shop.rates", "import", "shop.rates"),
         ("def tax(:", "syntax"),
     )
@@ -128,7 +127,7 @@ class TestUnittest(RunnerTests):
         "noisy": "pass", "sub": "behaviour", "none": "behaviour", "missing": "name refund",
         "then": "pass",
     })  # fmt: skip
-    unloadable = (("", "name", "tax"), ("def tax(:", "syntax"))
+    unloadable = (("import rates", "import", "rates"), ("def tax(:", "syntax"))
 
     def test_its_output_is_read_where_the_environment_does_not_reach_it(self, clone, project):
         clone.write({project.test: UNITTEST})

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rolling.languages import reports
@@ -27,10 +27,14 @@ class GoTest(Runner):
         names = re.findall(r"(?m)^func (?!TestMain\()((?:Test|Example|Fuzz)\w*)\(", text)
         # A file of helpers, or of a suite's methods, needs its whole package.
         whole = not names or re.search(r"(?m)^func \(.*\) Test", text)
-        only = () if whole else ("-run", f"^({'|'.join(dict.fromkeys(names))})$")
+        only = () if whole else _running(names)
         if any(word in (".", "$()") or word.endswith("...") for word in launch.words):
             return [only]  # go takes one list of packages, and the command has given it
         return [(*sorted({posixpath.dirname(f"./{path}") for path in tests}), *only)]
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        packages = words[: words.index("-run")] if "-run" in words else words
+        return (*packages, *_running(map(_function, tests)))
 
     def ask(self, request: Request) -> None:
         version, _, own = process.ask("GOTOOLCHAIN=local go env GOVERSION GOFLAGS").partition("\n")
@@ -57,6 +61,14 @@ class GoTest(Runner):
             for line in dict.fromkeys(lines):
                 if not line.endswith("too many errors"):
                     run.error(line, FailureKind.SYNTAX)
+
+
+def _running(functions: Iterable[str]) -> Words:
+    return ("-run", f"^({'|'.join(dict.fromkeys(functions))})$")
+
+
+def _function(test: str) -> str:
+    return test.partition("::")[2].split("/")[0]
 
 
 def _as_printed(line: re.Match[str]) -> str:
@@ -131,7 +143,7 @@ class Go(Language):
         return re.findall(rf'(?m)^(?:import |\t)(?:\w+ )?"{own}/([\w./-]+)"', project.text(path))
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
-        names = {test.partition("::")[2].split("/")[0] for test in test_ids}
+        names = set(map(_function, test_ids))
         spans = [one.span for one in self.definitions(text) if one.name in names]
         shorter = cut(text, spans, "//(?!go:)")
         was, now = blanked(text, self.syntax), blanked(shorter, self.syntax)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rolling.languages import reports
 from rolling.languages.project import HEAVY, Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Paths, Request, Runner
+from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Span, Syntax, blanked, closed, cut
 from rolling.shell.scripts import Script, Step, joined, spelt, within
@@ -24,9 +24,24 @@ _EXEC = {"npm": "npx --no-install", "pnpm": "pnpm exec"}
 
 
 class _Runner(Runner):
+    filters: Words = ("--testNamePattern", "-t")  # flags that choose tests by title
+
     def takes(self, text: str) -> bool:
         imported = r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b"
         return re.findall(imported, text)[:1] in ([], [self.name])
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        titles = [test.partition(" > ")[2] for test in tests]
+        filtered = any(word.split("=")[0] in self.filters for word in launch.words)
+        if filtered or not all(title and "<temp>" not in title for title in titles):
+            return words
+        return (*words, f"{self.filters[0]}={'|'.join(dict.fromkeys(map(self._pattern, titles)))}")
+
+    def _pattern(self, titles: str) -> str:
+        """Any sign becomes a dot, which no shell or wrapper on the way can misread."""
+        return (
+            re.sub(r"[^ -~]+", ".+", re.sub(r"(?!\w)[ -~]", ".", titles.replace(" > ", "\n"))) + "$"
+        )
 
     def read(self, run: Run, report: str, output: str) -> None:
         reports.lines(run, report)
@@ -78,6 +93,7 @@ class Vitest(Jest):
 class Mocha(_Runner):
     name = "mocha"
     starts = r"_?mocha(\.js)?"
+    filters = ("--grep", "-g", "--fgrep", "-f")
 
     def ask(self, request: Request) -> None:
         self._preload(request, f"--reporter={INSIDE / 'mocha.cjs'}")
@@ -87,6 +103,12 @@ class NodeTest(_Runner):
     name = "node:test"
     aliases = ("node",)
     starts = r"(node|tsx) (.* )?--test"
+    filters = ("--test-name-pattern",)
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """By the outermost title, since a subtest runs only if its parent does."""
+        outermost = [" > ".join(test.split(" > ")[:2]) for test in tests]
+        return (*super().only(launch, words, outermost)[len(words) :], *words)
 
     def ask(self, request: Request) -> None:
         # Since 21 a path is a glob. npm would let the shell undo an escape, but it quotes a `?`.

@@ -7,7 +7,7 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from rolling.languages import reports
@@ -32,6 +32,17 @@ class Pytest(Runner):
             # More paths would only add to the folder that it runs.
             return [(*tests, "-k", " or ".join(map(posixpath.basename, tests)))]
         return [tuple(tests)]
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """By keyword, since the path in an id is from pytest's own root, which may be elsewhere."""
+        names = [test.partition("[")[0].split("::")[1:] for test in tests]
+        plain = all(name and re.fullmatch(r"[\w.]+", "".join(name)) for name in names)
+        if not plain or any(word.startswith("-k") for word in launch.words):
+            return words
+        wanted = " or ".join(dict.fromkeys(map(" and ".join, names)))
+        if words[-2:-1] == ("-k",):
+            return (*words[:-1], f"({words[-1]}) and ({wanted})")
+        return (*words, "-k", wanted)
 
     def ask(self, request: Request) -> None:
         flags = [f"--junitxml={request.report}", "--maxfail=0"]
@@ -64,6 +75,11 @@ class Unittest(Runner):
         if launch.words[-1:] == ["unittest"] and not package:
             return ("discover", "-s", str(path.parent), "-p", path.name)
         return (".".join(path.with_suffix("").parts),)
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        if not all(re.fullmatch(r"[\w.]+", test) for test in tests):
+            return words  # a class gives its own ids, which -k does not look at
+        return (*words, *(f"-k*{test}" for test in tests))
 
     def ask(self, request: Request) -> None:
         request.extend("PYTHONPATH", str(INSIDE), os.pathsep)
