@@ -1,8 +1,9 @@
 import pytest
 from conformance import LanguageTests, RunnerTests
 
+from rolling import languages
 from rolling.languages.results import Command
-from rolling.languages.running import run
+from rolling.languages.running import only, run, select
 
 RUST = """
 #[test] #[ignore] fn skipped() {}
@@ -32,6 +33,59 @@ class TestRust(LanguageTests):
     })  # fmt: skip
 
 
+# The lines of inline tests start with a minus.
+MIXED = """use std::fmt;
+-#[cfg(test)]
+-use std::{env, io};
+
+const NOTE: &str = "#[cfg(test)] mod quoted {";
+#[cfg(not(test))]
+fn real() {}
+impl Shop {
+    #[cfg(test)]
+    fn peek(&self) {}
+}
+mod inner {
+    fn tax() {}
+-    #[tokio::test]
+-    async fn tax_is_due() { br#"}"#; }
+}
+-
+-/// Checks.
+-#[allow(unused)]
+-#[cfg(all(test, unix))]
+-mod tests {
+-    #[test]
+-    fn real() { '}'; }
+-}
+
+fn last() {}
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_is_split_and_joined(newline):
+    rust, lines = languages.of("a.rs"), MIXED.split("\n")
+    whole = newline.join(line.removeprefix("-") for line in lines)
+    code = newline.join(line for line in lines if not line.startswith("-"))
+    tests = "".join(newline + line[1:] for line in lines if line.startswith("-"))
+    assert rust.split(whole) == (code, tests)
+    assert rust.join(code, whole) == whole
+    theirs = whole.replace("last", "mine")
+    assert rust.join(theirs.replace("'}'", "1") + "#[test] fn own() {}", whole) == theirs.rstrip()
+    assert rust.join(theirs, code) == code.replace("last", "mine")
+    bare = rust.split(rust.join(code.replace("last", "mine"), whole))
+    assert (bare[0], sorted(bare[1].split())) == (rust.split(theirs)[0], sorted(tests.split()))
+    assert "mod inner {" in rust.join("fn other() {}", whole)
+
+
+def test_a_case_is_cut_and_not_the_code_or_the_other_modules_case_of_that_name():
+    text = "fn tax() {}\nmod tests {\n    #[test]\n    fn tax() {}\n}\n"
+    without = languages.of("a.rs").without
+    assert without("src/a.rs", text, ["shop::a::tests::tax"]) == "fn tax() {}\nmod tests {\n}\n"
+    assert without("src/a.rs", text, ["shop::b::tests::tax", "shop::a::tax"]) == text
+
+
 @pytest.mark.toolchain
 class TestCargo(RunnerTests):
     runner, chatty = "cargo", "pub fn tax(n: i32) -> i32 { print!(SAID); n / 2 }"
@@ -41,6 +95,7 @@ class TestCargo(RunnerTests):
         ("", "name", "tax"),
         ("pub fn tax() -> i32 { 0 }", "name", "tax"),
         ("pub fn tax( {", "syntax"),
+        ("pub use absent::tax;", "import", "absent"),
     )
 
     def test_unit_tests_and_doctests_are_named_without_their_lines(self, clone, project):
@@ -50,3 +105,14 @@ class TestCargo(RunnerTests):
         assert result.passed == ["tax::zero"]
         assert list(result.failed) == ["shop::unit", "shop::crates/shop/src/lib.rs - tax"]
         assert run(clone.root, Command("cargo test -q --test tax"), [], 120).passed == ["zero"]
+
+    def test_modules_and_single_tests_are_selected(self, clone, project):
+        files = {f"crates/shop/src/{n}.rs": "#[test] fn x() {} #[test] fn y() {}" for n in "abc"}
+        clone.write({**files, project.source: "mod a; mod b; mod c;"})
+        for shell, target in [("cargo test", "shop::"), ("cargo test -q", "")]:
+            command = Command(shell)
+            [(_, words)] = select(clone.root, {"test": command}, dict(list(files.items())[:2]))
+            every = sorted(run(clone.root, command, words, 120).passed)
+            assert every == [target + name for name in ("a::x", "a::y", "b::x", "b::y")]
+            few = run(clone.root, command, only(clone.root, command, words, every[:1]), 120).passed
+            assert every[0] in few and every[1] not in few

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from rolling.errors import Refusal
+from rolling.exercises import inline
 from rolling.exercises.proof import Check
 from rolling.git import trees
 from rolling.git.repo import Repo
@@ -68,6 +69,7 @@ def from_call(
 
 def for_tests(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
     """Checks that run the test files among `files`, and nothing else."""
-    tests = {p: trees.text(repo, e) for p, e in files.items() if e and kind(p) is Kind.TEST}
+    paths = [p for p, e in files.items() if kind(p) is Kind.TEST or inline.tests(repo, p, e)]
+    tests = {path: trees.text(repo, files[path]) for path in paths if files[path]}
     selected = running.select(repo.root, commands, tests)
     return [Check.of(commands[key], *words) for key, words in selected]

@@ -41,8 +41,11 @@ class Controls:
 
     @cached_property
     def trees(self) -> list[str]:
-        """The start, then the reference as a learner would write it: without the held tests."""
-        held, changes = self.proof.held, self.work.changes
+        """The start, then the reference as a learner would write it: without the held files.
+
+        Inline tests stay in, since they are the learner's to keep in step with their code.
+        """
+        held, changes = self.proof.held_files, self.work.changes
         source = {
             path: entry
             for path, entry in self.proof.reference.items()

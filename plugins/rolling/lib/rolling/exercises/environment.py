@@ -10,13 +10,12 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from rolling.exercises import checks, related
+from rolling.exercises import checks, inline, related
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.sides import Sides, quote
 from rolling.exercises.starts.protocol import Start
 from rolling.git import search, trees
-from rolling.languages import Kind, kind
 from rolling.languages.results import Run
 from rolling.maps.model import Map
 from rolling.text import short
@@ -93,7 +92,7 @@ class Environment:
     def _samples(self, failed: Check, held: Sequence[str]) -> Iterator[Check]:
         """Today's version of the commit's own tests, then those that lie nearest."""
         repo, commands = self.checker.repo, {"test": failed.command}
-        tests = [path for path in repo.files() if kind(path) is Kind.TEST]
+        tests = inline.test_files(repo, "HEAD")
         tests = [path for path in tests if path in held or not related.ON_SERVICES.search(path)]
         tests.sort(key=lambda p: [-len(posixpath.commonprefix([p, each])) for each in held[:1]])
         for path, entry in ((p, trees.entries(repo, "HEAD", [p])[p]) for p in tests[:20]):

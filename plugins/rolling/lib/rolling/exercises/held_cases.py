@@ -11,7 +11,7 @@ from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.sides import Sides, names_file
 from rolling.git import trees
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind, kind, may_have_tests
 from rolling.languages.results import Run
 
 
@@ -68,7 +68,7 @@ def _run(sides: Sides, tree: str, check: Check, removal: trees.Files) -> Run:
 
 
 def _texts(repo: Repo, files: trees.Files) -> dict[str, str]:
-    tests = {path: entry for path, entry in files.items() if entry and kind(path) is Kind.TEST}
+    tests = {p: e for p, e in files.items() if e and (kind(p) is Kind.TEST or may_have_tests(p))}
     return {path: trees.read(repo, e).decode(errors="surrogateescape") for path, e in tests.items()}
 
 

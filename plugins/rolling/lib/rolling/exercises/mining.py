@@ -34,6 +34,8 @@ _ASIDE = re.compile(
 )
 _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)
 
+_Edits = dict[str, dict[str, Edit]]  # by commit and path
+
 
 @dataclass
 class Candidate:
@@ -60,8 +62,16 @@ def candidates(repo: Repo, paths: Sequence[str] = (), limit: int = 20) -> list[C
 
 def ranked(history: History, paths: Sequence[str], limit: int) -> list[Candidate]:
     """Changes of source and tests that would make good exercises, best first."""
-    shortlist = _best(_by_names_alone(history, paths), 2 * limit + 40)
+    shared = _with_inline_tests(history)
+    # Names do not tell whether inline tests were changed, so more commits are read.
+    shortlist = _best(
+        _by_names_alone(history, paths, shared), (2 * limit + 40) * (4 if shared else 1)
+    )
     edits = history.edits([candidate.fix for candidate in shortlist])
+    inline = _take_inline(history, edits, shared)
+    for one in (one for one in shortlist if one.fix in edits):
+        one.tests = [path for path in one.tests if path not in shared or path in inline[one.fix]]
+    shortlist = [candidate for candidate in shortlist if candidate.tests]
     texts = history.texts({path for one in shortlist for path in one.scope + one.tests})
     today = {path: set(map(str.strip, text.split("\n"))) for path, text in texts.items()}
     browser = {path for path, text in texts.items() if re.search(languages.of(path).browser, text)}
@@ -69,7 +79,7 @@ def ranked(history: History, paths: Sequence[str], limit: int) -> list[Candidate
         if browser.issuperset(candidate.tests):
             candidate.score /= 10  # slow, and in need of services
         if candidate.fix in edits:
-            _weigh(candidate, edits[candidate.fix], today)
+            _weigh(candidate, edits[candidate.fix], inline[candidate.fix], today)
         else:
             candidate.score /= 100
     return _best((candidate for candidate in shortlist if candidate.score), limit)
@@ -146,17 +156,47 @@ def _candidate(history: History, commit: Commit) -> Candidate:
     return Candidate(commit.id, commit.subject, tests, scope)
 
 
-def _by_names_alone(history: History, paths: Sequence[str]) -> Iterator[Candidate]:
+def _with_inline_tests(history: History) -> set[str]:
+    texts = history.texts(p for p in history.files if languages.may_have_tests(p) and is_product(p))
+    return {p for p, text in texts.items() if any(m in text for m in languages.of(p).inline_marks)}
+
+
+def _take_inline(history: History, edits: _Edits, shared: set[str]) -> _Edits:
+    """Move the lines of inline tests out of `edits`. Returns those that can be held."""
+    taken: _Edits = {commit: {} for commit in edits}
+    commits = (commit for commit in history.commits if shared and commit.id in edits)
+    files = (
+        (one.id, path) for one in commits for path in one.paths if history.today(path) in shared
+    )
+    for (commit, then), texts in history.versions(files).items():
+        path = history.today(then)
+        if len(texts) == 2 and path in edits[commit]:
+            code, tests = zip(*(languages.split(path, text) for text in texts))
+            edits[commit][path] = _difference(*code)
+            if (edit := _difference(*tests)).added:
+                taken[commit][path] = edit
+    return taken
+
+
+def _difference(*texts: str) -> Edit:
+    old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in texts)
+    return Edit([*(new - old).elements()], [*(old - new).elements()])
+
+
+def _by_names_alone(
+    history: History, paths: Sequence[str], shared: set[str]
+) -> Iterator[Candidate]:
     """What names tell: few files, recent, and nothing to install or migrate."""
     for age, commit in enumerate(history.commits):
-        if len(commit.paths) > _MOST_FILES or Kind.TEST not in map(kind, commit.paths):
+        if len(commit.paths) > _MOST_FILES or not (shared or Kind.TEST in map(kind, commit.paths)):
             continue
         candidate, kinds = _candidate(history, commit), Counter(map(kind, commit.paths))
+        candidate.tests += [path for path in candidate.scope if path in shared]
         inside = len(_within(paths, filter(is_product, candidate.scope)))
         if not inside or not candidate.tests:
             continue
         sources = max(inside, sum(map(is_product, commit.paths)))
-        score = _fit(sources, 1, 2) * _fit(kinds[Kind.TEST], 1, 2) / (1 + age / 300)
+        score = _fit(sources, 1, 2) * _fit(kinds[Kind.TEST] or 1, 1, 2) / (1 + age / 300)
         if kinds[Kind.DEPENDENCIES] or kinds[Kind.SCHEMA]:
             score /= 5
         if _CHORE.search(commit.subject):
@@ -167,10 +207,15 @@ def _by_names_alone(history: History, paths: Sequence[str]) -> Iterator[Candidat
         yield candidate
 
 
-def _weigh(candidate: Candidate, edits: dict[str, Edit], today: dict[str, set[str]]) -> None:
+def _weigh(
+    candidate: Candidate,
+    edits: dict[str, Edit],
+    inline: dict[str, Edit],
+    today: dict[str, set[str]],
+) -> None:
     """What lines tell: a small change of behaviour, newly tested, that still stands today."""
     source = {path: edit for path, edit in edits.items() if is_product(path)}
-    tests = {path: edit for path, edit in edits.items() if kind(path) is Kind.TEST}
+    tests = {path: edit for path, edit in edits.items() if kind(path) is Kind.TEST} | inline
     candidate.touched.update({path: len(one.added + one.removed) for path, one in edits.items()})
     candidate.lines = size(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]

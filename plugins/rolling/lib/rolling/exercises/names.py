@@ -22,7 +22,9 @@ _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 class Names:
     def __init__(self, repo: Repo, start: Start) -> None:
         self._repo, self._start = repo, start
-        self._tests = "\n".join(trees.text(repo, entry) for entry in start.held.values())
+        texts = {path: trees.text(repo, entry) for path, entry in start.held.items()}
+        self._held = {path: languages.split(path, text)[1] or text for path, text in texts.items()}
+        self._tests = "\n".join(self._held.values())
         self._used = set(_WORD.findall(self._tests))
         self._added: set[str] = set()  # words on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
@@ -34,7 +36,7 @@ class Names:
         for path, change in trees.changes(repo, start.red, start.green).items():
             if kind(path) is not Kind.SOURCE or not change.new:
                 continue
-            old, new = (trees.text(repo, entry) for entry in change)
+            old, new = (languages.split(path, trees.text(repo, entry))[0] for entry in change)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             language = languages.of(path)
             self._added.update(w for w in _WORD.findall(added) if not _is_own(path, w))
@@ -55,9 +57,7 @@ class Names:
 
     def texts(self) -> list[str]:
         """What the reference newly says and the tests look for, unless the start shows it."""
-        repo, expected = self._repo, set[str]()
-        for path, entry in self._start.held.items():
-            expected |= _texts(path, trees.text(repo, entry))
+        expected = {text for path, tests in self._held.items() for text in _texts(path, tests)}
         pairs = (sorted(pair, key=len) for pair in product(self._new_texts, expected))
         shared = {a for a, b in pairs if a == b or (a in b and _is_phrase(a))}
         fresh = {text for text in shared if text not in self._old_source}
@@ -68,7 +68,8 @@ class Names:
         """Where code that came after the fix uses something that undoing the fix takes out."""
         uses: dict[str, str] = {}
         for path, line in search.lines(self._repo, self._start.red, self._taken_out):
-            if kind(path) is Kind.SOURCE and not _COMMENT.match(line):
+            held = line.rstrip() in self._held.get(path, "")
+            if kind(path) is Kind.SOURCE and not held and not _COMMENT.match(line):
                 uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
         for name, path in sorted(uses.items()):
             if self._is_new(name):  # a word that was in use before means something else there

@@ -72,6 +72,7 @@ class Proof(Record):
     parent: str = key("parent", "")  # the commit that the start sits on
     tree: str = key("tree", "")  # what the learner is given
     held: Files = key("held", {}, _files)
+    inline: list[str] = key("inline", [])  # of those, the source files: only their tests are held
     reference: Files = key("reference", {}, _files)  # what the solution changes in `tree`
     checks: list[Check] = key("checks", [], Check.load_each)
     names: list[str] = key("names", [])
@@ -87,6 +88,11 @@ class Proof(Record):
     @property
     def usable(self) -> bool:
         return self.verdict in (Verdict.PROVEN, Verdict.NEEDS_NAMES, Verdict.OPEN_ENDED)
+
+    @property
+    def held_files(self) -> list[str]:
+        """Those that are held whole."""
+        return [path for path in self.held if path not in self.inline]
 
     @property
     def deciding(self) -> list[str]:

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, checks, red_green
+from rolling.exercises import activities, checks, inline, red_green
 from rolling.exercises.checker import Checker
 from rolling.exercises.environment import CommandFails, Environment
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
@@ -138,6 +138,7 @@ class Prover:
     def _fill_in(self, proof: Proof, task: Task, sides: Sides) -> None:
         start, activity = sides.start, activities.of(task.rung)
         proof.tree, proof.held = start.red, dict(start.held)
+        proof.inline = inline.among(self.repo, start.held)
         if start.test_removals:
             red_green.decide(sides, proof)
         else:

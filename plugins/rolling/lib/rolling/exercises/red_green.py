@@ -33,7 +33,7 @@ class _Pair:
 def decide(sides: Sides, proof: Proof) -> None:
     """Fill in the verdict, each held check's deciding tests, and the tree to hand out."""
     start, checks = sides.start, [check for check in proof.checks if check.held]
-    if not checks and (tests := [path for path in start.held if kind(path) is Kind.TEST]):
+    if not checks and (tests := [p for p in start.held if kind(p) is Kind.TEST] + proof.inline):
         raise NoProof(Verdict.COULD_NOT_RUN, f"No command of the map runs {listing(tests)}.")
     if not checks:
         raise NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")
@@ -93,7 +93,9 @@ def baseline(sides: Sides, proof: Proof) -> None:
             raise sides.blame(green)
         excuse(check, green)
         # A learner's tree keeps the old tests that the held ones replace.
-        if old := {path: change.old for path, change in changes.items() if path in start.held}:
+        if old := {
+            path: change.old for path, change in changes.items() if path in proof.held_files
+        }:
             excuse(check, sides.run(trees.edited(repo, start.green, old), check, solved=True))
         require(check, [], green)
         if not judge(check, green).ok:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from rolling.exercises import checks
+from rolling.exercises import checks, inline
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.git import search, trees
@@ -38,6 +38,15 @@ def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> 
     return found
 
 
+def own_tests(repo: Repo, work: Snapshot) -> dict[str, trees.Change]:
+    """The files in which the learner has changed tests."""
+    return {
+        path: change
+        for path, change in work.changes.items()
+        if kind(path) is Kind.TEST or inline.are_changed(repo, path, change)
+    }
+
+
 class Neighbours:
     """The test files in the learner's tree, but for those that they changed."""
 
@@ -53,14 +62,15 @@ class Neighbours:
         }
         words = [word for each in exercise.proof.destructive for word in each.split()[1:]]
         marked = [w.strip("'\"").removeprefix("./") for w in words if re.search(r"\w[./]\w", w)]
-        tests = [path for path in repo.files(work.tree) if kind(path) is Kind.TEST]
+        tests = inline.test_files(repo, work.tree)
         self.unsafe = {
             path
             for path in tests
-            if ON_SERVICES.search(path)
+            if (ON_SERVICES.search(path) and kind(path) is Kind.TEST)
             or any(word in path or word in path.replace("/", ".") for word in marked)
         }
-        self._safe = [p for p in tests if p not in self.unsafe and p not in work.changes]
+        skipped = {*self.unsafe, *own_tests(repo, work)}
+        self._safe = [path for path in tests if path not in skipped]
 
     def related(self) -> list[str]:
         """Nearest first: named after the change, then mentioning its files, then beside them."""

@@ -6,13 +6,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rolling.exercises import related
+from rolling.exercises import inline, related
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.controls import Controls
 from rolling.exercises.judge import Outcome, Role, Status, judge
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
-from rolling.git import trees
 from rolling.git.worktree import Snapshot
 from rolling.text import counted
 
@@ -56,14 +55,17 @@ def _required(controls: Controls) -> Iterator[Outcome]:
         for key, command in controls.exercise.commands.items()
         if command.shell in shells or not related.on_services(key, command)
     }
+    own = related.own_tests(checker.repo, work)
     for new in (True, False):  # apart, since a runner may refuse a path that the start lacks
-        touched = {p: change.new for p, change in work.changes.items() if new == (not change.old)}
+        touched = {p: change.new for p, change in own.items() if new == (not change.old)}
         for check in related.runs_of(checker.repo, commands, touched):
             if check.line not in covered:
                 covered.add(check.line)
                 yield controls.compared(Role.OWN, check, checker.run(work.tree, check), new=new)
     for check in (check for check in proof.checks if check.held):
-        yield controls.proven(trees.edited(checker.repo, work.tree, proof.held), check)
+        yield controls.proven(
+            inline.put_into(checker.repo, work.tree, proof.held, proof.inline), check
+        )
 
 
 def _also(controls: Controls) -> Iterator[Outcome]:

@@ -74,6 +74,16 @@ class History:
             absent = self._absent([self._head])
             return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
 
+    def versions(self, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
+        """For a commit and a path as it was then: the text before, if any, and the text after."""
+        names = {
+            (c, path): [f"{c}^:{path}", f"{c}:{path}"] for c, path in files if "\n" not in path
+        }
+        texts = (
+            self._read({name: name for pair in names.values() for name in pair}) if names else {}
+        )
+        return {file: [texts[n] for n in pair if n in texts] for file, pair in names.items()}
+
     def edits(self, commits: Sequence[str]) -> dict[str, dict[str, Edit]]:
         """By commit and today's path. One that a partial clone lacks a file of is left out."""
         try:
@@ -110,7 +120,7 @@ class History:
 
 
 def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
+    return "".join(f"{item}\n" for item in items).encode(errors="surrogateescape")
 
 
 def _stem(path: str) -> str:

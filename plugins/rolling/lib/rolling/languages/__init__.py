@@ -52,5 +52,15 @@ def kind(path: str) -> Kind:
     return next((kind for kind, pattern in _KINDS if pattern.search(path)), Kind.SOURCE)
 
 
+def may_have_tests(path: str) -> bool:
+    """Whether it is source, in a language that keeps tests there."""
+    return bool(of(path).inline_marks) and kind(path) is Kind.SOURCE
+
+
+def split(path: str, text: str) -> tuple[str, str]:
+    """A file's code, and its inline tests."""
+    return of(path).split(text) if may_have_tests(path) else (text, "")
+
+
 def is_migration(path: str) -> bool:
     return bool(re.search(generic.MIGRATIONS, path))

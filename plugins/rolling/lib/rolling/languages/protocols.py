@@ -44,6 +44,7 @@ class Language(Protocol):
     signs: Signs
     runners: tuple[Runner, ...] = ()
     compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
+    inline_marks: Words = ()  # one of them is in any source file that has tests of its own
     own_names: str = r"__\w+__"  # that the language gives, so that no one has to guess them
     browser: str = r"\bselenium\b"  # in the text of a test that drives one
 
@@ -60,6 +61,14 @@ class Language(Protocol):
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         """A test file less these tests. A case takes its whole table; one not found is left."""
         return text
+
+    def split(self, text: str) -> tuple[str, str]:
+        """A source file's code, and its inline tests."""
+        return text, ""
+
+    def join(self, code: str, tests: str) -> str:
+        """Of two versions of a source file, the first with the inline tests of the second."""
+        return code
 
     def guesses(self, project: Project) -> Iterable[Guess]:
         """The commands that probably test, check and install the project."""

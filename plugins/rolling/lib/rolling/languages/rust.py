@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
-from rolling.languages.source import SLASH_COMMENTS, Syntax, cut
+from rolling.languages.source import SLASH_COMMENTS, Syntax, blanked, closed, cut
+
+_CASE = r"#\[(?:\w+::)*(?:\w*test|test_case|quickcheck)\b"
+_FOR_TESTS = re.compile(rf"{_CASE}|#\[cfg\((?:all\((?:[^()]*, *)?)?test *[,)]")
+_MARK = re.compile(r"#\[|\bmod\s+(\w+)\s*\{|[{(\[;]")
 
 
 class Cargo(Runner):
@@ -18,19 +23,38 @@ class Cargo(Runner):
     starts = r"cargo (\+\S+ )?test"
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        return [self._words(launch, path) for path in tests]
+        calls: dict[Words, list[str]] = {}
+        for path in tests:
+            calls.setdefault(self._targets(launch, path), []).append(_module(path))
+        return [
+            (*words, "--", *modules) if words and all(modules) else words
+            for words, modules in calls.items()
+        ]
 
-    def _words(self, launch: Launch, path: str) -> Words:
-        found = re.fullmatch(r"(.*?/)??(tests|src)/(.*?)(/mod|/main)?\.rs", path)
+    def _targets(self, launch: Launch, path: str) -> Words:
+        """Never the doctests, which are a part of the solution's text."""
+        found = re.fullmatch(r"(.*?/)??(tests|src)/([^/]*).*\.rs", path)
         if not found or "--" in launch.words:
             return ()
-        crate, folder, module = found[1], found[2], found[3]
+        crate = found[1] or ""
         placed = any(re.match(r"-p$|--package|--manifest-path", word) for word in launch.words)
         where = ("--manifest-path", f"{crate}Cargo.toml") if crate and not placed else ()
-        if folder == "tests":
-            return (*where, "--test", module.split("/")[0])
-        whole = module in ("lib", "main") or module.startswith("bin/")
-        return where if whole else (*where, module.replace("/", "::") + "::")
+        if found[2] == "tests":
+            return (*where, "--test", found[3])
+        roots = {"lib.rs": "--lib", "main.rs": "--bins", "bin": "--bins"}
+        source = launch.root / launch.folder / crate / "src"
+        flags = {flag for name, flag in roots.items() if (source / name).exists()} or {"--tests"}
+        return (*where, *sorted(flags.difference(launch.words)))
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """A filter matches any part of a name, so it does no harm to drop what may be a target."""
+        if any(" " in test for test in tests):  # a doctest, which no filter picks out
+            return words
+        if "--" not in (*launch.words, *words):
+            words = (*words, "--")
+        while words and words[-1].endswith("::") and words[-2:-1] != ("--skip",):
+            words = words[:-1]
+        return (*words, *dict.fromkeys(test.split("::", 1)[-1] for test in tests))
 
     def ask(self, request: Request) -> None:
         given = request.given
@@ -85,22 +109,90 @@ def _target(run: Run, target: str | None, text: str) -> None:
         run.fail(test(name), said.get(name, text).split("\nfailures:\n")[0])
 
 
+def _module(path: str) -> str:
+    """How the names of a source file's tests begin."""
+    found = re.fullmatch(r"(?:.*?/)??(tests|src)/(.*?)(/mod|/main)?\.rs", path)
+    if not found or found[1] == "tests" or re.fullmatch("lib|main|bin/.*", found[2]):
+        return ""
+    return found[2].replace("/", "::") + "::"
+
+
+class _Item(NamedTuple):
+    """Something in a module that is compiled only for tests."""
+
+    owners: Words
+    heading: str
+    start: int  # with the gap and the doc comment above it
+    end: int
+
+
+def _items(text: str) -> tuple[list[_Item], dict[Words, int]]:
+    """The items, and where the text of each module ends."""
+    code, at, items = blanked(text, Rust.syntax), 0, list[_Item]()
+    owners: Words = ()
+    ends = {owners: len(text)}
+    while mark := _MARK.search(code, at):
+        while owners and mark.start() > ends[owners]:
+            owners = owners[:-1]
+        start, at = mark.span()
+        if mark[1]:
+            owners += (mark[1],)
+            ends[owners] = (closed(code, at - 1) or len(code) + 1) - 1
+        elif mark[0] != ";":
+            at = closed(code, at - 1) or len(code)
+        if mark[0] == "#[":
+            while more := re.compile(r"\s*#\[").match(code, at):
+                at = closed(code, more.end() - 1) or len(code)
+            if _FOR_TESTS.search(code, start, at):
+                heading = re.split(r"[{(;=]", code[at : at + 200])[0]
+                at = _item_end(code, at)
+                items.append(_Item(owners, " ".join(heading.split()), _above(text, start), at))
+    return items, {owners: len(text[:end].rstrip()) for owners, end in ends.items()}
+
+
+def _item_end(code: str, at: int) -> int:
+    while mark := re.compile(r"[{(\[;]").search(code, at):
+        at = mark.end() if mark[0] == ";" else closed(code, mark.start()) or len(code)
+        if mark[0] in "{;":
+            return at + code.startswith(";", at)
+    return len(code)
+
+
+def _above(text: str, at: int) -> int:
+    while True:
+        at = len(text[:at].rstrip())
+        line = text.rfind("\n", 0, at) + 1
+        if not text[line:at].lstrip().startswith("///"):
+            return at
+        at = line
+
+
+def _apart(text: str, items: list[_Item]) -> tuple[str, str]:
+    cuts = [0, *(at for item in items for at in (item.start, item.end)), len(text)]
+    parts = [text[start:end] for start, end in zip(cuts, cuts[1:])]
+    return "".join(parts[::2]), "".join(parts[1::2])
+
+
 class Rust(Language):
     suffixes = compiled = (".rs",)
     runners = (Cargo(),)
+    inline_marks = ("cfg(test)", "#[test]", "::test]")
     paths = Paths(
         test=r"(^|/)(tests/[^/]+(/main)?|tests|[^/]*_tests?)\.rs$",
         dependencies=r"(^|/)Cargo\.toml$",
     )
     syntax = Syntax(
         comments=SLASH_COMMENTS,
-        strings=r"""\br(#*)"(?s:.*?)"\1|"(?s:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
+        strings=r"""\b[bc]?r(#*)"(?s:.*?)"\1|"(?s:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
         heading=r"\b(?:pub(?:\(\w+\))? +)?(?:(?:async|const|unsafe) +)*"
         r"(?:fn|struct|enum|trait|mod) (\w+)|^(?:pub\S* +)?(?:const|static|type) (\w+)",
     )
     signs = Signs(
         environment=(r"no such command|failed to download|linker \S+ not found",),
-        imports=(r"file not found for module `(\w+)`",),
+        imports=(
+            r"(?:file not found for module|can't find crate for|no matching package named) `(\S+)`",
+            r"unresolved import `(\w+)`(?=(?s:.*?)(?:unlinked|undeclared|missing a?) ?crate)",
+        ),
         names=(
             r"error\[E0(?:4(?:05|12|22|25|32|33)|5(?:31|59|60|99)|60[39]|616)\]:"
             r"(?:.*? named|.*?) `(?:\w+::)*(\w+)`",
@@ -116,8 +208,40 @@ class Rust(Language):
         return [name.replace("::", "/") for name in re.findall(used, project.text(path))]
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
-        names = {test.rpartition("::")[2] for test in test_ids}
-        return cut(text, [d.span for d in self.definitions(text) if d.name in names], "//(?!!)")
+        tests, code = [f"::{test}::" for test in test_ids], blanked(text, self.syntax)
+        spans = [
+            one.span
+            for one in self.definitions(text)
+            if re.search(_CASE, code[one.start : one.end].partition("{")[0])
+            if any(f"::{_module(path)}{'::'.join((*one.owners, one.name))}::" in t for t in tests)
+        ]
+        return cut(text, spans, "//(?!!)")
+
+    def split(self, text: str) -> tuple[str, str]:
+        code, tests = _apart(text, _items(text)[0])
+        # Imports and helpers alone are nothing to run.
+        return (code, tests) if re.search(rf"{_CASE}|\bmod\s", tests) else (text, "")
+
+    def join(self, code: str, tests: str) -> str:
+        """Each item takes the place of its namesake, so that the code keeps its lines."""
+        (old, ends), (new, _) = _items(code), _items(tests)
+        if _apart(code, old)[0] == _apart(tests, new)[0]:
+            return tests
+        places = {(item.owners, item.heading): item for item in old}
+        edits = {item.start: (item.end, "") for item in old}
+        following: dict[Words, int] = {}  # a new item stays above the next, as a macro must
+        for item in reversed(new):
+            owners, text = item.owners, tests[item.start : item.end]
+            if place := places.get((owners, item.heading)):
+                following[owners] = place.start
+            while owners not in ends:
+                owners, text = owners[:-1], f"\n#[cfg(test)]\nmod {owners[-1]} {{{text}\n}}"
+            at = following.get(owners, ends[owners])
+            end, below = edits.get(at, (at, ""))
+            edits[at] = end, "\n" * bool(at and not re.match(r"\s*\n", text)) + text + below
+        for start, (end, text) in sorted(edits.items(), reverse=True):
+            code = code[:start] + text + code[end:]
+        return code
 
     def guesses(self, project: Project) -> Iterator[Guess]:
         workspace = "[workspace]" in project.text("Cargo.toml")  # which speaks for its members

@@ -24,7 +24,7 @@ def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
 def _secrets(workspace: Workspace, exercise: Exercise) -> list[str]:
     repo, proof = workspace.repo, exercise.proof
     secrets = [proof.fix[:7]] if proof.fix else []
-    secrets += [] if proof.shown else list(proof.held)
+    secrets += [] if proof.shown else proof.held_files
     sources = [path for path in proof.reference if kind(path) is Kind.SOURCE]
     before = trees.entries(repo, exercise.base, sources)
     for path in sources:

@@ -15,7 +15,7 @@ from rolling.tutor.workspace import Workspace
 def add(workspace: Workspace, text: str, gaps: list[str], *, catch: bool) -> list[str]:
     """Returns what is wrong with its citations."""
     repo, opened, learner = workspace.repo, workspace.require_lesson(), workspace.profile
-    held = list(opened.exercise.proof.held) if opened.exercise else []
+    held = opened.exercise.proof.held_files if opened.exercise else []
     missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
     event = catch_in(workspace.require_exercise()[1].id) if catch else "note"
     if topics := [profile.topic(gap) for gap in gaps]:

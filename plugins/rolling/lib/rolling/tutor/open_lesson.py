@@ -91,7 +91,7 @@ def _for_hooks(exercise: Exercise) -> dict[str, Any]:
         "branch": exercise.branch,
         "scope": exercise.proof.scope,
         "scaffold": exercise.proof.scaffold,
-        "held": list(exercise.proof.held),
+        "held": exercise.proof.held_files,
         "return_ref": exercise.home_ref and exercise.home_ref.removeprefix(HEADS),
         "return_commit": exercise.home_commit,
         "fix": exercise.proof.fix,

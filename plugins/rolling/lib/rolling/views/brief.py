@@ -37,7 +37,8 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
 def present(workspace: Workspace, exercise: Exercise) -> str:
     """Everything here can be passed on to the learner."""
     repo, proof = workspace.repo, exercise.proof
-    hidden = () if proof.shown else proof.held
+    worked_in = [p for p in proof.inline if proof.reference.get(p) not in (None, proof.held[p])]
+    hidden = () if proof.shown else proof.held.keys() - worked_in
     # A new file's name can say what the answer is, so only files that are there are listed.
     new = {path for path in proof.reference if not (repo.root / path).exists()}
     scope = [path for path in proof.scope if path not in hidden and path not in new]

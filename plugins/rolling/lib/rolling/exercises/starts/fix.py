@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from rolling.exercises import inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.git import renames, trees, worktree
 from rolling.git.repo import Repo
@@ -44,8 +45,14 @@ class Fix:
         gone = present - trees.entries(repo, head, present).keys()
         return cls(commit, parent, changes, renames.between(repo, commit, head) if gone else {})
 
-    def tests(self) -> list[str]:
-        return [path for path in self.changes if kind(path) in (Kind.TEST, Kind.SUPPORT)]
+    def tests(self, repo: Repo) -> list[str]:
+        """Not those inside a new source file, which nothing at the start would compile."""
+        return [
+            path
+            for path, change in self.changes.items()
+            if kind(path) in (Kind.TEST, Kind.SUPPORT)
+            or (change.old and inline.are_changed(repo, path, change))
+        ]
 
     def tree(self, repo: Repo, head: str) -> str:
         """The commit's tree, with what is carried."""

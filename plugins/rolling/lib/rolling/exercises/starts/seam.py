@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rolling.exercises import inline
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
 from rolling.git.repo import Repo
@@ -16,6 +17,6 @@ class Seam(StartSource):
     draft: Snapshot
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
-        held = {path: self.draft.changes[path].new for path in task.held}
+        held = {path: inline.held_of(repo, path, self.draft.changes[path]) for path in task.held}
         old_tests = {path: self.draft.changes[path].old for path in task.held}
         return Start(head, trees.edited(repo, self.base, held), self.draft.tree, held, [old_tests])

@@ -1,5 +1,6 @@
 """The code as it stood just before a fix."""
 
+from rolling.exercises import inline
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
@@ -13,11 +14,12 @@ class Then(StartSource):
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
         backward = {new: old for old, new in fix.forward.items()}
-        paths = [backward.get(path, path) for path in task.held] or fix.tests()
+        paths = [backward.get(path, path) for path in task.held] or fix.tests(repo)
         green = fix.tree(repo, head)
         before = {path: change.old for path, change in fix.changes.items()}
         held: trees.Files = {path: None for path in paths if path in fix.changes}
         held.update(trees.entries(repo, green, paths))
-        red = trees.edited(repo, green, {p: old for p, old in before.items() if p not in held})
+        held.update({p: inline.held_of(repo, p, c) for p, c in fix.changes.items() if p in held})
+        red = trees.edited(repo, green, {**before, **held})
         old_tests = {path: before[path] for path in held if path in before}
         return Start(fix.parent, red, green, held, [old_tests], backward)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from rolling.exercises import inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
@@ -20,10 +21,22 @@ class Today(StartSource):
         if not repo.is_ancestor(fix.commit, head):
             raise NoProof(Verdict.DOES_NOT_APPLY, "The fix is not in this branch's history.")
         changes = {fix.forward.get(path, path): change for path, change in fix.changes.items()}
-        paths = [fix.forward.get(path, path) for path in task.held or fix.tests()]
+        paths = [fix.forward.get(path, path) for path in task.held or fix.tests(repo)]
         held: trees.Files = dict(trees.entries(repo, head, paths))
         rest = {path: c for path, c in changes.items() if path not in held and path not in paths}
-        red = trees.edited(repo, head, _undone(repo, head, rest))
+        # Where code and tests share a file, each is undone with the other as it stands today.
+        shared = inline.among(repo, {p: c.new for p, c in changes.items() if p in paths and c.old})
+        for path in shared:
+            code = (inline.joined(repo, path, side, held.get(path)) for side in changes[path])
+            rest[path] = trees.Change(*code)
+        undone = _undone(repo, head, rest)
+        for path in shared:
+            held[path] = undone[path]
+            tests = (inline.joined(repo, path, held[path], side) for side in changes[path])
+            changes[path] = trees.Change(*tests)
+            if not inline.tests(repo, path, held[path]):  # they have moved out since
+                del held[path]
+        red = trees.edited(repo, head, undone)
         reversed_tests = {path: entry for path, entry in held.items() if path in changes}
         for path in reversed_tests:
             with suppress(Conflict):
