@@ -64,6 +64,7 @@ def package(script, **more):
 
 _PYTHON = f"def tax(n):\n    return {WRONG}\n"
 _MODULE = f"export function tax(n) {{\n  return {WRONG};\n}}\n"
+_RUBY = f"module Tax\n  def self.of(n)\n    {WRONG}\n  end\nend\n"
 _EXPECT = '\ntest("NAME", () => {\n  expect(tax(IN)).toBe(OUT);\n});\n'
 _ROUTE = "apps/web/app/[locale]/(shop)"
 
@@ -144,6 +145,38 @@ PROJECTS = {
         "shop/tax::Test_NAME",
         {"go.mod": "module shop\n\ngo 1.20\n"},
         ("go",),
+    ),
+    "rspec": Project(
+        "rspec",
+        "lib/tax.rb",
+        _RUBY,
+        "spec/tax_spec.rb",
+        'require "tax"\n\nRSpec.describe Tax do\n  let(:unused) { 1 }\nCASESend\n',
+        '\n  it "NAME" do\n    expect(Tax.of(IN)).to eq(OUT)\n  end\n',
+        "spec/tax_spec.rb > Tax > NAME",
+        needs=("rspec",),
+    ),
+    "minitest": Project(
+        "ruby -Ilib -Itest",
+        "lib/tax.rb",
+        _RUBY,
+        "test/tax_test.rb",
+        'require "minitest/autorun"\nrequire "tax"\n\nclass TaxTest < Minitest::Test\nCASESend\n',
+        "\n  def test_NAME\n    assert_equal OUT, Tax.of(IN)\n  end\n",
+        "TaxTest#test_NAME",
+        needs=("ruby", "rake"),
+    ),
+    "phpunit": Project(
+        "phpunit",
+        "src/tax.php",
+        f"<?php\n\nfunction tax($n)\n{{\n    return ${WRONG};\n}}\n",
+        "tests/TaxTest.php",
+        "<?php\n\nrequire_once 'src/tax.php';\n\n"
+        "class TaxTest extends PHPUnit\\Framework\\TestCase\n{\nCASES}\n",
+        "\n    public function test_NAME()\n    {\n"
+        "        $this->assertEquals(OUT, tax(IN));\n    }\n",
+        "TaxTest::test_NAME",
+        needs=("phpunit",),
     ),
     "cargo": Project(
         "cargo test --workspace",

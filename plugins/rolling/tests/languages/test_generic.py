@@ -47,13 +47,13 @@ def test_a_check_that_is_no_runner_has_only_its_exit_code(clone):
 
 def test_an_unknown_language_is_not_cut_by_anothers_rules():
     text = 'it("adds") {\n}\n'
-    assert languages.of("a_spec.rb").without("a_spec.rb", text, ["a_spec.rb > adds"]) == text
+    assert languages.of("a_spec.lua").without("a_spec.lua", text, ["a_spec.lua > adds"]) == text
 
 
 @pytest.mark.parametrize(
     ("path", "before", "definition", "after"),
     [
-        ("a.rb", "class Shop\n  ", "def self.tax(n)\n    n # )\n  end", "\nend\n"),
+        ("a.ex", "class Shop\n  ", "def tax(n) do\n    n # )\n  end", "\nend\n"),
         ("A.java", "class Shop {\n  ", "@Override\n  public int tax(int n) {\n  }", "\n}\n"),
         ("a.c", "", "static char *tax(int n)\n{\n  if (n) {\n  }\n}", "\nint other;\n"),
     ],

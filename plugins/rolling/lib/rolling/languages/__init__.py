@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from rolling.languages import generic, go, javascript, python, rust
+from rolling.languages import generic, go, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language
 
@@ -13,6 +13,8 @@ LANGUAGES: tuple[Language, ...] = (
     javascript.JavaScript(),
     go.Go(),
     rust.Rust(),
+    ruby.Ruby(),
+    php.Php(),
     generic.GENERIC,
 )
 RUNNERS = {

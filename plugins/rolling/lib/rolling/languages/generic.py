@@ -38,21 +38,21 @@ class JUnit(Runner):
 
 class Generic(Language):
     compiled = (".java", ".kt", ".scala", ".cs", ".swift", ".c", ".cc", ".cpp")
-    suffixes = (*compiled, ".h", ".hpp", ".kts", ".rb", ".php", ".ex", ".exs", ".dart", ".lua",
+    suffixes = (*compiled, ".h", ".hpp", ".kts", ".ex", ".exs", ".dart", ".lua",
                 ".sh", ".vue", ".svelte")  # fmt: skip
     paths = Paths(
-        test=r"_(test|spec)\.(rb|exs|dart|c|cc|cpp|sh|lua)$|\.bats$"
-        r"|[a-z0-9](Tests?|Spec)\.(java|kt|scala|cs|php|swift)$",
+        test=r"_(test|spec)\.(exs|dart|c|cc|cpp|sh|lua)$|\.bats$"
+        r"|[a-z0-9](Tests?|Spec)\.(java|kt|scala|cs|swift)$",
         support=r"(^|/)testdata/|\.snap(shot)?$|(^|/)(tests?|specs?|__tests__)/(.*/)?fixtures?/",
-        dependencies=r"(^|/)(Gemfile|composer\.json|pom\.xml|build\.gradle(\.kts)?|mix\.exs"
-        r"|[^/]*\.(lock|gemspec|csproj))$",
+        dependencies=r"(^|/)(pom\.xml|build\.gradle(\.kts)?|mix\.exs"
+        r"|[^/]*\.(lock|csproj))$",
         config=r"(^|/)(\.[^/]*|renovate\.json5?)$",
     )
     syntax = Syntax(
         comments=rf"{SLASH_COMMENTS}|(?<!\S)# .*",
         strings=QUOTED,
         heading=r"^[ \t]*(?:[a-z]+ )*?(?:def|class|module|fun|func|function|struct|enum|trait"
-        r"|interface) (?:self\.)?(\w+)|^(?:export )?(?:(?:const|let|var) )?(\w+) *=(?!=)"
+        r"|interface) (\w+)|^(?:export )?(?:(?:const|let|var) )?(\w+) *=(?!=)"
         r"|^[ \t]*(?!(?:else|new|return)\b)(?:[\w<>\[\],]+ +\**)+(\w+)(?=\([^()]*\)[\w ,]*\s*\{)",
     )
     signs = Signs(
@@ -70,9 +70,7 @@ class Generic(Language):
         return [re.sub(r"[.\\]", "/", name) for name in found]
 
     def guesses(self, project: Project) -> Iterator[Guess]:
-        yield from project.usual(".rspec", "bundle exec rspec", "bundle install")
         yield from project.usual("mix.exs", "mix test", "mix deps.get")
-        yield from project.usual("phpunit.xml.dist", "vendor/bin/phpunit", "composer install")
 
 
 GENERIC, JUNIT, EXIT_CODE = Generic(), JUnit(), ExitCode()

@@ -1,0 +1,207 @@
+"""Ruby, with RSpec and Minitest."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rolling.languages import reports, source
+from rolling.languages.project import Guess, Project, Purpose
+from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.results import Run, Signs
+from rolling.languages.source import Definition, Syntax, cut
+from rolling.shell.scripts import joined, within
+
+_STRING = r""""(?:\\.|#\{[^{}\n]*\}|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
+# One whose first line goes on to close a bracket is left as code.
+_HEREDOC = r"""<<[~-]?['"]?(?P<tag>[A-Z_]+)\b[^][(){}\n]*\n(?s:.*?)^[ \t]*(?P=tag)\b"""
+_REGEX = r"(?:(?<=[(,~=] )|(?<=\()|(?<=match )|(?<=when ))/(?:\\.|[^/\\\n])+/"
+_GROUP = r"[xf]?(?:describe|context|feature)|shared_examples(?:_for)?|shared_context|class"
+_CASE = r"[xf]?(?:it|specify|example|scenario)|its|test|it_behaves_like|include_examples"
+_BLOCK = rf"^[ \t]*(?:RSpec\.)?({_GROUP}|{_CASE}|def(?= test_))(?=[ (])(?! *=)"
+_ANY = "(?:(?! > ).)*"
+
+
+class _Runner(Runner):
+    variable: str  # by which a rake task is given its file
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        if _through(launch, "rake"):
+            return [(f"{self.variable}={path}",) for path in tests]
+        return [(path,) for path in tests] if _through(launch, "ruby") else [tuple(tests)]
+
+    def ask(self, request: Request) -> None:
+        request.extend("RUBYLIB", str(INSIDE), os.pathsep)  # RUBYOPT cannot hold a space
+        request.extend("RUBYOPT", "-rrolling_results")
+        # Spring would run the tests in a server that has already loaded another tree.
+        request.env.update(ROLLING_RUBY=str(request.report), DISABLE_SPRING="1")
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        reports.lines(run, report)
+
+
+def _through(launch: Launch, program: str) -> bool:
+    return program in map(posixpath.basename, launch.words)
+
+
+class RSpec(_Runner):
+    name = "rspec"
+    starts = r"rspec|rake (.* )?spec(:\S+)?"
+    variable = "SPEC"
+
+    def takes(self, text: str) -> bool:
+        return "RSpec" in text or not re.search(r"[Mm]ini[Tt]est|test_helper|\bdef test_", text)
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """By the last title, since the code that stands for a missing one is no name to RSpec."""
+        titles = (re.sub(r" > `.*`$", "", test).rpartition(" > ")[2] for test in tests)
+        parts = dict.fromkeys(title.partition("<")[0] for title in titles)  # then an address
+        flags = [f"--example={part}" for part in parts]
+        if "" in parts:
+            return words
+        return (
+            *words,
+            *([f"SPEC_OPTS={shlex.join(flags)}"] if _through(launch, "rake") else flags),
+        )
+
+
+class Minitest(_Runner):
+    name = "minitest"
+    aliases = ("rails",)
+    starts = r"(rake|rails) (.* )?test(:\S+)?|ruby (.* )?-I ?\S*(test|spec)\S*"
+    variable = "TEST"
+
+    def takes(self, text: str) -> bool:
+        return not re.search(r"\bRSpec\.|[)}]\.(not_)?to ", text)
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        names = (re.sub(r"(?a)\W+", ".*", test.partition("#test_")[2]) for test in tests)
+        flag = f"--name=/^test_([0-9]+_)?({'|'.join(dict.fromkeys(names))})$/"
+        return (*words, f"TESTOPTS={shlex.quote(flag)}" if _through(launch, "rake") else flag)
+
+
+class Ruby(Language):
+    suffixes = (".rb",)
+    runners = (RSpec(), Minitest())
+    own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to_missing"
+    browser = r"\bselenium\b|\bjs: true\b|SystemTestCase|type: :system"
+    paths = Paths(
+        test=r"_(test|spec)\.rb$|(^|/)(tests?|spec)/(.*/)?(test|spec)_[^/]*\.rb$",
+        support=r"(^|/)((test|spec|rails)_helpers?|application_system_test_case)\.rb$"
+        r"|(^|/)(test|spec)/support/.*\.rb$",
+        dependencies=r"(^|/)(Gemfile|[^/]*\.gemspec)$",
+        config=r"(^|/)Rakefile$|\.rbs$",
+    )
+    syntax = Syntax(
+        comments=r"(?<!\S)#(?!\{).*|(?m:^=begin(?s:.*?)^=end)",
+        strings=rf"(?m:{_HEREDOC})|{_STRING}|{_REGEX}",
+        heading=r"^[ \t]*(?:\w+ )?def (?:\w+\.)?(\w+)|^[ \t]*(?:class|module) (?:\w*::)*(\w+)",
+    )
+    signs = Signs(
+        environment=(
+            r"Bundler::\w+|Could not (?:find gem|locate Gemfile)|bundler: command not found",
+            r"Could not find .* in (?:any of the sources|locally installed gems)|Gem::\w+Error",
+            r"Don't know how to build task|ActiveRecord::(?:NoDatabase|PendingMigration)Error",
+        ),
+        imports=(r"cannot load such file -- (\S+)",),
+        names=(
+            r"undefined (?:local variable or )?method [`'](\w+)",
+            r"uninitialized constant (?:\S+::)?(\w+)",
+            r"unknown keywords?: :?(\w+)|does not implement[\w ]*: (\w+)",
+        ),
+        syntax=(r"\bSyntaxError\b",),
+    )
+
+    def definitions(self, text: str) -> Iterator[Definition]:
+        return _spans(text, self.syntax)
+
+    def imports(self, project: Project, path: str) -> Iterator[str]:
+        pattern = r"""(?m)^\s*(?:require(_relative)?|autoload\W+\w+,)[ (]+["']([^"'#]+)"""
+        for relative, name in re.findall(pattern, project.text(path)):
+            yield (joined(path, "..", name) if relative else name).removesuffix(".rb")
+
+    def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
+        """A group that is left empty goes too, since its title and its set-up tell of the case."""
+        ids = list(test_ids)
+        split = (test.partition(" > ") for test in ids)
+        examples = [titles for file, _, titles in split if f"/{path}".endswith(f"/{file}")]
+        blocks = list(_spans(text, self.syntax._replace(heading=_BLOCK)))
+        groups = [block for block in blocks if re.fullmatch(_GROUP, block.name)]
+        gone, left = list[Definition](), list[Definition]()
+        for case in blocks:
+            if case in groups or not all(re.fullmatch(_GROUP, name) for name in case.owners):
+                continue
+            titles = [_title(text, one) for one in (*groups, case) if _holds(one, [case])]
+            shared = max((n for n, o in enumerate(case.owners) if "shared" in o), default=-1)
+            example = ".* > " * (shared >= 0) + " > ".join(titles[shared + 1 :])
+            method = f"(.*::)?{''.join(titles[-2:-1])}#test_{titles[-1]}"
+            named = _any(example, examples) or _any(method, ids)
+            (gone if named else left).append(case)
+        empty = [g for g in groups if g.owners and _holds(g, gone) and not _holds(g, left)]
+        empty = [group for group in empty if not re.match("class|shared", group.name)]
+        return cut(text, [block.span for block in gone + empty], "#")
+
+    def guesses(self, project: Project) -> Iterator[Guess]:
+        for folder in project.homes(project.folders_with("Gemfile", ".rspec"), self.suffixes):
+            yield from _tests(project, folder)
+        if "Gemfile" in project.files:
+            yield Guess(Purpose.OPERATION, "install", "bundle install", "Gemfile")
+
+    def project_name(self, project: Project) -> str:
+        return "".join(project.matching(r"[^/]+\.gemspec")[:1]).removesuffix(".gemspec")
+
+
+def _spans(text: str, syntax: Syntax) -> Iterator[Definition]:
+    return source.definitions(text.replace("@", "_"), syntax)  # a variable, and no decorator
+
+
+def _holds(outer: Definition, any_of: list[Definition]) -> bool:
+    return any(outer.start <= one.start and one.end <= outer.end for one in any_of)
+
+
+def _any(pattern: str, names: list[str]) -> bool:
+    return any(re.fullmatch(pattern, name, re.S) for name in names)
+
+
+def _title(text: str, block: Definition) -> str:
+    """A pattern for what the runners call a group or a case."""
+    code = text[block.start : block.end]
+    rest = code.partition(block.name)[2].lstrip(" (")
+    if block.name in ("def", "class"):
+        return re.escape(re.split(r"[^\w:?!]", rest)[0].removeprefix("test_"))
+    if re.match(r"do\b|\{", rest):
+        first, second = map(str.strip, [*code.split("\n"), ""][:2])
+        line = second if re.search(r"(\bdo|\{)$", first) else first
+        return f"(?:`{re.escape(line)}.*`|anonymous)"
+    if not (quoted := re.match(rf"({_STRING})(?!\s*[\\+%.])", rest)):
+        constant = re.match(r"[A-Z][\w:]*(?=\)? do\b)", rest)
+        return rf"(?:\w+::)*{constant[0]}" if constant else _ANY
+    parts = re.split(r"#\{.*?\}|\\[ntu]\w*", quoted[1][1:-1])
+    title = _ANY.join(re.escape(re.sub(r"\\(.)", r"\1", part)) for part in parts)
+    if block.name == "test":
+        return re.sub(r"(\\ )+", "_", title)
+    more = re.match(r""",\s*["']""", rest[quoted.end() :])
+    return f"behaves like {title} > .*" if "behaves" in block.name else title + _ANY * bool(more)
+
+
+def _tests(project: Project, folder: str) -> Iterator[Guess]:
+    """Each with Bundler and then without, for a machine that has only the system's gems."""
+    own = [t for t in project.tests if t.endswith(".rb") and t.startswith(folder)]
+    specs = [t for t in own if t.endswith("_spec.rb") and RSpec().takes(project.text(t))]
+    minitest = "minitest" in project.text(joined(folder, "spec/spec_helper.rb"))
+    ways = [] if minitest or not specs else [("rspec", "rspec")]
+    if minitest or len(specs) < len(own):
+        if joined(folder, "bin/rails") in project.files:
+            ways.append(("minitest", "bin/rails test"))
+        ways.append(("minitest", f"ruby -Ilib -I{'spec' if minitest else 'test'}"))
+        if "TestTask" in project.text(joined(folder, "Rakefile")):
+            ways.insert(-1, ("minitest", "rake test"))
+    bundled = joined(folder, "Gemfile") in project.files
+    for prefix in ["bundle exec "] * bundled + [""]:
+        for runner, shell in ways:
+            line = within(folder, shell if shell.startswith("bin/") else prefix + shell)
+            key = "test" if runner == ways[0][0] else runner
+            # Given no file, `ruby` would run nothing.
+            first = shlex.quote(posixpath.relpath(own[-1], folder or ".")) * ("-Ilib" in shell)
+            yield Guess(Purpose.TEST, key, line, "the Ruby tests", runner, folder, first)
