@@ -25,7 +25,7 @@ def commands(tree):
 
 def drafted(clone):
     """The map after a draft, which `check` must find nothing at all to say about."""
-    clone.run("rolling-map", "draft")
+    clone.run("rolling-map", "draft", "--no-run")
     assert json.loads(clone.run("rolling-map", "check", "--json"))["problems"] == []
     return reader.read(clone.root / ".rolling")
 

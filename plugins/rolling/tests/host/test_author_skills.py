@@ -8,16 +8,18 @@ AUTHOR = PROJECT / "plugins/rolling-author"
 SKILLS = sorted(AUTHOR.glob("skills/*/SKILL.md"))
 
 
-def test_init_drafts_and_checks_unasked_and_asks_before_changing_settings(host, clone):
+def test_init_asks_before_it_runs_the_projects_code_or_changes_settings(host, clone):
     clone.commit("Begin", {"shop/tax.py": "def line_tax(amount):\n    return amount\n"})
     host.plugins.append(AUTHOR)
     session = host.start(clone.root)
     assert "rolling-author:" not in session.say("Hello", "Hello.").sent
 
-    calls = [bash(f"rolling-map {verb}") for verb in ("draft", "check", "settings")]
+    verbs = ("draft --no-run", "check", "draft", "settings")
+    calls = [bash(f"rolling-map {verb}") for verb in verbs]
     turn = session.say("/rolling-author:init it's for $(touch made) juniors", *calls, "Drafted.")
     assert "it's for $(touch made) juniors" in turn.sent and not (clone.root / "made").exists()
-    assert [prompt["input"]["command"] for prompt in turn.prompts] == ["rolling-map settings"]
+    asked = [prompt["input"]["command"] for prompt in turn.prompts]
+    assert asked == ["rolling-map draft", "rolling-map settings"]
     assert "0 errors" in turn.results[1].text
 
 

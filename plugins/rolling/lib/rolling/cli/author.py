@@ -22,7 +22,12 @@ def _shard(text: str) -> tuple[int, int]:
 _REPLACE = flag("--replace", "overwrite a map that is already there")
 
 VERBS = [
-    Verb("draft", "drafting", "Write a first map, or add what one lacks"),
+    Verb(
+        "draft",
+        "drafting",
+        "Write a first map, or add what one lacks",
+        flag("--no-run", "do not try the guessed test commands: run none of the project's code"),
+    ),
     Verb(
         "mine",
         "drafting",

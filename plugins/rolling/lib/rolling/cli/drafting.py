@@ -1,26 +1,39 @@
 """`rolling-map draft` and `rolling-map mine`: what a repository can tell an author by itself."""
 
+from __future__ import annotations
+
 import os
 from argparse import Namespace
 
 from rolling.authoring.draft.drafter import draft
 from rolling.cli.boundary import Reply
+from rolling.cli.handlers import checker_for, in_workspace
 from rolling.errors import Refusal
 from rolling.exercises import mining, reviews
+from rolling.exercises.checker import Checker
 from rolling.git.repo import Repo
 from rolling.maps import resolver
 from rolling.shell.globs import covers
+from rolling.tutor.workspace import Workspace
 from rolling.views import drafts
 
 
-def do_draft(_: Namespace) -> Reply:
-    repo = Repo.find()
+def do_draft(args: Namespace) -> Reply:
+    return _drafted(Repo.find(), None) if args.no_run else _tried(args)
+
+
+@in_workspace
+def _tried(workspace: Workspace, args: Namespace) -> Reply:
+    return _drafted(workspace.repo, checker_for(workspace, args))
+
+
+def _drafted(repo: Repo, checker: Checker | None) -> Reply:
     folder = resolver.chosen(repo) or repo.root / ".rolling"
-    return Reply(*drafts.drafted(draft(repo, folder), folder, repo.is_shallow()))
+    return Reply(*drafts.drafted(draft(repo, folder, checker), folder, repo.is_shallow()))
 
 
 def do_mine(args: Namespace) -> Reply:
-    repo = Repo.find()
+    repo = Workspace(Repo.find()).repo  # which has the map say what is a test
     paths, review = _from_root(repo, args.paths), args.review or args.mistakes
     found = (mining.review_candidates if review else mining.candidates)(repo, paths, args.limit)
     said = reviews.comments(repo) if args.mistakes else None

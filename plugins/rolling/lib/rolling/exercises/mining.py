@@ -25,7 +25,12 @@ _CHECKS = re.compile(
 )
 _CHORE = re.compile(
     r"\b(refactor|renam|lint|typo|typing|mypy|pyright|ruff|comments?\b|doc(s|umentation)\b|example"
-    r"|bump|clean ?up|deprecat|revert|wip\b)|♻|✅",
+    r"|bump|clean ?up|deprecat|revert|wip\b|perf(ormance)?\b|speed ?up)|♻|✅",
+    re.I,
+)
+_SWEEP = re.compile(
+    r"\b(initial|first) (commit|import|check-?in)\b|^style\b[(:]|\b(re-?format|cargo fmt|rustfmt)"
+    r"|^((apply|run|fix) )?(code )?format(ted|ting)?( (the|all|source|code ?(base)?|files))*\W*$",
     re.I,
 )
 _ASIDE = re.compile(
@@ -136,10 +141,14 @@ def changed_together(history: History) -> list[list[str]]:
     return [group for group in groups if group]
 
 
-@cache
 def is_product(path: str) -> bool:
     """Source that is the project itself, not its examples, settings or tools."""
-    return kind(path) is Kind.SOURCE and not _ASIDE.search(path)
+    return kind(path) is Kind.SOURCE and not _is_aside(path)
+
+
+@cache
+def _is_aside(path: str) -> bool:
+    return bool(_ASIDE.search(path))
 
 
 def _within(paths: Sequence[str], files: Iterable[str]) -> list[str]:
@@ -193,7 +202,7 @@ def _by_names_alone(
         candidate, kinds = _candidate(history, commit), Counter(map(kind, commit.paths))
         candidate.tests += [path for path in candidate.scope if path in shared]
         inside = len(_within(paths, filter(is_product, candidate.scope)))
-        if not inside or not candidate.tests:
+        if not inside or not candidate.tests or _SWEEP.search(commit.subject):
             continue
         sources = max(inside, sum(map(is_product, commit.paths)))
         score = _fit(sources, 1, 2) * _fit(kinds[Kind.TEST] or 1, 1, 2) / (1 + age / 300)
@@ -221,10 +230,16 @@ def _weigh(
     new_tests = [line for edit in tests.values() for line in _new(edit)]
     candidate.score *= _fit(candidate.lines, 3, 30) * _fit(len(new_tests), 1, 120)
     candidate.score *= (0.1 + _standing(source, today) ** 2) * (0.5 + _standing(tests, today))
+    if source and all(_squeezed(one.added) == _squeezed(one.removed) for one in source.values()):
+        candidate.score /= 100  # only the layout, though an indent can be a fix
     if not any(map(_CHECKS.search, new_tests)):
         candidate.score /= 3
     if len(new_tests) <= sum(len(live(edit.removed)) for edit in tests.values()):
         candidate.score /= 3  # the tests were only kept in step
+
+
+def _squeezed(lines: list[str]) -> str:
+    return "".join("".join(lines).split())
 
 
 def _fit(count: int, least: int, most: int) -> float:

@@ -60,7 +60,7 @@ class Prover:
         )
         recipe = replace(task, slug="", lesson="", file=None, mode=None, brief="", source="")
         file = self.kept / f"{_digest(recipe, shown)}.json"
-        settings = (map_.operations, map_.destructive, map_.also_verify)
+        settings = (map_.operations, map_.destructive, map_.also_verify, *map_.tests)
         world = _digest(head, starter, checks.commands_of(map_), settings)
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads(file.read_text())

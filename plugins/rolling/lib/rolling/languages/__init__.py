@@ -1,11 +1,13 @@
 """All that the toolkit knows of programming languages: a file for each, and this list of them."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from rolling.languages import generic, go, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language
+from rolling.shell.globs import covers
 
 # The first that has a file's suffix gets the file.
 LANGUAGES: tuple[Language, ...] = (
@@ -48,10 +50,23 @@ def is_code(path: str) -> bool:
     return path.endswith(of(path).suffixes)
 
 
+_declared: Callable[[], Sequence[str]] = tuple
+
+
+def declare_tests(patterns: Callable[[], Sequence[str]]) -> None:
+    """From now on only files that match are tests, if there is a pattern. Asked once, if at all."""
+    global _declared
+    _declared = cache(patterns)
+    kind.cache_clear()
+
+
 @cache
 def kind(path: str) -> Kind:
     """What a file is for, judged by its path alone."""
-    return next((kind for kind, pattern in _KINDS if pattern.search(path)), Kind.SOURCE)
+    if covers(_declared(), path):
+        return Kind.TEST
+    guessed = (kind for kind, pattern in _KINDS if pattern.search(path))
+    return next((kind for kind in guessed if not (kind is Kind.TEST and _declared())), Kind.SOURCE)
 
 
 def may_have_tests(path: str) -> bool:

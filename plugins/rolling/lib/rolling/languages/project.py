@@ -23,7 +23,10 @@ class Purpose(Enum):
 
 @dataclass
 class Guess:
-    """A line for a map's `commands` or `operations`."""
+    """A line for a map's `commands` or `operations`.
+
+    A language's test commands with one key and one root are rivals, the likeliest first.
+    """
 
     purpose: Purpose
     key: str

@@ -189,7 +189,8 @@ def _tests(project: Project, folder: str) -> Iterator[Guess]:
     """Each with Bundler and then without, for a machine that has only the system's gems."""
     own = [t for t in project.tests if t.endswith(".rb") and t.startswith(folder)]
     specs = [t for t in own if t.endswith("_spec.rb") and RSpec().takes(project.text(t))]
-    minitest = "minitest" in project.text(joined(folder, "spec/spec_helper.rb"))
+    helper = project.text(joined(folder, "spec/spec_helper.rb"))
+    minitest = re.search(r"(?m)^require\W+minitest/(autorun|spec)", helper)
     ways = [] if minitest or not specs else [("rspec", "rspec")]
     if minitest or len(specs) < len(own):
         if joined(folder, "bin/rails") in project.files:

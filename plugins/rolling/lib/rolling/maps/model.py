@@ -142,6 +142,7 @@ class Map:
     also_verify: list[str] = field(default_factory=list)  # keys of `commands`
     runners: dict[str, str] = field(default_factory=dict)  # command key to a runner's name
     roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
+    tests: list[str] = field(default_factory=list)  # patterns, in place of the languages' guess
     intro: str = ""
     regions: dict[str, str] = field(default_factory=dict)  # name to description
     courses: list[Course] = field(default_factory=list)

@@ -17,7 +17,7 @@ from rolling.text import nearest
 
 FORMAT = 1
 KEYS = ("name", "mode", "commands", "operations", "destructive", "runners", "roots", "hints",
-        "also-verify", "format")  # fmt: skip
+        "also-verify", "tests", "format")  # fmt: skip
 _SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
 
 
@@ -33,6 +33,8 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     map_.mode = fields.member("mode", Mode) or map_.mode
     map_.hints = fields.choice("hints", ("on-request", "offer")) or map_.hints
     _read_commands(fields, map_)
+    map_.tests = fields.repository_paths("tests")
+    map_.mentions += fields.mentions
     _refuse_lost_marks(document, map_)
     body = sections(document, _SECTIONS)
     map_.regions = outline.regions(document, body["regions"])

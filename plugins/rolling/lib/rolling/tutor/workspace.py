@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from rolling import languages
 from rolling.errors import Refusal
 from rolling.exercises import pins
 from rolling.exercises.model import Exercise
@@ -35,6 +36,15 @@ class Workspace:
         folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
         if repo.root in folder.parents:
             repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
+        languages.declare_tests(self._test_patterns)
+
+    def _test_patterns(self) -> list[str]:
+        """From a map with errors too, and a lesson can be left with no map at all."""
+        with suppress(Refusal, OSError):
+            return self.map.tests
+        with suppress(Refusal, OSError):
+            return reader.read(resolver.require(self.repo)).tests
+        return []
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from rolling.authoring.draft.drafter import Added
 from rolling.exercises.mining import Candidate
 from rolling.exercises.reviews import Comments
 from rolling.languages.project import Purpose
-from rolling.text import listing
+from rolling.text import as_code, listing
 
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
 
@@ -22,18 +22,30 @@ def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, A
         "operations": [g.shell for g in added.operations if g.purpose is Purpose.OPERATION],
         "destructive": [g.shell for g in added.operations if g.purpose is Purpose.DESTRUCTIVE],
         "sections": added.sections,
+        "fixes": added.fixed,
     }
+    tried = [{"command": t.shell, "ran": t.ran, "fault": t.fault} for t in added.trials.made]
+    whole = {"added": data, "tried": tried}
     if not any(data.values()):
-        return f"The map in {folder} has all that a draft would add.", {"added": data}
+        return f"The map in {folder} has all that a draft would add.", whole
     lines = [f"Added to {folder}:"]
     lines += [f"  {what} ({len(new)}): {listing(new, 60)}" for what, new in data.items() if new]
+    for one in added.trials.made:
+        outcome = "failed" if one.ran else "was not judged"
+        verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test, and was kept."
+        lines.append(f"`{one.shell}` {verdict}")
+    if unconfirmed := added.trials.unconfirmed:
+        lines.append(
+            f"Kept as the likeliest, though no test was seen to pass: {as_code(unconfirmed)}. "
+            "Get it to pass by hand, or correct it in map.md, before you prove anything."
+        )
     if not added.tested:
         lines.append("No test command was found. Exercises need one that takes test files' paths.")
     lines.append(
         "Each guess is marked `guessed`. Read the commands and operations in map.md first, "
         "then run `rolling-map check` and `rolling-map prove`."
     )
-    return "\n".join(lines + [_SHALLOW] * shallow), {"added": data}
+    return "\n".join(lines + [_SHALLOW] * shallow), whole
 
 
 def mined(

@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rolling.authoring.draft.naming import words
+from rolling.authoring.draft.rivals import rivals
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES
 from rolling.languages.project import Guess, Purpose
@@ -31,19 +32,24 @@ _ON_SERVICES = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
 _LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 
 
-def guesses(tree: Tree) -> tuple[list[Guess], list[Guess]]:
+def guesses(
+    tree: Tree, choose: Callable[[list[Guess]], Guess] = lambda rivals: rivals[0]
+) -> tuple[list[Guess], list[Guess]]:
     """The commands, tests first, and the operations. No two share a key."""
-    usual = [guess for language in LANGUAGES for guess in language.guesses(tree)]
-    tests, checks, installs = (
-        [guess for guess in usual if guess.purpose is purpose]
-        for purpose in (Purpose.TEST, Purpose.CHECK, Purpose.OPERATION)
+    usual = {language: list(language.guesses(tree)) for language in LANGUAGES}
+    checks, installs = (
+        [guess for found in usual.values() for guess in found if guess.purpose is purpose]
+        for purpose in (Purpose.CHECK, Purpose.OPERATION)
     )
+    suites = rivals(tree, usual)
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
-    tests = tests or [_guess(Purpose.TEST, s) for s in scripts if s.name == "test" and not s.folder]
-    for guess in tests:
-        if len(tests) > 1 and [guess] != [other for other in tests if not other.root]:
-            guess.key = "-".join(["test", *words(posixpath.basename(guess.root) or guess.runner)])
-    commands = _distinct([*tests, *(_checks(tree, scripts) or checks)], [])
+    plain = [_guess(Purpose.TEST, s) for s in scripts if s.name == "test" and not s.folder]
+    suites = suites or [plain] * bool(plain)
+    for suite in suites:
+        if len(suites) > 1 and [suite] != [other for other in suites if not other[0].root]:
+            name = words(posixpath.basename(suite[0].root) or suite[0].runner)
+            suite[:] = [replace(guess, key="-".join(["test", *name])) for guess in suite]
+    commands = _distinct([*map(choose, suites), *(_checks(tree, scripts) or checks)], [])
     return commands, _distinct([*installs, *_operations(tree, scripts)], commands)
 
 
@@ -53,7 +59,7 @@ def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
         script: {step.text for step in steps}
         for script, steps in scripts.items()
         if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
-        if not any(_WRITES.search(s.text) or _destroys(tree, s.text) for s in steps)
+        if not any(_WRITES.search(s.text) or destroys(tree, s.text) for s in steps)
     }
     widest = (script for script, ran in safe.items() if not any(ran < x for x in safe.values()))
     return [_guess(Purpose.CHECK, script) for script in widest]
@@ -66,7 +72,7 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         if script.folder and script.name in marked:
             continue  # the guard knows a script by its name, in any workspace
         guess = _guess(Purpose.DESTRUCTIVE, script)
-        harmful = [step for step in steps if _destroys(tree, step.text)]
+        harmful = [step for step in steps if destroys(tree, step.text)]
         if on_services := services and _ON_SERVICES.match(script.name):
             guess.origin = "its name: tests on real services may empty them"
         if harmful or on_services or _DESTROYS.search(script.name) or _SHIPS.search(script.name):
@@ -81,7 +87,7 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         yield from (replace(guess, key=f"{guess.key}-direct", shell=shell) for shell in typed)
 
 
-def _destroys(tree: Tree, step: str) -> bool:
+def destroys(tree: Tree, step: str) -> bool:
     """Whether it could cost someone their data, by its words or those of a script that it runs."""
     if step.startswith(("echo ", "printf ")):
         return False

@@ -1,20 +1,26 @@
 """Writing a first map from a repository's tree and history, or what an existing map lacks."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from rolling import languages
 from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, Sketch
+from rolling.authoring.draft.lessons import GUESSED, SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
+from rolling.authoring.draft.trials import Trials
 from rolling.errors import Refusal
-from rolling.exercises import mining
+from rolling.exercises import checks, mining
+from rolling.exercises.checker import Checker
 from rolling.git.history import History
 from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
+from rolling.languages.results import Command
 from rolling.maps import reader
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
@@ -29,20 +35,26 @@ class Added:
     lessons: list[Sketch]
     sections: list[str]
     tested: bool  # the map now has some way to run tests
+    fixed: list[str]  # the earlier lessons that were given fixes
+    trials: Trials
 
 
-def draft(repo: Repo, folder: Path) -> Added:
+def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
+    """With a `checker` it runs the project's tests, to pick among its guesses at their command."""
     old, history = _existing(folder), History(repo)
+    languages.declare_tests(lambda: old.tests)
     tree = Tree(repo.root, history.files)
     if not tree.code:
         raise Refusal(
             "No source code is committed here, in any language that a draft can read.",
             "Commit the project's code first, or write .rolling/map.md yourself.",
         )
-    commands, operations = guesses(tree)
+    trials = Trials(tree, old, checker)
+    commands, operations = guesses(tree, trials.choose)
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
     regions = layout.regions(tree, mining.changed_together(history))
-    fixes = subjects.runnable(tree, tests, mining.ranked(history, (), 150))
+    runs = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
+    fixes = subjects.runnable(tree, runs | checks.commands_of(old), mining.ranked(history, (), 150))
 
     locator = Locator(repo.root, list(tree.files))
     homes = {region.name: _home(region, old, locator) for region in regions}
@@ -50,7 +62,8 @@ def draft(repo: Repo, folder: Path) -> Added:
     new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
     new_regions = [region for region in regions if homes[region.name] not in old.regions]
     setup = lessons.setup(tree, commands, operations, regions[0].name)
-    sketches = _new_lessons([setup, *lessons.lessons(tree, regions, fixes)], old, homes, locator)
+    every = [setup, *lessons.lessons(tree, regions, fixes)]
+    sketches = _new_lessons(every, old, homes, locator)
     slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
 
     file = folder / "map.md"
@@ -67,7 +80,29 @@ def draft(repo: Repo, folder: Path) -> Added:
     for sketch in sketches:
         files.write(folder / "lessons" / f"{sketch.slug}.md", sketch.text(slugs), mode=None)
     tested = bool(old.commands or tests)
-    return Added(new_commands, new_operations, new_regions, sketches, grown, tested)
+    fixed = _add_fixes([sketch for sketch in every if sketch not in sketches], old, locator)
+    return Added(new_commands, new_operations, new_regions, sketches, grown, tested, fixed, trials)
+
+
+def _add_fixes(sketches: list[Sketch], old: Map, locator: Locator) -> list[str]:
+    """To lessons that are still as drafted, from when no command could run their tests."""
+    used = {fix[:7] for lesson in old.lessons.values() for fix in lesson.fixes}
+    grown = []
+    for lesson in old.lessons.values():
+        text, paths = lesson.file.read_bytes().decode(), _pointed([lesson.account], locator)
+        if lesson.fixes or not lesson.exercise or GUESSED not in text:
+            continue
+        level = (one for one in sketches if one.depth == lesson.depth)
+        alike = (one for one in level if one.slug == lesson.slug or one.main_file in paths)
+        if new := [
+            fix for one in alike for fix in one.keys.get("fixes", []) if fix[:7] not in used
+        ]:
+            amended = MapText(text)
+            amended.add_under_key("fixes", [f"- {fix}" for fix in new])
+            files.write(lesson.file, str(amended), mode=None)
+            used.update(fix[:7] for fix in new)
+            grown.append(lesson.slug)
+    return grown
 
 
 def _existing(folder: Path) -> Map:

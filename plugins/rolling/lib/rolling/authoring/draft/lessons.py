@@ -20,7 +20,7 @@ from rolling.text import unique
 
 SETUP = "setup"  # the slug of the lesson that all others build on
 GUIDES = r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+"
-_GUESSED = "guessed: all of this file. Delete this line once you have checked it."
+GUESSED = "guessed: all of this file. Delete this line once you have checked it."
 _SET_UP = "- The tests pass on your machine, and you can run a single file of them."
 _TOURED = "- You can say what belongs in this region, and find its tests."
 _CHANGED = """- The change is made where the behaviour lives, and callers need no workaround.
@@ -54,7 +54,7 @@ class Sketch:
         for heading, items in self.account.items():
             lines += [f"{heading}:", "", *(f"- `{item}`" for item in items), ""] if items else []
         body = "\n".join([*lines, "## Rubric", "", self.rubric, ""])
-        return frontmatter.render({key: head[key] for key in head if head[key]}, body, _GUESSED)
+        return frontmatter.render({key: head[key] for key in head if head[key]}, body, GUESSED)
 
 
 def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> Sketch:

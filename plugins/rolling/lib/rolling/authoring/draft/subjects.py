@@ -9,7 +9,6 @@ from rolling.authoring.draft.naming import is_index, topic
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
 from rolling.languages import running
-from rolling.languages.project import Guess
 from rolling.languages.results import Command
 
 FIXES = 5  # for each lesson; enough that one usually still applies to today's code
@@ -22,10 +21,11 @@ class Subject:
     fixes: list[Candidate]  # the best first
 
 
-def runnable(tree: Tree, tests: list[Guess], fixes: list[Candidate]) -> Iterator[Candidate]:
-    """With only the tests that a drafted command can run, and only where some are left."""
-    drafted = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
-    runs = cache(lambda test: bool(running.select(tree.root, drafted, {test: tree.text(test)})))
+def runnable(
+    tree: Tree, commands: dict[str, Command], fixes: list[Candidate]
+) -> Iterator[Candidate]:
+    """With only the tests that a command can run, and only where some are left."""
+    runs = cache(lambda test: bool(running.select(tree.root, commands, {test: tree.text(test)})))
     for fix in fixes:
         fix.tests = list(filter(runs, fix.tests))
         if fix.tests:
