@@ -64,7 +64,7 @@ def package(script, **more):
 
 _PYTHON = f"def tax(n):\n    return {WRONG}\n"
 _MODULE = f"export function tax(n) {{\n  return {WRONG};\n}}\n"
-_RUBY = f"module Tax\n  def self.of(n)\n    {WRONG}\n  end\nend\n"
+_RUBY = f"module Tax\n  def self.tax(n)\n    {WRONG}\n  end\nend\n"
 _EXPECT = '\ntest("NAME", () => {\n  expect(tax(IN)).toBe(OUT);\n});\n'
 _ROUTE = "apps/web/app/[locale]/(shop)"
 
@@ -152,7 +152,7 @@ PROJECTS = {
         _RUBY,
         "spec/tax_spec.rb",
         'require "tax"\n\nRSpec.describe Tax do\n  let(:unused) { 1 }\nCASESend\n',
-        '\n  it "NAME" do\n    expect(Tax.of(IN)).to eq(OUT)\n  end\n',
+        '\n  it "NAME" do\n    expect(Tax.tax(IN)).to eq(OUT)\n  end\n',
         "spec/tax_spec.rb > Tax > NAME",
         needs=("rspec",),
     ),
@@ -162,7 +162,7 @@ PROJECTS = {
         _RUBY,
         "test/tax_test.rb",
         'require "minitest/autorun"\nrequire "tax"\n\nclass TaxTest < Minitest::Test\nCASESend\n',
-        "\n  def test_NAME\n    assert_equal OUT, Tax.of(IN)\n  end\n",
+        "\n  def test_NAME\n    assert_equal OUT, Tax.tax(IN)\n  end\n",
         "TaxTest#test_NAME",
         needs=("ruby", "rake"),
     ),

@@ -6,7 +6,7 @@ from rolling import languages
 from rolling.languages.results import Command
 from rolling.languages.running import only, run, select
 
-CHATTY = "module Tax\n  def self.of(n)\n    print SAID\n    n / 2\n  end\nend\n"
+CHATTY = "module Tax\n  def self.tax(n)\n    print SAID\n    n / 2\n  end\nend\n"
 UNLOADABLE = (
     ("require 'absent_gem'", "import", "absent_gem"),
     ("Shop::Rate", "name", "Shop"),
@@ -26,7 +26,7 @@ RSpec.describe Tax do
   it("quotes") { expect("undefined method `x'").to eq("é\\xff") }
   it("new") { Tax.rate }
   it("service") { TCPSocket.new("127.0.0.1", UNHEARD) }
-  it { expect(Tax.of(0)).to be > -1 }
+  it { expect(Tax.tax(0)).to be > -1 }
   context "é" do
     after { raise "late" }
     it("torn down") {}
@@ -118,7 +118,7 @@ class TestRSpec(RunnerTests):
         (f"{BUNDLE} rspec", {"Gemfile": "gem 'rspec'\n"}),
     )
     awkward = (SPEC, {
-        **FAILURES, "`it { expect(Tax.of(0)).to be > -1 }`": "pass", "é > torn down": "behaviour",
+        **FAILURES, "`it { expect(Tax.tax(0)).to be > -1 }`": "pass", "é > torn down": "behaviour",
     })  # fmt: skip
 
     @pytest.mark.parametrize(("shell", "body"), [("rspec", "exit"), ("rspec --dry-run", "")])
