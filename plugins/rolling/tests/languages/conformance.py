@@ -1,6 +1,7 @@
 """What every language and every runner must do. Each language's tests subclass these."""
 
 import json
+import re
 import socket
 
 import pytest
@@ -81,7 +82,7 @@ class RunnerTests:
         return PROJECTS[self.runner].create(clone)
 
     def test_a_bug_fails_by_name_and_other_files_do_not_run(self, clone, project):
-        other = project.test.replace("tax_test", "b_test").replace("tax.", "b.")
+        other = re.sub(r"(?i)tax(?=[^/]*$)", "b", project.test)
         clone.write({other: project.tests(("other", 2, 9))[project.test]})
         clone.commit("Start", project.tests(DOUBLES, ZERO))
         assert detect(clone.root, Command(project.shell)) == self.runner

@@ -3,6 +3,7 @@ from conformance import LanguageTests, RunnerTests, run_tests
 from projects import DOUBLES, PROJECTS, ZERO
 
 from rolling import languages
+from rolling.authoring.draft.tree import Tree
 from rolling.languages.results import Command
 from rolling.languages.running import only, run, select
 
@@ -97,6 +98,10 @@ end
         "rate": 'def self.rate(a = "#{b["("]}")\n  1\nrescue Error\n  2\nensure\n  3\nend',
         "zero": "private def zero? = true",
     })  # fmt: skip
+
+    def test_the_tests_of_a_tool_that_is_carried_along_bring_no_command(self, clone):
+        clone.write(files := {"tests/unity/spec/a_spec.rb": "", "tests/unity/test/test_a.rb": ""})
+        assert list(languages.of("a.rb").guesses(Tree(clone.root, files))) == []
 
     def test_files_are_told_apart(self):
         kinds = {

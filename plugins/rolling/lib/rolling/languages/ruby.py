@@ -187,18 +187,20 @@ def _title(text: str, block: Definition) -> str:
 
 def _tests(project: Project, folder: str) -> Iterator[Guess]:
     """Each with Bundler and then without, for a machine that has only the system's gems."""
-    own = [t for t in project.tests if t.endswith(".rb") and t.startswith(folder)]
+    bundled = joined(folder, "Gemfile") in project.files
+    # Elsewhere, and with no Gemfile, they are the tests of some tool that the project carries.
+    places = folder if bundled else (joined(folder, "test") + "/", joined(folder, "spec") + "/")
+    own = [t for t in project.tests if t.endswith(".rb") and t.startswith(places)]
     specs = [t for t in own if t.endswith("_spec.rb") and RSpec().takes(project.text(t))]
     helper = project.text(joined(folder, "spec/spec_helper.rb"))
     minitest = re.search(r"(?m)^require\W+minitest/(autorun|spec)", helper)
     ways = [] if minitest or not specs else [("rspec", "rspec")]
-    if minitest or len(specs) < len(own):
+    if own and (minitest or len(specs) < len(own)):
         if joined(folder, "bin/rails") in project.files:
             ways.append(("minitest", "bin/rails test"))
         ways.append(("minitest", f"ruby -Ilib -I{'spec' if minitest else 'test'}"))
         if "TestTask" in project.text(joined(folder, "Rakefile")):
             ways.insert(-1, ("minitest", "rake test"))
-    bundled = joined(folder, "Gemfile") in project.files
     for prefix in ["bundle exec "] * bundled + [""]:
         for runner, shell in ways:
             line = within(folder, shell if shell.startswith("bin/") else prefix + shell)
