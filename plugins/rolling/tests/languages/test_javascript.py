@@ -1,8 +1,13 @@
+import json
+
 import pytest
-from conformance import LanguageTests, RunnerTests
+from conformance import LanguageTests, RunnerTests, outcome, run_tests
 from projects import PROJECTS, package
 
-from rolling.languages.results import Command
+from rolling.exercises.judge import judge
+from rolling.exercises.proof import Check
+from rolling.languages import RUNNERS
+from rolling.languages.results import Command, Run
 from rolling.languages.running import run
 
 NESTED = '{"scripts": {"test": "npm run unit", "unit": "NODE_OPTIONS=--no-warnings jest -i"}}'
@@ -119,3 +124,51 @@ def test_a_command_that_cannot_start_is_the_environments_fault(clone, shell):
     PROJECTS["vitest"].create(clone)
     result = run(clone.root, Command(shell), [], 60)
     assert [error.kind for error in result.errors] == ["environment"], result.output
+
+
+TITLES = """
+describe("a (b)", () => { describe("é", () => {
+  test("costs $5 | 'x'", () => {});
+  test("costs $5 | 'x'", () => {});
+}); });
+test("other", () => {});
+"""
+
+
+@pytest.mark.parametrize("tests", [TestVitest, TestJest, TestMocha, TestNodeTest])
+@pytest.mark.toolchain
+def test_nested_tests_of_one_odd_title_are_chosen_and_both_counted(clone, tests):
+    project, title = PROJECTS[tests.runner].create(clone), "a (b) > é > costs $5 | 'x'"
+    clone.write({project.test: tests.awkward[0].partition("\n")[0] + TITLES})
+    result = run_tests(clone, project.shell, project.test, tests=[project.id(title)])
+    assert outcome(result, project) == {title: "pass"}, result.output
+    assert judge(Check(""), result).tests_passed == 2
+
+
+TYPED = """import { tax, levy } from "./tax";
+describe("tax", () => {
+  it("is sound", () => {});
+  it("is a number", () => {
+    type t = Expect<Equal<typeof tax, number>>;
+  });
+});
+"""
+# As ts-jest 29 words them.
+TYPE_ERRORS = """  ● Test suite failed to run
+
+    a.test.ts:1:15 - error TS2305: Module '"./tax"' has no exported member 'levy'.
+
+    1 import { tax, levy } from "./tax";
+    a.test.ts:5:21 - error TS2344: Type 'false' does not satisfy the constraint 'true'.
+    tax.ts:3:3 - error TS2322: Type 'string' is not assignable to type 'number'.
+"""
+
+
+def test_a_type_error_inside_a_test_is_its_failure(clone):
+    clone.write({"a.test.ts": TYPED})
+    file, result = str(clone.root / "a.test.ts"), Run("", 1, False, "")
+    report = {"testResults": [{"name": file, "message": TYPE_ERRORS}]}
+    RUNNERS["jest"].read(result, json.dumps(report), "")
+    assert (list(result.failed), result.passed) == ([f"{file} > tax > is a number"], [])
+    [error] = result.errors
+    assert [code in error.message for code in ("2305", "2344", "2322")] == [True, False, True]

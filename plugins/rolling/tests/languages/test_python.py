@@ -1,11 +1,14 @@
 import zipfile
 
+import pytest
 from conformance import LanguageTests, RunnerTests, outcome, run_tests
-from projects import DOUBLES, ZERO
+from projects import DOUBLES, PROJECTS, ZERO
 from support import need
 
+from rolling.authoring.draft.commands import guesses
+from rolling.authoring.draft.tree import Tree
 from rolling.languages.results import Command
-from rolling.languages.running import run
+from rolling.languages.running import only, run, select
 
 PYTEST = """
 import pytest, shop.tax, socket, unittest
@@ -151,3 +154,26 @@ def test_uv_leaves_what_is_installed_alone(clone):
     assert run(clone.root, probe, [], 60).code == 1
     assert run(clone.root, Command("uv sync --offline"), [], 60).code == 0
     assert run(clone.root, probe, [], 60).code == 0
+
+
+RUNTESTS = """import os, sys
+from django.core.management import execute_from_command_line
+os.environ["DJANGO_SETTINGS_MODULE"] = "shop.settings"
+execute_from_command_line([sys.argv[0], *WORDS, *sys.argv[1:]])
+"""
+
+
+@pytest.mark.parametrize(("script", "words"), [("manage.py", "[]"), ("runtests.py", "['test']")])
+def test_django_is_drafted_and_runs_single_tests(clone, script, words):
+    need("django-admin")
+    project = PROJECTS["unittest"].create(clone)
+    files = {script: RUNTESTS.replace("WORDS", words), **project.tests(ZERO, DOUBLES)}
+    clone.commit("Start", {**files, "shop/settings.py": "", "tests/__init__.py": ""})
+    [guess, *_] = guesses(Tree(clone.root, clone.git("ls-files").split()))[0]
+    command = Command(guess.shell, guess.runner)
+    [(_, words)] = select(clone.root, {"test": command}, project.tests(ZERO))
+    zero, doubles = (f"tests.{project.id(name)}" for name in ("zero", "doubles"))
+    both = run(clone.root, command, words, 60)
+    assert (both.passed, list(both.failed)) == ([zero], [doubles]), both.output
+    one = run(clone.root, command, only(clone.root, command, words, [zero]), 60)
+    assert (one.passed, one.code) == ([zero], 0), one.output

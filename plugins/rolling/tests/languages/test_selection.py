@@ -10,16 +10,19 @@ from rolling.languages.running import detect, select
 KINDS = {
     "test": "tests/test_a.py app/tests.py a_test.go tests/a.rs src/a/tests.rs app/[id]/a.test.tsx"
     " src/__tests__/a.js test/a.js src/test/java/TaxTest.java spec/a_spec.rb"
-    " tests/test_utils/test_a.py test/res.send.js",
+    " tests/test_utils/test_a.py test/res.send.js"
+    " test/acceptance/auth.js tests/unit/a-test.js",
     "support": "conftest.py tests/util.py a/testdata/a_test.go tests/fixtures/package.json"
     " tests/common/mod.rs a/__snapshots__/a.test.ts.snap test/helpers.js apps/web/src/test/setup.ts"
-    " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts test/a.d.ts",
+    " apps/web/src/test/empty-module.ts tests/__init__.py test-utils/a.ts test/a.d.ts"
+    " shop/test/helpers.py test/support/env.js",
     "doc": "README CHANGES.rst docs/conf.py examples/a.md",
     "dependencies": "apps/web/package.json uv.lock go.sum requirements-dev.txt pnpm-lock.yaml"
-    " Gemfile pom.xml requirements/a.in",
+    " Gemfile pom.xml requirements/a.in setup.py packages/a/setup.py",
     "schema": "prisma/models/a.prisma shop/migrations/0001.py",
     "config": ".rolling/map.md .github/workflows/ci.yml .gitignore tsconfig.json",
-    "source": "src/click/testing.py latest.py contest.go src/history.py src/spec/a.ts Latest.java",
+    "source": "src/click/testing.py latest.py contest.go src/history.py src/spec/a.ts Latest.java"
+    " homeassistant/setup.py django/test/client.py src/ab-test.ts",
 }
 
 
@@ -38,6 +41,10 @@ def root(clone):
             "apps/bad/package.json": "[",
             "Makefile": "check: lint unit\nlint:\n\truff .\nunit:\n\tgo test \\\n\t  ./...\n",
             "pkg/tests/__init__.py": "",
+            "bin/test": '#!/bin/sh\ncd "$(dirname "$0")/.."\nwhich jest\nbin/test\npytest "$@"\n',
+            "bin/either.sh": 'case "$1" in unit) pytest ;; esac\n',
+            "tox.ini": "[testenv]\ncommands =\n pytest {posargs}\n[testenv:lint]\ncommands = ruff",
+            "noxfile.py": 'def lint(s):\n  s.run("ruff")\ndef unit(s):\n  s.run(\n    "pytest")\n',
         }
     )
     return clone.root
@@ -56,6 +63,14 @@ def root(clone):
         ("npm test", "vitest"),
         ("make check", "go"),
         ("make lint", None),
+        ("bin/test", "pytest"),
+        ("sh bin/either.sh lint", None),
+        ("tox -e py312", "pytest"),
+        ("tox -e lint", None),
+        ("nox -s unit", "pytest"),
+        ("nox -s lint", None),
+        ("poetry run python -m django test", "unittest"),
+        ("docker compose exec web make unit", "go"),
         ("ruff check tests/pytest_helpers", None),
         ("echo 'unclosed", None),
     ],

@@ -88,9 +88,8 @@ def judge(check: Check, run: Run) -> Outcome:
     else:
         status = Status.ALREADY_FAILING if run.code and not passed else Status.PASSED
     already = [test for test in run.failed if test in excused]
-    outcome = Outcome(
-        run.line, check.held, status, run.output, len(passed), failed, not_run, already
-    )
+    count = len(passed) + run.namesakes
+    outcome = Outcome(run.line, check.held, status, run.output, count, failed, not_run, already)
     return replace(outcome, note="No test ran." if empty else "", gate_excused=gate and not empty)
 
 

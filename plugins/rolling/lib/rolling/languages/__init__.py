@@ -32,6 +32,7 @@ _KINDS = [
         (Kind.CONFIG, [generic.TOOL_FOLDERS]),
         (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
         (Kind.TEST, [language.paths.test for language in LANGUAGES]),
+        (Kind.SOURCE, [language.paths.source for language in LANGUAGES]),
         (Kind.SUPPORT, [generic.TEST_FOLDERS]),
         (Kind.DEPENDENCIES, [language.paths.dependencies for language in LANGUAGES]),
         (Kind.SCHEMA, [generic.MIGRATIONS, generic.SCHEMAS]),

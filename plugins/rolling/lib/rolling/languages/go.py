@@ -43,7 +43,9 @@ class GoTest(Runner):
         request.extend("GOFLAGS", f"{own.strip()} {verbose} -count=1")
         if "-failfast" in request.given:
             request.add("-failfast=false")
-        if "-v" in request.given and "-json" not in request.given:
+        if request.launch.apart:
+            request.add("-json", "-count=1")
+        elif "-v" in request.given and "-json" not in request.given:
             request.add(verbose)
 
     def read(self, run: Run, report: str, output: str) -> None:

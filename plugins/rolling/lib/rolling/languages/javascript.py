@@ -6,13 +6,14 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from rolling.languages import reports
 from rolling.languages.project import HEAVY, Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Span, Syntax, blanked, closed, cut
-from rolling.shell.scripts import Script, Step, joined, spelt, within
+from rolling.shell.scripts import Script, Step, joined, read, spelt, within
 from rolling.system import process
 
 _BEFORE_A_VALUE = r"(?<=[(,=:[!])|(?<=[(,=:&|?] )|(?<==> )|(?<=return )"
@@ -39,11 +40,14 @@ class _Runner(Runner):
 
     def _pattern(self, titles: str) -> str:
         """Any sign becomes a dot, which no shell or wrapper on the way can misread."""
-        return (
-            re.sub(r"[^ -~]+", ".+", re.sub(r"(?!\w)[ -~]", ".", titles.replace(" > ", "\n"))) + "$"
-        )
+        dotted = re.sub(r"(?!\w)[ -~]", ".", titles.replace(" > ", "\n"))
+        return re.sub(r"[^ -~]+", ".+", dotted) + "$"
 
     def read(self, run: Run, report: str, output: str) -> None:
+        self._record(run, report)
+        run.namesakes = len(run.passed) - len(set(run.passed) - run.failed.keys())
+
+    def _record(self, run: Run, report: str) -> None:
         reports.lines(run, report)
 
     def _preload(self, request: Request, *flags: str) -> None:
@@ -53,7 +57,7 @@ class _Runner(Runner):
         preload = json.dumps(str(INSIDE / "preload.cjs"), ensure_ascii=False)
         request.extend("NODE_OPTIONS", f"--require {preload}")
         request.env["ROLLING_FLAGS"] = json.dumps({self.name: flags})
-        if any("NODE_OPTIONS=" in word for word in request.given):
+        if request.launch.apart or any("NODE_OPTIONS=" in word for word in request.given):
             request.add(*flags)
 
 
@@ -63,9 +67,12 @@ class Jest(_Runner):
 
     def ask(self, request: Request) -> None:
         _escape(request, r"[][(){}+*?^$|]", r"\\\g<0>")
-        self._preload(request, "--json", f"--outputFile={request.report}")
+        # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
+        manifests = {"package.json", joined(request.launch.folder, "package.json")}
+        typed = any("ts-jest" in read(request.launch.root, path) for path in manifests)
+        self._preload(request, "--json", f"--outputFile={request.report}", *["--no-cache"] * typed)
 
-    def read(self, run: Run, report: str, output: str) -> None:
+    def _record(self, run: Run, report: str) -> None:
         documents = reports.documents(run, report)
         for file in (file for one in documents for file in one.get("testResults", [])):
             tests = file.get("assertionResults", [])
@@ -78,7 +85,28 @@ class Jest(_Runner):
                     passed = test["status"] == "passed" and not test.get("failing")
                     (run.passed if passed else run.skipped).append(name)
             if file.get("message") and not any(test["status"] == "failed" for test in tests):
-                run.error(f"{file['name']}: {process.plain(file['message'])}")
+                _unloaded(run, file["name"], process.plain(file["message"]))
+
+
+def _unloaded(run: Run, file: str, message: str) -> None:
+    """A type error inside a test is that test's failure, though it keeps the file from running."""
+    errors = list(reports.sections(r"^ *(\S.*):(\d+):(\d+) - error (?=TS(?!1\d{3}:))", message))
+    text = read(Path(file).parent, Path(file).name) if errors else ""
+    calls, lines = list(_calls(text, blanked(text, JavaScript.syntax))), text.split("\n")
+    unplaced = [] if errors else [message]
+    for found, said in errors:
+        at = sum(len(line) + 1 for line in lines[: int(found[2]) - 1]) + int(found[3]) - 1
+        around = [span for span, _, _ in calls if _holds(span, [(at, at)])]
+        tests = [s for s, _, suite in calls if around and not suite and _holds(around[-1], [s])]
+        chains = [[parts for outer, parts, _ in calls if _holds(outer, [s])] for s in tests]
+        fixed = [chain for chain in chains if all(len(parts) == 1 for parts in chain)]
+        if fixed and file.endswith(f"/{found[1]}"):
+            for chain in fixed:
+                run.fail(" > ".join([file, *(parts[0] for parts in chain)]), said)
+        else:
+            unplaced.append(found[0] + said)
+    if unplaced:
+        run.error(f"{file}: {''.join(unplaced)}")
 
 
 class Vitest(Jest):
@@ -96,7 +124,7 @@ class Mocha(_Runner):
     filters = ("--grep", "-g", "--fgrep", "-f")
 
     def ask(self, request: Request) -> None:
-        self._preload(request, f"--reporter={INSIDE / 'mocha.cjs'}")
+        self._preload(request, f"--reporter={request.inside('mocha.cjs')}", "--no-bail")
 
 
 class NodeTest(_Runner):
@@ -118,11 +146,16 @@ class NodeTest(_Runner):
             _escape(request, special, "?")
         # Node wants as many destinations as reporters, counting the command's own.
         own = [word.split("=")[0] for word in request.launch.words]
-        reporters = [(INSIDE / "node.cjs").as_uri()] + ["spec"] * ("--test-reporter" not in own)
+        ours = request.inside("node.cjs")
+        reporters = [ours if request.launch.apart else Path(ours).as_uri()]
+        reporters += ["spec"] * ("--test-reporter" not in own)
         flags = [f"--test-reporter={name}" for name in reporters]
         lacking = 1 if "--test-reporter-destination" in own else 2
         flags += ["--test-reporter-destination=stdout"] * lacking
-        request.extend("NODE_OPTIONS", " ".join(flags))
+        if request.launch.apart:
+            request.add(*flags, first=True)
+        else:
+            request.extend("NODE_OPTIONS", " ".join(flags))
 
 
 def _escape(request: Request, special: str, literal: str) -> None:
@@ -137,8 +170,9 @@ class JavaScript(Language):
     runners = (Vitest(), Jest(), Mocha(), NodeTest())
     browser = r"@playwright/|\bcy\.visit\(|\bselenium\b"
     paths = Paths(
-        test=r"[._-](test|spec)\.[cm]?[jt]sx?$|(^|/)test(-[^/]*)?\.[cm]?js$"
-        r"|(^|/)(__tests__/(.*/)?|(?<!src/)test/)(?!_|\.|help|util|setup|common)"
+        test=r"([._]|(^|/)(tests?|specs?|__tests__|e2e)/.*-)(test|spec)\.[cm]?[jt]sx?$"
+        r"|(^|/)test(-[^/]*)?\.[cm]?js$|(^|/)(__tests__/(.*/)?|(?<!src/)test/"
+        r"((unit|functional|integration|acceptance|e2e)/)?)(?!_|\.|help|util|setup|common)"
         r"[^/]+(?<!\.d)(?<!\.config)\.[cm]?[jt]sx?$",
         support=r"(^|/)(__snapshots__|__mocks__|__fixtures__)/",
         dependencies=r"(^|/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml"
@@ -190,7 +224,7 @@ class JavaScript(Language):
         tests = [span for span, _, suite in calls if not suite]
         gone = []
         for span in tests:
-            chain = " > ".join(title for outer, title, _ in calls if _holds(outer, [span]))
+            chain = " > ".join(_title(parts) for outer, parts, _ in calls if _holds(outer, [span]))
             if any(re.fullmatch(chain, titles, re.S) for titles in wanted):
                 gone.append(span)
         left = [test for test in tests if not any(_holds(span, [test]) for span in gone)]
@@ -210,17 +244,21 @@ class JavaScript(Language):
         return str(project.scripts.package("").get("name", ""))
 
 
-def _calls(text: str, code: str) -> Iterator[tuple[Span, str, bool]]:
-    """Each test and suite, with a pattern for the titles that it can have."""
+def _calls(text: str, code: str) -> Iterator[tuple[Span, list[str], bool]]:
+    """Each test and suite, with the fixed parts of its title."""
     for call in re.finditer(_CALL, code):
         opening, end = call.end(), closed(code, call.end())
         if end and code[end : end + 1] == "(":  # the first brackets held the table of `each`
             opening, end = end, closed(code, end)
         first = re.match(r"""\(\s*(["'`])((?:\\.|(?!\1)[^\\])*)\1\s*,""", text[opening:end], re.S)
         parts = re.split(r"%[a-z#$]|\$\{.*?\}|\$[\w.]+|\\[nt]", first[2]) if first else ["", ""]
-        title = "(?:(?! > ).)*".join(re.escape(re.sub(r"\\(.)", r"\1", part)) for part in parts)
+        title = [re.sub(r"\\(.)", r"\1", part) for part in parts]
         if end:
             yield (call.start(), end), title, call[1] in _SUITES
+
+
+def _title(parts: list[str]) -> str:
+    return "(?:(?! > ).)*".join(map(re.escape, parts))
 
 
 def _holds(outer: Span, any_of: list[Span]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from rolling.records import Word
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 Words = tuple[str, ...]
+_CONTAINERS = re.compile(r"(.*/)?(docker|podman)(-compose)?")
 
 
 class Kind(Word):
@@ -35,6 +37,7 @@ class Paths(NamedTuple):
     dependencies: str
     support: str = ""
     config: str = ""
+    source: str = ""  # though its folder has the name of a test folder
 
 
 class Language(Protocol):
@@ -89,6 +92,12 @@ class Launch:
     dashes: Words  # a `--` for each wrapper that would keep them for itself
     seen: bool  # false when the runner is only the author's word
     test_folders: list[str]  # that the command itself passes to it
+    through: Words = ()  # the words of every command on the way there
+
+    @property
+    def apart(self) -> bool:
+        """Whether it is in a container, which shares the tree but no variable or other folder."""
+        return self.seen and any(map(_CONTAINERS.fullmatch, self.through))
 
 
 @dataclass
@@ -98,7 +107,7 @@ class Request:
     launch: Launch
     shell: str
     words: list[str]
-    report: Path  # a pipe, which $ROLLING_REPORT names too
+    report: Path  # a pipe, which $ROLLING_REPORT names too; or if apart, a file by a relative path
     env: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -113,6 +122,14 @@ class Request:
         """Flags are added only where they are sure to arrive at the runner."""
         if self.launch.reached and self.launch.seen:
             self.words = [*flags, *self.words] if first else [*self.words, *flags]
+
+    def inside(self, name: str) -> str:
+        """The path by which the runner can load a file of `inside/`."""
+        if not self.launch.apart:
+            return str(INSIDE / name)
+        copy = self.report.with_name(name)
+        (self.launch.root / self.launch.folder / copy).write_bytes((INSIDE / name).read_bytes())
+        return f"./{copy}"
 
     def is_file(self, word: str) -> bool:
         return os.path.isfile(self.launch.root / self.launch.folder / word)

@@ -15,7 +15,7 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, Syntax, cut
-from rolling.shell.scripts import joined, within
+from rolling.shell.scripts import ARGUMENTS, SESSIONS, joined, within
 
 _SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 _BUILT_IN = "NoneType|str|bytes|int|float|bool|list|tuple|dict|set|function"
@@ -48,10 +48,11 @@ class Pytest(Runner):
         flags = [f"--junitxml={request.report}", "--maxfail=0"]
         more = ["--continue-on-collection-errors", "-o", "junit_family=xunit1"]
         request.extend("PYTEST_ADDOPTS", shlex.join([*flags, *more]))
+        _reach(request)
         # Moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
         request.env["TOX_ENV_DIR"] = str(request.report.parent)
         if "--" not in request.given:
-            request.add(*flags)  # again, in case the command has its own
+            request.add(*flags, *more * request.launch.apart)  # in case the command has its own
             request.add("--maxfail=0", first=True)  # or a last `--cov` would swallow a path
 
     def read(self, run: Run, report: str, output: str) -> None:
@@ -60,7 +61,7 @@ class Pytest(Runner):
 
 class Unittest(Runner):
     name = "unittest"
-    starts = r"-m ?unittest|manage\.py test"
+    starts = r"-m ?unittest|(manage\.py|django-admin|-m django) test"
 
     def takes(self, text: str) -> bool:
         return bool(re.search(r"(?m)^class |doctest", text))
@@ -72,7 +73,8 @@ class Unittest(Runner):
         if "discover" in launch.words:
             return ("-p", path.name)
         package = (launch.root / launch.folder / path.parent / "__init__.py").exists()
-        if launch.words[-1:] == ["unittest"] and not package:
+        given = [word for word in launch.words if not ARGUMENTS.fullmatch(word)]
+        if given[-1:] == ["unittest"] and not package:
             return ("discover", "-s", str(path.parent), "-p", path.name)
         return (".".join(path.with_suffix("").parts),)
 
@@ -82,12 +84,14 @@ class Unittest(Runner):
         return (*words, *(f"-k*{test}" for test in tests))
 
     def ask(self, request: Request) -> None:
-        request.extend("PYTHONPATH", str(INSIDE), os.pathsep)
         request.env.update(ROLLING_INSIDE=str(INSIDE), ROLLING_UNITTEST=str(request.report))
+        _reach(request, str(INSIDE))
         # A command that sets the path itself would leave the toolkit's code out.
         request.shell = re.sub(r"\bPYTHONPATH=(?!~)", r'\g<0>"$ROLLING_INSIDE":', request.shell)
         if "unittest" in request.given:
             request.add("-v")
+        elif request.launch.apart:
+            request.add("--verbosity=2")
 
     def read(self, run: Run, report: str, output: str) -> None:
         if report:
@@ -120,14 +124,32 @@ class Unittest(Runner):
             yield f"{found[2].removesuffix('.' + found[1])}.{found[1]}", said
 
 
+def _reach(request: Request, *path: str) -> None:
+    """Get our variables through tox and nox, and keep those from installing anything."""
+    if SESSIONS.intersection(request.launch.through):
+        # The copy of the project that they installed is of some other tree.
+        here = request.launch.root / request.launch.folder
+        path = (*path, str(here / "src"), str(here))
+        names = (*request.env, "PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "CI")
+        tables = ("testenv", "env_run_base", "tool.tox.env_run_base")
+        passed = (f"{table}.pass_env+={name}" for table in tables for name in names)
+        request.extend("TOX_OVERRIDE", ";".join(passed), ";")
+        request.env.update(TOX_SKIP_ENV_INSTALL="true", TOX_SKIP_PKG_INSTALL="true")
+        request.shell = re.sub(r"(?<![\w./=-])nox(?= |$)(?! nox)", "nox -R", request.shell)
+    if path:
+        request.extend("PYTHONPATH", os.pathsep.join(path), os.pathsep)
+
+
 class Python(Language):
     suffixes = (".py", ".pyi")
     runners = (Pytest(), Unittest())
     paths = Paths(
         test=r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$",
         support=r"(^|/)conftest\.py$",
-        dependencies=r"(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile"
-        r"|(requirements/?|constraints)[^/]*\.(txt|in))$",
+        dependencies=r"(^|/)(pyproject\.toml|setup\.cfg|Pipfile"
+        r"|(requirements/?|constraints)[^/]*\.(txt|in))$|^((packages|libs)/[^/]+/)?setup\.py$",
+        # What a package offers its users for their own tests.
+        source=r"^(?!src/|tests?/)\w+/test/(?!_|\w*(base|common|fixture|help|mock|util))\w+\.py$",
         config=r"(^|/)(tox\.ini|pytest\.ini|mypy\.ini|ruff\.toml)$",
     )
     syntax = Syntax(
@@ -161,6 +183,9 @@ class Python(Language):
         wanted = set()
         for test in test_ids:  # pytest's path::Class::test[case], or unittest's module.Class.test
             file, _, name = test.partition("[")[0].partition(".py::")
+            if not name and "::" in file:  # a command's own JUnit report has module.Class::test
+                file, name = path[:-3], file.rpartition(PurePosixPath(path).stem)[2]
+                name = name.replace(".", "::").removeprefix("::")
             if not name or path.endswith(f"{file}.py"):
                 wanted.add(tuple(name.split("::") if name else file.split(".")[-2:]))
         spans = [one.span for one in self.definitions(text) if (*one.owners, one.name) in wanted]
@@ -206,9 +231,19 @@ def _tests(project: Project) -> Iterator[Guess]:
         shell, origin = _module(project, folder, runner), "the Python tests"
         if joined(folder, "manage.py") in project.files:
             shell = shell.replace("-m unittest", "manage.py test")
+        if script := _own_runner(project, folder):
+            folder, origin, runner = posixpath.dirname(script), script, "unittest"
+            shell = _module(project, folder, runner).replace("-m unittest", "runtests.py")
         if project.matching(r"(uv|poetry|pdm)\.lock") and not _tool(project, folder):
             origin += "; activate the project's environment first"
         yield Guess(Purpose.TEST, "test", shell, origin, runner, folder)
+
+
+def _own_runner(project: Project, folder: str) -> str | None:
+    """A script that gives Django its settings before it runs the tests."""
+    scripts = (joined(folder, path) for path in ("runtests.py", "tests/runtests.py"))
+    texts = {script: project.text(script) for script in scripts}
+    return next((s for s, text in texts.items() if "django" in text and "pytest" not in text), None)
 
 
 def _checks(project: Project) -> Iterator[Guess]:

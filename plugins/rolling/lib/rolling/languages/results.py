@@ -48,6 +48,7 @@ class Run(Record):
     )  # what did not load, compile or start
     named: bool = key("named", False)  # the runner's own report was read, even if it names no test
     skipped: list[str] = key("skipped", [])  # with the expected failures
+    namesakes: int = key("namesakes", 0)  # tests that passed under an id that another has too
     seconds: float = key("seconds", 0)
 
     def fail(self, test: str, message: str) -> None:

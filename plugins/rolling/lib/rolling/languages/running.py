@@ -5,11 +5,14 @@ Exit codes mislead both ways, so results go by the names in each runner's own re
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import shlex
 import tempfile
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from rolling import languages
@@ -18,13 +21,13 @@ from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
 from rolling.languages.project import HEAVY
 from rolling.languages.protocols import Launch, Request, Runner, Words
 from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
-from rolling.shell.scripts import RAN_NOTHING, Scripts, Step, joined
+from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, Scripts, Step, joined
 from rolling.system import process
 from rolling.text import tail
 
 
 def trace(root: Path, command: Command) -> Launch:
-    steps = Scripts(root, [command.root] if command.root else []).steps(command.shell)
+    steps = Scripts(root, [command.root] if command.root else [], deep=True).steps(command.shell)
     started = ((step, runner) for step in steps for runner in RUNNERS.values())
     step, runner = next((pair for pair in started if _starts(*pair)), (None, EXIT_CODE))
     seen = step is not None and command.runner in (None, runner.name)
@@ -33,17 +36,20 @@ def trace(root: Path, command: Command) -> Launch:
         last = next((step for step in reversed(steps) if step.reached), None)
         words = command.shell.split()
         step = Step(words, "", "make" not in words, last.dashes if last else ())
+        step.through = tuple(word for each in steps for word in each.words)
     pairs = zip(step.words, step.words[1:]) if seen else ()
     paths = (joined(word) for flag, word in pairs if not re.match(r"--(ignore|cov|root\w*)$", flag))
     tests = [
         path for path in paths if re.fullmatch(r"([\w-]+/)*tests(/[\w-]+)*|test/[\w/-]+", path)
     ]
     folder = joined(command.root or step.folder)
-    return Launch(runner, step.words, root, folder, step.reached, step.dashes, seen, tests)
+    return Launch(
+        runner, step.words, root, folder, step.reached, step.dashes, seen, tests, step.through
+    )
 
 
 def _starts(step: Step, runner: Runner) -> bool:
-    idle = {"echo", "install"} & set(step.words)
+    idle = {"echo", "install", "which", "command"} & set(step.words)
     return not idle and bool(re.search(rf"(^|[ /])({runner.starts})( |$)", " ".join(step.words)))
 
 
@@ -108,14 +114,21 @@ def _words(launch: Launch, tests: Mapping[str, str]) -> list[Words]:
 def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> Run:
     """Run any command, test runner or not. Its own failure is a result, never an exception."""
     launch = trace(root, command)
-    with tempfile.TemporaryDirectory(prefix="rolling-") as folder:
+    with tempfile.TemporaryDirectory(prefix="rolling-") as folder, _carrier(launch) as carried:
         report = Path(folder, "report.xml")
         request = Request(launch, command.shell, [*words], report, {"ROLLING_REPORT": str(report)})
+        if carried:
+            request.report = carried.relative_to(root / launch.folder)
         launch.runner.ask(request)
+        if request.words and not words:  # our flags would take the place of a script's default
+            defaults = (ARGUMENTS.fullmatch(word) for word in launch.words)
+            request.words += [word for each in defaults if each for word in (each[1] or "").split()]
         watched = (root / launch.folder, report.parent) if launch.runner.leaves_junit else ()
         stale = reports.xml_files(*watched)
         passed = [*launch.dashes, *request.words] if request.words else []
         done = process.execute(root, request.shell, passed, seconds, report, request.env)
+        if carried:
+            done.report += carried.read_text("utf-8", "replace") if carried.is_file() else ""
         result = Run(_line(command, launch, words), done.code, done.timed_out, _ends(done.output))
         for file, _, _ in sorted(reports.xml_files(*watched) - stale):
             if "<testsuite" in (text := file.read_text("utf-8", "replace")):
@@ -127,10 +140,35 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     # A runner that belongs to no language may be running any of them.
     spoken = [one for one in LANGUAGES if launch.runner in one.runners] or LANGUAGES
     signs = [language.signs for language in (*spoken, GENERIC)]
-    _settle(result, root, signs)
+    _settle(result, root, signs, _mount(result, root) if launch.apart else root.resolve())
     if not (result.passed or result.failed or result.errors or result.timed_out):
         result.errors = _why_nothing(result, launch.runner, signs)
     return result
+
+
+@contextmanager
+def _carrier(launch: Launch) -> Iterator[Path | None]:
+    """For a runner in a container, a place in the tree for its report, which git does not see."""
+    here, began = launch.root / launch.folder, time.monotonic()
+    if not (launch.apart and here.is_dir()):
+        yield None
+        return
+    with tempfile.TemporaryDirectory(prefix=".rolling-run-", dir=here) as folder:
+        Path(folder, ".gitignore").write_text("*\n")
+        Path(folder).chmod(0o777)  # the container may have another user
+        yield here / Path(folder).name / "report.txt"
+    # Caches there are beyond our reach, and Python's takes edits within one second for the same.
+    time.sleep(max(0, began + 1 - time.monotonic()))
+
+
+def _mount(result: Run, root: Path) -> Path:
+    """Where a container has the tree, going by the paths in its results."""
+    for name in (*result.passed, *result.troubles, *result.skipped):
+        parts = re.split(" > |: ", name)[0].split("/") if name.startswith("/") else []
+        for at in range(2, len(parts)):
+            if os.path.isfile(root.joinpath(*parts[at:])):
+                return Path("/".join(parts[:at]))
+    return root.resolve()
 
 
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
@@ -145,13 +183,12 @@ def _ends(output: str) -> str:
     return re.sub(r"[\x0e-\x1f]", "", output[:4000] + tail(output[4000:], 16_000))
 
 
-def _settle(result: Run, root: Path, signs: list[Signs]) -> None:
+def _settle(result: Run, root: Path, signs: list[Signs], real: Path) -> None:
     """Make ids the same in every run and tree. Of tests that share one, a failure stands."""
     temporary = re.compile(re.escape(tempfile.gettempdir()) + r"/[\w.-]{6,}")
-    real = root.resolve()
 
     def relative(text: str) -> str:
-        return text.replace(f"{real}/", "").replace(f"{root}/", "")
+        return re.sub(rf"(?<![\w.])(?:{re.escape(str(real))}|{re.escape(str(root))})/", "", text)
 
     def stable(name: str) -> str:
         return re.sub(r" at 0x[0-9a-f]+", "", temporary.sub("<temp>", relative(name)))

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,10 @@ _RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _MONOREPOS = {"turbo", "nx", "lerna"}
 _CALLERS = {*PACKAGE_MANAGERS, *_MONOREPOS, "make", "just", "run-s", "run-p", "npm-run-all"}
+_SHELLS = {"sh", "bash", "exec", "env"}
 _CALLS_A_PROGRAM = {"exec", "dlx", "install", "x"}
+SESSIONS = {"tox", "nox"}  # each runs commands in an environment of its own making
+ARGUMENTS = re.compile(r"\$\{?[@*](?::-(.*?))?\}?")  # a word that stands for them, or their default
 _IN_WORKSPACES = {*_MONOREPOS, "-r", "--recursive", "--workspaces", "foreach"}
 
 
@@ -47,12 +50,16 @@ class Step:
     dashes: tuple[str, ...] = ()  # a `--` for each wrapper that would keep them for itself
     script: Script | None = None  # the one that spells it out
     text: str = ""
+    through: tuple[str, ...] = ()  # the words of its callers, and then its own
 
 
 class Scripts:
-    def __init__(self, root: Path, packages: Sequence[str] = ()) -> None:
-        """`packages` are the folders that a call into every workspace is followed to."""
-        self.root, self.packages = root, packages
+    def __init__(self, root: Path, packages: Sequence[str] = (), *, deep: bool = False) -> None:
+        """`packages` are the folders that a call into every workspace is followed to.
+
+        If `deep`, a step that starts a shell script or a session is followed by the steps in that.
+        """
+        self.root, self.packages, self._deep = root, packages, deep
         self._found: dict[str, list[Script]] = {}
 
     def at(self, folder: str) -> list[Script]:
@@ -83,15 +90,16 @@ class Scripts:
         flag = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
         return f"{tool} {flag}{shlex.quote(folder)}"
 
-    def _follow(self, shell: str, caller: Step, seen: set[Script]) -> Iterator[Step]:
+    def _follow(self, shell: str, caller: Step, seen: set[object]) -> Iterator[Step]:
         simples, folder = Lexer(shell.strip("; \t\n")).found, caller.folder
         for simple in (simple for simple in simples if simple.words):
             words = simple.words
             if words[0] == "cd":
-                folder = joined(folder, *words[1:2])
+                folder = folder if "$" in "".join(words) else joined(folder, *words[1:2])
                 continue
-            last = simple is simples[-1] or "$@" in words
-            keeps = {"npm", "turbo"} & set(words) and not {"--", "$@"} & set(words)
+            placed = any(map(ARGUMENTS.fullmatch, words))
+            last = simple is simples[-1] or placed
+            keeps = {"npm", "turbo", *SESSIONS} & set(words) and not ("--" in words or placed)
             step = Step(
                 words,
                 self._folder(folder, words),
@@ -99,22 +107,58 @@ class Scripts:
                 caller.dashes + ("--",) * bool(keeps),
                 caller.script,
                 " < ".join([spelt(words), *map(shlex.quote, simple.inputs)]),
+                (*caller.through, *words),
             )
             called = self._called(step, seen)
             seen.update(called)
             if not called:
                 yield step
+            text = self._deep and not called and (self._file(step) or self._session(step))
+            if text and text not in seen:
+                seen.add(text)
+                # The last `:` keeps arguments from a command that does not ask for them.
+                yield from self._follow(f"{text}\n:", step, seen)
             for script in called:
                 rest = [word for word in words[words.index(script.name) + 1 :] if word != "--"]
                 for part in script.parts:
                     main = part == script.body
-                    inner = Step([], script.folder, step.reached and main, step.dashes, script)
+                    reached = step.reached and main
+                    inner = replace(step, folder=script.folder, reached=reached, script=script)
                     yield from self._follow(f"{part} {spelt(rest * main)}", inner, seen)
 
-    def _called(self, step: Step, seen: set[Script]) -> list[Script]:
+    def _file(self, step: Step) -> str:
+        """The shell script that it starts, unless what that does depends on its arguments."""
+        path = next((w for w in step.words if "=" not in w and w not in _SHELLS), "")
+        text = read(self.root, joined(step.folder, path)) if re.search(r"/|\.sh$", path) else ""
+        if not (path.endswith(".sh") or re.match(r"#!.*sh\b", text)):
+            return ""
+        text = re.sub(r"\$\(dirname [^)]*\)", lambda _: posixpath.dirname(path) or ".", text)
+        return "" if re.search(r"\$\{?[1-9]|\bshift\b", text) else text
+
+    def _session(self, step: Step) -> str:
+        """What tox or nox runs, as shell."""
+        chosen = re.search(r" (?:-e|-s|--sessions?)[ =]?([\w.]+)", step.text)
+        name = re.escape(chosen[1]) if chosen else "(?!)"
+        if "tox" in step.words:
+            text = read(self.root, joined(step.folder, "tox.ini"))
+            commands = r"\]\n(?:(?!\[).*\n)*?commands *=(.*(?:\n[ \t].*)*)"
+            found = re.findall(rf"\[testenv:{name}{commands}", text)
+            found += re.findall(rf"\[testenv{commands}", text)
+            return re.sub(r"\{posargs:?((?:\{.*?\}|[^{}])*)\}", r'"${@:-\1}"', "".join(found[:1]))
+        text = read(self.root, joined(step.folder, "noxfile.py")) if "nox" in step.words else ""
+        text = "".join(re.findall(rf"(?m)^def {name}\(.*(?:\n(?:[ \t)].*)?)*", text)) or text
+        text = re.sub(
+            r"posargs(?: or [\[(](.*?)[\])])?",
+            lambda use: '"${@:-' + re.sub("[\"',]", "", use[1] or "") + '}"',
+            text,
+        )
+        calls = re.findall(r"\.run\(((?:[^()]|\([^()]*\))*)\)", text)
+        return "\n".join(" ".join(re.findall(r"\"[^\"]*\"|'[^']*'", call)) for call in calls)
+
+    def _called(self, step: Step, seen: set[object]) -> list[Script]:
         words = step.words
         tool = next((word for word in words if word in _CALLERS), None)
-        if not tool or words[0] == "echo" or _CALLS_A_PROGRAM & set(words):
+        if not tool or words[0] == "echo" or _CALLS_A_PROGRAM & {*words[words.index(tool) :]}:
             return []
 
         def named(folder: str) -> list[Script]:

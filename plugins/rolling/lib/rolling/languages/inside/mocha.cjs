@@ -1,7 +1,8 @@
 // A reporter for Mocha, which writes a line of JSON for each result.
 const { appendFileSync } = require("fs");
 
-const report = process.env.ROLLING_REPORT;
+// In a container this file is a copy, and the report goes beside it.
+const report = process.env.ROLLING_REPORT || `${__dirname}/report.txt`;
 const write = (line) => appendFileSync(report, JSON.stringify(line) + "\n");
 
 module.exports = function (runner) {

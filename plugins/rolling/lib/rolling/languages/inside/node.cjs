@@ -2,7 +2,9 @@
 const { appendFileSync } = require("fs");
 const { resolve } = require("path");
 
-const write = (line) => appendFileSync(process.env.ROLLING_REPORT, JSON.stringify(line) + "\n");
+// In a container this file is a copy, and the report goes beside it.
+const report = process.env.ROLLING_REPORT || `${__dirname}/report.txt`;
+const write = (line) => appendFileSync(report, JSON.stringify(line) + "\n");
 
 module.exports = async function* (events) {
   const titles = [];
