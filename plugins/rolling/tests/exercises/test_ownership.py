@@ -115,3 +115,14 @@ def test_a_version_of_their_own_file_that_only_the_index_holds_is_kept(clone):
     clone.rolling("cancel")
     assert [file.read_text() for file in clone.root.glob(".git/rolling/kept/*")] == ["only copy\n"]
     assert "notes.txt" not in on_branch(clone, branch)
+
+
+def test_an_offshoot_of_an_amended_start_is_no_home(clone):
+    begun(clone)
+    clone.write({"calc.py": FIXED})
+    clone.git("commit", "-a", "--amend", "-m", "Mine")
+    clone.git("switch", "-c", "idea")
+    clone.rolling("resume")
+    assert clone.data("verify")["passed"]
+    clone.rolling("close")
+    assert branch_of(clone) == "main"

@@ -65,7 +65,11 @@ def has_strayed(repo: Repo, exercise: Exercise) -> bool:
     """Whether HEAD is on an offshoot of the exercise or on no branch, which would be no home."""
     if repo.position() == exercise.home:
         return False
-    return not repo.branch() or repo.is_ancestor(exercise.base, "HEAD")
+    # By what it shares with the branch as it is now, since the start may have been amended.
+    shared = repo.merge_base("HEAD", exercise.ref)
+    others = (exercise.home, exercise.home_commit, exercise.proof.parent)
+    offshoot = shared and not any(repo.is_ancestor(shared, other) for other in others)
+    return bool(offshoot) or not repo.branch() or repo.is_ancestor(exercise.base, "HEAD")
 
 
 def work(repo: Repo, exercise: Exercise) -> worktree.Snapshot:

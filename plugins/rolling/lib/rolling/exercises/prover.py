@@ -127,7 +127,7 @@ class Prover:
             try:
                 self._fill_in(proof, task, sides)
             except NoProof as failure:
-                if task.fix:
+                if start.test_removals and self.checker.underneath == head:  # and so no draft
                     self._environment.examine(sides, failure.verdict)
                 raise
             return proof
