@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from support import NODE_MODULES, need
 
@@ -68,7 +70,97 @@ _RUBY = f"module Tax\n  def self.tax(n)\n    {WRONG}\n  end\nend\n"
 _EXPECT = '\ntest("NAME", () => {\n  expect(tax(IN)).toBe(OUT);\n});\n'
 _ROUTE = "apps/web/app/[locale]/(shop)"
 
+# Debian's libraries and plugins, in the versions that it has, so that nothing is downloaded.
+JARS = "/usr/share/maven-repo"
+
+
+def pom(name, more=""):
+    plugins = "".join(
+        f"<plugin><artifactId>maven-{plugin}-plugin</artifactId>"
+        f"<version>{found[-1].name}</version></plugin>"
+        for plugin in ("resources", "compiler", "surefire")
+        if (found := _versions(f"org/apache/maven/plugins/maven-{plugin}-plugin"))
+    )
+    return (
+        "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId>"
+        f"<artifactId>{name}</artifactId><version>1</version><properties>"
+        "<maven.compiler.source>11</maven.compiler.source>"
+        "<maven.compiler.target>11</maven.compiler.target>"
+        f"</properties><build><plugins>{plugins}</plugins></build>{more}</project>"
+    )
+
+
+def _versions(artifact):
+    found = Path(JARS, artifact).glob("[0-9]*")
+    return sorted(found, key=lambda path: [int(n) for n in re.findall(r"\d+", path.name)])
+
+
+def depending(*artifacts):
+    """On each `group:name:version`."""
+    one = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+    listed = "".join(one.format(*each.split(":")) + "</dependency>" for each in artifacts)
+    return f"<dependencies>{listed}</dependencies>"
+
+
+def _java(shell, files, needs):
+    return Project(
+        shell,
+        "core/src/main/java/shop/Tax.java",
+        "package shop;\n\npublic class Tax {\n  public static int tax(int n) {\n"
+        f"    return {WRONG};\n  }}\n}}\n",
+        "core/src/test/java/shop/TaxTest.java",
+        "package shop;\n\npublic class TaxTest {\nCASES}\n",
+        "\n  @org.junit.Test\n  public void NAME() {\n"
+        "    org.junit.Assert.assertEquals(OUT, Tax.tax(IN));\n  }\n",
+        "shop.TaxTest::NAME",
+        {".gitignore": "target\nbuild\n.gradle\n", **files},
+        needs,
+    )
+
+
 PROJECTS = {
+    "maven": _java(
+        "mvn test",
+        {
+            ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={JARS}\n",
+            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+            "pom.xml": pom(
+                "all", "<packaging>pom</packaging><modules><module>core</module></modules>"
+            ),
+            "core/pom.xml": pom("core", depending("junit:junit:4.x")),
+        },
+        ("mvn", "javac"),
+    ),
+    "gradle": _java(
+        "gradle test",
+        {
+            "gradle.properties": "org.gradle.caching=true\n"
+            "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+            "settings.gradle": "include 'core', 'other'\n",
+            "build.gradle": "subprojects {\n  apply plugin: 'java'\n  dependencies {\n"
+            "    testImplementation files('/usr/share/java/junit4.jar',"
+            " '/usr/share/java/hamcrest.jar')\n  }\n}\n",
+            "other/src/test/java/OtherTest.java": "public class OtherTest {\n"
+            "  @org.junit.Test public void other() {}\n}\n",
+        },
+        ("gradle", "javac"),
+    ),
+    "ctest": Project(
+        "cmake -S . -B out && ctest --test-dir out",
+        "tax.c",
+        f"int tax(int n)\n{{\n    return {WRONG};\n}}\n",
+        "tests/tax_test.cc",
+        '#include <gtest/gtest.h>\n\nextern "C" int tax(int n);\nCASES',
+        "\nTEST(Tax, NAME) {\n  EXPECT_EQ(tax(IN), OUT);\n}\n",
+        "Tax.NAME",
+        {
+            "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(shop C CXX)\n"
+            "enable_testing()\ninclude(GoogleTest)\nfile(GLOB tests tests/*.cc)\n"
+            "add_executable(all_tests tax.c ${tests})\n"
+            "target_link_libraries(all_tests gtest_main gtest)\ngtest_discover_tests(all_tests)\n"
+        },
+        ("cmake", "ctest", "make", "g++"),
+    ),
     "pytest": Project(
         "python3 -m pytest",
         "shop/tax.py",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from rolling.languages import generic, go, javascript, php, python, ruby, rust
+from rolling.languages import c, generic, go, java, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language
 from rolling.shell.globs import covers
@@ -17,6 +17,9 @@ LANGUAGES: tuple[Language, ...] = (
     rust.Rust(),
     ruby.Ruby(),
     php.Php(),
+    java.Java(),
+    java.OnTheJvm(),
+    c.C(),
     generic.GENERIC,
 )
 RUNNERS = {

@@ -37,14 +37,14 @@ class JUnit(Runner):
 
 
 class Generic(Language):
-    compiled = (".java", ".kt", ".scala", ".cs", ".swift", ".c", ".cc", ".cpp")
-    suffixes = (*compiled, ".h", ".hpp", ".kts", ".ex", ".exs", ".dart", ".lua",
+    compiled: tuple[str, ...] = (".cs", ".swift")
+    suffixes: tuple[str, ...] = (*compiled, ".kts", ".ex", ".exs", ".dart", ".lua",
                 ".sh", ".vue", ".svelte")  # fmt: skip
     paths = Paths(
-        test=r"_(test|spec)\.(exs|dart|c|cc|cpp|sh|lua)$|\.bats$"
-        r"|[a-z0-9](Tests?|Spec)\.(java|kt|scala|cs|swift)$",
+        test=r"_(test|spec)\.(exs|dart|sh|lua)$|\.bats$"
+        r"|[a-z0-9](Tests?|Spec)\.(kt|groovy|scala|cs|swift)$",
         support=r"(^|/)testdata/|\.snap(shot)?$|(^|/)(tests?|specs?|__tests__)/(.*/)?fixtures?/",
-        dependencies=r"(^|/)(pom\.xml|build\.gradle(\.kts)?|mix\.exs"
+        dependencies=r"(^|/)(mix\.exs"
         r"|[^/]*\.(lock|csproj))$",
         config=r"(^|/)(\.[^/]*|renovate\.json5?)$",
     )

@@ -93,6 +93,7 @@ class Launch:
     seen: bool  # false when the runner is only the author's word
     test_folders: list[str]  # that the command itself passes to it
     through: Words = ()  # the words of every command on the way there
+    stems: bool = False  # the command takes its files as $ROLLING_STEMS
 
     @property
     def apart(self) -> bool:
@@ -139,6 +140,7 @@ class Runner(Protocol):
     name: str  # in a map's `runners`
     aliases: tuple[str, ...] = ()  # that a map may also call it by
     starts: str = "(?!)"  # a pattern for the words that start it, unless only a map can say so
+    out_of_source: bool = False  # in a build folder, which has none of the test files
     leaves_junit: bool = False  # in files under its folder, which are then read
 
     def takes(self, text: str) -> bool:

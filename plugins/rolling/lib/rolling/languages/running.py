@@ -25,6 +25,8 @@ from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, Scripts, Step, joined
 from rolling.system import process
 from rolling.text import tail
 
+_STEMS = "ROLLING_STEMS"
+
 
 def trace(root: Path, command: Command) -> Launch:
     steps = Scripts(root, [command.root] if command.root else [], deep=True).steps(command.shell)
@@ -43,9 +45,11 @@ def trace(root: Path, command: Command) -> Launch:
         path for path in paths if re.fullmatch(r"([\w-]+/)*tests(/[\w-]+)*|test/[\w/-]+", path)
     ]
     folder = joined(command.root or step.folder)
-    return Launch(
+    launch = Launch(
         runner, step.words, root, folder, step.reached, step.dashes, seen, tests, step.through
     )
+    launch.stems = any(_STEMS in text for text in (command.shell, *(each.text for each in steps)))
+    return launch
 
 
 def _starts(step: Step, runner: Runner) -> bool:
@@ -79,12 +83,13 @@ def select(
 def only(root: Path, command: Command, words: Sequence[str], tests: Sequence[str]) -> Words:
     """The words of a call, narrowed to these tests where its runner can be told."""
     launch = trace(root, command)
-    return launch.runner.only(launch, (*words,), tests) if launch.reached and tests else (*words,)
+    told = launch.reached and tests and not launch.stems
+    return launch.runner.only(launch, (*words,), tests) if told else (*words,)
 
 
 def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
     language, runner = languages.of(path), launch.runner
-    if not PurePosixPath(path).is_relative_to(launch.folder):
+    if not (runner.out_of_source or PurePosixPath(path).is_relative_to(launch.folder)):
         return False
     if runner is EXIT_CODE:  # a guess, so never at a suite that may need a real service
         heavy = HEAVY.search(" ".join([key, *launch.words])) or re.search(language.browser, text)
@@ -106,6 +111,8 @@ def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:
 
 
 def _words(launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+    if launch.stems:
+        return [tuple(tests)]
     compiled = any(path.endswith(languages.of(path).compiled) for path in tests)
     whole = not launch.reached or (compiled and launch.runner in (JUNIT, EXIT_CODE))
     return [()] if whole else launch.runner.select(launch, tests)
@@ -114,9 +121,14 @@ def _words(launch: Launch, tests: Mapping[str, str]) -> list[Words]:
 def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> Run:
     """Run any command, test runner or not. Its own failure is a result, never an exception."""
     launch = trace(root, command)
+    stems = ",".join(PurePosixPath(word).stem for word in words if languages.is_code(word))
+    if launch.stems and not re.search(r"\$\{?[@*]", command.shell):
+        words = [word for word in words if not languages.is_code(word)]
+    line = f"export {_STEMS}={shlex.quote(stems)}; " * launch.stems + _line(command, launch, words)
     with tempfile.TemporaryDirectory(prefix="rolling-") as folder, _carrier(launch) as carried:
         report = Path(folder, "report.xml")
         request = Request(launch, command.shell, [*words], report, {"ROLLING_REPORT": str(report)})
+        request.env[_STEMS] = stems
         if carried:
             request.report = carried.relative_to(root / launch.folder)
         launch.runner.ask(request)
@@ -129,7 +141,7 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
         done = process.execute(root, request.shell, passed, seconds, report, request.env)
         if carried:
             done.report += carried.read_text("utf-8", "replace") if carried.is_file() else ""
-        result = Run(_line(command, launch, words), done.code, done.timed_out, _ends(done.output))
+        result = Run(line, done.code, done.timed_out, _ends(done.output))
         for file, _, _ in sorted(reports.xml_files(*watched) - stale):
             if "<testsuite" in (text := file.read_text("utf-8", "replace")):
                 reports.junit(result, text)

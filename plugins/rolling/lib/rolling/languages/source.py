@@ -5,6 +5,7 @@ version of one, with two patterns from each.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -51,6 +52,49 @@ def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
             owners = tuple(outer.name for outer in around)
             around.append(Definition(found[found.lastindex or 0], owners, start, end))
             yield around[-1]
+
+
+def braced(text: str, syntax: Syntax) -> Iterator[Definition]:
+    """Definitions where a body is always in braces, however the lines before it are laid out.
+
+    `heading` is searched for in what leads up to a brace, with nothing inside its parentheses.
+    """
+    code = re.sub(r"(?m)^[ \t]*#(?:.*\\\r?\n)*.*", lambda m: ";" * len(m[0]), blanked(text, syntax))
+    marks = re.compile(r"[;{}(]|\b(?:public|protected|private):")
+    around: list[Definition] = []
+    head, at = "", 0
+    while mark := marks.search(code, at):
+        head, at = head + code[at : mark.start()], mark.end()
+        if mark[0] == "(" and (end := closed(code, mark.start())):
+            head, at = f"{head}({' ' * (end - at - 1)})", end
+            continue
+        found = re.search(syntax.heading, head) if mark[0] == "{" else None
+        if found and (end := closed(code, mark.start())):
+            start = mark.start() - len(head.lstrip())
+            around = [outer for outer in around if start < outer.end]
+            owners = tuple(outer.name for outer in around)
+            around.append(Definition(found[found.lastindex or 0], owners, start, end))
+            yield around[-1]
+        head = ""
+
+
+def pruned(text: str, spans: Iterable[Span], syntax: Syntax, local: str) -> str:
+    """Cut these out, and then the `braced` helpers that only they used, which begin as `local`."""
+    shorter, spans = text, list(spans)
+    while spans:
+        shorter = cut(shorter, [(_documented(shorter, a), b) for a, b in spans], "//")
+        was, now = (Counter(re.findall(r"\w+", blanked(each, syntax))) for each in (text, shorter))
+        unused = (one for one in braced(shorter, syntax) if was[one.name] > now[one.name] == 1)
+        spans = [one.span for one in unused if re.match(local, shorter[one.start : one.end])]
+    return shorter
+
+
+def _documented(text: str, start: int) -> int:
+    """Where the block comment that has its own lines just above `start` begins, or `start`."""
+    above = text[:start].rstrip()
+    opening = above.rfind("/*") if above.endswith("*/") else -1
+    alone = opening >= 0 and not above[:opening].rpartition("\n")[2].strip()
+    return opening if alone and text.count("\n", len(above), start) < 2 else start
 
 
 def _end(code: str, start: int) -> int:
