@@ -17,7 +17,7 @@ from rolling.records import Word
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 Words = tuple[str, ...]
-_CONTAINERS = re.compile(r"(.*/)?(docker|podman)(-compose)?")
+_CONTAINER = re.compile(r"\b(docker|podman)(-compose)? (.* )?(exec|run) ")
 
 
 class Kind(Word):
@@ -98,7 +98,7 @@ class Launch:
     @property
     def apart(self) -> bool:
         """Whether it is in a container, which shares the tree but no variable or other folder."""
-        return self.seen and any(map(_CONTAINERS.fullmatch, self.through))
+        return self.seen and bool(_CONTAINER.search(" ".join(self.through)))
 
 
 @dataclass
