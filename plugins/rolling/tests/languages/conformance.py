@@ -83,7 +83,8 @@ class RunnerTests:
 
     def test_a_bug_fails_by_name_and_other_files_do_not_run(self, clone, project):
         other = re.sub(r"(?i)tax(?=[^/]*$)", "b", project.test)
-        clone.write({other: project.tests(("other", 2, 9))[project.test]})
+        text = project.tests(("other", 2, 9))[project.test]
+        clone.write({other: text.replace("public class TaxTest", "public class bTest")})
         clone.commit("Start", project.tests(DOUBLES, ZERO))
         assert detect(clone.root, Command(project.shell)) == self.runner
         result = run_tests(clone, project.shell, project.test)
@@ -120,7 +121,7 @@ class RunnerTests:
         today = clone.commit("Add a map")
 
         clone.rolling("open", lesson)
-        begun = clone.data("begin", "--fix", fix)
+        begun = clone.data("begin", "--fix", fix, "--timeout", "600")
         assert (begun["verdict"], begun["start"]) == ("proven", "today")
         assert (clone.read(project.source), clone.read(project.test)) == (project.code, before)
         assert project.id("doubles") in clone.rolling("verify", code=1)

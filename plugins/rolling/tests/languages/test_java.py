@@ -115,11 +115,6 @@ class BuildTests(RunnerTests):
         ("package shop; import absent.*; class Tax {}", "import", "absent"),
     )
 
-    def test_a_bug_fails_by_name_and_other_files_do_not_run(self, clone, project):
-        other = project.tests(("other", 2, 9))[project.test].replace("TaxTest", "BTest")
-        clone.write({project.test.replace("TaxTest", "BTest"): other})
-        super().test_a_bug_fails_by_name_and_other_files_do_not_run(clone, project)
-
     def test_a_new_overload_is_a_missing_name(self, clone, project):
         clone.write({project.test: OVERLOADS})
         errors = run_tests(clone, project.shell, project.test).errors
