@@ -59,12 +59,19 @@ def _run(sides: Sides, tree: str, check: Check, removal: trees.Files) -> Run:
     """Most tests have passed on this code already. One of them shows that the file still loads."""
     repo, red = sides.checker.repo, sides.checker.known(sides.start.red, check, sides.setup)
     before, now = _texts(repo, sides.start.held), _texts(repo, removal)
-    if red and len(now) == 1 and not red.errors and all(_has(before, t) for t in red.failed):
+    if red and len(now) == 1 and not red.errors and _only_takes_out(before, now, red.failed):
         sample = [test for test in red.passed[:5] if _has(now, test)][:1]
         narrow = sides.only(check, [*sample, *(test for test in red.failed if _has(now, test))])
         if sample and narrow and sample[0] in (run := sides.run(tree, narrow)).passed:
             return run
     return sides.run(tree, check)
+
+
+def _only_takes_out(before: dict[str, str], now: dict[str, str], failed: Collection[str]) -> bool:
+    """Whether nothing is brought back but old versions of the tests that fail, which are found."""
+    rest = "".join(languages.of(path).without(path, text, failed) for path, text in now.items())
+    known = "\n".join(before.values()).splitlines()
+    return set(rest.splitlines()) <= set(known) and all(_has(before, test) for test in failed)
 
 
 def _texts(repo: Repo, files: trees.Files) -> dict[str, str]:
