@@ -89,7 +89,7 @@ def test_detect(root, shell, runner):
         ("python -m unittest", "tests/test_a.py", "class A", "discover -s tests -p test_a.py"),
         ("go test", "a/a_test.go", "func TestMain(\nfunc TestA(", "./a -run ^(TestA)$"),
         ("go test", "a/a_test.go", "func TestA(\nfunc (s *S) TestB(", "./a"),
-        ("cargo test", "src/tax/mod.rs", "", "tax::"),
+        ("cargo test", "src/tax/mod.rs", "", "--tests -- tax::"),
         ("cargo test -p a", "crates/a/tests/it/main.rs", "", "--test it"),
         ("./run-tests", "spec/a_spec.rb", "", "spec/a_spec.rb"),
     ],
