@@ -16,9 +16,11 @@ from rolling.shell.scripts import read, within
 
 _GRADLE = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 _COMPILER = r"\.java:(?:\[[\d,]+\]|\d+: error:) "
+# An old Gradle leaves the task's name at the start of the first line.
 _DIAGNOSTIC = re.compile(
-    r"(?m)^(?:\[ERROR\] )?(?P<file>/.*\.java):(?:\[(?P<row>\d+),(?P<column>\d+)\]|(?P<line>\d+): "
-    r"error:) .*(?:\n.*\n(?P<caret>[ \t]*)\^)?(?:\n(?:\[ERROR\] )?  +\w+ *:.*)*"
+    r"(?m)^(?:\[ERROR\] |:[\w:.-]+)?(?P<said>(?P<file>/.*\.java):"
+    r"(?:\[(?P<row>\d+),(?P<column>\d+)\]|(?P<line>\d+): error:) .*"
+    r"(?:\n.*\n(?P<caret>[ \t]*)\^)?(?:\n(?:\[ERROR\] )?  +\w+ *:.*)*)"
 )
 
 
@@ -26,11 +28,11 @@ class _Build(Runner):
     leaves_junit = True
 
     def read(self, run: Run, report: str, output: str) -> None:
-        if run.named or not run.code:
+        if not run.code or "Compilation fail" not in output:
             return  # whatever looks like the compiler's was printed by a test
         errors: dict[str, str] = {}
         for found in _DIAGNOSTIC.finditer(output):  # Maven says each twice
-            message = found[0].replace("[ERROR] ", "")
+            message = found["said"].replace("[ERROR] ", "")
             if "incompatible types" in message and (name := _called(found)):
                 message += f"\n  in the call of: {name}"
             errors.setdefault(message.partition("\n")[0], message)
