@@ -109,7 +109,8 @@ def _wider(controls: Controls) -> Iterator[Outcome]:
             yield from _within(controls, Role.SUITE, shell, checks, 0)
     if neighbours.unsafe:
         left = counted(len(neighbours.unsafe), "test file")
-        yield Outcome.skipped(Role.SUITE, "", f"{_UNSAFE} That leaves out {left}.")
+        rest = "A suite that is run file by file also leaves out any file named like a helper."
+        yield Outcome.skipped(Role.SUITE, "", f"{_UNSAFE} That leaves out {left}. {rest}")
 
 
 def _within(
