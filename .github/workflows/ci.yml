@@ -16,7 +16,7 @@ jobs:
         os: [ubuntu-24.04, macos-latest]
         python: ["3.9", "3.x"]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -52,6 +52,10 @@ jobs:
         if: matrix.python == '3.x'
         run: echo "$PWD/.tools/git-newest/bin" >>"$GITHUB_PATH"
       - run: make test-all
+        if: runner.os == 'Linux'
+      - name: Test, without the toolchains that come from Debian's packages
+        if: runner.os == 'macOS'
+        run: make test-all ARGS='-k "not (test_java or test_c.py or test_ruby or test_php)"'
 
   lint:
     runs-on: ubuntu-24.04

@@ -122,8 +122,9 @@ class Oracle:
         for path in meddling.saved.keys() & before.files.keys():
             self._give_up({blob_id(before.files[path])} - before.in_git)
         self.wrote(meddling.saved)
+        drafts = self.world.objects("--glob=refs/rolling") if meddling.formatted else set()
         for path, text in before.files.items() if meddling.formatted else ():
-            if blob_id(text) in self.versions and blob_id(text) not in after.held:
+            if blob_id(text) in self.versions and blob_id(text) not in after.held | drafts:
                 self._give_up({blob_id(text)})
                 self.wrote({path: text + FORMATTED})
         self._require_held(after, said)

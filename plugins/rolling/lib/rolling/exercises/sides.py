@@ -87,8 +87,8 @@ def quote(run: Run) -> str:
 
 
 def names_file(word: str, path: str) -> bool:
-    """Whether a runner's word means this file, as a path from any root or as a module."""
-    bare = word.replace("\\", "").removeprefix("./").partition("::")[0]
+    """Whether a runner's word means this file, as a path from any root, a module or a class."""
+    bare = re.sub(r"^-[\w-]+=|\\", "", word).removeprefix("./").partition("::")[0]
     stem = path.rpartition(".")[0]
     return f"/{path}".endswith(f"/{bare}") or f"/{stem}".endswith(f"/{bare.replace('.', '/')}")
 

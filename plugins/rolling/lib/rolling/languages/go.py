@@ -119,6 +119,7 @@ class Go(Language):
     suffixes = compiled = (".go",)
     runners = (GoTest(),)
     paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$")
+    own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`[^`]*`",

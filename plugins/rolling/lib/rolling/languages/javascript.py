@@ -180,6 +180,7 @@ class JavaScript(Language):
         config=r"(^|/)(biome\.jsonc?|turbo\.json|tsconfig[^/]*\.json"
         r"|(eslint|prettier|jest|vitest)\.config\.[^/]*)$",
     )
+    own_names = r"constructor|toString|toJSON|valueOf"
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`(?s:\\.|[^`\\])*`|{_REGEX}",

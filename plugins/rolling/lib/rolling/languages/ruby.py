@@ -84,7 +84,7 @@ class Minitest(_Runner):
 class Ruby(Language):
     suffixes = (".rb",)
     runners = (RSpec(), Minitest())
-    own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to_missing"
+    own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to(_missing)?|hash|each"
     browser = r"\bselenium\b|\bjs: true\b|SystemTestCase|type: :system"
     paths = Paths(
         test=r"_(test|spec)\.rb$|(^|/)(tests?|spec)/(.*/)?(test|spec)_[^/]*\.rb$",

@@ -181,6 +181,7 @@ class Rust(Language):
         test=r"(^|/)(tests/[^/]+(/main)?|tests|[^/]*_tests?)\.rs$",
         dependencies=r"(^|/)Cargo\.toml$",
     )
+    own_names = r"fmt|drop|default|clone|eq|cmp|hash"
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=r"""\b[bc]?r(#*)"(?s:.*?)"\1|"(?s:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
