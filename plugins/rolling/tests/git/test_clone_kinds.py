@@ -1,9 +1,10 @@
 """Shallow, sparse and linked clones, submodules, filters, hooks and other settings of git."""
 
 import shutil
+import subprocess
 
 import pytest
-from support import Clone, need_git
+from support import Clone, git_version, need_git
 from tiny import (
     BUGGY,
     FIXED,
@@ -33,9 +34,9 @@ def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, 
     quick(clone).git("config", "uploadpack.allowFilter", "true")
     thin = cloned(clone, tmp_path / "thin", option)
     thin.rolling("open", "doubling")
-    command = refused(thin, "begin").split("`git fetch ")[1].split("`")[0]
-    assert advice in command
-    thin.git("fetch", *command.split())
+    command = "git " + refused(thin, "begin").split("`git ")[-1].split("`")[0]
+    assert advice in command or (advice == "--refetch" and git_version() < (2, 36))
+    subprocess.run(command, shell=True, cwd=thin.root, check=True, capture_output=True)
     assert thin.data("begin")["verdict"] == "proven"
 
 

@@ -65,7 +65,8 @@ def test_a_save_during_the_run_keeps_both_versions(clone, tmp_path):
 
 
 def test_a_save_during_the_proof_is_kept_and_the_fix_is_not_undone_at_home(clone, tmp_path):
-    script = f"rm '{tmp_path}/trigger' && echo '# saved' >> calc.py\npython3 -m unittest \"$@\"\n"
+    save = f"grep -q + calc.py && rm '{tmp_path}/trigger' && echo '# saved' >> calc.py"
+    script = f'{save}\npython3 -m unittest "$@"\n'
     history(
         clone, before={"run.sh": script}, command="sh run.sh", more="runners:\n  test: unittest"
     )

@@ -23,7 +23,11 @@ def test_random_edits_give_the_tree_that_an_index_gives(clone, tmp_path, monkeyp
         files = dict.fromkeys(paths[:1] + [p for p in repo.files(tree) if dice.random() < 0.3])
         if not (paths[1].startswith(paths[2] + "/") or paths[2].startswith(paths[1] + "/")):
             files.update({path: dice.choice(kinds) for path in paths[1:]})
-        trees.stage(repo, index, files)
+        # An older git can leave a file in the index beside a folder of its name.
+        new = [path for path, entry in files.items() if entry]
+        old = repo.files(tree)
+        clashes = [p for p in old for n in new if p.startswith(n + "/") or n.startswith(p + "/")]
+        trees.stage(repo, index, {**dict.fromkeys(clashes), **files})
         tree = trees.edited(repo, tree, files)
         assert tree == repo.git("write-tree", env=index), files
     assert repo.files(trees.edited(repo, tree, dict.fromkeys(repo.files(tree)))) == []

@@ -369,6 +369,9 @@ def _follow_advice(person, message):
         return _move_away(person, message)
     command = shlex.split(commands[-1])
     refusal = person.git(*command)
+    if refusal and command == ["merge", "--abort"]:  # they have edited since, so they finish it
+        person.git("add", "-A")
+        refusal = person.git("commit", "-qm", "Merge")
     if refusal and "would be overwritten" in refusal:  # git's own advice, for their own edits
         _move_away(person, refusal)
         person.git("commit", "-qam", "Keep my edits")

@@ -214,6 +214,8 @@ def _depart(
         if exercise.drafting and not now.status.staged and _is_bare_draft(repo, exercise):
             # A draft is no one's work to keep on a branch, but someone may have typed in it.
             # A ref to a bare tree saves that, and stays out of `git log --all`.
+            if (earlier := repo.object_of(pins.draft(exercise))) and earlier != now.tree:
+                to.set_refs[f"{pins.draft(exercise)}-{earlier[:10]}"] = earlier
             to.set_refs[pins.draft(exercise)] = now.tree
             to.drop_refs.append(exercise.ref)
             departure = Departure(to, now)

@@ -78,7 +78,9 @@ class Checker:
         self._stack, self._committed, self._swapped = [tree], committed, set()
         with trees.scratch(self.repo) as folder:
             record = self.folder / "written.json"
-            self._steady = Steady(self.journal, Stamps(self.repo, folder), record, work)
+            stamps = Stamps(self.repo, folder)
+            stamps.accept(work)  # git may go by whole seconds, and miss a write that is undone
+            self._steady = Steady(self.journal, stamps, record, work)
             try:
                 yield
             finally:

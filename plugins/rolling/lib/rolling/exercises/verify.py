@@ -22,7 +22,7 @@ _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 def outcomes(checker: Checker, exercise: Exercise, work: Snapshot) -> Iterator[Outcome]:
     controls, began, passing = Controls(checker, exercise, work), time.monotonic(), True
-    with checker.over(work.tree, committed=False, work=work.changes):
+    with checker.over(work.tree, committed=False, work={*work.changes, *exercise.proof.reference}):
         for outcome in _required(controls):
             passing &= outcome.ok
             yield outcome
