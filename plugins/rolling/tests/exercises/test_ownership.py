@@ -126,3 +126,13 @@ def test_an_offshoot_of_an_amended_start_is_no_home(clone):
     assert clone.data("verify")["passed"]
     clone.rolling("close")
     assert branch_of(clone) == "main"
+
+
+def test_a_draft_that_is_paused_twice_keeps_both_versions(clone):
+    quick(clone).rolling("begin", "--seam")
+    for text in ("first\n", "second\n"):
+        clone.write({"calc.py": text})
+        clone.rolling("pause")
+        clone.rolling("resume")
+    drafts = clone.git("for-each-ref", "--format=%(refname)", "refs/rolling/drafts").split()
+    assert sorted(clone.git("show", f"{ref}:calc.py") for ref in drafts) == ["first", "second"]
