@@ -43,6 +43,11 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
+def words(text: str) -> list[str]:
+    """The words of a name or a sentence, in lower case, however they are joined."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests what a mistyped word meant, or nothing."""
     names = list(known)

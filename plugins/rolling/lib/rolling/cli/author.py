@@ -37,6 +37,7 @@ VERBS = [
         [
             flag("--review", "rank changes that were later repaired or reverted"),
             flag("--mistakes", "list reverts, follow-up fixes and, through gh, review comments"),
+            flag("--functions", "rank today's functions to rebuild, running nothing"),
         ],
     ),
     Verb(
@@ -52,8 +53,9 @@ VERBS = [
     Verb(
         "prove",
         "proving",
-        "Prove the map's tasks and fixes, or these commits",
+        "Prove the map's tasks and fixes, or these commits and functions",
         repeated("--fix", "REV", "only these"),
+        repeated("--rebuild", "PATH#SYMBOL", "only these"),
         repeated("--lesson", "SLUG", "only these"),
         arg("--shard", "from 1/N", metavar="I/N", type=_shard, default=(1, 1)),
         flag("--wait", "run to the end, however long"),

@@ -65,5 +65,6 @@ def _done(workspace: Workspace, args: Namespace) -> Context:
 
 def _status(workspace: Workspace) -> Context:
     found, file = progress.progress(workspace), workspace.state.folder / "progress.html"
+    progress.add_sizes(workspace, found)
     files.write(file, page.render(found))
     return context.status(workspace, found, file)

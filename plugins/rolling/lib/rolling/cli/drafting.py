@@ -9,8 +9,9 @@ from rolling.authoring.draft.drafter import draft
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import checker_for, in_workspace
 from rolling.errors import Refusal
-from rolling.exercises import mining, reviews
+from rolling.exercises import mining, ranking, reviews
 from rolling.exercises.checker import Checker
+from rolling.exercises.functions import Code
 from rolling.git.repo import Repo
 from rolling.maps import resolver
 from rolling.shell.globs import covers
@@ -35,11 +36,20 @@ def _drafted(repo: Repo, checker: Checker | None) -> Reply:
 def do_mine(args: Namespace) -> Reply:
     repo = Workspace(Repo.find()).repo  # which has the map say what is a test
     paths, review = _from_root(repo, args.paths), args.review or args.mistakes
+    if args.functions:
+        focus = ranking.Focus(paths=_source_in(repo, paths))
+        code = Code(repo, repo.head(), focus.paths)
+        return Reply(*drafts.functions(ranking.functions(code, focus, args.limit)))
     found = (mining.review_candidates if review else mining.candidates)(repo, paths, args.limit)
     said = reviews.comments(repo) if args.mistakes else None
     if said:
         said.items = [c for c in said.items if not paths or covers(paths, c.path)][: 2 * args.limit]
     return Reply(*drafts.mined(found, review, said, repo.is_shallow()))
+
+
+def _source_in(repo: Repo, paths: list[str]) -> set[str]:
+    files = repo.files(repo.head())
+    return {file for file in files if (covers(paths, file) if paths else mining.is_product(file))}
 
 
 def _from_root(repo: Repo, typed: list[str]) -> list[str]:

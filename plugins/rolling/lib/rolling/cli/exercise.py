@@ -1,17 +1,23 @@
 """The verbs of an exercise, from its proof to its checks."""
 
-import os
 from argparse import Namespace
 
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import checker_for, in_workspace, prover_for
+from rolling.cli.handlers import (
+    checker_for,
+    from_root,
+    function_from_root,
+    in_workspace,
+    prover_for,
+)
 from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.size import Size
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking
 from rolling.tutor.workspace import Workspace
-from rolling.views import brief, checks, diffs, lessons, proofs
+from rolling.views import brief, checks, diffs, lessons, material, proofs
 
 _MOST_DIFF = 24_000
 
@@ -21,24 +27,27 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     # Whoever gets this far has answered the hook's prompt, or is at a terminal.
     workspace.state.agree(workspace.map.runnable())
     prover = prover_for(workspace, args)
-    result = begin.begin(workspace, prover, begin.Wanted(args.task, args.fix, args.seam, args.mode))
+    wanted = begin.Wanted(args.mode, args.task, args.fix, review=args.review, port=args.port)
+    wanted.seam, wanted.change = args.seam, next((c for c in begin.Change if vars(args)[c]), None)
+    wanted.rebuild = args.rebuild and function_from_root(workspace.repo, args.rebuild)
+    result = begin.begin(workspace, prover, wanted)
     if result.arrival:
-        return _started(workspace, *lessons.arrival(workspace.repo, result.arrival))
+        left = lessons.exchanged(result.left) if result.left else ()
+        return _started(workspace, *left, *lessons.arrival(workspace.repo, result.arrival))
     data: dict[str, object] = {"verdict": None, "start": None, "branch": None}
     if not result.finished:
         text = joined(*proofs.reasons(result.failures), proofs.AGAIN)
         return Reply(text, {**data, "unfinished": True}, ok=False)
     best = min((proof for _, proof in result.failures), key=Proof.rank, default=None)
     data["verdict"] = best.verdict if best else Verdict.DOES_NOT_APPLY
-    text = proofs.nothing_proved(result.failures, prover.checker.operations_run)
-    return Reply(text, {**data, "start": best and best.start}, ok=False)
+    text = proofs.nothing_proved(result, wanted, prover.checker.operations_run)
+    return Reply(text, {**data, "start": best and best.start, "ports": result.portable}, ok=False)
 
 
 @in_workspace
 def do_seal(workspace: Workspace, args: Namespace) -> Reply:
     workspace.state.agree(workspace.map.runnable())
-    root = workspace.repo.root  # agents give paths from there, and people from where they stand
-    paths = [os.path.relpath(path, root) if os.path.lexists(path) else path for path in args.held]
+    paths = [from_root(workspace.repo, path) for path in args.held]
     try:
         proof = begin.seal(workspace, prover_for(workspace, args), paths)
     except Unfinished:
@@ -54,7 +63,8 @@ def _started(workspace: Workspace, *notes: str) -> Reply:
     _, exercise = workspace.require_exercise()
     proof = exercise.proof
     how = {"verdict": proof.verdict, "start": proof.start, "names": proof.names}
-    what = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
+    what: dict[str, object] = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
+    what |= {"function": proof.function or None, "size": Size.of(proof.lines), "lines": proof.lines}
     text = brief.started(workspace, exercise, joined(*notes))
     return Reply(text, {**how, **what, "branch": exercise.branch, "texts": proof.texts})
 
@@ -63,9 +73,13 @@ def _started(workspace: Workspace, *notes: str) -> Reply:
 def do_brief(workspace: Workspace, args: Namespace) -> Reply:
     _, exercise = workspace.require_exercise()
     if args.show or args.material:
-        return Reply((brief.present if args.show else brief.material)(workspace, exercise))
-    briefs.store(workspace, exercise, args.text)
-    return Reply("The brief is stored. Load rolling:lesson to present it.")
+        return Reply((brief.present if args.show else material.of)(workspace, exercise))
+    example = ""
+    if args.example:
+        runs = briefs.try_example(workspace, checker_for(workspace, args), exercise, args.example)
+        example = brief.example(args.example, *runs)
+    briefs.store(workspace, exercise, joined(args.text.strip(), example))
+    return Reply(joined("The brief is stored. Load rolling:lesson to present it.", example))
 
 
 @in_workspace

@@ -14,6 +14,7 @@ from rolling.errors import Refusal
 from rolling.exercises.checker import Checker, Clock
 from rolling.exercises.prover import Prover
 from rolling.git.repo import Repo
+from rolling.maps.tasks import split_function
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 
@@ -58,6 +59,16 @@ def prover_for(workspace: Workspace, args: Namespace) -> Prover:
     checker, kept = checker_for(workspace, args), workspace.state.folder / "tasks"
     reuse, setup_done = not vars(args).get("again"), bool(vars(args).get("setup_done"))
     return Prover(workspace.repo, checker, workspace.map, kept, reuse, setup_done)
+
+
+def from_root(repo: Repo, path: str) -> str:
+    """Agents and maps give paths from the root, and people from where they stand."""
+    return os.path.relpath(path, repo.root) if os.path.lexists(path) else path
+
+
+def function_from_root(repo: Repo, typed: str) -> str:
+    path, symbol = split_function(typed)
+    return f"{from_root(repo, path)}#{symbol}" if symbol else typed
 
 
 def _text(given: str | None) -> str:

@@ -9,7 +9,7 @@ from rolling.learner import export, profile
 from rolling.system import files
 from rolling.text import joined, listing
 from rolling.tutor import intake, route
-from rolling.tutor.progress import progress
+from rolling.tutor.progress import add_sizes, progress
 from rolling.tutor.workspace import Workspace
 from rolling.views import page
 from rolling.views import progress as view
@@ -62,6 +62,7 @@ def do_status(workspace: Workspace, args: Namespace) -> Reply:
     if file := args.html:
         if file.exists() and page.MARK.encode() not in file.read_bytes():
             raise Refusal(f"{file} exists, and is not a progress page.", "Choose another name.")
+        add_sizes(workspace, found)
         files.write(file, page.render(found))
         text += f"\nThe page is {file.resolve()}."
     data = {

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import in_workspace, prover_for
+from rolling.cli.handlers import function_from_root, in_workspace, prover_for
 from rolling.exercises import branch
-from rolling.exercises.prover import task_of
+from rolling.exercises.prover import task_of, task_to_rebuild
 from rolling.tutor import proving
 from rolling.tutor.workspace import Workspace
 from rolling.views import proofs as view
@@ -15,8 +15,10 @@ from rolling.views import proofs as view
 def do_prove(workspace: Workspace, args: Namespace) -> Reply:
     branch.require_home(workspace.repo)
     prover, (shard, shards) = prover_for(workspace, args), args.shard
-    lessons = [] if args.fix else list(map(workspace.lesson, args.lesson or workspace.map.lessons))
     every = [task_of(workspace.repo, "", revision) for revision in args.fix]
+    every += [task_to_rebuild("", function_from_root(workspace.repo, one)) for one in args.rebuild]
+    asked = bool(every)
+    lessons = [] if asked else list(map(workspace.lesson, args.lesson or workspace.map.lessons))
     every += [task for lesson in lessons for task in proving.tasks_of(prover, lesson)]
     tasks = every[shard - 1 :: shards]
     proofs = proving.prove(prover, tasks)
@@ -26,4 +28,4 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
     results = [view.data(*each) for each in proofs]
     data = {"results": results, "unfinished": unfinished, "no_exercise": list(bare)}
     # A lesson's `fixes` are only candidates. A task that was written or asked for must hold.
-    return Reply(text, data, not unfinished and not any(task.file or args.fix for task in failed))
+    return Reply(text, data, not unfinished and not any(task.file or asked for task in failed))

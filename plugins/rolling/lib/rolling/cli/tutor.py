@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Verb, arg, flag, repeated, run
+from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Argument, Verb, arg, flag, repeated, run
 from rolling.maps.model import Mode
 
 _MODE = arg("--mode", choices=list(Mode))
@@ -10,6 +10,13 @@ _TEXT = arg("text", "the text; standard input if left out", nargs="?")
 _NEWEST = arg("slug", "by default, the newest", nargs="?")
 _WATCH_SECONDS = 28 * 60  # Claude Code's Monitor stops a command after 30 minutes at most
 _FILE = arg("file", type=Path)
+
+
+def _best_or(name: str, metavar: str, what: str) -> Argument:
+    return arg(
+        name, f"{what}: this one, or the lesson's best", metavar=metavar, nargs="?", const=""
+    )
+
 
 VERBS = [
     Verb(
@@ -67,7 +74,13 @@ VERBS = [
         [
             arg("--task", "this task of the lesson", metavar="SLUG"),
             arg("--fix", "an exercise made from this commit", metavar="REV"),
+            _best_or("--rebuild", "PATH#SYMBOL", "write a function again"),
+            _best_or("--review", "REV", "review a change that was later repaired"),
+            arg("--port", "draft this commit's bug back into today's code", metavar="REV"),
             flag("--seam", "a new one, drafted in today's code"),
+            flag("--harder", "a larger one than that under way or on offer"),
+            flag("--easier", "a smaller one"),
+            flag("--another", "any other one"),
         ],
         _MODE,
         SETUP_DONE,
@@ -77,7 +90,14 @@ VERBS = [
         "seal",
         "exercise",
         "prove a draft, and lift its answer out of the tree",
-        arg("--held", metavar="PATH", nargs="+", action="extend", required=True),
+        arg(
+            "--held",
+            "its tests; a port has its own",
+            metavar="PATH",
+            nargs="+",
+            action="extend",
+            default=[],
+        ),
         TIMEOUT,
     ),
     Verb(
@@ -87,6 +107,7 @@ VERBS = [
         [
             flag("--show", "show the exercise and its brief again"),
             flag("--material", "show what to write it from"),
+            arg("--example", "run this on both sides, and add what it prints", metavar="COMMAND"),
         ],
         _TEXT,
     ),

@@ -44,7 +44,14 @@ class Controls:
         """The start, then the reference as a learner would write it: without the held files.
 
         Inline tests stay in, since they are the learner's to keep in step with their code.
+        Where the reference is today's code, a test that fails only at the start has no excuse.
         """
+        if self.proof.orphan:
+            return [self._unheld]
+        return list(dict.fromkeys([self.exercise.base, self._unheld]))
+
+    @cached_property
+    def _unheld(self) -> str:
         held, changes = self.proof.held_files, self.work.changes
         source = {
             path: entry
@@ -52,7 +59,7 @@ class Controls:
             if path not in held or (path in changes and changes[path].new == entry)
         }
         start = self.exercise.base
-        return [start, trees.edited(self.checker.repo, start, source)] if source else [start]
+        return trees.edited(self.checker.repo, start, source) if source else start
 
     def proven(self, tree: str, check: Check) -> Outcome:
         """One of the task's checks, of which the proof knows what to expect."""
@@ -112,7 +119,7 @@ class Controls:
             return outcome, steady
         for tree in self.trees:
             # A deciding test fails at the start by design. With the reference it is an old version.
-            deciding = self.proof.deciding if tree == self.trees[0] else []
+            deciding = self.proof.deciding if tree == self.exercise.base else []
             if control := self._run(tree, check):
                 # An exit code says nothing of a side that is expected to fail.
                 at_start = tree != self.trees[-1] and (self.proof.shown or run.named)

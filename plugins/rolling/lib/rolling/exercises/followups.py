@@ -69,6 +69,12 @@ def size(edits: Iterable[Edit]) -> int:
     return sum(map(abs, added.values()))
 
 
+def difference(*texts: str) -> Edit:
+    """From the first text to the second, wherever their lines stand."""
+    old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in texts)
+    return Edit([*(new - old).elements()], [*(old - new).elements()])
+
+
 def _net(edits: dict[str, Edit]) -> tuple[_Lines, _Lines]:
     """The lines added and the lines removed, without those that only moved within a file."""
     added = frozenset((path, line) for path, edit in edits.items() for line in live(edit.added))

@@ -18,7 +18,7 @@ from rolling.languages.results import Run
 def taken_out(sides: Sides, checks: list[Check], new_names: list[str]) -> str:
     """The learner's tree. Each of the start's removals is tried whole, and then cut further."""
     repo, start = sides.checker.repo, sides.start
-    if len(start.test_removals) == 1:
+    if not start.undone:
         return trees.edited(repo, start.red, start.test_removals[0])
     excused = Check("", left_out=[each for check in checks for each in check.left_out], gated=True)
     every = [test for check in checks for test in ids(sides.green(check))]

@@ -11,11 +11,12 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from rolling import languages
-from rolling.exercises.followups import Followup, live, replay, size
+from rolling.exercises.followups import Followup, difference, live, replay, size
 from rolling.git import log
 from rolling.git.history import DAY, Commit, Edit, History
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
+from rolling.languages.source import QUOTED
 from rolling.shell.globs import covers
 
 _MOST_FILES = 15  # beyond this a commit is a sweep, and says little about any one file
@@ -37,6 +38,8 @@ _ASIDE = re.compile(
     r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
     r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
 )
+_TYPO = re.compile(r"\b(typos?|spelling|misspel\w+|grammar|wording|reword\w*)\b|✏", re.I)
+_STRING = re.compile(rf"{QUOTED}|`[^`\n]*`")
 _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑", re.I)
 
 _Edits = dict[str, dict[str, Edit]]  # by commit and path
@@ -54,6 +57,8 @@ class Candidate:
     score: float = 0.0
     followups: list[Followup] = field(default_factory=list)
     touched: Counter[str] = field(default_factory=Counter)  # lines of any sort, by file
+    added: list[str] = field(default_factory=list)  # its new lines of source
+    cosmetic: bool = False  # it mends a typo, a wording or a layout, and so teaches nothing
 
 
 class Churn(NamedTuple):
@@ -100,6 +105,13 @@ def followups(repo: Repo, commit: str, head: str | None = None) -> list[Followup
     return sorted((f for f in found.values() if f.commit not in own), key=lambda f: f.days)
 
 
+def weight(followup: Followup, tested: bool) -> float:
+    """How plainly it shows a fault. One that came with a test was of behaviour, not of looks."""
+    said = _REPAIR.search(followup.subject) and not _CHORE.search(followup.subject)
+    sign = 3 if followup.reverts or (said and tested) else 1 if said else 0.3 if tested else 0.1
+    return sign / (1 + followup.days / 90)
+
+
 def review_candidates(repo: Repo, paths: Sequence[str], limit: int) -> list[Candidate]:
     """Changes that were reverted, or soon repaired, best first."""
     history = History(repo)
@@ -114,11 +126,8 @@ def review_candidates(repo: Repo, paths: Sequence[str], limit: int) -> list[Cand
             candidate = _candidate(history, commit)
             candidate.scope = candidate.scope or sorted(_sources(history, commit))
             candidate.followups, candidate.lines = repairs, fates[commit.id].size
-            # A repair that came with a test shows that behaviour was wrong, not only looks.
-            plainest = max(
-                (3 if f.reverts or f.commit in tested else 1) / (1 + f.days / 90) for f in repairs
-            )
-            candidate.score = plainest * _fit(candidate.lines, 10, 150) / (1 + age / 300)
+            plainest = max(weight(repair, repair.commit in tested) for repair in repairs)
+            candidate.score = plainest * fit(candidate.lines, 10, 150) / (1 + age / 300)
             found.append(candidate)
     return _best(found, limit)
 
@@ -181,15 +190,10 @@ def _take_inline(history: History, edits: _Edits, shared: set[str]) -> _Edits:
         path = history.today(then)
         if len(texts) == 2 and path in edits[commit]:
             code, tests = zip(*(languages.split(path, text) for text in texts))
-            edits[commit][path] = _difference(*code)
-            if (edit := _difference(*tests)).added:
+            edits[commit][path] = difference(*code)
+            if (edit := difference(*tests)).added:
                 taken[commit][path] = edit
     return taken
-
-
-def _difference(*texts: str) -> Edit:
-    old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in texts)
-    return Edit([*(new - old).elements()], [*(old - new).elements()])
 
 
 def _by_names_alone(
@@ -205,7 +209,7 @@ def _by_names_alone(
         if not inside or not candidate.tests or _SWEEP.search(commit.subject):
             continue
         sources = max(inside, sum(map(is_product, commit.paths)))
-        score = _fit(sources, 1, 2) * _fit(kinds[Kind.TEST] or 1, 1, 2) / (1 + age / 300)
+        score = fit(sources, 1, 2) * fit(kinds[Kind.TEST] or 1, 1, 2) / (1 + age / 300)
         if kinds[Kind.DEPENDENCIES] or kinds[Kind.SCHEMA]:
             score /= 5
         if _CHORE.search(commit.subject):
@@ -228,21 +232,29 @@ def _weigh(
     candidate.touched.update({path: len(one.added + one.removed) for path, one in edits.items()})
     candidate.lines = size(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]
-    candidate.score *= _fit(candidate.lines, 3, 30) * _fit(len(new_tests), 1, 120)
+    candidate.score *= fit(candidate.lines, 3, 30) * fit(len(new_tests), 1, 120)
     candidate.score *= (0.1 + _standing(source, today) ** 2) * (0.5 + _standing(tests, today))
-    if source and all(_squeezed(one.added) == _squeezed(one.removed) for one in source.values()):
-        candidate.score /= 100  # only the layout, though an indent can be a fix
+    candidate.added = [line for edit in source.values() for line in _new(edit)]
+    unchanged = (_gist(edit.added) == _gist(edit.removed) for edit in source.values())
+    candidate.cosmetic = bool(_TYPO.search(candidate.subject) or (source and all(unchanged)))
+    if candidate.cosmetic:
+        candidate.score /= 100  # last and not left out, since an indent can be a fix
     if not any(map(_CHECKS.search, new_tests)):
         candidate.score /= 3
     if len(new_tests) <= sum(len(live(edit.removed)) for edit in tests.values()):
         candidate.score /= 3  # the tests were only kept in step
 
 
-def _squeezed(lines: list[str]) -> str:
-    return "".join("".join(lines).split())
+def _gist(lines: list[str]) -> str:
+    """The code without its layout, and without the words of its messages."""
+    return "".join(_STRING.sub(_unless_prose, "\n".join(live(lines))).split())
 
 
-def _fit(count: int, least: int, most: int) -> float:
+def _unless_prose(string: re.Match[str]) -> str:
+    return "" if re.search(r"[A-Za-z]+ [a-z]{2}", string[0]) else string[0][1:-1]
+
+
+def fit(count: int, least: int, most: int) -> float:
     """1 within the range, and falling away on either side."""
     return min(1.0, count / least, most / max(count, 1))
 

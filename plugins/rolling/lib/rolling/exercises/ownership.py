@@ -57,7 +57,7 @@ def brought_in(repo: Repo, exercise: Exercise) -> str | None:
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:
     """The exercise starts from before its fix, so catching up with home brings the fix in."""
     proof = exercise.proof
-    newest = brought_in(repo, exercise) if proof.fix and proof.reference else None
+    newest = brought_in(repo, exercise) if proof.reference and (proof.fix or proof.orphan) else None
     changed = trees.changes(repo, proof.parent, newest) if newest else {}
     if solved := [path for path in proof.reference if path in changed]:
         raise Refusal(

@@ -83,6 +83,9 @@ class Proof(Record):
     symptoms: list[str] = key("symptoms", [])  # how the deciding tests fail
     also_verify: list[str] = key("also_verify", [])  # keys of the exercise's commands
     destructive: list[str] = key("destructive", [])  # the map's operations, as shell
+    function: str = key("function", "")  # that is to be rebuilt, as PATH#SYMBOL
+    orphan: bool = key("orphan", False)  # `parent` has no history, and the reference is today's
+    lines: int = key("lines", 0)  # of code that the reference changes
     command_fails: bool = key("command_fails", False)  # in today's code too
 
     @property

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, checks, inline, red_green
+from rolling.exercises import activities, checks, inline, red_green, related, size
 from rolling.exercises.checker import Checker
 from rolling.exercises.environment import CommandFails, Environment
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
@@ -21,9 +21,11 @@ from rolling.exercises.steady import TreeChanged
 from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
-from rolling.maps.model import Map, Task
+from rolling.maps.model import Map, Rung, Task
 from rolling.system import files
 from rolling.text import as_code
+
+_ORPHAN = "The project's files, without their history\n"
 
 
 class DestructiveSetupRequired(Refusal):
@@ -33,6 +35,15 @@ class DestructiveSetupRequired(Refusal):
 def task_of(repo: Repo, lesson: str, revision: str) -> Task:
     commit = repo.commit_of(revision)
     return Task(commit[:10] if commit else revision, lesson, fix=commit or revision)
+
+
+def task_to_review(repo: Repo, lesson: str, revision: str) -> Task:
+    task = task_of(repo, lesson, revision)
+    return replace(task, slug=f"review-{task.slug}", rung=Rung.REVIEW)
+
+
+def task_to_rebuild(lesson: str, function: str) -> Task:
+    return Task(function, lesson, rebuild=function, rung=Rung.CREATE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,10 @@ class Prover:
     @cached_property
     def _environment(self) -> Environment:
         return Environment(self.checker, self.map)
+
+    @property
+    def _destructive(self) -> list[str]:
+        return [self.map.operations[key] for key in self.map.destructive]
 
     def prove(self, task: Task) -> Proof:
         """Needs a clean tree, and leaves it as it was."""
@@ -117,7 +132,8 @@ class Prover:
         """The proof of one start. Needs `checker.over`."""
         try:
             start = source.build(self.repo, task, head)
-            proof = Proof(Verdict.PROVEN, source.name, parent=start.parent, shown=shown)
+            proof = Proof(Verdict.PROVEN, source.name, fix=task.fix, parent=start.parent)
+            proof.shown, proof.function = shown or bool(start.function), start.function
             if activities.of(task.rung).has_checks:
                 _add_starter(self.repo, start, starter)
                 proof.checks = self._checks(task, start)
@@ -130,6 +146,9 @@ class Prover:
                 if start.test_removals and self.checker.underneath == head:  # and so no draft
                     self._environment.examine(sides, failure.verdict)
                 raise
+            source.confirm(self.repo, task, proof)
+            if start.orphan:
+                proof.parent = trees.commit(self.repo, proof.tree, None, _ORPHAN, ours=True)
             return proof
         except NoProof as failure:
             everywhere = isinstance(failure, CommandFails)
@@ -148,9 +167,10 @@ class Prover:
         changes = trees.changes(self.repo, proof.tree, start.green)
         touched = sorted(path for path in {*changes, *start.held} if kind(path) is not Kind.DOC)
         proof.reference = {path: change.new for path, change in changes.items()}
+        proof.lines, proof.orphan = size.of_changes(self.repo, changes), start.orphan
         proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
         proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
-        proof.destructive = [self.map.operations[key] for key in self.map.destructive]
+        proof.destructive = self._destructive
         proof.also_verify = self.map.also_verify if activity.changes_code else []
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
@@ -161,7 +181,13 @@ class Prover:
             check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
             found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
         if not any(check.held for check in found):
-            derived = checks.for_tests(repo, checks.commands_of(self.map), start.held)
+            commands = checks.commands_of(self.map)
+            if start.function and not task.held:
+                derived = related.Safe(repo, commands, self._destructive, start.red).checks(
+                    start.held
+                )
+            else:
+                derived = checks.for_tests(repo, commands, start.held)
             found += [replace(check, held=True) for check in derived]
         return found
 

@@ -16,6 +16,7 @@ from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, kind, running
 from rolling.languages.results import Command
 from rolling.shell.commands import includes
+from rolling.text import words
 
 MOST_RELATED = 30
 _MOST_NAMED = 200  # paths on one command line
@@ -34,7 +35,7 @@ def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> 
     for check in checks.for_tests(repo, commands, files):
         named = running.detect(repo.root, check.command)
         groups = [check.words] if named or not check.words else [[word] for word in check.words]
-        found += [Check.of(check.command, *words) for words in groups]
+        found += [Check.of(check.command, *group) for group in groups]
     return found
 
 
@@ -47,30 +48,56 @@ def own_tests(repo: Repo, work: Snapshot) -> dict[str, trees.Change]:
     }
 
 
-class Neighbours:
-    """The test files in the learner's tree, but for those that they changed."""
+class Safe:
+    """What may be run unasked in a tree."""
 
-    def __init__(self, repo: Repo, exercise: Exercise, work: Snapshot) -> None:
-        self._repo, self._exercise, self._work = repo, exercise, work
-        self._commands = {k: c for k, c in exercise.commands.items() if not on_services(k, c)}
+    def __init__(
+        self, repo: Repo, commands: Mapping[str, Command], destructive: list[str], tree: str
+    ) -> None:
+        self._repo, self._tree = repo, tree
+        self._commands = {k: c for k, c in commands.items() if not on_services(k, c)}
         # An operation such as `pytest tests/db` is a part of what the command `pytest` runs.
         self._marked = {
             command.shell: operation
             for command in self._commands.values()
-            for operation in exercise.proof.destructive
+            for operation in destructive
             if includes(operation, command.shell)
         }
-        words = [word for each in exercise.proof.destructive for word in each.split()[1:]]
-        marked = [w.strip("'\"").removeprefix("./") for w in words if re.search(r"\w[./]\w", w)]
-        tests = inline.test_files(repo, work.tree)
+        given = [word for each in destructive for word in each.split()[1:]]
+        marked = [w.strip("'\"").removeprefix("./") for w in given if re.search(r"\w[./]\w", w)]
+        self._tests = inline.test_files(repo, tree)
         self.unsafe = {
             path
-            for path in tests
+            for path in self._tests
             if (ON_SERVICES.search(path) and kind(path) is Kind.TEST)
             or any(word in path or word in path.replace("/", ".") for word in marked)
         }
+
+    def checks(self, paths: Collection[str]) -> list[Check]:
+        """Without those that take no file, where they would run an unsafe one as well."""
+        entries = trees.entries(self._repo, self._tree, paths)
+        files: trees.Files = {path: entries[path] for path in paths if path not in self.unsafe}
+        found = runs_of(self._repo, self._commands, files)
+        return [check for check in found if check.words or self._whole_is_safe(check)]
+
+    def _whole_is_safe(self, check: Check) -> bool:
+        if check.shell in self._marked:
+            return False
+        command = {"test": check.command}
+        # One of each sort will do, to see whether the command would run them.
+        sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
+        texts = dict.fromkeys(sorts.values(), "class ")
+        return not running.select(self._repo.root, command, texts)
+
+
+class Neighbours(Safe):
+    """The test files in the learner's tree, but for those that they changed."""
+
+    def __init__(self, repo: Repo, exercise: Exercise, work: Snapshot) -> None:
+        super().__init__(repo, exercise.commands, exercise.proof.destructive, work.tree)
+        self._exercise, self._work = exercise, work
         skipped = {*self.unsafe, *own_tests(repo, work)}
-        self._safe = [path for path in tests if path not in skipped]
+        self._safe = [path for path in self._tests if path not in skipped]
 
     def related(self) -> list[str]:
         """Nearest first: named after the change, then mentioning its files, then beside them."""
@@ -80,21 +107,15 @@ class Neighbours:
         stems = {_stem(path) for path in changed} - {""}
         folders = set(map(posixpath.dirname, changed))
         patch, _ = trees.patch(self._repo, self._exercise.base, self._work.tree, 50_000, context=0)
-        touched, mentions = _words(patch), self._mentions(stems)
+        touched, mentions = set(words(patch)), self._mentions(stems)
 
         def nearness(path: str) -> tuple[bool, int, bool]:
-            subject = _words(_stem(path)) - {"test", "tests", "spec"}
+            subject = set(words(_stem(path))) - {"test", "tests", "spec"}
             named = bool(subject) and subject <= touched
             return named, mentions.get(path, 0), posixpath.dirname(path) in folders
 
         ranks = {path: rank for path in self._safe if any(rank := nearness(path))}
         return sorted(ranks, key=ranks.__getitem__, reverse=True)
-
-    def checks(self, paths: Collection[str]) -> list[Check]:
-        """Without those that take no file, where they would run an unsafe one as well."""
-        entries = trees.entries(self._repo, self._work.tree, paths)
-        found = runs_of(self._repo, self._commands, {path: entries[path] for path in paths})
-        return [check for check in found if check.words or self._whole_is_safe(check)]
 
     def suites(self, related: Collection[str]) -> dict[str, list[Check]]:
         """For each test command in play, what runs the rest of its suite. It may be nothing."""
@@ -114,15 +135,6 @@ class Neighbours:
                 found[whole.shell] = [check for check in by_file if check.shell == whole.shell]
         return found
 
-    def _whole_is_safe(self, check: Check) -> bool:
-        if check.shell in self._marked:
-            return False
-        command = {"test": check.command}
-        # One of each sort will do, to see whether the command would run them.
-        sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
-        texts = dict.fromkeys(sorts.values(), "class ")
-        return not running.select(self._repo.root, command, texts)
-
     def _mentions(self, stems: Collection[str]) -> dict[str, int]:
         """How many lines of each test name one of these. Only folders with tests are searched."""
         folders = {posixpath.dirname(path) or path for path in self._safe}
@@ -136,7 +148,3 @@ def _stem(path: str) -> str:
     """What code calls a file by."""
     folder, name = posixpath.split(posixpath.splitext(path)[0])
     return posixpath.basename(folder) if name in _FOLDER_FILES else name
-
-
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)}

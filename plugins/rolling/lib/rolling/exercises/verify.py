@@ -13,6 +13,7 @@ from rolling.exercises.judge import Outcome, Role, Status, judge
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.git.worktree import Snapshot
+from rolling.languages import Kind, kind
 from rolling.text import counted
 
 _SLOW = "It does not fit the time limit, which `--timeout SECONDS` raises."
@@ -62,10 +63,11 @@ def _required(controls: Controls) -> Iterator[Outcome]:
             if check.line not in covered:
                 covered.add(check.line)
                 yield controls.compared(Role.OWN, check, checker.run(work.tree, check), new=new)
+    # A rebuild is judged by its tests as they stood, with their helpers and settings.
+    around = (Kind.TEST, Kind.SUPPORT, Kind.CONFIG) if proof.function else ()
+    held = {path: c.old for path, c in work.changes.items() if kind(path) in around} | proof.held
     for check in (check for check in proof.checks if check.held):
-        yield controls.proven(
-            inline.put_into(checker.repo, work.tree, proof.held, proof.inline), check
-        )
+        yield controls.proven(inline.put_into(checker.repo, work.tree, held, proof.inline), check)
 
 
 def _also(controls: Controls) -> Iterator[Outcome]:

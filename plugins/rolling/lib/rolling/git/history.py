@@ -37,7 +37,38 @@ class Edit(NamedTuple):
     removed: list[str]
 
 
-class History:
+class Contents:
+    """The files of one commit."""
+
+    def __init__(self, repo: Repo, head: str | None = None) -> None:
+        self._repo, self._head = repo, head or repo.head()
+        self.files = trees.entries(repo, self._head, ["."])
+
+    def texts(self, paths: Iterable[str]) -> dict[str, str]:
+        """Today's text of each file, leaving out any that a partial clone lacks."""
+        blobs = {path: self.files[path].oid for path in paths}
+        try:
+            return self._read(blobs)
+        except Refusal:
+            absent = self._absent([self._head])
+            return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
+
+    def _read(self, blobs: dict[str, str]) -> dict[str, str]:
+        out = io.BytesIO(self._repo.raw("cat-file", "--batch", stdin=_lines(blobs.values())))
+        texts = {}
+        for path in blobs:
+            if (length := out.readline().split()[-1]) != b"missing":
+                texts[path] = out.read(int(length) + 1)[:-1].decode(errors="replace")
+        return texts
+
+    def _absent(self, commits: list[str]) -> set[str]:
+        """The ids of these commits' files that the clone does not have."""
+        options = ("--objects", "--missing=print", "--no-object-names", "--no-walk", "--stdin")
+        found = self._repo.raw("rev-list", *options, stdin=_lines(commits)).decode().split()
+        return {line[1:] for line in found if line[0] == "?"}
+
+
+class History(Contents):
     """The commits with exactly one parent, newest first.
 
     A merge repeats its branch's commits. A root seems to add every file, and so does the oldest
@@ -45,8 +76,7 @@ class History:
     """
 
     def __init__(self, repo: Repo, head: str | None = None) -> None:
-        self._repo, self._head = repo, head or repo.head()
-        self.files = trees.entries(repo, self._head, ["."])
+        super().__init__(repo, head)
         self.commits: list[Commit] = []
         self._moved: dict[str, str] = {}
         # Only exact renames are found without reading contents, which a partial clone lacks.
@@ -64,15 +94,6 @@ class History:
 
     def surviving(self, commit: Commit) -> list[str]:
         return [path for path in dict.fromkeys(map(self.today, commit.paths)) if path in self.files]
-
-    def texts(self, paths: Iterable[str]) -> dict[str, str]:
-        """Today's text of each file, leaving out any that a partial clone lacks."""
-        blobs = {path: self.files[path].oid for path in paths}
-        try:
-            return self._read(blobs)
-        except Refusal:
-            absent = self._absent([self._head])
-            return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
 
     def versions(self, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
         """For a commit and a path as it was then: the text before, if any, and the text after."""
@@ -103,20 +124,6 @@ class History:
         out = self._repo.raw(*_SMALL_FILES, *command, *options, stdin=_lines(commits))
         parts = (part.partition(b"\n") for part in (b"\n" + out).split(b"\n\0")[1:])
         return {commit.decode(): diff for commit, _, diff in parts}
-
-    def _read(self, blobs: dict[str, str]) -> dict[str, str]:
-        out = io.BytesIO(self._repo.raw("cat-file", "--batch", stdin=_lines(blobs.values())))
-        texts = {}
-        for path in blobs:
-            if (length := out.readline().split()[-1]) != b"missing":
-                texts[path] = out.read(int(length) + 1)[:-1].decode(errors="replace")
-        return texts
-
-    def _absent(self, commits: list[str]) -> set[str]:
-        """The ids of these commits' files that the clone does not have."""
-        options = ("--objects", "--missing=print", "--no-object-names", "--no-walk", "--stdin")
-        found = self._repo.raw("rev-list", *options, stdin=_lines(commits)).decode().split()
-        return {line[1:] for line in found if line[0] == "?"}
 
 
 def _lines(items: Iterable[str]) -> bytes:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -86,14 +88,29 @@ def patch(
     return repo.limited(limit, "diff-tree", *options, old, new, "--", *paths)
 
 
-def hunks(repo: Repo, commit: str) -> Iterator[tuple[str, str]]:
-    """Where a commit's first edits are: each one's path, and the line that git finds above it."""
-    path = ""
-    for line in patch(repo, commit + "^", commit, 50_000, context=0)[0].split("\n"):
-        if line.startswith("+++ "):
-            path = line[6:].strip() if line.startswith("+++ b/") else ""
-        elif line.startswith("@@ ") and path:
-            yield path, line.split("@@", 2)[2]
+def patches(repo: Repo, old: str, new: str, limit: int, paths: list[str]) -> dict[str, list[str]]:
+    """For each path, its header and then its hunks. A path that was renamed has an empty header.
+
+    Those that lie past `limit` bytes are left out.
+    """
+    options = ("-r", "-M", "--no-ext-diff", old, new, "--", *paths)
+    listed, found = iter(repo.fields("diff-tree", "-z", "--name-status", *options)), {}
+    text, _ = repo.limited(limit, "diff-tree", "-p", *options)
+    sections = iter(re.split(r"(?m)^(?=diff --git )", text)[1:])
+    for status in listed:
+        if status.startswith("R"):
+            found[next(listed)] = [""]
+        # A change between a file and a link is a deletion and an addition.
+        path, own = next(listed), "".join(islice(sections, 2 if status == "T" else 1))
+        found |= {path: re.split(r"(?m)^(?=@@ )", own)} if own else {}
+    return found
+
+
+def hunks(repo: Repo, old: str, new: str, path: str) -> Iterator[range]:
+    """The numbers of the lines that each edit leaves in the new file, or of the line above it."""
+    headers = r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? "
+    for start, count in re.findall(headers, patch(repo, old, new, 200_000, [path], context=0)[0]):
+        yield range(int(start), int(start) + max(1, int(count or 1)))
 
 
 def merged(repo: Repo, *texts: bytes) -> bytes | None:
@@ -175,13 +192,13 @@ def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
             repo.git("checkout-index", "-a", f"--prefix={folder}/", env=index)
 
 
-def commit(repo: Repo, tree: str, parent: str, message: str, *, ours: bool) -> str:
+def commit(repo: Repo, tree: str, parent: str | None, message: str, *, ours: bool) -> str:
     """A commit on no branch yet, by Rolling Start or by the person."""
     identity = {
         f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _US.items()
     }
     return repo.git(
-        *("commit-tree", "--no-gpg-sign", "-p", parent, tree),
+        *("commit-tree", "--no-gpg-sign", *(("-p", parent) if parent else ()), tree),
         stdin=message,
         env=identity if ours else None,
     )

@@ -11,7 +11,7 @@ from rolling.languages import reports, source
 from rolling.languages.project import HEAVY, Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
-from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Syntax
+from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Function, Syntax
 from rolling.shell.scripts import joined, read
 from rolling.text import tail
 
@@ -157,6 +157,7 @@ class C(Language):
         rf"|(^|/)tests?/(test_)?(unity\w*|common|helpers?|support){_CODE}",
         dependencies=r"(^|/)(conanfile\.txt|vcpkg\.json)$",
     )
+    stub, private = "abort(); /* Not implemented. */", r"^static\b"
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=rf'R"\((?s:.*?)\)"|(?<!\d)(?:{QUOTED})',
@@ -186,6 +187,19 @@ class C(Language):
         for one in source.braced(text, self.syntax):
             case = re.match(_GOOGLE, text[one.start : one.end])
             yield one._replace(name=case[2]) if case else one
+
+    def stubbed(self, text: str, function: Function) -> str:
+        """Many builds take a warning for an error, so each parameter is still used."""
+        (start, end), newline = function.body, "\r\n" if "\r\n" in text else "\n"
+        head = source.blanked(text[function.definition.start : start], self.syntax)
+        names = re.findall(r"[\w>][\s*&]+(\w+)\s*(?:\[\w*\]\s*)*(?=[,)=])", head.partition("(")[2])
+        uses = "".join(f"(void){name}; " for name in names)
+        text = text[:start] + uses + self.stub + text[end:]
+        if re.search(r"<(stdlib\.h|cstdlib)>", text):
+            return text
+        at = max(text.find(f"{newline}#include <", 0, start), 0)
+        at += len(newline) * bool(at)
+        return f"{text[:at]}#include <stdlib.h>{newline}{text[at:]}"
 
     def imports(self, project: Project, path: str) -> Iterable[str]:
         return re.findall(r'(?m)^ *# *include *["<][./]*([\w/-]+)\.\w+[">]', project.text(path))

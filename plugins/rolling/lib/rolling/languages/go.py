@@ -120,6 +120,7 @@ class Go(Language):
     runners = (GoTest(),)
     paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$")
     own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
+    stub, private = 'panic("not implemented")', r"^func (\([^)]*\) )?[a-z]"
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`[^`]*`",
@@ -148,17 +149,19 @@ class Go(Language):
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         names = set(map(_function, test_ids))
         spans = [one.span for one in self.definitions(text) if one.name in names]
-        shorter = cut(text, spans, "//(?!go:)")
-        was, now = blanked(text, self.syntax), blanked(shorter, self.syntax)
+        return self.without_imports(text, cut(text, spans, "//(?!go:)"))
+
+    def without_imports(self, before: str, after: str) -> str:
+        """Go does not compile with one that is unused, so a word in a string must not count."""
+        was, now = blanked(before, self.syntax), blanked(after, self.syntax)
 
         def if_used(line: re.Match[str]) -> str:
-            """Go does not compile with an import that only the cut tests used."""
             name = line[1] or re.sub(r"[/.]v\d+$", "", line[2]).split("/")[-1].removeprefix("go-")
             use = re.compile(rf"(?<![\w.]){re.escape(name)}\.")
             return "" if use.search(was) and not use.search(now) else line[0]
 
         imported = r'(?m)^(?:import |\t)(?:(\w+) )?"([^"\n]+)"[ \t]*(?://.*)?\r?\n'
-        return re.sub(imported, if_used, shorter)
+        return re.sub(imported, if_used, after)
 
     def guesses(self, project: Project) -> Iterator[Guess]:
         for guess in project.usual("go.mod", "go test", "go mod download", "go"):

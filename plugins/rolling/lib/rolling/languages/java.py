@@ -145,7 +145,9 @@ class Java(Language):
         dependencies=r"(^|/)(pom\.xml|(build|settings)\.gradle(\.kts)?|[^/]*\.versions\.toml)$",
         config=r"(^|/)((mvn|gradle)w(\.\w+)?$|gradle\.properties$|\.mvn/|gradle/wrapper/)",
     )
+    stub, private = 'throw new UnsupportedOperationException("Not implemented");', r"\bprivate\b"
     syntax = Syntax(
+        imports=r"^import [\w. ]+\.(\w+);.*\n",
         comments=SLASH_COMMENTS,
         strings=rf'"""(?s:\\.|[^\\])*?"""|{QUOTED}',
         heading=r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)"
@@ -192,13 +194,7 @@ class Java(Language):
         found = self.definitions(text)
         spans = [one.span for one in found if any(is_named(one, o, n) for o, _, n in tests)]
         shorter = source.pruned(text, spans, self.syntax, r"(?:@SuppressWarnings.*\s+)?private\b")
-        was, now = (re.findall(r"\w+", source.blanked(x, self.syntax)) for x in (text, shorter))
-
-        def if_used(line: re.Match[str]) -> str:
-            """What only the cut tests imported may not exist yet."""
-            return "" if was.count(line[1]) > now.count(line[1]) == 1 else line[0]
-
-        return re.sub(r"(?m)^import [\w. ]+\.(\w+);.*\n", if_used, shorter)
+        return self.without_imports(text, shorter)  # what only they imported may not exist yet
 
     def guesses(self, project: Project) -> Iterator[Guess]:
         homes: list[str] = []

@@ -8,11 +8,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rolling.languages import reports
+from rolling.languages import bodies, reports, source
 from rolling.languages.project import HEAVY, Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import QUOTED, SLASH_COMMENTS, Span, Syntax, blanked, closed, cut
+from rolling.languages.source import (
+    QUOTED,
+    SLASH_COMMENTS,
+    Function,
+    Span,
+    Syntax,
+    blanked,
+    closed,
+    cut,
+)
 from rolling.shell.scripts import Script, Step, joined, read, spelt, within
 from rolling.system import process
 
@@ -181,7 +190,11 @@ class JavaScript(Language):
         r"|(eslint|prettier|jest|vitest)\.config\.[^/]*)$",
     )
     own_names = r"constructor|toString|toJSON|valueOf"
+    stub = 'throw new Error("Not implemented");'
+    private = r"^(?:async +)?function\b|^const |^\s*private "
     syntax = Syntax(
+        imports=r"""^import (?:type )?([^;"']*?) from ["'].*\n"""
+        r"|^(?:var|let|const) ([\w$]+|\{[^{}]*\}) = require\([^()]*\)[\w.]*;?\s*?\n",
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`(?s:\\.|[^`\\])*`|{_REGEX}",
         heading=r"^[ \t]*(?:(?:export|default|async|abstract|static|public|private|protected) +)*"
@@ -208,6 +221,12 @@ class JavaScript(Language):
             r"Transform failed|Parse failure|Failed to parse source|PARSE_ERROR",
         ),
     )
+
+    def functions(self, text: str) -> Iterator[Function]:
+        """With those that are the value of a key or a field, such as a router's procedures."""
+        members = r"|^[ \t]+(?:(?:private|static|readonly|const) +)*([\w$]+)(?=: | = )"
+        syntax = self.syntax._replace(heading=self.syntax.heading + members)
+        return bodies.in_braces(text, syntax, source.definitions(text, syntax))
 
     def module(self, path: str) -> str:
         return re.sub(r"(/index)?\.[cm]?[jt]sx?$", "", path)

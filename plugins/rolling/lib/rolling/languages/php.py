@@ -58,7 +58,9 @@ class Php(Language):
         dependencies=r"(^|/)composer\.json$",
         config=r"(^|/)(phpunit|phpstan|psalm|phpcs)(\.dist)?\.(xml|neon)(\.dist)?$",
     )
+    stub, private = r"throw new \LogicException('Not implemented');", r"\bprivate\b"
     syntax = Syntax(
+        imports=r"^use [\w\\ ]*?(\w+);.*\n",
         comments=rf"{SLASH_COMMENTS}|#(?!\[).*",
         strings=r"""<<<['"]?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"""
         r"""|(?s:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""",

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from rolling.languages import source
+from rolling.languages import bodies, source
 from rolling.languages.project import Guess, Project
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import Definition
+from rolling.languages.source import Definition, Function
 from rolling.records import Word
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
@@ -50,9 +50,25 @@ class Language(Protocol):
     inline_marks: Words = ()  # one of them is in any source file that has tests of its own
     own_names: str = r"__\w+__"  # that the language gives, so that no one has to guess them
     browser: str = r"\bselenium\b"  # in the text of a test that drives one
+    stub: str = ""  # a body that says "not implemented". With none, no function is rebuilt
+    private: str = "(?!)"  # in the first lines of a function that is not for other files
 
     def definitions(self, text: str) -> Iterator[Definition]:
         return source.definitions(text, self.syntax)
+
+    def functions(self, text: str) -> Iterator[Function]:
+        return bodies.in_braces(text, self.syntax, self.definitions(text))
+
+    def is_private(self, text: str, function: Function) -> bool:
+        line = text.rfind("\n", 0, function.definition.start) + 1
+        return bool(re.search(self.private, text[line : function.body[0]], re.M))
+
+    def stubbed(self, text: str, function: Function) -> str:
+        return text[: function.body[0]] + self.stub + text[function.body[1] :]
+
+    def without_imports(self, before: str, after: str) -> str:
+        """`after`, less the imports that were used `before` and are not now."""
+        return bodies.without_imports(before, after, self.syntax)
 
     def module(self, path: str) -> str:
         """What an import calls this file, with slashes."""

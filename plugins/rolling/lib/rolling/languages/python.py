@@ -10,17 +10,19 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from rolling.languages import reports
+from rolling.languages import bodies, reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import QUOTED, Syntax, cut
+from rolling.languages.source import QUOTED, Function, Syntax, blanked, cut
 from rolling.shell.scripts import ARGUMENTS, SESSIONS, joined, within
 
 _SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 _BUILT_IN = "NoneType|str|bytes|int|float|bool|list|tuple|dict|set|function"
 _PRINTED_NAME = r"\b(\w+) \(([\w.]+)\)"
 _NO_TEST = re.compile(r"^unittest\.loader\.|\.(setUp|tearDown)(Class|Module)$")
+# What lies between a function's parameters and its body: a return type, and a docstring.
+_OPENING = re.compile(r'[^:]*:(?:\s*[rRu]?" *" *(?=\r?\n|$)| *(?=\r?\n))?')
 
 
 class Pytest(Runner):
@@ -152,7 +154,10 @@ class Python(Language):
         source=r"^(?!src/|tests?/)\w+/test/(?!_|\w*(base|common|fixture|help|mock|util))\w+\.py$",
         config=r"(^|/)(tox\.ini|pytest\.ini|mypy\.ini|ruff\.toml)$",
     )
+    stub, private = "raise NotImplementedError", r"\bdef _(?!_)"
     syntax = Syntax(
+        imports=r"^from \S+ import (\([^()]*\)|[\w, ]+)\s*?(?:#.*)?\n"
+        r"|^import (\w+|[\w.]+ as \w+)\s*?(?:#.*)?\n",
         comments="#.*",
         strings=r"""("{3}|'{3})(?s:\\.|[^\\])*?\1|""" + QUOTED,
         heading=r"\b(?:async +)?(?:def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)",
@@ -170,6 +175,18 @@ class Python(Language):
         ),
         syntax=(r"\b(?:Syntax|Indentation|Tab)Error\b",),
     )
+
+    def functions(self, text: str) -> Iterator[Function]:
+        code = blanked(text, self.syntax)
+        for one in self.definitions(text):
+            is_class = re.search(rf"\bclass +{one.name}\b", code[one.start : one.end])
+            at = 0 if is_class else bodies.after_heading(code, one, rf"\bdef +{one.name}\b[^(]*")
+            if opening := at and _OPENING.match(code, at, one.end):
+                # Comments after the last statement are the body's too.
+                indent = one.start - text.rfind("\n", 0, one.start)
+                last = re.compile(rf".*(\n[\r\n]*[ \t]{{{indent},}}#.*)*").match(text, one.end)
+                if last and code[opening.end() : one.end].strip():
+                    yield from bodies.trimmed(text, one, opening.end(), last.end())
 
     def module(self, path: str) -> str:
         return re.sub(r"(/__init__)?\.pyi?$", "", path)

@@ -6,11 +6,11 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from rolling.languages import reports, source
+from rolling.languages import bodies, reports, source
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import Definition, Syntax, cut
+from rolling.languages.source import Definition, Function, Syntax, blanked, cut
 from rolling.shell.scripts import joined, within
 
 _STRING = r""""(?:\\.|#\{[^{}\n]*\}|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
@@ -93,6 +93,7 @@ class Ruby(Language):
         dependencies=r"(^|/)(Gemfile|[^/]*\.gemspec)$",
         config=r"(^|/)Rakefile$|\.rbs$",
     )
+    stub = "raise NotImplementedError"
     syntax = Syntax(
         comments=r"(?<!\S)#(?!\{).*|(?m:^=begin(?s:.*?)^=end)",
         strings=rf"(?m:{_HEREDOC})|{_STRING}|{_REGEX}",
@@ -115,6 +116,25 @@ class Ruby(Language):
 
     def definitions(self, text: str) -> Iterator[Definition]:
         return _spans(text, self.syntax)
+
+    def functions(self, text: str) -> Iterator[Function]:
+        """By their whole names, so with operators, and with `zero?` apart from `zero`."""
+        heading = r"^[ \t]*(?:\w+ )?def (?:\w+\.)?([^\s(;]+)|^[ \t]*class (?:\w*::)*(\w+)"
+        code = blanked(text, self.syntax)
+        for one in _spans(text, self.syntax._replace(heading=heading)):
+            at = bodies.after_heading(code, one, r"def (?:\w+\.)?[^\s(;]+")
+            ends = re.search(r"\n[ \t]*end\Z", code[at : one.end])
+            if at and ends and not code.startswith("class", one.start):
+                yield from bodies.trimmed(text, one, code.index("\n", at), at + ends.start())
+
+    def is_private(self, text: str, function: Function) -> bool:
+        """A `private` holds until the class ends, which is at a line indented less."""
+        start = function.definition.start
+        indent = text[text.rfind("\n", 0, start) + 1 : start]
+        rest = rf"(?:\n(?:{indent}(?!public\b).*|\s*?$))*\Z"
+        return text.startswith("private ", start) or bool(
+            re.search(rf"(?m)^{indent}private\s*?${rest}", text[:start])
+        )
 
     def imports(self, project: Project, path: str) -> Iterator[str]:
         pattern = r"""(?m)^\s*(?:require(_relative)?|autoload\W+\w+,)[ (]+["']([^"'#]+)"""

@@ -182,7 +182,9 @@ class Rust(Language):
         dependencies=r"(^|/)Cargo\.toml$",
     )
     own_names = r"fmt|drop|default|clone|eq|cmp|hash"
+    stub, private = "todo!()", r"^(?:(?:async|const|unsafe) )*fn "
     syntax = Syntax(
+        imports=r"(?<!\]\n)^use (?:\w+::)+(\w+(?: as \w+)?|\{[^{}]*\});.*\n",
         comments=SLASH_COMMENTS,
         strings=r"""\b[bc]?r(#*)"(?s:.*?)"\1|"(?s:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
         heading=r"\b(?:pub(?:\(\w+\))? +)?(?:(?:async|const|unsafe) +)*"

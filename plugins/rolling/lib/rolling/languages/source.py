@@ -24,6 +24,7 @@ class Syntax(NamedTuple):
     comments: str
     strings: str
     heading: str  # how a definition begins, with its name as the last group that matches
+    imports: str = "(?!)"  # the lines of one import, with the names that it binds as the last group
 
 
 class Definition(NamedTuple):
@@ -35,6 +36,19 @@ class Definition(NamedTuple):
     @property
     def span(self) -> Span:
         return self.start, self.end
+
+
+class Function(NamedTuple):
+    definition: Definition
+    body: Span  # from its first character to its last, after any docstring
+
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @property
+    def symbol(self) -> str:
+        return ".".join([*self.definition.owners[-1:], self.name])
 
 
 def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
@@ -82,14 +96,14 @@ def pruned(text: str, spans: Iterable[Span], syntax: Syntax, local: str) -> str:
     """Cut these out, and then the `braced` helpers that only they used, which begin as `local`."""
     shorter, spans = text, list(spans)
     while spans:
-        shorter = cut(shorter, [(_documented(shorter, a), b) for a, b in spans], "//")
+        shorter = cut(shorter, [(documented(shorter, a), b) for a, b in spans], "//")
         was, now = (Counter(re.findall(r"\w+", blanked(each, syntax))) for each in (text, shorter))
         unused = (one for one in braced(shorter, syntax) if was[one.name] > now[one.name] == 1)
         spans = [one.span for one in unused if re.match(local, shorter[one.start : one.end])]
     return shorter
 
 
-def _documented(text: str, start: int) -> int:
+def documented(text: str, start: int) -> int:
     """Where the block comment that has its own lines just above `start` begins, or `start`."""
     above = text[:start].rstrip()
     opening = above.rfind("/*") if above.endswith("*/") else -1
@@ -119,6 +133,12 @@ def blanked(text: str, syntax: Syntax) -> str:
         return " " * len(found[0]) if found["comment"] else f'"{" " * (len(found[0]) - 2)}"'
 
     return re.sub(f"{syntax.strings}|(?P<comment>{syntax.comments})", blank, text)
+
+
+def uncommented(text: str, syntax: Syntax) -> str:
+    """The text at the same length, with its strings, which may use names too."""
+    pattern = f"{syntax.strings}|(?P<comment>{syntax.comments})"
+    return re.sub(pattern, lambda m: re.sub(".", " ", m[0]) if m["comment"] else m[0], text)
 
 
 def strings(text: str, syntax: Syntax) -> list[str]:

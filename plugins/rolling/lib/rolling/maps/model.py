@@ -112,9 +112,10 @@ class Lesson:
 class Task:
     slug: str
     lesson: str
-    file: Path | None = None  # None for a task that is only a commit
+    file: Path | None = None  # None for a task that is only a commit or a function
     mode: Mode | None = None
     fix: str | None = None
+    rebuild: str | None = None  # a function, as PATH#SYMBOL
     rung: Rung | None = None
     starter: Path | None = None  # a folder inside the map
     scope: list[str] = field(default_factory=list)

@@ -13,7 +13,7 @@ from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin, version_order
 from rolling.maps.reader import read
 
-PATH_KEYS = ("roots", "scope", "scaffold", "held")
+PATH_KEYS = ("roots", "scope", "scaffold", "held", "rebuild")
 _MOST_ERRORS = 20
 
 

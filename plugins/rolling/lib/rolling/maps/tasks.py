@@ -9,10 +9,10 @@ from rolling.maps import paths
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
 from rolling.maps.lessons import without_notes
-from rolling.maps.model import RUNGS, Call, Map, Mode, Rung, Task
+from rolling.maps.model import RUNGS, Call, Map, Mention, Mode, Rung, Task
 from rolling.maps.sections import Line, joined, sections
 
-KEYS = ("lesson", "mode", "fix", "rung", "starter", "scope", "scaffold", "setup",
+KEYS = ("lesson", "mode", "fix", "rebuild", "rung", "starter", "scope", "scaffold", "setup",
         "reference-setup", "verify", "held", "held-verify", "expect-fail-on-base")  # fmt: skip
 _SECRET = ("source", "for the tutor")
 
@@ -30,6 +30,7 @@ def task_from(document: Document, map_: Map, implied: str | None) -> Task:
         file=document.file,
         mode=fields.member("mode", Mode),
         fix=fixes[0] if fixes else None,
+        rebuild=_function(fields, fixes),
         rung=fields.member("rung", Rung),
         starter=_starter(fields, map_.folder),
         scope=fields.repository_paths("scope"),
@@ -60,7 +61,7 @@ def _read_body(document: Document, task: Task) -> None:
     task.brief = joined(without_notes(body[""] if untitled else told, sources))
     kept = (body["source"], body["for the tutor"], sources, [] if untitled else body[""])
     task.source = "\n\n".join(filter(None, map(joined, kept)))
-    if document.readable and not task.brief and not task.fix:
+    if document.readable and not (task.brief or task.fix or task.rebuild):
         message = "The task has neither a `fix` nor a `## Brief` or `## Situation`."
         document.warn(document.body_line, message, strict=True)
 
@@ -73,6 +74,29 @@ def _lesson(fields: Fields, map_: Map, implied: str | None) -> str:
         message = f"This task is in the folder of `{implied}`, but its `lesson` is `{named}`."
         fields.error(fields.line("lesson"), message)
     return named or implied or ""
+
+
+def _function(fields: Fields, fixes: list[str]) -> str | None:
+    value, line = fields.text("rebuild").strip("`"), fields.line("rebuild")
+    if not value:
+        return None
+    file, symbol = split_function(value)
+    if fixes:
+        fields.error(line, "A task has a `fix` or a `rebuild`. Make a task for each.")
+    elif fields.member("rung", Rung) in (Rung.REVIEW, Rung.ARCHITECT):
+        fields.error(line, "A `rebuild` is a change to write, so it cannot be at that `rung`.")
+    elif not file or not symbol:
+        fields.error(line, f"`{value}` is not a function. Give it as PATH#NAME.")
+    elif path := fields.path(file, line):
+        fields.mentions.append(Mention("rebuild", path, line))
+        return f"{path}#{symbol}"
+    return None
+
+
+def split_function(pointer: str) -> tuple[str, str]:
+    """The path and the symbol of `path#Owner.name`, in the ways that people type it."""
+    path, _, symbol = pointer.replace("::", "#").partition("#")
+    return path.strip(), symbol.strip().removesuffix("()").replace("#", ".")
 
 
 def _expected_failures(fields: Fields, task: Task) -> list[Call]:

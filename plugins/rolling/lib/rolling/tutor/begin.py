@@ -4,33 +4,54 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, branch, checks, mining
+from rolling.exercises import activities, branch, checks
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof, Proof, Verdict
-from rolling.exercises.prover import Prover, task_of
+from rolling.exercises.prover import Prover, task_of, task_to_rebuild, task_to_review
+from rolling.exercises.ranking import ANY_LENGTH
+from rolling.exercises.starts import port
+from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
 from rolling.maps.model import Lesson, Mode, Rung, Task
-from rolling.maps.pointers import Locator, pointers
+from rolling.records import Word
 from rolling.system import files
 from rolling.text import listing, nearest
-from rolling.tutor import route
+from rolling.tutor import lessons, route
+from rolling.tutor.choice import Choices, has_exercise
 from rolling.tutor.workspace import Workspace
 
-_MOST_MINED = 6
+
+class Change(Word):
+    """From the exercise under way, or from the one on offer."""
+
+    HARDER = "harder"
+    EASIER = "easier"
+    ANOTHER = "another"
+
+    def lengths(self, lines: int) -> range:
+        if self is Change.ANOTHER:
+            return ANY_LENGTH
+        return range(lines + 1, ANY_LENGTH.stop) if self is Change.HARDER else range(1, lines)
 
 
 @dataclass
 class Wanted:
+    """At most one is given, besides the mode. An empty `rebuild` or `review` is the best one."""
+
+    mode: Mode | None = None
     task: str | None = None
     fix: str | None = None
+    rebuild: str | None = None
+    review: str | None = None
+    port: str | None = None
     seam: bool = False
-    mode: Mode | None = None
+    change: Change | None = None
 
 
 @dataclass
@@ -38,30 +59,45 @@ class Beginning:
     arrival: branch.Arrival | None = None  # None if no exercise was begun
     failures: list[tuple[Task, Proof]] = field(default_factory=list)
     finished: bool = True
+    portable: list[str] = field(default_factory=list)  # of the commits that failed
+    left: lessons.Event | None = None  # the exercise that this one was exchanged for
 
 
 def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
     """Start the first candidate that can be proven."""
     opened, repo = workspace.require_lesson(), workspace.repo
+    if opened.exercise and wanted.change and not opened.exercise.drafting:
+        return _exchange(workspace, prover, wanted, opened.exercise)
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
-            "`rolling restart` starts it again and `rolling cancel` stops it. Both keep the work.",
+            "`rolling restart` starts it again, `rolling begin --another` exchanges it and "
+            "`rolling cancel` stops it. All keep the work.",
         )
     branch.require_home(repo)
-    lesson, result = workspace.lesson(opened.slug), Beginning(finished=False)
-    if wanted.seam or not (lesson.slug in workspace.map.lessons or wanted.task or wanted.fix):
-        # Today's tree, for an agent to write a test and a solution in.
-        draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
-        task = Task(Seam.name, "", rung=Rung.CREATE)
-        rung = route.rung_of(task, wanted.mode or lesson.mode)
-        return Beginning(_serve(workspace, prover, task, draft, rung))
+    lesson = workspace.lesson(opened.slug)
+    is_detour = lesson.slug not in workspace.map.lessons
+    if wanted.seam or wanted.port or (is_detour and wanted == Wanted(wanted.mode)):
+        return _draft(workspace, prover, lesson, wanted)
+    choices, lengths = Choices(workspace, lesson), ANY_LENGTH
+    if wanted.change and (offered := next(choices.every(), None)):
+        opened.passed_over.append(offered.task.slug)
+        lengths = wanted.change.lengths(choices.lines(offered))
+    return _first_proven(workspace, prover, wanted, lengths)
+
+
+def _first_proven(
+    workspace: Workspace, prover: Prover, wanted: Wanted, lengths: range
+) -> Beginning:
+    lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
     with suppress(Unfinished), prover.checker.resumable():
-        for task in _candidates(workspace, lesson, wanted):
+        for task in _candidates(workspace, lesson, wanted, lengths):
             if not (rung_for_task := _rung(task, lesson, wanted)):
                 continue
             prover.checker.report(f"proving {task.slug}")
             proof = prover.prove(task)
+            if proof.usable and lengths != ANY_LENGTH and proof.lines not in lengths:
+                continue
             try:
                 if proof.usable:
                     result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
@@ -74,7 +110,49 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
         result.finished = True
         for task, proof in result.failures:
             _log_failure(workspace, task, proof)
+            if not result.arrival and proof.verdict is not Verdict.PASSES_ALREADY:
+                result.portable += [task.slug] * port.is_possible(workspace.repo, task)
     return result
+
+
+def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercise) -> Beginning:
+    """The lesson is stored as paused on its old exercise until a new one has begun."""
+    assert wanted.change
+    opened, [left] = workspace.require_lesson(), lessons.pause(workspace)
+    left.lesson, passed = replace(opened), opened.passed
+    opened.paused, opened.exercise = False, None
+    opened.passed_over.append(old.name)
+    result, lengths = Beginning(), wanted.change.lengths(old.proof.lines)
+    try:
+        branch.require_home(workspace.repo)
+        result = _first_proven(
+            workspace, prover, replace(wanted, mode=wanted.mode or old.mode), lengths
+        )
+    finally:
+        if not result.arrival:
+            opened.paused, opened.exercise, opened.passed = True, old, passed
+            opened.passed_over.pop()
+    if result.arrival:
+        branch.leave_from_afar(workspace.journal, old, workspace.pending, for_good=True)
+        return replace(result, left=left)
+    lessons.resume(workspace, opened.slug)
+    return result
+
+
+def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted) -> Beginning:
+    """Today's tree, for an agent to write a test and a solution in, or to put a bug back."""
+    repo = workspace.repo
+    draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
+    task = Task(Seam.name, "", rung=Rung.CREATE)
+    if wanted.port:
+        task = replace(task_of(repo, lesson.slug, wanted.port), rung=Rung.DEBUG)
+        draft.start, draft.fix = port.Port.name, task.fix
+        try:
+            port.tests_of(repo, task, repo.head())
+        except NoProof as failure:
+            return Beginning(failures=[(task, Proof(failure.verdict, draft.start, failure.reason))])
+    rung = route.rung_of(task, wanted.mode or lesson.mode)
+    return Beginning(_serve(workspace, prover, task, draft, rung))
 
 
 def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
@@ -83,14 +161,19 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
     work = branch.work(workspace.repo, drafted)
-    if unchanged := [path for path in held if path not in work.changes]:
+    source: StartSource = (port.Port if drafted.proof.fix else Seam)(drafted.base, work)
+    unchanged = [path for path in held if path not in work.changes]
+    if isinstance(source, Seam) and (unchanged or not held):
         raise Refusal(
-            f"The draft does not add or change {listing(unchanged)}.",
+            f"The draft does not add or change {listing(unchanged)}."
+            if held
+            else "No test was named.",
             f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
         )
-    task, shown = Task(Seam.name, opened.slug, held=held), workspace.lesson(opened.slug).shown
+    task = Task(drafted.name, opened.slug, fix=drafted.proof.fix, held=held)
+    shown = workspace.lesson(opened.slug).shown
     with prover.checker.resumable(), prover.checker.over(work.tree, committed=False):
-        proof = prover.attempt(task, Seam(drafted.base, work), drafted.proof.parent, {}, shown)
+        proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
     if proof.usable:
         _move_on(workspace, replace(drafted, proof=proof))
     return proof
@@ -106,52 +189,40 @@ def restart(workspace: Workspace, mode: Mode | None) -> branch.Departure:
     return _move_on(workspace, again)
 
 
-def _candidates(workspace: Workspace, lesson: Lesson, wanted: Wanted) -> Iterator[Task]:
-    """The one asked for; or the lesson's tasks, then its fixes, then commits near its pointers."""
+def _candidates(
+    workspace: Workspace, lesson: Lesson, wanted: Wanted, lengths: range
+) -> Iterable[Task]:
     repo, own = workspace.repo, {task.slug: task for task in workspace.map.tasks_of(lesson.slug)}
+    choices, passed_over = Choices(workspace, lesson), workspace.require_lesson().passed_over
     if (slug := wanted.task) and slug not in own:
         raise Refusal(
             f"The lesson `{lesson.slug}` has no task `{slug}`.{nearest(slug, own)}",
             f"Its tasks: {listing(own) or 'none'}.",
         )
     if slug or wanted.fix:
-        yield task_of(repo, lesson.slug, wanted.fix) if wanted.fix else own[slug or ""]
-        return
-    if not lesson.exercise or (lesson.check and not own):
+        return [task_of(repo, lesson.slug, wanted.fix) if wanted.fix else own[slug or ""]]
+    if wanted.rebuild:
+        return [task_to_rebuild(lesson.slug, wanted.rebuild)]
+    if wanted.review:
+        return [task_to_review(repo, lesson.slug, wanted.review)]
+    if wanted.rebuild is not None or wanted.review is not None:
+        found = choices.functions() if wanted.review is None else choices.reviews()
+        return [one.task for one in found]
+    if not has_exercise(workspace.map, lesson):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
-    learner = workspace.profile
-    ladder = route.ladder(workspace.map, lesson, learner)
-    yield from (task for closed, _, task in ladder if not closed)
-    seen = {name for _, name in learner.closed()}
-    seen |= {task_of(repo, "", task.fix).slug for task in own.values() if task.fix}
-    again = [task for closed, _, task in ladder if closed]
-    for commit in _commits(workspace, lesson):
-        task = task_of(repo, lesson.slug, commit)
-        if task.slug not in seen:
-            seen.add(task.slug)
-            yield task
-        elif commit in lesson.fixes:
-            again.append(task)
-    yield from again
-
-
-def _commits(workspace: Workspace, lesson: Lesson) -> Iterator[str]:
-    yield from lesson.fixes
-    repo = workspace.repo
-    locator = Locator(repo.root, repo.files())
-    for text in (lesson.account, workspace.map.regions.get(lesson.region, "")):
-        paths = sorted({path for pointer in pointers(text) for path in locator.paths(pointer)})
-        if paths:
-            yield from (found.fix for found in mining.candidates(repo, paths, _MOST_MINED))
-            return
+    # One that was too easy or too hard beside another may be the right one now.
+    every = choices.every(lengths)
+    if lengths == ANY_LENGTH:
+        return (one.task for one in every if one.task.slug not in passed_over)
+    return (one.task for one in every if choices.lines(one) in lengths)
 
 
 def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
     """None where the task cannot be done in the mode asked for."""
     if activities.of(task.rung).changes_code:
         return route.rung_of(task, wanted.mode or task.mode or lesson.mode)
-    if wanted.mode == Mode.WRITE and wanted.task:
+    if wanted.mode == Mode.WRITE and (wanted.task or wanted.review is not None):
         raise Refusal(
             f"`{task.slug}` is at the rung `{task.rung}`, with no change to write.",
             "Leave out `--mode`, or choose another task.",

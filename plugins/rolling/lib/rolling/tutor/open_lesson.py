@@ -31,6 +31,7 @@ class OpenLesson(Record):
     exercise: Exercise | None = key("exercise", None, lambda data: data and Exercise.load(data))
     verified: str = key("verified", "")  # the tree on which the checks last ran
     passed: bool | None = key("passed", None)
+    passed_over: list[str] = key("passed_over", [])  # exercises that were exchanged for another
 
     @classmethod
     def of(cls, lesson: Lesson, hints: str, detour_of: str | None = None) -> OpenLesson:

@@ -5,11 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
+from rolling.exercises import branch
+from rolling.exercises.size import Size
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Map
 from rolling.records import Record, Word, key
 from rolling.tutor import route
+from rolling.tutor.choice import Choices
 from rolling.tutor.workspace import Workspace
+
+_MOST_SIZED = 3
 
 
 class Stage(Word):
@@ -37,6 +42,7 @@ class Standing(Record):
     detour: bool = key("detour", False)
     detour_of: str | None = key("detour_of", None)  # the lesson that it left, until the detour ends
     extra: bool = key("extra", False)  # a lesson of the map that the destination does not hold
+    size: Size | None = key("size", None)  # of its exercise, if one is under way or on offer next
 
 
 @dataclass
@@ -90,6 +96,19 @@ def progress(workspace: Workspace) -> Progress:
     return Progress(
         map_.name, map_.regions, profile, lessons, list(reasons), done, len(wanted), doing, stack
     )
+
+
+def add_sizes(workspace: Workspace, found: Progress) -> None:
+    """For the exercises under way, and the first few on the route: finding each takes a moment."""
+    begun = {entry.slug: entry.exercise for entry in workspace.stack if entry.exercise}
+    at_home = not any(branch.is_on(workspace.repo, exercise) for exercise in begun.values())
+    ahead = {*found.stack, *found.route[:_MOST_SIZED]} if at_home else ()
+    for standing in found.lessons:
+        if standing.slug in begun:
+            standing.size = Size.of(begun[standing.slug].proof.lines)
+        elif standing.slug in ahead and not standing.detour:
+            choices = Choices(workspace, workspace.lesson(standing.slug))
+            standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)
 
 
 def depth_of(lesson: Standing) -> int:

@@ -1,33 +1,34 @@
-"""An exercise as the learner is told of it, and what the tutor writes its brief from."""
+"""An exercise as the learner is told of it."""
 
 from __future__ import annotations
 
 import json
+import re
 import shlex
-from contextlib import suppress
 
-from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.size import Size
 from rolling.exercises.starts.today import Today
-from rolling.git import trees
-from rolling.languages import Kind, kind
-from rolling.maps.model import Lesson, Mode, Rung
-from rolling.text import as_code, clip, fenced, joined, listing, quoted, section
+from rolling.languages.results import Run
+from rolling.maps.model import Mode
+from rolling.text import as_code, clip, counted, fenced, joined, listing, section, tail
 from rolling.tutor.open_lesson import visible_checks
 from rolling.tutor.workspace import Workspace
-from rolling.views import activities
+from rolling.views import activities, rebuilds
 from rolling.views.lessons import way_home
 
 
 def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
     proof = exercise.proof
     if exercise.drafting:
+        job = "write a test and a solution, and seal them with `rolling seal --held TEST_FILE`"
+        if proof.fix:
+            job = "port the bug that `rolling brief --material` gives it, and run `rolling seal`"
         draft = (
-            f"A draft is open on {exercise.branch}. Have the rolling:drafter agent write a test "
-            "and a solution, and seal them with `rolling seal --held TEST_FILE`. `rolling cancel` "
-            "discards the draft."
+            f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
+            "`rolling cancel` discards the draft."
         )
         return joined(draft, way_home(workspace.repo, exercise), notes)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
@@ -47,6 +48,8 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
         f"The way home without the tutor: commit, then `{branch.way_home(repo, exercise)}`.",
     ]
+    if proof.lines:
+        facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
     if scope and not exercise.activity.watched:  # finding the place is part of directing an agent
         facts.append(f"Where the work is: {listing(scope)}.")
     if proof.names:
@@ -62,12 +65,14 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(f"A test that decides the exercise {where}.")
     if proof.verdict is Verdict.OPEN_ENDED:
         facts.append("It has no reference solution, so it was not proven solvable.")
-    if proof.start == Today.name and proof.reference:
-        facts.append("Their own branch has the fix already, so a diff against it would spoil this.")
+    if (proof.start == Today.name or proof.orphan) and proof.reference:
+        facts.append(
+            "Their own branch has the answer in it, so a diff against it would spoil this."
+        )
     if exercise.mode == Mode.DIRECT:
         facts += _second_session(workspace, exercise)
     title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
-    brief = clip(exercise.brief, 5000) or (
+    brief = clip(rebuilds.brief(repo, exercise), 5000) or (
         "None is stored yet. `rolling brief --material` gives what is needed to write one."
     )
     return joined(
@@ -95,34 +100,16 @@ def _second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
     ]
 
 
-def spoilers(workspace: Workspace, lesson: Lesson) -> str:
-    """Where the lesson's first few fixes lie, so that a walkthrough can go lightly there."""
-    tasks = workspace.map.tasks_of(lesson.slug)
-    fixes = [task.fix for task in tasks if task.fix and task.rung is not Rung.REVIEW] + lesson.fixes
-    places = []
-    for commit in filter(None, map(workspace.repo.commit_of, fixes[:3])):
-        with suppress(Refusal):  # a shallow or partial clone; `begin` explains that
-            for path, above in trees.hunks(workspace.repo, commit):
-                if kind(path) is Kind.SOURCE:
-                    near = above.split("(")[0].strip()[:50]
-                    places.append(f"{path} near `{near}`" if near else path)
-    if not places:
-        return ""
-    return (
-        f"An exercise may undo lines in: {listing(dict.fromkeys(places))}. Say what that code is "
-        "for, and neither quote it nor explain its special cases."
-    )
+def example(shell: str, now: Run, solved: Run) -> str:
+    """Of a crash only the end, since the lines above it say where the bug is."""
+    lines = now.output.strip().split("\n")
+    wrong = next((x for x in reversed(lines) if re.match(r"[\w.]*(Error|Exception)\b", x)), None)
+    outputs = ((wrong if now.code else None) or tail(now.output, 600), tail(solved.output, 600))
+    was, wanted = (fenced(text) if text.strip() else "nothing." for text in outputs)
+    fails = "fails, and " * bool(now.code)
+    now_and_then = (f"Now that {fails}prints:", was, "It should print:", wanted)
+    return "\n".join(["For example:", fenced(shell, "sh"), *now_and_then])
 
 
-def material(workspace: Workspace, exercise: Exercise) -> str:
-    proof, symptoms = exercise.proof, "\n".join(exercise.proof.symptoms)
-    message = workspace.repo.message(proof.fix) if proof.fix else ""
-    return joined(
-        "For the tutor alone. A commit message often gives the solution away: take only the "
-        "symptom from it.",
-        section("The commit's message", quoted(clip(message, 2000))),
-        section("The author's note", quoted(clip(exercise.source, 2000))),
-        section("How the deciding tests fail", symptoms and fenced(symptoms)),
-        section("Names that the brief must state", listing(proof.names, 30)),
-        section("Texts that it must give word for word", exact_texts(proof)),
-    )
+def size(lines: int) -> str:
+    return f"{Size.of(lines)}, about {counted(lines, 'line')} of code"

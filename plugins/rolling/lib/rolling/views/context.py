@@ -15,11 +15,12 @@ from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Lesson, Rung
 from rolling.text import as_code, clip, fenced, fitted, joined, listing, section, tail
 from rolling.tutor import route
+from rolling.tutor.choice import Choices
 from rolling.tutor.open_lesson import HINTS, OpenLesson
 from rolling.tutor.progress import Progress, Stage
 from rolling.tutor.progress import progress as progress_of
 from rolling.tutor.workspace import Workspace
-from rolling.views import activities, brief, progress
+from rolling.views import activities, brief, material, progress
 
 _STATES = {Stage.WAITING: "builds on one not yet taken", Stage.OUTSIDE: "outside the destination"}
 ROOM = 23_000  # characters, less what headings and notices may add
@@ -99,7 +100,9 @@ def lesson(workspace: Workspace) -> Context:
         for key, shell in map_.operations.items()
     ]
     walking, designing = not exercise, exercise and exercise.rung is Rung.ARCHITECT
-    aside = brief.spoilers(workspace, this) if walking and this.exercise else ""
+    choices = Choices(workspace, this)
+    ahead = choices.offered(3) if walking and this.slug in map_.lessons else []
+    aside = material.spoilers(workspace.repo, [one.task for one in ahead])
     if exercise and exercise.activity.watched:
         aside = f"The task's scope: {listing(exercise.proof.scope)}."
     texts = {
@@ -115,7 +118,11 @@ def lesson(workspace: Workspace) -> Context:
     last = [brief.present(workspace, exercise)] if exercise and not exercise.drafting else []
     if exercise and designing:
         last.append(activities.wording(exercise).history(workspace.repo, exercise))
-    now = _coach(workspace, exercise) if exercise else _offer(workspace, this)
+    now = (
+        _coach(workspace, exercise)
+        if exercise
+        else _offer(workspace, this, choices.lines(ahead[0]) if ahead else 0)
+    )
     room = ROOM - len(joined(*last, now))
     return [f"{_heading(this)} {HINTS[map_.hints]}", *fitted(texts, room), *last], now
 
@@ -189,10 +196,11 @@ def taught(workspace: Workspace, slug: str) -> Lesson:
     return this
 
 
-def _offer(workspace: Workspace, this: Lesson) -> str:
+def _offer(workspace: Workspace, this: Lesson, lines: int) -> str:
     if none := _no_exercise(workspace, this):
         return f"Give the walkthrough, and offer no exercise. {none}"
-    return f"Give the walkthrough, then offer an exercise once. {_obstacle(workspace)}"
+    size = f"Say its likely size: {brief.size(lines)}. " * bool(lines)
+    return f"Give the walkthrough, then offer an exercise once. {size}{_obstacle(workspace)}"
 
 
 def _no_exercise(workspace: Workspace, this: Lesson) -> str:

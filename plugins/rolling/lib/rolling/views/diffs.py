@@ -8,7 +8,8 @@ from rolling.exercises.model import Exercise
 from rolling.git import trees, worktree
 from rolling.git.repo import Repo
 from rolling.shell.globs import covers
-from rolling.text import fenced, joined, listing
+from rolling.text import joined, listing
+from rolling.views import patches
 from rolling.views.lessons import left_behind
 
 
@@ -40,7 +41,7 @@ def change(
     ]
     if outside := [path for path in changed if not covers(exercise.proof.scope, path)]:
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
-    patch = _patch(repo, before, work.tree, limit)
+    patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
 
 
@@ -48,21 +49,15 @@ def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
     if not exercise.proof.reference:
         raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
     solved = trees.edited(repo, exercise.base, exercise.proof.reference)
-    return _patch(repo, exercise.base, solved, limit)
+    return patches.between(repo, exercise.base, solved, limit)
 
 
 def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
     with_them = trees.edited(repo, exercise.base, exercise.proof.held)
     if not trees.changes(repo, exercise.base, with_them):
         raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
-    return _patch(repo, exercise.base, with_them, limit)
+    return patches.between(repo, exercise.base, with_them, limit)
 
 
 def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:
-    return _patch(repo, exercise.base + "^", exercise.base, limit)
-
-
-def _patch(repo: Repo, old: str, new: str, limit: int) -> str:
-    text, cut = trees.patch(repo, old, new, limit)
-    notice = f"[cut: the diff goes on past {limit:,} bytes. Read the remaining files directly.]"
-    return joined(fenced(text, "diff"), notice if cut else "")
+    return patches.between(repo, exercise.base + "^", exercise.base, limit)

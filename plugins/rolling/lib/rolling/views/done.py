@@ -11,7 +11,7 @@ from rolling.tutor import notes
 from rolling.tutor.checking import Report
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
-from rolling.views import activities, brief, checks, diffs, progress, turns
+from rolling.views import activities, brief, checks, diffs, progress, rebuilds, turns
 from rolling.views.context import ROOM, Context, taught
 
 
@@ -40,6 +40,7 @@ def feedback(workspace: Workspace, work: Snapshot | None, report: Report | None)
         parts.append(section("The checks", clip(checks.text(report, 3000), 5000)))
         now = now if report.finished else f"Run `rolling verify` until it has finished. {now}"
     if exercise:
+        parts.append(rebuilds.comparison(repo, exercise, bool(report and report.passed)))
         parts += _for_feedback(workspace, this, exercise, ROOM - len(joined(*parts)))
     return parts, now
 
@@ -56,7 +57,7 @@ def _for_feedback(workspace: Workspace, this: Lesson, exercise: Exercise, room: 
     texts = {
         "Rubric": this.rubric,
         "Talk through": this.talk_through,
-        "The brief that they had": exercise.brief,
+        "The brief that they had": rebuilds.brief(workspace.repo, exercise),
         "Names that they were told to use": listing(exercise.proof.names, 30),
         "Texts that they were given": brief.exact_texts(exercise.proof),
         "For the tutor alone": joined(this.for_tutor, exercise.source),

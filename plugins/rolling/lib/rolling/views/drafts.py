@@ -7,9 +7,11 @@ from typing import Any
 
 from rolling.authoring.draft.drafter import Added
 from rolling.exercises.mining import Candidate
+from rolling.exercises.ranking import Option
 from rolling.exercises.reviews import Comments
+from rolling.exercises.size import Size
 from rolling.languages.project import Purpose
-from rolling.text import as_code, listing
+from rolling.text import as_code, counted, listing
 
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
 
@@ -63,6 +65,21 @@ def mined(
         ]
         data["comments_missing"] = said.missing
     return "\n".join(lines + [_SHALLOW] * shallow), data
+
+
+def functions(found: list[Option]) -> tuple[str, dict[str, Any]]:
+    lines = [
+        f"{one.function} ({counted(one.lines, 'line')})\n    tests: {listing(one.tests)}"
+        for one in found
+    ]
+    data = [
+        {"function": one.function, "lines": one.lines, "tests": one.tests}
+        | {"size": Size.of(one.lines), "score": one.score}
+        for one in found
+    ]
+    return "\n".join(lines) or "No test names a function here, or its callers.", {
+        "candidates": data
+    }
 
 
 def _data(one: Candidate) -> dict[str, Any]:

@@ -90,6 +90,13 @@ def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
     yield from left_behind(move.work.status)
 
 
+def exchanged(left: Event) -> Iterator[str]:
+    if left.lesson.exercise and isinstance(left.move, branch.Departure):
+        yield " ".join(
+            ["The exercise before it is over.", *kept_work(left.lesson.exercise, left.move)]
+        )
+
+
 def left_behind(status: worktree.Status) -> Iterator[str]:
     if nested := listing(status.nested):
         yield f"Repositories inside this one are left as they are, not kept: {nested}."

@@ -155,6 +155,7 @@ class _Page:
         tags = ["Not started" if unrouted else _STATES[lesson.state]]
         tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and not outside)
         tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == Mode.DIRECT)
+        tags += [f"{lesson.size.capitalize()} exercise"] if lesson.size else []
         facts = {
             "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),
             "A detour from": self._link(lesson.detour_of, "from") if lesson.detour_of else "",

@@ -4,24 +4,39 @@ from collections.abc import Iterable
 from typing import Any
 
 from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.size import Size
 from rolling.maps.model import Task
 from rolling.text import as_code, clip, joined, listing, quoted
+from rolling.tutor.begin import Beginning, Change, Wanted
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 Proofs = list[tuple[Task, Proof]]
 
 
-def nothing_proved(failures: Proofs, operations: list[str]) -> str:
+def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> str:
+    failures = result.failures
     if failures and failures[0][1].command_fails:
         head = "could-not-run: no exercise was begun, and the clone is as it was."
         return joined(head, failures[0][1].reason, _put_back(operations))
+    if wanted.change:
+        other = "other" if wanted.change is Change.ANOTHER else wanted.change
+        head = f"This lesson has no {other} exercise that could be proven. Any under way goes on."
+        return joined(head, *reasons(failures), _put_back(operations))
+    if failures:
+        head = "No exercise could be proven"
+    elif wanted.review is not None:
+        head = "No change to this lesson's code or its region's was soon repaired"
+    else:
+        head = "This lesson points to no code with a commit to redo or a tested function"
+    advice = "`rolling begin --seam` drafts one in today's code, or close at the walkthrough."
     if any(proof.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT) for _, proof in failures):
         advice = "If the environment is at fault, the setup lesson is the place to put it right."
-    else:
-        advice = "`rolling begin --seam` drafts one in today's code, or close at the walkthrough."
-    head = "No exercise could be proven" if failures else "History has no exercise for this lesson"
+    ports = [
+        f"`rolling begin --port {commit}` has the drafter put that commit's bug back."
+        for commit in result.portable[:1]
+    ]
     head += ", and the clone is as it was."
-    return joined(head, *reasons(failures), _put_back(operations), advice)
+    return joined(head, *reasons(failures), _put_back(operations), *ports, advice)
 
 
 def reasons(failures: Proofs) -> list[str]:
@@ -34,7 +49,8 @@ def data(task: Task, proof: Proof) -> dict[str, Any]:
     how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
     basis = {"tests": proof.deciding, "checks": [check.line for check in proof.checks]}
     rest = {"held": list(proof.held), "reason": proof.reason, "names": proof.names}
-    return {**where, **how, **basis, **rest, "texts": proof.texts}
+    amount = {"rebuild": task.rebuild, "size": Size.of(proof.lines), "lines": proof.lines}
+    return {**where, **how, **basis, **rest, **amount, "texts": proof.texts}
 
 
 def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[str]) -> str:

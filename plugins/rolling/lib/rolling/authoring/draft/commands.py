@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from rolling.authoring.draft.naming import words
 from rolling.authoring.draft.rivals import rivals
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES
 from rolling.languages.project import Guess, Purpose
 from rolling.maps.fields import slug_of
 from rolling.shell.scripts import Script, Step, within
-from rolling.text import unique
+from rolling.text import unique, words
 
 # Words that name the steps of setting up, in the order that they are taken.
 STAGES = ("install", "bootstrap", "setup", "up", "generate", "codegen", "migrate", "seed")

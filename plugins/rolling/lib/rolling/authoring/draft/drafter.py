@@ -15,8 +15,10 @@ from rolling.authoring.draft.lessons import GUESSED, SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import Trials
 from rolling.errors import Refusal
-from rolling.exercises import checks, mining
+from rolling.exercises import checks, mining, ranking
 from rolling.exercises.checker import Checker
+from rolling.exercises.functions import Code
+from rolling.exercises.size import Size
 from rolling.git.history import History
 from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
@@ -54,7 +56,15 @@ def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
     regions = layout.regions(tree, mining.changed_together(history))
     runs = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
-    fixes = subjects.runnable(tree, runs | checks.commands_of(old), mining.ranked(history, (), 150))
+    runs_it = subjects.can_run(tree, runs | checks.commands_of(old))
+    fixes = subjects.runnable(runs_it, mining.ranked(history, (), 150))
+
+    code = Code(repo, repo.head(), [path for region in regions for path in region.files[:20]])
+
+    def has_function(paths: list[str]) -> bool:
+        """One that is worth rebuilding, with a test that some command runs."""
+        best = ranking.functions(code, ranking.Focus(paths), 1)
+        return any(Size.of(o.lines) is not Size.SMALL and any(map(runs_it, o.tests)) for o in best)
 
     locator = Locator(repo.root, list(tree.files))
     homes = {region.name: _home(region, old, locator) for region in regions}
@@ -62,7 +72,7 @@ def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
     new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
     new_regions = [region for region in regions if homes[region.name] not in old.regions]
     setup = lessons.setup(tree, commands, operations, regions[0].name)
-    every = [setup, *lessons.lessons(tree, regions, fixes)]
+    every = [setup, *lessons.lessons(tree, regions, fixes, has_function)]
     sketches = _new_lessons(every, old, homes, locator)
     slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations
 
-from rolling.authoring.draft.naming import SHELVES, is_index, subject, words
+from rolling.authoring.draft.naming import SHELVES, is_index, subject
 from rolling.authoring.draft.tree import Tree
-from rolling.text import unique
+from rolling.text import unique, words
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}

@@ -4,7 +4,7 @@ Each is a list of pointers with its commits. The prose is left to someone who ha
 """
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from rolling.authoring.draft.commands import STAGES
@@ -13,6 +13,7 @@ from rolling.authoring.draft.naming import topic
 from rolling.authoring.draft.subjects import FIXES, Subject, subjects
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
+from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter
 from rolling.maps.model import Depth, Mode
@@ -71,7 +72,12 @@ def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: st
     return Sketch(SETUP, title, region, Depth.ORIENTATION, "", keys, account, _SET_UP, "")
 
 
-def lessons(tree: Tree, regions: list[Region], fixes: Iterable[Candidate]) -> Iterator[Sketch]:
+def lessons(
+    tree: Tree,
+    regions: list[Region],
+    fixes: Iterable[Candidate],
+    has_function: Callable[[list[str]], bool],
+) -> Iterator[Sketch]:
     region_of = {path: region for region in regions for path in region.files}
     everything, total = subjects(tree, region_of, fixes), sum(one.weight for one in regions)
     slugs = {"readme", SETUP}
@@ -83,17 +89,23 @@ def lessons(tree: Tree, regions: list[Region], fixes: Iterable[Candidate]) -> It
         title = title.format(name.replace("-", " ")).capitalize()
         code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files))]
         account = {"The code": code, "Its tests": _tests(tree, files, fixes)}
-        keys: _Keys = {"fixes": [fix.fix[:12] for fix in fixes]}
-        region = region_of[files[0]].name
-        return Sketch(slug, title, region, depth, files[0], keys, account, _CHANGED)
+        # A lesson's `fixes` are served first, so a slight one would stand in a better one's way.
+        slight = [fix for fix in fixes if fix.cosmetic or Size.of(fix.lines or 1) is Size.SMALL]
+        rebuilds = has_function(files)
+        listed = [fix for fix in fixes if fix not in slight] + slight * (not rebuilds)
+        keys: _Keys = {"fixes": [fix.fix[:12] for fix in listed]}
+        made = Sketch(
+            slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED
+        )
+        if depth is Depth.ORIENTATION and not listed and not rebuilds:
+            made.rubric, made.keys["exercise"] = _TOURED, "none"
+        return made
 
     for rank, region in enumerate(regions):
         here = [one for one in everything if region_of[one.files[0]] is region]
         chosen = _chosen(here, region.weight / total)
         smaller, larger = _spare_fixes(here, chosen)
         tour = sketch(region.name, Depth.ORIENTATION, region.files[:6], smaller)
-        if not smaller:
-            tour.rubric, tour.keys["exercise"] = _TOURED, "none"
         working = [sketch(one.name, Depth.WORKING, one.files, one.fixes[:FIXES]) for one in chosen]
         yield tour
         yield from (replace(lesson, requires=tour.slug) for lesson in working)

@@ -4,6 +4,8 @@ import posixpath
 import re
 from functools import cache
 
+from rolling.text import words
+
 # Folders that say where code is kept and nothing of what it is about.
 SHELVES = {"src", "source", "apps", "packages", "pkg", "internal", "crates", "main", "java",
            "features", "modules", "index", "init", "mod"}  # fmt: skip
@@ -11,10 +13,6 @@ _SAYS_NOTHING = {"test", "tests", "spec", "basic", "basics", "misc", "regression
                  "issues", "unit"}  # fmt: skip
 _NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "data", "schema",
                      "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
-
-
-def words(text: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
 
 
 def is_index(path: str) -> bool:

@@ -1,7 +1,7 @@
 """The subjects that people work on. A test file names a behaviour, so its fixes make one."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -21,11 +21,12 @@ class Subject:
     fixes: list[Candidate]  # the best first
 
 
-def runnable(
-    tree: Tree, commands: dict[str, Command], fixes: list[Candidate]
-) -> Iterator[Candidate]:
+def can_run(tree: Tree, commands: dict[str, Command]) -> Callable[[str], bool]:
+    return cache(lambda test: bool(running.select(tree.root, commands, {test: tree.text(test)})))
+
+
+def runnable(runs: Callable[[str], bool], fixes: list[Candidate]) -> Iterator[Candidate]:
     """With only the tests that a command can run, and only where some are left."""
-    runs = cache(lambda test: bool(running.select(tree.root, commands, {test: tree.text(test)})))
     for fix in fixes:
         fix.tests = list(filter(runs, fix.tests))
         if fix.tests:

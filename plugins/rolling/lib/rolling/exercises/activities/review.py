@@ -9,6 +9,12 @@ from rolling.git.repo import Repo
 from rolling.maps.model import Rung, Task
 
 
+def is_rules(path: str) -> bool:
+    """Instructions for agents. Today's may hold the review's answer, as a rule written since."""
+    named = path.rpartition("/")[2] in ("CLAUDE.md", "AGENTS.md")
+    return named or (path.startswith(".claude/") and path.endswith(".md"))
+
+
 class _Merged(StartSource):
     name = "then"
 
@@ -16,7 +22,7 @@ class _Merged(StartSource):
         if not task.fix:
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
-        tree = fix.tree(repo, head)
+        tree = fix.tree(repo, head, but=is_rules)
         return Start(fix.parent, tree, tree, scope=sorted(fix.changes))
 
 
@@ -35,6 +41,10 @@ class Review(Activity):
         """The change is the last commit, under its own message."""
         assert proof.fix
         changes = trees.changes(repo, proof.parent, proof.fix)
-        before = {path: c.old for path, c in changes.items() if not is_carried(repo, path)}
+        before = {
+            path: c.old
+            for path, c in changes.items()
+            if is_rules(path) or not is_carried(repo, path)
+        }
         its_own = repo.message(proof.fix) + "\n"
         return [(trees.edited(repo, proof.tree, before), message), (proof.tree, its_own)]

@@ -2,8 +2,15 @@
 
 from rolling.exercises.starts.as_is import AsIs
 from rolling.exercises.starts.protocol import StartSource
+from rolling.exercises.starts.rebuild import Rebuild
 from rolling.exercises.starts.then import Then
 from rolling.exercises.starts.today import Today
 
 # For a change that is to be written. Those that fit a task are tried in order, until one is proven.
-FOR_CHANGES: tuple[StartSource, ...] = (Today(), Then(), AsIs())
+FOR_CHANGES: tuple[StartSource, ...] = (
+    Today(),
+    Then(),
+    Rebuild(wide=False),
+    Rebuild(wide=True),
+    AsIs(),
+)

@@ -9,7 +9,7 @@ class AsIs(StartSource):
     name = "today"
 
     def fits(self, task: Task) -> bool:
-        return not task.fix
+        return not task.fix and not task.rebuild
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         tree = repo.tree_of(head)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rolling.exercises import inline
@@ -54,9 +55,9 @@ class Fix:
             or (change.old and inline.are_changed(repo, path, change))
         ]
 
-    def tree(self, repo: Repo, head: str) -> str:
+    def tree(self, repo: Repo, head: str, but: Callable[[str], bool] = lambda _: False) -> str:
         """The commit's tree, with what is carried."""
-        since = trees.changes(repo, self.commit, head)
+        since = {p: c for p, c in trees.changes(repo, self.commit, head).items() if not but(p)}
         carried = {path: change.new for path, change in since.items() if is_carried(repo, path)}
         return trees.edited(repo, self.commit, carried)
 

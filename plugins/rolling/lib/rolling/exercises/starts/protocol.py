@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from rolling.exercises.proof import Proof
 from rolling.git.repo import Repo
 from rolling.git.trees import Files
 from rolling.maps.model import Task
@@ -20,6 +21,8 @@ class Start:
     moved: dict[str, str] = field(default_factory=dict)  # other names for this start's paths
     scope: list[str] = field(default_factory=list)  # by default, what the reference changes
     undone: bool = False  # it is today's code less something that later code may need
+    orphan: bool = False  # its branch has no history, since that would hold the answer
+    function: str = ""  # that it lacks, as PATH#SYMBOL. The toolkit chose its tests, and shows them
 
 
 class StartSource(Protocol):
@@ -30,3 +33,7 @@ class StartSource(Protocol):
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         """Only git objects are made. Raises `NoProof` where there is no such start."""
+
+    def confirm(self, repo: Repo, task: Task, proof: Proof) -> None:
+        """Raises `NoProof` if the proof holds, but not for the reason that it should."""
+        return

@@ -28,14 +28,14 @@ def allowed(event: Event) -> bool:
 
 
 def _plain_verb(event: Event) -> str:
-    """The verb of a call that runs `rolling` alone, and gives it no file to read or write."""
+    """The verb of a call that runs `rolling` alone, and gives it no file or command of its own."""
     text = event.shell.strip(" \n")
     if not text.startswith("rolling ") or event.input.get("dangerouslyDisableSandbox"):
         return ""
     words = event.commands()[0].words[1:] if _is_plain(text) else []
     verb = next((word for word in words if not word.startswith("-")), "".join(words[:1]))
-    names_file = verb in ("export", "import") or any(word.startswith("--html") for word in words)
-    return "" if names_file else verb
+    reaches_out = any(word.startswith(("--html", "--example")) for word in words)
+    return "" if reaches_out or verb in ("export", "import") else verb
 
 
 def _is_plain(text: str) -> bool:

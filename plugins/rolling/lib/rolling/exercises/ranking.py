@@ -1,0 +1,106 @@
+"""Commits and functions in one order: by what each would teach, then by its chance of proving."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from rolling.exercises import size
+from rolling.exercises.functions import Code, Target
+from rolling.exercises.mining import Candidate, fit
+from rolling.text import words
+
+ANY_LENGTH = range(1, 100_000)
+
+
+@dataclass
+class Focus:
+    """What is to be learnt."""
+
+    paths: Collection[str] = ()  # the lesson's files, tests too
+    symbols: Collection[str] = ()  # that it names in them
+    subject: str = ""  # its title and topics
+    gaps: Collection[str] = ()  # the learner's
+    lengths: range = ANY_LENGTH
+
+
+@dataclass
+class Option:
+    """One of `fix` and `function` is given."""
+
+    lines: int
+    score: float
+    fix: str = ""
+    function: str = ""  # as PATH#SYMBOL
+    tests: list[str] = field(default_factory=list)
+
+
+def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[Option]:
+    options = []
+    for one in found:
+        added = "\n".join(one.added)
+        inside = sum(one.touched[path] for path in one.scope if path in focus.paths)
+        share = inside / max(1, sum(one.touched[path] for path in one.scope))
+        about = " ".join([one.subject, *one.scope, *one.tests])
+        worth = _worth(focus, one.lines or 1, len(code.parts(added)), about, added)
+        # A real change also shows how the project's people work, and why.
+        score = 2 * worth * (0.3 + 0.7 * share) * min(1, one.score) ** 0.5
+        options.append(Option(one.lines or 0, score / (1000 if one.cosmetic else 1), fix=one.fix))
+    return options
+
+
+def functions(code: Code, focus: Focus, most: int) -> list[Option]:
+    """Best first. What goes with a function's body is worked out only for a shortlist."""
+    targets = (
+        target for path in sorted(focus.paths) for target in code.targets(path) if target.length
+    )
+    fitting = (one for one in targets if one.length < focus.lengths.stop)
+    promising = sorted(fitting, key=lambda one: -_promise(code, focus, one, one.length))
+    shortlist = best(_reached(code, focus, promising[: 10 * most + 100]))[: 2 * most]
+    for option in shortlist:
+        [target] = code.named(*option.function.split("#", 1))[:1]
+        option.lines = size.between(target.path, code.stubbed(target, target.text), target.text)
+        option.score *= _length(focus, option.lines) / _length(focus, target.length)
+    return best(option for option in shortlist if option.lines in focus.lengths)[:most]
+
+
+def best(options: Iterator[Option] | list[Option]) -> list[Option]:
+    return sorted(options, key=lambda option: -option.score)
+
+
+def _reached(code: Code, focus: Focus, targets: list[Target]) -> Iterator[Option]:
+    for target in targets:
+        if (reach := code.reach(target)).tests:
+            taught = 1.5 if any(path in focus.paths for path in reach.likely) else 1
+            score = _promise(code, focus, target, target.length) * taught
+            score *= reach.chance * (1 - reach.share) ** 2
+            yield Option(target.length, score, function=target.pointer, tests=reach.likely)
+
+
+def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
+    function = target.function
+    named = {function.name, *function.definition.owners}.intersection(focus.symbols)
+    parts = code.parts(target.code) - {function.name}
+    worth = _worth(focus, lines, len(parts), f"{function.symbol}", target.body)
+    return worth * (2 if function.name in named else 1.3 if named else 1)
+
+
+def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:
+    own = _stems(about)
+    on_subject = 1.5 if own & _stems(focus.subject) else 1
+    gaps = [stems for stems in map(_stems, focus.gaps) if stems]
+    in_name, in_code = (any(gap <= said for gap in gaps) for said in (own, _stems(code)))
+    needed = 4 if in_name else 2.5 if in_code else 1
+    return _length(focus, lines) * (1 + min(parts, 6) / 3) * on_subject * needed
+
+
+def _length(focus: Focus, lines: int) -> float:
+    """Most for 10 to 50 lines, or for the nearest to that of what was asked for."""
+    least = min(max(10, focus.lengths.start * 3 // 2), max(1, focus.lengths.stop // 2))
+    most = min(max(50, 2 * least), max(1, focus.lengths.stop * 2 // 3))
+    return fit(max(lines, 1), least, most) ** 2
+
+
+def _stems(text: str) -> set[str]:
+    """Enough of each word that `parser` is `parsing`, and `cache` is `caches`."""
+    return {word[:4] for word in words(text) if len(word) > 2} - {"the", "and", "how", "for"}

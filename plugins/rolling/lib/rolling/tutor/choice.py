@@ -1,0 +1,158 @@
+"""Which exercises a lesson has for this learner, best first. Nothing is run to find them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from rolling.errors import Refusal
+from rolling.exercises import activities, mining, ranking, size
+from rolling.exercises.functions import Code
+from rolling.exercises.proof import NoProof
+from rolling.exercises.prover import task_of, task_to_rebuild, task_to_review
+from rolling.exercises.ranking import ANY_LENGTH, Focus
+from rolling.exercises.starts import rebuild
+from rolling.exercises.starts.fix import Fix
+from rolling.git.history import History
+from rolling.languages import Kind, kind
+from rolling.maps.model import Lesson, Map, Task
+from rolling.maps.pointers import Locator, pointers
+from rolling.tutor import route
+from rolling.tutor.workspace import Workspace
+
+_MOST_MINED = 6  # commits, and as many functions
+
+
+class Choice(NamedTuple):
+    task: Task
+    lines: int | None = None  # as its ranking found them
+
+
+def has_exercise(map_: Map, lesson: Lesson) -> bool:
+    return lesson.exercise and not (lesson.check and not map_.tasks_of(lesson.slug))
+
+
+class Choices:
+    def __init__(self, workspace: Workspace, lesson: Lesson) -> None:
+        self._workspace, self._repo, self._lesson = workspace, workspace.repo, lesson
+
+    def every(self, lengths: range = ANY_LENGTH) -> Iterator[Choice]:
+        """The lesson's tasks, its fixes, what is mined, and last those done before."""
+        workspace, lesson, repo = self._workspace, self._lesson, self._repo
+        ladder = route.ladder(workspace.map, lesson, workspace.profile)
+        yield from (Choice(task) for closed, _, task in ladder if not closed)
+        seen = self._closed | {task.rebuild for _, _, task in ladder}
+        seen |= {task_of(repo, "", task.fix).slug for _, _, task in ladder if task.fix}
+        again = [Choice(task) for closed, _, task in ladder if closed]
+        for task in (task_of(repo, lesson.slug, commit) for commit in lesson.fixes):
+            if task.slug in seen:
+                again.append(Choice(task))
+            else:
+                seen.add(task.slug)
+                yield Choice(task)
+        yield from (one for one in self._mined(lengths) if one.task.slug not in seen)
+        yield from again
+
+    def offered(self, most: int) -> list[Choice]:
+        """The first few, unless the lesson is one with no exercise."""
+        return (
+            [*islice(self.every(), most)] if has_exercise(self._workspace.map, self._lesson) else []
+        )
+
+    def functions(self) -> list[Choice]:
+        found = ranking.functions(self._code, self._focus, self._room)
+        return self._new_first([self._choice(option) for option in found])
+
+    def reviews(self) -> list[Choice]:
+        """The author's, then changes that were later repaired, in the lesson or else its region."""
+        tasks = self._workspace.map.tasks_of(self._lesson.slug)
+        own = [task for task in tasks if isinstance(activities.of(task.rung), activities.Review)]
+        mined = (
+            mining.review_candidates(self._repo, paths, self._room)
+            for paths in map(self._paths, self._texts)
+            if paths
+        )
+        found = [
+            task_to_review(self._repo, self._lesson.slug, c.fix)
+            for c in next(filter(None, mined), [])
+        ]
+        return self._new_first([Choice(task) for task in own + found])
+
+    def lines(self, choice: Choice) -> int:
+        """About how many it asks for, or 0 if that cannot be told."""
+        task, repo = choice.task, self._repo
+        if choice.lines is not None:
+            return choice.lines
+        try:
+            if task.rebuild:
+                code, target = rebuild.find(repo, repo.head(), task.rebuild)
+                return size.between(target.path, code.stubbed(target, target.text), target.text)
+            if task.fix and activities.of(task.rung).changes_code:
+                return size.of_changes(repo, Fix.read(repo, task, repo.head()).changes)
+        except (NoProof, Refusal):  # `begin` explains a commit that the clone lacks
+            pass
+        return 0
+
+    def _mined(self, lengths: range) -> list[Choice]:
+        focus = replace(self._focus, lengths=lengths)
+        if not focus.paths:
+            return []
+        found = mining.ranked(History(self._repo), sorted(focus.paths), 5 * self._room)
+        fixes = (
+            one
+            for one in ranking.commits(self._code, focus, found)
+            if one.lines in lengths or lengths == ANY_LENGTH
+        )
+        options = ranking.best(fixes)[: self._room] + ranking.functions(
+            self._code, focus, self._room
+        )
+        return [self._choice(option) for option in ranking.best(options)]
+
+    def _choice(self, option: ranking.Option) -> Choice:
+        slug = self._lesson.slug
+        if option.fix:
+            return Choice(task_of(self._repo, slug, option.fix), option.lines)
+        return Choice(task_to_rebuild(slug, option.function), option.lines)
+
+    def _new_first(self, choices: list[Choice]) -> list[Choice]:
+        return sorted(choices, key=lambda choice: choice.task.slug in self._closed)
+
+    @cached_property
+    def _closed(self) -> set[str | None]:
+        return {name for _, name in self._workspace.profile.closed()}
+
+    @cached_property
+    def _room(self) -> int:
+        """Those that were done or passed over must not crowd out the rest."""
+        opened = self._workspace.current
+        return _MOST_MINED + min(len(self._closed), 20) + len(opened.passed_over if opened else ())
+
+    @cached_property
+    def _code(self) -> Code:
+        return Code(self._repo, self._repo.head(), self._focus.paths)
+
+    @cached_property
+    def _focus(self) -> Focus:
+        lesson = self._lesson
+        with_code = (p for p in map(self._paths, self._texts) if Kind.SOURCE in map(kind, p))
+        symbols = (pointer.symbol or "" for pointer in pointers(lesson.account))
+        return Focus(
+            set(next(with_code, self._paths(lesson.account))),
+            {symbol.rpartition(".")[2] for symbol in symbols},
+            " ".join([lesson.title, *lesson.topics]),
+            [*self._workspace.profile.gaps],
+        )
+
+    @property
+    def _texts(self) -> tuple[str, str]:
+        return self._lesson.account, self._workspace.map.regions.get(self._lesson.region, "")
+
+    def _paths(self, text: str) -> list[str]:
+        return sorted({path for each in pointers(text) for path in self._locator.paths(each)})
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator(self._repo.root, self._repo.files())

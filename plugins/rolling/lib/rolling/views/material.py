@@ -1,0 +1,103 @@
+"""What the tutor is told of an exercise and the learner is not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import SequenceMatcher
+
+from rolling import languages
+from rolling.errors import Refusal
+from rolling.exercises import activities
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import NoProof, Proof
+from rolling.exercises.starts import port
+from rolling.exercises.starts.fix import Fix
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
+from rolling.maps.model import Task
+from rolling.text import clip, fenced, joined, listing, quoted, section
+from rolling.tutor.workspace import Workspace
+from rolling.views import brief, patches
+
+
+def of(workspace: Workspace, exercise: Exercise) -> str:
+    """What to write a brief from, or to port a bug from."""
+    repo, proof, symptoms = workspace.repo, exercise.proof, "\n".join(exercise.proof.symptoms)
+    message = section(
+        "The commit's message", quoted(clip(repo.message(proof.fix), 2000)) if proof.fix else ""
+    )
+    if exercise.drafting and proof.fix:
+        tests = port.tests_of(repo, Task("", "", fix=proof.fix), proof.parent)
+        return joined(
+            "For the drafter alone. Put the bug that this commit mended back into today's source.",
+            message,
+            section("The commit", patches.between(repo, proof.fix + "^", proof.fix, 14_000)),
+            section("Its test files today, which must stay as they are", listing(tests, 20)),
+        )
+    return joined(
+        "For the tutor alone. A commit message often gives the solution away: take only the "
+        "symptom from it.",
+        message,
+        section("The author's note", quoted(clip(exercise.source, 2000))),
+        section("The deciding tests", joined(*_deciding(repo, proof))),
+        section("How the deciding tests fail", symptoms and fenced(symptoms)),
+        section("Names that the brief must state", listing(proof.names, 30)),
+        section("Texts that it must give word for word", brief.exact_texts(proof)),
+    )
+
+
+def _deciding(repo: Repo, proof: Proof) -> Iterator[str]:
+    """Their source. Where they cannot be picked out, what the held files add to the start."""
+    found = False
+    for path, entry in proof.held.items():
+        text = trees.text(repo, entry)
+        rest = languages.of(path).without(path, text, proof.deciding[:12])
+        lines, others = (each.splitlines(keepends=True) for each in (text, rest))
+        edits = SequenceMatcher(None, others, lines).get_opcodes()
+        own = ["".join(lines[a:b]).strip("\r\n") for how, _, _, a, b in edits if how != "equal"]
+        if source := joined(*own):
+            found = True
+            yield fenced(clip(source, 9000 // len(proof.held)))
+    if proof.held and not found:
+        yield patches.between(repo, proof.tree, trees.edited(repo, proof.tree, proof.held), 6000)
+
+
+def spoilers(repo: Repo, tasks: list[Task]) -> str:
+    """The lines that these exercises would take out, so that a walkthrough can go round them."""
+    places: list[str] = []
+    for task in (task for task in tasks if activities.of(task.rung).changes_code):
+        with suppress(Refusal, NoProof):  # a shallow or partial clone; `begin` explains that
+            places += list(dict.fromkeys(_places(repo, task)))[:6]
+    if not places:
+        return ""
+    return (
+        f"An exercise may take out: {listing(dict.fromkeys(places), 18)}. Say what that code is "
+        "for, and neither quote it nor explain its special cases. The code around it is safe."
+    )
+
+
+def _places(repo: Repo, task: Task) -> Iterator[str]:
+    head = repo.head()
+    try:
+        red = activities.of(task.rung).sources(task)[0].build(repo, task, head).red
+    except NoProof:  # it no longer reverses, so only the names of its functions still hold
+        yield from _functions_of(repo, Fix.read(repo, task, head))
+        return
+    for path in (path for path in trees.changes(repo, red, head) if kind(path) is Kind.SOURCE):
+        spans: list[range] = []
+        for hunk in trees.hunks(repo, red, head, path):
+            joins = spans and hunk.start - spans[-1].stop < 3
+            spans.append(range((spans.pop() if joins else hunk).start, hunk.stop))
+        yield from (f"{path}:{s.start}" + f"-{s[-1]}" * (len(s) > 1) for s in spans)
+
+
+def _functions_of(repo: Repo, fix: Fix) -> Iterator[str]:
+    for path in (path for path in fix.changes if kind(path) is Kind.SOURCE):
+        text, today = trees.text(repo, fix.changes[path].new), fix.forward.get(path, path)
+        lines = [(text.count("\n", 0, one.start), text.count("\n", 0, one.end), one.name)
+                 for one in languages.of(path).definitions(text)]  # fmt: skip
+        for hunk in trees.hunks(repo, fix.parent, fix.commit, path):
+            around = [name for first, last, name in lines if first < hunk.start <= last + 1]
+            yield from (f"a part of `{name}` in {today}" for name in around[-1:])

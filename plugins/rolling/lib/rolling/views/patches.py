@@ -1,0 +1,45 @@
+"""A diff that fits: what a person wrote comes first, and no hunk is cut in two."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from itertools import accumulate, groupby
+
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages import Kind, is_code, kind
+from rolling.text import fenced, joined, listing
+
+_MOST_FILES = 500
+_BY_MACHINE = re.compile(
+    r"(^|/)(locales?|i18n|l10n|translations?|_*generated_*|dist|__snapshots__)/|[.-]lock\b|(^|/)go\.sum$"
+    r"|\.(pot?|snap|svg|map|(min|gen|generated|pb)\.\w+)$|_pb2\.py$"
+)
+
+
+def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] = ()) -> str:
+    """At most about `limit` characters. Within each sort of file, those of `first` lead."""
+    paths = sorted(trees.changes(repo, old, new), key=lambda p: (_order(p), p not in first))
+    text, whole = "", set()
+    for group in ([*each] for _, each in groupby(paths[:_MOST_FILES], _order)):
+        files = trees.patches(repo, old, new, 50 * limit, group)
+        for path in filter(files.get, group):
+            head, *hunks = files[path]
+            count = sum(len(text + head) + size <= limit for size in accumulate(map(len, hunks)))
+            if hunks and not count and not text:  # too long even alone, so cut between lines
+                text = (head + hunks[0])[:limit].rpartition("\n")[0] + "\n"
+            elif count or (not hunks and len(text + head) <= limit):
+                text += head + "".join(hunks[:count])
+                whole |= {path} if count == len(hunks) else set()
+        if not whole.issuperset(group):
+            break
+    rest = listing(path for path in paths if path not in whole)
+    notice = f"[cut: the diff goes on in {rest}. Read the remaining files directly.]"
+    return joined(fenced(text, "diff"), rest and notice)
+
+
+def _order(path: str) -> int:
+    if _BY_MACHINE.search(path) and not (is_code(path) and re.search(r"i18n/|l10n/", path)):
+        return 3
+    return 0 if kind(path) in (Kind.SOURCE, Kind.SCHEMA) else 1 if kind(path) is Kind.TEST else 2
