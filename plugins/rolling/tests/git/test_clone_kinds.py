@@ -34,17 +34,22 @@ def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, 
     quick(clone).git("config", "uploadpack.allowFilter", "true")
     thin = cloned(clone, tmp_path / "thin", option)
     thin.rolling("open", "doubling")
-    command = "git " + refused(thin, "begin").split("`git ")[-1].split("`")[0]
+    command = "git " + refused(thin, "begin", "--task", "three").split("`git ")[-1].split("`")[0]
+    instead = thin.data("begin")
+    assert instead["start"] == "rebuild" and command in instead["message"]
+    thin.rolling("cancel")
+    thin.rolling("open", "doubling")
     assert advice in command or (advice == "--refetch" and git_version() < (2, 36))
     subprocess.run(command, shell=True, cwd=thin.root, check=True, capture_output=True)
-    assert thin.data("begin")["verdict"] == "proven"
+    assert thin.data("begin")["start"] == "today"
 
 
 def test_a_sparse_checkout(clone):
     quick(clone, before={"far/away.txt": "1"}, fix={"far/code.py": "x = 1\n"})
     clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
     clone.git("sparse-checkout", "set", "tests", ".rolling")
-    assert "far/code.py, which is outside the sparse checkout" in refused(clone, "begin")
+    said = refused(clone, "begin", "--task", "three")
+    assert "far/code.py, which is outside the sparse checkout" in said
 
 
 def test_work_outside_a_sparse_cone_does_not_follow_home(clone):

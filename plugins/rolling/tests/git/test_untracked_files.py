@@ -40,7 +40,7 @@ def test_an_ignored_path_that_the_start_tracks_is_named(clone, mine):
     later = {"local.cfg": None, ".gitignore": "local.cfg\n"}
     quick(clone, before={"local.cfg": "theirs"}, later=later, start="then")
     clone.write({mine: "mine"})
-    assert "local.cfg is not tracked here" in refused(clone, "begin")
+    assert "local.cfg is not tracked here" in refused(clone, "begin", "--task", "three")
 
 
 def test_an_ignored_file_that_home_tracks_is_named(clone):

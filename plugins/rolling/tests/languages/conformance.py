@@ -5,7 +5,7 @@ import re
 import socket
 
 import pytest
-from projects import DOUBLES, PROJECTS, WRONG, ZERO
+from projects import DOUBLES, PROJECTS, RIGHT, WRONG, ZERO
 
 from rolling import languages
 from rolling.languages.results import Command
@@ -137,6 +137,22 @@ class RunnerTests:
         kept = clone.git("show", f"{begun['branch']}:{project.source}")
         assert kept + "\n" == project.solution[project.source]
         assert clone.data("status")["satisfied"] == [lesson]
+
+    def test_a_function_is_rebuilt_with_no_history(self, clone, project):
+        commands = f"commands:\n  test: {json.dumps(project.shell)}"
+        files = {
+            ".rolling/map.md": f"---\nname: Tax\n{commands}\n---\n## Regions\n- **core**: it\n",
+            ".rolling/lessons/tax.md": "---\ntitle: Tax\nregion: core\ndepth: working\n---\n"
+            f"See `{project.source}`.\n## Rubric\nIt doubles.\n",
+        }
+        clone.commit("Everything", {**project.fix, **files})
+        clone.rolling("open", "tax")
+        begun = clone.data("begin", "--timeout", "600")
+        assert (begun["verdict"], begun["start"]) == ("proven", "rebuild")
+        assert languages.of(project.source).stub in clone.read(project.source)
+        assert RIGHT not in clone.git("log", "-p")
+        clone.write(project.solution)
+        assert clone.data("verify", "--timeout", "600")["passed"] is True
 
     def test_no_wrapper_flag_or_debug_print_changes_a_result(self, clone, project, wrapped):
         shell, files = wrapped

@@ -1,5 +1,6 @@
 """Lessons from opening to closing, through the commands."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,11 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     assert "Señor dev" in walkthrough
     assert 'the lesson "' in walkthrough
     assert "[[" not in walkthrough
-    assert "shop/billing/tax.py near `def line_tax`" in walkthrough
+    first, last = re.search(
+        r"take out: .*?shop/billing/tax.py:(\d\d)(?:-(\d+))?", walkthrough
+    ).groups()
+    lines = sample.read("shop/billing/tax.py").split("\n")[int(first) - 1 : int(last or first)]
+    assert len(lines) < 4 and "ROUND_HALF_UP" in "".join(lines)
     branch = sample.data("begin", cwd="shop/billing")["branch"]
     told = sample.rolling("context", "lesson")
     assert "tests/test_tax.py" not in told.split("## The exercise")[1]

@@ -9,7 +9,7 @@ from walk.invariants import FORMATTED, OWN_BRANCHES, is_kept
 from walk.project import FEE, FEE_TEST, LOCK, REFUND, TAX, TAX_TEST
 
 # Some of these are tracked only today, or only when the fix was made.
-WORK = [TAX, TAX_TEST, "README", "old/gone.txt", "today.txt"]
+WORK = [TAX, TAX_TEST, "README", "old/gone.txt", "today.txt", project.LEVY_TEST]
 BYSTANDERS = [*project.IGNORED, "notes.txt", project.MAP_DRAFT]
 NEW_NAMES = ["new é {}.txt", "deep/[id]/{}.txt", "tests/mine{}_test.sh"]
 KILLS, MEDDLING = 0.3, 0.3
@@ -33,7 +33,7 @@ def answer(person, value=None):
     exercise = person.exercise
     key, right = (exercise.key, exercise.value) if exercise and exercise.key else ("tax", "21")
     words = f"{value or right} {person.token()}"
-    person.write({f"{key}.conf": project.with_setting(person.now.files, key, words)})
+    person.write({project.source(key): project.with_setting(person.now.files, key, words)})
 
 
 def answer_wrongly(person):
@@ -295,7 +295,8 @@ def begin(person):
     _come_clean(person)
     if not person.status["lesson"]:
         _verb(person, "open", "tax")
-    source = person.random.choice([["--task", "rate"], ["--fix", person.world.fix], ["--seam"]])
+    sources = [["--task", "rate"], ["--task", "levy"], ["--fix", person.world.fix], ["--seam"]]
+    source = person.random.choice(sources)
     _verb(person, "begin", *source, "--mode", person.random.choice(["write", "direct"]))
 
 

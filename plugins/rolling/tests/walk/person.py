@@ -182,10 +182,11 @@ class Person:
     def _begun(self, args, before, homes, earlier):
         branch, start = self.status["branch"], self.now
         if args[0] == "begin":
-            reference = {project.TAX: project.with_setting(start.files, "tax", "21")}
-            key, found = None if "--seam" in args else "tax", before.untracked
+            key, value = ("levy", "7") if "levy" in args else ("tax", "21")
+            reference = {project.source(key): project.with_setting(start.files, key, value)}
+            key, found = None if "--seam" in args else key, before.untracked
             return Exercise(
-                branch, start, homes, key, "21", reference, self._worktree(), found, set(found)
+                branch, start, homes, key, value, reference, self._worktree(), found, set(found)
             )
         again = replace(earlier, branch=branch, start=start, own=set(), merged=False)
         again.untracked_files, again.others = set(earlier.untracked_files), set(earlier.others)

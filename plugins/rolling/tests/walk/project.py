@@ -6,6 +6,7 @@ shell that starts no process, and the oracle knows its result from the files alo
 
 TAX, REFUND, FEE = "tax.conf", "refund.conf", "fee.conf"
 TAX_TEST, FEE_TEST = "tests/tax_test.sh", "tests/fee_test.sh"
+LEVY, LEVY_TEST = "levy.js", "tests/levy_test.sh"  # a function, whose body is a setting
 LOCK = "deps.lock"
 IGNORED = (".env", "node_modules/a.js")  # today, though not when the fix was made
 MAP_DRAFT = ".rolling/draft.txt"
@@ -15,10 +16,11 @@ code=0 cases=
 for file; do
   [ -f "$file" ] && while read -r name key wanted _; do
     [ "$name" = '#' ] || [ -z "$wanted" ] && continue
-    got= fault=
-    [ -f "$key.conf" ] && while read -r word value _; do
+    got= fault= source=$key.conf
+    [ "$key" = levy ] && source=levy.js
+    [ -f "$source" ] && while read -r word value _; do
       [ "$word" = "$key" ] && got=$value
-    done <"$key.conf"
+    done <"$source"
     [ "$got" = "$wanted" ] || code=1 fault="<failure message='expected $wanted, got $got'/>"
     cases="$cases<testcase classname='$file' name='$name'>$fault</testcase>"
   done <"$file"
@@ -36,6 +38,8 @@ FIRST = {
     "shop.conf": "shop open\n",
     TAX_TEST: "named shop open\n",
     "tests/refund_test.sh": "whole refund 5\n",
+    LEVY: "function levy() {\n  levy 7\n}\n",
+    LEVY_TEST: "raised levy 7\n",
     LOCK: "resolved\n",
     "README": "A shop\n",
     "old/gone.txt": "old\n",
@@ -57,17 +61,23 @@ def today(fix):
         "See `tax.conf`.\n## Rubric\nOne rate.\n",
         ".rolling/tasks/rate.md": f"---\nlesson: tax\nfix: {fix}\nheld: {TAX_TEST}\n"
         "held-verify: test\n---\n## Brief\nThe rate is out of date.\n",
+        ".rolling/tasks/levy.md": f"---\nlesson: tax\nrebuild: {LEVY}#levy\nheld: {LEVY_TEST}\n"
+        "held-verify: test\n---\n## Brief\nWrite it again.\n",
     }
+
+
+def source(key):
+    return LEVY if key == "levy" else f"{key}.conf"
 
 
 def setting(files, key):
     """The words after the key, on the line that counts: its value, then any remark."""
-    rows = [line.split() for line in files.get(f"{key}.conf", b"").decode().splitlines()]
+    rows = [line.split() for line in files.get(source(key), b"").decode().splitlines()]
     return next((row[1:] for row in reversed(rows) if row[:1] == [key]), [])
 
 
 def with_setting(files, key, words):
-    lines = files.get(f"{key}.conf", b"").decode().splitlines(keepends=True)
+    lines = files.get(source(key), b"").decode().splitlines(keepends=True)
     rest = [line for line in lines if line.split()[:1] != [key]]
     return "".join([f"{key} {words}\n", *rest]).encode()
 

@@ -65,7 +65,7 @@ def _mend(source: Source, number: int, line: str, renames: dict[str, str]) -> st
     for old, new in renames.items():
         # A bare name, such as `test`, may also be a command's key or a word of its shell.
         if old in named or (source.file.name != "map.md" and re.search("[./]", old)):
-            word = rf"""(?<![^\s\[,"'])(\./)?{re.escape(old)}(?=/?([\s\],"']|::))"""
+            word = rf"""(?<![^\s\[,"'])(\./)?{re.escape(old)}(?=/?([\s\],"'#]|::))"""
             line = re.sub(word, new.replace("\\", "\\\\"), line)
     return line
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from rolling.exercises.proof import NoProof
+from rolling.exercises.starts import rebuild
 from rolling.git import log
 from rolling.git.renames import Gone
 from rolling.git.repo import Repo
@@ -50,6 +52,7 @@ class References:
         missing = []
         for source in self.sources:
             yield from self._path_problems(source)
+            yield from self._function_problems(source)
             for pointer in pointers(source.text):
                 targets = self.locator.targets(pointer)
                 if not targets and not paths.stray(pointer.path):
@@ -109,6 +112,14 @@ class References:
                 where = " or in the task's fix" if task and task.fix else ""
                 message = f"`{path}` in `{mention.key}` matches nothing in the repository{where}."
                 yield Problem(source.file, mention.line, message, error and not self._shallow)
+
+    def _function_problems(self, source: Source) -> Iterator[Problem]:
+        for mention in source.mentions:
+            if mention.key == "rebuild" and source.task and mention.text in self.files:
+                try:
+                    rebuild.find(self.repo, self.repo.head(), source.task.rebuild or "")
+                except NoProof as failure:
+                    yield Problem(source.file, mention.line, failure.reason)
 
     def _word_problems(self, source: Source, word: Mention) -> Iterator[Problem]:
         """A command's word may be anything, so it is an error only if it was once a path."""

@@ -33,7 +33,8 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     result = begin.begin(workspace, prover, wanted)
     if result.arrival:
         left = lessons.exchanged(result.left) if result.left else ()
-        return _started(workspace, *left, *lessons.arrival(workspace.repo, result.arrival))
+        notes = (*proofs.passed_over(result.failures), *left)
+        return _started(workspace, *notes, *lessons.arrival(workspace.repo, result.arrival))
     data: dict[str, object] = {"verdict": None, "start": None, "branch": None}
     if not result.finished:
         text = joined(*proofs.reasons(result.failures), proofs.AGAIN)

@@ -83,8 +83,8 @@ def without_helpers(
 
 def without_imports(before: str, after: str, syntax: Syntax) -> str:
     """`after`, less its imports of names that were used `before` and are not now."""
-    statement = re.compile(syntax.imports, re.M)
-    was, now = (_WORD.findall(statement.sub("", uncommented(x, syntax))) for x in (before, after))
+    statement, code = re.compile(syntax.imports, re.M), blanked if syntax.inert else uncommented
+    was, now = (_WORD.findall(statement.sub("", code(x, syntax))) for x in (before, after))
     gone = set(was).difference(now)
 
     def if_used(found: re.Match[str]) -> str:

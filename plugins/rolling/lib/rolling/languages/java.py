@@ -148,6 +148,7 @@ class Java(Language):
     stub, private = 'throw new UnsupportedOperationException("Not implemented");', r"\bprivate\b"
     syntax = Syntax(
         imports=r"^import [\w. ]+\.(\w+);.*\n",
+        inert=True,
         comments=SLASH_COMMENTS,
         strings=rf'"""(?s:\\.|[^\\])*?"""|{QUOTED}',
         heading=r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)"

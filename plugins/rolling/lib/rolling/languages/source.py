@@ -25,6 +25,7 @@ class Syntax(NamedTuple):
     strings: str
     heading: str  # how a definition begins, with its name as the last group that matches
     imports: str = "(?!)"  # the lines of one import, with the names that it binds as the last group
+    inert: bool = False  # no string can use a name, as a template or an annotation may
 
 
 class Definition(NamedTuple):

@@ -147,7 +147,10 @@ def task(workspace: Workspace) -> Context:
     if opened.exercise and opened.exercise.drafting:
         now = "A draft is open on this branch. Have the drafter finish it, or run `rolling cancel`."
     elif opened.exercise:
-        now = "An exercise is under way already. Build nothing; load rolling:lesson."
+        now = (
+            "An exercise is under way already. If they asked for a harder, an easier or another "
+            "one, run `rolling begin` with that flag. If not, build nothing; load rolling:lesson."
+        )
     else:
         now = _obstacle(workspace) or _no_exercise(workspace, this) or "Run `rolling begin`."
     return [

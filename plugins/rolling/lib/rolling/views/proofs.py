@@ -39,6 +39,12 @@ def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> 
     return joined(head, *reasons(failures), _put_back(operations), *ports, advice)
 
 
+def passed_over(failures: Proofs) -> list[str]:
+    """An author's task is worth more than what took its place, and its cause may be mendable."""
+    tasks = reasons([(task, proof) for task, proof in failures if task.file][:3])
+    return ["For the tutor: these tasks of the author's could not be proven.", *tasks] * bool(tasks)
+
+
 def reasons(failures: Proofs) -> list[str]:
     room = 6000 // max(4, len(failures))
     return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
@@ -67,7 +73,9 @@ def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[st
         for what, needed in (("names", proof.names), ("texts", [*map(repr, proof.texts)]))
         if proof.usable and needed
     ]
-    why = [(s, f"none of its {n} holds" if n else "it has no task or fix") for s, n in bare.items()]
+    why = [
+        (s, f"none of its {n} holds" if n else "it lists no task or fix") for s, n in bare.items()
+    ]
     summary = f"{len(proofs) - len(failed)} of {total} usable."
     if len(proofs) < total:
         summary += f" {total - len(proofs)} still to prove: run this again to go on."
@@ -76,6 +84,7 @@ def report(proofs: Proofs, total: int, bare: dict[str, int], operations: list[st
         "\n".join(names),
         *(f"{listing(slugs)}:\n{quoted(clip(reason, room))}" for reason, slugs in causes.items()),
         _table(("Lessons with no exercise", "Why"), why),
+        "For these, `rolling begin` tries mined commits and functions." * bool(why),
         _put_back(operations),
         summary,
     )
