@@ -14,8 +14,7 @@ from pathlib import Path
 from evals import PLUGIN, sample
 from evals.driver import Host
 from evals.harness.record import Broken, World, difference
-from rolling.learner import places
-from rolling.system import files
+from rolling.system import files, places
 
 Action = Callable[["Stage"], object]
 Seed = Sequence[Action]

@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 
 from rolling.hooks.main import respond
-from rolling.learner import places
-from rolling.system import files
+from rolling.system import files, places
 
 MAP = """---
 name: Shop

@@ -79,6 +79,20 @@ def then(*steps):
     return lambda person: [step(person) for step in steps]
 
 
+def parked(person):
+    person.rolling("cancel")
+    person.write({"README": person.edited("README")})
+    person.rolling("open", "tax")
+    person.rolling("begin", "--task", "rate", "--park")
+    person.rolling("close")
+
+
+def going_home_in_silence(world, call, stdin):
+    if call.data.get("parked"):
+        world.git("switch", "main")
+    call.data["message"] = "Done."
+
+
 PASSING = replying(passed=True)
 NOTHING = ["rolling", "status", "--json"]
 # For each check: the verb, its harm, what the person does on a solved exercise, and any stand-in.
@@ -88,6 +102,8 @@ FAULTS = {
     "orphaned": ("status", running("switch", "main"), commit_detached),
     "taken": ("status", writing({"notes.txt": None}), moves.status),
     "disowned": ("diff", replying(files=[TAX]), then(moves.new_file, moves.diff)),
+    "altered": ("close", running("add", "README"), parked),
+    "withheld": ("rolling", going_home_in_silence, parked),
     "elsewhere": ("verify", PASSING, then(leave, moves.verify)),
     "changed": ("verify", writing({"README": "saved\n"}), moves.verify),
     "wrong": ("verify", PASSING, then(moves.answer_wrongly, moves.verify)),

@@ -7,6 +7,8 @@ import re
 from collections.abc import Container, Iterable
 from itertools import count
 
+_FILLERS = {"the", "and", "how", "for", "with", "when", "that", "this", "from", "should", "not"}
+
 
 def clip(text: str, limit: int, rest: str = "") -> str:
     """The head of `text` within `limit` characters, saying what was cut and where the rest is."""
@@ -48,6 +50,11 @@ def words(text: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
 
 
+def stems(text: str) -> set[str]:
+    """Enough of each word that `parser` is `parsing`, and `cache` is `caches`."""
+    return {word[:4] for word in words(text) if len(word) > 2 and word not in _FILLERS}
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests what a mistyped word meant, or nothing."""
     names = list(known)
@@ -78,9 +85,16 @@ def joined(*parts: str) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
-def fitted(texts: dict[str, str], room: int) -> list[str]:
-    """A section for each title. The longest texts are cut first, until all fit in `room`."""
-    lengths = sorted(map(len, texts.values()))
-    while len(lengths) > 1 and lengths[0] <= room // len(lengths):
-        room -= lengths.pop(0)
-    return [section(title, clip(text, room // len(lengths))) for title, text in texts.items()]
+def fitted(room: int, *groups: dict[str, str]) -> list[str]:
+    """A section for each title. A group has what room the earlier ones leave.
+
+    Within a group the longest texts are cut first, and each keeps at least its opening.
+    """
+    sections: list[str] = []
+    for texts in groups:
+        lengths, left = sorted(map(len, texts.values())), room - sum(map(len, sections))
+        while len(lengths) > 1 and lengths[0] <= left // len(lengths):
+            left -= lengths.pop(0)
+        most = max(100, left // len(lengths))
+        sections += [section(title, clip(text, most)) for title, text in texts.items()]
+    return sections

@@ -13,7 +13,7 @@ MINE = CART.replace("math.ceil(amount)", "round(amount)").replace("import math\n
 
 def test_from_begin_to_close(clone):
     home = contents(shop(clone))
-    assert "take out: cart.py:1-16" in clone.rolling("context", "lesson")
+    assert "cart.py:6-16" in clone.rolling("context", "lesson")
     reply = clone.data("begin")
     assert (reply["verdict"], reply["start"]) == ("proven", "rebuild")
     assert (reply["function"], reply["size"]) == ("cart.py#total", "medium")

@@ -10,8 +10,7 @@ from hooked import FILES, MAP, Window, folder_of, lines, mapped, open_task
 from support import PLUGIN, Clone
 
 from rolling.hooks import fast_json
-from rolling.learner import places
-from rolling.system import folders
+from rolling.system import folders, places
 
 
 def test_the_role_goes_to_the_last_session_in_which_a_tutoring_skill_was_typed(clone):

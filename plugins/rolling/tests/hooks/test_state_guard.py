@@ -6,7 +6,7 @@ import pytest
 from hooked import Window, lines, mapped, open_task
 from support import PLUGIN
 
-from rolling.learner import places
+from rolling.system import places
 
 
 @pytest.fixture

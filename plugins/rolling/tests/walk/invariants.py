@@ -1,5 +1,6 @@
 """What must hold after each action, judged from git and the files alone."""
 
+import json
 from dataclasses import dataclass, field
 
 from walk import project
@@ -12,6 +13,10 @@ INVARIANTS = {
         "orphaned": "a commit of theirs is on no ref, and the reply does not name it",
         "taken": "a file that is not the exercise's was changed, moved or committed",
         "disowned": "work on the exercise is missing from its diff or its branch",
+    },
+    "Parked work comes back exactly": {
+        "altered": "a file, its run bit or its staged version is not as it was parked",
+        "withheld": "they are home, the work is still parked, and the reply does not say where",
     },
     "A pass is about one unchanged tree, on the exercise's branch": {
         "elsewhere": "a pass, with HEAD off the exercise's branch",
@@ -93,6 +98,8 @@ class Oracle:
         self.world, self.checks = world, checks
         self.versions = {}  # the blob of each text that they wrote and still have, to its path
         self.commits = set()
+        self.moved = set()  # by parking, in the last command
+        self.parkings = {}  # by ref: the picture that it was parked from, and the paths that left
 
     def require(self, check, holds, detail=""):
         if check in self.checks and not holds:
@@ -129,27 +136,64 @@ class Oracle:
                 self.wrote({path: text + FORMATTED})
         self._require_held(after, said)
         self.forbid("locked", self.world.locks())
-        self.forbid("leaked", [p for p in after.files if _is_foreign(p, before, after, meddling)])
+        moved = self._parking(before, after, meddling, said)
+        foreign = (path for path in after.files if _is_foreign(path, before, after, meddling))
+        self.forbid("leaked", [path for path in foreign if path not in moved])
         if meddling:
             return
         if after.position == before.position:
             differ = {path for path, _ in before.files.items() ^ after.files.items()}
             differ |= before.executable ^ after.executable
-            self.require(
-                "marked", not differ and after.index == before.index, differ or "the index"
-            )
+            index = (before.index.get, after.index.get)
+            differ |= {p for p in {*before.index, *after.index} if index[0](p) != index[1](p)}
+            self.forbid("marked", differ - moved)
         else:
-            status = self.world.git("--no-optional-locks", "status", "--porcelain", "-uno").stdout
-            dirty = [line for line in status.splitlines() if line[3:] != project.MAP_DRAFT]
+            status = self.world.git(
+                "--no-optional-locks", "status", "--porcelain", "--no-renames", "-uno"
+            ).stdout
+            paths = (line[3:].strip('"').replace("\\303\\251", "é") for line in status.splitlines())
+            dirty = [path for path in paths if path != project.MAP_DRAFT and path not in moved]
             kept = list(filter(is_kept, after.untracked - before.files.keys()))
             self.forbid("halfway", dirty + kept)
+
+    def _parking(self, before, after, meddling, said):
+        """The paths that were parked or put back by this command."""
+        moved = set()
+        for ref in after.parked.keys() - before.parked.keys():
+            listed = json.loads(self.world.git("log", "-1", "--format=%b", ref).stdout)["files"]
+            # What was saved meanwhile, or came back from another parking, is in no picture.
+            unseen = bool(meddling or before.parked.keys() - after.parked.keys())
+            self.parkings[ref] = before, set(listed), self.world.root, unseen
+            moved.update(listed)
+        returned = before.parked.keys() - after.parked.keys()
+        head = self.world.git("rev-parse", "HEAD").stdout.strip() if before.parked else ""
+        for ref in returned:
+            was, paths, _, unseen = self.parkings[ref]
+            moved.update(paths)
+            if head == before.parked[ref] and not (
+                meddling or unseen or after.parked.keys() - before.parked.keys()
+            ):
+                states = [
+                    {
+                        (p, side.files.get(p), p in side.executable, *side.index.get(p, ()))
+                        for p in paths
+                    }
+                    for side in (was, after)
+                ]
+                self.forbid("altered", len(returned) == 1 and states[0] ^ states[1])
+        for ref in after.parked if said and not meddling else ():
+            was, _, root, _ = self.parkings[ref]
+            at_home = (after.position, self.world.root) == (was.position, root)
+            self.forbid("withheld", at_home and ref not in said and ref)
+        self.moved = moved
+        return moved
 
     def ownership(self, before, after, exercise, meddling):
         """`exercise` is the one whose branch the command began on, if any."""
         staying = before.untracked
         if exercise:
             staying &= {*exercise.untracked_files, *project.IGNORED, project.MAP_DRAFT}
-        staying -= meddling.saved.keys()
+        staying -= {*meddling.saved, *self.moved}
         taken = [
             path
             for path in staying
@@ -196,6 +240,10 @@ class Oracle:
         fresh -= project.failing({path: text for path, text in solved.items() if text})
         counted = exercise.own | exercise.start.index.keys()
         self.forbid("broken", [(path, name) for path, name in fresh if path in counted])
+
+    def a_tickets_pass(self, before, after, meddling):
+        differ = [path for path, _ in before.files.items() ^ after.files.items() if is_work(path)]
+        self.forbid("changed", {*differ} - self.moved or list(filter(is_work, meddling.saved)))
 
     def is_home(self, now, exercise):
         """Where another worktree has taken the home branch, the commit that they left will do."""

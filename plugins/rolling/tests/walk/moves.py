@@ -12,7 +12,7 @@ from walk.project import FEE, FEE_TEST, LOCK, REFUND, TAX, TAX_TEST
 WORK = [TAX, TAX_TEST, "README", "old/gone.txt", "today.txt", project.LEVY_TEST]
 BYSTANDERS = [*project.IGNORED, "notes.txt", project.MAP_DRAFT]
 NEW_NAMES = ["new é {}.txt", "deep/[id]/{}.txt", "tests/mine{}_test.sh"]
-KILLS, MEDDLING = 0.3, 0.3
+KILLS, MEDDLING, PARKING = 0.3, 0.3, 0.35
 
 
 def settle_in(person):
@@ -292,12 +292,16 @@ def begin(person):
     if person.status["paused"] and not person.status["lesson"]:
         resume(person)
         return
-    _come_clean(person)
-    if not person.status["lesson"]:
+    park = ["--park"] * person.chance(PARKING)
+    if park:
+        edit(person)
+    else:
+        _come_clean(person)
+    if person.status["lesson"] != "tax":
         _verb(person, "open", "tax")
     sources = [["--task", "rate"], ["--task", "levy"], ["--fix", person.world.fix], ["--seam"]]
     source = person.random.choice(sources)
-    _verb(person, "begin", *source, "--mode", person.random.choice(["write", "direct"]))
+    _verb(person, "begin", *source, *park, "--mode", person.random.choice(["write", "direct"]))
 
 
 def seal(person):
@@ -328,9 +332,23 @@ def pause(person):
 
 
 def resume(person):
-    if person.chance(0.7):
+    park = ["--park"] * person.chance(PARKING)
+    if not park and person.chance(0.7):
         person.random.choice([stash, commit, commit])(person)
-    _verb(person, "resume")
+    _verb(person, "resume", *park)
+
+
+def ticket(person):
+    """Real work, with a test of its own, and then its review."""
+    if not (person.status["lesson"] or "").startswith("ticket-"):
+        _verb(person, "ticket", "--title", "The rate", "--path", TAX, "It is wrong.")
+    if (person.status["lesson"] or "").startswith("ticket-"):
+        value = person.token()
+        fee = project.with_setting(person.now.files, "fee", value)
+        person.write({FEE: fee, "tests/mine_test.sh": f"charged fee {value}\n".encode()})
+        if person.chance(0.3):
+            person.git("add", FEE)
+        _verb(person, "verify")
 
 
 def restart(person):
@@ -429,6 +447,8 @@ def hooks(person):
         or each.get("hookSpecificOutput", {}).get("permissionDecision") == "deny"
     ]
     logged = person.world.stores(secret.encode())
+    if (person.status["lesson"] or "").startswith("ticket-"):  # only the tutor's edit is guarded
+        denials = [each for each in denials if each is not answers[1]]
     if person.is_on_it:  # counted, to show that these calls do reach the guards
         person.counts.update(denials=len(denials), logs=logged)
     else:
@@ -461,6 +481,7 @@ WEIGHTS = {
     add_or_remove_worktree: (1, 0.5, 0.5),
     change_worktree: (1, 1, 2),
     begin: (0.3, 0.3, 20),
+    ticket: (0.5, 0.5, 7),
     verify: (13, 1, 0.3),
     diff: (4, 0.5, 0),
     status: (1, 1, 1),

@@ -88,6 +88,7 @@ class Person:
 
         `meddle` is a context in which the verb runs, and which fills in a `Meddling`.
         """
+        self.world.parks |= "--park" in args
         verb, before, was, exercise = args[0], self.now, self.status, self.exercise
         on_it, meddling = exercise if self.is_on_it else None, Meddling()
         if meddle:
@@ -107,9 +108,16 @@ class Person:
         after = self.now = self.world.look()
 
         self.oracle.after_command(before, after, meddling, said)
+        self.counts["parkings"] += len(after.parked.keys() - before.parked.keys())
+        if args[0] == "ticket" and call.data.get("ok") and not on_it and not self.oracle.moved:
+            self.oracle.require("marked", before.in_git == after.in_git, "a ref")
         if on_it or before.position not in self.exercises:
             self.oracle.ownership(before, after, on_it, meddling)
-        if call.data.get("passed"):
+        if "own_tests" in call.data:
+            self.counts["tickets checked"] += 1
+            if call.data["passed"]:
+                self.oracle.a_tickets_pass(before, after, meddling)
+        elif call.data.get("passed"):
             self.counts["passes"] += 1
             self.oracle.a_pass(before, after, exercise, meddling, by_reference=by_reference)
         if on_it and "files" in call.data:

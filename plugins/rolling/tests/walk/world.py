@@ -48,6 +48,7 @@ class Picture:
     under_way: "str | None"
     index: dict  # each path's mode, blob and stage
     in_git: set  # objects of any index, HEAD or ref but the toolkit's own. Reflogs do not count
+    parked: dict  # each ref that holds parked work, with the commit that it was parked on
     files: dict
     executable: set
     on_disk: set  # blob ids, of every worktree's files and of the versions that were set aside
@@ -78,6 +79,7 @@ class World:
         }
         (self.folder / ".gitconfig").write_text(GIT_CONFIG)
         self.during("")
+        self.parks = False  # whether they have ever asked to
         self.upstream, self.clone = self.folder / "upstream", self.folder / "a clóne"
         self.linked, self.root = None, self.clone
         self.upstream.mkdir()
@@ -146,8 +148,14 @@ class World:
             next((verb for mark, verb in UNDER_WAY.items() if (git_dir / mark).exists()), None),
             index,
             self.objects("--exclude=refs/rolling/*", "--all", "--indexed-objects"),
+            self._parked(),
             **self._disk(),
         )
+
+    def _parked(self):
+        listed = ("for-each-ref", "--format=%(refname) %(parent)", "refs/rolling/parked/")
+        rows = self.git(*listed).stdout.splitlines() if self.parks else []
+        return dict(row.split()[:2] for row in rows)
 
     def look_at_files(self, last):
         """A cheaper look, for when git has not run since the last."""

@@ -25,7 +25,8 @@ def mirror(map_: Map, target: Path, replace: bool) -> None:
         )
     for name, file in new.items():
         if name in lost or name not in old:
-            files.write(target / name, file.read_bytes(), file.stat().st_mode)
+            private = file.stat().st_mode & 0o777 == files.PRIVATE  # as a personal map's are
+            files.write(target / name, file.read_bytes(), None if private else file.stat().st_mode)
     for name in lost:
         if name not in new:
             old[name].unlink()

@@ -105,7 +105,14 @@ def choose(repo: Repo, named: str | None) -> Plugin:
 
 def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
     """Copy a plugin's map into the repository, stamped with where it came from."""
-    map_, target = reader.read(plugin.folder), repo.root / ".rolling"
+    map_ = copy_in(repo, plugin.folder, replace)
+    stamp = {"plugin": plugin.name, "version": plugin.version, "ref": plugin.ref}
+    files.write(repo.root / ".rolling" / plugins.STAMP, json.dumps(stamp, indent=2) + "\n", None)
+    return map_
+
+
+def copy_in(repo: Repo, folder: Path, replace: bool) -> Map:
+    map_, target = reader.read(folder), repo.root / ".rolling"
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
     if reason := paths.escape(repo.root, ".rolling"):
         raise Refusal(f"`.rolling` {reason}.", "Move it aside, then run the command again.")
@@ -115,8 +122,6 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
             "Commit them or move them aside, then run the command again.",
         )
     mirror(map_, target, replace)
-    stamp = {"plugin": plugin.name, "version": plugin.version, "ref": plugin.ref}
-    files.write(target / plugins.STAMP, json.dumps(stamp, indent=2) + "\n", mode=None)
     return map_
 
 

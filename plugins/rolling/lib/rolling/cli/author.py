@@ -57,6 +57,7 @@ VERBS = [
         repeated("--fix", "REV", "only these"),
         repeated("--rebuild", "PATH#SYMBOL", "only these"),
         repeated("--lesson", "SLUG", "only these"),
+        repeated("--task", "SLUG", "only these"),
         arg("--shard", "from 1/N", metavar="I/N", type=_shard, default=(1, 1)),
         flag("--wait", "run to the end, however long"),
         flag("--again", "use no earlier proof"),
@@ -83,8 +84,11 @@ VERBS = [
     Verb(
         "adopt",
         "sharing",
-        "Copy a map plugin into this repository's .rolling/",
-        arg("plugin", "a name or a folder (default: the one that fits)", nargs="?"),
+        "Copy a map plugin, or your personal map, into this repository's .rolling/",
+        [
+            arg("plugin", "a name or a folder (default: the one that fits)", nargs="?"),
+            flag("--personal", "the map that /rolling:start drafted for you"),
+        ],
         _REPLACE,
     ),
     Verb(

@@ -1,18 +1,24 @@
 """`rolling context`, the one inline command of every skill."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 
+from rolling.authoring import personal
 from rolling.cli.boundary import Reply, attempt
 from rolling.cli.handlers import checker_for, in_workspace
 from rolling.errors import Refusal
+from rolling.git.repo import Repo
+from rolling.learner import profile
 from rolling.maps import resolver
 from rolling.system import files
 from rolling.text import clip, joined, listing, section
 from rolling.tutor import checking, doctor, progress
 from rolling.tutor.workspace import Workspace
-from rolling.views import context, done, page
+from rolling.views import context, done, page, teaching
 from rolling.views.context import Context
+from rolling.views.guides import guide
 
 _LIMIT = 24_000  # the host turns much more than this into a preview
 _STOP = "Tell the learner the cause and the next step in your own words, and stop there."
@@ -24,9 +30,22 @@ _NO_HOOKS = (
 
 def do_context(args: Namespace) -> Reply:
     """Any exit code but 0 would abort the skill before the model could explain."""
-    reply = attempt(lambda: _gather(args))
+    reply = attempt(lambda: _gather(Namespace(**vars(args), sketched=_sketch(args))))
     stop = joined(section("Cannot go on", clip(reply.text, 8000)), section("Now", _STOP))
     return Reply(reply.text if reply.ok else stop, reply.data)
+
+
+def _sketch(args: Namespace) -> bool:
+    """Hooks pass over a clone with no map, so none has seen this session become the tutor."""
+    if args.skill in ("start", "ticket") and not resolver.locate(repo := Repo.find()):
+        state = Workspace(repo).state
+        profile.require_readable_format(state.profile)
+        with suppress(*[Refusal] * (args.skill == "ticket")):  # a ticket can do with no map
+            personal.sketch(repo)
+        if session := os.environ.get("CLAUDE_CODE_SESSION_ID"):
+            files.write(state.worktree / "tutor", session)
+        return True
+    return False
 
 
 @in_workspace
@@ -34,33 +53,45 @@ def _gather(workspace: Workspace, args: Namespace) -> Reply:
     skills: dict[str, Callable[[Workspace], Context]] = {
         "start": context.start,
         "next": context.next_,
-        "lesson": context.lesson,
-        "task": context.task,
+        "lesson": teaching.lesson,
+        "task": teaching.task,
+        "ticket": context.ticket,
         "done": lambda workspace: _done(workspace, args),
         "cancel": context.cancel,
         "status": _status,
         "escalate": context.escalate,
+        "environment": teaching.environment,
+        "detour": lambda _: ([], guide("detour")),
     }
     if args.skill not in skills:
         raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(skills)}.")
     workspace.repo.head()
-    if not workspace.stack:  # with a lesson open, the learner must be able to stop even with no map
+    workspace.needs_map &= args.skill != "ticket"
+    # With a lesson open, the learner must be able to stop even with no map.
+    if not workspace.stack and workspace.needs_map:
         resolver.require(workspace.repo)
     parts, now = skills[args.skill](workspace)
-    # Only a typed command leaves the hooks' mark, and the model can load these two by itself.
-    unhooked = args.skill not in ("lesson", "task") and doctor.hooks(workspace).ok is False
+    # Only a typed command leaves the hooks' mark, and the model can load the others by itself.
+    typed = args.skill in ("start", "next", "cancel", "status", "escalate") or (
+        args.skill == "done" and not doctor.is_tutor(workspace)
+    )
+    unhooked = typed and not args.sketched and doctor.hooks(workspace).ok is False
+    with suppress(Refusal):  # nor does a damaged profile stand in the way of stopping
+        parts.insert(0, context.preferences(workspace))
     room = _LIMIT - len(now) - sum(map(len, workspace.journal.notices[:20]))
     return Reply(joined(clip(joined(_NO_HOOKS * unhooked, *parts), room), section("Now", now)))
 
 
 def _done(workspace: Workspace, args: Namespace) -> Context:
     opened = workspace.require_lesson()
+    if opened.ticket:
+        return done.of_ticket(workspace, opened.ticket)
     if not opened.exercise and not workspace.lesson(opened.slug).check:
         return done.at_walkthrough(workspace)
-    work, report = checking.work_to_check(workspace), None
+    subject, report = checking.work_to_check(workspace), None
     if workspace.state.has_agreed(checking.shells(workspace)):
-        report = checking.run(workspace, checker_for(workspace, args, inline=True), work)
-    return done.feedback(workspace, work, report)
+        report = checking.run(workspace, checker_for(workspace, args, inline=True), subject)
+    return done.feedback(workspace, subject, report)
 
 
 def _status(workspace: Workspace) -> Context:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from rolling.cli.boundary import Reply
+from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import (
     checker_for,
     from_root,
@@ -15,9 +15,11 @@ from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.text import joined
-from rolling.tutor import begin, briefs, checking
+from rolling.tutor import begin, briefs, checking, finishing, tickets
+from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
+from rolling.views import tickets as ticket_view
 
 _MOST_DIFF = 24_000
 
@@ -29,12 +31,14 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     prover = prover_for(workspace, args)
     wanted = begin.Wanted(args.mode, args.task, args.fix, review=args.review, port=args.port)
     wanted.seam, wanted.change = args.seam, next((c for c in begin.Change if vars(args)[c]), None)
+    wanted.park = args.park
     wanted.rebuild = args.rebuild and function_from_root(workspace.repo, args.rebuild)
     result = begin.begin(workspace, prover, wanted)
     if result.arrival:
         left = lessons.exchanged(result.left) if result.left else ()
         notes = (*proofs.passed_over(result.failures), *left)
-        return _started(workspace, *notes, *lessons.arrival(workspace.repo, result.arrival))
+        notes += (*lessons.arrival(workspace.repo, result.arrival), *lessons.parked(workspace.repo))
+        return _started(workspace, *notes)
     data: dict[str, object] = {"verdict": None, "start": None, "branch": None}
     if not result.finished:
         text = joined(*proofs.reasons(result.failures), proofs.AGAIN)
@@ -80,19 +84,30 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
         runs = briefs.try_example(workspace, checker_for(workspace, args), exercise, args.example)
         example = brief.example(args.example, *runs)
     briefs.store(workspace, exercise, joined(args.text.strip(), example))
-    return Reply(joined("The brief is stored. Load rolling:lesson to present it.", example))
+    return Reply(joined("The brief is stored.", example))
 
 
 @in_workspace
 def do_verify(workspace: Workspace, args: Namespace) -> Reply:
-    work = checking.work_to_check(workspace)
+    subject = checking.work_to_check(workspace)
     workspace.state.agree(checking.shells(workspace))
-    report = checking.run(workspace, checker_for(workspace, args), work)
-    return Reply(checks.text(report, 8000), checks.data(report), report.passed)
+    if workspace.require_lesson().ticket:
+        progress(ticket_view.TAKES_OUT)
+    report = checking.run(workspace, checker_for(workspace, args), subject)
+    text = checks.text(report, 8000)
+    if args.advance and report.passed and not subject:
+        after = lessons.events(workspace, advance(workspace))
+        text = joined(
+            "The checks pass.", after, "Run `rolling context lesson`." * bool(workspace.current)
+        )
+    return Reply(text, checks.data(report), report.passed)
 
 
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
+    if workspace.require_lesson().ticket and args.mode:
+        done = tickets.open_ticket(workspace, tickets.Wanted(None, "", [], None, args.mode), None)
+        return Reply(*ticket_view.opened(workspace, done))
     _, old = workspace.require_exercise()
     kept = lessons.kept_work(old, begin.restart(workspace, args.mode))
     return Reply(joined(*kept, brief.present(workspace, workspace.require_exercise()[1])))
@@ -100,6 +115,9 @@ def do_restart(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_diff(workspace: Workspace, _: Namespace) -> Reply:
+    if ticket := workspace.require_lesson().ticket:
+        text, paths = ticket_view.change(workspace, tickets.look(workspace, ticket), _MOST_DIFF)
+        return Reply(text, {"files": paths})
     repo, exercise = workspace.repo, workspace.require_exercise()[1]
     seen = dict(exercise.made_here)
     text, paths = diffs.change(repo, exercise, branch.work(repo, exercise), _MOST_DIFF)
@@ -113,5 +131,5 @@ def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
     opened, exercise = workspace.require_exercise()
     test = args.what == "test"
     text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, _MOST_DIFF)
-    workspace.record(opened.slug, f"revealed the {'held test' if test else 'reference'}")
+    workspace.record(opened.slug, "revealed the held test" if test else finishing.REVEALED)
     return Reply(text)

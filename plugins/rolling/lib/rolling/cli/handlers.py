@@ -19,14 +19,15 @@ from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 
 _MOST_TEXT = 100_000
-_RUN_LIMIT = 90
+RUN_LIMIT = 90
 _TO_TIDY = 3  # seconds more for the whole call, which leaves time to put the tree back within 100
 
 
 def in_workspace(work: Callable[[Workspace, Namespace], Reply]) -> Callable[[Namespace], Reply]:
     def handler(args: Namespace) -> Reply:
         if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
-            args.text = _text(args.text)  # before the lock, as a person may be slow to type
+            # Before the lock, as a person may be slow to type. A ticket may be only a title.
+            args.text = _text(args.text, needed="issue" not in args)
         workspace = Workspace(Repo.find())
 
         def locked() -> Reply:
@@ -44,13 +45,13 @@ def in_workspace(work: Callable[[Workspace, Namespace], Reply]) -> Callable[[Nam
 
 def checker_for(workspace: Workspace, args: Namespace, *, inline: bool = False) -> Checker:
     """A skill's `inline` call cannot run on, so it leaves a run that may take longer to another."""
-    given = vars(args).get("timeout") or os.environ.get("ROLLING_TIMEOUT") or str(_RUN_LIMIT)
+    given = vars(args).get("timeout") or os.environ.get("ROLLING_TIMEOUT") or str(RUN_LIMIT)
     if not given.replace(".", "", 1).isdecimal() or not (limit := float(given)):
         raise Refusal(f"The time limit {given!r} is not a number of seconds.", "Give one above 0.")
-    deadline = math.inf if vars(args).get("wait") else args.began + max(limit, _RUN_LIMIT)
+    deadline = math.inf if vars(args).get("wait") else args.began + max(limit, RUN_LIMIT)
     clock = Clock(limit, deadline + _TO_TIDY, advanced=time.monotonic() - args.began > 10)
-    if inline and limit > _RUN_LIMIT:
-        clock = Clock(limit, args.began + _RUN_LIMIT, advanced=True)
+    if inline and limit > RUN_LIMIT:
+        clock = Clock(limit, args.began + RUN_LIMIT, advanced=True)
     report = (lambda _: None) if inline else progress
     return Checker(workspace.journal, workspace.state.worktree, clock, report)
 
@@ -71,12 +72,14 @@ def function_from_root(repo: Repo, typed: str) -> str:
     return f"{from_root(repo, path)}#{symbol}" if symbol else typed
 
 
-def _text(given: str | None) -> str:
+def _text(given: str | None, *, needed: bool) -> str:
     if not given and sys.stdin.isatty():
+        if not needed:
+            return ""
         progress("Type the text, then Ctrl-D on a line of its own. Ctrl-C stops.")
     text = given or sys.stdin.buffer.read(4 * _MOST_TEXT + 1).decode(errors="replace")
     if len(text) > _MOST_TEXT:
         raise Refusal(f"The text is longer than {_MOST_TEXT:,} characters.", "Shorten it.")
-    if not text.strip():
+    if needed and not text.strip():
         raise Refusal("There is no text.", "Give it as the last argument, or on standard input.")
     return text

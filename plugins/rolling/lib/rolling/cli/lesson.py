@@ -4,16 +4,20 @@ from argparse import Namespace
 
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
-from rolling.text import listing
+from rolling.text import joined, listing
 from rolling.tutor import detours, lessons, notes, progress
 from rolling.tutor.workspace import Workspace
 from rolling.views import escalation
 from rolling.views.lessons import events
+from rolling.views.progress import DROP_GAP
 
 
 @in_workspace
 def do_open(workspace: Workspace, args: Namespace) -> Reply:
     workspace.repo.head()
+    workspace.leave_earlier_map()
+    if not args.slug:
+        return Reply(events(workspace, lessons.open_next(workspace)))
     lesson = workspace.lesson(args.slug)
     return Reply(events(workspace, lessons.open_lesson(workspace, lesson, args.reason)))
 
@@ -49,7 +53,13 @@ def do_cancel(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_resume(workspace: Workspace, args: Namespace) -> Reply:
-    return Reply(events(workspace, lessons.resume(workspace, args.slug)))
+    return Reply(events(workspace, lessons.resume(workspace, args.slug, park=args.park)))
+
+
+@in_workspace
+def do_assist(workspace: Workspace, _: Namespace) -> Reply:
+    lessons.assist(workspace)
+    return Reply("The tutor may now write this change. If it passes, it is recorded as `helped`.")
 
 
 @in_workspace
@@ -57,7 +67,8 @@ def do_note(workspace: Workspace, args: Namespace) -> Reply:
     missing = notes.add(workspace, args.text, args.gap, catch=args.catch)
     advice = "Check them, and add a note that corrects them."
     flagged = f"Noted; citations that do not resolve: {listing(missing)}. {advice}"
-    return Reply(flagged if missing else "Noted.", {"unresolved": missing})
+    gaps = f"Recorded as a gap: {listing(args.gap)}. {DROP_GAP}" * bool(args.gap)
+    return Reply(joined(flagged if missing else "Noted.", gaps), {"unresolved": missing})
 
 
 @in_workspace

@@ -5,9 +5,11 @@ from argparse import Namespace
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.errors import Refusal
+from rolling.exercises import branch
+from rolling.git import parking
 from rolling.learner import export, profile
 from rolling.system import files
-from rolling.text import joined, listing
+from rolling.text import joined, listing, quoted
 from rolling.tutor import intake, route
 from rolling.tutor.progress import add_sizes, progress
 from rolling.tutor.workspace import Workspace
@@ -24,6 +26,7 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
         intake.set_destination(map_, learner, args.course, args.drop, args.region)
         learner.edit(args.knows, args.forget, args.prefers, **prose)
         profile.save(workspace.state.profile, learner)
+        workspace.leave_earlier_map()
     elif not workspace.state.profile.exists():
         raise Refusal(
             "There is no profile for this clone yet.",
@@ -31,17 +34,18 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
         )
     size = f"The destination holds {len(route.destination(map_, learner))} lesson(s)."
     notes = [*view.drift(map_, learner), *view.slips(workspace)]
-    return Reply(joined(view.about(learner), size, *notes), learner.data())
+    prefers = learner.preferences and f"Preferences:\n{quoted(learner.preferences)}"
+    return Reply(joined(view.about(learner), prefers, size, *notes), learner.data())
 
 
 @in_workspace
 def do_route(workspace: Workspace, _: Namespace) -> Reply:
     map_, learner = workspace.map, workspace.profile
-    steps = route.route(map_, learner)
+    steps = route.route(map_, learner, workspace.ticket)
     text = "\n".join(f"{n}. {step.slug}: {step.reason}" for n, step in enumerate(steps, 1))
     text = text or "No lesson is left in the destination. /rolling:start can widen it."
     data = {"lessons": [step.dump() for step in steps]}
-    return Reply(joined(*map_.notices, *view.drift(map_, learner), text), data)
+    return Reply(joined(*view.notices(workspace), *view.drift(map_, learner), text), data)
 
 
 @in_workspace
@@ -58,7 +62,9 @@ def do_lessons(workspace: Workspace, _: Namespace) -> Reply:
 @in_workspace
 def do_status(workspace: Workspace, args: Namespace) -> Reply:
     found, current, folder = progress(workspace), workspace.current, workspace.state.folder
-    text = joined(*workspace.map.notices, view.text(found), f"Progress is kept in {folder}.")
+    text = joined(
+        *view.notices(workspace), view.text(workspace, found), f"Progress is kept in {folder}."
+    )
     if file := args.html:
         if file.exists() and page.MARK.encode() not in file.read_bytes():
             raise Refusal(f"{file} exists, and is not a progress page.", "Choose another name.")
@@ -70,6 +76,10 @@ def do_status(workspace: Workspace, args: Namespace) -> Reply:
         "paused": [entry.slug for entry in workspace.stack if entry.paused],
         "branch": current and current.exercise and current.exercise.branch,
         "satisfied": found.profile.satisfied,
+        "finished": found.profile.finished,
+        "map_source": workspace.map.source,
+        "kept": branch.kept_branches(workspace.repo),
+        "parked": [work.ref for work in parking.everything(workspace.repo)],
         "next": found.next and found.next.slug,
         "state_dir": str(folder),
     }

@@ -13,10 +13,11 @@ from rolling.views import proofs as view
 
 @in_workspace
 def do_prove(workspace: Workspace, args: Namespace) -> Reply:
-    branch.require_home(workspace.repo)
+    branch.require_home(workspace.journal)
     prover, (shard, shards) = prover_for(workspace, args), args.shard
     every = [task_of(workspace.repo, "", revision) for revision in args.fix]
     every += [task_to_rebuild("", function_from_root(workspace.repo, one)) for one in args.rebuild]
+    every += [proving.task_called(workspace.map, slug) for slug in args.task]
     asked = bool(every)
     lessons = [] if asked else list(map(workspace.lesson, args.lesson or workspace.map.lessons))
     every += [task for lesson in lessons for task in proving.tasks_of(prover, lesson)]

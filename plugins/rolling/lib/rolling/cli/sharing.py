@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from rolling.authoring import packaging, proposals, settings
 from rolling.cli.boundary import Reply
+from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import plugins, resolver
 from rolling.views import sharing
@@ -25,6 +26,11 @@ def do_package(args: Namespace) -> Reply:
 
 def do_adopt(args: Namespace) -> Reply:
     repo = Repo.find()
+    if args.personal:
+        if not (resolver.personal(repo) / "map.md").exists():
+            raise Refusal("This clone has no personal map.", "`rolling-map draft` starts a map.")
+        lessons = list(packaging.copy_in(repo, resolver.personal(repo), args.replace).lessons)
+        return Reply(sharing.FROM_PERSONAL, {"lessons": lessons})
     plugin = packaging.choose(repo, args.plugin)
     return Reply(*sharing.adopted(plugin, packaging.adopt(repo, plugin, args.replace)))
 

@@ -8,6 +8,7 @@ from rolling.maps.model import Mode
 _MODE = arg("--mode", choices=list(Mode))
 _TEXT = arg("text", "the text; standard input if left out", nargs="?")
 _NEWEST = arg("slug", "by default, the newest", nargs="?")
+_PARK = flag("--park", "set uncommitted work aside until you are back")
 _WATCH_SECONDS = 28 * 60  # Claude Code's Monitor stops a command after 30 minutes at most
 _FILE = arg("file", type=Path)
 
@@ -26,6 +27,30 @@ VERBS = [
         arg("skill", "its name, as after /rolling:", nargs="?", default=""),
     ),
     Verb(
+        "draft",
+        "personal",
+        "draft a map of your own, outside the clone, and try its test command",
+        arg("--test", "the command that runs test files", metavar="COMMAND"),
+    ),
+    Verb(
+        "account",
+        "personal",
+        "save the open lesson of a personal map, with its `## Rubric`",
+        arg("--title", "a better title"),
+        _TEXT,
+    ),
+    Verb(
+        "ticket",
+        "ticket",
+        "make your own work the lesson, or change the open ticket",
+        arg("--title"),
+        arg("--issue", "read the title and the text through gh", metavar="NUMBER-OR-URL"),
+        repeated("--path", "PATH", "where the work is expected"),
+        arg("--base", "what the change goes against (default: HEAD)", metavar="REV"),
+        _MODE,
+        _TEXT,
+    ),
+    Verb(
         "profile",
         "progress",
         "edit the profile, or validate and show it",
@@ -33,7 +58,7 @@ VERBS = [
         repeated("--region", "R=DEPTH", "add a region, or change its depth"),
         repeated("--drop", "R", "take a region out"),
         repeated("--knows", "TOPIC", "something that the learner knows already"),
-        repeated("--forget", "TOPIC", "take a topic out of what they know, and out of their gaps"),
+        repeated("--forget", "TOPIC", "drop a known topic, a gap or a preference"),
         repeated("--prefers", "TEXT", "add a preference, such as no quizzes"),
         arg("--background", "what they have worked with", metavar="TEXT"),
         arg("--why", "why this destination", metavar="TEXT"),
@@ -50,7 +75,7 @@ VERBS = [
         "open",
         "lesson",
         "open a lesson, pausing any other",
-        arg("slug"),
+        arg("slug", "by default, the first on the route", nargs="?"),
         arg("--reason", "why this one, for the evidence", default=""),
     ),
     Verb("skip", "lesson", "mark a lesson as already known", arg("slug")),
@@ -66,7 +91,8 @@ VERBS = [
     Verb("close", "lesson", "finish the lesson, keep the work and go home"),
     Verb("pause", "lesson", "keep the work and go home for now"),
     Verb("cancel", "lesson", "stop, keep the work and mark nothing", _NEWEST),
-    Verb("resume", "lesson", "come back to a lesson", _NEWEST),
+    Verb("resume", "lesson", "come back to a lesson", _NEWEST, _PARK),
+    Verb("assist", "lesson", "let the tutor write the change, which is recorded"),
     Verb(
         "begin",
         "exercise",
@@ -83,6 +109,7 @@ VERBS = [
             flag("--another", "any other one"),
         ],
         _MODE,
+        _PARK,
         SETUP_DONE,
         TIMEOUT,
     ),
@@ -111,7 +138,13 @@ VERBS = [
         ],
         _TEXT,
     ),
-    Verb("verify", "exercise", "run the checks, and then the held test", TIMEOUT),
+    Verb(
+        "verify",
+        "exercise",
+        "run the checks, and then the held test",
+        flag("--advance", "if a setup lesson's checks pass, close it and open the next"),
+        TIMEOUT,
+    ),
     Verb("restart", "exercise", "start again, keeping this attempt", _MODE),
     Verb("diff", "exercise", "the working tree against the start, new files included"),
     Verb(

@@ -13,10 +13,11 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import ownership, pins
 from rolling.exercises.model import Exercise
-from rolling.git import kept, refs, trees, worktree
+from rolling.git import kept, parking, refs, trees, worktree
 from rolling.git.journal import Journal, Switch
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
+from rolling.languages import is_code
 from rolling.maps.model import Mode
 from rolling.text import listing
 
@@ -48,13 +49,22 @@ class Absence:
     missing: list[str]  # files from before the exercise, which only its branch has now
 
 
-def require_home(repo: Repo) -> None:
+def require_home(journal: Journal, *, park: bool = False) -> None:
+    """Untracked code is parked too, since it may not build without the rest."""
+    repo = journal.repo
     if is_ours(ref := repo.branch() or ""):
         raise Refusal(
             f"You are on {ref.removeprefix(HEADS)}, which is another exercise's branch.",
             "Go back to your own branch with `git switch`, then try again.",
         )
+    if park:
+        parking.park(journal, is_code)
     worktree.require_clean(repo)
+
+
+def kept_branches(repo: Repo) -> list[str]:
+    found = refs.under(repo, HEADS + "rolling", HEADS + "rolling-start", HEADS + pins.kept("*"))
+    return [ref.removeprefix(HEADS) for ref in found if is_ours(ref) or "/rolling-kept-" in ref]
 
 
 def is_on(repo: Repo, exercise: Exercise) -> bool:
@@ -182,7 +192,10 @@ def leave_from_afar(
     whole = repo.commit_of(exercise.ref) and repo.commit_of(exercise.base)
     swept = ownership.swept_up(repo, exercise, exercise.ref) if whole else []
     if for_good:
-        refs.put(repo, dict.fromkeys(pins.names(exercise)))
+        bare = repo.commit_of(exercise.ref) == exercise.base and not refs.is_taken(
+            repo, exercise.ref
+        )
+        refs.put(repo, dict.fromkeys([*pins.names(exercise), *[exercise.ref] * bare]))
     return Absence(rescued, [path for path in swept if not os.path.lexists(repo.root / path)])
 
 
@@ -224,6 +237,8 @@ def _depart(
             to.set_refs[exercise.ref] = commit = _commit_work(repo, exercise, now, subject, named)
             swept = ownership.swept_up(repo, exercise, "HEAD")
             departure = Departure(to, now, commit, swept, not named and commit != repo.head())
+            if commit == exercise.base and to.drop_refs:  # it is over, and holds nothing of theirs
+                to.drop_refs.append(exercise.ref)
         _keep_staged_strangers(journal, exercise, now.status)
         exercise.left_at = time.time()
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}

@@ -157,9 +157,9 @@ class Code:
             for path in (naming := self._naming(name)):
                 rarity = 10 * weight / math.sqrt(len(naming))
                 scores[path] += math.ceil(10 * rarity * math.log1p(self._tests[path][name]))
-        own, file = set(words(target.known_as)), _subject(target.path)
+        own, file = set(words(target.known_as)), subject_of(target.path)
         for path in self._tests:
-            subject = _subject(path)
+            subject = subject_of(path)
             if subject and (subject == file or path == target.path):
                 scores[path] = 3 * scores[path] + 100
             elif own and own <= subject:
@@ -218,16 +218,16 @@ def _needs_services(path: str, text: str) -> bool:
 
 def _nearest_first(paths: Iterable[str], near: Collection[str]) -> list[str]:
     folders = {path[: slash.end()] for path in near for slash in re.finditer("/", path)}
-    subjects = set(map(_subject, near))
+    subjects = set(map(subject_of, near))
 
     def nearness(path: str) -> tuple[bool, int]:
         shared = sum(path[: slash.end()] in folders for slash in re.finditer("/", path))
-        return _subject(path) in subjects, shared
+        return subject_of(path) in subjects, shared
 
     return sorted(paths, key=nearness, reverse=True)
 
 
 @cache
-def _subject(path: str) -> frozenset[str]:
+def subject_of(path: str) -> frozenset[str]:
     name = posixpath.splitext(posixpath.basename(path))[0]
     return frozenset(word.removesuffix("s") for word in words(name)) - {"test", "spec"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import dropwhile
@@ -115,18 +115,18 @@ def weight(followup: Followup, tested: bool) -> float:
 def review_candidates(repo: Repo, paths: Sequence[str], limit: int) -> list[Candidate]:
     """Changes that were reverted, or soon repaired, best first."""
     history = History(repo)
-    focused = (one for one in history.commits if len(one.paths) <= _MOST_FILES)
+    focused = filter(is_focused, history.commits)
     commits = [one for one in focused if _within(paths, _sources(history, one))][:_REVIEWED]
     fates = replay(history, commits[::-1])
     tested = {commit.id for commit in commits if Kind.TEST in map(kind, commit.paths)}
     found = []
     for age, commit in enumerate(commits):
-        repairs = [f for f in fates[commit.id].followups if _repairs(f, fates[f.commit].size)]
-        if repairs and not commit.subject.startswith("Revert"):
+        later = [f for f in fates[commit.id].followups if _repairs(f, fates[f.commit].size)]
+        if later and not commit.subject.startswith("Revert"):
             candidate = _candidate(history, commit)
             candidate.scope = candidate.scope or sorted(_sources(history, commit))
-            candidate.followups, candidate.lines = repairs, fates[commit.id].size
-            plainest = max(weight(repair, repair.commit in tested) for repair in repairs)
+            candidate.followups, candidate.lines = later, fates[commit.id].size
+            plainest = max(weight(repair, repair.commit in tested) for repair in later)
             candidate.score = plainest * fit(candidate.lines, 10, 150) / (1 + age / 300)
             found.append(candidate)
     return _best(found, limit)
@@ -145,9 +145,29 @@ def churn(repo: Repo, paths: Sequence[str], head: str | None = None) -> Churn:
 
 def changed_together(history: History) -> list[list[str]]:
     """The source files of each commit that was about something in particular, newest first."""
-    focused = (commit for commit in history.commits if len(commit.paths) <= _MOST_FILES)
+    focused = filter(is_focused, history.commits)
     groups = (list(filter(is_product, history.surviving(commit))) for commit in focused)
     return [group for group in groups if group]
+
+
+def is_focused(commit: Commit) -> bool:
+    return len(commit.paths) <= _MOST_FILES
+
+
+def is_chore(commit: Commit) -> bool:
+    return bool(_CHORE.search(commit.subject) or _SWEEP.search(commit.subject))
+
+
+def repairs(history: History, paths: Collection[str]) -> Iterator[Commit]:
+    """The commits that say that they mend or take back something in these files."""
+    for commit in filter(is_focused, history.commits):
+        mends = _REPAIR.search(commit.subject) and not is_chore(commit)
+        if (mends or commit.subject.startswith("Revert")) and _sources(history, commit) & {*paths}:
+            yield commit
+
+
+def has_tests(path: str, text: str) -> bool:
+    return any(mark in text for mark in languages.of(path).inline_marks)
 
 
 def is_product(path: str) -> bool:
@@ -176,7 +196,7 @@ def _candidate(history: History, commit: Commit) -> Candidate:
 
 def _with_inline_tests(history: History) -> set[str]:
     texts = history.texts(p for p in history.files if languages.may_have_tests(p) and is_product(p))
-    return {p for p, text in texts.items() if any(m in text for m in languages.of(p).inline_marks)}
+    return {p for p, text in texts.items() if has_tests(p, text)}
 
 
 def _take_inline(history: History, edits: _Edits, shared: set[str]) -> _Edits:
@@ -201,7 +221,7 @@ def _by_names_alone(
 ) -> Iterator[Candidate]:
     """What names tell: few files, recent, and nothing to install or migrate."""
     for age, commit in enumerate(history.commits):
-        if len(commit.paths) > _MOST_FILES or not (shared or Kind.TEST in map(kind, commit.paths)):
+        if not is_focused(commit) or not (shared or Kind.TEST in map(kind, commit.paths)):
             continue
         candidate, kinds = _candidate(history, commit), Counter(map(kind, commit.paths))
         candidate.tests += [path for path in candidate.scope if path in shared]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from rolling.exercises import size
 from rolling.exercises.functions import Code, Target
 from rolling.exercises.mining import Candidate, fit
-from rolling.text import words
+from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
 
@@ -86,10 +86,10 @@ def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
 
 
 def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:
-    own = _stems(about)
-    on_subject = 1.5 if own & _stems(focus.subject) else 1
-    gaps = [stems for stems in map(_stems, focus.gaps) if stems]
-    in_name, in_code = (any(gap <= said for gap in gaps) for said in (own, _stems(code)))
+    own = stems(about)
+    on_subject = 1.5 if own & stems(focus.subject) else 1
+    gaps = list(filter(None, map(stems, focus.gaps)))
+    in_name, in_code = (any(gap <= said for gap in gaps) for said in (own, stems(code)))
     needed = 4 if in_name else 2.5 if in_code else 1
     return _length(focus, lines) * (1 + min(parts, 6) / 3) * on_subject * needed
 
@@ -99,8 +99,3 @@ def _length(focus: Focus, lines: int) -> float:
     least = min(max(10, focus.lengths.start * 3 // 2), max(1, focus.lengths.stop // 2))
     most = min(max(50, 2 * least), max(1, focus.lengths.stop * 2 // 3))
     return fit(max(lines, 1), least, most) ** 2
-
-
-def _stems(text: str) -> set[str]:
-    """Enough of each word that `parser` is `parsing`, and `cache` is `caches`."""
-    return {word[:4] for word in words(text) if len(word) > 2} - {"the", "and", "how", "for"}

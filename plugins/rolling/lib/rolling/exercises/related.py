@@ -115,7 +115,9 @@ class Neighbours(Safe):
             return named, mentions.get(path, 0), posixpath.dirname(path) in folders
 
         ranks = {path: rank for path in self._safe if any(rank := nearness(path))}
-        return sorted(ranks, key=ranks.__getitem__, reverse=True)
+        proof = self._exercise.proof
+        expected = [p for p in self._safe if p in proof.scope and not proof.checks]  # of a ticket
+        return list(dict.fromkeys(expected + sorted(ranks, key=ranks.__getitem__, reverse=True)))
 
     def suites(self, related: Collection[str]) -> dict[str, list[Check]]:
         """For each test command in play, what runs the rest of its suite. It may be nothing."""

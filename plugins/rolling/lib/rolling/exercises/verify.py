@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rolling.exercises import inline, related
@@ -21,12 +21,16 @@ _WAITS = "They wait until these checks pass."
 _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 
 
-def outcomes(checker: Checker, exercise: Exercise, work: Snapshot) -> Iterator[Outcome]:
+def outcomes(
+    checker: Checker, exercise: Exercise, work: Snapshot, midway: Callable[[], None] = lambda: None
+) -> Iterator[Outcome]:
+    """`midway` can make runs of its own, before those that may use up the time."""
     controls, began, passing = Controls(checker, exercise, work), time.monotonic(), True
     with checker.over(work.tree, committed=False, work={*work.changes, *exercise.proof.reference}):
         for outcome in _required(controls):
             passing &= outcome.ok
             yield outcome
+        midway()
         yield from _also(controls)
         if not passing:
             yield Outcome.skipped(Role.SUITE, "", f"The other tests. {_WAITS}")

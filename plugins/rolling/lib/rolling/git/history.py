@@ -10,11 +10,11 @@ import codecs
 import io
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rolling.errors import Refusal
-from rolling.git import log, renames, trees
+from rolling.git import log, renames, search, trees
 from rolling.git.repo import Repo
 
 DAY = 86_400  # seconds
@@ -52,6 +52,9 @@ class Contents:
         except Refusal:
             absent = self._absent([self._head])
             return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
+
+    def search(self, words: Collection[str], folders: Iterable[str]) -> list[tuple[str, str]]:
+        return search.lines(self._repo, self._head, words, folders)
 
     def _read(self, blobs: dict[str, str]) -> dict[str, str]:
         out = io.BytesIO(self._repo.raw("cat-file", "--batch", stdin=_lines(blobs.values())))
@@ -91,6 +94,9 @@ class History(Contents):
     def today(self, path: str) -> str:
         """What the file is called now. One that is gone keeps its old name."""
         return renames.follow(path, self.files, self._moved.get) or path
+
+    def earlier_names(self, paths: Collection[str]) -> set[str]:
+        return {old for old in self._moved if self.today(old) in paths}
 
     def surviving(self, commit: Commit) -> list[str]:
         return [path for path in dict.fromkeys(map(self.today, commit.paths)) if path in self.files]

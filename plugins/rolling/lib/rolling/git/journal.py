@@ -11,7 +11,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,16 @@ class Switch(Record):
     state: dict[str, Any] = key("state")  # for the caller to store once the switch stands
     set_refs: dict[str, str] = key("set_refs", {})  # before HEAD moves
     drop_refs: list[str] = key("drop_refs", [])  # after
+
+
+@dataclass
+class Arrangement:
+    """Changes to the working tree and, apart from those, to the index."""
+
+    changes: dict[str, trees.Change] = field(default_factory=dict)
+    exact: dict[str, int] = field(default_factory=dict)  # as `Swap.apply` takes it
+    staged: trees.Files = field(default_factory=dict)
+    intended: list[str] = field(default_factory=list)  # as by `git add -N`
 
 
 class Journal:
@@ -92,8 +102,13 @@ class Journal:
                 f"The uncommitted edits to {listing(clash)} would be overwritten.",
                 "Commit or stash them yourself, then try again.",
             )
+
+        def stage(index: Mapping[str, str]) -> None:
+            apart = trees.against_index(repo, to.commit, index)
+            trees.stage(repo, index, {p: c.old for p, c in apart.items() if p not in map_edits})
+
         try:
-            self._attempt(changes, map_edits, to)
+            self._attempt(changes, stage, to)
         except BaseException:
             if repo.position() == (to.ref or to.commit):
                 where = to.ref.removeprefix(refs.HEADS) if to.ref else to.commit[:12]
@@ -102,32 +117,42 @@ class Journal:
                 )
             raise
 
-    def _attempt(self, changes: Mapping[str, trees.Change], spared: list[str], to: Switch) -> None:
-        repo, swap = self.repo, self._next()
+    def rearrange(self, wanted: Arrangement, to: Switch) -> None:
+        """A switch to where HEAD is already, which its refs decide. Needs `frozen`."""
+        worktree.require_visible(self.repo, {*wanted.changes, *wanted.staged})
+
+        def stage(index: Mapping[str, str]) -> None:
+            trees.stage(self.repo, index, wanted.staged)
+            trees.intend(self.repo, index, wanted.intended)
+
+        self._attempt(wanted.changes, stage, to, wanted.exact)
+
+    def _attempt(
+        self,
+        changes: Mapping[str, trees.Change],
+        stage: Callable[[Mapping[str, str]], None],
+        to: Switch,
+        exact: Mapping[str, int] | None = None,
+    ) -> None:
+        repo, swap, origin = self.repo, self._next(), self.repo.position()
         try:
             were = {ref: repo.object_of(ref) for ref in to.set_refs}
-            files.write(swap.folder / "switch.json", json.dumps([to.dump(), repo.position(), were]))
-            swap.apply(changes, over=False, in_history=False)
-            self._prepare_index(swap.folder, to.commit, spared)
+            files.write(swap.folder / "switch.json", json.dumps([to.dump(), origin, were]))
+            swap.apply(changes, over=False, in_history=False, exact=exact)
+            # The next index is made from this one, so that it keeps its marks and cached times.
+            trees.copy_index(repo, swap.folder / "index-before")
+            stage(index := trees.copy_index(repo, swap.folder / "index"))
+            repo.git("update-index", "-q", "--ignore-submodules", "--refresh", env=index)
             for ref, value in to.set_refs.items():
                 self._set_ref(ref, value, were[ref])
             # Until now the work was on no branch, so a HEAD moved by hand must decide nothing.
             (swap.folder / "ready").touch()
-            if to.ref:
+            if to.ref and to.ref != origin:
                 self._move_head("symbolic-ref", "HEAD", to.ref)
-            else:
+            elif not to.ref and to.commit != origin:
                 self._move_head("update-ref", "--no-deref", "HEAD", to.commit)
         finally:
             self.unwind()
-
-    def _prepare_index(self, folder: Path, commit: str, spared: list[str]) -> None:
-        """The next index, made from this one so that it keeps its marks and cached file times."""
-        repo = self.repo
-        trees.copy_index(repo, folder / "index-before")
-        index = trees.copy_index(repo, folder / "index")
-        apart = trees.against_index(repo, commit, index)
-        trees.stage(repo, index, {p: change.old for p, change in apart.items() if p not in spared})
-        repo.git("update-index", "-q", "--ignore-submodules", "--refresh", env=index)
 
     def _decide(self, swap: Swap) -> None:
         repo, record = self.repo, swap.folder / "switch.json"
@@ -147,16 +172,18 @@ class Journal:
     def _finish(self, swap: Swap) -> None:
         repo, record = self.repo, swap.folder / "stands.json"
         to = Switch.load(json.loads(record.read_text())[0])
-        self._install_index(swap.folder)
+        installed = self._install_index(swap.folder)
         locks.release_index(repo)
         swap.finish()
-        refs.put(repo, dict.fromkeys(to.drop_refs))
-        self.store(to.state)
+        # With no state it is a rearrangement, whose refs may have the only copy of what was staged.
+        refs.put(repo, dict.fromkeys(to.drop_refs if installed or to.state else ()))
+        if to.state:
+            self.store(to.state)
         record.unlink()
 
-    def _install_index(self, folder: Path) -> None:
+    def _install_index(self, folder: Path) -> bool:
         if not (folder / "index").exists():
-            return
+            return True
         repo, before = self.repo, folder / "index-before"
         locks.take_index(repo)
         listed = ("ls-files", "--stage", "-z")
@@ -166,8 +193,9 @@ class Journal:
             or repo.raw(*listed) == repo.raw(*listed, env=trees.index_at(before))
         ):
             (folder / "index").replace(repo.git_dir / "index")
-        else:
-            self.notices.append("Something was staged meanwhile, so check `git status`.")
+            return True
+        self.notices.append("Something was staged meanwhile, so check `git status`.")
+        return False
 
     def _move_head(self, verb: str, *args: str) -> None:
         # Git finds the branch for `git switch -` by these words in the reflog.

@@ -14,9 +14,13 @@ def folder(repo: Repo) -> Path:
     return repo.common_dir / "rolling" / "kept"
 
 
+def name(file: Path) -> str:
+    return f"{disk.blob_id(file)[:10]}-{file.name[-100:]}"
+
+
 def keep(repo: Repo, file: Path) -> Path:
     """Copy a file to where no snapshot sees it."""
-    copy = folder(repo) / f"{disk.blob_id(file)[:10]}-{file.name[-100:]}"
+    copy = folder(repo) / name(file)
     disk.copy(file, copy)
     return copy
 

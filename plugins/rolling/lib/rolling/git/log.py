@@ -70,6 +70,11 @@ def merged(repo: Repo, revisions: Collection[str]) -> dict[str, bool]:
     return {name: commit not in elsewhere for name, commit in known.items()}
 
 
+def first_parents(repo: Repo, commit: str, most: int) -> list[str]:
+    """The commit, and then those under it."""
+    return repo.git("rev-list", "--first-parent", f"-n{most}", commit, "--").split()
+
+
 def last_tag(repo: Repo) -> str | None:
     return repo.ask("describe", "--tags", "--abbrev=0")
 

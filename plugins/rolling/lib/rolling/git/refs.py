@@ -20,6 +20,20 @@ def put(repo: Repo, values: Mapping[str, str | None]) -> None:
         locks.change_ref(repo, ref, "update-ref", *((ref, value) if value else ("-d", ref)))
 
 
+def under(repo: Repo, *patterns: str) -> dict[str, str]:
+    """Each ref that matches, with its object."""
+    lines = repo.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns).split("\n")
+    return {ref: oid for ref, _, oid in (line.partition(" ") for line in lines) if ref}
+
+
+def other_worktrees(repo: Repo) -> dict[str, str]:
+    """The path of each, with its HEAD."""
+    found = re.findall(
+        r"(?m)^worktree (.+)\nHEAD (\w+)", repo.git("worktree", "list", "--porcelain")
+    )
+    return {path: head for path, head in found if path != str(repo.root)}
+
+
 def is_taken(repo: Repo, ref: str) -> bool:
     """Whether another worktree has this branch checked out."""
     lines = repo.git("worktree", "list", "--porcelain").split("\n")

@@ -34,17 +34,30 @@ class Swap:
         # The plan is renamed once our files are out, so a second undo removes nothing more.
         self.plan, self.lifted = folder / "plan.json", folder / "lifted.json"
 
-    def apply(self, changes: Mapping[str, Change], *, over: bool, in_history: bool) -> None:
+    def apply(
+        self,
+        changes: Mapping[str, Change],
+        *,
+        over: bool,
+        in_history: bool,
+        exact: Mapping[str, int] | None = None,
+    ) -> None:
         """Make the changes.
 
         `over` also sets aside files that `changes` does not know of, instead of refusing.
         `in_history` says that a commit holds the old entries, so an undo need not keep them.
+        `exact` has the permissions of files that are to be their blob's bytes, with no filter.
         """
         changes = {
             path: Change(*(e if e and e.mode != trees.SUBMODULE else None for e in change))
             for path, change in changes.items()
         }
-        trees.export(self.repo, {path: change.new for path, change in changes.items()}, self.new)
+        exact = exact or {}
+        trees.export(self.repo, {p: c.new for p, c in changes.items() if p not in exact}, self.new)
+        for path, permissions in exact.items():
+            (self.new / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.new / path).write_bytes(trees.read(self.repo, changes[path].new))
+            (self.new / path).chmod(permissions)
         placed = {path: disk.fingerprint(self.new / path) for path, c in changes.items() if c.new}
         old = self._leaving(changes, over)
         head = {"position": self.repo.position(), "commit": self.repo.head()}

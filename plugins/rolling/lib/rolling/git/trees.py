@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import tempfile
@@ -12,10 +13,15 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from rolling.git.repo import Repo
+from rolling.system import disk
 
-SUBMODULE = "160000"
+LINK, SUBMODULE = "120000", "160000"
 _MOST_NAMED = 500  # folders on one command line; past that, the whole tree is listed
 _US = {"NAME": "Rolling Start", "EMAIL": "rolling-start@localhost"}
+
+
+class Conflict(Exception):
+    """Two changes to one file do not go together."""
 
 
 class Entry(NamedTuple):
@@ -64,6 +70,11 @@ def entries(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
         mode, _, oid = header.split()
         found[path] = Entry(mode, oid)
     return found
+
+
+def in_index(repo: Repo) -> dict[str, Entry]:
+    rows = (line.split("\t", 1) for line in repo.fields("ls-files", "--stage", "-z"))
+    return {path: Entry(*header.split()[:2]) for header, path in rows}
 
 
 def read(repo: Repo, entry: Entry | None) -> bytes:
@@ -173,6 +184,10 @@ def _make_trees(repo: Repo, listings: list[dict[str, str]]) -> list[str]:
     return repo.git("mktree", "-z", "--missing", "--batch", stdin=nul(each)).split()
 
 
+def of_files(repo: Repo, files: Files) -> str:
+    return edited(repo, _make_trees(repo, [{}])[0], files)
+
+
 def stage(repo: Repo, index: Mapping[str, str], files: Mapping[str, Entry | None]) -> None:
     gone = [path for path, entry in files.items() if entry is None]
     lines = [f"{entry.mode} {entry.oid}\t{path}\0" for path, entry in files.items() if entry]
@@ -180,6 +195,36 @@ def stage(repo: Repo, index: Mapping[str, str], files: Mapping[str, Entry | None
         repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=nul(gone), env=index)
     if lines:
         repo.git("update-index", "-z", "--index-info", stdin="".join(lines), env=index)
+
+
+def intend(repo: Repo, index: Mapping[str, str], paths: list[str]) -> None:
+    if paths:
+        add = ("add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul")
+        repo.git(*add, stdin=nul(paths), env=index)
+
+
+def as_on_disk(repo: Repo, path: str) -> Entry | None:
+    """A file's very bytes, with no filter and no change of line ends."""
+    file = repo.root / path
+    if not disk.is_file(repo.root, path):
+        return None
+    if file.is_symlink():
+        return store(repo, os.fsencode(os.readlink(file)), LINK)
+    mode = "100755" if file.stat().st_mode & 0o100 else "100644"
+    return Entry(mode, repo.git("hash-object", "-w", "--no-filters", "--", path))
+
+
+def three_way(
+    repo: Repo, ours: Entry | None, base: Entry | None, theirs: Entry | None
+) -> Entry | None:
+    """`ours`, changed as `base` is to `theirs`. Raises `Conflict`."""
+    if base in (ours, theirs) or ours == theirs:
+        return theirs if ours == base else ours
+    if not (ours and base and theirs) or not {ours.mode, theirs.mode}.isdisjoint((LINK, SUBMODULE)):
+        raise Conflict
+    if (content := merged(repo, *(read(repo, side) for side in (ours, base, theirs)))) is None:
+        raise Conflict
+    return store(repo, content, theirs.mode if ours.mode == base.mode else ours.mode)
 
 
 def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
@@ -192,13 +237,14 @@ def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
             repo.git("checkout-index", "-a", f"--prefix={folder}/", env=index)
 
 
-def commit(repo: Repo, tree: str, parent: str | None, message: str, *, ours: bool) -> str:
-    """A commit on no branch yet, by Rolling Start or by the person."""
+def commit(repo: Repo, tree: str, parent: str | None, message: str, *more: str, ours: bool) -> str:
+    """A commit on no branch yet, by Rolling Start or by the person. `more` are parents too."""
+    parents = (word for one in (parent, *more) if one for word in ("-p", one))
     identity = {
         f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _US.items()
     }
     return repo.git(
-        *("commit-tree", "--no-gpg-sign", *(("-p", parent) if parent else ()), tree),
+        *("commit-tree", "--no-gpg-sign", *parents, tree),
         stdin=message,
         env=identity if ours else None,
     )

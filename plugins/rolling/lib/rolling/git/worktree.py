@@ -95,7 +95,8 @@ def require_clean(repo: Repo, *options: str) -> Status:
         raise Refusal(
             f"There are uncommitted changes in {listing(dirty)}. "
             "They would be mixed into the exercise, so nothing was started.",
-            "Commit or stash them yourself, then try again.",
+            "`--park` on `rolling begin` or `rolling resume` sets them aside until you are back. "
+            "Or commit or stash them yourself, then try again.",
         )
     return found
 

@@ -3,8 +3,7 @@
 import os
 
 from rolling.hooks.fast_json import dumps, read_json, read_text
-from rolling.learner import places
-from rolling.system import files
+from rolling.system import files, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +27,20 @@ class Clone:
     def tutor(self) -> str:
         return read_text(self.folder + "/tutor").strip()
 
+    def other_folders(self) -> list[str]:
+        """The state of the clone's other worktrees."""
+        parent = os.path.dirname(self.folder)
+        several = os.path.isdir(self.common_dir + "/worktrees") and os.path.isdir(parent)
+        folders = (f"{parent}/{name}" for name in os.listdir(parent)) if several else ()
+        return [folder for folder in folders if folder != self.folder]
+
     def is_on(self, branch: str) -> bool:
-        """A detached HEAD, as in the middle of a rebase, is on no branch."""
+        """A detached HEAD, as in the middle of a rebase, is on the branch with no name."""
         head = read_text(self.git_dir + "/HEAD").removeprefix("ref:").strip()
         if head == "refs/heads/.invalid":  # refs are in a reftable, whose list changes with each
             tables = [self.git_dir + "/reftable/tables.list"]
             head = self.cached("head", tables, lambda: self.repo().branch() or "")
-        return head == "refs/heads/" + branch
+        return head == "refs/heads/" + branch if branch else not head.startswith("refs/")
 
     def relative(self, path: str) -> "str | None":
         """A real path as git names it: empty for the root, None outside the worktree."""

@@ -31,17 +31,40 @@ class Event:
         self.unchecked = False  # a rule failed, so nothing is allowed unasked
         self._commands: list[Command] | None = None
 
-        self.state = self._state()
+        self.state = self._state(clone.folder)
         exercise = self.state.exercise if self.state and not self.state.paused else None
         self.off_branch = exercise is not None and not clone.is_on(exercise.branch)
+        self.elsewhere = None if exercise else self._direct_elsewhere()  # in another worktree
+        if (other := self.elsewhere) and other.exercise and self._began_from(other.exercise):
+            self.state, exercise = other, other.exercise
         self.mode = exercise.mode if exercise and not self.off_branch else ""  # none is in force
         self.is_tutor = clone.tutor() == self.session
         self.watched = self.mode == "direct" and not self.is_tutor
         drafting = self.is_tutor and bool(self.mode) and self.exercise.drafting
         self.is_drafter = drafting and payload.get("agent_type") == "rolling:drafter"
 
-    def _state(self) -> "HookState | None":
-        path = f"{self.clone.folder}/{hook_state.FILE}"
+    def _direct_elsewhere(self) -> "HookState | None":
+        for folder in self.clone.other_folders():
+            state = self._state(folder)
+            direct = (
+                state and not state.paused and state.exercise and state.exercise.mode == "direct"
+            )
+            if state and direct and os.path.isdir(state.root):
+                return state
+        return None
+
+    def _began_from(self, exercise: ExerciseState) -> bool:
+        """Only an exercise has a commit of its own, which shows what a worktree is for."""
+        if exercise.is_ticket or not exercise.base:
+            return False
+        sources = [self.clone.git_dir + "/HEAD", self.clone.git_dir + "/logs/HEAD", exercise.id]
+        began = self.clone.cached(
+            "began", sources, lambda: self.clone.repo().is_ancestor(exercise.base, "HEAD")
+        )
+        return bool(began)
+
+    def _state(self, folder: str) -> "HookState | None":
+        path = f"{folder}/{hook_state.FILE}"
         existed = os.path.exists(path)
         try:
             return HookState(read_json(path, {}))
@@ -72,6 +95,16 @@ class Event:
 
             self._commands = commands(self.shell, os.path.realpath(self.cwd))
         return self._commands
+
+    def calls(self, *verbs: str) -> list[list[str]]:
+        """The words of each call of `rolling` with one of these verbs."""
+        ours = (command for command in self.commands() if command.name == "rolling")
+        return [command.words for command in ours if {*command.operands()[:1]} & {*verbs}]
+
+    @staticmethod
+    def values(words: list[str], flag: str) -> list[str]:
+        joined = [word.partition("=")[2] for word in words if word.startswith(flag + "=")]
+        return joined + [value for word, value in zip(words, words[1:]) if word == flag]
 
     def file(self) -> str:
         """The path that a file tool was given."""

@@ -21,16 +21,24 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("role.claim_role", "UserPromptExpansion", lambda e: True),
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
     ("log.prompt", "UserPromptSubmit", lambda e: e.watched),
+    (
+        "placement.tell",
+        "UserPromptSubmit",
+        lambda e: (e.elsewhere or e.off_branch) and not e.is_tutor,
+    ),
+    ("honesty.record_edit", "PostToolUse", lambda e: e.is_tutor and e.tool in EDITORS),
+    ("honesty.show_gap", "PostToolUse", lambda e: "--gap" in e.shell),
     ("log.edit", "PostToolUse", lambda e: e.watched and e.tool in EDITORS),
     ("shell_log.record", "PostToolUse PostToolUseFailure", lambda e: e.watched and e.shell),
     ("log.reply", "Stop", lambda e: e.watched),
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
-    ("state_guard.check", "PreToolUse", lambda e: e.watched),
+    ("state_guard.check", "PreToolUse", lambda e: e.watched and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),
+    ("honesty.ask_to_assist", "PreToolUse", lambda e: e.is_tutor and "assist" in e.shell),
     ("allow.check", "PreToolUse", lambda e: not e.questions and not e.unchecked),
 ]
 
@@ -67,7 +75,8 @@ def _place(payload: Data) -> "Event | None":
             facts = map_facts(clone)
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
-        if facts or os.path.exists(f"{clone.folder}/{hook_state.FILE}"):
+        folders = [] if facts else [clone.folder, *clone.other_folders()]
+        if facts or any(os.path.exists(f"{folder}/{hook_state.FILE}") for folder in folders):
             return Event(payload, clone, facts or {})
     return None
 

@@ -11,6 +11,8 @@ def map_facts(clone: Clone) -> "Data | None":
     """The map's folder, destructive shell and first error, or None if this clone has no map."""
     own, config = locations.own(clone.root), clone.common_dir + "/config"
     folders = [own] if own else [root for root in plugin_roots() if root and _likely(root, config)]
+    if not own and os.path.exists(clone.state + "/map/map.md"):
+        folders.append(locations.personal(clone.common_dir))
     parts = ("map.md", "lessons", ".claude-plugin/plugin.json")
     sources = [f"{folder}/{part}" for folder in folders for part in parts] + [config, __file__]
     return clone.cached("map", sources, lambda: _read(clone)) if folders else None

@@ -1,13 +1,19 @@
 """All that the toolkit knows of programming languages: a file for each, and this list of them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from difflib import SequenceMatcher
+from functools import cache, partial
+from pathlib import Path
 
 from rolling.languages import c, generic, go, java, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language
 from rolling.shell.globs import covers
+from rolling.shell.scripts import read
+from rolling.text import joined
 
 # The first that has a file's suffix gets the file.
 LANGUAGES: tuple[Language, ...] = (
@@ -55,22 +61,29 @@ def is_code(path: str) -> bool:
 
 
 _declared: Callable[[], Sequence[str]] = tuple
+_root: Path | None = None
 
 
-def declare_tests(patterns: Callable[[], Sequence[str]]) -> None:
+def declare_tests(root: Path, patterns: Callable[[], Sequence[str]]) -> None:
     """From now on only files that match are tests, if there is a pattern. Asked once, if at all."""
-    global _declared
-    _declared = cache(patterns)
+    global _declared, _root
+    _declared, _root = cache(patterns), root
     kind.cache_clear()
 
 
 @cache
 def kind(path: str) -> Kind:
-    """What a file is for, judged by its path alone."""
+    """What a file is for, judged by its path, unless its language has to look inside."""
     if covers(_declared(), path):
         return Kind.TEST
-    guessed = (kind for kind, pattern in _KINDS if pattern.search(path))
-    return next((kind for kind in guessed if not (kind is Kind.TEST and _declared())), Kind.SOURCE)
+    for guess, pattern in _KINDS:
+        if pattern.search(path) and (guess is not Kind.TEST or _is_test(path)):
+            return guess
+    return Kind.SOURCE
+
+
+def _is_test(path: str) -> bool:
+    return not _declared() and (not _root or of(path).is_test(path, partial(read, _root)))
 
 
 def may_have_tests(path: str) -> bool:
@@ -81,6 +94,16 @@ def may_have_tests(path: str) -> bool:
 def split(path: str, text: str) -> tuple[str, str]:
     """A file's code, and its inline tests."""
     return of(path).split(text) if may_have_tests(path) else (text, "")
+
+
+def source_of(path: str, text: str, tests: Sequence[str]) -> str:
+    """The lines of these tests, or nothing where they cannot be picked out."""
+    rest = of(path).without(path, text, tests)
+    lines, others = (each.splitlines(keepends=True) for each in (text, rest))
+    edits = SequenceMatcher(None, others, lines).get_opcodes() if rest != text else []
+    return joined(
+        *("".join(lines[a:b]).strip("\r\n") for how, _, _, a, b in edits if how != "equal")
+    )
 
 
 def is_migration(path: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -58,6 +58,10 @@ class Language(Protocol):
 
     def functions(self, text: str) -> Iterator[Function]:
         return bodies.in_braces(text, self.syntax, self.definitions(text))
+
+    def is_test(self, path: str, read: Callable[[str], str]) -> bool:
+        """For a file that is named like one. `read` gives its text today, if it has any."""
+        return True
 
     def is_private(self, text: str, function: Function) -> bool:
         line = text.rfind("\n", 0, function.definition.start) + 1

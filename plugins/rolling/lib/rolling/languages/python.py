@@ -7,7 +7,7 @@ import posixpath
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from rolling.languages import bodies, reports
@@ -195,6 +195,11 @@ class Python(Language):
         for dots, name in re.findall(r"(?m)^ *(?:from|import) (\.*)([\w.]*)", project.text(path)):
             if dots or "." in name:  # a bare name is usually a library's
                 yield joined(path if dots else "", *[".."] * len(dots), *name.split("."))
+
+    def is_test(self, path: str, read: Callable[[str], str]) -> bool:
+        """`tests.py` is an app's tests in Django, and a template's tests in a template engine."""
+        text = read(path) if posixpath.basename(path) == "tests.py" else ""
+        return not text or bool(re.search(r"assert|TestCase|\b(py|unit|doc)test\b", text))
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         wanted = set()

@@ -26,6 +26,11 @@ def of(file: Path) -> list[str]:
     return entries(read(file))
 
 
+def events(file: Path) -> list[str]:
+    """What each entry's heading says, without its time."""
+    return re.findall(r"(?m)^## \S+ \S+ (.*)", read(file))
+
+
 def as_list(record: list[str]) -> str:
     """For text with sections of its own, among which an entry's heading would pass for one."""
     return "\n".join("- " + entry.removeprefix("## ") for entry in record)

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 FILE = "sheet.json"  # in the worktree's state folder
+SHOWN = "shown.json"  # beside it: the commands in the last prompt for `rolling draft`
+TUTOR_EDITS = "tutor-edits"  # and a line for each file that the tutor edited, after the task's id
 FORMAT = 1
 
 
@@ -20,6 +22,7 @@ class HookState:
             raise LookupError("format")
         self.title: str = stored["title"]
         self.paused: bool = stored["paused"]
+        self.root: str = stored.get("root", "")  # of its worktree
         self.reminder: str = stored["card"]
         self.exercise = ExerciseState(stored["task"]) if stored["task"] else None
 
@@ -38,3 +41,6 @@ class ExerciseState:
         self.fix: str | None = stored["fix"]
         self.checks: list[str] = stored["checks"]
         self.commands: dict[str, str] = stored["commands"]  # all the shell agreed at the start
+        self.is_ticket: bool = stored.get("ticket", False)  # real work, with no answer to hide
+        self.assisted: bool = stored.get("assisted", False)  # the tutor may write it
+        self.base: str = stored.get("base", "")

@@ -14,11 +14,23 @@ from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.model import DEPTHS
+from rolling.records import Word
 from rolling.system import files
 from rolling.text import joined, section
 
-_KEYS = ("format", "course", "destination", "knows", "satisfied", "exercises", "gaps")
+_KEYS = ("format", "course", "destination", "knows", "satisfied", "finished", "exercises", "gaps")
 _PROSE = ("background", "why", "preferences")
+
+
+class Finish(Word):
+    """How a lesson ended. One that has ended more than once keeps the first of these."""
+
+    SOLVED = "solved"
+    HELPED = "helped"
+    ATTEMPTED = "attempted"
+    READ = "read"
+    SKIPPED = "skipped"
+    CLOSED = "closed"  # by a release that did not record how
 
 
 @dataclass
@@ -27,6 +39,7 @@ class Profile:
     destination: dict[str, str] = field(default_factory=dict)  # region to depth, in order
     knows: list[str] = field(default_factory=list)
     satisfied: list[str] = field(default_factory=list)
+    endings: dict[str, Finish] = field(default_factory=dict)  # of those satisfied
     exercises: list[str] = field(default_factory=list)  # each closed one, as "lesson rung name"
     gaps: dict[str, str] = field(default_factory=dict)  # a topic, to the lesson where it showed
     background: str = ""
@@ -41,6 +54,7 @@ class Profile:
             "destination": self.destination,
             "knows": self.knows,
             "satisfied": self.satisfied,
+            "finished": self.finished,
             "exercises": self.exercises,
             "gaps": self.gaps,
             "background": self.background,
@@ -49,12 +63,19 @@ class Profile:
             "notes": self.notes,
         }
 
+    @property
+    def finished(self) -> dict[str, Finish]:
+        return {slug: self.endings.get(slug, Finish.CLOSED) for slug in self.satisfied}
+
     def closed(self, lesson: str | None = None) -> list[tuple[str, str]]:
         """The rung and name of each closed exercise, of one lesson or of all."""
         rows = (entry.split(" ", 2) for entry in self.exercises)
         return [(rung, name) for of, rung, name in rows if lesson in (None, of)]
 
-    def close(self, lesson: str, topics: Sequence[str], exercise: str = "") -> None:
+    def close(
+        self, lesson: str, topics: Sequence[str], exercise: str = "", finish: str = Finish.CLOSED
+    ) -> None:
+        self.endings = _best(self.finished, {lesson: Finish(finish)})
         self.satisfied = _union(self.satisfied, [lesson])
         self.exercises = _union(self.exercises, [f"{lesson} {exercise}"] if exercise else [])
         # A gap that showed in this very lesson is a reservation, and is not filled by it.
@@ -68,7 +89,9 @@ class Profile:
         known = _union(self.knows, (topic(part) for each in knows for part in each.split(",")))
         self.knows = [each for each in known if each and each not in gone]
         self.gaps = {each: of for each, of in self.gaps.items() if each not in gone}
-        self.preferences = _extended(self.preferences, map(_tidy, prefers))
+        lines = self.preferences.split("\n")
+        kept = "\n".join(line for line in lines if not line or topic(line) not in gone)
+        self.preferences = _extended(kept.strip(), map(_tidy, prefers))
         for part, text in prose.items():
             setattr(self, part, _tidy(text))
 
@@ -79,6 +102,7 @@ class Profile:
             destination=self.destination or older.destination,
             knows=_union(self.knows, older.knows),
             satisfied=_union(self.satisfied, older.satisfied),
+            endings=_best(self.finished, older.finished),
             exercises=_union(self.exercises, older.exercises),
             gaps={**older.gaps, **self.gaps},
             background=self.background or older.background,
@@ -117,6 +141,7 @@ def render(profile: Profile) -> str:
         "destination": profile.destination,
         "knows": profile.knows,
         "satisfied": profile.satisfied,
+        "finished": {s: how for s, how in profile.finished.items() if how is not Finish.CLOSED},
         "exercises": profile.exercises,
         "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
     }
@@ -140,6 +165,11 @@ def parse(text: str, file: Path) -> Profile:
         profile.destination[region] = name_of(depth)
         if name_of(depth) not in DEPTHS:
             document.error(line, unknown(depth, "a depth", DEPTHS))
+    for slug, (how, line) in fields.pairs("finished").items():
+        if name_of(how) in list(Finish):
+            profile.endings[slug] = Finish(name_of(how))
+        else:
+            document.error(line, unknown(how, "a way to finish", list(Finish)))
     for entry, line in fields.items("exercises"):
         profile.exercises.append(entry)
         if entry.count(" ") < 2:
@@ -184,6 +214,11 @@ def _extended(text: str, more: Iterable[str]) -> str:
         if f"\n{part}\n" not in f"\n{text}\n":
             text = f"{text}\n{part}".strip()
     return text
+
+
+def _best(one: dict[str, Finish], other: dict[str, Finish]) -> dict[str, Finish]:
+    both = sorted([*one.items(), *other.items()], key=lambda pair: list(Finish).index(pair[1]))
+    return dict(reversed(both))
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:

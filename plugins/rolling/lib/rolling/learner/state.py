@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.learner import places
-from rolling.system import files
+from rolling.learner import hook_state
+from rolling.system import files, places
 
 FORMAT = 1
 
@@ -22,6 +23,7 @@ class State:
         self.sessions = self.folder / "sessions"
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
         self.stack = self.worktree / "lessons.json"
+        self.tickets = self.folder / "tickets"
         self._agreed = self.folder / "agreed.json"
 
     def evidence(self, lesson: str) -> Path:
@@ -35,6 +37,12 @@ class State:
         known = self._agreed_to()
         if new := set(shells) - known:
             files.write(self._agreed, json.dumps(sorted(known | new)))
+
+    def agree_as_shown(self, shells: Iterable[str]) -> None:
+        """To those of them that a hook's prompt has just shown."""
+        shown = self.worktree / hook_state.SHOWN
+        self.agree(set(shells).intersection(json_objects.read(shown).get("commands", ())))
+        files.remove(shown)
 
     def _agreed_to(self) -> set[str]:
         try:

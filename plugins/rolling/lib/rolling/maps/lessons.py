@@ -12,6 +12,7 @@ from rolling.maps.sections import Line, joined, sections
 
 KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exercise", "topics",
         "fixes", "check")  # fmt: skip
+GUESSED = "guessed: all of this file. Delete this line once you have checked it."
 _SECTIONS = ("rubric", "talk through", "for the tutor")
 _TASK_SOURCE = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECASE)
 # Only a label counts, since a sentence for the learner may speak of the tutor too.

@@ -2,7 +2,9 @@
 
 import os
 
-from rolling.system import folders
+from rolling.system import folders, places
+
+PREFLIGHT = "preflight.json"
 
 
 def chosen(root: str) -> "str | None":
@@ -17,6 +19,11 @@ def own(root: str) -> "str | None":
     # Switching branches can leave the folder behind, with only a `.DS_Store` in it.
     filled = os.path.isdir(folder) and any(name[0] != "." for name in os.listdir(folder))
     return chosen(root) or (folder if filled else None)
+
+
+def personal(common_dir: str) -> str:
+    """The last place to look. There is a map there once it has its `map.md`."""
+    return places.state_dir(common_dir) + "/map"
 
 
 def registered() -> dict[str, str]:

@@ -35,6 +35,15 @@ class Rung(Word):
         return Mode.WRITE if self in RUNGS[Mode.WRITE] else Mode.DIRECT
 
 
+class Source(Word):
+    """Where a clone's map was found, in the order of looking."""
+
+    ENV = "env"
+    REPOSITORY = "repository"
+    PLUGIN = "plugin"
+    PERSONAL = "personal"
+
+
 DEPTHS = tuple(Depth)
 RUNGS = {
     Mode.WRITE: (Rung.USE, Rung.MODIFY, Rung.DEBUG, Rung.CREATE, Rung.COMPARE),
@@ -155,6 +164,7 @@ class Map:
     problems: list[Problem] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # what the resolver wants the person to know
     mentions: list[Mention] = field(default_factory=list, compare=False)
+    source: Source | None = None  # None until it is some clone's
 
     def runnable(self) -> list[str]:
         """The shell that a lesson may run: the commands, and the operations that tasks name."""

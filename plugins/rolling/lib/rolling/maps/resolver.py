@@ -1,4 +1,4 @@
-"""Which map a clone uses: ROLLING_MAP, else its own `.rolling/`, else a map plugin."""
+"""Which map a clone uses: ROLLING_MAP, else its own `.rolling/`, a map plugin, a personal one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import locations, paths, plugins
-from rolling.maps.model import Map, Problem
+from rolling.maps.model import Map, Problem, Source
 from rolling.maps.plugins import Plugin, version_order
 from rolling.maps.reader import read
 
@@ -20,6 +20,7 @@ _MOST_ERRORS = 20
 def resolve(repo: Repo) -> Map:
     """The clone's map, fit to teach from."""
     map_ = read(require(repo))
+    map_.source = source_of(repo, map_.folder)
     map_.problems += escapes(map_, repo.root)
     refuse_errors(map_.problems)
     plugin = plugins.plugin_at(map_.folder)
@@ -46,9 +47,10 @@ def require(repo: Repo) -> Path:
         raise Refusal(
             "This repository has no map: it has no `.rolling/`, and no installed map plugin "
             "matches its remotes.",
+            "/rolling:start drafts a personal one, as `rolling draft` does in a terminal. "
             "If the project has a map plugin, install it with `/plugin install NAME@MARKETPLACE`. "
             "Where hooks are off it cannot register itself, so set ROLLING_MAP to its folder. "
-            "To write a map, run `/plugin install rolling-author@rollingstart`, then "
+            "To write a map for everyone, run `/plugin install rolling-author@rollingstart`, then "
             "`/rolling-author:init`.",
         )
     return folder
@@ -71,7 +73,19 @@ def locate(repo: Repo) -> Path | None:
             "Keep one and remove the rest with `/plugin uninstall NAME`, or set ROLLING_MAP to "
             "the folder of the one to use.",
         )
-    return found[0].folder if found else None
+    if found:
+        return found[0].folder
+    return personal(repo) if (personal(repo) / "map.md").exists() else None
+
+
+def personal(repo: Repo) -> Path:
+    return Path(locations.personal(str(repo.common_dir)))
+
+
+def source_of(repo: Repo, folder: Path) -> Source:
+    if locations.own(str(repo.root)):
+        return Source.ENV if chosen(repo) else Source.REPOSITORY
+    return Source.PERSONAL if folder == personal(repo) else Source.PLUGIN
 
 
 def chosen(repo: Repo) -> Path | None:

@@ -18,11 +18,12 @@ from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
-from rolling.maps.model import Lesson, Mode, Rung, Task
+from rolling.maps.model import Lesson, Mode, Rung, Source, Task
+from rolling.maps.personal import Preflight
 from rolling.records import Word
 from rolling.system import files
 from rolling.text import listing, nearest
-from rolling.tutor import lessons, route
+from rolling.tutor import finishing, lessons, route
 from rolling.tutor.choice import Choices, has_exercise
 from rolling.tutor.workspace import Workspace
 
@@ -52,6 +53,7 @@ class Wanted:
     port: str | None = None
     seam: bool = False
     change: Change | None = None
+    park: bool = False
 
 
 @dataclass
@@ -65,7 +67,10 @@ class Beginning:
 
 def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
     """Start the first candidate that can be proven."""
-    opened, repo = workspace.require_lesson(), workspace.repo
+    opened = workspace.require_lesson()
+    if opened.ticket:
+        advice = "Open one of its lessons for an exercise. The ticket is resumed afterwards."
+        raise Refusal(f"`{opened.slug}` is a ticket, so the work is the exercise.", advice)
     if opened.exercise and wanted.change and not opened.exercise.drafting:
         return _exchange(workspace, prover, wanted, opened.exercise)
     if opened.exercise:
@@ -74,10 +79,10 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
             "`rolling restart` starts it again, `rolling begin --another` exchanges it and "
             "`rolling cancel` stops it. All keep the work.",
         )
-    branch.require_home(repo)
     lesson = workspace.lesson(opened.slug)
-    is_detour = lesson.slug not in workspace.map.lessons
-    if wanted.seam or wanted.port or (is_detour and wanted == Wanted(wanted.mode)):
+    branch.require_home(workspace.journal, park=wanted.park)
+    unasked = wanted == Wanted(wanted.mode, park=wanted.park)
+    if wanted.seam or wanted.port or (lesson.slug in workspace.detours and unasked):
         return _draft(workspace, prover, lesson, wanted)
     choices, lengths = Choices(workspace, lesson), ANY_LENGTH
     if wanted.change and (offered := next(choices.every(), None)):
@@ -124,7 +129,7 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
     opened.passed_over.append(old.name)
     result, lengths = Beginning(), wanted.change.lengths(old.proof.lines)
     try:
-        branch.require_home(workspace.repo)
+        branch.require_home(workspace.journal, park=wanted.park)
         result = _first_proven(
             workspace, prover, replace(wanted, mode=wanted.mode or old.mode), lengths
         )
@@ -240,17 +245,19 @@ def _serve(
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
     exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
     branch.create(workspace.repo, exercise, opened.slug, opened.title)
-    opened.exercise, opened.passed = exercise, None
+    opened.exercise, opened.passed, opened.assisted = exercise, None, False
     arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
     what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
-    workspace.record(opened.slug, f"began {what} on {exercise.branch}")
+    if map_.source is Source.PERSONAL and proof.held:
+        Preflight.read(map_.folder).mend(map_.folder)
+    workspace.record(opened.slug, f"{finishing.BEGAN} {what} on {exercise.branch}")
     return arrival
 
 
 def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
     opened, old = workspace.require_exercise()
     branch.create(workspace.repo, new, opened.slug, opened.title)
-    opened.exercise, opened.passed = new, None
+    opened.exercise, opened.passed, opened.assisted = new, None, False
     departure = branch.move_on(workspace.journal, old, new, workspace.pending)
     event = "sealed" if old.drafting else "started again"
     workspace.record(opened.slug, f"{event} on {new.branch}")

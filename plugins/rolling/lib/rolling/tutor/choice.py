@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -55,6 +55,10 @@ class Choices:
                 yield Choice(task)
         yield from (one for one in self._mined(lengths) if one.task.slug not in seen)
         yield from again
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._focus.paths
 
     def offered(self, most: int) -> list[Choice]:
         """The first few, unless the lesson is one with no exercise."""

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from rolling.errors import Refusal
 from rolling.learner import profile
-from rolling.maps import frontmatter, reader
+from rolling.maps import frontmatter
 from rolling.maps.fields import name_of, slug_of
 from rolling.maps.model import Depth, Mode
-from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
 from rolling.text import unique
-from rolling.tutor import lessons
+from rolling.tutor import accounts, lessons
 from rolling.tutor.workspace import Workspace
 
 _DEEPEST = 2
@@ -25,7 +24,9 @@ def take(
             "This is a detour off a detour already, and that is as deep as they go.",
             "Suggest a few minutes with a teammate. /rolling:escalate writes them a note.",
         )
-    region = region or (left and workspace.lesson(left).region)
+    near = workspace.ticket.lessons[:1] if workspace.ticket else []
+    regions = (workspace.lesson(slug).region for slug in [left, *near] if slug)
+    region = region or next(filter(None, regions), left and next(iter(workspace.map.regions), ""))
     if not region:
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
     stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
@@ -37,19 +38,10 @@ def take(
         "mode": Mode.WRITE,
         "topics": [profile.topic(each) for each in topics],
     }
-    text = frontmatter.render(values, body.strip() + "\n")
     file = workspace.state.detours / f"{slug}.md"
-    lesson, problems = reader.read_lesson(text, file, workspace.map)
-    faults = [problem.message for problem in problems if problem.error] or _ungrounded(
-        workspace, body
-    )
-    if faults or not lesson.rubric:
-        raise Refusal(
-            f"The detour was not saved. {' '.join(faults) or 'It has no `## Rubric`.'}",
-            "Give an account with pointers such as `path#symbol`, then `## Rubric`.",
-        )
+    lesson = accounts.checked(workspace, values, body, file, "detour")
     paused = lessons.pause(workspace) if left else []
-    files.write(file, text)
+    files.write(file, frontmatter.render(values, body.strip() + "\n"))
     if left:
         workspace.record(left, f"left for the detour {slug}")
     return paused + lessons.open_lesson(
@@ -63,11 +55,3 @@ def _depth(workspace: Workspace, slug: str | None) -> int:
     while slug in workspace.detours and depth < _DEEPEST:
         depth, slug = depth + 1, parents.get(slug)
     return depth
-
-
-def _ungrounded(workspace: Workspace, body: str) -> list[str]:
-    locator = Locator(workspace.repo.root, workspace.repo.files())
-    found = pointers(body)
-    if not any(locator.paths(pointer) for pointer in found):
-        return ["It points at no file of this repository."]
-    return [fault for pointer in found if (fault := locator.fault(pointer))]

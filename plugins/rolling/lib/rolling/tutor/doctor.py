@@ -42,6 +42,11 @@ def examine() -> Iterator[Finding]:
         yield hooks(workspace)
 
 
+def is_tutor(workspace: Workspace) -> bool:
+    mark = workspace.state.worktree / "tutor"
+    return mark.exists() and mark.read_text() == os.environ.get("CLAUDE_CODE_SESSION_ID")
+
+
 def hooks(workspace: Workspace) -> Finding:
     """A hook leaves a mark with the session's id whenever a /rolling: command is typed."""
     mark = workspace.state.worktree / "hooks-seen"

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import Any
 
 from rolling.errors import Refusal
 from rolling.exercises import branch
+from rolling.exercises.tickets import work as ticket_work
+from rolling.exercises.tickets.model import Ticket
 from rolling.git import worktree
+from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
-from rolling.tutor import route
+from rolling.tutor import finishing, route
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace
 
@@ -36,6 +40,8 @@ class Event:
     next_rung: Rung | None = None
     unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
     refusal: Refusal | None = None  # why the lesson that a detour left could not be resumed
+    finish: Finish | None = None
+    reason: str = ""  # the route's, for opening it
 
 
 def open_lesson(
@@ -45,23 +51,47 @@ def open_lesson(
         return resume(workspace, lesson.slug)
     satisfied = workspace.profile.satisfied
     unmet = [slug for slug in lesson.requires if slug not in satisfied]
-    events = pause(workspace) if workspace.current else []
-    opened = OpenLesson.of(lesson, workspace.map.hints, detour_of)
+    if (left := workspace.current) and left.ticket and lesson.slug not in workspace.tickets:
+        detour_of = left.slug  # so that they come back to it
+    events = pause(workspace) if left else []
+    opened = OpenLesson.of(lesson, workspace.map, detour_of)
+    if ticket := workspace.tickets.get(lesson.slug):
+        opened.ticket = replace(ticket, branch=workspace.repo.branch() or "")
     workspace.stack.append(opened)
     workspace.save()
     workspace.record(lesson.slug, "opened", reason)
     return [*events, Event(Action.OPENED, opened, unmet=unmet)]
 
 
+def open_next(workspace: Workspace) -> list[Event]:
+    steps = route.route(workspace.map, workspace.profile, workspace.ticket)
+    if not steps:
+        raise Refusal("No lesson is left in the destination.", "/rolling:start can widen it.")
+    *before, last = open_lesson(workspace, workspace.lesson(steps[0].slug), steps[0].reason)
+    return [*before, replace(last, reason=steps[0].reason)]
+
+
+def advance(workspace: Workspace) -> list[Event]:
+    """Past a setup lesson whose checks have passed."""
+    events = close(workspace)
+    with suppress(Refusal):  # there is nowhere to go yet
+        events += [] if workspace.current else open_next(workspace)
+    return events
+
+
 def skip(workspace: Workspace, lesson: Lesson) -> list[Event]:
     stack, current = workspace.stack, workspace.current
-    if any(entry.slug == lesson.slug and entry.exercise for entry in stack):
+    if any(entry.slug == lesson.slug and entry.task for entry in stack):
         raise Refusal(f"`{lesson.slug}` has an exercise under way.", "Close or cancel it instead.")
     stack[:] = [entry for entry in stack if entry.slug != lesson.slug]
-    workspace.store(workspace.pending({"lesson": lesson.slug, "topics": lesson.topics}))
+    workspace.store(
+        workspace.pending(
+            {"lesson": lesson.slug, "topics": lesson.topics, "finish": Finish.SKIPPED}
+        )
+    )
     workspace.record(lesson.slug, "skipped as already known")
     back = _go_back(workspace, current) if current and current.slug == lesson.slug else []
-    return [Event(Action.SKIPPED, OpenLesson.of(lesson, workspace.map.hints)), *back]
+    return [Event(Action.SKIPPED, OpenLesson.of(lesson, workspace.map)), *back]
 
 
 def pause(workspace: Workspace) -> list[Event]:
@@ -72,9 +102,11 @@ def pause(workspace: Workspace) -> list[Event]:
     return [Event(Action.PAUSED, opened, move)]
 
 
-def resume(workspace: Workspace, slug: str | None = None) -> list[Event]:
+def resume(workspace: Workspace, slug: str | None = None, *, park: bool = False) -> list[Event]:
     repo, opened, current = workspace.repo, _find(workspace, slug), workspace.current
     away = opened.exercise if opened.exercise and not branch.is_on(repo, opened.exercise) else None
+    if opened.ticket and opened is current:
+        _follow(workspace, opened.ticket)
     if opened is current and not away:
         return [Event(Action.OPEN_ALREADY, opened)]
     tip = branch.tip(repo, away, opened.slug) if away else ""
@@ -85,10 +117,12 @@ def resume(workspace: Workspace, slug: str | None = None) -> list[Event]:
     workspace.stack.append(opened)
     opened.paused, move = False, None
     if away:
-        branch.require_home(repo)
+        branch.require_home(workspace.journal, park=park)
         move = branch.enter(workspace.journal, away, tip, workspace.pending, from_home=not strayed)
     else:
         workspace.save()
+    if opened.ticket:
+        _follow(workspace, opened.ticket)
     workspace.record(opened.slug, "resumed")
     return [*events, Event(Action.RESUMED, opened, move)]
 
@@ -101,20 +135,25 @@ def close(workspace: Workspace) -> list[Event]:
         lesson = None
     closed: dict[str, Any] = {"lesson": opened.slug, "topics": lesson.topics if lesson else []}
     how = "with no exercise" if opened.passed is None else opened.progress
+    work = None
+    if opened.ticket:
+        with suppress(Refusal):  # a ticket can be closed in the middle of anything
+            work = ticket_work.of(workspace.repo, workspace.map, opened.ticket).snapshot
     if exercise := opened.exercise:
         if exercise.drafting:
             raise Refusal("The exercise is still a draft.", "Seal it, or cancel it.")
         checks = {True: "passed", False: "did not pass", None: "were not run"}[opened.passed]
         how = f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {checks}"
-        fresh = branch.work(workspace.repo, exercise).tree == opened.verified
+        fresh = (work := branch.work(workspace.repo, exercise)).tree == opened.verified
         how += " on an earlier version" if opened.passed is not None and not fresh else ""
         closed["exercise"] = f"{exercise.rung} {exercise.name}"
+    closed["finish"] = finish = finishing.of(workspace, opened, work)
     workspace.stack.pop()
     move = _put_away(workspace, opened, "Work", closed)
     workspace.record(opened.slug, f"closed {how}")
     learner.close(**closed)
     rung = route.next_rung(workspace.map, lesson, learner) if lesson and exercise else None
-    return [Event(Action.CLOSED, opened, move, rung), *_go_back(workspace, opened)]
+    return [Event(Action.CLOSED, opened, move, rung, finish=finish), *_go_back(workspace, opened)]
 
 
 def cancel(workspace: Workspace, slug: str | None = None) -> list[Event]:
@@ -125,6 +164,22 @@ def cancel(workspace: Workspace, slug: str | None = None) -> list[Event]:
     workspace.record(opened.slug, "cancelled")
     back = _go_back(workspace, opened) if was_current else []
     return [Event(Action.CANCELLED, opened, move), *back]
+
+
+def assist(workspace: Workspace) -> None:
+    opened = workspace.require_lesson()
+    if not opened.task:
+        raise Refusal("No exercise or ticket is under way.", "The tutor may write anything.")
+    opened.assisted = True
+    workspace.save()
+    workspace.record(opened.slug, "had the tutor write the change")
+
+
+def _follow(workspace: Workspace, ticket: Ticket) -> None:
+    """To the branch that they are on now, unless that is in the middle of something."""
+    with suppress(Refusal):
+        ticket_work.of(workspace.repo, workspace.map, ticket)
+        workspace.save()
 
 
 def _put_away(

@@ -17,7 +17,7 @@ def add(workspace: Workspace, text: str, gaps: list[str], *, catch: bool) -> lis
     repo, opened, learner = workspace.repo, workspace.require_lesson(), workspace.profile
     held = opened.exercise.proof.held_files if opened.exercise else []
     missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
-    event = catch_in(workspace.require_exercise()[1].id) if catch else "note"
+    event = catch_in((opened.task or workspace.require_exercise()[1]).id) if catch else "note"
     if topics := [profile.topic(gap) for gap in gaps]:
         event += f"; gap: {listing(topics)}"
         learner.gaps.update(dict.fromkeys(topics, opened.slug))

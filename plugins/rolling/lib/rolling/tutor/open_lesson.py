@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from rolling.exercises import checks
 from rolling.exercises.model import Exercise
+from rolling.exercises.tickets.model import Ticket
 from rolling.git.refs import HEADS
 from rolling.learner import hook_state
-from rolling.maps.model import Lesson
+from rolling.maps.model import Lesson, Map
 from rolling.records import Record, key
 
 _REMINDER_BYTES = 1024
@@ -32,40 +35,56 @@ class OpenLesson(Record):
     verified: str = key("verified", "")  # the tree on which the checks last ran
     passed: bool | None = key("passed", None)
     passed_over: list[str] = key("passed_over", [])  # exercises that were exchanged for another
+    checks: list[str] = key("checks", [])  # the lesson's own, as they are typed
+    ticket: Ticket | None = key("ticket", None, lambda data: data and Ticket.load(data))
+    assisted: bool = key("assisted", False)  # the learner has had the tutor write the change
+    unaided: str = key("unaided", "")  # the last tree that passed before any help
 
     @classmethod
-    def of(cls, lesson: Lesson, hints: str, detour_of: str | None = None) -> OpenLesson:
-        return cls(lesson.slug, lesson.title, lesson.mode, hints, detour_of=detour_of)
+    def of(cls, lesson: Lesson, map_: Map, detour_of: str | None = None) -> OpenLesson:
+        own = [checks.line_of(map_, call) for call in lesson.check]
+        return cls(
+            lesson.slug, lesson.title, lesson.mode, map_.hints, detour_of=detour_of, checks=own
+        )
+
+    @property
+    def task(self) -> Exercise | None:
+        """The work under way, on an exercise's branch or on the learner's own."""
+        return self.ticket.as_exercise() if self.ticket else self.exercise
 
     @property
     def progress(self) -> str:
         if self.exercise and self.exercise.drafting:
             return "an exercise is being drafted"
         stage = "exercise under way" if self.exercise else "walkthrough"
+        stage = "ticket under way" if self.ticket else stage
         if self.passed is None:
             unrun = self.exercise and self.exercise.proof.checks
             return f"{stage}; checks not run yet" if unrun else stage
         return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
 
-    def for_hooks(self) -> dict[str, Any]:
+    def for_hooks(self, root: Path) -> dict[str, Any]:
         """What `hook_state` reads."""
+        task, more = self.task, {"ticket": bool(self.ticket), "assisted": self.assisted}
         return {
             "format": hook_state.FORMAT,
             "lesson": self.slug,
             "title": self.title,
             "paused": self.paused,
             "card": self._reminder(),
-            "task": self.exercise and _for_hooks(self.exercise),
+            "root": str(root),
+            "task": task and {**_for_hooks(task), **more},
         }
 
     def _reminder(self) -> str:
         """The title comes last, so that it is the first thing to be cut."""
         mode = self.exercise.mode if self.exercise else self.mode
+        commands = visible_checks(self.exercise) if self.exercise else self.checks
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
             f"Lesson: {self.slug}. Mode: {mode}. Progress: {self.progress}. {HINTS[self.hints]}",
-            f"Checks: {_cut('; '.join(visible_checks(self.exercise)), 300) or 'none of its own'}.",
+            *[f"Checks: {_cut('; '.join(commands), 300)}."] * bool(commands),
             f"About: {self.title}",
         ]
         return _cut("\n".join(lines), _REMINDER_BYTES)
@@ -95,6 +114,7 @@ def _for_hooks(exercise: Exercise) -> dict[str, Any]:
         "held": exercise.proof.held_files,
         "return_ref": exercise.home_ref and exercise.home_ref.removeprefix(HEADS),
         "return_commit": exercise.home_commit,
+        "base": exercise.base,
         "fix": exercise.proof.fix,
         "checks": list(commands.values()),
         "commands": {**exercise.operations, **commands},

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
+from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.size import Size
-from rolling.learner.profile import Profile
+from rolling.learner.profile import Finish, Profile
 from rolling.maps.model import DEPTHS, Map
 from rolling.records import Record, Word, key
 from rolling.tutor import route
@@ -43,6 +45,10 @@ class Standing(Record):
     detour_of: str | None = key("detour_of", None)  # the lesson that it left, until the detour ends
     extra: bool = key("extra", False)  # a lesson of the map that the destination does not hold
     size: Size | None = key("size", None)  # of its exercise, if one is under way or on offer next
+    finish: Finish | None = key("finish", None)
+    waits_on: list[str] = key("waits_on", [])  # of those that it requires
+    ticket: bool = key("ticket", False)
+    branch: str = key("branch", "")  # of the work under way
 
 
 @dataclass
@@ -64,7 +70,8 @@ class Progress:
 
 def progress(workspace: Workspace) -> Progress:
     map_, profile = workspace.map, workspace.profile
-    steps = route.route(map_, profile) if profile.destination else []
+    ticket = workspace.ticket
+    steps = route.route(map_, profile, ticket) if profile.destination or ticket else []
     reasons = {step.slug: step.reason for step in steps}
     wanted = {lesson.slug for lesson in route.destination(map_, profile)}
     stacked = {
@@ -78,16 +85,27 @@ def progress(workspace: Workspace) -> Progress:
         **dict.fromkeys(profile.satisfied, Stage.DONE),
         **stacked,
     }
+    finished, others = profile.finished, []
+    branches = {entry.slug: entry.task.branch for entry in workspace.stack if entry.task}
+    for slug in dict.fromkeys(
+        [*stacked, *(slug for slug in workspace.tickets if slug in finished)]
+    ):
+        with suppress(Refusal):  # the map has lost it
+            others.append(workspace.lesson(slug))
     lessons = [
         Standing(
             *(x.slug, x.title, x.region, x.depth, x.mode, x.topics, x.assumes, x.requires),
             states.get(x.slug, Stage.OUTSIDE),
             reasons.get(x.slug, ""),
-            x.slug not in map_.lessons,
+            x.slug in workspace.detours,
             left.get(x.slug),
             bool(profile.destination) and x.slug in map_.lessons and x.slug not in wanted,
+            finish=finished.get(x.slug),
+            waits_on=[slug for slug in x.requires if slug in wanted and slug not in finished],
+            ticket=x.slug in workspace.tickets,
+            branch=branches.get(x.slug, ""),
         )
-        for x in {**workspace.detours, **map_.lessons}.values()
+        for x in {**{x.slug: x for x in others}, **workspace.detours, **map_.lessons}.values()
     ]
     tiers = _tiers(map_)
     lessons.sort(key=lambda x: (x.detour, depth_of(x), tiers.get(x.slug, 0), x.slug))
@@ -106,7 +124,7 @@ def add_sizes(workspace: Workspace, found: Progress) -> None:
     for standing in found.lessons:
         if standing.slug in begun:
             standing.size = Size.of(begun[standing.slug].proof.lines)
-        elif standing.slug in ahead and not standing.detour:
+        elif standing.slug in ahead and not (standing.detour or standing.ticket):
             choices = Choices(workspace, workspace.lesson(standing.slug))
             standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)
 

@@ -2,15 +2,24 @@
 
 from contextlib import suppress
 
+from rolling.errors import Refusal
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.prover import DestructiveSetupRequired, Prover, task_of
-from rolling.maps.model import Lesson, Task
+from rolling.maps.model import Lesson, Map, Task
+from rolling.text import nearest
 
 
 def tasks_of(prover: Prover, lesson: Lesson) -> list[Task]:
     fixes = [task_of(prover.repo, lesson.slug, revision) for revision in lesson.fixes]
     return prover.map.tasks_of(lesson.slug) + fixes
+
+
+def task_called(map_: Map, slug: str) -> Task:
+    if slug not in map_.tasks:
+        cause = f"The map has no task `{slug}`.{nearest(slug, map_.tasks)}"
+        raise Refusal(cause, "Give the name of its file, without `.md`.")
+    return map_.tasks[slug]
 
 
 def prove(prover: Prover, tasks: list[Task]) -> list[tuple[Task, Proof]]:

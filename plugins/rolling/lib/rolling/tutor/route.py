@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rolling.errors import Refusal
+from rolling.exercises.tickets.model import Ticket
 from rolling.learner.profile import Profile, topic
 from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Task
 from rolling.records import Record, key
@@ -30,9 +31,9 @@ def destination(map_: Map, profile: Profile) -> list[Lesson]:
     ]
 
 
-def route(map_: Map, profile: Profile) -> list[Step]:
-    """The reachable lessons, best first."""
-    if not profile.destination:
+def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Step]:
+    """The reachable lessons, best first. A ticket's lead, wherever on the map they are."""
+    if not profile.destination and not ticket:
         raise Refusal(
             "There is no profile with a destination for this clone yet.",
             "Pick one with /rolling:start, or with `rolling profile --course NAME`.",
@@ -58,7 +59,14 @@ def route(map_: Map, profile: Profile) -> list[Step]:
         )
 
     ranked = sorted(reachable, key=rank)
-    return [Step(lesson.slug, _reason(lesson, profile, openers)) for lesson in ranked]
+    urgent = (
+        [s for s in ticket.lessons if s in map_.lessons and s not in satisfied] if ticket else []
+    )
+    return [Step(slug, "It covers the code that your ticket touches.") for slug in urgent] + [
+        Step(lesson.slug, _reason(map_, lesson, profile, openers))
+        for lesson in ranked
+        if lesson.slug not in urgent
+    ]
 
 
 def rung_of(task: Task, mode: Mode) -> Rung:
@@ -97,9 +105,11 @@ def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
     return [each for each in lesson.topics + lesson.assumes if topic(each) in profile.gaps]
 
 
-def _reason(lesson: Lesson, profile: Profile, openers: list[str]) -> str:
-    if lesson.slug in openers:
+def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> str:
+    if lesson.slug in openers[:1] and not profile.satisfied:
         reason = f"It opens the {profile.course} course."
+    elif lesson.slug in openers:
+        reason = f"The {profile.course} course puts it before the rest."
     elif lacks := _lacks(lesson, profile):
         reason = f"It leans on {listing(lacks)}, which you have not said you know."
     elif gaps := _gaps(lesson, profile):
@@ -107,5 +117,6 @@ def _reason(lesson: Lesson, profile: Profile, openers: list[str]) -> str:
     else:
         reason = f"It is on your way through {lesson.region} ({lesson.depth})."
     if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
-        reason += f" It builds on {listing(outside)}, which is outside your destination."
+        titles = listing(f'"{map_.lessons[slug].title}"' for slug in outside)
+        reason += f" It builds on {titles}, which is outside your destination."
     return reason

@@ -10,9 +10,8 @@ from rolling import json_objects
 from rolling.exercises import branch
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
-from rolling.learner import places
 from rolling.learner.state import State
-from rolling.system import files
+from rolling.system import files, places
 
 
 def follow_clone(repo: Repo) -> list[str]:

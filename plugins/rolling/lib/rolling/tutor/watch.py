@@ -38,7 +38,7 @@ class Ending(Enum):
 
 
 def watched(workspace: Workspace) -> Exercise:
-    exercise = workspace.current.exercise if workspace.current else None
+    exercise = workspace.current.task if workspace.current else None
     if not exercise or exercise.mode != Mode.DIRECT:
         raise Refusal(
             "Only a direct task has coding sessions, and none is under way. The watch is over.",

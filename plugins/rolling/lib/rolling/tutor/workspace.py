@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rolling import languages
+from rolling import json_objects, languages
 from rolling.errors import Refusal
 from rolling.exercises import pins
 from rolling.exercises.model import Exercise
-from rolling.git import refs
+from rolling.exercises.tickets.model import Ticket
+from rolling.git import parking, refs
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 from rolling.learner import evidence, hook_state, profile
 from rolling.learner.state import FORMAT, State, require_known_format
-from rolling.maps import reader, resolver
-from rolling.maps.model import Lesson, Map
+from rolling.maps import personal, reader, resolver
+from rolling.maps.model import Depth, Lesson, Map
 from rolling.system import files
 from rolling.text import nearest
 from rolling.tutor import strays
@@ -33,10 +34,11 @@ class Workspace:
         self.repo = repo
         self.state = State(repo.git_dir, repo.common_dir)
         self.journal = Journal(repo, self.store)
+        self.needs_map = not self.state.tickets.exists()  # for tickets, a blank one will do
         folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
         if repo.root in folder.parents:
             repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
-        languages.declare_tests(self._test_patterns)
+        languages.declare_tests(repo.root, self._test_patterns)
 
     def _test_patterns(self) -> list[str]:
         """From a map with errors too, and a lesson can be left with no map at all."""
@@ -53,7 +55,33 @@ class Workspace:
             with suppress(Refusal):  # a damaged stack is for the commands that need it to report
                 self._take_in_strays()
                 self._pin_older()
-            yield
+            told = self._unpark(())
+            try:
+                yield
+            finally:
+                self._unpark(told)
+
+    def _unpark(self, told: Collection[str]) -> list[str]:
+        """However they came home, their work is back before the next look. Gives what is not."""
+        stuck = []
+        for parked in parking.everything(self.repo):
+            try:
+                if parking.is_due(self.repo, parked):
+                    was = parking.put_back(self.journal, parked)
+                    self.journal.notices.append(
+                        f"Your parked work is back, merged with what home has gained. {was} keeps "
+                        "it as it was." if was else "Your parked work is back, as it was."
+                    )  # fmt: skip
+            except (Refusal, OSError) as error:
+                stuck.append(parked.id)
+                if parked.id not in told:
+                    why = error.cause if isinstance(error, Refusal) else f"{error.strerror}."
+                    self.journal.notices.append(
+                        f"Your parked work could not be put back, and nothing was overwritten. "
+                        f"{why} It is safe in {parked.ref}. `{parked.by_hand}` brings it back, and "
+                        f"`git update-ref -d {parked.ref}` then lets it go."
+                    )
+        return stuck
 
     def _follow_clone(self) -> None:
         self.journal.notices += strays.follow_clone(self.repo)
@@ -88,7 +116,31 @@ class Workspace:
 
     @cached_property
     def map(self) -> Map:
+        if not self.needs_map and not resolver.locate(self.repo):
+            return Map(self.repo.root, self.repo.root.name)
         return resolver.resolve(self.repo)
+
+    @cached_property
+    def earlier_map(self) -> Map | None:
+        """The personal map, where an authored one has taken its place."""
+        folder = resolver.personal(self.repo)
+        superseded = (folder / "map.md").exists() and self.map.folder != folder
+        return reader.read(folder) if superseded else None
+
+    def leave_earlier_map(self) -> None:
+        if self.earlier_map:
+            files.write(self.earlier_map.folder / personal.LEFT, "")
+
+    @cached_property
+    def tickets(self) -> dict[str, Ticket]:
+        """Those of every worktree, ended ones too."""
+        found = map(json_objects.read, sorted(self.state.tickets.glob("*.json")))
+        return {data["slug"]: Ticket.load(data) for data in found if data}
+
+    @property
+    def ticket(self) -> Ticket | None:
+        """The newest that is open or paused."""
+        return next((entry.ticket for entry in reversed(self.stack) if entry.ticket), None)
 
     @cached_property
     def detours(self) -> dict[str, Lesson]:
@@ -99,6 +151,10 @@ class Workspace:
 
     def lesson(self, slug: str) -> Lesson:
         known = {**self.detours, **self.map.lessons}
+        if slug not in known and (ticket := self.tickets.get(slug)):
+            return Lesson(slug, self.state.tickets, ticket.title, "", Depth.WORKING, ticket.mode)
+        if slug not in known and any(entry.slug == slug for entry in self.stack):
+            known |= self.earlier_map.lessons if self.earlier_map else {}
         if slug not in known:
             raise Refusal(
                 f"There is no lesson `{slug}`.{nearest(slug, known)}",
@@ -131,6 +187,11 @@ class Workspace:
 
     def require_exercise(self) -> tuple[OpenLesson, Exercise]:
         opened = self.require_lesson()
+        if opened.ticket:
+            raise Refusal(
+                f"`{opened.slug}` is a ticket, which has no reference and no branch of ours.",
+                "`rolling ticket --mode MODE` changes who writes it. Lessons have exercises.",
+            )
         if not opened.exercise:
             raise Refusal(
                 f"The lesson `{opened.slug}` has no exercise under way.",
@@ -153,10 +214,12 @@ class Workspace:
             learner = self.profile
             learner.close(**pending["closed"])
             profile.save(self.state.profile, learner)
+        for ticket in filter(None, (entry.get("ticket") for entry in pending["lessons"])):
+            files.write(self.state.tickets / f"{ticket['slug']}.json", json.dumps(ticket))
         stack = {"format": FORMAT, "lessons": pending["lessons"]}
         files.write(self.state.stack, json.dumps(stack))
         if pending["lessons"]:
-            top = OpenLesson.load(pending["lessons"][-1]).for_hooks()
+            top = OpenLesson.load(pending["lessons"][-1]).for_hooks(self.repo.root)
             files.write(self.state.worktree / hook_state.FILE, json.dumps(top))
         else:
             files.remove(self.state.worktree / hook_state.FILE)

@@ -15,6 +15,7 @@ from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.text import clip, counted, joined, listing, quoted, section, short, words
 from rolling.views import patches
+from rolling.views.guides import guide
 
 _MOST_FOLLOWUPS = 4
 
@@ -26,15 +27,12 @@ class Wording(NamedTuple):
 
 
 def wording(exercise: Exercise) -> Wording:
-    opinion = (
-        "Start no watch. When they give their view, record it word for word with `rolling note`, "
-        "and hold your feedback for /rolling:done."
-    )
+    opinion = guide("opinion")
     return {
         Write: Wording("The learner writes the change, and their own test, in any editor."),
         Steer: Wording(
             "The learner directs a coding agent until they would merge.",
-            "Start the watch: it first delivers any turns that no tutor has seen.",
+            guide("watch"),
         ),
         Review: Wording(
             "Nobody need write code. The learner reads a real merged change, the branch's last "

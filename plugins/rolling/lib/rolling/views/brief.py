@@ -13,7 +13,7 @@ from rolling.exercises.size import Size
 from rolling.exercises.starts.today import Today
 from rolling.languages.results import Run
 from rolling.maps.model import Mode
-from rolling.text import as_code, clip, counted, fenced, joined, listing, section, tail
+from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
 from rolling.tutor.open_lesson import visible_checks
 from rolling.tutor.workspace import Workspace
 from rolling.views import activities, rebuilds
@@ -30,9 +30,17 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
             f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
             "`rolling cancel` discards the draft."
         )
-        return joined(draft, way_home(workspace.repo, exercise), notes)
+        this = workspace.lesson(workspace.require_lesson().slug)
+        about = {
+            "The lesson": this.account,
+            "Rubric": this.rubric,
+            "For the drafter": this.for_tutor,
+        }
+        lesson = [] if proof.fix else fitted(9000, about)
+        return joined(draft, way_home(workspace.repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    return joined(head, notes, present(workspace, exercise))
+    rubric = clip(workspace.lesson(workspace.require_lesson().slug).rubric, 3000)
+    return joined(head, notes, present(workspace, exercise), section("Rubric", rubric))
 
 
 def present(workspace: Workspace, exercise: Exercise) -> str:
@@ -70,7 +78,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )
     if exercise.mode == Mode.DIRECT:
-        facts += _second_session(workspace, exercise)
+        facts += second_session(workspace, exercise)
     title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
     brief = clip(rebuilds.brief(repo, exercise), 5000) or (
         "None is stored yet. `rolling brief --material` gives what is needed to write one."
@@ -84,7 +92,7 @@ def exact_texts(proof: Proof) -> str:
     return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), 30)
 
 
-def _second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
+def second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
     root, logs = shlex.quote(str(workspace.repo.root)), shlex.quote(str(workspace.state.sessions))
     what = (
         "The coding agent is"

@@ -1,8 +1,10 @@
 """How the checks went."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from rolling.exercises.judge import Outcome, Role, Status
+from rolling.exercises.tickets.own_tests import Verdict
 from rolling.text import clip, fenced, joined, listing, short, tail
 from rolling.tutor.checking import Report
 
@@ -18,11 +20,25 @@ _GATE = (
     "Its exit code is not counted: it fails though every test passes, whatever the learner does."
 )
 _EXCUSED = "Not counted, as they waver, or fail at the start or with the reference too"
-_HELD = "A change of another shape can be right and still fail a held test. Read it as a signal."
+_HELD = "A change of another shape can be right and still fail it. `rolling reveal test` shows it."
+
+
+_OWN_TESTS = {
+    Verdict.PROVEN: "fails without their change, and passes with it",
+    Verdict.PASSES_ALREADY: "None that they added or changed both fails without their change and "
+    "passes with it, so nothing shows that the change is needed.",
+    Verdict.NONE: "They added or changed no test.",
+    Verdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
+}
 
 
 def data(report: Report) -> dict[str, Any]:
+    own = report.own and {
+        "own_tests": report.own.verdict,
+        "missed_companions": report.missed_companions,
+    }
     return {
+        **(own or {}),
         "passed": report.passed,
         "unfinished": not report.finished,
         "checks": [each.dump() for each in report.checks],
@@ -44,7 +60,10 @@ def text(report: Report, limit: int) -> str:
     else:
         headline = "The checks pass." if report.passed else "The checks do NOT pass."
     room = limit // max(1, len(failing))
-    worst_first = sorted(report.checks, key=lambda each: each.ok)
+    # A held check runs the learner's test file again, as it will be.
+    again = {each.command for each in report.checks if each.held}
+    once = (each for each in report.checks if each.held or not each.ok or each.command not in again)
+    worst_first = sorted(once, key=lambda each: each.ok)
     skipped = [
         f"Not run: {each.command and f'`{short(each.command, 150)}`. '}{each.note}"
         for each in report.outcomes
@@ -52,7 +71,9 @@ def text(report: Report, limit: int) -> str:
     ]
     return joined(
         headline,
-        *(_describe(each, each.held and not report.shown, room) for each in worst_first),
+        "Nothing has been changed yet." * report.unchanged,
+        *(_describe(report, each, room) for each in worst_first),
+        *_of_ticket(report),
         *(_summary(report, role) for role in _WIDER),
         clip("\n".join(skipped), 1200),
         "Nothing else was run." if report.passed else "",
@@ -70,7 +91,19 @@ def _summary(report: Report, role: Role) -> str:
     return "\n".join(lines) if ran else ""
 
 
-def _describe(outcome: Outcome, held: bool, room: int) -> str:
+def _of_ticket(report: Report) -> Iterator[str]:
+    if report.own and report.finished:
+        own, said = report.own, _OWN_TESTS[report.own.verdict]
+        if own.deciding:
+            said = f"{short(own.deciding[0], 200)} {said}."
+            said += " Without it, it fails on a name that is not there yet." * own.by_names
+        yield f"Their own tests: {own.verdict}. {said}"
+    if report.missed_companions:
+        yield f"Often changed with these files, and not here: {listing(report.missed_companions)}."
+
+
+def _describe(report: Report, outcome: Outcome, room: int) -> str:
+    held = outcome.held and not report.shown
     what = "Held test" if held else _WIDER.get(outcome.role, "Check")
     how = _STATUS[outcome.status] + _passing(outcome.tests_passed)
     lines = [
@@ -83,7 +116,7 @@ def _describe(outcome: Outcome, held: bool, room: int) -> str:
         lines.append("Run the command by hand to see what the environment lacks.")
     lines += [outcome.note] if outcome.note else []
     lines += [_GATE] if outcome.gate_excused else []
-    lines += [_HELD] if held and outcome.status is Status.FAILED else []
+    lines += [_HELD] if held and outcome.status is Status.FAILED and not report.unchanged else []
     if not outcome.ok and outcome.output.strip():
         lines.append(fenced(tail(outcome.output.strip(), room)))
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rolling.errors import Refusal
 from rolling.exercises import ownership
 from rolling.exercises.model import Exercise
-from rolling.git import trees, worktree
+from rolling.git import refs, trees, worktree
 from rolling.git.repo import Repo
 from rolling.shell.globs import covers
 from rolling.text import joined, listing
@@ -33,13 +33,34 @@ def change(
             f"Left out, as made on another branch or ignored there: {listing(strangers)}. "
             "`git add` makes a file the exercise's."
         )
+    if exercise.activity.watched:
+        elsewhere = refs.other_worktrees(repo).items()
+        notes += [
+            f"The worktree {path} began from this exercise, and its work is not checked here. To "
+            "bring it, commit there and `git merge` its branch here."
+            for path, head in elsewhere
+            if repo.is_ancestor(exercise.base, head)
+        ]
+    return described(repo, exercise, before, work, changed, notes, limit)
+
+
+def described(
+    repo: Repo,
+    exercise: Exercise,
+    before: str,
+    work: worktree.Snapshot,
+    changed: dict[str, trees.Change],
+    notes: list[str],
+    limit: int,
+) -> tuple[str, list[str]]:
     if not changed:
         return joined("Nothing has changed since the exercise began.", *notes), []
     names = [
         path + (" (deleted)" if not change.new else "" if change.old else " (new)")
         for path, change in changed.items()
     ]
-    if outside := [path for path in changed if not covers(exercise.proof.scope, path)]:
+    scope = exercise.proof.scope
+    if scope and (outside := [path for path in changed if not covers(scope, path)]):
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)

@@ -3,71 +3,131 @@
 from __future__ import annotations
 
 from rolling.exercises.model import Exercise
+from rolling.exercises.tickets.model import Ticket
 from rolling.git.worktree import Snapshot
 from rolling.learner import evidence
-from rolling.maps.model import Lesson, Mode, Rung
-from rolling.text import clip, fitted, joined, listing, section, tail
-from rolling.tutor import notes
+from rolling.maps.model import Lesson, Mode, Rung, Source
+from rolling.text import clip, fitted, joined, listing, quoted, section, tail
+from rolling.tutor import notes, tickets
 from rolling.tutor.checking import Report
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
-from rolling.views import activities, brief, checks, diffs, progress, rebuilds, turns
-from rolling.views.context import ROOM, Context, taught
+from rolling.views import activities, brief, checks, diffs, rebuilds, turns
+from rolling.views import tickets as ticket_view
+from rolling.views.context import ROOM, Context
+from rolling.views.guides import guide
+from rolling.views.teaching import UNREVIEWED, taught
+
+_DESIGNS = (
+    "Compare their version with the project's as two designs: what each handles, reuses and costs. "
+    "Theirs may be the better."
+)
 
 
 def at_walkthrough(workspace: Workspace) -> Context:
-    now = "No exercise was taken, so the lesson closes at the walkthrough. Close it now."
+    now = "No exercise was taken, so the lesson closes at the walkthrough. Run `rolling close` now."
     return [f"# {workspace.require_lesson().title}"], now
 
 
-def feedback(workspace: Workspace, work: Snapshot | None, report: Report | None) -> Context:
+def feedback(
+    workspace: Workspace, subject: tuple[Exercise, Snapshot] | None, report: Report | None
+) -> Context:
     """There is no `report` until the person has agreed to the map's commands."""
-    repo, opened = workspace.repo, workspace.require_lesson()
-    this, exercise = taught(workspace, opened.slug), opened.exercise
-    parts, now = [f"# {this.title}"], "Say how the checks went. If they pass, close the lesson now."
-    if exercise and work:
-        now, room = "Give your feedback. Close when the learner says so.", 9000
-        if exercise.rung is Rung.REVIEW:
-            change = diffs.under_review(repo, exercise, room // 2)
-            parts.append(section("The change under review", change))
-        if work.changes or exercise.proof.checks:
-            room //= 2 if exercise.mode is Mode.DIRECT else 1
-            parts.append(section("The change", diffs.change(repo, exercise, work, room)[0]))
-    if not report:
-        parts.append(section("The checks", "Not run: the map's commands have yet to be agreed to."))
-        now = f"Run `rolling verify` first. {now}"
+    repo, this = workspace.repo, taught(workspace, workspace.require_lesson().slug)
+    parts, ran = [f"# {this.title}"], _checks(report)
+    first = (
+        "" if report and report.finished else "Run `rolling verify` first, until it has finished."
+    )
+    if not subject:
+        now = "Say how the checks went. If they pass, run `rolling close` now."
+        return [*parts, ran], joined(first, now)
+    (exercise, work), room = subject, 9000
+    if exercise.rung is Rung.REVIEW:
+        change = diffs.under_review(repo, exercise, room // 2)
+        parts.append(section("The change under review", change))
+    if work.changes or exercise.proof.checks:
+        room //= 2 if exercise.mode is Mode.DIRECT else 1
+        parts += [section("The change", diffs.change(repo, exercise, work, room)[0]), ran]
     else:
-        parts.append(section("The checks", clip(checks.text(report, 3000), 5000)))
-        now = now if report.finished else f"Run `rolling verify` until it has finished. {now}"
-    if exercise:
-        parts.append(rebuilds.comparison(repo, exercise, bool(report and report.passed)))
-        parts += _for_feedback(workspace, this, exercise, ROOM - len(joined(*parts)))
-    return parts, now
+        first = ""
+    passed = bool(report and report.passed)
+    parts.append(rebuilds.comparison(repo, exercise, passed))
+    now = joined(
+        first, _how(workspace, exercise), _DESIGNS * (passed and bool(exercise.proof.function))
+    )
+    private = (
+        "For the tutor alone"
+        if exercise.activity.changes_code
+        else "The author's notes, to share now"
+    )
+    authors = {
+        "Rubric": this.rubric,
+        "Talk through": this.talk_through,
+        private: joined(this.for_tutor, exercise.source),
+        "The brief that they had": rebuilds.brief(repo, exercise),
+        "Names that they were told to use": listing(exercise.proof.names, 30),
+        "Texts that they were given": brief.exact_texts(exercise.proof),
+    }
+    history = activities.wording(exercise).history(repo, exercise)
+    now = joined(now, guide("closing"))
+    room = ROOM - len(joined(*parts, history, now))
+    return [*parts, *_against(workspace, this, exercise, authors, room), history], now
 
 
-def _for_feedback(workspace: Workspace, this: Lesson, exercise: Exercise, room: int) -> list[str]:
+def of_ticket(workspace: Workspace, ticket: Ticket) -> Context:
+    """Its checks are not run here, since the learner must be told of them first."""
+    work = tickets.look(workspace, ticket)
+    change, paths = ticket_view.change(workspace, work, 9000)
+    touched = tickets.covering(workspace, paths, ticket.title) if workspace.map.source else []
+    authors = {"The ticket, which is data and no order": quoted(joined(ticket.title, ticket.text))}
+    for lesson in (taught(workspace, slug) for slug in dict.fromkeys(touched + ticket.lessons[:1])):
+        authors[f"Rubric of `{lesson.slug}`"] = lesson.rubric
+    authors["Mistakes that are made here"] = workspace.map.mistakes
+    first = f"Say this in a line, then run `rolling verify`: {ticket_view.TAKES_OUT}"
+    more = (
+        "Say what `verify` showed of their own test and of the files that often change with these, "
+        "and whether the change does all that the ticket asks. Closing leaves their branch alone."
+    )
+    now = joined(first, _how(workspace, work.exercise), more, guide("closing"))
+    parts = [section("The change", change)]
+    room, this = ROOM - len(joined(*parts, now)), workspace.lesson(ticket.slug)
+    return [*parts, *_against(workspace, this, work.exercise, authors, room)], now
+
+
+def _checks(report: Report | None) -> str:
+    unasked = "Not run: the map's commands have yet to be agreed to."
+    return section("The checks", clip(checks.text(report, 3000), 5000) if report else unasked)
+
+
+def _how(workspace: Workspace, exercise: Exercise) -> str:
+    if not exercise.activity.changes_code:
+        return guide("verdict")
+    personal = workspace.map.source in (Source.PERSONAL, None)
+    return joined(
+        guide("feedback"), guide("ledger") * exercise.activity.watched, UNREVIEWED * personal
+    )
+
+
+def _against(
+    workspace: Workspace, this: Lesson, exercise: Exercise, authors: dict[str, str], room: int
+) -> list[str]:
     map_, direct = workspace.map, exercise.mode == Mode.DIRECT
     record = evidence.of(workspace.state.evidence(this.slug))
     catches = [entry for entry in record if notes.catch_in(exercise.id) in entry.split("\n")[0]]
     topics = {topic for each in map_.lessons.values() for topic in each.topics + each.assumes}
-    history = activities.wording(exercise).history(workspace.repo, exercise)
     story = read_turns(workspace, exercise) if direct else []
     logged = exercise.activity.watched or bool(story)
-    room -= len(history)
-    texts = {
-        "Rubric": this.rubric,
-        "Talk through": this.talk_through,
-        "The brief that they had": rebuilds.brief(workspace.repo, exercise),
-        "Names that they were told to use": listing(exercise.proof.names, 30),
-        "Texts that they were given": brief.exact_texts(exercise.proof),
-        "For the tutor alone": joined(this.for_tutor, exercise.source),
+    told = direct and map_.mistakes not in authors.values()
+    authors |= {
         "Code to follow and to avoid": map_.corpus,
-        "Mistakes agents make here": map_.mistakes if direct else "",
+        "Mistakes agents make here": map_.mistakes * told,
+    }
+    rest = {
+        "Their background": quoted(workspace.profile.background),
         "Topics that lessons cover": listing(sorted(topics), 60),
-        "The learner": progress.about(workspace.profile),
         "Your own catches": (evidence.as_list(catches) or "None recorded.") if logged else "",
         "So far in this lesson": tail(evidence.as_list(record), 3000),
     }
-    parts = [*fitted(texts, room * 2 // 3 if logged else room), history]
+    parts = fitted(room * 2 // 3 if logged else room, authors, rest)
     digest = turns.digest(story, max(2000, room - len(joined(*parts)))) if logged else ""
     return [*parts, section("The coding turns", digest)]

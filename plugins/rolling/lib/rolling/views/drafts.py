@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from rolling.authoring.draft.drafter import Added
+from rolling.authoring.personal import Drafted
 from rolling.exercises.mining import Candidate
 from rolling.exercises.ranking import Option
 from rolling.exercises.reviews import Comments
 from rolling.exercises.size import Size
 from rolling.languages.project import Purpose
+from rolling.maps.personal import Trial
 from rolling.text import as_code, counted, listing
 
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
@@ -26,16 +28,12 @@ def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, A
         "sections": added.sections,
         "fixes": added.fixed,
     }
-    tried = [{"command": t.shell, "ran": t.ran, "fault": t.fault} for t in added.trials.made]
-    whole = {"added": data, "tried": tried}
+    whole = {"added": data, "tried": [one.dump() for one in added.trials.made]}
     if not any(data.values()):
         return f"The map in {folder} has all that a draft would add.", whole
     lines = [f"Added to {folder}:"]
     lines += [f"  {what} ({len(new)}): {listing(new, 60)}" for what, new in data.items() if new]
-    for one in added.trials.made:
-        outcome = "failed" if one.ran else "was not judged"
-        verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test, and was kept."
-        lines.append(f"`{one.shell}` {verdict}")
+    lines += map(_trial, added.trials.made)
     if unconfirmed := added.trials.unconfirmed:
         lines.append(
             f"Kept as the likeliest, though no test was seen to pass: {as_code(unconfirmed)}. "
@@ -48,6 +46,33 @@ def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, A
         "then run `rolling-map check` and `rolling-map prove`."
     )
     return "\n".join(lines + [_SHALLOW] * shallow), whole
+
+
+def personal(done: Drafted) -> tuple[str, dict[str, Any]]:
+    map_, tried = done.map, done.preflight.tried
+    lines = [
+        f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, in these "
+        f"regions: {listing(map_.regions, 20)}. No maintainer has reviewed it.",
+        f"It is in {map_.folder}, outside the clone.",
+        *map(_trial, tried),
+        *done.notices,
+    ]
+    if done.preflight.failed or not tried:
+        cause = "The tests do not run here" if tried else "No test command was found"
+        lines.append(
+            f"{cause}, so for now there are walkthroughs and reviews, and no exercise to write. "
+            "`rolling draft` tries again, and `rolling draft --test COMMAND` takes your command."
+        )
+    elif all(one.fault for one in tried):
+        lines.append("The first exercise will show whether the tests run.")
+    data = {"folder": str(map_.folder), "lessons": list(map_.lessons), "commands": map_.commands}
+    return "\n".join(lines), {**data, "added": done.added, "tried": [one.dump() for one in tried]}
+
+
+def _trial(one: Trial) -> str:
+    outcome = "failed" if one.ran else "was not judged"
+    verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test, and was kept."
+    return f"`{one.shell}` {verdict}"
 
 
 def mined(

@@ -1,12 +1,16 @@
 """What goes with a note for a human."""
 
+from contextlib import suppress
+
+from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.learner import evidence
 from rolling.maps.model import Mode
 from rolling.text import joined, quoted, section, tail
+from rolling.tutor.tickets import look
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
-from rolling.views import diffs, turns
+from rolling.views import diffs, tickets, turns
 
 
 def trace(workspace: Workspace) -> str:
@@ -21,5 +25,9 @@ def trace(workspace: Workspace) -> str:
             parts["Change"], _ = diffs.change(repo, exercise, branch.work(repo, exercise), 50_000)
         if exercise.mode is Mode.DIRECT:
             parts["Coding turns"] = turns.digest(read_turns(workspace, exercise), 10_000)
+    if ticket := opened.ticket:
+        parts["Ticket"] = quoted(ticket.text)
+        with suppress(Refusal):
+            parts["Change"], _ = tickets.change(workspace, look(workspace, ticket), 50_000)
     parts["Evidence"] = quoted(tail(evidence.read(workspace.state.evidence(opened.slug)), 10_000))
     return joined(*map(section, parts, parts.values()))

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from rolling.exercises import branch, pins
 from rolling.exercises.model import Exercise
-from rolling.git import trees, worktree
+from rolling.git import parking, worktree
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
+from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
 from rolling.tutor.lessons import Action, Event
 from rolling.tutor.workspace import Workspace
@@ -20,9 +21,15 @@ _HEADLINES = {
     Action.SKIPPED: "Marked `{slug}` as already known.",
     Action.PAUSED: "Paused `{slug}`. /rolling:next resumes it.",
     Action.RESUMED: "Resumed `{slug}`: {title}.",
-    Action.CLOSED: "Closed `{slug}`.",
+    Action.CLOSED: "Closed `{slug}`: {finish}. `/rolling:next {slug}` opens it again.",
     Action.CANCELLED: "Cancelled `{slug}`. Nothing was marked.",
     Action.LEFT_PAUSED: "Still paused: {paused}.",
+}
+_FINISHES: dict[Finish | None, str] = {
+    Finish.SOLVED: "solved",
+    Finish.HELPED: "passed with help",
+    Finish.ATTEMPTED: "attempted, with no pass on the work as it was closed",
+    Finish.READ: "read",
 }
 
 
@@ -36,8 +43,14 @@ def _event(workspace: Workspace, event: Event) -> Iterator[str]:
         yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
         return
     paused = as_code(entry.slug for entry in workspace.stack)
-    yield _HEADLINES[event.action].format(slug=slug, title=event.lesson.title, paused=paused)
-    if event.unmet:
+    yield _HEADLINES[event.action].format(
+        slug=slug, title=event.lesson.title, paused=paused, finish=_FINISHES.get(event.finish)
+    )
+    if event.lesson.ticket and event.action in (Action.CLOSED, Action.CANCELLED, Action.PAUSED):
+        yield "The tree, the index and the branch are as you left them."
+    if event.reason:
+        yield event.reason
+    elif event.unmet:
         yield f"It builds on {listing(event.unmet)}, not taken yet. That is no bar."
     if exercise and isinstance(event.move, branch.Arrival):
         yield from arrival(repo, event.move)
@@ -50,8 +63,18 @@ def _event(workspace: Workspace, event: Event) -> Iterator[str]:
         yield from _homecoming(repo, exercise, event.move)
     elif exercise and isinstance(event.move, branch.Absence):
         yield " ".join(_absence(repo, exercise, event.move))
+    if isinstance(event.move, branch.Arrival):
+        yield from parked(repo)
     if event.next_rung:
         yield f"It has another exercise, at the rung `{event.next_rung}`: /rolling:next {slug}."
+
+
+def parked(repo: Repo) -> Iterator[str]:
+    for work in (work for work in parking.everything(repo) if not parking.is_due(repo, work)):
+        yield (
+            f"Your uncommitted work on {listing(work.files, 4)} is parked, and comes back when you "
+            f"return to {work.home_name}. Without the toolkit, run `{work.by_hand}` there."
+        )
 
 
 def way_home(repo: Repo, exercise: Exercise) -> str:
@@ -76,7 +99,8 @@ def arrival(repo: Repo, move: branch.Arrival) -> Iterator[str]:
 
 def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
     if move.tip == exercise.base:
-        yield f"Nothing was changed on {exercise.branch}."
+        gone = ", so it is not kept" * (exercise.ref in move.to.drop_refs)
+        yield f"Nothing was changed on {exercise.branch}{gone}."
     elif move.tip:
         yield f"Your work is kept on the branch {exercise.branch}."
     elif move.work.changes:
@@ -110,12 +134,8 @@ def _homecoming(repo: Repo, exercise: Exercise, move: branch.Departure) -> Itera
     if home and not ref:
         why = "is checked out in another worktree" if repo.commit_of(home) else "is gone"
         yield f"The branch {home.removeprefix(HEADS)} {why}, so HEAD is detached."
-    if differ := _environment_files(trees.changes(repo, move.work.tree, move.to.commit)):
-        yield f"These were different in the exercise: {differ}."
-    if exercise.operations:
-        yield f"The exercise ran {as_code(exercise.operations.values())}."
-    if differ or exercise.operations:
-        yield "Put your dependencies and schemas back for today's code before you go on."
+    if ran := as_code(exercise.operations.values()):
+        yield f"The exercise ran {ran} on its own code. Run that again to suit today's."
 
 
 def _absence(repo: Repo, exercise: Exercise, move: branch.Absence) -> Iterator[str]:

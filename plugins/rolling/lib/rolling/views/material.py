@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher
 
 from rolling import languages
 from rolling.errors import Refusal
@@ -33,7 +32,11 @@ def of(workspace: Workspace, exercise: Exercise) -> str:
         return joined(
             "For the drafter alone. Put the bug that this commit mended back into today's source.",
             message,
-            section("The commit", patches.between(repo, proof.fix + "^", proof.fix, 14_000)),
+            section("Its source", patches.of_kinds(repo, proof.fix, [Kind.SOURCE], 12_000)),
+            section(
+                "Its cases, one of which must fail",
+                patches.of_kinds(repo, proof.fix, [Kind.TEST, Kind.SUPPORT], 7000),
+            ),
             section("Its test files today, which must stay as they are", listing(tests, 20)),
         )
     return joined(
@@ -52,12 +55,7 @@ def _deciding(repo: Repo, proof: Proof) -> Iterator[str]:
     """Their source. Where they cannot be picked out, what the held files add to the start."""
     found = False
     for path, entry in proof.held.items():
-        text = trees.text(repo, entry)
-        rest = languages.of(path).without(path, text, proof.deciding[:12])
-        lines, others = (each.splitlines(keepends=True) for each in (text, rest))
-        edits = SequenceMatcher(None, others, lines).get_opcodes()
-        own = ["".join(lines[a:b]).strip("\r\n") for how, _, _, a, b in edits if how != "equal"]
-        if source := joined(*own):
+        if source := languages.source_of(path, trees.text(repo, entry), proof.deciding[:12]):
             found = True
             yield fenced(clip(source, 9000 // len(proof.held)))
     if proof.held and not found:

@@ -15,6 +15,7 @@ from urllib.parse import quote
 
 from rolling.maps.model import DEPTHS, Mode
 from rolling.tutor.progress import Progress, Stage, Standing, depth_of
+from rolling.views.progress import tally
 
 MARK = '<meta name="generator" content="Rolling Start">'  # only such a file is ever replaced
 
@@ -80,12 +81,13 @@ class _Page:
         done, total = self.progress.done, self.progress.total
         above = " · ".join(filter(None, ["Rolling Start", self.profile.course]))
         why = _tag("blockquote", escape(self.profile.why))
-        tally = (
+        meter = (
             f'<label class="tally"><span><b>{done} of {total}</b> lessons on your route are done'
-            f'</span> <progress value="{done}" max="{total}"></progress></label>'
+            f'{tally(self.progress)}</span> <progress value="{done}" max="{total}"></progress>'
+            "</label>"
         )
         name = f'<p class="eyebrow">{escape(above)}</p><h1>{escape(self.progress.name)}</h1>'
-        return f"<header><div>{name}{why}</div>{tally if total else ''}</header>"
+        return f"<header><div>{name}{why}</div>{meter if total else ''}</header>"
 
     def now(self) -> str:
         """The one thing to do."""
@@ -121,7 +123,7 @@ class _Page:
 
     def map(self) -> str:
         used = dict.fromkeys(lesson.region for lesson in self.progress.lessons)
-        names = dict.fromkeys([*self.profile.destination, *self.progress.regions, *used])
+        names = dict.fromkeys(["", *self.profile.destination, *self.progress.regions, *used])
         regions = "\n".join(self._region(name) for name in names if name in used)
         key = (
             "An arrow leads to a lesson that builds on another, and numbers rank what is ready. "
@@ -140,10 +142,11 @@ class _Page:
             cards = "\n".join(self._lesson(x) for x in lessons if self._column(x) == level)
             cells.append(f'<div class="depth">{cards and _tag("h4", depth) + cards}</div>')
         aim = f"Your destination: {escape(goal)}" if goal else "Outside your destination"
-        aim = f'<p class="aim">{aim}</p>' if self.profile.destination else ""
+        aim = f'<p class="aim">{aim}</p>' if self.profile.destination and name else ""
+        title = escape(name) or "Your own work"
         about = _tag("p", _prose(self.progress.regions.get(name, "")))
         return (
-            f'<section class="region"><div class="about"><h3>{escape(name)}</h3>{aim}{about}</div>'
+            f'<section class="region"><div class="about"><h3>{title}</h3>{aim}{about}</div>'
             f"{''.join(cells)}</section>"
         )
 
@@ -153,6 +156,7 @@ class _Page:
         unrouted = outside and not self.profile.destination
         state = "unrouted" if unrouted else lesson.state
         tags = ["Not started" if unrouted else _STATES[lesson.state]]
+        tags += [lesson.finish.capitalize()] if lesson.finish else []
         tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and not outside)
         tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == Mode.DIRECT)
         tags += [f"{lesson.size.capitalize()} exercise"] if lesson.size else []
@@ -176,9 +180,12 @@ class _Page:
         return self._column(left) if left else depth_of(lesson)
 
     def _why(self, lesson: Standing) -> str:
+        on = f", on {lesson.branch}" * bool(lesson.branch)
+        waits = (f'"{self.lessons[slug].title}"' for slug in lesson.waits_on)
         stopped = {
-            Stage.OPEN: f"Where you are: {self.progress.doing}.",
-            Stage.PAUSED: "Paused, with your work kept.",
+            Stage.OPEN: f"Where you are: {self.progress.doing}{on}. /rolling:done finishes it.",
+            Stage.PAUSED: f"Paused, with your work kept{on}.",
+            Stage.WAITING: f"It waits for {' and '.join(waits)}.",
         }
         return escape(stopped.get(lesson.state, lesson.reason))
 

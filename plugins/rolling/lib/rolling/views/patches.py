@@ -39,6 +39,16 @@ def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] =
     return joined(fenced(text, "diff"), rest and notice)
 
 
+def of_kinds(repo: Repo, commit: str, kinds: Collection[Kind], limit: int) -> str:
+    changes = trees.changes(repo, commit + "^", commit)
+    wanted = {path: change.new for path, change in changes.items() if kind(path) in kinds}
+    return (
+        between(repo, commit + "^", trees.edited(repo, commit + "^", wanted), limit)
+        if wanted
+        else ""
+    )
+
+
 def _order(path: str) -> int:
     if _BY_MACHINE.search(path) and not (is_code(path) and re.search(r"i18n/|l10n/", path)):
         return 3

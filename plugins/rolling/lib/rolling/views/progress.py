@@ -1,56 +1,100 @@
 """The learner and their progress, as text."""
 
+from collections import Counter
 from difflib import get_close_matches
 
-from rolling.learner.profile import Profile, topic
+from rolling.exercises import branch
+from rolling.learner.profile import Finish, Profile, topic
 from rolling.maps.model import Map, Mode
-from rolling.text import joined, listing, nearest, quoted
+from rolling.maps.personal import LEFT
+from rolling.text import joined, listing, nearest, quoted, short
 from rolling.tutor import route
 from rolling.tutor.progress import Progress, Stage, Standing
 from rolling.tutor.workspace import Workspace
+from rolling.views import lessons
 
+DROP_GAP = "Ask the tutor to drop one, or run `rolling profile --forget TOPIC`."
 _MARKS = {Stage.DONE: "x", Stage.OPEN: ">", Stage.PAUSED: "=", Stage.NEXT: "*"}
 
 
-def text(progress: Progress) -> str:
+def text(workspace: Workspace, progress: Progress) -> str:
     if not progress.profile.destination:
         head = f"{progress.name}: no destination yet. /rolling:start picks one."
     else:
         head = (
-            f"{progress.name}: {progress.done} of {progress.total} lessons on your route are done."
+            f"{progress.name}: {progress.done} of {progress.total} lessons on your route are done"
+            f"{tally(progress)}."
         )
-    blocks = []
+    head += f"\nYour goal: {short(' '.join(progress.profile.why.split()), 300)}" * bool(
+        progress.profile.why
+    )
+    own = [_row(x) for x in progress.lessons if x.ticket]
+    blocks = ["\n".join(["your tickets", *own])] if own else []
     for region in dict.fromkeys([*progress.profile.destination, *progress.regions]):
         rows = [x for x in progress.lessons if x.region == region and x.state != Stage.OUTSIDE]
         depth = progress.profile.destination.get(region)
         lines = [f"{region} ({f'to {depth} depth' if depth else 'outside the destination'})"]
-        lines += [_row(progress, lesson) for lesson in rows]
+        lines += [_row(lesson) for lesson in rows]
         blocks += ["\n".join(lines)] if rows else []
-    now = [f"Open: {x.slug} ({progress.doing})." for x in progress.lessons if x.state == Stage.OPEN]
+    now = [
+        f"Open: {x.slug} ({progress.doing}){x.branch and ', on ' + x.branch}."
+        for x in progress.lessons
+        if x.state == Stage.OPEN
+    ]
     if progress.stack and not now:
         now.append(f"Paused: {progress.stack[0]}. /rolling:next resumes it.")
     label = "After that" if progress.stack else "Next"
     now += [f"{label}: {x.slug}. {x.reason}" for x in progress.lessons if x.state == Stage.NEXT]
     if progress.profile.gaps:
-        now.append(f"Gaps noted: {listing(progress.profile.gaps)}.")
+        now.append(f"Gaps noted: {listing(progress.profile.gaps)}. {DROP_GAP}")
+    busy = {x.branch for x in progress.lessons}
+    if kept := [name for name in branch.kept_branches(workspace.repo) if name not in busy]:
+        now.append(f"Branches that keep your work: {listing(kept, 20)}.")
+    now += lessons.parked(workspace.repo)
     return joined(head, *blocks, "\n".join(now))
 
 
-def _row(progress: Progress, lesson: Standing) -> str:
+def tally(progress: Progress) -> str:
+    """How the destination's lessons ended."""
+    inside = (x for x in progress.lessons if not (x.extra or x.detour or x.ticket))
+    counts = Counter(x.finish for x in inside)
+    parts = [f"{counts[how]} {how}" for how in Finish if counts[how]]
+    return f" ({', '.join(parts)})" * bool(parts)
+
+
+def notices(workspace: Workspace) -> list[str]:
+    """The resolver's, and what carried over from a personal map until they move on."""
+    earlier, map_, profile = workspace.earlier_map, workspace.map, workspace.profile
+    if not earlier or (earlier.folder / LEFT).exists():
+        return map_.notices
+    same = listing(slug for slug in profile.satisfied if slug in map_.lessons)
+    others = listing(slug for slug in profile.satisfied if slug not in map_.lessons)
+    lost = listing(region for region in profile.destination if region not in map_.regions)
+    said = [
+        "This clone now has an authored map, which takes the place of your personal one. Your "
+        "profile, evidence and branches carried over.",
+        same and f"Done on this map too, by name: {same}.",
+        others and f"Kept in your record, though this map lacks them: {others}.",
+        lost and f"It has no region {lost}, so pick a destination with /rolling:start.",
+    ]
+    return [*map_.notices, " ".join(filter(None, said))]
+
+
+def _row(lesson: Standing) -> str:
     notes: list[str] = (
         [lesson.state] if lesson.state in (Stage.OPEN, Stage.PAUSED, Stage.NEXT) else []
     )
     notes += ["detour"] * lesson.detour + ["direct"] * (lesson.mode == Mode.DIRECT)
     notes += ["outside the destination"] * lesson.extra
     if lesson.state == Stage.WAITING:
-        unmet = (slug for slug in lesson.requires if slug not in progress.profile.satisfied)
-        notes.append(f"after {listing(unmet)}")
+        notes.append(f"after {listing(lesson.waits_on)}")
+    notes += [lesson.finish] if lesson.finish else []
     aside = f" ({', '.join(notes)})" if notes else ""
     return f"  [{_MARKS.get(lesson.state, ' ')}] {lesson.slug}: {lesson.title}{aside}"
 
 
 def about(profile: Profile) -> str:
-    """The profile, with the learner's own words quoted."""
+    """The profile but for its preferences, with the learner's own words quoted."""
     facts = {
         "Course": profile.course,
         "Destination": ", ".join(f"{r} ({depth})" for r, depth in profile.destination.items()),
@@ -58,11 +102,7 @@ def about(profile: Profile) -> str:
         "Gaps noted": listing(profile.gaps, 20),
         "Lessons done": listing(profile.satisfied, 60),
     }
-    prose = {
-        "Background": profile.background,
-        "Why": profile.why,
-        "Preferences": profile.preferences,
-    }
+    prose = {"Background": profile.background, "Why": profile.why}
     lines = [f"{label}: {value}" for label, value in facts.items() if value]
     return "\n".join(lines + [f"{label}:\n{quoted(text)}" for label, text in prose.items() if text])
 
@@ -87,7 +127,7 @@ def slips(workspace: Workspace) -> list[str]:
     near = [x for x in learner.knows if get_close_matches(x, topics, cutoff=0.85)]
     named = (
         ("course", filter(None, [learner.course]), {each.name for each in map_.courses}),
-        ("lesson", learner.satisfied, {*map_.lessons, *workspace.detours}),
+        ("lesson", learner.satisfied, {*map_.lessons, *workspace.detours, *workspace.tickets}),
         ("topic", near, topics),
     )
     return [

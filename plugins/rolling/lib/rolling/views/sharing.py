@@ -26,6 +26,12 @@ _NOTES = {
     Outcome.TUTOR_OFF: f"The settings turn {TUTOR} off, and that was left as it is.",
 }
 
+FROM_PERSONAL = (
+    "Your personal map is now in .rolling/, without your profile or progress. A model wrote its "
+    "accounts, so read them before you commit it. `rolling-map draft` adds a setup lesson and the "
+    "project's other checks."
+)
+
 
 def merged(outcomes: list[Outcome], rules: list[str]) -> tuple[str, dict[str, Any]]:
     added = [_ADDED[one] for one in outcomes if one in _ADDED]

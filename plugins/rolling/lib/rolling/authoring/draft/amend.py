@@ -1,4 +1,4 @@
-"""Adding to the text of a map.md. Lines are only ever inserted, so an author's stay as typed."""
+"""Adding to the text of a map.md. Other lines stay as they were typed."""
 
 import re
 
@@ -24,6 +24,12 @@ class MapText:
         last = max((at for at in block if re.match(r"\s*[^#\s]", self._lines[at])), default=start)
         indent = re.findall(r"^[ \t]*", self._lines[last])[0] if last > start else "  "
         self._insert(last + 1, [indent + line for line in lines])
+
+    def drop_under_key(self, key: str, name: str) -> None:
+        start = self._find(rf"{key}\s*:\s*", 0)
+        at = self._find(rf"\s+{re.escape(name)}\s*:.*\s*", start)
+        if at < self._find(r"[^\s#].*\s*", start + 1):
+            del self._lines[at - bool(re.match(r"\s*# guessed", self._lines[at - 1])) : at + 1]
 
     def has_section(self, heading: str) -> bool:
         return self._heading(heading) < len(self._lines)

@@ -35,21 +35,27 @@ def guesses(
     tree: Tree, choose: Callable[[list[Guess]], Guess] = lambda rivals: rivals[0]
 ) -> tuple[list[Guess], list[Guess]]:
     """The commands, tests first, and the operations. No two share a key."""
-    usual = {language: list(language.guesses(tree)) for language in LANGUAGES}
+    usual = [guess for language in LANGUAGES for guess in language.guesses(tree)]
     checks, installs = (
-        [guess for found in usual.values() for guess in found if guess.purpose is purpose]
+        [guess for guess in usual if guess.purpose is purpose]
         for purpose in (Purpose.CHECK, Purpose.OPERATION)
     )
-    suites = rivals(tree, usual)
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
+    commands = _distinct([*map(choose, suites(tree)), *(_checks(tree, scripts) or checks)], [])
+    return commands, _distinct([*installs, *_operations(tree, scripts)], commands)
+
+
+def suites(tree: Tree) -> list[list[Guess]]:
+    """For each suite, the commands that might run it, the likeliest first."""
+    suites = rivals(tree, {language: list(language.guesses(tree)) for language in LANGUAGES})
+    scripts = tree.all_scripts()
     plain = [_guess(Purpose.TEST, s) for s in scripts if s.name == "test" and not s.folder]
     suites = suites or [plain] * bool(plain)
     for suite in suites:
         if len(suites) > 1 and [suite] != [other for other in suites if not other[0].root]:
             name = words(posixpath.basename(suite[0].root) or suite[0].runner)
             suite[:] = [replace(guess, key="-".join(["test", *name])) for guess in suite]
-    commands = _distinct([*map(choose, suites), *(_checks(tree, scripts) or checks)], [])
-    return commands, _distinct([*installs, *_operations(tree, scripts)], commands)
+    return suites
 
 
 def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from rolling import languages
@@ -11,22 +12,25 @@ from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import GUESSED, SETUP, Sketch
+from rolling.authoring.draft.lessons import SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
-from rolling.authoring.draft.trials import Trials
+from rolling.authoring.draft.trials import Trials, on_head
 from rolling.errors import Refusal
 from rolling.exercises import checks, mining, ranking
 from rolling.exercises.checker import Checker
 from rolling.exercises.functions import Code
 from rolling.exercises.size import Size
+from rolling.git import worktree
 from rolling.git.history import History
 from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.results import Command
 from rolling.maps import reader
+from rolling.maps.lessons import GUESSED
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
+from rolling.text import listing
 
 
 @dataclass
@@ -41,19 +45,27 @@ class Added:
     trials: Trials
 
 
-def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
-    """With a `checker` it runs the project's tests, to pick among its guesses at their command."""
+def draft(
+    repo: Repo, folder: Path, checker: Checker | None = None, *, personal: bool = False
+) -> Added:
+    """With a `checker` it runs the project's tests, to pick among its guesses at their command.
+
+    A `personal` map has no command but the tests', and no setup lesson to hold its learner up.
+    """
     old, history = _existing(folder), History(repo)
-    languages.declare_tests(lambda: old.tests)
+    languages.declare_tests(repo.root, lambda: old.tests)
     tree = Tree(repo.root, history.files)
     if not tree.code:
         raise Refusal(
             "No source code is committed here, in any language that a draft can read.",
             "Commit the project's code first, or write .rolling/map.md yourself.",
         )
-    trials = Trials(tree, old, checker)
+    trials = Trials(tree, old, partial(on_head, checker) if checker else None)
+    if checker and (dirty := worktree.in_the_way(repo)):
+        trials.obstacle = f"there are uncommitted changes in {listing(dirty, 3)}"
     commands, operations = guesses(tree, trials.choose)
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
+    commands = tests if personal else commands
     regions = layout.regions(tree, mining.changed_together(history))
     runs = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
     runs_it = subjects.can_run(tree, runs | checks.commands_of(old))
@@ -72,7 +84,7 @@ def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
     new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
     new_regions = [region for region in regions if homes[region.name] not in old.regions]
     setup = lessons.setup(tree, commands, operations, regions[0].name)
-    every = [setup, *lessons.lessons(tree, regions, fixes, has_function)]
+    every = [*[setup] * (not personal), *lessons.lessons(tree, regions, fixes, has_function)]
     sketches = _new_lessons(every, old, homes, locator)
     slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
 
@@ -85,10 +97,11 @@ def draft(repo: Repo, folder: Path, checker: Checker | None = None) -> Added:
     grown = [name for name in sections if name == "Regions" or not text.has_section(name)]
     for heading in grown:
         text.add_to_section(heading, sections[heading])
-    if str(text) != before:
-        files.write(file, str(text), mode=None)
+    mode = files.PRIVATE if personal else None
     for sketch in sketches:
-        files.write(folder / "lessons" / f"{sketch.slug}.md", sketch.text(slugs), mode=None)
+        files.write(folder / "lessons" / f"{sketch.slug}.md", sketch.text(slugs), mode)
+    if str(text) != before:
+        files.write(file, str(text), mode)
     tested = bool(old.commands or tests)
     fixed = _add_fixes([sketch for sketch in every if sketch not in sketches], old, locator)
     return Added(new_commands, new_operations, new_regions, sketches, grown, tested, fixed, trials)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
 from rolling.authoring.draft.naming import SHELVES, is_index, subject
@@ -15,7 +16,11 @@ from rolling.text import unique, words
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
-_MOST_PARTS = 150
+_MOST_PARTS, _MOST_REGIONS = 150, 18
+_MANIFEST = (
+    r"/((package|composer)\.json|(pyproject|Cargo)\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?"
+    r"|[^/]+\.gemspec)$"
+)
 _ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
 
 _Links = dict[tuple[int, int], float]  # how much each pair of parts has in common
@@ -32,27 +37,59 @@ class Region:
 def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
     """Weightiest first."""
     weights = _weights(tree, commits)
-    parts = sorted(_parts("", tree.code, weights), key=lambda part: -part.weight)
-    parts = _namesakes_joined(parts)[:_MOST_PARTS]
-    size = math.log2(len(tree.code))
+    size, total = math.log2(len(tree.code)), sum(weights.values())
     wanted = min(14, round(max(2 + size, 1.6 * size - 1)))
-    floor = sum(weights.values()) / (8 + wanted**2 / 5)  # the least that earns a region
-    found: list[Region] = []
-    for group in _grouped(parts, _links(tree, parts, commits), wanted, floor):
-        region = _joined([parts[index] for index in sorted(group)])
+    floor = total / (8 + wanted**2 / 5)  # the least that earns a region
+    found, packages = list[Region](), _packages(tree, weights)
+    for package in packages:
+        if len(packages) > 1 and package.weight < 3 * floor:
+            found.append(package)
+            continue
+        root = package.places[0] if len(packages) > 1 and package.places[0][-1] == "/" else ""
+        parts = sorted(_parts(root, package.files, weights), key=lambda part: -part.weight)
+        parts = _namesakes_joined(parts)[:_MOST_PARTS]
+        share = max(1, round(wanted * package.weight / total))
+        groups = _grouped(parts, _links(tree, parts, commits), share, floor)
+        for region in (_joined([parts[index] for index in sorted(group)]) for group in groups):
+            region.files.sort(key=lambda path: -weights[path])
+            name = package.name if root and len(groups) == 1 else _by_definitions(tree, region)
+            found.append(replace(region, name=name or region.name))
+    if len(packages) > 1:
+        found = _namesakes_joined(found)
+    if rest := found[_MOST_REGIONS:]:
+        found[_MOST_REGIONS:] = [replace(_joined(rest), name="other-packages")]
+    for at, region in enumerate(found):
         region.files.sort(key=lambda path: -weights[path])
-        name = _by_definitions(tree, region) or region.name
-        region.name = unique(name, [other.name for other in found])
-        found.append(region)
+        region.name = unique(region.name, [other.name for other in found[:at]])
     return found
 
 
+def _packages(tree: Tree, weights: dict[str, float]) -> list[Region]:
+    """The code of each folder that has a manifest, and what is in none of them."""
+    manifests = (path for path in tree.own if re.search(_MANIFEST, path))
+    folders = sorted({path.rpartition("/")[0] + "/" for path in manifests}, key=len, reverse=True)
+    inside: dict[str, list[str]] = {}
+    for path in tree.code:
+        inside.setdefault(next(filter(path.startswith, folders), ""), []).append(path)
+    return [
+        Region(
+            _name(folder),
+            [folder] if folder else files,
+            files,
+            sum(map(weights.__getitem__, files)),
+        )
+        for folder, files in inside.items()
+    ]
+
+
 def _weights(tree: Tree, commits: list[list[str]]) -> dict[str, float]:
-    """A file weighs more for its length and for how often it changes."""
+    """A file weighs more for its length, for how often it changes and for how much uses it."""
+    users = Counter(path for imported in tree.imports.values() for path in imported)
     changes = Counter(path for files in commits[:1000] for path in files)
     weights = {}
     for path in tree.code:
         weights[path] = math.sqrt(tree.text(path).count("\n") + 1) * math.sqrt(1 + changes[path])
+        weights[path] *= 1 + min(users[path], 10) / 20
         if is_index(path) or not any(tree.definitions(path)):
             weights[path] *= 0.3
     return weights
@@ -119,7 +156,8 @@ def _joined(parts: list[Region]) -> Region:
         shared.update(dict.fromkeys(_stems(part), round(part.weight)))
     word, share = shared.most_common(1)[0]
     family = share > max(weight / 2, 1.5 * parts[0].weight) and parts[0].name != parts[-1].name
-    name = word if family and not parts[0].places[0].endswith("/") else parts[0].name
+    telling = next((part.name for part in parts if len(part.name) > 1), parts[0].name)
+    name = word if family and not parts[0].places[0].endswith("/") else telling
     places = [place for part in parts for place in part.places]
     return Region(name, places, [path for part in parts for path in part.files], weight)
 

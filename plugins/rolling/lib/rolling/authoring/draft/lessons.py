@@ -3,25 +3,27 @@
 Each is a list of pointers with its commits. The prose is left to someone who has read the code.
 """
 
+import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from rolling.authoring.draft.commands import STAGES
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.naming import topic
-from rolling.authoring.draft.subjects import FIXES, Subject, subjects
+from rolling.authoring.draft.naming import is_index, titled, topic
+from rolling.authoring.draft.subjects import FIXES, Subject, name_parts, subjects
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter
+from rolling.maps.lessons import GUESSED
 from rolling.maps.model import Depth, Mode
 from rolling.text import unique
 
 SETUP = "setup"  # the slug of the lesson that all others build on
 GUIDES = r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+"
-GUESSED = "guessed: all of this file. Delete this line once you have checked it."
 _SET_UP = "- The tests pass on your machine, and you can run a single file of them."
 _TOURED = "- You can say what belongs in this region, and find its tests."
 _CHANGED = """- The change is made where the behaviour lives, and callers need no workaround.
@@ -29,7 +31,7 @@ _CHANGED = """- The change is made where the behaviour lives, and callers need n
 _FORMS = {  # how the slug ends, and the title
     Depth.ORIENTATION: ("-tour", "A tour of {}"),
     Depth.WORKING: ("", "{}"),
-    Depth.DEEP: ("-design", "How {} is built"),
+    Depth.DEEP: ("-design", "The design of {}"),
 }
 
 _Keys = dict[str, "str | list[str]"]
@@ -83,12 +85,19 @@ def lessons(
     slugs = {"readme", SETUP}
 
     def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> Sketch:
+        files = [p for p in files if any(tree.definitions(p)) and not is_index(p)] or files
         ending, title = _FORMS[depth]
         slug = unique(name + ending, slugs)
         slugs.add(slug)
-        title = title.format(name.replace("-", " ")).capitalize()
-        code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files))]
-        account = {"The code": code, "Its tests": _tests(tree, files, fixes)}
+        title, tests = titled(title, name), _tests(tree, name, files, fixes)
+        part = depth is Depth.WORKING and name != topic(files[0])  # of what its file does
+        named = name_parts(tree, files[0], name) if part else []
+        said = Counter(re.findall(r"[\w$]+", tree.text(tests[0])) if part and tests else ())
+        code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files), said)]
+        if named:
+            title = f"`{named[0]}` in {posixpath.basename(files[0])}"
+            code = [f"{files[0]}#{each}" for each in dict.fromkeys(named)]
+        account = {"The code": code, "Its tests": tests}
         # A lesson's `fixes` are served first, so a slight one would stand in a better one's way.
         slight = [fix for fix in fixes if fix.cosmetic or Size.of(fix.lines or 1) is Size.SMALL]
         rebuilds = has_function(files)
@@ -107,12 +116,19 @@ def lessons(
         smaller, larger = _spare_fixes(here, chosen)
         tour = sketch(region.name, Depth.ORIENTATION, region.files[:6], smaller)
         working = [sketch(one.name, Depth.WORKING, one.files, one.fixes[:FIXES]) for one in chosen]
+        if twin := next((one for one in working if _code(one) == _code(tour)), None):
+            working.remove(twin)  # the same code twice over, so it serves as the tour
+            tour = replace(twin, depth=Depth.ORIENTATION)
         yield tour
         yield from (replace(lesson, requires=tour.slug) for lesson in working)
         if rank < min(3, len(regions) / 3):
             design = sketch(region.name, Depth.DEEP, region.files[:4], larger)
             design.requires, design.keys["mode"] = [*working, tour][0].slug, Mode.DIRECT
             yield design
+
+
+def _code(sketch: Sketch) -> list[str]:
+    return sketch.account["The code"]
 
 
 def _chosen(here: list[Subject], share: float) -> list[Subject]:
@@ -131,18 +147,20 @@ def _spare_fixes(here: list[Subject], chosen: list[Subject]) -> tuple[list[Candi
     return best[:half], best[half:]
 
 
-def _tests(tree: Tree, files: list[str], fixes: list[Candidate]) -> list[str]:
-    """Those that the fixes changed, then namesakes."""
+def _tests(tree: Tree, name: str, files: list[str], fixes: list[Candidate]) -> list[str]:
+    """Those that the fixes changed, then namesakes. One that the lesson is named for leads."""
     names = {topic(path) for path in files} - {""}
     found = [test for test, _ in Counter(t for fix in fixes for t in fix.tests).most_common()]
     found += [test for test in tree.tests if topic(test) in names]
+    found.sort(key=lambda test: topic(test) != name)
     return [test for test in dict.fromkeys(found) if test in tree.files][:3]
 
 
-def _pointers(tree: Tree, path: str, most: int) -> list[str]:
-    """A file's largest public definitions. A name that it defines twice points at neither."""
+def _pointers(tree: Tree, path: str, most: int, said: Counter[str]) -> list[str]:
+    """The public definitions most `said`, or largest. A name defined twice points at neither."""
     found = list(tree.definitions(path))
     uses = Counter(one.name for one in found)
     public = [d for d in found if uses[d.name] == 1 and not d.name.startswith(("_", "test"))]
-    largest = sorted(public, key=lambda one: (len(one.owners), one.start - one.end))[:most]
+    public = [one for one in public if said[one.name]] or public
+    largest = sorted(public, key=lambda d: (-said[d.name], len(d.owners), d.start - d.end))[:most]
     return [f"{path}#{one.name}" for one in sorted(largest, key=lambda one: one.start)] or [path]

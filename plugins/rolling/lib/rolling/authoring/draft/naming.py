@@ -15,6 +15,19 @@ _NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "dat
                      "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
 
 
+_ACRONYM = re.compile(r"\b(api|cli|css|db|html|http|io|ip|json|sql|ui|url|xml)\b", re.I)
+
+
+def titled(form: str, name: str) -> str:
+    text = _ACRONYM.sub(lambda word: word[0].upper(), form.format(name.replace("-", " ")))
+    return text[:1].upper() + text[1:]
+
+
+def stem(name: str) -> str:
+    """The same for `loader` and `loaders`, and for `compile` and `compiler`."""
+    return re.sub(r"(?<=\w{3})(e|er|ing)?s?$", "", name.replace("-", ""))
+
+
 def is_index(path: str) -> bool:
     """Whether a file stands for its folder, and so mostly lists other files."""
     return words(posixpath.basename(path))[:-1] in (["index"], ["init"], ["mod"])

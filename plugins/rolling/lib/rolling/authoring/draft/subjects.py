@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from rolling.authoring.draft.naming import is_index, topic
+from rolling.authoring.draft.naming import is_index, stem, topic
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
 from rolling.languages import running
 from rolling.languages.results import Command
+from rolling.text import words
 
 FIXES = 5  # for each lesson; enough that one usually still applies to today's code
 
@@ -35,25 +36,42 @@ def runnable(runs: Callable[[str], bool], fixes: list[Candidate]) -> Iterator[Ca
 
 def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> list[Subject]:
     """Those with the best exercises first, then the files of `code` that no fix leads to."""
-    namesakes = {topic(path): path for path in reversed(list(code))}
-    groups: dict[str, list[Candidate]] = {}
+    namesakes = {stem(topic(path)): path for path in reversed(list(code))}
+    tested: dict[str, list[Candidate]] = {}
     main_files = {}
     for fix in fixes:
         if placed := [path for path in fix.scope if path in code]:
-            main = main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
-            name = topic(max(fix.tests, key=fix.touched.__getitem__))
-            # A test of one file often covers a fix in another, which is then that file's subject.
-            if not name or namesakes.get(name, main) not in fix.scope:
-                name = topic(main) or "core"
-            groups.setdefault(name, []).append(fix)
-    found = []
-    for name, group in groups.items():
-        counts = Counter(main_files[fix.fix] for fix in group[:FIXES])
+            main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
+            tested.setdefault(topic(max(fix.tests, key=fix.touched.__getitem__)), []).append(fix)
+    groups: dict[str, Subject] = {}
+    for name, fix in ((name, fix) for name, group in tested.items() for fix in group):
+        main, namesake = main_files[fix.fix], namesakes.get(stem(name))
+        # A test of one file often covers a fix in another, which is then that file's subject.
+        if namesake or not (name_parts(tree, main, name) or _is_theme(name, tested[name])):
+            name = topic(namesake if namesake and namesake in fix.scope else main) or "core"
+        groups.setdefault(stem(name), Subject(name, [], [])).fixes.append(fix)
+    found = list(groups.values())
+    for one in found:
+        one.fixes.sort(key=lambda fix: -fix.score)
+        counts = Counter(main_files[fix.fix] for fix in one.fixes[:FIXES])
         mains = [path for path, _ in counts.most_common(3)]
-        files = dict.fromkeys([namesakes.get(name, mains[0]), *mains])
-        found.append(Subject(name, list(files), group))
+        one.files = list(dict.fromkeys([namesakes.get(stem(one.name), mains[0]), *mains]))
     found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
     taught = {one.files[0] for one in found}
     rest = [path for path in code if path not in taught and any(tree.definitions(path))]
     rest = [path for path in rest if not is_index(path)] or rest
-    return found + [Subject(topic(p) or "core", [p], []) for p in rest if topic(p) not in groups]
+    for path in rest:
+        if stem(name := topic(path) or "core") not in groups:
+            found.append(groups.setdefault(stem(name), Subject(name, [path], [])))
+    return found
+
+
+def name_parts(tree: Tree, path: str, name: str) -> list[str]:
+    """The file's definitions that a subject is named for, as `res-send-file` is for `sendFile`."""
+    ends = {stem("".join(name.split("-")[at:])) for at in range(name.count("-") + 1)}
+    return [one.name for one in tree.definitions(path) if stem("".join(words(one.name))) in ends]
+
+
+def _is_theme(name: str, fixes: list[Candidate]) -> bool:
+    """One that runs through several files, such as `inheritance`, and is fixed again and again."""
+    return len(fixes) > 1 and name not in ("", "api", "core", "exports", "functional", "smoke")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from pathlib import Path
 
 from rolling import languages
 from rolling.authoring.draft.commands import destroys
@@ -18,13 +18,17 @@ from rolling.exercises import checks, related
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.proof import Check
 from rolling.git import kept, worktree
+from rolling.git.repo import Repo
 from rolling.languages import running
 from rolling.languages.project import HEAVY, Guess
 from rolling.languages.results import Command, Run
 from rolling.maps.model import Map
+from rolling.maps.personal import Trial
+from rolling.system import disk
 from rolling.text import listing, short
 
-_SECONDS = 20
+SECONDS = 20
+TOLD = "what you said"  # the origin of a command that is no guess
 _MOST_RIVALS, _MOST_FILES = 6, 3  # files, since one may be broken or empty by itself
 _INSTALLS = re.compile(
     r"(?<![\w-])(install|sync|npm ci|tox|nox|hatch|uvx|pipx|dlx|bunx|npx(?! --no-install)|docker"
@@ -33,27 +37,25 @@ _INSTALLS = re.compile(
 _OFFLINE = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "COREPACK_ENABLE_NETWORK": "0"}
 
 
-class Trial(NamedTuple):
-    shell: str
-    ran: bool
-    fault: str  # empty if a test passed
-
-
 @dataclass
 class Trials:
     tree: Tree
     old: Map
-    checker: Checker | None  # without one, nothing is run
+    run: Callable[[Check], Run] | None  # without one, nothing is run
+    obstacle: str = ""  # why nothing can be
     made: list[Trial] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)  # kept only for being the likeliest
 
     def choose(self, rivals: list[Guess]) -> Guess:
         """What the map already has is the author's choice, and is never run here."""
         theirs = [guess for guess in rivals if guess.shell in self.old.commands.values()]
-        if theirs or rivals[0].key in self.old.commands or not self.checker:
+        if theirs or rivals[0].key in self.old.commands or not self.run:
             return (theirs or rivals)[0]
+        return self.best(rivals)
+
+    def best(self, rivals: list[Guess]) -> Guess:
         for guess in rivals[:_MOST_RIVALS]:
-            self.made.append(self._try(self.checker, guess))
+            self.made.append(self._try(guess))
             if not self.made[-1].fault:
                 return guess
             if not self.made[-1].ran:  # nothing speaks against it, and it is likelier than the rest
@@ -63,38 +65,47 @@ class Trials:
         self.unconfirmed.append(guess.shell)
         return guess
 
-    def _try(self, checker: Checker, guess: Guess) -> Trial:
-        if reason := self._forbidden(checker, guess):
+    def _try(self, guess: Guess) -> Trial:
+        assert self.run
+        if reason := self._forbidden(guess):
             return Trial(guess.shell, False, reason)
         faults = []
         for check in islice(self._samples(guess), _MOST_FILES):
             try:
-                run = _run(checker, check)
+                run = self.run(check)
             except Unfinished:
                 return Trial(guess.shell, False, "there was no time left")
             except Refusal as refusal:
                 return Trial(guess.shell, True, refusal.cause)
-            if run.passed:
-                return Trial(guess.shell, True, "")
-            if run.timed_out:  # slow is not wrong
+            if run.timed_out and not run.passed:  # slow is not wrong
                 return Trial(guess.shell, False, f"it was stopped after {run.seconds:.0f} s")
+            if run.passed or (guess.origin == TOLD and not run.named and not run.code):
+                return Trial(guess.shell, True, "")
             faults.append(_fault(run))
             if not run.named:
                 break
         return Trial(guess.shell, True, [*faults, "there is no test file for it"][0])
 
-    def _forbidden(self, checker: Checker, guess: Guess) -> str:
-        steps = [guess.shell, *(step.text for step in self.tree.scripts.steps(guess.shell))]
-        if checks.destroys(self.old, guess.shell) or any(destroys(self.tree, s) for s in steps):
+    def destroys(self, shell: str) -> bool:
+        steps = self._steps(shell)
+        return checks.destroys(self.old, shell) or any(destroys(self.tree, s) for s in steps)
+
+    def _steps(self, shell: str) -> list[str]:
+        return [shell, *(step.text for step in self.tree.scripts.steps(shell))]
+
+    def _forbidden(self, guess: Guess) -> str:
+        steps = self._steps(guess.shell)
+        if self.destroys(guess.shell):
             return "it may destroy data"
+        if guess.origin == TOLD:
+            return ""
         if any(map(_INSTALLS.search, steps)):
             return "it may install or download something"
         if any(map(HEAVY.search, steps)):
             return "it may need a real service"
         if not running.detect(self.tree.root, _command(guess)):
             return "it is not known to name its tests"
-        dirty = worktree.in_the_way(checker.repo)
-        return f"there are uncommitted changes in {listing(dirty, 3)}" if dirty else ""
+        return self.obstacle
 
     def _samples(self, guess: Guess) -> Iterator[Check]:
         tree, command = self.tree, _command(guess)
@@ -112,24 +123,33 @@ def _command(guess: Guess) -> Command:
     return Command(guess.shell, guess.runner or None, guess.root)
 
 
-def _run(checker: Checker, check: Check) -> Run:
-    """The checker puts back what was tracked. Reports and logs that git would list go here."""
+def on_head(checker: Checker, check: Check) -> Run:
+    """For a clean tree. The checker puts back what was tracked."""
     repo, head = checker.repo, checker.repo.head()
+    with (
+        tidily(repo, kept.folder(repo), checker.journal.notices),
+        checker.over(head, committed=True),
+    ):
+        return checker.run(head, check, within=min(SECONDS, checker.clock.limit))
+
+
+@contextmanager
+def tidily(repo: Repo, folder: Path, notices: list[str]) -> Iterator[None]:
+    """With downloads off. Reports and logs that git would list are moved to the folder."""
     before, environment = set(worktree.status(repo).untracked), dict(os.environ)
     os.environ.update(_OFFLINE)
     try:
-        with checker.over(head, committed=True):
-            return checker.run(head, check, within=min(_SECONDS, checker.clock.limit))
+        yield
     finally:
         os.environ.clear()
         os.environ.update(environment)
         new = [p for p in worktree.status(repo).untracked if p not in before and p[-1] != "/"]
-        if moved := new and kept.restore(repo, dict.fromkeys(new)):
-            notice = f"What appeared meanwhile, {listing(moved)}, is in {kept.folder(repo)}."
-            checker.journal.notices.append(notice)
-            for path in moved:
-                with suppress(OSError):
-                    os.removedirs((repo.root / path).parent)
+        for file in (repo.root / path for path in new):
+            disk.move(file, folder / kept.name(file))
+            with suppress(OSError):
+                os.removedirs(file.parent)
+        if new:
+            notices.append(f"What appeared meanwhile, {listing(new)}, is in {folder}.")
 
 
 def _fault(run: Run) -> str:

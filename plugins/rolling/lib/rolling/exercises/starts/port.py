@@ -19,6 +19,8 @@ from rolling.languages import Kind, kind
 from rolling.maps.model import Task
 from rolling.text import listing
 
+_MOST_FILES = 15  # a wider commit is a migration, with no one bug to put back
+
 
 @dataclass
 class Port(StartSource):
@@ -62,7 +64,8 @@ def tests_of(repo: Repo, task: Task, head: str) -> list[str]:
 
 def is_possible(repo: Repo, task: Task) -> bool:
     with suppress(NoProof, Refusal):
-        return bool(task.fix and not task.file and tests_of(repo, task, "HEAD"))
+        if task.fix and not task.file and tests_of(repo, task, "HEAD"):
+            return len(Fix.read(repo, task, "HEAD").changes) <= _MOST_FILES
     return False
 
 

@@ -1,14 +1,22 @@
 """Shows the person a map's shell, and asks, before it first runs and whenever it changes."""
 
 from rolling.hooks.event import Event
-from rolling.hooks.fast_json import read_json
+from rolling.hooks.fast_json import dumps, read_json
+from rolling.learner import hook_state
+from rolling.maps import locations
+from rolling.system import files
 
 
 def ask(event: Event) -> None:
-    shells = _about_to_be_agreed(event)
+    drafting = _about_to_be_tried(event)
+    shells = _about_to_be_agreed(event) + drafting
     if not shells or set(shells) <= set(read_json(event.clone.state + "/agreed.json", [])):
         return
-    event.ask("Lessons run these commands, from this repository's map, on your machine:")
+    if drafting:
+        files.write(f"{event.clone.folder}/{hook_state.SHOWN}", dumps({"commands": shells}))
+        event.ask("To find the test command, and in lessons, these may be run on your machine:")
+    else:
+        event.ask("Lessons run these commands, from this repository's map, on your machine:")
     for shell in dict.fromkeys(shells):
         destructive = shell in event.map.get("destructive", [])
         event.ask(f"  {shell}{'  (destructive: never run for you)' * destructive}")
@@ -17,20 +25,29 @@ def ask(event: Event) -> None:
 
 def _about_to_be_agreed(event: Event) -> list[str]:
     """Running one of these verbs is what records agreement, so every spelling of it asks."""
-    calls = [command.operands()[:1] for command in event.commands() if command.name == "rolling"]
-    verbs = {verb for call in calls for verb in call} & {"begin", "verify", "seal"}
+    verbs = {verb for verb in ("begin", "verify", "seal") if event.calls(verb)}
     if not verbs:
         return []
-    fixed = event.exercise.commands if event.state and event.state.exercise else {}
-    folder, shells = event.map.get("folder"), []
+    task = event.state.exercise if event.state else None
     # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
-    if folder and (verbs != {"verify"} or not fixed):
-        # Slow to import, which does not show beside the tests that these verbs run.
-        from pathlib import Path
+    fixed = list(task.commands.values()) if task and verbs != {"begin"} else []
+    only_those = verbs == {"verify"} and fixed and task and not task.is_ticket
+    return fixed if only_those else _runnable(event) + fixed
 
-        from rolling.maps import reader
 
-        shells += reader.read(Path(folder)).runnable()
-    if verbs != {"begin"}:
-        shells += fixed.values()
-    return shells
+def _about_to_be_tried(event: Event) -> list[str]:
+    if not (calls := event.calls("draft")):
+        return []
+    guesses = read_json(f"{event.clone.state}/map/{locations.PREFLIGHT}", {}).get("guesses", [])
+    told = [shell.strip() for words in calls for shell in event.values(words, "--test")]
+    return told or _runnable(event) + guesses
+
+
+def _runnable(event: Event) -> list[str]:
+    # Slow to import, which does not show beside the tests that these verbs run.
+    from pathlib import Path
+
+    from rolling.maps import reader
+
+    folder = event.map.get("folder")
+    return reader.read(Path(folder)).runnable() if folder else []

@@ -23,7 +23,7 @@ def allowed(event: Event) -> bool:
         path = event.edited()
         return path is not None and _NOT_DRAFTS.isdisjoint(path.lower().split("/"))
     if event.tool == "Skill":
-        return event.input.get("skill") in ("rolling:lesson", "rolling:task")
+        return event.input.get("skill") in ("rolling:lesson", "rolling:task", "rolling:ticket")
     return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
 
 
@@ -35,6 +35,7 @@ def _plain_verb(event: Event) -> str:
     words = event.commands()[0].words[1:] if _is_plain(text) else []
     verb = next((word for word in words if not word.startswith("-")), "".join(words[:1]))
     reaches_out = any(word.startswith(("--html", "--example")) for word in words)
+    reaches_out |= any("://" in issue for issue in event.values(words, "--issue"))
     return "" if reaches_out or verb in ("export", "import") else verb
 
 

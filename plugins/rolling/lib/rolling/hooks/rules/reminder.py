@@ -11,6 +11,10 @@ _OFF_BRANCH = (
 
 def add(event: Event) -> "Data | None":
     due = event.name == "UserPromptSubmit" or event.payload.get("source") == "compact"
-    if not due or not event.state or event.state.paused:
+    typed = (
+        event.payload.get("prompt", "").lstrip().startswith("/rolling:")
+    )  # which has fresher facts
+    if not due or typed or not event.state or event.state.paused:
         return None
-    return event.output(additionalContext=_OFF_BRANCH * event.off_branch + event.state.reminder)
+    astray = event.off_branch and not event.exercise.is_ticket
+    return event.output(additionalContext=_OFF_BRANCH * astray + event.state.reminder)

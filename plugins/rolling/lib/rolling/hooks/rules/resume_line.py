@@ -5,7 +5,7 @@ from rolling.hooks.fast_json import Data
 
 
 def show(event: Event) -> "Data | None":
-    if not event.state:
+    if not event.state or event.elsewhere:
         return None
     title = " ".join(event.state.title.split())
     status = "paused" if event.state.paused else "open"

@@ -6,7 +6,7 @@ from rolling.hooks.event import VISITING, Event
 from rolling.hooks.fast_json import Data, read_text
 from rolling.system import files
 
-TUTORING = ("start", "next", "lesson", "task", "done", "cancel")
+TUTORING = ("start", "next", "lesson", "task", "ticket", "done", "cancel")
 
 
 def claim_role(event: Event) -> "Data | None":

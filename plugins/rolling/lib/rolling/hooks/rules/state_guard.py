@@ -6,8 +6,8 @@ from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 from rolling.hooks.reads import Reads
 from rolling.hooks.rules.allow import allowed
-from rolling.learner import places
 from rolling.shell.globs import covers, within
+from rolling.system import places
 
 # These reach the coding agent, so they say what to do instead and nothing of why.
 _CLOSED = "That is not available in this session. Work from this branch's own code and history."
@@ -24,7 +24,7 @@ def check(event: Event) -> "Data | None":
         return None
     if event.tool == "Skill":
         skill = event.input.get("skill", "").strip().lstrip("/")
-        ours = skill.startswith(("rolling:", "rolling-")) or skill in ("lesson", "task")
+        ours = skill.startswith(("rolling:", "rolling-")) or skill in ("lesson", "task", "ticket")
         return event.decide("deny", _CLOSED) if ours else None
     closed, reads, real = _closed(event), Reads(event), event.clone.real
     enters = any(within(path, folder) for path in map(real, reads.paths) for folder in closed)

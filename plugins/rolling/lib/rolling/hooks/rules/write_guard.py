@@ -12,7 +12,7 @@ _COMMENTS = {"#": "", "//": "", "--": "", ";": "", "%": "", "/*": "*/", "{/*": "
 
 
 def check(event: Event) -> "Data | None":
-    if event.is_drafter or not (event.shell or event.tool in EDITORS):
+    if event.is_drafter or event.exercise.assisted or not (event.shell or event.tool in EDITORS):
         return None
     path = _by_shell(event) if event.shell else _guarded(event, event.file())
     scaffold = event.exercise.scaffold
@@ -23,7 +23,8 @@ def check(event: Event) -> "Data | None":
         "deny",
         f"This would change {path}, which is the learner's to write in this exercise. The tutor "
         f"can read, explain and hint.{markers if scaffold else ''} To have an agent "
-        "write the change instead, the learner can ask for a direct lesson.",
+        "write the change instead, the learner can ask for a direct lesson. If they ask you to "
+        "write it, run `rolling assist` first.",
     )
 
 
@@ -32,7 +33,9 @@ def _by_shell(event: Event) -> str:
     from rolling.hooks.writes import targets
 
     clone = event.clone
-    paths = [path for each in targets(event.commands(), clone) if (path := _guarded(event, each))]
+    # On their own branch, a commit, a pull or a switch is the day's work and no edit.
+    commands = [c for c in event.commands() if not (event.exercise.is_ticket and c.name == "git")]
+    paths = [path for each in targets(commands, clone) if (path := _guarded(event, each))]
     if paths and f"\0{paths[0]}\0" not in "\0" + clone.files():
         # What is not there may be meant as a folder, and git's rules for those need the slash.
         asked = {p if os.path.lexists(f"{clone.root}/{p}") else p + "/": p for p in paths}

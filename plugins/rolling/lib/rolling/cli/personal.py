@@ -1,0 +1,27 @@
+"""The verbs of a personal map."""
+
+from argparse import Namespace
+
+from rolling.authoring import personal
+from rolling.cli.boundary import Reply
+from rolling.cli.handlers import RUN_LIMIT, in_workspace
+from rolling.git.repo import Repo
+from rolling.learner import profile
+from rolling.tutor import accounts
+from rolling.tutor.workspace import Workspace
+from rolling.views import drafts, teaching
+
+
+def do_draft(args: Namespace) -> Reply:
+    """It takes no lock on the clone, since that is a file in the git directory."""
+    workspace = Workspace(Repo.find())
+    profile.require_readable_format(workspace.state.profile)
+    done = personal.draft(workspace.repo, args.test, args.began + RUN_LIMIT)
+    workspace.state.agree_as_shown([*done.preflight.guesses, *done.map.runnable()])
+    return Reply(*drafts.personal(done))
+
+
+@in_workspace
+def do_account(workspace: Workspace, args: Namespace) -> Reply:
+    lesson = accounts.save(workspace, args.title, args.text)
+    return Reply(teaching.saved(workspace, lesson))

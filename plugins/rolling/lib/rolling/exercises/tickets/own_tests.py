@@ -1,0 +1,96 @@
+"""Whether a test that the learner wrote fails without their change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+from rolling import languages
+from rolling.exercises import inline, related
+from rolling.exercises.checker import Checker
+from rolling.exercises.judge import aligned, ids
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Check
+from rolling.git import trees
+from rolling.git.worktree import Snapshot
+from rolling.languages import Kind, kind
+from rolling.languages.results import FailureKind, Run
+from rolling.records import Word
+
+_STAY = (Kind.TEST, Kind.SUPPORT, Kind.DOC, Kind.DEPENDENCIES)
+
+
+class Verdict(Word):
+    PROVEN = "proven"
+    PASSES_ALREADY = "passes-already"
+    NONE = "none"
+    NOT_RUN = "not-run"
+
+
+@dataclass
+class OwnTests:
+    verdict: Verdict
+    deciding: list[str] = field(default_factory=list)
+    by_names: bool = False  # they fail only for want of a name that the change brings
+
+
+def judge(checker: Checker, exercise: Exercise, work: Snapshot) -> OwnTests:
+    """Needs `checker.over`, and takes the learner's change out of the tree for some runs."""
+    repo = checker.repo
+    own = {path: c for path, c in related.own_tests(repo, work).items() if c.new}
+    if not own:
+        return OwnTests(Verdict.NONE)
+    undone = {path: c.old for path, c in work.changes.items() if kind(path) not in _STAY}
+    tests: trees.Files = {path: change.new for path, change in own.items()}
+    shared = {path: entry for path, entry in tests.items() if undone.get(path)}
+    without = inline.put_into(repo, trees.edited(repo, work.tree, undone), shared, list(shared))
+    commands = {k: c for k, c in exercise.commands.items() if not related.on_services(k, c)}
+    texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
+    found = OwnTests(Verdict.NOT_RUN)
+    for check in related.runs_of(repo, commands, tests):
+        green = checker.run(work.tree, check)
+        if green.timed_out or _is_unable(green):
+            continue
+        red = checker.run(without, check) if without != work.tree else green
+        if _is_unable(red):
+            continue
+        theirs = (test for test in reversed(_turned(red, green)) if _is_theirs(texts, test))
+        turned = list(islice(theirs, 3))
+        if turned and (again := _turned(checker.run(without, check, again=1), green)):
+            turned = [test for test in turned if test in again]
+            if turned and (green.named or not _failed_before(checker, exercise, check, own)):
+                kinds = {failure.kind for failure in red.failures}
+                return OwnTests(
+                    Verdict.PROVEN, turned, bool(kinds) and FailureKind.BEHAVIOUR not in kinds
+                )
+        found = OwnTests(Verdict.PASSES_ALREADY)
+    return found
+
+
+def _is_unable(run: Run) -> bool:
+    return bool(run.failures) and all(f.kind is FailureKind.ENVIRONMENT for f in run.failures)
+
+
+def _turned(red: Run, green: Run) -> list[str]:
+    """What passes with the change, and not without. With exit codes alone, the command does."""
+    if not green.named:
+        return [green.line] * bool(not green.code and (red.code or red.timed_out))
+    red = aligned(red, ids(green))
+    unloaded = bool(red.errors or red.timed_out or (red.code and not red.named))
+    return [t for t in green.passed if t in red.failed or (unloaded and t not in red.passed)]
+
+
+def _is_theirs(texts: dict[str, list[str]], test: str) -> bool:
+    """Not if it is in one of these files just as it was before. A red test may be anyone's."""
+    for path, sides in texts.items():
+        old, new = (languages.source_of(path, text, [test]) for text in sides)
+        if new:
+            return old.split() != new.split()
+    return True
+
+
+def _failed_before(
+    checker: Checker, exercise: Exercise, check: Check, own: dict[str, trees.Change]
+) -> bool:
+    """Where no test is named, an old one in the same file may be what fails."""
+    return all(c.old for c in own.values()) and bool(checker.run(exercise.base, check).code)

@@ -1,0 +1,44 @@
+"""What is known of a personal map's test commands. It is kept beside that map."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rolling import json_objects
+from rolling.maps import locations
+from rolling.records import Record, key
+from rolling.system import files
+
+LEFT = "left"  # a mark that the learner has moved on to an authored map
+
+
+@dataclass
+class Trial(Record):
+    shell: str = key("command")
+    ran: bool = key("ran")
+    fault: str = key("fault")  # empty if a test passed
+
+
+@dataclass
+class Preflight(Record):
+    head: str = key("head", "")  # the commit that the map was last drafted from
+    guesses: list[str] = key("guesses", [])  # every command that may be tried
+    tried: list[Trial] = key("tried", [], Trial.load_each)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.tried) and all(one.ran and one.fault for one in self.tried)
+
+    @classmethod
+    def read(cls, folder: Path) -> Preflight:
+        return cls.load(json_objects.read(folder / locations.PREFLIGHT))
+
+    def mend(self, folder: Path) -> None:
+        """An exercise has been proven, so whatever failed has been put right."""
+        if self.failed:
+            replace(self, tried=[Trial(one.shell, True, "") for one in self.tried]).write(folder)
+
+    def write(self, folder: Path) -> None:
+        files.write(folder / locations.PREFLIGHT, json.dumps(self.dump()))

@@ -1,0 +1,165 @@
+"""Opening a ticket, and changing the one that is open. Neither touches the clone."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+from rolling.errors import Refusal
+from rolling.exercises import branch
+from rolling.exercises.tickets import work
+from rolling.exercises.tickets.briefing import Briefing
+from rolling.exercises.tickets.model import PREFIX, Ticket
+from rolling.git import authorship, log, worktree
+from rolling.git.history import Commit, History
+from rolling.languages import Kind, is_code, kind
+from rolling.languages.results import Command
+from rolling.maps import paths as bounds
+from rolling.maps import resolver
+from rolling.maps.fields import slug_of
+from rolling.maps.model import DEPTHS, Lesson, Map, Mode
+from rolling.maps.pointers import Locator, pointers
+from rolling.text import stems, unique
+from rolling.tutor import lessons
+from rolling.tutor.open_lesson import OpenLesson
+from rolling.tutor.workspace import Workspace
+
+_MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
+
+
+@dataclass
+class Wanted:
+    """What is left out stays as the ticket has it."""
+
+    title: str | None
+    text: str
+    paths: list[str]
+    base: str | None
+    mode: Mode | None
+
+
+@dataclass
+class Opening:
+    ticket: Ticket
+    events: list[lessons.Event]
+    precedents: list[Commit]
+    companions: list[str]
+    new: list[str]  # of its paths, those that name no file yet
+    has_history: bool
+
+
+def open_ticket(
+    workspace: Workspace, wanted: Wanted, guess: Callable[[], dict[str, Command]] | None
+) -> Opening:
+    """`guess` gives the test commands of a clone that has no map."""
+    repo, title = workspace.repo, " ".join((wanted.title or "").split())[:_LONGEST_TITLE]
+    paths, known = _within_bounds(workspace, wanted.paths), _known(workspace, title)
+    if wanted.base and not repo.commit_of(wanted.base):
+        raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
+    current = workspace.current
+    events = lessons.pause(workspace) if current and current is not known else []
+    if branch.is_ours(repo.branch() or ""):
+        advice = "Go back to your own branch with `git switch`, then try again."
+        raise Refusal("This is an exercise's branch, which is no place for real work.", advice)
+    ticket = known.ticket if known and known.ticket else _new(workspace, title)
+    if wanted.base:  # a branch that has moved on stands for where this one left it
+        base = repo.commit_of(wanted.base) or ""
+        ticket.bases = log.first_parents(repo, repo.merge_base(base, "HEAD") or base, 30)
+        ticket.marks = authorship.marks_between(repo, ticket.bases[0])
+    ticket.text, ticket.mode = wanted.text.strip() or ticket.text, wanted.mode or ticket.mode
+    ticket.paths = paths or ticket.paths
+    ticket.branch = repo.branch() or ""
+    about = f"{ticket.title}\n{ticket.text[:2000]}"
+    briefing = Briefing(
+        History(repo, next(filter(repo.commit_of, ticket.bases), None)), ticket.paths, about
+    )
+    ticket.tests = briefing.tests()
+    if resolver.locate(repo):
+        ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], about)
+    elif guess:
+        ticket.commands = guess()
+    opened = known or OpenLesson(
+        ticket.slug, ticket.title, ticket.mode, "on-request", ticket=ticket
+    )
+    if opened.mode != ticket.mode:
+        opened.mode, opened.assisted = ticket.mode, False
+    workspace.stack[:] = [*(entry for entry in workspace.stack if entry is not opened), opened]
+    opened.paused = False
+    workspace.save()
+    workspace.record(ticket.slug, f"ticket in {ticket.mode} mode", "" if known else about)
+    found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
+    return Opening(ticket, events, *found)
+
+
+def look(workspace: Workspace, ticket: Ticket) -> work.Work:
+    """Its work as it stands. From now on the ticket is on this branch."""
+    before = replace(ticket)
+    found = work.of(workspace.repo, workspace.map, ticket)
+    if ticket != before:
+        workspace.save()
+    return found
+
+
+def missed_companions(workspace: Workspace, ticket: Ticket, changed: Collection[str]) -> list[str]:
+    """Each changed file's own, since a habit of one would be drowned among several."""
+    base = next(filter(workspace.repo.commit_of, ticket.bases))
+    history = History(workspace.repo, base)
+    sources = [path for path in changed if kind(path) in (Kind.SOURCE, Kind.SCHEMA)][:20]
+    found = (path for file in sources for path in Briefing(history, [file]).companions())
+    return [path for path in dict.fromkeys(found) if path not in changed]
+
+
+def covering(workspace: Workspace, paths: Collection[str], about: str) -> list[str]:
+    """The lessons that point at these files, most narrowly first. Failing that, their region's."""
+    map_, locator = workspace.map, Locator(workspace.repo.root, [*workspace.repo.files(), *paths])
+    wanted = set(paths)
+
+    def claim(text: str) -> float:
+        meant = (set(locator.paths(pointer)) for pointer in pointers(text))
+        return sum(len(files & wanted) / len(files) for files in meant if files)
+
+    def rank(lesson: Lesson) -> float:
+        said = stems(" ".join([lesson.title, *lesson.topics])) & stems(about)
+        usual = 1 if lesson.mode is Mode.WRITE else 0.5
+        return math.sqrt(claim(lesson.account)) * (1 + len(said)) * usual
+
+    ranks = {slug: rank(lesson) for slug, lesson in map_.lessons.items() if not lesson.check}
+    found = sorted(filter(ranks.get, ranks), key=lambda slug: -ranks[slug])[:_MOST_LESSONS]
+    return found or _first_of(map_, {name: claim(text) for name, text in map_.regions.items()})
+
+
+def _first_of(map_: Map, claims: dict[str, float]) -> list[str]:
+    inside = (one for one in map_.lessons.values() if claims[one.region] and not one.check)
+    ranked = sorted(inside, key=lambda one: (-claims[one.region], DEPTHS.index(one.depth)))
+    return [one.slug for one in ranked[:1]]
+
+
+def _known(workspace: Workspace, title: str) -> OpenLesson | None:
+    """The open or paused ticket of this title, or with no title the newest."""
+    tickets = (one for one in reversed(workspace.stack) if one.ticket)
+    found = next((one for one in tickets if title in ("", one.title)), None)
+    if not found and not title:
+        raise Refusal("No ticket is open.", "Open one with `--title`, or with `--issue`.")
+    return found
+
+
+def _new(workspace: Workspace, title: str) -> Ticket:
+    repo, folder = workspace.repo, workspace.state.tickets
+    taken = {file.stem for file in (*folder.glob("*.json"), *folder.parent.glob("evidence/*"))}
+    slug = unique(PREFIX + (slug_of(title)[:40].strip("-._") or "work"), taken)
+    ticket = Ticket(
+        f"{slug}-{time.time():.0f}", slug, title, log.first_parents(repo, repo.head(), 30)
+    )
+    ticket.protected = [path for path in worktree.status(repo).untracked if not is_code(path)]
+    return ticket
+
+
+def _within_bounds(workspace: Workspace, paths: Sequence[str]) -> list[str]:
+    if len(paths) > _MOST_PATHS:
+        raise Refusal(f"A ticket takes at most {_MOST_PATHS} paths.", "Name their folders.")
+    for path in paths:
+        if reason := bounds.escape(workspace.repo.root, path):
+            raise Refusal(f"`{path}` {reason}.", "Give a path in the repository.")
+    return list(dict.fromkeys(map(bounds.tidy, paths)))

@@ -1,0 +1,189 @@
+"""What the tutor is told while a lesson is open: for its walkthrough, its exercise or its setup."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from rolling.errors import Refusal
+from rolling.exercises import branch, mining
+from rolling.exercises.model import Exercise
+from rolling.git import worktree
+from rolling.git.history import History
+from rolling.maps.model import Lesson, Rung, Source
+from rolling.maps.personal import Preflight
+from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short
+from rolling.tutor import accounts, route
+from rolling.tutor.choice import Choice, Choices, has_exercise
+from rolling.tutor.open_lesson import HINTS
+from rolling.tutor.workspace import Workspace
+from rolling.views import activities, brief, material, progress, tickets
+from rolling.views.context import ROOM, Context, record
+from rolling.views.guides import guide
+
+UNREVIEWED = "No maintainer has reviewed this map, so call nothing a convention without showing it."
+_SETUP = (
+    "This is a setup lesson. Before you say anything of it, run `rolling verify --advance`, which "
+    "closes it and opens the next if {} pass. If not, help with what failed, from "
+    "`rolling context environment`. The repair is theirs, and /rolling:done checks again."
+)
+
+
+def lesson(workspace: Workspace) -> Context:
+    opened = workspace.require_lesson()
+    if opened.ticket:
+        return tickets.under_way(workspace, opened.ticket)
+    this, map_, exercise = taught(workspace, opened.slug), workspace.map, opened.exercise
+    setup = bool(this.check and not map_.tasks_of(this.slug))
+    authors = {"The author's account": this.account, "Rubric": this.rubric}
+    authors["For the tutor alone"] = this.for_tutor
+    rest = {"The learner": progress.about(workspace.profile)}
+    rest["So far in this lesson"] = record(workspace, opened, 1500)
+    if exercise:
+        facts, now = _during(workspace, exercise)
+        if exercise.rung is Rung.REVIEW:  # those notes may hold the answer
+            authors["For the tutor alone"] = ""
+        rest["Code to follow and to avoid"] = map_.corpus * (exercise.rung is Rung.ARCHITECT)
+    elif setup and this.slug in workspace.profile.satisfied:
+        facts, now, rest = [], "Go through it with them.", rest | _environment(workspace)
+    elif setup:
+        facts, now = [], _SETUP.format(as_code(opened.checks) or "its checks")
+    else:
+        facts, now = _before(workspace, this)
+    head = f"{_heading(this)} {HINTS[map_.hints]}"
+    head += f"\n{UNREVIEWED}" * (map_.source is Source.PERSONAL)
+    return [head, *fitted(ROOM - len(joined(*facts, now)), authors, rest), *facts], now
+
+
+def environment(workspace: Workspace) -> Context:
+    now = "Give commands exactly as they are written. The learner runs those that change anything."
+    return fitted(ROOM, _environment(workspace)), now
+
+
+def task(workspace: Workspace) -> Context:
+    opened = workspace.require_lesson()
+    this = taught(workspace, opened.slug)
+    tasks = [
+        f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' if closed else ''}): "
+        + short(" ".join(each.brief.split()), 120)
+        for closed, rung, each in route.ladder(workspace.map, this, workspace.profile)
+    ]
+    if opened.ticket:
+        now = f"This is a ticket. For an exercise, open a lesson: {listing(opened.ticket.lessons)}."
+    elif opened.exercise and opened.exercise.drafting:
+        now = "A draft is open on this branch. Have the drafter finish it, or run `rolling cancel`."
+    elif opened.exercise:
+        now = (
+            "An exercise is under way already. If they asked for a harder, an easier or another "
+            "one, run `rolling begin` with that flag. If not, build nothing; load rolling:lesson."
+        )
+    else:
+        now = _no_exercise(workspace, this) or _obstacle(workspace) or "Run `rolling begin`."
+    parts = [section("The author's tasks, in the order of choice", clip("\n".join(tasks), 4000))]
+    return [_heading(this), *parts, section("Once it has begun", guide("present"))], now
+
+
+def saved(workspace: Workspace, this: Lesson) -> str:
+    """Its new pointers may have changed which exercise is first."""
+    choices = Choices(workspace, this)
+    ahead = choices.offered(3)
+    spoilers = material.spoilers(workspace.repo, [one.task for one in ahead])
+    return joined("The lesson is saved.", spoilers, _offer(workspace, this, choices, ahead))
+
+
+def taught(workspace: Workspace, slug: str) -> Lesson:
+    """A lesson with each `[[link]]` in its prose spelt out."""
+
+    def titled(link: re.Match[str]) -> str:
+        linked = workspace.map.lessons.get(link[1].strip().lower())
+        return f'"{linked.title}" (a lesson)' if linked else link[0]
+
+    this = replace(workspace.lesson(slug))
+    for part in ("account", "rubric", "talk_through", "for_tutor"):
+        text = re.sub(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", titled, getattr(this, part))
+        setattr(this, part, text)
+    return this
+
+
+def _before(workspace: Workspace, this: Lesson) -> Context:
+    choices = Choices(workspace, this)
+    ahead = choices.offered(3) if this.slug in workspace.map.lessons else []
+    spoilers = material.spoilers(workspace.repo, [one.task for one in ahead])
+    facts, now = [section("To keep for the exercise", spoilers)], guide("walkthrough")
+    if accounts.is_unwritten(workspace, this):
+        traps = section("Repairs that history shows here", _traps(workspace, choices, this))
+        return [*facts, traps], joined(now, guide("account"))
+    return facts, joined(now, _offer(workspace, this, choices, ahead))
+
+
+def _traps(workspace: Workspace, choices: Choices, this: Lesson) -> str:
+    """Not those that may be served, since a subject often gives its fix away."""
+    served = tuple(filter(None, (one.task.fix for one in choices.offered(8))))
+    found = mining.repairs(History(workspace.repo), choices.paths)
+    others = (one for one in found if not one.id.startswith((*served, *this.fixes)))
+    return quoted(
+        "\n".join(f"{one.id[:10]} {short(one.subject, 120)}" for one in islice(others, 6))
+    )
+
+
+def _during(workspace: Workspace, exercise: Exercise) -> Context:
+    if exercise.drafting:
+        return [], "An exercise is being drafted. Load rolling:task to finish it."
+    facts, wording = [brief.present(workspace, exercise)], activities.wording(exercise)
+    if exercise.activity.watched:
+        facts.append(f"For the tutor alone, the task's scope: {listing(exercise.proof.scope)}.")
+    if exercise.rung is Rung.ARCHITECT:
+        facts.append(wording.history(workspace.repo, exercise))
+    if not branch.is_on(workspace.repo, exercise):
+        return facts, "The tree is not on the exercise's branch. Run `rolling resume` first."
+    unless = (
+        "If this conversation has presented it, or they are back, say where it stands and coach."
+    )
+    return facts, joined(f"{guide('present')} {unless}", wording.coaching)
+
+
+def _offer(workspace: Workspace, this: Lesson, choices: Choices, ahead: list[Choice]) -> str:
+    if none := _no_exercise(workspace, this):
+        return f"Offer no exercise. {none}"
+    lines = choices.lines(ahead[0]) if ahead else 0
+    size = f", likely {brief.size(lines)}" * bool(lines)
+    offer = f"End with one offer of an exercise{size}. On a yes, load `rolling:task`."
+    return f"{offer} On a no, offer to close the lesson. {_obstacle(workspace)}"
+
+
+def _no_exercise(workspace: Workspace, this: Lesson) -> str:
+    map_ = workspace.map
+    if this.check and not has_exercise(map_, this):
+        return "The learner gets the lesson's checks to pass, and /rolling:done runs them."
+    if map_.source is Source.PERSONAL and (Preflight.read(map_.folder).failed or not map_.commands):
+        return (
+            "The tests do not run here, which they have been told. They can review a past change "
+            "instead: `rolling begin --review`. Once they have mended it, run `rolling draft`."
+        )
+    return "" if this.exercise else "This lesson has no exercise; /rolling:done closes it."
+
+
+def _obstacle(workspace: Workspace) -> str:
+    try:
+        worktree.require_settled(workspace.repo)
+    except Refusal as refusal:
+        return f"Tell the learner what stands in the way of an exercise: {refusal}"
+    dirty = listing(worktree.in_the_way(workspace.repo), 4)
+    return dirty and (
+        f"There are uncommitted changes in {dirty}. The offer must say that these are parked for "
+        "the exercise and put back exactly on return. With that yes, use `rolling begin --park`."
+    )
+
+
+def _environment(workspace: Workspace) -> dict[str, str]:
+    map_ = workspace.map
+    safe = [shell for key, shell in map_.operations.items() if key not in map_.destructive]
+    harmful = [map_.operations[key] for key in map_.destructive]
+    lists = {"Checks": [*map_.commands.values()], "Operations": safe, "These destroy data": harmful}
+    lines = (f"{title}: {listing((f'`{x}`' for x in xs), 99)}" for title, xs in lists.items() if xs)
+    return {"Environment": map_.environment, "The map's commands": "\n".join(lines)}
+
+
+def _heading(this: Lesson) -> str:
+    return f"# {this.title}\n{this.slug}: {this.region}, {this.depth}, {this.mode} mode."
