@@ -35,7 +35,7 @@ def label(name, width):
 
 
 def receipt(lines):
-    return f"{total(lines, 0)} cents"
+    return str(total(lines, 0))
 """.replace("@@", '"""')
 TESTS = """import unittest
 

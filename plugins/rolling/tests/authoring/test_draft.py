@@ -73,9 +73,9 @@ def test_a_draft_is_a_whole_map_with_real_pointers_and_fixes(shop):
     found = drafted(shop)
     assert (found.name, list(found.regions)) == ("shop", ["tax", "money"])
     assert found.courses[0].openers == ["setup"]
-    assert {lesson.depth for lesson in found.lessons.values()} == {"orientation", "working", "deep"}
+    assert {lesson.depth for lesson in found.lessons.values()} == {"orientation", "deep"}
     tax = found.lessons["tax"]
-    assert (tax.fixes, tax.requires) == ([shop.fix[:12]], ["tax-tour"])
+    assert (tax.fixes, tax.requires) == ([shop.fix[:12]], ["setup"])
     assert re.findall("`(.*)`", tax.account) == ["shop/tax.py#line_tax", "tests/test_tax.py"]
     assert all(b"guessed" in text for text in snapshot(shop).values())
     assert not any(re.search(b"demo|six|refunds", text) for text in snapshot(shop).values())
@@ -116,7 +116,8 @@ def test_an_authors_text_stays_and_only_what_is_missing_is_added(shop, newline):
     assert found.destructive == ["wipe", "db-reset", "db-reset-direct"]
     assert [name.lower() for name in found.regions] == ["billing", "money"]
     assert found.environment == "Ask us."
-    assert "tax" not in found.lessons and found.lessons["setup"].check[0].key == "unit"
+    assert found.lessons["tax"].depth != "working"
+    assert found.lessons["setup"].check[0].key == "unit"
 
 
 @pytest.mark.parametrize("line", ["mode: sideways", "format: 99"])

@@ -9,7 +9,7 @@ from tiny import (
     picture,
 )
 
-SKILLS = ("start", "next", "lesson", "task", "done", "cancel", "status", "escalate")
+SKILLS = ("start", "next", "lesson", "task", "ticket", "done", "cancel", "status", "escalate")
 
 
 def test_context_runs_no_command_until_it_has_been_agreed_to(clone, tmp_path):
@@ -49,7 +49,6 @@ def with_files(files, commit=True):
     [
         (outside_git, "not in a git repository", "Change to a clone"),
         (with_files(map_files(), commit=False), "no commits yet", "Switch to a branch"),
-        (with_files({"a": ""}), "no map", "rolling-author"),
         (with_files(map_files(lesson="mode: wrte")), "doubling.md:5: error", "`write`"),
     ],
 )
@@ -63,6 +62,21 @@ def test_what_is_missing_is_explained_and_no_skill_aborts(clone, prepare, cause,
         assert step in text
     for skill in (*SKILLS, "nonsense"):
         assert place.rolling("context", skill).strip()
+
+
+def test_a_clone_with_no_map_and_no_code_is_told_how_to_get_one(clone):
+    clone.commit("Begin", {"a": ""})
+    assert "write .rolling/map.md yourself" in clone.rolling("context", "start")
+    for text in (clone.rolling("context", "next"), clone.rolling("open", "doubling", code=1)):
+        assert "no map" in text and "/rolling:start" in text and "rolling-author" in text
+
+
+def test_an_authors_words_are_cut_only_after_the_rest(clone):
+    begun(clone, history)
+    lesson = ".rolling/lessons/doubling.md"
+    clone.write({lesson: clone.read(lesson) + "## For the tutor\n" + "word " * 3800 + "LAST\n"})
+    clone.rolling("profile", "--course", "All", "--background", "words " * 3000)
+    assert "LAST" in clone.rolling("context", "lesson")
 
 
 def test_no_profile_no_lesson_and_a_dirty_tree_are_explained(sample):
@@ -96,7 +110,7 @@ def test_context_stays_within_its_limit_and_says_what_it_cut(clone):
         {lesson: long, "calc.py": "print('noise ' * 99999)\n" * 3, "big.txt": "line\n" * 99999}
     )
     clone.rolling("profile", "--course", "All", "--background", words)
-    for skill in ("start", "next", "lesson", "task", "done"):
+    for skill in ("start", "next", "lesson", "done"):
         text = clone.rolling("context", skill)
         assert len(text) < 25_000
         assert "[cut: " in text

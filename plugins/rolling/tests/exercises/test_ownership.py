@@ -111,7 +111,7 @@ def test_a_version_of_their_own_file_that_only_the_index_holds_is_kept(clone):
     quick(clone).write({"notes.txt": "only copy\n"})
     branch = clone.data("begin")["branch"]
     clone.git("add", "-A")
-    (clone.root / "notes.txt").unlink()
+    clone.write({"notes.txt": None, "calc.py": FIXED})
     clone.rolling("cancel")
     assert [file.read_text() for file in clone.root.glob(".git/rolling/kept/*")] == ["only copy\n"]
     assert "notes.txt" not in on_branch(clone, branch)

@@ -152,7 +152,7 @@ def test_setup_suits_each_side_and_is_mentioned_on_return(clone, tmp_path):
     clone.rolling("begin")
     assert log.read_text() == "sr" + "s" + "sr" + "s"  # green, red, green, and the learner's tree
     said = clone.rolling("cancel")
-    assert "printf s" in said and "Put your dependencies and schemas back" in said
+    assert "printf s" in said and "Run that again" in said
 
 
 def test_setup_that_fails_is_the_environments_fault(clone):
@@ -256,7 +256,7 @@ def test_shards_part_the_tasks_and_bare_lessons_are_listed(clone):
         ["does-not-apply"],
     ]
     assert second["ok"] and second["no_exercise"] == ["bare"]  # `fixes` are only candidates
-    assert "it has no task or fix" in second["message"]
+    assert "it lists no task or fix" in second["message"]
     assert not prove(clone, "--fix", "HEAD")["ok"]
     clone.run("rolling-map", "prove", "--shard", "3/2", code=2)
 

@@ -62,7 +62,7 @@ def test_a_requirement_outside_the_destination_is_mentioned_and_not_imposed(buil
     shop = reader.read(built_sample / ".rolling")
     learner = profile.Profile(destination={"billing": "working"}, satisfied=["invoices"])
     reasons = {step.slug: step.reason for step in route.route(shop, learner)}
-    assert "money, which is outside your destination" in reasons["invoice-tax"]
+    assert '"Money is whole cents", which is outside your destination' in reasons["invoice-tax"]
     assert "refunds" not in reasons
 
 

@@ -101,6 +101,7 @@ def test_off_the_branch_commands_say_how_to_get_back(clone):
         assert f"git switch {branch}" in clone.rolling(command, code=1)
     clone.rolling("resume")
     assert branch_of(clone) == branch
+    clone.write({"calc.py": FIXED})
     clone.rolling("cancel")
     clone.git("switch", "-q", branch)
     clone.rolling("open", "doubling")

@@ -32,7 +32,7 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     sample.rolling("open", "invoice-tax", "--reason", "They asked for it.")
     walkthrough = sample.rolling("context", "lesson")
     assert "Señor dev" in walkthrough
-    assert 'the lesson "' in walkthrough
+    assert '" (a lesson)' in walkthrough
     assert "[[" not in walkthrough
     first, last = re.search(
         r"take out: .*?shop/billing/tax.py:(\d\d)(?:-(\d+))?", walkthrough
@@ -67,7 +67,7 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
 def test_lessons_that_need_no_branch(sample):
     before = picture(sample)
     sample.rolling("open", "how-changes-ship")
-    assert "offer no exercise" in sample.rolling("context", "lesson")
+    assert "Offer no exercise" in sample.rolling("context", "lesson")
     assert "has no exercise" in sample.rolling("begin", code=1)
     sample.rolling("close")
     sample.rolling("open", "carts")
@@ -218,7 +218,10 @@ def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(s
     assert "needs these names in its brief: refundable." in proved
     sample.rolling("open", "refunds")
     begun = sample.rolling("begin")
-    assert sample.rolling("brief", "--show") == begun[begun.index("## The exercise") :]
+    assert (
+        sample.rolling("brief", "--show")
+        == begun[begun.index("## The exercise") : begun.index("\n## Rubric")]
+    )
 
 
 @pytest.mark.parametrize("rung", ["review", "architect"])

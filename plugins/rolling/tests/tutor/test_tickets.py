@@ -99,7 +99,7 @@ def test_what_a_pull_brings_is_left_out_and_what_they_pushed_is_not(clone, tmp_p
     for news in ("first", "second"):
         clone.commit("Theirs", {"cart.py": f"# {news}\n" + clone.read("cart.py"), news: ""})
         mine.git("pull", how, "origin", "main")
-        mine.git("push", "origin", "HEAD")
+        mine.git("push", "-f", "origin", "HEAD")
     mine.write({TEST: mine.read(TEST) + CASE})
     reply = mine.data("diff")
     assert reply["files"] == ["cart.py", TEST]

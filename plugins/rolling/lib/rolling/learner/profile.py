@@ -141,7 +141,9 @@ def render(profile: Profile) -> str:
         "destination": profile.destination,
         "knows": profile.knows,
         "satisfied": profile.satisfied,
-        "finished": {s: how for s, how in profile.finished.items() if how is not Finish.CLOSED},
+        "finished": {
+            slug: how for slug, how in profile.endings.items() if slug in profile.satisfied
+        },
         "exercises": profile.exercises,
         "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
     }
@@ -218,7 +220,7 @@ def _extended(text: str, more: Iterable[str]) -> str:
 
 def _best(one: dict[str, Finish], other: dict[str, Finish]) -> dict[str, Finish]:
     both = sorted([*one.items(), *other.items()], key=lambda pair: list(Finish).index(pair[1]))
-    return dict(reversed(both))
+    return {slug: how for slug, how in reversed(both) if how is not Finish.CLOSED}
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:

@@ -17,6 +17,7 @@ from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing
 from rolling.tutor.open_lesson import visible_checks
 from rolling.tutor.workspace import Workspace
 from rolling.views import activities, rebuilds
+from rolling.views.context import taught
 from rolling.views.lessons import way_home
 
 
@@ -30,7 +31,7 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
             f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
             "`rolling cancel` discards the draft."
         )
-        this = workspace.lesson(workspace.require_lesson().slug)
+        this = taught(workspace, workspace.require_lesson().slug)
         about = {
             "The lesson": this.account,
             "Rubric": this.rubric,
@@ -39,7 +40,7 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
         lesson = [] if proof.fix else fitted(9000, about)
         return joined(draft, way_home(workspace.repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    rubric = clip(workspace.lesson(workspace.require_lesson().slug).rubric, 3000)
+    rubric = clip(taught(workspace, workspace.require_lesson().slug).rubric, 3000)
     return joined(head, notes, present(workspace, exercise), section("Rubric", rubric))
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from rolling.learner import evidence
 from rolling.learner.profile import Profile
-from rolling.maps.model import DEPTHS, Source
+from rolling.maps.model import DEPTHS, Lesson, Source
 from rolling.maps.personal import Preflight
 from rolling.text import clip, fenced, fitted, joined, listing, quoted, section, tail
 from rolling.tutor import route
@@ -41,7 +43,7 @@ def start(workspace: Workspace) -> Context:
     if profile.destination.keys() & map_.regions.keys():
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
-        now = f"It is their first time. Say once that progress is in {workspace.state.folder}."
+        now = f"This is their first time. Say that progress is in {workspace.state.folder}."
     texts = {
         f"The map: {map_.name}": map_.intro or "(no introduction)",
         "Regions": "\n".join(regions),
@@ -153,3 +155,17 @@ def learner(workspace: Workspace) -> str:
 
 def record(workspace: Workspace, opened: OpenLesson, limit: int) -> str:
     return tail(evidence.as_list(evidence.of(workspace.state.evidence(opened.slug))), limit)
+
+
+def taught(workspace: Workspace, slug: str) -> Lesson:
+    """A lesson with each `[[link]]` in its prose spelt out."""
+
+    def titled(link: re.Match[str]) -> str:
+        linked = workspace.map.lessons.get(link[1].strip().lower())
+        return f'"{linked.title}" (a lesson)' if linked else link[0]
+
+    this = replace(workspace.lesson(slug))
+    for part in ("account", "rubric", "talk_through", "for_tutor"):
+        text = re.sub(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", titled, getattr(this, part))
+        setattr(this, part, text)
+    return this

@@ -14,9 +14,9 @@ from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
 from rolling.views import activities, brief, checks, diffs, rebuilds, turns
 from rolling.views import tickets as ticket_view
-from rolling.views.context import ROOM, Context
+from rolling.views.context import ROOM, Context, taught
 from rolling.views.guides import guide
-from rolling.views.teaching import UNREVIEWED, taught
+from rolling.views.teaching import UNREVIEWED
 
 _DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
 from itertools import islice
 
 from rolling.errors import Refusal
@@ -19,7 +17,7 @@ from rolling.tutor.choice import Choice, Choices, has_exercise
 from rolling.tutor.open_lesson import HINTS
 from rolling.tutor.workspace import Workspace
 from rolling.views import activities, brief, material, progress, tickets
-from rolling.views.context import ROOM, Context, record
+from rolling.views.context import ROOM, Context, record, taught
 from rolling.views.guides import guide
 
 UNREVIEWED = "No maintainer has reviewed this map, so call nothing a convention without showing it."
@@ -90,20 +88,6 @@ def saved(workspace: Workspace, this: Lesson) -> str:
     ahead = choices.offered(3)
     spoilers = material.spoilers(workspace.repo, [one.task for one in ahead])
     return joined("The lesson is saved.", spoilers, _offer(workspace, this, choices, ahead))
-
-
-def taught(workspace: Workspace, slug: str) -> Lesson:
-    """A lesson with each `[[link]]` in its prose spelt out."""
-
-    def titled(link: re.Match[str]) -> str:
-        linked = workspace.map.lessons.get(link[1].strip().lower())
-        return f'"{linked.title}" (a lesson)' if linked else link[0]
-
-    this = replace(workspace.lesson(slug))
-    for part in ("account", "rubric", "talk_through", "for_tutor"):
-        text = re.sub(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", titled, getattr(this, part))
-        setattr(this, part, text)
-    return this
 
 
 def _before(workspace: Workspace, this: Lesson) -> Context:

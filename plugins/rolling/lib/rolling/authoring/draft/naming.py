@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import cache
 
+from rolling.languages import Kind, kind
 from rolling.text import words
 
 # Folders that say where code is kept and nothing of what it is about.
@@ -44,6 +45,8 @@ def subject(path: str) -> list[str]:
 def topic(path: str) -> str:
     """What a file is about, in a few words. Empty if its name does not say."""
     folder, name = posixpath.split(path)
+    if name.split(".")[0] in ("test", "tests") and kind(path) is Kind.SOURCE:
+        return name.split(".")[0]
     parts = [part for part in name.split(".")[:-1] if part not in _SAYS_NOTHING][:2]
     found = [w for w in subject(f"{folder}/{'-'.join(parts)}/") if w not in _SAYS_NOTHING]
     if len(found) == 1 and found[0] in _NEEDS_ITS_FOLDER and folder.count("/") > 1:

@@ -156,4 +156,5 @@ def _fault(run: Run) -> str:
     said = run.failures[0].message if run.failures else run.output if run.code else ""
     lines = [line.strip() for line in said.split("\n") if line.strip()]
     telling = [line for line in lines if re.search(r"(?i)error|not found|no module|cannot", line)]
-    return short((telling or lines or ["no test passed"])[0], 300)
+    raised = [line for line in reversed(lines) if re.match(r"(E +)?[\w.]*(Error|Exception):", line)]
+    return short((raised or telling or lines or ["no test passed"])[0], 300)
