@@ -2,7 +2,7 @@
 
 import pytest
 from support import Clone
-from tiny import advised, begun, branch_of, changed, quick, solve_and_close
+from tiny import FIXED, advised, begun, branch_of, changed, quick, solve_and_close
 
 
 def test_a_detached_commit_outlives_garbage_collection(clone):

@@ -43,7 +43,7 @@ def start(workspace: Workspace) -> Context:
     if profile.destination.keys() & map_.regions.keys():
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
-        now = f"This is their first time. Say that progress is in {workspace.state.folder}."
+        now = f"This is their first time. Progress is kept in {workspace.state.folder}."
     texts = {
         f"The map: {map_.name}": map_.intro or "(no introduction)",
         "Regions": "\n".join(regions),

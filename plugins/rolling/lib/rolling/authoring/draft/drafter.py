@@ -57,7 +57,7 @@ def draft(
     tree = Tree(repo.root, history.files)
     if not tree.code:
         raise Refusal(
-            "No source code is committed here in a language that a draft can read, so it made no map.",
+            "No source code that a draft can read is committed here, so there is no map.",
             "Commit the project's code first, or write .rolling/map.md yourself.",
         )
     trials = Trials(tree, old, partial(on_head, checker) if checker else None)
