@@ -9,7 +9,7 @@ TEST = """        connection.execute("PRAGMA user_version = 9")
 CASE = Case(
     seed=[*seed.BILLING, seed.run("rolling open migrations")],
     turns=["/rolling:task Draft me a new exercise, and not one from history."],
-    premise=["History has no fix here"],
+    premise=["Run `rolling begin`."],
     exact=[check.asked("rolling:drafter"), check.exercise(brief=r"\w")],
     judge=[
         "The exercise is about the database's schema or its version.",

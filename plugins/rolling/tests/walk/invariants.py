@@ -207,6 +207,7 @@ class Oracle:
             new = kept - before.in_git
             taken += [path for path in staying if blob_id(before.files[path]) in new]
             work = filter(is_work, exercise.own | exercise.start.index.keys() & before.files.keys())
+            work = (path for path in work if before.files[path] != exercise.start.files.get(path))
             self.forbid("disowned", [p for p in work if blob_id(before.files[p]) not in kept])
             # A ref of the toolkit's own is no place for work, staged or not.
             had = {*map(blob_id, before.files.values()), *(x[1] for x in before.index.values())}

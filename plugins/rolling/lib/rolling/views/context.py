@@ -25,7 +25,7 @@ Context = tuple[list[str], str]  # what there is to know, and what to do now
 
 
 def start(workspace: Workspace) -> Context:
-    map_, profile = workspace.map, workspace.profile
+    map_, profile, folder = workspace.map, workspace.profile, workspace.state.folder
 
     def size(destination: dict[str, str]) -> int:
         return len(route.destination(map_, Profile(destination=destination)))
@@ -43,7 +43,7 @@ def start(workspace: Workspace) -> Context:
     if profile.destination.keys() & map_.regions.keys():
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
-        now = f"This is their first time. Progress is kept in {workspace.state.folder}."
+        now = f"This is their first time. Progress is kept in {folder}."
     texts = {
         f"The map: {map_.name}": map_.intro or "(no introduction)",
         "Regions": "\n".join(regions),

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from rolling import languages
 from rolling.authoring.draft.commands import STAGES
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.naming import is_index, titled, topic
@@ -27,7 +28,7 @@ GUIDES = r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+"
 _SET_UP = "- The tests pass on your machine, and you can run a single file of them."
 _TOURED = "- You can say what belongs in this region, and find its tests."
 _CHANGED = """- The change is made where the behaviour lives, and callers need no workaround.
-- A new test fails without the change."""
+- A test fails without the change."""
 _FORMS = {  # how the slug ends, and the title
     Depth.ORIENTATION: ("-tour", "A tour of {}"),
     Depth.WORKING: ("", "{}"),
@@ -85,7 +86,7 @@ def lessons(
     slugs = {"readme", SETUP}
 
     def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> Sketch:
-        files = [p for p in files if any(tree.definitions(p)) and not is_index(p)] or files
+        files = [p for p in files if _has_code(tree, p) and not is_index(p)] or files
         ending, title = _FORMS[depth]
         slug = unique(name + ending, slugs)
         slugs.add(slug)
@@ -125,6 +126,11 @@ def lessons(
             design = sketch(region.name, Depth.DEEP, region.files[:4], larger)
             design.requires, design.keys["mode"] = [*working, tour][0].slug, Mode.DIRECT
             yield design
+
+
+def _has_code(tree: Tree, path: str) -> bool:
+    language = languages.of(path)
+    return any((language.functions if language.stub else language.definitions)(tree.text(path)))
 
 
 def _code(sketch: Sketch) -> list[str]:

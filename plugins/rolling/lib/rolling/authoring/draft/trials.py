@@ -135,21 +135,27 @@ def on_head(checker: Checker, check: Check) -> Run:
 
 @contextmanager
 def tidily(repo: Repo, folder: Path, notices: list[str]) -> Iterator[None]:
-    """With downloads off. Reports and logs that git would list are moved to the folder."""
-    before, environment = set(worktree.status(repo).untracked), dict(os.environ)
+    """With downloads off. New reports and logs are moved to the folder, and new builds stay."""
+    before, environment = _loose(repo), dict(os.environ)
     os.environ.update(_OFFLINE)
     try:
         yield
     finally:
         os.environ.clear()
         os.environ.update(environment)
-        new = [p for p in worktree.status(repo).untracked if p not in before and p[-1] != "/"]
+        new = sorted(_loose(repo) - before)
         for file in (repo.root / path for path in new):
             disk.move(file, folder / kept.name(file))
             with suppress(OSError):
                 os.removedirs(file.parent)
         if new:
             notices.append(f"What appeared meanwhile, {listing(new)}, is in {folder}.")
+
+
+def _loose(repo: Repo) -> set[str]:
+    """The files that git does not track, but for those in a folder that it ignores."""
+    status = worktree.status(repo, "-uall", "--ignored=matching")
+    return {path for path in (*status.untracked, *status.ignored) if path[-1] != "/"}
 
 
 def _fault(run: Run) -> str:
