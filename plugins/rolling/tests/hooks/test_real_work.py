@@ -83,3 +83,8 @@ def test_a_personal_maps_commands_are_agreed_to_once_and_only_as_shown(clone):
     clone.rolling("draft")
     assert tutor.bash("rolling begin") == "allow"
     assert tutor.bash("rolling draft --test='make all'") == "ask" and "make all" in tutor.reason
+
+
+def test_plain_calls_in_a_row_raise_no_prompt(clone):
+    begun(clone)
+    assert tutor_of(clone).bash("rolling note 'a && b' && rolling close") == "allow"

@@ -69,6 +69,8 @@ rolling note <<'EOF'⏎$(touch x) and make db-reset⏎ EOF⏎rolling begin⏎EOF
 NOT_PLAIN = r"""
 rolling route; touch x
 rolling route && touch x
+rolling route && rolling export x
+rolling route && rolling open x; touch y
 rolling route | sh
 rolling route & touch x
 rolling route⏎touch x

@@ -87,7 +87,7 @@ def test_a_whole_direct_lesson_with_a_tutor_that_is_killed_on_the_way(host, samp
     sample.rolling("profile", "--course", "Generalist")
     tutor = host.start(sample.root, approve=yes)
     tutor.say("/rolling:next briefing", bash("rolling open briefing-an-agent"), LESSON, "Try one?")
-    assert "offer an exercise once" in tutor.whole.sent
+    assert "one offer of an exercise" in tutor.whole.sent
     task = tool("Skill", skill="rolling:task")
     turn = tutor.say("Yes", task, bash("rolling begin"), LESSON, *WATCH, "Watching.")
     assert [prompt["input"]["command"] for prompt in turn.prompts] == ["rolling begin"]

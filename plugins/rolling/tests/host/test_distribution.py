@@ -84,7 +84,7 @@ def test_a_map_installed_in_mid_session_serves_at_once_until_the_tree_has_one(ho
         terminal.wait_for(reply)
         return json.dumps([r for r in terminal.model.requests if r.get("tools")][-1])
 
-    assert "has no map" in start("First reply.")
+    assert "has no author's map" in start("First reply.")
     terminal.say("/plugin install shop@rollingstart")
     terminal.wait_for("user scope")
     terminal.press("Enter")
@@ -102,7 +102,7 @@ def test_with_hooks_off_the_tutor_is_told_so_and_how_to_reach_a_map_plugin(host,
     market.install("rolling", "shop")
     off = ("--settings", json.dumps({"disableAllHooks": True}))
     sent = host.start(sample.root, *off).say("/rolling:start", "I see.").sent
-    assert "has no map" in sent and "set ROLLING_MAP to its folder" in sent
+    assert "has no author's map" in sent and "set ROLLING_MAP to its folder" in sent
     env = {"ROLLING_MAP": "~/.claude/plugins/marketplaces/rollingstart/plugins/shop"}
     sent = host.start(sample.root, *off, env=env).say("/rolling:start", "Welcome.").sent
     assert "Billing engineer" in sent and "hooks are not running" in sent

@@ -234,5 +234,5 @@ def test_the_bash_sandbox_needs_the_state_folder_writable(host, sample, writable
     assert [result.error for result in turn.results] == (
         [False, True, False] if writable else [True]
     )
-    assert ("rolling/invoice-tax" in sample.git("branch")) == bool(writable)
+    assert ("rolling/invoice-tax" in sample.git("reflog")) == bool(writable)
     assert sample.git("status", "--short", "--branch") == "## main"

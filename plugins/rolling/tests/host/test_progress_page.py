@@ -63,7 +63,7 @@ def test_the_route_its_reasons_and_the_graph_at_each_width_and_in_each_scheme(br
             ranks = [tab.inner_text(f"#lesson-{step['slug']} .sign") for step in route]
             assert ranks == [str(n + 1) for n in range(len(route))]
             for slug, word in (
-                ("setup", "Done"),
+                ("setup", "Done · Skipped"),
                 ("stock", "Later"),
                 ("refunds", "Off your route"),
             ):
@@ -124,7 +124,7 @@ def test_no_destination_then_detours_then_everything_done(browser, sample):
     with visit(browser, page_of(sample)) as tab:
         assert "reached your destination" in tab.inner_text(".now")
         assert "1 of 1" in tab.inner_text("header")
-        assert tab.inner_text("#lesson-detour-journals small") == "Done · Detour"
+        assert tab.inner_text("#lesson-detour-journals small") == "Done · Read · Detour"
 
 
 def test_text_from_maps_and_learners_stays_text(browser, clone):

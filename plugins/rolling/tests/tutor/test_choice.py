@@ -47,3 +47,9 @@ def test_the_offer_and_the_page_give_the_size(clone, tmp_path):
     clone.rolling("status", "--html", tmp_path / "page.html")
     assert "Medium exercise" in (tmp_path / "page.html").read_text()
     assert clone.data("begin", "--easier")["function"] == "cart.py#label"
+
+
+def test_one_can_be_exchanged_for_a_named_one(clone):
+    begun(clone, shop)
+    assert "--another" in clone.rolling("begin", "--rebuild", "cart.py#label", code=1)
+    assert clone.data("begin", "--harder", "--rebuild", "cart.py#label")["lines"] == 8

@@ -168,6 +168,10 @@ def rebase(person):
 def collect_garbage(person):
     person.git("reflog", "expire", "--expire=now", "--all")
     person.git("gc", "-q", "--prune=now")
+    for branch, exercise in person.exercises.items():
+        if branch != person.now.position:  # nothing now tells where an untracked file was made
+            exercise.others |= exercise.own & person.now.untracked
+            exercise.own -= person.now.untracked
 
 
 def clean_ignored(person):

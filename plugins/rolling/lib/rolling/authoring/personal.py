@@ -104,6 +104,8 @@ def _drafting(repo: Repo) -> Iterator[Path]:
             "This is an exercise's branch, which does not hold today's code.",
             "Go home with `rolling pause`, then try again.",
         )
+    if not found:
+        drafter.require_code(_tree(repo))
     files.append(lock := folder.with_name("drafting"), "")
     with flock.exclusive(lock):
         yield folder

@@ -40,8 +40,11 @@ def _sketch(args: Namespace) -> bool:
     if args.skill in ("start", "ticket") and not resolver.locate(repo := Repo.find()):
         state = Workspace(repo).state
         profile.require_readable_format(state.profile)
-        with suppress(*[Refusal] * (args.skill == "ticket")):  # a ticket can do with no map
+        try:
             personal.sketch(repo)
+        except Refusal:
+            if args.skill == "start":  # a ticket can do with no map
+                raise
         if session := os.environ.get("CLAUDE_CODE_SESSION_ID"):
             files.write(state.worktree / "tutor", session)
         return True

@@ -104,9 +104,11 @@ VERBS = [
             _best_or("--review", "REV", "review a change that was later repaired"),
             arg("--port", "draft this commit's bug back into today's code", metavar="REV"),
             flag("--seam", "a new one, drafted in today's code"),
+        ],
+        [
             flag("--harder", "a larger one than that under way or on offer"),
             flag("--easier", "a smaller one"),
-            flag("--another", "any other one"),
+            flag("--another", "any other one, or the one that you name"),
         ],
         _MODE,
         _PARK,

@@ -188,6 +188,8 @@ def leave_from_afar(
     if not repo.branch():  # a rebase or a bisect of its branch detaches HEAD
         worktree.require_settled(repo)
     rescued = _release_home(repo, exercise) if for_good else None
+    if not for_good:  # while HEAD's log still tells where each was made
+        ownership.strangers(repo, exercise, worktree.status(repo).untracked)
     journal.store(state())
     whole = repo.commit_of(exercise.ref) and repo.commit_of(exercise.base)
     swept = ownership.swept_up(repo, exercise, exercise.ref) if whole else []

@@ -50,7 +50,8 @@ def brought_in(repo: Repo, exercise: Exercise) -> str | None:
     if repo.head() == exercise.base:
         return None
     others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
-    others += filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
+    homes = filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
+    others += (home for home in homes if not repo.is_ancestor(exercise.base, home))
     return refs.newest_shared(repo, proof.parent, others)
 
 

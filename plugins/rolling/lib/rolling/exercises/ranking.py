@@ -11,6 +11,7 @@ from rolling.exercises.mining import Candidate, fit
 from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
+_LEAD = 2
 
 
 @dataclass
@@ -19,9 +20,10 @@ class Focus:
 
     paths: Collection[str] = ()  # the lesson's files, tests too
     symbols: Collection[str] = ()  # that it names in them
-    subject: str = ""  # its title and topics
+    subject: str = ""  # its title and topics, and the learner's goal
     gaps: Collection[str] = ()  # the learner's
     lengths: range = ANY_LENGTH
+    lead: str = ""  # the file that it points at first
 
 
 @dataclass
@@ -45,6 +47,7 @@ def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[Option]:
         worth = _worth(focus, one.lines or 1, len(code.parts(added)), about, added)
         # A real change also shows how the project's people work, and why.
         score = 2 * worth * (0.3 + 0.7 * share) * min(1, one.score) ** 0.5
+        score *= _LEAD if focus.lead in one.scope else 1
         options.append(Option(one.lines or 0, score / (1000 if one.cosmetic else 1), fix=one.fix))
     return options
 
@@ -82,7 +85,8 @@ def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
     named = {function.name, *function.definition.owners}.intersection(focus.symbols)
     parts = code.parts(target.code) - {function.name}
     worth = _worth(focus, lines, len(parts), f"{function.symbol}", target.body)
-    return worth * (2 if function.name in named else 1.3 if named else 1)
+    worth *= _LEAD if target.path == focus.lead else 1
+    return worth * (2.5 if function.name in named else 1.3 if named else 1)
 
 
 def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:

@@ -22,7 +22,7 @@ class Size(Word):
         """None for work that is not counted in lines."""
         if not lines:
             return None
-        return cls.SMALL if lines <= 5 else cls.MEDIUM if lines <= 30 else cls.LARGE
+        return cls.SMALL if lines < 10 else cls.MEDIUM if lines <= 30 else cls.LARGE
 
 
 def between(path: str, old: str, new: str) -> int:

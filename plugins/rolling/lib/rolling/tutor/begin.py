@@ -43,7 +43,7 @@ class Change(Word):
 
 @dataclass
 class Wanted:
-    """At most one is given, besides the mode. An empty `rebuild` or `review` is the best one."""
+    """One source at most is given. An empty `rebuild` or `review` is the best one."""
 
     mode: Mode | None = None
     task: str | None = None
@@ -54,6 +54,10 @@ class Wanted:
     seam: bool = False
     change: Change | None = None
     park: bool = False
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.task or self.fix or self.rebuild or self.review)
 
 
 @dataclass
@@ -71,21 +75,22 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
     if opened.ticket:
         advice = "Open one of its lessons for an exercise. The ticket is resumed afterwards."
         raise Refusal(f"`{opened.slug}` is a ticket, so the work is the exercise.", advice)
-    if opened.exercise and wanted.change and not opened.exercise.drafting:
+    drafts = wanted.seam or wanted.port
+    if opened.exercise and wanted.change and not (opened.exercise.drafting or drafts):
         return _exchange(workspace, prover, wanted, opened.exercise)
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
-            "`rolling restart` starts it again, `rolling begin --another` exchanges it and "
-            "`rolling cancel` stops it. All keep the work.",
+            "Add `--another` to exchange it. `rolling restart` starts it again, and `rolling cancel` "
+            "ends the lesson. All keep the work.",
         )
     lesson = workspace.lesson(opened.slug)
     branch.require_home(workspace.journal, park=wanted.park)
     unasked = wanted == Wanted(wanted.mode, park=wanted.park)
-    if wanted.seam or wanted.port or (lesson.slug in workspace.detours and unasked):
+    if drafts or (lesson.slug in workspace.detours and unasked):
         return _draft(workspace, prover, lesson, wanted)
     choices, lengths = Choices(workspace, lesson), ANY_LENGTH
-    if wanted.change and (offered := next(choices.every(), None)):
+    if wanted.change and not wanted.is_named and (offered := next(choices.every(), None)):
         opened.passed_over.append(offered.task.slug)
         lengths = wanted.change.lengths(choices.lines(offered))
     return _first_proven(workspace, prover, wanted, lengths)
@@ -128,6 +133,7 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
     opened.paused, opened.exercise = False, None
     opened.passed_over.append(old.name)
     result, lengths = Beginning(), wanted.change.lengths(old.proof.lines)
+    lengths = ANY_LENGTH if wanted.is_named else lengths
     try:
         branch.require_home(workspace.journal, park=wanted.park)
         result = _first_proven(
@@ -211,8 +217,8 @@ def _candidates(
     if wanted.review:
         return [task_to_review(repo, lesson.slug, wanted.review)]
     if wanted.rebuild is not None or wanted.review is not None:
-        found = choices.functions() if wanted.review is None else choices.reviews()
-        return [one.task for one in found]
+        found = choices.functions(lengths) if wanted.review is None else choices.reviews()
+        return [one.task for one in found if not wanted.change or one.task.slug not in passed_over]
     if not has_exercise(workspace.map, lesson):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")

@@ -116,7 +116,7 @@ def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None
     if work and report.passed and not finishing.was_helped(workspace, opened, work.changes):
         opened.unaided = work.tree
     workspace.save()
-    lines = [f"{each.status}: {each.command[:300]}" for each in report.checks]
+    lines = list(dict.fromkeys(f"{each.status}: {each.command[:300]}" for each in report.checks))
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
     workspace.record(opened.slug, f"checks {verdict}", "\n".join(lines))

@@ -18,7 +18,7 @@ from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
 from rolling.git.history import History
 from rolling.languages import Kind, kind
-from rolling.maps.model import Lesson, Map, Task
+from rolling.maps.model import Lesson, Map, Source, Task
 from rolling.maps.pointers import Locator, pointers
 from rolling.tutor import route
 from rolling.tutor.workspace import Workspace
@@ -47,7 +47,9 @@ class Choices:
         seen = self._closed | {task.rebuild for _, _, task in ladder}
         seen |= {task_of(repo, "", task.fix).slug for _, _, task in ladder if task.fix}
         again = [Choice(task) for closed, _, task in ladder if closed]
-        for task in (task_of(repo, lesson.slug, commit) for commit in lesson.fixes):
+        # No author chose a personal map's, so they take their chances with what is mined.
+        fixes = [] if workspace.map.source is Source.PERSONAL else lesson.fixes
+        for task in (task_of(repo, lesson.slug, commit) for commit in fixes):
             if task.slug in seen:
                 again.append(Choice(task))
             else:
@@ -66,8 +68,8 @@ class Choices:
             [*islice(self.every(), most)] if has_exercise(self._workspace.map, self._lesson) else []
         )
 
-    def functions(self) -> list[Choice]:
-        found = ranking.functions(self._code, self._focus, self._room)
+    def functions(self, lengths: range) -> list[Choice]:
+        found = ranking.functions(self._code, replace(self._focus, lengths=lengths), self._room)
         return self._new_first([self._choice(option) for option in found])
 
     def reviews(self) -> list[Choice]:
@@ -146,8 +148,11 @@ class Choices:
         return Focus(
             set(next(with_code, self._paths(lesson.account))),
             {symbol.rpartition(".")[2] for symbol in symbols},
-            " ".join([lesson.title, *lesson.topics]),
+            " ".join([lesson.title, *lesson.topics, self._workspace.profile.why]),
             [*self._workspace.profile.gaps],
+            lead=next(
+                (path for one in pointers(lesson.account) for path in self._locator.paths(one)), ""
+            ),
         )
 
     @property

@@ -56,7 +56,7 @@ class OpenLesson(Record):
     def progress(self) -> str:
         if self.exercise and self.exercise.drafting:
             return "an exercise is being drafted"
-        stage = "exercise under way" if self.exercise else "walkthrough"
+        stage = "exercise under way" if self.exercise else "no exercise begun"
         stage = "ticket under way" if self.ticket else stage
         if self.passed is None:
             unrun = self.exercise and self.exercise.proof.checks

@@ -115,7 +115,7 @@ def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> 
     elif gaps := _gaps(lesson, profile):
         reason = f"It covers {listing(gaps)}, which came up as a gap."
     else:
-        reason = f"It is on your way through {lesson.region} ({lesson.depth})."
+        reason = f"It is on your way through {lesson.region}."
     if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
         titles = listing(f'"{map_.lessons[slug].title}"' for slug in outside)
         reason += f" It builds on {titles}, which is outside your destination."

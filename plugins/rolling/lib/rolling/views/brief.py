@@ -41,6 +41,10 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
         return joined(draft, way_home(workspace.repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
     rubric = clip(taught(workspace, workspace.require_lesson().slug).rubric, 3000)
+    if proof.function and not exercise.brief:
+        head += (
+            " If the brief does not say what it must do, add that from `rolling brief --material`."
+        )
     return joined(head, notes, present(workspace, exercise), section("Rubric", rubric))
 
 

@@ -114,6 +114,10 @@ def _describe(report: Report, outcome: Outcome, room: int) -> str:
     ]
     if outcome.status is Status.COULD_NOT_RUN:
         lines.append("Run the command by hand to see what the environment lacks.")
+    if outcome.held and any(
+        o.ok and not o.held and o.command == outcome.command for o in report.checks
+    ):
+        lines.append("That is with the project's version of the tests. The learner's own passes.")
     lines += [outcome.note] if outcome.note else []
     lines += [_GATE] if outcome.gate_excused else []
     lines += [_HELD] if held and outcome.status is Status.FAILED and not report.unchanged else []

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from rolling.git import worktree
 from rolling.learner import evidence
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Lesson, Source
@@ -44,6 +45,10 @@ def start(workspace: Workspace) -> Context:
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
         now = f"This is their first time. Progress is kept in {folder}."
+    if dirty := listing(worktree.in_the_way(workspace.repo), 4):
+        now += (
+            f" Say too that an exercise parks their changes to {dirty}, and puts them back exactly."
+        )
     texts = {
         f"The map: {map_.name}": map_.intro or "(no introduction)",
         "Regions": "\n".join(regions),
@@ -59,9 +64,10 @@ def first_use(workspace: Workspace) -> str:
     if workspace.map.source is not Source.PERSONAL or Preflight.read(workspace.map.folder).tried:
         return ""
     return (
-        "This clone has no author's map, so this one was drafted for them from its tree and history. "
-        "First run `rolling draft`, which tries the test command. Say once that no maintainer has "
-        "reviewed the map, and if the tests cannot run, why."
+        "This clone has no author's map, so this one was drafted for them from its tree and "
+        "history. First run `rolling draft`, having said in a line that it tries the test command. Say "
+        "once that no maintainer has reviewed the map, and if the tests cannot run, why. (A map "
+        "plugin takes its place once installed. With hooks off, set ROLLING_MAP to its folder.)"
     )
 
 

@@ -7,6 +7,7 @@ from rolling.exercises import ownership
 from rolling.exercises.model import Exercise
 from rolling.git import refs, trees, worktree
 from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
 from rolling.shell.globs import covers
 from rolling.text import joined, listing
 from rolling.views import patches
@@ -60,7 +61,11 @@ def described(
         for path, change in changed.items()
     ]
     scope = exercise.proof.scope
-    if scope and (outside := [path for path in changed if not covers(scope, path)]):
+    if scope and (
+        outside := [
+            path for path in changed if not covers(scope, path) and kind(path) is not Kind.TEST
+        ]
+    ):
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)

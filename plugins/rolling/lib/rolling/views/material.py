@@ -98,4 +98,8 @@ def _functions_of(repo: Repo, fix: Fix) -> Iterator[str]:
                  for one in languages.of(path).definitions(text)]  # fmt: skip
         for hunk in trees.hunks(repo, fix.parent, fix.commit, path):
             around = [name for first, last, name in lines if first < hunk.start <= last + 1]
-            yield from (f"a part of `{name}` in {today}" for name in around[-1:])
+            yield from (
+                f"a part of `{name}` in {today}"
+                for name in around[-1:]
+                if (repo.root / today).exists()
+            )

@@ -28,6 +28,8 @@ def text(workspace: Workspace, progress: Progress) -> str:
     head += f"\nYour goal: {short(' '.join(progress.profile.why.split()), 300)}" * bool(
         progress.profile.why
     )
+    if prefers := "; ".join(progress.profile.preferences.split("\n")):
+        head += f"\nYou prefer: {short(prefers, 300)}"
     own = [_row(x) for x in progress.lessons if x.ticket]
     blocks = ["\n".join(["your tickets", *own])] if own else []
     for region in dict.fromkeys([*progress.profile.destination, *progress.regions]):

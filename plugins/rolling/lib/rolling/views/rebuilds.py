@@ -33,9 +33,9 @@ def brief(repo: Repo, exercise: Exercise) -> str:
     cases = dict.fromkeys(map(_title, proof.deciding))
     return joined(
         f"The body of `{function.symbol}` ({target.path}:{line}) has been taken out.{helpers} "
-        "Write it again, in your own design. What the code says it is for:",
+        "Write it again, in your own design. This is all that the code says of it:",
         fenced(clip(target.text[start:end], 2500)),
-        f"Its name{doubt} is used by {listing(callers, 5)}."
+        f"The name `{target.known_as}`{doubt} is used by {listing(callers, 5)}."
         if callers
         else "No function near it uses its name, so its tests are the best guide to its callers.",
         f"Without it these fail: {listing(cases, 6)}." * bool(cases),

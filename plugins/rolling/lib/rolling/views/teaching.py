@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from rolling.errors import Refusal
@@ -34,7 +35,8 @@ def lesson(workspace: Workspace) -> Context:
         return tickets.under_way(workspace, opened.ticket)
     this, map_, exercise = taught(workspace, opened.slug), workspace.map, opened.exercise
     setup = bool(this.check and not map_.tasks_of(this.slug))
-    authors = {"The author's account": this.account, "Rubric": this.rubric}
+    heading = "The lesson" if map_.source is Source.PERSONAL else "The author's account"
+    authors = {heading: this.account, "Rubric": this.rubric}
     authors["For the tutor alone"] = this.for_tutor
     rest = {"The learner": progress.about(workspace.profile)}
     rest["So far in this lesson"] = record(workspace, opened, 1500)
@@ -106,6 +108,9 @@ def _traps(workspace: Workspace, choices: Choices, this: Lesson) -> str:
     served = tuple(filter(None, (one.task.fix for one in choices.offered(8))))
     found = mining.repairs(History(workspace.repo), choices.paths)
     others = (one for one in found if not one.id.startswith((*served, *this.fixes)))
+    others = (
+        one for one in others if not re.search(r"(?i)pre-commit|\[bot|review|\bci\b", one.subject)
+    )
     return quoted(
         "\n".join(f"{one.id[:10]} {short(one.subject, 120)}" for one in islice(others, 6))
     )
@@ -155,8 +160,9 @@ def _obstacle(workspace: Workspace) -> str:
         return f"Tell the learner what stands in the way of an exercise: {refusal}"
     dirty = listing(worktree.in_the_way(workspace.repo), 4)
     return dirty and (
-        f"There are uncommitted changes in {dirty}. The offer must say that these are parked for "
-        "the exercise and put back exactly on return. With that yes, use `rolling begin --park`."
+        f"There are uncommitted changes in {dirty}. Unless they have agreed to it already, say as "
+        "you offer the exercise that these are parked meanwhile and put back exactly on return. "
+        "Then use `rolling begin --park`."
     )
 
 

@@ -19,7 +19,6 @@ from rolling.errors import Refusal
 from rolling.exercises import checks, mining, ranking
 from rolling.exercises.checker import Checker
 from rolling.exercises.functions import Code
-from rolling.exercises.size import Size
 from rolling.git import worktree
 from rolling.git.history import History
 from rolling.git.repo import Repo
@@ -55,11 +54,7 @@ def draft(
     old, history = _existing(folder), History(repo)
     languages.declare_tests(repo.root, lambda: old.tests)
     tree = Tree(repo.root, history.files)
-    if not tree.code:
-        raise Refusal(
-            "No source code that a draft can read is committed here, so there is no map.",
-            "Commit the project's code first, or write .rolling/map.md yourself.",
-        )
+    require_code(tree)
     trials = Trials(tree, old, partial(on_head, checker) if checker else None)
     if checker and (dirty := worktree.in_the_way(repo)):
         trials.obstacle = f"there are uncommitted changes in {listing(dirty, 3)}"
@@ -73,10 +68,10 @@ def draft(
 
     code = Code(repo, repo.head(), [path for region in regions for path in region.files[:20]])
 
-    def has_function(paths: list[str]) -> bool:
-        """One that is worth rebuilding, with a test that some command runs."""
+    def to_rebuild(paths: list[str]) -> int:
+        """The lines of the best function, if some command runs a test of it."""
         best = ranking.functions(code, ranking.Focus(paths), 1)
-        return any(Size.of(o.lines) is not Size.SMALL and any(map(runs_it, o.tests)) for o in best)
+        return sum(one.lines for one in best if any(map(runs_it, one.tests)))
 
     locator = Locator(repo.root, list(tree.files))
     homes = {region.name: _home(region, old, locator) for region in regions}
@@ -84,7 +79,7 @@ def draft(
     new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
     new_regions = [region for region in regions if homes[region.name] not in old.regions]
     setup = lessons.setup(tree, commands, operations, regions[0].name)
-    every = [*[setup] * (not personal), *lessons.lessons(tree, regions, fixes, has_function)]
+    every = [*[setup] * (not personal), *lessons.lessons(tree, regions, fixes, to_rebuild)]
     sketches = _new_lessons(every, old, homes, locator)
     slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
 
@@ -105,6 +100,14 @@ def draft(
     tested = bool(old.commands or tests)
     fixed = _add_fixes([sketch for sketch in every if sketch not in sketches], old, locator)
     return Added(new_commands, new_operations, new_regions, sketches, grown, tested, fixed, trials)
+
+
+def require_code(tree: Tree) -> None:
+    if not tree.code:
+        raise Refusal(
+            "No source code that a draft can read is committed here, so there is no map.",
+            "Commit the project's code first, or write .rolling/map.md yourself.",
+        )
 
 
 def _add_fixes(sketches: list[Sketch], old: Map, locator: Locator) -> list[str]:

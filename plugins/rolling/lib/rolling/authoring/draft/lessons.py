@@ -27,10 +27,10 @@ SETUP = "setup"  # the slug of the lesson that all others build on
 GUIDES = r"(\.github/|docs/)?(contributing|hacking|develop\w*)\.\w+"
 _SET_UP = "- The tests pass on your machine, and you can run a single file of them."
 _TOURED = "- You can say what belongs in this region, and find its tests."
-_CHANGED = """- The change is made where the behaviour lives, and callers need no workaround.
-- A test fails without the change."""
+_CHANGED = """- It uses what the project already has, and reads like the code around it.
+- It handles the edges that callers can reach, and a test shows each."""
 _FORMS = {  # how the slug ends, and the title
-    Depth.ORIENTATION: ("-tour", "A tour of {}"),
+    Depth.ORIENTATION: ("-tour", "An overview of {}"),
     Depth.WORKING: ("", "{}"),
     Depth.DEEP: ("-design", "The design of {}"),
 }
@@ -79,7 +79,7 @@ def lessons(
     tree: Tree,
     regions: list[Region],
     fixes: Iterable[Candidate],
-    has_function: Callable[[list[str]], bool],
+    to_rebuild: Callable[[list[str]], int],
 ) -> Iterator[Sketch]:
     region_of = {path: region for region in regions for path in region.files}
     everything, total = subjects(tree, region_of, fixes), sum(one.weight for one in regions)
@@ -101,8 +101,9 @@ def lessons(
         account = {"The code": code, "Its tests": tests}
         # A lesson's `fixes` are served first, so a slight one would stand in a better one's way.
         slight = [fix for fix in fixes if fix.cosmetic or Size.of(fix.lines or 1) is Size.SMALL]
-        rebuilds = has_function(files)
-        listed = [fix for fix in fixes if fix not in slight] + slight * (not rebuilds)
+        rebuilds = to_rebuild(files)
+        listed = [fix for fix in fixes if fix not in slight]
+        listed += (fix for fix in slight if (1 if fix.cosmetic else fix.lines or 1) > rebuilds / 2)
         keys: _Keys = {"fixes": [fix.fix[:12] for fix in listed]}
         made = Sketch(
             slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED

@@ -13,10 +13,10 @@ def check(event: Event) -> "Data | None":
 
 def allowed(event: Event) -> bool:
     if event.tool == "Bash":
-        verb = _plain_verb(event)
+        verbs = _plain_verbs(event)
         # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
-        visiting = verb in VISITING and verb in event.notes
-        return bool(verb) and (event.is_tutor or visiting)
+        visiting = all(verb in VISITING and verb in event.notes for verb in verbs)
+        return bool(verbs) and all(verbs) and (event.is_tutor or visiting)
     if not event.is_tutor:
         return False
     if event.tool in EDITORS and event.is_drafter:  # a prompt would show the learner the solution
@@ -27,12 +27,16 @@ def allowed(event: Event) -> bool:
     return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
 
 
-def _plain_verb(event: Event) -> str:
-    """The verb of a call that runs `rolling` alone, and gives it no file or command of its own."""
+def _plain_verbs(event: Event) -> list[str]:
+    """Of a call that runs only `rolling`, once or joined by `&&`."""
     text = event.shell.strip(" \n")
     if not text.startswith("rolling ") or event.input.get("dangerouslyDisableSandbox"):
-        return ""
-    words = event.commands()[0].words[1:] if _is_plain(text) else []
+        return []
+    return [_verb(event, one.words[1:]) for one in event.commands()] if _is_plain(text) else []
+
+
+def _verb(event: Event, words: list[str]) -> str:
+    """Empty where it is given a file or a command of the caller's own."""
     verb = next((word for word in words if not word.startswith("-")), "".join(words[:1]))
     reaches_out = any(word.startswith(("--html", "--example")) for word in words)
     reaches_out |= any("://" in issue for issue in event.values(words, "--issue"))
@@ -53,7 +57,7 @@ def _is_plain(text: str) -> bool:
             at = end + 1
         elif text[at] in _BARE or text[at].isalpha():
             at += 1
-        elif text.startswith(" \\\n", at - 1):
+        elif text.startswith((" \\\n", " && rolling "), at - 1):
             at += 2
         else:
             return text.startswith("<<", at) and _is_quoted_heredoc(text[at + 2 :])
