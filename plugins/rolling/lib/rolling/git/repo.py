@@ -32,6 +32,13 @@ _SETTINGS = (
     "maintenance.auto=false",
     "protocol.allow=never",
 )
+# Questions about objects that are named by their ids, so that the answer cannot change.
+_BY_IDS = re.compile(
+    r"(cat-file blob|diff-tree( -\S+)+ ID|rev-parse) ID(\^\{tree\})?|ls-tree( -\w+)+ ID --.*".replace(
+        "ID", "[0-9a-f]{40,64}"
+    )
+)
+_MOST_REMEMBERED = 100_000  # bytes of one answer
 
 
 class Killed(Refusal):
@@ -51,6 +58,7 @@ class Repo:
     maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
     environment: dict[str, str] = field(default_factory=clean_environment, compare=False)
+    _unchanging: dict[object, bytes] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def find(cls, start: Path | None = None) -> Repo:
@@ -83,6 +91,8 @@ class Repo:
 
     def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """What git printed. A failure is a refusal that quotes git."""
+        if (known := self._unchanging.get((args, stdin))) is not None:
+            return known
         with self._start(args, env) as process:
             out, err = process.communicate(stdin)
         if process.returncode:
@@ -90,6 +100,8 @@ class Repo:
                 f"`git {args[0]}` failed: {os.fsdecode(err).strip()[-1000:]}",
                 "Put that right, then run the command again.",
             )
+        if len(out) < _MOST_REMEMBERED and _BY_IDS.fullmatch(" ".join(args)):
+            self._unchanging[args, stdin] = out
         return out
 
     def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:

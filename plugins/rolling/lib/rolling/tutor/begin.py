@@ -81,8 +81,8 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
-            "Add `--another` to exchange it. `rolling restart` starts it again, and `rolling cancel` "
-            "ends the lesson. All keep the work.",
+            "Add `--another` to exchange it. `rolling restart` starts it again, and "
+            "`rolling cancel` ends the lesson. All keep the work.",
         )
     lesson = workspace.lesson(opened.slug)
     branch.require_home(workspace.journal, park=wanted.park)

@@ -65,9 +65,9 @@ def first_use(workspace: Workspace) -> str:
         return ""
     return (
         "This clone has no author's map, so this one was drafted for them from its tree and "
-        "history. First run `rolling draft`, having said in a line that it tries the test command. Say "
-        "once that no maintainer has reviewed the map, and if the tests cannot run, why. (A map "
-        "plugin takes its place once installed. With hooks off, set ROLLING_MAP to its folder.)"
+        "history. First run `rolling draft`, having said in a line that it tries the test command. "
+        "Say once that no maintainer has reviewed the map, and if the tests cannot run, why. (A "
+        "map plugin takes its place once installed. With hooks off, set ROLLING_MAP to its folder.)"
     )
 
 

@@ -18,7 +18,7 @@ from rolling.text import stems
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
 _MOST, _MOST_PRECEDENTS = 5, 3
 _RECENT = 60  # commits to the paths; a habit from before those may be dead
-_COMPANION, _TESTED = 0.25, 0.12  # the least share of them that change the other file too
+_COMPANION, _TESTED = 0.3, 0.15  # the least share of them that change the other file too
 
 
 class Briefing:
@@ -93,12 +93,22 @@ class Briefing:
         return found
 
     def _mentioning(self, tests: Collection[str]) -> list[str]:
-        names = {posixpath.splitext(posixpath.basename(path))[0] for path in self.files}
+        """A name that many files share, such as `utils`, counts only after its folder's."""
+        uses = Counter(map(_name, self._history.files))
+        marks = {
+            _name(p): p.split("/")[-2] if uses[_name(p)] > 1 and "/" in p else ""
+            for p in self.files
+        }
         folders = {posixpath.dirname(path) or path for path in tests}
-        if not tests or len(names) > 20 or len(folders) > 500:
+        if not tests or len(marks) > 20 or len(folders) > 500:
             return []
-        hits = self._history.search(names - {"index", "__init__", ""}, folders)
-        return [p for p, _ in Counter(p for p, _ in hits if kind(p) is Kind.TEST).most_common(3)]
+        hits = Counter(
+            path
+            for path, line in self._history.search(marks.keys() - {""}, folders)
+            if kind(path) is Kind.TEST
+            if any(name in line and folder in line for name, folder in marks.items())
+        )
+        return [path for path, _ in hits.most_common(3)]
 
     def _shared(self, commit: Commit) -> set[str]:
         return {word for word in stems(commit.subject) & self._said if len(word) > 3}
@@ -126,6 +136,10 @@ class Briefing:
                 weights[path] = weights.get(path, 0) + _weight(age, commit) / total
         found = (p for p in weights if p not in self._near and self._together[p] > 1)
         return {path: weights[path] for path in sorted(found, key=lambda p: -weights[p])}
+
+
+def _name(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _weight(age: int, commit: Commit) -> float:
