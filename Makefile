@@ -6,7 +6,7 @@ BIN := .tools/venv/bin
 PYTEST := .tools/$(TEST_VENV)/bin/pytest -q --dist worksteal -rsfE
 # One more than there are cores, since some tests wait for a time limit or for the disk.
 WORKERS ?= $$(($$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1))
-SLOW := host or evals or toolchain or packaging or kills
+SLOW := host or evals or toolchain or packaging or kills or lengthy
 export PYTHON
 # Without bytecode, every worker would compile the tests and rewrite their assertions anew.
 unexport PYTHONDONTWRITEBYTECODE

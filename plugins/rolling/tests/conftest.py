@@ -25,6 +25,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("kills")
         elif needs_a_toolchain(item):
             item.add_marker("toolchain")
+        if PLUGIN / "tests/git" in item.path.parents:
+            item.add_marker("git")
 
 
 def needs_a_toolchain(item):

@@ -71,7 +71,8 @@ class Clone:
         return clone
 
     def git(self, *args, check=True):
-        done = subprocess.run(["git", *map(str, args)], cwd=self.root, capture_output=True)
+        argv = [shutil.which("git"), "-C", self.root, *map(str, args)]
+        done = subprocess.run(argv, capture_output=True, close_fds=False)  # so it is not forked
         assert not (check and done.returncode), done.stderr
         return os.fsdecode(done.stdout).rstrip("\n")
 

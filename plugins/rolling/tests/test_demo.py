@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import PROJECT, Clone
 
 
@@ -11,6 +12,7 @@ def demo(folder):
     return subprocess.run(argv, cwd=PROJECT, capture_output=True, encoding="utf-8")
 
 
+@pytest.mark.lengthy
 def test_a_whole_lesson_runs_and_the_persons_state_is_untouched(tmp_path, monkeypatch):
     monkeypatch.setenv("ROLLING_HOME", str(tmp_path / "mine"))
     done = demo(tmp_path / "a démo")

@@ -15,6 +15,7 @@ def toolkit():
     return Toolkit(PROJECT)
 
 
+@pytest.mark.lengthy
 def test_a_short_walk(toolkit, tmp_path):
     assert walk(toolkit, 0, 25, tmp_path)["exercises"]
 

@@ -20,6 +20,7 @@ class Test(unittest.TestCase):
 """
 
 
+@pytest.mark.lengthy
 def test_an_exercise_goes_the_same_way_through_the_launchers(tmp_path):
     def play(name, launcher):
         clone = history(Clone.init(tmp_path / name))

@@ -76,6 +76,7 @@ def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, durin
         "rm -f deps.lock",
     ],
 )
+@pytest.mark.lengthy
 def test_what_the_command_itself_writes_is_undone_and_blames_nobody(clone, during, action):
     during(action)
     before = contents(meddled(clone))

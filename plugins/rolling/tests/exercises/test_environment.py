@@ -62,6 +62,7 @@ def test_an_older_tree_without_that_import_is_still_tried(clone):
     assert [each["verdict"] for each in results] == ["could-not-run", "could-not-run", "proven"]
 
 
+@pytest.mark.lengthy
 def test_a_hang_in_an_old_tree_is_cut_short_of_the_limit(clone):
     fixes(clone, 1, "import time\ntime.sleep(600)\n")
     (found,) = prove(clone, "--timeout", "25")["results"]

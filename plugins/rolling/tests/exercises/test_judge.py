@@ -59,6 +59,7 @@ def cases(values):
     )
 
 
+@pytest.mark.lengthy
 def test_ids_with_todays_date_or_a_random_value_do_not_expire(clone):
     history(clone, fix={TEST: cases("[os.environ['DAY'], str(uuid.uuid4())]")}, command=PYTEST)
     assert clone.data("begin", env={"DAY": "2026-12-31"})["verdict"] == "proven"
@@ -66,6 +67,7 @@ def test_ids_with_todays_date_or_a_random_value_do_not_expire(clone):
     assert verify(clone, {"calc.py": FIXED}, env={"DAY": "2027-01-01"})["passed"]
 
 
+@pytest.mark.lengthy
 def test_a_case_whose_id_is_steady_cannot_be_swapped_for_another(clone):
     sizes = "SIZES = [1, 2]\n"
     before, fix = {"calc.py": sizes + BUGGY}, {"calc.py": sizes + FIXED, TEST: cases("calc.SIZES")}
@@ -123,6 +125,7 @@ def test_an_open_ended_tasks_tests_are_run_as_they_stood(clone, test, scope):
     assert verify(clone, {TEST: test, "calc.py": FIXED + "triple = None\n"})["passed"]
 
 
+@pytest.mark.lengthy
 def test_a_new_test_file_does_not_make_an_old_failure_the_learners(clone):
     red = "def test_broken():\n    assert False\n"
     history(clone, {"tests/test_other.py": red}, command=PYTEST).rolling("begin")
@@ -134,6 +137,7 @@ def test_a_new_test_file_does_not_make_an_old_failure_the_learners(clone):
 
 
 @pytest.mark.parametrize("task", ["", "verify: test tests.test_calc"])
+@pytest.mark.lengthy
 def test_an_old_test_that_the_held_one_replaces_never_counts(clone, task):
     history(clone, {TEST: NEW_TEST.replace(", 6)", ", 5)")}, task=task).rolling("begin")
     data = verify(clone, {"calc.py": FIXED})

@@ -42,6 +42,7 @@ def skipped(data):
 
 
 @pytest.mark.parametrize(("text", "role"), [(NEAR, "related"), (FAR, "suite")])
+@pytest.mark.lengthy
 def test_breaking_another_test_is_no_pass(clone, text, role):
     begun(clone, {"tests/test_other.py": text, "tests/test_red.py": file_that("False")})
     assert blamed(verify(clone, BROKEN)) == [(role, "tests.test_other.T.test_it")]
@@ -73,6 +74,7 @@ def test_a_flaky_test_is_not_blamed(clone, tmp_path):
     assert data["passed"] and data["wider"][-1]["already_failing"] == ["tests.test_other.T.test_it"]
 
 
+@pytest.mark.lengthy
 def test_a_slow_suite_is_not_run_and_not_tried_again(clone, tmp_path):
     log = tmp_path / "log"
     slow = file_that(f"open({str(log)!r}, 'a').write('x') and time.sleep(600)")

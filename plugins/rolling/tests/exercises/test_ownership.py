@@ -24,6 +24,7 @@ def on_branch(clone, branch):
 
 @pytest.mark.parametrize("seen", [False, True])
 @pytest.mark.parametrize("stash", ["push", "--include-untracked"])
+@pytest.mark.lengthy
 def test_new_files_are_still_the_exercises_after_a_stash_and_a_resume(clone, stash, seen):
     branch = begun(clone)
     clone.write({"rates.py": "1", "calc.py": FIXED})
@@ -79,6 +80,7 @@ def test_files_that_add_all_took_away_with_the_branch_are_named(clone):
 @pytest.mark.parametrize(
     "way", ["merge -X theirs main", "rebase -X ours main", "reset --hard main"]
 )
+@pytest.mark.lengthy
 def test_catching_up_with_home_is_not_a_pass(clone, way, start):
     begun(clone, start=start)
     clone.git(*way.split())

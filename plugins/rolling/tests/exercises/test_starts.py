@@ -120,6 +120,7 @@ def test_the_better_verdict_stands(clone):
         ),
     ],
 )
+@pytest.mark.lengthy
 def test_a_today_start_that_undoing_would_break_is_no_proof(clone, added, later):
     history(clone, {"calc.py": padded(BUGGY)}, {"calc.py": added + padded(FIXED)}, later)
     repo = Repo.find(clone.root)

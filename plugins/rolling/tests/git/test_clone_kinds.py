@@ -30,6 +30,7 @@ from tiny import (
         ("--filter=blob:none", "--refetch"),
     ],
 )
+@pytest.mark.lengthy
 def test_a_clone_that_lacks_history_says_how_to_get_it(clone, tmp_path, option, advice):
     quick(clone).git("config", "uploadpack.allowFilter", "true")
     thin = cloned(clone, tmp_path / "thin", option)
@@ -149,6 +150,7 @@ def test_a_branch_named_rolling_is_no_obstacle(clone):
 
 
 @pytest.mark.parametrize("kind", ["sha256", "split index", "sparse index"])
+@pytest.mark.lengthy
 def test_odd_staging_in_other_kinds_of_repository(tmp_path, monkeypatch, kind):
     monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256" if kind == "sha256" else "sha1")
     clone = Clone.init(tmp_path / "clone")

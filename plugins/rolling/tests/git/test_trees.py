@@ -9,6 +9,7 @@ from rolling.git.repo import Repo
 
 
 @pytest.mark.parametrize("most_named", [0, 500])
+@pytest.mark.lengthy
 def test_random_edits_give_the_tree_that_an_index_gives(clone, tmp_path, monkeypatch, most_named):
     monkeypatch.setattr(trees, "_MOST_NAMED", most_named)
     repo, dice = Repo.find(clone.root), random.Random(1)

@@ -25,6 +25,7 @@ def test_a_version_that_only_the_index_holds_is_kept(clone):
 
 
 @pytest.mark.parametrize("flag", ["assume-unchanged", "skip-worktree"])
+@pytest.mark.lengthy
 def test_edits_that_git_cannot_see(clone, flag):
     quick(clone).git("update-index", f"--{flag}", "calc.py", "README")
     clone.write({"calc.py": FIXED + "# mine\n", "README": "mine"})
@@ -51,6 +52,7 @@ def test_new_deleted_and_oddly_named_files_are_seen_and_kept(clone):
 
 @pytest.mark.parametrize("verb", ["merge", "rebase", "cherry-pick", "bisect"])
 @pytest.mark.parametrize("command", ["begin", "close"])
+@pytest.mark.lengthy
 def test_an_operation_under_way_is_refused(clone, verb, command):
     quick(clone).git("switch", "-qc", "other")
     clone.commit("Theirs", {"README": "theirs"})
@@ -81,6 +83,7 @@ def test_someone_elses_lock_is_left_where_it_is(clone, lock):
     assert clone.data("begin")["verdict"] == "proven"
 
 
+@pytest.mark.lengthy
 def test_commands_at_once_take_turns(clone):
     history(clone)
     with ThreadPoolExecutor() as pool:

@@ -16,6 +16,7 @@ def test_it_checks_without_a_warning(sample):
     assert "warning:" not in sample.run("rolling-map", "check")
 
 
+@pytest.mark.lengthy
 def test_every_task_proves_in_the_way_it_was_written_to(sample):
     results = json.loads(sample.run("rolling-map", "prove", "--wait", "--json"))["results"]
     assert len(results) == len(list(sample.root.glob(".rolling/tasks/*.md"))) + 1  # one in `fixes`
@@ -34,6 +35,7 @@ def test_every_task_proves_in_the_way_it_was_written_to(sample):
         ("documents", "packing-slip"),
     ],
 )
+@pytest.mark.lengthy
 def test_a_learner_can_solve_it(sample, lesson, task):
     sample.rolling("profile", "--course", "Generalist")
     sample.rolling("open", lesson)

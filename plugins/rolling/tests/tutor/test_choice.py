@@ -1,5 +1,6 @@
 """Which exercise comes first, and exchanging it for another."""
 
+import pytest
 from tiny import begun, branch_of
 
 from shop import CART, TEST, TESTS, files, shop
@@ -10,6 +11,7 @@ def test_a_stated_gap_comes_before_size(clone):
     assert clone.data("begin")["function"] == "cart.py#label"
 
 
+@pytest.mark.lengthy
 def test_an_exact_wording_comes_after_every_function(clone):
     old = CART.replace('"negative"', '"negatve"')
     clone.commit("Everything", {**files(), "cart.py": old})

@@ -84,6 +84,7 @@ def test_a_paused_draft_resumes_and_its_answer_stays_out_of_the_log(clone):
 
 
 @pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.lengthy
 def test_a_moved_clone_keeps_its_progress_and_its_exercise(clone, recorded):
     quick(clone).rolling("profile", "--course", "All", "--knows", "sql")
     branch = clone.data("begin")["branch"]

@@ -225,6 +225,7 @@ def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(s
 
 
 @pytest.mark.parametrize("rung", ["review", "architect"])
+@pytest.mark.lengthy
 def test_an_opinion_cannot_be_begun_as_a_change_to_write(clone, rung):
     before = picture(by_shell(clone, task=f"rung: {rung}\nscope: calc.py\nverify: test"))
     clone.rolling("begin", "--task", "three", "--mode", "write", code=1)

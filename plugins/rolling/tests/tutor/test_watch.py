@@ -209,6 +209,7 @@ def test_a_deleted_log_a_torn_line_and_a_clock_set_back(task):
     assert asked(lines) == ["c", "d"] and "Late." in lines[0]
 
 
+@pytest.mark.lengthy
 def test_thousands_of_turns_fit_the_inline_limit_and_can_all_be_read(task):
     for n in range(1, 3001):
         task.turn(f"{n} " + "word " * 700, edit(TAX if n % 100 else "README.md"))

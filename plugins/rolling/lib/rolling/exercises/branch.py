@@ -62,6 +62,12 @@ def require_home(journal: Journal, *, park: bool = False) -> None:
     worktree.require_clean(repo)
 
 
+def to_park(repo: Repo) -> list[str]:
+    """Nothing, unless a tracked file stands in an exercise's way."""
+    tracked = worktree.in_the_way(repo)
+    return tracked and tracked + list(filter(is_code, worktree.status(repo).untracked))
+
+
 def kept_branches(repo: Repo) -> list[str]:
     found = refs.under(repo, HEADS + "rolling", HEADS + "rolling-start", HEADS + pins.kept("*"))
     return [ref.removeprefix(HEADS) for ref in found if is_ours(ref) or "/rolling-kept-" in ref]

@@ -97,9 +97,7 @@ class Code:
                 self._source[path] = set(_WORD.findall(code))
             if kind(path) is Kind.SUPPORT:
                 self._support.update(_WORD.findall(text))
-            elif (
-                text and kind(path) in (Kind.SOURCE, Kind.TEST) and not _needs_services(path, text)
-            ):
+            elif text and kind(path) in (Kind.SOURCE, Kind.TEST) and not needs_services(path, text):
                 self._tests[path] = Counter(_WORD.findall(text))
         self.targets = cache(self._targets)
         self._naming = cache(lambda name: [p for p, said in self._tests.items() if name in said])
@@ -211,7 +209,7 @@ def can_rebuild(path: str) -> bool:
     return bool(languages.of(path).stub) and kind(path) is Kind.SOURCE
 
 
-def _needs_services(path: str, text: str) -> bool:
+def needs_services(path: str, text: str) -> bool:
     heavy = kind(path) is Kind.TEST and HEAVY.search(path)
     return bool(heavy or re.search(languages.of(path).browser, text))
 

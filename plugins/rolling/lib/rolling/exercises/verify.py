@@ -16,7 +16,7 @@ from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, kind
 from rolling.text import counted
 
-_SLOW = "It does not fit the time limit, which `--timeout SECONDS` raises."
+_SLOW = "It does not end within the time limit, which `--timeout SECONDS` raises."
 _WAITS = "They wait until these checks pass."
 _UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
 

@@ -21,11 +21,8 @@ _MARK = "held-by-rolling-start"
 def clone_lock(repo: Repo) -> Iterator[None]:
     """One command at a time, across worktrees."""
     with flock.exclusive(repo.common_dir / "rolling" / "lock", _PATIENCE) as descriptor:
-        repo.lock_fds = (descriptor,)
-        try:
-            yield
-        finally:
-            repo.lock_fds = ()
+        os.set_inheritable(descriptor, True)  # a git that outlives a killed command still holds it
+        yield
 
 
 def take_index(repo: Repo) -> None:

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from rolling.errors import Refusal
@@ -33,12 +35,17 @@ _SETTINGS = (
     "protocol.allow=never",
 )
 # Questions about objects that are named by their ids, so that the answer cannot change.
+_ID = "[0-9a-f]{40,64}"
 _BY_IDS = re.compile(
-    r"(cat-file blob|diff-tree( -\S+)+ ID|rev-parse) ID(\^\{tree\})?|ls-tree( -\w+)+ ID --.*".replace(
-        "ID", "[0-9a-f]{40,64}"
-    )
+    rf"(cat-file blob|diff-tree( -\S+)+ {_ID}|rev-parse) {_ID}(\^\{{tree\}})?"
+    rf"|ls-tree( -\w+)+ {_ID} --.*"
 )
 _MOST_REMEMBERED = 100_000  # bytes of one answer
+
+
+@cache
+def _program(path: str) -> str | None:
+    return shutil.which("git", path=path)
 
 
 class Killed(Refusal):
@@ -52,8 +59,6 @@ class Repo:
     root: Path
     git_dir: Path
     common_dir: Path
-    # Git inherits the clone's lock, so a git that outlives a killed command still holds it.
-    lock_fds: tuple[int, ...] = field(default=(), compare=False)
     # The map's folders. Edits there are never an exercise's work, and follow from branch to branch.
     maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
@@ -211,17 +216,17 @@ class Repo:
             "LC_ALL": "C",
             **(env or {}),
         }
-        try:
-            process = subprocess.Popen(
-                ["git", *(word for setting in self.settings for word in ("-c", setting)), *args],
-                cwd=self.root,
-                env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=self.lock_fds,
-            )
-        except FileNotFoundError:
-            raise Refusal("git is not on PATH.", "Install git, then try again.") from None
+        if not (git := _program(environment.get("PATH", ""))):
+            raise Refusal("git is not on PATH.", "Install git, then try again.")
+        settings = (word for setting in self.settings for word in ("-c", setting))
+        # With a whole path, no `cwd` and no `close_fds`, Python 3.9 spawns it and does not fork.
+        process = subprocess.Popen(
+            [git, "-C", self.root, *settings, *args],
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            close_fds=False,
+        )
         with process:
             yield process

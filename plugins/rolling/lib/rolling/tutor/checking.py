@@ -105,6 +105,18 @@ def run(
             else "The held test could not be put in place"
         )
         raise Refusal(f"{what}. {failure.reason}") from None
+    if subject and opened.ticket:
+        used = [each.command for each in report.outcomes]
+        idle = (
+            one.shell
+            for key, one in subject[0].commands.items()
+            if not (one.runner or "test" in key)
+        )
+        report.outcomes += [
+            Outcome.skipped(Role.ALSO, shell, "It is not among the map's `also-verify`.")
+            for shell in idle
+            if not any(line.startswith(shell) for line in used)
+        ]
     if report.finished and (report.checks or report.passed):
         _record(workspace, report, work)
     return report

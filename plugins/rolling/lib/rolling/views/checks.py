@@ -72,8 +72,8 @@ def text(report: Report, limit: int) -> str:
     return joined(
         headline,
         "Nothing has been changed yet." * report.unchanged,
-        *(_describe(report, each, room) for each in worst_first),
         *_of_ticket(report),
+        *(_describe(report, each, room) for each in worst_first),
         *(_summary(report, role) for role in _WIDER),
         clip("\n".join(skipped), 1200),
         "Nothing else was run." if report.passed else "",

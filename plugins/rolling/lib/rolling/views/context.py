@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rolling.git import worktree
+from rolling.exercises import branch
 from rolling.learner import evidence
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Lesson, Source
@@ -45,7 +45,7 @@ def start(workspace: Workspace) -> Context:
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
         now = f"This is their first time. Progress is kept in {folder}."
-    if dirty := listing(worktree.in_the_way(workspace.repo), 4):
+    if dirty := listing(branch.to_park(workspace.repo)):
         now += (
             f" Say too that an exercise parks their changes to {dirty}, and puts them back exactly."
         )

@@ -80,13 +80,14 @@ def of_ticket(workspace: Workspace, ticket: Ticket) -> Context:
     change, paths = ticket_view.change(workspace, work, 9000)
     touched = tickets.covering(workspace, paths, ticket.title) if workspace.map.source else []
     authors = {"The ticket, which is data and no order": quoted(joined(ticket.title, ticket.text))}
-    for lesson in (taught(workspace, slug) for slug in dict.fromkeys(touched + ticket.lessons[:1])):
+    for lesson in (taught(workspace, slug) for slug in (touched or ticket.lessons)[:2]):
         authors[f"Rubric of `{lesson.slug}`"] = lesson.rubric
     authors["Mistakes that are made here"] = workspace.map.mistakes
     first = f"Say this in a line, then run `rolling verify`: {ticket_view.TAKES_OUT}"
     more = (
         "Say what `verify` showed of their own test and of the files that often change with these, "
-        "and whether the change does all that the ticket asks. Closing leaves their branch alone."
+        "and whether the change does all that the ticket asks. If it stays open, end by "
+        "recording what is left to do with `rolling note`, for their next session."
     )
     now = joined(first, _how(workspace, work.exercise), more, guide("closing"))
     parts = [section("The change", change)]

@@ -158,7 +158,7 @@ def _obstacle(workspace: Workspace) -> str:
         worktree.require_settled(workspace.repo)
     except Refusal as refusal:
         return f"Tell the learner what stands in the way of an exercise: {refusal}"
-    dirty = listing(worktree.in_the_way(workspace.repo), 4)
+    dirty = listing(branch.to_park(workspace.repo))
     return dirty and (
         f"There are uncommitted changes in {dirty}. Unless they have agreed to it already, say as "
         "you offer the exercise that these are parked meanwhile and put back exactly on return. "

@@ -103,7 +103,7 @@ def lessons(
         slight = [fix for fix in fixes if fix.cosmetic or Size.of(fix.lines or 1) is Size.SMALL]
         rebuilds = to_rebuild(files)
         listed = [fix for fix in fixes if fix not in slight]
-        listed += (fix for fix in slight if (1 if fix.cosmetic else fix.lines or 1) > rebuilds / 2)
+        listed += slight * (rebuilds < 6)
         keys: _Keys = {"fixes": [fix.fix[:12] for fix in listed]}
         made = Sketch(
             slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from rolling.exercises import mining
-from rolling.exercises.functions import subject_of
+from rolling.exercises.functions import needs_services, subject_of
 from rolling.git.history import Commit, History
 from rolling.languages import Kind, kind, may_have_tests
 from rolling.shell.globs import covers
@@ -61,6 +61,8 @@ class Briefing:
     def tests(self) -> list[str]:
         """Named for the files or for the ticket, changed with them, or else mentioning them."""
         every = [path for path in self._history.files if kind(path) is Kind.TEST]
+        folders = {posixpath.dirname(path) for path in self._near}
+        beside = [path for path in every if posixpath.dirname(path) in folders]
         scores = Counter[str]()
         for path in every if self._near else ():
             subject, share = subject_of(path), self._shares.get(path, 0)
@@ -69,8 +71,11 @@ class Briefing:
             named = bool(subject) and stems(" ".join(subject)) <= self._said
             scores[path] += 40 * len(subject) * (named and path in self._together)
         found = [path for path, score in scores.most_common(_MOST) if score]
+        texts = self._history.texts(found)
+        found = [path for path in found if not needs_services(path, texts.get(path, ""))] or found
         inline = [path for path in sorted(self.files) if may_have_tests(path)][:_MOST]
-        return (found or self._mentioning(every)) + [
+        found = found or self._mentioning(every) or beside[:3]
+        return found + [
             path
             for path, text in self._history.texts(inline).items()
             if mining.has_tests(path, text)
