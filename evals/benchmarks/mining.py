@@ -1,4 +1,4 @@
-"""`rolling-map mine` on a long history, against the cheapest listing of that history."""
+"""`mine` and `ticket` on a long history, against the cheapest listing of that history."""
 
 from __future__ import annotations
 
@@ -28,15 +28,24 @@ def measure() -> list[Row]:
         run("git", "repack", "-adfq")
         if run(str(_PROGRAM), "mine").count(b"tests: ") != 20:
             raise AssertionError("`mine` did not find 20 candidates")
+        ticket = ["env", f"ROLLING_HOME={folder}/.git/state", str(_PROGRAM.with_name("rolling"))]
+        ticket += ["ticket", "--title", "A step", "--path", "src/area7/part7/module7.py"]
+        run("git", "reset", "-q", "--hard")
+        if b"## Precedents" not in run(*ticket):
+            raise AssertionError("`ticket` found no precedent")
         times = interleaved(
             {
                 "log": lambda: run("git", "log", "--name-only"),
                 "mine": lambda: run(str(_PROGRAM), "mine"),
+                "ticket": lambda: run(*ticket),
             },
             rounds=5,
         )
     baseline = f"git log --name-only, {times['log']:.2f} s"
-    return [Row(f"mine, {_COMMITS:,} commits", times["mine"] / times["log"], 2, "times", baseline)]
+    return [
+        Row(f"{verb}, {_COMMITS:,} commits", times[verb] / times["log"], 2, "times", baseline)
+        for verb in ("mine", "ticket")
+    ]
 
 
 def _history() -> Iterator[str]:

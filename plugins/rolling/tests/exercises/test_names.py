@@ -17,6 +17,7 @@ CHECKED = "def double(n):\n    if n < 0:\n        raise ValueError({})\n    retu
         ('"must not be negative"', '""', []),
     ],
 )
+@pytest.mark.lengthy
 def test_a_text_that_the_tests_expect_is_given(clone, raised, sought, texts):
     test = case("low", f"self.assertRaisesRegex(ValueError, {sought}, calc.double, -1)")
     history(clone, fix={"calc.py": CHECKED.format(raised), TEST: OLD_TEST + test})

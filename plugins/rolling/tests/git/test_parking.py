@@ -59,6 +59,7 @@ def test_every_way_home_puts_it_back(busy, way):
     assert "parked" not in busy.git("for-each-ref")
 
 
+@pytest.mark.lengthy
 def test_resume_parks_too_and_a_failed_begin_leaves_nothing(busy):
     before = picture(busy)
     assert "No committed file" in busy.rolling("begin", "--park", "--rebuild", "a.py#b", code=1)

@@ -108,6 +108,7 @@ class RunnerTests:
         missing = [name for each in result.failures if each.kind == "name" for name in each.names]
         assert tax.name in missing and not result.passed, result
 
+    @pytest.mark.lengthy
     def test_a_drafted_map_makes_an_exercise_of_a_mined_fix(self, clone, project):
         assert (languages.kind(project.source), languages.kind(project.test)) == ("source", "test")
         clone.commit("Add tax")
@@ -138,6 +139,7 @@ class RunnerTests:
         assert kept + "\n" == project.solution[project.source]
         assert clone.data("status")["satisfied"] == [lesson]
 
+    @pytest.mark.lengthy
     def test_a_function_is_rebuilt_with_no_history(self, clone, project):
         commands = f"commands:\n  test: {json.dumps(project.shell)}"
         files = {

@@ -24,6 +24,7 @@ def test_an_exact_wording_comes_after_every_function(clone):
     assert served == ["cart.py#total", "cart.py#label", "cart.py#discounted", typo[:10]]
 
 
+@pytest.mark.lengthy
 def test_easier_and_harder_keep_the_work_so_far(clone):
     first = begun(clone, shop)
     clone.write({"cart.py": clone.read("cart.py") + "# mine\n"})

@@ -73,6 +73,7 @@ def test_resume_gives_a_detached_commit_a_branch(clone):
 
 
 @pytest.mark.parametrize("verb", ["resume", "cancel", "close"])
+@pytest.mark.lengthy
 def test_a_detached_home_that_is_given_up_gets_a_branch(clone, verb):
     quick(clone).git("switch", "-q", "--detach")
     home = clone.commit("On no branch", {"loose.txt": "only here"})

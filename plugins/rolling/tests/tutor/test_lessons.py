@@ -24,6 +24,7 @@ HALVE = "\n\ndef halve(n):\n    return n // 2\n"
 HALVE_TEST = "\n    def test_halve(self):\n        self.assertEqual(calc.halve(4), 2)\n"
 
 
+@pytest.mark.lengthy
 def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     for name, value in (("LC_ALL", "POSIX"), ("PYTHONUTF8", "0"), ("PYTHONIOENCODING", "ascii")):
         monkeypatch.setenv(name, value)

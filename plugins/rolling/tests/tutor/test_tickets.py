@@ -88,6 +88,7 @@ def test_a_new_module_is_taken_out_too_and_a_broken_neighbour_fails(clone):
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 @pytest.mark.parametrize("branch", ["main", "fix"])
+@pytest.mark.lengthy
 def test_what_a_pull_brings_is_left_out_and_what_they_pushed_is_not(clone, tmp_path, how, branch):
     grown(clone).git("config", "receive.denyCurrentBranch", "updateInstead")
     mine = cloned(clone, tmp_path / "mine")

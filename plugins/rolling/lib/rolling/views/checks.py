@@ -83,7 +83,7 @@ def text(report: Report, limit: int) -> str:
 def _summary(report: Report, role: Role) -> str:
     """The runs of one kind that found nothing, however many they are."""
     ran = [each for each in report.ran if each.role is role and each.ok]
-    commands = listing((f"`{short(each.command, 150)}`" for each in ran), 3)
+    commands = listing((f"`{short(each.command, 100)}`" for each in ran), 2)
     count = _passing(sum(each.tests_passed for each in ran))
     excused = [test for each in ran for test in each.already_failing]
     excused += [f"`{each.command}`" for each in ran if each.status is Status.ALREADY_FAILING]

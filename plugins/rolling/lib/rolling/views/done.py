@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
 from rolling.git.worktree import Snapshot
@@ -115,7 +117,10 @@ def _against(
     map_, direct = workspace.map, exercise.mode == Mode.DIRECT
     record = evidence.of(workspace.state.evidence(this.slug))
     catches = [entry for entry in record if notes.catch_in(exercise.id) in entry.split("\n")[0]]
-    topics = {topic for each in map_.lessons.values() for topic in each.topics + each.assumes}
+    ahead = (each for each in map_.lessons.values() if each.slug not in workspace.profile.satisfied)
+    topics = {topic for each in ahead if each.slug != this.slug for topic in each.topics}
+    # The rest of the record is on this page already.
+    said = [entry for entry in record if not re.match(r"## \S+ \S+ (opened|began|checks)", entry)]
     story = read_turns(workspace, exercise) if direct else []
     logged = exercise.activity.watched or bool(story)
     told = direct and map_.mistakes not in authors.values()
@@ -125,9 +130,9 @@ def _against(
     }
     rest = {
         "Their background": quoted(workspace.profile.background),
-        "Topics that lessons cover": listing(sorted(topics), 60),
+        "Gaps that a lesson would fill": listing(sorted(topics), 40),
         "Your own catches": (evidence.as_list(catches) or "None recorded.") if logged else "",
-        "So far in this lesson": tail(evidence.as_list(record), 3000),
+        "So far in this lesson": tail(evidence.as_list(said), 3000),
     }
     parts = fitted(room * 2 // 3 if logged else room, authors, rest)
     digest = turns.digest(story, max(2000, room - len(joined(*parts)))) if logged else ""
