@@ -83,3 +83,9 @@ def test_an_author_ranks_proves_and_checks_functions(clone):
     assert "rebuild: basket.py#label" in clone.read(TASK)
     clone.commit("Rename it", {"basket.py": CART.replace("def label", "def labels")})
     assert "has no function `label`" in clone.run("rolling-map", "check", code=1)
+
+
+def test_the_brief_is_of_the_namesake_that_was_taken_out(clone):
+    earlier = "def label(name):\n    name = name.strip()\n    return name\n\n\n"
+    shop(clone).commit("Overload", {"cart.py": earlier + CART})
+    assert "def label(name, width):" in clone.rolling("begin", "--rebuild", "cart.py#label")

@@ -171,3 +171,10 @@ def test_a_body_goes_with_its_own_imports_and_helpers(clone, path, newline):
 def test_a_helper_that_another_file_names_stays(clone, user):
     files = {"cart.py": side(MARKED["cart.py"], "-", "\n"), user: "cart._sum\n"}
     assert "def _sum(" in stubbed(clone, "cart.py", files)
+
+
+def test_a_go_method_goes_by_its_receiver(clone):
+    methods = (f"func ({r}) Match() int {{\n\treturn 1\n}}\n" for r in ("r *Route", "scheme"))
+    head = clone.commit("Begin", {"a.go": "package a\n" + "".join(methods)})
+    found = Code(Repo.find(clone.root), head, ["a.go"]).targets("a.go")
+    assert [one.pointer for one in found] == ["a.go#Route.Match", "a.go#scheme.Match"]

@@ -453,7 +453,11 @@ def hooks(person):
     logged = person.world.stores(secret.encode())
     if (person.status["lesson"] or "").startswith("ticket-"):  # only the tutor's edit is guarded
         denials = [each for each in denials if each is not answers[1]]
-    if person.is_on_it:  # counted, to show that these calls do reach the guards
+    elsewhere = (
+        person.world.linked and "Rolling Start" in person.world.git("log", "--format=%an").stdout
+    )
+    # A worktree that began from another's exercise is at work on it.
+    if person.is_on_it or elsewhere:  # counted, to show that these calls do reach the guards
         person.counts.update(denials=len(denials), logs=logged)
     else:
         person.oracle.forbid("denied", denials)

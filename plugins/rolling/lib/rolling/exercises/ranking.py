@@ -91,7 +91,7 @@ def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
 
 def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:
     own = stems(about)
-    on_subject = 1.5 if own & stems(focus.subject) else 1
+    on_subject = 1.7 ** min(2, len(own & stems(focus.subject)))
     gaps = list(filter(None, map(stems, focus.gaps)))
     in_name, in_code = (any(gap <= said for gap in gaps) for said in (own, stems(code)))
     needed = 4 if in_name else 2.5 if in_code else 1

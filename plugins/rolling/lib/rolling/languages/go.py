@@ -10,7 +10,7 @@ from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
-from rolling.languages.source import QUOTED, SLASH_COMMENTS, Syntax, blanked, cut
+from rolling.languages.source import QUOTED, SLASH_COMMENTS, Function, Syntax, blanked, cut
 from rolling.system import process
 
 _MARK = "\x16"  # Go puts this before each line of its own, so that no test can print one
@@ -150,6 +150,13 @@ class Go(Language):
         names = set(map(_function, test_ids))
         spans = [one.span for one in self.definitions(text) if one.name in names]
         return self.without_imports(text, cut(text, spans, "//(?!go:)"))
+
+    def functions(self, text: str) -> Iterator[Function]:
+        """A method belongs to its receiver's type."""
+        for one in super().functions(text):
+            method = re.compile(r"func \((?:\w+ )?\*?(\w+)").match(text, one.definition.start)
+            owners = method.groups() if method else ()
+            yield one._replace(definition=one.definition._replace(owners=owners))
 
     def without_imports(self, before: str, after: str) -> str:
         """Go does not compile with one that is unused, so a word in a string must not count."""

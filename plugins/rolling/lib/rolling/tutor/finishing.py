@@ -16,7 +16,8 @@ BEGAN, REVEALED = "began", "revealed the reference"  # events of the evidence
 def of(workspace: Workspace, opened: OpenLesson, work: Snapshot | None) -> Finish:
     if not opened.task:
         return Finish.READ
-    if not (work and opened.passed and opened.verified == work.tree):
+    passed = work and opened.passed and opened.verified == work.tree
+    if not (work and passed and opened.task.activity.changes_code):
         return Finish.ATTEMPTED
     helped = opened.unaided != work.tree and was_helped(workspace, opened, work.changes)
     return Finish.HELPED if helped else Finish.SOLVED

@@ -15,6 +15,7 @@ from rolling.maps.model import Lesson, Map
 from rolling.records import Record, key
 
 _REMINDER_BYTES = 1024
+_LONGEST = 400  # a longer list of tests is no command for a person to type
 HINTS = {
     "on-request": "Give hints when asked, and not before.",
     "offer": "Offer a hint when the learner seems stuck.",
@@ -96,7 +97,7 @@ def visible_checks(exercise: Exercise | None) -> list[str]:
         return []
     checks = exercise.proof.checks
     known = [check for check in checks if exercise.proof.shown or not check.held]
-    lines = [check.line for check in known]
+    lines = [check.line if len(check.line) <= _LONGEST else check.shell for check in known]
     others = [check for check in checks if check.shell not in {each.shell for each in known}]
     lines += [f"{check.shell} <tests>" if check.words else check.shell for check in others]
     return list(dict.fromkeys(lines))

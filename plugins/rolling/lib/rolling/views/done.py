@@ -85,7 +85,7 @@ def of_ticket(workspace: Workspace, ticket: Ticket) -> Context:
     for lesson in (taught(workspace, slug) for slug in (touched or ticket.lessons)[:2]):
         authors[f"Rubric of `{lesson.slug}`"] = lesson.rubric
     authors["Mistakes that are made here"] = workspace.map.mistakes
-    first = f"Say this in a line, then run `rolling verify`: {ticket_view.TAKES_OUT}"
+    first = f"Tell them this, once, and then run `rolling verify`: {ticket_view.TAKES_OUT}"
     more = (
         "Say what `verify` showed of their own test and of the files that often change with these, "
         "and whether the change does all that the ticket asks. If it stays open, end by "
@@ -120,7 +120,11 @@ def _against(
     ahead = (each for each in map_.lessons.values() if each.slug not in workspace.profile.satisfied)
     topics = {topic for each in ahead if each.slug != this.slug for topic in each.topics}
     # The rest of the record is on this page already.
-    said = [entry for entry in record if not re.match(r"## \S+ \S+ (opened|began|checks)", entry)]
+    said = [
+        entry
+        for entry in record
+        if not re.match(r"## \S+ \S+ (opened|began|checks|paused|resumed)", entry)
+    ]
     story = read_turns(workspace, exercise) if direct else []
     logged = exercise.activity.watched or bool(story)
     told = direct and map_.mistakes not in authors.values()

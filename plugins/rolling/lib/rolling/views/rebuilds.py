@@ -20,7 +20,11 @@ def brief(repo: Repo, exercise: Exercise) -> str:
     if exercise.brief or not proof.function:
         return exercise.brief
     code, target = rebuild.find(repo, exercise.base, proof.function)
-    language, function = languages.of(target.path), target.function
+    language = languages.of(target.path)
+    # Of several overloads, it is no longer the longest.
+    namesakes = (f for f in language.functions(target.text) if f.symbol == target.function.symbol)
+    stubs = (f for f in namesakes if language.stub.split(";")[0] in target.text[slice(*f.body)])
+    function = next(stubs, target.function)
     start, end = bodies.description(target.text, function, language.syntax)
     line = target.text.count("\n", 0, function.definition.start) + 1
     whole = trees.text(repo, proof.reference[target.path])

@@ -40,7 +40,7 @@ def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> l
     tested: dict[str, list[Candidate]] = {}
     main_files = {}
     for fix in fixes:
-        if placed := [path for path in fix.scope if path in code]:
+        if placed := [path for path in fix.scope if path in code and any(tree.definitions(path))]:
             main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
             tested.setdefault(topic(max(fix.tests, key=fix.touched.__getitem__)), []).append(fix)
     groups: dict[str, Subject] = {}
@@ -74,4 +74,12 @@ def name_parts(tree: Tree, path: str, name: str) -> list[str]:
 
 def _is_theme(name: str, fixes: list[Candidate]) -> bool:
     """One that runs through several files, such as `inheritance`, and is fixed again and again."""
-    return len(fixes) > 1 and name not in ("", "api", "core", "exports", "functional", "smoke")
+    return len(fixes) > 1 and name not in (
+        "",
+        "api",
+        "core",
+        "exports",
+        "functional",
+        "old",
+        "smoke",
+    )

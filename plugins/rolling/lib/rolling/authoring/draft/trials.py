@@ -153,9 +153,11 @@ def tidily(repo: Repo, folder: Path, notices: list[str]) -> Iterator[None]:
 
 
 def _loose(repo: Repo) -> set[str]:
-    """The files that git does not track, but for those in a folder that it ignores."""
+    """The files that git does not track. Ignored ones count only beside the project's own."""
     status = worktree.status(repo, "-uall", "--ignored=matching")
-    return {path for path in (*status.untracked, *status.ignored) if path[-1] != "/"}
+    folders = set(map(os.path.dirname, repo.files()))
+    beside = (path for path in status.ignored if os.path.dirname(path) in folders)
+    return {path for path in (*status.untracked, *beside) if path[-1] != "/"}
 
 
 def _fault(run: Run) -> str:
