@@ -138,3 +138,11 @@ def test_a_draft_that_is_paused_twice_keeps_both_versions(clone):
         clone.rolling("resume")
     drafts = clone.git("for-each-ref", "--format=%(refname)", "refs/rolling/drafts").split()
     assert sorted(clone.git("show", f"{ref}:calc.py") for ref in drafts) == ["first", "second"]
+
+
+def test_a_rebase_is_no_time_away(clone):
+    quick(clone).rolling("begin")
+    clone.commit("Mine", {"calc.py": "# mine\n"})
+    clone.write({"new.py": "NEW = 1\n"})
+    clone.git("rebase", "--force-rebase", "HEAD^")
+    assert clone.data("diff")["files"] == ["calc.py", "new.py"]

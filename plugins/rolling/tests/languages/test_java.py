@@ -157,6 +157,7 @@ class TestGradle(BuildTests):
     # Gradle is slow to start, and other tests here run the same code of ours.
     test_a_function_that_is_not_there_yet_is_named = None
     test_a_drafted_map_makes_an_exercise_of_a_mined_fix = None
+    test_a_function_is_rebuilt_with_no_history = None
 
     @pytest.fixture(autouse=True)
     def gradle_home(self, tmp_path_factory, monkeypatch):

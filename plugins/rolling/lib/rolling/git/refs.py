@@ -73,10 +73,12 @@ def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float
     log = repo.ask("log", "-g", "-n1000", "--date=unix", "--format=%gd %gs", "HEAD", "--") or ""
     moved = (repo.git_dir / "HEAD").stat().st_mtime
     until = math.inf if repo.branch() != HEADS + branch else None
+    # A rebase writes the HEAD file too, and so does giving one up.
+    timed = not re.search(r"\((start|finish|abort)\)|rebase", _MOVE.split(log, 1)[0])
     spans = []
     for age, (stamp, old, new) in enumerate(_MOVE.findall(log)):
         second = int(stamp)
-        exact = [moved] if age == 0 and abs(moved - second) < 2 else []
+        exact = [moved] if age == 0 and timed and abs(moved - second) < 2 else []
         if new == branch != old:
             until = max([second, *exact])
         elif old == branch != new and until is not None:

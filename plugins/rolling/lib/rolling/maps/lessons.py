@@ -67,6 +67,11 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
     return lesson
 
 
+def is_guessed(lesson: Lesson) -> bool:
+    """Whether it is still as a draft wrote it."""
+    return GUESSED in lesson.file.read_bytes().decode()
+
+
 def without_notes(
     lines: list[Line], notes: list[Line], opening: re.Pattern[str] = _NOTE
 ) -> list[Line]:

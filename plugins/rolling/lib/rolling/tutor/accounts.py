@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.maps import frontmatter, reader
-from rolling.maps.lessons import GUESSED
+from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Source
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
@@ -19,7 +19,7 @@ _POINTERS = "Where to look"
 
 
 def is_unwritten(workspace: Workspace, lesson: Lesson) -> bool:
-    return _is_personal(workspace, lesson) and GUESSED in lesson.file.read_bytes().decode()
+    return _is_personal(workspace, lesson) and is_guessed(lesson)
 
 
 def save(workspace: Workspace, title: str | None, body: str) -> Lesson:

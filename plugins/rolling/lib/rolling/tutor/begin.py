@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -18,6 +18,7 @@ from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
+from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
 from rolling.records import Word
@@ -26,6 +27,8 @@ from rolling.text import listing, nearest
 from rolling.tutor import finishing, lessons, route
 from rolling.tutor.choice import Choices, has_exercise
 from rolling.tutor.workspace import Workspace
+
+_MOST_WAITING = 5
 
 
 class Change(Word):
@@ -101,11 +104,7 @@ def _first_proven(
 ) -> Beginning:
     lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
     with suppress(Unfinished), prover.checker.resumable():
-        for task in _candidates(workspace, lesson, wanted, lengths):
-            if not (rung_for_task := _rung(task, lesson, wanted)):
-                continue
-            prover.checker.report(f"proving {task.slug}")
-            proof = prover.prove(task)
+        for task, proof, rung_for_task in _proofs(workspace, prover, lesson, wanted, lengths):
             if proof.usable and lengths != ANY_LENGTH and proof.lines not in lengths:
                 continue
             try:
@@ -123,6 +122,26 @@ def _first_proven(
             if not result.arrival and proof.verdict is not Verdict.PASSES_ALREADY:
                 result.portable += [task.slug] * port.is_possible(workspace.repo, task)
     return result
+
+
+def _proofs(
+    workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted, lengths: range
+) -> Iterator[tuple[Task, Proof, Rung]]:
+    """Names give a design away, so one that needs them waits, unless a person chose it."""
+    guessed = workspace.map.source is Source.PERSONAL or is_guessed(lesson)
+    waiting, listed = [], () if guessed else tuple(lesson.fixes)
+    for task in _candidates(workspace, lesson, wanted, lengths):
+        if not (rung := _rung(task, lesson, wanted)):
+            continue
+        prover.checker.report(f"proving {task.slug}")
+        proof, chosen = prover.prove(task), task.file or (task.fix or "").startswith(listed)
+        if proof.verdict is Verdict.NEEDS_NAMES and not chosen:
+            waiting.append((task, proof, rung))
+        else:
+            yield task, proof, rung
+        if len(waiting) > _MOST_WAITING:
+            yield waiting.pop(0)
+    yield from waiting
 
 
 def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercise) -> Beginning:
