@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support import Clone
-from tiny import FIXED, NEW_TEST, TEST, begun, branch_of, by_shell, quick
+from tiny import FIXED, NEW_TEST, TEST, begun, branch_of, by_shell, cloned, quick
 
 
 def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
@@ -131,3 +131,16 @@ def test_the_exercise_of_a_removed_worktree_is_paused_in_another(clone, tmp_path
     assert (branch_of(clone), clone.data("verify")["passed"]) == (branch, True)
     clone.rolling("close")
     assert (branch_of(clone), clone.read("plan.txt")) == ("main", "real work")
+
+
+def test_a_branch_that_only_pulled_the_same_commits_is_a_home(clone, tmp_path):
+    mine = cloned(quick(clone), tmp_path / "mine")
+    mine.git("branch", "side")
+    mine.rolling("open", "doubling")
+    mine.rolling("begin")
+    clone.commit("News", {"news.txt": "x"})
+    mine.git("pull", "--no-rebase", "origin", "main")
+    mine.git("switch", "side")
+    mine.git("pull", "--no-rebase", "origin", "main")
+    mine.rolling("resume")
+    assert "You are back on side." in mine.rolling("pause")

@@ -205,6 +205,8 @@ class Person:
                 path: before.files.get(path)
                 for path in sorted(filter(is_work, paths))
                 if before.files.get(path) != start.files.get(path)
+                # A test file with no test in it is no part of a solution.
+                if not (path.endswith("_test.sh") and before.files.get(path, b"").startswith(b"#"))
             }
         return again
 

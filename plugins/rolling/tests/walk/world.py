@@ -147,10 +147,16 @@ class World:
             not self.head(self.root).startswith("ref:"),
             next((verb for mark, verb in UNDER_WAY.items() if (git_dir / mark).exists()), None),
             index,
-            self.objects("--exclude=refs/rolling/*", "--all", "--indexed-objects"),
+            self.objects("--exclude=refs/rolling/*", "--all") | self._staged(rows),
             self._parked(),
             **self._disk(),
         )
+
+    def _staged(self, rows):
+        """Not by `--indexed-objects`, which counts the sides of resolved conflicts."""
+        for root in (root for root in self.roots if root != self.root):
+            rows = rows + self.git("ls-files", "-sz", at=root).stdout.split("\0")[:-1]
+        return {row.split()[1] for row in rows}
 
     def _parked(self):
         listed = ("for-each-ref", "--format=%(refname) %(parent)", "refs/rolling/parked/")

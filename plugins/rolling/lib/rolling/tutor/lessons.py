@@ -112,6 +112,8 @@ def resume(workspace: Workspace, slug: str | None = None, *, park: bool = False)
     tip = branch.tip(repo, away, opened.slug) if away else ""
     # A commit detached while the lesson was paused is the person's own place, not a look around.
     strayed = away and (repo.branch() or not opened.paused) and branch.has_strayed(repo, away)
+    if away and not (current and current.exercise):  # before a refusal could leave that one paused
+        branch.require_home(workspace.journal, park=park)
     events = pause(workspace) if current and current is not opened else []
     workspace.stack.remove(opened)
     workspace.stack.append(opened)
