@@ -144,3 +144,13 @@ def test_a_branch_that_only_pulled_the_same_commits_is_a_home(clone, tmp_path):
     mine.git("pull", "--no-rebase", "origin", "main")
     mine.rolling("resume")
     assert "You are back on side." in mine.rolling("pause")
+
+
+def test_a_draft_that_they_amended_keeps_its_branch(clone):
+    branch = quick(clone).data("begin", "--seam")["branch"]
+    clone.write({"calc.py": "# drafted\n"})
+    clone.rolling("pause")
+    clone.rolling("resume")
+    clone.git("commit", "--amend", "-m", "Why I did it")
+    clone.rolling("cancel")
+    assert clone.git("log", "-1", "--format=%s", branch) == "Why I did it"

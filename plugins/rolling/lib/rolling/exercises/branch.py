@@ -22,6 +22,7 @@ from rolling.maps.model import Mode
 from rolling.text import listing
 
 State = Callable[[], dict[str, Any]]  # called last, once the exercise has been filled in
+_DRAFT = "A draft"
 is_ours = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?").fullmatch
 
 
@@ -137,7 +138,7 @@ def tip(repo: Repo, exercise: Exercise, lesson: str) -> str:
     if found := repo.commit_of(exercise.ref):
         return found
     if exercise.drafting and (draft := repo.object_of(pins.draft(exercise))):
-        return trees.commit(repo, draft, exercise.base, "A draft\n", ours=True)
+        return trees.commit(repo, draft, exercise.base, f"{_DRAFT}\n", ours=True)
     raise Refusal(
         f"The exercise's branch, {exercise.branch}, is gone.",
         f"If you renamed it, switch to it and run `git branch -m {exercise.branch}`. If not, "
@@ -271,6 +272,7 @@ def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
     """Whether the branch has no commit on it, or only the one that `tip` made."""
     return repo.head() == exercise.base or (
         repo.commit_of("HEAD^") == exercise.base
+        and repo.message("HEAD") == _DRAFT
         and repo.tree_of("HEAD") == repo.object_of(pins.draft(exercise))
     )
 
