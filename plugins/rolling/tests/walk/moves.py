@@ -12,6 +12,7 @@ from walk.project import FEE, FEE_TEST, LOCK, REFUND, TAX, TAX_TEST
 WORK = [TAX, TAX_TEST, "README", "old/gone.txt", "today.txt", project.LEVY_TEST]
 BYSTANDERS = [*project.IGNORED, "notes.txt", project.MAP_DRAFT]
 NEW_NAMES = ["new é {}.txt", "deep/[id]/{}.txt", "tests/mine{}_test.sh"]
+REBUILT = "levy"  # a task
 KILLS, MEDDLING, PARKING = 0.3, 0.3, 0.35
 
 
@@ -303,7 +304,7 @@ def begin(person):
         _come_clean(person)
     if person.status["lesson"] != "tax":
         _verb(person, "open", "tax")
-    sources = [["--task", "rate"], ["--task", "levy"], ["--fix", person.world.fix], ["--seam"]]
+    sources = [["--task", "rate"], ["--task", REBUILT], ["--fix", person.world.fix], ["--seam"]]
     source = person.random.choice(sources)
     _verb(person, "begin", *source, *park, "--mode", person.random.choice(["write", "direct"]))
 
@@ -501,6 +502,11 @@ WEIGHTS = {
     apply_reference: (3, 0, 0),
     hooks: (2, 4, 1),
 }
+
+
+def keep_to_the_first_release():
+    global PARKING, REBUILT
+    PARKING, REBUILT, WEIGHTS[ticket] = 0, "rate", (0, 0, 0)
 
 
 def choose(person):

@@ -46,7 +46,10 @@ def main():
     parser.add_argument("--only", **names, default=CHECKS, help=f"of: {', '.join(CHECKS)}")
     parser.add_argument("--skip", **names, default=[], help="go on past these")
     parser.add_argument("--keep", action="store_true", help="keep the folders of seeds that fail")
+    parser.add_argument("--released", action="store_true", help="no ticket, parking or rebuild")
     args = parser.parse_args()
+    if args.released:
+        moves.keep_to_the_first_release()
     toolkit, checks = Toolkit(args.checkout), set(args.only).difference(args.skip)
     counts, faults, seed = Counter(), {}, args.seed
     while (left := args.steps - counts["steps"]) > 0:
