@@ -146,6 +146,17 @@ def test_a_branch_that_only_pulled_the_same_commits_is_a_home(clone, tmp_path):
     assert "You are back on side." in mine.rolling("pause")
 
 
+def test_a_branch_that_the_exercise_was_rebased_onto_is_a_home(clone):
+    quick(clone).git("branch", "side")
+    branch = clone.data("begin")["branch"]
+    clone.git("switch", "side")
+    clone.commit("Mine", {"side.txt": "x"})
+    clone.git("rebase", "side", branch)
+    clone.git("switch", "side")
+    clone.rolling("resume")
+    assert "You are back on side." in clone.rolling("pause")
+
+
 def test_a_draft_that_they_amended_keeps_its_branch(clone):
     branch = quick(clone).data("begin", "--seam")["branch"]
     clone.write({"calc.py": "# drafted\n"})

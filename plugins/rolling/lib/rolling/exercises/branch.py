@@ -82,12 +82,7 @@ def has_strayed(repo: Repo, exercise: Exercise) -> bool:
     """Whether HEAD is on an offshoot of the exercise or on no branch, which would be no home."""
     if repo.position() == exercise.home:
         return False
-    # By what it shares with the branch as it is now, since the start may have been amended.
-    shared = repo.merge_base("HEAD", exercise.ref)
-    others = [exercise.home, exercise.home_commit, exercise.proof.parent]
-    others += refs.remotes_without(repo, exercise.base)[:20]  # both may have pulled the same
-    offshoot = shared and not any(repo.is_ancestor(shared, other) for other in others)
-    return bool(offshoot) or not repo.branch() or repo.is_ancestor(exercise.base, "HEAD")
+    return not repo.branch() or ownership.is_offshoot(repo, exercise, "HEAD")
 
 
 def work(repo: Repo, exercise: Exercise) -> worktree.Snapshot:

@@ -44,6 +44,14 @@ def swept_up(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
     return [path for path in added if worktree.within(protected, path)]
 
 
+def is_offshoot(repo: Repo, exercise: Exercise, commit: str) -> bool:
+    """Whether it has the exercise's start, which keeps its author when it is amended or rebased."""
+    shared, proof = repo.merge_base(commit, exercise.ref), exercise.proof
+    if shared and trees.any_is_ours(repo, shared, None if proof.orphan else proof.parent):
+        return True
+    return repo.is_ancestor(exercise.base, commit)
+
+
 def brought_in(repo: Repo, exercise: Exercise) -> str | None:
     """The newest commit from elsewhere that a pull, a merge or a rebase has put under HEAD."""
     proof = exercise.proof
@@ -51,7 +59,7 @@ def brought_in(repo: Repo, exercise: Exercise) -> str | None:
         return None
     others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
     homes = filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
-    others += (home for home in homes if not repo.is_ancestor(exercise.base, home))
+    others += (home for home in homes if not is_offshoot(repo, exercise, home))
     return refs.newest_shared(repo, proof.parent, others)
 
 

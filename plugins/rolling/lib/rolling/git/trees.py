@@ -250,6 +250,12 @@ def commit(repo: Repo, tree: str, parent: str | None, message: str, *more: str, 
     )
 
 
+def any_is_ours(repo: Repo, commit: str, since: str | None) -> bool:
+    """Whether Rolling Start is the author of it, or of one under it."""
+    limits = ("-n1", "-F", f"--author=<{_US['EMAIL']}>", commit, *[f"^{since}"] * bool(since))
+    return bool(repo.ask("rev-list", *limits, "--"))
+
+
 def has_identity(repo: Repo) -> bool:
     return all(
         repo.ask("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")

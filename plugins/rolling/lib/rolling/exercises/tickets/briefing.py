@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -15,6 +16,7 @@ from rolling.languages import Kind, kind, may_have_tests
 from rolling.shell.globs import covers
 from rolling.text import stems
 
+_IMPORT = re.compile(r"\b(import|from|require\w*|use|include)\b")
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
 _MOST, _MOST_PRECEDENTS = 5, 3
 _RECENT = 60  # commits to the paths; a habit from before those may be dead
@@ -74,7 +76,7 @@ class Briefing:
         texts = self._history.texts(found)
         found = [path for path in found if not needs_services(path, texts.get(path, ""))] or found
         inline = [path for path in sorted(self.files) if may_have_tests(path)][:_MOST]
-        found = found or self._mentioning(every) or beside[:3]
+        found = found or list(dict.fromkeys(self._mentioning(every) + beside))[:3]
         return found + [
             path
             for path, text in self._history.texts(inline).items()
@@ -110,7 +112,7 @@ class Briefing:
         hits = Counter(
             path
             for path, line in self._history.search(marks.keys() - {""}, folders)
-            if kind(path) is Kind.TEST
+            if kind(path) is Kind.TEST and _IMPORT.search(line)
             if any(name in line and folder in line for name, folder in marks.items())
         )
         return [path for path, _ in hits.most_common(3)]
