@@ -16,7 +16,7 @@ from rolling.languages import Kind, kind, may_have_tests
 from rolling.shell.globs import covers
 from rolling.text import stems
 
-_IMPORT = re.compile(r"\b(import|from|require\w*|use|include)\b")
+_IMPORT = re.compile(r"^\s*(import|from|use|#include|\} from)\b|\brequire")
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
 _MOST, _MOST_PRECEDENTS = 5, 3
 _RECENT = 60  # commits to the paths; a habit from before those may be dead
@@ -76,7 +76,7 @@ class Briefing:
         texts = self._history.texts(found)
         found = [path for path in found if not needs_services(path, texts.get(path, ""))] or found
         inline = [path for path in sorted(self.files) if may_have_tests(path)][:_MOST]
-        found = found or list(dict.fromkeys(self._mentioning(every) + beside))[:3]
+        found = found or list(dict.fromkeys(self._mentioning(every) + beside))[:_MOST]
         return found + [
             path
             for path, text in self._history.texts(inline).items()
