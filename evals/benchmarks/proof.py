@@ -15,8 +15,10 @@ _SLOW_TESTS = "import time\nimport unittest\n\nimport calc\n\n\nclass Test(unitt
 _SLOW_TESTS += "".join(f"    def test_{n}(self):\n        time.sleep(0.1)\n\n" for n in range(50))
 _NEW_CASE = "    def test_new(self):\n        time.sleep(0.1)\n        assert calc.RIGHT\n"
 _MAP = "---\nname: Slow\ncommands:\n  test: python3 -m unittest\n---\n## Regions\n- **core**: all\n"
+_LESSON = "---\ntitle: All\nregion: core\ndepth: working\n---\n## Rubric\nIt is right.\n"
 _COMMITS = [
-    {"calc.py": "RIGHT = False\n", "test_calc.py": _SLOW_TESTS, ".rolling/map.md": _MAP},
+    {".rolling/map.md": _MAP, ".rolling/lessons/all.md": _LESSON},
+    {"calc.py": "RIGHT = False\n", "test_calc.py": _SLOW_TESTS},
     {"calc.py": "RIGHT = True\n", "test_calc.py": _SLOW_TESTS + _NEW_CASE},
 ]
 
@@ -24,7 +26,7 @@ _COMMITS = [
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "slow")
-        (root / ".rolling").mkdir(parents=True)
+        (root / ".rolling/lessons").mkdir(parents=True)
         env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "HOME": folder}
 
         def run(*command: str) -> None:
