@@ -77,9 +77,10 @@ def _measure(big: _Big) -> list[Row]:
         big.git("commit", "--allow-empty", "-m", "So that no proof is reused")
         big.rolling("open", "one")
         begins.append(seconds(lambda: big.rolling("begin")))
+        big.git("branch", "-f", "start")  # the exercise's own goes, as it is empty
         big.rolling("cancel")
         gits.append(seconds(lambda: big.git("status")))
-        gits[-1] += seconds(lambda: big.git("switch", "-"))
+        gits[-1] += seconds(lambda: big.git("switch", "start"))
         big.git("switch", "main")
     big.rolling("open", "one")
     big.rolling("begin")
