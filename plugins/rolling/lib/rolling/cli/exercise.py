@@ -10,7 +10,6 @@ from rolling.cli.handlers import (
     in_workspace,
     prover_for,
 )
-from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
@@ -20,8 +19,6 @@ from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
 from rolling.views import tickets as ticket_view
-
-_MOST_DIFF = 24_000
 
 
 @in_workspace
@@ -114,22 +111,9 @@ def do_restart(workspace: Workspace, args: Namespace) -> Reply:
 
 
 @in_workspace
-def do_diff(workspace: Workspace, _: Namespace) -> Reply:
-    if ticket := workspace.require_lesson().ticket:
-        text, paths = ticket_view.change(workspace, tickets.look(workspace, ticket), _MOST_DIFF)
-        return Reply(text, {"files": paths})
-    repo, exercise = workspace.repo, workspace.require_exercise()[1]
-    seen = dict(exercise.made_here)
-    text, paths = diffs.change(repo, exercise, branch.work(repo, exercise), _MOST_DIFF)
-    if seen != exercise.made_here:
-        workspace.save()
-    return Reply(text, {"files": paths})
-
-
-@in_workspace
 def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
     opened, exercise = workspace.require_exercise()
     test = args.what == "test"
-    text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, _MOST_DIFF)
+    text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, diffs.MOST)
     workspace.record(opened.slug, "revealed the held test" if test else finishing.REVEALED)
     return Reply(text)

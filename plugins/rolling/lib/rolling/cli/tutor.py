@@ -148,7 +148,7 @@ VERBS = [
         TIMEOUT,
     ),
     Verb("restart", "exercise", "start again, keeping this attempt", _MODE),
-    Verb("diff", "exercise", "the working tree against the start, new files included"),
+    Verb("diff", "diff", "the working tree against the start, new files included"),
     Verb(
         "reveal",
         "exercise",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 import time
@@ -49,7 +50,11 @@ class Verb:
         return parser
 
     def handler(self) -> Any:
-        return getattr(import_module(f"rolling.cli.{self.module}"), f"do_{self.name}")
+        gc.disable()  # imports make no garbage, and looking for it slows them
+        module = import_module(f"rolling.cli.{self.module}")
+        gc.freeze()
+        gc.enable()
+        return getattr(module, f"do_{self.name}")
 
 
 def run(program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, str]) -> int:

@@ -13,6 +13,8 @@ from rolling.text import joined, listing
 from rolling.views import patches
 from rolling.views.lessons import left_behind
 
+MOST = 24_000  # characters of a diff that is asked for
+
 
 def change(
     repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int
