@@ -191,7 +191,6 @@ class Repo:
         env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
         if rules:
             env |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(rules)}
-            env["GIT_INDEX_FILE"] = str(rules / "no-index")
         try:
             found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=env)
         except (Refusal, UnicodeError):  # git also fails to say "none of them"
@@ -217,8 +216,6 @@ class Repo:
             "LC_ALL": "C",
             **(env or {}),
         }
-        if args[0] == "diff-tree":  # which would read the whole index, and has no use for it
-            environment["GIT_INDEX_FILE"] = str(self.git_dir / "rolling" / "no-index")
         if not (git := _program(environment.get("PATH", ""))):
             raise Refusal("git is not on PATH.", "Install git, then try again.")
         settings = (word for setting in self.settings for word in ("-c", setting))
