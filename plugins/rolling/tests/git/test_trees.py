@@ -1,10 +1,11 @@
 """Trees built folder by folder are those that git's index would give."""
 
 import random
+import shutil
 
 import pytest
 
-from rolling.git import trees
+from rolling.git import trees, worktree
 from rolling.git.repo import Repo
 
 
@@ -32,3 +33,33 @@ def test_random_edits_give_the_tree_that_an_index_gives(clone, tmp_path, monkeyp
         tree = trees.edited(repo, tree, files)
         assert tree == repo.git("write-tree", env=index), files
     assert repo.files(trees.edited(repo, tree, dict.fromkeys(repo.files(tree)))) == []
+
+
+@pytest.mark.parametrize("most_named", [0, 500])
+def test_a_snapshot_is_what_git_add_would_give(clone, tmp_path, monkeypatch, most_named):
+    monkeypatch.setattr(trees, "_MOST_NAMED", most_named)
+    # Under `text=auto` git keeps CRLF only in a file that its index has so.
+    clone.commit("Begin", {"a/crlf": "1\r\n", "a/lf": "1\n", "b": "1\n"})
+    base = clone.commit("Normalise", {".gitattributes": "* text=auto\n"})
+    clone.git("update-index", "--skip-worktree", ".gitattributes")
+    clone.write({".gitattributes": None})
+    repo, dice = Repo.find(clone.root), random.Random(2)
+    for step in range(25):
+        file = clone.root / dice.choice(["a/crlf", "a/lf", "b", "b/c", "[é] *"][: 2 + step])
+        for other in (file.parent, file):
+            if other.is_symlink() or other.is_file():
+                other.unlink()
+        shutil.rmtree(file, ignore_errors=True)
+        file.parent.mkdir(exist_ok=True)
+        if step > 4 and dice.random() < 0.3:
+            dice.choice([lambda: None, lambda file=file: file.symlink_to("nowhere")])()
+        else:
+            file.write_bytes(b"%d\r\n" % step)
+            file.chmod(dice.choice([0o644, 0o755]))
+        index = trees.copy_index(repo, tmp_path / "index")
+        repo.git("add", "-A", env=index)
+        found = worktree.snapshot(repo, base, (), worktree.status(repo))
+        assert found.tree == repo.git("write-tree", env=index)
+        assert found.changes == trees.changes(repo, base, found.tree)
+        if dice.random() < 0.3:
+            clone.git("add", "-A")

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from rolling.authoring import personal
 from rolling.cli.boundary import Reply, attempt
-from rolling.cli.handlers import checker_for, in_workspace
+from rolling.cli.handlers import in_workspace
+from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.learner import profile

@@ -1,25 +1,48 @@
-"""`rolling diff`, apart from the exercise's other verbs since it is quick and they import much."""
+"""`rolling diff`, which is asked for often and so has to be quick.
+
+In a large clone its time is git's look at the tree and Python's imports, so the two go on at once.
+"""
+
+from __future__ import annotations
 
 from argparse import Namespace
+from contextlib import suppress
+from threading import Thread
 
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import in_workspace
-from rolling.exercises import branch
-from rolling.tutor.workspace import Workspace
-from rolling.views import diffs
+from rolling.errors import Refusal
+from rolling.git import locks, worktree
+from rolling.git.repo import Repo
 
 
-@in_workspace
-def do_diff(workspace: Workspace, _: Namespace) -> Reply:
-    if ticket := workspace.require_lesson().ticket:
-        from rolling.tutor.tickets import look
-        from rolling.views.tickets import change
+def do_diff(args: Namespace) -> Reply:
+    repo = Repo.find()
+    early: dict[str, worktree.Status] = {}  # by where HEAD was
 
-        text, paths = change(workspace, look(workspace, ticket), diffs.MOST)
+    def look() -> None:
+        with suppress(Refusal, OSError), locks.clone_lock(repo):  # the command proper meets it too
+            early[repo.position()] = worktree.status(repo)
+
+    (looking := Thread(target=look, daemon=True)).start()
+    from rolling.cli.handlers import reply_in
+    from rolling.exercises import branch
+    from rolling.tutor.workspace import Workspace
+    from rolling.views import diffs
+
+    def diff(workspace: Workspace, _: Namespace) -> Reply:
+        if ticket := workspace.require_lesson().ticket:
+            from rolling.tutor import tickets
+            from rolling.views.tickets import change
+
+            text, paths = change(workspace, tickets.look(workspace, ticket), diffs.MOST)
+            return Reply(text, {"files": paths})
+        exercise = workspace.require_exercise()[1]
+        seen = dict(exercise.made_here)
+        found = None if workspace.journal.notices else early.get(exercise.ref)  # after a recovery
+        text, paths = diffs.change(repo, exercise, branch.work(repo, exercise, found), diffs.MOST)
+        if seen != exercise.made_here:
+            workspace.save()
         return Reply(text, {"files": paths})
-    repo, exercise = workspace.repo, workspace.require_exercise()[1]
-    seen = dict(exercise.made_here)
-    text, paths = diffs.change(repo, exercise, branch.work(repo, exercise), diffs.MOST)
-    if seen != exercise.made_here:
-        workspace.save()
-    return Reply(text, {"files": paths})
+
+    looking.join()
+    return reply_in(repo, diff, args)

@@ -7,12 +7,14 @@ from argparse import Namespace
 
 from rolling.authoring.draft.drafter import draft
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import checker_for, in_workspace
+from rolling.cli.handlers import in_workspace
+from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
 from rolling.exercises import mining, ranking, reviews
 from rolling.exercises.checker import Checker
 from rolling.exercises.functions import Code
 from rolling.git.repo import Repo
+from rolling.languages import is_product
 from rolling.maps import resolver
 from rolling.shell.globs import covers
 from rolling.tutor.workspace import Workspace
@@ -49,7 +51,7 @@ def do_mine(args: Namespace) -> Reply:
 
 def _source_in(repo: Repo, paths: list[str]) -> set[str]:
     files = repo.files(repo.head())
-    return {file for file in files if (covers(paths, file) if paths else mining.is_product(file))}
+    return {file for file in files if (covers(paths, file) if paths else is_product(file))}
 
 
 def _from_root(repo: Repo, typed: list[str]) -> list[str]:

@@ -3,13 +3,8 @@
 from argparse import Namespace
 
 from rolling.cli.boundary import Reply, progress
-from rolling.cli.handlers import (
-    checker_for,
-    from_root,
-    function_from_root,
-    in_workspace,
-    prover_for,
-)
+from rolling.cli.handlers import from_root, function_from_root, in_workspace
+from rolling.cli.limits import checker_for, prover_for
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size

@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from rolling.authoring import personal
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import RUN_LIMIT, in_workspace
+from rolling.cli.handlers import in_workspace
+from rolling.cli.limits import RUN_LIMIT
 from rolling.git.repo import Repo
 from rolling.learner import profile
 from rolling.tutor import accounts

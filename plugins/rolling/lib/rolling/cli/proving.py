@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import function_from_root, in_workspace, prover_for
+from rolling.cli.handlers import function_from_root, in_workspace
+from rolling.cli.limits import prover_for
 from rolling.exercises import branch
 from rolling.exercises.prover import task_of, task_to_rebuild
 from rolling.tutor import proving

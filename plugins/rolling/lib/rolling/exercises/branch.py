@@ -85,14 +85,14 @@ def has_strayed(repo: Repo, exercise: Exercise) -> bool:
     return not repo.branch() or ownership.is_offshoot(repo, exercise, "HEAD")
 
 
-def work(repo: Repo, exercise: Exercise) -> worktree.Snapshot:
+def work(repo: Repo, exercise: Exercise, found: worktree.Status | None = None) -> worktree.Snapshot:
     if not is_on(repo, exercise):
         worktree.require_settled(repo)
         raise Refusal(
             f"The exercise is on the branch {exercise.branch}, and this tree is not.",
             f"Get back with `rolling resume`, or with `git switch {exercise.branch}`.",
         )
-    found = worktree.status(repo)
+    found = found or worktree.status(repo)
     strangers = set(ownership.strangers(repo, exercise, found.untracked))
     found.untracked = [path for path in found.untracked if path not in strangers]
     return worktree.snapshot(repo, exercise.base, exercise.protected, found)

@@ -12,11 +12,10 @@ from functools import cache, cached_property
 
 from rolling import languages
 from rolling.exercises.followups import live
-from rolling.exercises.mining import is_product
 from rolling.git import search
 from rolling.git.history import Contents
 from rolling.git.repo import Repo
-from rolling.languages import Kind, bodies, kind
+from rolling.languages import Kind, bodies, is_product, kind
 from rolling.languages.project import HEAVY
 from rolling.languages.source import Definition, Function, blanked
 from rolling.text import words

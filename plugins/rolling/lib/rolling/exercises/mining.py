@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import dropwhile
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from rolling.exercises.followups import Followup, difference, live, replay, size
 from rolling.git import log
 from rolling.git.history import DAY, Commit, Edit, History
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind, is_product, kind
 from rolling.languages.source import QUOTED
 from rolling.shell.globs import covers
 
@@ -33,10 +32,6 @@ _SWEEP = re.compile(
     r"\b(initial|first) (commit|import|check-?in)\b|^style\b[(:]|\b(re-?format|cargo fmt|rustfmt)"
     r"|^((apply|run|fix) )?(code )?format(ted|ting)?( (the|all|source|code ?(base)?|files))*\W*$",
     re.I,
-)
-_ASIDE = re.compile(
-    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
-    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
 )
 _TYPO = re.compile(r"\b(typos?|spelling|misspel\w+|grammar|wording|reword\w*)\b|✏", re.I)
 _STRING = re.compile(rf"{QUOTED}|`[^`\n]*`")
@@ -168,16 +163,6 @@ def repairs(history: History, paths: Collection[str]) -> Iterator[Commit]:
 
 def has_tests(path: str, text: str) -> bool:
     return any(mark in text for mark in languages.of(path).inline_marks)
-
-
-def is_product(path: str) -> bool:
-    """Source that is the project itself, not its examples, settings or tools."""
-    return kind(path) is Kind.SOURCE and not _is_aside(path)
-
-
-@cache
-def _is_aside(path: str) -> bool:
-    return bool(_ASIDE.search(path))
 
 
 def _within(paths: Sequence[str], files: Iterable[str]) -> list[str]:

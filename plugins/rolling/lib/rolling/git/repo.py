@@ -125,7 +125,7 @@ class Repo:
         """The output of a command that was given -z."""
         return os.fsdecode(self.raw(*args, env=env)).split("\0")[:-1]
 
-    def limited(self, limit: int, *args: str) -> tuple[str, bool]:
+    def limited(self, limit: int, *args: str) -> tuple[bytes, bool]:
         """At most `limit` bytes of output, and whether there was more."""
         with self._start(args, None) as process:
             assert process.stdout and process.stderr
@@ -134,7 +134,7 @@ class Repo:
                 process.kill()
             elif process.wait():
                 raise Refusal(f"`git {args[0]}` failed: {os.fsdecode(process.stderr.read())}")
-        return out[:limit].decode(errors="replace"), len(out) > limit
+        return out[:limit], len(out) > limit
 
     def object_of(self, name: str) -> str | None:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", name)

@@ -16,7 +16,7 @@ from rolling.git.repo import Repo
 from rolling.system import disk
 
 LINK, SUBMODULE = "120000", "160000"
-_MOST_NAMED = 500  # folders on one command line; past that, the whole tree is listed
+_MOST_NAMED = 500  # paths on one command line; past that, the whole tree is listed
 _US = {"NAME": "Rolling Start", "EMAIL": "rolling-start@localhost"}
 
 
@@ -42,7 +42,13 @@ Files = dict[str, Optional[Entry]]  # None says that the path is absent
 
 
 def changes(repo: Repo, old: str, new: str) -> dict[str, Change]:
-    return _parse_raw(repo.fields("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new))
+    compare = ("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new)
+    return _parse_raw(repo.fields(*compare, env=_no_index(repo)))
+
+
+def _no_index(repo: Repo) -> dict[str, str]:
+    """`diff-tree` reads the whole index, though it has no use for it unless it shows lines."""
+    return index_at(repo.git_dir / "rolling" / "no-index")
 
 
 def against_index(repo: Repo, commit: str, index: Mapping[str, str]) -> dict[str, Change]:
@@ -63,18 +69,46 @@ def _parse_raw(fields: list[str]) -> dict[str, Change]:
 
 def entries(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
     """The files at or under these paths."""
-    wanted = list(paths)
-    found = {}
-    for line in repo.fields("ls-tree", "-r", "-z", tree, "--", *wanted) if wanted else ():
-        header, path = line.split("\t", 1)
-        mode, _, oid = header.split()
-        found[path] = Entry(mode, oid)
-    return found
+    rows = (line.split("\t", 1) for line in _listed(repo, paths, "ls-tree", "-r", "-z", tree))
+    return {path: Entry(*header.split()[::2]) for header, path in rows}
 
 
-def in_index(repo: Repo) -> dict[str, Entry]:
-    rows = (line.split("\t", 1) for line in repo.fields("ls-files", "--stage", "-z"))
+def _listed(repo: Repo, paths: Iterable[str], *command: str) -> list[str]:
+    """The lines for these paths, each of which ends in a tab and its own."""
+    wanted = set(paths)
+    if len(wanted) <= _MOST_NAMED:
+        return repo.fields(*command, "--", *sorted(wanted)) if wanted else []
+    return [line for line in repo.fields(*command) if wanted & _lineage(line.split("\t", 1)[1])]
+
+
+def _lineage(path: str) -> set[str]:
+    """A path, and each folder above it."""
+    return {path, *(path[:i] for i, c in enumerate(path) if c == "/")}
+
+
+def in_index(repo: Repo, index: Mapping[str, str] | None = None) -> dict[str, Entry]:
+    rows = (line.split("\t", 1) for line in repo.fields("ls-files", "--stage", "-z", env=index))
     return {path: Entry(*header.split()[:2]) for header, path in rows}
+
+
+def as_added(repo: Repo, paths: list[str]) -> Files:
+    """What `git add` would make of these files, found in an index that has little else.
+
+    Writing a large clone's whole index is slow. Git needs only a file's own entry, for its mode and
+    line ends, and the attributes above it, which a sparse checkout may have in the index alone.
+    """
+    if not paths:
+        return {}
+    above = {each for path in paths for each in _lineage(path)}.difference(paths)
+    needed = [*paths, ".gitattributes", *(f"{folder}/.gitattributes" for folder in above)]
+    with scratch(repo) as folder:
+        index = index_at(folder / "index")
+        known = nul(_listed(repo, needed, "ls-files", "--stage", "-z"))
+        repo.git("update-index", "-z", "--index-info", stdin=known, env=index)
+        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        repo.git(*add, stdin=nul(paths), env=index)
+        added = in_index(repo, index)
+    return {path: added.get(path) for path in paths}
 
 
 def read(repo: Repo, entry: Entry | None) -> bytes:
@@ -96,7 +130,8 @@ def patch(
 ) -> tuple[str, bool]:
     """A diff of at most `limit` bytes, and whether it was cut."""
     options = ("-r", "-M", "--no-ext-diff", f"-U{context}")
-    return repo.limited(limit, "diff-tree", *options, old, new, "--", *paths)
+    output, cut = repo.limited(limit, "diff-tree", *options, old, new, "--", *paths)
+    return output.decode(errors="replace"), cut
 
 
 def patches(repo: Repo, old: str, new: str, limit: int, paths: list[str]) -> dict[str, list[str]]:
@@ -104,11 +139,12 @@ def patches(repo: Repo, old: str, new: str, limit: int, paths: list[str]) -> dic
 
     Those that lie past `limit` bytes are left out.
     """
-    options = ("-r", "-M", "--no-ext-diff", old, new, "--", *paths)
-    listed, found = iter(repo.fields("diff-tree", "-z", "--name-status", *options)), {}
-    text, _ = repo.limited(limit, "diff-tree", "-p", *options)
-    sections = iter(re.split(r"(?m)^(?=diff --git )", text)[1:])
-    for status in listed:
+    options = ("-r", "-M", "--no-ext-diff", "-z", "--patch-with-raw", old, new, "--", *paths)
+    room = sum(len(os.fsencode(path)) + 160 for path in paths)  # for the list that comes first
+    raw, _, text = repo.limited(limit + room, "diff-tree", *options)[0].partition(b"\0\0")
+    listed, found = iter(os.fsdecode(raw).split("\0") if text else ()), {}
+    sections = iter(re.split(r"(?m)^(?=diff --git )", text.decode(errors="replace"))[1:])
+    for status in (header.split()[-1] for header in listed):
         if status.startswith("R"):
             found[next(listed)] = [""]
         # A change between a file and a link is a deletion and an addition.

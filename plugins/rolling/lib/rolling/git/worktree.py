@@ -149,23 +149,21 @@ class Snapshot:
 
 
 def snapshot(repo: Repo, base: str, protected: Iterable[str], found: Status) -> Snapshot:
-    """The index with what `found` lists as a git tree, made through a copy of the index.
+    """The index with what `found` lists, as a git tree. The index itself is only read.
 
     The map, submodules and protected paths stay as they are in `base`.
     """
     kept_out = set(protected)
-    with trees.scratch(repo) as folder:
-        index = trees.copy_index(repo, folder / "index")
-        trees.stage(repo, index, dict.fromkeys(found.deleted))
-        new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
-        if paths := trees.nul(found.edited + found.conflicts + new):
-            add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            repo.git(*add, stdin=paths, env=index)
-        differences = trees.against_index(repo, base, index)
+    new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
+    now: trees.Files = dict.fromkeys(found.deleted)
+    now |= trees.as_added(repo, found.edited + found.conflicts + new)
+    was, differences = trees.entries(repo, base, now), trees.against_index(repo, base, {})
+    differences |= {path: trees.Change(was.get(path), entry) for path, entry in now.items()}
     changes = {
         path: change
-        for path, change in differences.items()
-        if not (path.startswith(repo.maps) or change.submodule)
+        for path, change in sorted(differences.items())
+        if change.old != change.new
+        and not (path.startswith(repo.maps) or change.submodule)
         and (change.old or not within(kept_out, path))
     }
     tree = trees.edited(repo, base, {path: change.new for path, change in changes.items()})

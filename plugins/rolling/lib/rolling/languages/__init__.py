@@ -49,6 +49,10 @@ _KINDS = [
         (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
     )
 ]
+_ASIDE = re.compile(
+    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
+    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
+)
 
 
 def of(path: str) -> Language:
@@ -84,6 +88,16 @@ def kind(path: str) -> Kind:
 
 def _is_test(path: str) -> bool:
     return not _declared() and (not _root or of(path).is_test(path, partial(read, _root)))
+
+
+def is_product(path: str) -> bool:
+    """Source that is the project itself, not its examples, settings or tools."""
+    return kind(path) is Kind.SOURCE and not _is_aside(path)
+
+
+@cache
+def _is_aside(path: str) -> bool:
+    return bool(_ASIDE.search(path))
 
 
 def may_have_tests(path: str) -> bool:

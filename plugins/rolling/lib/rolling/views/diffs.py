@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from rolling.errors import Refusal
 from rolling.exercises import ownership
 from rolling.exercises.model import Exercise
@@ -11,7 +13,6 @@ from rolling.languages import Kind, kind
 from rolling.shell.globs import covers
 from rolling.text import joined, listing
 from rolling.views import patches
-from rolling.views.lessons import left_behind
 
 MOST = 24_000  # characters of a diff that is asked for
 
@@ -71,6 +72,11 @@ def described(
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
+
+
+def left_behind(status: worktree.Status) -> Iterator[str]:
+    if nested := listing(status.nested):
+        yield f"Repositories inside this one are left as they are, not kept: {nested}."
 
 
 def reference(repo: Repo, exercise: Exercise, limit: int) -> str:

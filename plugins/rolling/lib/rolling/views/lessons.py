@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from rolling.exercises import branch, pins
 from rolling.exercises.model import Exercise
-from rolling.git import parking, worktree
+from rolling.git import parking
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
@@ -14,6 +14,7 @@ from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
 from rolling.tutor.lessons import Action, Event
 from rolling.tutor.workspace import Workspace
+from rolling.views.diffs import left_behind
 
 _HEADLINES = {
     Action.OPENED: "Opened `{slug}`: {title}.",
@@ -119,11 +120,6 @@ def exchanged(left: Event) -> Iterator[str]:
         yield " ".join(
             ["The exercise before it is over.", *kept_work(left.lesson.exercise, left.move)]
         )
-
-
-def left_behind(status: worktree.Status) -> Iterator[str]:
-    if nested := listing(status.nested):
-        yield f"Repositories inside this one are left as they are, not kept: {nested}."
 
 
 def _homecoming(repo: Repo, exercise: Exercise, move: branch.Departure) -> Iterator[str]:

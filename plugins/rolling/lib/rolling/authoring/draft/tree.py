@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rolling import languages
-from rolling.exercises.mining import is_product
-from rolling.languages import Kind, kind
+from rolling.languages import Kind, is_product, kind
 from rolling.languages.project import Project
 from rolling.languages.source import Definition
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from rolling.exercises import mining
 from rolling.exercises.functions import needs_services, subject_of
 from rolling.git.history import Commit, History
-from rolling.languages import Kind, kind, may_have_tests
+from rolling.languages import Kind, is_product, kind, may_have_tests
 from rolling.shell.globs import covers
 from rolling.text import stems
 
@@ -31,7 +31,7 @@ class Briefing:
         # A file that is yet to be written is likely to go as those beside it did.
         folders = {posixpath.dirname(path) for path in self.new}
         beside = (f for f in history.files if folders and posixpath.dirname(f) in folders)
-        self._near = self.files.union(filter(mining.is_product, beside))
+        self._near = self.files.union(filter(is_product, beside))
 
     @property
     def has_history(self) -> bool:
