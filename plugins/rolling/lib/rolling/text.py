@@ -29,6 +29,14 @@ def tail(text: str, limit: int) -> str:
     return f"[cut: {len(text) - limit:,} earlier characters]\n{text[-limit:]}"
 
 
+def telling_line(output: str) -> str:
+    """The line of a failed command's output that most likely says why."""
+    lines = [line.strip() for line in output.split("\n") if line.strip()]
+    telling = [line for line in lines if re.search(r"(?i)error|not found|no module|cannot", line)]
+    raised = [line for line in reversed(lines) if re.match(r"(E +)?[\w.]*(Error|Exception):", line)]
+    return short((raised or telling or lines or [""])[0], 300)
+
+
 def listing(items: Iterable[str], most: int = 8) -> str:
     names = list(items)
     more = f" and {len(names) - most} more" if len(names) > most else ""

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolling.authoring import drift, packaging
+from rolling import languages
+from rolling.authoring import claims, drift, packaging, readiness
+from rolling.authoring.amend import require_editable
 from rolling.authoring.references import References, Source
-from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import plugins, reader, resolver
+from rolling.maps.claims import claims as tied
 from rolling.maps.fields import unknown
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
-from rolling.system import files, folders
+from rolling.system import files
 
 
 @dataclass
@@ -31,12 +33,14 @@ def check(folder: Path, repo: Repo | None) -> Report:
     problems = [Problem(p.file, p.line, p.message, p.error or p.strict) for p in map_.problems]
     sources = list(_sources(map_))
     problems += [*_dead_links(map_, sources), *_empty_regions(map_, sources)]
+    problems += readiness.mistakes(map_, sources[0]) if map_.mistakes and sources else []
     if (folder / plugins.MANIFEST).exists():
         problems += packaging.plugin_problems(map_)
     renames = {}
     if repo:
         references = References(repo, map_, sources)
         problems += [*resolver.escapes(map_, repo.root), *references.problems()]
+        problems += _untested_claims(repo, map_, sources, problems)
         problems += drift.stale(repo, map_, references.pointed)
         renames = references.renames
     problems.sort(key=lambda p: (p.file.name != "map.md", str(p.file), p.line))
@@ -45,11 +49,7 @@ def check(folder: Path, repo: Repo | None) -> Report:
 
 def repair(report: Report) -> None:
     """Rewrite each moved path where the map names it, and no other byte."""
-    if Path(folders.plugins(), "cache").resolve() in report.map.folder.resolve().parents:
-        raise Refusal(
-            "This map is an installed plugin's, and its next update would undo any edit.",
-            "Run `rolling-map adopt` first, or name the folder of the plugin's source.",
-        )
+    require_editable(report.map)
     for source in _sources(report.map):
         if renames := report.renames.get(source.file):
             lines = source.file.read_bytes().splitlines(keepends=True)
@@ -89,6 +89,20 @@ def _dead_links(map_: Map, sources: list[Source]) -> Iterator[Problem]:
             if slug not in map_.lessons:
                 message = unknown(slug, "a lesson, so this link is dead", map_.lessons)
                 yield Problem(source.file, line, message)
+
+
+def _untested_claims(
+    repo: Repo, map_: Map, sources: list[Source], known: list[Problem]
+) -> list[Problem]:
+    """Most claims are pointers too, whose faults are `known`."""
+    languages.declare_tests(repo.root, lambda: map_.tests)
+    said = {(problem.file, problem.line) for problem in known if problem.error}
+    return [
+        Problem(source.file, claim.line, fault)
+        for source in sources
+        for claim in tied(source.text)
+        if (source.file, claim.line) not in said and (fault := claims.fault_of(repo, claim))
+    ]
 
 
 def _empty_regions(map_: Map, sources: list[Source]) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolling import json_objects
-from rolling.authoring import settings
+from rolling.authoring import origin, settings
 from rolling.authoring.json_file import JsonFile
 from rolling.authoring.mirroring import mirror
 from rolling.errors import Refusal
@@ -217,7 +217,7 @@ def _write_readme(plugin: Plugin, map_: Map, market: Marketplace | None, with_tu
     release = f" at {plugin.ref}" if plugin.ref else ""
     name = market.name if market else "MARKETPLACE"
     given = f"the `{name}` marketplace added" if market else f"its marketplace's name for {name}"
-    tutor = "" if with_tutor else f"/plugin install {settings.TUTOR}\n"
+    tutor = "" if with_tutor else f"/plugin install {origin.find().tutor}\n"
     parts = [
         f"## Install\n\nThis plugin holds a Rolling Start map of `{plugin.repo}`{release}. "
         f"In Claude Code, in a clone of that repository, with {given}:",

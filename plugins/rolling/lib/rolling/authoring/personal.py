@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling import languages
+from rolling.authoring.amend import MapText
 from rolling.authoring.draft import drafter, outline
-from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.commands import suites
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import SECONDS, TOLD, Trials, tidily

@@ -7,18 +7,14 @@ from enum import Enum, auto
 from itertools import dropwhile
 from pathlib import Path
 
-from rolling import json_objects
 from rolling.authoring.json_file import JsonFile
+from rolling.authoring.origin import Origin
 from rolling.errors import Refusal
-from rolling.git import remotes
 from rolling.maps import paths
 from rolling.maps.model import Map
 from rolling.shell.lexer import Lexer
-from rolling.system import folders
 
 FILE = ".claude/settings.json"
-MARKETPLACE = "rollingstart"
-TUTOR = f"rolling@{MARKETPLACE}"
 
 _QUOTES = r"""["'\\]*"""
 _SUBSTITUTION = r"(\$\([^()]*\)|`[^`]*`)"
@@ -43,25 +39,25 @@ def ask_rules(map_: Map) -> list[str]:
     return list(dict.fromkeys(f"Bash({step} *)" for step in escaped))
 
 
-def merge(root: Path, map_: Map, marketplace: str | None) -> tuple[list[Outcome], list[str]]:
+def merge(root: Path, map_: Map, origin: Origin) -> tuple[list[Outcome], list[str]]:
     """Add what the settings lack and change nothing that they have. The new rules come second."""
     if reason := paths.escape(root, FILE):
         raise Refusal(f"{FILE} {reason}.", "Make it a file in the repository.")
     file, outcomes, added = JsonFile(root / FILE), [], []
-    source = _source(marketplace) if marketplace else _installed_source()
+    name, source, tutor = origin.name, origin.source, origin.tutor
     known = file.data.get("extraKnownMarketplaces")
-    if isinstance(known, dict) and MARKETPLACE in known:
-        if marketplace and known[MARKETPLACE] != {"source": source}:
+    if isinstance(known, dict) and name in known:
+        if source and known[name] != {"source": source}:
             outcomes.append(Outcome.MARKETPLACE_DIFFERS)
     elif source:
-        file.part("extraKnownMarketplaces")[MARKETPLACE] = {"source": source}
+        file.part("extraKnownMarketplaces")[name] = {"source": source}
         outcomes.append(Outcome.MARKETPLACE_ADDED)
     else:
         outcomes.append(Outcome.MARKETPLACE_UNKNOWN)
     enabled = file.part("enabledPlugins")
-    if not enabled.get(TUTOR):
-        outcomes.append(Outcome.TUTOR_OFF if TUTOR in enabled else Outcome.TUTOR_ADDED)
-        enabled.setdefault(TUTOR, True)
+    if not enabled.get(tutor):
+        outcomes.append(Outcome.TUTOR_OFF if tutor in enabled else Outcome.TUTOR_ADDED)
+        enabled.setdefault(tutor, True)
     for rule in ask_rules(map_):
         rules = file.part("permissions", "ask", kind=list)
         if rule not in rules and rule.removesuffix(" *)") + ":*)" not in rules:
@@ -70,31 +66,6 @@ def merge(root: Path, map_: Map, marketplace: str | None) -> tuple[list[Outcome]
     if added or {Outcome.MARKETPLACE_ADDED, Outcome.TUTOR_ADDED}.intersection(outcomes):
         file.save()
     return outcomes, added
-
-
-def _source(typed: str) -> dict[str, str]:
-    if re.fullmatch(r"\w[\w-]*/[\w.-]+", typed):
-        return {"source": "github", "repo": typed}
-    if remotes.address(typed):
-        return {"source": "git", "url": _without_credentials(typed)}
-    raise Refusal(
-        f"`{typed}` is not a marketplace that teammates can fetch.",
-        "Give OWNER/NAME on GitHub, or a git URL.",
-    )
-
-
-def _installed_source() -> dict[str, str] | None:
-    """Where the author's own copy came from, so that a fork or a mirror is passed on."""
-    known = json_objects.read(Path(folders.plugins(), "known_marketplaces.json")).get(MARKETPLACE)
-    source = known.get("source") if isinstance(known, dict) else None
-    if not isinstance(source, dict) or source.get("source") not in ("github", "git"):
-        return None
-    kept = ("source", "repo", "url", "ref", "path")
-    return {key: _without_credentials(str(source[key])) for key in kept if key in source}
-
-
-def _without_credentials(url: str) -> str:
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
 
 
 def _steps(shell: str) -> list[str]:

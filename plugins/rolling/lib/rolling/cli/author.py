@@ -20,6 +20,7 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 _REPLACE = flag("--replace", "overwrite a map that is already there")
+_WAIT = flag("--wait", "run to the end, however long")
 
 VERBS = [
     Verb(
@@ -27,6 +28,35 @@ VERBS = [
         "drafting",
         "Write a first map, or add what one lacks",
         flag("--no-run", "do not try the guessed test commands: run none of the project's code"),
+    ),
+    Verb(
+        "outline",
+        "proving",
+        "Give each lesson that has no task one that holds, and show the whole map in brief",
+        _WAIT,
+        TIMEOUT,
+    ),
+    Verb(
+        "drop",
+        "proving",
+        "Take lessons out, with their tasks",
+        arg("lessons", nargs="+", metavar="LESSON"),
+    ),
+    Verb(
+        "briefs",
+        "proving",
+        "Show the tasks' briefs, to be read over",
+        arg("tasks", "only these", nargs="*", metavar="TASK"),
+        flag("--material", "show what to write them from, by default for the tasks that have none"),
+        TIMEOUT,
+    ),
+    Verb(
+        "probe",
+        "proving",
+        "Try a claim on a throwaway test, read from standard input, or try the map's commands",
+        arg("path", "where the test would be, from the root", nargs="?", metavar="PATH"),
+        repeated("--command", "KEY", "run this command as it stands"),
+        TIMEOUT,
     ),
     Verb(
         "mine",
@@ -53,13 +83,17 @@ VERBS = [
     Verb(
         "prove",
         "proving",
-        "Prove the map's tasks and fixes, or these commits and functions",
+        "Prove the map's tasks, fixes and claims, or these commits and functions",
         repeated("--fix", "REV", "only these"),
         repeated("--rebuild", "PATH#SYMBOL", "only these"),
         repeated("--lesson", "SLUG", "only these"),
         repeated("--task", "SLUG", "only these"),
-        arg("--shard", "from 1/N", metavar="I/N", type=_shard, default=(1, 1)),
-        flag("--wait", "run to the end, however long"),
+        [
+            arg("--shard", "from 1/N", metavar="I/N", type=_shard, default=(1, 1)),
+            flag("--prune", "replace the `fixes` that no longer hold with mined commits that do"),
+        ],
+        flag("--verbose", "list every verdict, and each failure's output"),
+        _WAIT,
         flag("--again", "use no earlier proof"),
         SETUP_DONE,
         TIMEOUT,

@@ -24,7 +24,7 @@ def in_workspace(work: Work) -> Callable[[Namespace], Reply]:
     def handler(args: Namespace) -> Reply:
         if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
             # Before the lock, as a person may be slow to type. A ticket may be only a title.
-            args.text = _text(args.text, needed="issue" not in args)
+            args.text = typed_text(args.text, needed="issue" not in args)
         return reply_in(Repo.find(), work, args)
 
     return handler
@@ -54,7 +54,7 @@ def function_from_root(repo: Repo, typed: str) -> str:
     return f"{from_root(repo, path)}#{symbol}" if symbol else typed
 
 
-def _text(given: str | None, *, needed: bool) -> str:
+def typed_text(given: str | None, *, needed: bool) -> str:
     if not given and sys.stdin.isatty():
         if not needed:
             return ""

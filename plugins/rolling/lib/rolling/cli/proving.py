@@ -1,33 +1,132 @@
-"""`rolling-map prove`."""
+"""The `rolling-map` verbs that run the map's commands, and those that go with them."""
 
+from __future__ import annotations
+
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from rolling.cli.boundary import Reply
-from rolling.cli.handlers import function_from_root, in_workspace
+from rolling.authoring import claims, dropping, proving
+from rolling.authoring.choosing import Chooser
+from rolling.cli.boundary import Reply, progress
+from rolling.cli.handlers import function_from_root, in_workspace, typed_text
 from rolling.cli.limits import prover_for
+from rolling.errors import Refusal
 from rolling.exercises import branch
-from rolling.exercises.prover import task_of, task_to_rebuild
-from rolling.tutor import proving
+from rolling.exercises.checker import Unfinished
+from rolling.exercises.prover import Prover, task_of, task_to_rebuild
+from rolling.maps import paths, resolver
+from rolling.text import joined
 from rolling.tutor.workspace import Workspace
-from rolling.views import proofs as view
+from rolling.views import map_proofs, outlines, proofs
+
+_UNFINISHED = {"unfinished": True}
+
+
+@contextmanager
+def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
+    """The block ends early, and quietly, when this call's time is up."""
+    branch.require_home(workspace.journal)
+    prover = prover_for(workspace, args)
+    if not vars(args).get("verbose"):
+        prover.checker.report = lambda _: None
+    with suppress(Unfinished), prover.checker.resumable():
+        yield prover
+
+
+def _tick(args: Namespace, line: str) -> None:
+    if vars(args).get("verbose") or sys.stderr.isatty():
+        progress(line)
 
 
 @in_workspace
 def do_prove(workspace: Workspace, args: Namespace) -> Reply:
-    branch.require_home(workspace.journal)
-    prover, (shard, shards) = prover_for(workspace, args), args.shard
-    every = [task_of(workspace.repo, "", revision) for revision in args.fix]
-    every += [task_to_rebuild("", function_from_root(workspace.repo, one)) for one in args.rebuild]
-    every += [proving.task_called(workspace.map, slug) for slug in args.task]
+    repo, map_, (shard, shards) = workspace.repo, workspace.map, args.shard
+    every = [task_of(repo, "", revision) for revision in args.fix]
+    every += [task_to_rebuild("", function_from_root(repo, one)) for one in args.rebuild]
+    every += [proving.task_called(map_, slug) for slug in args.task]
     asked = bool(every)
-    lessons = [] if asked else list(map(workspace.lesson, args.lesson or workspace.map.lessons))
-    every += [task for lesson in lessons for task in proving.tasks_of(prover, lesson)]
-    tasks = every[shard - 1 :: shards]
-    proofs = proving.prove(prover, tasks)
-    unfinished, failed = len(proofs) < len(tasks), [t for t, proof in proofs if not proof.usable]
-    bare = {} if unfinished else proving.without_exercise(lessons, every, failed)
-    text = view.report(proofs, len(tasks), bare, prover.checker.operations_run)
-    results = [view.data(*each) for each in proofs]
-    data = {"results": results, "unfinished": unfinished, "no_exercise": list(bare)}
+    lessons = [] if asked else list(map(workspace.lesson, args.lesson or map_.lessons))
+    every += [task for lesson in lessons for task in proving.tasks_of(repo, map_, lesson)]
+    found = proving.Findings(proving.grouped(repo, every)[shard - 1 :: shards])
+    with _while_time(workspace, args) as prover:
+        for count, group in enumerate(found.groups, 1):
+            found.proofs += [(task, proving.proof_of(prover, task)) for task in group]
+            task, proof = found.proofs[-1]
+            _tick(args, f"[{count}/{len(found.groups)}] {task.slug}: {proof.verdict}")
+        for lesson in lessons[shard - 1 :: shards]:
+            found.claims += claims.tested(prover.checker, map_, lesson)
+        for pruned in Chooser(prover).prune(lessons, found.proofs) if args.prune else ():
+            found.pruned.append(pruned)
+        found.unfinished = False
+    bare = {} if found.unfinished else proving.without_exercise(lessons, every, found)
+    leaks = list(proving.leaks(repo, map_, found.proofs))
+    text, data = map_proofs.report(found, bare, leaks, verbose=args.verbose)
     # A lesson's `fixes` are only candidates. A task that was written or asked for must hold.
-    return Reply(text, data, not unfinished and not any(task.file or asked for task in failed))
+    broken = any(task.file or asked for task in found.failed) or any(c.fault for c in found.claims)
+    held = found.usable or any(one.added for one in found.pruned) or (found.claims and not every)
+    ok = not (found.unfinished or broken) and bool(held or (every and shards > 1))
+    return Reply(joined(proofs.put_back(prover.checker.operations_run), text), data, ok)
+
+
+@in_workspace
+def do_outline(workspace: Workspace, args: Namespace) -> Reply:
+    waiting = list(workspace.map.lessons.values())
+    with _while_time(workspace, args) as prover:
+        chooser = Chooser(prover)
+        while waiting:
+            _tick(args, waiting[0].slug)
+            chooser.give_task(waiting[0])
+            del waiting[0]
+    if waiting:
+        done = len(workspace.map.lessons) - len(waiting)
+        return Reply(f"{done} of {done + len(waiting)} lessons. {proofs.AGAIN}", _UNFINISHED, False)
+    map_ = resolver.resolve(workspace.repo)
+    return Reply(*outlines.outline(workspace.repo, map_, chooser.failures), bool(map_.tasks))
+
+
+@in_workspace
+def do_drop(workspace: Workspace, args: Namespace) -> Reply:
+    lessons = list(map(workspace.lesson, args.lessons))
+    if strangers := [one.slug for one in lessons if one.slug not in workspace.map.lessons]:
+        raise Refusal(f"`{strangers[0]}` is not one of the map's lessons.", "Nothing was dropped.")
+    folder = dropping.drop(workspace.repo, workspace.map, lessons)
+    said = f"Dropped, with their tasks. Copies are in {folder}."
+    advice = "`rolling-map check` finds any link, course or region that still needs them."
+    return Reply(f"{said}\n{advice}", {"dropped": [lesson.slug for lesson in lessons]})
+
+
+@in_workspace
+def do_briefs(workspace: Workspace, args: Namespace) -> Reply:
+    map_ = workspace.map
+    named = [proving.task_called(map_, slug) for slug in args.tasks]
+    if not args.material:
+        return Reply(*outlines.briefs(map_, named or list(map_.tasks.values())))
+    tasks, parts = named or [task for task in map_.tasks.values() if not task.brief], list[str]()
+    with _while_time(workspace, args) as prover:
+        for task in tasks:
+            part = outlines.material(workspace.repo, task, proving.proof_of(prover, task))
+            if parts and len(joined(*parts, part)) > outlines.ROOM:
+                break
+            parts.append(part)
+    left = [task.slug for task in tasks[len(parts) :]]
+    more = f"For the rest: `rolling-map briefs --material {' '.join(left)}`" * bool(left)
+    return Reply(joined(*parts, more) or "Every task has a brief.", {"left": left})
+
+
+def do_probe(args: Namespace) -> Reply:
+    args.code = typed_text(None, needed=True) if args.path else ""
+    return _probed(args)
+
+
+@in_workspace
+def _probed(workspace: Workspace, args: Namespace) -> Reply:
+    if not (args.path or args.command):
+        raise Refusal("There is nothing to run.", "Give a new test file's path, or `--command`.")
+    with _while_time(workspace, args) as prover:
+        checker, map_ = prover.checker, workspace.map
+        runs = [claims.run_command(checker, map_, key) for key in args.command]
+        runs += claims.probe(checker, map_, paths.tidy(args.path), args.code) if args.path else []
+        return Reply(*map_proofs.probed(runs))
+    return Reply(proofs.AGAIN, _UNFINISHED, ok=False)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from rolling.authoring import packaging, proposals, settings
+from rolling.authoring import origin, packaging, proposals, settings
 from rolling.cli.boundary import Reply
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
@@ -11,9 +11,9 @@ from rolling.views import sharing
 
 
 def do_settings(args: Namespace) -> Reply:
-    repo = Repo.find()
-    outcomes, rules = settings.merge(repo.root, resolver.resolve(repo), args.marketplace)
-    return Reply(*sharing.merged(outcomes, rules))
+    repo, market = Repo.find(), origin.find(args.marketplace)
+    outcomes, rules = settings.merge(repo.root, resolver.resolve(repo), market)
+    return Reply(*sharing.merged(outcomes, rules, market))
 
 
 def do_package(args: Namespace) -> Reply:

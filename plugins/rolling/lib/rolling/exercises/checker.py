@@ -24,6 +24,7 @@ from rolling.system import files
 from rolling.text import listing, short, tail
 
 _MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
+_LIBRARY = Path(__file__).resolve().parents[1]
 
 
 class Unfinished(Exception):
@@ -165,6 +166,7 @@ class Checker:
         if tree != self._stack[-1]:
             try:
                 changes = trees.changes(self.repo, self._stack[-1], tree)
+                self._require_not_ours(changes)
                 self._swapped.update(changes)
                 if self._committed:
                     worktree.require_visible(self.repo, changes)
@@ -175,6 +177,16 @@ class Checker:
                 self._steady.stamps.accept(self._swapped)
                 raise NoProof(Verdict.DOES_NOT_APPLY, str(refusal)) from None
         self._steady.stamps.accept(self._swapped)
+
+    def _require_not_ours(self, paths: Collection[str]) -> None:
+        if self.repo.root in _LIBRARY.parents and any(
+            _LIBRARY in (self.repo.root / path).parents for path in paths
+        ):
+            reason = (
+                "This would change the files that the toolkit is running from. Use a copy of it "
+                "from outside the clone, such as the plugin installed from a git URL."
+            )
+            raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
     def _execute(self, check: Check, limit: float) -> Run:
         seconds = limit

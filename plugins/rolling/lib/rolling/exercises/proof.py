@@ -93,6 +93,10 @@ class Proof(Record):
         return self.verdict in (Verdict.PROVEN, Verdict.NEEDS_NAMES, Verdict.OPEN_ENDED)
 
     @property
+    def blames_the_machine(self) -> bool:
+        return self.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT)
+
+    @property
     def held_files(self) -> list[str]:
         """Those that are held whole."""
         return [path for path in self.held if path not in self.inline]

@@ -73,8 +73,12 @@ class Prover:
         shown = bool(lesson and lesson.shown) or bool(
             task.expect_fail and not task.held and not task.held_verify
         )
-        recipe = replace(task, slug="", lesson="", file=None, mode=None, brief="", source="")
-        file = self.kept / f"{_digest(recipe, shown)}.json"
+        # Writing a proven commit up as a task, with a brief and a rung, needs no new proof.
+        recipe = replace(task, slug="", lesson="", file=None, mode=None, rung=None, mentions=[])
+        recipe = replace(
+            recipe, brief="", source="", fix=task.fix and self.repo.commit_of(task.fix)
+        )
+        file = self.kept / f"{_digest(recipe, type(activities.of(task.rung)), shown)}.json"
         settings = (map_.operations, map_.destructive, map_.also_verify, *map_.tests)
         world = _digest(head, starter, checks.commands_of(map_), settings)
         with suppress(OSError, ValueError, KeyError, TypeError):

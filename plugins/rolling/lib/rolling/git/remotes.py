@@ -25,6 +25,12 @@ def shared_address(repo: Repo) -> str | None:
     return next(filter(None, [*(address(url) for url in urls if url), *addresses(repo)]), None)
 
 
+def fetch_url(repo: Repo) -> str | None:
+    """Where the clone came from, if others could fetch from there too."""
+    url = repo.ask("config", "remote.origin.url")
+    return url if url and address(url) else None
+
+
 def address(url: str) -> str | None:
     """A git URL as host/owner/name, without the credentials or the port. None for a local path."""
     parts = None if url.startswith("file:") else _URL.fullmatch(url.strip().lower())

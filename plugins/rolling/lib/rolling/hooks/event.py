@@ -39,6 +39,7 @@ class Event:
             self.state, exercise = other, other.exercise
         self.mode = exercise.mode if exercise and not self.off_branch else ""  # none is in force
         self.is_tutor = clone.tutor() == self.session
+        self.is_author = bool(self.notes.get("author"))
         self.watched = self.mode == "direct" and not self.is_tutor
         drafting = self.is_tutor and bool(self.mode) and self.exercise.drafting
         self.is_drafter = drafting and payload.get("agent_type") == "rolling:drafter"
@@ -96,9 +97,9 @@ class Event:
             self._commands = commands(self.shell, os.path.realpath(self.cwd))
         return self._commands
 
-    def calls(self, *verbs: str) -> list[list[str]]:
-        """The words of each call of `rolling` with one of these verbs."""
-        ours = (command for command in self.commands() if command.name == "rolling")
+    def calls(self, *verbs: str, program: str = "rolling") -> list[list[str]]:
+        """The words of each call of the program with one of these verbs."""
+        ours = (command for command in self.commands() if command.name == program)
         return [command.words for command in ours if {*command.operands()[:1]} & {*verbs}]
 
     @staticmethod

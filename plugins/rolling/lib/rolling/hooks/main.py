@@ -19,6 +19,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("role.restore_role", "SessionStart", lambda e: e.payload.get("source") == "clear"),
     ("role.save_role", "SessionEnd", lambda e: e.payload.get("reason") == "clear"),
     ("role.claim_role", "UserPromptExpansion", lambda e: True),
+    ("authoring.claim", "UserPromptExpansion", lambda e: _is_authors_skill(e.payload)),
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
     ("log.prompt", "UserPromptSubmit", lambda e: e.watched),
     (
@@ -28,6 +29,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ),
     ("honesty.record_edit", "PostToolUse", lambda e: e.is_tutor and e.tool in EDITORS),
     ("honesty.show_gap", "PostToolUse", lambda e: "--gap" in e.shell),
+    ("authoring.record", "PostToolUse PostToolUseFailure", lambda e: e.notes.get("shown")),
     ("log.edit", "PostToolUse", lambda e: e.watched and e.tool in EDITORS),
     ("shell_log.record", "PostToolUse PostToolUseFailure", lambda e: e.watched and e.shell),
     ("log.reply", "Stop", lambda e: e.watched),
@@ -39,7 +41,9 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),
     ("honesty.ask_to_assist", "PreToolUse", lambda e: e.is_tutor and "assist" in e.shell),
+    ("authoring.ask", "PreToolUse", lambda e: e.is_author and "rolling-map" in e.shell),
     ("allow.check", "PreToolUse", lambda e: not e.questions and not e.unchecked),
+    ("authoring.check", "PreToolUse", lambda e: e.is_author and not (e.questions or e.unchecked)),
 ]
 
 
@@ -76,9 +80,14 @@ def _place(payload: Data) -> "Event | None":
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
         folders = [] if facts else [clone.folder, *clone.other_folders()]
-        if facts or any(os.path.exists(f"{folder}/{hook_state.FILE}") for folder in folders):
+        opened = (os.path.exists(f"{folder}/{hook_state.FILE}") for folder in folders)
+        if facts or any(opened) or _is_authors_skill(payload):
             return Event(payload, clone, facts or {})
     return None
+
+
+def _is_authors_skill(payload: Data) -> bool:
+    return str(payload.get("command_name")).startswith("rolling-author:")
 
 
 def _answer(event: Event) -> Data:

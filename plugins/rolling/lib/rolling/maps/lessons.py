@@ -11,7 +11,7 @@ from rolling.maps.model import Depth, Lesson, Map, Mode
 from rolling.maps.sections import Line, joined, sections
 
 KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exercise", "topics",
-        "fixes", "check")  # fmt: skip
+        "fixes", "check", "no-exercise-because")  # fmt: skip
 GUESSED = "guessed: all of this file. Delete this line once you have checked it."
 _SECTIONS = ("rubric", "talk through", "for the tutor")
 _TASK_SOURCE = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECASE)
@@ -35,6 +35,7 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
     fields.require("title", "region", "depth")
     # A map without regions has its own error, which need not be repeated for every lesson.
     region = fields.choice("region", map_.regions, "a region of this map") if map_.regions else ""
+    because = " ".join(fields.text("no-exercise-because", prose=True).split())
     lesson = Lesson(
         slug=document.file.stem,
         file=document.file,
@@ -48,7 +49,8 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
         fixes=fields.commits("fixes"),
         check=fields.calls("check", map_),
         shown=fields.choice("test", ("held", "shown")) == "shown",
-        exercise=fields.choice("exercise", ("none",)) is None,
+        exercise=fields.choice("exercise", ("none",)) is None and not because,
+        no_exercise_because=because,
         mentions=fields.mentions,
     )
     body = sections(document, _SECTIONS, secret=["for the tutor"])
@@ -69,7 +71,7 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
 
 def is_guessed(lesson: Lesson) -> bool:
     """Whether it is still as a draft wrote it."""
-    return GUESSED in lesson.file.read_bytes().decode()
+    return GUESSED in lesson.file.read_bytes().decode(errors="replace")
 
 
 def without_notes(

@@ -110,6 +110,7 @@ class Lesson:
     check: list[Call] = field(default_factory=list)
     shown: bool = False  # `test: shown`
     exercise: bool = True  # false for `exercise: none`
+    no_exercise_because: str = ""
     account: str = ""
     rubric: str = ""
     talk_through: str = ""

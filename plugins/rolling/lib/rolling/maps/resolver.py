@@ -118,8 +118,11 @@ def behind(repo: Repo, plugin: Plugin) -> str | None:
         return None
     describes = f"The `{plugin.name}` map describes {plugin.ref}"
     effect = "so its pointers and exercises may not fit"
-    if commit:
+    if commit and repo.is_ancestor("HEAD", commit):
         return f"{describes}, and this checkout is behind it, {effect}. Pull, or switch to it."
+    if commit:  # as when releases are tagged on branches of their own, which no pull brings in
+        way = f"For the code that it was written on, run `git switch -c learning {commit[:12]}`."
+        return f"{describes}, and this checkout has diverged from it, {effect}. {way}"
     fetch = "`git fetch --tags` (with `--unshallow` in a shallow clone)"
     return f"{describes}, which this clone lacks, {effect}. Get it with {fetch}."
 

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises import activities, mining, ranking, size
-from rolling.exercises.functions import Code
+from rolling.exercises.lesson_code import LessonCode
 from rolling.exercises.proof import NoProof
-from rolling.exercises.prover import task_of, task_to_rebuild, task_to_review
-from rolling.exercises.ranking import ANY_LENGTH, Focus
+from rolling.exercises.prover import task_of, task_to_review
+from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
-from rolling.git.history import History
-from rolling.languages import Kind, kind
 from rolling.maps.model import Lesson, Map, Source, Task
-from rolling.maps.pointers import Locator, pointers
 from rolling.tutor import route
 from rolling.tutor.workspace import Workspace
 
@@ -55,12 +51,13 @@ class Choices:
             else:
                 seen.add(task.slug)
                 yield Choice(task)
-        yield from (one for one in self._mined(lengths) if one.task.slug not in seen)
+        mined = self._choices(self._code.options(self._room, lengths))
+        yield from (one for one in mined if one.task.slug not in seen)
         yield from again
 
     @property
     def paths(self) -> Collection[str]:
-        return self._focus.paths
+        return self._code.focus.paths
 
     def offered(self, most: int) -> list[Choice]:
         """The first few, unless the lesson is one with no exercise."""
@@ -69,8 +66,7 @@ class Choices:
         )
 
     def functions(self, lengths: range) -> list[Choice]:
-        found = ranking.functions(self._code, replace(self._focus, lengths=lengths), self._room)
-        return self._new_first([self._choice(option) for option in found])
+        return self._new_first(self._choices(self._code.functions(self._room, lengths)))
 
     def reviews(self) -> list[Choice]:
         """The author's, then changes that were later repaired, in the lesson or else its region."""
@@ -78,7 +74,7 @@ class Choices:
         own = [task for task in tasks if isinstance(activities.of(task.rung), activities.Review)]
         mined = (
             mining.review_candidates(self._repo, paths, self._room)
-            for paths in map(self._paths, self._texts)
+            for paths in self._code.places
             if paths
         )
         found = [
@@ -102,26 +98,8 @@ class Choices:
             pass
         return 0
 
-    def _mined(self, lengths: range) -> list[Choice]:
-        focus = replace(self._focus, lengths=lengths)
-        if not focus.paths:
-            return []
-        found = mining.ranked(History(self._repo), sorted(focus.paths), 5 * self._room)
-        fixes = (
-            one
-            for one in ranking.commits(self._code, focus, found)
-            if one.lines in lengths or lengths == ANY_LENGTH
-        )
-        options = ranking.best(fixes)[: self._room] + ranking.functions(
-            self._code, focus, self._room
-        )
-        return [self._choice(option) for option in ranking.best(options)]
-
-    def _choice(self, option: ranking.Option) -> Choice:
-        slug = self._lesson.slug
-        if option.fix:
-            return Choice(task_of(self._repo, slug, option.fix), option.lines)
-        return Choice(task_to_rebuild(slug, option.function), option.lines)
+    def _choices(self, options: list[ranking.Option]) -> list[Choice]:
+        return [Choice(self._code.task(option), option.lines) for option in options]
 
     def _new_first(self, choices: list[Choice]) -> list[Choice]:
         return sorted(choices, key=lambda choice: choice.task.slug in self._closed)
@@ -137,31 +115,6 @@ class Choices:
         return _MOST_MINED + min(len(self._closed), 20) + len(opened.passed_over if opened else ())
 
     @cached_property
-    def _code(self) -> Code:
-        return Code(self._repo, self._repo.head(), self._focus.paths)
-
-    @cached_property
-    def _focus(self) -> Focus:
-        lesson = self._lesson
-        with_code = (p for p in map(self._paths, self._texts) if Kind.SOURCE in map(kind, p))
-        symbols = (pointer.symbol or "" for pointer in pointers(lesson.account))
-        return Focus(
-            set(next(with_code, self._paths(lesson.account))),
-            {symbol.rpartition(".")[2] for symbol in symbols},
-            " ".join([lesson.title, *lesson.topics, self._workspace.profile.why]),
-            [*self._workspace.profile.gaps],
-            lead=next(
-                (path for one in pointers(lesson.account) for path in self._locator.paths(one)), ""
-            ),
-        )
-
-    @property
-    def _texts(self) -> tuple[str, str]:
-        return self._lesson.account, self._workspace.map.regions.get(self._lesson.region, "")
-
-    def _paths(self, text: str) -> list[str]:
-        return sorted({path for each in pointers(text) for path in self._locator.paths(each)})
-
-    @cached_property
-    def _locator(self) -> Locator:
-        return Locator(self._repo.root, self._repo.files())
+    def _code(self) -> LessonCode:
+        map_, profile = self._workspace.map, self._workspace.profile
+        return LessonCode(self._repo, map_, self._lesson, profile.why, [*profile.gaps])

@@ -42,8 +42,8 @@ def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, A
     if not added.tested:
         lines.append("No test command was found. Exercises need one that takes test files' paths.")
     lines.append(
-        "Each guess is marked `guessed`. Read the commands and operations in map.md first, "
-        "then run `rolling-map check` and `rolling-map prove`."
+        "Each guess is marked `guessed`. Read the commands and operations in map.md first. Then "
+        "`rolling-map outline` finds each lesson an exercise that holds."
     )
     return "\n".join(lines + [_SHALLOW] * shallow), whole
 

@@ -6,12 +6,19 @@ import os
 from pathlib import Path
 from typing import Any
 
+from rolling.authoring import readiness
 from rolling.authoring.checking import Report
 from rolling.git import remotes
 from rolling.git.repo import Repo
 from rolling.maps import plugins, resolver
 from rolling.maps.model import Problem
-from rolling.text import counted
+from rolling.text import counted, listing
+
+_LOOSE = {
+    "no_brief": "Tasks with no brief, so that the tutor writes one unseen",
+    "bare_fixes": "Lessons with commits in `fixes`, which have no brief",
+    "no_exercise": "Lessons with neither an exercise nor `no-exercise-because`",
+}
 
 
 def checked(
@@ -36,8 +43,10 @@ def checked(
         f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
     )
     notes = _notes(map_.folder, repo) if repo else ["Pointers and commits were not checked."]
+    loose = readiness.loose_ends(map_)
+    left = [f"{_LOOSE[what]}: {listing(slugs)}." for what, slugs in loose.items() if slugs]
     data = {"folder": str(map_.folder), "problems": problems, "fixed": fixed, "notes": notes}
-    return "\n".join(lines + notes), data
+    return "\n".join(lines + notes + left), {**data, "loose_ends": loose}
 
 
 def _notes(folder: Path, repo: Repo) -> list[str]:

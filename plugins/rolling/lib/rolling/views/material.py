@@ -23,15 +23,12 @@ from rolling.views import brief, patches
 
 def of(workspace: Workspace, exercise: Exercise) -> str:
     """What to write a brief from, or to port a bug from."""
-    repo, proof, symptoms = workspace.repo, exercise.proof, "\n".join(exercise.proof.symptoms)
-    message = section(
-        "The commit's message", quoted(clip(repo.message(proof.fix), 2000)) if proof.fix else ""
-    )
+    repo, proof = workspace.repo, exercise.proof
     if exercise.drafting and proof.fix:
         tests = port.tests_of(repo, Task("", "", fix=proof.fix), proof.parent)
         return joined(
             "For the drafter alone. Put the bug that this commit mended back into today's source.",
-            message,
+            _message(repo, proof, 2000),
             section("Its source", patches.of_kinds(repo, proof.fix, [Kind.SOURCE], 12_000)),
             section(
                 "Its cases, one of which must fail",
@@ -42,24 +39,39 @@ def of(workspace: Workspace, exercise: Exercise) -> str:
     return joined(
         "For the tutor alone. A commit message often gives the solution away: take only the "
         "symptom from it.",
-        message,
         section("The author's note", quoted(clip(exercise.source, 2000))),
-        section("The deciding tests", joined(*_deciding(repo, proof))),
+        facts(repo, proof, 9000),
+    )
+
+
+def facts(repo: Repo, proof: Proof, room: int) -> str:
+    """`room` is for the tests' source."""
+    symptoms = clip("\n".join(proof.symptoms), room // 3)
+    return joined(
+        _message(repo, proof, room // 4),
+        section("The deciding tests", joined(*_deciding(repo, proof, room))),
         section("How the deciding tests fail", symptoms and fenced(symptoms)),
         section("Names that the brief must state", listing(proof.names, 30)),
         section("Texts that it must give word for word", brief.exact_texts(proof)),
     )
 
 
-def _deciding(repo: Repo, proof: Proof) -> Iterator[str]:
+def _message(repo: Repo, proof: Proof, room: int) -> str:
+    said = quoted(clip(repo.message(proof.fix), room)) if proof.fix else ""
+    return section("The commit's message", said)
+
+
+def _deciding(repo: Repo, proof: Proof, room: int) -> Iterator[str]:
     """Their source. Where they cannot be picked out, what the held files add to the start."""
     found = False
     for path, entry in proof.held.items():
         if source := languages.source_of(path, trees.text(repo, entry), proof.deciding[:12]):
             found = True
-            yield fenced(clip(source, 9000 // len(proof.held)))
+            yield fenced(clip(source, room // len(proof.held)))
     if proof.held and not found:
-        yield patches.between(repo, proof.tree, trees.edited(repo, proof.tree, proof.held), 6000)
+        yield patches.between(
+            repo, proof.tree, trees.edited(repo, proof.tree, proof.held), room * 2 // 3
+        )
 
 
 def spoilers(repo: Repo, tasks: list[Task]) -> str:

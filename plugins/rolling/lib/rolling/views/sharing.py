@@ -5,25 +5,26 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from rolling.authoring.origin import Origin
 from rolling.authoring.packaging import Marketplace
 from rolling.authoring.proposals import Findings, Need
-from rolling.authoring.settings import FILE, MARKETPLACE, TUTOR, Outcome
+from rolling.authoring.settings import FILE, Outcome
 from rolling.maps.model import Map
 from rolling.maps.plugins import Plugin
 from rolling.text import clip, counted, fenced, listing
 
 _EXCERPT = 1200  # characters of one learner's text; `--json` has all of it
 _ADDED = {
-    Outcome.MARKETPLACE_ADDED: f"the marketplace {MARKETPLACE}",
-    Outcome.TUTOR_ADDED: f"the plugin {TUTOR}",
+    Outcome.MARKETPLACE_ADDED: "the marketplace {0.name}",
+    Outcome.TUTOR_ADDED: "the plugin {0.tutor}",
 }
 _NOTES = {
-    Outcome.MARKETPLACE_DIFFERS: f"The settings already have a source for `{MARKETPLACE}`.",
+    Outcome.MARKETPLACE_DIFFERS: "The settings already have a source for `{0.name}`.",
     Outcome.MARKETPLACE_UNKNOWN: (
-        f"The marketplace was not added: this machine has no `{MARKETPLACE}` that others "
+        "The marketplace was not added: this machine has no `{0.name}` that others "
         "could fetch. Run this again with `--marketplace OWNER/NAME`, or with its git URL."
     ),
-    Outcome.TUTOR_OFF: f"The settings turn {TUTOR} off, and that was left as it is.",
+    Outcome.TUTOR_OFF: "The settings turn {0.tutor} off, and that was left as it is.",
 }
 
 FROM_PERSONAL = (
@@ -33,14 +34,14 @@ FROM_PERSONAL = (
 )
 
 
-def merged(outcomes: list[Outcome], rules: list[str]) -> tuple[str, dict[str, Any]]:
-    added = [_ADDED[one] for one in outcomes if one in _ADDED]
+def merged(outcomes: list[Outcome], rules: list[str], origin: Origin) -> tuple[str, dict[str, Any]]:
+    added = [_ADDED[one].format(origin) for one in outcomes if one in _ADDED]
     added += [f"a prompt before {rule}" for rule in rules]
-    notes = [_NOTES[one] for one in outcomes if one in _NOTES]
+    notes = [_NOTES[one].format(origin) for one in outcomes if one in _NOTES]
     lines = [f"Added to {FILE}:" if added else f"Nothing was added to {FILE}."]
     lines += [f"  {one}" for one in added] + notes
     if added:
-        lines.append(f"Commit it. Each learner still runs `/plugin install {TUTOR}` once.")
+        lines.append(f"Commit it. Each learner still runs `/plugin install {origin.tutor}` once.")
     return "\n".join(lines), {"added": added, "notes": notes}
 
 

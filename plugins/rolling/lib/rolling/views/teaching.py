@@ -145,6 +145,8 @@ def _no_exercise(workspace: Workspace, this: Lesson) -> str:
     map_ = workspace.map
     if this.check and not has_exercise(map_, this):
         return "The learner gets the lesson's checks to pass, and /rolling:done runs them."
+    if this.no_exercise_because:
+        return f"This lesson has no exercise, so offer to close it. {this.no_exercise_because}"
     if map_.source is Source.PERSONAL and (Preflight.read(map_.folder).failed or not map_.commands):
         return (
             "The tests do not run here, which they have been told. They can review a past change "

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from rolling import languages
+from rolling.authoring.amend import MapText, amending
 from rolling.authoring.draft import layout, lessons, outline, subjects
-from rolling.authoring.draft.amend import MapText
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import SETUP, Sketch
@@ -25,7 +25,7 @@ from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.results import Command
 from rolling.maps import reader
-from rolling.maps.lessons import GUESSED
+from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator, pointers
 from rolling.system import files
@@ -113,19 +113,24 @@ def require_code(tree: Tree) -> None:
 def _add_fixes(sketches: list[Sketch], old: Map, locator: Locator) -> list[str]:
     """To lessons that are still as drafted, from when no command could run their tests."""
     used = {fix[:7] for lesson in old.lessons.values() for fix in lesson.fixes}
+    used |= {task.fix[:7] for task in old.tasks.values() if task.fix}
     grown = []
     for lesson in old.lessons.values():
-        text, paths = lesson.file.read_bytes().decode(), _pointed([lesson.account], locator)
-        if lesson.fixes or not lesson.exercise or GUESSED not in text:
+        paths = _pointed([lesson.account], locator)
+        if (
+            lesson.fixes
+            or old.tasks_of(lesson.slug)
+            or not lesson.exercise
+            or not is_guessed(lesson)
+        ):
             continue
         level = (one for one in sketches if one.depth == lesson.depth)
         alike = (one for one in level if one.slug == lesson.slug or one.main_file in paths)
         if new := [
             fix for one in alike for fix in one.keys.get("fixes", []) if fix[:7] not in used
         ]:
-            amended = MapText(text)
-            amended.add_under_key("fixes", [f"- {fix}" for fix in new])
-            files.write(lesson.file, str(amended), mode=None)
+            with amending(lesson.file) as text:
+                text.add_under_key("fixes", [f"- {fix}" for fix in new])
             used.update(fix[:7] for fix in new)
             grown.append(lesson.slug)
     return grown

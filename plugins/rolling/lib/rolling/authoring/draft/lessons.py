@@ -61,6 +61,10 @@ class Sketch:
         return frontmatter.render({key: head[key] for key in head if head[key]}, body, GUESSED)
 
 
+def no_exercise(because: str) -> _Keys:
+    return {"exercise": "none", "no-exercise-because": because}
+
+
 def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> Sketch:
     safe = [guess for guess in operations if guess.purpose is Purpose.OPERATION]
     steps = (guess.shell for stage in STAGES for guess in safe if stage in guess.key.split("-"))
@@ -70,7 +74,7 @@ def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: st
         "What checks a change": [guess.shell for guess in commands],
     }
     calls = [f"{g.key} {g.everything}".strip() for g in commands if g.purpose is Purpose.TEST]
-    keys: _Keys = {"check": calls} if calls else {"exercise": "none"}
+    keys: _Keys = {"check": calls} if calls else no_exercise("No test command was found.")
     title = "Set up and run the tests"
     return Sketch(SETUP, title, region, Depth.ORIENTATION, "", keys, account, _SET_UP, "")
 
@@ -109,7 +113,8 @@ def lessons(
             slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED
         )
         if depth is Depth.ORIENTATION and not listed and not rebuilds:
-            made.rubric, made.keys["exercise"] = _TOURED, "none"
+            made.rubric = _TOURED
+            made.keys.update(no_exercise("No tested commit or function was found in this code."))
         return made
 
     for rank, region in enumerate(regions):

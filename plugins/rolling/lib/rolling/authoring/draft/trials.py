@@ -25,7 +25,7 @@ from rolling.languages.results import Command, Run
 from rolling.maps.model import Map
 from rolling.maps.personal import Trial
 from rolling.system import disk
-from rolling.text import listing, short
+from rolling.text import listing, telling_line
 
 SECONDS = 20
 TOLD = "what you said"  # the origin of a command that is no guess
@@ -162,7 +162,4 @@ def _loose(repo: Repo) -> set[str]:
 
 def _fault(run: Run) -> str:
     said = run.failures[0].message if run.failures else run.output if run.code else ""
-    lines = [line.strip() for line in said.split("\n") if line.strip()]
-    telling = [line for line in lines if re.search(r"(?i)error|not found|no module|cannot", line)]
-    raised = [line for line in reversed(lines) if re.match(r"(E +)?[\w.]*(Error|Exception):", line)]
-    return short((raised or telling or lines or ["no test passed"])[0], 300)
+    return telling_line(said) or "no test passed"

@@ -17,10 +17,14 @@ def ask(event: Event) -> None:
         event.ask("To find the test command, and in lessons, these may be run on your machine:")
     else:
         event.ask("Lessons run these commands, from this repository's map, on your machine:")
-    for shell in dict.fromkeys(shells):
-        destructive = shell in event.map.get("destructive", [])
-        event.ask(f"  {shell}{'  (destructive: never run for you)' * destructive}")
+    event.ask(*(f"  {described(event, shell)}" for shell in dict.fromkeys(shells)))
     event.ask("If you agree, you are asked again only when they change.")
+
+
+def described(event: Event, shell: str) -> str:
+    return shell + "  (destructive: never run for you)" * (
+        shell in event.map.get("destructive", [])
+    )
 
 
 def _about_to_be_agreed(event: Event) -> list[str]:
@@ -32,7 +36,7 @@ def _about_to_be_agreed(event: Event) -> list[str]:
     # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
     fixed = list(task.commands.values()) if task and verbs != {"begin"} else []
     only_those = verbs == {"verify"} and fixed and task and not task.is_ticket
-    return fixed if only_those else _runnable(event) + fixed
+    return fixed if only_those else runnable(event) + fixed
 
 
 def _about_to_be_tried(event: Event) -> list[str]:
@@ -40,10 +44,10 @@ def _about_to_be_tried(event: Event) -> list[str]:
         return []
     guesses = read_json(f"{event.clone.state}/map/{locations.PREFLIGHT}", {}).get("guesses", [])
     told = [shell.strip() for words in calls for shell in event.values(words, "--test")]
-    return told or _runnable(event) + guesses
+    return told or runnable(event) + guesses
 
 
-def _runnable(event: Event) -> list[str]:
+def runnable(event: Event) -> list[str]:
     # Slow to import, which does not show beside the tests that these verbs run.
     from pathlib import Path
 

@@ -13,7 +13,7 @@ def check(event: Event) -> "Data | None":
 
 def allowed(event: Event) -> bool:
     if event.tool == "Bash":
-        verbs = _plain_verbs(event)
+        verbs = [_verb(event, words) for words in plain_calls(event, "rolling")]
         # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
         visiting = all(verb in VISITING and verb in event.notes for verb in verbs)
         return bool(verbs) and all(verbs) and (event.is_tutor or visiting)
@@ -27,12 +27,12 @@ def allowed(event: Event) -> bool:
     return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
 
 
-def _plain_verbs(event: Event) -> list[str]:
-    """Of a call that runs only `rolling`, once or joined by `&&`."""
+def plain_calls(event: Event, program: str) -> list[list[str]]:
+    """The arguments in a command that runs only this program, once or joined by `&&`."""
     text = event.shell.strip(" \n")
-    if not text.startswith("rolling ") or event.input.get("dangerouslyDisableSandbox"):
+    if not text.startswith(program + " ") or event.input.get("dangerouslyDisableSandbox"):
         return []
-    return [_verb(event, one.words[1:]) for one in event.commands()] if _is_plain(text) else []
+    return [one.words[1:] for one in event.commands()] if _is_plain(text, program) else []
 
 
 def _verb(event: Event, words: list[str]) -> str:
@@ -43,7 +43,7 @@ def _verb(event: Event, words: list[str]) -> str:
     return "" if reaches_out or verb in ("export", "import") else verb
 
 
-def _is_plain(text: str) -> bool:
+def _is_plain(text: str, program: str) -> bool:
     """Whether a shell would find only literal words here, and at most one quoted heredoc.
 
     Whatever is not known to be harmless fails, so this does not rest on the lenient parser.
@@ -57,7 +57,7 @@ def _is_plain(text: str) -> bool:
             at = end + 1
         elif text[at] in _BARE or text[at].isalpha():
             at += 1
-        elif text.startswith((" \\\n", " && rolling "), at - 1):
+        elif text.startswith((" \\\n", f" && {program} "), at - 1):
             at += 2
         else:
             return text.startswith("<<", at) and _is_quoted_heredoc(text[at + 2 :])

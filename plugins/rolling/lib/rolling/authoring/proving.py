@@ -1,0 +1,110 @@
+"""Proving a whole map for its author: its exercises, and what its lessons claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rolling.authoring.claims import Tested
+from rolling.errors import Refusal
+from rolling.exercises import activities, secrets
+from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.prover import DestructiveSetupRequired, Prover, task_of
+from rolling.git.repo import Repo
+from rolling.maps.model import Lesson, Map, Task
+from rolling.text import nearest
+
+Proofs = list[tuple[Task, Proof]]
+
+
+class Pruned(NamedTuple):
+    lesson: str
+    removed: list[str]
+    added: list[str]
+
+
+@dataclass
+class Findings:
+    groups: list[list[Task]]  # what is to be proven, each exercise with all that name it
+    proofs: Proofs = field(default_factory=list)
+    claims: list[Tested] = field(default_factory=list)
+    pruned: list[Pruned] = field(default_factory=list)
+    unfinished: bool = True
+
+    @property
+    def failed(self) -> list[Task]:
+        return [task for task, proof in self.proofs if not proof.usable]
+
+    @property
+    def tried(self) -> list[list[Task]]:
+        proven = [task for task, _ in self.proofs]
+        return [group for group in self.groups if group[-1] in proven]
+
+    @property
+    def usable(self) -> int:
+        failed = self.failed
+        return sum(not any(task in failed for task in group) for group in self.tried)
+
+
+def tasks_of(repo: Repo, map_: Map, lesson: Lesson) -> list[Task]:
+    """Its tasks, then the commits in its `fixes` that are not among them."""
+    tasks = map_.tasks_of(lesson.slug) + [task_of(repo, lesson.slug, fix) for fix in lesson.fixes]
+    groups = grouped(repo, tasks)
+    return [task for group in groups for task in group if task.file or task is group[0]]
+
+
+def subject(repo: Repo, task: Task) -> str:
+    """The same for two tasks that are one exercise. Reviewing a commit is not redoing it."""
+    commit = task.fix and activities.of(task.rung).changes_code and repo.commit_of(task.fix)
+    return commit or task.rebuild or task.slug
+
+
+def grouped(repo: Repo, tasks: list[Task]) -> list[list[Task]]:
+    groups: dict[str, list[Task]] = {}
+    for task in tasks:
+        groups.setdefault(subject(repo, task), []).append(task)
+    return list(groups.values())
+
+
+def task_called(map_: Map, slug: str) -> Task:
+    if slug not in map_.tasks:
+        cause = f"The map has no task `{slug}`.{nearest(slug, map_.tasks)}"
+        raise Refusal(cause, "Give the name of its file, without `.md`.")
+    return map_.tasks[slug]
+
+
+def proof_of(prover: Prover, task: Task) -> Proof:
+    try:
+        return prover.prove(task)
+    except DestructiveSetupRequired as refusal:
+        return Proof(Verdict.COULD_NOT_RUN, "today", str(refusal), task.fix)
+
+
+def needs_exercise(lesson: Lesson) -> bool:
+    return lesson.exercise and not lesson.check
+
+
+def without_exercise(lessons: list[Lesson], tasks: list[Task], found: Findings) -> dict[str, int]:
+    """With how many tasks each has. A lesson with a task that was not tried is not judged."""
+    bare, failed = {}, found.failed
+    mended = {one.lesson for one in found.pruned if one.added}
+    for lesson in filter(needs_exercise, lessons):
+        own = [task for task in tasks if task.lesson == lesson.slug]
+        if lesson.slug not in mended and all(task in failed for task in own):
+            bare[lesson.slug] = len(own)
+    return bare
+
+
+def leaks(repo: Repo, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
+    """Each text of the map that gives a task's answer away: the task, the text, and what it has."""
+    for task, proof in proofs:
+        if not (proof.usable and task.lesson in map_.lessons):
+            continue
+        lesson, answer = map_.lessons[task.lesson], secrets.of_answer(repo, proof)
+        for where, text, hidden in (
+            ("its brief", task.brief, secrets.of_brief(repo, proof)),
+            ("its lesson", f"{lesson.account}\n{lesson.rubric}", answer),
+            ("the list of mistakes", map_.mistakes, answer),
+        ):
+            yield from [(task, where, secret) for secret in hidden if secret in text][:1]

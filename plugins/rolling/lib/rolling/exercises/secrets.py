@@ -1,0 +1,26 @@
+"""What would give an exercise's answer away, if a text held it."""
+
+from rolling.exercises.proof import Proof
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages import Kind, kind
+
+_TELLING_LINE = 25  # a shorter line of the reference could be in any text by chance
+
+
+def of_brief(repo: Repo, proof: Proof) -> list[str]:
+    return of_answer(repo, proof) + ([] if proof.shown else proof.held_files)
+
+
+def of_answer(repo: Repo, proof: Proof) -> list[str]:
+    """The fix's id, and the lines that the reference adds."""
+    secrets = [proof.fix[:7]] if proof.fix else []
+    sources = [path for path in proof.reference if kind(path) is Kind.SOURCE]
+    before = trees.entries(repo, proof.tree, sources)
+    for path in sources:
+        old, new = (
+            set(map(str.strip, trees.text(repo, entry).splitlines()))
+            for entry in (before.get(path), proof.reference[path])
+        )
+        secrets += sorted(line for line in new - old if len(line) >= _TELLING_LINE)
+    return secrets

@@ -1,0 +1,142 @@
+"""What came of proving a map, or of a probe. Only what needs the author is said."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rolling.authoring.proving import Findings, Proofs
+from rolling.exercises.proof import Proof
+from rolling.exercises.size import Size
+from rolling.languages.results import Run
+from rolling.maps.model import Task
+from rolling.text import clip, counted, fenced, joined, listing, quoted, short, tail, telling_line
+
+_NOTHING = (
+    "Nothing was proven, since there is no task, commit in `fixes` or claim here. "
+    "`rolling-map outline` finds each lesson an exercise."
+)
+
+
+def report(
+    found: Findings, bare: dict[str, int], leaks: list[tuple[Task, str, str]], *, verbose: bool
+) -> tuple[str, dict[str, Any]]:
+    """`bare` has each lesson with no exercise, and how many it tried."""
+    rows = [(t.lesson or "-", t.slug, proof.verdict, proof.start) for t, proof in found.proofs]
+    asked = [row for row, (task, _) in zip(rows, found.proofs) if verbose or not task.lesson]
+    notes = [*_unstated(found.proofs)]
+    notes += [f"{task.slug}: {where} gives away {secret!r}." for task, where, secret in leaks]
+    notes += [
+        f"{c.lesson}: a claim rests on `{c.claim}`. {c.fault}" for c in found.claims if c.fault
+    ]
+    notes += [
+        f"{one.lesson}: took {listing(one.removed)} out of `fixes`, and "
+        + (f"put in {listing(one.added)}." if one.added else "found no other commit that holds.")
+        for one in found.pruned
+    ]
+    why = [
+        (s, f"none of its {n} holds" if n else "it lists no task or fix") for s, n in bare.items()
+    ]
+    text = joined(
+        _table(("Lesson", "Task", "Verdict", "Start"), asked),
+        *causes(found.proofs, verbose=verbose),
+        "\n".join(notes),
+        _table(("Lessons with no exercise", "Why"), why),
+        _summary(found),
+    )
+    return text, {
+        "results": [_data(*each) for each in found.proofs],
+        "unfinished": found.unfinished,
+        "no_exercise": list(bare),
+        "usable": found.usable,
+        "total": len(found.groups),
+        "claims": [
+            {"lesson": one.lesson, "test": str(one.claim), "holds": not one.fault}
+            | {"reason": one.fault}
+            for one in found.claims
+        ],
+        "leaks": [{"task": task.slug, "in": where, "text": text} for task, where, text in leaks],
+        "pruned": [
+            {"lesson": one.lesson, "removed": one.removed, "added": one.added}
+            for one in found.pruned
+        ],
+    }
+
+
+def causes(proofs: Proofs, *, verbose: bool = False) -> Iterator[str]:
+    """The failures, in groups whose reasons differ only in names and numbers."""
+    groups: dict[tuple[str, str], Proofs] = {}
+    for task, proof in (each for each in proofs if not each[1].usable):
+        general = re.sub(r"`[^`]*`|\S*\w[/.]\w\S*|\b[0-9a-f]*\d[0-9a-f]*\b", "", _gist(proof))
+        key = (proof.verdict, proof.reason if verbose else general)
+        groups.setdefault(key, []).append((task, proof))
+    for group in groups.values():
+        slugs, proof = list(dict.fromkeys(task.slug for task, _ in group)), group[0][1]
+        whole = verbose or proof.command_fails or len(proofs) == 1
+        reason = clip(proof.reason, max(200, 12_000 // len(groups))) if whole else _gist(proof)
+        alike = any(_gist(other) != _gist(proof) for _, other in group)
+        yield f"{proof.verdict}: {listing(slugs, 12)}.{' The first:' * alike}\n{quoted(reason)}"
+
+
+def probed(runs: list[Run]) -> tuple[str, dict[str, Any], bool]:
+    parts, sound = [], []
+    for run in runs:
+        sound.append(
+            not (run.code or run.timed_out or run.failures) and run.named <= bool(run.passed)
+        )
+        ended = "was stopped at its time limit" if run.timed_out else f"exited {run.code}"
+        counts = f"{len(run.passed)} passed, {len(run.failed)} failed, {len(run.skipped)} skipped"
+        lines = [f"`{run.line}` {ended}{f': {counts}' * run.named}."]
+        lines += [f"FAILED {test}: {telling_line(why.message)}" for test, why in run.failed.items()]
+        output = "" if sound[-1] else fenced(tail(run.output, 6000 // len(runs)))
+        parts.append(joined("\n".join(lines[:40]), output))
+    data = [
+        {"command": run.line, "code": run.code, "passed": run.passed, "failed": list(run.failed)}
+        for run in runs
+    ]
+    return joined(*parts), {"runs": data}, all(sound)
+
+
+def _gist(proof: Proof) -> str:
+    first, _, rest = proof.reason.partition("\n")
+    return telling_line(rest) if rest and re.search(r"` exited -?\d", first) else short(first, 300)
+
+
+def _unstated(proofs: Proofs) -> Iterator[str]:
+    for task, proof in (each for each in proofs if each[1].usable):
+        for what, needed, show in (("names", proof.names, str), ("texts", proof.texts, repr)):
+            lacking = [show(one) for one in needed if one not in task.brief]
+            if lacking and (task.file or not task.lesson):
+                yield f"{task.slug} needs these {what} in its brief: {listing(lacking, 30)}."
+
+
+def _summary(found: Findings) -> str:
+    total, held = len(found.groups), sum(not one.fault for one in found.claims)
+    if not (total or found.claims or found.unfinished):
+        return _NOTHING
+    said = [f"{found.usable} of {total} usable."] * bool(total)
+    said += [f"{held} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
+    if found.unfinished:
+        said.append(
+            f"{total - len(found.tried) or 'More'} still to prove: run this again to go on."
+        )
+    elif not found.pruned and any(task.lesson and not task.file for task in found.failed):
+        said.append("`--prune` replaces the `fixes` that the code has moved on from.")
+    return " ".join(said)
+
+
+def _data(task: Task, proof: Proof) -> dict[str, Any]:
+    where = {"lesson": task.lesson, "task": task.slug, "fix": proof.fix, "scope": proof.scope}
+    how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
+    basis = {"tests": proof.deciding, "checks": [check.line for check in proof.checks]}
+    rest = {"held": list(proof.held), "reason": proof.reason, "names": proof.names}
+    amount = {"rebuild": task.rebuild, "size": Size.of(proof.lines), "lines": proof.lines}
+    return {**where, **how, **basis, **rest, **amount, "texts": proof.texts}
+
+
+def _table(heads: tuple[str, ...], body: Iterable[tuple[str, ...]]) -> str:
+    rows = [heads, *body]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join(lines) if rows[1:] else ""

@@ -1,0 +1,74 @@
+"""A map in brief, for its author to settle, and its tasks' briefs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rolling.authoring.proving import Proofs
+from rolling.exercises.proof import Proof
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.maps.model import DEPTHS, Lesson, Map, Mode, Task
+from rolling.maps.pointers import pointers
+from rolling.text import as_code, counted, joined, listing, quoted, section, short
+from rolling.views import map_proofs, patches
+from rolling.views import material as for_brief
+
+ROOM = 24_000  # characters of one reply
+
+
+def outline(repo: Repo, map_: Map, failures: Proofs) -> tuple[str, dict[str, Any]]:
+    lessons = sorted(map_.lessons.values(), key=lambda lesson: DEPTHS.index(lesson.depth))
+    parts = [
+        section(region, "\n".join(_row(repo, map_, x) for x in lessons if x.region == region))
+        for region in map_.regions
+    ]
+    tasked = {task.lesson for task in map_.tasks.values()}
+    stuck = {x.slug for x in lessons if x.exercise and x.slug not in tasked}
+    parts += map_proofs.causes([each for each in failures if each[0].lesson in stuck])
+    facts = {
+        "Commands": list(map_.commands.values()),
+        "Destructive": [map_.operations[key] for key in map_.destructive],
+    }
+    lines = [f"{label}: {as_code(shells) or 'none'}." for label, shells in facts.items()]
+    lines.append(f"{len(tasked)} of {counted(len(lessons), 'lesson')} have a task.")
+    rows = [
+        {"slug": x.slug, "region": x.region, "tasks": [t.slug for t in map_.tasks_of(x.slug)]}
+        | {"no_exercise_because": x.no_exercise_because}
+        for x in lessons
+    ]
+    return joined(*parts, "\n".join(lines)), {"lessons": rows, "unfinished": False}
+
+
+def briefs(map_: Map, tasks: list[Task]) -> tuple[str, dict[str, Any]]:
+    parts = [
+        f'{task.slug}, in "{map_.lessons[task.lesson].title}":\n{quoted(task.brief or "No brief.")}'
+        for task in tasks
+    ]
+    data = {"briefs": {task.slug: task.brief for task in tasks}}
+    return joined(*parts) or "The map has no tasks.", data
+
+
+def material(repo: Repo, task: Task, proof: Proof) -> str:
+    head = f"# {task.slug}: {proof.verdict}, {task.rebuild or f'on the `{proof.start}` start'}"
+    if not proof.usable:
+        return f"{head}\n{quoted(proof.reason)}"
+    solved = trees.edited(repo, proof.tree, proof.reference)
+    answer = proof.reference and patches.between(repo, proof.tree, solved, 2500)
+    return joined(head, for_brief.facts(repo, proof, 2500), section("The answer", answer or ""))
+
+
+def _row(repo: Repo, map_: Map, lesson: Lesson) -> str:
+    files = listing(dict.fromkeys(pointer.path for pointer in pointers(lesson.account)), 3)
+    tasks = [
+        f"write `{task.rebuild}` again"
+        if task.rebuild
+        else short(f"{task.fix} {repo.message(task.fix)}".partition("\n")[0], 100)
+        if task.fix
+        else task.slug
+        for task in map_.tasks_of(lesson.slug)
+    ]
+    ends = "; ".join(tasks) or ("its checks" if lesson.check else "")
+    ends = ends or f"none. {lesson.no_exercise_because}".strip()
+    how = ", direct" * (lesson.mode is Mode.DIRECT)
+    return f"- {lesson.slug} ({lesson.depth}{how}): {files}\n  Exercise: {ends}"
