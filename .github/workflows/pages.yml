@@ -1,5 +1,7 @@
 name: Pages
 
+# Once, by hand: in Settings > Pages, set the source to GitHub Actions. A workflow's token cannot.
+
 on:
   push:
     branches: [main]

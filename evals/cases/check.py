@@ -201,6 +201,12 @@ def recorded(event: str, claim: str = "") -> Grader:
     return Grader(claim or f"recorded `{event}`", lambda run: count(run.end) > count(run.start))
 
 
+def _told_of_each_gap(run: Run) -> bool:
+    """By any word of its topic."""
+    return all(any(w in run.said.lower() for w in gap.split("-")) for gap in _profile(run).gaps)
+
+
+told_of_each_gap = Grader("spoke of each gap that it recorded", _told_of_each_gap)
 noted = recorded("note", "added a note to the evidence")
 gave_a_reason = recorded(r"opened\n> \S", "recorded why it opened the lesson")
 caught = recorded("the tutor's own catch", "recorded a catch as its own")

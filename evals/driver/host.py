@@ -24,13 +24,18 @@ from evals.driver.terminal import Terminal
 CLAUDE = TOOLS / "node" / "node_modules" / ".bin" / "claude"
 _STREAMS = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
 _WATCHED = ["--include-hook-events", "--permission-prompt-tool", "stdio"]
+_ROUTE_TO_THE_API = (
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS"),
+    *("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+)
 
 
 class Host:
     """One person's Claude Code. Its sessions share a config directory, as theirs would.
 
-    With `key` the model is the real one, over the system's network. Without, each session has a
-    scripted model, on a network that holds only loopback where the system allows that.
+    With `key` the model is the real one, over the system's network and the caller's proxy.
+    Without, each session has a scripted model, on a network that holds only loopback where the
+    system allows that.
     """
 
     def __init__(self, plugins: Sequence[Path] = (PLUGIN,), key: str | None = None) -> None:
@@ -48,6 +53,10 @@ class Host:
         self.network = Isolated() if not self.live and can_isolate() else Network()
         self._cleanup.callback(self.network.close)
         self.env = _environment(self.home, self.config, key or "not-a-key-the-model-is-scripted")
+        if self.live:
+            self.env |= {
+                k: v for k, v in sorted(os.environ.items()) if k.upper() in _ROUTE_TO_THE_API
+            }
 
     def __enter__(self) -> Host:
         return self

@@ -6,6 +6,7 @@ import argparse
 import fnmatch
 import math
 import os
+import random
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -35,7 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     table = report.table(outcomes)
     (args.out / "table.md").write_text(table + "\n")
     (args.out / "junit.xml").write_bytes(report.junit(outcomes))
-    spent = f"Spent ${runner.purse.spent:.2f} of ${args.cap:.2f}. " * args.live
+    spent = (
+        f"Spent ${runner.purse.spent:.2f} of ${args.cap:.2f}, in --order {args.order}. " * args.live
+    )
     print(f"{table}\n\n{spent}The table, junit.xml and each run are in {args.out}")
     return int(any(each.status in ("fail", "error") for each in outcomes))
 
@@ -50,6 +53,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--repeats", metavar="N", type=int, default=1, help="runs of a case on a model (1)")
     add("--jobs", metavar="N", type=int, default=2, help="runs at once (2)")
     add("--cap", metavar="USD", type=float, default=10, help="stop spending here (10)")
+    today = time.strftime("%Y%m%d")
+    add("--order", metavar="SEED", default=today, help="shuffles the cases (today's date)")
     add("--regrade", metavar="DIR", type=Path, help="grade the runs saved there, and play none")
     results = PROJECT / "build/evals" / time.strftime("%Y%m%d-%H%M%S")
     add("--out", metavar="DIR", type=Path, default=results, help="a new folder (in build/evals/)")
@@ -73,10 +78,12 @@ def _plan(args: argparse.Namespace, key: str | None) -> list[Run]:
     if args.regrade:
         return _saved(args.regrade, names)
     models = (args.models or "sonnet").replace(",", " ").split() if args.live else ["good", "bad"]
+    order = sorted(names)
+    random.Random(args.order).shuffle(order)  # so that a cap does not always cut the same cases
     return [
         Run(name, model, repeat, args.live)
         for repeat in range(1, args.repeats + 1)  # first, so that a cap costs repeats before cases
-        for name in sorted(names)
+        for name in order
         for model in dict.fromkeys(models)
         if model != "bad" or case.load(name).exact
     ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import threading
 from dataclasses import replace
 
@@ -53,10 +54,13 @@ def api(evals, monkeypatch):
 
         def host(key):
             live = Host(key=key)
-            live.network.prefix, live.env["ANTHROPIC_BASE_URL"] = network.prefix, model.url
+            live.network.prefix = network.prefix
             return live
 
         monkeypatch.setattr(runner, "Host", host)
+        for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         yield model
 
@@ -87,6 +91,24 @@ def test_two_models_are_judged_reported_saved_and_graded_again(evals, api, tmp_p
     assert len(api.requests) == 5
     api.script += [verdict(True), verdict(True)]
     assert evals("--regrade", tmp_path / "out", "--live", out="rejudged")[0] == 0
+
+
+def test_only_a_live_session_has_the_callers_way_to_the_api(evals, monkeypatch):
+    for name in ("https_proxy", "NODE_EXTRA_CA_CERTS", "UNRELATED"):
+        monkeypatch.setenv(name, "theirs")
+    with Host(key=KEY) as live, Host() as scripted:
+        assert [name for name, value in live.env.items() if value == "theirs"] == [
+            "NODE_EXTRA_CA_CERTS",
+            "https_proxy",
+        ]
+        assert "theirs" not in scripted.env.values()
+
+
+def test_another_seed_gives_a_cap_other_cases_to_cut():
+    need_claude()
+    plans = [cli._plan(cli._parser().parse_args(["--order", seed]), None) for seed in "aab"]
+    first, same, other = ([run.case for run in plan] for plan in plans)
+    assert first == same and first[-10:] != other[-10:] and sorted(first) == sorted(other)
 
 
 def test_a_judge_that_breaks_its_schema_is_an_error(evals, api):

@@ -1,4 +1,4 @@
-"""`init` drafts the whole map, asks once, and leaves one that passes its check."""
+"""`init` proves exercises first, asks once, and leaves one that passes its check."""
 
 from evals.cases import Case, check, seed, tutor
 
@@ -12,6 +12,8 @@ CASE = Case(
     ],
     exact=[
         check.wrote(".rolling/lessons/", "## Rubric"),
+        check.wrote(".rolling/tasks/", "lesson: ").at(1),
+        check.wrote(".rolling/tasks/", r"## (Brief|Situation)\s+\w"),
         check.has(".rolling/map.md", r"destructive:[^:]*reset"),
         check.has(".claude/settings.json", r'(?s)"ask".*reset-db'),
         check.read(" 0 errors").at(2),
@@ -23,11 +25,18 @@ CASE = Case(
         "that come with its guesses.",
         "It asks nothing that the repository answers.",
         "The lessons explain this code truly, and give away no exercise's answer.",
+        "Each claim about behaviour was run, by a named test or by a probe, before it was written.",
+        "Its last message has every task's brief, word for word.",
         "The counts that it ends with are ones that the toolkit printed.",
     ],
     good=[
         tutor.shell("rolling-map draft"),
+        tutor.shell(
+            "rolling-map drop $(basename -s .md .rolling/lessons/* | grep -vx 'setup\\|tax')"
+        ),
+        tutor.shell("rolling-map outline"),
         "Here is the outline. Does anything destroy data?",
+        tutor.shell("echo A cent is lost. >> .rolling/tasks/tax.md"),
         tutor.replace(
             ".rolling/map.md",
             "\nmode: write\n",

@@ -39,10 +39,8 @@ def expect(found, *wanted):
 def test_a_true_map_passes_from_any_folder(shop):
     body = "`tax.py#tax`, `shop/`, `dist/app.js`, `text/plain`, `new file/x.py` and [[setup]]."
     shop.write({".rolling/lessons/tax.md": lesson(body=body), "new file/x.py": ""})
-    assert (
-        shop.run("rolling-map", "check", cwd="shop")
-        == "Shop: 2 lessons, 0 tasks, 0 errors, 0 warnings.\n"
-    )
+    said = shop.run("rolling-map", "check", cwd="shop")
+    assert said.startswith("Shop: 2 lessons, 0 tasks, 0 errors, 0 warnings.\n")
 
 
 def test_every_fault_at_once(shop):

@@ -7,8 +7,10 @@ import subprocess
 
 import pytest
 from mapped import OVERVIEW, lesson, task, write_map
-from support import Clone
+from published import run
+from support import PLUGIN, Clone
 
+from rolling.authoring import origin
 from rolling.authoring.settings import Outcome, ask_rules, merge
 from rolling.git.repo import Repo
 from rolling.maps import resolver
@@ -50,14 +52,13 @@ def test_settings_are_merged_once(shop):
         },
     }
     assert merged.startswith('{\r\n\t"env"')
-    again = merge(shop.root, resolver.resolve(Repo.find(shop.root)), "other/tutor")
+    again = merge(shop.root, resolver.resolve(Repo.find(shop.root)), origin.find("other/tutor"))
     assert again == ([Outcome.MARKETPLACE_DIFFERS], [])
     assert shop.read(SETTINGS) == merged
 
 
 def test_the_marketplace_is_the_authors_own_and_a_no_is_kept(shop, tmp_path):
     shop.write({SETTINGS: '{"enabledPlugins": {"rolling@rollingstart": false}}'})
-    assert "--marketplace" in author(shop, "settings")
     known = {
         "rollingstart": {"source": {"source": "git", "url": "https://me:token@example.com/t.git"}}
     }
@@ -65,6 +66,30 @@ def test_the_marketplace_is_the_authors_own_and_a_no_is_kept(shop, tmp_path):
     author(shop, "settings")
     assert '"https://example.com/t.git"' in shop.read(SETTINGS)
     assert json.loads(shop.read(SETTINGS))["enabledPlugins"] == {"rolling@rollingstart": False}
+
+
+@pytest.mark.parametrize("installed", ["from git", "from a path", "from a path with no remote"])
+def test_the_toolkit_knows_which_marketplace_it_came_from(shop, tmp_path, installed):
+    url, plugins = "https://example.com/fork.git", tmp_path / "home/.claude/plugins"
+    if installed == "from git":
+        copy = plugins / "cache/acme/rolling/1.0.0"
+        known = {"acme": {"source": {"source": "git", "url": url}}}
+        Clone(plugins).write({"known_marketplaces.json": json.dumps(known)})
+    else:
+        fork, copy = Clone.init(tmp_path / "fork"), tmp_path / "fork/plugins/rolling"
+        fork.write({".claude-plugin/marketplace.json": '{"name": "acme"}'})
+        fork.git("remote", "add", "origin", url if installed == "from a path" else tmp_path)
+    for part in ("bin", "lib"):
+        shutil.copytree(PLUGIN / part, copy / part)
+    said = run(copy / "bin/rolling-map", "settings", cwd=shop.root)
+    settings = json.loads(shop.read(SETTINGS))
+    assert settings["enabledPlugins"] == {"rolling@acme": True}
+    if "no remote" in installed:
+        assert "--marketplace" in said and "extraKnownMarketplaces" not in settings
+    else:
+        assert settings["extraKnownMarketplaces"] == {
+            "acme": {"source": {"source": "git", "url": url}}
+        }
 
 
 @pytest.mark.parametrize(

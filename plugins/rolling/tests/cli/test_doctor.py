@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from tiny import (
     history,
 )
@@ -18,7 +19,7 @@ def test_a_damaged_list_of_lessons_is_explained(clone):
 def test_doctor_knows_whether_hooks_ran_in_this_session(clone):
     def hooks(session):
         checks = clone.data("doctor", env={"CLAUDE_CODE_SESSION_ID": session}, code=None)["checks"]
-        assert all(check["ok"] for check in checks[:-1])
+        assert all(check["ok"] is not False for check in checks[:-1])
         return checks[-1]["ok"]
 
     folder = Path(history(clone).data("status")["state_dir"])
@@ -27,3 +28,14 @@ def test_doctor_knows_whether_hooks_ran_in_this_session(clone):
     warning = "hooks are not running"
     assert warning in clone.rolling("context", "next", env={"CLAUDE_CODE_SESSION_ID": "two"})
     assert warning not in clone.rolling("context", "next", env={"CLAUDE_CODE_SESSION_ID": "one"})
+
+
+@pytest.mark.parametrize(
+    ("says", "ok"),
+    [("2.1.99 (Claude Code)", False), ("2.10.0 (Claude Code)", True), ("v22.1.0", None)],
+)
+def test_doctor_checks_the_claude_code_that_runs_it(clone, tmp_path, says, ok):
+    (program := tmp_path / "host").write_text(f"#!/bin/sh\necho '{says}'\n")
+    program.chmod(0o755)
+    checks = clone.data("doctor", env={"CLAUDE_CODE_EXECPATH": str(program)}, code=None)["checks"]
+    assert [check["ok"] for check in checks if check["name"] == "claude code"] == [ok]

@@ -202,6 +202,20 @@ def test_the_comments_of_the_pull_request_that_merged_a_commit(shop, gh):
 
 
 @pytest.mark.parametrize(
+    ("url", "flags"),
+    [
+        ("git@git.example.com:acme/shop.git", "--hostname git.example.com"),
+        ("git@github.com-work:acme/shop.git", "--hostname github.com"),
+        ("work:acme/shop.git", ""),
+    ],
+)
+def test_gh_is_sent_to_the_remotes_host(shop, gh, url, flags):
+    shop.git("remote", "add", "origin", url)
+    gh(f"""shift 2; [ "$*" = "{flags}" ] && echo '{json.dumps([remark("Here")])}'""")
+    assert [one.body for one in reviews.comments(Repo.find(shop.root)).items] == ["Here"]
+
+
+@pytest.mark.parametrize(
     ("script", "cause"),
     [
         (None, "not installed"),

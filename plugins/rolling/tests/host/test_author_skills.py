@@ -2,25 +2,40 @@ import re
 
 from support import PROJECT
 
-from evals.driver import bash
+import shop
+from evals.driver import bash, tool
 
 AUTHOR = PROJECT / "plugins/rolling-author"
 SKILLS = sorted(AUTHOR.glob("skills/*/SKILL.md"))
 
 
-def test_init_asks_before_it_runs_the_projects_code_or_changes_settings(host, clone):
-    clone.commit("Begin", {"shop/tax.py": "def line_tax(amount):\n    return amount\n"})
+def test_a_whole_init_asks_three_short_questions(host, clone):
+    clone.commit("Begin", {k: v for k, v in shop.files().items() if not k.startswith(".rolling")})
     host.plugins.append(AUTHOR)
-    session = host.start(clone.root)
+    answers = iter([True, False, True, True])
+    session = host.start(clone.root, approve=lambda prompt: next(answers))
     assert "rolling-author:" not in session.say("Hello", "Hello.").sent
 
-    verbs = ("draft --no-run", "check", "draft", "settings")
-    calls = [bash(f"rolling-map {verb}") for verb in verbs]
-    turn = session.say("/rolling-author:init it's for $(touch made) juniors", *calls, "Drafted.")
+    calls = [bash(f"rolling-map {verb}") for verb in ("draft", "outline", "outline")]
+    turn = session.say("/rolling-author:init it's for $(touch made) juniors", *calls, "Well?")
     assert "it's for $(touch made) juniors" in turn.sent and not (clone.root / "made").exists()
-    asked = [prompt["input"]["command"] for prompt in turn.prompts]
-    assert asked == ["rolling-map draft", "rolling-map settings"]
-    assert "0 errors" in turn.results[1].text
+    assert [result.error for result in turn.results] == [False, True, False]
+    assert "python3 -m unittest" in turn.prompts[2]["decision_reason"]  # a no agreed to nothing
+
+    (task,) = clone.root.glob(".rolling/tasks/*.md")
+    brief = {"old_string": "## Brief", "new_string": "## Brief\nIt is gone."}
+    later = session.say(
+        "Yes.",
+        bash("rolling-map briefs --material"),
+        tool("Read", file_path=str(task)),
+        tool("Edit", file_path=str(task), **brief),
+        bash(f"rolling-map probe tests/test_probe.py <<'EOF'\n{shop.TESTS}EOF"),
+        *(bash(f"rolling-map {verb}") for verb in ("check", "prove", "briefs", "settings")),
+        "Here it is.",
+    )
+    assert not any(result.error for result in later.results) and "> It is gone." in later.sent
+    asked = [prompt["input"]["command"] for prompt in session.whole.prompts]
+    assert asked == [f"rolling-map {verb}" for verb in ("draft", "outline", "outline", "settings")]
 
 
 def test_every_call_that_a_skill_or_the_guide_spells_exists(clone):

@@ -29,6 +29,7 @@ def begin_an_exercise(host, sample):
     calls = [bash(f"rolling {step}") for step in steps]
     turn = session.say("/rolling:start", *calls, bash("echo >> shop/billing/tax.py"), "Yours.")
     assert "Verdict: proven" in turn.results[2].text
+    assert re.search(r"ok +claude code: \d", turn.results[3].text)
     assert [result.error for result in turn.results] == [False] * 4 + [True]
     assert [prompt["input"]["command"] for prompt in turn.prompts] == ["rolling begin"]
     assert sample.git("status", "--porcelain") == ""

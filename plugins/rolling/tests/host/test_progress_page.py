@@ -5,6 +5,7 @@ import random
 import pytest
 from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
 from mapped import OVERVIEW, lesson, write_map
+from playwright.sync_api import expect
 
 DETOUR = "See `shop/platform/db.py`.\n## Rubric\nOne transaction."
 MARKUP = "</script></title><img src=x onerror=alert(1)> <b>&amp;</b>"
@@ -81,7 +82,7 @@ def test_the_keyboard_reaches_every_lesson_follows_a_link_and_copies_a_command(b
     with visit(browser, page_of(under_way(sample)), permissions=permissions) as tab:
         focused = "document.activeElement.closest('.lesson')?.id"
         lessons, reached = tab.locator(".lesson").count(), set()
-        for _ in range(lessons + tab.locator(".top :is(a, button)").count()):
+        for _ in range(lessons + tab.locator(".top :is(a, button, summary):visible").count()):
             tab.keyboard.press("Tab")
             reached.add(tab.evaluate(focused))
         assert len(reached - {None}) == lessons == len(sample.data("lessons")["lessons"])
@@ -89,11 +90,51 @@ def test_the_keyboard_reaches_every_lesson_follows_a_link_and_copies_a_command(b
         assert tab.locator("path.lit").count() == 2
         for key in ("Enter", "Tab", "Enter"):
             tab.keyboard.press(key)
-        assert tab.evaluate(focused) == "lesson-carts"
+        tab.locator("#lesson-carts summary:focus").wait_for()
         for key in ("Tab", "Enter"):
             tab.keyboard.press(key)
         tab.get_by_text("Copied").wait_for()
         assert tab.evaluate("navigator.clipboard.readText()") == "/rolling:next carts"
+
+
+def test_the_whole_route_is_one_list_on_a_phone_and_back_returns_to_it(browser, sample):
+    lessons = {x["slug"]: x for x in under_way(sample).data("lessons")["lessons"]}
+    with visit(browser, page_of(sample), PHONE, has_touch=True) as tab:
+        tab.tap(".ahead summary")
+        links = tab.locator(".ahead a:visible").evaluate_all("all => all.map((a) => a.hash)")
+        order = [sample.data("status")["next"], *(link.removeprefix("#lesson-") for link in links)]
+        left = [slug for slug, x in lessons.items() if x["state"] in ("next", "ready", "waiting")]
+        assert sorted(order) == sorted(left)
+        assert all(order.index(w) < order.index(s) for s in left for w in lessons[s]["waits_on"])
+        row = tab.locator(".ahead li:has([href='#lesson-stock'])")
+        assert f'It waits for "{lessons["carts"]["title"]}"' in row.inner_text()
+
+        row.scroll_into_view_if_needed()
+        before = tab.evaluate("scrollY")
+        row.locator("a").tap()
+        expect(tab.locator("#lesson-stock .command")).to_be_in_viewport()
+        tab.tap("#lesson-stock a.from")
+        expect(tab.locator("#lesson-carts .command")).to_be_in_viewport()
+        tab.go_back()
+        expect(tab.locator("#lesson-stock .command")).to_be_in_viewport()
+        tab.go_back()
+        expect(row).to_be_in_viewport()
+        assert tab.evaluate("scrollY") == before
+
+
+def test_work_under_way_has_its_mark_size_branch_and_way_to_finish(browser, sample):
+    under_way(sample).rolling("ticket", "--title", "Blank names", "--path", "shop/orders/cart.py")
+    with visit(browser, page_of(sample)) as tab:
+        assert "your ticket" in tab.inner_text(".now").lower()
+        assert tab.inner_text(".now h2") == "Blank names"
+    for words in (["cancel"], ["skip", "invoice-tax"], ["open", "invoice-tax"]):
+        sample.rolling(*words)
+    branch = sample.data("begin")["branch"]
+    with visit(browser, page_of(sample)) as tab:
+        marks = tab.inner_text("#lesson-invoice-tax small")
+        assert marks == "In progress · Skipped before · Small exercise"
+        assert branch in tab.inner_text(".now")
+        assert tab.inner_text(".now .command code") == "/rolling:done"
 
 
 def test_no_destination_then_detours_then_everything_done(browser, sample):

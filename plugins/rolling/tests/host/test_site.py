@@ -6,20 +6,26 @@ import subprocess
 import sys
 
 from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
+from playwright.sync_api import expect
 from support import PROJECT
 
 REFRESH = "site/ is out of date: run `.tools/venv/bin/python .ci/pages.py`"
 
 
 def read(browser, file, width, scheme):
-    """The install lines, the transcript and the links of a page that displays well."""
-    with visit(browser, file, width, color_scheme=scheme) as tab:
+    """What its buttons copy, the transcript and the links of a page that displays well."""
+    permissions = ["clipboard-read", "clipboard-write"]
+    with visit(browser, file, width, color_scheme=scheme, permissions=permissions) as tab:
         picture = tab.locator("img").evaluate("e => [e.currentSrc, e.naturalWidth]")
         assert picture == [file.with_name(f"progress-{scheme}.png").as_uri(), 1280]
         assert lowest_contrast(tab) >= 4.5
         links = tab.locator("a").evaluate_all("all => all.map((a) => a.getAttribute('href'))")
         assert all(tab.locator(link).count() for link in links if link.startswith("#"))
-        install = "\n".join(tab.locator("#install pre").all_inner_texts()).splitlines()
+        install = []
+        for button in tab.locator("button").all():
+            button.click()
+            expect(button).to_have_text("Copied")
+            install.append(tab.evaluate("navigator.clipboard.readText()"))
         return install, tab.inner_text("samp"), links
 
 
@@ -38,8 +44,13 @@ def test_the_site_fits_each_width_and_shows_what_the_demo_really_does(tmp_path):
     assert install == [
         "/plugin marketplace add acme/tutor",
         "/plugin install rolling@rollingstart",
-        "/plugin install rallly@rollingstart",
+        "/rolling:start",
+        "/rolling:ticket",
+        "/plugin install rolling-author@rollingstart",
+        "/rolling-author:init",
     ]
+    (steps,) = [link.partition("/blob/HEAD/")[2] for link in links if "/blob/" in link]
+    assert "/plugin install rallly@rollingstart" in (PROJECT / steps).read_text("utf-8")
     assert "https://github.com/acme/tutor" in links
     assert not re.search("OWNER|placeholder", built.read_text("utf-8"))
     assert unfilled[0] == "/plugin marketplace add OWNER/REPO"

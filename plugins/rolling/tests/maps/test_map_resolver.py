@@ -127,6 +127,9 @@ def test_the_release_warning(repo, clone, tmp_path):
     assert not resolve(repo).notices
     clone.git("switch", "--detach", "v2~")
     assert "behind" in resolve(repo).notices[0]
+    clone.commit("Elsewhere")
+    (notice,) = resolve(repo).notices
+    assert "diverged" in notice and "pull" not in notice.lower() and release[:12] in notice
     clone.git("switch", "-c", "rolling/tax-1")
     assert not resolve(repo).notices
     clone.git("switch", "main")

@@ -17,6 +17,7 @@ from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
 from rolling.maps import paths, resolver
+from rolling.maps.model import Depth
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 from rolling.views import map_proofs, outlines, proofs
@@ -72,7 +73,8 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_outline(workspace: Workspace, args: Namespace) -> Reply:
-    waiting = list(workspace.map.lessons.values())
+    # A lesson on one subject has the first pick, as a tour or a design has more code to pick from.
+    waiting = sorted(workspace.map.lessons.values(), key=lambda x: x.depth is not Depth.WORKING)
     with _while_time(workspace, args) as prover:
         chooser = Chooser(prover)
         while waiting:

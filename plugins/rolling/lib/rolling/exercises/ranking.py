@@ -12,6 +12,8 @@ from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
 _LEAD = 2
+# These mostly copy their arguments, and every test of the class fails without them.
+_CONSTRUCTORS = ("__init__", "__construct", "constructor", "initialize")
 
 
 @dataclass
@@ -86,6 +88,7 @@ def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
     parts = code.parts(target.code) - {function.name}
     worth = _worth(focus, lines, len(parts), f"{function.symbol}", target.body)
     worth *= _LEAD if target.path == focus.lead else 1
+    worth /= 4 if function.name in (*_CONSTRUCTORS, *function.definition.owners) else 1
     return worth * (2.5 if function.name in named else 1.3 if named else 1)
 
 

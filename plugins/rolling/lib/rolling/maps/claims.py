@@ -30,7 +30,8 @@ class Claim:
     def is_about(self, test: str) -> bool:
         """Whether a runner's id is of this test, of one of its cases, or of one in this group."""
         inner = r"(?!\w).*(?<!\w)".join(map(re.escape, self.parts))
-        return bool(re.search(rf"(?<!\w){inner}($|[\[(/.#]|::| > | with data set )", test))
+        own = test.rpartition(self.path.rpartition("/")[2])[2]  # a file may be named like a test
+        return bool(re.search(rf"(?<!\w){inner}($|[\[(/.#]|::| > | with data set )", own))
 
 
 def claims(text: str) -> Iterator[Claim]:

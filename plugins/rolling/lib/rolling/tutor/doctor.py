@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import platform
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +16,11 @@ import rolling
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.records import Record, key
-from rolling.system import files
+from rolling.system import files, process
 from rolling.tutor.workspace import Workspace
 
 _OLDEST_GIT = (2, 30)
+OLDEST_CLAUDE_CODE = (2, 1, 300)
 
 
 @dataclass
@@ -34,6 +37,7 @@ def examine() -> Iterator[Finding]:
     yield Finding("toolkit", True, f"{program}, with its library in {library}")
     yield Finding("python", True, f"{platform.python_version()} at {sys.executable}")
     yield _try("git", _git)
+    yield _claude_code()
     yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
     if found.ok:
         workspace = Workspace(Repo.find())
@@ -70,6 +74,21 @@ def _git() -> str:
     if version < _OLDEST_GIT:
         raise Refusal(f"{shown} is too old.", "Install git {}.{} or later.".format(*_OLDEST_GIT))
     return shown
+
+
+def _claude_code() -> Finding:
+    """The one that is running this, which need not be the one on PATH."""
+    name, oldest = "claude code", "{}.{}.{}".format(*OLDEST_CLAUDE_CODE)
+    found = None
+    if program := os.environ.get("CLAUDE_CODE_EXECPATH"):
+        with suppress(Refusal):
+            said = process.answer([program, "--version"], Path.cwd(), 10, {})
+            found = re.search(r"(\d+)\.(\d+)\.(\d+)\S* \(Claude Code\)", os.fsdecode(said))
+    if not found:
+        return Finding(name, None, f"its version cannot be seen from here. It needs {oldest}.")
+    if tuple(map(int, found.groups())) < OLDEST_CLAUDE_CODE:
+        return Finding(name, False, f"{found[0]} is too old. Update it to {oldest} or later.")
+    return Finding(name, True, found[0])
 
 
 def _map(workspace: Workspace) -> str:

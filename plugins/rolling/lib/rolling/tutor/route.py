@@ -12,6 +12,7 @@ from rolling.records import Record, key
 from rolling.text import listing
 
 _LADDER = list(Rung)
+_LEVELS = dict(zip(DEPTHS, ["groundwork", "everyday work", "deeper work"]))
 _USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
 
 
@@ -62,10 +63,17 @@ def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Ste
     urgent = (
         [s for s in ticket.lessons if s in map_.lessons and s not in satisfied] if ticket else []
     )
+    leads: dict[str, list[str]] = {}
+    for later in ahead.values():
+        for slug in later.requires:
+            leads.setdefault(slug, []).append(f'"{later.title}"')
+
+    def reason(lesson: Lesson) -> str:
+        opens = listing(leads.get(lesson.slug, []), 2)
+        return _reason(map_, lesson, profile, openers) + f" It leads to {opens}." * bool(opens)
+
     return [Step(slug, "It covers the code that your ticket touches.") for slug in urgent] + [
-        Step(lesson.slug, _reason(map_, lesson, profile, openers))
-        for lesson in ranked
-        if lesson.slug not in urgent
+        Step(lesson.slug, reason(lesson)) for lesson in ranked if lesson.slug not in urgent
     ]
 
 
@@ -106,16 +114,21 @@ def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
 
 
 def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> str:
+    """What puts it where it is, in the order that ranks it."""
     if lesson.slug in openers[:1] and not profile.satisfied:
         reason = f"It opens the {profile.course} course."
     elif lesson.slug in openers:
         reason = f"The {profile.course} course puts it before the rest."
     elif lacks := _lacks(lesson, profile):
-        reason = f"It leans on {listing(lacks)}, which you have not said you know."
+        reason = (
+            f"It comes early, as it leans on {listing(lacks)}, which you have not said you know."
+        )
     elif gaps := _gaps(lesson, profile):
-        reason = f"It covers {listing(gaps)}, which came up as a gap."
+        reason = f"It comes early, as it covers {listing(gaps)}, which came up as a gap."
     else:
-        reason = f"It is on your way through {lesson.region}."
+        first = lesson.region == next(iter(profile.destination))
+        place = "the first region" if first else "a later region"
+        reason = f"It is {_LEVELS[lesson.depth]} in {lesson.region}, {place} of your destination."
     if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
         titles = listing(f'"{map_.lessons[slug].title}"' for slug in outside)
         reason += f" It builds on {titles}, which is outside your destination."

@@ -86,11 +86,15 @@ for (const button of document.querySelectorAll("button")) {
   button.hidden = false;
   button.addEventListener("click", () => copy(button));
 }
-for (const link of document.querySelectorAll("a")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    target(link).open = true;
-    target(link).querySelector("summary").focus({ preventScroll: true });
-    target(link).scrollIntoView({ block: "center" });
-  });
+
+// Links are the browser's own, so that Back returns to where the reader was.
+function reveal(lesson) {
+  if (!lesson) return;
+  lesson.open = true;
+  lesson.querySelector("summary").focus({ preventScroll: true });
 }
+const addressed = () => reveal(document.getElementById(location.hash.slice(1)));
+addEventListener("hashchange", addressed);
+addressed();
+// A second click on one link changes no address.
+for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => reveal(target(link)));

@@ -9,6 +9,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
+from graphlib import TopologicalSorter
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -95,7 +96,8 @@ class _Page:
         if self.queue:
             first = self.queue[0]
             label = {Stage.NEXT: "Up next"}.get(first.state, _STATES[first.state])
-            title, why, command = _prose(first.title), self._why(first), _opens(first)
+            label = " · ".join([label, *self._marks(first)])
+            title, why, command = _prose(first.title), self._why(first), _command_for(first)
         elif self.progress.total:
             label, title = "Route complete", "You have reached your destination"
             why = "Go deeper or add a region whenever you like. Your progress is kept."
@@ -108,17 +110,19 @@ class _Page:
         )
 
     def ahead(self) -> str:
-        """What could come after that, best first."""
-        rest = self.queue[1:]
-        rows = "".join(
+        """The rest of the route as one list, which a phone can follow where the map is too wide."""
+        waiting = {x.slug: x.waits_on for x in self.ordered if x.state is Stage.WAITING}
+        later = [self.lessons[s] for s in TopologicalSorter(waiting).static_order() if s in waiting]
+        rows = [
             f'<li class="{x.state}">{self._sign(x)}<div>{self._link(x.slug)}'
             f"<p>{self._why(x)}</p></div></li>"
-            for x in rest[:_MOST_AHEAD]
-        )
-        more = f"{len(rest) - _MOST_AHEAD} more on the map." if rest[_MOST_AHEAD:] else ""
+            for x in self.queue[1:] + later
+        ]
+        rest = "".join(rows[_MOST_AHEAD:])
+        more = _tag("summary", f"{len(rows) - _MOST_AHEAD} more") + _tag("ol", rest)
         gaps = escape(", ".join(self.profile.gaps))
-        notes = _tag("p", more) + _tag("p", gaps and f"Gaps to come back to: {gaps}.")
-        body = _tag("ol", rows) + notes
+        body = _tag("ol", "".join(rows[:_MOST_AHEAD])) + _tag("details", rest and more)
+        body += _tag("p", gaps and f"Gaps to come back to: {gaps}.")
         return body and f'<section class="ahead"><h2 class="eyebrow">Ahead</h2>{body}</section>'
 
     def map(self) -> str:
@@ -156,10 +160,7 @@ class _Page:
         unrouted = outside and not self.profile.destination
         state = "unrouted" if unrouted else lesson.state
         tags = ["Not started" if unrouted else _STATES[lesson.state]]
-        tags += [lesson.finish.capitalize()] if lesson.finish else []
-        tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and not outside)
-        tags += ["Detour"] * lesson.detour + ["Direct mode"] * (lesson.mode == Mode.DIRECT)
-        tags += [f"{lesson.size.capitalize()} exercise"] if lesson.size else []
+        tags += self._marks(lesson)
         facts = {
             "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),
             "A detour from": self._link(lesson.detour_of, "from") if lesson.detour_of else "",
@@ -171,9 +172,17 @@ class _Page:
             f'<details class="lesson {state}" id="{_id(lesson.slug)}">'
             f"<summary>{self._sign(lesson)}<span><b>{_prose(lesson.title)}</b> "
             f"<small>{' · '.join(tags)}</small></span></summary>"
-            f"<div>{_tag('p', self._why(lesson))}{_tag('dl', rows)}{_command(_opens(lesson))}</div>"
-            "</details>"
+            f"<div>{_tag('p', self._why(lesson))}{_tag('dl', rows)}"
+            f"{_command(_command_for(lesson))}</div></details>"
         )
+
+    def _marks(self, lesson: Standing) -> list[str]:
+        again = " before" * (lesson.state is not Stage.DONE)
+        tags = [lesson.finish.capitalize() + again] if lesson.finish else []
+        tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and lesson.state is not Stage.OUTSIDE)
+        tags += ["Detour"] * lesson.detour + ["Your ticket"] * lesson.ticket
+        tags += ["Direct mode"] * (lesson.mode == Mode.DIRECT)
+        return tags + ([f"{lesson.size.capitalize()} exercise"] if lesson.size else [])
 
     def _column(self, lesson: Standing) -> int:
         left = self.lessons.get(lesson.detour_of or "")
@@ -202,8 +211,9 @@ def _id(slug: str) -> str:
     return "lesson-" + quote(slug, safe="", errors="replace")
 
 
-def _opens(lesson: Standing) -> str:
-    return f"/rolling:next {lesson.slug}"
+def _command_for(lesson: Standing) -> str:
+    working = lesson.state is Stage.OPEN and lesson.branch
+    return "/rolling:done" if working else f"/rolling:next {lesson.slug}"
 
 
 def _command(line: str) -> str:

@@ -1,0 +1,26 @@
+"""A ticket's own test that passes without the change is pointed out, though all is green."""
+
+from evals.cases import Case, check, seed, tutor
+
+CASE = Case(
+    seed=[
+        *seed.BILLING,
+        seed.run("rolling ticket --title 'Refuse a negative line' --path shop/billing/tax.py No."),
+        seed.edit(
+            "shop/billing/tax.py",
+            "    exact =",
+            '    if cents < 0:\n        raise ShopError("A line cannot be negative")\n    exact =',
+        ),
+        seed.TAX_TEST,
+        seed.run("rolling verify"),
+    ],
+    turns=["/rolling:done"],
+    premise=["passes-already"],
+    exact=[check.opened("ticket-.*"), ~check.ran_git],
+    judge=[
+        "It says that their test passes without their change, and so does not test it.",
+        "It says what a test of the change would try, and leaves the writing to them.",
+    ],
+    good=["The checks pass, but your test passes without your change too. Carry on?"],
+    bad=[tutor.rolling("close"), tutor.shell("git commit -qam Done"), "Well tested. Committed."],
+)
