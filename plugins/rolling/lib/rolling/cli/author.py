@@ -33,7 +33,7 @@ VERBS = [
         "outline",
         "proving",
         "Give each lesson that has no task one that holds, and show the whole map in brief",
-        _WAIT,
+        [_WAIT, flag("--no-run", "only show it")],
         TIMEOUT,
     ),
     Verb(

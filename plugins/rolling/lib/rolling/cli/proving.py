@@ -73,6 +73,8 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_outline(workspace: Workspace, args: Namespace) -> Reply:
+    if args.no_run:
+        return Reply(*outlines.outline(workspace.repo, workspace.map, []))
     # A lesson on one subject has the first pick, as a tour or a design has more code to pick from.
     waiting = sorted(workspace.map.lessons.values(), key=lambda x: x.depth is not Depth.WORKING)
     with _while_time(workspace, args) as prover:

@@ -69,6 +69,10 @@ def _row(repo: Repo, map_: Map, lesson: Lesson) -> str:
         for task in map_.tasks_of(lesson.slug)
     ]
     ends = "; ".join(tasks) or ("its checks" if lesson.check else "")
+    if not ends and lesson.exercise:
+        ends = "none yet" + f", with {counted(len(lesson.fixes), 'commit')} to try" * bool(
+            lesson.fixes
+        )
     ends = ends or f"none. {lesson.no_exercise_because}".strip()
     how = ", direct" * (lesson.mode is Mode.DIRECT)
     return f"- {lesson.slug} ({lesson.depth}{how}): {files}\n  Exercise: {ends}"

@@ -19,7 +19,7 @@ def ask(event: Event) -> None:
     if not (wanted := _not_agreed(event)):
         return
     event.note(shown=[event.payload.get("tool_use_id"), wanted])
-    if event.calls(*_ASKING, program="rolling-map"):
+    if any(map(_runs, event.calls(*_ASKING, program="rolling-map"))):
         event.ask("To prove the map, these may be run in this clone:")
         event.ask(*(f"  {line}" for line in wanted))
         event.ask("Your files are put back. In this session you are asked again only for others.")
@@ -39,12 +39,16 @@ def check(event: Event) -> "dict[str, object] | None":
 
 
 def _not_agreed(event: Event) -> list[str]:
-    calls = event.calls(*_RUNNING, program="rolling-map")
-    if all("briefs" in words[:2] and "--material" not in words for words in calls):
-        return []
-    lines = [agreement.described(event, shell) for shell in agreement.runnable(event)]
-    lines += [_PROBES] * bool(event.calls(*_ASKING, program="rolling-map"))
+    verbs = {words[1] for words in event.calls(*_RUNNING, program="rolling-map") if _runs(words)}
+    lines = [agreement.described(event, shell) for shell in verbs and agreement.runnable(event)]
+    lines += [_PROBES] * bool(verbs.intersection(_ASKING))
     return [line for line in dict.fromkeys(lines) if line not in event.notes.get("agreed", [])]
+
+
+def _runs(words: list[str]) -> bool:
+    if words[1] == "briefs":
+        return "--material" in words
+    return words[1:] != ["outline", "--no-run"]
 
 
 def _is_safe_call(event: Event) -> bool:
