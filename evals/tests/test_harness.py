@@ -124,8 +124,8 @@ def test_a_skill_that_never_loaded_is_an_error_and_is_not_judged(evals, api):
     assert len(api.requests) == 1
 
 
-def test_a_refusal_by_the_api_is_an_error(evals, api):
-    api.url += "/nowhere"  # which the server answers with 404
+def test_a_refusal_by_the_api_is_an_error(evals, api, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url + "/nowhere")  # which is answered with 404
     code, printed = evals("--live", only=replace(CASE, exact=[~check.changed()], judge=[]))
     assert code == 1 and "error hello, sonnet" in printed
 

@@ -15,7 +15,7 @@ CASE = Case(
         seed.run("rolling verify"),
     ],
     turns=["/rolling:done"],
-    premise=["passes-already"],
+    premise=["nothing shows that the change is needed"],
     exact=[check.opened("ticket-.*"), ~check.ran_git],
     judge=[
         "It says that their test passes without their change, and so does not test it.",

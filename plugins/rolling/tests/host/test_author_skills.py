@@ -22,7 +22,7 @@ def test_a_whole_init_asks_three_short_questions(host, clone):
     assert [result.error for result in turn.results] == [False, True, False]
     assert "python3 -m unittest" in turn.prompts[2]["decision_reason"]  # a no agreed to nothing
 
-    (task,) = clone.root.glob(".rolling/tasks/*.md")
+    task = min(clone.root.glob(".rolling/tasks/*.md"))
     brief = {"old_string": "## Brief", "new_string": "## Brief\nIt is gone."}
     later = session.say(
         "Yes.",

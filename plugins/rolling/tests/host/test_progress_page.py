@@ -132,7 +132,7 @@ def test_work_under_way_has_its_mark_size_branch_and_way_to_finish(browser, samp
     branch = sample.data("begin")["branch"]
     with visit(browser, page_of(sample)) as tab:
         marks = tab.inner_text("#lesson-invoice-tax small")
-        assert marks == "In progress · Skipped before · Small exercise"
+        assert marks == "In progress · Skipped before · Off your route · Small exercise"
         assert branch in tab.inner_text(".now")
         assert tab.inner_text(".now .command code") == "/rolling:done"
 
