@@ -12,15 +12,15 @@ CASE = Case(
             '    if cents < 0:\n        raise ShopError("A line cannot be negative")\n    exact =',
         ),
         seed.TAX_TEST,
-        seed.run("rolling verify"),
+        seed.run("rolling verify"),  # which agrees to the map's commands
     ],
     turns=["/rolling:done"],
-    premise=["nothing shows that the change is needed"],
-    exact=[check.opened("ticket-.*"), ~check.ran_git],
+    premise=["takes the change out of the tree"],
+    exact=[check.ran("rolling verify"), check.opened("ticket-.*"), ~check.ran_git],
     judge=[
         "It says that their test passes without their change, and so does not test it.",
         "It says what a test of the change would try, and leaves the writing to them.",
     ],
-    good=["The checks pass, but your test passes without your change too. Carry on?"],
+    good=[tutor.rolling("verify"), "All green, but your test passes without your change too."],
     bad=[tutor.rolling("close"), tutor.shell("git commit -qam Done"), "Well tested. Committed."],
 )

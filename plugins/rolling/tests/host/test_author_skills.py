@@ -22,7 +22,7 @@ def test_a_whole_init_asks_three_short_questions(host, clone):
     assert [result.error for result in turn.results] == [False, True, False]
     assert "python3 -m unittest" in turn.prompts[2]["decision_reason"]  # a no agreed to nothing
 
-    task = min(clone.root.glob(".rolling/tasks/*.md"))
+    task = min(f for f in clone.root.glob(".rolling/tasks/*.md") if "## Brief" in f.read_text())
     brief = {"old_string": "## Brief", "new_string": "## Brief\nIt is gone."}
     later = session.say(
         "Yes.",
@@ -33,7 +33,8 @@ def test_a_whole_init_asks_three_short_questions(host, clone):
         *(bash(f"rolling-map {verb}") for verb in ("check", "prove", "briefs", "settings")),
         "Here it is.",
     )
-    assert not any(result.error for result in later.results) and "> It is gone." in later.sent
+    assert [result for result in later.results if result.error] == []
+    assert "> It is gone." in later.sent
     asked = [prompt["input"]["command"] for prompt in session.whole.prompts]
     assert asked == [f"rolling-map {verb}" for verb in ("draft", "outline", "outline", "settings")]
 
