@@ -89,6 +89,9 @@ def test_a_probe_is_run_and_leaves_nothing(clone):
     said = probe("tests/test_probe.py", text=shop.TESTS + MORE)
     assert "FAILED tests.test_probe.CartTest.test_wrong: AssertionError: 1 != 5" in said
     assert "0 passed" in probe("tests/test_probe.py", text=shop.TESTS.replace("def test_", "def "))
+    assert "DID NOT LOAD" in probe(
+        "tests/test_probe.py", text="import no_such_module\n" + shop.TESTS
+    )
     assert "exists" in probe(shop.TEST) and "climbs out" in probe("../test_a.py")
     assert "No command" in probe("notes.txt") and "nothing to run" in probe()
     assert "3 passed, 1 failed" in probe("--command", "test")

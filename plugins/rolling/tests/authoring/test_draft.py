@@ -87,6 +87,12 @@ def test_a_drafted_lesson_gets_a_proven_exercise(shop):
     assert [one["verdict"] for one in results if one["fix"] == shop.fix] == ["proven"]
 
 
+def test_submodules_are_the_first_step_of_setting_up(shop):
+    shop.commit("Add a submodule", {".gitmodules": '[submodule "data"]\n\tpath = data\n'})
+    shop.run("rolling-map", "draft", "--no-run")
+    assert "git submodule update --init" in shop.read(".rolling/lessons/setup.md")
+
+
 def test_run_again_it_changes_nothing(shop):
     drafted(shop)
     before = snapshot(shop)

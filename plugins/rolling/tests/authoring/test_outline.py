@@ -56,6 +56,29 @@ def test_a_drafted_lesson_gets_the_first_exercise_that_holds_or_says_why_not(clo
     assert author(clone, "briefs")["briefs"] == {"doubling": "", "empty": ""}
 
 
+def test_an_assigned_exercise_replaces_only_a_drafted_task(clone):
+    dead = history(clone).git("rev-parse", "HEAD")
+    clone.write({TASK: None, LESSON: drafted(clone.read(LESSON), clone.fix[:9])})
+    author(clone, "outline")
+
+    def tasks():
+        return {
+            t.slug: t.fix or t.rebuild for t in reader.read(clone.root / ".rolling").tasks.values()
+        }
+
+    before = picture(clone)
+    assert author(clone, "assign", "doubling", dead, code=1)["task"] is None
+    assert picture(clone) == before and tasks() == {"doubling": clone.fix[:12]}
+    assert author(clone, "assign", "doubling", "calc.py#double")["replaced"] == ["doubling"]
+    assert tasks() == {"doubling": "calc.py#double"}
+
+    written = ".rolling/tasks/doubling.md"
+    clone.write({written: clone.read(written) + "It doubles.\n"})
+    assert "already" in clone.run("rolling-map", "assign", "doubling", "calc.py#double", code=1)
+    assert author(clone, "assign", "doubling", clone.fix)["replaced"] == []
+    assert sorted(tasks().values()) == sorted(["calc.py#double", clone.fix[:12]])
+
+
 def test_a_failure_of_the_machine_costs_a_lesson_nothing(clone):
     history(clone, command="python3 -m no_such_runner -m unittest")
     clone.write({TASK: None, LESSON: drafted(clone.read(LESSON), clone.fix)})

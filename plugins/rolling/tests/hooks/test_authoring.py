@@ -25,6 +25,8 @@ def test_the_commands_are_agreed_to_once_and_again_when_they_change(clone):
     assert author.bash(RUNS[0], tool_use_id="refused") == "ask"
     assert "python3 -m pytest" in author.reason and "throwaway tests" in author.reason
     assert let_run(author, "rolling-map check && rolling-map outline --no-run") == "allow"
+    assert not author.misjudged(["rolling-map --help", "rolling-map outline --help"], "allow")
+    assert author.bash("rolling-map assign tax HEAD") == "ask"
     assert let_run(author, RUNS[1]) is None  # Claude Code's own prompt
     assert author.bash(RUNS[1]) == "allow" and author.bash(PROBE) == "ask"
     assert let_run(author, RUNS[0]) == "ask"

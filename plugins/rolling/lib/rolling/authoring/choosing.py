@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
 
 from rolling.authoring.amend import amending, require_editable
 from rolling.authoring.draft.lessons import no_exercise
 from rolling.authoring.proving import Proofs, Pruned, needs_exercise, proof_of, subject, tasks_of
 from rolling.errors import Refusal
 from rolling.exercises.lesson_code import LessonCode
+from rolling.exercises.proof import Proof
 from rolling.exercises.prover import Prover
+from rolling.git import kept
 from rolling.maps import frontmatter
 from rolling.maps.lessons import GUESSED, is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Task
@@ -19,6 +23,12 @@ from rolling.system import files
 from rolling.text import counted, unique
 
 _MOST_MISSES = 6  # for one lesson
+
+
+class Assigned(NamedTuple):
+    proof: Proof
+    file: Path | None  # the new task's, if the proof is usable
+    replaced: list[str]
 
 
 @dataclass
@@ -32,7 +42,7 @@ class Chooser:
         self._taken = {subject(self.repo, task) for task in self.map.tasks.values()}
 
     def give_task(self, lesson: Lesson) -> None:
-        """To a lesson with none. A drafted lesson loses its other `fixes`, which have no brief."""
+        """To a lesson with none."""
         if not needs_exercise(lesson) or self.map.tasks_of(lesson.slug):
             return
         before, own = len(self.failures), tasks_of(self.repo, self.map, lesson)
@@ -42,12 +52,24 @@ class Chooser:
             self._write(lesson, task)
         elif missed and all(proof.blames_the_machine for proof in missed):
             return
-        if is_guessed(lesson):
-            with amending(lesson.file) as text:
-                for fix in lesson.fixes:
-                    text.drop_item("fixes", fix)
-                for key, value in {} if task else no_exercise(_why_none(len(missed))).items():
-                    text.add_key(key, str(value))
+        self._settle(lesson, "" if task else _why_none(len(missed)))
+
+    def assign(self, lesson: Lesson, task: Task) -> Assigned:
+        """The lesson's drafted tasks make way, but none that someone has written a brief for."""
+        drafted = [one for one in self.map.tasks_of(lesson.slug) if _is_drafted(one)]
+        for other in self.map.tasks.values():
+            if other not in drafted and subject(self.repo, other) == subject(self.repo, task):
+                raise Refusal(
+                    f"The task `{other.slug}` of `{other.lesson}` is that exercise already.",
+                    "To move it, change the `lesson` key in its file.",
+                )
+        if not (proof := proof_of(self.prover, task)).usable:
+            return Assigned(proof, None, [])
+        for file in (one.file for one in drafted if one.file):
+            kept.keep(self.repo, file)
+            file.unlink()
+        self._settle(lesson)
+        return Assigned(proof, self._write(lesson, task, drafted), [one.slug for one in drafted])
 
     def prune(self, lessons: list[Lesson], proofs: Proofs) -> Iterator[Pruned]:
         """Replace the `fixes` that the code has moved on from."""
@@ -88,14 +110,29 @@ class Chooser:
                 self.failures.append((task, proof))
                 misses += 1
 
-    def _write(self, lesson: Lesson, task: Task) -> None:
+    def _settle(self, lesson: Lesson, why_none: str = "") -> None:
+        """A drafted lesson loses its `fixes`, which have no brief."""
+        if is_guessed(lesson):
+            with amending(lesson.file) as text:
+                for fix in lesson.fixes:
+                    text.drop_item("fixes", fix)
+                for key, value in no_exercise(why_none).items() if why_none else ():
+                    text.add_key(key, str(value))
+
+    def _write(self, lesson: Lesson, task: Task, gone: Iterable[Task] = ()) -> Path:
         folder, direct = self.map.folder / "tasks", lesson.mode is Mode.DIRECT
-        slug = unique(lesson.slug, {*self.map.tasks, *(file.stem for file in folder.glob("*"))})
+        taken = self.map.tasks.keys() - {one.slug for one in gone}
+        slug = unique(lesson.slug, {*taken, *(file.stem for file in folder.glob("*"))})
         head = {"lesson": lesson.slug}
         head |= {"fix": task.fix[:12]} if task.fix else {"rebuild": task.rebuild or ""}
         head |= {"rung": Rung.CREATE} if task.rebuild and not direct else {}
         body = f"## {'Situation' if direct else 'Brief'}\n"
         files.write(folder / f"{slug}.md", frontmatter.render(head, body, GUESSED), mode=None)
+        return folder / f"{slug}.md"
+
+
+def _is_drafted(task: Task) -> bool:
+    return bool(task.file and not task.brief and GUESSED.encode() in task.file.read_bytes())
 
 
 def _why_none(tried: int) -> str:

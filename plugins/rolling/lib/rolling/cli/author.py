@@ -37,6 +37,14 @@ VERBS = [
         TIMEOUT,
     ),
     Verb(
+        "assign",
+        "proving",
+        "Prove a commit or a function, and make it a lesson's task in place of a drafted one",
+        arg("lesson", metavar="LESSON"),
+        arg("exercise", "a commit, or a function as PATH#SYMBOL", metavar="EXERCISE"),
+        TIMEOUT,
+    ),
+    Verb(
         "drop",
         "proving",
         "Take lessons out, with their tasks",

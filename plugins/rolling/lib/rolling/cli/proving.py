@@ -17,7 +17,7 @@ from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
 from rolling.maps import paths, resolver
-from rolling.maps.model import Depth
+from rolling.maps.model import Depth, Lesson
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 from rolling.views import map_proofs, outlines, proofs
@@ -90,11 +90,27 @@ def do_outline(workspace: Workspace, args: Namespace) -> Reply:
     return Reply(*outlines.outline(workspace.repo, map_, chooser.failures), bool(map_.tasks))
 
 
+def _authored(workspace: Workspace, slug: str) -> Lesson:
+    if (lesson := workspace.lesson(slug)).slug not in workspace.map.lessons:
+        raise Refusal(f"`{lesson.slug}` is not one of the map's lessons.", "Nothing was changed.")
+    return lesson
+
+
+@in_workspace
+def do_assign(workspace: Workspace, args: Namespace) -> Reply:
+    repo, lesson = workspace.repo, _authored(workspace, args.lesson)
+    if "#" in args.exercise:
+        task = task_to_rebuild(lesson.slug, function_from_root(repo, args.exercise))
+    else:
+        task = task_of(repo, lesson.slug, args.exercise)
+    with _while_time(workspace, args) as prover:
+        return Reply(*outlines.assigned(lesson, task, Chooser(prover).assign(lesson, task)))
+    return Reply(proofs.AGAIN, _UNFINISHED, ok=False)
+
+
 @in_workspace
 def do_drop(workspace: Workspace, args: Namespace) -> Reply:
-    lessons = list(map(workspace.lesson, args.lessons))
-    if strangers := [one.slug for one in lessons if one.slug not in workspace.map.lessons]:
-        raise Refusal(f"`{strangers[0]}` is not one of the map's lessons.", "Nothing was dropped.")
+    lessons = [_authored(workspace, slug) for slug in args.lessons]
     folder = dropping.drop(workspace.repo, workspace.map, lessons)
     said = f"Dropped, with their tasks. Copies are in {folder}."
     advice = "`rolling-map check` finds any link, course or region that still needs them."
@@ -110,7 +126,8 @@ def do_briefs(workspace: Workspace, args: Namespace) -> Reply:
     tasks, parts = named or [task for task in map_.tasks.values() if not task.brief], list[str]()
     with _while_time(workspace, args) as prover:
         for task in tasks:
-            part = outlines.material(workspace.repo, task, proving.proof_of(prover, task))
+            proof = proving.proof_of(prover, task)
+            part = outlines.material(workspace.repo, task, proof, among=len(tasks))
             if parts and len(joined(*parts, part)) > outlines.ROOM:
                 break
             parts.append(part)

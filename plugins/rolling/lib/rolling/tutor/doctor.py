@@ -20,7 +20,7 @@ from rolling.system import files, process
 from rolling.tutor.workspace import Workspace
 
 _OLDEST_GIT = (2, 30)
-OLDEST_CLAUDE_CODE = (2, 1, 300)
+OLDEST_CLAUDE_CODE = (2, 1, 310)
 
 
 @dataclass

@@ -16,7 +16,7 @@ from rolling.text import counted, listing
 
 _LOOSE = {
     "no_brief": "Tasks with no brief, so that the tutor writes one unseen",
-    "bare_fixes": "Lessons with commits in `fixes`, which have no brief",
+    "bare_fixes": "Lessons with commits in `fixes`, whose briefs the tutor writes unseen",
     "no_exercise": "Lessons with neither an exercise nor `no-exercise-because`",
 }
 

@@ -88,6 +88,7 @@ def probed(runs: list[Run]) -> tuple[str, dict[str, Any], bool]:
         ended = "was stopped at its time limit" if run.timed_out else f"exited {run.code}"
         counts = f"{len(run.passed)} passed, {len(run.failed)} failed, {len(run.skipped)} skipped"
         lines = [f"`{run.line}` {ended}{f': {counts}' * run.named}."]
+        lines += [f"DID NOT LOAD OR START: {telling_line(why.message)}" for why in run.errors]
         lines += [f"FAILED {test}: {telling_line(why.message)}" for test, why in run.failed.items()]
         output = "" if sound[-1] else fenced(tail(run.output, 6000 // len(runs)))
         parts.append(joined("\n".join(lines[:40]), output))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rolling.authoring.choosing import Assigned
 from rolling.authoring.proving import Proofs
 from rolling.exercises.proof import Proof
 from rolling.git import trees
@@ -49,13 +50,27 @@ def briefs(map_: Map, tasks: list[Task]) -> tuple[str, dict[str, Any]]:
     return joined(*parts) or "The map has no tasks.", data
 
 
-def material(repo: Repo, task: Task, proof: Proof) -> str:
+def assigned(lesson: Lesson, task: Task, done: Assigned) -> tuple[str, dict[str, Any], bool]:
+    slug = done.file and done.file.stem
+    data = {"verdict": done.proof.verdict, "task": slug, "replaced": done.replaced}
+    if not slug:
+        return joined(*map_proofs.causes([(task, done.proof)]), "Nothing was changed."), data, False
+    instead = " It takes the place of the drafted one." * bool(done.replaced)
+    unused = " Take `exercise: none` out of the lesson, or it is never served." * (
+        not lesson.exercise
+    )
+    return f"{done.proof.verdict}: tasks/{slug}.md has no brief yet.{instead}{unused}", data, True
+
+
+def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
+    """The fewer tasks share a reply, the less of each is cut."""
+    room = max(2500, ROOM // (3 * among))
     head = f"# {task.slug}: {proof.verdict}, {task.rebuild or f'on the `{proof.start}` start'}"
     if not proof.usable:
         return f"{head}\n{quoted(proof.reason)}"
     solved = trees.edited(repo, proof.tree, proof.reference)
-    answer = proof.reference and patches.between(repo, proof.tree, solved, 2500)
-    return joined(head, for_brief.facts(repo, proof, 2500), section("The answer", answer or ""))
+    answer = proof.reference and patches.between(repo, proof.tree, solved, room)
+    return joined(head, for_brief.facts(repo, proof, room), section("The answer", answer or ""))
 
 
 def _row(repo: Repo, map_: Map, lesson: Lesson) -> str:

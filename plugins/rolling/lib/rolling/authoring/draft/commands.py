@@ -14,7 +14,17 @@ from rolling.shell.scripts import Script, Step, within
 from rolling.text import unique, words
 
 # Words that name the steps of setting up, in the order that they are taken.
-STAGES = ("install", "bootstrap", "setup", "up", "generate", "codegen", "migrate", "seed")
+STAGES = (
+    "submodules",
+    "install",
+    "bootstrap",
+    "setup",
+    "up",
+    "generate",
+    "codegen",
+    "migrate",
+    "seed",
+)
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
 _WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b")
@@ -40,6 +50,9 @@ def guesses(
         [guess for guess in usual if guess.purpose is purpose]
         for purpose in (Purpose.CHECK, Purpose.OPERATION)
     )
+    if ".gitmodules" in tree.files:
+        fetch = "git submodule update --init --recursive"
+        installs.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
     commands = _distinct([*map(choose, suites(tree)), *(_checks(tree, scripts) or checks)], [])
     return commands, _distinct([*installs, *_operations(tree, scripts)], commands)

@@ -6,8 +6,8 @@ from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.rules import agreement, allow
 
 _PROBES = "throwaway tests that Claude writes, to try what the lessons say"
-_RUNNING = ("outline", "probe", "prove", "briefs")
-_ASKING = ("outline", "probe")  # the others are left to Claude Code, so a script can allow them
+_ASKING = ("outline", "assign", "probe")
+_RUNNING = (*_ASKING, "prove", "briefs")  # Claude Code asks for these, so a script can allow them
 
 
 def claim(event: Event) -> None:
@@ -48,13 +48,15 @@ def _not_agreed(event: Event) -> list[str]:
 def _runs(words: list[str]) -> bool:
     if words[1] == "briefs":
         return "--material" in words
-    return words[1:] != ["outline", "--no-run"]
+    return words[1:] != ["outline", "--no-run"] and words[2:] != ["--help"]
 
 
 def _is_safe_call(event: Event) -> bool:
     calls = allow.plain_calls(event, "rolling-map") if event.tool == "Bash" else []
     known = (
-        words[0] in ("check", "mine", "drop", *_RUNNING) or words == ["draft", "--no-run"]
+        words[0] in ("check", "mine", "drop", "--help", *_RUNNING)
+        or words[1:] == ["--help"]
+        or words == ["draft", "--no-run"]
         for words in (each or [""] for each in calls)
     )
     return bool(calls) and all(known) and not _not_agreed(event)
