@@ -97,3 +97,24 @@ def test_a_probe_is_run_and_leaves_nothing(clone):
     assert "3 passed, 1 failed" in probe("--command", "test")
     assert "Did you mean `test`" in probe("--command", "tests")
     assert picture(clone) == before
+
+
+def test_claims_that_fail_for_one_cause_say_it_once(clone):
+    tests = [f"{shop.TEST}::{name}" for name in ("test_a_label_fits", "test_wrong")]
+    mapped = claiming(clone, *tests).read(".rolling/map.md")
+    clone.write({".rolling/map.md": mapped.replace("python3", "no-python")})
+    said = clone.run("rolling-map", "prove", code=1)
+    assert said.count("a claim rests on") == 1 and "(test_wrong)" in said
+
+
+def test_a_lessons_check_is_tried_and_a_command_that_installs_is_not(clone):
+    mapped = claiming(clone).read(".rolling/map.md")
+    make = "lint: tools\n\tlinter\ntools:\n\trm -rf .env-dir; pip install linter\n"
+    clone.commit("Lint", {"Makefile": make, ".gitignore": ".env-dir\n__pycache__\n"})
+    setup = clone.read(LESSON).replace("---\n", "---\ncheck: test\ncheck: lint\n", 1)
+    mapped = mapped.replace("commands:\n", "commands:\n  lint: make lint\n")
+    clone.write({".rolling/map.md": mapped, ".rolling/lessons/setup.md": setup, ".env-dir/a": ""})
+    failing, installing = (one["reason"] for one in prove(clone)["failed_checks"])
+    assert "1 != 5" in failing and "may install" in installing
+    assert "may install" in clone.run("rolling-map", "probe", "--command", "lint", code=1)
+    assert (clone.root / ".env-dir/a").exists()

@@ -93,6 +93,13 @@ def test_submodules_are_the_first_step_of_setting_up(shop):
     assert "git submodule update --init" in shop.read(".rolling/lessons/setup.md")
 
 
+def test_a_check_that_first_installs_is_not_drafted(shop):
+    make = "lint: tools\n\tlinter\ntools:\n\tpip install linter\nvet:\n\tvetter\n"
+    shop.commit("Add checks", {"Makefile": make})
+    shop.run("rolling-map", "draft", "--no-run")
+    assert "make vet" in (text := shop.read(".rolling/map.md")) and "make lint" not in text
+
+
 def test_run_again_it_changes_nothing(shop):
     drafted(shop)
     before = snapshot(shop)

@@ -88,6 +88,11 @@ def test_a_failure_of_the_machine_costs_a_lesson_nothing(clone):
     assert picture(clone) == before
 
 
+def test_a_proof_that_was_not_run_anew_is_counted(clone):
+    by_shell(clone)
+    assert [prove(clone, *more)["reused"] for more in ([], [], ["--again"])] == [0, 1, 0]
+
+
 def test_a_proven_commit_is_not_proven_again_for_its_brief(clone, tmp_path):
     by_shell(clone, f"printf x >>{tmp_path}/log")
     assert prove(clone, "--fix", clone.fix)["ok"]
@@ -169,6 +174,13 @@ def test_a_dropped_lesson_is_kept_aside_and_required_by_none(clone):
     assert (list(map_.lessons), map_.tasks, map_.problems) == (["later"], {}, [])
     copies = [file.read_text() for file in (clone.root / ".git/rolling/kept").iterdir()]
     assert len(copies) == 2 and lesson + "Unsaved." in copies
+
+
+def test_dropping_the_others_spares_what_an_author_wrote(clone):
+    lesson = by_shell(clone).read(LESSON)
+    clone.write({f".rolling/lessons/{slug}.md": drafted(lesson) for slug in ("kept", "spare")})
+    assert author(clone, "drop", "--others", "kept")["dropped"] == ["spare"]
+    assert sorted(reader.read(clone.root / ".rolling").lessons) == ["doubling", "kept"]
 
 
 def test_a_text_of_the_map_that_gives_an_answer_away_is_named(clone):

@@ -8,18 +8,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rolling import languages
+from rolling.authoring.draft.commands import installs
 from rolling.errors import Refusal
-from rolling.exercises import checks
+from rolling.exercises import checks, judge
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof
 from rolling.git import trees
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
-from rolling.languages.results import Run
+from rolling.languages import Kind, kind, running
+from rolling.languages.results import Command, Run
 from rolling.maps import paths
 from rolling.maps.claims import Claim, claims
 from rolling.maps.model import Lesson, Map
-from rolling.shell.scripts import read
+from rolling.shell.scripts import Scripts, read
 from rolling.text import nearest, short, telling_line
 
 
@@ -75,7 +76,34 @@ def run_command(checker: Checker, map_: Map, key: str) -> Run:
     if key not in commands:
         why = "is destructive" if key in map_.commands else "is not one of the map's `commands`"
         raise Refusal(f"`{key}` {why}, so it was not run.{nearest(key, commands)}")
-    return _run(checker, checker.repo.head(), Check.of(commands[key]))
+    return _run_whole(checker, commands[key], Check.of(commands[key]))
+
+
+def setup_faults(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[str]:
+    """Why the lesson's `check` would not pass for a learner whose clone is like this one."""
+    for call in lesson.check:
+        try:
+            check = checks.from_call(checker.repo, map_, call, ["HEAD"], {})
+            run = _run_whole(checker, checks.commands_of(map_)[call.key], check)
+        except Refusal as refusal:
+            yield refusal.cause
+            continue
+        if run.timed_out:
+            yield f"`{run.line}` was stopped at its time limit."
+        elif not judge.is_clean(run):
+            why = run.failures[0].message if run.failures else run.output
+            yield f"`{run.line}` failed: {telling_line(why)}"
+
+
+def _run_whole(checker: Checker, command: Command, check: Check) -> Run:
+    """A test runner is trusted as it is in a proof, where it is told not to install."""
+    root = checker.repo.root
+    if not running.detect(root, command) and installs(Scripts(root), command.shell):
+        raise Refusal(
+            f"`{command.shell}` may install something, which cannot be undone, so it was not run.",
+            "Run it by hand, or have the map call the tool itself.",
+        )
+    return _run(checker, checker.repo.head(), check)
 
 
 def _runs(checker: Checker, map_: Map, tree: str, file: trees.Files) -> list[Run]:

@@ -29,6 +29,8 @@ class Findings:
     groups: list[list[Task]]  # what is to be proven, each exercise with all that name it
     proofs: Proofs = field(default_factory=list)
     claims: list[Tested] = field(default_factory=list)
+    setups: list[tuple[str, str]] = field(default_factory=list)  # lessons, and their checks' faults
+    reused: int = 0  # proofs from an earlier call
     pruned: list[Pruned] = field(default_factory=list)
     unfinished: bool = True
 

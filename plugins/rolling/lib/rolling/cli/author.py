@@ -49,6 +49,7 @@ VERBS = [
         "proving",
         "Take lessons out, with their tasks",
         arg("lessons", nargs="+", metavar="LESSON"),
+        flag("--others", "keep these, and drop every other lesson that is still as it was drafted"),
     ),
     Verb(
         "briefs",

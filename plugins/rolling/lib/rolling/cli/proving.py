@@ -17,8 +17,9 @@ from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
 from rolling.maps import paths, resolver
+from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Depth, Lesson
-from rolling.text import joined
+from rolling.text import counted, joined
 from rolling.tutor.workspace import Workspace
 from rolling.views import map_proofs, outlines, proofs
 
@@ -55,9 +56,12 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
         for count, group in enumerate(found.groups, 1):
             found.proofs += [(task, proving.proof_of(prover, task)) for task in group]
             task, proof = found.proofs[-1]
+            found.reused += group[0] in prover.reused
             _tick(args, f"[{count}/{len(found.groups)}] {task.slug}: {proof.verdict}")
         for lesson in lessons[shard - 1 :: shards]:
             found.claims += claims.tested(prover.checker, map_, lesson)
+            faults = claims.setup_faults(prover.checker, map_, lesson)
+            found.setups += [(lesson.slug, fault) for fault in faults]
         for pruned in Chooser(prover).prune(lessons, found.proofs) if args.prune else ():
             found.pruned.append(pruned)
         found.unfinished = False
@@ -111,8 +115,13 @@ def do_assign(workspace: Workspace, args: Namespace) -> Reply:
 @in_workspace
 def do_drop(workspace: Workspace, args: Namespace) -> Reply:
     lessons = [_authored(workspace, slug) for slug in args.lessons]
+    if args.others:
+        others = [one for one in workspace.map.lessons.values() if one not in lessons]
+        lessons = list(filter(is_guessed, others))
     folder = dropping.drop(workspace.repo, workspace.map, lessons)
-    said = f"Dropped, with their tasks. Copies are in {folder}."
+    if not lessons:
+        return Reply("No other lesson is as it was drafted.", {"dropped": []})
+    said = f"Dropped {counted(len(lessons), 'lesson')}, with any tasks. Copies are in {folder}."
     advice = "`rolling-map check` finds any link, course or region that still needs them."
     return Reply(f"{said}\n{advice}", {"dropped": [lesson.slug for lesson in lessons]})
 

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -54,6 +54,7 @@ class Prover:
     kept: Path  # proofs that can be used again
     reuse: bool = True
     setup_done: bool = False  # the person has run the destructive operations
+    reused: list[Task] = field(default_factory=list)  # whose kept proofs it has given back
 
     @cached_property
     def _environment(self) -> Environment:
@@ -85,6 +86,7 @@ class Prover:
             kept = json.loads(file.read_text())
             proof = Proof.load(kept["proof"])
             if self.reuse and kept["world"] == world and _is_whole(self.repo, proof):
+                self.reused.append(task)
                 return proof
         proof = self._best(task, head, starter, shown)
         if proof.usable:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from rolling.authoring.claims import Tested
 from rolling.authoring.proving import Findings, Proofs
 from rolling.exercises.proof import Proof
 from rolling.exercises.size import Size
@@ -27,9 +28,8 @@ def report(
     asked = [row for row, (task, _) in zip(rows, found.proofs) if verbose or not task.lesson]
     notes = [*_unstated(found.proofs)]
     notes += [f"{task.slug}: {where} gives away {secret!r}." for task, where, secret in leaks]
-    notes += [
-        f"{c.lesson}: a claim rests on `{c.claim}`. {c.fault}" for c in found.claims if c.fault
-    ]
+    notes += _failed_claims(found.claims)
+    notes += [f"{slug}: its `check` does not pass here. {fault}" for slug, fault in found.setups]
     notes += [
         f"{one.lesson}: took {listing(one.removed)} out of `fixes`, and "
         + (f"put in {listing(one.added)}." if one.added else "found no other commit that holds.")
@@ -56,6 +56,8 @@ def report(
             | {"reason": one.fault}
             for one in found.claims
         ],
+        "reused": found.reused,
+        "failed_checks": [{"lesson": slug, "reason": fault} for slug, fault in found.setups],
         "leaks": [{"task": task.slug, "in": where, "text": text} for task, where, text in leaks],
         "pruned": [
             {"lesson": one.lesson, "removed": one.removed, "added": one.added}
@@ -68,8 +70,7 @@ def causes(proofs: Proofs, *, verbose: bool = False) -> Iterator[str]:
     """The failures, in groups whose reasons differ only in names and numbers."""
     groups: dict[tuple[str, str], Proofs] = {}
     for task, proof in (each for each in proofs if not each[1].usable):
-        general = re.sub(r"`[^`]*`|\S*\w[/.]\w\S*|\b[0-9a-f]*\d[0-9a-f]*\b", "", _gist(proof))
-        key = (proof.verdict, proof.reason if verbose else general)
+        key = (proof.verdict, proof.reason if verbose else _general(_gist(proof)))
         groups.setdefault(key, []).append((task, proof))
     for group in groups.values():
         slugs, proof = list(dict.fromkeys(task.slug for task, _ in group)), group[0][1]
@@ -99,6 +100,21 @@ def probed(runs: list[Run]) -> tuple[str, dict[str, Any], bool]:
     return joined(*parts), {"runs": data}, all(sound)
 
 
+def _general(reason: str) -> str:
+    return re.sub(r"`[^`]*`|\S*\w[/.]\w\S*|\b[0-9a-f]*\d[0-9a-f]*\b", "", reason)
+
+
+def _failed_claims(claims: list[Tested]) -> Iterator[str]:
+    groups: dict[str, list[Tested]] = {}
+    for one in (one for one in claims if one.fault):
+        groups.setdefault(_general(one.fault), []).append(one)
+    for first, *rest in groups.values():
+        yield f"{first.lesson}: a claim rests on `{first.claim}`. {first.fault}"
+        if rest:
+            others = [f"{one.lesson} ({one.claim.name})" for one in rest]
+            yield f"  Likewise: {listing(others, 12)}."
+
+
 def _gist(proof: Proof) -> str:
     first, _, rest = proof.reason.partition("\n")
     return telling_line(rest) if rest and re.search(r"` exited -?\d", first) else short(first, 300)
@@ -118,6 +134,8 @@ def _summary(found: Findings) -> str:
         return _NOTHING
     said = [f"{found.usable} of {total} usable."] * bool(total)
     said += [f"{held} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
+    if found.reused:
+        said.append(f"{counted(found.reused, 'proof')} stood from before: `--again` reuses none.")
     if found.unfinished:
         said.append(
             f"{total - len(found.tried) or 'More'} still to prove: run this again to go on."

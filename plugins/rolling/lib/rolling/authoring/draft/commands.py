@@ -10,7 +10,7 @@ from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES
 from rolling.languages.project import Guess, Purpose
 from rolling.maps.fields import slug_of
-from rolling.shell.scripts import Script, Step, within
+from rolling.shell.scripts import Script, Scripts, Step, within
 from rolling.text import unique, words
 
 # Words that name the steps of setting up, in the order that they are taken.
@@ -35,6 +35,10 @@ _DESTROYS = re.compile(
     r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
     re.I,
 )
+_INSTALLS = re.compile(
+    r"(?<![\w-])(install|sync|npm ci|tox|nox|hatch|uvx|pipx|dlx|bunx|npx(?! --no-install)|docker"
+    r"|mvnw|gradlew|(mvn|gradle)(?!.* (-o|--offline)\b))(?![\w-])"
+)
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
 _ON_SERVICES = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
 # A one-off script that is given the project's secrets usually writes to a real service.
@@ -46,16 +50,16 @@ def guesses(
 ) -> tuple[list[Guess], list[Guess]]:
     """The commands, tests first, and the operations. No two share a key."""
     usual = [guess for language in LANGUAGES for guess in language.guesses(tree)]
-    checks, installs = (
+    checks, setups = (
         [guess for guess in usual if guess.purpose is purpose]
         for purpose in (Purpose.CHECK, Purpose.OPERATION)
     )
     if ".gitmodules" in tree.files:
         fetch = "git submodule update --init --recursive"
-        installs.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
+        setups.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
     commands = _distinct([*map(choose, suites(tree)), *(_checks(tree, scripts) or checks)], [])
-    return commands, _distinct([*installs, *_operations(tree, scripts)], commands)
+    return commands, _distinct([*setups, *_operations(tree, scripts)], commands)
 
 
 def suites(tree: Tree) -> list[list[Guess]]:
@@ -78,6 +82,7 @@ def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
         for script, steps in scripts.items()
         if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
         if not any(_WRITES.search(s.text) or destroys(tree, s.text) for s in steps)
+        if not installs(tree.scripts, script.call)
     }
     widest = (script for script, ran in safe.items() if not any(ran < x for x in safe.values()))
     return [_guess(Purpose.CHECK, script) for script in widest]
@@ -113,6 +118,11 @@ def destroys(tree: Tree, step: str) -> bool:
     lines = [step, *(line for file in files for line in tree.text(file).split("\n"))]
     run = (line for line in lines if not re.match(r"\s*(#|echo )", line))
     return bool(_LIVE.search(step)) or any(map(_DESTROYS.search, run))
+
+
+def installs(scripts: Scripts, shell: str) -> bool:
+    """Whether it may change what is installed, which git ignores and no journal can undo."""
+    return any(map(_INSTALLS.search, [shell, *(step.text for step in scripts.steps(shell))]))
 
 
 def _guess(purpose: Purpose, script: Script) -> Guess:

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from rolling import languages
-from rolling.authoring.draft.commands import destroys
+from rolling.authoring.draft.commands import destroys, installs
 from rolling.authoring.draft.tree import Tree
 from rolling.errors import Refusal
 from rolling.exercises import checks, related
@@ -30,10 +30,6 @@ from rolling.text import listing, telling_line
 SECONDS = 20
 TOLD = "what you said"  # the origin of a command that is no guess
 _MOST_RIVALS, _MOST_FILES = 6, 3  # files, since one may be broken or empty by itself
-_INSTALLS = re.compile(
-    r"(?<![\w-])(install|sync|npm ci|tox|nox|hatch|uvx|pipx|dlx|bunx|npx(?! --no-install)|docker"
-    r"|mvnw|gradlew|(mvn|gradle)(?!.* (-o|--offline)\b))(?![\w-])"
-)
 _OFFLINE = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "COREPACK_ENABLE_NETWORK": "0"}
 
 
@@ -99,7 +95,7 @@ class Trials:
             return "it may destroy data"
         if guess.origin == TOLD:
             return ""
-        if any(map(_INSTALLS.search, steps)):
+        if installs(self.tree.scripts, guess.shell):
             return "it may install or download something"
         if any(map(HEAVY.search, steps)):
             return "it may need a real service"

@@ -22,7 +22,8 @@ def ask(event: Event) -> None:
     if any(map(_runs, event.calls(*_ASKING, program="rolling-map"))):
         event.ask("To prove the map, these may be run in this clone:")
         event.ask(*(f"  {line}" for line in wanted))
-        event.ask("Your files are put back. In this session you are asked again only for others.")
+        event.ask("Tracked files are put back. What a command does to anything else is not undone.")
+        event.ask("In this session you are asked again only for other commands.")
 
 
 def record(event: Event) -> None:
