@@ -11,7 +11,7 @@ export PYTHON
 # Without bytecode, every worker would compile the tests and rewrite their assertions anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-all lint evals bench demo venv tools
+.PHONY: test test-all lint map evals bench demo venv tools
 
 test: venv
 	$(PYTEST) -n $(WORKERS) -m "not ($(SLOW))" $(ARGS)
@@ -23,6 +23,9 @@ lint: venv
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+map: venv
+	.ci/map $(ARGS)
 
 evals: tools
 	$(BIN)/python -m evals $(ARGS)

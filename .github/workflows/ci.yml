@@ -64,7 +64,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.x"
-      - run: make lint
+      - run: make lint map
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
