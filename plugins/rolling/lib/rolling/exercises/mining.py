@@ -206,16 +206,17 @@ def _by_names_alone(
 ) -> Iterator[Candidate]:
     """What names tell: few files, recent, and nothing to install or migrate."""
     for age, commit in enumerate(history.commits):
-        if not is_focused(commit) or not (shared or Kind.TEST in map(kind, commit.paths)):
+        kinds = list(map(kind, commit.paths)) if is_focused(commit) else []
+        if not kinds or not (shared or Kind.TEST in kinds):
             continue
-        candidate, kinds = _candidate(history, commit), Counter(map(kind, commit.paths))
+        candidate = _candidate(history, commit)
         candidate.tests += [path for path in candidate.scope if path in shared]
         inside = len(_within(paths, filter(is_product, candidate.scope)))
         if not inside or not candidate.tests or _SWEEP.search(commit.subject):
             continue
         sources = max(inside, sum(map(is_product, commit.paths)))
-        score = fit(sources, 1, 2) * fit(kinds[Kind.TEST] or 1, 1, 2) / (1 + age / 300)
-        if kinds[Kind.DEPENDENCIES] or kinds[Kind.SCHEMA]:
+        score = fit(sources, 1, 2) * fit(kinds.count(Kind.TEST) or 1, 1, 2) / (1 + age / 300)
+        if Kind.DEPENDENCIES in kinds or Kind.SCHEMA in kinds:
             score /= 5
         if _CHORE.search(commit.subject):
             score /= 3

@@ -15,7 +15,8 @@ _MAIN_LINE = ("--first-parent", "-m", "--no-renames", "HEAD")
 
 def commits(repo: Repo, *options: str, header: str = "%H") -> Iterator[tuple[str, list[str]]]:
     """For this package: each commit's header and the fields after it, newest first."""
-    log = repo.git("log", "-z", "--no-follow", "--no-relative", f"--format=%x00{header}", *options)
+    form = ("-z", "--no-follow", "--no-relative", f"--format=%x00{header}")
+    log = repo.git("log", *form, *options, env={"GIT_FLUSH": "0"})  # or each commit wakes us
     # Git prints the line break after a header even where `-w` then leaves nothing to follow it.
     for record in filter(None, re.split(r"\0\n?\0", f"\0{log}\0")):
         head, _, rest = record.strip("\0").partition("\0\n")

@@ -244,7 +244,8 @@ def _module(project: Project, folder: str, module: str) -> str:
 
 
 def _tests(project: Project) -> Iterator[Guess]:
-    tests = [project.text(test) for test in project.tests if test.endswith(".py")]
+    files = [test for test in project.tests if test.endswith(".py")]
+    tests = [project.text(test) for test in files[:: len(files) // 200 + 1]]  # a sample tells
     others = project.matching(r"requirements.*\.txt|Makefile|\.github/.*ml")
     settings = map(project.text, project.named(*_SETTINGS) + others)
     pytest = any("pytest" in text for text in [*tests, *settings])
