@@ -63,3 +63,5 @@ def test_a_snapshot_is_what_git_add_would_give(clone, tmp_path, monkeypatch, mos
         assert found.changes == trees.changes(repo, base, found.tree)
         if dice.random() < 0.3:
             clone.git("add", "-A")
+            if dice.random() < 0.6:  # with nothing staged, the index is not read
+                clone.git("commit", "--allow-empty", "-m", "More")

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Argument, Verb, arg, flag, repeated, run
-from rolling.maps.model import Mode
 
-_MODE = arg("--mode", choices=list(Mode))
+_MODE = arg("--mode", choices=("write", "direct"))  # spelt out, as the model is slow to import
 _TEXT = arg("text", "the text; standard input if left out", nargs="?")
 _NEWEST = arg("slug", "by default, the newest", nargs="?")
 _PARK = flag("--park", "set uncommitted work aside until you are back")

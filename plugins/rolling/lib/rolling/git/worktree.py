@@ -33,6 +33,7 @@ class Status:
     submodules: list[str] = field(default_factory=list)
     untracked: list[str] = field(default_factory=list)  # a nested repository ends in a slash
     ignored: list[str] = field(default_factory=list)
+    index_is_head: bool = False  # seen to be, in the whole tree
 
     @property
     def uncommitted(self) -> list[str]:
@@ -67,6 +68,7 @@ def status(repo: Repo, *options: str) -> Status:
                 found.submodules.append(path)
             elif tree != ".":
                 (found.deleted if tree == "D" else found.edited).append(path)
+    found.index_is_head = not (options or found.staged or found.conflicts)
     return found
 
 
@@ -157,7 +159,9 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], found: Status) -> 
     new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
     now: trees.Files = dict.fromkeys(found.deleted)
     now |= trees.as_added(repo, found.edited + found.conflicts + new)
-    was, differences = trees.entries(repo, base, now), trees.against_index(repo, base, {})
+    head = found.index_is_head and repo.commit_of("HEAD")  # two trees compare faster than an index
+    differences = trees.changes(repo, base, head) if head else trees.against_index(repo, base, {})
+    was = trees.entries(repo, base, now)
     differences |= {path: trees.Change(was.get(path), entry) for path, entry in now.items()}
     changes = {
         path: change
