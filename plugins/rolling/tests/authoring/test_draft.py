@@ -81,6 +81,7 @@ def test_a_draft_is_a_whole_map_with_real_pointers_and_fixes(shop):
     assert not any(re.search(b"demo|six|refunds", text) for text in snapshot(shop).values())
 
 
+@pytest.mark.lengthy
 def test_a_drafted_lesson_gets_a_proven_exercise(shop):
     drafted(shop)
     results = json.loads(shop.run("rolling-map", "prove", "--wait", "--json"))["results"]

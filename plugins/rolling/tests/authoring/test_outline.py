@@ -202,6 +202,7 @@ def test_a_text_of_the_map_that_gives_an_answer_away_is_named(clone):
     assert "the task `three`" in first["message"] and "review" in second["message"]
 
 
+@pytest.mark.lengthy
 def test_the_toolkit_does_not_take_out_its_own_code(clone):
     for part in ("bin", "lib"):
         shutil.copytree(PLUGIN / part, clone.root / part)

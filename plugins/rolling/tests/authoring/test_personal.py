@@ -64,6 +64,7 @@ def test_a_lesson_is_written_once_and_its_citations_must_resolve(bare):
     assert "call nothing a convention" in told
 
 
+@pytest.mark.lengthy
 def test_tests_that_cannot_run_are_explained_and_the_command_can_be_given(bare):
     bare.commit("Need it", {"tests/__init__.py": "import os\nos.environ['SHOP']\n"})
     said = bare.rolling("draft")

@@ -33,6 +33,7 @@ def counted(runs):
     return f"printf x >>{runs}; python3 -m unittest"
 
 
+@pytest.mark.lengthy
 def test_a_missing_package_is_said_once_and_no_commit_is_blamed(clone, runs):
     missing = "import not_installed\n"
     fixes(clone, 5, missing, missing, command=counted(runs))

@@ -77,6 +77,7 @@ def test_a_case_whose_id_is_steady_cannot_be_swapped_for_another(clone):
         assert (data["passed"], data["checks"][0]["not_run"]) == (False, [f"{TEST}::test_three[2]"])
 
 
+@pytest.mark.lengthy
 def test_a_gate_that_fails_with_the_reference_is_excused(clone):
     history(clone, {"gate.sh": "exit 1\n"}, command=GATED)
     assert clone.data("begin")["verdict"] == "proven"

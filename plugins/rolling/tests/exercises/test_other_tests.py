@@ -51,6 +51,7 @@ def test_breaking_another_test_is_no_pass(clone, text, role):
     assert data["wider"][-1]["already_failing"] == ["tests.test_red.T.test_it"]
 
 
+@pytest.mark.lengthy
 def test_other_trees_run_only_for_a_failure_and_only_once(clone, tmp_path):
     log = tmp_path / "log"
     noting = file_that("not os.getenv('DOWN')", f"open({str(log)!r}, 'a').write('x')")
@@ -115,6 +116,7 @@ def test_integration_and_destructive_tests_are_never_picked(clone, tmp_path):
     assert (data["passed"], skipped(data), mark.exists()) == (True, [("suite", "")], False)
 
 
+@pytest.mark.lengthy
 def test_also_verify_is_fixed_at_the_start_and_compared_with_it(clone):
     more = "  lint: grep -q // calc.py\n  red: 'false'\n  gone: no-such-tool\n"
     begun(clone, more=more + "also-verify: [lint, red, gone]")

@@ -24,6 +24,7 @@ def statuses(data):
     return data["passed"], [check["status"] for check in data["checks"]]
 
 
+@pytest.mark.lengthy
 def test_a_deciding_test_that_does_not_run_is_no_pass(clone):
     begun(clone, lesson="test: shown")
     skipping = "import unittest\n\ndef double(n):\n    if n == 3:\n"
@@ -40,6 +41,7 @@ def test_a_deciding_test_that_does_not_run_is_no_pass(clone):
     assert [check["already_failing"] for check in data["checks"]] == [[], []]
 
 
+@pytest.mark.lengthy
 def test_what_failed_already_is_kept_apart_from_the_learners_failure(clone):
     old = OLD_TEST.replace("CalcTest", "OldTest") + NEVER
     more = "  lint: false"
@@ -54,6 +56,7 @@ def test_what_failed_already_is_kept_apart_from_the_learners_failure(clone):
     assert data["checks"][0]["failed"] == ["tests.test_old.OldTest.test_two"]
 
 
+@pytest.mark.lengthy
 def test_the_environment_is_kept_apart_from_the_learners_failure(clone, monkeypatch):
     monkeypatch.setenv("CALC_SERVICE", "up")
     needs = "\n    def setUp(self):\n        __import__('os').environ['CALC_SERVICE']\n"
@@ -67,6 +70,7 @@ def test_the_environment_is_kept_apart_from_the_learners_failure(clone, monkeypa
     assert "the environment, not the learner's change" in data["message"]
 
 
+@pytest.mark.lengthy
 def test_the_learners_own_tests_are_run(clone):
     begun(clone, before={"tests/test_old.py": "import not_installed\nclass Old: pass\n"})
     mine = "tests/test_mine.py"

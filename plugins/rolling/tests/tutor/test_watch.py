@@ -165,6 +165,7 @@ def test_under_the_host_a_backlog_comes_in_batches_that_it_will_take(task):
     assert asked(task.news()) == ["5", "6"]
 
 
+@pytest.mark.lengthy
 def test_a_watch_whose_tutor_has_died_takes_no_more_turns(task):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as tutor:
         task.turn("a")
