@@ -88,6 +88,13 @@ def test_a_failure_of_the_machine_costs_a_lesson_nothing(clone):
     assert picture(clone) == before
 
 
+def test_an_author_with_uncommitted_code_is_not_told_to_park_it(clone):
+    by_shell(clone).write({"calc.py": "mine\n"})
+    reply = author(clone, "prove", code=1)
+    assert "calc.py" in reply["error"] and "park" not in reply["advice"]
+    assert clone.read("calc.py") == "mine\n"
+
+
 def test_a_proof_that_was_not_run_anew_is_counted(clone):
     by_shell(clone)
     assert [prove(clone, *more)["reused"] for more in ([], [], ["--again"])] == [0, 1, 0]

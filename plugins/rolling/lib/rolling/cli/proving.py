@@ -16,10 +16,11 @@ from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
+from rolling.git import worktree
 from rolling.maps import paths, resolver
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Depth, Lesson
-from rolling.text import counted, joined
+from rolling.text import counted, joined, listing
 from rolling.tutor.workspace import Workspace
 from rolling.views import map_proofs, outlines, proofs
 
@@ -29,6 +30,12 @@ _UNFINISHED = {"unfinished": True}
 @contextmanager
 def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
     """The block ends early, and quietly, when this call's time is up."""
+    worktree.require_settled(workspace.repo)
+    if dirty := worktree.in_the_way(workspace.repo):
+        raise Refusal(
+            f"There are uncommitted changes in {listing(dirty)}. A proof is of committed code.",
+            "Commit or stash them, then try again. Changes to the map can stay.",
+        )
     branch.require_home(workspace.journal)
     prover = prover_for(workspace, args)
     if not vars(args).get("verbose"):

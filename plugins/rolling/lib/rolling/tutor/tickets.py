@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
 from rolling.exercises.tickets import work
 from rolling.exercises.tickets.briefing import Briefing
 from rolling.exercises.tickets.model import PREFIX, Ticket
@@ -60,9 +59,7 @@ def open_ticket(
         raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
     current = workspace.current
     events = lessons.pause(workspace) if current and current is not known else []
-    if branch.is_ours(repo.branch() or ""):
-        advice = "Go back to your own branch with `git switch`, then try again."
-        raise Refusal("This is an exercise's branch, which is no place for real work.", advice)
+    work.require_own_branch(repo)
     ticket = known.ticket if known and known.ticket else _new(workspace, title)
     if wanted.base:  # a branch that has moved on stands for where this one left it
         base = repo.commit_of(wanted.base) or ""
@@ -72,9 +69,7 @@ def open_ticket(
     ticket.paths = paths or ticket.paths
     ticket.branch = repo.branch() or ""
     about = f"{ticket.title}\n{ticket.text[:2000]}"
-    briefing = Briefing(
-        History(repo, next(filter(repo.commit_of, ticket.bases), None)), ticket.paths, about
-    )
+    briefing = Briefing(History(repo, ticket.base_in(repo)), ticket.paths, about)
     ticket.tests = briefing.tests()
     if resolver.locate(repo):
         ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], about)
@@ -104,8 +99,7 @@ def look(workspace: Workspace, ticket: Ticket) -> work.Work:
 
 def missed_companions(workspace: Workspace, ticket: Ticket, changed: Collection[str]) -> list[str]:
     """Each changed file's own, since a habit of one would be drowned among several."""
-    base = next(filter(workspace.repo.commit_of, ticket.bases))
-    history = History(workspace.repo, base)
+    history = History(workspace.repo, ticket.base_in(workspace.repo))
     sources = [path for path in changed if kind(path) in (Kind.SOURCE, Kind.SCHEMA)][:20]
     found = (path for file in sources for path in Briefing(history, [file]).companions())
     return [path for path in dict.fromkeys(found) if path not in changed]

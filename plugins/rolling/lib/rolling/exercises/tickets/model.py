@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof, Verdict
 from rolling.git.refs import HEADS
+from rolling.git.repo import Repo
 from rolling.languages.results import Command
 from rolling.maps.model import Mode, Rung
 from rolling.records import Record, key
@@ -29,6 +30,10 @@ class Ticket(Record):
     lessons: list[str] = key("lessons", [])
     tests: list[str] = key("tests", [])
     commands: dict[str, Command] = key("commands", {}, Command.load_each)  # guessed, with no map
+
+    def base_in(self, repo: Repo) -> str | None:
+        """The newest of its bases that the clone still has."""
+        return next(filter(repo.commit_of, self.bases), None)
 
     def as_exercise(self) -> Exercise:
         """For all that reads or checks work. It is never stored, entered or left."""

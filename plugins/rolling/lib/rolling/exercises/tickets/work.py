@@ -23,20 +23,24 @@ class Work:
     base_lost: bool
 
 
+def require_own_branch(repo: Repo) -> None:
+    if branch.is_ours(repo.branch() or ""):
+        raise Refusal(
+            "This is an exercise's branch, which is no place for a ticket's work.",
+            "Go back to your own with `git switch`, then try again.",
+        )
+
+
 def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
     """The ticket is updated, and is the caller's to store."""
     here = repo.branch() or ""
     worktree.require_settled(repo)
-    if branch.is_ours(here):
-        raise Refusal(
-            "This is an exercise's branch, and the ticket's work is not on it.",
-            "Go back to your own with `git switch`, then try again.",
-        )
+    require_own_branch(repo)
     status = worktree.status(repo)
     if status.conflicts:
         cause = f"There are unresolved conflicts in {listing(status.conflicts)}."
         raise Refusal(cause, "Resolve them and `git add` the files, then try again.")
-    if not (base := next(filter(repo.commit_of, ticket.bases), None)):
+    if not (base := ticket.base_in(repo)):
         advice = "Give another with `rolling ticket --base REV`."
         raise Refusal("The ticket's base is no longer in this clone.", advice)
     line = authorship.line(repo, base, {here or "HEAD", ticket.branch or "HEAD"}, ticket.marks)
