@@ -56,9 +56,8 @@ def assigned(lesson: Lesson, task: Task, done: Assigned) -> tuple[str, dict[str,
     if not slug:
         return joined(*map_proofs.causes([(task, done.proof)]), "Nothing was changed."), data, False
     instead = " It takes the place of the drafted one." * bool(done.replaced)
-    unused = " Take `exercise: none` out of the lesson, or it is never served." * (
-        not lesson.exercise
-    )
+    keys = "`exercise` and `no-exercise-because`"
+    unused = "" if lesson.exercise else f" It is not served until the lesson loses its {keys}."
     return f"{done.proof.verdict}: tasks/{slug}.md has no brief yet.{instead}{unused}", data, True
 
 
