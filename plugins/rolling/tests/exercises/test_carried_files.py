@@ -60,6 +60,22 @@ def test_edits_to_the_map_that_an_amend_swept_up_still_follow_home(clone):
     assert clone.git("show", f"{branch}:calc.py") == MINE.strip()
 
 
+@pytest.mark.parametrize("homes", ["Theirs.\n", None])
+def test_a_committed_edit_to_a_map_file_that_home_has_changed_stays_in_its_commit(clone, homes):
+    notes = ".rolling/notes.txt"
+    quick(clone).commit("Notes", {notes: "First.\n"})
+    clone.rolling("begin")
+    clone.rolling("pause")
+    clone.commit("Pulled", {notes: homes})
+    before = contents(clone)
+    clone.rolling("resume")
+    clone.commit("Work", {notes: "Mine.\n"})
+    mine = clone.git("rev-parse", "--short=12", "HEAD")
+    assert mine in clone.rolling("pause")
+    assert (contents(clone), changed(clone)) == (before, [])
+    assert clone.git("branch", "--contains", mine)
+
+
 def test_a_map_that_is_not_committed_yet_stays_out_of_the_work(clone):
     quick(clone).git("rm", "-rq", "--cached", ".rolling")
     clone.git("commit", "-qm", "Untrack the map")

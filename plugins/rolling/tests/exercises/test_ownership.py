@@ -65,6 +65,18 @@ def test_a_file_made_during_a_pause_is_never_the_exercises(clone):
     assert clone.git("status", "--porcelain") == "?? standup.md"
 
 
+def test_a_file_made_on_a_visit_to_a_paused_exercise_is_the_exercises(clone):
+    branch = begun(clone)
+    clone.rolling("pause")
+    clone.git("switch", "-q", branch)
+    tick()
+    clone.write({"rates.py": "1"})
+    tick()
+    clone.git("switch", "-q", "main")
+    clone.rolling("resume")
+    assert clone.data("diff")["files"] == ["rates.py"]
+
+
 def test_files_that_add_all_took_away_with_the_branch_are_named(clone):
     quick(clone).write({"notes.txt": "mine"})
     branch = clone.data("begin")["branch"]

@@ -65,8 +65,10 @@ def require_home(journal: Journal, *, park: bool = False) -> None:
 
 def to_park(repo: Repo) -> list[str]:
     """Nothing, unless a tracked file stands in an exercise's way."""
-    tracked = worktree.in_the_way(repo)
-    return tracked and tracked + list(filter(is_code, worktree.status(repo).untracked))
+    if not worktree.in_the_way(repo):
+        return []
+    tracked, loose = parking.to_take(repo, worktree.status(repo), is_code)
+    return tracked + loose
 
 
 def kept_branches(repo: Repo) -> list[str]:
@@ -224,11 +226,7 @@ def _depart(
     worktree.require_settled(repo)
     with journal.frozen():
         now = work(repo, exercise)
-        if now.status.conflicts:
-            raise Refusal(
-                f"There are unresolved conflicts in {listing(now.status.conflicts)}.",
-                "Resolve them and `git add` the files, then try again.",
-            )
+        worktree.require_resolved(now.status)
         if exercise.drafting and not now.status.staged and _is_bare_draft(repo, exercise):
             # A draft is no one's work to keep on a branch, but someone may have typed in it.
             # A ref to a bare tree saves that, and stays out of `git log --all`.
@@ -248,7 +246,13 @@ def _depart(
         exercise.left_at = time.time()
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}
         to.state = state()
-        journal.switch(_with_actual_map(repo, exercise, now), now.status, to)
+        head, (actual, left) = repo.head(), _actual_map(repo, exercise, now, to.commit)
+        journal.switch(trees.edited(repo, now.tree, actual), now.status, to)
+    if left:
+        journal.notices.append(
+            f"Your edits to {listing(left)} stay in the commit {head[:12]}, on {exercise.branch}, "
+            "since the map has changed there too."
+        )
     return departure
 
 
@@ -272,18 +276,24 @@ def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
     )
 
 
-def _with_actual_map(repo: Repo, exercise: Exercise, now: worktree.Snapshot) -> str:
-    """A snapshot has the start's map, but a reset, merge or rebase puts another in the tree.
+def _actual_map(
+    repo: Repo, exercise: Exercise, now: worktree.Snapshot, to: str
+) -> tuple[trees.Files, list[str]]:
+    """The map's files that differ from the start's and are to be swapped like any file.
 
-    That one is history's, and is swapped like any file. The person's own edits to it stay.
+    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree. The
+    person's own edits stay in place, unless they are committed and `to` has changed the file too.
+    Those are also listed apart.
     """
-    other = [p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(repo.maps)]
-    fork = other and repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
-    if not fork:
-        return now.tree
-    own = {*trees.changes(repo, fork, "HEAD"), *now.status.uncommitted, *now.status.untracked}
+    other = {p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(repo.maps)}
+    if not (other := other.difference(now.status.uncommitted, now.status.untracked)):
+        return {}, []
+    fork = repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
+    own = other.intersection(trees.changes(repo, fork, "HEAD")) if fork else other
+    rivalled = own.intersection(trees.changes(repo, exercise.base, to))
     actual = trees.entries(repo, "HEAD", repo.maps)
-    return trees.edited(repo, now.tree, {p: actual.get(p) for p in other if p not in own})
+    swapped = {path: actual.get(path) for path in other - own | rivalled}
+    return swapped, sorted(rivalled.intersection(trees.changes(repo, "HEAD", to)))
 
 
 def _commit_work(

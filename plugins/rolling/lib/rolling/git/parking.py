@@ -54,13 +54,26 @@ class Parked(Record):
         return f"git stash apply --index {self.ref}"
 
 
+def to_take(
+    repo: Repo, status: worktree.Status, goes_too: Callable[[str], bool]
+) -> tuple[list[str], list[str]]:
+    """Each changed tracked file, and each untracked one that `goes_too` or is in one's place."""
+    tracked = worktree.in_the_way(repo, status)
+    replaced = {*tracked, *(path + "/" for path in tracked)}
+    return tracked, [
+        path
+        for path in status.untracked
+        if path[-1] != "/" and not path.startswith(repo.maps)
+        if goes_too(path) or worktree.within(replaced, path) or _is_folder_of(path, tracked)
+    ]
+
+
 def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
-    """Every change to a tracked file, and each untracked file that `goes_too`."""
     repo = journal.repo
     worktree.require_settled(repo)
     with journal.frozen():
         head, status = repo.head(), worktree.status(repo)
-        tracked = worktree.in_the_way(repo, status)
+        tracked, loose = to_take(repo, status, goes_too)
         in_head, in_index = trees.entries(repo, head, ["."]), trees.in_index(repo)
         modules = (p for p in tracked for side in (in_head, in_index) if _is_module(side.get(p)))
         if stuck := [*status.conflicts, *modules]:
@@ -68,13 +81,6 @@ def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
                 f"A conflict, or a change to a submodule, cannot be parked: {listing(stuck)}.",
                 "Commit or stash the work yourself, then try again.",
             )
-        replaced = {*tracked, *(path + "/" for path in tracked)}
-        loose = [
-            path
-            for path in status.untracked
-            if path[-1] != "/" and not path.startswith(repo.maps)
-            if goes_too(path) or worktree.within(replaced, path) or _is_folder_of(path, tracked)
-        ]
         if not (on_disk := {path: trees.as_on_disk(repo, path) for path in (*tracked, *loose)}):
             return
         regular = (path for path, entry in on_disk.items() if entry and entry.mode != trees.LINK)

@@ -68,21 +68,23 @@ def switch_command(position: str) -> str:
 def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float]]:
     """The spans of time in which HEAD was certainly elsewhere.
 
-    The log has whole seconds. The last move is timed by the HEAD file, and `left_at` may time one.
+    The log has whole seconds. The last move is timed by the HEAD file, and `left_at` times the
+    first one off the branch that is no older than it.
     """
     log = repo.ask("log", "-g", "-n1000", "--date=unix", "--format=%gd %gs", "HEAD", "--") or ""
     moved = (repo.git_dir / "HEAD").stat().st_mtime
     until = math.inf if repo.branch() != HEADS + branch else None
     # A rebase writes the HEAD file too, and so does giving one up.
     timed = not re.search(r"\((start|finish|abort)\)|rebase", _MOVE.split(log, 1)[0])
-    spans = []
-    for age, (stamp, old, new) in enumerate(_MOVE.findall(log)):
+    spans, moves = [], _MOVE.findall(log)
+    since = [n for n, (at, old, _) in enumerate(moves) if old == branch and int(at) + 1 > left_at]
+    for age, (stamp, old, new) in enumerate(moves):
         second = int(stamp)
         exact = [moved] if age == 0 and timed and abs(moved - second) < 2 else []
         if new == branch != old:
             until = max([second, *exact])
         elif old == branch != new and until is not None:
-            exact += [left_at] if abs(left_at - second) < 2 else []
+            exact += [left_at] if [age] == since[-1:] and second - left_at < 2 else []
             spans.append((min([second + 1, *exact]), until))
             until = None
     return spans if until is None else [*spans, (0, until)]

@@ -89,6 +89,14 @@ def require_settled(repo: Repo) -> None:
             )
 
 
+def require_resolved(found: Status) -> None:
+    if found.conflicts:
+        raise Refusal(
+            f"There are unresolved conflicts in {listing(found.conflicts)}.",
+            "Resolve them and `git add` the files, then try again.",
+        )
+
+
 def require_clean(repo: Repo, *options: str) -> Status:
     repo.head()
     require_settled(repo)

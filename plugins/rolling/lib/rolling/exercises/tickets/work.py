@@ -11,7 +11,6 @@ from rolling.exercises.tickets.model import Ticket
 from rolling.git import authorship, worktree
 from rolling.git.repo import Repo
 from rolling.maps.model import Map
-from rolling.text import listing
 
 
 @dataclass
@@ -37,9 +36,7 @@ def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
     worktree.require_settled(repo)
     require_own_branch(repo)
     status = worktree.status(repo)
-    if status.conflicts:
-        cause = f"There are unresolved conflicts in {listing(status.conflicts)}."
-        raise Refusal(cause, "Resolve them and `git add` the files, then try again.")
+    worktree.require_resolved(status)
     if not (base := ticket.base_in(repo)):
         advice = "Give another with `rolling ticket --base REV`."
         raise Refusal("The ticket's base is no longer in this clone.", advice)
