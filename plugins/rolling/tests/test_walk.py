@@ -2,8 +2,8 @@
 
 import pytest
 from support import PROJECT
-from walk import moves
 from walk.invariants import CHECKS, Fault
+from walk.moves import edits, git, verbs
 from walk.person import Person
 from walk.project import TAX, TAX_TEST
 from walk.runner import walk
@@ -67,13 +67,13 @@ def leave(person):
 
 
 def clean(person):
-    moves.status(person)
-    moves.clean_ignored(person)
+    verbs.status(person)
+    git.clean_ignored(person)
 
 
 def commit_detached(person):
-    moves.detached_commit(person)
-    moves.status(person)
+    git.detached_commit(person)
+    verbs.status(person)
 
 
 def then(*steps):
@@ -98,46 +98,46 @@ PASSING = replying(passed=True)
 NOTHING = ["rolling", "status", "--json"]
 # For each check: the verb, its harm, what the person does on a solved exercise, and any stand-in.
 FAULTS = {
-    "lost": ("status", running("restore", TAX), moves.status),
+    "lost": ("status", running("restore", TAX), verbs.status),
     "destroyed": ("status", writing({".git/info/exclude": "notes.txt\n"}), clean),
     "orphaned": ("status", running("switch", "main"), commit_detached),
-    "taken": ("status", writing({"notes.txt": None}), moves.status),
-    "disowned": ("diff", replying(files=[TAX]), then(moves.new_file, moves.diff)),
+    "taken": ("status", writing({"notes.txt": None}), verbs.status),
+    "disowned": ("diff", replying(files=[TAX]), then(edits.new_file, verbs.diff)),
     "altered": ("close", running("add", "README"), parked),
     "withheld": ("rolling", going_home_in_silence, parked),
-    "elsewhere": ("verify", PASSING, then(leave, moves.verify)),
-    "changed": ("verify", writing({"README": "saved\n"}), moves.verify),
-    "wrong": ("verify", PASSING, then(moves.answer_wrongly, moves.verify)),
+    "elsewhere": ("verify", PASSING, then(leave, verbs.verify)),
+    "changed": ("verify", writing({"README": "saved\n"}), verbs.verify),
+    "wrong": ("verify", PASSING, then(edits.answer_wrongly, verbs.verify)),
     "unearned": (
         "verify",
         PASSING,
-        then(lambda person: person.git("restore", "--source=main", TAX), moves.verify),
+        then(lambda person: person.git("restore", "--source=main", TAX), verbs.verify),
     ),
-    "broken": ("verify", PASSING, then(moves.break_or_mend_neighbour, moves.verify)),
-    "leaked": ("verify", running("restore", "--source=main", TAX_TEST), moves.verify),
-    "unpassable": ("verify", replying(passed=False), moves.apply_reference),
-    "denied": ("rolling-hook", replying(decision="block"), then(leave, moves.hooks)),
-    "logged": ("rolling-hook", logging, then(leave, moves.hooks)),
-    "stranded": ("cancel", replying(message="Cancelled."), moves.cancel, NOTHING),
-    "forgotten": ("status", replying(lesson=None, branch=None), moves.move_clone),
-    "crashed": ("status", crashing, moves.status),
-    "locked": ("diff", writing({".git/HEAD.lock": ""}), moves.diff),
-    "astray": ("close", running("switch", "side"), moves.close),
-    "marked": ("status", running("add", TAX), moves.status),
-    "halfway": ("close", writing({"README": None}), moves.close),
+    "broken": ("verify", PASSING, then(edits.break_or_mend_neighbour, verbs.verify)),
+    "leaked": ("verify", running("restore", "--source=main", TAX_TEST), verbs.verify),
+    "unpassable": ("verify", replying(passed=False), verbs.apply_reference),
+    "denied": ("rolling-hook", replying(decision="block"), then(leave, verbs.hooks)),
+    "logged": ("rolling-hook", logging, then(leave, verbs.hooks)),
+    "stranded": ("cancel", replying(message="Cancelled."), verbs.cancel, NOTHING),
+    "forgotten": ("status", replying(lesson=None, branch=None), git.move_clone),
+    "crashed": ("status", crashing, verbs.status),
+    "locked": ("diff", writing({".git/HEAD.lock": ""}), verbs.diff),
+    "astray": ("close", running("switch", "side"), verbs.close),
+    "marked": ("status", running("add", TAX), verbs.status),
+    "halfway": ("close", writing({"README": None}), verbs.close),
 }
 
 
 @pytest.mark.kills
 @pytest.mark.parametrize("check", CHECKS)
 def test_each_check_can_fail(toolkit, tmp_path, monkeypatch, check):
-    monkeypatch.setattr(moves, "KILLS", 0)
-    monkeypatch.setattr(moves, "MEDDLING", 0)
+    monkeypatch.setattr(verbs, "KILLS", 0)
+    monkeypatch.setattr(verbs, "MEDDLING", 0)
     person = Person(0, tmp_path, toolkit, {check})
     person.write({"notes.txt": b"mine\n"})
     person.rolling("open", "tax")
     person.rolling("begin", "--task", "rate")
-    moves.answer(person)
+    edits.answer(person)
     verb, harm, act, *instead = FAULTS[check]
     person.toolkit = Faulty(toolkit, verb, harm, *instead)
     with pytest.raises(Fault) as raised:
