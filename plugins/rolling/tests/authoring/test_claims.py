@@ -88,6 +88,7 @@ def test_a_probe_is_run_and_leaves_nothing(clone):
     assert "3 passed, 0 failed" in probe("tests/test_probe.py", code=0)
     said = probe("tests/test_probe.py", text=shop.TESTS + MORE)
     assert "FAILED tests.test_probe.CartTest.test_wrong: AssertionError: 1 != 5" in said
+    assert "SKIPPED tests.test_probe.CartTest.test_idle" in said
     assert "0 passed" in probe("tests/test_probe.py", text=shop.TESTS.replace("def test_", "def "))
     assert "DID NOT LOAD" in probe(
         "tests/test_probe.py", text="import no_such_module\n" + shop.TESTS

@@ -79,6 +79,26 @@ def test_an_assigned_exercise_replaces_only_a_drafted_task(clone):
     assert sorted(tasks().values()) == sorted(["calc.py#double", clone.fix[:12]])
 
 
+@pytest.mark.parametrize("start", ["today", "then"])
+def test_an_author_is_told_when_an_exercise_starts_from_old_code(clone, start):
+    history(clone, start=start).write({TASK: None})
+    day = clone.git("log", "-1", "--format=%cs", f"{clone.fix}^")
+    for words in (["assign", "doubling", clone.fix], ["briefs", "--material"]):
+        assert (f"code of {day}," in clone.run("rolling-map", *words)) == (start == "then")
+
+
+def test_material_names_the_tests_that_it_cannot_show(clone):
+    case = "    def test_{0}(self):\n        self.assertEqual(cart.label('a b', 9), 'A B')\n"
+    cases = "import cart\nclass Cases:\n" + "".join(map(case.format, "abcdefg"))
+    tests = "import unittest\nfrom tests.helpers import Cases\n"
+    tests += "class CartTest(unittest.TestCase, Cases):\n    pass\n"
+    files = shop.files(task=f"rebuild: cart.py#label\nheld: {shop.TEST}")
+    clone.commit("Everything", {**files, shop.HELPERS: cases, shop.TEST: tests})
+    said = clone.run("rolling-map", "briefs", "--material", "three")
+    assert f"Read them in {shop.TEST}" in said and said.count("```diff") == 1
+    assert [said.count(f"CartTest.test_{name}") for name in "abcdefg"] == [1] * 7
+
+
 def test_a_failure_of_the_machine_costs_a_lesson_nothing(clone):
     history(clone, command="python3 -m no_such_runner -m unittest")
     clone.write({TASK: None, LESSON: drafted(clone.read(LESSON), clone.fix)})

@@ -115,7 +115,7 @@ def do_assign(workspace: Workspace, args: Namespace) -> Reply:
     else:
         task = task_of(repo, lesson.slug, args.exercise)
     with _while_time(workspace, args) as prover:
-        return Reply(*outlines.assigned(lesson, task, Chooser(prover).assign(lesson, task)))
+        return Reply(*outlines.assigned(repo, lesson, task, Chooser(prover).assign(lesson, task)))
     return Reply(proofs.AGAIN, _UNFINISHED, ok=False)
 
 

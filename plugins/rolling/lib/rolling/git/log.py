@@ -76,6 +76,10 @@ def first_parents(repo: Repo, commit: str, most: int) -> list[str]:
     return repo.git("rev-list", "--first-parent", f"-n{most}", commit, "--").split()
 
 
+def day_of(repo: Repo, commit: str) -> str:
+    return next(commits(repo, "-1", commit, "--", header="%cs"))[0]
+
+
 def last_tag(repo: Repo) -> str | None:
     return repo.ask("describe", "--tags", "--abbrev=0")
 

@@ -91,6 +91,7 @@ def probed(runs: list[Run]) -> tuple[str, dict[str, Any], bool]:
         lines = [f"`{run.line}` {ended}{f': {counts}' * run.named}."]
         lines += [f"DID NOT LOAD OR START: {telling_line(why.message)}" for why in run.errors]
         lines += [f"FAILED {test}: {telling_line(why.message)}" for test, why in run.failed.items()]
+        lines += [f"SKIPPED {listing(run.skipped, 5)}"] * bool(run.skipped)
         output = "" if sound[-1] else fenced(tail(run.output, 6000 // len(runs)))
         parts.append(joined("\n".join(lines[:40]), output))
     data = [
@@ -135,7 +136,10 @@ def _summary(found: Findings) -> str:
     said = [f"{found.usable} of {total} usable."] * bool(total)
     said += [f"{held} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
     if found.reused:
-        said.append(f"{counted(found.reused, 'proof')} stood from before: `--again` reuses none.")
+        said.append(
+            f"{counted(found.reused, 'proof')} stood from before, with this commit and these "
+            "commands. Use `--again` if the environment has changed."
+        )
     if found.unfinished:
         said.append(
             f"{total - len(found.tried) or 'More'} still to prove: run this again to go on."

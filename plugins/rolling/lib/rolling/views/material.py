@@ -44,13 +44,16 @@ def of(workspace: Workspace, exercise: Exercise) -> str:
     )
 
 
-def facts(repo: Repo, proof: Proof, room: int) -> str:
-    """`room` is for the tests' source."""
+def facts(repo: Repo, proof: Proof, room: int, rest: str = "") -> str:
+    """`room` is for the tests' source, and `rest` says how to see what is cut of it."""
     symptoms = clip("\n".join(proof.symptoms), room // 3)
+    # A symptom opens with its test's name.
+    others = [test for test in proof.deciding if f"{test}: " not in symptoms]
+    also = f"These fail too: {listing(others, room // 500)}." * bool(others)
     return joined(
         _message(repo, proof, room // 4),
-        section("The deciding tests", joined(*_deciding(repo, proof, room))),
-        section("How the deciding tests fail", symptoms and fenced(symptoms)),
+        section("The deciding tests", joined(*_deciding(repo, proof, room, rest))),
+        section("How the deciding tests fail", symptoms and joined(fenced(symptoms), also)),
         section("Names that the brief must state", listing(proof.names, 30)),
         section("Texts that it must give word for word", brief.exact_texts(proof)),
     )
@@ -61,17 +64,19 @@ def _message(repo: Repo, proof: Proof, room: int) -> str:
     return section("The commit's message", said)
 
 
-def _deciding(repo: Repo, proof: Proof, room: int) -> Iterator[str]:
+def _deciding(repo: Repo, proof: Proof, room: int, rest: str) -> Iterator[str]:
     """Their source. Where they cannot be picked out, what the held files add to the start."""
     found = False
     for path, entry in proof.held.items():
         if source := languages.source_of(path, trees.text(repo, entry), proof.deciding[:12]):
             found = True
-            yield fenced(clip(source, room // len(proof.held)))
+            yield fenced(clip(source, room // len(proof.held), rest))
     if proof.held and not found:
-        yield patches.between(
-            repo, proof.tree, trees.edited(repo, proof.tree, proof.held), room * 2 // 3
-        )
+        with_them = trees.edited(repo, proof.tree, proof.held)
+        if trees.changes(repo, proof.tree, with_them):
+            yield patches.between(repo, proof.tree, with_them, room * 2 // 3)
+        else:
+            yield f"Read them in {listing(proof.held)}. They may be inherited or generated there."
 
 
 def spoilers(repo: Repo, tasks: list[Task]) -> str:

@@ -6,8 +6,10 @@ from typing import Any
 
 from rolling.authoring.choosing import Assigned
 from rolling.authoring.proving import Proofs
+from rolling.exercises import activities
 from rolling.exercises.proof import Proof
-from rolling.git import trees
+from rolling.exercises.starts.then import Then
+from rolling.git import log, trees
 from rolling.git.repo import Repo
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode, Task
 from rolling.maps.pointers import pointers
@@ -50,7 +52,9 @@ def briefs(map_: Map, tasks: list[Task]) -> tuple[str, dict[str, Any]]:
     return joined(*parts) or "The map has no tasks.", data
 
 
-def assigned(lesson: Lesson, task: Task, done: Assigned) -> tuple[str, dict[str, Any], bool]:
+def assigned(
+    repo: Repo, lesson: Lesson, task: Task, done: Assigned
+) -> tuple[str, dict[str, Any], bool]:
     slug = done.file and done.file.stem
     data = {"verdict": done.proof.verdict, "task": slug, "replaced": done.replaced}
     if not slug:
@@ -58,18 +62,28 @@ def assigned(lesson: Lesson, task: Task, done: Assigned) -> tuple[str, dict[str,
     instead = " It takes the place of the drafted one." * bool(done.replaced)
     keys = "`exercise` and `no-exercise-because`"
     unused = "" if lesson.exercise else f" It is not served until the lesson loses its {keys}."
-    return f"{done.proof.verdict}: tasks/{slug}.md has no brief yet.{instead}{unused}", data, True
+    said = f"{done.proof.verdict}: tasks/{slug}.md has no brief yet.{instead}{unused}"
+    return joined(said, _dated(repo, task, done.proof)), data, True
 
 
 def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
     """The fewer tasks share a reply, the less of each is cut."""
     room = max(2500, ROOM // (3 * among))
     head = f"# {task.slug}: {proof.verdict}, {task.rebuild or f'on the `{proof.start}` start'}"
+    rest = f"`rolling-map briefs --material {task.slug}` shows more" * (among > 1)
     if not proof.usable:
         return f"{head}\n{quoted(proof.reason)}"
     solved = trees.edited(repo, proof.tree, proof.reference)
     answer = proof.reference and patches.between(repo, proof.tree, solved, room)
-    return joined(head, for_brief.facts(repo, proof, room), section("The answer", answer or ""))
+    facts = for_brief.facts(repo, proof, room, rest)
+    return joined(head, _dated(repo, task, proof), facts, section("The answer", answer or ""))
+
+
+def _dated(repo: Repo, task: Task, proof: Proof) -> str:
+    """A review is always of a change as it was made, so that is no news."""
+    if proof.start != Then.name or not activities.of(task.rung).changes_code:
+        return ""
+    return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."
 
 
 def _row(repo: Repo, map_: Map, lesson: Lesson) -> str:
