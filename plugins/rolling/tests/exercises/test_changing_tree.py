@@ -58,6 +58,14 @@ def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path
     assert clone.data("verify")["passed"] and stored_lesson(clone)["passed"]
 
 
+def test_a_deleted_file_that_is_saved_again_during_the_run_is_a_change(clone, during):
+    begun(clone, meddled)
+    clone.write({"calc.py": FIXED, "README": None})
+    during(once(clone, "echo back > README"))
+    assert "README" in clone.data("verify", code=1)["error"]
+    assert clone.read("README") == "back\n" and clone.data("verify")["passed"]
+
+
 def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, during):
     meddled(clone)
     during(once(clone, "echo '# saved' >> other.py"))

@@ -68,6 +68,15 @@ def test_other_trees_run_only_for_a_failure_and_only_once(clone, tmp_path):
     assert runs(RIGHT + "# Again.\n", DOWN="1") == (True, 1)
 
 
+@pytest.mark.parametrize("role", ["own", "related"])
+def test_a_test_that_was_red_lends_no_excuse_to_one_with_another_number(clone, role):
+    red, second = "tests/test_v1.py", {"tests/test_v2.py": NEAR}
+    files = {red: file_that("False"), **(second if role == "related" else {})}
+    begun(clone, files, task=f"held: {TEST}\nheld-verify: test {TEST} {red}")
+    clone.write(second)
+    assert blamed(verify(clone, BROKEN)) == [(role, "tests.test_v2.T.test_it")]
+
+
 def test_a_flaky_test_is_not_blamed(clone, tmp_path):
     count = f"open({str(tmp_path / 'runs')!r}, 'a')"
     begun(clone, {"tests/test_other.py": file_that(f"{count}.tell() % 2 + {count}.write('x') - 1")})

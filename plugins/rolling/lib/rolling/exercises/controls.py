@@ -85,9 +85,11 @@ class Controls:
     def compared(self, role: Role, check: Check, run: Run, *, new: bool = False) -> Outcome:
         """A run of the learner's tree that no proof has made. `new` files are not at the start."""
         proven = [each for each in self.proof.checks if each.shell == check.shell]
+        # By exact id: this run may be of other files, where a like id is another test.
+        excused = {test for each in proven for test in each.left_out}
         check = replace(
             check,
-            left_out=[test for each in proven for test in each.left_out],
+            left_out=[trouble for trouble in run.troubles if trouble in excused],
             always_fails=any(each.always_fails and each.words == check.words for each in proven),
             gated=new,  # a gate is met by a suite, and not by a few more tests
         )

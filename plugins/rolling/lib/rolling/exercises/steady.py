@@ -37,7 +37,7 @@ class Steady:
     def __init__(self, journal: Journal, stamps: Stamps, record: Path, work: Collection[str]):
         """`record` remembers what each command writes. The code in `work` is never excused so."""
         self.journal, self.repo, self.stamps, self.record = journal, journal.repo, stamps, record
-        self.work = set(filter(is_code, work))
+        self.work, self._code = set(work), set(filter(is_code, work))
         self._confirmed: set[tuple[str, str]] = set()
         self._to_restore: trees.Files = {}
 
@@ -50,7 +50,7 @@ class Steady:
         """
         run, known = execute(), json_objects.read(self.record)
         written = self._written(shell, tree)
-        usual = written.intersection(known.get(shell, ())) - self.work
+        usual = written.intersection(known.get(shell, ())) - self._code
         # The person may be editing any source or test, so those are confirmed afresh each time.
         own = {p for p in usual if kind(p) not in _EDITED or (shell, p) in self._confirmed}
         others = written - own
@@ -100,5 +100,5 @@ class Steady:
         if self.stamps.head_moved():
             raise TreeChanged(f"HEAD moved while `{shell}` ran")
         paths = {path for path in self.stamps.written() if not path.startswith(self.repo.maps)}
-        tested = set(self.repo.files(tree or "HEAD")) if paths else set()
+        tested = self.work.union(self.repo.files(tree or "HEAD")) if paths else set()
         return {path for path in paths if path in tested or is_code(path)}
