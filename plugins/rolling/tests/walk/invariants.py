@@ -68,6 +68,7 @@ class Exercise:
     untracked_files: set  # untracked before it began, and ever since
     others: set  # every path that has been untracked without being its own
     own: set = field(default_factory=set)  # made on its branch, and in the tree ever since
+    seen: set = field(default_factory=set)  # of its own, those that a diff or a pass was about
     left_from: set = field(default_factory=set)  # the commits that its homes were at
     merged: bool = False  # other history has come into its branch
 

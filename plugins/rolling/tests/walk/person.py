@@ -51,6 +51,9 @@ class Person:
             self.log.append(f"write {path}: {text!r}" if text else f"delete {path}")
         self.world.write(files)
         self.oracle.wrote(files)
+        for branch, exercise in self.exercises.items():
+            if branch != self.now.position:  # its change time no longer tells where it was made
+                exercise.own -= self.now.untracked.intersection(files) - exercise.seen
         self._their_own(self.world.look_at_files(self.now), spares_untracked=False)
 
     def git(self, *args):
@@ -120,6 +123,8 @@ class Person:
         elif call.data.get("passed"):
             self.counts["passes"] += 1
             self.oracle.a_pass(before, after, exercise, meddling, by_reference=by_reference)
+        if on_it and ("files" in call.data or call.data.get("passed")):
+            on_it.seen = set(on_it.own)
         if on_it and "files" in call.data:
             self.oracle.diff(after, on_it, call.data["files"])
         if not meddling.switched and (on_it or not (exercise or before.position in self.exercises)):
@@ -196,7 +201,7 @@ class Person:
             return Exercise(
                 branch, start, homes, key, value, reference, self._worktree(), found, set(found)
             )
-        again = replace(earlier, branch=branch, start=start, own=set(), merged=False)
+        again = replace(earlier, branch=branch, start=start, own=set(), seen=set(), merged=False)
         again.untracked_files, again.others = set(earlier.untracked_files), set(earlier.others)
         if args[0] == "seal":
             again.key, again.value = "fee", project.setting(before.files, "fee")[0]
@@ -224,6 +229,7 @@ class Person:
                 made = now.untracked - before.files.keys() - exercise.others
                 exercise.own |= set(filter(is_work, made))
             exercise.own &= now.files.keys()
+            exercise.seen &= exercise.own
             exercise.untracked_files &= now.untracked
             exercise.others |= now.untracked - exercise.own
 
