@@ -88,9 +88,9 @@ def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
 
 def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
     with_them = trees.edited(repo, exercise.base, exercise.proof.held)
-    if not trees.changes(repo, exercise.base, with_them):
+    if not (patch := patches.between(repo, exercise.base, with_them, limit)):
         raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
-    return patches.between(repo, exercise.base, with_them, limit)
+    return patch
 
 
 def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:

@@ -73,10 +73,8 @@ def _deciding(repo: Repo, proof: Proof, room: int, rest: str) -> Iterator[str]:
             yield fenced(clip(source, room // len(proof.held), rest))
     if proof.held and not found:
         with_them = trees.edited(repo, proof.tree, proof.held)
-        if trees.changes(repo, proof.tree, with_them):
-            yield patches.between(repo, proof.tree, with_them, room * 2 // 3)
-        else:
-            yield f"Read them in {listing(proof.held)}. They may be inherited or generated there."
+        unshown = f"Read them in {listing(proof.held)}. They may be inherited or generated there."
+        yield patches.between(repo, proof.tree, with_them, room * 2 // 3) or unshown
 
 
 def spoilers(repo: Repo, tasks: list[Task]) -> str:

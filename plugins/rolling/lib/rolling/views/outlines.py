@@ -74,9 +74,9 @@ def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
     if not proof.usable:
         return f"{head}\n{quoted(proof.reason)}"
     solved = trees.edited(repo, proof.tree, proof.reference)
-    answer = proof.reference and patches.between(repo, proof.tree, solved, room)
+    answer = patches.between(repo, proof.tree, solved, room)
     facts = for_brief.facts(repo, proof, room, rest)
-    return joined(head, _dated(repo, task, proof), facts, section("The answer", answer or ""))
+    return joined(head, _dated(repo, task, proof), facts, section("The answer", answer))
 
 
 def _dated(repo: Repo, task: Task, proof: Proof) -> str:

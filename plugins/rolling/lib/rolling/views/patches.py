@@ -19,8 +19,13 @@ _BY_MACHINE = re.compile(
 
 
 def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] = ()) -> str:
-    """At most about `limit` characters. Within each sort of file, those of `first` lead."""
+    """At most about `limit` characters, and none if nothing differs.
+
+    Within each sort of file, those of `first` lead.
+    """
     paths = sorted(trees.changes(repo, old, new), key=lambda p: (_order(p), p not in first))
+    if not paths:
+        return ""
     text, whole = "", set()
     for group in ([*each] for _, each in groupby(paths[:_MOST_FILES], _order)):
         files = trees.patches(repo, old, new, 50 * limit, group)

@@ -93,8 +93,8 @@ def rebase(person):
 
 
 def collect_garbage(person):
-    if person.now.under_way:  # git can prune the commit that `--abort` would go back to
-        person.git(person.now.under_way, "--abort")
+    if person.now.under_way == "rebase":  # git can prune the commit that `--abort` goes back to
+        person.git("rebase", "--abort")
     person.git("reflog", "expire", "--expire=now", "--all")
     person.git("gc", "-q", "--prune=now")
     for branch, exercise in person.exercises.items():
