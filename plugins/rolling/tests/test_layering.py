@@ -17,7 +17,7 @@ LAYERS = [
     {"languages"},
     {"git", "shell"},
     {"system"},
-    {"errors", "text", "json_objects", "records", "__init__"},
+    {"errors", "text", "paths", "json_objects", "records", "__init__"},
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 

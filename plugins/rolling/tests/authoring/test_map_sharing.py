@@ -11,7 +11,7 @@ from published import run
 from support import PLUGIN, Clone
 
 from rolling.authoring import origin
-from rolling.authoring.settings import Outcome, ask_rules, merge
+from rolling.authoring.settings import SettingsNote, ask_rules, merge
 from rolling.git.repo import Repo
 from rolling.maps import resolver
 from rolling.maps.model import Map
@@ -53,7 +53,7 @@ def test_settings_are_merged_once(shop):
     }
     assert merged.startswith('{\r\n\t"env"')
     again = merge(shop.root, resolver.resolve(Repo.find(shop.root)), origin.find("other/tutor"))
-    assert again == ([Outcome.MARKETPLACE_DIFFERS], [])
+    assert again == ([SettingsNote.MARKETPLACE_DIFFERS], [])
     assert shop.read(SETTINGS) == merged
 
 

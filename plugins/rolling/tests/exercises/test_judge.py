@@ -7,7 +7,7 @@ import pytest
 from proofs import THREE, case, result
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history, map_files
 
-from rolling.exercises.judge import Status, judge, require
+from rolling.exercises.judge import Status, judge, set_deciding
 from rolling.exercises.proof import Check
 from rolling.languages.results import Failure, FailureKind, Run
 
@@ -46,7 +46,7 @@ def test_a_deciding_test_is_known_by_its_shape(then, now):
 
 def test_no_other_case_stands_in_for_one_that_was_dropped():
     check = Check("test", left_out=["t[broken 1]"])
-    require(check, ["t[leap 1]"], ran(["t[leap 1]", "t[plain 1]", "u"], ["t[broken 1]"]))
+    set_deciding(check, ["t[leap 1]"], ran(["t[leap 1]", "t[plain 1]", "u"], ["t[broken 1]"]))
     assert judge(check, ran(["t[leap 2]", "t[plain 2]"], ["t[broken 2]"])).ok
     assert judge(check, ran(["t[plain 2]", "u"], ["t[broken 2]"])).not_run == ["t[leap 1]"]
     assert not judge(check, ran(["t[plain 2]"], ["t[broken 2]", "t[leap 2]"])).ok

@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling import languages
 from rolling.authoring import claims, drift, packaging, readiness
 from rolling.authoring.amend import require_editable
-from rolling.authoring.references import References, Source
+from rolling.authoring.references import MapFile, References
 from rolling.git.repo import Repo
 from rolling.maps import plugins, reader, resolver
 from rolling.maps.claims import claims as tied
@@ -21,13 +21,13 @@ from rolling.system import files
 
 
 @dataclass
-class Report:
+class MapReport:
     map: Map
     problems: list[Problem]  # by file and line; those that are errors fail the check
     renames: dict[Path, dict[str, str]]  # by file, old path to new
 
 
-def check(folder: Path, repo: Repo | None) -> Report:
+def check(folder: Path, repo: Repo | None) -> MapReport:
     """Every fault in the map. With no `repo`, only those that need no clone."""
     map_ = reader.read(folder)
     problems = [Problem(p.file, p.line, p.message, p.error or p.strict) for p in map_.problems]
@@ -44,10 +44,10 @@ def check(folder: Path, repo: Repo | None) -> Report:
         problems += drift.stale(repo, map_, references.pointed)
         renames = references.renames
     problems.sort(key=lambda p: (p.file.name != "map.md", str(p.file), p.line))
-    return Report(map_, list(dict.fromkeys(problems)), renames)
+    return MapReport(map_, list(dict.fromkeys(problems)), renames)
 
 
-def repair(report: Report) -> None:
+def repair(report: MapReport) -> None:
     """Rewrite each moved path where the map names it, and no other byte."""
     require_editable(report.map)
     for source in _sources(report.map):
@@ -57,7 +57,7 @@ def repair(report: Report) -> None:
             files.write(source.file, "".join(mended).encode(), mode=None)
 
 
-def _mend(source: Source, number: int, line: str, renames: dict[str, str]) -> str:
+def _mend(source: MapFile, number: int, line: str, renames: dict[str, str]) -> str:
     if number >= source.body_line:
         # Only a pointer is rewritten, since prose may tell of the old name.
         return re.sub(r"(?<=`)[^`:#]+", lambda span: renames.get(span[0], span[0]), line)
@@ -70,12 +70,12 @@ def _mend(source: Source, number: int, line: str, renames: dict[str, str]) -> st
     return line
 
 
-def _sources(map_: Map) -> Iterator[Source]:
+def _sources(map_: Map) -> Iterator[MapFile]:
     if not map_.regions and not map_.lessons:
         return
-    owners = [Source(map_.folder / "map.md", map_.mentions)]
-    owners += [Source(lesson.file, lesson.mentions) for lesson in map_.lessons.values()]
-    owners += [Source(task.file, task.mentions, task) for task in map_.tasks.values() if task.file]
+    owners = [MapFile(map_.folder / "map.md", map_.mentions)]
+    owners += [MapFile(lesson.file, lesson.mentions) for lesson in map_.lessons.values()]
+    owners += [MapFile(task.file, task.mentions, task) for task in map_.tasks.values() if task.file]
     for source in owners:
         document = reader.load(map_.folder, source.file)
         source.body_line = document.body_line
@@ -83,7 +83,7 @@ def _sources(map_: Map) -> Iterator[Source]:
         yield source
 
 
-def _dead_links(map_: Map, sources: list[Source]) -> Iterator[Problem]:
+def _dead_links(map_: Map, sources: list[MapFile]) -> Iterator[Problem]:
     for source in sources:
         for slug, line in links(source.text) if "[[" in source.text else []:
             if slug not in map_.lessons:
@@ -92,7 +92,7 @@ def _dead_links(map_: Map, sources: list[Source]) -> Iterator[Problem]:
 
 
 def _untested_claims(
-    repo: Repo, map_: Map, sources: list[Source], known: list[Problem]
+    repo: Repo, map_: Map, sources: list[MapFile], known: list[Problem]
 ) -> list[Problem]:
     """Most claims are pointers too, whose faults are `known`."""
     languages.declare_tests(repo.root, lambda: map_.tests)
@@ -105,7 +105,7 @@ def _untested_claims(
     ]
 
 
-def _empty_regions(map_: Map, sources: list[Source]) -> Iterator[Problem]:
+def _empty_regions(map_: Map, sources: list[MapFile]) -> Iterator[Problem]:
     """A learner who picks one of these is sent nowhere."""
     wanted = {step for course in map_.courses for step in course.regions.items()}
     for region in map_.regions if map_.lessons else []:

@@ -17,10 +17,10 @@ from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind, running
 from rolling.languages.results import Command, Run
-from rolling.maps import paths
+from rolling.maps import bounds
 from rolling.maps.claims import Claim, claims
 from rolling.maps.model import Lesson, Map
-from rolling.shell.scripts import Scripts, read
+from rolling.shell.scripts import Scripts, text_in
 from rolling.text import nearest, short, telling_line
 
 
@@ -33,13 +33,13 @@ class Tested:
 
 def fault_of(repo: Repo, claim: Claim) -> str:
     """Why the test cannot be found by reading. Cases that a runner makes up are not looked for."""
-    if reason := paths.escape(repo.root, claim.path):
+    if reason := bounds.escape(repo.root, claim.path):
         return f"`{claim.path}` {reason}."
     if not os.path.isfile(repo.root / claim.path):
         return f"`{claim.path}` is not in the repository. Give a test's path from its root."
     if kind(claim.path) is not Kind.TEST and not languages.may_have_tests(claim.path):
         return f"`{claim.path}` is not a test file, so nothing tests this claim."
-    text = " ".join(read(repo.root, claim.path).replace("\\", "").split())
+    text = " ".join(text_in(repo.root, claim.path).replace("\\", "").split())
     for part in claim.parts[: 1 if "/" in claim.name and " " not in claim.name else None]:
         if not re.search(rf"(?<!\w){re.escape(part.partition('[')[0].strip())}(?!\w)", text):
             known = set(re.findall(r"\w*[tT]est\w+", text))
@@ -60,7 +60,7 @@ def tested(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[Tested]:
 def probe(checker: Checker, map_: Map, path: str, text: str) -> list[Run]:
     """Run a test file that is in the tree for that run alone."""
     repo = checker.repo
-    if reason := paths.escape(repo.root, path):
+    if reason := bounds.escape(repo.root, path):
         raise Refusal(f"`{path}` {reason}.", "Give a path from the repository's root.")
     if os.path.lexists(repo.root / path):
         raise Refusal(f"{path} exists, and was left alone.", "Give the probe a new name.")

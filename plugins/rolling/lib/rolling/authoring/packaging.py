@@ -14,7 +14,7 @@ from rolling.authoring.mirroring import mirror
 from rolling.errors import Refusal
 from rolling.git import log, remotes
 from rolling.git.repo import Repo
-from rolling.maps import paths, plugins, reader, resolver
+from rolling.maps import bounds, plugins, reader, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import Map, Problem
 from rolling.maps.plugins import Plugin
@@ -114,7 +114,7 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
 def copy_in(repo: Repo, folder: Path, replace: bool) -> Map:
     map_, target = reader.read(folder), repo.root / ".rolling"
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
-    if reason := paths.escape(repo.root, ".rolling"):
+    if reason := bounds.escape(repo.root, ".rolling"):
         raise Refusal(f"`.rolling` {reason}.", "Move it aside, then run the command again.")
     if replace and log.uncommitted(repo, ".rolling"):
         raise Refusal(

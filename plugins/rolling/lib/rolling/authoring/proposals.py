@@ -17,7 +17,7 @@ from rolling.records import Word
 from rolling.text import listing
 
 
-class Kind(Word):
+class NeedKind(Word):
     DETOUR = "detour"
     ESCALATION = "escalation"
     FAILED_PROOF = "failed proof"
@@ -25,7 +25,7 @@ class Kind(Word):
 
 @dataclass
 class Need:
-    kind: Kind
+    kind: NeedKind
     export: str  # the file that it came in, which stands for the learner
     title: str
     text: str
@@ -44,13 +44,13 @@ class Group:
 
 
 @dataclass
-class Findings:
+class Proposals:
     exports: int
     groups: list[Group]  # those of the most learners first
     notes: list[str]  # on what was left out
 
 
-def gather(files: Sequence[Path]) -> Findings:
+def gather(files: Sequence[Path]) -> Proposals:
     needs: list[Need] = []
     notes: list[str] = []
     maps: dict[str, Path] = {}
@@ -70,7 +70,7 @@ def gather(files: Sequence[Path]) -> Findings:
         each = listing(f"`{name}` ({file})" for name, file in maps.items())
         advice = "Give one map's at a time."
         raise Refusal(f"These exports are from different maps: {each}.", advice)
-    return Findings(len(seen), _grouped(needs), notes)
+    return Proposals(len(seen), _grouped(needs), notes)
 
 
 def _written(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
@@ -83,11 +83,11 @@ def _written(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Ne
         title = fields.text("title", prose=True) or document.file.stem
         topics = [*fields.names("topics"), document.file.stem, title]
         subjects = [f"topic {_slug(topic)}" for topic in topics if _slug(topic)]
-        yield Need(Kind.DETOUR, origin, title, body, subjects, fields.text("region"))
+        yield Need(NeedKind.DETOUR, origin, title, body, subjects, fields.text("region"))
     else:
         # An escalation's topic is its kind, such as `question`, which says nothing of its subject.
         topic, lesson = fields.text("topic", prose=True), _slug(fields.text("lesson"))
-        yield Need(Kind.ESCALATION, origin, topic, body, [f"lesson {lesson}"] if lesson else [])
+        yield Need(NeedKind.ESCALATION, origin, topic, body, [f"lesson {lesson}"] if lesson else [])
 
 
 def _failed_proofs(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
@@ -99,7 +99,7 @@ def _failed_proofs(origin: str, path: str, text: str, notes: list[str]) -> Itera
             what = _exercise(row)
             title = f"{row['verdict']} in {row.get('lesson')}, from the `{row.get('start')}` start"
             reason = str(row.get("reason") or "")
-            found[what] = Need(Kind.FAILED_PROOF, origin, title, reason, [what])
+            found[what] = Need(NeedKind.FAILED_PROOF, origin, title, reason, [what])
         elif line.strip():
             notes.append(f"{origin}: line {number} of {path} cannot be read, and was left out.")
     yield from found.values()

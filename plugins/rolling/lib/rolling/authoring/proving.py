@@ -25,7 +25,7 @@ class Pruned(NamedTuple):
 
 
 @dataclass
-class Findings:
+class MapProof:
     groups: list[list[Task]]  # what is to be proven, each exercise with all that name it
     proofs: Proofs = field(default_factory=list)
     claims: list[Tested] = field(default_factory=list)
@@ -87,7 +87,7 @@ def needs_exercise(lesson: Lesson) -> bool:
     return lesson.exercise and not lesson.check
 
 
-def without_exercise(lessons: list[Lesson], tasks: list[Task], found: Findings) -> dict[str, int]:
+def without_exercise(lessons: list[Lesson], tasks: list[Task], found: MapProof) -> dict[str, int]:
     """With how many tasks each has. A lesson with a task that was not tried is not judged."""
     bare, failed = {}, found.failed
     mended = {one.lesson for one in found.pruned if one.added}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rolling.authoring.references import Source
+from rolling.authoring.references import MapFile
 from rolling.exercises import activities
 from rolling.maps.model import Map, Problem
 from rolling.maps.pointers import prose_lines
@@ -17,7 +17,7 @@ _HEARSAY = re.compile(
 )
 
 
-def mistakes(map_: Map, overview: Source) -> Iterator[Problem]:
+def mistakes(map_: Map, overview: MapFile) -> Iterator[Problem]:
     """A coding agent can read map.md, and the tutor quotes this list as fact."""
     answers = {fix[:7]: f"lesson `{x.slug}`" for x in map_.lessons.values() for fix in x.fixes}
     for task in map_.tasks.values():

@@ -14,7 +14,7 @@ from rolling.exercises.starts import rebuild
 from rolling.git import log
 from rolling.git.renames import Gone
 from rolling.git.repo import Repo
-from rolling.maps import paths
+from rolling.maps import bounds
 from rolling.maps.model import Map, Mention, Problem, Task
 from rolling.maps.pointers import Locator, Pointer, pointers, prose_lines
 from rolling.maps.resolver import PATH_KEYS
@@ -28,7 +28,7 @@ _UNMERGED = "is not in this branch's history. Name the commit that was merged."
 
 
 @dataclass
-class Source:
+class MapFile:
     """One file of a map."""
 
     file: Path
@@ -39,7 +39,7 @@ class Source:
 
 
 class References:
-    def __init__(self, repo: Repo, map_: Map, sources: list[Source]) -> None:
+    def __init__(self, repo: Repo, map_: Map, sources: list[MapFile]) -> None:
         self.repo, self.map, self.sources = repo, map_, sources
         self.files = log.working_files(repo)
         self.locator = Locator(repo.root, list(self.files))
@@ -55,7 +55,7 @@ class References:
             yield from self._function_problems(source)
             for pointer in pointers(source.text):
                 targets = self.locator.targets(pointer)
-                if not targets and not paths.stray(pointer.path):
+                if not targets and not bounds.stray(pointer.path):
                     missing.append((source, pointer))
                 elif fault := self.locator.fault(pointer):
                     # A task may well speak of the code as it was, or as it should become.
@@ -68,7 +68,7 @@ class References:
             if pointer.path not in ignored and not brought.targets(pointer):
                 yield from self._missing_pointer(source, pointer)
 
-    def _missing_pointer(self, source: Source, pointer: Pointer) -> Iterator[Problem]:
+    def _missing_pointer(self, source: MapFile, pointer: Pointer) -> Iterator[Problem]:
         path, line, gone = pointer.path, pointer.text_line, bool(self._was(pointer.path))
         if not gone and not pointer.sure:
             return
@@ -97,7 +97,7 @@ class References:
             return not Locator(self.repo.root, self.repo.files(first)).targets(pointer)
         return mistake
 
-    def _path_problems(self, source: Source) -> Iterator[Problem]:
+    def _path_problems(self, source: MapFile) -> Iterator[Problem]:
         for mention in source.mentions:
             path, task = mention.text, source.task
             if mention.key == "word":
@@ -113,7 +113,7 @@ class References:
                 message = f"`{path}` in `{mention.key}` matches nothing in the repository{where}."
                 yield Problem(source.file, mention.line, message, error and not self._shallow)
 
-    def _function_problems(self, source: Source) -> Iterator[Problem]:
+    def _function_problems(self, source: MapFile) -> Iterator[Problem]:
         for mention in source.mentions:
             if mention.key == "rebuild" and source.task and mention.text in self.files:
                 try:
@@ -121,7 +121,7 @@ class References:
                 except NoProof as failure:
                     yield Problem(source.file, mention.line, failure.reason)
 
-    def _word_problems(self, source: Source, word: Mention) -> Iterator[Problem]:
+    def _word_problems(self, source: MapFile, word: Mention) -> Iterator[Problem]:
         """A command's word may be anything, so it is an error only if it was once a path."""
         path = os.path.normpath(os.path.join(word.root, word.text))
         if self.locator.targets(Pointer(path)) or self._brings(source.task, path):
@@ -140,7 +140,7 @@ class References:
         return any(file.startswith(top) for file in self.files) and not self._ignored([path])
 
     def _gone_problem(
-        self, source: Source, path: str, line: int, error: bool = True, root: str = ""
+        self, source: MapFile, path: str, line: int, error: bool = True, root: str = ""
     ) -> Problem:
         """It is followed only if all that it may have meant went to one place."""
         places = set(map(self._gone.today, self._was(os.path.join(root, path))))
@@ -184,7 +184,7 @@ class References:
 
     def _ignored(self, names: list[str]) -> set[str]:
         """Build output and local settings are real to a reader, though no commit holds them."""
-        return self.repo.ignored(name for name in names if not paths.escape(self.repo.root, name))
+        return self.repo.ignored(name for name in names if not bounds.escape(self.repo.root, name))
 
     @cached_property
     def _shallow(self) -> bool:
@@ -207,7 +207,7 @@ class References:
             yield Problem(file, one.line, f"`{one.text}` {fault}", one.key != "prose")
 
 
-def _commits_in(source: Source) -> Iterator[Mention]:
+def _commits_in(source: MapFile) -> Iterator[Mention]:
     yield from (mention for mention in source.mentions if mention.key in ("fix", "fixes"))
     for number, line in prose_lines(source.text) if _QUOTED_COMMIT.search(source.text) else []:
         yield from (Mention("prose", commit, number) for commit in _QUOTED_COMMIT.findall(line))

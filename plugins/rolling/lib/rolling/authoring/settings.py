@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling.authoring.json_file import JsonFile
 from rolling.authoring.origin import Origin
 from rolling.errors import Refusal
-from rolling.maps import paths
+from rolling.maps import bounds
 from rolling.maps.model import Map
 from rolling.shell.lexer import Lexer
 
@@ -24,7 +24,7 @@ _SCRIPT = re.compile(
 _HARMLESS = ("cd", "pushd", "popd", "echo", "printf", "yes", "true", "sleep", "export", "set")
 
 
-class Outcome(Enum):
+class SettingsNote(Enum):
     MARKETPLACE_ADDED = auto()
     MARKETPLACE_DIFFERS = auto()
     MARKETPLACE_UNKNOWN = auto()
@@ -39,31 +39,31 @@ def ask_rules(map_: Map) -> list[str]:
     return list(dict.fromkeys(f"Bash({step} *)" for step in escaped))
 
 
-def merge(root: Path, map_: Map, origin: Origin) -> tuple[list[Outcome], list[str]]:
+def merge(root: Path, map_: Map, origin: Origin) -> tuple[list[SettingsNote], list[str]]:
     """Add what the settings lack and change nothing that they have. The new rules come second."""
-    if reason := paths.escape(root, FILE):
+    if reason := bounds.escape(root, FILE):
         raise Refusal(f"{FILE} {reason}.", "Make it a file in the repository.")
     file, outcomes, added = JsonFile(root / FILE), [], []
     name, source, tutor = origin.name, origin.source, origin.tutor
     known = file.data.get("extraKnownMarketplaces")
     if isinstance(known, dict) and name in known:
         if source and known[name] != {"source": source}:
-            outcomes.append(Outcome.MARKETPLACE_DIFFERS)
+            outcomes.append(SettingsNote.MARKETPLACE_DIFFERS)
     elif source:
         file.part("extraKnownMarketplaces")[name] = {"source": source}
-        outcomes.append(Outcome.MARKETPLACE_ADDED)
+        outcomes.append(SettingsNote.MARKETPLACE_ADDED)
     else:
-        outcomes.append(Outcome.MARKETPLACE_UNKNOWN)
+        outcomes.append(SettingsNote.MARKETPLACE_UNKNOWN)
     enabled = file.part("enabledPlugins")
     if not enabled.get(tutor):
-        outcomes.append(Outcome.TUTOR_OFF if tutor in enabled else Outcome.TUTOR_ADDED)
+        outcomes.append(SettingsNote.TUTOR_OFF if tutor in enabled else SettingsNote.TUTOR_ADDED)
         enabled.setdefault(tutor, True)
     for rule in ask_rules(map_):
         rules = file.part("permissions", "ask", kind=list)
         if rule not in rules and rule.removesuffix(" *)") + ":*)" not in rules:
             rules.append(rule)
             added.append(rule)
-    if added or {Outcome.MARKETPLACE_ADDED, Outcome.TUTOR_ADDED}.intersection(outcomes):
+    if added or {SettingsNote.MARKETPLACE_ADDED, SettingsNote.TUTOR_ADDED}.intersection(outcomes):
         file.save()
     return outcomes, added
 

@@ -17,7 +17,7 @@ from rolling.git.repo import Repo
 
 def do_diff(args: Namespace) -> Reply:
     repo = Repo.find()
-    early: dict[str, worktree.Status] = {}  # by where HEAD was
+    early: dict[str, worktree.TreeStatus] = {}  # by where HEAD was
 
     def look() -> None:
         with suppress(Refusal, OSError), locks.clone_lock(repo):  # the command proper meets it too

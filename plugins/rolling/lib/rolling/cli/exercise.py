@@ -22,7 +22,7 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     workspace.state.agree(workspace.map.runnable())
     prover = prover_for(workspace, args)
     wanted = begin.Wanted(args.mode, args.task, args.fix, review=args.review, port=args.port)
-    wanted.seam, wanted.change = args.seam, next((c for c in begin.Change if vars(args)[c]), None)
+    wanted.seam, wanted.change = args.seam, next((c for c in begin.Exchange if vars(args)[c]), None)
     wanted.park = args.park
     wanted.rebuild = args.rebuild and function_from_root(workspace.repo, args.rebuild)
     result = begin.begin(workspace, prover, wanted)
@@ -98,7 +98,9 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
     if workspace.require_lesson().ticket and args.mode:
-        done = tickets.open_ticket(workspace, tickets.Wanted(None, "", [], None, args.mode), None)
+        done = tickets.open_ticket(
+            workspace, tickets.TicketEdit(None, "", [], None, args.mode), None
+        )
         return Reply(*ticket_view.opened(workspace, done))
     _, old = workspace.require_exercise()
     kept = lessons.kept_work(old, begin.restart(workspace, args.mode))

@@ -17,7 +17,7 @@ from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
 from rolling.git import worktree
-from rolling.maps import paths, resolver
+from rolling.maps import bounds, resolver
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Depth, Lesson
 from rolling.text import counted, joined, listing
@@ -58,7 +58,7 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
     asked = bool(every)
     lessons = [] if asked else list(map(workspace.lesson, args.lesson or map_.lessons))
     every += [task for lesson in lessons for task in proving.tasks_of(repo, map_, lesson)]
-    found = proving.Findings(proving.grouped(repo, every)[shard - 1 :: shards])
+    found = proving.MapProof(proving.grouped(repo, every)[shard - 1 :: shards])
     with _while_time(workspace, args) as prover:
         for count, group in enumerate(found.groups, 1):
             found.proofs += [(task, proving.proof_of(prover, task)) for task in group]
@@ -164,6 +164,6 @@ def _probed(workspace: Workspace, args: Namespace) -> Reply:
     with _while_time(workspace, args) as prover:
         checker, map_ = prover.checker, workspace.map
         runs = [claims.run_command(checker, map_, key) for key in args.command]
-        runs += claims.probe(checker, map_, paths.tidy(args.path), args.code) if args.path else []
+        runs += claims.probe(checker, map_, bounds.tidy(args.path), args.code) if args.path else []
         return Reply(*map_proofs.probed(runs))
     return Reply(proofs.AGAIN, _UNFINISHED, ok=False)

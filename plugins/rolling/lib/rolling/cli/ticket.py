@@ -17,7 +17,7 @@ def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
     repo, workspace.needs_map = workspace.repo, False
     title, text = tracker.read(repo, args.issue) if args.issue else (None, "")
     paths = [from_root(repo, path) for path in args.path]
-    wanted = tickets.Wanted(
+    wanted = tickets.TicketEdit(
         args.title or title, joined(text, args.text), paths, args.base, args.mode
     )
     done = tickets.open_ticket(workspace, wanted, lambda: personal.test_commands(repo))

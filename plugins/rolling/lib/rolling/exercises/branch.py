@@ -87,7 +87,9 @@ def has_strayed(repo: Repo, exercise: Exercise) -> bool:
     return not repo.branch() or ownership.is_offshoot(repo, exercise, "HEAD")
 
 
-def work(repo: Repo, exercise: Exercise, found: worktree.Status | None = None) -> worktree.Snapshot:
+def work(
+    repo: Repo, exercise: Exercise, found: worktree.TreeStatus | None = None
+) -> worktree.Snapshot:
     if not is_on(repo, exercise):
         worktree.require_settled(repo)
         raise Refusal(
@@ -256,11 +258,15 @@ def _depart(
     return departure
 
 
-def _keep_staged_strangers(journal: Journal, exercise: Exercise, status: worktree.Status) -> None:
+def _keep_staged_strangers(
+    journal: Journal, exercise: Exercise, status: worktree.TreeStatus
+) -> None:
     """They go into no commit, yet the index may hold the only copy of a version."""
     repo, protected = journal.repo, set(exercise.protected)
     paths = [path for path in status.only_staged if worktree.within(protected, path)]
-    changes = worktree.snapshot(repo, exercise.base, (), worktree.Status()).changes if paths else {}
+    changes = (
+        worktree.snapshot(repo, exercise.base, (), worktree.TreeStatus()).changes if paths else {}
+    )
     for path in paths:
         if path in changes and (entry := changes[path].new) and not changes[path].old:
             copy = kept.keep_entry(repo, path, entry)
@@ -301,7 +307,7 @@ def _commit_work(
 ) -> str:
     commit, steps = repo.head(), [(now.tree, subject)]
     if now.status.only_staged:
-        staged = worktree.snapshot(repo, exercise.base, exercise.protected, worktree.Status())
+        staged = worktree.snapshot(repo, exercise.base, exercise.protected, worktree.TreeStatus())
         steps.insert(0, (staged.tree, f"{subject} (as staged)"))
     for tree, message in steps:
         if tree != repo.tree_of(commit):

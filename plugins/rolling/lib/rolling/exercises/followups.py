@@ -38,7 +38,7 @@ def replay(history: History, commits: Sequence[Commit]) -> dict[str, Fate]:
     fates = {}
     for commit in commits:
         source = {p: edit for p, edit in edits.get(commit.id, {}).items() if kind(p) is Kind.SOURCE}
-        fates[commit.id] = Fate(size(source.values()), [])
+        fates[commit.id] = Fate(lines_changed(source.values()), [])
         added, removed = _net(source)
         undone = done.get((removed, added)) if added or removed else None
         touched = {undone.id: (undone, set(source))} if undone else {}
@@ -60,7 +60,7 @@ def live(lines: Iterable[str]) -> list[str]:
     return [line for line in lines if not _INERT.match(line)]
 
 
-def size(edits: Iterable[Edit]) -> int:
+def lines_changed(edits: Iterable[Edit]) -> int:
     """Changed lines that do something. One that only moved is not counted."""
     added: Counter[str] = Counter()
     for edit in edits:

@@ -106,7 +106,7 @@ def excuse(check: Check, control: Run, but: Collection[str] = ()) -> None:
     check.gated |= _gated(control)
 
 
-def require(check: Check, tests: Sequence[str], run: Run) -> None:
+def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
     """Make `tests` decide. Others of their shape are noted, so that none can stand in for one."""
     check.deciding = list(tests)
     known = {*tests, *check.left_out}

@@ -10,7 +10,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from rolling import languages
-from rolling.exercises.followups import Followup, difference, live, replay, size
+from rolling.exercises.followups import Followup, difference, lines_changed, live, replay
 from rolling.git import log
 from rolling.git.history import DAY, Commit, Edit, History
 from rolling.git.repo import Repo
@@ -236,7 +236,7 @@ def _weigh(
     source = {path: edit for path, edit in edits.items() if is_product(path)}
     tests = {path: edit for path, edit in edits.items() if kind(path) is Kind.TEST} | inline
     candidate.touched.update({path: len(one.added + one.removed) for path, one in edits.items()})
-    candidate.lines = size(source.values())
+    candidate.lines = lines_changed(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]
     candidate.score *= fit(candidate.lines, 3, 30) * fit(len(new_tests), 1, 120)
     candidate.score *= (0.1 + _standing(source, today) ** 2) * (0.5 + _standing(tests, today))

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rolling.exercises import held_cases
-from rolling.exercises.judge import aligned, excuse, ids, is_clean, judge, require
+from rolling.exercises.judge import aligned, excuse, ids, is_clean, judge, set_deciding
 from rolling.exercises.names import Names
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
-from rolling.exercises.sides import Sides, names_file, quote, require_ran
+from rolling.exercises.sides import Sides, names_file, quote_run, require_ran
 from rolling.git import trees
 from rolling.languages import Kind, kind
 from rolling.languages.results import FailureKind, Run
@@ -45,7 +45,7 @@ def decide(sides: Sides, proof: Proof) -> None:
     for confirm in (_confirm_red, _confirm_green):
         for pair in (pair for pair in pairs if pair.needs):
             confirm(sides, pair)
-            require(pair.check, [test for test in pair.needs if test], pair.green)
+            set_deciding(pair.check, [test for test in pair.needs if test], pair.green)
     if not (wants := [wanted for pair in pairs for wanted in pair.needs.values()]):
         raise NoProof(Verdict.COULD_NOT_RUN, "Its tests gave another result on a second run.")
     for pair in pairs:
@@ -73,7 +73,7 @@ def expect(sides: Sides, proof: Proof, task: Task) -> None:
             raise NoProof(Verdict.PASSES_ALREADY, "A check that should fail at the start passes.")
         again = aligned(sides.red(check, 1), ids(red)) if red.failed else red
         check.left_out = sorted(red.failed.keys() ^ again.failed.keys())
-        require(check, [test for test in red.failed if test in again.failed], red)
+        set_deciding(check, [test for test in red.failed if test in again.failed], red)
         # Tests that are not the learner's to change are run as they stood.
         if proof.shown and (task.scope or not check.deciding):
             tests = (path for path in repo.files(proof.tree) if kind(path) is Kind.TEST)
@@ -97,7 +97,7 @@ def baseline(sides: Sides, proof: Proof) -> None:
             path: change.old for path, change in changes.items() if path in proof.held_files
         }:
             excuse(check, sides.run(trees.edited(repo, start.green, old), check, solved=True))
-        require(check, [], green)
+        set_deciding(check, [], green)
         if not judge(check, green).ok:
             raise sides.blame(green)
 
@@ -119,8 +119,10 @@ def _first_runs(sides: Sides, checks: list[Check], names: Names) -> list[_Pair]:
         raise sides.blame(green)
     red = next(run for run in reds if not is_clean(run))
     if not red.failures or any(each.kind is FailureKind.ENVIRONMENT for each in red.failures):
-        raise NoProof(Verdict.COULD_NOT_RUN, quote(red))
-    raise NoProof(Verdict.DOES_NOT_APPLY, f"No test fails for a reason of its own. {quote(red)}")
+        raise NoProof(Verdict.COULD_NOT_RUN, quote_run(red))
+    raise NoProof(
+        Verdict.DOES_NOT_APPLY, f"No test fails for a reason of its own. {quote_run(red)}"
+    )
 
 
 def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[str]]:

@@ -67,21 +67,21 @@ class Sides:
         missing = {n for f in green.failures if f.kind is FailureKind.IMPORT for n in f.names}
         paths = self.checker.repo.files(self.start.green) if missing else []
         if packages := sorted(name for name in missing if _is_package(name, paths)):
-            reason = f"Not installed here: {as_code(packages)}. {quote(green)}"
+            reason = f"Not installed here: {as_code(packages)}. {quote_run(green)}"
             return NoProof(Verdict.COULD_NOT_RUN, reason)
         ours = {failure.kind for failure in green.failures} != {FailureKind.ENVIRONMENT}
-        return NoProof(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, quote(green))
+        return NoProof(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, quote_run(green))
 
 
 def require_ran(run: Run) -> Run:
     if any(error.kind is FailureKind.ENVIRONMENT for error in run.errors) and not run.passed:
-        raise NoProof(Verdict.COULD_NOT_RUN, quote(run))
+        raise NoProof(Verdict.COULD_NOT_RUN, quote_run(run))
     if run.named and not run.passed and not run.troubles:
-        raise NoProof(Verdict.COULD_NOT_RUN, f"No test ran. {quote(run)}")
+        raise NoProof(Verdict.COULD_NOT_RUN, f"No test ran. {quote_run(run)}")
     return run
 
 
-def quote(run: Run) -> str:
+def quote_run(run: Run) -> str:
     failing = f" Failing: {listing(run.failed, 3)}." if run.failed else ""
     return f"`{run.line}` exited {run.code}.{failing}\n{tail(run.output.strip(), 1200)}"
 

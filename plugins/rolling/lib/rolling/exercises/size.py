@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from rolling import languages
-from rolling.exercises.followups import difference, size
+from rolling.exercises.followups import difference, lines_changed
 from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
@@ -27,7 +27,7 @@ class Size(Word):
 
 def between(path: str, old: str, new: str) -> int:
     """The lines of code that differ, without comments, imports, brackets and inline tests."""
-    return size([difference(*(languages.split(path, text)[0] for text in (old, new)))])
+    return lines_changed([difference(*(languages.split(path, text)[0] for text in (old, new)))])
 
 
 def of_changes(repo: Repo, changes: Mapping[str, trees.Change]) -> int:

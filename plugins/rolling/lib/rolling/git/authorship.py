@@ -16,7 +16,7 @@ _MARK = "%at %ae %s"  # what a commit keeps through a rebase
 _MAKES = ("commit", "cherry-pick", "revert", "am")
 
 
-class Line(NamedTuple):
+class LineOfWork(NamedTuple):
     base: str  # a tree: the base's, with all that came from elsewhere
     marks: list[str]  # of its own commits
     foreign: int  # how many came from elsewhere
@@ -27,12 +27,12 @@ def marks_between(repo: Repo, base: str) -> list[str]:
     return list(filter(None, found.split("\n")))
 
 
-def line(repo: Repo, base: str, branches: Collection[str], known: Collection[str]) -> Line:
+def line(repo: Repo, base: str, branches: Collection[str], known: Collection[str]) -> LineOfWork:
     """`known` has the marks that an earlier call gave, in case the reflog has been expired."""
     log = ("log", "--topo-order", "--reverse", f"--format=%H %P%x00{_MARK}", "HEAD", f"^{base}")
     rows = [row.split("\0") for row in repo.git(*log, "--").split("\n") if row]
     if not rows:
-        return Line(repo.tree_of(base), [], 0)
+        return LineOfWork(repo.tree_of(base), [], 0)
     listed = refs.under(repo, "refs/heads", "refs/remotes", "refs/tags")
     others = [oid for ref, oid in listed.items() if ref != repo.branch()] + [base, "FETCH_HEAD"]
     walk = ("rev-list", "--ignore-missing", "HEAD", "--stdin")
@@ -58,7 +58,7 @@ def line(repo: Repo, base: str, branches: Collection[str], known: Collection[str
         later = [commit for commit in later if commit not in under]
     for commit in later:
         tree = _with(repo, tree, commit + "^", commit)
-    return Line(tree, own, foreign)
+    return LineOfWork(tree, own, foreign)
 
 
 def _made_on(repo: Repo, branch: str) -> list[str]:

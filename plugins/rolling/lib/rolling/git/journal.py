@@ -91,7 +91,7 @@ class Journal:
             if not self._swaps():
                 locks.release_index(self.repo)
 
-    def switch(self, now: str, status: worktree.Status, to: Switch) -> None:
+    def switch(self, now: str, status: worktree.TreeStatus, to: Switch) -> None:
         """Go from a working tree that holds the tree `now` to another commit. Needs `frozen`."""
         repo = self.repo
         changes = trees.changes(repo, now, to.commit)

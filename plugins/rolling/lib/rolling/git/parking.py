@@ -55,7 +55,7 @@ class Parked(Record):
 
 
 def to_take(
-    repo: Repo, status: worktree.Status, goes_too: Callable[[str], bool]
+    repo: Repo, status: worktree.TreeStatus, goes_too: Callable[[str], bool]
 ) -> tuple[list[str], list[str]]:
     """Each changed tracked file, and each untracked one that `goes_too` or is in one's place."""
     tracked = worktree.in_the_way(repo, status)
@@ -143,7 +143,7 @@ def put_back(journal: Journal, parked: Parked) -> str | None:
     return _MERGED + parked.id if merged else None
 
 
-def _as_stash(repo: Repo, parked: Parked, status: worktree.Status, staged: trees.Files) -> str:
+def _as_stash(repo: Repo, parked: Parked, status: worktree.TreeStatus, staged: trees.Files) -> str:
     head, staged = repo.head(), {p: entry for p, entry in staged.items() if p in parked.files}
     index = trees.commit(repo, trees.edited(repo, head, staged), head, "As staged\n", ours=True)
     loose = {path: parked.files[path] for path in status.untracked if path in parked.files}

@@ -25,7 +25,7 @@ _UNDER_WAY = {
 
 
 @dataclass
-class Status:
+class TreeStatus:
     staged: list[str] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
@@ -49,8 +49,8 @@ class Status:
         return self.submodules + [path for path in self.untracked if path.endswith("/")]
 
 
-def status(repo: Repo, *options: str) -> Status:
-    found = Status()
+def status(repo: Repo, *options: str) -> TreeStatus:
+    found = TreeStatus()
     for line in repo.fields(
         *("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none"),
         *(options or ["-uall"]),
@@ -72,7 +72,7 @@ def status(repo: Repo, *options: str) -> Status:
     return found
 
 
-def in_the_way(repo: Repo, found: Status | None = None) -> list[str]:
+def in_the_way(repo: Repo, found: TreeStatus | None = None) -> list[str]:
     found = found or status(repo, "-uno")
     return [path for path in found.uncommitted if not path.startswith(repo.maps)]
 
@@ -89,7 +89,7 @@ def require_settled(repo: Repo) -> None:
             )
 
 
-def require_resolved(found: Status) -> None:
+def require_resolved(found: TreeStatus) -> None:
     if found.conflicts:
         raise Refusal(
             f"There are unresolved conflicts in {listing(found.conflicts)}.",
@@ -97,7 +97,7 @@ def require_resolved(found: Status) -> None:
         )
 
 
-def require_clean(repo: Repo, *options: str) -> Status:
+def require_clean(repo: Repo, *options: str) -> TreeStatus:
     repo.head()
     require_settled(repo)
     found = status(repo, *(options or ["-uno"]))
@@ -111,7 +111,7 @@ def require_clean(repo: Repo, *options: str) -> Status:
     return found
 
 
-def untracked_files(repo: Repo) -> Status:
+def untracked_files(repo: Repo) -> TreeStatus:
     """A clean tree's untracked and ignored paths, which a task must leave where they are."""
     found = require_clean(repo, "-uall", "--ignored=matching")
     if len(found.untracked) > _MOST_UNTRACKED:
@@ -155,10 +155,10 @@ def ignored_at(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
 class Snapshot:
     tree: str
     changes: dict[str, trees.Change]  # since the base
-    status: Status
+    status: TreeStatus
 
 
-def snapshot(repo: Repo, base: str, protected: Iterable[str], found: Status) -> Snapshot:
+def snapshot(repo: Repo, base: str, protected: Iterable[str], found: TreeStatus) -> Snapshot:
     """The index with what `found` lists, as a git tree. The index itself is only read.
 
     The map, submodules and protected paths stay as they are in `base`.

@@ -10,7 +10,7 @@ from rolling.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rolling.shell.commands import Command
+    from rolling.shell.commands import ShellCommand
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 VISITING = ("status", "escalate")  # skills that can be typed without becoming the tutor
@@ -29,7 +29,7 @@ class Event:
         self.faults: list[str] = [map_facts["fault"]] if map_facts.get("fault") else []
         self.questions: list[str] = []
         self.unchecked = False  # a rule failed, so nothing is allowed unasked
-        self._commands: list[Command] | None = None
+        self._commands: list[ShellCommand] | None = None
 
         self.state = self._state(clone.folder)
         exercise = self.state.exercise if self.state and not self.state.paused else None
@@ -89,7 +89,7 @@ class Event:
             self.notes.update(changes)
             files.write(self.notes_file(self.session), dumps(self.notes))
 
-    def commands(self) -> "list[Command]":
+    def commands(self) -> "list[ShellCommand]":
         """The simple commands that this call would run."""
         if self._commands is None:
             from rolling.shell.commands import commands

@@ -3,7 +3,7 @@
 import os
 
 from rolling.hooks.event import Event
-from rolling.shell.commands import Arguments, Command
+from rolling.shell.commands import Arguments, ShellCommand
 from rolling.shell.lexer import expand_braces
 
 # Each program's options that take a value, so that no value is taken for a path or a revision.
@@ -58,7 +58,7 @@ class Reads:
             self.searches.append(([path], globs + _of_types(given.get("type"))))
         self.paths.append(path)
 
-    def _command(self, command: Command) -> None:
+    def _command(self, command: ShellCommand) -> None:
         name, given = command.name, command.arguments(_SEARCHES.get(command.name, ""))
         named = [] if name in ("echo", "printf") else given.positional
         by_option = given.flags & {"--regexp", "-f", "--files", "-e" * (name != "fd")}

@@ -7,7 +7,7 @@ import os
 
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.fast_json import read_text
-from rolling.shell.commands import DELETERS, MENTIONERS, Arguments, Command
+from rolling.shell.commands import DELETERS, MENTIONERS, Arguments, ShellCommand
 from rolling.shell.globs import within
 from rolling.shell.lexer import expand_braces
 
@@ -29,7 +29,7 @@ _REWRITES = {"--write", "--fix", "--fix-only", "--in-place", "--inplace", "--aut
 _ONLY_CHECKS = {"--check", "-check", "--check-only", "--diff", "--stat", "--numstat"}
 
 
-def targets(commands: list[Command], clone: Clone) -> list[str]:
+def targets(commands: list[ShellCommand], clone: Clone) -> list[str]:
     found = []
     for at, command in enumerate(commands):
         words = None if command.is_dry() or _ONLY_CHECKS & {*command.words} else _changed(command)
@@ -47,7 +47,7 @@ def targets(commands: list[Command], clone: Clone) -> list[str]:
     return found
 
 
-def _changed(command: Command) -> "list[str] | None":
+def _changed(command: ShellCommand) -> "list[str] | None":
     """The words that name what a command changes, or None if it is not known to write."""
     name, operands = command.name, command.operands()
     if name in _ALL_OPERANDS:
@@ -76,17 +76,17 @@ def _changed(command: Command) -> "list[str] | None":
     return None
 
 
-def _exists(command: Command, word: str) -> bool:
+def _exists(command: ShellCommand, word: str) -> bool:
     return any(map(os.path.lexists, command.paths(word)))
 
 
-def _in_place(command: Command) -> bool:
+def _in_place(command: ShellCommand) -> bool:
     """Whether `-i` is given, alone or after other short options, as in `perl -pi`."""
     options = (word[1:] for word in command.words if word.startswith("-"))
     return any(o.lstrip("0123456789Eaelnprsuwz").startswith(("i", "-in-place")) for o in options)
 
 
-def _formats(command: Command) -> bool:
+def _formats(command: ShellCommand) -> bool:
     name, flags = command.name, command.flags()
     if name in _FORMAT_BY_FLAG and flags & {"-w", "-i", "-a", "-A"}:
         return True
@@ -97,7 +97,7 @@ def _formats(command: Command) -> bool:
     return name in _FORMATTERS or (name not in MENTIONERS and bool(flags & _REWRITES))
 
 
-def _copied(command: Command) -> list[str]:
+def _copied(command: ShellCommand) -> list[str]:
     valued = "-e --exclude" if command.name == "rsync" else "-m -t --target-directory"
     given = command.arguments(valued)
     into = given.values("-t --target-directory") if command.name != "rsync" else []
@@ -108,7 +108,7 @@ def _copied(command: Command) -> list[str]:
     return [target, *moved]
 
 
-def _listed(command: Command, clone: Clone) -> list[str]:
+def _listed(command: ShellCommand, clone: Clone) -> list[str]:
     """What the names that a command prints can be."""
     if command.name == "find":
         roots, globs = command.find()
@@ -136,7 +136,7 @@ def _known(roots: list[str], globs: list[str], clone: Clone) -> list[str]:
     return [path for path in picked if any(within(path, real) for real in reals)] + elsewhere
 
 
-def _patched(command: Command) -> list[str]:
+def _patched(command: ShellCommand) -> list[str]:
     """The files that a patch names, or everything if the patch cannot be read yet."""
     given = command.paths(*command.inputs, *command.operands())
     text = "\n".join([command.stdin, *(read_text(path) for path in given if os.path.isfile(path))])
@@ -149,7 +149,7 @@ def _patched(command: Command) -> list[str]:
     return names + (command.operands()[:1] if command.name == "patch" else [])
 
 
-def _by_git(command: Command) -> "list[str] | None":
+def _by_git(command: ShellCommand) -> "list[str] | None":
     folder, verb, words = command.git()
     given = Arguments(words, "-b -B")
     flags, first = given.flags, "".join(given.operands[:1])

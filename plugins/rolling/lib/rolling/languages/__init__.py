@@ -12,7 +12,7 @@ from rolling.languages import c, generic, go, java, javascript, php, python, rub
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language
 from rolling.shell.globs import covers
-from rolling.shell.scripts import read
+from rolling.shell.scripts import text_in
 from rolling.text import joined
 
 # The first that has a file's suffix gets the file.
@@ -87,7 +87,7 @@ def kind(path: str) -> Kind:
 
 
 def _is_test(path: str) -> bool:
-    return not _declared() and (not _root or of(path).is_test(path, partial(read, _root)))
+    return not _declared() and (not _root or of(path).is_test(path, partial(text_in, _root)))
 
 
 def is_product(path: str) -> bool:

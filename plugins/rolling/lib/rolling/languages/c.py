@@ -12,7 +12,8 @@ from rolling.languages.project import HEAVY, Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Function, Syntax
-from rolling.shell.scripts import joined, read
+from rolling.paths import join_path
+from rolling.shell.scripts import text_in
 from rolling.text import tail
 
 _CODE = r"\.(c|cc|cpp|cxx)$"
@@ -45,7 +46,7 @@ class CTest(Runner):
         request.add("--verbose")  # which numbers each line that a test prints
         given = [part for word in launch.words for part in word.split("=", 1)]
         values = dict(zip(given, given[1:]))
-        place = joined(launch.folder, values.get("--test-dir", ""))
+        place = join_path(launch.folder, values.get("--test-dir", ""))
         if not launch.seen or launch.words[0] != "ctest":
             return
         if not re.search(r"--build |\b(make|ninja)\b", request.shell):
@@ -81,8 +82,8 @@ class CTest(Runner):
 
 def _registered(launch: Launch, path: str, text: str) -> list[str]:
     """Patterns for the ctest tests of this file. None unless the build's own text shows them."""
-    file = PurePosixPath(joined(launch.folder, path))
-    build = "\n".join(read(launch.root, f"{folder}/CMakeLists.txt") for folder in file.parents)
+    file = PurePosixPath(join_path(launch.folder, path))
+    build = "\n".join(text_in(launch.root, f"{folder}/CMakeLists.txt") for folder in file.parents)
     if re.search(r"gtest_(discover|add)_tests", build):
         suites = dict.fromkeys(suite for suite, _ in re.findall(_GOOGLE, text))
         return [] if "add_test(" in build else [f".*{suite}[./].*" for suite in suites]
@@ -134,7 +135,7 @@ def _unity(said: str) -> Iterator[tuple[str, str, str]]:
     yield from ((case, result, message) for _, case, result, message in found)
     if not totals:  # it died in the case after the last that it named
         file = Path(found[-1][0])
-        order = re.findall(_UNITY, source.blanked(read(file.parent, file.name), C.syntax))
+        order = re.findall(_UNITY, source.blanked(text_in(file.parent, file.name), C.syntax))
         yield from ((b, "FAIL", "") for a, b in zip(order, order[1:]) if a == found[-1][1])
 
 

@@ -12,7 +12,7 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Syntax
-from rolling.shell.scripts import read, within
+from rolling.shell.scripts import in_folder, text_in
 
 _GRADLE = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 _COMPILER = r"\.java:(?:\[[\d,]+\]|\d+: error:) "
@@ -43,7 +43,7 @@ class _Build(Runner):
 def _called(error: re.Match[str]) -> str:
     """Where a method has no overloads yet, javac blames the argument and names no method."""
     file, row = Path(error["file"]), int(error["row"] or error["line"])
-    lines = read(file.parent, file.name).expandtabs().split("\n")[:row]
+    lines = text_in(file.parent, file.name).expandtabs().split("\n")[:row]
     column = int(error["column"]) - 1 if error["column"] else len(error["caret"] or "")
     before = source.blanked("\n".join([*lines[:-1], lines[-1][:column]]), Java.syntax)
     calls = reversed(list(re.finditer(r"(\w+)(?:<[^()]*>)?\(", before.rpartition(";")[2])))
@@ -72,7 +72,7 @@ class Maven(_Build):
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         words = [f"-Dtest={','.join(_classes(tests))}"]
         home, modules = launch.root / launch.folder, {path.split("/src/")[0] for path in tests}
-        listed = re.findall(r"<module>([^<]+)", read(home, "pom.xml"))
+        listed = re.findall(r"<module>([^<]+)", text_in(home, "pom.xml"))
         chosen = any(re.match(r"-pl|--projects|-f$|--file", word) for word in launch.words)
         if not chosen and all(m.split("/")[0] in listed or m in listed for m in modules):
             words += ["-pl", ",".join(sorted(modules)), "-am"]
@@ -208,7 +208,7 @@ class Java(Language):
             if posixpath.join(folder, f"{tool}w") in project.files:
                 tool = f"./{tool}w"
             if any(PurePosixPath(test).is_relative_to(folder) for test in project.tests):
-                shell = within(folder, f"{tool} test")
+                shell = in_folder(folder, f"{tool} test")
                 yield Guess(Purpose.TEST, "test", shell, name, runner, folder)
 
     def project_name(self, project: Project) -> str:

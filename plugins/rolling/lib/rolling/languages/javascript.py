@@ -22,7 +22,8 @@ from rolling.languages.source import (
     closed,
     cut,
 )
-from rolling.shell.scripts import Script, Step, joined, read, spelt, within
+from rolling.paths import join_path
+from rolling.shell.scripts import Script, Step, in_folder, spelt, text_in
 from rolling.system import process
 
 _BEFORE_A_VALUE = r"(?<=[(,=:[!])|(?<=[(,=:&|?] )|(?<==> )|(?<=return )"
@@ -77,8 +78,8 @@ class Jest(_Runner):
     def ask(self, request: Request) -> None:
         _escape(request, r"[][(){}+*?^$|]", r"\\\g<0>")
         # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
-        manifests = {"package.json", joined(request.launch.folder, "package.json")}
-        typed = any("ts-jest" in read(request.launch.root, path) for path in manifests)
+        manifests = {"package.json", join_path(request.launch.folder, "package.json")}
+        typed = any("ts-jest" in text_in(request.launch.root, path) for path in manifests)
         self._preload(request, "--json", f"--outputFile={request.report}", *["--no-cache"] * typed)
 
     def _record(self, run: Run, report: str) -> None:
@@ -100,7 +101,7 @@ class Jest(_Runner):
 def _unloaded(run: Run, file: str, message: str) -> None:
     """A type error inside a test is that test's failure, though it keeps the file from running."""
     errors = list(reports.sections(r"^ *(\S.*):(\d+):(\d+) - error (?=TS(?!1\d{3}:))", message))
-    text = read(Path(file).parent, Path(file).name) if errors else ""
+    text = text_in(Path(file).parent, Path(file).name) if errors else ""
     calls, lines = list(_calls(text, blanked(text, JavaScript.syntax))), text.split("\n")
     unplaced = [] if errors else [message]
     for found, said in errors:
@@ -234,7 +235,7 @@ class JavaScript(Language):
     def imports(self, project: Project, path: str) -> Iterator[str]:
         pattern = r"""(?:\bfrom |\bimport |require\()["'](\.|[@~]/|@[\w-]+/(?=.*/))([^"'\n]*)"""
         for start, rest in re.findall(pattern, project.text(path)):
-            yield self.module(joined(path, "..", start + rest) if start == "." else rest)
+            yield self.module(join_path(path, "..", start + rest) if start == "." else rest)
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         """A suite that is left empty goes too, since Vitest would fail it."""
@@ -331,12 +332,12 @@ def _test(project: Project, script: Script, step: Step) -> Guess | None:
         if kept[start] not in ("node", "npx", script.tool):
             tool = project.scripts.manager(script.folder)
             kept[start:start] = _EXEC.get(tool, f"{tool} run").split()
-        shell = within(step.folder, spelt(kept))
+        shell = in_folder(step.folder, spelt(kept))
     return Guess(Purpose.TEST, "test", shell, "the project's scripts", runner, step.folder)
 
 
 def _selects(project: Project, folder: str, word: str) -> bool:
     """Whether this argument chooses tests or waits for edits, which a proof cannot have."""
-    path = joined(folder, word)
+    path = join_path(folder, word)
     is_path = "*" in word or any(f"{file}/".startswith(f"{path}/") for file in project.files)
     return bool(re.fullmatch(r"(--)?watch\w*", word)) or (is_path and not word.startswith("-"))

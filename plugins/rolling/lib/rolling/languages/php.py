@@ -9,7 +9,7 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import SLASH_COMMENTS, Syntax, cut
-from rolling.shell.scripts import within
+from rolling.shell.scripts import in_folder
 
 _COMMENT = r"(?://|/?\*)"
 # A warning may have stopped the test, and a risky one asserted nothing.
@@ -98,7 +98,7 @@ class Php(Language):
         settings = project.folders_with("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
         for folder in project.homes(settings, self.suffixes):
             for shell in ("vendor/bin/phpunit", "phpunit"):
-                line, every = within(folder, shell), "" if folder in settings else "tests"
+                line, every = in_folder(folder, shell), "" if folder in settings else "tests"
                 yield Guess(Purpose.TEST, "test", line, "the PHP tests", "phpunit", folder, every)
         if "composer.json" in project.files:
             yield Guess(Purpose.OPERATION, "install", "composer install", "composer.json")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from rolling.shell.scripts import Script, Scripts, read, within
+from rolling.shell.scripts import Script, Scripts, in_folder, text_in
 
 # In the name of a suite that may need, or change, a real service.
 HEAVY = re.compile(r"integration|e2e|end-to-end|acceptance|playwright|cypress", re.I)
@@ -48,7 +48,7 @@ class Project:
         """Empty for a file that is untracked or huge."""
         if path not in self._texts:
             fit = path in self.files and (self.root / path).stat().st_size < _LARGEST
-            self._texts[path] = read(self.root, path) if fit else ""
+            self._texts[path] = text_in(self.root, path) if fit else ""
         return self._texts[path]
 
     def named(self, *names: str) -> list[str]:
@@ -84,6 +84,6 @@ class Project:
     def usual(self, manifest: str, test: str, install: str, runner: str = "") -> Iterator[Guess]:
         """For a toolchain in which every project is tested and installed the same way."""
         for folder in self.folders_with(manifest):
-            yield Guess(Purpose.TEST, "test", within(folder, test), manifest, runner, folder)
+            yield Guess(Purpose.TEST, "test", in_folder(folder, test), manifest, runner, folder)
         if manifest in self.files:
             yield Guess(Purpose.OPERATION, "install", install, manifest)

@@ -15,7 +15,8 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, Function, Syntax, blanked, cut
-from rolling.shell.scripts import ARGUMENTS, SESSIONS, joined, within
+from rolling.paths import join_path
+from rolling.shell.scripts import ARGUMENTS, SESSIONS, in_folder
 
 _SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 _BUILT_IN = "NoneType|str|bytes|int|float|bool|list|tuple|dict|set|function"
@@ -194,7 +195,7 @@ class Python(Language):
     def imports(self, project: Project, path: str) -> Iterator[str]:
         for dots, name in re.findall(r"(?m)^ *(?:from|import) (\.*)([\w.]*)", project.text(path)):
             if dots or "." in name:  # a bare name is usually a library's
-                yield joined(path if dots else "", *[".."] * len(dots), *name.split("."))
+                yield join_path(path if dots else "", *[".."] * len(dots), *name.split("."))
 
     def is_test(self, path: str, read: Callable[[str], str]) -> bool:
         """`tests.py` is an app's tests in Django, and a template's tests in a template engine."""
@@ -232,7 +233,7 @@ class Python(Language):
 def _tool(project: Project, folder: str) -> str | None:
     """A lockfile's tool, if this machine has it. Otherwise the active environment is used."""
     for tool in ("uv", "poetry", "pdm"):
-        if {f"{tool}.lock", joined(folder, f"{tool}.lock")} & project.files:
+        if {f"{tool}.lock", join_path(folder, f"{tool}.lock")} & project.files:
             return tool if shutil.which(tool) else None
     return None
 
@@ -240,7 +241,7 @@ def _tool(project: Project, folder: str) -> str | None:
 def _module(project: Project, folder: str, module: str) -> str:
     tool = _tool(project, folder)
     run = {None: "python3 -m", "uv": "uv run --frozen python -m"}.get(tool, f"{tool} run python -m")
-    return within(folder, f"{run} {module}")
+    return in_folder(folder, f"{run} {module}")
 
 
 def _tests(project: Project) -> Iterator[Guess]:
@@ -252,7 +253,7 @@ def _tests(project: Project) -> Iterator[Guess]:
     runner = "pytest" if pytest or not any("TestCase" in text for text in tests) else "unittest"
     for folder in project.homes(project.folders_with(*_SETTINGS), (".py",)):
         shell, origin = _module(project, folder, runner), "the Python tests"
-        if joined(folder, "manage.py") in project.files:
+        if join_path(folder, "manage.py") in project.files:
             shell = shell.replace("-m unittest", "manage.py test")
         if script := _own_runner(project, folder):
             folder, origin, runner = posixpath.dirname(script), script, "unittest"
@@ -264,7 +265,7 @@ def _tests(project: Project) -> Iterator[Guess]:
 
 def _own_runner(project: Project, folder: str) -> str | None:
     """A script that gives Django its settings before it runs the tests."""
-    scripts = (joined(folder, path) for path in ("runtests.py", "tests/runtests.py"))
+    scripts = (join_path(folder, path) for path in ("runtests.py", "tests/runtests.py"))
     texts = {script: project.text(script) for script in scripts}
     return next((s for s, text in texts.items() if "django" in text and "pytest" not in text), None)
 

@@ -11,7 +11,8 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition, Function, Syntax, blanked, cut
-from rolling.shell.scripts import joined, within
+from rolling.paths import join_path
+from rolling.shell.scripts import in_folder
 
 _STRING = r""""(?:\\.|#\{[^{}\n]*\}|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
 # One whose first line goes on to close a bracket is left as code.
@@ -139,7 +140,7 @@ class Ruby(Language):
     def imports(self, project: Project, path: str) -> Iterator[str]:
         pattern = r"""(?m)^\s*(?:require(_relative)?|autoload\W+\w+,)[ (]+["']([^"'#]+)"""
         for relative, name in re.findall(pattern, project.text(path)):
-            yield (joined(path, "..", name) if relative else name).removesuffix(".rb")
+            yield (join_path(path, "..", name) if relative else name).removesuffix(".rb")
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         """A group that is left empty goes too, since its title and its set-up tell of the case."""
@@ -207,23 +208,25 @@ def _title(text: str, block: Definition) -> str:
 
 def _tests(project: Project, folder: str) -> Iterator[Guess]:
     """Each with Bundler and then without, for a machine that has only the system's gems."""
-    bundled = joined(folder, "Gemfile") in project.files
+    bundled = join_path(folder, "Gemfile") in project.files
     # Elsewhere, and with no Gemfile, they are the tests of some tool that the project carries.
-    places = folder if bundled else (joined(folder, "test") + "/", joined(folder, "spec") + "/")
+    places = (
+        folder if bundled else (join_path(folder, "test") + "/", join_path(folder, "spec") + "/")
+    )
     own = [t for t in project.tests if t.endswith(".rb") and t.startswith(places)]
     specs = [t for t in own if t.endswith("_spec.rb") and RSpec().takes(project.text(t))]
-    helper = project.text(joined(folder, "spec/spec_helper.rb"))
+    helper = project.text(join_path(folder, "spec/spec_helper.rb"))
     minitest = re.search(r"(?m)^require\W+minitest/(autorun|spec)", helper)
     ways = [] if minitest or not specs else [("rspec", "rspec")]
     if own and (minitest or len(specs) < len(own)):
-        if joined(folder, "bin/rails") in project.files:
+        if join_path(folder, "bin/rails") in project.files:
             ways.append(("minitest", "bin/rails test"))
         ways.append(("minitest", f"ruby -Ilib -I{'spec' if minitest else 'test'}"))
-        if "TestTask" in project.text(joined(folder, "Rakefile")):
+        if "TestTask" in project.text(join_path(folder, "Rakefile")):
             ways.insert(-1, ("minitest", "rake test"))
     for prefix in ["bundle exec "] * bundled + [""]:
         for runner, shell in ways:
-            line = within(folder, shell if shell.startswith("bin/") else prefix + shell)
+            line = in_folder(folder, shell if shell.startswith("bin/") else prefix + shell)
             key = "test" if runner == ways[0][0] else runner
             # Given no file, `ruby` would run nothing.
             first = shlex.quote(posixpath.relpath(own[-1], folder or ".")) * ("-Ilib" in shell)

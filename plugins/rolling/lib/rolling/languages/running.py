@@ -21,7 +21,8 @@ from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
 from rolling.languages.project import HEAVY
 from rolling.languages.protocols import Launch, Request, Runner, Words
 from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
-from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, Scripts, Step, joined
+from rolling.paths import join_path
+from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, Scripts, Step
 from rolling.system import process
 from rolling.text import tail
 
@@ -40,11 +41,13 @@ def trace(root: Path, command: Command) -> Launch:
         step = Step(words, "", "make" not in words, last.dashes if last else ())
         step.through = tuple(word for each in steps for word in each.words)
     pairs = zip(step.words, step.words[1:]) if seen else ()
-    paths = (joined(word) for flag, word in pairs if not re.match(r"--(ignore|cov|root\w*)$", flag))
+    paths = (
+        join_path(word) for flag, word in pairs if not re.match(r"--(ignore|cov|root\w*)$", flag)
+    )
     tests = [
         path for path in paths if re.fullmatch(r"([\w-]+/)*tests(/[\w-]+)*|test/[\w/-]+", path)
     ]
-    folder = joined(command.root or step.folder)
+    folder = join_path(command.root or step.folder)
     launch = Launch(
         runner, step.words, root, folder, step.reached, step.dashes, seen, tests, step.through
     )

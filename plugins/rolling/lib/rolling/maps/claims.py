@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rolling.maps import paths
+from rolling.maps import bounds
 from rolling.maps.pointers import prose_lines
 
 _TIE = re.compile(r"\(\s*tested\s+by:?((?:(?:[\s,]|and)*`[^`]+`)+)", re.I)
@@ -45,4 +45,4 @@ def claims(text: str) -> Iterator[Claim]:
             path, *name = re.split("::|#", " ".join(span.split()), maxsplit=1)
             if any(name):
                 line = prose.count("\n", 0, tie.start()) + 1
-                yield Claim(paths.tidy(path.strip()), name[0].strip(), line)
+                yield Claim(bounds.tidy(path.strip()), name[0].strip(), line)

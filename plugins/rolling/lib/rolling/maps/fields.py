@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import TypeVar
 
-from rolling.maps import paths
-from rolling.maps.frontmatter import Document, Entry, split_list, unquote
+from rolling.maps import bounds
+from rolling.maps.frontmatter import Document, Node, split_list, unquote
 from rolling.maps.model import Call, Map, Mention
 from rolling.text import listing, nearest
 
@@ -41,7 +41,7 @@ class Fields:
         """A key that is not among `keys` is a warning, or an error if `only` those may appear."""
         self.document, self.error = document, document.error
         self.mentions: list[Mention] = []
-        self._entries: dict[str, list[Entry]] = {}
+        self._entries: dict[str, list[Node]] = {}
         for entry in document.entries:
             self._entries.setdefault(entry.key, []).append(entry)
         for key in self._entries:
@@ -119,10 +119,10 @@ class Fields:
         return found
 
     def path(self, value: str, line: int, home: str = "the repository") -> str | None:
-        if reason := paths.stray(value):
+        if reason := bounds.stray(value):
             self.error(line, f"`{value}` {reason}. Give a path from the root of {home}.")
             return None
-        return paths.tidy(value)
+        return bounds.tidy(value)
 
     def repository_paths(self, key: str) -> list[str]:
         found = [(self.path(value, line), line) for value, line in self.items(key)]

@@ -35,14 +35,14 @@ _LIST_MARKS = re.compile(rf"(?<![^\s,\[])(?:{_STRING})|[\[\],]")
 
 
 @dataclass
-class Entry:
+class Node:
     """`key: value` or `- value` as typed, with the entries that are indented under it."""
 
     key: str  # in lower case; empty for an item of a list
     line: int
     indent: int
     rows: list[str]  # the value, which may run over several lines
-    children: list[Entry] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.head = _uncommented(self.rows[0])
@@ -66,7 +66,7 @@ class Entry:
 @dataclass
 class Document:
     file: Path
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Node] = field(default_factory=list)
     body: list[str] = field(default_factory=list)
     body_line: int = 1  # the number of the body's first line
     problems: list[Problem] = field(default_factory=list)
@@ -218,12 +218,12 @@ def _take(document: Document, number: int, line: str, limit: float) -> None:
     if last and last.block and indent > last.indent:
         last.rows.append(text)
     elif parent and (item := _ITEM.fullmatch(text)):
-        parent.children.append(Entry("", number, indent, [item[1]]))
+        parent.children.append(Node("", number, indent, [item[1]]))
     elif parent and indent > parent.indent and (inner := _INNER_KEY.fullmatch(text) or keyed):
-        parent.children.append(Entry(inner[1].strip().lower(), number, indent, [inner[2].strip()]))
+        parent.children.append(Node(inner[1].strip().lower(), number, indent, [inner[2].strip()]))
     elif keyed:
         key = "-".join(keyed[1].lower().replace("_", " ").split())
-        document.entries.append(Entry(key, number, indent, [keyed[2].strip()]))
+        document.entries.append(Node(key, number, indent, [keyed[2].strip()]))
     elif last and not _ITEM.fullmatch(text) and (indent > last.indent or text[0] == "]"):
         last.rows.append(text)
     else:

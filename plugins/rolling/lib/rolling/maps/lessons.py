@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
 from rolling.maps.model import Depth, Lesson, Map, Mode
-from rolling.maps.sections import Line, joined, sections
+from rolling.maps.sections import Line, sections, text_of
 
 KEYS = ("title", "region", "depth", "mode", "requires", "assumes", "test", "exercise", "topics",
         "fixes", "check", "no-exercise-because")  # fmt: skip
@@ -56,13 +56,13 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
     body = sections(document, _SECTIONS, secret=["for the tutor"])
     notes: list[Line] = []
     lesson.account, lesson.rubric, lesson.talk_through = (
-        joined(without_notes(body[name], notes)) for name in ("", "rubric", "talk through")
+        text_of(without_notes(body[name], notes)) for name in ("", "rubric", "talk through")
     )
-    lesson.for_tutor = f"{joined(body['for the tutor'])}\n\n{joined(notes)}".strip()
+    lesson.for_tutor = f"{text_of(body['for the tutor'])}\n\n{text_of(notes)}".strip()
     sources: list[Line] = []
     for lines in body.values():
         without_notes(lines, sources, _TASK_SOURCE)
-    lesson.fixes = lesson.fixes or list(dict.fromkeys(_COMMIT.findall(joined(sources))))
+    lesson.fixes = lesson.fixes or list(dict.fromkeys(_COMMIT.findall(text_of(sources))))
     if document.readable and lesson.exercise and not lesson.rubric:
         message = "The lesson has no `## Rubric`. Say what a good change looks like."
         document.warn(document.body_line, message, strict=True)

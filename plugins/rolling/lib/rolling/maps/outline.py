@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rolling.maps.fields import name_of, unknown
 from rolling.maps.frontmatter import Document
 from rolling.maps.model import DEPTHS, Course
-from rolling.maps.sections import Line, joined
+from rolling.maps.sections import Line, text_of
 from rolling.text import nearest
 
 _ITEM = re.compile(r"(\s*)(?:([-*+\u2022])|\d+[.)])\s+(.*)")
@@ -55,7 +55,7 @@ def courses(
             groups[-1][1].append(line)
     found: dict[str, Course] = {}
     for heading, under in groups[1:] or groups:
-        course = Course(heading.title if heading else "Suggested", {}, [], joined(under))
+        course = Course(heading.title if heading else "Suggested", {}, [], text_of(under))
         for item in _items(under):
             _add_step(document, course, item, known, slugs)
         if heading and course.name.lower() in found:

@@ -9,9 +9,9 @@ from pathlib import Path
 from rolling.languages import RUNNER_ALIASES, RUNNERS
 from rolling.maps import outline
 from rolling.maps.fields import Fields, name_of
-from rolling.maps.frontmatter import Document, Entry, split_list, unquote
+from rolling.maps.frontmatter import Document, Node, split_list, unquote
 from rolling.maps.model import Map, Mention, Mode
-from rolling.maps.sections import joined, sections
+from rolling.maps.sections import sections, text_of
 from rolling.shell.commands import includes
 from rolling.text import nearest
 
@@ -39,10 +39,10 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     body = sections(document, _SECTIONS)
     map_.regions = outline.regions(document, body["regions"])
     map_.courses = outline.courses(document, body["suggested courses"], map_.regions, slugs)
-    map_.intro = joined(body[""])
-    map_.environment = joined(body["environment"])
-    map_.corpus = joined(body["corpus"])
-    map_.mistakes = joined(body["mistakes agents make here"])
+    map_.intro = text_of(body[""])
+    map_.environment = text_of(body["environment"])
+    map_.corpus = text_of(body["corpus"])
+    map_.mistakes = text_of(body["mistakes agents make here"])
     return map_
 
 
@@ -107,6 +107,6 @@ def _resembles(key: str) -> bool:
     return "destruct" in key or bool(nearest(key, ["destructive"]) and key != "description")
 
 
-def _named_by(entry: Entry) -> set[str]:
+def _named_by(entry: Node) -> set[str]:
     values = [split_list(one.value, commas=True) or [] for one in (entry, *entry.children)]
     return {name_of(unquote(value)) for some in values for value in some}

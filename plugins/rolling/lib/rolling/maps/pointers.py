@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from rolling.maps import paths as bounds
+from rolling.maps import bounds
 from rolling.maps.frontmatter import split_lines
 from rolling.maps.sections import scan
 from rolling.shell.globs import covers

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from rolling.maps import frontmatter, paths
+from rolling.maps import bounds, frontmatter
 from rolling.maps.fields import slug_of
 from rolling.maps.frontmatter import Document
 from rolling.maps.lessons import cycles, lesson_from
@@ -56,7 +56,7 @@ def read_lesson(text: str, file: Path, map_: Map) -> tuple[Lesson, list[Problem]
 
 def load(folder: Path, file: Path) -> Document:
     """One of the map's files, unless it is a link to something outside the map."""
-    reason = os.path.islink(file) and paths.escape(folder, str(file.relative_to(folder)))
+    reason = os.path.islink(file) and bounds.escape(folder, str(file.relative_to(folder)))
     if reason:
         return frontmatter.unreadable(file, 1, f"This file {reason}. Keep it inside the map.")
     return frontmatter.load(file)
@@ -92,7 +92,7 @@ def _list(
     """The well-named files in one part of the map, and the names of the folders there."""
     files, folders = [], []
     try:
-        if reason := paths.escape(folder, part):
+        if reason := bounds.escape(folder, part):
             problems.append(Problem(folder / part, 1, f"This folder {reason}."))
             return [], []
         entries = sorted(os.scandir(folder / part), key=lambda entry: entry.name.split("."))

@@ -8,7 +8,7 @@ from pathlib import Path
 from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
-from rolling.maps import locations, paths, plugins
+from rolling.maps import bounds, locations, plugins
 from rolling.maps.model import Map, Problem, Source
 from rolling.maps.plugins import Plugin, version_order
 from rolling.maps.reader import read
@@ -98,7 +98,7 @@ def escapes(map_: Map, root: Path) -> list[Problem]:
     owners = [(map_.folder / "map.md", map_.mentions)]
     owners += [(task.file, task.mentions) for task in map_.tasks.values() if task.file]
     named = [(file, one) for file, mentions in owners for one in mentions if one.key in PATH_KEYS]
-    reasons = {text: paths.escape(root, text) for text in {one.text for _, one in named}}
+    reasons = {text: bounds.escape(root, text) for text in {one.text for _, one in named}}
     return [
         Problem(file, one.line, f"`{one.text}` {reasons[one.text]}. Name a path in the repository.")
         for file, one in named

@@ -88,7 +88,7 @@ def sections(
     return found
 
 
-def joined(lines: Iterable[Line]) -> str:
+def text_of(lines: Iterable[Line]) -> str:
     return "\n".join(line.text for line in lines).strip("\n").rstrip()
 
 

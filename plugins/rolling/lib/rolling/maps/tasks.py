@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from rolling.maps import paths
+from rolling.maps import bounds
 from rolling.maps.fields import Fields
 from rolling.maps.frontmatter import Document
 from rolling.maps.lessons import without_notes
 from rolling.maps.model import RUNGS, Call, Map, Mention, Mode, Rung, Task
-from rolling.maps.sections import Line, joined, sections
+from rolling.maps.sections import Line, sections, text_of
 
 KEYS = ("lesson", "mode", "fix", "rebuild", "rung", "starter", "scope", "scaffold", "setup",
         "reference-setup", "verify", "held", "held-verify", "expect-fail-on-base")  # fmt: skip
@@ -58,9 +58,9 @@ def _read_body(document: Document, task: Task) -> None:
     # Text under no heading is the brief only if there is no other: it may be the author's notes.
     untitled = not told and not any(line.level > 1 for line in body[""])
     sources: list[Line] = []
-    task.brief = joined(without_notes(body[""] if untitled else told, sources))
+    task.brief = text_of(without_notes(body[""] if untitled else told, sources))
     kept = (body["source"], body["for the tutor"], sources, [] if untitled else body[""])
-    task.source = "\n\n".join(filter(None, map(joined, kept)))
+    task.source = "\n\n".join(filter(None, map(text_of, kept)))
     if document.readable and not (task.brief or task.fix or task.rebuild):
         message = "The task has neither a `fix` nor a `## Brief` or `## Situation`."
         document.warn(document.body_line, message, strict=True)
@@ -128,11 +128,11 @@ def _starter(fields: Fields, folder: Path) -> Path | None:
 
 
 def _starter_fault(folder: Path, path: str) -> str | None:
-    if reason := paths.escape(folder, path):
+    if reason := bounds.escape(folder, path):
         return f"`{path}` {reason}"
     if not os.path.isdir(folder / path) or os.path.samefile(folder / path, folder):
         return f"`{path}` is not a folder in the map"
     for inner in (found.relative_to(folder) for found in (folder / path).rglob("*")):
-        if reason := paths.escape(folder, str(inner)):
+        if reason := bounds.escape(folder, str(inner)):
             return f"`{inner}` {reason}"
     return None

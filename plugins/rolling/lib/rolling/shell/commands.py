@@ -68,7 +68,7 @@ class Arguments:
         return [value for name, value in self._options if name in names.split()]
 
 
-class Command:
+class ShellCommand:
     """A simple command without its wrappers: `CI=1 sudo pnpm run x -f` is `x -f`."""
 
     def __init__(self, simple: Simple, cwd: str, variables: dict[str, str]) -> None:
@@ -122,15 +122,15 @@ class Command:
         dry = {"--help", "--version", "--dry-run", "-n" if self.name in ("make", "just") else ""}
         return bool(self.flags() & dry) or self.words[1:] in (["-h"], ["-V"])
 
-    def running(self, words: list[str]) -> "Command":
+    def running(self, words: list[str]) -> "ShellCommand":
         """Another command, in the same folder and with the same variables."""
-        return Command(Simple(words), self.cwd, self._variables)
+        return ShellCommand(Simple(words), self.cwd, self._variables)
 
     def takes_names(self) -> bool:
         """Whether it is handed the names that the command before it prints."""
         return "xargs" in self.wrappers or "$()" in self.words
 
-    def given(self, names: list[str]) -> "Command":
+    def given(self, names: list[str]) -> "ShellCommand":
         """This command with those names in their place."""
         places = (at for at, word in enumerate(self.words) if word in ("{}", "$()"))
         at = next(places, len(self.words))
@@ -173,13 +173,13 @@ class Command:
         return paths
 
 
-def commands(text: str, cwd: str) -> list[Command]:
-    found: list[Command] = []
+def commands(text: str, cwd: str) -> list[ShellCommand]:
+    found: list[ShellCommand] = []
     folders = {0: cwd}
     variables: dict[str, str] = {}
     for simple in Lexer(text).found:
         folders = {depth: path for depth, path in folders.items() if depth <= simple.depth}
-        command = Command(simple, folders[max(folders)], variables)
+        command = ShellCommand(simple, folders[max(folders)], variables)
         variables = {**variables, **_assigned(simple.words, command)}
         if command.name in ("cd", "pushd", "popd"):
             folders[simple.depth] = (command.paths(*command.operands()) or [cwd])[0]
@@ -188,7 +188,7 @@ def commands(text: str, cwd: str) -> list[Command]:
     return found
 
 
-def runs(found: list[Command], shell: str, root: str) -> bool:
+def runs(found: list[ShellCommand], shell: str, root: str) -> bool:
     """Whether any of these commands does a step of `shell`, which is run from `root`."""
     return any(_does(command, step) for step in steps(shell, root) for command in found)
 
@@ -200,14 +200,14 @@ def includes(text: str, shell: str) -> bool:
     return all(same) if wanted else text.strip() == shell.strip()
 
 
-def steps(shell: str, root: str = "") -> list[Command]:
+def steps(shell: str, root: str = "") -> list[ShellCommand]:
     """The commands in a map's shell that do its work. A sourced file does, if nothing else."""
     simple = [step for step in commands(shell, root) if not _inner(step)]
     busy = [step for step in simple if step.name not in _IDLE or step.outputs]
     return busy or [step.running(step.words[1:]) for step in simple if step.name in ("source", ".")]
 
 
-def _does(command: Command, step: Command) -> bool:
+def _does(command: ShellCommand, step: ShellCommand) -> bool:
     """A program that is not known, such as `docker exec web`, may be running the step for it."""
     if _is_same(command, step):
         return True
@@ -226,7 +226,7 @@ def _does(command: Command, step: Command) -> bool:
     return False
 
 
-def _is_same(command: Command, step: Command) -> bool:
+def _is_same(command: ShellCommand, step: ShellCommand) -> bool:
     """The step's arguments and options in any order and spelling, perhaps with more."""
     if command.is_dry() and not step.is_dry():
         return False
@@ -242,11 +242,11 @@ def _is_same(command: Command, step: Command) -> bool:
     ) and all(argument & spellings for argument in _arguments(step))
 
 
-def _options(command: Command) -> set[str]:
+def _options(command: ShellCommand) -> set[str]:
     return {flag.replace("-", "").lower() for flag in command.flags() - {"-C"}}
 
 
-def _arguments(command: Command) -> list[set[str]]:
+def _arguments(command: ShellCommand) -> list[set[str]]:
     """Each one's spellings: as text, and as a path. Where `-C` says to run is left out."""
     pairs = zip(command.words, command.words[1:])
     words = [w.partition("=")[2] if w.startswith("-") else w for last, w in pairs if last != "-C"]
@@ -257,7 +257,7 @@ def _arguments(command: Command) -> list[set[str]]:
     return [{os.path.normpath(" ".join(each.split()).lower()) for each in all_} for all_ in spelt]
 
 
-def _deleted(command: Command) -> list[str]:
+def _deleted(command: ShellCommand) -> list[str]:
     """The paths that it deletes, or empties."""
     words = command.operands() if command.name in DELETERS else []
     if command.name == "find" and "-delete" in command.words and "-empty" not in command.words:
@@ -267,7 +267,7 @@ def _deleted(command: Command) -> list[str]:
     return [os.path.normpath(path) for path in command.paths(*words)]
 
 
-def _inner(command: Command) -> list[Command]:
+def _inner(command: ShellCommand) -> list[ShellCommand]:
     """The commands that this one is handed as text."""
     words = command.words
     if command.name in _SHELLS:
@@ -293,7 +293,7 @@ def _is_inline(program: str, word: str) -> bool:
     return word in inline.get(program, ())
 
 
-def _assigned(words: list[str], command: Command) -> dict[str, str]:
+def _assigned(words: list[str], command: ShellCommand) -> dict[str, str]:
     if command.name == "for" and len(command.words) > 3:
         return {command.words[1]: "\0".join(command.words[3:])}
     pairs = (word.partition("=") for word in words if command.name in ("", "export"))

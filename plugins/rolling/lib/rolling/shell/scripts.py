@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling import json_objects
+from rolling.paths import join_path
 from rolling.shell.commands import FOLDER_OPTIONS, PACKAGE_MANAGERS, WORKSPACE_OPTIONS
 from rolling.shell.lexer import Lexer
 
@@ -71,7 +72,7 @@ class Scripts:
         return list(self._follow(shell, Step([], "", reached=True), set()))
 
     def package(self, folder: str) -> dict[str, Any]:
-        return json_objects.parse(read(self.root, joined(folder, "package.json")))
+        return json_objects.parse(text_in(self.root, join_path(folder, "package.json")))
 
     def manager(self, folder: str) -> str:
         """The package manager that the nearest lockfile or declaration names."""
@@ -95,7 +96,7 @@ class Scripts:
         for simple in (simple for simple in simples if simple.words):
             words = simple.words
             if words[0] == "cd":
-                folder = folder if "$" in "".join(words) else joined(folder, *words[1:2])
+                folder = folder if "$" in "".join(words) else join_path(folder, *words[1:2])
                 continue
             placed = any(map(ARGUMENTS.fullmatch, words))
             last = simple is simples[-1] or placed
@@ -129,7 +130,9 @@ class Scripts:
     def _file(self, step: Step) -> str:
         """The shell script that it starts, unless what that does depends on its arguments."""
         path = next((w for w in step.words if "=" not in w and w not in _SHELLS), "")
-        text = read(self.root, joined(step.folder, path)) if re.search(r"/|\.sh$", path) else ""
+        text = (
+            text_in(self.root, join_path(step.folder, path)) if re.search(r"/|\.sh$", path) else ""
+        )
         if not (path.endswith(".sh") or re.match(r"#!.*sh\b", text)):
             return ""
         text = re.sub(r"\$\(dirname [^)]*\)", lambda _: posixpath.dirname(path) or ".", text)
@@ -140,12 +143,14 @@ class Scripts:
         chosen = re.search(r" (?:-e|-s|--sessions?)[ =]?([\w.]+)", step.text)
         name = re.escape(chosen[1]) if chosen else "(?!)"
         if "tox" in step.words:
-            text = read(self.root, joined(step.folder, "tox.ini"))
+            text = text_in(self.root, join_path(step.folder, "tox.ini"))
             commands = r"\]\n(?:(?!\[).*\n)*?commands *=(.*(?:\n[ \t].*)*)"
             found = re.findall(rf"\[testenv:{name}{commands}", text)
             found += re.findall(rf"\[testenv{commands}", text)
             return re.sub(r"\{posargs:?((?:\{.*?\}|[^{}])*)\}", r'"${@:-\1}"', "".join(found[:1]))
-        text = read(self.root, joined(step.folder, "noxfile.py")) if "nox" in step.words else ""
+        text = (
+            text_in(self.root, join_path(step.folder, "noxfile.py")) if "nox" in step.words else ""
+        )
         text = "".join(re.findall(rf"(?m)^def {name}\(.*(?:\n(?:[ \t)].*)?)*", text)) or text
         text = re.sub(
             r"posargs(?: or [\[(](.*?)[\])])?",
@@ -174,10 +179,10 @@ class Scripts:
         parts = [part for word in words for part in word.split("=", 1)]
         for flag, value in zip(parts, parts[1:]):
             if flag in FOLDER_OPTIONS.split():
-                return joined(folder, value)
+                return join_path(folder, value)
             if flag in ("-w", *WORKSPACE_OPTIONS.split()) and _CALLERS & set(words):
                 for place, name in self._workspaces.items():
-                    if joined(value.removesuffix("...")) in (place, name, name.split("/")[-1]):
+                    if join_path(value.removesuffix("...")) in (place, name, name.split("/")[-1]):
                         return place
         return folder
 
@@ -191,14 +196,14 @@ class Scripts:
     def _recipes(self, folder: str) -> Iterator[Script]:
         parts: dict[tuple[str, str], list[str]] = {}
         for file, tool in _RECIPES.items():
-            text = _with_variables(read(self.root, joined(folder, file)).replace("\\\n", " "))
+            text = _with_variables(text_in(self.root, join_path(folder, file)).replace("\\\n", " "))
             for names, needs, recipe in _RULE.findall(text):
                 lines = [f"{tool} {need}" for need in needs.split()]
                 lines += re.findall(r"\n[ \t]+[@+-]*(.*)", recipe)
                 for name in names.split()[: 1 if tool == "just" else None]:  # then its parameters
                     parts.setdefault((tool, name), []).extend(lines)
         for (tool, name), lines in parts.items():
-            yield Script(name, folder, tool, within(folder, f"{tool} {name}"), tuple(lines))
+            yield Script(name, folder, tool, in_folder(folder, f"{tool} {name}"), tuple(lines))
 
     def _package_scripts(self, folder: str) -> Iterator[Script]:
         bodies = self.package(folder).get("scripts")
@@ -236,16 +241,11 @@ def spelt(words: Sequence[str]) -> str:
     return " ".join(map(quoted, words))
 
 
-def within(folder: str, shell: str) -> str:
+def in_folder(folder: str, shell: str) -> str:
     return f"cd {shlex.quote(folder)} && {shell}" if folder else shell
 
 
-def joined(*parts: str) -> str:
-    path = posixpath.normpath(posixpath.join("", *parts))
-    return "" if path == "." else path
-
-
-def read(root: Path, path: str) -> str:
+def text_in(root: Path, path: str) -> str:
     """Empty for a file that is absent, and for a link that leads out of the project."""
     file = root / path
     ours = file.is_file() and file.resolve().is_relative_to(root.resolve())

@@ -31,7 +31,7 @@ from rolling.tutor.workspace import Workspace
 _MOST_WAITING = 5
 
 
-class Change(Word):
+class Exchange(Word):
     """From the exercise under way, or from the one on offer."""
 
     HARDER = "harder"
@@ -39,9 +39,9 @@ class Change(Word):
     ANOTHER = "another"
 
     def lengths(self, lines: int) -> range:
-        if self is Change.ANOTHER:
+        if self is Exchange.ANOTHER:
             return ANY_LENGTH
-        return range(lines + 1, ANY_LENGTH.stop) if self is Change.HARDER else range(1, lines)
+        return range(lines + 1, ANY_LENGTH.stop) if self is Exchange.HARDER else range(1, lines)
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Wanted:
     review: str | None = None
     port: str | None = None
     seam: bool = False
-    change: Change | None = None
+    change: Exchange | None = None
     park: bool = False
 
     @property
@@ -69,7 +69,7 @@ class Beginning:
     failures: list[tuple[Task, Proof]] = field(default_factory=list)
     finished: bool = True
     portable: list[str] = field(default_factory=list)  # of the commits that failed
-    left: lessons.Event | None = None  # the exercise that this one was exchanged for
+    left: lessons.LessonEvent | None = None  # the exercise that this one was exchanged for
 
 
 def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:

@@ -88,7 +88,7 @@ def run(
                 report.own = own_tests.judge(checker, *subject)
 
         if opened.ticket:
-            report.own = own_tests.OwnTests(own_tests.Verdict.NOT_RUN)
+            report.own = own_tests.OwnTests(own_tests.OwnVerdict.NOT_RUN)
             report.missed_companions = tickets.missed_companions(
                 workspace, opened.ticket, work.changes
             )

@@ -17,7 +17,7 @@ _DEEPEST = 2
 
 def take(
     workspace: Workspace, title: str, topics: list[str], region: str | None, body: str
-) -> list[lessons.Event]:
+) -> list[lessons.LessonEvent]:
     left = workspace.current.slug if workspace.current else None
     if _depth(workspace, left) >= _DEEPEST:
         raise Refusal(

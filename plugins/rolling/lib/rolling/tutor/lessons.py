@@ -33,7 +33,7 @@ class Action(Enum):
 
 
 @dataclass
-class Event:
+class LessonEvent:
     action: Action
     lesson: OpenLesson
     move: branch.Arrival | branch.Departure | branch.Absence | None = None
@@ -46,7 +46,7 @@ class Event:
 
 def open_lesson(
     workspace: Workspace, lesson: Lesson, reason: str, detour_of: str | None = None
-) -> list[Event]:
+) -> list[LessonEvent]:
     if any(entry.slug == lesson.slug for entry in workspace.stack):
         return resume(workspace, lesson.slug)
     satisfied = workspace.profile.satisfied
@@ -60,10 +60,10 @@ def open_lesson(
     workspace.stack.append(opened)
     workspace.save()
     workspace.record(lesson.slug, "opened", reason)
-    return [*events, Event(Action.OPENED, opened, unmet=unmet)]
+    return [*events, LessonEvent(Action.OPENED, opened, unmet=unmet)]
 
 
-def open_next(workspace: Workspace) -> list[Event]:
+def open_next(workspace: Workspace) -> list[LessonEvent]:
     steps = route.route(workspace.map, workspace.profile, workspace.ticket)
     if not steps:
         raise Refusal("No lesson is left in the destination.", "/rolling:start can widen it.")
@@ -71,7 +71,7 @@ def open_next(workspace: Workspace) -> list[Event]:
     return [*before, replace(last, reason=steps[0].reason)]
 
 
-def advance(workspace: Workspace) -> list[Event]:
+def advance(workspace: Workspace) -> list[LessonEvent]:
     """Past a setup lesson whose checks have passed."""
     events = close(workspace)
     with suppress(Refusal):  # there is nowhere to go yet
@@ -79,7 +79,7 @@ def advance(workspace: Workspace) -> list[Event]:
     return events
 
 
-def skip(workspace: Workspace, lesson: Lesson) -> list[Event]:
+def skip(workspace: Workspace, lesson: Lesson) -> list[LessonEvent]:
     stack, current = workspace.stack, workspace.current
     if any(entry.slug == lesson.slug and entry.task for entry in stack):
         raise Refusal(f"`{lesson.slug}` has an exercise under way.", "Close or cancel it instead.")
@@ -91,24 +91,26 @@ def skip(workspace: Workspace, lesson: Lesson) -> list[Event]:
     )
     workspace.record(lesson.slug, "skipped as already known")
     back = _go_back(workspace, current) if current and current.slug == lesson.slug else []
-    return [Event(Action.SKIPPED, OpenLesson.of(lesson, workspace.map)), *back]
+    return [LessonEvent(Action.SKIPPED, OpenLesson.of(lesson, workspace.map)), *back]
 
 
-def pause(workspace: Workspace) -> list[Event]:
+def pause(workspace: Workspace) -> list[LessonEvent]:
     opened = workspace.require_lesson()
     opened.paused = True
     move = _put_away(workspace, opened, "Work in progress")
     workspace.record(opened.slug, "paused")
-    return [Event(Action.PAUSED, opened, move)]
+    return [LessonEvent(Action.PAUSED, opened, move)]
 
 
-def resume(workspace: Workspace, slug: str | None = None, *, park: bool = False) -> list[Event]:
+def resume(
+    workspace: Workspace, slug: str | None = None, *, park: bool = False
+) -> list[LessonEvent]:
     repo, opened, current = workspace.repo, _find(workspace, slug), workspace.current
     away = opened.exercise if opened.exercise and not branch.is_on(repo, opened.exercise) else None
     if opened.ticket and opened is current:
         _follow(workspace, opened.ticket)
     if opened is current and not away:
-        return [Event(Action.OPEN_ALREADY, opened)]
+        return [LessonEvent(Action.OPEN_ALREADY, opened)]
     tip = branch.tip(repo, away, opened.slug) if away else ""
     # A commit detached while the lesson was paused is the person's own place, not a look around.
     strayed = away and (repo.branch() or not opened.paused) and branch.has_strayed(repo, away)
@@ -126,10 +128,10 @@ def resume(workspace: Workspace, slug: str | None = None, *, park: bool = False)
     if opened.ticket:
         _follow(workspace, opened.ticket)
     workspace.record(opened.slug, "resumed")
-    return [*events, Event(Action.RESUMED, opened, move)]
+    return [*events, LessonEvent(Action.RESUMED, opened, move)]
 
 
-def close(workspace: Workspace) -> list[Event]:
+def close(workspace: Workspace) -> list[LessonEvent]:
     opened, learner = workspace.require_lesson(), workspace.profile
     try:
         lesson = workspace.lesson(opened.slug)
@@ -155,17 +157,20 @@ def close(workspace: Workspace) -> list[Event]:
     workspace.record(opened.slug, f"closed {how}")
     learner.close(**closed)
     rung = route.next_rung(workspace.map, lesson, learner) if lesson and exercise else None
-    return [Event(Action.CLOSED, opened, move, rung, finish=finish), *_go_back(workspace, opened)]
+    return [
+        LessonEvent(Action.CLOSED, opened, move, rung, finish=finish),
+        *_go_back(workspace, opened),
+    ]
 
 
-def cancel(workspace: Workspace, slug: str | None = None) -> list[Event]:
+def cancel(workspace: Workspace, slug: str | None = None) -> list[LessonEvent]:
     opened = _find(workspace, slug)
     was_current = opened is workspace.current
     workspace.stack.remove(opened)
     move = _put_away(workspace, opened, "Unfinished work")
     workspace.record(opened.slug, "cancelled")
     back = _go_back(workspace, opened) if was_current else []
-    return [Event(Action.CANCELLED, opened, move), *back]
+    return [LessonEvent(Action.CANCELLED, opened, move), *back]
 
 
 def assist(workspace: Workspace) -> None:
@@ -204,13 +209,13 @@ def _put_away(
         raise Refusal(refusal.cause, f"{refusal.advice} {by_hand}") from None
 
 
-def _go_back(workspace: Workspace, ended: OpenLesson) -> list[Event]:
+def _go_back(workspace: Workspace, ended: OpenLesson) -> list[LessonEvent]:
     if not any(entry.slug == ended.detour_of for entry in workspace.stack):
-        return [Event(Action.LEFT_PAUSED, ended)] if workspace.stack else []
+        return [LessonEvent(Action.LEFT_PAUSED, ended)] if workspace.stack else []
     try:
         return resume(workspace, ended.detour_of)
     except Refusal as refusal:
-        return [Event(Action.LEFT_PAUSED, ended, refusal=refusal)]
+        return [LessonEvent(Action.LEFT_PAUSED, ended, refusal=refusal)]
 
 
 def _find(workspace: Workspace, slug: str | None) -> OpenLesson:

@@ -17,7 +17,7 @@ _USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
 
 
 @dataclass
-class Step(Record):
+class RouteStep(Record):
     slug: str = key("slug")
     reason: str = key("reason")
 
@@ -32,7 +32,7 @@ def destination(map_: Map, profile: Profile) -> list[Lesson]:
     ]
 
 
-def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Step]:
+def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[RouteStep]:
     """The reachable lessons, best first. A ticket's lead, wherever on the map they are."""
     if not profile.destination and not ticket:
         raise Refusal(
@@ -72,8 +72,8 @@ def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Ste
         opens = listing(leads.get(lesson.slug, []), 2)
         return _reason(map_, lesson, profile, openers) + f" It leads to {opens}." * bool(opens)
 
-    return [Step(slug, "It covers the code that your ticket touches.") for slug in urgent] + [
-        Step(lesson.slug, reason(lesson)) for lesson in ranked if lesson.slug not in urgent
+    return [RouteStep(slug, "It covers the code that your ticket touches.") for slug in urgent] + [
+        RouteStep(lesson.slug, reason(lesson)) for lesson in ranked if lesson.slug not in urgent
     ]
 
 

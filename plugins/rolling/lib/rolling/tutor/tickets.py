@@ -15,8 +15,7 @@ from rolling.git import authorship, log, worktree
 from rolling.git.history import Commit, History
 from rolling.languages import Kind, is_code, kind
 from rolling.languages.results import Command
-from rolling.maps import paths as bounds
-from rolling.maps import resolver
+from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode
 from rolling.maps.pointers import Locator, pointers
@@ -29,7 +28,7 @@ _MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
 
 
 @dataclass
-class Wanted:
+class TicketEdit:
     """What is left out stays as the ticket has it."""
 
     title: str | None
@@ -42,7 +41,7 @@ class Wanted:
 @dataclass
 class Opening:
     ticket: Ticket
-    events: list[lessons.Event]
+    events: list[lessons.LessonEvent]
     precedents: list[Commit]
     companions: list[str]
     new: list[str]  # of its paths, those that name no file yet
@@ -50,7 +49,7 @@ class Opening:
 
 
 def open_ticket(
-    workspace: Workspace, wanted: Wanted, guess: Callable[[], dict[str, Command]] | None
+    workspace: Workspace, wanted: TicketEdit, guess: Callable[[], dict[str, Command]] | None
 ) -> Opening:
     """`guess` gives the test commands of a clone that has no map."""
     repo, title = workspace.repo, " ".join((wanted.title or "").split())[:_LONGEST_TITLE]

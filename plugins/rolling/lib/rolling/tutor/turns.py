@@ -16,7 +16,7 @@ from rolling.records import Record, key
 from rolling.shell.globs import covers
 from rolling.tutor.workspace import Workspace
 
-Event = tuple[str, dict[str, Any]]  # a session, and a line of its log
+_Logged = tuple[str, dict[str, Any]]  # a session, and a line of its log
 
 
 @dataclass
@@ -44,7 +44,7 @@ def read(workspace: Workspace, exercise: Exercise) -> list[Turn]:
     return _turns(events, exercise.proof.scope, repo.ignored(edited))
 
 
-def _turns(events: list[Event], scope: list[str], ignored: set[str]) -> list[Turn]:
+def _turns(events: list[_Logged], scope: list[str], ignored: set[str]) -> list[Turn]:
     """A file that git ignores is no part of the change, so it is neither outside nor unchecked."""
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
@@ -77,7 +77,7 @@ def _turns(events: list[Event], scope: list[str], ignored: set[str]) -> list[Tur
     return turns
 
 
-def _events(log: Path, task: str) -> Iterator[Event]:
+def _events(log: Path, task: str) -> Iterator[_Logged]:
     with suppress(FileNotFoundError), log.open("rb") as lines:  # the learner may delete it
         for line in lines:
             with suppress(ValueError, KeyError, TypeError):  # a line still being written

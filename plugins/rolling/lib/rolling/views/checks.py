@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolling.exercises.judge import Outcome, Role, Status
-from rolling.exercises.tickets.own_tests import Verdict
+from rolling.exercises.tickets.own_tests import OwnVerdict
 from rolling.text import clip, fenced, joined, listing, short, tail
 from rolling.tutor.checking import Report
 
@@ -24,11 +24,11 @@ _HELD = "A change of another shape can be right and still fail it. `rolling reve
 
 
 _OWN_TESTS = {
-    Verdict.PROVEN: "fails without their change, and passes with it",
-    Verdict.PASSES_ALREADY: "None that they added or changed both fails without their change and "
-    "passes with it, so nothing shows that the change is needed.",
-    Verdict.NONE: "They added or changed no test.",
-    Verdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
+    OwnVerdict.PROVEN: "fails without their change, and passes with it",
+    OwnVerdict.PASSES_ALREADY: "None that they added or changed both fails without their change "
+    "and passes with it, so nothing shows that the change is needed.",
+    OwnVerdict.NONE: "They added or changed no test.",
+    OwnVerdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
 }
 
 

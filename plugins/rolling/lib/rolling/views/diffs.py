@@ -74,7 +74,7 @@ def described(
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
 
 
-def left_behind(status: worktree.Status) -> Iterator[str]:
+def left_behind(status: worktree.TreeStatus) -> Iterator[str]:
     if nested := listing(status.nested):
         yield f"Repositories inside this one are left as they are, not kept: {nested}."
 

@@ -12,7 +12,7 @@ from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
-from rolling.tutor.lessons import Action, Event
+from rolling.tutor.lessons import Action, LessonEvent
 from rolling.tutor.workspace import Workspace
 from rolling.views.diffs import left_behind
 
@@ -34,11 +34,11 @@ _FINISHES: dict[Finish | None, str] = {
 }
 
 
-def events(workspace: Workspace, done: list[Event]) -> str:
+def events(workspace: Workspace, done: list[LessonEvent]) -> str:
     return "\n".join(line for event in done for line in _event(workspace, event))
 
 
-def _event(workspace: Workspace, event: Event) -> Iterator[str]:
+def _event(workspace: Workspace, event: LessonEvent) -> Iterator[str]:
     repo, slug, exercise = workspace.repo, event.lesson.slug, event.lesson.exercise
     if event.refusal:
         yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
@@ -115,7 +115,7 @@ def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
     yield from left_behind(move.work.status)
 
 
-def exchanged(left: Event) -> Iterator[str]:
+def exchanged(left: LessonEvent) -> Iterator[str]:
     if left.lesson.exercise and isinstance(left.move, branch.Departure):
         yield " ".join(
             ["The exercise before it is over.", *kept_work(left.lesson.exercise, left.move)]

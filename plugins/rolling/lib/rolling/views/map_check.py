@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling.authoring import readiness
-from rolling.authoring.checking import Report
+from rolling.authoring.checking import MapReport
 from rolling.git import remotes
 from rolling.git.repo import Repo
 from rolling.maps import plugins, resolver
@@ -22,7 +22,7 @@ _LOOSE = {
 
 
 def checked(
-    report: Report, renames: dict[Path, dict[str, str]], repo: Repo | None, annotate: bool
+    report: MapReport, renames: dict[Path, dict[str, str]], repo: Repo | None, annotate: bool
 ) -> tuple[str, dict[str, Any]]:
     map_, errors = report.map, sum(problem.error for problem in report.problems)
     fixed = [

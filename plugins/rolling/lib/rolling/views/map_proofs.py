@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rolling.authoring.claims import Tested
-from rolling.authoring.proving import Findings, Proofs
+from rolling.authoring.proving import MapProof, Proofs
 from rolling.exercises.proof import Proof
 from rolling.exercises.size import Size
 from rolling.languages.results import Run
@@ -21,7 +21,7 @@ _NOTHING = (
 
 
 def report(
-    found: Findings, bare: dict[str, int], leaks: list[tuple[Task, str, str]], *, verbose: bool
+    found: MapProof, bare: dict[str, int], leaks: list[tuple[Task, str, str]], *, verbose: bool
 ) -> tuple[str, dict[str, Any]]:
     """`bare` has each lesson with no exercise, and how many it tried."""
     rows = [(t.lesson or "-", t.slug, proof.verdict, proof.start) for t, proof in found.proofs]
@@ -129,7 +129,7 @@ def _unstated(proofs: Proofs) -> Iterator[str]:
                 yield f"{task.slug} needs these {what} in its brief: {listing(lacking, 30)}."
 
 
-def _summary(found: Findings) -> str:
+def _summary(found: MapProof) -> str:
     total, held = len(found.groups), sum(not one.fault for one in found.claims)
     if not (total or found.claims or found.unfinished):
         return _NOTHING

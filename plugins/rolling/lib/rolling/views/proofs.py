@@ -3,7 +3,7 @@
 from rolling.exercises.proof import Proof
 from rolling.maps.model import Task
 from rolling.text import as_code, clip, joined
-from rolling.tutor.begin import Beginning, Change, Wanted
+from rolling.tutor.begin import Beginning, Exchange, Wanted
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 Proofs = list[tuple[Task, Proof]]
@@ -15,7 +15,7 @@ def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> 
         head = "could-not-run: no exercise was begun, and the clone is as it was."
         return joined(head, failures[0][1].reason, put_back(operations))
     if wanted.change:
-        other = "other" if wanted.change is Change.ANOTHER else wanted.change
+        other = "other" if wanted.change is Exchange.ANOTHER else wanted.change
         head = f"This lesson has no {other} exercise that could be proven. Any under way goes on."
         return joined(head, *reasons(failures), put_back(operations))
     if failures:

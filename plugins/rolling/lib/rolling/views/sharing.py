@@ -7,24 +7,24 @@ from typing import Any
 
 from rolling.authoring.origin import Origin
 from rolling.authoring.packaging import Marketplace
-from rolling.authoring.proposals import Findings, Need
-from rolling.authoring.settings import FILE, Outcome
+from rolling.authoring.proposals import Need, Proposals
+from rolling.authoring.settings import FILE, SettingsNote
 from rolling.maps.model import Map
 from rolling.maps.plugins import Plugin
 from rolling.text import clip, counted, fenced, listing
 
 _EXCERPT = 1200  # characters of one learner's text; `--json` has all of it
 _ADDED = {
-    Outcome.MARKETPLACE_ADDED: "the marketplace {0.name}",
-    Outcome.TUTOR_ADDED: "the plugin {0.tutor}",
+    SettingsNote.MARKETPLACE_ADDED: "the marketplace {0.name}",
+    SettingsNote.TUTOR_ADDED: "the plugin {0.tutor}",
 }
 _NOTES = {
-    Outcome.MARKETPLACE_DIFFERS: "The settings already have a source for `{0.name}`.",
-    Outcome.MARKETPLACE_UNKNOWN: (
+    SettingsNote.MARKETPLACE_DIFFERS: "The settings already have a source for `{0.name}`.",
+    SettingsNote.MARKETPLACE_UNKNOWN: (
         "The marketplace was not added: this machine has no `{0.name}` that others "
         "could fetch. Run this again with `--marketplace OWNER/NAME`, or with its git URL."
     ),
-    Outcome.TUTOR_OFF: "The settings turn {0.tutor} off, and that was left as it is.",
+    SettingsNote.TUTOR_OFF: "The settings turn {0.tutor} off, and that was left as it is.",
 }
 
 FROM_PERSONAL = (
@@ -34,7 +34,9 @@ FROM_PERSONAL = (
 )
 
 
-def merged(outcomes: list[Outcome], rules: list[str], origin: Origin) -> tuple[str, dict[str, Any]]:
+def merged(
+    outcomes: list[SettingsNote], rules: list[str], origin: Origin
+) -> tuple[str, dict[str, Any]]:
     added = [_ADDED[one].format(origin) for one in outcomes if one in _ADDED]
     added += [f"a prompt before {rule}" for rule in rules]
     notes = [_NOTES[one].format(origin) for one in outcomes if one in _NOTES]
@@ -70,7 +72,7 @@ def adopted(plugin: Plugin, map_: Map) -> tuple[str, dict[str, Any]]:
     return text, {"plugin": plugin.name, "version": plugin.version}
 
 
-def proposed(findings: Findings) -> tuple[str, dict[str, Any]]:
+def proposed(findings: Proposals) -> tuple[str, dict[str, Any]]:
     shared = [group for group in findings.groups if group.learners > 1]
     lines = [
         f"{counted(findings.exports, 'export')}, and {counted(len(shared), 'need')} that several "

@@ -10,7 +10,7 @@ from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES
 from rolling.languages.project import Guess, Purpose
 from rolling.maps.fields import slug_of
-from rolling.shell.scripts import Script, Scripts, Step, within
+from rolling.shell.scripts import Script, Scripts, Step, in_folder
 from rolling.text import unique, words
 
 # Words that name the steps of setting up, in the order that they are taken.
@@ -104,7 +104,7 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         elif not script.folder and _OPERATION.search(script.name):
             yield _guess(Purpose.OPERATION, script)
         # What a variable holds inside a script is unknown here.
-        typed = [within(step.folder, step.text) for step in harmful if "$" not in step.text]
+        typed = [in_folder(step.folder, step.text) for step in harmful if "$" not in step.text]
         if any(re.search(r"compose .*\bdown\b", step.text) for step in harmful):
             typed += ["docker compose down --volumes", "docker compose down -v"]
         yield from (replace(guess, key=f"{guess.key}-direct", shell=shell) for shell in typed)

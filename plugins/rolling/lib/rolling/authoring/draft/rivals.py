@@ -10,7 +10,8 @@ from rolling.languages import running
 from rolling.languages.project import HEAVY, Guess, Purpose
 from rolling.languages.protocols import Language
 from rolling.languages.results import Command
-from rolling.shell.scripts import Step, joined, spelt
+from rolling.paths import join_path
+from rolling.shell.scripts import Step, spelt
 
 _CI = r"\.github/workflows/[^/]*|\.(gitlab-ci|travis)\.yml|\.circleci/config\.yml"
 _GUIDES = r"(\.github/|docs/)?(readme|contributing|hacking|develop\w*)(\.\w+)?"
@@ -80,5 +81,5 @@ def _as_guess(tree: Tree, step: Step, origin: str) -> Iterator[Guess]:
         if setting or not runner(words):
             words.append(word)
     scripts = [word for word in words if posixpath.splitext(word)[1] in (".py", ".sh")]
-    if runner(words) and tree.files.issuperset(map(joined, scripts)):
+    if runner(words) and tree.files.issuperset(map(join_path, scripts)):
         yield Guess(Purpose.TEST, "test", spelt(words), origin, runner(words))

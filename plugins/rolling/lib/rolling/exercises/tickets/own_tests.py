@@ -20,7 +20,7 @@ from rolling.records import Word
 _STAY = (Kind.TEST, Kind.SUPPORT, Kind.DOC, Kind.DEPENDENCIES)
 
 
-class Verdict(Word):
+class OwnVerdict(Word):
     PROVEN = "proven"
     PASSES_ALREADY = "passes-already"
     NONE = "none"
@@ -29,7 +29,7 @@ class Verdict(Word):
 
 @dataclass
 class OwnTests:
-    verdict: Verdict
+    verdict: OwnVerdict
     deciding: list[str] = field(default_factory=list)
     by_names: bool = False  # they fail only for want of a name that the change brings
 
@@ -39,14 +39,14 @@ def judge(checker: Checker, exercise: Exercise, work: Snapshot) -> OwnTests:
     repo = checker.repo
     own = {path: c for path, c in related.own_tests(repo, work).items() if c.new}
     if not own:
-        return OwnTests(Verdict.NONE)
+        return OwnTests(OwnVerdict.NONE)
     undone = {path: c.old for path, c in work.changes.items() if kind(path) not in _STAY}
     tests: trees.Files = {path: change.new for path, change in own.items()}
     shared = {path: entry for path, entry in tests.items() if undone.get(path)}
     without = inline.put_into(repo, trees.edited(repo, work.tree, undone), shared, list(shared))
     commands = {k: c for k, c in exercise.commands.items() if not related.on_services(k, c)}
     texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
-    found = OwnTests(Verdict.NOT_RUN)
+    found = OwnTests(OwnVerdict.NOT_RUN)
     for check in related.runs_of(repo, commands, tests):
         green = checker.run(work.tree, check)
         if green.timed_out or _is_unable(green):
@@ -61,9 +61,9 @@ def judge(checker: Checker, exercise: Exercise, work: Snapshot) -> OwnTests:
             if turned and (green.named or not _failed_before(checker, exercise, check, own)):
                 kinds = {failure.kind for failure in red.failures}
                 return OwnTests(
-                    Verdict.PROVEN, turned, bool(kinds) and FailureKind.BEHAVIOUR not in kinds
+                    OwnVerdict.PROVEN, turned, bool(kinds) and FailureKind.BEHAVIOUR not in kinds
                 )
-        found = OwnTests(Verdict.PASSES_ALREADY)
+        found = OwnTests(OwnVerdict.PASSES_ALREADY)
     return found
 
 

@@ -6,7 +6,7 @@ import time
 from rolling.hooks.event import Event
 from rolling.hooks.rules import log
 from rolling.hooks.writes import targets
-from rolling.shell.commands import Command, steps
+from rolling.shell.commands import ShellCommand, steps
 from rolling.shell.lexer import Lexer
 
 _COMMAND_LIMIT, _MOST_EDITS = 500, 100
@@ -18,7 +18,7 @@ def record(event: Event) -> None:
     edits = [{"kind": "edit", "path": path, "via": "shell"} for path in _changed(event)]
     command = {
         "kind": "command",
-        "command": log.clip(_without_contents(event.shell, bool(edits)), _COMMAND_LIMIT),
+        "command": log.both_ends(_without_contents(event.shell, bool(edits)), _COMMAND_LIMIT),
         "ok": event.name == "PostToolUse",
         "check": _ran_checks(event),
     }
@@ -29,7 +29,7 @@ def record(event: Event) -> None:
 def _ran_checks(event: Event) -> bool:
     """Generous, since wrongly telling a learner that the checks never ran is the worse mistake."""
 
-    def job(command: Command) -> list[str]:
+    def job(command: ShellCommand) -> list[str]:
         verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
         return [command.name, *verb]
 
