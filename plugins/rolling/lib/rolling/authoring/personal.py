@@ -83,7 +83,7 @@ def test_commands(repo: Repo) -> dict[str, Command]:
     """The likeliest, for a ticket in a clone with no map."""
     trials = Trials(tree := _tree(repo), Map(repo.root, ""), None)
     found = (rivals[0] for rivals in suites(tree) if not trials.destroys(rivals[0].shell))
-    return {one.key: Command(one.shell, one.runner or None, one.root) for one in found}
+    return {one.key: one.command for one in found}
 
 
 def _tree(repo: Repo) -> Tree:

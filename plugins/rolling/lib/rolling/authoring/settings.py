@@ -34,7 +34,7 @@ class SettingsNote(Enum):
 
 def ask_rules(map_: Map) -> list[str]:
     """A rule for each step of each destructive operation: the host judges steps one by one."""
-    steps = [step for key in map_.destructive for step in _steps(map_.operations[key])]
+    steps = [step for shell in map_.destructive_shells for step in _steps(shell)]
     escaped = (re.sub(r"[\\()]", r"\\\g<0>", step) for step in steps)
     return list(dict.fromkeys(f"Bash({step} *)" for step in escaped))
 

@@ -166,8 +166,8 @@ def enter(
         tracked = {path for path, change in changed.items() if change.old and from_home}
         exercise.protected = sorted({*exercise.protected, *status.ignored} - tracked)
         exercise.left_at, exercise.pinned = 0, True
-        held = {exercise.ref: commit, **pins.of(repo, exercise)}
-        journal.switch(head, status, Switch(commit, exercise.ref, state(), held))
+        wanted_refs = {exercise.ref: commit, **pins.of(repo, exercise)}
+        journal.switch(head, status, Switch(commit, exercise.ref, state(), wanted_refs))
     return Arrival(changed, [path for path in theirs if not path.startswith(repo.maps)], rescued)
 
 
@@ -183,8 +183,8 @@ def leave(
 
 def move_on(journal: Journal, old: Exercise, new: Exercise, state: State) -> Departure:
     """From one of an exercise's branches straight to a fresh one."""
-    held = {new.ref: new.base, **pins.of(journal.repo, new)}
-    to = Switch(new.base, new.ref, {}, held, pins.names(old))
+    wanted_refs = {new.ref: new.base, **pins.of(journal.repo, new)}
+    to = Switch(new.base, new.ref, {}, wanted_refs, pins.names(old))
     return _depart(journal, old, "An earlier attempt", to, state)
 
 

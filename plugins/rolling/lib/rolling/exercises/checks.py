@@ -33,7 +33,7 @@ def destroys(map_: Map, shell: str) -> bool:
 
     One step is not enough: a reset that ends in a migration does not make migrating destructive.
     """
-    return any(includes(shell, map_.operations[key]) for key in map_.destructive)
+    return any(includes(shell, operation) for operation in map_.destructive_shells)
 
 
 def line_of(map_: Map, call: Call) -> str:

@@ -144,7 +144,7 @@ class Controls:
         return judge(check, run), check
 
     def _beside_reference(self, check: Check, run: Run, outcome: Outcome) -> Outcome:
-        control = self._run(self._solved(), check)
+        control = self._run(self.exercise.solved(self.checker.repo), check)
         if control is None:
             return outcome
         if judge(check, control).ok:
@@ -158,11 +158,8 @@ class Controls:
     def _gone(self, check: Check, run: Run) -> list[str]:
         """Deciding tests that passed under another id, though theirs has not expired."""
         missing = set(check.deciding).difference(ids(run))
-        control = self._run(self._solved(), check) if missing else None
+        control = self._run(self.exercise.solved(self.checker.repo), check) if missing else None
         return sorted(missing.intersection(ids(control)) if control else missing)
-
-    def _solved(self) -> str:
-        return trees.edited(self.checker.repo, self.exercise.base, self.proof.reference)
 
     def _run(self, tree: str, check: Check) -> Run | None:
         with suppress(NoProof):  # a file of the learner's stands in that tree's way

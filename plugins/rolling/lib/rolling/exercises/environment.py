@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from rolling.exercises import checks, inline, related
+from rolling.exercises import checks, inline
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.sides import Sides, quote_run
 from rolling.exercises.starts.protocol import Start
 from rolling.git import search, trees
+from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Run
 from rolling.maps.model import Map
 from rolling.text import short
@@ -93,7 +94,7 @@ class Environment:
         """Today's version of the commit's own tests, then those that lie nearest."""
         repo, commands = self.checker.repo, {"test": failed.command}
         tests = inline.test_files(repo, "HEAD")
-        tests = [path for path in tests if path in held or not related.ON_SERVICES.search(path)]
+        tests = [path for path in tests if path in held or not ON_SERVICES.search(path)]
         tests.sort(key=lambda p: [-len(posixpath.commonprefix([p, each])) for each in held[:1]])
         for path, entry in ((p, trees.entries(repo, "HEAD", [p])[p]) for p in tests[:20]):
             for check in checks.for_tests(repo, commands, {path: entry}):

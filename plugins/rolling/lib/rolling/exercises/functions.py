@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -16,11 +15,11 @@ from rolling.git import search
 from rolling.git.history import Contents
 from rolling.git.repo import Repo
 from rolling.languages import Kind, bodies, is_product, kind
-from rolling.languages.project import HEAVY
-from rolling.languages.source import Definition, Function, blanked
+from rolling.languages.project import ON_SERVICES
+from rolling.languages.source import IDENTIFIER, Definition, Function, blanked
+from rolling.paths import file_stem, folders_above
 from rolling.text import words
 
-_WORD = re.compile(r"[\w$]+")
 _USED = re.compile(r"[\w$]+(?=\s*\()|(?<=\.)\w+|\b[A-Z][\w$]+")
 _MOST_READ = 400  # files of source, and as many of tests: those nearest to the ones asked about
 _LARGEST = 400_000  # characters; nobody wrote a larger file by hand
@@ -56,7 +55,7 @@ class Target:
 
     @cached_property
     def uses(self) -> set[str]:
-        return set(_WORD.findall(self.code))
+        return set(IDENTIFIER.findall(self.code))
 
     @property
     def length(self) -> int:
@@ -79,7 +78,7 @@ class Code:
         self.paths = [path for path in near if path in contents.files and can_rebuild(path)]
         suffixes = tuple({suffix for p in self.paths for suffix in languages.of(p).suffixes})
         alike = _nearest_first((p for p in contents.files if p.endswith(suffixes)), self.paths)
-        regular = (path for path in alike if contents.files[path].mode.startswith("100"))
+        regular = (path for path in alike if contents.files[path].is_regular)
         groups: dict[Kind, list[str]] = {}
         for path in regular:
             if kind(path) is not Kind.SOURCE or is_product(path) or path in near:
@@ -93,11 +92,11 @@ class Code:
         for path, text in self._texts.items():
             if kind(path) is Kind.SOURCE:
                 code, text = languages.split(path, text)
-                self._source[path] = set(_WORD.findall(code))
+                self._source[path] = set(IDENTIFIER.findall(code))
             if kind(path) is Kind.SUPPORT:
-                self._support.update(_WORD.findall(text))
+                self._support.update(IDENTIFIER.findall(text))
             elif text and kind(path) in (Kind.SOURCE, Kind.TEST) and not needs_services(path, text):
-                self._tests[path] = Counter(_WORD.findall(text))
+                self._tests[path] = Counter(IDENTIFIER.findall(text))
         self.targets = cache(self._targets)
         self._naming = cache(lambda name: [p for p, said in self._tests.items() if name in said])
         self._callers = cache(self._find_callers)
@@ -188,10 +187,10 @@ class Code:
                     and language.is_private(text, one)
                     and self._is_local(target.path, one.name)
                 ):
-                    was_used.update(_WORD.findall(text[slice(*one.body)]))
+                    was_used.update(IDENTIFIER.findall(text[slice(*one.body)]))
                     yield one.definition
 
-        was_used = set(_WORD.findall(target.body))
+        was_used = set(IDENTIFIER.findall(target.body))
         namesakes = (f for f in language.functions(text) if f.symbol == target.function.symbol)
         shorter = language.stubbed(text, max(namesakes, key=lambda f: f.body[1] - f.body[0]))
         shorter = bodies.without_helpers(text, shorter, language.syntax, helpers)
@@ -209,22 +208,20 @@ def can_rebuild(path: str) -> bool:
 
 
 def needs_services(path: str, text: str) -> bool:
-    heavy = kind(path) is Kind.TEST and HEAVY.search(path)
+    heavy = kind(path) is Kind.TEST and ON_SERVICES.search(path)
     return bool(heavy or re.search(languages.of(path).browser, text))
 
 
 def _nearest_first(paths: Iterable[str], near: Collection[str]) -> list[str]:
-    folders = {path[: slash.end()] for path in near for slash in re.finditer("/", path)}
+    folders = {folder for path in near for folder in folders_above(path)}
     subjects = set(map(subject_of, near))
 
     def nearness(path: str) -> tuple[bool, int]:
-        shared = sum(path[: slash.end()] in folders for slash in re.finditer("/", path))
-        return subject_of(path) in subjects, shared
+        return subject_of(path) in subjects, len(folders.intersection(folders_above(path)))
 
     return sorted(paths, key=nearness, reverse=True)
 
 
 @cache
 def subject_of(path: str) -> frozenset[str]:
-    name = posixpath.splitext(posixpath.basename(path))[0]
-    return frozenset(word.removesuffix("s") for word in words(name)) - {"test", "spec"}
+    return frozenset(word.removesuffix("s") for word in words(file_stem(path))) - {"test", "spec"}

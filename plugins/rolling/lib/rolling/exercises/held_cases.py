@@ -76,7 +76,7 @@ def _only_takes_out(before: dict[str, str], now: dict[str, str], failed: Collect
 
 def _texts(repo: Repo, files: trees.Files) -> dict[str, str]:
     tests = {p: e for p, e in files.items() if e and (kind(p) is Kind.TEST or may_have_tests(p))}
-    return {path: trees.read(repo, e).decode(errors="surrogateescape") for path, e in tests.items()}
+    return {path: trees.exact_text(repo, entry) for path, entry in tests.items()}
 
 
 def _has(texts: dict[str, str], test: str) -> bool:
@@ -96,6 +96,6 @@ def _users(repo: Repo, files: trees.Files, names: list[str], tests: list[str]) -
 def _cut(repo: Repo, files: trees.Files, tests: Collection[str]) -> trees.Files:
     cut = dict(files)
     for path, text in _texts(repo, files).items():
-        shorter = languages.of(path).without(path, text, tests).encode(errors="surrogateescape")
-        cut[path] = (entry := files[path]) and trees.store(repo, shorter, entry.mode)
+        shorter = languages.of(path).without(path, text, tests)
+        cut[path] = (entry := files[path]) and trees.store_text(repo, shorter, entry)
     return cut

@@ -36,9 +36,8 @@ def joined(repo: Repo, path: str, code: Entry | None, tests: Entry | None) -> En
     """The code of one version of a file, with the inline tests of another."""
     if not code:
         return None
-    texts = (trees.read(repo, entry).decode(errors="surrogateescape") for entry in (code, tests))
-    text = languages.of(path).join(*texts)
-    return trees.store(repo, text.encode(errors="surrogateescape"), code.mode)
+    texts = (trees.exact_text(repo, entry) for entry in (code, tests))
+    return trees.store_text(repo, languages.of(path).join(*texts), code)
 
 
 def held_of(repo: Repo, path: str, change: Change) -> Entry | None:

@@ -50,7 +50,7 @@ class LessonCode:
     def places(self) -> list[list[str]]:
         """The files that its account points at, then its region's."""
         texts = self.lesson.account, self.map.regions.get(self.lesson.region, "")
-        return [sorted(set(self._paths(text))) for text in texts]
+        return [sorted(set(self._locator.pointed_at(text))) for text in texts]
 
     @cached_property
     def focus(self) -> Focus:
@@ -62,15 +62,12 @@ class LessonCode:
             {symbol.rpartition(".")[2] for symbol in symbols},
             " ".join([lesson.title, *lesson.topics, self.goal]),
             self.gaps,
-            lead=next(iter(self._paths(lesson.account)), ""),
+            lead=next(iter(self._locator.pointed_at(lesson.account)), ""),
         )
 
     @cached_property
     def _code(self) -> Code:
         return Code(self.repo, self.repo.head(), self.focus.paths)
-
-    def _paths(self, text: str) -> list[str]:
-        return [path for each in pointers(text) for path in self._locator.paths(each)]
 
     @cached_property
     def _locator(self) -> Locator:

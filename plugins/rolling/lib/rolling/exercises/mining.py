@@ -102,7 +102,7 @@ def followups(repo: Repo, commit: str, head: str | None = None) -> list[Followup
 
 def weight(followup: Followup, tested: bool) -> float:
     """How plainly it shows a fault. One that came with a test was of behaviour, not of looks."""
-    said = _REPAIR.search(followup.subject) and not _CHORE.search(followup.subject)
+    said = _says_it_mends(followup.subject)
     sign = 3 if followup.reverts or (said and tested) else 1 if said else 0.3 if tested else 0.1
     return sign / (1 + followup.days / 90)
 
@@ -156,7 +156,7 @@ def is_chore(commit: Commit) -> bool:
 def repairs(history: History, paths: Collection[str]) -> Iterator[Commit]:
     """The commits that say that they mend or take back something in these files."""
     for commit in filter(is_focused, history.commits):
-        mends = _REPAIR.search(commit.subject) and not is_chore(commit)
+        mends = _says_it_mends(commit.subject) and not _SWEEP.search(commit.subject)
         if (mends or commit.subject.startswith("Revert")) and _sources(history, commit) & {*paths}:
             yield commit
 
@@ -281,6 +281,10 @@ def _sources(history: History, commit: Commit) -> set[str]:
     return {history.today(path) for path in commit.paths if kind(path) is Kind.SOURCE}
 
 
+def _says_it_mends(subject: str) -> bool:
+    return bool(_REPAIR.search(subject)) and not _CHORE.search(subject)
+
+
 def _repairs(followup: Followup, lines: int) -> bool:
-    said = _REPAIR.search(followup.subject) and not _CHORE.search(followup.subject)
-    return followup.reverts or (bool(said) and lines <= 60 and followup.days <= 365)
+    soon = lines <= 60 and followup.days <= 365
+    return followup.reverts or (soon and _says_it_mends(followup.subject))

@@ -7,7 +7,9 @@ from typing import Any
 
 from rolling.exercises import activities
 from rolling.exercises.proof import Proof, Verdict
+from rolling.git import trees
 from rolling.git.refs import HEADS
+from rolling.git.repo import Repo
 from rolling.languages.results import Command
 from rolling.maps.model import Mode, Rung
 from rolling.records import Record, key
@@ -53,6 +55,10 @@ class Exercise(Record):
     @property
     def home(self) -> str:
         return self.home_ref or self.home_commit
+
+    def solved(self, repo: Repo) -> str:
+        """Its start's tree, with the reference in place."""
+        return trees.edited(repo, self.base, self.proof.reference)
 
     def dump(self) -> dict[str, Any]:
         return {**super().dump(), "mode": self.mode, "drafting": self.drafting}

@@ -11,8 +11,8 @@ from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind, source
 from rolling.languages.results import Failure, FailureKind
+from rolling.languages.source import IDENTIFIER
 
-_WORD = re.compile(r"[\w$]+")
 _KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
 # What stands for a value in a text: a placeholder of any language, or an escape such as `\n`.
 _HOLE = re.compile(r"[$#]?\{[^{}]*\}|%[-+#\d.]*[a-zA-Z]|%\(\w+\)\w|\$\w+|\\[nrtsdw][+*]?|\.[*+]")
@@ -25,7 +25,7 @@ class Names:
         texts = {path: trees.text(repo, entry) for path, entry in start.held.items()}
         self._held = {path: languages.split(path, text)[1] or text for path, text in texts.items()}
         self._tests = "\n".join(self._held.values())
-        self._used = set(_WORD.findall(self._tests))
+        self._used = set(IDENTIFIER.findall(self._tests))
         self._added: set[str] = set()  # words on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
         self._old_source = ""
@@ -39,12 +39,12 @@ class Names:
             old, new = (languages.split(path, trees.text(repo, entry))[0] for entry in change)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             language = languages.of(path)
-            self._added.update(w for w in _WORD.findall(added) if not _is_own(path, w))
+            self._added.update(w for w in IDENTIFIER.findall(added) if not _is_own(path, w))
             self._old_source += old
             self._new_texts |= _texts(path, new) - _texts(path, old)
             defined.update(one.name for one in language.definitions(new))
             still.update(one.name for one in language.definitions(old))
-            before.update(_WORD.findall(old))
+            before.update(IDENTIFIER.findall(old))
             if not change.old:
                 self._modules[language.module(path).rpartition("/")[2]] = path
         self._taken_out = defined - still
@@ -70,7 +70,7 @@ class Names:
         for path, line in search.lines(self._repo, self._start.red, self._taken_out):
             held = line.rstrip() in self._held.get(path, "")
             if kind(path) is Kind.SOURCE and not held and not _COMMENT.match(line):
-                uses.update(dict.fromkeys(self._taken_out & set(_WORD.findall(line)), path))
+                uses.update(dict.fromkeys(self._taken_out & set(IDENTIFIER.findall(line)), path))
         for name, path in sorted(uses.items()):
             if self._is_new(name):  # a word that was in use before means something else there
                 return f"{path} has come to use `{name}`, which undoing the fix would take out."

@@ -6,8 +6,10 @@ import shlex
 from dataclasses import dataclass
 
 from rolling.git.trees import Entry, Files
+from rolling.languages import Kind, kind
 from rolling.languages.results import Command
 from rolling.records import Record, Word, key
+from rolling.shell.globs import covers
 
 
 class Verdict(Word):
@@ -104,6 +106,10 @@ class Proof(Record):
     @property
     def deciding(self) -> list[str]:
         return [test for check in self.checks for test in check.deciding]
+
+    def is_outside(self, path: str) -> bool:
+        """Of its scope. A test may be written anywhere."""
+        return not covers(self.scope, path) and kind(path) is not Kind.TEST
 
     def rank(self) -> int:
         return list(Verdict).index(self.verdict)

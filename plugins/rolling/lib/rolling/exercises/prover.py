@@ -60,10 +60,6 @@ class Prover:
     def _environment(self) -> Environment:
         return Environment(self.checker, self.map)
 
-    @property
-    def _destructive(self) -> list[str]:
-        return [self.map.operations[key] for key in self.map.destructive]
-
     def prove(self, task: Task) -> Proof:
         """Needs a clean tree, and leaves it as it was."""
         map_, head = self.map, self.repo.head()
@@ -176,7 +172,7 @@ class Prover:
         proof.lines, proof.orphan = size.of_changes(self.repo, changes), start.orphan
         proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
         proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
-        proof.destructive = self._destructive
+        proof.destructive = self.map.destructive_shells
         proof.also_verify = self.map.also_verify if activity.changes_code else []
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
@@ -189,9 +185,9 @@ class Prover:
         if not any(check.held for check in found):
             commands = checks.commands_of(self.map)
             if start.function and not task.held:
-                derived = related.Safe(repo, commands, self._destructive, start.red).checks(
-                    start.held
-                )
+                derived = related.Safe(
+                    repo, commands, self.map.destructive_shells, start.red
+                ).checks(start.held)
             else:
                 derived = checks.for_tests(repo, commands, start.held)
             found += [replace(check, held=True) for check in derived]
@@ -205,8 +201,7 @@ def _starter(repo: Repo, folder: Path | None) -> trees.Files:
         path = file.relative_to(folder or "").as_posix()
         theirs = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
         if file.is_file() and not theirs:
-            mode = "100755" if file.stat().st_mode & 0o100 else "100644"
-            found[path] = trees.store(repo, file.read_bytes(), mode)
+            found[path] = trees.store(repo, file.read_bytes(), trees.mode_of(file))
     return found
 
 

@@ -14,13 +14,14 @@ from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, kind, running
+from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Command
+from rolling.paths import file_stem
 from rolling.shell.commands import includes
 from rolling.text import words
 
 MOST_RELATED = 30
 _MOST_NAMED = 200  # paths on one command line
-ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
 _LEFT_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
 _FOLDER_FILES = ("index", "__init__", "mod", "main", "lib")
 
@@ -148,5 +149,5 @@ class Neighbours(Safe):
 
 def _stem(path: str) -> str:
     """What code calls a file by."""
-    folder, name = posixpath.split(posixpath.splitext(path)[0])
-    return posixpath.basename(folder) if name in _FOLDER_FILES else name
+    name = file_stem(path)
+    return posixpath.basename(posixpath.dirname(path)) if name in _FOLDER_FILES else name

@@ -9,7 +9,6 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.git import remotes
 from rolling.git.repo import Repo
-from rolling.system import process
 from rolling.text import clip
 
 
@@ -62,5 +61,4 @@ def _api(repo: Repo, endpoint: str) -> Any:
     # gh fills in {owner} and {repo} from the clone's remotes, but would ask its default host.
     host = (remotes.shared_address(repo) or "").partition("/")[0]
     named = ["--hostname", host] * ("." in host)  # one with no dot is an alias of ssh's
-    words = ["gh", "api", "repos/{owner}/{repo}/" + endpoint, *named]
-    return json.loads(process.answer(words, repo.root, 20, {"GH_PROMPT_DISABLED": "1"}))
+    return json.loads(remotes.gh(repo, "api", "repos/{owner}/{repo}/" + endpoint, *named))

@@ -9,13 +9,13 @@ from __future__ import annotations
 import codecs
 import io
 import os
-import posixpath
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.git import log, renames, search, trees
 from rolling.git.repo import Repo
+from rolling.paths import file_stem
 
 DAY = 86_400  # seconds
 _PATCH = ("-p", "-U0", "-w", "-M", "--no-prefix")
@@ -86,7 +86,7 @@ class History(Contents):
         options = ("--name-status", "-M100%", "--min-parents=1", "--max-parents=1", "--date-order")
         for header, fields in log.commits(repo, *options, self._head, "--", header="%H %ct %s"):
             commit, time, subject = header.split(" ", 2)
-            paths, moved = renames.read(fields, _stem)
+            paths, moved = renames.read(fields, file_stem)  # which an edited file keeps too
             self.commits.append(Commit(commit, int(time), subject, paths))
             for old, new in moved.items():
                 self._moved.setdefault(old, new)
@@ -134,11 +134,6 @@ class History(Contents):
 
 def _lines(items: Iterable[str]) -> bytes:
     return "".join(f"{item}\n" for item in items).encode(errors="surrogateescape")
-
-
-def _stem(path: str) -> str:
-    """What a file keeps when it is moved and edited at once."""
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _edits(patch: bytes) -> Iterator[tuple[str, Edit]]:

@@ -83,7 +83,7 @@ def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
             )
         if not (on_disk := {path: trees.as_on_disk(repo, path) for path in (*tracked, *loose)}):
             return
-        regular = (path for path, entry in on_disk.items() if entry and entry.mode != trees.LINK)
+        regular = (path for path, entry in on_disk.items() if entry and entry.is_regular)
         parked = Parked(
             f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}",
             repo.position(),
@@ -96,7 +96,7 @@ def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
                 if p in on_disk and p not in in_head and p not in status.staged
             ],
         )
-        held = {
+        wanted_refs = {
             _BYTES + parked.id: trees.bundle(repo, filter(None, on_disk.values())),
             parked.ref: _as_stash(
                 repo, parked, status, {p: in_index.get(p) for p in status.staged}
@@ -105,7 +105,7 @@ def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
         changes = {path: Change(entry, in_head.get(path)) for path, entry in on_disk.items()}
         files.write(_marker(repo), "")
         clean = Arrangement(changes, staged={path: in_head.get(path) for path in tracked})
-        journal.rearrange(clean, Switch(head, repo.branch(), {}, held))
+        journal.rearrange(clean, Switch(head, repo.branch(), {}, wanted_refs))
 
 
 def everything(repo: Repo) -> list[Parked]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from rolling.git.repo import Repo
+from rolling.system import process
 
 _URL = re.compile(
     r"[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*(?=/)|:|(?=/))(.+)|(?:[^/]*@)?([^/:]+):(.+)"
@@ -29,6 +30,11 @@ def fetch_url(repo: Repo) -> str | None:
     """Where the clone came from, if others could fetch from there too."""
     url = repo.ask("config", "remote.origin.url")
     return url if url and address(url) else None
+
+
+def gh(repo: Repo, *words: str) -> bytes:
+    """What GitHub's own command line says, in this clone."""
+    return process.answer(["gh", *words], repo.root, 20, {"GH_PROMPT_DISABLED": "1"})
 
 
 def address(url: str) -> str | None:

@@ -21,6 +21,7 @@ from rolling.errors import Refusal
 from rolling.git import kept, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.trees import Change, Entry
+from rolling.paths import folders_above
 from rolling.system import disk, files
 from rolling.text import listing
 
@@ -211,9 +212,9 @@ class Swap:
         here = Path.cwd()
         for path in paths:
             with suppress(OSError):
-                for parent in list(Path(path).parents)[:-1]:
+                for parent in reversed(folders_above(path)):
                     folder = self.repo.root / parent
-                    if folder == here or self._obstacle(str(parent)) not in (None, str(parent)):
+                    if folder == here or self._obstacle(parent) not in (None, parent):
                         break
                     with suppress(FileNotFoundError):
                         folder.rmdir()

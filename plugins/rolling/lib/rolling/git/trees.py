@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, Optional
 
 from rolling.git.repo import Repo
+from rolling.paths import folders_above
 from rolling.system import disk
 
 LINK, SUBMODULE = "120000", "160000"
@@ -27,6 +28,10 @@ class Conflict(Exception):
 class Entry(NamedTuple):
     mode: str
     oid: str
+
+    @property
+    def is_regular(self) -> bool:
+        return self.mode not in (LINK, SUBMODULE)
 
 
 class Change(NamedTuple):
@@ -78,12 +83,8 @@ def _listed(repo: Repo, paths: Iterable[str], *command: str) -> list[str]:
     wanted = set(paths)
     if len(wanted) <= _MOST_NAMED:
         return repo.fields(*command, "--", *sorted(wanted)) if wanted else []
-    return [line for line in repo.fields(*command) if wanted & _lineage(line.split("\t", 1)[1])]
-
-
-def _lineage(path: str) -> set[str]:
-    """A path, and each folder above it."""
-    return {path, *(path[:i] for i, c in enumerate(path) if c == "/")}
+    rows = ((line, line.split("\t", 1)[1]) for line in repo.fields(*command))
+    return [line for line, path in rows if path in wanted or wanted & {*folders_above(path)}]
 
 
 def in_index(repo: Repo, index: Mapping[str, str] | None = None) -> dict[str, Entry]:
@@ -99,7 +100,7 @@ def as_added(repo: Repo, paths: list[str]) -> Files:
     """
     if not paths:
         return {}
-    above = {each for path in paths for each in _lineage(path)}.difference(paths)
+    above = {each for path in paths for each in folders_above(path)}.difference(paths)
     needed = [*paths, ".gitattributes", *(f"{folder}/.gitattributes" for folder in above)]
     with scratch(repo) as folder:
         index = index_at(folder / "index")
@@ -123,6 +124,19 @@ def text(repo: Repo, entry: Entry | None) -> str:
 
 def store(repo: Repo, content: bytes, mode: str = "100644") -> Entry:
     return Entry(mode, repo.raw("hash-object", "-w", "--stdin", stdin=content).decode().strip())
+
+
+def exact_text(repo: Repo, entry: Entry | None) -> str:
+    """To be edited and given to `store_text`, which keeps every byte that is not UTF-8."""
+    return read(repo, entry).decode(errors="surrogateescape")
+
+
+def store_text(repo: Repo, text: str, like: Entry) -> Entry:
+    return store(repo, text.encode(errors="surrogateescape"), like.mode)
+
+
+def mode_of(file: Path) -> str:
+    return "100755" if file.stat().st_mode & 0o100 else "100644"
 
 
 def patch(
@@ -182,7 +196,7 @@ def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
         return repo.tree_of(tree)
     # Each folder's names, with their mode, type and id.
     folders: dict[str, dict[str, str]] = {"": {}}
-    folders.update({path[:i]: {} for path in files for i, c in enumerate(path) if c == "/"})
+    folders.update({folder: {} for path in files for folder in folders_above(path)})
     few = len(folders) <= _MOST_NAMED
     wanted = (tree, "--", *(f"./{name}/" for name in folders)) if few else ("-r", "-t", tree)
     for line in repo.fields("ls-tree", "-z", *wanted):
@@ -246,8 +260,7 @@ def as_on_disk(repo: Repo, path: str) -> Entry | None:
         return None
     if file.is_symlink():
         return store(repo, os.fsencode(os.readlink(file)), LINK)
-    mode = "100755" if file.stat().st_mode & 0o100 else "100644"
-    return Entry(mode, repo.git("hash-object", "-w", "--no-filters", "--", path))
+    return Entry(mode_of(file), repo.git("hash-object", "-w", "--no-filters", "--", path))
 
 
 def three_way(
@@ -256,7 +269,7 @@ def three_way(
     """`ours`, changed as `base` is to `theirs`. Raises `Conflict`."""
     if base in (ours, theirs) or ours == theirs:
         return theirs if ours == base else ours
-    if not (ours and base and theirs) or not {ours.mode, theirs.mode}.isdisjoint((LINK, SUBMODULE)):
+    if not (ours and base and theirs) or not (ours.is_regular and theirs.is_regular):
         raise Conflict
     if (content := merged(repo, *(read(repo, side) for side in (ours, base, theirs)))) is None:
         raise Conflict

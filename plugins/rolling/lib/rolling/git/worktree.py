@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rolling.errors import Refusal
 from rolling.git import trees
 from rolling.git.repo import Repo
+from rolling.paths import folders_above
 from rolling.text import listing
 
 _MOST_UNTRACKED = 1000
@@ -144,7 +145,7 @@ def is_ignore_file(path: str) -> bool:
 def ignored_at(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
     """Those of the paths that git would ignore if that commit were checked out."""
     wanted = list(paths)
-    folders = {path[: i + 1] for path in wanted for i, c in enumerate(path) if c == "/"}
+    folders = {folder + "/" for path in wanted for folder in folders_above(path)}
     rules = [folder + ".gitignore" for folder in ("", *sorted(folders)[:_MOST_UNTRACKED])]
     with trees.scratch(repo) as folder:
         trees.export(repo, trees.entries(repo, commit, rules), folder)
@@ -183,4 +184,4 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], found: TreeStatus)
 
 
 def within(paths: Collection[str], path: str) -> bool:
-    return path in paths or any(path[: i + 1] in paths for i, c in enumerate(path) if c == "/")
+    return path in paths or any(folder + "/" in paths for folder in folders_above(path))

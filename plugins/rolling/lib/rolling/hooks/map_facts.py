@@ -50,6 +50,6 @@ def _read(clone: Clone) -> "Data | None":
     errors = (str(p) for p in map_.problems if p.error and p.file == folder / "map.md")
     return {
         "folder": os.path.realpath(folder),
-        "destructive": [map_.operations[k] for k in map_.destructive if k in map_.operations],
+        "destructive": map_.destructive_shells,
         "fault": next(errors, ""),
     }

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from rolling.languages.source import (
+    IDENTIFIER,
     Definition,
     Function,
     Span,
@@ -17,7 +18,6 @@ from rolling.languages.source import (
     uncommented,
 )
 
-_WORD = re.compile(r"[\w$]+")
 _TYPE = r"\b(?:class|struct|interface|enum|trait|type|mod|record|union)\s+"
 
 
@@ -66,15 +66,15 @@ def without_helpers(
     before: str, after: str, syntax: Syntax, helpers: Callable[[str], Iterable[Definition]]
 ) -> str:
     """`after`, less those of its `helpers` that were used `before` and are not now."""
-    was = _WORD.findall(uncommented(before, syntax))
+    was = IDENTIFIER.findall(uncommented(before, syntax))
     while True:
         code = uncommented(after, syntax)
-        now = _WORD.findall(code)
+        now = IDENTIFIER.findall(code)
         unused = [
             (documented(after, one.start), one.end)
             for one in helpers(after)
             if was.count(one.name) > now.count(one.name)
-            if now.count(one.name) == _WORD.findall(code[one.start : one.end]).count(one.name)
+            if now.count(one.name) == IDENTIFIER.findall(code[one.start : one.end]).count(one.name)
         ]
         if not unused:
             return after
@@ -84,14 +84,14 @@ def without_helpers(
 def without_imports(before: str, after: str, syntax: Syntax) -> str:
     """`after`, less its imports of names that were used `before` and are not now."""
     statement, code = re.compile(syntax.imports, re.M), blanked if syntax.inert else uncommented
-    was, now = (_WORD.findall(statement.sub("", code(x, syntax))) for x in (before, after))
+    was, now = (IDENTIFIER.findall(statement.sub("", code(x, syntax))) for x in (before, after))
     gone = set(was).difference(now)
 
     def if_used(found: re.Match[str]) -> str:
         start, end = (at - found.start() for at in found.span(found.lastindex or 0))
         names = found[0][start:end]
         items = re.findall(r"[\w$*](?:[^,{}()\n]*[\w$])?", uncommented(names, syntax))
-        unused = [item for item in items if gone.intersection(_WORD.findall(item)[-1:])]
+        unused = [item for item in items if gone.intersection(IDENTIFIER.findall(item)[-1:])]
         for item in (rf"(?<![\w$]){re.escape(item)}(?![\w$])" for item in unused):
             names = re.sub(rf"{item}\s*,\s*(?=[^\s)}}])|,\s*{item}|{item}", "", names, count=1)
         return "" if items and unused == items else found[0][:start] + names + found[0][end:]

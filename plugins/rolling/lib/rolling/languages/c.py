@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from rolling.languages import reports, source
-from rolling.languages.project import HEAVY, Guess, Project, Purpose
+from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Function, Syntax
@@ -228,7 +228,11 @@ class C(Language):
         ):
             guarded = rf"(?ims)^([ \t]*)if\s*\((?:[^)\n]* AND )?\s*{name}\b(.*?)^\1(?:endif|else)"
             wanted = any(re.search(testing, text, re.I) for _, text in re.findall(guarded, build))
-            if wanted and not HEAVY.search(name) and not re.search("FUZZ|VALGRIND|BENCH", name):
+            if (
+                wanted
+                and not ON_SERVICES.search(name)
+                and not re.search("FUZZ|VALGRIND|BENCH", name)
+            ):
                 flags += f" -D{name}=ON"
         folder = "build-rolling"  # the person may keep a configuration of their own in `build`
         shell = f"cmake -S . -B {folder}{flags} && cmake --build {folder} -j 4"

@@ -11,6 +11,7 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Function, Syntax, blanked, cut
+from rolling.paths import folders_above
 from rolling.system import process
 
 _MARK = "\x16"  # Go puts this before each line of its own, so that no test can print one
@@ -108,7 +109,7 @@ def _package(run: Run, package: str, text: str, failed: bool, mark: str) -> None
         elif verdict:
             (run.passed if verdict == "PASS" else run.skipped).append(name)
     # A subtest's failure is not its parent's as well.
-    parents = {name[: slash.start()] for name in failures for slash in re.finditer("/", name)}
+    parents = {parent for name in failures for parent in folders_above(name)}
     for name in (name for name in failures if name not in parents):
         run.fail(name, failures[name])
     if failed and not said and re.search(r"(?m)^(panic: |exit status )", text):

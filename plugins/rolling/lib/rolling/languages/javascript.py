@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rolling.languages import bodies, reports, source
-from rolling.languages.project import HEAVY, Guess, Project, Purpose
+from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
 from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import (
@@ -301,7 +301,7 @@ def _scripted(project: Project) -> dict[str, Guess]:
     found: dict[str, Guess] = {}
     scripts = [s for s in project.all_scripts() if re.match("test|unit", s.name)]
     for script in sorted(scripts, key=lambda s: (s.name != "test:unit", len(s.name))):
-        for step in [] if HEAVY.search(script.name) else project.scripts.steps(script.call):
+        for step in [] if ON_SERVICES.search(script.name) else project.scripts.steps(script.call):
             owner = step.script
             if owner and owner.folder == script.folder and (guess := _test(project, owner, step)):
                 found.setdefault(script.folder, guess)

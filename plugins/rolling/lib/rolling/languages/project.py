@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from rolling.languages.results import Command
 from rolling.shell.scripts import Script, Scripts, in_folder, text_in
 
 # In the name of a suite that may need, or change, a real service.
-HEAVY = re.compile(r"integration|e2e|end-to-end|acceptance|playwright|cypress", re.I)
+ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
 _LARGEST = 1_000_000  # bytes; nobody wrote a larger file by hand
 
 
@@ -35,6 +36,10 @@ class Guess:
     runner: str = ""
     root: str = ""
     everything: str = ""  # the word that makes it run every test, if it needs one
+
+    @property
+    def command(self) -> Command:
+        return Command(self.shell, self.runner or None, self.root)
 
 
 class Project:

@@ -18,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from rolling import languages
 from rolling.languages import LANGUAGES, RUNNERS, reports
 from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
-from rolling.languages.project import HEAVY
+from rolling.languages.project import ON_SERVICES
 from rolling.languages.protocols import Launch, Request, Runner, Words
 from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
 from rolling.paths import join_path
@@ -95,7 +95,9 @@ def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
     if not (runner.out_of_source or PurePosixPath(path).is_relative_to(launch.folder)):
         return False
     if runner is EXIT_CODE:  # a guess, so never at a suite that may need a real service
-        heavy = HEAVY.search(" ".join([key, *launch.words])) or re.search(language.browser, text)
+        heavy = ON_SERVICES.search(" ".join([key, *launch.words])) or re.search(
+            language.browser, text
+        )
         return bool(re.search("test|spec", key)) and not heavy
     return runner is JUNIT or (runner in language.runners and runner.takes(text))
 
@@ -104,7 +106,7 @@ def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:
     named = tuple(posixpath.join(launch.folder, folder, "") for folder in launch.test_folders)
     return (
         launch.runner is not EXIT_CODE,
-        not HEAVY.search(name),
+        not ON_SERVICES.search(name),
         launch.runner is not JUNIT,
         len(launch.folder),
         not named or path.startswith(named),

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 
+IDENTIFIER = re.compile(r"[\w$]+")
 SLASH_COMMENTS = r"//.*|/\*(?s:.*?)\*/"
 QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 
@@ -63,10 +64,7 @@ def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
             start = above[0]
         above = (start, end) if found["decorator"] and code[end - 1] not in ";," else None
         if not found["decorator"]:
-            around = [outer for outer in around if start < outer.end]
-            owners = tuple(outer.name for outer in around)
-            around.append(Definition(found[found.lastindex or 0], owners, start, end))
-            yield around[-1]
+            yield _nested(around, found, start, end)
 
 
 def braced(text: str, syntax: Syntax) -> Iterator[Definition]:
@@ -85,12 +83,16 @@ def braced(text: str, syntax: Syntax) -> Iterator[Definition]:
             continue
         found = re.search(syntax.heading, head) if mark[0] == "{" else None
         if found and (end := closed(code, mark.start())):
-            start = mark.start() - len(head.lstrip())
-            around = [outer for outer in around if start < outer.end]
-            owners = tuple(outer.name for outer in around)
-            around.append(Definition(found[found.lastindex or 0], owners, start, end))
-            yield around[-1]
+            yield _nested(around, found, mark.start() - len(head.lstrip()), end)
         head = ""
+
+
+def _nested(around: list[Definition], heading: re.Match[str], start: int, end: int) -> Definition:
+    """The next definition. `around` is kept as the ones that are open, and ends with it."""
+    around[:] = [outer for outer in around if start < outer.end]
+    owners = tuple(outer.name for outer in around)
+    around.append(Definition(heading[heading.lastindex or 0], owners, start, end))
+    return around[-1]
 
 
 def pruned(text: str, spans: Iterable[Span], syntax: Syntax, local: str) -> str:

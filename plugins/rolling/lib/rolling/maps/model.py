@@ -167,6 +167,10 @@ class Map:
     mentions: list[Mention] = field(default_factory=list, compare=False)
     source: Source | None = None  # None until it is some clone's
 
+    @property
+    def destructive_shells(self) -> list[str]:
+        return [self.operations[key] for key in self.destructive]
+
     def runnable(self) -> list[str]:
         """The shell that a lesson may run: the commands, and the operations that tasks name."""
         named = {key for task in self.tasks.values() for key in task.setup + task.reference_setup}

@@ -70,7 +70,7 @@ def _read_commands(fields: Fields, map_: Map) -> None:
     map_.destructive = fields.names("destructive", map_.operations, "a key of `operations`")
     map_.also_verify = fields.names("also-verify", map_.commands, "a key of `commands`")
     for key in map_.also_verify:
-        if any(includes(map_.commands[key], map_.operations[each]) for each in map_.destructive):
+        if any(includes(map_.commands[key], shell) for shell in map_.destructive_shells):
             message = f"`{key}` is destructive, so `verify` never runs it. Take it out of the list."
             fields.document.warn(fields.line("also-verify"), message, strict=True)
     runners, roots = fields.pairs("runners"), fields.pairs("roots")

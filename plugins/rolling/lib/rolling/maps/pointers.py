@@ -122,6 +122,10 @@ class Locator:
         """Every file that the pointer may mean. A directory means those under it."""
         return [file for target in self.targets(pointer) for file in self._under(target)]
 
+    def pointed_at(self, *texts: str) -> list[str]:
+        """Every file that a pointer in these texts may mean, in their order."""
+        return [file for text in texts for one in pointers(text) for file in self.paths(one)]
+
     def fault(self, pointer: Pointer) -> str | None:
         """Why the pointer leads nowhere, as a sentence. What may not be a path has no fault."""
         if reason := bounds.stray(pointer.path):

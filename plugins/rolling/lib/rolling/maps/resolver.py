@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.errors import Refusal
+from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.maps import bounds, locations, plugins
 from rolling.maps.model import Map, Problem, Source
@@ -114,7 +115,7 @@ def behind(repo: Repo, plugin: Plugin) -> str | None:
     if commit and repo.is_ancestor(commit, "HEAD"):
         return None
     # An exercise's branch starts in the past on purpose.
-    if (repo.branch() or "").startswith("refs/heads/rolling/"):
+    if (repo.branch() or "").startswith(HEADS + "rolling/"):
         return None
     describes = f"The `{plugin.name}` map describes {plugin.ref}"
     effect = "so its pointers and exercises may not fit"

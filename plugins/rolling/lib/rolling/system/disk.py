@@ -10,15 +10,17 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
+from rolling.paths import folders_above
+
 PART = ".rolling-part"
 
 
 def obstacle(root: Path, path: str) -> str | None:
     """What stands at `path`, or stands in place of one of its folders. Links are not followed."""
-    for end in (i for i, character in enumerate(path) if character == "/"):
-        folder = os.path.join(root, path[:end])
+    for above in folders_above(path):
+        folder = os.path.join(root, above)
         if os.path.islink(folder) or os.path.isfile(folder):
-            return path[:end]
+            return above
     return path if os.path.lexists(os.path.join(root, path)) else None
 
 

@@ -6,7 +6,6 @@ from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check, NoProof
 from rolling.exercises.sides import quote_run
-from rolling.git import trees
 from rolling.languages.results import Run
 from rolling.shell.commands import includes
 from rolling.tutor.workspace import Workspace
@@ -36,7 +35,7 @@ def try_example(
         raise Refusal("There is no reference to run an example on.", "Leave out `--example`.")
     if any(includes(shell, operation) for operation in proof.destructive):
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
-    sides = (repo.tree_of(exercise.base), trees.edited(repo, exercise.base, proof.reference))
+    sides = (repo.tree_of(exercise.base), exercise.solved(repo))
     try:
         with checker.over(branch.work(repo, exercise).tree, committed=False):
             now, solved = (checker.run(tree, Check(shell)) for tree in sides)

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from rolling.exercises.model import Exercise
-from rolling.languages import Kind, kind
+from rolling.exercises.proof import Proof
 from rolling.records import Record, key
-from rolling.shell.globs import covers
 from rolling.tutor.workspace import Workspace
 
 _Logged = tuple[str, dict[str, Any]]  # a session, and a line of its log
@@ -41,10 +40,10 @@ def read(workspace: Workspace, exercise: Exercise) -> list[Turn]:
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
     edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
-    return _turns(events, exercise.proof.scope, repo.ignored(edited))
+    return _turns(events, exercise.proof, repo.ignored(edited))
 
 
-def _turns(events: list[_Logged], scope: list[str], ignored: set[str]) -> list[Turn]:
+def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]:
     """A file that git ignores is no part of the change, so it is neither outside nor unchecked."""
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
@@ -64,7 +63,7 @@ def _turns(events: list[_Logged], scope: list[str], ignored: set[str]) -> list[T
             unchecked |= {path} - ignored
             if path not in turn.edits:
                 turn.edits.append(path)
-                if not (covers(scope, path) or kind(path) is Kind.TEST or path in ignored):
+                if proof.is_outside(path) and path not in ignored:
                     turn.outside.append(path)
         elif event["kind"] == "command":
             turn.commands.append((str(event.get("command")), bool(event.get("ok"))))

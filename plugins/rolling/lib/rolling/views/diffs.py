@@ -9,8 +9,6 @@ from rolling.exercises import ownership
 from rolling.exercises.model import Exercise
 from rolling.git import refs, trees, worktree
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
-from rolling.shell.globs import covers
 from rolling.text import joined, listing
 from rolling.views import patches
 
@@ -63,12 +61,7 @@ def described(
         path + (" (deleted)" if not change.new else "" if change.old else " (new)")
         for path, change in changed.items()
     ]
-    scope = exercise.proof.scope
-    if scope and (
-        outside := [
-            path for path in changed if not covers(scope, path) and kind(path) is not Kind.TEST
-        ]
-    ):
+    if exercise.proof.scope and (outside := list(filter(exercise.proof.is_outside, changed))):
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
@@ -82,8 +75,7 @@ def left_behind(status: worktree.TreeStatus) -> Iterator[str]:
 def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
     if not exercise.proof.reference:
         raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
-    solved = trees.edited(repo, exercise.base, exercise.proof.reference)
-    return patches.between(repo, exercise.base, solved, limit)
+    return patches.between(repo, exercise.base, exercise.solved(repo), limit)
 
 
 def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:

@@ -130,11 +130,11 @@ def _unstated(proofs: Proofs) -> Iterator[str]:
 
 
 def _summary(found: MapProof) -> str:
-    total, held = len(found.groups), sum(not one.fault for one in found.claims)
+    total, sound = len(found.groups), sum(not one.fault for one in found.claims)
     if not (total or found.claims or found.unfinished):
         return _NOTHING
     said = [f"{found.usable} of {total} usable."] * bool(total)
-    said += [f"{held} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
+    said += [f"{sound} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
     if found.reused:
         said.append(
             f"{counted(found.reused, 'proof')} stood from before, with this commit and these "

@@ -31,7 +31,7 @@ def outline(repo: Repo, map_: Map, failures: Proofs) -> tuple[str, dict[str, Any
     parts += map_proofs.causes([each for each in failures if each[0].lesson in stuck])
     facts = {
         "Commands": list(map_.commands.values()),
-        "Destructive": [map_.operations[key] for key in map_.destructive],
+        "Destructive": map_.destructive_shells,
     }
     lines = [f"{label}: {as_code(shells) or 'none'}." for label, shells in facts.items()]
     lines.append(f"{len(tasked)} of {counted(len(lessons), 'lesson')} have a task.")

@@ -171,7 +171,7 @@ def _obstacle(workspace: Workspace) -> str:
 def _environment(workspace: Workspace) -> dict[str, str]:
     map_ = workspace.map
     safe = [shell for key, shell in map_.operations.items() if key not in map_.destructive]
-    harmful = [map_.operations[key] for key in map_.destructive]
+    harmful = map_.destructive_shells
     lists = {"Checks": [*map_.commands.values()], "Operations": safe, "These destroy data": harmful}
     lines = (f"{title}: {listing((f'`{x}`' for x in xs), 99)}" for title, xs in lists.items() if xs)
     return {"Environment": map_.environment, "The map's commands": "\n".join(lines)}

@@ -40,7 +40,7 @@ _INSTALLS = re.compile(
     r"|mvnw|gradlew|(mvn|gradle)(?!.* (-o|--offline)\b))(?![\w-])"
 )
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
-_ON_SERVICES = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
+_SERVICE_SUITE = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
 # A one-off script that is given the project's secrets usually writes to a real service.
 _LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 
@@ -96,7 +96,7 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
             continue  # the guard knows a script by its name, in any workspace
         guess = _guess(Purpose.DESTRUCTIVE, script)
         harmful = [step for step in steps if destroys(tree, step.text)]
-        if on_services := services and _ON_SERVICES.match(script.name):
+        if on_services := services and _SERVICE_SUITE.match(script.name):
             guess.origin = "its name: tests on real services may empty them"
         if harmful or on_services or _DESTROYS.search(script.name) or _SHIPS.search(script.name):
             marked.add(script.name)

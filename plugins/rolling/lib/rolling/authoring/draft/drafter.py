@@ -23,11 +23,10 @@ from rolling.git import worktree
 from rolling.git.history import History
 from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
-from rolling.languages.results import Command
 from rolling.maps import reader
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Map
-from rolling.maps.pointers import Locator, pointers
+from rolling.maps.pointers import Locator
 from rolling.system import files
 from rolling.text import listing
 
@@ -62,7 +61,7 @@ def draft(
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
     commands = tests if personal else commands
     regions = layout.regions(tree, mining.changed_together(history))
-    runs = {one.key: Command(one.shell, one.runner or None, one.root) for one in tests}
+    runs = {one.key: one.command for one in tests}
     runs_it = subjects.can_run(tree, runs | checks.commands_of(old))
     fixes = subjects.runnable(runs_it, mining.ranked(history, (), 150))
 
@@ -116,7 +115,7 @@ def _add_fixes(sketches: list[Sketch], old: Map, locator: Locator) -> list[str]:
     used |= {task.fix[:7] for task in old.tasks.values() if task.fix}
     grown = []
     for lesson in old.lessons.values():
-        paths = _pointed([lesson.account], locator)
+        paths = locator.pointed_at(lesson.account)
         if (
             lesson.fixes
             or old.tasks_of(lesson.slug)
@@ -168,8 +167,8 @@ def _home(region: Region, old: Map, locator: Locator) -> str:
 
     def claim(name: str) -> tuple[int, int]:
         accounts = [lesson.account for lesson in old.lessons.values() if lesson.region == name]
-        described, taught = _pointed([old.regions[name]], locator), _pointed(accounts, locator)
-        return len(described.intersection(region.files)), len(taught.intersection(region.files))
+        described, taught = locator.pointed_at(old.regions[name]), locator.pointed_at(*accounts)
+        return len({*described} & {*region.files}), len({*taught} & {*region.files})
 
     best = max(old.regions, key=claim)
     return best if any(claim(best)) else region.name
@@ -182,7 +181,7 @@ def _new_lessons(
     taught = {
         (lesson.depth, path)
         for lesson in old.lessons.values()
-        for path in _pointed([lesson.account], locator)
+        for path in locator.pointed_at(lesson.account)
     }
     has_setup = any(lesson.check for lesson in old.lessons.values())
     found = []
@@ -192,7 +191,3 @@ def _new_lessons(
         if not covered and not os.path.lexists(old.folder / "lessons" / f"{sketch.slug}.md"):
             found.append(sketch)
     return found
-
-
-def _pointed(texts: list[str], locator: Locator) -> set[str]:
-    return {path for text in texts for one in pointers(text) for path in locator.paths(one)}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import running
-from rolling.languages.project import HEAVY, Guess, Purpose
+from rolling.languages.project import ON_SERVICES, Guess, Purpose
 from rolling.languages.protocols import Language
 from rolling.languages.results import Command
 from rolling.paths import join_path
@@ -56,7 +56,11 @@ def _documented(tree: Tree) -> Iterator[Guess]:
         lines[path] = [line for block in blocks for line in "".join(block).split("\n")]
     for origin, found in lines.items():
         for line in dict.fromkeys(line.strip().removeprefix("$ ") for line in found):
-            if len(line) < 200 and re.search("test|spec|phpunit", line) and not HEAVY.search(line):
+            if (
+                len(line) < 200
+                and re.search("test|spec|phpunit", line)
+                and not ON_SERVICES.search(line)
+            ):
                 for step in tree.scripts.steps(line):
                     yield from _as_guess(tree, step, origin)
 

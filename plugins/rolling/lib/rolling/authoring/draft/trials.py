@@ -14,14 +14,14 @@ from rolling import languages
 from rolling.authoring.draft.commands import destroys, installs
 from rolling.authoring.draft.tree import Tree
 from rolling.errors import Refusal
-from rolling.exercises import checks, related
+from rolling.exercises import checks
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.proof import Check
 from rolling.git import kept, worktree
 from rolling.git.repo import Repo
 from rolling.languages import running
-from rolling.languages.project import HEAVY, Guess
-from rolling.languages.results import Command, Run
+from rolling.languages.project import ON_SERVICES, Guess
+from rolling.languages.results import Run
 from rolling.maps.model import Map
 from rolling.maps.personal import Trial
 from rolling.system import disk
@@ -97,15 +97,15 @@ class Trials:
             return ""
         if installs(self.tree.scripts, guess.shell):
             return "it may install or download something"
-        if any(map(HEAVY.search, steps)):
+        if any(map(ON_SERVICES.search, steps)):
             return "it may need a real service"
-        if not running.detect(self.tree.root, _command(guess)):
+        if not running.detect(self.tree.root, guess.command):
             return "it is not known to name its tests"
         return self.obstacle
 
     def _samples(self, guess: Guess) -> Iterator[Check]:
-        tree, command = self.tree, _command(guess)
-        light = [p for p in tree.tests if not (HEAVY.search(p) or related.ON_SERVICES.search(p))]
+        tree, command = self.tree, guess.command
+        light = [p for p in tree.tests if not ON_SERVICES.search(p)]
         for path in sorted(light, key=lambda path: (tree.root / path).stat().st_size):
             text = tree.text(path)
             if re.search("assert|expect|should|must|testing", text, re.I) and not re.search(
@@ -113,10 +113,6 @@ class Trials:
             ):
                 for _, words in running.select(tree.root, {"test": command}, {path: text}):
                     yield Check.of(command, *words)
-
-
-def _command(guess: Guess) -> Command:
-    return Command(guess.shell, guess.runner or None, guess.root)
 
 
 def on_head(checker: Checker, check: Check) -> Run:

@@ -31,8 +31,7 @@ class Rebuild(StartSource):
             reason = f"No {others}test names `{target.function.name}`, its callers or its file."
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         entry = trees.entries(repo, head, [target.path])[target.path]
-        text = code.stubbed(target, trees.read(repo, entry).decode(errors="surrogateescape"))
-        stub = trees.store(repo, text.encode(errors="surrogateescape"), entry.mode)
+        stub = trees.store_text(repo, code.stubbed(target, trees.exact_text(repo, entry)), entry)
         red = trees.edited(repo, head, {target.path: stub})
         held: trees.Files = dict(trees.entries(repo, red, tests))
         start = Start(head, red, repo.tree_of(head), held, [{}], scope=[target.path])

@@ -6,9 +6,10 @@ from rolling.exercises import inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
-from rolling.exercises.starts.undoing import Conflict, reverse, without_added_text
+from rolling.exercises.starts.undoing import reverse, without_added_text
 from rolling.git import trees
 from rolling.git.repo import Repo
+from rolling.git.trees import Conflict
 from rolling.languages import Kind, is_migration, kind
 from rolling.maps.model import Task
 

@@ -7,19 +7,15 @@ from difflib import SequenceMatcher
 
 from rolling.git import trees
 from rolling.git.repo import Repo
-from rolling.git.trees import Change, Entry
+from rolling.git.trees import Change, Conflict, Entry
 
 _MOST_COMPARED = 300_000  # bytes; difflib is slow beyond that
-
-
-class Conflict(Exception):
-    pass
 
 
 def reverse(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
     if now == change.new:
         return change.old
-    if not (now and change.old and change.new) or not now.mode.startswith("100"):
+    if not (now and change.old and change.new) or not now.is_regular:
         raise Conflict
     texts = [trees.read(repo, entry) for entry in (now, change.new, change.old)]
     merged = trees.merged(repo, *texts)

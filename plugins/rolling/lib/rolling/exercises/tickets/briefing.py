@@ -13,6 +13,7 @@ from rolling.exercises import mining
 from rolling.exercises.functions import needs_services, subject_of
 from rolling.git.history import Commit, History
 from rolling.languages import Kind, is_product, kind, may_have_tests
+from rolling.paths import file_stem
 from rolling.shell.globs import covers
 from rolling.text import stems
 
@@ -101,9 +102,9 @@ class Briefing:
 
     def _mentioning(self, tests: Collection[str]) -> list[str]:
         """A name that many files share, such as `utils`, counts only after its folder's."""
-        uses = Counter(map(_name, self._history.files))
+        uses = Counter(map(file_stem, self._history.files))
         marks = {
-            _name(p): p.split("/")[-2] if uses[_name(p)] > 1 and "/" in p else ""
+            file_stem(p): p.split("/")[-2] if uses[file_stem(p)] > 1 and "/" in p else ""
             for p in self.files
         }
         folders = {posixpath.dirname(path) or path for path in tests}
@@ -143,10 +144,6 @@ class Briefing:
                 weights[path] = weights.get(path, 0) + _weight(age, commit) / total
         found = (p for p in weights if p not in self._near and self._together[p] > 1)
         return {path: weights[path] for path in sorted(found, key=lambda p: -weights[p])}
-
-
-def _name(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _weight(age: int, commit: Commit) -> float:

@@ -4,8 +4,8 @@ import re
 
 from rolling import json_objects
 from rolling.errors import Refusal
+from rolling.git import remotes
 from rolling.git.repo import Repo
-from rolling.system import process
 
 _PASTE = "Give its title with `--title` and its text on standard input instead."
 
@@ -14,11 +14,8 @@ def read(repo: Repo, issue: str) -> tuple[str, str]:
     issue = issue.strip().removeprefix("#").partition("#")[0]
     if not re.fullmatch(r"\d+|https://[\w.-]+/[\w.-]+/[\w.-]+/issues/\d+/?", issue):
         raise Refusal(f"{issue!r} is not the number or the URL of an issue on GitHub.", _PASTE)
-    words = ["gh", "issue", "view", issue, "--json", "title,body"]
     try:
-        found = json_objects.parse(
-            process.answer(words, repo.root, 20, {"GH_PROMPT_DISABLED": "1"})
-        )
+        found = json_objects.parse(remotes.gh(repo, "issue", "view", issue, "--json", "title,body"))
     except Refusal as refusal:
         raise Refusal(f"The issue was not read. {refusal.cause}", _PASTE) from None
     if not found.get("title"):

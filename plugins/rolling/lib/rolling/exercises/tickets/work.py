@@ -46,7 +46,7 @@ def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
     exercise = replace(ticket.as_exercise(), base=line.base)
     if map_.source:
         exercise.commands, exercise.proof.also_verify = checks.commands_of(map_), map_.also_verify
-        exercise.proof.destructive = [map_.operations[key] for key in map_.destructive]
+        exercise.proof.destructive = map_.destructive_shells
     # A file that they have since given to git is the ticket's, whenever it was made.
     protected = [path for path in ticket.protected if path in status.untracked]
     snapshot = worktree.snapshot(repo, line.base, protected, status)
