@@ -2,8 +2,11 @@
 
 import ast
 import re
+from collections import Counter
 
 from support import PLUGIN
+
+from rolling import languages
 
 LIBRARY = PLUGIN / "lib/rolling"
 # A package imports only from itself and from later rows.
@@ -69,6 +72,29 @@ def test_only_system_knows_the_operating_system():
     particular = {"fcntl", "signal", "select", "subprocess"}
     users = {name for name, imported in imports() if imported.split(".")[0] in particular}
     assert {name for name in users if package(name) != "system"} == {"git/repo"}
+
+
+def test_only_languages_knows_a_language():
+    """Hooks and the shell reader have no time to import it, and know programs by themselves."""
+    tools = languages.TOOLCHAIN
+    facts = {*tools.version_files, *tools.unattended, *tools.offline, *languages.RUNNERS}
+    facts |= {one.constructor for one in languages.LANGUAGES} - {""}
+    pattern = "|".join(map(re.escape, facts - {"go", "CI", "constructor"}))  # also English
+    knowing = {
+        name
+        for name, node in nodes()
+        if isinstance(node, ast.Constant) and re.search(rf"(?<!\w)({pattern})\b", str(node.value))
+    }
+    assert "languages/rust" in knowing
+    assert {
+        name for name in knowing if package(name) not in ("languages", "hooks", "shell")
+    } == set()
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for _, node in nodes() if isinstance(node, ast.ClassDef))
+    assert names["Proof"] == 1
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []
 
 
 def test_no_field_name_is_stored_or_sent():

@@ -1,6 +1,7 @@
 import pytest
 from support import Clone
 
+from rolling.languages import SUFFIXES
 from rolling.maps.pointers import Locator, Pointer, links, pointers
 from rolling.shell.globs import covers
 
@@ -91,3 +92,9 @@ def test_partial_paths_and_directories(locator):
 def test_faults(locator, typed, fault):
     (pointer,) = pointers(f"`{typed}`")
     assert locator.fault(pointer) is None if fault is None else fault in locator.fault(pointer)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_file_of_any_known_language_is_a_pointer(suffix, locator):
+    [pointer] = pointers(f"See `gone{suffix}:3`.")
+    assert pointer == Pointer(f"gone{suffix}", 3) and locator.fault(pointer)

@@ -39,7 +39,7 @@ def test_a_command_may_place_its_words(execute):
 
 def test_there_is_no_input_colour_or_inherited_git_setting(execute, monkeypatch):
     monkeypatch.setenv("GIT_DIR", "/elsewhere")
-    assert execute(r'cat; wait; printf "\033[31m$CI$GIT_DIR\033[0m"').output == "true"
+    assert execute(r'cat; wait; printf "\033[31mdone$GIT_DIR\033[0m"').output == "done"
 
 
 @pytest.mark.parametrize(("ending", "seconds"), [("true", 60), ("sleep 600", 1)])

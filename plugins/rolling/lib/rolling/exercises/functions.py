@@ -44,9 +44,9 @@ class Target:
 
     @property
     def known_as(self) -> str:
-        """The word that its callers write. For `__init__` or `+` that is its class's name."""
+        """The word that its callers write. For a constructor or `+` that is its class's name."""
         name, owners = self.function.name.rstrip("?!="), self.function.definition.owners
-        special = re.fullmatch(rf"{languages.of(self.path).own_names}|initialize|\W*", name)
+        special = re.fullmatch(rf"{languages.of(self.path).own_names}|\W*", name)
         return owners[-1] if special and owners else name
 
     @cached_property

@@ -78,7 +78,7 @@ class Names:
 
     def broken_by_undoing(self, failure: Failure) -> bool:
         """Whether today's source itself, and not a test, misses a name that the fix brought."""
-        unbound = re.search("is not defined|cannot import name", failure.message)
+        unbound = any(re.search(one.unbound, failure.message) for one in languages.LANGUAGES)
         unasked = (self._added - self._used).intersection(failure.names)
         return bool(self._start.undone and unbound and unasked)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from rolling import languages
 from rolling.exercises import size
 from rolling.exercises.functions import Code, Target
 from rolling.exercises.mining import Candidate, fit
@@ -12,8 +13,6 @@ from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
 _LEAD = 2
-# These mostly copy their arguments, and every test of the class fails without them.
-_CONSTRUCTORS = ("__init__", "__construct", "constructor", "initialize")
 
 
 @dataclass
@@ -88,7 +87,9 @@ def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
     parts = code.parts(target.code) - {function.name}
     worth = _worth(focus, lines, len(parts), f"{function.symbol}", target.body)
     worth *= _LEAD if target.path == focus.lead else 1
-    worth /= 4 if function.name in (*_CONSTRUCTORS, *function.definition.owners) else 1
+    # A constructor mostly copies its arguments, and every test of the class fails without it.
+    if function.name in (languages.of(target.path).constructor, *function.definition.owners):
+        worth /= 4
     return worth * (2.5 if function.name in named else 1.3 if named else 1)
 
 

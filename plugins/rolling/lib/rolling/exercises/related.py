@@ -13,7 +13,7 @@ from rolling.exercises.proof import Check
 from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
-from rolling.languages import Kind, kind, running
+from rolling.languages import Kind, is_index, kind, running
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Command
 from rolling.paths import file_stem
@@ -23,7 +23,6 @@ from rolling.text import words
 MOST_RELATED = 30
 _MOST_NAMED = 200  # paths on one command line
 _LEFT_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
-_FOLDER_FILES = ("index", "__init__", "mod", "main", "lib")
 
 
 def on_services(key: str, command: Command) -> bool:
@@ -149,5 +148,5 @@ class Neighbours(Safe):
 
 def _stem(path: str) -> str:
     """What code calls a file by."""
-    name = file_stem(path)
-    return posixpath.basename(posixpath.dirname(path)) if name in _FOLDER_FILES else name
+    by_folder = is_index(path) or file_stem(path) in ("main", "lib")
+    return posixpath.basename(posixpath.dirname(path)) if by_folder else file_stem(path)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cache, partial
 from pathlib import Path
 
 from rolling.languages import c, generic, go, java, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
-from rolling.languages.protocols import Language
+from rolling.languages.protocols import Language, Toolchain
+from rolling.paths import file_stem
 from rolling.shell.globs import covers
 from rolling.shell.scripts import text_in
 from rolling.text import joined
@@ -34,9 +35,25 @@ RUNNERS = {
 }
 RUNNER_ALIASES = {alias: name for name, runner in RUNNERS.items() for alias in runner.aliases}
 
+
+def _any_of(patterns: Iterable[str]) -> str:
+    return "|".join(filter(None, patterns))
+
+
+_TOOLCHAINS = [language.toolchain for language in LANGUAGES]
+TOOLCHAIN = Toolchain(
+    tuple(name for one in _TOOLCHAINS for name in one.version_files),
+    _any_of(one.launchers for one in _TOOLCHAINS),
+    _any_of(one.installers for one in _TOOLCHAINS),
+    _any_of(one.formatters for one in _TOOLCHAINS),
+    dict(pair for one in _TOOLCHAINS for pair in one.unattended.items()),
+    dict(pair for one in _TOOLCHAINS for pair in one.offline.items()),
+)
+MANIFESTS = _any_of(language.paths.manifest for language in LANGUAGES)
+SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
 # The first that matches decides. A manifest has no suffix of its language, so all are asked.
 _KINDS = [
-    (kind, re.compile("|".join(filter(None, patterns))))
+    (kind, re.compile(_any_of(patterns)))
     for kind, patterns in (
         (Kind.CONFIG, [generic.TOOL_FOLDERS]),
         (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
@@ -61,7 +78,7 @@ def of(path: str) -> Language:
 
 def is_code(path: str) -> bool:
     """Whether it is in a programming language, even one that has no file here."""
-    return path.endswith(of(path).suffixes)
+    return path.endswith(SUFFIXES)
 
 
 _declared: Callable[[], Sequence[str]] = tuple
@@ -98,6 +115,11 @@ def is_product(path: str) -> bool:
 @cache
 def _is_aside(path: str) -> bool:
     return bool(_ASIDE.search(path))
+
+
+def is_index(path: str) -> bool:
+    """Whether a file stands for its folder, and so mostly lists other files."""
+    return any(file_stem(path) == language.index for language in LANGUAGES)
 
 
 def may_have_tests(path: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project
-from rolling.languages.protocols import Language, Paths, Runner
+from rolling.languages.protocols import Language, Paths, Runner, Toolchain
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Syntax
 
@@ -48,6 +48,14 @@ class Generic(Language):
         r"|[^/]*\.(lock|csproj))$",
         config=r"(^|/)(\.[^/]*|renovate\.json5?)$",
     )
+    toolchain = Toolchain(
+        version_files=(".tool-versions", "mise.toml", ".mise.toml"),
+        launchers=r"(\./|(vendor/)?bin/)[\w./-]+",
+        installers="install|sync|docker",
+        # No watching, and no new snapshots.
+        unattended={"CI": "true", "NO_COLOR": "1"},
+    )
+    index = "init"
     syntax = Syntax(
         comments=rf"{SLASH_COMMENTS}|(?<!\S)# .*",
         strings=QUOTED,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Function, Syntax, blanked, cut
 from rolling.paths import folders_above
@@ -119,7 +119,8 @@ def _package(run: Run, package: str, text: str, failed: bool, mark: str) -> None
 class Go(Language):
     suffixes = compiled = (".go",)
     runners = (GoTest(),)
-    paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$")
+    paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$", manifest=r"go\.mod")
+    toolchain = Toolchain(formatters="go ?fmt|gofumpt", offline={"GOPROXY": "off"})
     own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
     stub, private = 'panic("not implemented")', r"^func (\([^)]*\) )?[a-z]"
     syntax = Syntax(

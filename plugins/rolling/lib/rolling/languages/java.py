@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from rolling.languages import generic, source
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Syntax
 from rolling.shell.scripts import in_folder, text_in
@@ -144,6 +144,11 @@ class Java(Language):
         r"|(^|/)(tests?|\w+Test)/(.*/)?(Abstract\w+|Test(Util|Helper|Support|Base)s?)\.java$",
         dependencies=r"(^|/)(pom\.xml|(build|settings)\.gradle(\.kts)?|[^/]*\.versions\.toml)$",
         config=r"(^|/)((mvn|gradle)w(\.\w+)?$|gradle\.properties$|\.mvn/|gradle/wrapper/)",
+        manifest=r"pom\.xml|build\.gradle(\.kts)?",
+    )
+    toolchain = Toolchain(
+        version_files=(".java-version",),
+        installers=r"mvnw|gradlew|(mvn|gradle)(?!.* (-o|--offline)\b)",
     )
     stub, private = 'throw new UnsupportedOperationException("Not implemented");', r"\bprivate\b"
     syntax = Syntax(

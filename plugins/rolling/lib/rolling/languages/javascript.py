@@ -10,7 +10,16 @@ from pathlib import Path
 
 from rolling.languages import bodies, reports, source
 from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import (
+    INSIDE,
+    Language,
+    Launch,
+    Paths,
+    Request,
+    Runner,
+    Toolchain,
+    Words,
+)
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import (
     QUOTED,
@@ -189,7 +198,20 @@ class JavaScript(Language):
         r"|bun\.lockb)$",
         config=r"(^|/)(biome\.jsonc?|turbo\.json|tsconfig[^/]*\.json"
         r"|(eslint|prettier|jest|vitest)\.config\.[^/]*)$",
+        manifest=r"package\.json",
     )
+    toolchain = Toolchain(
+        version_files=(".node-version", ".nvmrc"),
+        launchers="node",
+        installers="npm ci|dlx|bunx|npx(?! --no-install)",
+        unattended={
+            "TURBO_FORCE": "true",
+            "NX_SKIP_NX_CACHE": "true",
+            "pnpm_config_verify_deps_before_run": "false",
+        },
+        offline={"COREPACK_ENABLE_NETWORK": "0"},
+    )
+    index, constructor, unbound = "index", "constructor", "is not defined"
     own_names = r"constructor|toString|toJSON|valueOf"
     stub = 'throw new Error("Not implemented");'
     private = r"^(?:async +)?function\b|^const |^\s*private "

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import (
+    INSIDE,
+    Language,
+    Launch,
+    Paths,
+    Request,
+    Runner,
+    Toolchain,
+    Words,
+)
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import SLASH_COMMENTS, Syntax, cut
 from rolling.shell.scripts import in_folder
@@ -57,7 +66,10 @@ class Php(Language):
         test=r"[A-Za-z0-9]Test\.php$",
         dependencies=r"(^|/)composer\.json$",
         config=r"(^|/)(phpunit|phpstan|psalm|phpcs)(\.dist)?\.(xml|neon)(\.dist)?$",
+        manifest=r"composer\.json",
     )
+    toolchain = Toolchain(launchers="php")
+    constructor = "__construct"
     stub, private = r"throw new \LogicException('Not implemented');", r"\bprivate\b"
     syntax = Syntax(
         imports=r"^use [\w\\ ]*?(\w+);.*\n",

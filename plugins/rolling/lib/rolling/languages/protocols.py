@@ -38,6 +38,18 @@ class Paths(NamedTuple):
     support: str = ""
     config: str = ""
     source: str = ""  # though its folder has the name of a test folder
+    manifest: str = ""  # the name of a file that makes its folder a package
+
+
+class Toolchain(NamedTuple):
+    """The programs around a language. A command may start any, whatever its own runner."""
+
+    version_files: Words = ()  # from which a version manager picks the toolchain
+    launchers: str = ""  # a pattern for the programs that a test command may begin with
+    installers: str = ""  # and for the words of a command that may install or download
+    formatters: str = ""  # and for those that, in a commit's subject, show that it is only layout
+    unattended: Mapping[str, str] = {}  # variables for every run: no cached result, no install
+    offline: Mapping[str, str] = {}  # and those that turn downloads off, to try a guess
 
 
 class Language(Protocol):
@@ -46,9 +58,13 @@ class Language(Protocol):
     syntax: source.Syntax
     signs: Signs
     runners: tuple[Runner, ...] = ()
+    toolchain: Toolchain = Toolchain()
     compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
     inline_marks: Words = ()  # one of them is in any source file that has tests of its own
     own_names: str = r"__\w+__"  # that the language gives, so that no one has to guess them
+    index: str = ""  # the stem of a file that stands for its folder
+    constructor: str = ""  # its name, unless that is its class's
+    unbound: str = "(?!)"  # in the message of code that uses a name which nothing has defined
     browser: str = r"\bselenium\b"  # in the text of a test that drives one
     stub: str = ""  # a body that says "not implemented". With none, no function is rebuilt
     private: str = "(?!)"  # in the first lines of a function that is not for other files

@@ -12,7 +12,16 @@ from pathlib import PurePosixPath
 
 from rolling.languages import bodies, reports
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import (
+    INSIDE,
+    Language,
+    Launch,
+    Paths,
+    Request,
+    Runner,
+    Toolchain,
+    Words,
+)
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, Function, Syntax, blanked, cut
 from rolling.paths import join_path
@@ -154,7 +163,17 @@ class Python(Language):
         # What a package offers its users for their own tests.
         source=r"^(?!src/|tests?/)\w+/test/(?!_|\w*(base|common|fixture|help|mock|util))\w+\.py$",
         config=r"(^|/)(tox\.ini|pytest\.ini|mypy\.ini|ruff\.toml)$",
+        manifest=r"pyproject\.toml",
     )
+    toolchain = Toolchain(
+        version_files=(".python-version",),
+        launchers=r"python[\d.]*",
+        installers="tox|nox|hatch|uvx|pipx",
+        # uv would first install what the tree's lockfile says, and the tree may be years old.
+        unattended={"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"},
+    )
+    index = constructor = "__init__"
+    unbound = "is not defined|cannot import name"
     stub, private = "raise NotImplementedError", r"\bdef _(?!_)"
     syntax = Syntax(
         imports=r"^from \S+ import (\([^()]*\)|[\w, ]+)\s*?(?:#.*)?\n"

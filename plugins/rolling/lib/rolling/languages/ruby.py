@@ -8,7 +8,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rolling.languages import bodies, reports, source
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import (
+    INSIDE,
+    Language,
+    Launch,
+    Paths,
+    Request,
+    Runner,
+    Toolchain,
+    Words,
+)
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition, Function, Syntax, blanked, cut
 from rolling.paths import join_path
@@ -93,7 +102,10 @@ class Ruby(Language):
         r"|(^|/)(test|spec)/support/.*\.rb$",
         dependencies=r"(^|/)(Gemfile|[^/]*\.gemspec)$",
         config=r"(^|/)Rakefile$|\.rbs$",
+        manifest=r"[^/]+\.gemspec",
     )
+    toolchain = Toolchain(version_files=(".ruby-version",), launchers="ruby|bundle")
+    constructor = "initialize"
     stub = "raise NotImplementedError"
     syntax = Syntax(
         comments=r"(?<!\S)#(?!\{).*|(?m:^=begin(?s:.*?)^=end)",

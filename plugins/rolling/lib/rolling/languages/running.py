@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from rolling import languages
-from rolling.languages import LANGUAGES, RUNNERS, reports
+from rolling.languages import LANGUAGES, RUNNERS, TOOLCHAIN, reports
 from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.protocols import Launch, Request, Runner, Words
@@ -143,7 +143,8 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
         watched = (root / launch.folder, report.parent) if launch.runner.leaves_junit else ()
         stale = reports.xml_files(*watched)
         passed = [*launch.dashes, *request.words] if request.words else []
-        done = process.execute(root, request.shell, passed, seconds, report, request.env)
+        env = {**TOOLCHAIN.unattended, **request.env}
+        done = process.execute(root, request.shell, passed, seconds, report, env)
         if carried:
             done.report += carried.read_text("utf-8", "replace") if carried.is_file() else ""
         result = Run(line, done.code, done.timed_out, _ends(done.output))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import SLASH_COMMENTS, Syntax, blanked, closed, cut
 
@@ -180,7 +180,14 @@ class Rust(Language):
     paths = Paths(
         test=r"(^|/)(tests/[^/]+(/main)?|tests|[^/]*_tests?)\.rs$",
         dependencies=r"(^|/)Cargo\.toml$",
+        manifest=r"Cargo\.toml",
     )
+    toolchain = Toolchain(
+        version_files=("rust-toolchain", "rust-toolchain.toml"),
+        formatters="cargo fmt|rustfmt",
+        offline={"CARGO_NET_OFFLINE": "true"},
+    )
+    index = "mod"
     own_names = r"fmt|drop|default|clone|eq|cmp|hash"
     stub, private = "todo!()", r"^(?:(?:async|const|unsafe) )*fn "
     syntax = Syntax(

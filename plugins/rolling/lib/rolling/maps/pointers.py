@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from rolling.languages import SUFFIXES
 from rolling.maps import bounds
 from rolling.maps.frontmatter import split_lines
 from rolling.maps.sections import scan
@@ -23,8 +24,8 @@ _POINTER = re.compile(
     r"(?:(?::|#L)(?P<line>\d{1,9})(?:[-:,\u2013]L?\d+)*|(?:#|::)(?P<symbol>[\w$.:-]+)(?:\(\))?)?"
 )
 _FILE = re.compile(
-    r"[^/.]\.(pyi?|[cm]?[jt]sx?|go|rs|rb|java|kts?|swift|php|cs|cc|[ch]pp|[ch]|exs?|scala|vue|svelte"
-    r"|s?css|html|sql|prisma|proto|graphql|tf|sh|mdx?|rst|txt|json|ya?ml|toml|ini|cfg|xml|mod)$"
+    rf"[^/.]({'|'.join(map(re.escape, SUFFIXES))})$"
+    r"|[^/.]\.(s?css|html|sql|prisma|proto|graphql|tf|mdx?|rst|txt|json|ya?ml|toml|ini|cfg|xml|mod)$"
     r"|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile|Justfile)$"
 )
 # `Next.js` and `response.json` look like files, and are usually not.

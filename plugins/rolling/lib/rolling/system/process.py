@@ -25,16 +25,6 @@ CUT = "\n[cut: "  # stands where more than that was left out
 _LAUNCH = """exec 3<&0 </dev/null
 ( (trap '' HUP INT TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & )
 exec /bin/sh -c "$0" sh "$@" 3<&-"""
-_UNATTENDED = {
-    "CI": "true",  # no watching, and no new snapshots
-    "NO_COLOR": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "TURBO_FORCE": "true",  # a build cache would replay an old result
-    "NX_SKIP_NX_CACHE": "true",
-    # These would first install what the tree's lockfile says, and the tree may be years old.
-    "UV_NO_SYNC": "1",
-    "pnpm_config_verify_deps_before_run": "false",
-}
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B")
 # These say who the person is and where their configuration lives. Any other GIT_ variable
 # would redirect or reshape a command.
@@ -142,7 +132,7 @@ def execute(
     with _named_pipe(report) as reported, subprocess.Popen(
         ["/bin/sh", "-c", _LAUNCH, with_arguments(shell) if words else shell, *words],
         cwd=root,
-        env={**inherited, **_UNATTENDED, **env},
+        env={**inherited, **env},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

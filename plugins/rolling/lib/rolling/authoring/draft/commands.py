@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rolling.authoring.draft.rivals import rivals
 from rolling.authoring.draft.tree import Tree
-from rolling.languages import LANGUAGES
+from rolling.languages import LANGUAGES, TOOLCHAIN
 from rolling.languages.project import Guess, Purpose
 from rolling.maps.fields import slug_of
 from rolling.shell.scripts import Script, Scripts, Step, in_folder
@@ -35,10 +35,7 @@ _DESTROYS = re.compile(
     r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
     re.I,
 )
-_INSTALLS = re.compile(
-    r"(?<![\w-])(install|sync|npm ci|tox|nox|hatch|uvx|pipx|dlx|bunx|npx(?! --no-install)|docker"
-    r"|mvnw|gradlew|(mvn|gradle)(?!.* (-o|--offline)\b))(?![\w-])"
-)
+_INSTALLS = re.compile(rf"(?<![\w-])({TOOLCHAIN.installers})(?![\w-])")
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
 _SERVICE_SUITE = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
 # A one-off script that is given the project's secrets usually writes to a real service.

@@ -10,17 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
-from rolling.authoring.draft.naming import SHELVES, is_index, subject
+from rolling.authoring.draft.naming import SHELVES, subject
 from rolling.authoring.draft.tree import Tree
+from rolling.languages import MANIFESTS, is_index
 from rolling.text import unique, words
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
 _MOST_PARTS, _MOST_REGIONS = 150, 18
-_MANIFEST = (
-    r"/((package|composer)\.json|(pyproject|Cargo)\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?"
-    r"|[^/]+\.gemspec)$"
-)
 _ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
 
 _Links = dict[tuple[int, int], float]  # how much each pair of parts has in common
@@ -66,7 +63,7 @@ def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
 
 def _packages(tree: Tree, weights: dict[str, float]) -> list[Region]:
     """The code of each folder that has a manifest, and what is in none of them."""
-    manifests = (path for path in tree.own if re.search(_MANIFEST, path))
+    manifests = (path for path in tree.own if re.search(f"/({MANIFESTS})$", path))
     folders = sorted({path.rpartition("/")[0] + "/" for path in manifests}, key=len, reverse=True)
     inside: dict[str, list[str]] = {}
     for path in tree.code:

@@ -29,11 +29,6 @@ def stem(name: str) -> str:
     return re.sub(r"(?<=\w{3})(e|er|ing)?s?$", "", name.replace("-", ""))
 
 
-def is_index(path: str) -> bool:
-    """Whether a file stands for its folder, and so mostly lists other files."""
-    return words(posixpath.basename(path))[:-1] in (["index"], ["init"], ["mod"])
-
-
 def subject(path: str) -> list[str]:
     """What a file or folder is about, from the last step of its path that says anything."""
     steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")

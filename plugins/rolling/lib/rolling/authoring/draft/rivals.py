@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 
 from rolling.authoring.draft.tree import Tree
-from rolling.languages import running
+from rolling.languages import TOOLCHAIN, running
 from rolling.languages.project import ON_SERVICES, Guess, Purpose
 from rolling.languages.protocols import Language
 from rolling.languages.results import Command
@@ -15,8 +15,6 @@ from rolling.shell.scripts import Step, spelt
 
 _CI = r"\.github/workflows/[^/]*|\.(gitlab-ci|travis)\.yml|\.circleci/config\.yml"
 _GUIDES = r"(\.github/|docs/)?(readme|contributing|hacking|develop\w*)(\.\w+)?"
-# A line of prose or of YAML is no command, and a container or a remote shell is not this machine.
-_LAUNCHER = r"python[\d.]*|ruby|php|node|bundle|(\./|(vendor/)?bin/)[\w./-]+"
 _SETTING = r"-[cIr]|--(ds|settings|config\w*|require|bootstrap)"
 
 
@@ -58,7 +56,7 @@ def _documented(tree: Tree) -> Iterator[Guess]:
         for line in dict.fromkeys(line.strip().removeprefix("$ ") for line in found):
             if (
                 len(line) < 200
-                and re.search("test|spec|phpunit", line)
+                and re.search("test|spec|unit", line)
                 and not ON_SERVICES.search(line)
             ):
                 for step in tree.scripts.steps(line):
@@ -77,7 +75,8 @@ def _as_guess(tree: Tree, step: Step, origin: str) -> Iterator[Guess]:
     def runner(words: list[str]) -> str:
         return running.detect(tree.root, Command(spelt(words))) or ""
 
-    if not (re.fullmatch(_LAUNCHER, words[-1]) or runner(step.words[start : start + 1])):
+    # A line of prose or of YAML is no command, and a container or a remote shell is elsewhere.
+    if not (re.fullmatch(TOOLCHAIN.launchers, words[-1]) or runner(step.words[start : start + 1])):
         return
     for before, word in zip(step.words[start:], step.words[start + 1 :]):
         # Once the runner is named, only what finds its settings is kept.

@@ -19,7 +19,7 @@ from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.proof import Check
 from rolling.git import kept, worktree
 from rolling.git.repo import Repo
-from rolling.languages import running
+from rolling.languages import TOOLCHAIN, running
 from rolling.languages.project import ON_SERVICES, Guess
 from rolling.languages.results import Run
 from rolling.maps.model import Map
@@ -30,7 +30,6 @@ from rolling.text import listing, telling_line
 SECONDS = 20
 TOLD = "what you said"  # the origin of a command that is no guess
 _MOST_RIVALS, _MOST_FILES = 6, 3  # files, since one may be broken or empty by itself
-_OFFLINE = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true", "COREPACK_ENABLE_NETWORK": "0"}
 
 
 @dataclass
@@ -129,7 +128,7 @@ def on_head(checker: Checker, check: Check) -> Run:
 def tidily(repo: Repo, folder: Path, notices: list[str]) -> Iterator[None]:
     """With downloads off. New reports and logs are moved to the folder, and new builds stay."""
     before, environment = _loose(repo), dict(os.environ)
-    os.environ.update(_OFFLINE)
+    os.environ.update(TOOLCHAIN.offline)
     try:
         yield
     finally:

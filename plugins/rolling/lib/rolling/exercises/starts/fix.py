@@ -9,16 +9,12 @@ from rolling.exercises import inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.git import renames, trees, worktree
 from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import TOOLCHAIN, Kind, kind
 from rolling.maps.model import Task
 
 # Every start has today's copy of these, so that the person's Claude Code still works, and so that
 # no version manager turns to a toolchain that is not installed.
-_CARRIED = {
-    *(".claude", "CLAUDE.md", ".mcp.json"),
-    *(".python-version", ".node-version", ".nvmrc", ".ruby-version", ".java-version"),
-    *(".tool-versions", "mise.toml", ".mise.toml", "rust-toolchain", "rust-toolchain.toml"),
-}
+_CARRIED = {".claude", "CLAUDE.md", ".mcp.json", *TOOLCHAIN.version_files}
 
 
 @dataclass
