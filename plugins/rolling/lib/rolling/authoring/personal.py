@@ -13,7 +13,7 @@ from rolling.authoring.amend import MapText
 from rolling.authoring.draft import drafter, outline
 from rolling.authoring.draft.commands import suites
 from rolling.authoring.draft.tree import Tree
-from rolling.authoring.draft.trials import SECONDS, TOLD, Trials, tidily
+from rolling.authoring.draft.trials import SECONDS, Trials, tidily
 from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.checker import Unfinished
@@ -121,13 +121,12 @@ def _rivals(tree: Tree, map_: Map, told: str | None) -> Iterator[list[Guess]]:
     """For each of the map's commands. One that no draft would guess is the learner's own."""
     if told:
         key = next(iter(map_.commands)) if len(map_.commands) == 1 else "test"
-        yield [Guess(Purpose.TEST, key, told.strip(), TOLD)]
+        yield [Guess(Purpose.TEST, key, told.strip(), "", told=True)]
         return
     guessed = suites(tree)
     for key, shell in map_.commands.items():
-        own = Guess(
-            Purpose.TEST, key, shell, TOLD, map_.runners.get(key, ""), map_.roots.get(key, "")
-        )
+        runner, root = map_.runners.get(key, ""), map_.roots.get(key, "")
+        own = Guess(Purpose.TEST, key, shell, "", runner, root, told=True)
         rivals = next((each for each in guessed if shell in (g.shell for g in each)), [own])
         yield [replace(one, key=key) for one in sorted(rivals, key=lambda g: g.shell != shell)]
 

@@ -8,8 +8,9 @@ from rolling.cli.limits import checker_for, prover_for
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
+from rolling.learner.evidence import Deed
 from rolling.text import joined
-from rolling.tutor import begin, briefs, checking, finishing, tickets
+from rolling.tutor import begin, briefs, checking, tickets
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
@@ -112,5 +113,5 @@ def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
     opened, exercise = workspace.require_exercise()
     test = args.what == "test"
     text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, diffs.MOST)
-    workspace.record(opened.slug, "revealed the held test" if test else finishing.REVEALED)
+    workspace.record(opened.slug, Deed.REVEALED_TEST if test else Deed.REVEALED)
     return Reply(text)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rolling.exercises import checks, inline
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof, Verdict
-from rolling.exercises.sides import Sides, quote_run
+from rolling.exercises.sides import Sides
 from rolling.exercises.starts.protocol import Start
 from rolling.git import search, trees
 from rolling.languages.project import ON_SERVICES
@@ -31,8 +31,9 @@ class CommandFails(NoProof):
         super().__init__(
             Verdict.COULD_NOT_RUN,
             f"No test passes under `{check.shell}` in today's code, so no commit is to blame. "
-            f"{quote_run(run)}\nGet it to pass by hand: install what it lacks, start the service "
+            f"{run.quoted}\nGet it to pass by hand: install what it lacks, start the service "
             "that it needs, or correct the command in map.md. Then try again.",
+            run.ending,
         )
 
 

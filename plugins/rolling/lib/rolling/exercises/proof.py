@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rolling.git.trees import Entry, Files
 from rolling.languages import Kind, kind
-from rolling.languages.results import Command
+from rolling.languages.results import Command, Run
 from rolling.records import Record, Word, key
 from rolling.shell.globs import covers
 
@@ -27,9 +27,14 @@ class Verdict(Word):
 
 
 class NoProof(Exception):
-    def __init__(self, verdict: Verdict, reason: str) -> None:
+    def __init__(self, verdict: Verdict, reason: str, output: str = "") -> None:
+        """`output` is that of the run which the reason quotes."""
         super().__init__(reason)
-        self.verdict, self.reason = verdict, reason
+        self.verdict, self.reason, self.output = verdict, reason, output
+
+    @classmethod
+    def of(cls, verdict: Verdict, run: Run, lead: str = "") -> NoProof:
+        return cls(verdict, f"{lead} {run.quoted}".lstrip(), run.ending)
 
 
 @dataclass
@@ -89,6 +94,11 @@ class Proof(Record):
     orphan: bool = key("orphan", False)  # `parent` has no history, and the reference is today's
     lines: int = key("lines", 0)  # of code that the reference changes
     command_fails: bool = key("command_fails", False)  # in today's code too
+    output: str = key("output", "")  # of the run that a failure rests on
+
+    @classmethod
+    def failed(cls, why: NoProof, start: str) -> Proof:
+        return cls(why.verdict, start, why.reason, output=why.output)
 
     @property
     def usable(self) -> bool:

@@ -154,7 +154,7 @@ class Prover:
             return proof
         except NoProof as failure:
             everywhere = isinstance(failure, CommandFails)
-            return Proof(failure.verdict, source.name, failure.reason, command_fails=everywhere)
+            return replace(Proof.failed(failure, source.name), command_fails=everywhere)
 
     def _fill_in(self, proof: Proof, task: Task, sides: Sides) -> None:
         start, activity = sides.start, activities.of(task.rung)

@@ -9,7 +9,7 @@ from rolling.exercises import held_cases
 from rolling.exercises.judge import aligned, excuse, ids, is_clean, judge, set_deciding
 from rolling.exercises.names import Names
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
-from rolling.exercises.sides import Sides, names_file, quote_run, require_ran
+from rolling.exercises.sides import Sides, names_file, require_ran
 from rolling.git import trees
 from rolling.languages import Kind, kind
 from rolling.languages.results import FailureKind, Run
@@ -119,10 +119,8 @@ def _first_runs(sides: Sides, checks: list[Check], names: Names) -> list[_Pair]:
         raise sides.blame(green)
     red = next(run for run in reds if not is_clean(run))
     if not red.failures or any(each.kind is FailureKind.ENVIRONMENT for each in red.failures):
-        raise NoProof(Verdict.COULD_NOT_RUN, quote_run(red))
-    raise NoProof(
-        Verdict.DOES_NOT_APPLY, f"No test fails for a reason of its own. {quote_run(red)}"
-    )
+        raise NoProof.of(Verdict.COULD_NOT_RUN, red)
+    raise NoProof.of(Verdict.DOES_NOT_APPLY, red, "No test fails for a reason of its own.")
 
 
 def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[str]]:

@@ -12,7 +12,7 @@ from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.starts.protocol import Start
 from rolling.languages import running
 from rolling.languages.results import FailureKind, Run
-from rolling.text import as_code, listing, tail
+from rolling.text import as_code
 
 _MOST_NAMED = 50  # tests on one command line
 _SLOWER = 10  # times its usual time, after which a run is taken to hang
@@ -67,23 +67,18 @@ class Sides:
         missing = {n for f in green.failures if f.kind is FailureKind.IMPORT for n in f.names}
         paths = self.checker.repo.files(self.start.green) if missing else []
         if packages := sorted(name for name in missing if _is_package(name, paths)):
-            reason = f"Not installed here: {as_code(packages)}. {quote_run(green)}"
-            return NoProof(Verdict.COULD_NOT_RUN, reason)
+            lead = f"Not installed here: {as_code(packages)}."
+            return NoProof.of(Verdict.COULD_NOT_RUN, green, lead)
         ours = {failure.kind for failure in green.failures} != {FailureKind.ENVIRONMENT}
-        return NoProof(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, quote_run(green))
+        return NoProof.of(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, green)
 
 
 def require_ran(run: Run) -> Run:
     if any(error.kind is FailureKind.ENVIRONMENT for error in run.errors) and not run.passed:
-        raise NoProof(Verdict.COULD_NOT_RUN, quote_run(run))
+        raise NoProof.of(Verdict.COULD_NOT_RUN, run)
     if run.named and not run.passed and not run.troubles:
-        raise NoProof(Verdict.COULD_NOT_RUN, f"No test ran. {quote_run(run)}")
+        raise NoProof.of(Verdict.COULD_NOT_RUN, run, "No test ran.")
     return run
-
-
-def quote_run(run: Run) -> str:
-    failing = f" Failing: {listing(run.failed, 3)}." if run.failed else ""
-    return f"`{run.line}` exited {run.code}.{failing}\n{tail(run.output.strip(), 1200)}"
 
 
 def names_file(word: str, path: str) -> bool:

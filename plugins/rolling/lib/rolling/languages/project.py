@@ -36,6 +36,7 @@ class Guess:
     runner: str = ""
     root: str = ""
     everything: str = ""  # the word that makes it run every test, if it needs one
+    told: bool = False  # the learner gave it, so it is no guess
 
     @property
     def command(self) -> Command:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rolling.records import Record, Word, key
-from rolling.text import clip
+from rolling.text import clip, listing, tail
 
 
 @dataclass
@@ -61,6 +61,16 @@ class Run(Record):
     def unreadable(self, why: str) -> None:
         if not self.timed_out:
             self.error(f"Its report could not be read: {why}.", FailureKind.ENVIRONMENT)
+
+    @property
+    def ending(self) -> str:
+        return tail(self.output.strip(), 1200)
+
+    @property
+    def quoted(self) -> str:
+        """For a refusal that rests on it."""
+        failing = f" Failing: {listing(self.failed, 3)}." if self.failed else ""
+        return f"`{self.line}` exited {self.code}.{failing}\n{self.ending}"
 
     @property
     def failures(self) -> list[Failure]:

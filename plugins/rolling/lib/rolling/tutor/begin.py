@@ -18,13 +18,14 @@ from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
+from rolling.learner.evidence import Deed
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
 from rolling.records import Word
 from rolling.system import files
 from rolling.text import listing, nearest
-from rolling.tutor import finishing, lessons, route
+from rolling.tutor import lessons, route
 from rolling.tutor.choice import Choices, has_exercise
 from rolling.tutor.workspace import Workspace
 
@@ -112,7 +113,7 @@ def _first_proven(
                     result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
                     break
             except NoProof as failure:  # its setup failed
-                proof = Proof(failure.verdict, proof.start, failure.reason, proof.fix)
+                proof = replace(Proof.failed(failure, proof.start), fix=proof.fix)
             if proof.command_fails:
                 return Beginning(failures=[(task, proof)])
             result.failures.append((task, proof))
@@ -180,7 +181,7 @@ def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted)
         try:
             port.tests_of(repo, task, repo.head())
         except NoProof as failure:
-            return Beginning(failures=[(task, Proof(failure.verdict, draft.start, failure.reason))])
+            return Beginning(failures=[(task, Proof.failed(failure, draft.start))])
     rung = route.rung_of(task, wanted.mode or lesson.mode)
     return Beginning(_serve(workspace, prover, task, draft, rung))
 
@@ -275,7 +276,7 @@ def _serve(
     what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
     if map_.source is Source.PERSONAL and proof.held:
         Preflight.read(map_.folder).mend(map_.folder)
-    workspace.record(opened.slug, f"{finishing.BEGAN} {what} on {exercise.branch}")
+    workspace.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
     return arrival
 
 
@@ -284,8 +285,8 @@ def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
     branch.create(workspace.repo, new, opened.slug, opened.title)
     opened.exercise, opened.passed, opened.assisted = new, None, False
     departure = branch.move_on(workspace.journal, old, new, workspace.pending)
-    event = "sealed" if old.drafting else "started again"
-    workspace.record(opened.slug, f"{event} on {new.branch}")
+    deed = Deed.SEALED if old.drafting else Deed.RESTARTED
+    workspace.record(opened.slug, deed, f"on {new.branch}")
     return departure
 
 

@@ -5,7 +5,6 @@ from rolling.exercises import branch, secrets
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check, NoProof
-from rolling.exercises.sides import quote_run
 from rolling.languages.results import Run
 from rolling.shell.commands import includes
 from rolling.tutor.workspace import Workspace
@@ -43,8 +42,8 @@ def try_example(
         raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None
     if now.timed_out or solved.code or solved.timed_out:
         cause = "The example must end at the start and succeed with the reference, but"
-        raise Refusal(f"{cause} {quote_run(now if now.timed_out else solved)}", _MEND)
+        raise Refusal(f"{cause} {(now if now.timed_out else solved).quoted}", _MEND)
     if (now.code, now.output) == (solved.code, solved.output):
         cause = "The example does the same at the start as with the reference, so it shows nothing:"
-        raise Refusal(f"{cause} {quote_run(now)}", _MEND)
+        raise Refusal(f"{cause} {now.quoted}", _MEND)
     return now, solved

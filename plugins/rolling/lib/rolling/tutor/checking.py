@@ -12,6 +12,7 @@ from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
 from rolling.exercises.tickets import own_tests
 from rolling.git import worktree
+from rolling.learner.evidence import Deed
 from rolling.tutor import finishing, tickets
 from rolling.tutor.workspace import Workspace
 
@@ -131,4 +132,4 @@ def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None
     lines = list(dict.fromkeys(f"{each.status}: {each.command[:300]}" for each in report.checks))
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
-    workspace.record(opened.slug, f"checks {verdict}", "\n".join(lines))
+    workspace.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))

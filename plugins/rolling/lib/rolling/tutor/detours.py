@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rolling.errors import Refusal
 from rolling.learner import profile
+from rolling.learner.evidence import Deed
 from rolling.maps import frontmatter
 from rolling.maps.fields import name_of, slug_of
 from rolling.maps.model import Depth, Mode
@@ -43,7 +44,7 @@ def take(
     paused = lessons.pause(workspace) if left else []
     files.write(file, frontmatter.render(values, body.strip() + "\n"))
     if left:
-        workspace.record(left, f"left for the detour {slug}")
+        workspace.record(left, Deed.DETOURED, slug)
     return paused + lessons.open_lesson(
         workspace, lesson, f"A detour on {', '.join(topics)}.", left
     )

@@ -6,11 +6,10 @@ from collections.abc import Collection
 
 from rolling.git.worktree import Snapshot
 from rolling.learner import evidence, hook_state
+from rolling.learner.evidence import Deed
 from rolling.learner.profile import Finish
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace
-
-BEGAN, REVEALED = "began", "revealed the reference"  # events of the evidence
 
 
 def of(workspace: Workspace, opened: OpenLesson, work: Snapshot | None) -> Finish:
@@ -27,10 +26,10 @@ def was_helped(workspace: Workspace, opened: OpenLesson, changed: Collection[str
     """An answer that was seen stays seen, though its exercise is cancelled and begun again."""
     task, under_way = opened.task, ""
     assert task
-    for event in evidence.events(workspace.state.evidence(opened.slug)):
-        if event.startswith(BEGAN):
-            under_way = event.removeprefix(BEGAN).rpartition(" (")[0].strip()
-        elif event == REVEALED and under_way == task.name:
+    for entry in evidence.of(workspace.state.evidence(opened.slug)):
+        if entry.deed is Deed.BEGAN:
+            under_way = entry.exercise
+        elif entry.deed is Deed.REVEALED and under_way == task.name:
             return True
     edits = set(evidence.read(workspace.state.worktree / hook_state.TUTOR_EDITS).split("\n"))
     return opened.assisted or any(f"{task.id} {path}" in edits for path in changed)

@@ -14,6 +14,7 @@ from rolling.exercises import branch
 from rolling.exercises.tickets import work as ticket_work
 from rolling.exercises.tickets.model import Ticket
 from rolling.git import worktree
+from rolling.learner.evidence import Deed
 from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
 from rolling.tutor import finishing, route
@@ -59,7 +60,7 @@ def open_lesson(
         opened.ticket = replace(ticket, branch=workspace.repo.branch() or "")
     workspace.stack.append(opened)
     workspace.save()
-    workspace.record(lesson.slug, "opened", reason)
+    workspace.record(lesson.slug, Deed.OPENED, text=reason)
     return [*events, LessonEvent(Action.OPENED, opened, unmet=unmet)]
 
 
@@ -89,7 +90,7 @@ def skip(workspace: Workspace, lesson: Lesson) -> list[LessonEvent]:
             {"lesson": lesson.slug, "topics": lesson.topics, "finish": Finish.SKIPPED}
         )
     )
-    workspace.record(lesson.slug, "skipped as already known")
+    workspace.record(lesson.slug, Deed.SKIPPED)
     back = _go_back(workspace, current) if current and current.slug == lesson.slug else []
     return [LessonEvent(Action.SKIPPED, OpenLesson.of(lesson, workspace.map)), *back]
 
@@ -98,7 +99,7 @@ def pause(workspace: Workspace) -> list[LessonEvent]:
     opened = workspace.require_lesson()
     opened.paused = True
     move = _put_away(workspace, opened, "Work in progress")
-    workspace.record(opened.slug, "paused")
+    workspace.record(opened.slug, Deed.PAUSED)
     return [LessonEvent(Action.PAUSED, opened, move)]
 
 
@@ -127,7 +128,7 @@ def resume(
         workspace.save()
     if opened.ticket:
         _follow(workspace, opened.ticket)
-    workspace.record(opened.slug, "resumed")
+    workspace.record(opened.slug, Deed.RESUMED)
     return [*events, LessonEvent(Action.RESUMED, opened, move)]
 
 
@@ -154,7 +155,7 @@ def close(workspace: Workspace) -> list[LessonEvent]:
     closed["finish"] = finish = finishing.of(workspace, opened, work)
     workspace.stack.pop()
     move = _put_away(workspace, opened, "Work", closed)
-    workspace.record(opened.slug, f"closed {how}")
+    workspace.record(opened.slug, Deed.CLOSED, how)
     learner.close(**closed)
     rung = route.next_rung(workspace.map, lesson, learner) if lesson and exercise else None
     return [
@@ -168,7 +169,7 @@ def cancel(workspace: Workspace, slug: str | None = None) -> list[LessonEvent]:
     was_current = opened is workspace.current
     workspace.stack.remove(opened)
     move = _put_away(workspace, opened, "Unfinished work")
-    workspace.record(opened.slug, "cancelled")
+    workspace.record(opened.slug, Deed.CANCELLED)
     back = _go_back(workspace, opened) if was_current else []
     return [LessonEvent(Action.CANCELLED, opened, move), *back]
 
@@ -179,7 +180,7 @@ def assist(workspace: Workspace) -> None:
         raise Refusal("No exercise or ticket is under way.", "The tutor may write anything.")
     opened.assisted = True
     workspace.save()
-    workspace.record(opened.slug, "had the tutor write the change")
+    workspace.record(opened.slug, Deed.ASSISTED)
 
 
 def _follow(workspace: Workspace, ticket: Ticket) -> None:

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from rolling.learner import profile
+from rolling.learner.evidence import Deed
 from rolling.maps import frontmatter
 from rolling.system import files
 from rolling.text import joined, listing
@@ -17,19 +18,14 @@ def add(workspace: Workspace, text: str, gaps: list[str], *, catch: bool) -> lis
     repo, opened, learner = workspace.repo, workspace.require_lesson(), workspace.profile
     held = opened.exercise.proof.held_files if opened.exercise else []
     missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
-    event = catch_in((opened.task or workspace.require_exercise()[1]).id) if catch else "note"
+    about = (opened.task or workspace.require_exercise()[1]).id if catch else ""
     if topics := [profile.topic(gap) for gap in gaps]:
-        event += f"; gap: {listing(topics)}"
+        about += f"; gap: {listing(topics)}"
         learner.gaps.update(dict.fromkeys(topics, opened.slug))
         profile.save(workspace.state.profile, learner)
-    event += f"; citations that do not resolve: {listing(missing)}" if missing else ""
-    workspace.record(opened.slug, event, text)
+    about += f"; citations that do not resolve: {listing(missing)}" if missing else ""
+    workspace.record(opened.slug, Deed.CAUGHT if catch else Deed.NOTED, about, text)
     return missing
-
-
-def catch_in(exercise_id: str) -> str:
-    """The event under which evidence stores something that the tutor caught."""
-    return f"the tutor's own catch in {exercise_id}"
 
 
 def escalate(workspace: Workspace, topic: str, note: str, trace: str) -> Path:
@@ -40,5 +36,5 @@ def escalate(workspace: Workspace, topic: str, note: str, trace: str) -> Path:
     text = frontmatter.render({"lesson": slug, "topic": topic}, joined(note.strip(), trace))
     files.write(file, text + "\n")
     if workspace.stack:
-        workspace.record(slug, f"escalated ({topic}) in {file.name}", note)
+        workspace.record(slug, Deed.ESCALATED, f"({topic}) in {file.name}", note)
     return file

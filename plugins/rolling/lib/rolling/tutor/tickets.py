@@ -15,6 +15,7 @@ from rolling.git import authorship, log, worktree
 from rolling.git.history import Commit, History
 from rolling.languages import Kind, is_code, kind
 from rolling.languages.results import Command
+from rolling.learner.evidence import Deed
 from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode
@@ -82,7 +83,7 @@ def open_ticket(
     workspace.stack[:] = [*(entry for entry in workspace.stack if entry is not opened), opened]
     opened.paused = False
     workspace.save()
-    workspace.record(ticket.slug, f"ticket in {ticket.mode} mode", "" if known else about)
+    workspace.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", "" if known else about)
     found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
     return Opening(ticket, events, *found)
 

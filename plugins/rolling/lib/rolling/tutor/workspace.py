@@ -199,8 +199,8 @@ class Workspace:
             )
         return opened, opened.exercise
 
-    def record(self, lesson: str, event: str, text: str = "") -> None:
-        evidence.add(self.state.evidence(lesson), event, text)
+    def record(self, lesson: str, deed: evidence.Deed, about: str = "", text: str = "") -> None:
+        evidence.add(self.state.evidence(lesson), deed, about, text)
 
     def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
         """The stack as it is now, as data that the journal can store later, or twice."""

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
 from rolling.git.worktree import Snapshot
 from rolling.learner import evidence
+from rolling.learner.evidence import Deed
 from rolling.maps.model import Lesson, Mode, Rung, Source
 from rolling.text import clip, fitted, joined, listing, quoted, section, tail
-from rolling.tutor import notes, tickets
+from rolling.tutor import tickets
 from rolling.tutor.checking import Report
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
@@ -20,6 +19,7 @@ from rolling.views.context import ROOM, Context, taught
 from rolling.views.guides import guide
 from rolling.views.teaching import UNREVIEWED
 
+_ON_THE_PAGE = (Deed.OPENED, Deed.BEGAN, Deed.CHECKED, Deed.PAUSED, Deed.RESUMED)  # already
 _DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "
     "Theirs may be the better."
@@ -116,15 +116,10 @@ def _against(
 ) -> list[str]:
     map_, direct = workspace.map, exercise.mode == Mode.DIRECT
     record = evidence.of(workspace.state.evidence(this.slug))
-    catches = [entry for entry in record if notes.catch_in(exercise.id) in entry.split("\n")[0]]
+    catches = [x for x in record if x.deed is Deed.CAUGHT and x.exercise == exercise.id]
     ahead = (each for each in map_.lessons.values() if each.slug not in workspace.profile.satisfied)
     topics = {topic for each in ahead if each.slug != this.slug for topic in each.topics}
-    # The rest of the record is on this page already.
-    said = [
-        entry
-        for entry in record
-        if not re.match(r"## \S+ \S+ (opened|began|checks|paused|resumed)", entry)
-    ]
+    said = [entry for entry in record if entry.deed not in _ON_THE_PAGE]
     story = read_turns(workspace, exercise) if direct else []
     logged = exercise.activity.watched or bool(story)
     told = direct and map_.mistakes not in authors.values()

@@ -117,8 +117,7 @@ def _failed_claims(claims: list[Tested]) -> Iterator[str]:
 
 
 def _gist(proof: Proof) -> str:
-    first, _, rest = proof.reason.partition("\n")
-    return telling_line(rest) if rest and re.search(r"` exited -?\d", first) else short(first, 300)
+    return telling_line(proof.output) or short(proof.reason.partition("\n")[0], 300)
 
 
 def _unstated(proofs: Proofs) -> Iterator[str]:

@@ -28,7 +28,6 @@ from rolling.system import disk
 from rolling.text import listing, telling_line
 
 SECONDS = 20
-TOLD = "what you said"  # the origin of a command that is no guess
 _MOST_RIVALS, _MOST_FILES = 6, 3  # files, since one may be broken or empty by itself
 
 
@@ -74,7 +73,7 @@ class Trials:
                 return Trial(guess.shell, True, refusal.cause)
             if run.timed_out and not run.passed:  # slow is not wrong
                 return Trial(guess.shell, False, f"it was stopped after {run.seconds:.0f} s")
-            if run.passed or (guess.origin == TOLD and not run.named and not run.code):
+            if run.passed or (guess.told and not run.named and not run.code):
                 return Trial(guess.shell, True, "")
             faults.append(_fault(run))
             if not run.named:
@@ -92,7 +91,7 @@ class Trials:
         steps = self._steps(guess.shell)
         if self.destroys(guess.shell):
             return "it may destroy data"
-        if guess.origin == TOLD:
+        if guess.told:
             return ""
         if installs(self.tree.scripts, guess.shell):
             return "it may install or download something"
