@@ -9,8 +9,10 @@ from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.learner.evidence import Deed
+from rolling.maps.model import Mode
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking, tickets
+from rolling.tutor.begin import Exchange, Pick, Wanted
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
@@ -22,10 +24,7 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     # Whoever gets this far has answered the hook's prompt, or is at a terminal.
     workspace.state.agree(workspace.map.runnable())
     prover = prover_for(workspace, args)
-    wanted = begin.Wanted(args.mode, args.task, args.fix, review=args.review, port=args.port)
-    wanted.seam, wanted.change = args.seam, next((c for c in begin.Exchange if vars(args)[c]), None)
-    wanted.park = args.park
-    wanted.rebuild = args.rebuild and function_from_root(workspace.repo, args.rebuild)
+    wanted = _wanted(workspace, args)
     result = begin.begin(workspace, prover, wanted)
     if result.arrival:
         left = lessons.exchanged(result.left) if result.left else ()
@@ -40,6 +39,17 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     data["verdict"] = best.verdict if best else Verdict.DOES_NOT_APPLY
     text = proofs.nothing_proved(result, wanted, prover.checker.operations_run)
     return Reply(text, {**data, "start": best and best.start, "ports": result.portable}, ok=False)
+
+
+def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
+    given, best_of = vars(args), (Pick.REBUILD, Pick.REVIEW)
+    picks = (one for one in Pick if given.get(one) or (one in best_of and given[one] == ""))
+    pick = next(picks, Pick.BEST)
+    name = "" if pick in (Pick.BEST, Pick.SEAM) else given[pick]
+    if pick is Pick.REBUILD:
+        name = function_from_root(workspace.repo, name)
+    exchange = next((one for one in Exchange if given[one]), None)
+    return Wanted(pick, name, args.mode and Mode(args.mode), exchange, args.park)
 
 
 @in_workspace
@@ -98,13 +108,12 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
-    if workspace.require_lesson().ticket and args.mode:
-        done = tickets.open_ticket(
-            workspace, tickets.TicketEdit(None, "", [], None, args.mode), None
-        )
+    mode = args.mode and Mode(args.mode)
+    if workspace.require_lesson().ticket and mode:
+        done = tickets.open_ticket(workspace, tickets.TicketEdit(None, "", [], None, mode), None)
         return Reply(*ticket_view.opened(workspace, done))
     _, old = workspace.require_exercise()
-    kept = lessons.kept_work(old, begin.restart(workspace, args.mode))
+    kept = lessons.kept_work(old, begin.restart(workspace, mode))
     return Reply(joined(*kept, brief.present(workspace, workspace.require_exercise()[1])))
 
 

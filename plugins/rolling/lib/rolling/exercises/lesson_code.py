@@ -36,13 +36,14 @@ class LessonCode:
             for one in ranking.commits(self._code, focus, found)
             if one.lines in lengths or lengths == ANY_LENGTH
         )
-        return ranking.best(ranking.best(fixes)[:most] + self.functions(most, lengths))
+        both: list[Option] = [*ranking.best(fixes)[:most], *self.functions(most, lengths)]
+        return ranking.best(both)
 
-    def functions(self, most: int, lengths: range) -> list[Option]:
+    def functions(self, most: int, lengths: range) -> list[ranking.FunctionOption]:
         return ranking.functions(self._code, replace(self.focus, lengths=lengths), most)
 
     def task(self, option: Option) -> Task:
-        if option.fix:
+        if isinstance(option, ranking.CommitOption):
             return task_of(self.repo, self.lesson.slug, option.fix)
         return task_to_rebuild(self.lesson.slug, option.function)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar, Union
 
 from rolling import languages
 from rolling.exercises import size
@@ -28,17 +29,25 @@ class Focus:
 
 
 @dataclass
-class Option:
-    """One of `fix` and `function` is given."""
-
+class CommitOption:
+    fix: str
     lines: int
     score: float
-    fix: str = ""
-    function: str = ""  # as PATH#SYMBOL
-    tests: list[str] = field(default_factory=list)
 
 
-def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[Option]:
+@dataclass
+class FunctionOption:
+    function: str  # as PATH#SYMBOL
+    lines: int
+    score: float
+    tests: list[str]
+
+
+Option = Union[CommitOption, FunctionOption]
+_Option = TypeVar("_Option", bound=Option)
+
+
+def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[CommitOption]:
     options = []
     for one in found:
         added = "\n".join(one.added)
@@ -49,11 +58,11 @@ def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[Option]:
         # A real change also shows how the project's people work, and why.
         score = 2 * worth * (0.3 + 0.7 * share) * min(1, one.score) ** 0.5
         score *= _LEAD if focus.lead in one.scope else 1
-        options.append(Option(one.lines or 0, score / (1000 if one.cosmetic else 1), fix=one.fix))
+        options.append(CommitOption(one.fix, one.lines or 0, score / (1000 if one.cosmetic else 1)))
     return options
 
 
-def functions(code: Code, focus: Focus, most: int) -> list[Option]:
+def functions(code: Code, focus: Focus, most: int) -> list[FunctionOption]:
     """Best first. What goes with a function's body is worked out only for a shortlist."""
     targets = (
         target for path in sorted(focus.paths) for target in code.targets(path) if target.length
@@ -68,17 +77,17 @@ def functions(code: Code, focus: Focus, most: int) -> list[Option]:
     return best(option for option in shortlist if option.lines in focus.lengths)[:most]
 
 
-def best(options: Iterator[Option] | list[Option]) -> list[Option]:
+def best(options: Iterable[_Option]) -> list[_Option]:
     return sorted(options, key=lambda option: -option.score)
 
 
-def _reached(code: Code, focus: Focus, targets: list[Target]) -> Iterator[Option]:
+def _reached(code: Code, focus: Focus, targets: list[Target]) -> Iterator[FunctionOption]:
     for target in targets:
         if (reach := code.reach(target)).tests:
             taught = 1.5 if any(path in focus.paths for path in reach.likely) else 1
             score = _promise(code, focus, target, target.length) * taught
             score *= reach.chance * (1 - reach.share) ** 2
-            yield Option(target.length, score, function=target.pointer, tests=reach.likely)
+            yield FunctionOption(target.pointer, target.length, score, reach.likely)
 
 
 def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:

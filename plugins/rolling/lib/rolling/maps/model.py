@@ -19,6 +19,11 @@ class Mode(Word):
     DIRECT = "direct"
 
 
+class Hints(Word):
+    ON_REQUEST = "on-request"
+    OFFER = "offer"
+
+
 class Rung(Word):
     USE = "use"
     MODIFY = "modify"
@@ -146,7 +151,7 @@ class Map:
     folder: Path
     name: str
     mode: Mode = Mode.WRITE
-    hints: str = "on-request"
+    hints: Hints = Hints.ON_REQUEST
     commands: dict[str, str] = field(default_factory=dict)
     operations: dict[str, str] = field(default_factory=dict)
     destructive: list[str] = field(default_factory=list)  # keys of `operations`

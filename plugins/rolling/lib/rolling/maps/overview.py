@@ -10,7 +10,7 @@ from rolling.languages import RUNNER_ALIASES, RUNNERS
 from rolling.maps import outline
 from rolling.maps.fields import Fields, name_of
 from rolling.maps.frontmatter import Document, Node, split_list, unquote
-from rolling.maps.model import Map, Mention, Mode
+from rolling.maps.model import Hints, Map, Mention, Mode
 from rolling.maps.sections import sections, text_of
 from rolling.shell.commands import includes
 from rolling.text import nearest
@@ -31,7 +31,7 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
         document.warn(1, "`name` is missing. Give the project's name.", strict=True)
     map_ = Map(folder, name or (folder.parent if folder.name == ".rolling" else folder).name)
     map_.mode = fields.member("mode", Mode) or map_.mode
-    map_.hints = fields.choice("hints", ("on-request", "offer")) or map_.hints
+    map_.hints = fields.member("hints", Hints) or map_.hints
     _read_commands(fields, map_)
     map_.tests = fields.repository_paths("tests")
     map_.mentions += fields.mentions

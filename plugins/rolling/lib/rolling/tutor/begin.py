@@ -45,23 +45,25 @@ class Exchange(Word):
         return range(lines + 1, ANY_LENGTH.stop) if self is Exchange.HARDER else range(1, lines)
 
 
+class Pick(Word):
+    """Where an exercise is to come from. Each but the first is a flag of `begin`."""
+
+    BEST = "best"
+    TASK = "task"
+    FIX = "fix"
+    REBUILD = "rebuild"
+    REVIEW = "review"
+    PORT = "port"
+    SEAM = "seam"
+
+
 @dataclass
 class Wanted:
-    """One source at most is given. An empty `rebuild` or `review` is the best one."""
-
-    mode: Mode | None = None
-    task: str | None = None
-    fix: str | None = None
-    rebuild: str | None = None
-    review: str | None = None
-    port: str | None = None
-    seam: bool = False
-    change: Exchange | None = None
-    park: bool = False
-
-    @property
-    def is_named(self) -> bool:
-        return bool(self.task or self.fix or self.rebuild or self.review)
+    pick: Pick
+    name: str  # of the task, commit or function; empty for the best of its sort
+    mode: Mode | None
+    exchange: Exchange | None
+    park: bool
 
 
 @dataclass
@@ -79,8 +81,8 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
     if opened.ticket:
         advice = "Open one of its lessons for an exercise. The ticket is resumed afterwards."
         raise Refusal(f"`{opened.slug}` is a ticket, so the work is the exercise.", advice)
-    drafts = wanted.seam or wanted.port
-    if opened.exercise and wanted.change and not (opened.exercise.drafting or drafts):
+    drafts = wanted.pick in (Pick.SEAM, Pick.PORT)
+    if opened.exercise and wanted.exchange and not (opened.exercise.drafting or drafts):
         return _exchange(workspace, prover, wanted, opened.exercise)
     if opened.exercise:
         raise Refusal(
@@ -90,13 +92,13 @@ def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
         )
     lesson = workspace.lesson(opened.slug)
     branch.require_home(workspace.journal, park=wanted.park)
-    unasked = wanted == Wanted(wanted.mode, park=wanted.park)
+    unasked = wanted.pick is Pick.BEST and not wanted.exchange
     if drafts or (lesson.slug in workspace.detours and unasked):
         return _draft(workspace, prover, lesson, wanted)
     choices, lengths = Choices(workspace, lesson), ANY_LENGTH
-    if wanted.change and not wanted.is_named and (offered := next(choices.every(), None)):
+    if wanted.exchange and not wanted.name and (offered := next(choices.every(), None)):
         opened.passed_over.append(offered.task.slug)
-        lengths = wanted.change.lengths(choices.lines(offered))
+        lengths = wanted.exchange.lengths(choices.lines(offered))
     return _first_proven(workspace, prover, wanted, lengths)
 
 
@@ -147,13 +149,13 @@ def _proofs(
 
 def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercise) -> Beginning:
     """The lesson is stored as paused on its old exercise until a new one has begun."""
-    assert wanted.change
+    assert wanted.exchange
     opened, [left] = workspace.require_lesson(), lessons.pause(workspace)
     left.lesson, passed = replace(opened), opened.passed
-    opened.paused, opened.exercise = False, None
+    opened.paused, opened.work = False, None
     opened.passed_over.append(old.name)
-    result, lengths = Beginning(), wanted.change.lengths(old.proof.lines)
-    lengths = ANY_LENGTH if wanted.is_named else lengths
+    result, lengths = Beginning(), wanted.exchange.lengths(old.proof.lines)
+    lengths = ANY_LENGTH if wanted.name else lengths
     try:
         branch.require_home(workspace.journal, park=wanted.park)
         result = _first_proven(
@@ -161,7 +163,7 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
         )
     finally:
         if not result.arrival:
-            opened.paused, opened.exercise, opened.passed = True, old, passed
+            opened.paused, opened.work, opened.passed = True, old, passed
             opened.passed_over.pop()
     if result.arrival:
         branch.leave_from_afar(workspace.journal, old, workspace.pending, for_good=True)
@@ -175,8 +177,8 @@ def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted)
     repo = workspace.repo
     draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
     task = Task(Seam.name, "", rung=Rung.CREATE)
-    if wanted.port:
-        task = replace(task_of(repo, lesson.slug, wanted.port), rung=Rung.DEBUG)
+    if wanted.pick is Pick.PORT:
+        task = replace(task_of(repo, lesson.slug, wanted.name), rung=Rung.DEBUG)
         draft.start, draft.fix = port.Port.name, task.fix
         try:
             port.tests_of(repo, task, repo.head())
@@ -225,20 +227,21 @@ def _candidates(
 ) -> Iterable[Task]:
     repo, own = workspace.repo, {task.slug: task for task in workspace.map.tasks_of(lesson.slug)}
     choices, passed_over = Choices(workspace, lesson), workspace.require_lesson().passed_over
-    if (slug := wanted.task) and slug not in own:
+    pick, name = wanted.pick, wanted.name
+    if pick is Pick.TASK and name not in own:
         raise Refusal(
-            f"The lesson `{lesson.slug}` has no task `{slug}`.{nearest(slug, own)}",
+            f"The lesson `{lesson.slug}` has no task `{name}`.{nearest(name, own)}",
             f"Its tasks: {listing(own) or 'none'}.",
         )
-    if slug or wanted.fix:
-        return [task_of(repo, lesson.slug, wanted.fix) if wanted.fix else own[slug or ""]]
-    if wanted.rebuild:
-        return [task_to_rebuild(lesson.slug, wanted.rebuild)]
-    if wanted.review:
-        return [task_to_review(repo, lesson.slug, wanted.review)]
-    if wanted.rebuild is not None or wanted.review is not None:
-        found = choices.functions(lengths) if wanted.review is None else choices.reviews()
-        return [one.task for one in found if not wanted.change or one.task.slug not in passed_over]
+    if pick is Pick.TASK:
+        return [own[name]]
+    if name and pick is Pick.REBUILD:
+        return [task_to_rebuild(lesson.slug, name)]
+    if name:
+        return [(task_of if pick is Pick.FIX else task_to_review)(repo, lesson.slug, name)]
+    if pick in (Pick.REBUILD, Pick.REVIEW):
+        found = choices.functions(lengths) if pick is Pick.REBUILD else choices.reviews()
+        return [x.task for x in found if not wanted.exchange or x.task.slug not in passed_over]
     if not has_exercise(workspace.map, lesson):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
@@ -253,7 +256,7 @@ def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
     """None where the task cannot be done in the mode asked for."""
     if activities.of(task.rung).changes_code:
         return route.rung_of(task, wanted.mode or task.mode or lesson.mode)
-    if wanted.mode == Mode.WRITE and (wanted.task or wanted.review is not None):
+    if wanted.mode == Mode.WRITE and wanted.pick in (Pick.TASK, Pick.REVIEW):
         raise Refusal(
             f"`{task.slug}` is at the rung `{task.rung}`, with no change to write.",
             "Leave out `--mode`, or choose another task.",
@@ -271,7 +274,7 @@ def _serve(
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
     exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
     branch.create(workspace.repo, exercise, opened.slug, opened.title)
-    opened.exercise, opened.passed, opened.assisted = exercise, None, False
+    opened.work, opened.passed, opened.assisted = exercise, None, False
     arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
     what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
     if map_.source is Source.PERSONAL and proof.held:
@@ -283,7 +286,7 @@ def _serve(
 def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
     opened, old = workspace.require_exercise()
     branch.create(workspace.repo, new, opened.slug, opened.title)
-    opened.exercise, opened.passed, opened.assisted = new, None, False
+    opened.work, opened.passed, opened.assisted = new, None, False
     departure = branch.move_on(workspace.journal, old, new, workspace.pending)
     deed = Deed.SEALED if old.drafting else Deed.RESTARTED
     workspace.record(opened.slug, deed, f"on {new.branch}")

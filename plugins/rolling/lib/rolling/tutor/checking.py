@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises import branch, checks, ownership, verify
@@ -11,10 +13,17 @@ from rolling.exercises.judge import Outcome, Role, Status
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
 from rolling.exercises.tickets import own_tests
+from rolling.exercises.tickets.model import Ticket
+from rolling.exercises.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.git import worktree
 from rolling.learner.evidence import Deed
 from rolling.tutor import finishing, tickets
 from rolling.tutor.workspace import Workspace
+
+
+class Submission(NamedTuple):
+    exercise: Exercise
+    work: worktree.Snapshot
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Report:
     finished: bool = True
     shown: bool = False  # the deciding test is in the tree
     unchanged: bool = False  # the learner has written nothing
-    own: own_tests.OwnTests | None = None  # of a ticket
+    own: OwnTests | None = None  # of a ticket
     missed_companions: list[str] = field(default_factory=list)
 
     @property
@@ -44,12 +53,12 @@ class Report:
         return [each for each in self.ran if not (each.role.is_wider and each.ok)]
 
 
-def work_to_check(workspace: Workspace) -> tuple[Exercise, worktree.Snapshot] | None:
+def work_to_check(workspace: Workspace) -> Submission | None:
     """None for a lesson with no exercise."""
     opened = workspace.require_lesson()
     if opened.ticket:
         found = tickets.look(workspace, opened.ticket)
-        return found.exercise, found.snapshot
+        return Submission(found.exercise, found.snapshot)
     if not (exercise := opened.exercise):
         return None
     if exercise.drafting:
@@ -58,7 +67,7 @@ def work_to_check(workspace: Workspace) -> tuple[Exercise, worktree.Snapshot] | 
     work = branch.work(workspace.repo, exercise)
     worktree.require_settled(workspace.repo)
     ownership.require_unsolved(workspace.repo, exercise)
-    return exercise, work
+    return Submission(exercise, work)
 
 
 def shells(workspace: Workspace) -> list[str]:
@@ -69,58 +78,58 @@ def shells(workspace: Workspace) -> list[str]:
     return own if opened.exercise else own + workspace.map.runnable()
 
 
-def run(
-    workspace: Workspace, checker: Checker, subject: tuple[Exercise, worktree.Snapshot] | None
-) -> Report:
+def run(workspace: Workspace, checker: Checker, subject: Submission | None) -> Report:
     """With no `subject`, the lesson's own `check` runs."""
-    opened, report = workspace.require_lesson(), Report()
-    if not subject and (calls := workspace.lesson(opened.slug).check):
-        own = [checks.from_call(workspace.repo, workspace.map, c, ["HEAD"], {}) for c in calls]
-        outcomes, work = verify.in_place(checker, own), None
+    if not subject:
+        report = _of_lesson(workspace, checker)
+    elif ticket := workspace.require_lesson().ticket:
+        report = _of_ticket(workspace, checker, ticket, subject)
     else:
-        if not subject:
-            workspace.require_exercise()
-        assert subject
-        exercise, work = subject
-        report.shown, report.unchanged = exercise.proof.shown, not work.changes
+        report = Report(shown=subject.exercise.proof.shown, unchanged=not subject.work.changes)
+        outcomes = verify.outcomes(checker, *subject)
+        _collect(report, checker, outcomes, "The held test could not be put in place")
+    if report.finished and (report.checks or report.passed):
+        _record(workspace, report, subject.work if subject else None)
+    return report
 
-        def midway() -> None:
-            if opened.ticket:
-                report.own = own_tests.judge(checker, *subject)
 
-        if opened.ticket:
-            report.own = own_tests.OwnTests(own_tests.OwnVerdict.NOT_RUN)
-            report.missed_companions = tickets.missed_companions(
-                workspace, opened.ticket, work.changes
-            )
-        outcomes = verify.outcomes(checker, exercise, work, midway)
+def _of_lesson(workspace: Workspace, checker: Checker) -> Report:
+    if not (calls := workspace.lesson(workspace.require_lesson().slug).check):
+        workspace.require_exercise()  # which refuses, and says how to begin one
+    own = [checks.from_call(workspace.repo, workspace.map, call, ["HEAD"], {}) for call in calls]
+    _collect(report := Report(), checker, verify.in_place(checker, own), "They could not be run")
+    return report
+
+
+def _of_ticket(
+    workspace: Workspace, checker: Checker, ticket: Ticket, subject: Submission
+) -> Report:
+    report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
+    report.missed_companions = tickets.missed_companions(workspace, ticket, subject.work.changes)
+
+    def judge_own_tests() -> None:
+        report.own = own_tests.judge(checker, *subject)
+
+    outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
+    _collect(report, checker, outcomes, "The change could not be taken out")
+    used = [each.command for each in report.outcomes]
+    for key, command in subject.exercise.commands.items():
+        is_test = command.runner or "test" in key
+        if not is_test and not any(line.startswith(command.shell) for line in used):
+            why = "It is not among the map's `also-verify`."
+            report.outcomes.append(Outcome.skipped(Role.ALSO, command.shell, why))
+    return report
+
+
+def _collect(report: Report, checker: Checker, outcomes: Iterator[Outcome], if_stuck: str) -> None:
+    """As many as there is time for."""
     try:
         with checker.resumable():
             report.outcomes.extend(outcomes)
     except Unfinished:
         report.finished = False
     except NoProof as failure:
-        what = (
-            "The change could not be taken out"
-            if opened.ticket
-            else "The held test could not be put in place"
-        )
-        raise Refusal(f"{what}. {failure.reason}") from None
-    if subject and opened.ticket:
-        used = [each.command for each in report.outcomes]
-        idle = (
-            one.shell
-            for key, one in subject[0].commands.items()
-            if not (one.runner or "test" in key)
-        )
-        report.outcomes += [
-            Outcome.skipped(Role.ALSO, shell, "It is not among the map's `also-verify`.")
-            for shell in idle
-            if not any(line.startswith(shell) for line in used)
-        ]
-    if report.finished and (report.checks or report.passed):
-        _record(workspace, report, work)
-    return report
+        raise Refusal(f"{if_stuck}. {failure.reason}") from None
 
 
 def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None) -> None:

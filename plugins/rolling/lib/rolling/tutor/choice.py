@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -98,7 +98,7 @@ class Choices:
             pass
         return 0
 
-    def _choices(self, options: list[ranking.Option]) -> list[Choice]:
+    def _choices(self, options: Iterable[ranking.Option]) -> list[Choice]:
         return [Choice(self._code.task(option), option.lines) for option in options]
 
     def _new_first(self, choices: list[Choice]) -> list[Choice]:

@@ -57,7 +57,7 @@ def open_lesson(
     events = pause(workspace) if left else []
     opened = OpenLesson.of(lesson, workspace.map, detour_of)
     if ticket := workspace.tickets.get(lesson.slug):
-        opened.ticket = replace(ticket, branch=workspace.repo.branch() or "")
+        opened.work = replace(ticket, branch=workspace.repo.branch() or "")
     workspace.stack.append(opened)
     workspace.save()
     workspace.record(lesson.slug, Deed.OPENED, text=reason)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,14 @@ from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
 from rolling.git.refs import HEADS
 from rolling.learner import hook_state
-from rolling.maps.model import Lesson, Map
+from rolling.maps.model import Hints, Lesson, Map, Mode
 from rolling.records import Record, key
 
 _REMINDER_BYTES = 1024
 _LONGEST = 400  # a longer list of tests is no command for a person to type
 HINTS = {
-    "on-request": "Give hints when asked, and not before.",
-    "offer": "Offer a hint when the learner seems stuck.",
+    Hints.ON_REQUEST: "Give hints when asked, and not before.",
+    Hints.OFFER: "Offer a hint when the learner seems stuck.",
 }
 
 
@@ -28,16 +28,15 @@ class OpenLesson(Record):
 
     slug: str = key("slug")
     title: str = key("title")
-    mode: str = key("mode")
-    hints: str = key("hints")
+    mode: Mode = key("mode", read=Mode)
+    hints: Hints = key("hints", read=Hints)
     paused: bool = key("paused", False)
     detour_of: str | None = key("detour_of", None)  # the lesson to go back to
-    exercise: Exercise | None = key("exercise", None, lambda data: data and Exercise.load(data))
+    work: Exercise | Ticket | None = key("work", None)  # stored as `exercise` or as `ticket`
     verified: str = key("verified", "")  # the tree on which the checks last ran
     passed: bool | None = key("passed", None)
     passed_over: list[str] = key("passed_over", [])  # exercises that were exchanged for another
     checks: list[str] = key("checks", [])  # the lesson's own, as they are typed
-    ticket: Ticket | None = key("ticket", None, lambda data: data and Ticket.load(data))
     assisted: bool = key("assisted", False)  # the learner has had the tutor write the change
     unaided: str = key("unaided", "")  # the last tree that passed before any help
 
@@ -47,6 +46,25 @@ class OpenLesson(Record):
         return cls(
             lesson.slug, lesson.title, lesson.mode, map_.hints, detour_of=detour_of, checks=own
         )
+
+    @classmethod
+    def load(cls, data: dict[str, Any]) -> OpenLesson:
+        exercise, ticket = data.get("exercise"), data.get("ticket")
+        work = Exercise.load(exercise) if exercise else Ticket.load(ticket) if ticket else None
+        return replace(super().load(data), work=work)
+
+    def dump(self) -> dict[str, Any]:
+        data = super().dump()
+        work = data.pop("work")
+        return {**data, "exercise": self.exercise and work, "ticket": self.ticket and work}
+
+    @property
+    def exercise(self) -> Exercise | None:
+        return self.work if isinstance(self.work, Exercise) else None
+
+    @property
+    def ticket(self) -> Ticket | None:
+        return self.work if isinstance(self.work, Ticket) else None
 
     @property
     def task(self) -> Exercise | None:

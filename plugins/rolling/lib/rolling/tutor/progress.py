@@ -10,7 +10,7 @@ from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.exercises.size import Size
 from rolling.learner.profile import Finish, Profile
-from rolling.maps.model import DEPTHS, Map
+from rolling.maps.model import DEPTHS, Depth, Map, Mode
 from rolling.records import Record, Word, key
 from rolling.tutor import route
 from rolling.tutor.choice import Choices
@@ -34,8 +34,8 @@ class Standing(Record):
     slug: str = key("slug")
     title: str = key("title")
     region: str = key("region")
-    depth: str = key("depth")
-    mode: str = key("mode")
+    depth: Depth = key("depth")
+    mode: Mode = key("mode")
     topics: list[str] = key("topics")
     assumes: list[str] = key("assumes")
     requires: list[str] = key("requires")
@@ -108,7 +108,7 @@ def progress(workspace: Workspace) -> Progress:
         for x in {**{x.slug: x for x in others}, **workspace.detours, **map_.lessons}.values()
     ]
     tiers = _tiers(map_)
-    lessons.sort(key=lambda x: (x.detour, depth_of(x), tiers.get(x.slug, 0), x.slug))
+    lessons.sort(key=lambda x: (x.detour, DEPTHS.index(x.depth), tiers.get(x.slug, 0), x.slug))
     done, stack = len(wanted & set(profile.satisfied)), list(reversed(stacked))
     doing = workspace.current.progress if workspace.current else ""
     return Progress(
@@ -127,11 +127,6 @@ def add_sizes(workspace: Workspace, found: Progress) -> None:
         elif standing.slug in ahead and not (standing.detour or standing.ticket):
             choices = Choices(workspace, workspace.lesson(standing.slug))
             standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)
-
-
-def depth_of(lesson: Standing) -> int:
-    """A detour is a file that its learner can edit, so its depth may be none of ours."""
-    return DEPTHS.index(lesson.depth) if lesson.depth in DEPTHS else 0
 
 
 def _tiers(map_: Map) -> dict[str, int]:

@@ -18,7 +18,7 @@ from rolling.languages.results import Command
 from rolling.learner.evidence import Deed
 from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
-from rolling.maps.model import DEPTHS, Lesson, Map, Mode
+from rolling.maps.model import DEPTHS, Hints, Lesson, Map, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.text import stems, unique
 from rolling.tutor import lessons
@@ -76,7 +76,7 @@ def open_ticket(
     elif guess:
         ticket.commands = guess()
     opened = known or OpenLesson(
-        ticket.slug, ticket.title, ticket.mode, "on-request", ticket=ticket
+        ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST, work=ticket
     )
     if opened.mode != ticket.mode:
         opened.mode, opened.assisted = ticket.mode, False

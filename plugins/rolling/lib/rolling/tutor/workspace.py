@@ -99,7 +99,7 @@ class Workspace:
                         f"What was committed is on {entry.exercise.branch}."
                     )
                     exercise = replace(entry.exercise, protected=[], made_here={}, left_at=1)
-                    self.stack.insert(0, replace(entry, paused=True, exercise=exercise))
+                    self.stack.insert(0, replace(entry, paused=True, work=exercise))
                     self.save()
                 elif entry.exercise and entry.exercise.id not in taken:
                     left.append(entry.dump())

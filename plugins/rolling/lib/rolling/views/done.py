@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
-from rolling.git.worktree import Snapshot
 from rolling.learner import evidence
 from rolling.learner.evidence import Deed
 from rolling.maps.model import Lesson, Mode, Rung, Source
 from rolling.text import clip, fitted, joined, listing, quoted, section, tail
 from rolling.tutor import tickets
-from rolling.tutor.checking import Report
+from rolling.tutor.checking import Report, Submission
 from rolling.tutor.turns import read as read_turns
 from rolling.tutor.workspace import Workspace
 from rolling.views import activities, brief, checks, diffs, rebuilds, turns
@@ -31,9 +30,7 @@ def at_walkthrough(workspace: Workspace) -> Context:
     return [f"# {workspace.require_lesson().title}"], now
 
 
-def feedback(
-    workspace: Workspace, subject: tuple[Exercise, Snapshot] | None, report: Report | None
-) -> Context:
+def feedback(workspace: Workspace, subject: Submission | None, report: Report | None) -> Context:
     """There is no `report` until the person has agreed to the map's commands."""
     repo, this = workspace.repo, taught(workspace, workspace.require_lesson().slug)
     parts, ran = [f"# {this.title}"], _checks(report)

@@ -8,7 +8,7 @@ from typing import Any
 from rolling.authoring.draft.drafter import Added
 from rolling.authoring.personal import Drafted
 from rolling.exercises.mining import Candidate
-from rolling.exercises.ranking import Option
+from rolling.exercises.ranking import FunctionOption
 from rolling.exercises.reviews import Comments
 from rolling.exercises.size import Size
 from rolling.languages.project import Purpose
@@ -92,7 +92,7 @@ def mined(
     return "\n".join(lines + [_SHALLOW] * shallow), data
 
 
-def functions(found: list[Option]) -> tuple[str, dict[str, Any]]:
+def functions(found: list[FunctionOption]) -> tuple[str, dict[str, Any]]:
     lines = [
         f"{one.function} ({counted(one.lines, 'line')})\n    tests: {listing(one.tests)}"
         for one in found

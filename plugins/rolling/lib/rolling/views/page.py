@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from rolling.maps.model import DEPTHS, Mode
-from rolling.tutor.progress import Progress, Stage, Standing, depth_of
+from rolling.tutor.progress import Progress, Stage, Standing
 from rolling.views.progress import tally
 
 MARK = '<meta name="generator" content="Rolling Start">'  # only such a file is ever replaced
@@ -186,7 +186,7 @@ class _Page:
 
     def _column(self, lesson: Standing) -> int:
         left = self.lessons.get(lesson.detour_of or "")
-        return self._column(left) if left else depth_of(lesson)
+        return self._column(left) if left else DEPTHS.index(lesson.depth)
 
     def _why(self, lesson: Standing) -> str:
         on = f", on {lesson.branch}" * bool(lesson.branch)

@@ -3,7 +3,7 @@
 from rolling.exercises.proof import Proof
 from rolling.maps.model import Task
 from rolling.text import as_code, clip, joined
-from rolling.tutor.begin import Beginning, Exchange, Wanted
+from rolling.tutor.begin import Beginning, Exchange, Pick, Wanted
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 Proofs = list[tuple[Task, Proof]]
@@ -14,13 +14,13 @@ def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> 
     if failures and failures[0][1].command_fails:
         head = "could-not-run: no exercise was begun, and the clone is as it was."
         return joined(head, failures[0][1].reason, put_back(operations))
-    if wanted.change:
-        other = "other" if wanted.change is Exchange.ANOTHER else wanted.change
+    if wanted.exchange:
+        other = "other" if wanted.exchange is Exchange.ANOTHER else wanted.exchange
         head = f"This lesson has no {other} exercise that could be proven. Any under way goes on."
         return joined(head, *reasons(failures), put_back(operations))
     if failures:
         head = "No exercise could be proven"
-    elif wanted.review is not None:
+    elif wanted.pick is Pick.REVIEW:
         head = "No change to this lesson's code or its region's was soon repaired"
     else:
         head = "This lesson points to no code with a commit to redo or a tested function"
