@@ -42,6 +42,16 @@ def test_new_files_are_still_the_exercises_after_a_stash_and_a_resume(clone, sta
     assert {"rates.py", "standup.md"} & {*on_branch(clone, branch)} == {"rates.py"}
 
 
+def test_a_check_that_does_not_count_has_still_seen_whose_a_file_is(clone):
+    begun(clone, first="[ ! -f rates.py ] || git switch -q -c idea\n")
+    clone.write({"rates.py": "1"})
+    assert not clone.data("verify", code=1)["ok"] and branch_of(clone) == "idea"
+    tick()
+    clone.write({"rates.py": "1"})  # as a swap that is undone now does to its change time
+    clone.rolling("resume")
+    assert clone.data("diff")["files"] == ["rates.py"]
+
+
 def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
     begun(clone)
     clone.git("switch", "-q", "main")

@@ -31,6 +31,13 @@ def mend(clone, case=CASE):
     clone.write({TEST: clone.read(TEST) + case})
 
 
+def test_whoever_turns_to_directing_an_agent_is_told_of_its_log(clone):
+    logs = grown(clone).data("status")["state_dir"] + "/sessions"
+    assert logs in clone.rolling(*OPEN, "--mode", "direct")
+    assert logs not in clone.rolling("ticket", "--mode", "write")
+    assert logs in clone.rolling("restart", "--mode", "direct")
+
+
 def test_from_opening_to_closing_nothing_of_theirs_moves(clone):
     grown(clone).write({"notes.txt": "mine\n"})
     before = picture(clone)

@@ -126,6 +126,10 @@ class Oracle:
         self._give_up(gone)
         self._require_held(after, "")
 
+    def after_an_amend(self, now):
+        """What they replaced is given up, though a start that they never touched has a copy."""
+        self._give_up(self.world.only_in_starts() - now.on_disk)
+
     def after_command(self, before, after, meddling, said):
         for path in meddling.saved.keys() & before.files.keys():
             self._give_up({blob_id(before.files[path])} - before.in_git)

@@ -138,6 +138,15 @@ class World:
     def objects(self, *tips):
         return set(self.git("rev-list", "--objects", "--no-object-names", *tips).stdout.split())
 
+    def only_in_starts(self):
+        """The objects that only the branches with no commit of the person's have."""
+        listed = self.git("for-each-ref", "--format=%(refname) %(subject)", "refs/heads/rolling/")
+        rows = (row.split()[:2] for row in listed.stdout.splitlines())
+        starts = [ref for ref, word in rows if word in ("Start", "Starting")]
+        rest = self.objects(*(f"--exclude={ref}" for ref in (*starts, "refs/rolling/*")), "--all")
+        staged = self._staged(self.git("ls-files", "-sz").stdout.split("\0")[:-1])
+        return self.objects(*starts) - rest - staged if starts else set()
+
     def look(self):
         rows = self.git("ls-files", "-sz").stdout.split("\0")[:-1]
         index = {path: entry.split() for entry, path in (row.split("\t") for row in rows)}

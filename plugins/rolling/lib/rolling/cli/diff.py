@@ -25,7 +25,6 @@ def do_diff(args: Namespace) -> Reply:
 
     (looking := Thread(target=look, daemon=True)).start()
     from rolling.cli.handlers import reply_in
-    from rolling.exercises import branch
     from rolling.tutor.workspace import Workspace
     from rolling.views import diffs
 
@@ -37,11 +36,8 @@ def do_diff(args: Namespace) -> Reply:
             text, paths = change(workspace, tickets.look(workspace, ticket), diffs.MOST)
             return Reply(text, {"files": paths})
         exercise = workspace.require_exercise()[1]
-        seen = dict(exercise.made_here)
         found = None if workspace.journal.notices else early.get(exercise.ref)  # after a recovery
-        text, paths = diffs.change(repo, exercise, branch.work(repo, exercise, found), diffs.MOST)
-        if seen != exercise.made_here:
-            workspace.save()
+        text, paths = diffs.change(repo, exercise, workspace.work(exercise, found), diffs.MOST)
         return Reply(text, {"files": paths})
 
     looking.join()

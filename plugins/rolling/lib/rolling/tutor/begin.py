@@ -193,7 +193,7 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
     opened, drafted = workspace.require_exercise()
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
-    work = branch.work(workspace.repo, drafted)
+    work = workspace.work(drafted)
     source: StartSource = (port.Port if drafted.proof.fix else Seam)(drafted.base, work)
     unchanged = [path for path in held if path not in work.changes]
     if isinstance(source, Seam) and (unchanged or not held):

@@ -1,7 +1,7 @@
 """Storing a brief, which must be true and must not give the answer away."""
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, secrets
+from rolling.exercises import secrets
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check, NoProof
@@ -36,7 +36,7 @@ def try_example(
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
     sides = (repo.tree_of(exercise.base), exercise.solved(repo))
     try:
-        with checker.over(branch.work(repo, exercise).tree, committed=False):
+        with checker.over(workspace.work(exercise).tree, committed=False):
             now, solved = (checker.run(tree, Check(shell)) for tree in sides)
     except (NoProof, Unfinished) as failure:
         raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, checks, ownership, verify
+from rolling.exercises import checks, ownership, verify
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.judge import Outcome, Role, Status
 from rolling.exercises.model import Exercise
@@ -64,7 +64,7 @@ def work_to_check(workspace: Workspace) -> Submission | None:
     if exercise.drafting:
         advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
         raise Refusal("The exercise is still a draft.", advice)
-    work = branch.work(workspace.repo, exercise)
+    work = workspace.work(exercise)
     worktree.require_settled(workspace.repo)
     ownership.require_unsolved(workspace.repo, exercise)
     return Submission(exercise, work)

@@ -149,7 +149,7 @@ def close(workspace: Workspace) -> list[LessonEvent]:
             raise Refusal("The exercise is still a draft.", "Seal it, or cancel it.")
         checks = {True: "passed", False: "did not pass", None: "were not run"}[opened.passed]
         how = f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {checks}"
-        fresh = (work := branch.work(workspace.repo, exercise)).tree == opened.verified
+        fresh = (work := workspace.work(exercise)).tree == opened.verified
         how += " on an earlier version" if opened.passed is not None and not fresh else ""
         closed["exercise"] = f"{exercise.rung} {exercise.name}"
     closed["finish"] = finish = finishing.of(workspace, opened, work)

@@ -13,12 +13,13 @@ from typing import Any
 
 from rolling import json_objects, languages
 from rolling.errors import Refusal
-from rolling.exercises import pins
+from rolling.exercises import branch, pins
 from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
 from rolling.git import parking, refs
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
+from rolling.git.worktree import Snapshot, TreeStatus
 from rolling.learner import evidence, hook_state, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.maps import personal, reader, resolver
@@ -198,6 +199,14 @@ class Workspace:
                 "Start one with /rolling:task, or `rolling begin`.",
             )
         return opened, opened.exercise
+
+    def work(self, exercise: Exercise, found: TreeStatus | None = None) -> Snapshot:
+        """Whose each new file is gets stored at once: a swap changes the times that tell."""
+        seen = dict(exercise.made_here)
+        work = branch.work(self.repo, exercise, found)
+        if exercise.made_here != seen:
+            self.save()
+        return work
 
     def record(self, lesson: str, deed: evidence.Deed, about: str = "", text: str = "") -> None:
         evidence.add(self.state.evidence(lesson), deed, about, text)

@@ -57,6 +57,7 @@ def commit(person, *options):
 
 def amend(person):
     commit(person, "--amend")
+    person.oracle.after_an_amend(person.now)
 
 
 def detached_commit(person):
