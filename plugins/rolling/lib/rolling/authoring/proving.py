@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rolling.authoring import claims
 from rolling.authoring.claims import Tested
 from rolling.errors import Refusal
 from rolling.exercises import activities, secrets
@@ -26,13 +27,48 @@ class Pruned(NamedTuple):
 
 @dataclass
 class MapProof:
-    groups: list[list[Task]]  # what is to be proven, each exercise with all that name it
+    """What is to be proven, and what has come of it so far."""
+
+    tasks: list[Task]
+    lessons: list[Lesson]  # none where the tasks were asked for by name
+    shard: slice  # of the exercises, and of the lessons
+    groups: list[list[Task]]  # this shard's exercises, each with all the tasks that name it
     proofs: Proofs = field(default_factory=list)
     claims: list[Tested] = field(default_factory=list)
     setups: list[tuple[str, str]] = field(default_factory=list)  # lessons, and their checks' faults
     reused: int = 0  # proofs from an earlier call
     pruned: list[Pruned] = field(default_factory=list)
     unfinished: bool = True
+
+    @classmethod
+    def plan(
+        cls, repo: Repo, map_: Map, asked: list[Task], lessons: list[Lesson], shard: slice
+    ) -> MapProof:
+        tasks = asked + [task for lesson in lessons for task in tasks_of(repo, map_, lesson)]
+        return cls(tasks, lessons, shard, grouped(repo, tasks)[shard])
+
+    def prove(self, prover: Prover, report: Callable[[str], None]) -> None:
+        """What is found stays, should the time run out."""
+        for count, group in enumerate(self.groups, 1):
+            self.proofs += [(task, proof_of(prover, task)) for task in group]
+            task, proof = self.proofs[-1]
+            self.reused += group[0] in prover.reused
+            report(f"[{count}/{len(self.groups)}] {task.slug}: {proof.verdict}")
+        for lesson in self.lessons[self.shard]:
+            self.claims += claims.tested(prover.checker, prover.map, lesson)
+            faults = claims.setup_faults(prover.checker, prover.map, lesson)
+            self.setups += [(lesson.slug, fault) for fault in faults]
+
+    @property
+    def ok(self) -> bool:
+        """`fixes` are only candidates. A task that was written or asked for must hold."""
+        broken = any(task.file or not self.lessons for task in self.failed)
+        if self.unfinished or broken or any(claim.fault for claim in self.claims):
+            return False
+        if not self.tasks:
+            return bool(self.claims)
+        # One shard among several may have had nothing that holds.
+        return bool(self.usable or self.shard.step > 1 or any(one.added for one in self.pruned))
 
     @property
     def failed(self) -> list[Task]:
@@ -47,6 +83,16 @@ class MapProof:
     def usable(self) -> int:
         failed = self.failed
         return sum(not any(task in failed for task in group) for group in self.tried)
+
+    def without_exercise(self) -> dict[str, int]:
+        """With how many tasks each has. A lesson with a task that was not tried is not judged."""
+        bare, failed = {}, self.failed
+        mended = {one.lesson for one in self.pruned if one.added}
+        for lesson in filter(needs_exercise, [] if self.unfinished else self.lessons):
+            own = [task for task in self.tasks if task.lesson == lesson.slug]
+            if lesson.slug not in mended and all(task in failed for task in own):
+                bare[lesson.slug] = len(own)
+        return bare
 
 
 def tasks_of(repo: Repo, map_: Map, lesson: Lesson) -> list[Task]:
@@ -85,17 +131,6 @@ def proof_of(prover: Prover, task: Task) -> Proof:
 
 def needs_exercise(lesson: Lesson) -> bool:
     return lesson.exercise and not lesson.check
-
-
-def without_exercise(lessons: list[Lesson], tasks: list[Task], found: MapProof) -> dict[str, int]:
-    """With how many tasks each has. A lesson with a task that was not tried is not judged."""
-    bare, failed = {}, found.failed
-    mended = {one.lesson for one in found.pruned if one.added}
-    for lesson in filter(needs_exercise, lessons):
-        own = [task for task in tasks if task.lesson == lesson.slug]
-        if lesson.slug not in mended and all(task in failed for task in own):
-            bare[lesson.slug] = len(own)
-    return bare
 
 
 def leaks(repo: Repo, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:

@@ -17,7 +17,9 @@ RUN_LIMIT = 90
 _TO_TIDY = 3  # seconds more for the whole call, which leaves time to put the tree back within 100
 
 
-def checker_for(workspace: Workspace, args: Namespace, *, inline: bool = False) -> Checker:
+def checker_for(
+    workspace: Workspace, args: Namespace, *, inline: bool = False, quiet: bool = False
+) -> Checker:
     """A skill's `inline` call cannot run on, so it leaves a run that may take longer to another."""
     given = vars(args).get("timeout") or os.environ.get("ROLLING_TIMEOUT") or str(RUN_LIMIT)
     if not given.replace(".", "", 1).isdecimal() or not (limit := float(given)):
@@ -26,11 +28,11 @@ def checker_for(workspace: Workspace, args: Namespace, *, inline: bool = False) 
     clock = Clock(limit, deadline + _TO_TIDY, advanced=time.monotonic() - args.began > 10)
     if inline and limit > RUN_LIMIT:
         clock = Clock(limit, args.began + RUN_LIMIT, advanced=True)
-    report = (lambda _: None) if inline else progress
+    report = (lambda _: None) if inline or quiet else progress
     return Checker(workspace.journal, workspace.state.worktree, clock, report)
 
 
-def prover_for(workspace: Workspace, args: Namespace) -> Prover:
-    checker, kept = checker_for(workspace, args), workspace.state.folder / "tasks"
+def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) -> Prover:
+    checker, kept = checker_for(workspace, args, quiet=quiet), workspace.state.folder / "tasks"
     reuse, setup_done = not vars(args).get("again"), bool(vars(args).get("setup_done"))
     return Prover(workspace.repo, checker, workspace.map, kept, reuse, setup_done)

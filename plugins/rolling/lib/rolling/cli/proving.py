@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from rolling.authoring import claims, dropping, proving
 from rolling.authoring.choosing import Chooser
@@ -37,9 +38,7 @@ def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
             "Commit or stash them, then try again. Changes to the map can stay.",
         )
     branch.require_home(workspace.journal)
-    prover = prover_for(workspace, args)
-    if not vars(args).get("verbose"):
-        prover.checker.report = lambda _: None
+    prover = prover_for(workspace, args, quiet=not vars(args).get("verbose"))
     with suppress(Unfinished), prover.checker.resumable():
         yield prover
 
@@ -52,34 +51,19 @@ def _tick(args: Namespace, line: str) -> None:
 @in_workspace
 def do_prove(workspace: Workspace, args: Namespace) -> Reply:
     repo, map_, (shard, shards) = workspace.repo, workspace.map, args.shard
-    every = [task_of(repo, "", revision) for revision in args.fix]
-    every += [task_to_rebuild("", function_from_root(repo, one)) for one in args.rebuild]
-    every += [proving.task_called(map_, slug) for slug in args.task]
-    asked = bool(every)
+    asked = [task_of(repo, "", revision) for revision in args.fix]
+    asked += [task_to_rebuild("", function_from_root(repo, one)) for one in args.rebuild]
+    asked += [proving.task_called(map_, slug) for slug in args.task]
     lessons = [] if asked else list(map(workspace.lesson, args.lesson or map_.lessons))
-    every += [task for lesson in lessons for task in proving.tasks_of(repo, map_, lesson)]
-    found = proving.MapProof(proving.grouped(repo, every)[shard - 1 :: shards])
+    found = proving.MapProof.plan(repo, map_, asked, lessons, slice(shard - 1, None, shards))
     with _while_time(workspace, args) as prover:
-        for count, group in enumerate(found.groups, 1):
-            found.proofs += [(task, proving.proof_of(prover, task)) for task in group]
-            task, proof = found.proofs[-1]
-            found.reused += group[0] in prover.reused
-            _tick(args, f"[{count}/{len(found.groups)}] {task.slug}: {proof.verdict}")
-        for lesson in lessons[shard - 1 :: shards]:
-            found.claims += claims.tested(prover.checker, map_, lesson)
-            faults = claims.setup_faults(prover.checker, map_, lesson)
-            found.setups += [(lesson.slug, fault) for fault in faults]
-        for pruned in Chooser(prover).prune(lessons, found.proofs) if args.prune else ():
-            found.pruned.append(pruned)
+        found.prove(prover, partial(_tick, args))
+        if args.prune:
+            found.pruned.extend(Chooser(prover).prune(lessons, found.proofs))
         found.unfinished = False
-    bare = {} if found.unfinished else proving.without_exercise(lessons, every, found)
     leaks = list(proving.leaks(repo, map_, found.proofs))
-    text, data = map_proofs.report(found, bare, leaks, verbose=args.verbose)
-    # A lesson's `fixes` are only candidates. A task that was written or asked for must hold.
-    broken = any(task.file or asked for task in found.failed) or any(c.fault for c in found.claims)
-    held = found.usable or any(one.added for one in found.pruned) or (found.claims and not every)
-    ok = not (found.unfinished or broken) and bool(held or (every and shards > 1))
-    return Reply(joined(proofs.put_back(prover.checker.operations_run), text), data, ok)
+    text, data = map_proofs.report(found, leaks, verbose=args.verbose)
+    return Reply(joined(proofs.put_back(prover.checker.operations_run), text), data, found.ok)
 
 
 @in_workspace

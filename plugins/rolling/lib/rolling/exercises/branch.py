@@ -13,7 +13,7 @@ from typing import Any
 from rolling.errors import Refusal
 from rolling.exercises import ownership, pins
 from rolling.exercises.model import Exercise
-from rolling.git import kept, parking, refs, trees, worktree
+from rolling.git import parking, refs, trees, worktree
 from rolling.git.journal import Journal, Switch
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
@@ -244,11 +244,12 @@ def _depart(
             departure = Departure(to, now, commit, swept, not named and commit != repo.head())
             if commit == exercise.base and to.drop_refs:  # it is over, and holds nothing of theirs
                 to.drop_refs.append(exercise.ref)
-        _keep_staged_strangers(journal, exercise, now.status)
+        ownership.keep_staged_strangers(journal, exercise, now.status)
         exercise.left_at = time.time()
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}
         to.state = state()
-        head, (actual, left) = repo.head(), _actual_map(repo, exercise, now, to.commit)
+        head = repo.head()
+        actual, left = ownership.actual_map(repo, exercise, now, to.commit)
         journal.switch(trees.edited(repo, now.tree, actual), now.status, to)
     if left:
         journal.notices.append(
@@ -258,21 +259,6 @@ def _depart(
     return departure
 
 
-def _keep_staged_strangers(
-    journal: Journal, exercise: Exercise, status: worktree.TreeStatus
-) -> None:
-    """They go into no commit, yet the index may hold the only copy of a version."""
-    repo, protected = journal.repo, set(exercise.protected)
-    paths = [path for path in status.only_staged if worktree.within(protected, path)]
-    changes = (
-        worktree.snapshot(repo, exercise.base, (), worktree.TreeStatus()).changes if paths else {}
-    )
-    for path in paths:
-        if path in changes and (entry := changes[path].new) and not changes[path].old:
-            copy = kept.keep_entry(repo, path, entry)
-            journal.notices.append(f"The staged version of {path} is kept as {copy}.")
-
-
 def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
     """Whether the branch has no commit on it, or only the one that `tip` made."""
     return repo.head() == exercise.base or (
@@ -280,26 +266,6 @@ def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
         and repo.message("HEAD") == _DRAFT
         and repo.tree_of("HEAD") == repo.object_of(pins.draft(exercise))
     )
-
-
-def _actual_map(
-    repo: Repo, exercise: Exercise, now: worktree.Snapshot, to: str
-) -> tuple[trees.Files, list[str]]:
-    """The map's files that differ from the start's and are to be swapped like any file.
-
-    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree. The
-    person's own edits stay in place, unless they are committed and `to` has changed the file too.
-    Those are also listed apart.
-    """
-    other = {p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(repo.maps)}
-    if not (other := other.difference(now.status.uncommitted, now.status.untracked)):
-        return {}, []
-    fork = repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
-    own = other.intersection(trees.changes(repo, fork, "HEAD")) if fork else other
-    rivalled = own.intersection(trees.changes(repo, exercise.base, to))
-    actual = trees.entries(repo, "HEAD", repo.maps)
-    swapped = {path: actual.get(path) for path in other - own | rivalled}
-    return swapped, sorted(rivalled.intersection(trees.changes(repo, "HEAD", to)))
 
 
 def _commit_work(

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 from rolling.errors import Refusal
 from rolling.exercises.model import Exercise
-from rolling.git import refs, trees, worktree
+from rolling.git import kept, refs, trees, worktree
+from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 from rolling.text import listing
 
@@ -76,3 +77,38 @@ def require_unsolved(repo: Repo, exercise: Exercise) -> None:
             "`rolling restart` starts the exercise afresh and keeps this branch. `rolling close` "
             "ends the lesson without a pass.",
         )
+
+
+def keep_staged_strangers(
+    journal: Journal, exercise: Exercise, status: worktree.TreeStatus
+) -> None:
+    """They go into no commit, yet the index may hold the only copy of a version."""
+    repo, protected = journal.repo, set(exercise.protected)
+    paths = [path for path in status.only_staged if worktree.within(protected, path)]
+    changes = (
+        worktree.snapshot(repo, exercise.base, (), worktree.TreeStatus()).changes if paths else {}
+    )
+    for path in paths:
+        if path in changes and (entry := changes[path].new) and not changes[path].old:
+            copy = kept.keep_entry(repo, path, entry)
+            journal.notices.append(f"The staged version of {path} is kept as {copy}.")
+
+
+def actual_map(
+    repo: Repo, exercise: Exercise, now: worktree.Snapshot, to: str
+) -> tuple[trees.Files, list[str]]:
+    """The map's files that differ from the start's and are to be swapped like any file.
+
+    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree. The
+    person's own edits stay in place, unless they are committed and `to` has changed the file too.
+    Those are also listed apart.
+    """
+    other = {p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(repo.maps)}
+    if not (other := other.difference(now.status.uncommitted, now.status.untracked)):
+        return {}, []
+    fork = repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
+    own = other.intersection(trees.changes(repo, fork, "HEAD")) if fork else other
+    rivalled = own.intersection(trees.changes(repo, exercise.base, to))
+    actual = trees.entries(repo, "HEAD", repo.maps)
+    swapped = {path: actual.get(path) for path in other - own | rivalled}
+    return swapped, sorted(rivalled.intersection(trees.changes(repo, "HEAD", to)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from rolling.exercises.environment import CommandFails, Environment
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
 from rolling.exercises.sides import Sides
 from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.exercises.starts.starter import add_starter, read_starter
 from rolling.exercises.steady import TreeChanged
 from rolling.git import trees
 from rolling.git.repo import Repo
@@ -64,7 +64,7 @@ class Prover:
         """Needs a clean tree, and leaves it as it was."""
         map_, head = self.map, self.repo.head()
         self.operations(task.setup + task.reference_setup)
-        starter = _starter(self.repo, task.starter)
+        starter = read_starter(self.repo, task.starter)
         lesson = map_.lessons.get(task.lesson)
         # A task that expects an ordinary check to fail at the start has its test in the open.
         shown = bool(lesson and lesson.shown) or bool(
@@ -137,7 +137,7 @@ class Prover:
             proof = Proof(Verdict.PROVEN, source.name, fix=task.fix, parent=start.parent)
             proof.shown, proof.function = shown or bool(start.function), start.function
             if activities.of(task.rung).has_checks:
-                _add_starter(self.repo, start, starter)
+                add_starter(self.repo, start, starter)
                 proof.checks = self._checks(task, start)
             self._environment.require_promising(start, proof.checks)
             setup, more = map(self.operations, (task.setup, task.reference_setup))
@@ -192,26 +192,6 @@ class Prover:
                 derived = checks.for_tests(repo, commands, start.held)
             found += [replace(check, held=True) for check in derived]
         return found
-
-
-def _starter(repo: Repo, folder: Path | None) -> trees.Files:
-    """The starter's files, but for those that the person has an untracked copy of."""
-    found: trees.Files = {}
-    for file in sorted(folder.rglob("*")) if folder else ():
-        path = file.relative_to(folder or "").as_posix()
-        theirs = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
-        if file.is_file() and not theirs:
-            found[path] = trees.store(repo, file.read_bytes(), trees.mode_of(file))
-    return found
-
-
-def _add_starter(repo: Repo, start: Start, starter: trees.Files) -> None:
-    def with_it(tree: str) -> str:
-        there = trees.entries(repo, tree, starter).keys() | start.held.keys()
-        missing = {path: entry for path, entry in starter.items() if path not in there}
-        return trees.edited(repo, tree, missing) if missing else tree
-
-    start.red, start.green = with_it(start.red), with_it(start.green)
 
 
 def _is_whole(repo: Repo, proof: Proof) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -130,7 +130,30 @@ def is_due(repo: Repo, parked: Parked) -> bool:
     return not available and repo.commit_of(parked.ref + "^") == repo.head()
 
 
-def put_back(journal: Journal, parked: Parked) -> str | None:
+def put_back_due(journal: Journal, told: Collection[str]) -> list[str]:
+    """However they came home, their work is back before the next look. Gives what is not."""
+    stuck = []
+    for parked in everything(journal.repo):
+        try:
+            if is_due(journal.repo, parked):
+                was = _put_back(journal, parked)
+                journal.notices.append(
+                    f"Your parked work is back, merged with what home has gained. {was} keeps "
+                    "it as it was." if was else "Your parked work is back, as it was."
+                )  # fmt: skip
+        except (Refusal, OSError) as error:
+            stuck.append(parked.id)
+            if parked.id not in told:
+                why = error.cause if isinstance(error, Refusal) else f"{error.strerror}."
+                journal.notices.append(
+                    f"Your parked work could not be put back, and nothing was overwritten. "
+                    f"{why} It is safe in {parked.ref}. `{parked.by_hand}` brings it back, and "
+                    f"`git update-ref -d {parked.ref}` then lets it go."
+                )
+    return stuck
+
+
+def _put_back(journal: Journal, parked: Parked) -> str | None:
     """All of it or none. If it had to be merged, gives the ref that keeps it as it was."""
     repo = journal.repo
     worktree.require_settled(repo)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -56,33 +56,11 @@ class Workspace:
             with suppress(Refusal):  # a damaged stack is for the commands that need it to report
                 self._take_in_strays()
                 self._pin_older()
-            told = self._unpark(())
+            told = parking.put_back_due(self.journal, ())
             try:
                 yield
             finally:
-                self._unpark(told)
-
-    def _unpark(self, told: Collection[str]) -> list[str]:
-        """However they came home, their work is back before the next look. Gives what is not."""
-        stuck = []
-        for parked in parking.everything(self.repo):
-            try:
-                if parking.is_due(self.repo, parked):
-                    was = parking.put_back(self.journal, parked)
-                    self.journal.notices.append(
-                        f"Your parked work is back, merged with what home has gained. {was} keeps "
-                        "it as it was." if was else "Your parked work is back, as it was."
-                    )  # fmt: skip
-            except (Refusal, OSError) as error:
-                stuck.append(parked.id)
-                if parked.id not in told:
-                    why = error.cause if isinstance(error, Refusal) else f"{error.strerror}."
-                    self.journal.notices.append(
-                        f"Your parked work could not be put back, and nothing was overwritten. "
-                        f"{why} It is safe in {parked.ref}. `{parked.by_hand}` brings it back, and "
-                        f"`git update-ref -d {parked.ref}` then lets it go."
-                    )
-        return stuck
+                parking.put_back_due(self.journal, told)
 
     def _follow_clone(self) -> None:
         self.journal.notices += strays.follow_clone(self.repo)

@@ -21,9 +21,9 @@ _NOTHING = (
 
 
 def report(
-    found: MapProof, bare: dict[str, int], leaks: list[tuple[Task, str, str]], *, verbose: bool
+    found: MapProof, leaks: list[tuple[Task, str, str]], *, verbose: bool
 ) -> tuple[str, dict[str, Any]]:
-    """`bare` has each lesson with no exercise, and how many it tried."""
+    bare = found.without_exercise()
     rows = [(t.lesson or "-", t.slug, proof.verdict, proof.start) for t, proof in found.proofs]
     asked = [row for row, (task, _) in zip(rows, found.proofs) if verbose or not task.lesson]
     notes = [*_unstated(found.proofs)]
