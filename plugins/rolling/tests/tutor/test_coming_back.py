@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support import Clone
-from tiny import FIXED, NEW_TEST, TEST, begun, branch_of, by_shell, cloned, quick
+from tiny import FIXED, NEW_TEST, TEST, begun, branch_of, by_shell, cloned, evidence, quick, refused
 
 
 def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
@@ -22,11 +22,36 @@ def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
     assert (branch_of(clone), clone.git("status", "--porcelain")) == ("day-job", "?? todo.txt")
 
 
-def test_a_resume_that_is_refused_pauses_nothing(clone, tmp_path):
+def left_for_another_lesson(clone):
+    """Gives the branch of the paused exercise, on which new.py is committed."""
     other = "---\ntitle: Other\nregion: core\ndepth: working\n---\n`calc.py`\n## Rubric\nIt is.\n"
-    quick(clone, later={".rolling/lessons/other.md": other}).rolling("begin")
-    branch = branch_of(clone)
+    branch = begun(clone, later={".rolling/lessons/other.md": other})
+    clone.write({"new.py": "the exercise's"})
     clone.rolling("open", "other")
+    return branch
+
+
+@pytest.mark.parametrize("in_the_way", ["README", "new.py"])
+def test_a_file_in_the_way_of_a_resume_leaves_a_ticket_open(clone, in_the_way):
+    left_for_another_lesson(clone)
+    ticket = clone.data("ticket", "--title", "Mine")["lesson"]
+    clone.write({in_the_way: "the ticket's"})
+    assert in_the_way in refused(clone, "resume", "doubling")
+    assert clone.data("status")["lesson"] == ticket and "paused" not in evidence(clone, ticket)
+
+
+def test_a_refused_resume_says_that_it_has_paused_an_exercise(clone):
+    left_for_another_lesson(clone)
+    clone.write({"new.py": "home's"})
+    branch = clone.data("begin", "--seam")["branch"]
+    reply = clone.data("resume", "doubling", code=1)
+    assert "new.py" in reply["error"] and branch in reply["notices"][0]
+    clone.rolling("resume", "other")
+    assert branch_of(clone) == branch
+
+
+def test_a_resume_that_is_refused_pauses_nothing(clone, tmp_path):
+    branch = left_for_another_lesson(clone)
     clone.git("worktree", "add", "-q", tmp_path / "linked", branch)
     assert "another worktree" in clone.rolling("resume", "doubling", code=1)
     assert clone.data("status")["lesson"] == "other"

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
@@ -103,6 +103,28 @@ def pause(workspace: Workspace) -> list[LessonEvent]:
     return [LessonEvent(Action.PAUSED, opened, move)]
 
 
+@contextmanager
+def making_way(workspace: Workspace, wanted: OpenLesson | None) -> Iterator[list[LessonEvent]]:
+    """Pause the open lesson for another, which the block stores or refuses.
+
+    Only an exercise is paused even then, since its work is committed before the other is tried.
+    """
+    left = workspace.current if workspace.current is not wanted else None
+    events = pause(workspace) if left and left.exercise else []
+    if left and not left.exercise:
+        left.paused, events = True, [LessonEvent(Action.PAUSED, left)]
+    try:
+        yield events
+    except Refusal:
+        del workspace.stack  # back to what is stored
+        if left and left.exercise:
+            kept = f"`{left.slug}` was paused first, with its work on {left.exercise.branch}."
+            workspace.journal.notices.append(f"{kept} `rolling resume {left.slug}` goes back.")
+        raise
+    if left and not left.exercise:
+        workspace.record(left.slug, Deed.PAUSED)
+
+
 def resume(
     workspace: Workspace, slug: str | None = None, *, park: bool = False
 ) -> list[LessonEvent]:
@@ -115,17 +137,15 @@ def resume(
     tip = branch.tip(repo, away, opened.slug) if away else ""
     # A commit detached while the lesson was paused is the person's own place, not a look around.
     strayed = away and (repo.branch() or not opened.paused) and branch.has_strayed(repo, away)
-    if away and not (current and current.exercise):  # before a refusal could leave that one paused
-        branch.require_home(workspace.journal, park=park)
-    events = pause(workspace) if current and current is not opened else []
-    workspace.stack.remove(opened)
-    workspace.stack.append(opened)
-    opened.paused, move = False, None
-    if away:
-        branch.require_home(workspace.journal, park=park)
-        move = branch.enter(workspace.journal, away, tip, workspace.pending, from_home=not strayed)
-    else:
-        workspace.save()
+    with making_way(workspace, opened) as events:
+        workspace.stack.remove(opened)
+        workspace.stack.append(opened)
+        opened.paused, move, journal = False, None, workspace.journal
+        if away:
+            branch.require_home(journal, park=park)
+            move = branch.enter(journal, away, tip, workspace.pending, from_home=not strayed)
+        else:
+            workspace.save()
     if opened.ticket:
         _follow(workspace, opened.ticket)
     workspace.record(opened.slug, Deed.RESUMED)

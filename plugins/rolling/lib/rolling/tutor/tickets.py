@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Optional
 
 from rolling.errors import Refusal
 from rolling.exercises.tickets import work
@@ -25,6 +26,7 @@ from rolling.tutor import lessons
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace
 
+_Guess = Optional[Callable[[], dict[str, Command]]]
 _MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
 
 
@@ -49,43 +51,45 @@ class Opening:
     has_history: bool
 
 
-def open_ticket(
-    workspace: Workspace, wanted: TicketEdit, guess: Callable[[], dict[str, Command]] | None
-) -> Opening:
+def open_ticket(workspace: Workspace, wanted: TicketEdit, guess: _Guess) -> Opening:
     """`guess` gives the test commands of a clone that has no map."""
     repo, title = workspace.repo, " ".join((wanted.title or "").split())[:_LONGEST_TITLE]
     paths, known = _within_bounds(workspace, wanted.paths), _known(workspace, title)
     if wanted.base and not repo.commit_of(wanted.base):
         raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
-    current = workspace.current
-    events = lessons.pause(workspace) if current and current is not known else []
-    work.require_own_branch(repo)
-    ticket = known.ticket if known and known.ticket else _new(workspace, title)
+    with lessons.making_way(workspace, known) as events:
+        work.require_own_branch(repo)
+        ticket = known.ticket if known and known.ticket else _new(workspace, title)
+        briefing = _edit(workspace, ticket, replace(wanted, paths=paths), guess)
+        fresh = OpenLesson(ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST, work=ticket)
+        opened = known or fresh
+        if opened.mode != ticket.mode:
+            opened.mode, opened.assisted = ticket.mode, False
+        workspace.stack[:] = [*(entry for entry in workspace.stack if entry is not opened), opened]
+        opened.paused = False
+        workspace.save()
+    about = "" if known else ticket.about
+    workspace.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", about)
+    found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
+    return Opening(ticket, events, *found)
+
+
+def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Guess) -> Briefing:
+    repo = workspace.repo
     if wanted.base:  # a branch that has moved on stands for where this one left it
         base = repo.commit_of(wanted.base) or ""
         ticket.bases = log.first_parents(repo, repo.merge_base(base, "HEAD") or base, 30)
         ticket.marks = authorship.marks_between(repo, ticket.bases[0])
     ticket.text, ticket.mode = wanted.text.strip() or ticket.text, wanted.mode or ticket.mode
-    ticket.paths = paths or ticket.paths
+    ticket.paths = wanted.paths or ticket.paths
     ticket.branch = repo.branch() or ""
-    about = f"{ticket.title}\n{ticket.text[:2000]}"
-    briefing = Briefing(History(repo, ticket.base_in(repo)), ticket.paths, about)
+    briefing = Briefing(History(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
     ticket.tests = briefing.tests()
     if resolver.locate(repo):
-        ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], about)
+        ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], ticket.about)
     elif guess:
         ticket.commands = guess()
-    opened = known or OpenLesson(
-        ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST, work=ticket
-    )
-    if opened.mode != ticket.mode:
-        opened.mode, opened.assisted = ticket.mode, False
-    workspace.stack[:] = [*(entry for entry in workspace.stack if entry is not opened), opened]
-    opened.paused = False
-    workspace.save()
-    workspace.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", "" if known else about)
-    found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
-    return Opening(ticket, events, *found)
+    return briefing
 
 
 def look(workspace: Workspace, ticket: Ticket) -> work.Work:

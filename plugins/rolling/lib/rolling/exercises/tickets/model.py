@@ -31,6 +31,10 @@ class Ticket(Record):
     tests: list[str] = key("tests", [])
     commands: dict[str, Command] = key("commands", {}, Command.load_each)  # guessed, with no map
 
+    @property
+    def about(self) -> str:
+        return f"{self.title}\n{self.text[:2000]}"
+
     def base_in(self, repo: Repo) -> str | None:
         """The newest of its bases that the clone still has."""
         return next(filter(repo.commit_of, self.bases), None)
