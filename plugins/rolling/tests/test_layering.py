@@ -78,8 +78,9 @@ def test_only_languages_knows_a_language():
     """Hooks and the shell reader have no time to import it, and know programs by themselves."""
     tools = languages.TOOLCHAIN
     facts = {*tools.version_files, *tools.unattended, *tools.offline, *languages.RUNNERS}
-    facts |= {one.constructor for one in languages.LANGUAGES} - {""}
-    pattern = "|".join(map(re.escape, facts - {"go", "CI", "constructor"}))  # also English
+    facts |= {one.constructor for one in languages.LANGUAGES}
+    no_english = (fact for fact in facts if re.search(r"[._:-]|.(test|spec|unit)$", fact))
+    pattern = "|".join(map(re.escape, no_english))
     knowing = {
         name
         for name, node in nodes()

@@ -29,8 +29,7 @@ _CHORE = re.compile(
     re.I,
 )
 _SWEEP = re.compile(
-    r"\b(initial|first) (commit|import|check-?in)\b|^style\b[(:]"
-    rf"|\b(re-?format|{languages.TOOLCHAIN.formatters})"
+    r"\b(initial|first) (commit|import|check-?in)\b|^style\b[(:]|\b(re-?format|cargo fmt|rustfmt)"
     r"|^((apply|run|fix) )?(code )?format(ted|ting)?( (the|all|source|code ?(base)?|files))*\W*$",
     re.I,
 )

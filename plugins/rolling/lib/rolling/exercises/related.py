@@ -13,7 +13,7 @@ from rolling.exercises.proof import Check
 from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
-from rolling.languages import Kind, is_index, kind, running
+from rolling.languages import INDEXES, Kind, kind, running
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Command
 from rolling.paths import file_stem
@@ -148,5 +148,5 @@ class Neighbours(Safe):
 
 def _stem(path: str) -> str:
     """What code calls a file by."""
-    by_folder = is_index(path) or file_stem(path) in ("main", "lib")
+    by_folder = file_stem(path) in (*INDEXES, "main", "lib")
     return posixpath.basename(posixpath.dirname(path)) if by_folder else file_stem(path)

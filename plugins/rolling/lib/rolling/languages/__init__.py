@@ -11,7 +11,6 @@ from pathlib import Path
 from rolling.languages import c, generic, go, java, javascript, php, python, ruby, rust
 from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language, Toolchain
-from rolling.paths import file_stem
 from rolling.shell.globs import covers
 from rolling.shell.scripts import text_in
 from rolling.text import joined
@@ -45,11 +44,11 @@ TOOLCHAIN = Toolchain(
     tuple(name for one in _TOOLCHAINS for name in one.version_files),
     _any_of(one.launchers for one in _TOOLCHAINS),
     _any_of(one.installers for one in _TOOLCHAINS),
-    _any_of(one.formatters for one in _TOOLCHAINS),
     dict(pair for one in _TOOLCHAINS for pair in one.unattended.items()),
     dict(pair for one in _TOOLCHAINS for pair in one.offline.items()),
 )
 MANIFESTS = _any_of(language.paths.manifest for language in LANGUAGES)
+INDEXES = [language.index for language in LANGUAGES if language.index]
 SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
 # The first that matches decides. A manifest has no suffix of its language, so all are asked.
 _KINDS = [
@@ -115,11 +114,6 @@ def is_product(path: str) -> bool:
 @cache
 def _is_aside(path: str) -> bool:
     return bool(_ASIDE.search(path))
-
-
-def is_index(path: str) -> bool:
-    """Whether a file stands for its folder, and so mostly lists other files."""
-    return any(file_stem(path) == language.index for language in LANGUAGES)
 
 
 def may_have_tests(path: str) -> bool:

@@ -55,7 +55,6 @@ class Generic(Language):
         # No watching, and no new snapshots.
         unattended={"CI": "true", "NO_COLOR": "1"},
     )
-    index = "init"
     syntax = Syntax(
         comments=rf"{SLASH_COMMENTS}|(?<!\S)# .*",
         strings=QUOTED,

@@ -120,7 +120,7 @@ class Go(Language):
     suffixes = compiled = (".go",)
     runners = (GoTest(),)
     paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$", manifest=r"go\.mod")
-    toolchain = Toolchain(formatters="go ?fmt|gofumpt", offline={"GOPROXY": "off"})
+    toolchain = Toolchain(offline={"GOPROXY": "off"})
     own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
     stub, private = 'panic("not implemented")', r"^func (\([^)]*\) )?[a-z]"
     syntax = Syntax(

@@ -47,7 +47,6 @@ class Toolchain(NamedTuple):
     version_files: Words = ()  # from which a version manager picks the toolchain
     launchers: str = ""  # a pattern for the programs that a test command may begin with
     installers: str = ""  # and for the words of a command that may install or download
-    formatters: str = ""  # and for those that, in a commit's subject, show that it is only layout
     unattended: Mapping[str, str] = {}  # variables for every run: no cached result, no install
     offline: Mapping[str, str] = {}  # and those that turn downloads off, to try a guess
 

@@ -184,7 +184,6 @@ class Rust(Language):
     )
     toolchain = Toolchain(
         version_files=("rust-toolchain", "rust-toolchain.toml"),
-        formatters="cargo fmt|rustfmt",
         offline={"CARGO_NET_OFFLINE": "true"},
     )
     index = "mod"

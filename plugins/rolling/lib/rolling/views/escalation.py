@@ -22,7 +22,7 @@ def trace(workspace: Workspace) -> str:
         what = f"{exercise.name}, {exercise.mode}, on the branch {exercise.branch}"
         parts["Exercise"] = joined(what, quoted(exercise.brief))
         if branch.is_on(repo, exercise) and not exercise.drafting:
-            parts["Change"], _ = diffs.change(repo, exercise, workspace.work(exercise), 50_000)
+            parts["Change"], _ = diffs.change(repo, exercise, branch.work(repo, exercise), 50_000)
         if exercise.mode is Mode.DIRECT:
             parts["Coding turns"] = turns.digest(read_turns(workspace, exercise), 10_000)
     if ticket := opened.ticket:

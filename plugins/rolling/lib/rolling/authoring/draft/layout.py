@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
-from rolling.authoring.draft.naming import SHELVES, subject
+from rolling.authoring.draft.naming import SHELVES, is_index, subject
 from rolling.authoring.draft.tree import Tree
-from rolling.languages import MANIFESTS, is_index
+from rolling.languages import MANIFESTS
 from rolling.text import unique, words
 
 # Names that unrelated code shares.

@@ -12,12 +12,11 @@ from dataclasses import dataclass, replace
 from rolling import languages
 from rolling.authoring.draft.commands import STAGES
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.naming import titled, topic
+from rolling.authoring.draft.naming import is_index, titled, topic
 from rolling.authoring.draft.subjects import FIXES, Subject, name_parts, subjects
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
 from rolling.exercises.size import Size
-from rolling.languages import is_index
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter
 from rolling.maps.lessons import GUESSED

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cache
 
-from rolling.languages import Kind, kind
+from rolling.languages import INDEXES, Kind, kind
 from rolling.text import words
 
 # Folders that say where code is kept and nothing of what it is about.
@@ -27,6 +27,11 @@ def titled(form: str, name: str) -> str:
 def stem(name: str) -> str:
     """The same for `loader` and `loaders`, and for `compile` and `compiler`."""
     return re.sub(r"(?<=\w{3})(e|er|ing)?s?$", "", name.replace("-", ""))
+
+
+def is_index(path: str) -> bool:
+    """Whether a file stands for its folder, and so mostly lists other files."""
+    return words(posixpath.basename(path))[:-1] in map(words, INDEXES)
 
 
 def subject(path: str) -> list[str]:

@@ -56,7 +56,7 @@ def _documented(tree: Tree) -> Iterator[Guess]:
         for line in dict.fromkeys(line.strip().removeprefix("$ ") for line in found):
             if (
                 len(line) < 200
-                and re.search("test|spec|unit", line)
+                and re.search(r"test|spec|\wunit", line)
                 and not ON_SERVICES.search(line)
             ):
                 for step in tree.scripts.steps(line):

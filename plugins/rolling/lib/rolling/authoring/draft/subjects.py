@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from rolling.authoring.draft.naming import stem, topic
+from rolling.authoring.draft.naming import is_index, stem, topic
 from rolling.authoring.draft.tree import Tree
 from rolling.exercises.mining import Candidate
-from rolling.languages import is_index, running
+from rolling.languages import running
 from rolling.languages.results import Command
 from rolling.text import words
 
