@@ -52,6 +52,21 @@ def test_a_check_that_does_not_count_has_still_seen_whose_a_file_is(clone):
     assert clone.data("diff")["files"] == ["rates.py"]
 
 
+def test_a_name_that_the_exercise_has_given_up_can_be_homes(clone):
+    begun(clone)
+    clone.write({"scratch.py": "the exercise's"})
+    clone.rolling("diff")
+    (clone.root / "scratch.py").unlink()
+    clone.rolling("diff")
+    clone.git("switch", "-q", "main")
+    tick()
+    clone.write({"scratch.py": "the day job"})
+    tick()
+    clone.rolling("resume")
+    clone.rolling("pause")
+    assert clone.read("scratch.py") == "the day job"
+
+
 def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
     begun(clone)
     clone.git("switch", "-q", "main")

@@ -31,8 +31,8 @@ def strangers(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[
             made = os.lstat(repo.root / path).st_ctime
             elsewhere = any(since < made < until for since, until in away)
             exercise.made_here[path] = not elsewhere and path not in ignored
-    # A name that has been given up may be used again, for the exercise.
-    for path in [path for path, here in exercise.made_here.items() if not here]:
+    # A name that has been given up may be used again, on either side.
+    for path in list(exercise.made_here):
         if not os.path.lexists(repo.root / path):
             del exercise.made_here[path]
     return [path for path in paths if not exercise.made_here.get(path)]
