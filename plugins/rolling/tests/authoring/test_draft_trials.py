@@ -46,6 +46,12 @@ def test_the_first_guess_that_passes_is_kept_and_the_tree_is_as_it_was(clone):
     assert draft(clone)[0]["tried"] == []
 
 
+def test_a_guess_is_tried_on_a_test_that_has_no_word_for_asserting(clone):
+    quiet = CASE.replace("assert {}", "int('1')")
+    clone.commit("Begin", {**SHOP, "tests/test_a.py": quiet, "tests/test_empty.py": ""})
+    assert [one["fault"] for one in draft(clone)[0]["tried"]] == [""]
+
+
 def test_when_none_passes_the_likeliest_is_kept_with_the_cause(clone):
     clone.commit("Begin", {**SHOP, "tests/test_a.py": "import absent\n" + CASE.format(1)})
     reply, found = draft(clone)

@@ -120,6 +120,21 @@ def test_a_proof_that_was_not_run_anew_is_counted(clone):
     assert [prove(clone, *more)["reused"] for more in ([], [], ["--again"])] == [0, 1, 0]
 
 
+def test_a_proof_by_another_version_of_the_toolkit_is_made_anew(clone, tmp_path):
+    other = shutil.copytree(PLUGIN, tmp_path / "other", ignore=shutil.ignore_patterns("tests"))
+    by_shell(clone)
+    prove(clone)
+
+    def reused():
+        command = [other / "bin/rolling-map", "prove", "--json"]
+        return json.loads(subprocess.check_output(command, cwd=clone.root))["reused"]
+
+    assert reused() == 1
+    with (other / "lib/rolling/exercises/judge.py").open("a") as file:
+        file.write("# Mended\n")
+    assert reused() == 0
+
+
 def test_a_proven_commit_is_not_proven_again_for_its_brief(clone, tmp_path):
     by_shell(clone, f"printf x >>{tmp_path}/log")
     assert prove(clone, "--fix", clone.fix)["ok"]

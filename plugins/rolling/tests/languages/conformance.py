@@ -93,6 +93,7 @@ class RunnerTests:
         assert clone.git("status", "--porcelain") == "" and not list(clone.root.rglob("*.pyc"))
 
     def test_one_test_is_run_alone(self, clone, project):
+        """Override this for a runner that has no `only`."""
         clone.write(project.tests(DOUBLES, ZERO))
         result = run_tests(clone, project.shell, project.test, tests=[project.id("doubles")])
         assert outcome(result, project) == {"doubles": "behaviour"}, result.output

@@ -24,7 +24,7 @@ from rolling.system import files
 from rolling.text import listing, short, tail
 
 _MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
-_LIBRARY = Path(__file__).resolve().parents[1]
+LIBRARY = Path(__file__).resolve().parents[1]
 
 
 class Unfinished(Exception):
@@ -179,8 +179,8 @@ class Checker:
         self._steady.stamps.accept(self._swapped)
 
     def _require_not_ours(self, paths: Collection[str]) -> None:
-        if self.repo.root in _LIBRARY.parents and any(
-            _LIBRARY in (self.repo.root / path).parents for path in paths
+        if self.repo.root in LIBRARY.parents and any(
+            LIBRARY in (self.repo.root / path).parents for path in paths
         ):
             reason = (
                 "This would change the files that the toolkit is running from. Use a copy of it "

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from rolling import json_objects
 from rolling.exercises.checker import Checker
 from rolling.exercises.judge import Outcome, Role, Status, aligned, excuse, ids, judge
 from rolling.exercises.model import Exercise
@@ -27,9 +28,7 @@ class Controls:
     def __init__(self, checker: Checker, exercise: Exercise, work: Snapshot) -> None:
         self.checker, self.exercise, self.work, self.proof = checker, exercise, work, exercise.proof
         self._file = checker.folder / "compared.json"
-        self._known: dict[str, Any] = {}
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            self._known = json.loads(self._file.read_text())[exercise.base]
+        self._known: dict[str, Any] = json_objects.read(self._file).get(exercise.base, {})
 
     def recall(self, *key: object) -> Any:
         """What an earlier `verify` of this exercise found out."""

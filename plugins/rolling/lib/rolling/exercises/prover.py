@@ -6,12 +6,12 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.exercises import activities, checks, inline, red_green, related, size
-from rolling.exercises.checker import Checker
+from rolling.exercises.checker import LIBRARY, Checker
 from rolling.exercises.environment import CommandFails, Environment
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
 from rolling.exercises.sides import Sides
@@ -77,7 +77,7 @@ class Prover:
         )
         file = self.kept / f"{_digest(recipe, type(activities.of(task.rung)), shown)}.json"
         settings = (map_.operations, map_.destructive, map_.also_verify, *map_.tests)
-        world = _digest(head, starter, checks.commands_of(map_), settings)
+        world = _digest(head, starter, checks.commands_of(map_), settings, _own_code())
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads(file.read_text())
             proof = Proof.load(kept["proof"])
@@ -198,6 +198,13 @@ def _is_whole(repo: Repo, proof: Proof) -> bool:
     """Whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
     entries = [*proof.held.values(), *proof.reference.values()]
     return bool(repo.commit_of(proof.parent)) and trees.are_whole(repo, proof.tree, entries)
+
+
+@cache
+def _own_code() -> str:
+    """A proof that another version of the toolkit made may rest on a fault since mended."""
+    found = (file for part in ("exercises", "languages") for file in (LIBRARY / part).rglob("*.py"))
+    return _digest(*(file.read_bytes() for file in sorted(found)))
 
 
 def _digest(*parts: object) -> str:

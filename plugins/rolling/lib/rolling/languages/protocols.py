@@ -195,5 +195,8 @@ class Runner(Protocol):
         return
 
     def read(self, run: Run, report: str, output: str) -> None:
-        """Record those results."""
+        """Record those results. A test decides only if one id fails on red and passes on green.
+
+        What kept tests from running is an error, which counts only if it names something missing.
+        """
         return

@@ -8,7 +8,6 @@ from rolling.authoring.choosing import Assigned
 from rolling.authoring.proving import Proofs
 from rolling.exercises import activities
 from rolling.exercises.proof import Proof
-from rolling.exercises.starts.then import Then
 from rolling.git import log, trees
 from rolling.git.repo import Repo
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode, Task
@@ -80,8 +79,8 @@ def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
 
 
 def _dated(repo: Repo, task: Task, proof: Proof) -> str:
-    """A review is always of a change as it was made, so that is no news."""
-    if proof.start != Then.name or not activities.of(task.rung).changes_code:
+    sources = activities.of(task.rung).sources(task)
+    if not any(source.dated and source.name == proof.start for source in sources):
         return ""
     return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from rolling import languages
@@ -28,6 +28,7 @@ from rolling.system import disk
 from rolling.text import listing, telling_line
 
 SECONDS = 20
+_ASSERTS = re.compile("assert|expect|should|must|testing", re.I)
 _MOST_RIVALS, _MOST_FILES = 6, 3  # files, since one may be broken or empty by itself
 
 
@@ -104,11 +105,12 @@ class Trials:
     def _samples(self, guess: Guess) -> Iterator[Check]:
         tree, command = self.tree, guess.command
         light = [p for p in tree.tests if not ON_SERVICES.search(p)]
-        for path in sorted(light, key=lambda path: (tree.root / path).stat().st_size):
+        light.sort(key=lambda path: (tree.root / path).stat().st_size)
+        # Small files that assert nothing are mostly helpers, so they come last.
+        for asserts, path in product((True, False), light):
             text = tree.text(path)
-            if re.search("assert|expect|should|must|testing", text, re.I) and not re.search(
-                languages.of(path).browser, text
-            ):
+            in_turn = text.strip() and asserts == bool(_ASSERTS.search(text))
+            if in_turn and not re.search(languages.of(path).browser, text):
                 for _, words in running.select(tree.root, {"test": command}, {path: text}):
                     yield Check.of(command, *words)
 

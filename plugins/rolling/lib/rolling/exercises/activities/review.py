@@ -2,7 +2,7 @@
 
 from rolling.exercises.activities.protocol import Activity, require_scope
 from rolling.exercises.proof import NoProof, Proof, Verdict
-from rolling.exercises.starts.fix import Fix, is_carried
+from rolling.exercises.starts.fix import Fix, is_carried, with_todays_files
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
 from rolling.git.repo import Repo
@@ -16,13 +16,13 @@ def is_rules(path: str) -> bool:
 
 
 class _Merged(StartSource):
-    name = "then"
+    name = "then"  # and not `dated`: that a review is of old code is no news
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         if not task.fix:
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
-        tree = fix.tree(repo, head, but=is_rules)
+        tree = with_todays_files(repo, fix.commit, head, but=is_rules)
         return Start(fix.parent, tree, tree, scope=sorted(fix.changes))
 
 

@@ -51,11 +51,14 @@ class Fix:
             or (change.old and inline.are_changed(repo, path, change))
         ]
 
-    def tree(self, repo: Repo, head: str, but: Callable[[str], bool] = lambda _: False) -> str:
-        """The commit's tree, with what is carried."""
-        since = {p: c for p, c in trees.changes(repo, self.commit, head).items() if not but(p)}
-        carried = {path: change.new for path, change in since.items() if is_carried(repo, path)}
-        return trees.edited(repo, self.commit, carried)
+
+def with_todays_files(
+    repo: Repo, commit: str, head: str, but: Callable[[str], bool] = lambda _: False
+) -> str:
+    """An old commit's tree with what is carried. Every start on old code is made from this."""
+    since = {p: c for p, c in trees.changes(repo, commit, head).items() if not but(p)}
+    carried = {path: change.new for path, change in since.items() if is_carried(repo, path)}
+    return trees.edited(repo, commit, carried)
 
 
 def is_carried(repo: Repo, path: str) -> bool:

@@ -1,7 +1,7 @@
 """The code as it stood just before a fix."""
 
 from rolling.exercises import inline
-from rolling.exercises.starts.fix import Fix
+from rolling.exercises.starts.fix import Fix, with_todays_files
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
 from rolling.git.repo import Repo
@@ -10,12 +10,13 @@ from rolling.maps.model import Task
 
 class Then(StartSource):
     name = "then"
+    dated = True
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
         backward = {new: old for old, new in fix.forward.items()}
         paths = [backward.get(path, path) for path in task.held] or fix.tests(repo)
-        green = fix.tree(repo, head)
+        green = with_todays_files(repo, fix.commit, head)
         before = {path: change.old for path, change in fix.changes.items()}
         held: trees.Files = {path: None for path in paths if path in fix.changes}
         held.update(trees.entries(repo, green, paths))
