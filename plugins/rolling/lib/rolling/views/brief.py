@@ -6,11 +6,10 @@ import json
 import re
 import shlex
 
-from rolling.exercises import branch
+from rolling.exercises import branch, starts
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
-from rolling.exercises.starts.today import Today
 from rolling.languages.results import Run
 from rolling.maps.model import Mode
 from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
@@ -78,7 +77,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(f"A test that decides the exercise {where}.")
     if proof.verdict is Verdict.OPEN_ENDED:
         facts.append("It has no reference solution, so it was not proven solvable.")
-    if (proof.start == Today.name or proof.orphan) and proof.reference:
+    if proof.reference and (proof.fix or proof.orphan) and not starts.is_dated(proof.start):
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from rolling.authoring.choosing import Assigned
 from rolling.authoring.proving import Proofs
-from rolling.exercises import activities
+from rolling.exercises import activities, starts
 from rolling.exercises.proof import Proof
 from rolling.git import log, trees
 from rolling.git.repo import Repo
@@ -79,8 +79,8 @@ def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
 
 
 def _dated(repo: Repo, task: Task, proof: Proof) -> str:
-    sources = activities.of(task.rung).sources(task)
-    if not any(source.dated and source.name == proof.start for source in sources):
+    """A review is always of a change as it was made, so that is no news."""
+    if not starts.is_dated(proof.start) or not activities.of(task.rung).changes_code:
         return ""
     return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."
 

@@ -16,7 +16,7 @@ def is_rules(path: str) -> bool:
 
 
 class _Merged(StartSource):
-    name = "then"  # and not `dated`: that a review is of old code is no news
+    name = "then"
 
     def build(self, repo: Repo, task: Task, head: str) -> Start:
         if not task.fix:

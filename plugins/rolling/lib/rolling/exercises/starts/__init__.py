@@ -14,3 +14,7 @@ FOR_CHANGES: tuple[StartSource, ...] = (
     Rebuild(wide=True),
     AsIs(),
 )
+
+
+def is_dated(name: str) -> bool:
+    return any(source.dated and source.name == name for source in FOR_CHANGES)

@@ -27,7 +27,7 @@ class Start:
 
 class StartSource(Protocol):
     name: str  # the `start` of replies and of the manual
-    dated: bool = False  # it is old code, whose date an author is told
+    dated: bool = False  # it is old code, so home differs from it by far more than the answer
 
     def fits(self, task: Task) -> bool:
         return bool(task.fix)
