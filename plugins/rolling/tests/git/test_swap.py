@@ -21,7 +21,7 @@ from tiny import (
     picture,
 )
 
-from rolling.git import trees
+from rolling.git import kept, trees
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 
@@ -170,3 +170,15 @@ def test_half_a_copy_to_another_file_system_is_never_taken_for_the_file(clone, m
         journal.push(changes, over=True, in_history=True)
     journal.unwind(originals_win=True)
     assert changed(clone) == []
+
+
+@pytest.mark.parametrize(
+    ("saved", "ours", "theirs", "is_ours"),
+    [
+        (b"tax 21 # tidy", b"tax 21", b"tax 21 # mine # tidy", True),  # as like one as the other
+        (b"tax 21 # mine # more", b"tax 21", b"tax 21 # mine", False),
+        (b"tax('a') # more", b'tax("a")', b"tax('a')", False),  # nothing of ours to give away
+    ],
+)
+def test_whose_version_was_saved(saved, ours, theirs, is_ours):
+    assert kept.descends_from(saved, ours, theirs) is is_ours

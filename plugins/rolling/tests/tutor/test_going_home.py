@@ -1,5 +1,7 @@
 """The way back to where the learner began, though that branch has moved, gone or never was."""
 
+import re
+
 import pytest
 from support import Clone
 from tiny import FIXED, advised, begun, branch_of, changed, quick, solve_and_close
@@ -107,3 +109,13 @@ def test_off_the_branch_commands_say_how_to_get_back(clone):
     clone.git("switch", "-q", branch)
     clone.rolling("open", "doubling")
     assert "another exercise's branch" in clone.rolling("begin", code=1)
+
+
+def test_the_way_home_from_an_offshoot_begins_with_its_merge(clone):
+    begun(clone)
+    clone.git("switch", "-qc", "idea")
+    clone.commit("Mine", {"calc.py": "mine"})
+    clone.git("merge", "main", check=False)
+    for command in re.findall("`git ([^`]+)`", clone.rolling("cancel")):
+        clone.git(*command.split())
+    assert branch_of(clone) == "main"

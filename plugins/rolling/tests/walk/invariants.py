@@ -225,7 +225,9 @@ class Oracle:
             p for p in exercise.start.index if now.files.get(p) != exercise.start.files.get(p)
         }
         edited = set() if exercise.merged else edited  # what history brought in is left out
-        self.forbid("disowned", set(filter(is_work, exercise.own | edited)).difference(listed))
+        # One that they deleted and wrote again may be just as it began.
+        own = {p for p in exercise.own if now.files.get(p) != exercise.start.files.get(p)}
+        self.forbid("disowned", set(filter(is_work, own | edited)).difference(listed))
         others = now.untracked & {*exercise.untracked_files, *project.IGNORED}
         self.forbid("taken", others.intersection(listed))
 

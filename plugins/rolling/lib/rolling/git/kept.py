@@ -55,9 +55,9 @@ def restore(repo: Repo, files: trees.Files) -> list[str]:
 
 
 def descends_from(text: bytes, one: bytes, other: bytes) -> bool:
-    """Whether `text` is more like an edit of `one` than of `other`, however it was formatted."""
-    own = _phrases(text)
-    return len(own ^ _phrases(one)) < len(own ^ _phrases(other))
+    """Whether `text` is as like an edit of `one` as of an unlike `other`, however formatted."""
+    own, first, second = map(_phrases, (text, one, other))
+    return first != second and len(own ^ first) <= len(own ^ second)
 
 
 def _phrases(text: bytes) -> set[tuple[bytes, ...]]:

@@ -160,7 +160,10 @@ class Swap:
         return times
 
     def _is_ours_edited(self, path: str, placed: list[str] | None) -> bool:
-        """A formatter or a reloaded editor saves our text, which may be the answer, as theirs."""
+        """A formatter or a reloaded editor saves our text, which may be the answer, as theirs.
+
+        In doubt it is ours, since then they have both versions and are told so.
+        """
         file, old = self.repo.root / path, self.old / path
         if not placed or file.is_symlink() or old.is_symlink():
             return False

@@ -78,16 +78,26 @@ def in_the_way(repo: Repo, found: TreeStatus | None = None) -> list[str]:
     return [path for path in found.uncommitted if not path.startswith(repo.maps)]
 
 
-def require_settled(repo: Repo) -> None:
+def under_way(repo: Repo) -> str | None:
+    """The verb of a git command that has yet to be finished."""
     reftable = (repo.git_dir / "reftable").is_dir()  # where some markers are refs, and not files
     for marker, verb in _UNDER_WAY.items():
         as_ref = reftable and marker.endswith("_HEAD") and repo.commit_of(marker)
         if as_ref or (repo.git_dir / marker).exists():
-            way_out = "reset" if verb == "bisect" else "--abort"
-            raise Refusal(
-                f"A `git {verb}` is under way in this clone.",
-                f"Finish it, or give it up with `git {verb} {way_out}`, and try again.",
-            )
+            return verb
+    return None
+
+
+def way_out(verb: str) -> str:
+    return f"git {verb} {'reset' if verb == 'bisect' else '--abort'}"
+
+
+def require_settled(repo: Repo) -> None:
+    if verb := under_way(repo):
+        raise Refusal(
+            f"A `git {verb}` is under way in this clone.",
+            f"Finish it, or give it up with `{way_out(verb)}`, and try again.",
+        )
 
 
 def require_resolved(found: TreeStatus) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from rolling.exercises import branch, pins
 from rolling.exercises.model import Exercise
-from rolling.git import parking
+from rolling.git import parking, worktree
 from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
@@ -143,6 +143,8 @@ def _absence(repo: Repo, exercise: Exercise, move: branch.Absence) -> Iterator[s
         yield f"So are files that you had before it: {listing(move.missing)}."
         yield f"`git restore --source {exercise.branch} PATH` brings one back."
     if repo.position() != exercise.home:
+        if verb := worktree.under_way(repo):
+            yield f"Finish the {verb} before you leave, or give it up: `{worktree.way_out(verb)}`."
         yield way_home(repo, exercise)
 
 

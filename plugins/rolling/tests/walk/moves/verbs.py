@@ -128,7 +128,13 @@ def _follow_advice(person, message):
     commands = re.findall(r"`git ([^`]+)`", message)
     if not commands:
         return _move_away(person, message)
-    command = shlex.split(commands[-1])
+    if person.now.under_way and commands[:-1] and not _run_advised(person, commands[-2]):
+        return False
+    return _run_advised(person, commands[-1])
+
+
+def _run_advised(person, line):
+    command = shlex.split(line)
     refusal = person.git(*command)
     if refusal and command == ["merge", "--abort"]:  # they have edited since, so they finish it
         person.git("add", "-A")
