@@ -124,13 +124,12 @@ def _is_home(person, exercise):
 
 
 def _follow_advice(person, message):
-    """Run the last git command in a reply, or else move away the untracked files that it names."""
+    """Run a reply's last git command, after any abort, or else move away the files it names."""
     commands = re.findall(r"`git ([^`]+)`", message)
     if not commands:
         return _move_away(person, message)
-    if person.now.under_way and commands[:-1] and not _run_advised(person, commands[-2]):
-        return False
-    return _run_advised(person, commands[-1])
+    first = [line for line in commands[-2:-1] if line.endswith("--abort")]
+    return all(_run_advised(person, line) for line in (*first, commands[-1]))
 
 
 def _run_advised(person, line):
