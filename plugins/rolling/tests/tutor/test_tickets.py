@@ -38,6 +38,17 @@ def test_whoever_turns_to_directing_an_agent_is_told_of_its_log(clone):
     assert logs in clone.rolling("restart", "--mode", "direct")
 
 
+@pytest.mark.parametrize(("written", "counts"), [("labels.conf", False), ("run.log", True)])
+def test_a_file_that_it_expects_may_not_appear_during_a_run(clone, tmp_path, written, counts):
+    grown(clone).rolling(*OPEN, "--path", "labels.conf")
+    once = str(tmp_path / "once")
+    save = f"import os\nif not os.path.exists({once!r}):\n"
+    save += f"    os.mkdir({once!r})\n    open({written!r}, 'w').write('x')\n"
+    mend(clone, CASE + save)
+    assert clone.data("verify", code=None)["ok"] is counts
+    assert clone.read(written) == "x"
+
+
 def test_from_opening_to_closing_nothing_of_theirs_moves(clone):
     grown(clone).write({"notes.txt": "mine\n"})
     before = picture(clone)

@@ -13,7 +13,7 @@ from rolling.exercises.judge import Outcome, Role, Status, judge
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.git.worktree import Snapshot
-from rolling.languages import Kind, kind
+from rolling.languages import Kind, is_code, kind
 from rolling.text import counted
 
 _SLOW = "It does not end within the time limit, which `--timeout SECONDS` raises."
@@ -26,7 +26,10 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """`midway` can make runs of its own, before those that may use up the time."""
     controls, began, passing = Controls(checker, exercise, work), time.monotonic(), True
-    with checker.over(work.tree, committed=False, work={*work.changes, *exercise.proof.reference}):
+    # A new file that is not code would pass for a log, unless the work is expected in it.
+    expected = (path for path in exercise.proof.scope if not is_code(path))
+    about = {*work.changes, *exercise.proof.reference, *expected}
+    with checker.over(work.tree, committed=False, work=about):
         for outcome in _required(controls):
             passing &= outcome.ok
             yield outcome
