@@ -67,6 +67,21 @@ def test_a_name_that_the_exercise_has_given_up_can_be_homes(clone):
     assert clone.read("scratch.py") == "the day job"
 
 
+def test_a_file_that_was_parked_and_put_back_is_still_the_exercises(clone):
+    begun(clone)
+    clone.commit("Mine", {"idea.txt": "the exercise's"})
+    clone.write({"rates.py": "1"})
+    tick()
+    clone.git("switch", "-q", "main")
+    clone.write({"README": "edited", "idea.txt": "in the way"})
+    tick()
+    clone.rolling("resume", "--park", code=1)
+    clone.git("restore", "README")
+    (clone.root / "idea.txt").unlink()
+    clone.rolling("resume")
+    assert clone.data("diff")["files"] == ["idea.txt", "rates.py"]
+
+
 def test_a_file_made_on_a_trip_home_stays_there_until_it_is_added(clone):
     begun(clone)
     clone.git("switch", "-q", "main")

@@ -119,3 +119,12 @@ def test_the_way_home_from_an_offshoot_begins_with_its_merge(clone):
     for command in re.findall("`git ([^`]+)`", clone.rolling("cancel")):
         clone.git(*command.split())
     assert branch_of(clone) == "main"
+
+
+def test_a_detached_home_gets_a_branch_though_a_bare_draft_sat_on_it(clone):
+    quick(clone).git("switch", "-q", "--detach")
+    home = clone.commit("Mine", {"README": "mine"})
+    clone.rolling("begin", "--seam")
+    clone.git("switch", "-q", "main")
+    clone.rolling("cancel")
+    assert clone.git("branch", "--contains", home).split() == [f"rolling-kept-{home[:10]}"]

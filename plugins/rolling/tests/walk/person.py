@@ -184,7 +184,8 @@ class Person:
             if before.position in OWN_BRANCHES:
                 self.exercise.homes = set()
             self.exercise.homes = self.exercise.homes | {before.position}
-            self.exercise.worktree = self._worktree()
+            if self.exercise.worktree != self._worktree():  # a file of the same name is another
+                self.exercise.own, self.exercise.worktree = set(), self._worktree()
         if self.exercise and self.is_on_it and before.position != now.position:
             for home in self.exercise.homes:
                 self.exercise.left_from.add(

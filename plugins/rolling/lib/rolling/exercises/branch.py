@@ -214,11 +214,11 @@ def _home_branch(repo: Repo, exercise: Exercise) -> str | None:
 
 
 def _release_home(repo: Repo, exercise: Exercise) -> str | None:
-    """A home on no branch is held by nothing but its pin."""
+    """A home on no branch is held only by its pin, and by a start that may yet be dropped."""
     home = exercise.home_commit
     if exercise.home_ref or not home or repo.is_ancestor(home, "HEAD"):
         return None
-    return pins.rescue(repo, home)
+    return pins.rescue(repo, home, but=exercise.ref)
 
 
 def _depart(

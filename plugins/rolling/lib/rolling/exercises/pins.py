@@ -34,9 +34,9 @@ def kept(commit: str) -> str:
     return f"rolling-kept-{commit[:10]}"
 
 
-def rescue(repo: Repo, commit: str) -> str | None:
+def rescue(repo: Repo, commit: str, but: str = "") -> str | None:
     """Give a branch to a commit that is about to be left behind with none. Returns it, if so."""
-    if not refs.is_loose(repo, commit):
+    if not refs.is_loose(repo, commit, but):
         return None
     refs.put(repo, {refs.HEADS + kept(commit): commit})
     return commit

@@ -40,10 +40,11 @@ def is_taken(repo: Repo, ref: str) -> bool:
     return f"branch {ref}" in lines and repo.branch() != ref
 
 
-def is_loose(repo: Repo, commit: str) -> bool:
-    """Whether the commit is on no branch and no tag."""
-    holders = ("refs/heads", "refs/tags", "refs/remotes")
-    return repo.ask("for-each-ref", "--count=1", f"--contains={commit}", *holders) == ""
+def is_loose(repo: Repo, commit: str, but: str = "") -> bool:
+    """Whether the commit is on no branch and no tag, `but` for that ref."""
+    listed = ("for-each-ref", "--count=2", "--format=%(refname)", f"--contains={commit}")
+    holders = repo.ask(*listed, "refs/heads", "refs/tags", "refs/remotes")
+    return holders in ("", but)
 
 
 def remotes_without(repo: Repo, commit: str) -> list[str]:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises import branch, ownership
 from rolling.exercises.tickets import work as ticket_work
 from rolling.exercises.tickets.model import Ticket
 from rolling.git import worktree
@@ -137,6 +137,9 @@ def resume(
     tip = branch.tip(repo, away, opened.slug) if away else ""
     # A commit detached while the lesson was paused is the person's own place, not a look around.
     strayed = away and (repo.branch() or not opened.paused) and branch.has_strayed(repo, away)
+    if away and park:  # while the times still tell where each new file was made
+        ownership.strangers(repo, away, worktree.status(repo).untracked)
+        workspace.save()
     with making_way(workspace, opened) as events:
         workspace.stack.remove(opened)
         workspace.stack.append(opened)
