@@ -62,3 +62,9 @@ def test_definitions_are_found_by_what_most_languages_share(path, before, defini
     text = before + definition + after
     found = [one for one in languages.of(path).definitions(text) if one.name != "Shop"]
     assert [(one.name, text[one.start : one.end]) for one in found] == [("tax", definition)]
+
+
+def test_any_command_runs_unattended(clone, monkeypatch):
+    monkeypatch.setenv("CI", "0")
+    result = run(clone.root, Command('printf "$CI $UV_NO_SYNC $TURBO_FORCE"'), [], 60)
+    assert result.output == "true 1 true"

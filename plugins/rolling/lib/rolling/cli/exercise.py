@@ -9,7 +9,6 @@ from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.learner.evidence import Deed
-from rolling.maps.model import Mode
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking, tickets
 from rolling.tutor.begin import Exchange, Pick, Wanted
@@ -49,7 +48,7 @@ def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
     if pick is Pick.REBUILD:
         name = function_from_root(workspace.repo, name)
     exchange = next((one for one in Exchange if given[one]), None)
-    return Wanted(pick, name, args.mode and Mode(args.mode), exchange, args.park)
+    return Wanted(pick, name, args.mode, exchange, args.park)
 
 
 @in_workspace
@@ -108,12 +107,12 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
-    mode = args.mode and Mode(args.mode)
-    if workspace.require_lesson().ticket and mode:
-        done = tickets.open_ticket(workspace, tickets.TicketEdit(None, "", [], None, mode), None)
+    if workspace.require_lesson().ticket and args.mode:
+        edit = tickets.TicketEdit(None, "", [], None, args.mode)
+        done = tickets.open_ticket(workspace, edit, None)
         return Reply(*ticket_view.opened(workspace, done))
     _, old = workspace.require_exercise()
-    kept = lessons.kept_work(old, begin.restart(workspace, mode))
+    kept = lessons.kept_work(old, begin.restart(workspace, args.mode))
     return Reply(joined(*kept, brief.present(workspace, workspace.require_exercise()[1])))
 
 

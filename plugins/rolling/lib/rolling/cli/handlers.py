@@ -10,6 +10,7 @@ from collections.abc import Callable
 from rolling.cli.boundary import Reply, attempt, progress
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
+from rolling.maps.model import Mode
 from rolling.maps.tasks import split_function
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
@@ -25,6 +26,8 @@ def in_workspace(work: Work) -> Callable[[Namespace], Reply]:
         if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
             # Before the lock, as a person may be slow to type. A ticket may be only a title.
             args.text = typed_text(args.text, needed="issue" not in args)
+        if vars(args).get("mode"):  # here, since the table of verbs does not import the model
+            args.mode = Mode(args.mode)
         return reply_in(Repo.find(), work, args)
 
     return handler

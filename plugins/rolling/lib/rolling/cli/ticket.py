@@ -6,7 +6,6 @@ from rolling.authoring import personal
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import from_root, in_workspace
 from rolling.exercises.tickets import tracker
-from rolling.maps.model import Mode
 from rolling.text import joined
 from rolling.tutor import tickets
 from rolling.tutor.workspace import Workspace
@@ -19,11 +18,7 @@ def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
     title, text = tracker.read(repo, args.issue) if args.issue else (None, "")
     paths = [from_root(repo, path) for path in args.path]
     wanted = tickets.TicketEdit(
-        args.title or title,
-        joined(text, args.text),
-        paths,
-        args.base,
-        args.mode and Mode(args.mode),
+        args.title or title, joined(text, args.text), paths, args.base, args.mode
     )
     done = tickets.open_ticket(workspace, wanted, lambda: personal.test_commands(repo))
     return Reply(*view.opened(workspace, done))

@@ -75,7 +75,7 @@ def _is_personal(workspace: Workspace, lesson: Lesson) -> bool:
 def _ungrounded(workspace: Workspace, body: str) -> list[str]:
     root, paths, found = workspace.repo.root, workspace.repo.files(), pointers(body)
     locator = Locator(root, paths)
-    if not locator.pointed_at(body):
+    if not any(map(locator.paths, found)):
         return ["It points at no file of this repository."]
     faults = [fault for pointer in found if (fault := locator.fault(pointer))]
     return faults or [f"{x}." for x in citations.faults(body, str(root), "\0".join(paths), [])]

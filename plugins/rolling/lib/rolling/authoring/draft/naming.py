@@ -16,6 +16,7 @@ _NEEDS_ITS_FOLDER = {"utils", "helpers", "actions", "mutations", "queries", "dat
                      "route", "page", "client", "server", "loaders", "models", "views"}  # fmt: skip
 
 
+_INDEX_WORDS = [words(name) for name in INDEXES]
 _ACRONYM = re.compile(r"\b(api|cli|css|db|html|http|io|ip|json|sql|ui|url|xml)\b", re.I)
 
 
@@ -31,7 +32,7 @@ def stem(name: str) -> str:
 
 def is_index(path: str) -> bool:
     """Whether a file stands for its folder, and so mostly lists other files."""
-    return words(posixpath.basename(path))[:-1] in map(words, INDEXES)
+    return words(posixpath.basename(path))[:-1] in _INDEX_WORDS
 
 
 def subject(path: str) -> list[str]:
