@@ -159,6 +159,8 @@ class Map:
     runners: dict[str, str] = field(default_factory=dict)  # command key to a runner's name
     roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
     tests: list[str] = field(default_factory=list)  # patterns, in place of the languages' guess
+    generated: list[str] = field(default_factory=list)  # patterns of what the commands rewrite
+    never_run: list[str] | None = None  # patterns of tests; None leaves them to a guess
     intro: str = ""
     regions: dict[str, str] = field(default_factory=dict)  # name to description
     courses: list[Course] = field(default_factory=list)

@@ -17,7 +17,7 @@ from rolling.text import nearest
 
 FORMAT = 1
 KEYS = ("name", "mode", "commands", "operations", "destructive", "runners", "roots", "hints",
-        "also-verify", "tests", "format")  # fmt: skip
+        "also-verify", "tests", "generated", "never-run", "format")  # fmt: skip
 _SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
 
 
@@ -34,6 +34,9 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     map_.hints = fields.member("hints", Hints) or map_.hints
     _read_commands(fields, map_)
     map_.tests = fields.repository_paths("tests")
+    map_.generated = fields.repository_paths("generated")
+    if any(entry.key == "never-run" for entry in document.entries):
+        map_.never_run = fields.repository_paths("never-run")
     map_.mentions += fields.mentions
     _refuse_lost_marks(document, map_)
     body = sections(document, _SECTIONS)
