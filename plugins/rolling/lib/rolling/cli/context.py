@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from rolling.authoring import personal
+from rolling.cli import agreement
 from rolling.cli.boundary import Reply, attempt
 from rolling.cli.handlers import in_workspace
 from rolling.cli.limits import checker_for
@@ -93,7 +94,7 @@ def _done(workspace: Workspace, args: Namespace) -> Context:
     if not opened.exercise and not workspace.lesson(opened.slug).check:
         return done.at_walkthrough(workspace)
     subject, report = checking.work_to_check(workspace), None
-    if workspace.state.has_agreed(checking.shells(workspace)):
+    if not agreement.not_agreed(workspace, checking.shells(workspace)):
         report = checking.run(workspace, checker_for(workspace, args, inline=True), subject)
     return done.feedback(workspace, subject, report)
 

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from rolling.authoring import personal
+from rolling.cli import agreement
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.cli.limits import RUN_LIMIT
@@ -18,7 +19,8 @@ def do_draft(args: Namespace) -> Reply:
     workspace = Workspace(Repo.find())
     profile.require_readable_format(workspace.state.profile)
     done = personal.draft(workspace.repo, args.test, args.began + RUN_LIMIT)
-    workspace.state.agree_as_shown([*done.preflight.guesses, *done.map.runnable()])
+    shown = workspace.state.take_shown()
+    agreement.record(workspace, [shell for shell in done.map.runnable() if shell in shown])
     return Reply(*drafts.personal(done))
 
 

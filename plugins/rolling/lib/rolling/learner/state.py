@@ -7,7 +7,7 @@ from typing import Any
 
 from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.learner import hook_state
+from rolling.learner import agreed, hook_state
 from rolling.system import files, places
 
 FORMAT = 1
@@ -24,27 +24,26 @@ class State:
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
         self.stack = self.worktree / "lessons.json"
         self.tickets = self.folder / "tickets"
-        self._agreed = self.folder / "agreed.json"
+        self._agreed = self.folder / agreed.FILE
 
     def evidence(self, lesson: str) -> Path:
         return self.folder / "evidence" / f"{lesson}.md"
 
-    def has_agreed(self, shells: Iterable[str]) -> bool:
-        return set(shells) <= self._agreed_to()
-
-    def agree(self, shells: Iterable[str]) -> None:
+    def agree(self, entries: Iterable[str]) -> None:
         """Record that the person has seen these commands of the map, and lets them run."""
-        known = self._agreed_to()
-        if new := set(shells) - known:
+        known = self.agreed()
+        new = set(entries) - known
+        if new:
             files.write(self._agreed, json.dumps(sorted(known | new)))
 
-    def agree_as_shown(self, shells: Iterable[str]) -> None:
-        """To those of them that a hook's prompt has just shown."""
-        shown = self.worktree / hook_state.SHOWN
-        self.agree(set(shells).intersection(json_objects.read(shown).get("commands", ())))
-        files.remove(shown)
+    def take_shown(self) -> list[str]:
+        """Return the commands that a hook's prompt has just shown. Each prompt counts once."""
+        file = self.worktree / hook_state.SHOWN
+        shown = list(json_objects.read(file).get("commands", ()))
+        files.remove(file)
+        return shown
 
-    def _agreed_to(self) -> set[str]:
+    def agreed(self) -> set[str]:
         try:
             return set(json.loads(self._agreed.read_text()))
         except (FileNotFoundError, ValueError, TypeError):  # then the person is asked again

@@ -21,8 +21,10 @@ def ask(event: Event) -> None:
     event.note(shown=[event.payload.get("tool_use_id"), wanted])
     if any(map(_runs, event.calls(*_ASKING, program="rolling-map"))):
         event.ask("To prove the map, these may be run in this clone:")
-        event.ask(*(f"  {line}" for line in wanted))
-        event.ask("Tracked files are put back. What a command does to anything else is not undone.")
+        for lines in wanted:
+            event.ask(*lines)
+        event.ask(agreement.left_out(event))
+        event.ask("What a command writes is not undone.")
         event.ask("In this session you are asked again only for other commands.")
 
 
@@ -39,11 +41,16 @@ def check(event: Event) -> "dict[str, object] | None":
     return None
 
 
-def _not_agreed(event: Event) -> list[str]:
+def _not_agreed(event: Event) -> list[list[str]]:
+    """Return the lines that describe each command which this session has yet to agree to."""
     verbs = {words[1] for words in event.calls(*_RUNNING, program="rolling-map") if _runs(words)}
-    lines = [agreement.described(event, shell) for shell in verbs and agreement.runnable(event)]
-    lines += [_PROBES] * bool(verbs.intersection(_ASKING))
-    return [line for line in dict.fromkeys(lines) if line not in event.notes.get("agreed", [])]
+    if not verbs:
+        return []
+    shells = dict.fromkeys(agreement.runnable(event))
+    wanted = [agreement.described(event, shell) for shell in shells]
+    if verbs.intersection(_ASKING):
+        wanted.append([f"  {_PROBES}"])
+    return [lines for lines in wanted if lines not in event.notes.get("agreed", [])]
 
 
 def _runs(words: list[str]) -> bool:

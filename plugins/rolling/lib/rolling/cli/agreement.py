@@ -1,0 +1,46 @@
+"""Showing the person what the map's commands expand to, and recording that they may run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rolling.cli.boundary import progress
+from rolling.exercises import branch
+from rolling.learner import agreed
+from rolling.maps.model import Map
+from rolling.tutor.workspace import Workspace
+
+
+def agree(workspace: Workspace, shells: Iterable[str]) -> None:
+    """Show the commands that have not been agreed to, and record the agreement.
+
+    Whoever gets this far has answered the hook's prompt, or has typed the verb in a terminal.
+    """
+    new = not_agreed(workspace, shells)
+    if new:
+        show(workspace, workspace.map, new)
+        record(workspace, new)
+
+
+def not_agreed(workspace: Workspace, shells: Iterable[str]) -> list[str]:
+    at_home = not branch.is_ours(workspace.repo.branch() or "")
+    return agreed.missing(str(workspace.repo.root), shells, workspace.state.agreed(), at_home)
+
+
+def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
+    """Print the commands with their steps on standard error, before any of them runs."""
+    progress("These commands may be run on your machine:")
+    for shell in shells:
+        for line in agreed.described(str(workspace.repo.root), shell, map_.destructive_shells):
+            progress(_printable(line))
+    progress(_printable(agreed.left_out(map_.never_run)))
+
+
+def record(workspace: Workspace, shells: list[str]) -> None:
+    entries = [agreed.entry(str(workspace.repo.root), shell) for shell in shells]
+    workspace.state.agree([*shells, *entries])
+
+
+def _printable(line: str) -> str:
+    """Spell out control characters, which could hide part of a command in a terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)

@@ -1,0 +1,56 @@
+"""The commands that the person has agreed to run, each with what it expanded to at the time.
+
+Hooks import this on every shell call, so it imports the reader of scripts only when it must.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+FILE = "agreed.json"  # in the clone's state folder
+
+
+def entry(root: str, shell: str) -> str:
+    """Return what is stored for a command as the working tree now defines it."""
+    from pathlib import Path
+
+    from rolling.shell.expansion import expand
+
+    digest = expand(Path(root), shell).digest()
+    return f"{shell}\n{digest}" if digest else shell
+
+
+def missing(
+    root: str, shells: "Iterable[str]", entries: "Iterable[str]", at_home: bool
+) -> list[str]:
+    """Return the commands that are new, or whose scripts have changed since they were agreed to.
+
+    An exercise's branch may have the scripts of years ago, so there only the command counts.
+    """
+    known = set(entries)
+    return [
+        shell
+        for shell in dict.fromkeys(shells)
+        if shell not in known or (at_home and entry(root, shell) not in known)
+    ]
+
+
+def described(root: str, shell: str, destructive: "Iterable[str]" = ()) -> list[str]:
+    """Return the lines that show a command to the person."""
+    from pathlib import Path
+
+    from rolling.shell.expansion import expand
+
+    if shell in destructive:
+        return [f"  {shell}  (destructive: never run for you)"]
+    return [f"  {shell}", *(f"      {line}" for line in expand(Path(root), shell).lines())]
+
+
+def left_out(patterns: "list[str] | None") -> str:
+    """Return a sentence about the map's `never-run`."""
+    if patterns is None:
+        return "Tests in folders and files with names such as `e2e` or `integration` are never run."
+    if not patterns:
+        return "No tests are left out: the map's `never-run` is empty."
+    more = f" and {len(patterns) - 20} more" if len(patterns) > 20 else ""
+    return f"These tests are never run (the map's `never-run`): {', '.join(patterns[:20])}{more}."
