@@ -21,6 +21,8 @@ LAYERS = [
     {"git", "shell"},
     {"system"},
     {"errors", "text", "paths", "json_objects", "records", "__init__"},
+    {"masking"},
+    {"secret_files"},
 ]
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 

@@ -1,4 +1,7 @@
-"""Shaping text for a person or a model."""
+"""Shaping text for a person or a model.
+
+Whatever cuts a text masks it first, since half a secret can no longer be recognised.
+"""
 
 from __future__ import annotations
 
@@ -7,11 +10,15 @@ import re
 from collections.abc import Container, Iterable
 from itertools import count
 
+from rolling.masking import mask
+
 _FILLERS = {"the", "and", "how", "for", "with", "when", "that", "this", "from", "should", "not"}
 
 
 def clip(text: str, limit: int, rest: str = "") -> str:
     """The head of `text` within `limit` characters, saying what was cut and where the rest is."""
+    if len(text) > limit:
+        text = mask(text)
     if len(text) <= limit:
         return text
     keep = max(0, limit - len(rest) - 40)
@@ -19,11 +26,15 @@ def clip(text: str, limit: int, rest: str = "") -> str:
 
 
 def short(line: str, limit: int) -> str:
+    if len(line) > limit:
+        line = mask(line)
     return line if len(line) <= limit else line[:limit] + "..."
 
 
 def tail(text: str, limit: int) -> str:
     """The end of `text`, where a runner says how it went."""
+    if len(text) > limit:
+        text = mask(text)
     if len(text) <= limit:
         return text
     return f"[cut: {len(text) - limit:,} earlier characters]\n{text[-limit:]}"

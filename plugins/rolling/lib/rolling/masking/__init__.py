@@ -1,0 +1,39 @@
+"""Masks the secrets in text that is stored, shown to a model or exported.
+
+A secret is found in three ways: by its own shape, by the name that it is given, and by being a
+value that this clone or this environment keeps secret. Each takes time in proportion to the text.
+Never mask a command that is yet to be run, or a file of the person's.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rolling.masking import known, named, shapes
+
+MASKED = "[masked]"
+
+
+def mask(text: str) -> str:
+    """Returns the text with `[masked]` in place of each secret. Call it before cutting a text."""
+    spans = sorted([*shapes.find(text), *named.find(text), *known.find(text)])
+    if not spans:
+        return text
+    parts: list[str] = []
+    position = 0
+    for start, end in spans:
+        if start > position or not parts:
+            parts += [text[position:start], MASKED]
+        position = max(position, end)
+    return "".join(parts) + text[position:]
+
+
+def mask_data(data: Any) -> Any:
+    """Masks each string in data that is bound for JSON. Masking the JSON itself could break it."""
+    if isinstance(data, str):
+        return mask(data)
+    if isinstance(data, dict):
+        return {key: mask_data(value) for key, value in data.items()}
+    if isinstance(data, (list, tuple)):
+        return [mask_data(each) for each in data]
+    return data

@@ -1,0 +1,106 @@
+"""Finds the secrets that show by their own shape, or by a fixed place in a URL or a command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rolling.masking.words import is_placeholder
+
+# A word starts here, though perhaps after a line break that is written as `\n`.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nt])|(?<=^-)|(?<=\n-))"
+_HAS_DIGIT = r"(?=[\w.~+/-]{0,200}\d)"
+_ARGUMENT = r"""(?P<secret>(?<=')[^'\n]+|(?<=")[^"\n]+|[^\s'"\\-][^\s'"\\]*)"""
+
+# Each pattern is compiled and tried only if the text, in lower case, has one of its hints. The
+# secret is the group of that name, or else the whole match.
+_SHAPES = (
+    ("ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    ("github_pat_", r"github_pat_\w{20,}"),
+    ("glpat- gldt- glrt- glptt-", r"gl(?:pat|dt|rt|ptt)-[\w-]{16,}"),
+    ("sk-", _START + r"sk-(?:(?:ant|proj|svcacct|or)-[\w-]{16,}|[A-Za-z0-9]{20,}[\w-]*)"),
+    ("k_live_ k_test_ whsec_", _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9+/]{16,}"),
+    ("xox xapp-", r"(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}"),
+    ("akia asia", _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("aiza ya29. gocspx-", r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}"),
+    ("npm_ hf_ gsk_ xai- r8_", _START + r"(?:npm_|hf_|gsk_|xai-|r8_)[A-Za-z0-9]{30,}"),
+    ("_v1_ shpat_ shpss_ sbp_", r"(?:do[opr]_v1|shpat|shpss|sbp)_[A-Za-z0-9]{30,}"),
+    ("lin_api_ dckr_pat_ sntry glsa_", r"(?:lin_api|dckr_pat|sntry[su]|glsa)_[\w+/=-]{24,}"),
+    ("pypi- hvs. atatt", r"(?:pypi-Ag|hvs\.|ATATT3)[\w=-]{24,}"),
+    ("rubygems_", r"rubygems_[a-f0-9]{40,}"),
+    ("age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
+    ("sg.", _START + r"SG\.[\w-]{16,100}\.[\w-]{16,}"),
+    (":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
+    ("eyj", _START + r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*[\w-]"),
+    ("hooks.slack.com", r"hooks\.slack\.com/(?:services|workflows)/(?P<secret>[\w/]{16,})"),
+    ("/api/webhooks/", r"/api/webhooks/\d{10,30}/(?P<secret>[\w-]{20,})"),
+    (
+        "://",
+        r"""://[^\s/:@'"]{0,200}:(?!\d{1,5}[/?])"""
+        r"""(?P<secret>[^\s'"]{1,200}?)@(?![^\s/'"]{0,200}@)""",
+    ),
+    ("://", r"://" + _HAS_DIGIT + r"(?P<secret>[\w-]{20,200})(?::[\w-]{0,20})?@"),
+    ("sig= signature=", r"(?i)[?&](?:sig|[\w-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
+    ("bearer", r"(?i)\bbearer " + _HAS_DIGIT + r"(?P<secret>[\w.~+/-]{8,}=*)"),
+    (
+        "authorization",
+        r"""(?i)authorization[\\"'\]]{0,3} ?(?:[:=,]|=>) ?[\\"']{0,2}"""
+        r"""(?:bearer|basic|token|apikey|api-key|bot|negotiate) +(?P<secret>[^\s"'`\\,]{4,})""",
+    ),
+    (
+        "cookie",
+        r"""(?i)(?:cookie[\\"'\]]{0,3}(?:: ?| = (?=["']))|--cookie[ =])[\\"']{0,2}"""
+        r"""(?P<secret>[\w.-]{1,100}=[^\s;"'\\]+(?:; ?[\w.-]{1,100}=[^\s;"'\\]*)*)""",
+    ),
+    ("curl", r"""\bcurl [^\n|;]{0,300}?(?<= )-b ["']?[\w.-]{1,100}=(?P<secret>[^\s"'\\]+)"""),
+    (
+        "-u -auth",
+        r"""(?<!\S)(?:-[a-zA-Z]{0,4}u ?|--(?:proxy-)?user[ =]|--auth[ =])\\?["']?"""
+        r"""(?!\d+:\d+\b)[\w.@$-]{0,100}:(?!//)(?P<secret>[^\s'"\\]+)""",
+    ),
+    ("mysql mariadb", r"""\b(?:mysql|mariadb)[^\n|;&]{0,200}? -p["']?""" + _ARGUMENT),
+    (
+        "sshpass login mongo",
+        r"""\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)?)"""
+        r"""(?: [^\n|;&]{0,200}?)?? -p ?["']?""" + _ARGUMENT,
+    ),
+    ("redis-cli", r"""\bredis-cli[^\n|;&]{0,200}? -a ["']?""" + _ARGUMENT),
+    ("identified", r"(?i)\bidentified (?:with \w{1,40} )?by '(?P<secret>[^'\n]{1,200})'"),
+)  # fmt: skip
+
+_KEY_EDGE = r"-----(BEGIN|END)[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_BODY = r"""(?:(?:[\s>"',-]|\\[nr]){0,40}[A-Za-z0-9+/=]{16,})+"""
+# A diff or the end of an output may show a key's lines without its first.
+_KEY_LINE = r"(?m)^[> +-]{0,12}([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?$"
+
+
+def find(text: str) -> Iterator[tuple[int, int]]:
+    """Yields where each secret starts and ends."""
+    lowered = text.lower()
+    for hints, pattern in _SHAPES:
+        if not any(hint in lowered for hint in hints.split()):
+            continue
+        for match in re.finditer(pattern, text):
+            if "secret" not in match.re.groupindex:
+                yield match.span()
+            elif not is_placeholder(match["secret"]):
+                yield match.span("secret")
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    for line in re.finditer(_KEY_LINE, text):
+        if not line[1].islower() and not line[1].isupper() and re.search(r"\d", line[1]):
+            yield line.span(1)
+
+
+def _private_keys(text: str) -> Iterator[tuple[int, int]]:
+    """Yields what lies between a key's first and last lines. Code that only names them is left."""
+    edges = list(re.finditer(_KEY_EDGE, text))
+    for edge, following in zip(edges, [*edges[1:], None]):
+        if edge[1] != "BEGIN":
+            continue
+        between = text[edge.end() : following.start() if following else None]
+        closed = following is not None and following[1] == "END"
+        if closed and re.search(r"[A-Za-z0-9+/]{40}|^(\s|\\n)+[> +-]*[A-Za-z0-9+/]{4}", between):
+            yield edge.end(), edge.end() + len(between)
+        elif body := re.match(_KEY_BODY, between):
+            yield edge.end(), edge.end() + body.end()

@@ -1,0 +1,71 @@
+"""Judges whether a name says that it holds a secret, and whether a value could be one."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+
+class Secrecy(Enum):
+    NONE = auto()
+    POSSIBLE = auto()  # as `token`, which a parser has too
+    CERTAIN = auto()  # as `password`
+
+
+_CERTAIN_NAME = r"""(?x)
+    (password|passwd|passphrase|passcode|secret|_pwd|secret_key_base
+    |(api|secret|private|access|signing|encryption|master|license|account|auth|app)_?key
+    |(api|auth|access|refresh|bearer|private|bot|secret|github|gitlab|npm|slack)_?token
+    |(db|smtp|mail|admin|user|require|store|key)_?pass)(_?\d+)?$
+"""
+_POSSIBLE_NAME = r"""(?x)
+    password|passwd|secret|api_?key|(^|_)(token|credentials?)(_|$)
+  | (^|_)(pass|pwd|pw|auth|authorization|cookie|salt|session_?id)$ | token$
+"""
+# These names say something about a secret, and do not hold one.
+_DESCRIPTION = r"""(?x)
+    _(url|uri|file|path|dir|name|id|type|kind|field|label|header|length|re|regex|pattern|sock
+    |hashers?|algorithm|method|version|commit|sha|ttl|timeout|py|[jt]sx?|rb|go|rs|java|php|md)$
+"""
+_ACTION = r"(tests?|reset|change|forgot|check|hash|validate|verify|is|has|show|use|no|ask)_"
+_PLACEHOLDER = r"""(?ix)
+    \[masked\].* | \$[{(].* | (?-i:\$[A-Z_][A-Z0-9_]*\b.*|\$[a-z_][a-zA-Z_]*\b.*) | \$\d
+  | [#]?\{.*\}.* | \{\{.* | <.*> | <%.* | %[(s].* | %\w+% | \W* | x{1,5}
+  | password | pass | passwd | secret | token | none | null | nil | true | false | undefined
+"""
+_ALGORITHM = r"(?i)(sha|md|base|utf|argon|pbkdf|oauth|aes|rsa|[hre]s|u?int|ed)[_-]?\d+\w{0,8}"
+
+
+def secrecy(name: str) -> Secrecy:
+    """Says how surely a variable, key or flag of this name holds a secret."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name)
+    words = re.sub(r"[\W_]+", "_", spaced).strip("_").lower()
+    if re.search(_DESCRIPTION, words) and not words.endswith("session_id"):
+        return Secrecy.NONE
+    if name.isupper() and re.search(r"_(pass|pw)$|(^|_)token$", words):
+        return Secrecy.CERTAIN
+    if re.search(_CERTAIN_NAME, words):
+        if re.match(_ACTION, words) and not name.isupper():
+            return Secrecy.POSSIBLE
+        return Secrecy.CERTAIN
+    if re.search(_POSSIBLE_NAME, words) or (name.isupper() and words.endswith("_key")):
+        return Secrecy.POSSIBLE
+    return Secrecy.NONE
+
+
+def is_placeholder(value: str) -> bool:
+    """Says whether a value only stands for a secret, as `$TOKEN` and `<password>` do."""
+    return bool(re.fullmatch(_PLACEHOLDER, value[:200]))
+
+
+def looks_random(value: str) -> bool:
+    """Says whether a value is unlike any word, number, path or name of a test."""
+    if len(value) < 6 or " " in value or re.fullmatch(_ALGORITHM, value):
+        return False
+    if re.match(r"[Tt]est[_A-Z]|[.~]{0,2}/[a-z.]|\w+://|[\w/.-]+\.[a-z]{1,4}(:\d+)*$", value):
+        return False
+    if re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
+        return True
+    if re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]|[A-Za-z]{20}", value):
+        return not re.fullmatch(r"[A-Z]?[a-z]{2,14}([A-Z][a-z]{1,14})+", value)
+    return False
