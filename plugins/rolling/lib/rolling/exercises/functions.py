@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -179,28 +179,27 @@ class Code:
         """`text` is the target's file, with every byte as it is."""
         language = languages.of(target.path)
 
-        def helpers(text: str) -> Iterator[Definition]:
-            for one in language.functions(text):
-                mine = one.name in was_used and one.name != target.function.name
-                if (
-                    mine
-                    and language.is_private(text, one)
-                    and self._is_local(target.path, one.name)
-                ):
-                    was_used.update(IDENTIFIER.findall(text[slice(*one.body)]))
-                    yield one.definition
+        def helpers(text: str, names: set[str]) -> list[Definition]:
+            names = names - {target.function.name}
+            named = [one for one in language.functions(text) if one.name in names]
+            private = [one for one in named if language.is_private(text, one)]
+            local = self._local(target.path, {one.name for one in private})
+            return [one.definition for one in private if one.name in local]
 
-        was_used = set(IDENTIFIER.findall(target.body))
         namesakes = (f for f in language.functions(text) if f.symbol == target.function.symbol)
         shorter = language.stubbed(text, max(namesakes, key=lambda f: f.body[1] - f.body[0]))
         shorter = bodies.without_helpers(text, shorter, language.syntax, helpers)
         return language.without_imports(text, shorter)
 
-    def _is_local(self, path: str, name: str) -> bool:
-        if any(name in said for other, said in self._source.items() if other != path):
-            return False
-        users = (other for other, _ in search.lines(self._repo, self._head, [name]))
-        return all(other == path or kind(other) is Kind.DOC for other in users)
+    def _local(self, path: str, names: set[str]) -> set[str]:
+        """Those of the names that no other file uses."""
+        for other, said in self._source.items():
+            if other != path:
+                names = names - said
+        for other, line in search.lines(self._repo, self._head, names):
+            if other != path and kind(other) is not Kind.DOC:
+                names = names - set(re.findall(r"\w+", line)) - set(IDENTIFIER.findall(line))
+        return names
 
 
 def can_rebuild(path: str) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from rolling.languages.source import (
+    DEEPEST,
     IDENTIFIER,
     Definition,
     Function,
@@ -28,7 +30,10 @@ def in_braces(text: str, syntax: Syntax, found: Iterable[Definition]) -> Iterato
         closing = one.start + len(code[one.start : one.end].rstrip(" \t\r\n),;")) - 1
         opened: list[int] = []
         for brace in re.compile("[{}]").finditer(code, one.start, closing):
-            opened = [*opened, brace.start()] if brace[0] == "{" else opened[:-1]
+            if brace[0] == "{":
+                opened.append(brace.start())
+            elif opened:
+                opened.pop()
         if code[closing] != "}" or not opened:
             continue
         head = code[one.start : opened[-1]].rstrip()
@@ -63,22 +68,28 @@ def description(text: str, function: Function, syntax: Syntax) -> Span:
 
 
 def without_helpers(
-    before: str, after: str, syntax: Syntax, helpers: Callable[[str], Iterable[Definition]]
+    before: str,
+    after: str,
+    syntax: Syntax,
+    helpers: Callable[[str, set[str]], Iterable[Definition]],
 ) -> str:
-    """`after`, less those of its `helpers` that were used `before` and are not now."""
-    was = IDENTIFIER.findall(uncommented(before, syntax))
-    while True:
+    """`after`, less the helpers that were used `before` and are not now.
+
+    `helpers` is given a text and some names, and finds the helpers among those.
+    """
+    was = Counter(IDENTIFIER.findall(uncommented(before, syntax)))
+    for _ in range(DEEPEST):  # cutting one helper may leave another unused
         code = uncommented(after, syntax)
-        now = IDENTIFIER.findall(code)
-        unused = [
-            (documented(after, one.start), one.end)
-            for one in helpers(after)
-            if was.count(one.name) > now.count(one.name)
-            if now.count(one.name) == IDENTIFIER.findall(code[one.start : one.end]).count(one.name)
-        ]
+        now = Counter(IDENTIFIER.findall(code))
+        unused = []
+        for one in helpers(after, set(was - now)):
+            uses_inside = IDENTIFIER.findall(code[one.start : one.end]).count(one.name)
+            if now[one.name] == uses_inside:
+                unused.append((documented(after, one.start), one.end))
         if not unused:
-            return after
+            break
         after = cut(after, unused, _remark(syntax))
+    return after
 
 
 def without_imports(before: str, after: str, syntax: Syntax) -> str:

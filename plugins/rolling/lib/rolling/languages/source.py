@@ -6,15 +6,24 @@ version of one, with two patterns from each.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 Span = tuple[int, int]
 
 IDENTIFIER = re.compile(r"[\w$]+")
-SLASH_COMMENTS = r"//.*|/\*(?s:.*?)\*/"
+# Python's `\w` lacks the accents and vowel signs that many scripts write as characters apart.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e\u3099\u309a"
+WORD = rf"[\w${_MARKS}]+"
+SLASH_COMMENTS = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
 QUOTED = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 
+# Each definition is read to its end, so without a limit deep nesting would take quadratic time.
+DEEPEST = 16
+_LONGEST_HEADING = 4000  # characters, for the same reason
+
+_NAME = re.compile(rf"#?{WORD}")  # `#rate` is private in JavaScript, and another name than `rate`
 _DECORATOR = r"(?P<decorator>^[ \t]*@\w|#\[)"
 _BRACKET = re.compile(r"[][(){}]")
 _BRACKET_OR_LINE = re.compile(r"[][(){}]|\n(?:[ \t\r]*\n)*([ \t]*)")
@@ -27,6 +36,8 @@ class Syntax(NamedTuple):
     heading: str  # how a definition begins, with its name as the last group that matches
     imports: str = "(?!)"  # the lines of one import, with the names that it binds as the last group
     inert: bool = False  # no string can use a name, as a template or an annotation may
+    # The names in a text, each spelt as someone who has to define it must be told it.
+    names: Callable[[str], Iterable[str]] = _NAME.findall
 
 
 class Definition(NamedTuple):
@@ -56,10 +67,15 @@ class Function(NamedTuple):
 def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
     code = blanked(text, syntax)
     around: list[Definition] = []
+    open_ends: list[int] = []  # of the definitions and decorators that we are inside
     above: Span | None = None  # the decorators so far
     for found in re.finditer(f"{_DECORATOR}|{syntax.heading}", code, re.M):
         start = found.end() - len(found[0].lstrip())
+        open_ends = [end for end in open_ends if start < end]
+        if len(open_ends) >= DEEPEST:
+            continue
         end = _end(code, start)
+        open_ends.append(end)
         if above and not code[above[1] : start].strip():
             start = above[0]
         above = (start, end) if found["decorator"] and code[end - 1] not in ";," else None
@@ -73,6 +89,7 @@ def braced(text: str, syntax: Syntax) -> Iterator[Definition]:
     `heading` is searched for in what leads up to a brace, with nothing inside its parentheses.
     """
     code = re.sub(r"(?m)^[ \t]*#(?:.*\\\r?\n)*.*", lambda m: ";" * len(m[0]), blanked(text, syntax))
+    heading = re.compile(syntax.heading)
     marks = re.compile(r"[;{}(]|\b(?:public|protected|private):")
     around: list[Definition] = []
     head, at = "", 0
@@ -81,9 +98,11 @@ def braced(text: str, syntax: Syntax) -> Iterator[Definition]:
         if mark[0] == "(" and (end := closed(code, mark.start())):
             head, at = f"{head}({' ' * (end - at - 1)})", end
             continue
-        found = re.search(syntax.heading, head) if mark[0] == "{" else None
+        found = heading.search(head, len(head) - _LONGEST_HEADING) if mark[0] == "{" else None
         if found and (end := closed(code, mark.start())):
-            yield _nested(around, found, mark.start() - len(head.lstrip()), end)
+            start = mark.start() - len(head.lstrip())
+            if sum(start < outer.end for outer in around) < DEEPEST:
+                yield _nested(around, found, start, end)
         head = ""
 
 
@@ -98,7 +117,9 @@ def _nested(around: list[Definition], heading: re.Match[str], start: int, end: i
 def pruned(text: str, spans: Iterable[Span], syntax: Syntax, local: str) -> str:
     """Cut these out, and then the `braced` helpers that only they used, which begin as `local`."""
     shorter, spans = text, list(spans)
-    while spans:
+    for _ in range(DEEPEST):
+        if not spans:
+            break
         shorter = cut(shorter, [(documented(shorter, a), b) for a, b in spans], "//")
         was, now = (Counter(re.findall(r"\w+", blanked(each, syntax))) for each in (text, shorter))
         unused = (one for one in braced(shorter, syntax) if was[one.name] > now[one.name] == 1)
@@ -151,17 +172,26 @@ def strings(text: str, syntax: Syntax) -> list[str]:
 
 
 def closed(code: str, opening: int) -> int:
-    """Just past the bracket that closes the one at `opening`, or 0."""
-    depth = 0
-    for bracket in _BRACKET.finditer(code, opening):
-        depth += 1 if bracket[0] in "([{" else -1
-        if depth == 0:
-            return bracket.end()
-    return 0
+    """Just past the bracket that closes the first one from `opening` on, or 0."""
+    bracket = _BRACKET.search(code, opening)
+    return _bracket_ends(code).get(bracket.start(), 0) if bracket else 0
+
+
+@lru_cache(maxsize=4)
+def _bracket_ends(code: str) -> dict[int, int]:
+    """Pair all the brackets in one pass, since callers ask about nearly every one."""
+    ends, opened = {}, []
+    for bracket in _BRACKET.finditer(code):
+        if bracket[0] in "([{":
+            opened.append(bracket.start())
+        elif opened:
+            ends[opened.pop()] = bracket.end()
+    return ends
 
 
 def cut(text: str, spans: Iterable[Span], comment: str) -> str:
     """Each span goes with the gap and the comments above it, which would describe it."""
+    rest_of_line = re.compile(rf";?[ \t]*({comment}.*)?\r?\n?")
     kept, at = "", 0
     for start, end in sorted(spans):
         if start >= at:
@@ -171,5 +201,6 @@ def cut(text: str, spans: Iterable[Span], comment: str) -> str:
             while lines and not lines[-1].strip():
                 lines.pop()
             kept += "".join(lines)
-            at = len(text) - len(re.sub(rf"\A;?[ \t]*({comment}.*)?\r?\n?", "", text[end:]))
+            rest = rest_of_line.match(text, end)
+            at = rest.end() if rest else end
     return kept + text[at:]
