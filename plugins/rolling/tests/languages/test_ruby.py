@@ -96,7 +96,7 @@ end
     defining = ("a.rb", {
         "Tax": "class Shop::Tax < Base\n  def of(n)\n    n # )\n  end\nend",
         "rate": 'def self.rate(a = "#{b["("]}")\n  1\nrescue Error\n  2\nensure\n  3\nend',
-        "zero": "private def zero? = true",
+        "zero?": "private def zero? = true",
     })  # fmt: skip
 
     def test_the_tests_of_a_tool_that_is_carried_along_bring_no_command(self, clone):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import product
 
 from rolling import languages
@@ -11,9 +12,10 @@ from rolling.git import search, trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind, source
 from rolling.languages.results import Failure, FailureKind
-from rolling.languages.source import IDENTIFIER
+from rolling.languages.source import WORD
 
-_KEYWORD = re.compile(r"(?<=[\s(,{])([A-Za-z_]\w*)(?:=(?!=)|: )")  # an argument's name, or a key
+_KEYWORD = re.compile(rf"(?<=[\s(,{{])(?!\d)({WORD})(?:=(?!=)|: )")  # an argument's name, or a key
+_OPERATOR = re.compile(r"(?:operator)?([^\w$])\W*")
 # What stands for a value in a text: a placeholder of any language, or an escape such as `\n`.
 _HOLE = re.compile(r"[$#]?\{[^{}]*\}|%[-+#\d.]*[a-zA-Z]|%\(\w+\)\w|\$\w+|\\[nrtsdw][+*]?|\.[*+]")
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
@@ -25,8 +27,10 @@ class Names:
         texts = {path: trees.text(repo, entry) for path, entry in start.held.items()}
         self._held = {path: languages.split(path, text)[1] or text for path, text in texts.items()}
         self._tests = "\n".join(self._held.values())
-        self._used = set(IDENTIFIER.findall(self._tests))
-        self._added: set[str] = set()  # words on the lines that the reference adds
+        self._used: set[str] = set()
+        for path, tests in self._held.items():
+            self._used |= _names(path, tests)
+        self._added: set[str] = set()  # names on the lines that the reference adds
         self._modules: dict[str, str] = {}  # what imports call a new file, to its path
         self._old_source = ""
         self._new_texts: set[str] = set()
@@ -39,17 +43,19 @@ class Names:
             old, new = (languages.split(path, trees.text(repo, entry))[0] for entry in change)
             added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
             language = languages.of(path)
-            self._added.update(w for w in IDENTIFIER.findall(added) if not _is_own(path, w))
+            self._added.update(name for name in _names(path, added) if not _is_own(path, name))
             self._old_source += old
             self._new_texts |= _texts(path, new) - _texts(path, old)
             defined.update(one.name for one in language.definitions(new))
             still.update(one.name for one in language.definitions(old))
-            before.update(IDENTIFIER.findall(old))
+            before |= _names(path, old)
             if not change.old:
                 self._modules[language.module(path).rpartition("/")[2]] = path
         self._taken_out = defined - still
-        self._defined = (defined - before) & self._used & self._added
-        self._keywords = (self._added - before).intersection(_KEYWORD.findall(self._tests))
+        self._used |= {name for name in self._added if _is_applied(name, self._tests)}
+        new = self._added - before
+        self._defined = _spelt(defined, self._added) & new & self._used
+        self._keywords = _spelt(_KEYWORD.findall(self._tests), self._added) & new
 
     def needed(self) -> set[str]:
         """Found by reading, since a test stops at the first name that it misses."""
@@ -70,7 +76,7 @@ class Names:
         for path, line in search.lines(self._repo, self._start.red, self._taken_out):
             held = line.rstrip() in self._held.get(path, "")
             if kind(path) is Kind.SOURCE and not held and not _COMMENT.match(line):
-                uses.update(dict.fromkeys(self._taken_out & set(IDENTIFIER.findall(line)), path))
+                uses.update(dict.fromkeys(self._taken_out & _names(path, line), path))
         for name, path in sorted(uses.items()):
             if self._is_new(name):  # a word that was in use before means something else there
                 return f"{path} has come to use `{name}`, which undoing the fix would take out."
@@ -87,14 +93,40 @@ class Names:
         found = set()
         for name in failure.names if failure.kind in (FailureKind.NAME, FailureKind.IMPORT) else ():
             parts = re.split(r"[./:]+", languages.of(name).module(name) if "/" in name else name)
-            if parts[-1] in self._modules and parts[-1] in self._tests:
-                found.add(self._modules[parts[-1]])
-            elif failure.kind == FailureKind.NAME and parts[-1] in self._added & self._used:
-                found.add(parts[-1])
+            last = parts[-1] or name  # Ruby can define `/`
+            if last in self._modules and last in self._tests:
+                found.add(self._modules[last])
+            elif failure.kind == FailureKind.NAME:
+                found |= _spelt([last], self._added & self._used)
         return found
 
     def _is_new(self, name: str) -> bool:
         return not search.has_word(self._repo, self._start.parent, name)
+
+
+def _names(path: str, text: str) -> set[str]:
+    return set(languages.of(path).syntax.names(text))
+
+
+def _spelt(mentions: Iterable[str], names: set[str]) -> set[str]:
+    """Those of `names` that are mentioned.
+
+    A message or a heading may leave out a name's signs, as rustc does the `!` of a macro.
+    """
+    mentioned = set(mentions)
+    inexact = mentioned - names
+    found = mentioned & names
+    for name in names:
+        letters = re.match(r"\$?(\w+)", name)
+        if letters and letters[1] in inexact and not _OPERATOR.fullmatch(name):
+            found.add(name)
+    return found
+
+
+def _is_applied(name: str, tests: str) -> bool:
+    """Whether it is an operator that the tests may use, which they do by its sign alone."""
+    operator = _OPERATOR.fullmatch(name)
+    return bool(operator and operator[1] in tests)
 
 
 def _is_own(path: str, name: str) -> bool:

@@ -11,7 +11,7 @@ from rolling.languages import reports, source
 from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
 from rolling.languages.results import FailureKind, Run, Signs
-from rolling.languages.source import QUOTED, SLASH_COMMENTS, Definition, Function, Syntax
+from rolling.languages.source import QUOTED, SLASH_COMMENTS, WORD, Definition, Function, Syntax
 from rolling.paths import join_path
 from rolling.shell.scripts import text_in
 from rolling.text import tail
@@ -21,6 +21,7 @@ _GOOGLE = r"(?:TYPED_)?TEST(?:_[FP])?\(\s*(\w+),\s*(\w+)\s*\)"
 _UNITY = r"RUN_TEST\(\s*(\w+)"
 _ERROR = r":\d+: (?:fatal )?error: "
 _NAME = r"['\u2018`](?:[^'\u2019(\n]*[ :*&])?(\w+)"  # in quotes, after any type or namespace
+_OPERATOR = r"operator(?:\[\]|\(\)|[-+*/%<>=!&|^~]+)"
 _BROKEN = (
     rf"(?m)^\S.*(?:{_ERROR}|undefined (?:reference to|symbol:) ).*|^CMake Error.*(?:\n+  .*)*"
     r'|^  ".*", referenced from:'
@@ -165,6 +166,7 @@ class C(Language):
         heading=r"\b(?:struct|class|union|enum)\s+(\w+)\b(?!\s*[>,])[^()=]*\Z"
         r"|\b(?!(?:if|for|while|switch|catch|noexcept)\b)(\w+)\s*\( *\)"
         r"(?:\s*(?:const|noexcept|override|final)\b)*\s*(?:(?::(?!:)|->)[^=]*)?\Z",
+        names=re.compile(rf"{_OPERATOR}|{WORD}").findall,
     )
     signs = Signs(
         environment=(r"No CMAKE_\w+_COMPILER could be found|CMake [\d.]+ or higher is required",
@@ -174,6 +176,7 @@ class C(Language):
             r'Could NOT find (\w+)|package configuration file provided by\s+"(\w+)',
         ),
         names=(
+            rf"(?:no match for|undefined reference to) ['\u2018`][\w:]*?({_OPERATOR})",
             rf"undefined reference to {_NAME}|undefined symbol: (?:\w+::)*(\w+)",
             r'"_?(?:\w+::)*(\w+).*", referenced from:',
             _ERROR + r"(?:implicit declaration of function|(?:call to|use of) undeclared \w+"

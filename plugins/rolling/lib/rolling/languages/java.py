@@ -156,9 +156,9 @@ class Java(Language):
         inert=True,
         comments=SLASH_COMMENTS,
         strings=rf'"""(?s:\\.|[^\\])*?"""|{QUOTED}',
-        heading=r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)"
-        r"|(?<![\w@.])(?<!new )(?!(?:if|for|while|switch|catch|try|synchronized)\b)"
-        r"(\w+)\s*\( *\)\s*(?:throws\s[\w\s.,]+)?\Z",
+        heading=r"(?<![\w.])(?:class|interface|enum|record)\s+([\w$]+)"
+        r"|(?<![\w$@.])(?<!new )(?!(?:if|for|while|switch|catch|try|synchronized)\b)"
+        r"([\w$]+)\s*\( *\)\s*(?:throws\s[\w\s.,]+)?\Z",
     )
     signs = Signs(
         environment=(
@@ -170,11 +170,11 @@ class Java(Language):
         ),
         imports=(_COMPILER + r"package ([\w.]+) does not exist",),
         names=(
-            _COMPILER + r"cannot find symbol(?:\n.*){0,2}?\n +symbol *: +\w+ (?:<.*>)?(\w+)",
-            _COMPILER + r"no suitable \w+ found for (\w+)",
-            _COMPILER + r"(?:method|constructor) (\w+) in .* cannot be applied",
-            _COMPILER + r"(?:<.*>)?(\w+)\S* (?:has \w+ access|is not public) in",
-            r"^  in the call of: (\w+)",
+            _COMPILER + r"cannot find symbol(?:\n.*){0,2}?\n +symbol *: +\w+ (?:<.*>)?([\w$]+)",
+            _COMPILER + r"no suitable \w+ found for ([\w$]+)",
+            _COMPILER + r"(?:method|constructor) ([\w$]+) in .* cannot be applied",
+            _COMPILER + r"(?:<.*>)?([\w$]+)\S* (?:has \w+ access|is not public) in",
+            r"^  in the call of: ([\w$]+)",
         ),
     )
 

@@ -17,7 +17,7 @@ from rolling.languages.protocols import (
     Words,
 )
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import SLASH_COMMENTS, Syntax, cut
+from rolling.languages.source import SLASH_COMMENTS, WORD, Syntax, cut
 from rolling.shell.scripts import in_folder
 
 _COMMENT = r"(?://|/?\*)"
@@ -57,6 +57,11 @@ def _method(test: str) -> tuple[str, str]:
     return owner.rpartition(".")[2], name
 
 
+def _names(text: str) -> list[str]:
+    """A property has its `$` wherever it is used, which tells it from a method."""
+    return re.findall(WORD, re.sub(rf"->(?={WORD})(?!\$|{WORD}\s*\()", " $", text))
+
+
 class Php(Language):
     suffixes = (".php",)
     runners = (PhpUnit(),)
@@ -74,10 +79,11 @@ class Php(Language):
     syntax = Syntax(
         imports=r"^use [\w\\ ]*?(\w+);.*\n",
         comments=rf"{SLASH_COMMENTS}|#(?!\[).*",
-        strings=r"""<<<['"]?(?P<tag>\w+)(?s:.*?)\n[ \t]*(?P=tag)\b"""
+        strings=r"""<<<['"]?(?P<tag>\w+)(?s:.*?)(?:\n[ \t]*(?P=tag)\b|\Z)"""
         r"""|(?s:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""",
         heading=r"^[ \t]*(?:(?:abstract|final|readonly|public|protected|private|static) +)*"
         r"(?:function +&?|(?:class|interface|trait|enum) +)(\w+)",
+        names=_names,
     )
     signs = Signs(
         environment=(r"vendor/autoload\.php|Could not open input file|PHPUnit requires",),
@@ -85,8 +91,8 @@ class Php(Language):
         names=(
             r"Call to undefined (?:method|function) [\w\\:]*?(\w+)\(",
             r"""(?:Class|Interface|Trait) ["'][\w\\]*?(\w+)["'] not found""",
-            r"""Undefined (?:constant|property:) "?[\w\\:$]*?(\w+)(?![\w\\:])""",
-            r"Unknown named parameter \$(\w+)",
+            r"""Undefined (?:constant|property:) "?[\w\\:]*?(\$?\w+)(?![\w\\:])""",
+            r"(?:Unknown named parameter |undeclared static property [\w\\]+::)(\$\w+)",
         ),
         syntax=(r"\bParse ?[Ee]rror\b|\bsyntax error\b|PHP Fatal error: +(?!Uncaught)",),
     )

@@ -19,18 +19,36 @@ from rolling.languages.protocols import (
     Words,
 )
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import Definition, Function, Syntax, blanked, cut
+from rolling.languages.source import WORD, Definition, Function, Syntax, blanked, cut
 from rolling.paths import join_path
 from rolling.shell.scripts import in_folder
 
 _STRING = r""""(?:\\.|#\{[^{}\n]*\}|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'"""
 # One whose first line goes on to close a bracket is left as code.
-_HEREDOC = r"""<<[~-]?['"]?(?P<tag>[A-Z_]+)\b[^][(){}\n]*\n(?s:.*?)^[ \t]*(?P=tag)\b"""
+_HEREDOC = r"""<<[~-]?['"]?(?P<tag>[A-Z_]+)\b[^][(){}\n]*\n(?:.*\n){0,400}?[ \t]*(?P=tag)\b"""
 _REGEX = r"(?:(?<=[(,~=] )|(?<=\()|(?<=match )|(?<=when ))/(?:\\.|[^/\\\n])+/"
 _GROUP = r"[xf]?(?:describe|context|feature)|shared_examples(?:_for)?|shared_context|class"
 _CASE = r"[xf]?(?:it|specify|example|scenario)|its|test|it_behaves_like|include_examples"
 _BLOCK = rf"^[ \t]*(?:RSpec\.)?({_GROUP}|{_CASE}|def(?= test_))(?=[ (])(?! *=)"
 _ANY = "(?:(?! > ).)*"
+_OPERATOR = r"\[\]=?|<=>|===?|=~|<<|>>|\*\*|[-+]@|[<>]=|[-+*/%<>&|^~]"
+_SETTER = re.compile(rf"\.({WORD}) *=(?![=~>])|\bdef ({WORD})=")
+
+
+def _names(text: str) -> Iterator[str]:
+    """A method's `?`, `!` or `=` is a part of its name."""
+    yield from re.findall(rf"{WORD}(?:[?!](?!=[^=>~]))?", _SETTER.sub(" ", text))
+    for setter in _SETTER.finditer(text):
+        yield f"{setter[1] or setter[2]}="
+    for symbols in re.findall(r"\battr_(?:writer|accessor)\b(.*)", text):
+        yield from (f"{name}=" for name in re.findall(rf":({WORD})", symbols))
+    for operator in re.findall(rf"\bdef (?:self\.)?({_OPERATOR})", text):
+        yield operator
+        if operator == "<=>":  # Comparable makes these of it
+            yield from ("<", "<=", ">", ">=")
+    # RSpec turns the names of these matchers into calls.
+    yield from (f"{name}?" for name in re.findall(rf"\bbe_(?:an?_)?({WORD})", text))
+    yield from (f"has_{name}?" for name in re.findall(rf"\bhave_({WORD})", text))
 
 
 class _Runner(Runner):
@@ -94,7 +112,7 @@ class Minitest(_Runner):
 class Ruby(Language):
     suffixes = (".rb",)
     runners = (RSpec(), Minitest())
-    own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to(_missing)?|hash|each"
+    own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to(_missing)?\??|hash|each"
     browser = r"\bselenium\b|\bjs: true\b|SystemTestCase|type: :system"
     paths = Paths(
         test=r"_(test|spec)\.rb$|(^|/)(tests?|spec)/(.*/)?(test|spec)_[^/]*\.rb$",
@@ -110,7 +128,9 @@ class Ruby(Language):
     syntax = Syntax(
         comments=r"(?<!\S)#(?!\{).*|(?m:^=begin(?s:.*?)^=end)",
         strings=rf"(?m:{_HEREDOC})|{_STRING}|{_REGEX}",
-        heading=r"^[ \t]*(?:\w+ )?def (?:\w+\.)?(\w+)|^[ \t]*(?:class|module) (?:\w*::)*(\w+)",
+        heading=r"^[ \t]*(?:\w+ )?def (?:\w+\.)?([^\s(;]+)"
+        r"|^[ \t]*(?:class|module) (?:\w*::)*(\w+)",
+        names=_names,
     )
     signs = Signs(
         environment=(
@@ -120,9 +140,10 @@ class Ruby(Language):
         ),
         imports=(r"cannot load such file -- (\S+)",),
         names=(
-            r"undefined (?:local variable or )?method [`'](\w+)",
+            rf"undefined (?:local variable or )?method [`']({WORD}[?!=]?)",
+            rf"undefined method [`']({_OPERATOR})' for (?!nil)",
             r"uninitialized constant (?:\S+::)?(\w+)",
-            r"unknown keywords?: :?(\w+)|does not implement[\w ]*: (\w+)",
+            r"unknown keywords?: :?(\w+)|does not implement[\w ]*: (\w+[?!=]?)",
         ),
         syntax=(r"\bSyntaxError\b",),
     )
@@ -186,7 +207,8 @@ class Ruby(Language):
 
 
 def _spans(text: str, syntax: Syntax) -> Iterator[Definition]:
-    return source.definitions(text.replace("@", "_"), syntax)  # a variable, and no decorator
+    # An `@` that begins a line is a variable's, and no decorator.
+    return source.definitions(re.sub(r"@(?=\w)", "_", text), syntax)
 
 
 def _holds(outer: Definition, any_of: list[Definition]) -> bool:

@@ -10,7 +10,7 @@ from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
-from rolling.languages.source import SLASH_COMMENTS, Syntax, blanked, closed, cut
+from rolling.languages.source import SLASH_COMMENTS, WORD, Syntax, blanked, closed, cut
 
 _CASE = r"#\[(?:\w+::)*(?:\w*test|test_case|quickcheck)\b"
 _FOR_TESTS = re.compile(rf"{_CASE}|#\[cfg\((?:all\((?:[^()]*, *)?)?test *[,)]")
@@ -173,6 +173,12 @@ def _apart(text: str, items: list[_Item]) -> tuple[str, str]:
     return "".join(parts[::2]), "".join(parts[1::2])
 
 
+def _names(text: str) -> list[str]:
+    """A raw identifier keeps its `r#`, and a macro has its `!` even where it is defined."""
+    text = re.sub(rf"\bmacro_rules! *({WORD})", r"\1!(", text)
+    return re.findall(rf"(?:r#)?{WORD}(?:!(?=\s*[(\[{{]))?", text.replace("$", " "))
+
+
 class Rust(Language):
     suffixes = compiled = (".rs",)
     runners = (Cargo(),)
@@ -194,7 +200,9 @@ class Rust(Language):
         comments=SLASH_COMMENTS,
         strings=r"""\b[bc]?r(#*)"(?s:.*?)"\1|"(?s:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""",
         heading=r"\b(?:pub(?:\(\w+\))? +)?(?:(?:async|const|unsafe) +)*"
-        r"(?:fn|struct|enum|trait|mod) (\w+)|^(?:pub\S* +)?(?:const|static|type) (\w+)",
+        r"(?:fn|struct|enum|trait|mod) ((?:r#)?\w+)|^(?:pub\S* +)?(?:const|static|type) (\w+)"
+        r"|\bmacro_rules! *(\w+)",
+        names=_names,
     )
     signs = Signs(
         environment=(r"no such command|failed to download|linker \S+ not found",),
@@ -204,8 +212,8 @@ class Rust(Language):
         ),
         names=(
             r"error\[E0(?:4(?:05|12|22|25|32|33)|5(?:31|59|60|99)|60[39]|616)\]:"
-            r"(?:.*? named|.*?) `(?:\w+::)*(\w+)`",
-            r"error\[E0061\](?s:.*?)\bfn (\w+)",
+            r"(?:.*? named|.*?) `(?:\w+::)*((?:r#)?\w+)`",
+            r"error\[E0061\](?s:.*?)\bfn ((?:r#)?\w+)|error: cannot find macro `(\w+)`",
         ),
     )
 
