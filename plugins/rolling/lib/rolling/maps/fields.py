@@ -69,7 +69,7 @@ class Fields:
         """The one value of a key, or nothing."""
         found = ""
         for entry in self._entries.get(key, []):
-            value = entry.prose if prose else unquote(entry.value)
+            value = entry.prose if prose else entry.text
             if entry.children:
                 self.error(entry.line, f"`{key}` takes one value, on the same line.")
             elif found and value and value.lower() != found.lower():
@@ -111,7 +111,7 @@ class Fields:
             if top.value not in ("", "{}", "[]"):
                 self.error(top.line, shape)
             for entry in top.children:
-                name, value = name_of(entry.key), unquote(entry.value)
+                name, value = name_of(entry.key), entry.text
                 if not name or not value:
                     self.error(entry.line, shape)
                 elif found.setdefault(name, (value, entry.line))[0] != value:

@@ -24,7 +24,7 @@ _KEY = re.compile(r"""["']?(\w[\w -]*)["']?\s*:(.*)""")
 _INNER_KEY = re.compile(r"""["']?(\w[\w.:/@&+-]*)["']?\s*:(\s.*|)""")
 # With these, the command that a learner is shown need not be the one that runs.
 _UNSEEN = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
-_BLOCK = re.compile(r"[|>][-+]?")
+_BLOCK = re.compile(r"[|>](?:[-+]?[1-9]?|[1-9][-+])")
 _STRING = (
     r""""(?:\\.|[^"\\])*"|'[^']*(?:''[^']*)*'"""
     r"|\u201c[^\u201c\u201d]*\u201d|\u2018[^\u2018\u2019]*\u2019"  # as a word processor curls them
@@ -43,6 +43,7 @@ class Node:
     indent: int
     rows: list[str]  # the value, which may run over several lines
     children: list[Node] = field(default_factory=list)
+    typed: list[str] = field(default_factory=list)  # a block's lines, blanks and comments too
 
     def __post_init__(self) -> None:
         self.head = _uncommented(self.rows[0])
@@ -54,6 +55,19 @@ class Node:
         if self.block:
             return ("\n" if self.rows[0][0] == "|" else " ").join(self.rows[1:]).strip()
         return " ".join(_uncommented(row).removesuffix(" \\") for row in self.rows).strip()
+
+    @property
+    def text(self) -> str:
+        """The value without its quotes. Under `|` it is as typed, less the first line's indent."""
+        if not self.block:
+            return unquote(self.value)
+        block = "\n".join(self.typed).rstrip()
+        if self.head[0] == ">":  # lines are joined, and a blank one is a line break
+            rows = [row.strip() for row in block.split("\n") if not row.lstrip().startswith("#")]
+            return "\n".join(part.replace("\n", " ") for part in _paragraphs("\n".join(rows)))
+        block = re.sub(r"\A\s*\n", "", block)
+        margin = block[: len(block) - len(block.lstrip())]
+        return "\n".join(row.removeprefix(margin) for row in block.split("\n"))
 
     @property
     def prose(self) -> str:
@@ -117,13 +131,16 @@ def structure(text: str, file: Path, line_limit: float = LINE_LIMIT) -> Document
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     if not _RULE.fullmatch(lines[first]):
         return unreadable(file, first + 1, "The file must open with `---` and its frontmatter.")
-    last = next((at for at in range(first + 1, len(lines)) if _RULE.fullmatch(lines[at])), None)
-    if last is None:
-        return unreadable(file, first + 1, "The frontmatter never ends. Close it with `---`.")
-    document = Document(file, body=lines[last + 1 :], body_line=last + 2)
-    for at in range(first + 1, last):
+    document = Document(file)
+    for at in range(first + 1, len(lines)):
+        block = _block_around(document, lines[at])
+        if block:
+            block.typed.append(lines[at])
+        elif _RULE.fullmatch(lines[at]):
+            document.body, document.body_line = lines[at + 1 :], at + 2
+            return document
         _take(document, at + 1, lines[at], line_limit)
-    return document
+    return unreadable(file, first + 1, "The frontmatter never ends. Close it with `---`.")
 
 
 def split_lines(text: str) -> list[str]:
@@ -192,6 +209,10 @@ def split_list(value: str, commas: bool) -> list[str] | None:
     return [item for item in items if item]
 
 
+def _paragraphs(text: str) -> list[str]:
+    return re.split(r"\n{2,}", text.strip())
+
+
 def _uncommented(row: str) -> str:
     """As in the shell, a comment starts at a `#` that begins a word outside quotes."""
     if "#" in row:
@@ -201,10 +222,24 @@ def _uncommented(row: str) -> str:
     return row
 
 
+def _indent(line: str) -> int:
+    spaced = line.expandtabs(4)
+    return len(spaced) - len(spaced.lstrip())
+
+
+def _block_around(document: Document, line: str) -> Node | None:
+    """Return the open `|` or `>` block that this next line belongs to, if there is one."""
+    if not document.entries:
+        return None
+    top = document.entries[-1]
+    last = top.children[-1] if top.children else top
+    inside = not line.strip() or _indent(line) > last.indent
+    return last if last.block and inside else None
+
+
 def _take(document: Document, number: int, line: str, limit: float) -> None:
     """Add one line of frontmatter to the entry that it belongs to."""
-    text, line = line.strip(), line.expandtabs(4)
-    indent = len(line) - len(line.lstrip())
+    text, indent = line.strip(), _indent(line)
     if not text or text[0] == "#":
         return
     if len(text) > limit:

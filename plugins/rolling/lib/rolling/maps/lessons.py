@@ -18,10 +18,10 @@ _TASK_SOURCE = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECA
 # Only a label counts, since a sentence for the learner may speak of the tutor too.
 _NOTE = re.compile(
     rf"""{_TASK_SOURCE.pattern} | [\s>*_#+(\[-]* (?:
-        (?:[\w'-]+\ ){{0,4}} for\ (?:the\ )?tutor\b [^.:]{{0,60}} :
-        | (?:note|hint|situation|question)s?\ (?:for|to)\ (?:the\ )?tutor\b
-        | for\ the\ tutor [.*_]{{2}}
-        | tutor (?:['\u2019]s)? (?:\ notes?(?![a-z]) | (?:[\ -]only)? [*_]* :)
+        (?:[\w'-]+\ ){{0,4}} for\ (?:the\ )?tutors?\b [^.:]{{0,60}} :
+        | (?:note|hint|situation|question)s?\ (?:for|to)\ (?:the\ )?tutors?\b
+        | for\ (?:the\ )?tutors? (?:\ \(.*\))? [.*_]{{2}}
+        | tutor (?:['\u2019]s|s['\u2019]?)? (?:\ notes?(?![a-z]) | (?:[\ -]only)? [*_]* :)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )

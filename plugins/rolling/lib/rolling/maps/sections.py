@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from rolling.maps import tutor_heading
 from rolling.maps.frontmatter import Document
 
 _FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
@@ -66,8 +67,7 @@ def sections(
     lines, unclosed = scan(document.body, document.body_line)
     if unclosed:
         document.warn(unclosed, "This code fence or comment is never closed.", strict=True)
-    headings = (line for line in lines if line.level)
-    named = {line: name for line in headings if (name := _name(line.title, line.level, names))}
+    named = _named_headings(document, lines, names)
     highest: dict[str, int] = {}
     for line, name in named.items():
         highest[name] = min(line.level, highest.get(name, line.level))
@@ -76,6 +76,8 @@ def sections(
     for line in lines:
         name = named.get(line, "")
         opens = name in secret or (name and line.level <= max(2, highest[name]))
+        if inside[-1][1] in secret and max(2, inside[-1][0]) < line.level < _BOLD_LEVEL:
+            opens = False  # a subheading of a secret section is secret, whatever it is called
         # A line in bold opens a section, but is too weak a sign to end one.
         while line.level and line.level <= inside[-1][0] and (opens or line.level < _BOLD_LEVEL):
             inside.pop()
@@ -90,6 +92,26 @@ def sections(
 
 def text_of(lines: Iterable[Line]) -> str:
     return "\n".join(line.text for line in lines).strip("\n").rstrip()
+
+
+def _named_headings(
+    document: Document, lines: list[Line], names: tuple[str, ...]
+) -> dict[Line, str]:
+    """Return the headings that stand for one of `names`, each with that name."""
+    named = {}
+    has_tutor = tutor_heading.NAME in names
+    for line in lines:
+        if not line.level:
+            continue
+        name = _name(line.title, line.level, names)
+        if has_tutor and tutor_heading.matches(line.text):
+            named[line] = tutor_heading.NAME
+        elif name:
+            named[line] = name
+        elif has_tutor and tutor_heading.mentions(line.text):
+            advice = "If learners must not see its text, put it under `## For the tutor`."
+            document.warn(line.number, f"`{line.title}` is read as an ordinary heading. {advice}")
+    return named
 
 
 def _block_end(texts: Sequence[str], start: int, fence: str | None) -> int | None:
@@ -109,7 +131,9 @@ def _heading(texts: Sequence[str], at: int) -> tuple[int, int]:
         under = _UNDERLINE.fullmatch("".join(texts[at + 1 : at + 2]))
         if under:
             return (1 if "=" in under[1] else 2), 2
-    return (_BOLD_LEVEL if _BOLD.fullmatch(texts[at]) else 0), 1
+    if _BOLD.fullmatch(texts[at]):
+        return _BOLD_LEVEL, 1
+    return tutor_heading.level_of(texts[at], _BOLD_LEVEL), 1
 
 
 def _plain(title: str) -> str:
@@ -118,7 +142,7 @@ def _plain(title: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _name(heading: str, level: int, names: tuple[str, ...]) -> str | None:
-    """A slip in a main heading must not show a learner what was meant for the tutor."""
+    """Return the name that a heading has. A main heading may have a slip in it."""
     title = _plain(heading)
     if title in names or level > 2:
         return title if title in names else None
