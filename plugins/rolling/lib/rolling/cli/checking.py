@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from rolling.authoring.checking import check, repair
 from rolling.cli.boundary import Reply
+from rolling.cli.handlers import with_fetches
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import resolver
@@ -23,4 +24,5 @@ def do_check(args: Namespace) -> Reply:
         report = check(folder, repo)
     annotate = os.environ.get("GITHUB_ACTIONS") == "true" and not args.json
     ok = not any(problem.error for problem in report.problems)
-    return Reply(*map_check.checked(report, fixed, repo, annotate), ok)
+    reply = Reply(*map_check.checked(report, fixed, repo, annotate), ok)
+    return with_fetches(repo, reply) if repo else reply

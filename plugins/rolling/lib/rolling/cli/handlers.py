@@ -44,6 +44,15 @@ def reply_in(repo: Repo, work: Work, args: Namespace) -> Reply:
     if notices := workspace.journal.notices:
         reply.text = joined("\n".join(notices[:20]), reply.text)
         reply.data["notices"] = notices
+    return with_fetches(repo, reply)
+
+
+def with_fetches(repo: Repo, reply: Reply) -> Reply:
+    """End a reply with the fetches that would bring what the clone was found to lack."""
+    notices = repo.lacking.notices(reply.text)
+    if notices:
+        reply.text = joined(reply.text, *notices)
+        reply.data["notices"] = [*reply.data.get("notices", []), *notices]
     return reply
 
 

@@ -5,22 +5,41 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 
-from rolling.errors import Refusal
+from rolling.git.lacking import MissingObjects
 from rolling.git.repo import Repo
 
 _MAIN_LINE = ("--first-parent", "-m", "--no-renames", "HEAD")
 
 
 def commits(repo: Repo, *options: str, header: str = "%H") -> Iterator[tuple[str, list[str]]]:
-    """For this package: each commit's header and the fields after it, newest first."""
-    form = ("-z", "--no-follow", "--no-relative", f"--format=%x00{header}")
-    log = repo.git("log", *form, *options, env={"GIT_FLUSH": "0"})  # or each commit wakes us
+    """Yield each commit's header and the fields after it, newest first.
+
+    In a clone that lacks old trees, the history ends where those begin, as in a shallow one.
+    """
+    command = ("log", "-z", "--no-follow", "--no-relative", f"--format=%x00{header}", "--stdin")
+    buffered = {"GIT_FLUSH": "0"}  # or each commit wakes us
+    try:
+        log = repo.git(*command, *options, env=buffered)
+    except MissingObjects:
+        limits = "".join(f"^{commit}\n" for commit in _unreadable(repo))
+        try:
+            log = repo.git(*command, *options, stdin=limits, env=buffered)
+        except MissingObjects:  # the options ask for the contents of files too
+            return
     # Git prints the line break after a header even where `-w` then leaves nothing to follow it.
     for record in filter(None, re.split(r"\0\n?\0", f"\0{log}\0")):
         head, _, rest = record.strip("\0").partition("\0\n")
         yield head, rest.split("\0") if rest else []
+
+
+def _unreadable(repo: Repo) -> list[str]:
+    """Return the commits whose own tree, or a parent's, is not in the clone."""
+    options = ("--objects", "--missing=print", "--filter=blob:none", "--no-object-names")
+    objects = set(repo.git("rev-list", *options, "HEAD", "--").split())
+    rows = [row.split() for row in repo.git("log", "--format=%T %H %P", "HEAD", "--").split("\n")]
+    treeless = {commit for tree, commit, *_ in rows if "?" + tree in objects}
+    return [commit for _, commit, *parents in rows if treeless.intersection([commit, *parents])]
 
 
 def last_edits(repo: Repo, folder: str) -> dict[str, str]:
@@ -38,19 +57,20 @@ def lines_changed(repo: Repo, since: Sequence[str], paths: set[str]) -> dict[str
     options = ("--numstat", "--no-textconv", "-w", "--sparse", *_MAIN_LINE, "^" + since[-1])
     total: Counter[str] = Counter()
     found = dict.fromkeys(since, total)
-    with suppress(Refusal):  # a partial clone cannot count lines
-        for commit, rows in commits(repo, *options, "--", *limits):
-            if commit in found:
-                found[commit] = total.copy()
-            for added, removed, path in (row.split("\t", 2) for row in rows):
-                if path in paths and added != "-":
-                    total[path] += max(int(added), int(removed))
+    for commit, rows in commits(repo, *options, "--", *limits):
+        if commit in found:
+            found[commit] = total.copy()
+        for added, removed, path in (row.split("\t", 2) for row in rows):
+            if path in paths and added != "-":
+                total[path] += max(int(added), int(removed))
     return found
 
 
 def first_to_say(repo: Repo, text: str, folder: str) -> str | None:
     """The commit that first put this text into a file in the folder."""
-    found = repo.ask("log", "--format=%H", "--no-follow", f"-S{text}", "--", folder)
+    found = repo.ask(
+        "log", "--format=%H", "--no-follow", "--no-textconv", f"-S{text}", "--", folder
+    )
     return found.split()[-1] if found else None
 
 

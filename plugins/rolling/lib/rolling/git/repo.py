@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +18,7 @@ from functools import cache
 from pathlib import Path
 
 from rolling.errors import Refusal
+from rolling.git.lacking import MISSING_OBJECT, OFFLINE_LFS, Lacking, MissingObjects
 from rolling.system.process import clean_environment
 
 _SETTINGS = (
@@ -32,7 +34,7 @@ _SETTINGS = (
     "i18n.logOutputEncoding=UTF-8",
     "log.showSignature=false",
     "maintenance.auto=false",
-    "protocol.allow=never",
+    *OFFLINE_LFS,
 )
 # Questions about objects that are named by their ids, so that the answer cannot change.
 _ID = "[0-9a-f]{40,64}"
@@ -63,6 +65,7 @@ class Repo:
     maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
     environment: dict[str, str] = field(default_factory=clean_environment, compare=False)
+    lacking: Lacking = field(default_factory=Lacking, compare=False, repr=False)
     _unchanging: dict[object, bytes] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
@@ -100,11 +103,10 @@ class Repo:
             return known
         with self._start(args, env) as process:
             out, err = process.communicate(stdin)
+        if err:
+            self.lacking.read_lfs_errors(os.fsdecode(err), self.common_dir)
         if process.returncode:
-            raise (Killed if process.returncode < 0 else Refusal)(
-                f"`git {args[0]}` failed: {os.fsdecode(err).strip()[-1000:]}",
-                "Put that right, then run the command again.",
-            )
+            raise self._failure(args[0], process.returncode, os.fsdecode(err))
         if len(out) < _MOST_REMEMBERED and _BY_IDS.fullmatch(" ".join(args)):
             self._unchanging[args, stdin] = out
         return out
@@ -133,7 +135,7 @@ class Repo:
             if len(out) > limit:
                 process.kill()
             elif process.wait():
-                raise Refusal(f"`git {args[0]}` failed: {os.fsdecode(process.stderr.read())}")
+                raise self._failure(args[0], process.returncode, os.fsdecode(process.stderr.read()))
         return out[:limit], len(out) > limit
 
     def object_of(self, name: str) -> str | None:
@@ -175,12 +177,17 @@ class Repo:
         return tuple(map(int, re.findall(r"\d+", self.git("version"))[:3]))
 
     def refetch_command(self, commit: str) -> str | None:
-        """What brings a partial clone the files of a commit. None in a whole clone."""
-        if not self.ask("config", "--get-regexp", r"^remote\..*\.promisor$"):
+        """Return the command that completes a commit's history, or None in a whole clone."""
+        keys = self.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
+        if not keys:
             return None
-        if self.version() < (2, 36):  # which brought `--refetch`
-            return f"git show --shortstat {commit} && git diff --shortstat {commit} HEAD"
-        return "git fetch --refetch --no-filter"
+        remote = shlex.quote(keys.split("\n")[0].removeprefix("remote.").removesuffix(".promisor"))
+        if self.version() >= (2, 36):  # which brought `--refetch`
+            return f"git fetch --refetch --no-filter {remote}"
+        return (
+            f"git rev-list --objects --missing=print {commit} | sed -n 's/^?//p' | "
+            f"git -c fetch.negotiationAlgorithm=noop fetch --stdin --no-filter {remote}"
+        )
 
     def is_shallow(self) -> bool:
         return self.git("rev-parse", "--is-shallow-repository") == "true"
@@ -204,12 +211,24 @@ class Repo:
         """Those that are tracked, even if deleted, and the others that git does not ignore."""
         return self.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
+    def _failure(self, verb: str, code: int, errors: str) -> Refusal:
+        cause = f"`git {verb}` failed: {errors.strip()[-1000:]}"
+        advice = "Put that right, then run the command again."
+        if code < 0:
+            return Killed(cause, advice)
+        if verb != "config" and MISSING_OBJECT.search(errors):
+            self.lacking.fetch = self.refetch_command("HEAD") or ""
+            if self.lacking.fetch:
+                return MissingObjects(self.lacking.fetch)
+        return Refusal(cause, advice)
+
     @contextmanager
     def _start(
         self, args: tuple[str, ...], env: Mapping[str, str] | None
     ) -> Iterator[subprocess.Popen[bytes]]:
         environment = {
             **self.environment,
+            "GIT_ALLOW_PROTOCOL": "",  # none, and no configuration can overrule it
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
             "GIT_OPTIONAL_LOCKS": "0",

@@ -1,0 +1,64 @@
+"""What a clone turns out to lack, since nothing is ever downloaded for it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolling.errors import Refusal
+from rolling.text import listing
+
+# Git LFS makes its own requests, whatever git is allowed. With these settings it has no server and
+# no transfer program to ask, so it gives the objects that it has and a pointer file for any other.
+OFFLINE_LFS = (
+    "lfs.url=file:///dev/null",
+    "lfs.standalonetransferagent=",
+    "lfs.skipdownloaderrors=true",
+)
+MISSING_OBJECT = re.compile(r"promisor remote|unable to read|bad (tree )?object|transport '")
+_LFS_FAILURE = re.compile(r"^Error downloading object: (.+) \([0-9a-f]+\): ", re.MULTILINE)
+_LFS_LOG = re.compile(r"^Errors logged to .*/([\dT.]+\.log)", re.MULTILINE)
+
+
+class MissingObjects(Refusal):
+    """Git needed a tree or a file that a partial clone has not fetched."""
+
+    def __init__(self, fetch: str) -> None:
+        cause = "This partial clone lacks old files that are needed."
+        super().__init__(cause, f"`{fetch}` brings them.")
+
+    def __str__(self) -> str:
+        """Leave out the advice, which a reply gives once however many commits were passed over."""
+        return self.cause
+
+
+@dataclass
+class Lacking:
+    """What git has missed during one command."""
+
+    fetch: str = ""  # the command that completes a partial clone, once an object was missed
+    lfs_files: set[str] = field(default_factory=set)
+
+    def read_lfs_errors(self, errors: str, common_dir: Path) -> None:
+        """Note the files that were left as pointers, and delete the logs of those failures."""
+        self.lfs_files.update(_LFS_FAILURE.findall(errors))
+        for name in _LFS_LOG.findall(errors):
+            (common_dir / "lfs" / "logs" / name).unlink(missing_ok=True)
+
+    def notices(self, said: str) -> list[str]:
+        """Return a line for each fetch that would help, unless the reply has named it already."""
+        lines = []
+        if self.fetch and self.fetch not in said:
+            lines.append(
+                "This is a partial clone, so only part of its history could be read. "
+                f"`{self.fetch}` brings the rest."
+            )
+        if self.lfs_files:
+            names = listing(sorted(self.lfs_files))
+            lines.append(
+                f"Git LFS has not downloaded the needed version of {names}, so a pointer file "
+                "stood in, and a test that reads it may fail. "
+                "`git lfs fetch --all` brings every version."
+            )
+        return lines
