@@ -1,6 +1,7 @@
 """The verbs about the learner as a whole: their profile, their route, and taking those along."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
@@ -61,6 +62,8 @@ def do_lessons(workspace: Workspace, _: Namespace) -> Reply:
 
 @in_workspace
 def do_status(workspace: Workspace, args: Namespace) -> Reply:
+    if args.html:
+        _require_plain_file(args.html)
     found, current, folder = progress(workspace), workspace.current, workspace.state.folder
     text = joined(
         *view.notices(workspace), view.text(workspace, found), f"Progress is kept in {folder}."
@@ -88,6 +91,7 @@ def do_status(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_export(workspace: Workspace, args: Namespace) -> Reply:
+    _require_plain_file(args.file)
     try:
         name = workspace.map.name
     except Refusal:  # progress can always be taken out
@@ -102,6 +106,7 @@ def do_export(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_import(workspace: Workspace, args: Namespace) -> Reply:
+    _require_plain_file(args.file)
     merged = export.merge(workspace.state, args.file)
     said = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
     said += [f"This clone has its own {name}, which was kept." for name in merged.kept]
@@ -109,3 +114,9 @@ def do_import(workspace: Workspace, args: Namespace) -> Reply:
         side = "export's" if merged.theirs_newer else "clone's"
         said.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
     return Reply("\n".join(said))
+
+
+def _require_plain_file(file: Path) -> None:
+    """Refuse a pipe or a device, which could keep the clone locked for ever."""
+    if file.exists() and not (file.is_file() or file.is_dir()):
+        raise Refusal(f"{file} is a pipe or a device.", "Name an ordinary file.")
