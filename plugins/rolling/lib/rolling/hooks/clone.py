@@ -2,6 +2,7 @@
 
 import os
 
+from rolling.errors import Refusal
 from rolling.hooks.fast_json import dumps, read_json, read_text
 from rolling.system import files, places
 
@@ -16,13 +17,13 @@ if TYPE_CHECKING:
 class Clone:
     def __init__(self, root: str) -> None:
         self.root = root
-        marker = os.path.join(root, ".git")
-        linked = read_text(marker).partition("gitdir:")[2].strip()
-        self.git_dir = os.path.realpath(os.path.join(root, linked or marker))
-        common = read_text(self.git_dir + "/commondir").strip()
-        self.common_dir = os.path.realpath(f"{self.git_dir}/{common}") if common else self.git_dir
-        self.state = places.state_dir(self.common_dir)
-        self.folder = places.worktree_dir(self.git_dir, self.common_dir)
+        self.git_dir, self.common_dir = places.git_dirs(root)
+        self.fault = ""
+        try:
+            self.folder = places.worktree_dir(self.git_dir, self.common_dir)
+        except Refusal as refusal:  # nothing is stored then, and rules that need no state go on
+            self.folder, self.fault = os.devnull + "/worktrees/main", refusal.cause
+        self.state = os.path.dirname(os.path.dirname(self.folder))
 
     def tutor(self) -> str:
         return read_text(self.folder + "/tutor").strip()
@@ -47,9 +48,17 @@ class Clone:
         return path[len(self.root) + 1 :] if (path + "/").startswith(self.root + "/") else None
 
     def real(self, path: str) -> str:
-        """A path with its links followed, and spelt as on disk where the disk ignores case."""
+        """Follow a path's links, and spell it as on disk where the disk ignores case.
+
+        A path in the worktree begins with `root`, however that part of it was spelt.
+        """
         path = os.path.realpath(path)
-        return _as_stored(path) if os.path.exists(self.root + "/.GIT") else path
+        if os.path.exists(self.root + "/.GIT"):
+            path = _as_stored(path)
+        start = "/".join(path.split("/")[: self.root.count("/") + 1])
+        if start != self.root and places.is_same_folder(start, self.root):
+            return self.root + path[len(start) :]
+        return path
 
     def repo(self) -> "Repo":
         """For the slow paths."""
@@ -80,11 +89,6 @@ class Clone:
             return "".join(name + "\0" for name in self.repo().unignored_files())
 
         return listing() if fresh else str(self.cached("files", [self.git_dir + "/index"], listing))
-
-
-def find(start: str) -> "Clone | None":
-    root = find_root(start)
-    return Clone(root) if root else None
 
 
 def find_root(start: str) -> "str | None":

@@ -1,4 +1,4 @@
-"""Whether a glob, such as a scope's, holds a path. Hooks use this, so it imports nothing."""
+"""Whether a glob, such as a scope's, holds a path. Hooks use this, so it imports little."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,11 +10,20 @@ def covers(patterns: "Iterable[str]", path: str) -> bool:
 
     `*` and `?` stay within one name and `**` crosses directories. All else is literal.
     """
-    return any(_matches(pattern, path + "/") for pattern in patterns)
+    return any(_matches(_composed(pattern), _composed(path) + "/") for pattern in patterns)
 
 
 def within(path: str, folder: str) -> bool:
-    return (path + "/").startswith(folder.rstrip("/") + "/")
+    return _composed(path + "/").startswith(_composed(folder).rstrip("/") + "/")
+
+
+def _composed(path: str) -> str:
+    """Compose accents, as git does on macOS, where a name on disk may have them decomposed."""
+    if path.isascii():
+        return path
+    from unicodedata import normalize
+
+    return normalize("NFC", path)
 
 
 def _matches(pattern: str, path: str) -> bool:

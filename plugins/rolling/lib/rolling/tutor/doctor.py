@@ -39,11 +39,16 @@ def examine() -> Iterator[Finding]:
     yield _try("git", _git)
     yield _claude_code()
     yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
-    if found.ok:
+    if not found.ok:
+        return
+    try:
         workspace = Workspace(Repo.find())
-        yield _try("map", lambda: _map(workspace))
-        yield _try("state", lambda: _state(workspace))
-        yield hooks(workspace)
+    except Refusal as refusal:
+        yield Finding("state", False, str(refusal))
+        return
+    yield _try("map", lambda: _map(workspace))
+    yield _try("state", lambda: _state(workspace))
+    yield hooks(workspace)
 
 
 def is_tutor(workspace: Workspace) -> bool:

@@ -16,7 +16,7 @@ from rolling.system import files, places
 
 def follow_clone(repo: Repo) -> list[str]:
     """Bring the state folder to the name that the clone's present path gives it."""
-    common, notices = str(repo.common_dir), []
+    common, notices = places.known_as(str(repo.common_dir)), []
     own, found = Path(places.folder_for(common)), Path(places.state_dir(common))
     if found != own:
         found.rename(own)
