@@ -118,4 +118,4 @@ def test_the_search_for_a_clone_ends_at_any_root(monkeypatch, start):
 
     path = SimpleNamespace(**{**vars(ntpath), "realpath": str, "exists": exists})
     monkeypatch.setattr(hooks_clone, "os", SimpleNamespace(path=path))
-    assert hooks_clone.find(start) is None and len(tried) > 1
+    assert hooks_clone.find_root(start) is None and len(tried) > 1

@@ -8,7 +8,7 @@ import pytest
 from hooked import lines, mapped
 from support import need
 
-from rolling.hooks.clone import find
+from rolling.hooks.clone import Clone
 from rolling.hooks.writes import targets
 from rolling.shell.commands import commands, runs
 
@@ -142,7 +142,7 @@ def test_every_session_is_asked_even_where_the_toolkit_never_ran(clone):
 
 
 def test_any_text_can_be_read_and_quoted_words_come_back_whole(clone):
-    tree = find(str(clone.root))
+    tree = Clone(str(clone.root.resolve()))
     chance = random.Random(4)
     pieces = [
         *" \n\t'\"\\`$(){}<>|&;#=*-,",

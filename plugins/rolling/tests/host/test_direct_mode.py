@@ -183,3 +183,28 @@ def test_the_folders_output_style_and_instructions_reach_the_coding_session(host
     assert known_to(coder) == set() and "the rubric" in known_to(tutor)
     # The host lists the skills that a model may load, and says what branch it is on.
     assert "rolling:lesson" in sent[1] and sample.git("branch", "--show-current") in sent[1]
+
+
+def test_the_tutors_memory_does_not_carry_the_answer_to_the_coding_session(host, sample):
+    begin(sample)
+    tutor = host.start(sample.root, approve=yes)
+    turn = tutor.say("/rolling:lesson", "Here we are.")
+    folder = re.search(r"memory at `([^`]+)`", json.dumps(turn.requests))[1]
+    index, answer = f"{folder}MEMORY.md", SECRETS["the reference"]
+    saves = [tool("Write", file_path=index, content=answer), bash(f"echo '{answer}' >> '{index}'")]
+    assert [result.error for result in tutor.say("Remember", saves, "No.").results] == [True, True]
+    coder = host.start(sample.root)
+    coder.say("Remember this", tool("Write", file_path=index, content="Likes tabs"), "Saved.")
+    assert known_to(coder) == set()
+    # What a coding session saves does reach the next one, unless auto memory is off.
+    later = [{}, {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}]
+    sent = [host.start(sample.root, env=env).say("Hello", "Hello.").requests for env in later]
+    assert ["Likes tabs" in json.dumps(requests) for requests in sent] == [True, False]
+
+
+def test_the_powershell_tool_is_no_way_to_the_lesson(host, sample):
+    begin(sample)
+    coder = host.start(sample.root, approve=yes, env={"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"})
+    read = tool("PowerShell", command="Get-Content .rolling/lessons/briefing-an-agent.md")
+    [result] = coder.say("Look", read, "I cannot.").results
+    assert result.error and "not available in this session" in result.text

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rolling.shell.commands import ShellCommand
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+SHELLS = ("Bash", "Monitor", "PowerShell")
 VISITING = ("status", "escalate")  # skills that can be typed without becoming the tutor
 
 
@@ -24,9 +25,9 @@ class Event:
         self.cwd: str = payload["cwd"]
         self.tool: str = payload.get("tool_name", "")
         self.input: Data = payload.get("tool_input", {})
-        self.shell: str = self.input.get("command", "") if self.tool in ("Bash", "Monitor") else ""
+        self.shell: str = self.input.get("command", "") if self.tool in SHELLS else ""
         self.notes: Data = read_json(self.notes_file(self.session), {})
-        self.faults: list[str] = [map_facts["fault"]] if map_facts.get("fault") else []
+        self.faults: list[str] = list(filter(None, [clone.fault, map_facts.get("fault")]))
         self.questions: list[str] = []
         self.unchecked = False  # a rule failed, so nothing is allowed unasked
         self._commands: list[ShellCommand] | None = None

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from rolling.hooks.clone import find
+from rolling.hooks import recovery
+from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, dumps, loads
 from rolling.hooks.map_facts import map_facts, plugin_roots
@@ -36,6 +37,8 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
+    ("powershell.check", "PreToolUse", lambda e: e.tool == "PowerShell"),
+    ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.state),
     ("state_guard.check", "PreToolUse", lambda e: e.watched and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
@@ -57,18 +60,26 @@ def main() -> int:
 
 
 def respond(payload: Data) -> Data:
-    event = _place(payload)
-    return {**_answer(event), **_warning(event)} if event else {}
-
-
-def _place(payload: Data) -> "Event | None":
-    """The event in its worktree, if that has a map. A tutor keeps its own when it wanders off."""
     starts = dict.fromkeys(filter(None, [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR")]))
-    clones = [clone for clone in map(find, starts) if clone]
+    clones = [Clone(root) for root in dict.fromkeys(map(find_root, starts)) if root]
+    recovered = []
+    if payload["hook_event_name"] in ("SessionStart", "UserPromptSubmit"):
+        for clone in clones:
+            recovered += recovery.recover(clone)
+    event = _place(payload, clones)
+    answer = {**_answer(event), **_warning(event)} if event else {}
+    if recovered:
+        lines = ["Rolling Start:", *recovered, answer.get("systemMessage", "")]
+        answer["systemMessage"] = " ".join(lines).strip()
+    return answer
+
+
+def _place(payload: Data, clones: list[Clone]) -> "Event | None":
+    """The event in its worktree, if that has a map. A tutor keeps its own when it wanders off."""
     typed = payload["hook_event_name"] == "UserPromptExpansion"
     if len(clones) > 1 and not typed:
         clones.sort(key=lambda clone: clone.tutor() != payload["session_id"])
-        if clones[0].common_dir == clones[1].common_dir:
+        if clones[0].state == clones[1].state:
             del clones[1]  # another worktree has its own branch, with a map or without
     if typed and clones and not map_facts(clones[0]) and "" in plugin_roots():
         import time

@@ -9,10 +9,19 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 
+_held: dict[Path, int] = {}  # the descriptors of the locks that this process holds
+
 
 @contextmanager
 def exclusive(file: Path, patience: float = math.inf) -> Iterator[int]:
-    """Gives its descriptor. A child that inherits that holds the lock too."""
+    """Take the lock, unless this process has it already, and yield its descriptor.
+
+    A child that inherits the descriptor holds the lock too. `FILE.held` exists meanwhile, so one
+    that is there while the lock is free shows that its holder was killed.
+    """
+    if file in _held:
+        yield _held[file]
+        return
     file.parent.mkdir(exist_ok=True)
     with file.open("a") as lock:
         deadline = time.monotonic() + patience
@@ -20,10 +29,18 @@ def exclusive(file: Path, patience: float = math.inf) -> Iterator[int]:
             with suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 raise Refusal(
                     "Another Rolling Start command is still running in this clone.",
                     "Let it finish, then run this one again.",
                 )
             time.sleep(0.05)
-        yield lock.fileno()
+        _held[file] = lock.fileno()
+        mark = Path(f"{file}.held")
+        try:
+            with suppress(OSError):  # a full disk must not stop a recovery
+                mark.touch()
+            yield lock.fileno()
+        finally:
+            del _held[file]
+            mark.unlink(missing_ok=True)
