@@ -49,7 +49,7 @@ class Lacking:
     def notices(self, said: str) -> list[str]:
         """Return a line for each fetch that would help, unless the reply has named it already."""
         lines = []
-        if self.fetch and self.fetch not in said:
+        if self.fetch and "--no-filter" not in said:  # which every form of that fetch has
             lines.append(
                 "This is a partial clone, so only part of its history could be read. "
                 f"`{self.fetch}` brings the rest."
