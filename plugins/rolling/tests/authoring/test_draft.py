@@ -177,24 +177,6 @@ def test_each_ecosystem_drafts_from_one_commit(clone, runner):
 
 
 @pytest.mark.parametrize(
-    ("script", "shell"),
-    [
-        ("jest --ci", "npm run test --"),
-        ("vitest", "npx --no-install vitest run"),
-        ("tsc && node --test", "node --test"),
-        ("node --test 'test/**/*.js'", "node --test"),
-        ("npm run lint && npm run unit", "npm run unit --"),
-        ("TZ=UTC jest --watchAll test", "TZ=UTC npx --no-install jest"),
-        ("mocha -r test/env.js --bail test/", "npx --no-install mocha -r test/env.js --bail"),
-    ],
-)
-def test_a_node_test_command_takes_paths_and_does_not_watch(clone, script, shell):
-    manifest = package(scripts={"test": script, "unit": "vitest run"})
-    tree = tree_of(clone, {"package.json": manifest, "test/a.test.js": "", "test/env.js": ""})
-    assert commands(tree)[0].shell == shell
-
-
-@pytest.mark.parametrize(
     ("files", "tools", "shell"),
     [
         ({"tests/test_a.py": "class A(TestCase): pass"}, [], "python3 -m unittest"),
@@ -298,10 +280,9 @@ def test_a_test_command_never_sets_off_a_destructive_script(clone):
     scripts = {"pretest": "knex migrate:rollback", "test": "jest", "build": "cp reset.css out"}
     tree = tree_of(clone, {"package.json": package(scripts=scripts), "a.test.js": ""})
     checks, operations = guesses(tree)
-    assert [(entry.key, entry.shell) for entry in checks] == [("test", "npx --no-install jest")]
+    assert checks == []
     marked = {e.shell: e.key for e in operations if e.purpose is Purpose.DESTRUCTIVE}
     assert marked.keys() == {"npm run pretest", "knex migrate:rollback", "npm run test"}
-    assert "test" not in marked.values()
 
 
 def test_a_map_that_has_no_lessons_yet_gets_them(shop):

@@ -5,8 +5,6 @@ import json
 import pytest
 from projects import PROJECTS
 
-from rolling.authoring.draft.commands import guesses
-from rolling.authoring.draft.tree import Tree
 from rolling.maps import reader
 
 UNITTEST = PROJECTS["unittest"]
@@ -19,31 +17,52 @@ def draft(clone, *flags):
     return reply, reader.read(clone.root / ".rolling")
 
 
-@pytest.mark.parametrize(
-    ("path", "text", "shell"),
-    [
-        (".github/workflows/ci.yml", "steps:\n  - run: pytest -x tests\n", "python3 -m pytest"),
-        ("README.md", "Run:\n```sh\n$ python -m pytest tests/\n```\n", "python3 -m pytest"),
-        ("README.md", "pytest is not what we use.\n", "python3 -m unittest"),
-        ("README.md", "    docker run shop pytest\n", "python3 -m unittest"),
-        ("README.md", "    python -m pytest tests/e2e\n", "python3 -m unittest"),
-    ],
-)
-def test_the_runner_that_the_project_says_it_runs_comes_first(clone, path, text, shell):
-    clone.write(files := {"tests/test_a.py": CASE, path: text})
-    assert guesses(Tree(clone.root, files))[0][0].shell == shell
-
-
-def test_the_first_guess_that_passes_is_kept_and_the_tree_is_as_it_was(clone):
+def test_what_a_trial_writes_is_named_and_left_in_place(clone):
     litter = "open('shop/tax.py', 'a').write('#') and open('run.log', 'w').write('x')"
-    files = {"README.md": "    python3 -S -m pytest\n", "tests/test_a.py": CASE.format(litter)}
-    clone.commit("Begin", {**SHOP, **files})
+    clone.commit("Begin", {**SHOP, "tests/test_a.py": CASE.format(litter)})
     clone.write({"notes.txt": "mine"})
     reply, found = draft(clone)
     assert found.commands == {"test": "python3 -m unittest"}
-    assert ["No module named pytest" in one["fault"] for one in reply["tried"]] == [True, False]
-    assert clone.git("status", "--porcelain").split() == ["??", ".rolling/", "??", "notes.txt"]
+    assert [one["fault"] for one in reply["tried"]] == [""]
+    assert clone.read("run.log") == "x" and clone.read("shop/tax.py").endswith("#")
+    named = [word in reply["message"] for word in ("run.log", "`generated`", "notes.txt")]
+    assert named == [True, True, False]
     assert draft(clone)[0]["tried"] == []
+
+
+def test_no_other_command_is_tried_when_the_projects_own_fails(clone):
+    test = CASE.format("open('../ran', 'w')")
+    clone.commit(
+        "Begin", {**SHOP, "README.md": "    python3 -S -m pytest\n", "tests/test_a.py": test}
+    )
+    reply, found = draft(clone)
+    assert found.commands == {"test": "python3 -S -m pytest"}
+    assert [one["command"] for one in reply["tried"]] == ["python3 -S -m pytest"]
+    assert not (clone.root / "../ran").exists()
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        {},
+        {"Makefile": "test:\n\tpython3 -m unittest discover -s tests -t .\n"},
+        {"Makefile": "test:\n\tpython3 all.py\n", "all.py": "import tests.e2e.test_b\n"},
+    ],
+)
+def test_a_test_that_is_never_run_is_listed_and_not_tried(clone, wrapper):
+    harmful = CASE.format("open('../ran', 'w')")
+    files = {"tests/__init__.py": "", "tests/e2e/__init__.py": "", "tests/e2e/test_b.py": harmful}
+    clone.commit("Begin", {**SHOP, **files, **wrapper, "tests/test_a.py": CASE.format("1" * 99)})
+    assert draft(clone)[1].never_run == ["tests/e2e"]
+    assert not (clone.root / "../ran").exists()
+
+
+def test_no_bare_runner_is_added_beside_the_authors_command(clone):
+    clone.commit("Begin", {**SHOP, "tests/test_a.py": CASE.format(1)})
+    keys = "name: Shop\nnever-run: []\ncommands:\n  unit: DB=t python3 -m unittest"
+    clone.write({".rolling/map.md": f"---\n{keys}\n---\n## Regions\n- **Shop**: all.\n"})
+    reply, found = draft(clone)
+    assert (list(found.commands), found.never_run, reply["tried"]) == (["unit"], [], [])
 
 
 def test_a_guess_is_tried_on_a_test_that_has_no_word_for_asserting(clone):
@@ -52,11 +71,11 @@ def test_a_guess_is_tried_on_a_test_that_has_no_word_for_asserting(clone):
     assert [one["fault"] for one in draft(clone)[0]["tried"]] == [""]
 
 
-def test_when_none_passes_the_likeliest_is_kept_with_the_cause(clone):
+def test_a_command_that_fails_is_kept_with_the_cause(clone):
     clone.commit("Begin", {**SHOP, "tests/test_a.py": "import absent\n" + CASE.format(1)})
     reply, found = draft(clone)
     assert found.commands == {"test": "python3 -m unittest"}
-    assert reply["message"].count("absent") == 1 and "likeliest" in reply["message"]
+    assert reply["message"].count("absent") == 1 and reply["tried"][0]["ran"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +84,7 @@ def test_when_none_passes_the_likeliest_is_kept_with_the_cause(clone):
         (["--no-run"], {}, {}),
         ([], {}, {"shop/tax.py": "def tax(): pass\n"}),
         ([], {"README.md": "    DB=reset python3 -m pytest\n"}, {}),
-        ([], {"README.md": "    MODE=install python3 -m pytest\n"}, {}),
+        ([], {"Makefile": "test:\n\tpip install x\n\tpython3 -m unittest\n"}, {}),
     ],
 )
 def test_what_must_not_run_does_not(clone, tmp_path, flags, files, uncommitted):
@@ -73,16 +92,8 @@ def test_what_must_not_run_does_not(clone, tmp_path, flags, files, uncommitted):
     test = CASE.format("open('../ran', 'w')")
     clone.commit("Begin", {**SHOP, **files, "tests/test_a.py": test})
     clone.write(uncommitted)
-    assert "test" in draft(clone, *flags)[1].commands and not mark.exists()
-
-
-@pytest.mark.toolchain
-def test_rspec_is_run_plainly_where_bundler_cannot(clone):
-    PROJECTS["rspec"].create(clone)
-    clone.commit("Begin", {"Gemfile": "raise 'not here'\n"})
-    reply, found = draft(clone)
-    assert [one["command"] for one in reply["tried"]] == ["bundle exec rspec", "rspec"]
-    assert (found.commands, found.runners) == ({"test": "rspec"}, {"test": "rspec"})
+    assert list(draft(clone, *flags)[1].commands) == ([] if files else ["test"])
+    assert not mark.exists()
 
 
 def test_declared_tests_replace_the_guess_from_the_draft_to_the_exercise(clone):

@@ -10,8 +10,8 @@ from support import PLUGIN
 from tiny import FIXED, LESSON, TEST, by_shell, cloned, history, picture
 
 import shop
-from rolling.authoring.amend import MapText
 from rolling.maps import frontmatter, reader
+from rolling.maps.amend import MapText
 from rolling.maps.fields import Fields
 from rolling.maps.lessons import GUESSED
 

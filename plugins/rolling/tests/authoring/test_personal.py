@@ -132,3 +132,22 @@ def test_a_monorepo_goes_by_its_packages(clone):
     clone.commit("Begin", {"package.json": "{}", **packages, **code})
     added = json.loads(clone.run("rolling-map", "draft", "--no-run", "--json"))["added"]
     assert sorted(added["regions"]) == names
+
+
+def test_a_command_that_may_destroy_data_is_not_run_and_nothing_is_in_its_place(bare, tmp_path):
+    files = {"tests/__init__.py": f"open({str(tmp_path / 'ran')!r}, 'w')\n"}
+    bare.commit("Make", {**files, "Makefile": "test:\n\tdropdb shop\n\tpython3 -m unittest\n"})
+    assert "--test" in bare.rolling("ticket", "--title", "Work")
+    reply = bare.data("draft")
+    assert reply["commands"] == {} and "--test" in reply["message"]
+    assert [(one["command"], one["ran"]) for one in reply["tried"]] == [("make test", False)]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_tutor_runs_no_command_that_its_prompt_could_not_show(bare):
+    session = {"CLAUDE_CODE_SESSION_ID": "tutor"}
+    bare.rolling("context", "start", env=session)
+    bare.commit("Guide", {"CONTRIBUTING.md": "    DB=t python3 -m unittest\n"})
+    reply = bare.data("draft", env=session)
+    assert (reply["commands"], reply["tried"]) == ({"test": "DB=t python3 -m unittest"}, [])
+    assert [one["fault"] for one in bare.data("draft", env=session)["tried"]] == [""]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from rolling import languages
 from rolling.authoring import claims, drift, packaging, readiness
-from rolling.authoring.amend import require_editable
 from rolling.authoring.references import MapFile, References
 from rolling.git.repo import Repo
 from rolling.maps import plugins, reader, resolver
+from rolling.maps.amend import require_editable
 from rolling.maps.claims import claims as tied
 from rolling.maps.fields import unknown
 from rolling.maps.model import DEPTHS, Map, Problem

@@ -8,7 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from rolling.authoring.amend import amending, require_editable
 from rolling.authoring.draft.lessons import no_exercise
 from rolling.authoring.proving import Proofs, Pruned, needs_exercise, proof_of, subject, tasks_of
 from rolling.errors import Refusal
@@ -17,6 +16,7 @@ from rolling.exercises.proof import Proof
 from rolling.exercises.prover import Prover
 from rolling.git import kept
 from rolling.maps import frontmatter
+from rolling.maps.amend import amending, require_editable
 from rolling.maps.lessons import GUESSED, is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Task
 from rolling.system import files

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from rolling.authoring.amend import amending, require_editable
 from rolling.git import kept
 from rolling.git.repo import Repo
+from rolling.maps.amend import amending, require_editable
 from rolling.maps.model import Lesson, Map
 
 

@@ -2,32 +2,29 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rolling import languages
-from rolling.authoring.amend import MapText
-from rolling.authoring.draft import drafter, outline
-from rolling.authoring.draft.commands import suites
+from rolling.authoring.draft import drafter
 from rolling.authoring.draft.tree import Tree
-from rolling.authoring.draft.trials import SECONDS, Trials, tidily
+from rolling.authoring.draft.trials import Trials, as_trials
 from rolling.errors import Refusal
-from rolling.exercises import branch
-from rolling.exercises.checker import Unfinished
-from rolling.exercises.proof import Check
-from rolling.git import worktree
+from rolling.exercises import branch, checks
 from rolling.git.repo import Repo
 from rolling.languages import running
 from rolling.languages.project import Guess, Purpose
-from rolling.languages.results import Command, Run
-from rolling.maps import reader, resolver
+from rolling.languages.results import Command
+from rolling.languages.suites import choice, risks
+from rolling.maps import reader, redraft, resolver
+from rolling.maps.amend import MapText
 from rolling.maps.model import Map
 from rolling.maps.personal import Preflight
+from rolling.shell.globs import covers
 from rolling.system import files, flock
-from rolling.text import listing
+from rolling.text import unique
 
 
 @dataclass
@@ -35,55 +32,66 @@ class Drafted:
     map: Map
     preflight: Preflight
     added: list[str]  # lessons
-    notices: list[str] = field(default_factory=list)
+    withheld: list[Guess]
+    waiting: list[str]  # commands that were not tried, since the person has yet to be asked
+    notices: list[str]
 
 
 def sketch(repo: Repo) -> None:
-    """The map with its likeliest test commands, running nothing."""
+    """Draft the map, running nothing."""
     with _drafting(repo) as folder:
         _add(repo, folder)
 
 
-def draft(repo: Repo, told: str | None, deadline: float) -> Drafted:
-    """Add what is missing, and try each test command. `deadline` is by `time.monotonic`."""
+def draft(repo: Repo, told: str | None, trials: Trials, *, prompted: bool) -> Drafted:
+    """Add what is missing, and try each test command.
+
+    If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
+    map had before. Any other then waits for the next call.
+    """
     with _drafting(repo) as folder:
-        before, tree, notices = reader.read(folder), _tree(repo), list[str]()
-
-        def run(check: Check) -> Run:
-            began, edited = time.monotonic(), worktree.status(repo, "-uno").uncommitted
-            if deadline - began < SECONDS / 2:
-                raise Unfinished
-            with tidily(repo, folder.with_name("kept"), notices):
-                seconds = min(SECONDS, deadline - began)
-                result = running.run(repo.root, check.command, check.words, seconds)
-            if changed := sorted({*worktree.status(repo, "-uno").uncommitted} - {*edited}):
-                notices.append(f"{listing(changed)} changed during the run, and is left so.")
-            return replace(result, seconds=time.monotonic() - began)
-
-        trials = Trials(tree, before, run)
-        if told is not None and (not told.strip() or "\n" in told or trials.destroys(told)):
-            raise Refusal(
-                f"{told!r} cannot be the test command, and nothing was changed.",
-                "Give one line that destroys no data, and to which test files' paths can be added.",
-            )
+        before, tree = reader.read(folder), _tree(repo)
+        if told is not None:
+            _require_fit(tree, before, told)
+        notices = redraft.redraft(tree, folder) if (folder / "map.md").exists() else []
+        waits = prompted or bool(notices)
         if not before.lessons or Preflight.read(folder).head != repo.head():
             _add(repo, folder)
-        trials.old = reader.read(folder)
-        for rivals in _rivals(tree, trials.old, told):
-            _set(folder, trials.old, trials.best(rivals))
-        if reader.read(folder).commands != trials.old.commands:
+        _add_never_run(tree, folder)
+        if told:
+            _set(tree, folder, told.strip())
+        if told or notices:
             _add(repo, folder)  # the commits whose tests can now be run
-        preflight = replace(Preflight.read(folder), tried=trials.made)
-        preflight.write(folder)
+
         map_ = resolver.resolve(repo)
-    return Drafted(map_, preflight, [s for s in map_.lessons if s not in before.lessons], notices)
+        commands = checks.commands_of(map_)
+        withheld = drafter.withheld(tree, map_)
+        waiting = []
+        if told:
+            commands = {key: one for key, one in commands.items() if one.shell == told.strip()}
+        elif waits:
+            waiting = [
+                c.shell for c in commands.values() if c.shell not in before.commands.values()
+            ]
+        tried = [] if waiting else trials.run(tree, map_, commands) + as_trials(withheld)
+        preflight = replace(Preflight.read(folder), tried=tried)
+        preflight.write(folder)
+    added = [slug for slug in map_.lessons if slug not in before.lessons]
+    return Drafted(map_, preflight, added, withheld, waiting, notices + trials.notices)
 
 
-def test_commands(repo: Repo) -> dict[str, Command]:
-    """The likeliest, for a ticket in a clone with no map."""
-    trials = Trials(tree := _tree(repo), Map(repo.root, ""), None)
-    found = (rivals[0] for rivals in suites(tree) if not trials.destroys(rivals[0].shell))
-    return {one.key: one.command for one in found}
+def ticket_commands(repo: Repo) -> list[Guess]:
+    """Return the test commands for a ticket in a clone with no map."""
+    return choice.test_commands(_tree(repo))
+
+
+def _require_fit(tree: Tree, map_: Map, told: str) -> None:
+    destroys = checks.destroys(map_, told) or risks.may_destroy(tree, told)
+    if not told.strip() or "\n" in told or destroys:
+        raise Refusal(
+            f"{told!r} cannot be the test command, and nothing was changed.",
+            "Give one line that destroys no data, with the variables that keep it off yours.",
+        )
 
 
 def _tree(repo: Repo) -> Tree:
@@ -112,29 +120,40 @@ def _drafting(repo: Repo) -> Iterator[Path]:
 
 
 def _add(repo: Repo, folder: Path) -> None:
-    tree = drafter.draft(repo, folder, personal=True).trials.tree
-    guesses = [guess.shell for rivals in suites(tree) for guess in rivals]
-    replace(Preflight.read(folder), head=repo.head(), guesses=guesses).write(folder)
+    added = drafter.draft(repo, folder, personal=True)
+    preflight = Preflight.read(folder)
+    preflight.head, preflight.whole = repo.head(), True
+    preflight.guesses += [one.shell for one in added.commands if one.shell not in preflight.guesses]
+    preflight.never_run += added.never_run
+    preflight.write(folder)
 
 
-def _rivals(tree: Tree, map_: Map, told: str | None) -> Iterator[list[Guess]]:
-    """For each of the map's commands. One that no draft would guess is the learner's own."""
-    if told:
-        key = next(iter(map_.commands)) if len(map_.commands) == 1 else "test"
-        yield [Guess(Purpose.TEST, key, told.strip(), "", told=True)]
-        return
-    guessed = suites(tree)
-    for key, shell in map_.commands.items():
-        runner, root = map_.runners.get(key, ""), map_.roots.get(key, "")
-        own = Guess(Purpose.TEST, key, shell, "", runner, root, told=True)
-        rivals = next((each for each in guessed if shell in (g.shell for g in each)), [own])
-        yield [replace(one, key=key) for one in sorted(rivals, key=lambda g: g.shell != shell)]
-
-
-def _set(folder: Path, map_: Map, command: Guess) -> None:
-    if map_.commands.get(command.key) != command.shell:
+def _add_never_run(tree: Tree, folder: Path) -> None:
+    """Add the tests that are new since the last draft, unless the learner has said `[]`."""
+    preflight, listed = Preflight.read(folder), reader.read(folder).never_run
+    known = [*preflight.never_run, *(listed or [])]
+    new = [pattern for pattern in risks.never_run(tree) if not covers(known, pattern)]
+    if new and listed != []:
         text = MapText((folder / "map.md").read_bytes().decode())
-        for key, lines in outline.keys([command], []).items():
-            text.drop_under_key(key, command.key)
-            text.add_under_key(key, [line for line in lines if not line.startswith("#")])
+        redraft.add_never_run(text, new)
         files.write(folder / "map.md", str(text))
+        replace(preflight, never_run=preflight.never_run + new).write(folder)
+
+
+def _set(tree: Tree, folder: Path, told: str) -> None:
+    """Put the learner's command in place of the one for its suite. No later draft replaces it."""
+    map_, preflight = reader.read(folder), Preflight.read(folder)
+    replace(preflight, guesses=[one for one in preflight.guesses if one != told]).write(folder)
+    if told in map_.commands.values():
+        return
+    present = redraft.as_guesses(map_)
+    same = choice.for_same_suite(tree, Command(told), present)
+    if same:
+        key = same.key
+    elif running.detect(tree.root, Command(told)) and all(one.runner for one in present):
+        key = unique("test", map_.commands)  # it is for a suite that had no command
+    else:
+        key = present[0].key if len(present) == 1 else "test"
+    text = MapText((folder / "map.md").read_bytes().decode())
+    redraft.set_command(text, Guess(Purpose.TEST, key, told, ""))
+    files.write(folder / "map.md", str(text))

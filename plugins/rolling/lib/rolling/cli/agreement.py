@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rolling.cli.boundary import progress
+from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.learner import agreed
 from rolling.maps.model import Map
+from rolling.masking import mask
+from rolling.text import as_code
 from rolling.tutor.workspace import Workspace
 
 
@@ -17,14 +20,29 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
     Whoever gets this far has answered the hook's prompt, or has typed the verb in a terminal.
     """
     new = not_agreed(workspace, shells)
-    if new:
-        show(workspace, workspace.map, new)
-        record(workspace, new)
+    if not new:
+        return
+    stranded = [shell for shell in new if shell in workspace.replacements.stranded]
+    if stranded:
+        raise Refusal(
+            f"This exercise was proven with {as_code(stranded)}, which is not the project's own "
+            "test command, and the map has none that can take its place. Nothing was run.",
+            "Your work is safe. Run `rolling pause`, `rolling draft --test COMMAND` and "
+            "`rolling resume`, or exchange the exercise with `rolling begin --another`.",
+        )
+    show(workspace, _map_of(workspace), new)
+    if workspace.replacements.notices:  # so no prompt can have shown the new commands
+        raise Refusal(
+            f"Nothing was run, since {as_code(new)} has yet to be agreed to.",
+            "Run this again to agree to it, or give your own with `rolling draft --test COMMAND`.",
+        )
+    record(workspace, new)
 
 
 def not_agreed(workspace: Workspace, shells: Iterable[str]) -> list[str]:
     at_home = not branch.is_ours(workspace.repo.branch() or "")
-    return agreed.missing(str(workspace.repo.root), shells, workspace.state.agreed(), at_home)
+    entries = workspace.state.agreed() - workspace.replacements.stranded
+    return agreed.missing(str(workspace.repo.root), shells, entries, at_home)
 
 
 def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
@@ -32,13 +50,21 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
     progress("These commands may be run on your machine:")
     for shell in shells:
         for line in agreed.described(str(workspace.repo.root), shell, map_.destructive_shells):
-            progress(_printable(line))
+            progress(_printable(mask(line)))
     progress(_printable(agreed.left_out(map_.never_run)))
 
 
 def record(workspace: Workspace, shells: list[str]) -> None:
     entries = [agreed.entry(str(workspace.repo.root), shell) for shell in shells]
     workspace.state.agree([*shells, *entries])
+
+
+def _map_of(workspace: Workspace) -> Map:
+    """An exercise can be checked though the map has since been broken or removed."""
+    try:
+        return workspace.map
+    except Refusal:
+        return Map(workspace.repo.root, "")
 
 
 def _printable(line: str) -> str:

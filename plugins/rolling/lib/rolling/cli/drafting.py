@@ -4,35 +4,57 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from functools import partial
+from pathlib import Path
 
 from rolling.authoring.draft.drafter import draft
+from rolling.authoring.draft.trials import Trials
+from rolling.cli import agreement
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
 from rolling.exercises import mining, ranking, reviews
-from rolling.exercises.checker import Checker
 from rolling.exercises.functions import Code
+from rolling.git import worktree
 from rolling.git.repo import Repo
 from rolling.languages import is_product
-from rolling.maps import resolver
+from rolling.languages.project import Purpose
+from rolling.maps import reader, resolver
+from rolling.maps.personal import Trial
 from rolling.shell.globs import covers
+from rolling.text import listing
 from rolling.tutor.workspace import Workspace
 from rolling.views import drafts
 
 
 def do_draft(args: Namespace) -> Reply:
-    return _drafted(Repo.find(), None) if args.no_run else _tried(args)
+    if not args.no_run:
+        return _draft_and_try(args)
+    repo = Repo.find()
+    added = draft(repo, _folder(repo))
+    return Reply(*drafts.drafted(added, _folder(repo), [], [], repo.is_shallow()))
 
 
 @in_workspace
-def _tried(workspace: Workspace, args: Namespace) -> Reply:
-    return _drafted(workspace.repo, checker_for(workspace, args))
+def _draft_and_try(workspace: Workspace, args: Namespace) -> Reply:
+    """What the map had already is the author's choice, and is never run here."""
+    repo, folder = workspace.repo, _folder(workspace.repo)
+    clock = checker_for(workspace, args).clock
+    added = draft(repo, folder)
+    new = {one.key: one.command for one in added.commands if one.purpose is Purpose.TEST}
+    trials = Trials(repo, clock.deadline, partial(agreement.show, workspace), clock.limit)
+    dirty = worktree.in_the_way(repo)
+    if dirty:
+        reason = f"there are uncommitted changes in {listing(dirty, 3)}"
+        tried = [Trial(command.shell, False, reason) for command in new.values()]
+    else:
+        tried = trials.run(added.tree, reader.read(folder), new)
+    return Reply(*drafts.drafted(added, folder, tried, trials.notices, repo.is_shallow()))
 
 
-def _drafted(repo: Repo, checker: Checker | None) -> Reply:
-    folder = resolver.chosen(repo) or repo.root / ".rolling"
-    return Reply(*drafts.drafted(draft(repo, folder, checker), folder, repo.is_shallow()))
+def _folder(repo: Repo) -> Path:
+    return resolver.chosen(repo) or repo.root / ".rolling"
 
 
 def do_mine(args: Namespace) -> Reply:

@@ -1,15 +1,17 @@
 """The verbs of a personal map."""
 
 from argparse import Namespace
+from functools import partial
 
 from rolling.authoring import personal
+from rolling.authoring.draft.trials import Trials
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.cli.limits import RUN_LIMIT
 from rolling.git.repo import Repo
 from rolling.learner import profile
-from rolling.tutor import accounts
+from rolling.tutor import accounts, doctor
 from rolling.tutor.workspace import Workspace
 from rolling.views import drafts, teaching
 
@@ -18,7 +20,8 @@ def do_draft(args: Namespace) -> Reply:
     """It takes no lock on the clone, since that is a file in the git directory."""
     workspace = Workspace(Repo.find())
     profile.require_readable_format(workspace.state.profile)
-    done = personal.draft(workspace.repo, args.test, args.began + RUN_LIMIT)
+    trials = Trials(workspace.repo, args.began + RUN_LIMIT, partial(agreement.show, workspace))
+    done = personal.draft(workspace.repo, args.test, trials, prompted=doctor.is_tutor(workspace))
     shown = workspace.state.take_shown()
     agreement.record(workspace, [shell for shell in done.map.runnable() if shell in shown])
     return Reply(*drafts.personal(done))

@@ -6,9 +6,12 @@ from rolling.authoring import personal
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import from_root, in_workspace
 from rolling.exercises.tickets import tracker
+from rolling.languages.project import Guess
+from rolling.languages.results import Command
 from rolling.text import joined
 from rolling.tutor import tickets
 from rolling.tutor.workspace import Workspace
+from rolling.views import drafts
 from rolling.views import tickets as view
 
 
@@ -20,5 +23,13 @@ def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
     wanted = tickets.TicketEdit(
         args.title or title, joined(text, args.text), paths, args.base, args.mode
     )
-    done = tickets.open_ticket(workspace, wanted, lambda: personal.test_commands(repo))
-    return Reply(*view.opened(workspace, done))
+    withheld: list[Guess] = []
+
+    def guess_commands() -> dict[str, Command]:
+        guesses = personal.ticket_commands(repo)
+        withheld.extend(guess for guess in guesses if guess.withheld)
+        return {guess.key: guess.command for guess in guesses if not guess.withheld}
+
+    done = tickets.open_ticket(workspace, wanted, guess_commands)
+    text, data = view.opened(workspace, done)
+    return Reply(joined(text, *drafts.not_run(withheld, drafts.GIVE_ONE)), data)

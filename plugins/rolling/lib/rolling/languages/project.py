@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling.languages.results import Command
 from rolling.shell.scripts import Script, Scripts, in_folder, text_in
 
-# In the name of a suite that may need, or change, a real service.
+# In the name of a command that may need, or change, a real service. It is not for paths.
 ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
 _LARGEST = 1_000_000  # bytes; nobody wrote a larger file by hand
 
@@ -24,10 +24,7 @@ class Purpose(Enum):
 
 @dataclass
 class Guess:
-    """A line for a map's `commands` or `operations`.
-
-    A language's test commands with one key and one root are rivals, the likeliest first.
-    """
+    """A line for a map's `commands` or `operations`."""
 
     purpose: Purpose
     key: str
@@ -36,7 +33,7 @@ class Guess:
     runner: str = ""
     root: str = ""
     everything: str = ""  # the word that makes it run every test, if it needs one
-    told: bool = False  # the learner gave it, so it is no guess
+    withheld: str = ""  # why this test command must be neither run nor put in a map
 
     @property
     def command(self) -> Command:

@@ -24,7 +24,9 @@ class Trial(Record):
 @dataclass
 class Preflight(Record):
     head: str = key("head", "")  # the commit that the map was last drafted from
-    guesses: list[str] = key("guesses", [])  # every command that may be tried
+    guesses: list[str] = key("guesses", [])  # every command that a draft has come up with
+    whole: bool = key("whole", False)  # the drafted commands are the project's own
+    never_run: list[str] = key("never_run", [])  # guessed once, so the learner can take one out
     tried: list[Trial] = key("tried", [], Trial.load_each)
 
     @property

@@ -26,6 +26,8 @@ _TASK_FILES = {
     "nox": ("noxfile.py",),
     "invoke": ("tasks.py",),
     "poe": ("pyproject.toml",),
+    "pdm": ("pyproject.toml",),
+    "pipenv": ("Pipfile",),
     "hatch": ("hatch.toml", "pyproject.toml"),
     "mise": ("mise.toml", ".mise.toml"),
 }
@@ -44,6 +46,9 @@ class Expansion:
         """Return what is shown under the command. A command that calls nothing has no lines."""
         lines = [f"with {setting}" for setting in self.settings]
         lines += [f"runs {step}" for step in self.steps]
+        for line in self.unfollowed_text.splitlines():
+            if line.strip() and not line.lstrip().startswith("#"):
+                lines.append(f"reads {line.strip()}")
         if len(lines) > _MOST_SHOWN:
             lines[_MOST_SHOWN:] = [f"and {len(lines) - _MOST_SHOWN} more lines, not shown"]
         return lines + [f"not followed: what {path} does" for path in self.unfollowed]
@@ -59,7 +64,7 @@ class Expansion:
 def expand(root: Path, shell: str) -> Expansion:
     """Follow a command through the project's scripts and recipes, without running anything."""
     steps = Scripts(root, _workspaces(root), deep=True).steps(shell)
-    steps = [step for step in steps if step.words[0] not in _IDLE or len(step.words) > 1]
+    steps = [step for step in steps if _does_something(root, step)]
     found = Expansion()
     if any(tuple(step.words) != step.through for step in steps):
         found.steps = [in_folder(step.folder, step.text) for step in steps]
@@ -96,6 +101,16 @@ def target_variables(makefile: str, target: str) -> list[str]:
         r"(?m)^([^\s:=#][^:=\n]*):[ \t]*((?:(?:export|override) +)*\w+ *[:?+]*=.*)", makefile
     )
     return [assignment for targets, assignment in rules if target in targets.split()]
+
+
+def _does_something(root: Path, step: Step) -> bool:
+    """Leave out shell keywords, and the parts of make's variables that are read as commands."""
+    if len(step.words) == 1:
+        return step.words[0] not in _IDLE and not re.fullmatch(r"[A-Z_]+", step.words[0])
+    if step.script and len(step.words) == 2 and step.words[0] == "make":
+        assignments = target_variables(makefile_text(root, step.folder), step.script.name)
+        return step.words[1] not in re.findall(r"\w+", " ".join(assignments))
+    return True
 
 
 def _included(makefile: str) -> list[str]:
@@ -147,10 +162,12 @@ def _unfollowed(root: Path, step: Step, steps: list[Step]) -> tuple[str, str]:
     if step.words[0] in ("echo", "printf"):
         return "", ""
     for at, word in enumerate(step.words):
-        if word in _TASK_FILES:
+        runs_a_program = word in ("pdm", "pipenv", "hatch") and "test" not in step.words[at:][:3]
+        if word in _TASK_FILES and not runs_a_program:
             path = _first_present(root, step.folder, _TASK_FILES[word])
             if path:
-                return path, _task_text(text_in(root, path), step.words[at + 1 :])
+                text = makefile_text(root, step.folder) if word == "make" else text_in(root, path)
+                return path, _task_text(text, step.words[at + 1 :])
     if "$()" in step.text:
         return "each `$()`", ""
     launchers = {"sh", "bash", "exec", "env", "source", "."}
@@ -170,11 +187,15 @@ def _unfollowed(root: Path, step: Step, steps: list[Step]) -> tuple[str, str]:
 
 
 def _task_text(text: str, words: list[str]) -> str:
-    """Return the lines that define the tasks of these names, each with those indented below."""
-    found = []
-    for name in words:
-        if re.fullmatch(r"\w[\w:-]*", name):
-            start = rf"(?:task[ (]+:?|def )?[\"']?{re.escape(name)}[\"']?(?![\w-])"
-            blocks = re.finditer(rf"(?m)^([ \t]*){start}.*\n?(?:\1[ \t].*\n?)*", text)
-            found += [block[0] for block in blocks]
+    """Return the lines that define the tasks of these names, and the tasks that those need."""
+    names, found = list(words), []
+    for name in names:
+        if not re.fullmatch(r"\w[\w:-]*", name):
+            continue
+        start = rf"(?:task[ (]+:?|def |@)?[\"']?{re.escape(name)}[\"']?(?![\w-])"
+        for block in re.finditer(rf"(?m)^([ \t]*){start}(.*)\n?(?:\1[ \t].*\n?)*", text):
+            found.append(block[0])
+            needed = re.findall(r"\w[\w:-]*", block[2])
+            needed += re.findall(r"(?:\"@|make |MAKE\) |just |task: )(\w[\w:-]*)", block[0])
+            names += [other for other in dict.fromkeys(needed) if other not in names]
     return "".join(found)

@@ -26,7 +26,7 @@ from rolling.maps import personal, reader, resolver
 from rolling.maps.model import Depth, Lesson, Map
 from rolling.system import files
 from rolling.text import nearest
-from rolling.tutor import strays
+from rolling.tutor import stale_commands, strays
 from rolling.tutor.open_lesson import OpenLesson
 
 
@@ -36,6 +36,7 @@ class Workspace:
         self.state = State(repo.git_dir, repo.common_dir)
         self.journal = Journal(repo, self.store)
         self.needs_map = not self.state.tickets.exists()  # for tickets, a blank one will do
+        self.replacements = stale_commands.Replacements()
         folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
         if repo.root in folder.parents:
             repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
@@ -56,6 +57,7 @@ class Workspace:
             with suppress(Refusal):  # a damaged stack is for the commands that need it to report
                 self._take_in_strays()
                 self._pin_older()
+            self._replace_stale_commands()
             told = parking.put_back_due(self.journal, ())
             try:
                 yield
@@ -91,6 +93,18 @@ class Workspace:
             if exercise and not exercise.pinned:
                 refs.put(self.repo, pins.of(self.repo, exercise))
                 exercise.pinned = True
+                self.save()
+
+    def _replace_stale_commands(self) -> None:
+        try:
+            stack = self.stack
+        except Refusal:  # a damaged stack runs nothing, but the map's commands still can
+            stack = []
+        self.replacements = stale_commands.replace_all(self.repo, self.state, stack)
+        if self.replacements.notices:
+            self.journal.notices += self.replacements.notices
+            vars(self).pop("map", None)  # it may have been read before it was put right
+            if stack:
                 self.save()
 
     @cached_property

@@ -66,7 +66,8 @@ def first_use(workspace: Workspace) -> str:
     return (
         "This clone has no author's map, so this one was drafted for them from its tree and "
         "history. First run `rolling draft`, having said in a line that it tries the test command. "
-        "Say once that no maintainer has reviewed the map, and if the tests cannot run, why. (A "
+        "Say once that no maintainer has reviewed the map, and if the tests cannot run, why. If "
+        "it asks for `--test`, ask the learner for the command, and never guess one. (A "
         "map plugin takes its place once installed. With hooks off, set ROLLING_MAP to its folder.)"
     )
 

@@ -6,41 +6,52 @@ from pathlib import Path
 from typing import Any
 
 from rolling.authoring.draft.drafter import Added
+from rolling.authoring.draft.trials import as_trials
 from rolling.authoring.personal import Drafted
 from rolling.exercises.mining import Candidate
 from rolling.exercises.ranking import FunctionOption
 from rolling.exercises.reviews import Comments
 from rolling.exercises.size import Size
-from rolling.languages.project import Purpose
+from rolling.languages.project import Guess, Purpose
+from rolling.learner import agreed
 from rolling.maps.personal import Trial
 from rolling.text import as_code, counted, listing
 
+GIVE_ONE = "Give one that is safe with `rolling draft --test COMMAND`."
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
 
 
-def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, Any]]:
+def drafted(
+    added: Added, folder: Path, tried: list[Trial], notices: list[str], shallow: bool
+) -> tuple[str, dict[str, Any]]:
     data = {
         "regions": [region.name for region in added.regions],
         "lessons": [lesson.slug for lesson in added.lessons],
         "commands": [guess.shell for guess in added.commands],
         "operations": [g.shell for g in added.operations if g.purpose is Purpose.OPERATION],
         "destructive": [g.shell for g in added.operations if g.purpose is Purpose.DESTRUCTIVE],
+        "never_run": added.never_run,
         "sections": added.sections,
         "fixes": added.fixed,
     }
-    whole = {"added": data, "tried": [one.dump() for one in added.trials.made]}
+    every_trial = tried + as_trials(added.withheld)
+    whole = {"added": data, "tried": [one.dump() for one in every_trial]}
+    withheld = not_run(added.withheld, "Put one that is safe under `commands` in map.md.")
     if not any(data.values()):
-        return f"The map in {folder} has all that a draft would add.", whole
+        return "\n".join([f"The map in {folder} has all that a draft would add.", *withheld]), whole
     lines = [f"Added to {folder}:"]
-    lines += [f"  {what} ({len(new)}): {listing(new, 60)}" for what, new in data.items() if new]
-    lines += map(_trial, added.trials.made)
-    if unconfirmed := added.trials.unconfirmed:
+    for what, new in data.items():
+        if new:
+            lines.append(f"  {what.replace('_', '-')} ({len(new)}): {listing(new, 60)}")
+    lines += [*map(_trial, tried), *notices, *withheld]
+    unconfirmed = [one.shell for one in tried if one.fault]
+    if unconfirmed:
         lines.append(
-            f"Kept as the likeliest, though no test was seen to pass: {as_code(unconfirmed)}. "
+            f"Kept, though no test was seen to pass: {as_code(unconfirmed)}. "
             "Get it to pass by hand, or correct it in map.md, before you prove anything."
         )
-    if not added.tested:
-        lines.append("No test command was found. Exercises need one that takes test files' paths.")
+    if not added.tested and not withheld:
+        lines.append("No test command was found. Exercises need one.")
     lines.append(
         "Each guess is marked `guessed`. Read the commands and operations in map.md first. Then "
         "`rolling-map outline` finds each lesson an exercise that holds."
@@ -50,28 +61,51 @@ def drafted(added: Added, folder: Path, shallow: bool) -> tuple[str, dict[str, A
 
 def personal(done: Drafted) -> tuple[str, dict[str, Any]]:
     map_, tried = done.map, done.preflight.tried
+    of_the_map = [one for one in tried if one.shell in map_.commands.values()]
     lines = [
         f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, in these "
         f"regions: {listing(map_.regions, 20)}. No maintainer has reviewed it.",
         f"It is in {map_.folder}, outside the clone.",
-        *map(_trial, tried),
+        *map(_trial, of_the_map),
         *done.notices,
+        *not_run(done.withheld, GIVE_ONE),
     ]
-    if done.preflight.failed or not tried:
-        cause = "The tests do not run here" if tried else "No test command was found"
+    if map_.never_run:
+        lines.append(agreed.left_out(map_.never_run))
+    without = "so for now there are walkthroughs and reviews, and no exercise to write."
+    if done.waiting:
         lines.append(
-            f"{cause}, so for now there are walkthroughs and reviews, and no exercise to write. "
+            f"Nothing was run, since {as_code(done.waiting)} has yet to be agreed to. "
+            "Run `rolling draft` again to see its steps and try it."
+        )
+    elif not map_.commands:
+        lines.append(f"There is no test command, {without} {'' if done.withheld else GIVE_ONE}")
+    elif done.preflight.failed:
+        lines.append(
+            f"The tests do not run here, {without} "
             "`rolling draft` tries again, and `rolling draft --test COMMAND` takes your command."
         )
-    elif all(one.fault for one in tried):
+    elif all(one.fault for one in of_the_map):
         lines.append("The first exercise will show whether the tests run.")
     data = {"folder": str(map_.folder), "lessons": list(map_.lessons), "commands": map_.commands}
-    return "\n".join(lines), {**data, "added": done.added, "tried": [one.dump() for one in tried]}
+    data |= {"added": done.added, "never_run": map_.never_run or []}
+    return "\n".join(lines).strip(), {**data, "tried": [one.dump() for one in tried]}
+
+
+def not_run(withheld: list[Guess], advice: str) -> list[str]:
+    """Say why the project's own test commands are not used, and how to give another."""
+    lines = [
+        f"`{guess.shell}`, from {guess.origin}, is not run, since {guess.withheld}."
+        for guess in withheld
+    ]
+    if lines:
+        lines.append(f"No other is guessed, as it could run the tests on real data. {advice}")
+    return lines
 
 
 def _trial(one: Trial) -> str:
     outcome = "failed" if one.ran else "was not judged"
-    verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test, and was kept."
+    verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test."
     return f"`{one.shell}` {verdict}"
 
 

@@ -1,17 +1,19 @@
 """The commands that check a project, and the operations that change a developer's machine."""
 
+from __future__ import annotations
+
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
-from rolling.authoring.draft.rivals import rivals
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES, TOOLCHAIN
 from rolling.languages.project import Guess, Purpose
+from rolling.languages.suites import choice, risks
 from rolling.maps.fields import slug_of
 from rolling.shell.scripts import Script, Scripts, Step, in_folder
-from rolling.text import unique, words
+from rolling.text import unique
 
 # Words that name the steps of setting up, in the order that they are taken.
 STAGES = (
@@ -28,24 +30,16 @@ STAGES = (
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
 _WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b")
-_DESTROYS = re.compile(
-    r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
-    r"|(?<![a-z])(?<!--)(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
-    r"|downgrade)(?![a-z]|\.s?css)|\bdb[ :_-]push\b|\bmigrate[ :](dev|fresh|down)\b|\bdelete from\b"
-    r"|\brm -\w+ .*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)",
-    re.I,
-)
 _INSTALLS = re.compile(rf"(?<![\w-])({TOOLCHAIN.installers})(?![\w-])")
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
 _SERVICE_SUITE = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
-# A one-off script that is given the project's secrets usually writes to a real service.
-_LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 
 
-def guesses(
-    tree: Tree, choose: Callable[[list[Guess]], Guess] = lambda rivals: rivals[0]
-) -> tuple[list[Guess], list[Guess]]:
-    """The commands, tests first, and the operations. No two share a key."""
+def guesses(tree: Tree, tests: list[Guess] | None = None) -> tuple[list[Guess], list[Guess]]:
+    """Return the commands, with the `tests` first, and the operations. No two share a key."""
+    if tests is None:
+        tests = choice.test_commands(tree)
+    runnable = [guess for guess in tests if not guess.withheld]
     usual = [guess for language in LANGUAGES for guess in language.guesses(tree)]
     checks, setups = (
         [guess for guess in usual if guess.purpose is purpose]
@@ -55,21 +49,8 @@ def guesses(
         fetch = "git submodule update --init --recursive"
         setups.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
-    commands = _distinct([*map(choose, suites(tree)), *(_checks(tree, scripts) or checks)], [])
+    commands = _distinct([*runnable, *(_checks(tree, scripts) or checks)], [])
     return commands, _distinct([*setups, *_operations(tree, scripts)], commands)
-
-
-def suites(tree: Tree) -> list[list[Guess]]:
-    """For each suite, the commands that might run it, the likeliest first."""
-    suites = rivals(tree, {language: list(language.guesses(tree)) for language in LANGUAGES})
-    scripts = tree.all_scripts()
-    plain = [_guess(Purpose.TEST, s) for s in scripts if s.name == "test" and not s.folder]
-    suites = suites or [plain] * bool(plain)
-    for suite in suites:
-        if len(suites) > 1 and [suite] != [other for other in suites if not other[0].root]:
-            name = words(posixpath.basename(suite[0].root) or suite[0].runner)
-            suite[:] = [replace(guess, key="-".join(["test", *name])) for guess in suite]
-    return suites
 
 
 def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
@@ -78,7 +59,7 @@ def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
         script: {step.text for step in steps}
         for script, steps in scripts.items()
         if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
-        if not any(_WRITES.search(s.text) or destroys(tree, s.text) for s in steps)
+        if not any(_WRITES.search(s.text) or risks.step_destroys(tree, s.text) for s in steps)
         if not installs(tree.scripts, script.call)
     }
     widest = (script for script, ran in safe.items() if not any(ran < x for x in safe.values()))
@@ -92,10 +73,15 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         if script.folder and script.name in marked:
             continue  # the guard knows a script by its name, in any workspace
         guess = _guess(Purpose.DESTRUCTIVE, script)
-        harmful = [step for step in steps if destroys(tree, step.text)]
+        harmful = [step for step in steps if risks.step_destroys(tree, step.text)]
         if on_services := services and _SERVICE_SUITE.match(script.name):
             guess.origin = "its name: tests on real services may empty them"
-        if harmful or on_services or _DESTROYS.search(script.name) or _SHIPS.search(script.name):
+        if (
+            harmful
+            or on_services
+            or risks.DESTROYS.search(script.name)
+            or _SHIPS.search(script.name)
+        ):
             marked.add(script.name)
             yield guess
         elif not script.folder and _OPERATION.search(script.name):
@@ -105,16 +91,6 @@ def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess
         if any(re.search(r"compose .*\bdown\b", step.text) for step in harmful):
             typed += ["docker compose down --volumes", "docker compose down -v"]
         yield from (replace(guess, key=f"{guess.key}-direct", shell=shell) for shell in typed)
-
-
-def destroys(tree: Tree, step: str) -> bool:
-    """Whether it could cost someone their data, by its words or those of a script that it runs."""
-    if step.startswith(("echo ", "printf ")):
-        return False
-    files = [posixpath.normpath(word) for word in step.split() if word.endswith(".sh")]
-    lines = [step, *(line for file in files for line in tree.text(file).split("\n"))]
-    run = (line for line in lines if not re.match(r"\s*(#|echo )", line))
-    return bool(_LIVE.search(step)) or any(map(_DESTROYS.search, run))
 
 
 def installs(scripts: Scripts, shell: str) -> bool:
@@ -128,10 +104,11 @@ def _guess(purpose: Purpose, script: Script) -> Guess:
 
 
 def _distinct(found: list[Guess], others: list[Guess]) -> list[Guess]:
-    """One for each shell, with a key of its own."""
-    kept: dict[str, Guess] = {}
+    """One for each shell and suite, with a key of its own."""
+    kept: dict[tuple[str, str, str], Guess] = {}
     for guess in found:
-        if guess.shell not in kept:
+        identity = (guess.shell, guess.runner, guess.root)
+        if identity not in kept:
             guess.key = unique(guess.key, [other.key for other in (*others, *kept.values())])
-            kept[guess.shell] = guess
+            kept[identity] = guess
     return list(kept.values())

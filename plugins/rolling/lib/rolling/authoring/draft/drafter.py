@@ -4,31 +4,27 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from rolling import languages
-from rolling.authoring.amend import MapText, amending
 from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
-from rolling.authoring.draft.trials import Trials, on_head
 from rolling.errors import Refusal
 from rolling.exercises import checks, mining, ranking
-from rolling.exercises.checker import Checker
 from rolling.exercises.functions import Code
-from rolling.git import worktree
 from rolling.git.history import History
 from rolling.git.repo import Repo
 from rolling.languages.project import Guess, Purpose
-from rolling.maps import reader
+from rolling.languages.suites import choice, risks
+from rolling.maps import reader, redraft
+from rolling.maps.amend import MapText, amending
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator
 from rolling.system import files
-from rolling.text import listing
 
 
 @dataclass
@@ -40,13 +36,13 @@ class Added:
     sections: list[str]
     tested: bool  # the map now has some way to run tests
     fixed: list[str]  # the earlier lessons that were given fixes
-    trials: Trials
+    tree: Tree
+    withheld: list[Guess]  # the project's test commands that may not be run, and are left out
+    never_run: list[str]
 
 
-def draft(
-    repo: Repo, folder: Path, checker: Checker | None = None, *, personal: bool = False
-) -> Added:
-    """With a `checker` it runs the project's tests, to pick among its guesses at their command.
+def draft(repo: Repo, folder: Path, *, personal: bool = False) -> Added:
+    """Add what the map lacks, running nothing.
 
     A `personal` map has no command but the tests', and no setup lesson to hold its learner up.
     """
@@ -54,10 +50,8 @@ def draft(
     languages.declare_tests(repo.root, lambda: old.tests)
     tree = Tree(repo.root, history.files)
     require_code(tree)
-    trials = Trials(tree, old, partial(on_head, checker) if checker else None)
-    if checker and (dirty := worktree.in_the_way(repo)):
-        trials.obstacle = f"there are uncommitted changes in {listing(dirty, 3)}"
-    commands, operations = guesses(tree, trials.choose)
+    suites = _test_commands(tree, old)
+    commands, operations = guesses(tree, suites)
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
     commands = tests if personal else commands
     regions = layout.regions(tree, mining.changed_together(history))
@@ -87,6 +81,10 @@ def draft(
     text = MapText(before or outline.opening(tree))
     for key, lines in outline.keys(new_commands, new_operations).items():
         text.add_under_key(key, lines)
+    never_run = risks.never_run(tree) if old.never_run is None else []
+    if personal and before:
+        never_run = []  # `rolling draft` keeps these up to date, and knows which were taken out
+    redraft.add_never_run(text, never_run)
     sections = outline.sections(tree, new_regions, list(homes.values()), SETUP in slugs)
     grown = [name for name in sections if name == "Regions" or not text.has_section(name)]
     for heading in grown:
@@ -98,7 +96,35 @@ def draft(
         files.write(file, str(text), mode)
     tested = bool(old.commands or tests)
     fixed = _add_fixes([sketch for sketch in every if sketch not in sketches], old, locator)
-    return Added(new_commands, new_operations, new_regions, sketches, grown, tested, fixed, trials)
+    left_out = [guess for guess in suites if guess.withheld]
+    return Added(
+        new_commands,
+        new_operations,
+        new_regions,
+        sketches,
+        grown,
+        tested,
+        fixed,
+        tree,
+        left_out,
+        never_run,
+    )
+
+
+def withheld(tree: Tree, map_: Map) -> list[Guess]:
+    """Return the project's test commands that may not be run, for suites that the map lacks."""
+    return [guess for guess in _test_commands(tree, map_) if guess.withheld]
+
+
+def _test_commands(tree: Tree, old: Map) -> list[Guess]:
+    """Return a command for each suite. Where the map has one already, no other is offered."""
+    found = choice.test_commands(tree)
+    for key, command in redraft.commands_in(old).items():
+        same = [guess for guess in found if guess.shell == command.shell]
+        guess = choice.for_same_suite(tree, command, same or found) or next(iter(same), None)
+        if guess and (same or guess.shell not in old.commands.values()):
+            guess.key, guess.shell, guess.withheld = key, command.shell, ""
+    return found
 
 
 def require_code(tree: Tree) -> None:

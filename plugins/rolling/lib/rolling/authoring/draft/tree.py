@@ -2,27 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 from rolling import languages
 from rolling.languages import Kind, is_product, kind
-from rolling.languages.project import Project
 from rolling.languages.source import Definition
+from rolling.languages.tracked import TrackedProject
 
-_BORROWED = re.compile(r"(^|/)(\.[^/]+|node_modules|_?vendor(ed)?|third_party|dist|fixtures)/")
 _TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage)\.py$")
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")
 
 
-class Tree(Project):
-    def __init__(self, root: Path, tracked: Iterable[str]) -> None:
-        files = {path for path in tracked if (root / path).is_file()}
-        self._written = sorted(path for path in files if not _BORROWED.search(path))
-        own = [p for p in self._written if is_product(posixpath.join(posixpath.dirname(p), "x"))]
-        super().__init__(root, files, own, [p for p in self._written if kind(p) is Kind.TEST])
-
+class Tree(TrackedProject):
     def definitions(self, path: str) -> Iterator[Definition]:
         return languages.of(path).definitions(self.text(path))
 
@@ -31,7 +23,7 @@ class Tree(Project):
         """The source worth teaching. Scripts and examples count only where there is no other."""
         source = [
             path
-            for path in filter(languages.is_code, self._written)
+            for path in filter(languages.is_code, self.written)
             if kind(path) is Kind.SOURCE and re.fullmatch(r"[^\s`#:*?]+", path)
             if self.text(path).strip() and not _GENERATED.search(self.text(path)[:400])
         ]
