@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import errno
+import json
 import os
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TextIO
 
 from rolling.errors import Refusal
+from rolling.masking import mask, mask_data
 
 _REMEDIES: dict[int | None, str] = {
     errno.ENOSPC: "Free some disk space.",
@@ -46,14 +50,49 @@ def attempt(work: Callable[[], Reply]) -> Reply:
     return Reply(f"{cause}\n{advice}".strip(), {"error": cause, "advice": advice}, ok=False)
 
 
-def say(text: str) -> None:
+def open_streams() -> None:
+    """Fills the place of each closed standard stream, or the next file opened would take it."""
+    # Writing to the stand-in for standard output fails, as it should.
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_RDONLY))
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
+def deliver(reply: Reply, *, as_json: bool = False) -> int:
+    """Prints a reply with its secrets masked, and returns the exit code."""
+    if as_json:
+        text = json.dumps(mask_data({"ok": reply.ok, "message": reply.text, **reply.data}))
+    else:
+        text = mask(reply.text)
     try:
-        sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" if text else b"")
-        sys.stdout.flush()
+        if text:
+            _write(sys.stdout, text)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # the reader has had all that it wants
+    except OSError as error:
+        ending = "has done its work" if reply.ok else "did not succeed"
+        progress(f"The command {ending}, and its reply could not be written: {error.strerror}.")
+        return 1
+    return 0 if reply.ok else 1
 
 
 def progress(line: str) -> None:
-    """Progress goes to standard error, so that `--json` stays data."""
-    print(line, file=sys.stderr, flush=True)
+    """Prints to standard error, so that `--json` stays data. A failure here stops no work.
+
+    A person at a terminal sees the line unmasked, since it may be a command for them to agree to.
+    """
+    with suppress(OSError):
+        _write(sys.stderr, line if sys.stderr.isatty() else mask(line))
+
+
+def _write(stream: TextIO, line: str) -> None:
+    """Writes past the buffer, so that Python has nothing left to fail on as it exits."""
+    data = line.encode(errors="replace") + b"\n"
+    while data:
+        try:
+            data = data[os.write(stream.fileno(), data) :]
+        except BlockingIOError:
+            time.sleep(0.01)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import gc
-import json
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from io import StringIO
 from typing import Any
 
-from rolling.cli.boundary import attempt, say
+from rolling.cli.boundary import Reply, attempt, deliver, open_streams, progress
 from rolling.system import process
 from rolling.text import nearest
 
@@ -60,6 +61,23 @@ class Verb:
 def run(program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, str]) -> int:
     """`instead` has the advice for words that people take for verbs."""
     process.settle_in()
+    open_streams()
+    # argparse prints help and usage by itself, and then exits.
+    usage = StringIO()
+    try:
+        with redirect_stdout(usage), redirect_stderr(usage):
+            verb, args = _parse(program, about, verbs, instead)
+    except SystemExit as stop:
+        if not stop.code:
+            return deliver(Reply(usage.getvalue().rstrip("\n")))
+        progress(usage.getvalue().rstrip("\n"))
+        return 2
+    return deliver(attempt(lambda: verb.handler()(args)), as_json=args.json)
+
+
+def _parse(
+    program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, str]
+) -> tuple[Verb, Namespace]:
     words, known = sys.argv[1:], {verb.name: verb for verb in verbs}
     name, *rest = [*words[1:], "--help"] if words[:1] == ["help"] else words or [""]
     if name not in known:
@@ -68,16 +86,13 @@ def run(program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, s
         for verb in verbs:
             listed.add_parser(verb.name, help=verb.summary)
         if name in ("", "-h", "--help"):
-            overview.print_help(sys.stdout if name else sys.stderr)
+            overview.print_help()
             overview.exit(0 if name else 2)
         advice = instead.get(name, f"`{program} --help` lists the commands.")
         guess = "" if name in instead else nearest(name, known)
         overview.exit(2, f"`{program}` has no command `{name}`.{guess}\n{advice}\n")
     args = known[name].parser(program).parse_args(rest, Namespace(began=time.monotonic()))
-    reply = attempt(lambda: known[name].handler()(args))
-    data = {"ok": reply.ok, "message": reply.text, **reply.data}
-    say(json.dumps(data) if args.json else reply.text)
-    return 0 if reply.ok else 1
+    return known[name], args
 
 
 SETUP_DONE = flag("--setup-done", "the destructive setup has been run by hand")
