@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hooked import Window, mapped, open_task
+from hooked import Window, lines, mapped, open_task
 from support import Clone
 
 
@@ -51,7 +51,7 @@ def test_a_turn_is_logged_without_contents_or_output(coder):
         ("edit", "docs/notes.md", "shell"),
         ("command", "echo '…' >> docs/notes.md", True, False),
         ("command", "grep 'SEC' docs/notes.md", True, False),
-        ("command", "cd shop && python -m pytest --no-such-option", False, True),
+        ("command", "cd shop && python -m pytest --no-such-option", False, True, "failed"),
         ("reply", "Done."),
     ]
     assert {entry["task"] for entry in coder.log()} == {"t1"}
@@ -75,6 +75,64 @@ def test_a_check_counts_whatever_its_options(coder):
     for command in checks + others:
         coder.send("PostToolUse", tool_name="Bash", tool_input={"command": command})
     assert [entry["command"] for entry in coder.log() if entry["check"]] == checks
+
+
+def result_of(window, command, event="PostToolUse", given=(), **response):
+    call = {"tool_input": {"command": command, **dict(given)}, "tool_response": response}
+    window.send(event, in_process=True, tool_name="Bash", **call)
+    entry = window.log()[-1]
+    assert entry["ok"] is {"passed": True, "failed": False, "unknown": None}[entry["result"]]
+    return entry["result"]
+
+
+def test_checks_pass_only_by_their_own_exit_status(coder):
+    own = lines("""
+        pytest -q 2>&1
+        cd shop && CI=1 timeout 60 pytest > /dev/null && echo fine
+        git status | head; pytest;
+        cd shop || exit 1⏎pytest &&⏎ echo fine⏎
+        (cd shop && pytest)
+        set -o pipefail; pytest | tail -3
+        bash -c 'cd shop && pytest'
+    """)
+    hidden = lines("""
+        pytest 2>&1 | tail -3
+        pytest |& tee out.txt
+        pytest; echo done
+        pytest⏎echo $?
+        pytest || true
+        true || pytest
+        pytest &
+        nohup pytest > out.txt 2>&1 & wait
+        (pytest) | cat
+        (pytest; true) && echo fine
+        ! pytest
+        if pytest; then echo fine; fi
+        for n in 1 2; do pytest; done
+        echo "$(pytest)"
+        sh -c 'pytest | tail'
+        pytest a.py; pytest b.py
+        set -o pipefail; set +o pipefail; pytest | tail
+        pytest --collect-only
+    """)
+    assert [line for line in own if result_of(coder, line) != "passed"] == []
+    assert [line for line in hidden if result_of(coder, line) != "unknown"] == []
+    assert result_of(coder, "pytest | grep FAILED", "PostToolUseFailure") == "unknown"
+
+
+def test_a_result_takes_in_what_else_the_hook_was_told(coder):
+    for output in ("FAILED (failures=1)", "== 1 failed, 2 passed in 1s ==", "--- FAIL: TestTax"):
+        assert result_of(coder, "pytest | tail", stdout=f"...\n{output}") == "failed"
+    assert result_of(coder, "pytest | tail", stdout="3 passed, 0 failed") == "unknown"
+    assert result_of(coder, "make test", stderr="FAILED (failures=1)") == "unknown"
+    assert result_of(coder, "make test", stderr="Ran 0 tests in 0.000s") == "unknown"
+    assert result_of(coder, "pytest", given={"run_in_background": True}) == "unknown"
+    assert result_of(coder, "pytest", backgroundTaskId="b1") == "unknown"
+    assert result_of(coder, "pytest", interrupted=True) == "unknown"
+    assert result_of(coder, "pytest && grep a b", returnCodeInterpretation="None") == "unknown"
+    open_task(coder.clone, mode="direct", checks=["./prepare && mvn -q test"])
+    results = [result_of(coder, line) for line in ("./prepare", "mvn compile", "mvn test")]
+    assert results == ["unknown", "unknown", "passed"]
 
 
 def test_what_is_not_logged(coder, clone, tmp_path):

@@ -15,6 +15,7 @@ class Simple:
         self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.stdin = ""
+        self.ending = ""  # the operator or the line break that follows it
 
 
 class Lexer:
@@ -42,9 +43,10 @@ class Lexer:
             elif redirect := self._take(*_REDIRECTS):
                 self._redirect(command, redirect, closer)
             elif char in "\n;&|)":
-                self.at += 1
+                command.ending = self._take("&&", "||", "|&", char)
                 self.found.append(command)
-                command = Simple([], self._depth, command if char == "|" else None)
+                piped = command.ending in ("|", "|&")
+                command = Simple([], self._depth, command if piped else None)
                 if char == "\n":
                     self._heredocs()
             else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any
 
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof
+from rolling.masking import mask
 from rolling.records import Record, key
 from rolling.tutor.workspace import Workspace
 
@@ -26,11 +28,12 @@ class Turn(Record):
     prompt: str = key("prompt", "")
     reply: str = key("reply", "")
     edits: list[str] = key("edits", [])
-    commands: list[tuple[str, bool]] = key("commands", [])
+    commands: list[tuple[str, bool | None]] = key("commands", [])  # None if the result is unknown
     outside: list[str] = key("outside", [])
     lingering: list[str] = key("lingering", [])  # earlier turns' `outside`, still changed
     unchecked: int = key("unchecked", 0)  # files edited since the checks last ran, in any session
-    last_check: bool | None = key("last_check", None)
+    last_check: bool | None = key("last_check", None)  # None if they never ran, or it is unknown
+    checks_ran: bool = key("checks_ran", False)
     number: int = key("number", 0)
 
 
@@ -48,7 +51,7 @@ def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
     unchecked: set[str] = set()
-    last_check = None
+    last_check, checks_ran = None, False
     for session, event in events:
         if event["kind"] == "prompt" and session in running:
             running.pop(session).ended = event["t"]  # interrupted, so it never replied
@@ -56,7 +59,8 @@ def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]
             running[session] = Turn(session, event["t"], number=len(turns) + 1)
             turns.append(running[session])
         turn = running[session]
-        text, path = str(event.get("text", "")), str(event.get("path", ""))
+        # An earlier release logged text as it was typed.
+        text, path = mask(str(event.get("text", ""))), str(event.get("path", ""))
         if event["kind"] == "prompt":
             turn.prompt = text
         elif event["kind"] == "edit":
@@ -66,14 +70,23 @@ def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]
                 if proof.is_outside(path) and path not in ignored:
                     turn.outside.append(path)
         elif event["kind"] == "command":
-            turn.commands.append((str(event.get("command")), bool(event.get("ok"))))
+            turn.commands.append((mask(str(event.get("command"))), _outcome(event)))
             if event.get("check"):
-                last_check, unchecked = bool(event.get("ok")), set()
+                last_check, checks_ran, unchecked = _outcome(event), True, set()
         elif event["kind"] == "reply":
             turn.reply, turn.ended = text, event["t"]
             del running[session]
-        turn.unchecked, turn.last_check = len(unchecked), last_check
+        turn.unchecked, turn.last_check, turn.checks_ran = len(unchecked), last_check, checks_ran
     return turns
+
+
+def _outcome(event: dict[str, Any]) -> bool | None:
+    """A check with no `result` is from an earlier release, which logged the whole line's status."""
+    if event.get("check") and "result" not in event:
+        line = re.sub(r"&&|>&|&>", "", str(event.get("command")).strip())
+        if re.search(r"[|;&\n!`…]|\$\(", line):
+            return None
+    return None if event.get("ok") is None else bool(event["ok"])
 
 
 def _events(log: Path, task: str) -> Iterator[_Logged]:

@@ -9,6 +9,8 @@ from rolling.tutor.turns import Turn
 from rolling.tutor.watch import Ending
 
 _EVENT = 490  # Claude Code's Monitor cuts a line at 500 characters
+_OUTCOMES = {True: "ok", False: "failed", None: "result unknown"}
+_LAST_CHECK = {True: "last passed", False: "last failed", None: "last result unknown"}
 # The end of a watch wakes the tutor even if it is silent, so each end says what to do.
 ENDINGS = {
     Ending.TIME_UP: "The watch has reached its time limit. Start `rolling watch` again; "
@@ -72,10 +74,10 @@ def _line(turn: Turn, room: int) -> str:
         if paths:
             parts.append(f"{label}: {listing((_said(path, room) for path in paths), most)}")
     if turn.commands:
-        ran = [f"{_said(c, room // 3)} {'ok' if ok else 'failed'}" for c, ok in turn.commands]
+        ran = [f"{_said(c, room // 3)} {_OUTCOMES[ok]}" for c, ok in turn.commands]
         earlier = f"{len(ran) - most} earlier, " if len(ran) > most else ""
         parts.append(f"ran: {earlier}{', '.join(ran[-most:])}")
-    state = {None: "never run", True: "last passed", False: "last failed"}[turn.last_check]
+    state = _LAST_CHECK[turn.last_check] if turn.checks_ran else "never run"
     since = f", {turn.unchecked} edited file(s) unchecked" if turn.unchecked else ""
     parts.append(f"checks: {state}{since}")
     silence = "no reply" if turn.ended else "no reply yet"

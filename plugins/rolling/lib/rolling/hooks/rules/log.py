@@ -15,12 +15,12 @@ def prompt(event: Event) -> None:
     # Such a turn does not make a coding session of a former tutor, or of a look at the status.
     event.note(aside=unasked and event.notes.get("coding") != event.exercise.id)
     if not unasked:
-        record(event, {"kind": "prompt", "text": both_ends(text, _TEXT_LIMIT)})
+        record(event, {"kind": "prompt", "text": excerpt(text, _TEXT_LIMIT)})
 
 
 def reply(event: Event) -> None:
     text = event.payload.get("last_assistant_message") or ""
-    record(event, {"kind": "reply", "text": both_ends(text, _TEXT_LIMIT)})
+    record(event, {"kind": "reply", "text": excerpt(text, _TEXT_LIMIT)})
 
 
 def edit(event: Event) -> None:
@@ -36,6 +36,9 @@ def record(event: Event, *entries: Data) -> None:
         files.append(f"{event.clone.state}/sessions/{event.session}.log", lines)
 
 
-def both_ends(text: str, limit: int) -> str:
-    """Both ends, since a request or a conclusion tends to come last."""
+def excerpt(text: str, limit: int) -> str:
+    """Masks a text and keeps both its ends, since a request or a conclusion tends to come last."""
+    from rolling.masking import mask  # here, so that logging an edit does not pay for it
+
+    text = mask(text)
     return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-limit // 2 + 5 :]}"

@@ -3,43 +3,30 @@
 import os
 import time
 
+from rolling.hooks import check_result
 from rolling.hooks.event import Event
+from rolling.hooks.fast_json import Data
 from rolling.hooks.rules import log
 from rolling.hooks.writes import targets
-from rolling.shell.commands import ShellCommand, steps
 from rolling.shell.lexer import Lexer
 
 _COMMAND_LIMIT, _MOST_EDITS = 500, 100
-_RUNNERS = ("pytest", "unittest", "tox", "nox", "vitest", "jest", "mocha", "rspec")
-_HAVE_VERBS = ("make", "just", "go", "cargo", "git", "docker", "turbo", "manage.py")
+_RESULTS = {True: "passed", False: "failed", None: "unknown"}
 
 
 def record(event: Event) -> None:
     edits = [{"kind": "edit", "path": path, "via": "shell"} for path in _changed(event)]
-    command = {
+    command: Data = {
         "kind": "command",
-        "command": log.both_ends(_without_contents(event.shell, bool(edits)), _COMMAND_LIMIT),
-        "ok": event.name == "PostToolUse",
-        "check": _ran_checks(event),
+        "command": log.excerpt(_without_contents(event.shell, bool(edits)), _COMMAND_LIMIT),
+        "ok": check_result.succeeded(event),
+        "check": check_result.ran_checks(event),
     }
+    if command["check"]:
+        command["ok"] = check_result.passed(event)
+        command["result"] = _RESULTS[command["ok"]]
     # Edits first: a line that does both nearly always edits and then checks.
     log.record(event, *edits[:_MOST_EDITS], command)
-
-
-def _ran_checks(event: Event) -> bool:
-    """Generous, since wrongly telling a learner that the checks never ran is the worse mistake."""
-
-    def job(command: ShellCommand) -> list[str]:
-        verb = command.operands()[:1] if command.name in _HAVE_VERBS else []
-        return [command.name, *verb]
-
-    known = [job(step) for check in event.exercise.checks for step in steps(check)]
-    return any(
-        job(command) in known
-        or command.name in _RUNNERS
-        or job(command)[-1].partition(":")[0] in ("test", "check")
-        for command in event.commands()
-    )
 
 
 def _without_contents(text: str, wrote: bool) -> str:
