@@ -19,6 +19,7 @@ from rolling.git.refs import HEADS
 from rolling.git.repo import Repo
 from rolling.languages import is_code
 from rolling.maps.model import Mode
+from rolling.system import disk
 from rolling.text import listing
 
 State = Callable[[], dict[str, Any]]  # called last, once the exercise has been filled in
@@ -167,7 +168,11 @@ def enter(
         exercise.protected = sorted({*exercise.protected, *status.ignored} - tracked)
         exercise.left_at, exercise.pinned = 0, True
         wanted_refs = {exercise.ref: commit, **pins.of(repo, exercise)}
-        journal.switch(head, status, Switch(commit, exercise.ref, state(), wanted_refs))
+        # The exercise's own secret file is untracked at a home that does not have one.
+        new = [path for path, change in changed.items() if resuming and not change.old]
+        secrets = worktree.secrets_among(repo, [*status.edited, *_on_disk(repo, new)])
+        to = Switch(commit, exercise.ref, state(), wanted_refs)
+        _switch(journal, head, status, to, secrets)
     return Arrival(changed, [path for path in theirs if not path.startswith(repo.maps)], rescued)
 
 
@@ -250,13 +255,33 @@ def _depart(
         to.state = state()
         head = repo.head()
         actual, left = ownership.actual_map(repo, exercise, now, to.commit)
-        journal.switch(trees.edited(repo, now.tree, actual), now.status, to)
+        _switch(journal, trees.edited(repo, now.tree, actual), now.status, to, now.secrets)
     if left:
         journal.notices.append(
             f"Your edits to {listing(left)} stay in the commit {head[:12]}, on {exercise.branch}, "
             "since the map has changed there too."
         )
     return departure
+
+
+def _switch(
+    journal: Journal, tree: str, status: worktree.TreeStatus, to: Switch, secrets: list[str]
+) -> None:
+    """Switches without touching the secret files, whose bytes no commit holds."""
+    if secrets:
+        # A switch passes over a file that is the same on both sides.
+        theirs = trees.entries(journal.repo, to.commit, secrets)
+        tree = trees.edited(journal.repo, tree, {path: theirs.get(path) for path in secrets})
+    journal.switch(tree, status, to)
+    if secrets:
+        journal.notices.append(
+            "What looks like a secret is not committed, and stays in the tree as you left it: "
+            f"{listing(secrets, 40)}."
+        )
+
+
+def _on_disk(repo: Repo, paths: list[str]) -> list[str]:
+    return [path for path in paths if disk.is_file(repo.root, path)]
 
 
 def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:

@@ -60,12 +60,14 @@ def to_take(
     """Each changed tracked file, and each untracked one that `goes_too` or is in one's place."""
     tracked = worktree.in_the_way(repo, status)
     replaced = {*tracked, *(path + "/" for path in tracked)}
-    return tracked, [
-        path
-        for path in status.untracked
-        if path[-1] != "/" and not path.startswith(repo.maps)
-        if goes_too(path) or worktree.within(replaced, path) or _is_folder_of(path, tracked)
-    ]
+    loose = []
+    for path in status.untracked:
+        if path.endswith("/") or path.startswith(repo.maps):
+            continue
+        in_ones_place = worktree.within(replaced, path) or _is_folder_of(path, tracked)
+        if in_ones_place or (goes_too(path) and not worktree.secrets_among(repo, [path])):
+            loose.append(path)
+    return tracked, loose
 
 
 def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
@@ -80,6 +82,13 @@ def park(journal: Journal, goes_too: Callable[[str], bool]) -> None:
             raise Refusal(
                 f"A conflict, or a change to a submodule, cannot be parked: {listing(stuck)}.",
                 "Commit or stash the work yourself, then try again.",
+            )
+        unstaged = [*loose, *(path for path in tracked if path in status.edited)]
+        if secrets := worktree.secrets_among(repo, unstaged):
+            raise Refusal(
+                f"Parking would put what looks like a secret into git: {listing(secrets)}.",
+                "Take back what is staged there with `git restore --staged`, then try again. "
+                "The file can stay where it is.",
             )
         if not (on_disk := {path: trees.as_on_disk(repo, path) for path in (*tracked, *loose)}):
             return

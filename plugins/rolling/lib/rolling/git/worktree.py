@@ -10,6 +10,7 @@ from rolling.errors import Refusal
 from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.paths import folders_above
+from rolling.secret_files import is_secret_in
 from rolling.text import listing
 
 _MOST_UNTRACKED = 1000
@@ -74,8 +75,15 @@ def status(repo: Repo, *options: str) -> TreeStatus:
 
 
 def in_the_way(repo: Repo, found: TreeStatus | None = None) -> list[str]:
+    """Returns the uncommitted changes, less those that follow the person from branch to branch."""
     found = found or status(repo, "-uno")
-    return [path for path in found.uncommitted if not path.startswith(repo.maps)]
+    following = set(secrets_among(repo, found.edited)).difference(found.staged)
+    return [p for p in found.uncommitted if not p.startswith(repo.maps) and p not in following]
+
+
+def secrets_among(repo: Repo, paths: Iterable[str]) -> list[str]:
+    """Returns the files that look like secrets. Only the person ever gives their bytes to git."""
+    return [path for path in paths if is_secret_in(repo.root, path)]
 
 
 def under_way(repo: Repo) -> str | None:
@@ -167,17 +175,21 @@ class Snapshot:
     tree: str
     changes: dict[str, trees.Change]  # since the base
     status: TreeStatus
+    secrets: list[str] = field(default_factory=list)  # new or edited, and left out
 
 
 def snapshot(repo: Repo, base: str, protected: Iterable[str], found: TreeStatus) -> Snapshot:
     """The index with what `found` lists, as a git tree. The index itself is only read.
 
-    The map, submodules and protected paths stay as they are in `base`.
+    The map, submodules and protected paths stay as they are in `base`. A file that looks like a
+    secret stays as it is in the index.
     """
     kept_out = set(protected)
     new = [path for path in found.untracked if path[-1] != "/" and not within(kept_out, path)]
     now: trees.Files = dict.fromkeys(found.deleted)
-    now |= trees.as_added(repo, found.edited + found.conflicts + new)
+    written = found.edited + found.conflicts + new
+    secrets = set(secrets_among(repo, written))
+    now |= trees.as_added(repo, [path for path in written if path not in secrets])
     head = found.index_is_head and repo.commit_of("HEAD")  # two trees compare faster than an index
     differences = trees.changes(repo, base, head) if head else trees.against_index(repo, base, {})
     was = trees.entries(repo, base, now)
@@ -190,7 +202,7 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], found: TreeStatus)
         and (change.old or not within(kept_out, path))
     }
     tree = trees.edited(repo, base, {path: change.new for path, change in changes.items()})
-    return Snapshot(tree, changes, found)
+    return Snapshot(tree, changes, found, sorted(secrets))
 
 
 def within(paths: Collection[str], path: str) -> bool:

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from rolling.masking import mask
 from rolling.records import Word
 from rolling.system import files
 from rolling.text import quoted
@@ -53,6 +54,7 @@ _HEADING = re.compile(rf"## \S+ \S+ ({'|'.join(Deed)})\b ?(.*)")
 
 def add(file: Path, deed: Deed, about: str = "", text: str = "") -> None:
     """The text is quoted, so that nothing in it can pass for an entry of the toolkit's."""
+    about, text = mask(about), mask(text)
     said = " ".join(f"{deed} {about}".split()).replace(f"{deed} ;", f"{deed};")
     heading = f"## {time.strftime('%Y-%m-%d %H:%M:%S')} {said}\n"
     files.append(file, f"\n{heading}{quoted(text) + chr(10) if text.strip() else ''}")
@@ -67,7 +69,8 @@ def entries(text: str) -> list[str]:
 
 
 def of(file: Path) -> list[Recorded]:
-    found = ((_HEADING.match(text), text) for text in entries(read(file)))
+    """Returns the entries, masked, since an earlier release stored them as they were typed."""
+    found = ((_HEADING.match(text), text) for text in map(mask, entries(read(file))))
     return [Recorded(Deed(h[1]) if h else None, h[2] if h else "", text) for h, text in found]
 
 

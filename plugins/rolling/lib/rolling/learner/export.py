@@ -11,6 +11,7 @@ from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.learner import evidence, profile
 from rolling.learner.state import FORMAT, State, require_known_format
+from rolling.masking import mask, mask_data
 from rolling.system import files
 
 SIZE_LIMIT = 500_000_000  # bytes
@@ -47,7 +48,7 @@ def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str
     for path in sorted([*state.folder.glob("*"), *state.folder.glob("*/*.md")]):
         name = path.relative_to(state.folder).as_posix()
         if wanted.fullmatch(name) and path.is_file():
-            contents[name] = evidence.read(path)
+            contents[name] = _masked(name, evidence.read(path))
     data = {"format": FORMAT, "kind": _KIND, "for_author": for_author, "map": map_name}
     if "profile.md" in contents:
         data["profile_time"] = state.profile.stat().st_mtime
@@ -68,7 +69,26 @@ def read(file: Path) -> Export:
     whole = isinstance(texts, dict) and all(isinstance(text, str) for text in texts.values())
     if not whole or not isinstance(time, (int, float)):
         raise Refusal(f"{file} is not a Rolling Start export, or is damaged.", _ADVICE)
-    return Export(str(data.get("map", "")), data["files"], time)
+    masked = {name: _masked(name, text) for name, text in data["files"].items()}
+    return Export(str(data.get("map", "")), masked, time)
+
+
+def _masked(name: str, text: str) -> str:
+    """Masks a file of the state, which an earlier release may have written, and keeps its form."""
+    if name.endswith(".jsonl"):
+        return "".join(_masked_line(line) + "\n" for line in text.splitlines())
+    head, fence, body = text.partition("\n---\n")
+    if name == "profile.md" and fence:  # the head has only names, such as `api-token: deep`
+        return head + fence + mask(body)
+    return mask(text)
+
+
+def _masked_line(line: str) -> str:
+    entry = json_objects.parse(line)
+    if not entry:
+        return mask(line)
+    masked = mask_data(entry)
+    return line if masked == entry else json.dumps(masked)
 
 
 def merge(state: State, file: Path) -> Imported:
@@ -87,11 +107,11 @@ def merge(state: State, file: Path) -> Imported:
             result.theirs_newer = newer if ours and text != ours else None
         elif name.startswith("evidence/") or name.endswith(".jsonl"):
             split = str.splitlines if name.endswith(".jsonl") else evidence.entries
-            known, gap = set(split(ours)), "" if name.endswith(".jsonl") else "\n"
+            known, gap = set(split(_masked(name, ours))), "" if name.endswith(".jsonl") else "\n"
             text += "".join(f"{gap}{entry}\n" for entry in split(theirs) if entry not in known)
         elif not ours:
             text = theirs
-        elif ours != theirs:
+        elif _masked(name, ours) != theirs:
             result.kept.append(name)
         if text != ours:
             changes[target] = text

@@ -14,6 +14,7 @@ from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.model import DEPTHS
+from rolling.masking import mask
 from rolling.records import Word
 from rolling.system import files
 from rolling.text import joined, section
@@ -91,9 +92,9 @@ class Profile:
         self.gaps = {each: of for each, of in self.gaps.items() if each not in gone}
         lines = self.preferences.split("\n")
         kept = "\n".join(line for line in lines if not line or topic(line) not in gone)
-        self.preferences = _extended(kept.strip(), map(_tidy, prefers))
+        self.preferences = _extended(kept.strip(), (mask(_tidy(each)) for each in prefers))
         for part, text in prose.items():
-            setattr(self, part, _tidy(text))
+            setattr(self, part, mask(_tidy(text)))
 
     def merged(self, older: Profile) -> Profile:
         """This profile's choices where it has made them, and the progress of both."""
@@ -162,7 +163,10 @@ def parse(text: str, file: Path) -> Profile:
     fields = Fields(document, _KEYS, only=True)
     require_known_format(fields.text("format") or FORMAT, file)
     profile = Profile(fields.text("course"), satisfied=fields.names("satisfied"))
-    profile.edit(fields.names("knows"), [], [], **_prose(document.body))
+    profile.edit(fields.names("knows"), [], [])
+    # What the learner typed in the file is theirs, and is saved again without masking.
+    for part, prose in _prose(document.body).items():
+        setattr(profile, part, _tidy(prose))
     for region, (depth, line) in fields.pairs("destination").items():
         profile.destination[region] = name_of(depth)
         if name_of(depth) not in DEPTHS:

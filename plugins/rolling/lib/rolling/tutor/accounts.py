@@ -9,6 +9,7 @@ from rolling.maps import frontmatter, reader
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Source
 from rolling.maps.pointers import Locator, pointers
+from rolling.masking import mask
 from rolling.system import files
 from rolling.text import joined
 from rolling.tutor import citations
@@ -42,7 +43,7 @@ def save(workspace: Workspace, title: str | None, body: str) -> Lesson:
         "exercise": "" if old.exercise else "none",
     }
     head = {key: value for key, value in head.items() if value}
-    new = checked(workspace, head, body, old.file, "account")
+    new = checked(workspace, head, mask(body), old.file, "account")
     drafted = joined(f"### {_POINTERS}", old.account.rpartition(f"### {_POINTERS}")[2].strip())
     parts = {"Rubric": new.rubric, "Talk through": new.talk_through, "For the tutor": new.for_tutor}
     sections = (f"## {name}\n\n{text}" for name, text in parts.items() if text)

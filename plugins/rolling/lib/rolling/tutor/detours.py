@@ -8,6 +8,7 @@ from rolling.learner.evidence import Deed
 from rolling.maps import frontmatter
 from rolling.maps.fields import name_of, slug_of
 from rolling.maps.model import Depth, Mode
+from rolling.masking import mask
 from rolling.system import files
 from rolling.text import unique
 from rolling.tutor import accounts, lessons
@@ -19,6 +20,7 @@ _DEEPEST = 2
 def take(
     workspace: Workspace, title: str, topics: list[str], region: str | None, body: str
 ) -> list[lessons.LessonEvent]:
+    title, body = mask(title), mask(body)
     left = workspace.current.slug if workspace.current else None
     if _depth(workspace, left) >= _DEEPEST:
         raise Refusal(

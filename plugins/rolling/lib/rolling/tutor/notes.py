@@ -7,6 +7,7 @@ from pathlib import Path
 from rolling.learner import profile
 from rolling.learner.evidence import Deed
 from rolling.maps import frontmatter
+from rolling.masking import mask
 from rolling.system import files
 from rolling.text import joined, listing
 from rolling.tutor import citations
@@ -33,7 +34,8 @@ def escalate(workspace: Workspace, topic: str, note: str, trace: str) -> Path:
     stamp = time.strftime("%Y%m%d-%H%M%S")
     names = (f"{stamp}{f'.{n}' if n else ''}-{slug[:100]}.md" for n in count())
     file = next(f for name in names if not (f := workspace.state.escalations / name).exists())
-    text = frontmatter.render({"lesson": slug, "topic": topic}, joined(note.strip(), trace))
+    body = mask(joined(note.strip(), trace))
+    text = frontmatter.render({"lesson": slug, "topic": mask(topic)}, body)
     files.write(file, text + "\n")
     if workspace.stack:
         workspace.record(slug, Deed.ESCALATED, f"({topic}) in {file.name}", note)

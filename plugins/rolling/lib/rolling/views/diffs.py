@@ -55,8 +55,11 @@ def described(
     notes: list[str],
     limit: int,
 ) -> tuple[str, list[str]]:
+    if work.secrets:
+        notes.append(f"Left out, since they look like secrets: {listing(work.secrets, 40)}.")
     if not changed:
-        return joined("Nothing has changed since the exercise began.", *notes), []
+        nothing = "Nothing else" if work.secrets else "Nothing"
+        return joined(f"{nothing} has changed since the exercise began.", *notes), []
     names = [
         path + (" (deleted)" if not change.new else "" if change.old else " (new)")
         for path, change in changed.items()

@@ -16,6 +16,7 @@ from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.maps.model import Task
+from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, patches
@@ -68,7 +69,10 @@ def _deciding(repo: Repo, proof: Proof, room: int, rest: str) -> Iterator[str]:
     """Their source. Where they cannot be picked out, what the held files add to the start."""
     found = False
     for path, entry in proof.held.items():
-        if source := languages.source_of(path, trees.text(repo, entry), proof.deciding[:12]):
+        text = trees.text(repo, entry)
+        if is_secret(path, text):
+            continue
+        if source := languages.source_of(path, text, proof.deciding[:12]):
             found = True
             yield fenced(clip(source, room // len(proof.held), rest))
     if proof.held and not found:

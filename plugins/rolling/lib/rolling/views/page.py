@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import html
 import re
 from graphlib import TopologicalSorter
-from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 from rolling.maps.model import DEPTHS, Mode
+from rolling.masking import mask
 from rolling.tutor.progress import Progress, Stage, Standing
 from rolling.views.progress import tally
 
@@ -45,7 +46,7 @@ def render(progress: Progress) -> str:
 {MARK}
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(progress.name)}: your route</title>
+<title>{_escape(progress.name)}: your route</title>
 <style>{style}</style>
 {page.header()}
 <main>
@@ -81,13 +82,13 @@ class _Page:
     def header(self) -> str:
         done, total = self.progress.done, self.progress.total
         above = " · ".join(filter(None, ["Rolling Start", self.profile.course]))
-        why = _tag("blockquote", escape(self.profile.why))
+        why = _tag("blockquote", _escape(self.profile.why))
         meter = (
             f'<label class="tally"><span><b>{done} of {total}</b> lessons on your route are done'
             f'{tally(self.progress)}</span> <progress value="{done}" max="{total}"></progress>'
             "</label>"
         )
-        name = f'<p class="eyebrow">{escape(above)}</p><h1>{escape(self.progress.name)}</h1>'
+        name = f'<p class="eyebrow">{_escape(above)}</p><h1>{_escape(self.progress.name)}</h1>'
         return f"<header><div>{name}{why}</div>{meter if total else ''}</header>"
 
     def now(self) -> str:
@@ -120,7 +121,7 @@ class _Page:
         ]
         rest = "".join(rows[_MOST_AHEAD:])
         more = _tag("summary", f"{len(rows) - _MOST_AHEAD} more") + _tag("ol", rest)
-        gaps = escape(", ".join(self.profile.gaps))
+        gaps = _escape(", ".join(self.profile.gaps))
         body = _tag("ol", "".join(rows[:_MOST_AHEAD])) + _tag("details", rest and more)
         body += _tag("p", gaps and f"Gaps to come back to: {gaps}.")
         return body and f'<section class="ahead"><h2 class="eyebrow">Ahead</h2>{body}</section>'
@@ -145,9 +146,9 @@ class _Page:
         for level, depth in enumerate(DEPTHS):
             cards = "\n".join(self._lesson(x) for x in lessons if self._column(x) == level)
             cells.append(f'<div class="depth">{cards and _tag("h4", depth) + cards}</div>')
-        aim = f"Your destination: {escape(goal)}" if goal else "Outside your destination"
+        aim = f"Your destination: {_escape(goal)}" if goal else "Outside your destination"
         aim = f'<p class="aim">{aim}</p>' if self.profile.destination and name else ""
-        title = escape(name) or "Your own work"
+        title = _escape(name) or "Your own work"
         about = _tag("p", _prose(self.progress.regions.get(name, "")))
         return (
             f'<section class="region"><div class="about"><h3>{title}</h3>{aim}{about}</div>'
@@ -164,8 +165,8 @@ class _Page:
         facts = {
             "Builds on": ", ".join(self._link(slug, "from") for slug in lesson.requires),
             "A detour from": self._link(lesson.detour_of, "from") if lesson.detour_of else "",
-            "Assumes": escape(", ".join(lesson.assumes)),
-            "Covers": escape(", ".join(lesson.topics)),
+            "Assumes": _escape(", ".join(lesson.assumes)),
+            "Covers": _escape(", ".join(lesson.topics)),
         }
         rows = "".join(f"<dt>{label}</dt><dd>{text}</dd>" for label, text in facts.items() if text)
         return (
@@ -196,15 +197,20 @@ class _Page:
             Stage.PAUSED: f"Paused, with your work kept{on}.",
             Stage.WAITING: f"It waits for {' and '.join(waits)}.",
         }
-        return escape(stopped.get(lesson.state, lesson.reason))
+        return _escape(stopped.get(lesson.state, lesson.reason))
 
     def _sign(self, lesson: Standing) -> str:
         return f'<span class="sign" aria-hidden="true">{self.ranks.get(lesson.slug, "")}</span>'
 
     def _link(self, slug: str, kind: str = "to") -> str:
         if slug not in self.lessons:
-            return escape(slug)
+            return _escape(slug)
         return f'<a class="{kind}" href="#{_id(slug)}">{_prose(self.lessons[slug].title)}</a>'
+
+
+def _escape(text: str) -> str:
+    """Every text on the page comes through here, and the page is made to be passed on."""
+    return html.escape(mask(text))
 
 
 def _id(slug: str) -> str:
@@ -217,12 +223,12 @@ def _command_for(lesson: Standing) -> str:
 
 
 def _command(line: str) -> str:
-    return f'<p class="command"><code>{escape(line)}</code> <button hidden>Copy</button></p>'
+    return f'<p class="command"><code>{_escape(line)}</code> <button hidden>Copy</button></p>'
 
 
 def _prose(text: str) -> str:
     """Text, with what is between backticks set as code. A long path wraps at a slash."""
-    return re.sub("`([^`]+)`", r"<code>\1</code>", escape(text).replace("/", "/<wbr>"))
+    return re.sub("`([^`]+)`", r"<code>\1</code>", _escape(text).replace("/", "/<wbr>"))
 
 
 def _tag(name: str, markup: str) -> str:

@@ -9,6 +9,8 @@ from itertools import accumulate, groupby
 from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, is_code, kind
+from rolling.masking import mask
+from rolling.secret_files import has_telling_name, is_secret
 from rolling.text import fenced, joined, listing
 
 _MOST_FILES = 500
@@ -30,7 +32,7 @@ def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] =
     for group in ([*each] for _, each in groupby(paths[:_MOST_FILES], _order)):
         files = trees.patches(repo, old, new, 50 * limit, group)
         for path in filter(files.get, group):
-            head, *hunks = files[path]
+            head, *hunks = _fit_to_show(repo, path, (old, new), files[path])
             count = sum(len(text + head) + size <= limit for size in accumulate(map(len, hunks)))
             if hunks and not count and not text:  # too long even alone, so cut between lines
                 text = (head + hunks[0])[:limit].rpartition("\n")[0] + "\n"
@@ -42,6 +44,20 @@ def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] =
     rest = listing(path for path in paths if path not in whole)
     notice = f"[cut: the diff goes on in {rest}. Read the remaining files directly.]"
     return joined(fenced(text, "diff"), rest and notice)
+
+
+def _fit_to_show(repo: Repo, path: str, sides: tuple[str, str], patch: list[str]) -> list[str]:
+    """Masks a file's hunks. Of a file that looks like a secret, only the header is left."""
+    head, *hunks = patch
+    names = [path, *re.findall(r"(?m)^rename from (.+)$", head)]
+    text = re.sub(r"(?m)^[-+ ]", "", "".join(hunks))
+    if any(map(has_telling_name, names)):  # its token may lie outside the hunks
+        for side in sides:
+            for entry in trees.entries(repo, side, names).values():
+                text += trees.text(repo, entry)
+    if hunks and any(is_secret(name, text) for name in names):
+        return [head + "[not shown: this file looks like a secret]\n"]
+    return [head, *map(mask, hunks)]
 
 
 def of_kinds(repo: Repo, commit: str, kinds: Collection[Kind], limit: int) -> str:
