@@ -52,6 +52,10 @@ Server=db;Password=§;Database=shop
 //registry/:_authToken=§
 CREATE USER ada WITH PASSWORD '§';
 the password is §
+Password: § please fix it
+app:§@tcp(db:3306)/shop
+get(url, auth=("ada", "§"))
+echo § | docker login --password-stdin
 My password is "§", thanks
 The password for the admin user is §.
 The API key is § and it works
@@ -95,6 +99,7 @@ TOKEN_URL = "https://host/oauth2/token"
 password: The user's password, in plain text
 The password is required, and the token is expired.
 The password is stored as a hash.
+It passes the password to bcrypt.
 rejects a login when the password is mangy
 commit 3f9c2ab41d07e5a6b8c9d0e1f2a3b4c5d6e7f801
 tests/test_auth.py::test_reset_password: AssertionError: 1 != 2
@@ -138,6 +143,11 @@ def test_a_token_is_known_by_its_shape():
     assert {mask(f"Try {token}, then") for token in tokens} == {f"Try {MASKED}, then"}
     assert mask("Cookie: a=b; sid=cde\nHost: x") == f"Cookie: {MASKED}\nHost: x"
     assert mask("amqp://ada:p@ss/w0rd@host/a").startswith(f"amqp://ada:{MASKED}")
+
+
+def test_a_passphrase_is_masked_whole():
+    for lead in ("  password: ", "My password is "):
+        assert mask(lead + "right otter lamp desk") == lead + MASKED
 
 
 def test_a_private_key_is_masked_whole_or_in_part():

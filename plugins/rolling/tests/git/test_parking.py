@@ -14,8 +14,8 @@ BEFORE = {
     "untracked now.txt": "x\n",
     "run.sh": "true\n",
     "was a file": "x\n",
-    "secret.cfg": "key=\n",
-    ".gitattributes": "dos.txt text\nsecret.cfg filter=strip\n",
+    "filtered.cfg": "key=\n",
+    ".gitattributes": "dos.txt text\nfiltered.cfg filter=strip\n",
 }
 
 
@@ -35,7 +35,9 @@ def busy(clone):
     clone.git("rm", "-q", "--cached", "untracked now.txt")
     clone.write({"gone.txt": None, "was a file": None, "was a file/inside.txt": "x\n"})
     clone.write({"both.txt": "edited\n" + LINES, "dos.txt": "one\r\ntwo\r\n", "notes.txt": "n\n"})
-    clone.write({"secret.cfg": "key=hunter2\n#\n", "mine.py": b"\xff\0", "calc.py": FIXED + "#\n"})
+    clone.write(
+        {"filtered.cfg": "key=hunter2\n#\n", "mine.py": b"\xff\0", "calc.py": FIXED + "#\n"}
+    )
     (clone.root / "run.sh").chmod(0o700)
     os.symlink("nowhere", clone.root / "link.py")
     return clone

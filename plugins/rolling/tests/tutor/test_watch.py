@@ -71,7 +71,8 @@ def edit(path):
 
 
 def command(line="python3 -m unittest", ok=True, check=True):
-    return {"kind": "command", "command": line, "ok": ok, "check": check}
+    result = {"result": "passed" if ok else "failed"} if check else {}
+    return {"kind": "command", "command": line, "ok": ok, "check": check, **result}
 
 
 def asked(lines):

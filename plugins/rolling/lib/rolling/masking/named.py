@@ -27,7 +27,8 @@ _LINK = r"""(?x)
         (?: [ \t]{1,40}(?:=>|[:?]?=(?![=~]))[ \t]{0,40} | (?:=>|[:?]=)[ ]? | =[ ](?=["'])
           | =(?![=~]) | :- | [ ]?:(?!:)(?:\*\*)?[ \t]{0,40} ) )
   | (?P<prose> (?:[ ](?:for|of|to|on|in)(?:[ ][\w'@.-]{1,40}){1,5}?)?
-               [ ](?:is|was|to|should[ ]be|will[ ]be)(?:[ ](?:now|still|just|set[ ]to))?:?[ ] )
+               (?:'s|[ ]is|[ ]was|[ ]to|[ ](?:should|will)[ ]be)
+               (?:[ ](?:now|still|just|set[ ]to))?:?[ ] )
   | (?P<space> [ ]{1,40} )
 """
 _QUOTED = r'''(?xs)[bru]?(?:
@@ -35,14 +36,16 @@ _QUOTED = r'''(?xs)[bru]?(?:
   | '((?:[^'\\\n]|\\.){0,4000})' | `([^`\n]{0,4000})` | “([^”\n]{0,200})” )
 '''
 _BARE = r"""(?:(?!&\w{1,40}=|;\w[\w ]{0,40}=|\\[n"]|</)[^\s"'`])"""
+_PHRASE = r"(?m)[a-z]{3,20}( [a-z\d]{1,20}){1,8}(?=[.,]?\r?$)"
 _CODE = r"""(?x)
     [&*!@:]?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*!?[(\[<{]
   | [&*!@]?[A-Za-z_$][A-Za-z_]*\d?(?:(?:\??\.|::|->)[A-Za-z_$][A-Za-z_]*\d{0,2})+!?$
   | [(\[{] | [&*:@][a-z_]+$ | [.~]{0,2}/[a-z.]+/
 """
-_CODE_AFTER_A_CONSTANT = r"[a-z_.]+[(\[]|[a-z]+\.[A-Z_]+$|(api|secret)_key$|/[a-z]+/"
+_CODE_AFTER_A_CONSTANT = r"[a-z_.]+[(\[]$|[a-z]+\.\w+[(\[]|[a-z]+\.[A-Z_]+$|api_key$|/[a-z]+/"
+_ENGLISH_ENDING = r".+(ed|ing|ly|able|ible|ive|less)"
 _ORDINARY_WORD = r"""(?x)
-    .+(ed|ing|ly|able|ible|ive|less|error|exception) | .*(password|secret|token|key)s? | .{1,2}
+    .*(password|secret|token|[_i]key|error|exception)s? | .{1,2} | key|required|working|solved
   | str|string|bytes|bool|boolean|int|number|text|any|unknown|optional|object|value|raw|input|data
   | the|not|new|await|yes|off|and|for|with|from|that|this|its|your|only|also|too|never|always|now
   | wrong|right|correct|incorrect|valid|invalid|empty|blank|absent|present|short|long|weak|strong
@@ -50,6 +53,7 @@ _ORDINARY_WORD = r"""(?x)
   | here|there|above|below|safe|secure|insecure|public|private|plain|plaintext|random|unique|old
   | different|mandatory|necessary|flag|option|argument|proven|deep|orientation|pwd|login|log|use
   | made|built|found|held|put|written|chosen|drawn|seen|done|left|leaked|live|null|zero|one|what
+  | must|should|can|may|will|user|part|just|still|then|used|about|over|under|more|than|very|either
 """
 
 
@@ -99,6 +103,10 @@ def _secret_after(link: re.Match[str], name: str, before: str) -> _Span:
             return None  # the quote closes a string, as in `"token=" + token`
         return quoted.span(group) if _is_secret_literal(quoted[group], level) else None
 
+    if level is Secrecy.CERTAIN and link[0] in (": ", " is "):
+        phrase = re.compile(_PHRASE).match(text, link.end())
+        if phrase and _is_passphrase(phrase[0].split()):
+            return phrase.span()
     start = link.end()
     if text.startswith(("'", '"'), start):  # a quote that is never closed
         start += 1
@@ -137,6 +145,13 @@ def _is_secret_literal(value: str, level: Secrecy) -> bool:
     return not is_label and not value.startswith(" ")
 
 
+def _is_passphrase(words: list[str]) -> bool:
+    """A sentence has small and common words. A long passphrase may still begin with one."""
+    if len(words) >= 4:
+        words = words[1:]
+    return not any(re.fullmatch(f"{_ORDINARY_WORD}|{_ENGLISH_ENDING}", word) for word in words)
+
+
 def _is_secret_word(
     value: str, level: Secrecy, kind: str, name: str, link: str, before: str, after: str
 ) -> bool:
@@ -146,7 +161,7 @@ def _is_secret_word(
     is_variable = link == "=" and name.isupper() and not after.startswith((",", ")"))
     if is_variable and level is Secrecy.CERTAIN:
         return not re.match(_CODE_AFTER_A_CONSTANT, value)
-    if re.match(_CODE, value):
+    if re.match(_CODE, value) and not re.match(r"[A-Z]\w?\d[a-z]\w*[(\[<{]", value):
         return False
     in_code = kind == "assignment" and link != ":-" and _is_in_code(name, before, after)
     if in_code and re.fullmatch(r"[A-Za-z_]+\d?", value):
@@ -159,16 +174,30 @@ def _is_secret_word(
         return len(value) >= 4
     if kind in ("element", "block", "pair"):
         return True
+    if name.startswith("--") and link == "=":
+        return not value.isupper()
     if re.fullmatch(_ORDINARY_WORD, value.lower()) or re.fullmatch(r"[A-Z_]+", value):
         return False
     if kind == "flag" or link in ("=", ":-"):
         return True
     if re.fullmatch(r"[a-z]+(_[a-z]+)+|[A-Z]\w+(Str|String|Field|Type)", value) and "=" in link:
         return False
-    if kind == "prose" and re.search(r"(?i)\b(if|when|unless|whether|until)\b[^.,\n]*$", before):
+    return _is_out_of_place(value, name, link, before, after)
+
+
+def _is_out_of_place(word: str, name: str, link: str, before: str, after: str) -> bool:
+    """Says whether a plain word is given as the secret, and is no part of a sentence about it."""
+    starts_line = bool(re.search(r"(^|\n)[-+> \t]*$", before))
+    ends_line = bool(re.match(r"[ \t]*(\r?\n|\\n|#|$)", after))
+    if starts_line and ends_line and link.strip() in (":", "="):
+        return True
+    if re.fullmatch(_ENGLISH_ENDING, word) or link.startswith("'s"):
         return False
-    # An English phrase would go on, where a password ends the line or the clause.
-    return bool(re.match(r"""[.,;"'`]|[ \t]*(\r?\n|\\n|#|$)| (and|then|so|but|for) """, after))
+    if re.search(r"(?i)\b(if|when|unless|whether|until)\b[^.,\n]*$", before):
+        return False
+    if link.endswith(" to "):
+        return bool(re.search(r"(?i)\b(set|reset|changed?) [^.,\n]*$", before))
+    return ends_line or name.lower() == "password" or after.startswith((*".,;\"'`", " and "))
 
 
 def _is_in_code(name: str, before: str, after: str) -> bool:

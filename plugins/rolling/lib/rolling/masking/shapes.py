@@ -65,6 +65,14 @@ _SHAPES = (
         r"""(?: [^\n|;&]{0,200}?)?? -p ?["']?""" + _ARGUMENT,
     ),
     ("redis-cli", r"""\bredis-cli[^\n|;&]{0,200}? -a ["']?""" + _ARGUMENT),
+    ("@tcp( @unix(", r"""\w:(?P<secret>[^\s:'"]{1,200})@(?:tcp|unix)\("""),
+    ("auth", r"""(?i)auth=?\(["'][\w.@-]{1,100}["'], ?["'](?P<secret>[^"'\n]{1,200})["']\)"""),
+    ("--password-stdin", r"""\becho ["']?(?P<secret>[^\s"']{1,200})["']? ?\|.{0,200}-stdin"""),
+    (
+        "aws akia",
+        r"(?s)(?:AWS|aws |AKIA).{0,80}?(?<![\w/+])(?![0-9a-f]{40})(?=[A-Za-z/+]{0,39}\d)"
+        r"(?=[a-z0-9/+]{0,39}[A-Z])(?P<secret>[A-Za-z0-9/+]{40})(?![\w/+.])",
+    ),
     ("identified", r"(?i)\bidentified (?:with \w{1,40} )?by '(?P<secret>[^'\n]{1,200})'"),
 )  # fmt: skip
 

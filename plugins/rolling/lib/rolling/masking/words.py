@@ -30,8 +30,8 @@ _DESCRIPTION = r"""(?x)
 _ACTION = r"(tests?|reset|change|forgot|check|hash|validate|verify|is|has|show|use|no|ask)_"
 _PLACEHOLDER = r"""(?ix)
     \[masked\].* | \$[{(].* | (?-i:\$[A-Z_][A-Z0-9_]*\b.*|\$[a-z_][a-zA-Z_]*\b.*) | \$\d
-  | [#]?\{.*\}.* | \{\{.* | <.*> | <%.* | %[(s].* | %\w+% | \W* | x{1,5}
-  | password | pass | passwd | secret | token | none | null | nil | true | false | undefined
+  | [#]?\{.*\}.* | \{\{.* | <.*> | <%.* | %[(s].* | %\w+% | \W*
+  | password | pass | passwd | token | none | null | nil | true | false | undefined
 """
 _ALGORITHM = r"(?i)(sha|md|base|utf|argon|pbkdf|oauth|aes|rsa|[hre]s|u?int|ed)[_-]?\d+\w{0,8}"
 
@@ -66,6 +66,6 @@ def looks_random(value: str) -> bool:
         return False
     if re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
         return True
-    if re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]|[A-Za-z]{20}", value):
+    if re.search(r"[A-Za-z][!@#$%^*]+[A-Za-z]|[A-Za-z]{16}", value):
         return not re.fullmatch(r"[A-Z]?[a-z]{2,14}([A-Z][a-z]{1,14})+", value)
     return False
