@@ -64,7 +64,7 @@ def test_definitions_are_found_by_what_most_languages_share(path, before, defini
     assert [(one.name, text[one.start : one.end]) for one in found] == [("tax", definition)]
 
 
-def test_any_command_runs_unattended(clone, monkeypatch):
-    monkeypatch.setenv("CI", "0")
-    result = run(clone.root, Command('printf "$CI $UV_NO_SYNC $TURBO_FORCE"'), [], 60)
-    assert result.output == "true 1 true"
+def test_any_command_runs_unattended_and_offline_but_not_as_a_pipeline(clone, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
+    result = run(clone.root, Command('printf "${CI-unset} $UV_NO_SYNC $GOPROXY"'), [], 60)
+    assert result.output == "unset 1 off"

@@ -83,8 +83,12 @@ def test_detect(root, shell, runner):
     ("shell", "path", "text", "words"),
     [
         ("cd apps/web && npm test 2>&1", "apps/web/a.test.ts", "", "a.test.ts"),
-        ("pnpm --filter old test", "apps/old/a.test.js", "", ""),
-        ("pytest | tee log", "test_a.py", "", ""),
+        ("pnpm --filter old test", "apps/old/a.test.js", "", "a.test.js"),
+        ("pytest | tee log", "test_a.py", "", "test_a.py"),
+        ("PATH=bin cargo test | tee log", "tests/a.rs", "", ""),
+        ("sudo pytest | tee log", "test_a.py", "", ""),
+        ("make unit", "a/a_test.go", "func TestA(", "./a -run ^(TestA)$"),
+        ("go test -run Unit ./...", "a/a_test.go", "func TestA(", "./a"),
         ("python -m unittest", "pkg/tests/test_a.py", "class A", "pkg.tests.test_a"),
         ("python -m unittest", "tests/test_a.py", "class A", "discover -s tests -p test_a.py"),
         ("go test", "a/a_test.go", "func TestMain(\nfunc TestA(", "./a -run ^(TestA)$"),
@@ -96,6 +100,22 @@ def test_detect(root, shell, runner):
 )
 def test_words(root, shell, path, text, words):
     assert select(root, {"test": Command(shell)}, {path: text}) == [("test", tuple(words.split()))]
+
+
+@pytest.mark.parametrize(
+    ("shell", "inside", "outside"),
+    [
+        ("pytest -q tests/unit pkg", "pkg/test_a.py", "tests/live/test_a.py"),
+        ("pytest --ignore=tests/live --cov pkg", "tests/test_a.py", "tests/live/test_a.py"),
+        ("python -m unittest discover pkg/tests", "pkg/tests/test_a.py", "pkg/test_a.py"),
+        ("mocha -r lib/setup.js test/unit", "test/unit/a.js", "test/a.js"),
+        ("go test -coverpkg ./... ./a/... .", "a/b/a_test.go", "live/a_test.go"),
+    ],
+)
+def test_a_file_that_the_command_leaves_out_is_not_given_to_it(root, shell, inside, outside):
+    commands = {"test": Command(shell)}
+    assert select(root, commands, {inside: "class A"})
+    assert select(root, commands, {outside: "class A"}) == []
 
 
 def test_each_file_goes_to_its_nearest_plain_unit_command(root):

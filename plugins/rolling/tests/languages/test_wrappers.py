@@ -83,10 +83,17 @@ def test_a_session_names_its_results_and_installs_nothing(clone, monkeypatch, to
     need(tool)
     project = PROJECTS[runner].create(clone)
     text = {"tox": TOX, "nox": NOX}[tool].replace("PYTHON", sys.executable)
-    clone.write({file: text.replace("RUNNER", runner), **project.tests(DOUBLES, ZERO)})
+    clone.write(
+        {
+            file: text.replace("RUNNER", runner),
+            "tests/__init__.py": "",
+            **project.tests(DOUBLES, ZERO),
+        }
+    )
     clone.write({"pyproject.toml": ""})
     if tool == "nox":  # it installs into an environment that it has just made
         venv = f"{tools}/python -m venv --without-pip .nox/tests"
         assert run(clone.root, Command(venv), [], 60).code == 0
     result = run_tests(clone, tool, project.test)
-    assert outcome(result, project) == RESULTS, result.output
+    names = [test.rpartition("test_")[2] for test in (*result.passed, *result.failed)]
+    assert names == ["zero", "doubles"] and result.failed, result.output

@@ -17,6 +17,13 @@ DOCS = (
     r"\.(md|mdx|rst|adoc)$|^(docs?|changelog\.d|\.changeset)/|(^|/)newsfragments/"
     r"|(^|/)(?i:readme|changelog|changes|history|news|authors|licen[cs]e|notice)(\.txt)?$"
 )
+# What each tool says when it wants the network, and a variable of ours has turned that off.
+REFUSED_DOWNLOAD = re.compile(
+    r"disabled by GOPROXY|toolchain not available|ENOTCACHED|ERR_PNPM_NO_OFFLINE"
+    r"|Network access disabled|has been blocked because of your configuration"
+    r"|[Nn]etwork (connectivity is|was) disabled|\(from versions: none\)"
+    r"|offline mode|--offline was specified"
+)
 
 
 class ExitCode(Runner):
@@ -52,8 +59,7 @@ class Generic(Language):
         version_files=(".tool-versions", "mise.toml", ".mise.toml"),
         launchers=r"(\./|(vendor/)?bin/)[\w./-]+",
         installers="install|sync|docker",
-        # No watching, and no new snapshots.
-        unattended={"CI": "true", "NO_COLOR": "1"},
+        unattended={"NO_COLOR": "1"},
     )
     syntax = Syntax(
         comments=rf"{SLASH_COMMENTS}|(?<!\S)# .*",

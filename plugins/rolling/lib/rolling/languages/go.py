@@ -8,10 +8,19 @@ from dataclasses import replace
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
+from rolling.languages.protocols import (
+    Language,
+    Launch,
+    Paths,
+    Request,
+    Route,
+    Runner,
+    Toolchain,
+    Words,
+)
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Function, Syntax, blanked, cut
-from rolling.paths import folders_above
+from rolling.paths import folders_above, join_path
 from rolling.system import process
 
 _MARK = "\x16"  # Go puts this before each line of its own, so that no test can print one
@@ -21,35 +30,66 @@ _COMPILER = r"\.go:\d+:\d+: .*?"  # a test's own messages have no column
 class GoTest(Runner):
     name = "go"
     aliases = ("go-test",)
-    starts = "go test"
+    starts = r"go (-C[ =]\S+ )?test"
+    program = "go"
+
+    def leaves_out(self, launch: Launch, path: str) -> bool:
+        patterns = [word for word in launch.operands if "/" in word or "$" in word or word == "."]
+        if not patterns or not all(word.startswith(".") for word in patterns):
+            return False  # only `go list` can tell, and the shim asks it
+        package = f"{posixpath.dirname(path)}/".lstrip("/")
+        for pattern in map(join_path, patterns):
+            start, dots, _ = pattern.partition("...")
+            if package.startswith(start) if dots else package == f"{pattern}/".lstrip("/"):
+                return False
+        return True
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         text = "\n".join(tests.values())
         names = re.findall(r"(?m)^func (?!TestMain\()((?:Test|Example|Fuzz)\w*)\(", text)
         # A file of helpers, or of a suite's methods, needs its whole package.
         whole = not names or re.search(r"(?m)^func \(.*\) Test", text)
-        only = () if whole else _running(names)
-        if any(word in (".", "$()") or word.endswith("...") for word in launch.words):
+        only = () if whole or _has_filter(launch) else _running(names)
+        listed = any(word in (".", "$()") or word.endswith("...") for word in launch.words)
+        if listed and launch.route is not Route.SHIM:
             return [only]  # go takes one list of packages, and the command has given it
         return [(*sorted({posixpath.dirname(f"./{path}") for path in tests}), *only)]
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        if _has_filter(launch):
+            return words
         packages = words[: words.index("-run")] if "-run" in words else words
         return (*packages, *_running(map(_function, tests)))
 
+    def prepare(self, request: Request) -> None:
+        launch = request.launch
+        if launch.runner is not self and (launch.root / launch.folder / "go.mod").exists():
+            self._set_flags(request, named=False)
+
     def ask(self, request: Request) -> None:
-        version, _, own = process.ask("GOTOOLCHAIN=local go env GOVERSION GOFLAGS").partition("\n")
-        # Marks came in 1.20. -json would also change what a `go list` in the command prints.
-        verbose = "-test.v=test2json" if re.match(r"go1\.[2-9]\d", version) else "-v"
-        request.extend("GOFLAGS", f"{own.strip()} {verbose} -count=1")
+        verbose = self._set_flags(request, named=True)
         if "-failfast" in request.given:
             request.add("-failfast=false")
         if request.launch.apart:
             request.add("-json", "-count=1")
-        elif "-v" in request.given and "-json" not in request.given:
+            return
+        # The command may have its own -v, or set GOFLAGS afresh.
+        if "-json" not in request.given:
             request.add(verbose)
+        if not any(word.startswith("-count") for word in request.given):
+            request.add("-count=1")
+
+    def _set_flags(self, request: Request, *, named: bool) -> str:
+        """Turn the test cache off, and return the flag that names each result."""
+        version, _, own = process.ask("GOTOOLCHAIN=local go env GOVERSION GOFLAGS").partition("\n")
+        # Marks came in 1.20. -json would also change what a `go list` in the command prints.
+        verbose = "-test.v=test2json" if re.match(r"go1\.[2-9]\d", version) else "-v"
+        flags = [own.strip(), verbose if named else "", "-count=1"]
+        request.env["GOFLAGS"] = " ".join(filter(None, flags))
+        return verbose
 
     def read(self, run: Run, report: str, output: str) -> None:
+        run.named = bool(report)  # the shim's word that the command tests none of these packages
         text = re.sub(r'(?m)^\{"(?:Time|ImportPath)".*\n', _as_printed, output)
         mark, at = _MARK if _MARK in text else "", 0
         for end in re.finditer(r"(?m)^\x16?(ok  |FAIL|\?   )\t(\S+)[\t ].*", text):
@@ -64,6 +104,11 @@ class GoTest(Runner):
             for line in dict.fromkeys(lines):
                 if not line.endswith("too many errors"):
                     run.error(line, FailureKind.SYNTAX)
+
+
+def _has_filter(launch: Launch) -> bool:
+    """Return whether the command has a -run of its own, which a second one would undo."""
+    return any(re.match(r"--?(test\.)?run(=|$)", word) for word in launch.words)
 
 
 def _running(functions: Iterable[str]) -> Words:
@@ -120,7 +165,7 @@ class Go(Language):
     suffixes = compiled = (".go",)
     runners = (GoTest(),)
     paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$", manifest=r"go\.mod")
-    toolchain = Toolchain(offline={"GOPROXY": "off"})
+    toolchain = Toolchain(offline={"GOPROXY": "off", "GONOPROXY": "none"})
     own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
     stub, private = 'panic("not implemented")', r"^func (\([^)]*\) )?[a-z]"
     syntax = Syntax(

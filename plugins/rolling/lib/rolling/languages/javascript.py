@@ -15,6 +15,7 @@ from rolling.languages.protocols import (
     Launch,
     Paths,
     Request,
+    Route,
     Runner,
     Toolchain,
     Words,
@@ -42,6 +43,16 @@ _CALL = r"(?:await +)?(?<![\w$.])(describe|suite|context|it|test|t\.test)(?:\.\w
 
 class _Runner(Runner):
     filters: Words = ("--testNamePattern", "-t")  # flags that choose tests by title
+    hook, interpreter = "NODE_OPTIONS", "node"
+
+    def prepare(self, request: Request) -> None:
+        # Turborepo hides most variables from a task, but not this one. So the hook is loaded
+        # from the run's own folder, where it finds the request.
+        preload = request.scratch / "preload.cjs"
+        preload.write_text(f"require({json.dumps(str(INSIDE / 'preload.cjs'))})(__dirname);\n")
+        request.extend("NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}")
+        # A forced task still stores what it built, which may be of a tree that is not theirs.
+        request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
 
     def takes(self, text: str) -> bool:
         imported = r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b"
@@ -66,27 +77,31 @@ class _Runner(Runner):
     def _record(self, run: Run, report: str) -> None:
         reports.lines(run, report)
 
-    def _preload(self, request: Request, *flags: str) -> None:
-        """Has the flags added as the runner starts, however deep in scripts that is."""
+    def _add_flags(self, request: Request, *flags: str) -> None:
+        """Have the flags added as the runner starts, however deep in scripts that is."""
+        request.flags = list(flags)
+        if request.launch.route is Route.HOOK:
+            return
         if request.words and request.launch.words[-1:] != ["--"]:
             request.add("--no-color", first=True)  # or a last `--silent` would swallow a path
-        preload = json.dumps(str(INSIDE / "preload.cjs"), ensure_ascii=False)
-        request.extend("NODE_OPTIONS", f"--require {preload}")
-        request.env["ROLLING_FLAGS"] = json.dumps({self.name: flags})
-        if request.launch.apart or any("NODE_OPTIONS=" in word for word in request.given):
+        if not request.launch.hooked:
             request.add(*flags)
 
 
 class Jest(_Runner):
     name = "jest"
-    starts = r"jest(\.js)?"
+    starts = r"jest(\.js)?|react-scripts test"
 
     def ask(self, request: Request) -> None:
+        request.choose(JavaScript.suffixes)
         _escape(request, r"[][(){}+*?^$|]", r"\\\g<0>")
         # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
         manifests = {"package.json", join_path(request.launch.folder, "package.json")}
         typed = any("ts-jest" in text_in(request.launch.root, path) for path in manifests)
-        self._preload(request, "--json", f"--outputFile={request.report}", *["--no-cache"] * typed)
+        flags = ["--json", f"--outputFile={request.report}", "--ci"]
+        if typed:
+            flags.append("--no-cache")
+        self._add_flags(request, *flags)
 
     def _record(self, run: Run, report: str) -> None:
         documents = reports.documents(run, report)
@@ -95,7 +110,10 @@ class Jest(_Runner):
             for test in tests:
                 titles = [file["name"], *test["ancestorTitles"], test["title"]]
                 name, messages = " > ".join(filter(None, titles)), test["failureMessages"] or []
-                if test["status"] == "failed":
+                if test["status"] == "passed" and (messages or test.get("invocations", 1) > 1):
+                    first = process.plain("".join(messages[:1]))
+                    run.fail(name, first or "It passed only when it was tried again.")
+                elif test["status"] == "failed":
                     run.fail(name, process.plain("\n".join(filter(None, messages))))
                 else:
                     passed = test["status"] == "passed" and not test.get("failing")
@@ -130,8 +148,14 @@ class Vitest(Jest):
     starts = r"vitest(\.mjs)?"
 
     def ask(self, request: Request) -> None:
-        output = f"--outputFile.json={request.report}"
-        self._preload(request, "--reporter=default", "--reporter=json", output)
+        request.choose(JavaScript.suffixes)
+        flags = ["--run", "--reporter=default", "--reporter=json"]
+        flags.append(f"--outputFile.json={request.report}")
+        if not request.launch.hooked:
+            flags.append(f"--reporter={request.inside('vitest.cjs')}")
+            if {"run", "--run"} & set(request.launch.words):
+                flags.remove("--run")
+        self._add_flags(request, *flags)
 
 
 class Mocha(_Runner):
@@ -140,7 +164,8 @@ class Mocha(_Runner):
     filters = ("--grep", "-g", "--fgrep", "-f")
 
     def ask(self, request: Request) -> None:
-        self._preload(request, f"--reporter={request.inside('mocha.cjs')}", "--no-bail")
+        request.choose(JavaScript.suffixes)
+        self._add_flags(request, f"--reporter={request.inside('mocha.cjs')}", "--no-bail")
 
 
 class NodeTest(_Runner):
@@ -149,17 +174,29 @@ class NodeTest(_Runner):
     starts = r"(node|tsx) (.* )?--test"
     filters = ("--test-name-pattern",)
 
+    def route(self, launch: Launch) -> Route:
+        """The hook works in the process of each test file, so each must have one of its own."""
+        shared = any("isolation" in word for word in launch.words)
+        if launch.route is Route.HOOK and (launch.bare or shared):
+            return Route.ARGUMENTS if launch.passes_arguments else Route.NONE
+        return launch.route
+
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         """By the outermost title, since a subtest runs only if its parent does."""
+        if launch.operands or not launch.passes_arguments:
+            return words  # Node reads its own options, and only those before the first path
         outermost = [" > ".join(test.split(" > ")[:2]) for test in tests]
         return (*super().only(launch, words, outermost)[len(words) :], *words)
 
     def ask(self, request: Request) -> None:
+        request.choose(JavaScript.suffixes)
         # Since 21 a path is a glob. npm would let the shell undo an escape, but it quotes a `?`.
         special = r"[][*(]"
         globbed = any(re.search(special, word) for word in request.words)
         if globbed and not re.match(r"v(1\d|20)\.", process.ask("node --version")):
             _escape(request, special, "?")
+        if request.launch.route is Route.HOOK and request.launch.passes_arguments:
+            request.arguments, request.words = request.words, []
         # Node wants as many destinations as reporters, counting the command's own.
         own = [word.split("=")[0] for word in request.launch.words]
         ours = request.inside("node.cjs")
@@ -203,10 +240,22 @@ class JavaScript(Language):
         installers="npm ci|dlx|bunx|npx(?! --no-install)",
         unattended={
             "TURBO_FORCE": "true",
+            "TURBO_DAEMON": "false",
+            "TURBO_REMOTE_CACHE_READ_ONLY": "true",
             "NX_SKIP_NX_CACHE": "true",
+            "NX_DAEMON": "false",
+            "WIREIT_CACHE": "none",
             "pnpm_config_verify_deps_before_run": "false",
         },
-        offline={"COREPACK_ENABLE_NETWORK": "0"},
+        offline={
+            "COREPACK_ENABLE_NETWORK": "0",
+            "npm_config_offline": "true",
+            "npm_config_update_notifier": "false",
+            "YARN_ENABLE_NETWORK": "0",
+            "TURBO_TELEMETRY_DISABLED": "1",
+            "TURBO_NO_UPDATE_NOTIFIER": "1",
+            "NX_NO_CLOUD": "true",
+        },
     )
     index, constructor, unbound = "index", "constructor", "is not defined"
     own_names = r"constructor|toString|toJSON|valueOf"

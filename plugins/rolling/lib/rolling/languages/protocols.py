@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -13,11 +14,19 @@ from rolling.languages import bodies, source
 from rolling.languages.project import Guess, Project
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition, Function
+from rolling.paths import join_path
 from rolling.records import Word
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 Words = tuple[str, ...]
-_CONTAINER = re.compile(r"\b(docker|podman)(-compose)? (.* )?(exec|run) ")
+CONTAINER = re.compile(r"\b(docker|podman)(-compose)? (.* )?(exec|run) ")
+# The options of the common runners whose value may look like a path, and yet names no test to run.
+TAKES_A_VALUE = re.compile(
+    r"(-[ckmoprtgn]|--?(ignore.*|exclude.*|deselect|cov|cover(pkg|profile)|root\w*|conf\w*|require"
+    r"|import|loader|file|project|dir|grep|tags?|run|skip|settings|ds|basetemp|bootstrap|reporter"
+    r"|test-reporter.*|pattern|pythonpath|\w+(Files?|Patterns|Env)|testNamePattern))$"
+)
+_TEST_FOLDER = re.compile(r"([\w-]+/)*tests(/[\w-]+)*|(test|spec)/[\w/-]+")
 
 
 class Kind(Word):
@@ -48,7 +57,7 @@ class Toolchain(NamedTuple):
     launchers: str = ""  # a pattern for the programs that a test command may begin with
     installers: str = ""  # and for the words of a command that may install or download
     unattended: Mapping[str, str] = {}  # variables for every run: no cached result, no install
-    offline: Mapping[str, str] = {}  # and those that turn downloads off, to try a guess
+    offline: Mapping[str, str] = {}  # and those that turn downloads off
 
 
 class Language(Protocol):
@@ -115,6 +124,15 @@ class Language(Protocol):
         return ""
 
 
+class Route(Enum):
+    """The way by which words get to the runner inside a command."""
+
+    NONE = auto()  # there is no way, so the whole command runs
+    ARGUMENTS = auto()  # the command passes its own arguments on
+    HOOK = auto()  # our code inside the runner reads them from the request
+    SHIM = auto()  # a stand-in at the front of PATH adds them as the runner starts
+
+
 @dataclass
 class Launch:
     """How a command comes to start its runner."""
@@ -123,17 +141,37 @@ class Launch:
     words: list[str]  # of the simple command that starts it
     root: Path
     folder: str  # where that runs
-    reached: bool  # arguments given to the whole command arrive there
+    passes_arguments: bool  # those given to the whole command arrive there
     dashes: Words  # a `--` for each wrapper that would keep them for itself
     seen: bool  # false when the runner is only the author's word
-    test_folders: list[str]  # that the command itself passes to it
     through: Words = ()  # the words of every command on the way there
+    direct: bool = False  # the map's command spells out the runner, which no script hides
     stems: bool = False  # the command takes its files as $ROLLING_STEMS
+    operands: list[str] = field(default_factory=list)  # the runner's words that may name tests
+    others: list[Runner] = field(default_factory=list)  # that the command may start as well
+    route: Route = Route.NONE
+    hooked: bool = False  # our code gets into the runner
+    shim: str = ""  # the program that gets a stand-in, if one does
+
+    @property
+    def reached(self) -> bool:
+        """Whether words get to the runner, by any route."""
+        return self.route is not Route.NONE
+
+    @property
+    def bare(self) -> bool:
+        """Whether the map gives just the runner, and leaves it to each call to name the tests."""
+        return self.direct and self.passes_arguments and not self.operands
+
+    @property
+    def test_folders(self) -> list[str]:
+        """The folders of tests that the command itself passes to the runner."""
+        return [path for path in map(join_path, self.operands) if _TEST_FOLDER.fullmatch(path)]
 
     @property
     def apart(self) -> bool:
         """Whether it is in a container, which shares the tree but no variable or other folder."""
-        return self.seen and bool(_CONTAINER.search(" ".join(self.through)))
+        return self.seen and bool(CONTAINER.search(" ".join(self.through)))
 
 
 @dataclass
@@ -142,22 +180,49 @@ class Request:
 
     launch: Launch
     shell: str
-    words: list[str]
+    words: list[str]  # for the runner, by the launch's route
     report: Path  # a pipe, which $ROLLING_REPORT names too; or if apart, a file by a relative path
+    scratch: Path  # a folder outside the tree that lasts as long as the run
     env: dict[str, str] = field(default_factory=dict)
+    chosen: list[str] = field(default_factory=list)  # absolute paths, to which a hook narrows it
+    flags: list[str] = field(default_factory=list)  # ours, which a hook adds whatever the route
+    arguments: list[str] = field(default_factory=list)  # for the command, whatever the route
+    extended: dict[str, list[str]] = field(default_factory=dict)  # our parts of those variables
 
     @property
     def given(self) -> list[str]:
         return [*self.launch.words, *self.words]
 
-    def extend(self, variable: str, value: str, separator: str = " ") -> None:
+    def extend(self, variable: str, value: str, separator: str = " ", first: bool = False) -> None:
         """Better than a flag wherever it will do, since it passes through any wrapper."""
-        self.env[variable] = separator.join(filter(None, [os.environ.get(variable), value]))
+        if value in self.extended.get(variable, []):
+            return
+        self.extended.setdefault(variable, []).append(value)
+        before = self.env.get(variable, os.environ.get(variable, ""))
+        parts = [value, before] if first else [before, value]
+        self.env[variable] = separator.join(filter(None, parts))
 
     def add(self, *flags: str, first: bool = False) -> None:
         """Flags are added only where they are sure to arrive at the runner."""
         if self.launch.reached and self.launch.seen:
             self.words = [*flags, *self.words] if first else [*self.words, *flags]
+
+    def choose(self, suffixes: Words) -> None:
+        """Take the paths out of the words, so that the hook narrows the command's tests to them.
+
+        As arguments they would add to those tests, and might add one that it leaves out.
+        """
+        if self.launch.route is not Route.HOOK:
+            return
+        here, rest = self.launch.root / self.launch.folder, []
+        for before, word in zip(["", *self.words], self.words):
+            path = word.partition("::")[0]
+            is_path = os.path.exists(here / path) or ("/" in path and path.endswith(suffixes))
+            if path and is_path and not word.startswith("-") and not TAKES_A_VALUE.match(before):
+                self.chosen.append(os.path.realpath(here / path) + word.removeprefix(path))
+            else:
+                rest.append(word)
+        self.words = rest
 
     def inside(self, name: str) -> str:
         """The path by which the runner can load a file of `inside/`."""
@@ -177,6 +242,20 @@ class Runner(Protocol):
     starts: str = "(?!)"  # a pattern for the words that start it, unless only a map can say so
     out_of_source: bool = False  # in a build folder, which has none of the test files
     leaves_junit: bool = False  # in files under its folder, which are then read
+    hook: str = ""  # the variable that loads our code into it, if that code takes words
+    interpreter: str = ""  # the program that reads that variable, if it is always found on PATH
+    program: str = ""  # that always gets a shim, which narrows the command's own tests
+
+    def route(self, launch: Launch) -> Route:
+        """Return the way by which its words go. The launch has the best that is open."""
+        return launch.route
+
+    def leaves_out(self, launch: Launch, path: str) -> bool:
+        """Return whether the command's words show that it does not run this test file."""
+        if not launch.test_folders or any("$" in word for word in launch.operands):
+            return False
+        fixed = [re.split(r"[*?{[(]|::|\.\.\.", join_path(word))[0] for word in launch.operands]
+        return not any(start in path for start in fixed)
 
     def takes(self, text: str) -> bool:
         """Whether it can run this test file, which is in its language."""
@@ -189,6 +268,13 @@ class Runner(Protocol):
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         """In place of `words`, what runs these of its tests, by their ids, and few others."""
         return words
+
+    def prepare(self, request: Request) -> None:
+        """Switch off what would pick, cache or rewrite its results.
+
+        This is called for every runner that a command may start, and not only the one that is read.
+        """
+        return
 
     def ask(self, request: Request) -> None:
         """Have it run every test afresh, and name each result."""

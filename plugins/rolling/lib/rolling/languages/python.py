@@ -13,11 +13,13 @@ from pathlib import PurePosixPath
 from rolling.languages import bodies, reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import (
+    CONTAINER,
     INSIDE,
     Language,
     Launch,
     Paths,
     Request,
+    Route,
     Runner,
     Toolchain,
     Words,
@@ -25,6 +27,7 @@ from rolling.languages.protocols import (
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, Function, Syntax, blanked, cut
 from rolling.paths import join_path
+from rolling.shell.globs import within
 from rolling.shell.scripts import ARGUMENTS, SESSIONS, in_folder
 
 _SETTINGS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
@@ -35,12 +38,31 @@ _NO_TEST = re.compile(r"^unittest\.loader\.|\.(setUp|tearDown)(Class|Module)$")
 _OPENING = re.compile(r'[^:]*:(?:\s*[rRu]?" *" *(?=\r?\n|$)| *(?=\r?\n))?')
 
 
-class Pytest(Runner):
+class _Runner(Runner):
+    hook = "PYTHONPATH"
+
+    def prepare(self, request: Request) -> None:
+        request.env["ROLLING_INSIDE"] = str(INSIDE / "python")
+        # Ours has to be the first `sitecustomize` on the path. It loads the one that it hides.
+        request.extend("PYTHONPATH", request.env["ROLLING_INSIDE"], os.pathsep, first=True)
+        # A command that sets the path itself would leave the toolkit's code out.
+        assignment = r'\bPYTHONPATH=(?!~|"\$ROLLING_INSIDE)'
+        if not CONTAINER.search(" ".join(request.launch.through)):
+            request.shell = re.sub(assignment, r'\g<0>"$ROLLING_INSIDE":', request.shell)
+
+
+class Pytest(_Runner):
     name = "pytest"
     starts = r"py\.?test(-3)?"
 
+    def leaves_out(self, launch: Launch, path: str) -> bool:
+        ignored = re.findall(r" --ignore[= ](\S+)", " ".join(launch.words))
+        if any(within(path, join_path(folder)) for folder in ignored):
+            return True
+        return super().leaves_out(launch, path)
+
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        if launch.test_folders and "-k" not in launch.words:
+        if launch.route is not Route.HOOK and launch.test_folders and "-k" not in launch.words:
             # More paths would only add to the folder that it runs.
             return [(*tests, "-k", " or ".join(map(posixpath.basename, tests)))]
         return [tuple(tests)]
@@ -59,11 +81,13 @@ class Pytest(Runner):
     def ask(self, request: Request) -> None:
         flags = [f"--junitxml={request.report}", "--maxfail=0"]
         more = ["--continue-on-collection-errors", "-o", "junit_family=xunit1"]
-        request.extend("PYTEST_ADDOPTS", shlex.join([*flags, *more]))
-        _reach(request)
+        request.flags = [*flags, *more]
+        request.extend("PYTEST_ADDOPTS", shlex.join(request.flags))  # in case the hook is lost
         # Moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
         request.env["TOX_ENV_DIR"] = str(request.report.parent)
-        if "--" not in request.given:
+        request.choose(Python.suffixes)
+        _through_sessions(request)
+        if request.launch.route is not Route.HOOK and "--" not in request.given:
             request.add(*flags, *more * request.launch.apart)  # in case the command has its own
             request.add("--maxfail=0", first=True)  # or a last `--cov` would swallow a path
 
@@ -71,39 +95,88 @@ class Pytest(Runner):
         reports.junit(run, report)
 
 
-class Unittest(Runner):
+class Unittest(_Runner):
     name = "unittest"
     starts = r"-m ?unittest|(manage\.py|django-admin|-m django) test"
 
     def takes(self, text: str) -> bool:
         return bool(re.search(r"(?m)^class |doctest", text))
 
-    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        return [self._words(launch, PurePosixPath(path)) for path in tests]
+    def route(self, launch: Launch) -> Route:
+        if launch.bare and "unittest" in launch.words:
+            return Route.ARGUMENTS  # which can name a folder that its own search would not enter
+        return launch.route
 
-    def _words(self, launch: Launch, path: PurePosixPath) -> Words:
+    def leaves_out(self, launch: Launch, path: str) -> bool:
         if "discover" in launch.words:
-            return ("-p", path.name)
-        package = (launch.root / launch.folder / path.parent / "__init__.py").exists()
+            starts = [join_path(word) for word in launch.operands if word != "discover"]
+        else:
+            starts = [join_path(word) for word in launch.operands]
+        here = launch.root / launch.folder
+        folder = (here / path).parent
+        # A search for tests stops at a folder in a package that is no package itself.
+        cut_off = (folder.parent / "__init__.py").exists() and not (folder / "__init__.py").exists()
+        if cut_off and launch.bare and "unittest" in launch.words:
+            return True
+        if not starts or not all((here / start).is_dir() for start in starts):
+            return False  # a dotted name may stand for any folder, which only the hook can tell
+        return not any(not start or within(path, start) for start in starts)
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        paths = [PurePosixPath(path) for path in tests]
+        if "discover" in launch.words:
+            if launch.route is Route.HOOK:
+                return [tuple(tests)]
+            return [("-p", path.name) for path in paths]
         given = [word for word in launch.words if not ARGUMENTS.fullmatch(word)]
-        if given[-1:] == ["unittest"] and not package:
-            return ("discover", "-s", str(path.parent), "-p", path.name)
-        return (".".join(path.with_suffix("").parts),)
+        can_discover = given[-1:] == ["unittest"] and launch.route is not Route.HOOK
+        modules, folders = [], dict[str, list[str]]()
+        for path in paths:
+            in_package = (launch.root / launch.folder / path.parent / "__init__.py").exists()
+            if can_discover and not in_package:
+                folders.setdefault(str(path.parent), []).append(path.name)
+            else:
+                modules.append(".".join(path.with_suffix("").parts))
+        calls: list[Words] = [tuple(modules)] if modules else []
+        for folder, names in folders.items():
+            if launch.hooked and len(names) > 1:
+                files = [join_path(folder, name) for name in names]
+                calls.append(("discover", "-s", folder, "-p", "*.py", *files))
+            else:
+                calls += [("discover", "-s", folder, "-p", name) for name in names]
+        return calls
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         if not all(re.fullmatch(r"[\w.]+", test) for test in tests):
             return words  # a class gives its own ids, which -k does not look at
+        if any(word.startswith("-k") for word in launch.words):
+            return words  # ours would add to the command's own
         return (*words, *(f"-k*{test}" for test in tests))
 
     def ask(self, request: Request) -> None:
-        request.env.update(ROLLING_INSIDE=str(INSIDE), ROLLING_UNITTEST=str(request.report))
-        _reach(request, str(INSIDE))
-        # A command that sets the path itself would leave the toolkit's code out.
-        request.shell = re.sub(r"\bPYTHONPATH=(?!~)", r'\g<0>"$ROLLING_INSIDE":', request.shell)
+        launch = request.launch
+        if launch.route is Route.HOOK or (launch.hooked and request.words[:1] == ["discover"]):
+            self._choose(request)
+        _through_sessions(request)
         if "unittest" in request.given:
             request.add("-v")
-        elif request.launch.apart:
+        elif launch.apart:
             request.add("--verbosity=2")
+
+    def _choose(self, request: Request) -> None:
+        """Have the hook narrow the run, if each name among the words is a whole file or folder."""
+        here = request.launch.root / request.launch.folder
+        chosen, rest = [], []
+        for before, word in zip(["", *request.words], request.words):
+            if word.startswith("-") or word == "discover" or before in ("-k", "-p", "-s", "-t"):
+                rest.append(word)
+                continue
+            module = word.replace(".", "/")
+            found = [path for path in (word, f"{module}.py", module) if os.path.exists(here / path)]
+            if not found and not word.endswith(".py"):
+                return  # it names a class or a test, so it has to go as it is
+            chosen.append(os.path.realpath(here / (found[0] if found else word)))
+        request.chosen, request.words = chosen, rest
 
     def read(self, run: Run, report: str, output: str) -> None:
         if report:
@@ -136,20 +209,19 @@ class Unittest(Runner):
             yield f"{found[2].removesuffix('.' + found[1])}.{found[1]}", said
 
 
-def _reach(request: Request, *path: str) -> None:
+def _through_sessions(request: Request) -> None:
     """Get our variables through tox and nox, and keep those from installing anything."""
-    if SESSIONS.intersection(request.launch.through):
-        # The copy of the project that they installed is of some other tree.
-        here = request.launch.root / request.launch.folder
-        path = (*path, str(here / "src"), str(here))
-        names = (*request.env, "PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "CI")
-        tables = ("testenv", "env_run_base", "tool.tox.env_run_base")
-        passed = (f"{table}.pass_env+={name}" for table in tables for name in names)
-        request.extend("TOX_OVERRIDE", ";".join(passed), ";")
-        request.env.update(TOX_SKIP_ENV_INSTALL="true", TOX_SKIP_PKG_INSTALL="true")
-        request.shell = re.sub(r"(?<![\w./=-])nox(?= |$)(?! nox)", "nox -R", request.shell)
-    if path:
-        request.extend("PYTHONPATH", os.pathsep.join(path), os.pathsep)
+    if not SESSIONS.intersection(request.launch.through):
+        return
+    # The copy of the project that they installed is of some other tree.
+    here = request.launch.root / request.launch.folder
+    request.extend("PYTHONPATH", os.pathsep.join([str(here / "src"), str(here)]), os.pathsep)
+    names = ("ROLLING_*", *request.env)
+    tables = ("testenv", "env_run_base", "tool.tox.env_run_base")
+    passed = (f"{table}.pass_env+={name}" for table in tables for name in names)
+    request.extend("TOX_OVERRIDE", ";".join(passed), ";")
+    request.env.update(TOX_SKIP_ENV_INSTALL="true", TOX_SKIP_PKG_INSTALL="true")
+    request.shell = re.sub(r"(?<![\w./=-])nox(?= |$)(?! nox)", "nox -R", request.shell)
 
 
 class Python(Language):
@@ -171,6 +243,7 @@ class Python(Language):
         installers="tox|nox|hatch|uvx|pipx",
         # uv would first install what the tree's lockfile says, and the tree may be years old.
         unattended={"PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"},
+        offline={"UV_OFFLINE": "1", "PIP_NO_INDEX": "1"},
     )
     index = constructor = "__init__"
     unbound = "is not defined|cannot import name"

@@ -32,7 +32,8 @@ def junit(run: Run, text: str) -> None:
         return run.unreadable("it has no <testsuite>")
     run.named = True
     for case in tree.iter("testcase"):
-        _case(run, case)
+        if case.get("name") or len(case):  # pytest leaves a blank one where it was interrupted
+            _case(run, case)
 
 
 def _allowed(reference: re.Match[str]) -> str:

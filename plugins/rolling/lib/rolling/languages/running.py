@@ -16,13 +16,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from rolling import languages
-from rolling.languages import LANGUAGES, RUNNERS, TOOLCHAIN, reports
-from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT
+from rolling.languages import LANGUAGES, RUNNERS, TOOLCHAIN, reports, routes
+from rolling.languages.generic import EXIT_CODE, GENERIC, JUNIT, REFUSED_DOWNLOAD
 from rolling.languages.project import ON_SERVICES
-from rolling.languages.protocols import Launch, Request, Runner, Words
+from rolling.languages.protocols import TAKES_A_VALUE, Launch, Request, Route, Runner, Words
 from rolling.languages.results import Command, Failure, FailureKind, Run, Signs, explained
 from rolling.paths import join_path
-from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, Scripts, Step
+from rolling.shell.scripts import ARGUMENTS, RAN_NOTHING, UP_TO_DATE, Scripts, Step
 from rolling.system import process
 from rolling.text import tail
 
@@ -30,34 +30,52 @@ _STEMS = "ROLLING_STEMS"
 
 
 def trace(root: Path, command: Command) -> Launch:
-    steps = Scripts(root, [command.root] if command.root else [], deep=True).steps(command.shell)
-    started = ((step, runner) for step in steps for runner in RUNNERS.values())
-    step, runner = next((pair for pair in started if _starts(*pair)), (None, EXIT_CODE))
-    seen = step is not None and command.runner in (None, runner.name)
-    if not (step and seen):
-        runner = RUNNERS.get(command.runner or "", EXIT_CODE)
-        last = next((step for step in reversed(steps) if step.reached), None)
-        words = command.shell.split()
-        step = Step(words, "", "make" not in words, last.dashes if last else ())
-        step.through = tuple(word for each in steps for word in each.words)
-    pairs = zip(step.words, step.words[1:]) if seen else ()
-    paths = (
-        join_path(word) for flag, word in pairs if not re.match(r"--(ignore|cov|root\w*)$", flag)
-    )
-    tests = [
-        path for path in paths if re.fullmatch(r"([\w-]+/)*tests(/[\w-]+)*|test/[\w/-]+", path)
-    ]
+    """Follow a command to its runner, and find the way by which words get there."""
+    scripts = Scripts(root, [command.root] if command.root else [], deep=True)
+    steps = scripts.steps(command.shell)
+    started = [(step, one) for step in steps for one in RUNNERS.values() if _starts(step, one)]
+    wanted = [pair for pair in started if command.runner in (None, pair[1].name)]
+    if wanted:
+        step, runner = wanted[0]
+    else:
+        step, runner = _unseen_step(command, steps), RUNNERS.get(command.runner or "", EXIT_CODE)
     folder = join_path(command.root or step.folder)
-    launch = Launch(
-        runner, step.words, root, folder, step.reached, step.dashes, seen, tests, step.through
-    )
+    launch = Launch(runner, step.words, root, folder, step.reached, step.dashes, bool(wanted))
+    launch.through = step.through
+    launch.direct = step.script is None and list(step.through) == step.words
     launch.stems = any(_STEMS in text for text in (command.shell, *(each.text for each in steps)))
+    own = [each for each, one in wanted if one is runner]
+    launch.operands = [word for each in own for word in _operands(each, runner)]
+    # A command that hides its runner may start any.
+    others = [one for _, one in started] or RUNNERS.values()
+    launch.others = [one for one in dict.fromkeys(others) if one is not runner]
+    routes.find(launch, command.shell, steps, own)
     return launch
 
 
 def _starts(step: Step, runner: Runner) -> bool:
     idle = {"echo", "install", "which", "command"} & set(step.words)
-    return not idle and bool(re.search(rf"(^|[ /])({runner.starts})( |$)", " ".join(step.words)))
+    return not idle and bool(re.search(routes.starting(runner), " ".join(step.words)))
+
+
+def _unseen_step(command: Command, steps: Sequence[Step]) -> Step:
+    """Return the whole command as one step, for a runner that cannot be found in it."""
+    last = next((step for step in reversed(steps) if step.reached), None)
+    words = command.shell.split()
+    through = tuple(word for step in steps for word in step.words)
+    return Step(words, "", "make" not in words, last.dashes if last else (), through=through)
+
+
+def _operands(step: Step, runner: Runner) -> list[str]:
+    """Return the words after the runner's own name that may say which tests it runs."""
+    start = 1
+    while not re.search(routes.starting(runner), " ".join(step.words[:start])):
+        start += 1
+    found = []
+    for before, word in zip(step.words[start - 1 :], step.words[start:]):
+        if not (word.startswith("-") or TAKES_A_VALUE.match(before) or ARGUMENTS.fullmatch(word)):
+            found.append(word)
+    return found
 
 
 def detect(root: Path, command: Command) -> str | None:
@@ -99,6 +117,8 @@ def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
             language.browser, text
         )
         return bool(re.search("test|spec", key)) and not heavy
+    if runner.leaves_out(launch, posixpath.relpath(path, launch.folder or ".")):
+        return False
     return runner is JUNIT or (runner in language.runners and runner.takes(text))
 
 
@@ -111,6 +131,7 @@ def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:
         len(launch.folder),
         not named or path.startswith(named),
         launch.reached,
+        launch.passes_arguments,
         -len(launch.words),  # the plainest: not the one with coverage or a filter
     )
 
@@ -132,19 +153,22 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     line = f"export {_STEMS}={shlex.quote(stems)}; " * launch.stems + _line(command, launch, words)
     with tempfile.TemporaryDirectory(prefix="rolling-") as folder, _carrier(launch) as carried:
         report = Path(folder, "report.xml")
-        request = Request(launch, command.shell, [*words], report, {"ROLLING_REPORT": str(report)})
-        request.env[_STEMS] = stems
+        request = Request(launch, command.shell, [*words], report, Path(folder))
+        request.env.update({**TOOLCHAIN.unattended, **TOOLCHAIN.offline})
+        request.env.update({"ROLLING_REPORT": str(report), _STEMS: stems})
         if carried:
             request.report = carried.relative_to(root / launch.folder)
+        for runner in (*launch.others, launch.runner):
+            runner.prepare(request)
         launch.runner.ask(request)
-        if request.words and not words:  # our flags would take the place of a script's default
+        if request.words and not words and launch.route is Route.ARGUMENTS:
+            # Our flags would take the place of a script's default.
             defaults = (ARGUMENTS.fullmatch(word) for word in launch.words)
             request.words += [word for each in defaults if each for word in (each[1] or "").split()]
         watched = (root / launch.folder, report.parent) if launch.runner.leaves_junit else ()
         stale = reports.xml_files(*watched)
-        passed = [*launch.dashes, *request.words] if request.words else []
-        env = {**TOOLCHAIN.unattended, **request.env}
-        done = process.execute(root, request.shell, passed, seconds, report, env)
+        arguments = routes.send(request)
+        done = process.execute(root, request.shell, arguments, seconds, report, request.env)
         if carried:
             done.report += carried.read_text("utf-8", "replace") if carried.is_file() else ""
         result = Run(line, done.code, done.timed_out, _ends(done.output))
@@ -161,6 +185,8 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     _settle(result, root, signs, _mount(result, root) if launch.apart else root.resolve())
     if not (result.passed or result.failed or result.errors or result.timed_out):
         result.errors = _why_nothing(result, launch.runner, signs)
+    if result.code and not (result.passed or result.failed or result.timed_out):
+        result.errors = _refused_download(result, command) or result.errors
     return result
 
 
@@ -192,6 +218,8 @@ def _mount(result: Run, root: Path) -> Path:
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
     if not words:
         return command.shell
+    if launch.reached and not launch.passes_arguments:
+        return f"{command.shell}  # with {shlex.join(words)}"
     typed = shlex.join([*launch.dashes, *words])
     return re.sub(r'"?\$\{?[@*]\}?"?', lambda _: typed, process.with_arguments(command.shell))
 
@@ -225,7 +253,23 @@ def _why_nothing(result: Run, runner: Runner, signs: list[Signs]) -> list[Failur
     """The cause, where the output shows that the command never got as far as a result."""
     ending = result.output[-4000:].strip()
     silent = runner.name and not (result.code or result.named or ending)
-    if result.code in (126, 127) or silent or re.search(RAN_NOTHING, ending):
+    idle = runner.name and not (result.code or result.named) and re.search(UP_TO_DATE, ending)
+    if result.code in (126, 127) or silent or idle or re.search(RAN_NOTHING, ending):
         return [Failure(FailureKind.ENVIRONMENT, ending or f"It did not start {runner.name}.")]
     failure = explained(Failure(FailureKind.BEHAVIOUR, ending), signs, in_test=False)
     return [failure] if result.code and failure.kind is not FailureKind.BEHAVIOUR else []
+
+
+def _refused_download(result: Run, command: Command) -> list[Failure]:
+    """Return the cause and the way out, if the run failed because downloads are off."""
+    for line in result.output.splitlines():
+        if REFUSED_DOWNLOAD.search(line):
+            message = (
+                f"`{command.shell}` needs a download, and downloads are off in the toolkit's runs. "
+                f"Install what it needs by hand, and try again. It said: {line.strip()[:300]}"
+            )
+            # A missing package may be the code's own doing, and then its name is the evidence.
+            if not any(error.names for error in result.errors):
+                result.output += f"\n{message}\n"
+                return [Failure(FailureKind.ENVIRONMENT, message)]
+    return []

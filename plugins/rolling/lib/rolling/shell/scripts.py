@@ -18,6 +18,8 @@ from rolling.shell.lexer import Lexer
 
 # pnpm says so, and succeeds, when its filter or its script matches nothing.
 RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"
+# And make says so when a file or a folder has the name of a target that is not phony.
+UP_TO_DATE = r"make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\Z"
 
 _RECIPES = {"GNUmakefile": "make", "makefile": "make", "Makefile": "make", "justfile": "just"}
 _RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")

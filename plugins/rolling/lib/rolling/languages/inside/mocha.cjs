@@ -14,5 +14,6 @@ module.exports = function (runner) {
   };
   write({});
   runner.on("pass", record("passed")).on("fail", record("failed")).on("pending", record("skipped"));
+  runner.on("retry", record("failed")); // a second try does not undo a failure
   runner.on("end", () => console.log(`${runner.stats.passes} passing, ${runner.failures} failing`));
 };

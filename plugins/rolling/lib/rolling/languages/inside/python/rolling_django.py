@@ -1,0 +1,55 @@
+"""Gives Django's test runner the run's words, and a test database that is made afresh."""
+
+# mypy: ignore-errors
+import os
+
+import rolling_request as request
+
+
+def tests_use_real_database():
+    """Return whether the settings give a test database the name of one that is in real use.
+
+    Such a project relies on the database being kept, and to make it afresh would destroy its data.
+    """
+    from django.conf import settings
+
+    if not settings.configured:
+        return False
+    databases = settings.DATABASES.values()
+    real = {os.path.realpath(str(one["NAME"])) for one in databases if one.get("NAME")}
+    for database in databases:
+        test = database.get("TEST") or {}
+        name = str(test.get("NAME") or "")
+        if name and name != ":memory:" and os.path.realpath(name) in real:
+            return True
+    return False
+
+
+def install_in_commands(management):
+    run_from_argv = management.BaseCommand.run_from_argv
+
+    def run_with_words(self, argv):
+        if argv[1:2] == ["test"] and request.is_for("unittest"):
+            # Labels must stand together, and ours may be labels or options.
+            end = next((at for at, word in enumerate(argv) if word.startswith("-")), len(argv))
+            argv = argv[:end] + request.get("words") + argv[end:]
+        return run_from_argv(self, argv)
+
+    management.BaseCommand.run_from_argv = run_with_words
+
+
+def install_in_runner(runner_module):
+    runner = runner_module.DiscoverRunner
+    build_suite, setup_databases = runner.build_suite, runner.setup_databases
+
+    def build_whole_suite(self, *args, **kwargs):
+        self.failfast = False
+        return build_suite(self, *args, **kwargs)
+
+    def setup_new_databases(self, *args, **kwargs):
+        if "ROLLING_REQUEST" in os.environ and not tests_use_real_database():
+            self.keepdb = False
+            self.interactive = False  # or it would ask before it replaces a leftover one
+        return setup_databases(self, *args, **kwargs)
+
+    runner.build_suite, runner.setup_databases = build_whole_suite, setup_new_databases

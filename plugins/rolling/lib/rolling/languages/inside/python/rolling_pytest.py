@@ -1,0 +1,132 @@
+"""A pytest plugin that narrows the run to the chosen files, and runs each of their tests afresh.
+
+PYTEST_DONT_REWRITE
+"""
+
+# mypy: ignore-errors
+import os
+import sys
+
+import rolling_request as request
+
+# Options of pytest and its plugins that pick tests, stop early, retry, or rewrite what is expected.
+_OFF = {
+    "lf": False,
+    "failedfirst": False,
+    "newfirst": False,
+    "stepwise": False,
+    "stepwise_skip": False,
+    "stepwise_reset": False,
+    "maxfail": 0,
+    "usepdb": False,
+    "looponfail": False,
+    "testmon": False,
+    "testmon_noselect": False,
+    "testmon_nocollect": False,
+    "testmon_forceselect": False,
+    "no-testmon": True,
+    "picked": None,
+    "reruns": 0,
+    "force_reruns": 0,
+    "retries": 0,
+    "force_flaky": False,
+    "update_snapshots": False,
+    "snapshot_update": False,
+    "force_regen": False,
+    "regen_all": False,
+    "update_goldens": False,
+}
+_NO_TESTS = 5  # pytest's exit code
+
+
+def install(config_module):
+    """Make the plugin one of pytest's own, which no option or setting of the project's drops."""
+    original = config_module.get_config
+
+    def get_config(*args, **kwargs):
+        config = original(*args, **kwargs)
+        if "ROLLING_REQUEST" in os.environ:
+            config.pluginmanager.register(_plugin(), "rolling")
+        return config
+
+    config_module.get_config = get_config
+
+
+def _plugin():
+    import pytest
+
+    is_read = request.is_for("pytest")
+    chosen = request.get("chosen") if is_read else []
+
+    class Plugin:
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_load_initial_conftests(self, args):
+            if is_read:
+                end = args.index("--") if "--" in args else len(args)
+                args[end:end] = request.get("flags") + request.get("words")
+
+        @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+        def pytest_cmdline_main(self, config):
+            for name, value in _OFF.items():
+                if hasattr(config.option, name):
+                    setattr(config.option, name, value)
+            if getattr(config.option, "inline_snapshot", None):
+                config.option.inline_snapshot = "disable"
+            yield
+
+        @pytest.hookimpl(hookwrapper=True)
+        def pytest_make_collect_report(self, collector):
+            """Collect nothing from a file that is not chosen, and do not import it."""
+            is_package = isinstance(collector, getattr(pytest, "Package", ()))
+            is_file = isinstance(collector, pytest.File) and not is_package
+            if chosen and is_file and not request.is_chosen(_path(collector)):
+                collector.collect = list
+            yield
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_collection_modifyitems(self, items):
+            if chosen:
+                items[:] = _narrowed(items, chosen, pytest.UsageError)
+            for item in items:
+                item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+
+        def pytest_collection_finish(self, session):
+            if getattr(session.config.option, "reuse_db", False) and "django.conf" in sys.modules:
+                import rolling_django
+
+                session.config.option.reuse_db = rolling_django.tests_use_real_database()
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_runtest_setup(self):
+            request.hide()
+
+        def pytest_sessionfinish(self, session):
+            # The chosen files may be those of a later call in the same command.
+            if chosen and session.exitstatus == _NO_TESTS:
+                session.exitstatus = 0
+            request.show()
+
+    return Plugin()
+
+
+def _path(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def _narrowed(items, chosen, error):
+    """Return the tests that were chosen by their file, or by an id such as `a.py::Class::test`."""
+    if not any("::" in choice for choice in chosen):
+        return items
+    kept, used, files = [], set(), set()
+    for item in items:
+        file = os.path.realpath(_path(item))
+        files.add(file)
+        name = file + "::" + item.nodeid.partition("::")[2]
+        for choice in chosen:
+            if name == choice or name.startswith((choice + "::", choice + "[", choice + os.sep)):
+                used.add(choice)
+                kept.append(item)
+    for choice in chosen:
+        if choice not in used and choice.partition("::")[0] in files:
+            raise error("not found: " + choice)
+    return list(dict.fromkeys(kept))

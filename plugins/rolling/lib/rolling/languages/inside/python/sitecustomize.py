@@ -1,0 +1,72 @@
+"""Python loads this as it starts. It adds our hook to each test runner that is then imported."""
+
+# mypy: ignore-errors
+import importlib
+import importlib.util
+import os
+import sys
+
+_HERE = os.path.dirname(__file__)
+# For each module of a runner, the function of ours that is given it.
+_HOOKS = {
+    "unittest": ("rolling_unittest", "install"),
+    "django.test.runner": ("rolling_django", "install_in_runner"),
+    "django.core.management": ("rolling_django", "install_in_commands"),
+    "_pytest.config": ("rolling_pytest", "install"),
+}
+
+
+class _Finder:
+    """Finds our own modules, and has a runner's module call its hook once it has loaded."""
+
+    def __init__(self):
+        self.asking = set()
+
+    def find_spec(self, name, path=None, target=None):
+        own = os.path.join(_HERE, name + ".py")
+        if name.startswith("rolling_") and os.path.isfile(own):
+            return importlib.util.spec_from_file_location(name, own)
+        if name not in _HOOKS or name in self.asking:
+            return None
+        self.asking.add(name)
+        try:
+            spec = importlib.util.find_spec(name)
+        finally:
+            self.asking.remove(name)
+        if spec and spec.loader:
+            spec.loader = _Loader(spec.loader)
+        return spec
+
+
+class _Loader:
+    def __init__(self, loader):
+        self.loader = loader
+
+    def __getattr__(self, name):
+        return getattr(self.loader, name)
+
+    def exec_module(self, module):
+        module.__loader__ = module.__spec__.loader = self.loader
+        self.loader.exec_module(module)
+        _install(module.__name__)
+
+
+def _install(name):
+    module, function = _HOOKS[name]
+    getattr(importlib.import_module(module), function)(sys.modules[name])
+
+
+# The variable is gone in a process that a test starts, which is not ours to change.
+if os.path.isfile(os.environ.get("ROLLING_REQUEST", "")):
+    sys.meta_path.insert(0, _Finder())
+    for _name in _HOOKS:
+        if _name in sys.modules:
+            _install(_name)
+
+# This file hides the installation's own, which some Pythons need in order to find their packages.
+sys.path[:] = [folder for folder in sys.path if folder != _HERE]
+_this = sys.modules.pop(__name__)
+try:
+    importlib.import_module(__name__)
+except ImportError:
+    sys.modules[__name__] = _this
