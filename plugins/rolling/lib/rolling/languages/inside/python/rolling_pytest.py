@@ -58,7 +58,7 @@ def _plugin():
     is_read = request.is_for("pytest")
     chosen = request.get("chosen") if is_read else []
 
-    class Plugin:
+    class _Plugin:
         @pytest.hookimpl(tryfirst=True)
         def pytest_load_initial_conftests(self, args):
             if is_read:
@@ -106,7 +106,7 @@ def _plugin():
                 session.exitstatus = 0
             request.show()
 
-    return Plugin()
+    return _Plugin()
 
 
 def _path(node):
