@@ -103,6 +103,28 @@ def test_an_edit_to_a_tracked_secret_file_follows_its_owner(clone, at_home):
     assert not in_git(clone, SETTING)
 
 
+@pytest.mark.lengthy
+def test_an_edit_from_home_outlasts_a_proof_on_a_tree_with_another_version(clone):
+    quick(clone, before={".env": "PORT=1\n"}, later={".env": "PORT=2\n"}, start="then")
+    clone.write({".env": SETTING})
+    for verb in ("begin", "restart", "cancel"):
+        clone.rolling(verb)
+        assert (clone.read(".env"), changed(clone)) == (SETTING, [" M .env"])
+    assert not in_git(clone, SETTING)
+
+
+@pytest.mark.lengthy
+def test_neither_a_draft_nor_a_ticket_takes_in_a_secret_file(clone):
+    quick(clone).rolling("begin", "--seam")
+    clone.write({"deploy.env": SETTING, "calc.py": "drafted"})
+    assert "deploy.env" in clone.data("cancel")["notices"][0]
+    clone.rolling("ticket", "--title", "Triple", "Make it triple.")
+    clone.write({".env.local": SETTING, "calc.py": "mine"})
+    diff = clone.data("diff")
+    assert diff["files"] == ["calc.py"] and ".env.local" in diff["message"]
+    assert clone.read("deploy.env") == SETTING and not in_git(clone, SETTING)
+
+
 def test_parking_leaves_a_secret_file_where_it_is(clone):
     quick(clone, before={".env": "PORT=1\n"})
     clone.write({".env": "PORT=2\n"})
