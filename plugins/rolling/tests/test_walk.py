@@ -1,11 +1,13 @@
 """The random walk finds nothing in this checkout, and each of its checks can find something."""
 
+import shutil
+
 import pytest
 from support import PROJECT
-from walk.invariants import CHECKS, Fault
-from walk.moves import edits, git, verbs
+from walk.checks import CHECKS, Fault
+from walk.moves import edits, git, meddling, verbs
 from walk.person import Person
-from walk.project import TAX, TAX_TEST
+from walk.project import BUILD, DOCUMENT, GENERATED, SECRET, TAX, TAX_TEST
 from walk.runner import walk
 from walk.toolkit import Toolkit
 
@@ -33,33 +35,106 @@ class Faulty:
     def __init__(self, toolkit, verb, harm, instead=None):
         self.toolkit, self.verb, self.harm, self.instead = toolkit, verb, harm, instead
 
-    def call(self, world, argv, stdin="", kill=None):
+    def call(self, world, argv, stdin="", kill=None, command=None):
         if self.verb not in argv:
-            return self.toolkit.call(world, argv, stdin)
-        call = self.toolkit.call(world, self.instead or argv, stdin)
-        self.harm(world, call, stdin)
+            return self.toolkit.call(world, argv, stdin, command=command)
+        call = self.toolkit.call(world, self.instead or argv, stdin, command=command)
+        self.harm(world, call, command or stdin)
         return call
 
 
+# A harm takes the world, the finished call, and the command or else a hook's input.
+
+
 def writing(files):
-    return lambda world, call, stdin: world.write(files)
+    return lambda world, call, _: world.write(files)
 
 
 def running(*git):
-    return lambda world, call, stdin: world.git(*git)
+    return lambda world, call, _: world.git(*git)
 
 
 def replying(**data):
-    return lambda world, call, stdin: call.data.update(data)
+    return lambda world, call, _: call.data.update(data)
 
 
-def crashing(world, call, stdin):
+def crashing(world, call, _):
     call.crash = "Traceback"
 
 
 def logging(world, call, stdin):
     if "UserPromptSubmit" in stdin:
         world.write({"state/log": stdin}, at=world.folder)
+
+
+def reverting_saves(world, call, command):
+    world.write({path: command.before.files.get(path) for path in command.saved})
+
+
+def shelving_saves(world, call, command):
+    copies = {path: world.read(path) for path in command.saved}
+    world.write(copies, at=world.git_dir(world.root) / "rolling/kept")
+    reverting_saves(world, call, command)
+
+
+def undoing_with_no_copy(world, call, _):
+    world.git("restore", GENERATED)
+    shutil.rmtree(world.clone / ".git/rolling/kept", ignore_errors=True)
+
+
+def passing_every_ticket(world, call, _):
+    if "own_tests" in call.data:
+        call.data.update(ok=True, passed=True)
+
+
+def building_the_answer(world, call, _):
+    if world.has_build_folder() and call.data["ok"]:
+        world.build(world.files_at("origin/main"))
+
+
+def running_the_reference(world, call, command):
+    own = world.read(TAX)
+    world.write({TAX: "tax 21\n"})
+    command.at_run([TAX_TEST])
+    world.write({TAX: own})
+
+
+def unlocking_for_a_commit(world, call, command):
+    own = world.read(TAX_TEST)
+    world.write({TAX_TEST: "current tax 21\n"})
+    command.git_commit()
+    world.write({TAX_TEST: own})
+
+
+def forgetting_the_refusal(world, call, _):
+    call.data.pop("error", None)
+
+
+def committing_the_secret(world, call, _):
+    world.git("add", SECRET)
+    world.git("commit", "-m", "Keep the work")
+
+
+def verify_while(kind):
+    def act(person):
+        meddler = kind(person)
+        meddler.first_run = 1
+        person.rolling("verify", meddler=meddler)
+
+    return act
+
+
+def check_ticket(*changes):
+    def act(person):
+        person.rolling("cancel")
+        person.rolling("ticket", "--title", "The rate", "--path", TAX, "It is wrong.")
+        then(edits.answer, *changes, verbs.verify)(person)
+
+    return act
+
+
+def write_secret(person):
+    person.write({SECRET: b"TOKEN=1\n"})
 
 
 def leave(person):
@@ -88,7 +163,7 @@ def parked(person):
     person.rolling("close")
 
 
-def going_home_in_silence(world, call, stdin):
+def going_home_in_silence(world, call, _):
     if call.data.get("parked"):
         world.git("switch", "main")
     call.data["message"] = "Done."
@@ -106,7 +181,19 @@ FAULTS = {
     "altered": ("close", running("add", "README"), parked),
     "withheld": ("rolling", going_home_in_silence, parked),
     "elsewhere": ("verify", PASSING, then(leave, verbs.verify)),
-    "changed": ("verify", writing({"README": "saved\n"}), verbs.verify),
+    "shelved": ("verify", shelving_saves, verify_while(meddling.AutosaveInDocument)),
+    "exposed": ("status", committing_the_secret, then(write_secret, verbs.status)),
+    "undone": ("verify", reverting_saves, verify_while(meddling.AutosaveInCode)),
+    "regenerated": ("verify", undoing_with_no_copy, verify_while(meddling.CommandGenerates)),
+    "committed": ("verify", unlocking_for_a_commit, verbs.verify),
+    "changed": ("verify", forgetting_the_refusal, verify_while(meddling.AutosaveInCode)),
+    "voided": ("verify", replying(error=DOCUMENT), verify_while(meddling.AutosaveInDocument)),
+    "regressed": ("verify", PASSING, check_ticket(edits.skip_neighbour)),
+    "untested": ("verify", PASSING, check_ticket(), NOTHING),
+    "rejected": ("verify", replying(passed=False), check_ticket()),
+    "shown": ("verify", running_the_reference, verbs.verify),
+    "built": ("verify", writing({f"{BUILD}/{TAX}": "tax 21\n"}), verbs.verify),
+    "stale": ("verify", writing({f"{BUILD}/{TAX}": "tax 20\n"}), then(edits.build, verbs.verify)),
     "wrong": ("verify", PASSING, then(edits.answer_wrongly, verbs.verify)),
     "unearned": (
         "verify",
@@ -142,6 +229,23 @@ def test_each_check_can_fail(toolkit, tmp_path, monkeypatch, check):
     person.toolkit = Faulty(toolkit, verb, harm, *instead)
     with pytest.raises(Fault) as raised:
         act(person)
+    assert raised.value.check == check
+
+
+@pytest.mark.kills
+@pytest.mark.parametrize(
+    "verb, harm, check",
+    [
+        ("verify", reverting_saves, "undone"),
+        ("verify", shelving_saves, "shelved"),
+        ("verify", passing_every_ticket, "regressed"),
+        ("begin", building_the_answer, "built"),
+    ],
+)
+def test_a_harmful_toolkit_fails_the_walk(toolkit, tmp_path_factory, verb, harm, check):
+    with pytest.raises(Fault) as raised:
+        for seed in range(20):
+            walk(Faulty(toolkit, verb, harm), seed, 15, tmp_path_factory.mktemp("walk"))
     assert raised.value.check == check
 
 

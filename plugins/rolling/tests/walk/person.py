@@ -7,8 +7,11 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
 
-from walk import project
-from walk.invariants import OWN_BRANCHES, Exercise, Meddling, Oracle, is_work
+from walk import project, verdicts
+from walk.command import Command
+from walk.invariants import OWN_BRANCHES, Exercise, Oracle
+from walk.moves import meddling
+from walk.project import is_work
 from walk.toolkit import Kill
 from walk.world import World
 
@@ -17,14 +20,15 @@ LOOKING = ("verify", "diff")
 
 
 class Person:
-    def __init__(self, seed, folder, toolkit, checks):
+    def __init__(self, seed, folder, toolkit, checks, counts=None):
         self.random, self.toolkit = random.Random(seed), toolkit
         self.world = World(folder, rewritten=self.chance(0.5))
-        self.oracle = Oracle(self.world, checks)
-        self.log, self.counts = [], Counter()
+        self.log, self.counts = [], Counter() if counts is None else counts
+        self.oracle = Oracle(self.world, checks, self.counts)
         self.now = self.world.look()
         self.status = {"lesson": None, "paused": [], "branch": None}  # as last shown
         self.exercises = {}  # by branch, oldest first
+        self.tickets = {}  # by lesson
         self.stashed = False
         self.sizes = {}  # each verb's effects and seconds, when it ran to its end
 
@@ -37,6 +41,10 @@ class Person:
     @property
     def exercise(self):
         return self.exercises.get(self.status["branch"])
+
+    @property
+    def ticket(self):
+        return self.tickets.get(self.status["lesson"])
 
     @property
     def is_on_it(self):
@@ -64,8 +72,13 @@ class Person:
         self.log[-1] += f"  -> {refusal.strip().splitlines()[0][:100]}" if refusal else ""
         self._their_own(self.world.look(), spares_untracked=True)
         if args[0] == "commit" and not refusal:
-            self.oracle.commits.add(self.world.git("rev-parse", "HEAD").stdout.strip())
+            self._committed()
         return refusal
+
+    def build(self):
+        self.log.append(f"build into {project.BUILD}")
+        self.world.build(self.now.files)
+        self.now = self.world.look_at_files(self.now)
 
     @contextmanager
     def rearranging(self, what):
@@ -75,9 +88,11 @@ class Person:
         yield
         self.now = self.world.look()
         self.oracle.after_their_own(before, self.now, spares_untracked=False)
-        before, shown = self.now, self._call(["status"], kill=False).data
-        self.status, self.now = {key: shown.get(key) for key in self.status}, self.world.look()
-        self.oracle.after_command(before, self.now, Meddling(), shown.get("message", ""))
+        command = self._command(["status"])
+        shown = self._call(["status"]).data
+        self.status = {key: shown.get(key) for key in self.status}
+        self.now = command.after = self.world.look()
+        self.oracle.after_command(command, shown.get("message", ""))
 
     def hook(self, session, event, **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.world.root)}
@@ -86,57 +101,71 @@ class Person:
         self.oracle.forbid("crashed", call.crash)
         return call.data
 
-    def rolling(self, *args, kill=False, meddle=None, by_reference=False):
-        """Run a verb, and recover if it is killed. Returns its JSON, which a killed one lacks.
-
-        `meddle` is a context in which the verb runs, and which fills in a `Meddling`.
-        """
+    def rolling(self, *args, kill=False, meddler=None, by_reference=False):
+        """Run a verb, and recover if it is killed. Returns its JSON, which a killed one lacks."""
         self.world.parks |= "--park" in args
-        verb, before, was, exercise = args[0], self.now, self.status, self.exercise
-        on_it, meddling = exercise if self.is_on_it else None, Meddling()
-        if meddle:
-            with meddle(self, meddling):
-                call = self._call(args, kill=False)
-        else:
-            call = self._call(args, kill)
+        before, was, exercise, ticket = self.now, self.status, self.exercise, self.ticket
+        on_it = exercise if self.is_on_it else None
+        command = self._command(args)
+        command.meddler = meddler
+        call = self._call(args, kill, command)
+        command.reply = call.data
         if call.killed:
-            self._after_kill(verb, meddling)
-        said = call.data.get("message", "")
-        moved = self.world.position(self.world.root) != before.position
-        if call.killed or (verb not in LOOKING and (moved or call.data["ok"])):
-            shown = call.data if verb == "status" else {}
-            shown = shown or self._call(["status"], kill=False, quiet=not call.killed).data
-            self.status = {key: shown.get(key, was[key]) for key in was}
-            said += shown.get("message", "")
-        after = self.now = self.world.look()
+            command.left_by_kill = self.world.files()
+            meddling.after_kill(self, command)
+            if self.chance(0.3):
+                self._call(["status"], kill=True)
+        said = call.data.get("message", "") + self._ask_status(command, call)
+        after = self.now = command.after = self.world.look()
 
-        self.oracle.after_command(before, after, meddling, said)
+        self.oracle.after_command(command, said)
         self.counts["parkings"] += len(after.parked.keys() - before.parked.keys())
+        self.counts["saves"] += len(command.saves)
         if args[0] == "ticket" and call.data.get("ok") and not on_it and not self.oracle.moved:
             self.oracle.require("marked", before.in_git == after.in_git, "a ref")
         if on_it or before.position not in self.exercises:
-            self.oracle.ownership(before, after, on_it, meddling)
-        if "own_tests" in call.data:
-            self.counts["tickets checked"] += 1
-            if call.data["passed"]:
-                self.oracle.a_tickets_pass(before, after, meddling)
+            self.oracle.ownership(command, on_it)
+        verdicts.judge_voiding(self.oracle, command)
+        if on_it and on_it.key:
+            verdicts.judge_secrecy(self.oracle, command, on_it)
+        if command.verb == "verify":
+            verdicts.judge_build(self.oracle, command)
+        if command.verb == "verify" and ticket:
+            verdicts.judge_ticket(self.oracle, command, ticket)
         elif call.data.get("passed"):
             self.counts["passes"] += 1
-            self.oracle.a_pass(before, after, exercise, meddling, by_reference=by_reference)
+            verdicts.judge_pass(self.oracle, command, exercise, by_reference=by_reference)
         if on_it and ("files" in call.data or call.data.get("passed")):
             on_it.seen = set(on_it.own)
         if on_it and "files" in call.data:
             self.oracle.diff(after, on_it, call.data["files"])
-        if not meddling.switched and (on_it or not (exercise or before.position in self.exercises)):
-            self._require_in_step(before, on_it)
-        self._follow(args, before, was, meddling)
+        if not command.switched and (on_it or not (exercise or before.position in self.exercises)):
+            self._require_in_step(command.expected, on_it)
+        self._follow(args, command, was)
         return call.data
 
-    def _call(self, args, kill, quiet=False):
+    def _command(self, args):
+        may_return = bool(self.now.parked) and not (self.is_on_it and args[0] in LOOKING)
+        return Command(
+            self.world, self.log, args, self.now, may_park=may_return or "--park" in args
+        )
+
+    def _ask_status(self, command, call):
+        """Ask the status if the command may have changed it, and return what that said."""
+        moved = self.world.position(self.world.root) != command.before.position
+        if not call.killed and (command.verb in LOOKING or not (moved or call.data["ok"])):
+            return ""
+        shown = call.data if command.verb == "status" else {}
+        shown = shown or self._call(["status"], quiet=not call.killed).data
+        self.status = {key: shown.get(key, value) for key, value in self.status.items()}
+        return shown.get("message", "")
+
+    def _call(self, args, kill=False, command=None, quiet=False):
         effects, seconds = self.sizes.get(args[0], (60, 0.05))
         share, timed = self.random.random(), self.chance(0.3)
         how = Kill(after=share * seconds + 0.001) if timed else Kill(1 + int(share * effects))
-        call = self.toolkit.call(self.world, ["rolling", *args, "--json"], kill=kill and how)
+        argv = ["rolling", *args, "--json"]
+        call = self.toolkit.call(self.world, argv, kill=kill and how, command=command)
         if not call.killed:
             self.sizes[args[0]] = max((effects, seconds), (call.effects, call.seconds))
         self.counts["kills"] += call.killed
@@ -145,20 +174,6 @@ class Person:
             self.log.append(f"rolling {shlex.join(args)}  -> {how if call.killed else said}")
         self.oracle.forbid("crashed", call.crash)
         return call
-
-    def _after_kill(self, verb, meddling):
-        """Before the recovery, they may save a file or switch, and the recovery may be killed."""
-        if self.chance(0.2):
-            path = self.random.choice([project.TAX, project.TAX_TEST, "README", "today.txt"])
-            meddling.saved = {path: self.edited(path)}
-            self.log.append(f"save {path}")
-            self.world.write(meddling.saved)
-        elif self.chance(0.15) and verb == "verify" and self.is_on_it:
-            self.log.append("git switch main")
-            if not self.world.git("switch", "main", check=False).returncode:
-                meddling.switched = "main"
-        if self.chance(0.3):
-            self._call(["status"], kill=True)
 
     def _require_in_step(self, before, left):
         """HEAD and the toolkit's state agreed before the command, so they must now."""
@@ -170,16 +185,29 @@ class Person:
             agree = self.now.position == before.position
         self.oracle.require("astray", agree, f"{self.now.position}, with {self.status}")
 
-    def _follow(self, args, before, was, meddling):
-        """Note an exercise that has begun, or a new home."""
-        verb, branch, now = args[0], self.status["branch"], self.now
+    def _committed(self):
+        commit, *parents = self.world.git("rev-parse", "HEAD", "HEAD^@").stdout.split()
+        self.oracle.commits.add(commit)
+        for ticket in self.tickets.values():
+            if parents == [ticket.tip] and self.now.position == ticket.position:
+                ticket.tip = commit
+
+    def _follow(self, args, command, was):
+        """Note a ticket or an exercise that has begun, or a new home."""
+        verb, branch, before, now = args[0], self.status["branch"], command.before, self.now
+        if verb == "ticket" and self.status["lesson"] != was["lesson"] and self.status["lesson"]:
+            base, tip = self.world.files_at("HEAD"), self.world.head_commit()
+            ticket = verdicts.Ticket(base, now.untracked, now.position, tip)
+            self.tickets[self.status["lesson"]] = ticket
         if verb in STARTING and branch and branch != was["branch"]:
             self.counts["exercises"] += 1
             self.exercises.pop(branch, None)  # a draft's name can come round again
-            homes = {before.position, meddling.switched} - {None}
+            homes = {before.position, command.expected.position}
             self.exercises[branch] = self._begun(
                 args, before, homes, self.exercises.get(was["branch"])
             )
+            if verb != "restart" and self.exercise.key:
+                verdicts.judge_build_for_answer(self.oracle, command, self.exercise)
         elif self.exercise and self.is_on_it and before.position != now.position:
             if before.position in OWN_BRANCHES:
                 self.exercise.homes = set()
@@ -212,7 +240,7 @@ class Person:
                 for path in sorted(filter(is_work, paths))
                 if before.files.get(path) != start.files.get(path)
                 # A test file with no test in it is no part of a solution.
-                if not (path.endswith("_test.sh") and before.files.get(path, b"").startswith(b"#"))
+                if not (project.is_test(path) and before.files.get(path, b"").startswith(b"#"))
             }
         return again
 

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from walk import moves
-from walk.invariants import CHECKS, Fault
+from walk.checks import CHECKS, Fault
 from walk.person import Person
 from walk.toolkit import Toolkit
 
@@ -20,8 +20,7 @@ MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 
 def walk(toolkit, seed, steps, folder, checks=CHECKS, counts=None):
     """Walk one seed in an empty folder, and return its counts. A fault brings the steps so far."""
-    person = Person(seed, folder, toolkit, checks)
-    person.counts = Counter() if counts is None else counts
+    person = Person(seed, folder, toolkit, checks, counts)
     step = 0
     try:
         moves.settle_in(person)
@@ -46,10 +45,7 @@ def main():
     parser.add_argument("--only", **names, default=CHECKS, help=f"of: {', '.join(CHECKS)}")
     parser.add_argument("--skip", **names, default=[], help="go on past these")
     parser.add_argument("--keep", action="store_true", help="keep the folders of seeds that fail")
-    parser.add_argument("--released", action="store_true", help="no ticket, parking or rebuild")
     args = parser.parse_args()
-    if args.released:
-        moves.keep_to_the_first_release()
     toolkit, checks = Toolkit(args.checkout), set(args.only).difference(args.skip)
     counts, faults, seed = Counter(), {}, args.seed
     while (left := args.steps - counts["steps"]) > 0:

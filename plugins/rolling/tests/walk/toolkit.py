@@ -12,16 +12,15 @@ import tempfile
 import threading
 import time
 import traceback
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-# The only names that the walk knows in the library. Each entry point is the `main` of the first of
-# its modules that the checkout has, so list a renamed one's old name last.
+from walk.stops import Stops
+
+# These are the only names that the walk knows in the library. An entry point is a module's `main`.
 LIBRARY, PACKAGE = "plugins/rolling/lib", "rolling"
-ENTRIES = {
-    "rolling": ["rolling.cli.tutor", "rolling.commands.tutor"],
-    "rolling-hook": ["rolling.hooks.main"],
-}
+ENTRIES = {"rolling": "rolling.cli.tutor", "rolling-hook": "rolling.hooks.main"}
 
 # The audit events before which a kill can fall.
 EFFECTS = {
@@ -68,12 +67,14 @@ class Toolkit:
             del sys.path[0]
             self.modules = _unload()
             sys.modules.update(others)
-        self.mains = {
-            program: next(self.modules[name] for name in names if name in self.modules).main
-            for program, names in ENTRIES.items()
-        }
+        self.mains = {program: self.modules[name].main for program, name in ENTRIES.items()}
 
-    def call(self, world, argv, stdin="", kill=None):
+    def call(self, world, argv, stdin="", kill=None, command=None):
+        """Run an entry point to its end. `command` is told whenever the toolkit stops for it."""
+        with closing(Stops(world.folder)) as stops:
+            return self._call(world, argv, stdin, kill, command, stops)
+
+    def _call(self, world, argv, stdin, kill, command, stops):
         files = [world.folder / name for name in ("stdin", "stdout", "stderr", "tally")]
         for file, text in zip(files, (stdin, "", "", "[0, []]")):
             file.write_text(text)
@@ -81,6 +82,7 @@ class Toolkit:
         if not (pid := os.fork()):
             try:
                 self._become(world, argv, files)
+                stops.join(before_processes=command and command.is_restless)
                 effects = _arm(kill or Kill())
                 self.mains[argv[0]]()
                 sys.stdout.flush()
@@ -91,7 +93,7 @@ class Toolkit:
                 sys.stderr.flush()
             finally:
                 os._exit(1)
-        status = os.waitpid(pid, 0)[1]
+        status = stops.serve(pid, command)
         seconds, killed = time.monotonic() - began, bool(kill) and os.WIFSIGNALED(status)
         out, err, tally = (file.read_text(encoding="utf-8") for file in files[1:])
         if status:

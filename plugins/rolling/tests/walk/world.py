@@ -1,10 +1,12 @@
 """One person's machine: a clone, its upstream, perhaps a second worktree, and a home folder."""
 
 import hashlib
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -30,7 +32,7 @@ def blob_id(text):
 
 def files_under(root):
     for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name != ".git"]
+        folders[:] = [name for name in folders if name not in (".git", project.BUILD)]
         yield from (os.path.join(folder, name) for name in names if name != ".git")
 
 
@@ -51,7 +53,8 @@ class Picture:
     parked: dict  # each ref that holds parked work, with the commit that it was parked on
     files: dict
     executable: set
-    on_disk: set  # blob ids, of every worktree's files and of the versions that were set aside
+    built: dict  # the files of the build folder, which are in none of the other fields
+    on_disk: set  # the blob ids of every worktree's files
 
     @property
     def held(self):
@@ -60,6 +63,13 @@ class Picture:
     @property
     def untracked(self):
         return self.files.keys() - self.index.keys()
+
+    @property
+    def conflicts(self):
+        return [path for path, (_, _, stage) in self.index.items() if stage != "0"]
+
+    def staged(self, path):
+        return self.index[path][1] if path in self.index else None
 
 
 class World:
@@ -78,7 +88,6 @@ class World:
             "LC_ALL": "C",
         }
         (self.folder / ".gitconfig").write_text(GIT_CONFIG)
-        self.during("")
         self.parks = False  # whether they have ever asked to
         self.upstream, self.clone = self.folder / "upstream", self.folder / "a clóne"
         self.linked, self.root = None, self.clone
@@ -91,14 +100,14 @@ class World:
         self.git("clone", "-q", "--template=", self.upstream, self.clone, at=self.folder)
         self.git("branch", "side")
 
-    def git(self, *args, at=None, check=True):
+    def git(self, *args, at=None, check=True, encoding="utf-8"):
         done = subprocess.run(
             ["git", *args],
             cwd=at or self.root,
             env=self.env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            encoding="utf-8",
+            encoding=encoding,
         )
         assert not (check and done.returncode), f"git {args}: {done.stderr}"
         return done
@@ -118,9 +127,28 @@ class World:
         self.git("add", "-A", at=self.upstream)
         self.git("commit", "-q", "--allow-empty", "-m", "Change the shop", at=self.upstream)
 
-    def during(self, shell):
-        """Have each run of the tests end with this shell."""
-        (self.folder / "during.sh").write_text(shell, encoding="utf-8")
+    def read(self, path):
+        file = self.root / path
+        return read(file) if file.is_file() else None
+
+    def files(self, folder=""):
+        top = str(self.root / folder)
+        return {file[len(top) + 1 :]: read(file) for file in files_under(top)}
+
+    def show(self, commit, path):
+        return self.git("show", f"{commit}:{path}", check=False, encoding=None).stdout
+
+    def files_at(self, commit):
+        archive = self.git("archive", commit, encoding=None).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive), encoding="utf-8") as tar:
+            return {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
+
+    def has_build_folder(self):
+        return (self.root / project.BUILD).is_dir()
+
+    def build(self, files):
+        sources = {path: files.get(path) for path in project.SOURCES}
+        self.write(sources, at=self.root / project.BUILD)
 
     @property
     def roots(self):
@@ -134,6 +162,9 @@ class World:
 
     def position(self, root):
         return self.head(root).removeprefix("ref: refs/heads/")
+
+    def head_commit(self):
+        return self.git("rev-parse", "HEAD").stdout.strip()
 
     def objects(self, *tips):
         return set(self.git("rev-list", "--objects", "--no-object-names", *tips).stdout.split())
@@ -177,16 +208,25 @@ class World:
         return replace(last, **self._disk())
 
     def _disk(self):
-        start = len(str(self.root)) + 1
-        files = {file[start:]: read(file) for file in files_under(self.root)}
-        elsewhere = [root for root in self.roots if root != self.root]
-        elsewhere += [self.git_dir(root) / "rolling/kept" for root in self.roots]
-        texts = [*files.values(), *(read(f) for folder in elsewhere for f in files_under(folder))]
+        files = self.files()
+        texts = list(files.values())
+        for root in self.roots:
+            if root != self.root:
+                texts.extend(map(read, files_under(root)))
         return {
             "files": files,
             "executable": {p for p in files if os.stat(f"{self.root}/{p}").st_mode & 0o100},
+            "built": self.files(project.BUILD),
             "on_disk": set(map(blob_id, texts)),
         }
+
+    def shelved(self):
+        """Return the texts in the toolkit's kept folders, where no work of theirs belongs."""
+        folders = [self.git_dir(root) / "rolling/kept" for root in self.roots]
+        return [read(file) for folder in folders for file in files_under(folder)]
+
+    def has_loose_object(self, blob):
+        return (self.clone / ".git/objects" / blob[:2] / blob[2:]).exists()
 
     def locks(self):
         return [lock for root in self.roots for lock in self.git_dir(root).glob("*.lock")]

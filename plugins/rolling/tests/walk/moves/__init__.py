@@ -11,6 +11,7 @@ WEIGHTS = {
     edits.new_file: (6, 3, 4),
     edits.local_file: (4, 2, 3),
     edits.tidy: (2, 1, 1),
+    edits.build: (2, 1, 2),
     git.switch: (7, 3, 3),
     git.switch_back: (0, 8, 1),
     git.stash_or_pop: (5, 3, 3),
@@ -50,10 +51,8 @@ def settle_in(person):
     if person.chance(0.3):
         person.git("pack-refs", "--all")
     person.write({path: person.edited(path) for path in edits.BYSTANDERS if person.chance(0.6)})
-
-
-def keep_to_the_first_release():
-    verbs.PARKING, verbs.REBUILT, WEIGHTS[verbs.ticket] = 0, "rate", (0, 0, 0)
+    if person.chance(0.5):
+        edits.build(person)
 
 
 def choose(person):

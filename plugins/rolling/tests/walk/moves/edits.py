@@ -1,12 +1,11 @@
 """What a person does in their editor."""
 
 from walk import project
-from walk.invariants import is_kept
-from walk.project import REFUND, TAX, TAX_TEST
+from walk.project import REFUND, REFUND_TEST, TAX, TAX_TEST, is_beside
 
 # Some of these are tracked only today, or only when the fix was made.
 WORK = [TAX, TAX_TEST, "README", "old/gone.txt", "today.txt", project.LEVY_TEST]
-BYSTANDERS = [*project.IGNORED, "notes.txt", project.MAP_DRAFT]
+BYSTANDERS = [*project.IGNORED, "notes.txt", project.MAP_DRAFT, project.SECRET]
 NEW_NAMES = ["new é {}.txt", "deep/[id]/{}.txt", "tests/mine{}_test.sh"]
 
 
@@ -27,6 +26,26 @@ def break_or_mend_neighbour(person):
     person.write({REFUND: project.with_setting(person.now.files, "refund", words)})
 
 
+def skip_neighbour(person):
+    person.write({REFUND_TEST: f"whole refund 5 skip {person.token()}\n".encode()})
+
+
+def mend_neighbours(person):
+    """Mend the neighbour and its test, and delete any test of their own that fails."""
+    files = person.now.files
+    failing = {path for path, _ in project.tests(files, project.FAILED)}
+    mended = {path: None for path in sorted(failing) if "/mine" in path}
+    if project.results(files).get((REFUND_TEST, "whole")) != project.PASSED:
+        mended[REFUND] = project.with_setting(files, "refund", f"5 {person.token()}")
+        mended[REFUND_TEST] = f"whole refund 5 {person.token()}\n".encode()
+    person.write(mended)
+
+
+def build(person):
+    """Build into the ignored folder. While that is there, the test command builds into it too."""
+    person.build()
+
+
 def edit(person):
     path = person.random.choice(WORK + sorted(person.now.untracked)[-2:])
     if person.chance(0.15):
@@ -45,10 +64,10 @@ def new_file(person):
 
 
 def local_file(person):
-    path = person.random.choice([".env", *BYSTANDERS])
+    path = person.random.choice([".env", project.SECRET, *BYSTANDERS])
     person.write({path: person.edited(path)})
 
 
 def tidy(person):
-    paths = (path for path in sorted(person.now.files) if is_kept(path) or "/mine" in path)
+    paths = (path for path in sorted(person.now.files) if is_beside(path) or "/mine" in path)
     person.write(dict.fromkeys(paths))

@@ -30,7 +30,7 @@ def stash_or_pop(person):
         stash(person)
     elif not person.now.under_way:
         refusal = person.git("stash", "pop")
-        conflicts = [path for path, (_, _, stage) in person.now.index.items() if stage != "0"]
+        conflicts = person.now.conflicts
         if conflicts:
             person.git("--literal-pathspecs", "reset", "-q", "--", *conflicts)
             person.write({path: _their_side(person.now.files.get(path)) for path in conflicts})

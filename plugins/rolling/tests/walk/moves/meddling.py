@@ -1,72 +1,132 @@
-"""What changes the clone while the toolkit runs its tests."""
+"""What changes the clone while the toolkit runs."""
 
-import shlex
-from contextlib import contextmanager
+import random
 
 from walk import project
-from walk.invariants import FORMATTED
-from walk.project import FEE, LOCK, REFUND, TAX, TAX_TEST
+from walk.project import DOCUMENT, FEE, LOCK, REFUND, TAX, TAX_TEST
 
 
-@contextmanager
-def _at_some_run(person, shell):
-    """Have one run, or every run, end with this shell. The list gets True if it says `done`."""
-    runs, mark = person.world.folder / "runs", person.world.folder / "done"
-    runs.write_text("0\n")
-    person.world.during(
-        'done_() { : >"$HOME/done"; }\nread -r run <"$HOME/runs"\n'
-        f'echo $((run + 1)) >"$HOME/runs"\n{shell}\n'
-    )
-    person.log.append(f"during the runs: {shell}")
-    happened = []
-    yield happened
-    person.world.during("")
-    if mark.exists():
-        mark.unlink()
-        happened.append(True)
+class Meddler:
+    """A meddler acts just before a run of the tests ends, and may act between runs too."""
+
+    is_restless = False  # whether the toolkit also stops for it before starting any process
+
+    def __init__(self, person):
+        # Its own generator keeps a seed's later moves the same, however often it is called.
+        self.token = person.token()
+        self.random = random.Random(self.token)
+        self.first_run = self.random.choice([1, 1, 2, 3])
+        self.reloads = self.random.random() < 0.5
+
+    def at_run(self, command):
+        if len(command.runs) == self.first_run:
+            self.act(command)
+
+    def between_runs(self, command):
+        pass
+
+    def act(self, command):
+        raise NotImplementedError
 
 
-def _once(person, shell):
-    run = person.random.choice([0, 0, 1, 2])
-    return _at_some_run(person, f"[ $run = {run} ] && {shell} && done_")
+class EditorSaves(Meddler):
+    def act(self, command):
+        path = self.random.choice([TAX, TAX, TAX_TEST, REFUND, FEE, DOCUMENT])
+        if path == TAX and self.random.random() < 0.5:
+            line = f"tax 22 {self.token}".encode()
+            command.save(path, line, reloads=self.reloads, replaces=b"tax")
+        else:
+            command.save(path, f"# {self.token}".encode(), reloads=self.reloads)
 
 
-@contextmanager
-def editor_saves(person, meddling):
-    path = person.random.choice([TAX, TAX_TEST, REFUND, "README"])
-    text = person.edited(path)
-    if path == TAX and person.chance(0.5):
-        text = project.with_setting({TAX: text}, "tax", f"22 {person.token()}")
-    (person.world.folder / "buffer").write_bytes(text)
-    with _once(person, f'cat "$HOME/buffer" >{path}') as happened:
-        yield
-    meddling.saved = {path: text} if happened else {}
+class AutosaveInCode(Meddler):
+    """From one run on, an editor saves a new line in every run, and often between them."""
+
+    is_restless = True
+    paths = (TAX, TAX_TEST, FEE)
+
+    def __init__(self, person):
+        super().__init__(person)
+        self.path = self.random.choice(self.paths)
+
+    def at_run(self, command):
+        if len(command.runs) >= self.first_run:
+            self.act(command)
+
+    def between_runs(self, command):
+        if command.saves and self.random.random() < 0.2:
+            self.act(command)
+
+    def act(self, command):
+        line = f"# {self.token} {len(command.saves)}".encode()
+        command.save(self.path, line, reloads=self.reloads)
 
 
-@contextmanager
-def formatter_runs(person, meddling):
-    line = shlex.quote(FORMATTED.decode().strip())
-    each = f"[ -f $f ] && ! grep -qx {line} $f && echo {line} >>$f && done_"
-    with _at_some_run(person, f"for f in {TAX} {TAX_TEST} {FEE}; do {each}; done") as happened:
-        yield
-    meddling.formatted = bool(happened)
+class AutosaveInDocument(AutosaveInCode):
+    paths = (DOCUMENT,)
 
 
-@contextmanager
-def command_writes(person, meddling):
-    with _at_some_run(person, f"echo resolved {person.token()} >{LOCK} && done_") as happened:
-        yield
-    meddling.relocked = bool(happened)
+class SameBytesAgain(Meddler):
+    def at_run(self, command):
+        files = command.runs[-1].files
+        command.world.write({path: files[path] for path in (TAX, TAX_TEST, LOCK) if path in files})
 
 
-@contextmanager
-def they_switch(person, meddling):
-    place = ["-c", f"idea-{person.token()[:4]}"]
-    if not person.now.detached and person.now.position != "main" and person.chance(0.6):
-        place = ["main"]
-    with _once(person, f"git switch -q {shlex.join(place)}") as happened:
-        yield
-    meddling.switched = place[-1] if happened else None
+class FormatterRuns(Meddler):
+    def at_run(self, command):
+        line, files = b"# formatted", command.runs[-1].files
+        for path in (TAX, TAX_TEST, FEE):
+            if path in files and line not in files[path]:
+                command.save(path, line, reloads=True)
 
 
-KINDS = [editor_saves, formatter_runs, command_writes, they_switch]
+class CommandRewrites(Meddler):
+    """The test command rewrites a tracked file that the map does not list as generated."""
+
+    def at_run(self, command):
+        command.save(LOCK, f"resolved {self.token}".encode(), reloads=True, replaces=b"resolved")
+
+
+class CommandGenerates(Meddler):
+    def at_run(self, command):
+        if project.GENERATED in command.before.index:
+            command.generate(f"routes {self.token}\n".encode())
+
+
+class TheyCommit(Meddler):
+    def act(self, command):
+        command.git_stash()
+        command.git_commit()
+
+
+class TheySwitch(Meddler):
+    def act(self, command):
+        before = command.before
+        if not before.detached and before.position != "main" and self.random.random() < 0.6:
+            command.git_switch("main")
+        else:
+            command.git_switch("-c", f"idea-{self.token[:4]}")
+
+
+HARMLESS = [AutosaveInDocument, SameBytesAgain, CommandGenerates]
+KINDS = [
+    *HARMLESS,
+    EditorSaves,
+    AutosaveInCode,
+    FormatterRuns,
+    CommandRewrites,
+    TheyCommit,
+    TheySwitch,
+]
+
+
+def after_kill(person, command):
+    """Before the recovery, they may save a file, commit or switch."""
+    is_in_place = person.world.position(person.world.root) == command.before.position
+    if person.chance(0.2):
+        path = person.random.choice([TAX, TAX_TEST, DOCUMENT, "today.txt"])
+        command.save(path, f"# {person.token()}".encode(), reloads=person.chance(0.3))
+    elif person.chance(0.15) and command.verb == "verify" and person.is_on_it:
+        command.git_switch("main")
+    elif person.chance(0.2) and command.verb in ("begin", "verify") and is_in_place:
+        command.git_commit()

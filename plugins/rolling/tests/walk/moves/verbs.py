@@ -5,21 +5,24 @@ import shlex
 
 from walk import project
 from walk.invariants import OWN_BRANCHES
-from walk.moves import meddling
+from walk.moves import edits, meddling
 from walk.moves.edits import answer, edit
 from walk.moves.git import commit, stash
 from walk.project import FEE, FEE_TEST, TAX
 
-REBUILT = "levy"  # a task
-KILLS, MEDDLING, PARKING = 0.3, 0.3, 0.35
+KILLS, MEDDLING, PARKING = 0.3, 0.4, 0.35
 
 
 def _verb(person, *args):
     if args[0] in ("begin", "seal", "verify") and person.chance(MEDDLING):
-        meddle = person.random.choice(meddling.KINDS)
-        person.counts[meddle.__name__] += 1
-        return person.rolling(*args, meddle=meddle)
+        return person.rolling(*args, meddler=_meddler(person, meddling.KINDS))
     return person.rolling(*args, kill=person.chance(KILLS))
+
+
+def _meddler(person, kinds):
+    kind = person.random.choice(kinds)
+    person.counts[kind.__name__] += 1
+    return kind(person)
 
 
 def _come_clean(person):
@@ -41,7 +44,7 @@ def begin(person):
         _come_clean(person)
     if person.status["lesson"] != "tax":
         _verb(person, "open", "tax")
-    sources = [["--task", "rate"], ["--task", REBUILT], ["--fix", person.world.fix], ["--seam"]]
+    sources = [["--task", "rate"], ["--task", "levy"], ["--fix", person.world.fix], ["--seam"]]
     source = person.random.choice(sources)
     _verb(person, "begin", *source, *park, "--mode", person.random.choice(["write", "direct"]))
 
@@ -81,16 +84,23 @@ def resume(person):
 
 
 def ticket(person):
-    """Real work, with a test of its own, and then its review."""
-    if not (person.status["lesson"] or "").startswith("ticket-"):
-        _verb(person, "ticket", "--title", "The rate", "--path", TAX, "It is wrong.")
-    if (person.status["lesson"] or "").startswith("ticket-"):
-        value = person.token()
-        fee = project.with_setting(person.now.files, "fee", value)
-        person.write({FEE: fee, "tests/mine_test.sh": f"charged fee {value}\n".encode()})
-        if person.chance(0.3):
-            person.git("add", FEE)
-        _verb(person, "verify")
+    """Do real work, which may have a test of its own and may break another, and have it checked."""
+    if not person.ticket:
+        title = f"The rate {person.token()[:6]}"
+        _verb(person, "ticket", "--title", title, "--path", TAX, "It is wrong.")
+    if not person.ticket:
+        return
+    value = person.token()
+    person.write({FEE: project.with_setting(person.now.files, "fee", value)})
+    if person.chance(0.7):
+        person.write({"tests/mine_test.sh": f"charged fee {value}\n".encode()})
+    if person.chance(0.7):
+        edits.mend_neighbours(person)
+    if person.chance(0.4):
+        person.random.choice([edits.break_or_mend_neighbour, edits.skip_neighbour])(person)
+    if person.chance(0.3):
+        person.git("add", FEE)
+    _verb(person, "verify")
 
 
 def restart(person):
@@ -163,12 +173,13 @@ def apply_reference(person):
     if person.exercise.merged and not person.rolling("restart")["ok"]:
         return
     exercise, now = person.exercise, person.now
-    tests = [path for path in now.files if path.endswith("_test.sh")]
+    tests = [path for path in now.files if project.is_test(path)]
     start = {path: exercise.start.files.get(path) for path in [*tests, *exercise.start.index]}
     wanted = {**start, **exercise.reference}
     wanted.pop(project.MAP_DRAFT, None)
     person.write({path: text for path, text in wanted.items() if now.files.get(path) != text})
-    reply = person.rolling("verify", by_reference=True)
+    meddler = _meddler(person, meddling.HARMLESS) if person.chance(MEDDLING) else None
+    reply = person.rolling("verify", meddler=meddler, by_reference=True)
     person.counts["references"] += 1
     person.oracle.require("unpassable", reply.get("passed"), reply.get("message"))
     answer(person)
@@ -194,7 +205,7 @@ def hooks(person):
         or each.get("hookSpecificOutput", {}).get("permissionDecision") == "deny"
     ]
     logged = person.world.stores(secret.encode())
-    if (person.status["lesson"] or "").startswith("ticket-"):  # only the tutor's edit is guarded
+    if person.ticket:  # only the tutor's edit is guarded
         denials = [each for each in denials if each is not answers[1]]
     elsewhere = (
         person.world.linked and "Rolling Start" in person.world.git("log", "--format=%an").stdout
