@@ -51,6 +51,12 @@ OWN = {
     "just": ({**PY, "Justfile": "test *args:\n  pytest {{args}}\n"}, ["just test"]),
     "script": ({**PY, "bin/test": '#!/bin/bash\npytest "$1"\n'}, ["bash bin/test"]),
     "tox": ({**PY, "tox.ini": "[testenv]\nsetenv = DB=t\ncommands = pytest\n"}, ["tox -e py"]),
+    "tox in toml": (
+        {**PY, "tox.toml": '[env.unit]\nset_env = {DB = "t"}\ncommands = [["pytest"]]\n'},
+        ["tox -e unit"],
+    ),
+    "other session": ({**PY, **guide("tox r -e stress")}, ["python3 -m pytest"]),
+    "for users": ({**GO, "README.md": "# go test\n    go test /your/tests -v\n"}, ["go test"]),
     "uv": ({**PY, **guide("uv sync && uv run pytest --ds=a.t")}, ["uv run pytest --ds=a.t"]),
     "pdm": ({**PY, "pyproject.toml": '[tool.pdm.scripts]\ntest = "pytest"\n'}, ["pdm run test"]),
     "subfolder": (
@@ -67,7 +73,10 @@ OWN = {
     "inline": ({**PY, "README.md": "# Tests\nRun `DB=t pytest` first.\n"}, ["DB=t pytest"]),
     "prose": ({**PY, **guide("pytest is not for us", "pytest>=7")}, ["python3 -m pytest"]),
     "other suite": ({**PY, **guide("pytest tests/e2e", "make e2e")}, ["python3 -m pytest"]),
-    "product folder": ({**PY, **guide("pytest hc/integrations")}, ["pytest hc/integrations"]),
+    "product folder": (
+        {"hc/integrations/test_a.py": "", **guide("pytest hc/integrations")},
+        ["pytest hc/integrations"],
+    ),
     "ci": (
         {**PY, **workflow("    - env:\n        DB: 't'\n      run: |\n        pytest | tee log\n")},
         ["DB=t pytest"],

@@ -103,6 +103,28 @@ def target_variables(makefile: str, target: str) -> list[str]:
     return [assignment for targets, assignment in rules if target in targets.split()]
 
 
+def tox_environments(root: Path, folder: str) -> dict[str, str]:
+    """Return the settings of each of tox's environments. Those that all share are under `py`."""
+    headings = {
+        "tox.ini": r"testenv(?::([\w.-]+))?",
+        "tox.toml": r"env_run_base|env\.([\w-]+)",
+        "pyproject.toml": r"tool\.tox\.(?:env_run_base|env\.([\w-]+))",
+    }
+    found: dict[str, str] = {}
+    for file, heading in headings.items():
+        text = text_in(root, join_path(folder, file))
+        for name, section in re.findall(rf"(?ms)^\[(?:{heading})\]\s*$(.*?)(?=^\[\w|\Z)", text):
+            found.setdefault(name or "py", section)
+    return found
+
+
+def _tox_settings(root: Path, step: Step, keys: str) -> list[str]:
+    sections = tox_environments(root, step.folder)
+    text = "".join(sections[name] for name in sections if name == "py" or name in step.words)
+    settings = re.findall(rf"(?m)^(?:{keys}) *=.*(?:\n[ \t\]].*)*", text)
+    return [" ".join(setting.split()) for setting in settings]
+
+
 def _does_something(root: Path, step: Step) -> bool:
     """Leave out shell keywords, and the parts of make's variables that are read as commands."""
     if len(step.words) == 1:
@@ -147,10 +169,7 @@ def _settings(root: Path, step: Step) -> list[str]:
             text = text_in(root, _first_present(root, folder, _JUSTFILES))
             found += re.findall(r"(?m)^(?:export|set|import) .*", text)
     if "tox" in step.words:
-        text = text_in(root, join_path(step.folder, "tox.ini"))
-        section = "".join(re.findall(r"(?ms)^\[testenv\]$(.*?)(?=^\[|\Z)", text))
-        keys = r"(?m)^(?:set_?env|commands_pre|commands_post|change_?dir) *=.*(?:\n[ \t].*)*"
-        found += [" ".join(setting.split()) for setting in re.findall(keys, section)]
+        found += _tox_settings(root, step, "set_?env|commands_pre|commands_post|change_?dir")
     return found
 
 
@@ -165,6 +184,8 @@ def _unfollowed(root: Path, step: Step, steps: list[Step]) -> tuple[str, str]:
         runs_a_program = word in ("pdm", "pipenv", "hatch") and "test" not in step.words[at:][:3]
         if word in _TASK_FILES and not runs_a_program:
             path = _first_present(root, step.folder, _TASK_FILES[word])
+            if word == "tox":
+                return path, "\n".join(_tox_settings(root, step, "commands"))
             if path:
                 text = makefile_text(root, step.folder) if word == "make" else text_in(root, path)
                 return path, _task_text(text, step.words[at + 1 :])

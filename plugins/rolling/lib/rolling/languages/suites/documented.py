@@ -18,7 +18,7 @@ from rolling.shell.scripts import in_folder, spelt
 ABOUT_DATA = r"DB|DATA|SETTINGS|ENV|UR[LI]|HOST|CONFIG|DIR|FILE|STOR|SQL|REDIS|^PG|TEST|MODE"
 
 _CI = r"\.github/workflows/[^/]*\.ya?ml|\.(gitlab-ci|travis)\.yml|\.circleci/config\.yml"
-_GUIDES = r"(\.github/|docs?/)?(contributing|hacking|develop\w*|testing)(\.(md|rst|txt|adoc))?"
+_GUIDES = r"(\.github/|docs?/)?(contributing|hacking|develop\w*)(\.(md|rst|txt|adoc))?|testing\.md"
 _README = r"(\.github/|docs?/)?readme(\.\w+)?"
 _FOR_DEVELOPERS = re.compile("test|develop|contribut|hack", re.I)
 _ONLY_FOR_CI = re.compile(r"^CI$|COLOR|TOKEN|_VERSION$|^(GITHUB|RUNNER|PIP|UV)_")
@@ -30,6 +30,7 @@ _PROGRAMS = (
 )
 _PROSE = re.compile(r"\s(is|are|the|to|for|with|will|you|we|in|of)\s|[a-z][.,:]$")
 _ONLY_BUILDS = re.compile(r"\b(mvn|gradle)w? (?!.*([tT]est|verify|check))")
+_OTHER_SESSIONS = re.compile(r"\b[tn]ox\b(?!.* (-e|-s|--session)[ =]?(py[\d.]*|tests?|unit)( |$))")
 _PREPARES = re.compile(r"(source|\.) [\w./-]+|set [-+]a|export \w+=.*")
 _BUILDS = re.compile(r"(make|just|npm run|(pnpm|yarn)( run)?) (build|compile|generate)")
 # Words that pick out a few tests, as a guide's example does.
@@ -59,10 +60,13 @@ def in_ci(project: Project) -> list[Guess]:
 
 
 def in_readme(project: Project) -> list[Guess]:
-    """Return the lines anywhere in the README, which may be meant for the project's users."""
+    """Return the lines in pages that may be meant for the project's users."""
     found = []
     for path in project.matching(_README):
         found += _in_text(project, path, project.text(path))
+    for path in project.matching(r"docs?/test(s|ing)\.(md|rst)"):
+        lines = _in_text(project, path, project.text(path))
+        found += [guess for guess in lines if re.search(rf"({ABOUT_DATA})\w*=", guess.shell)]
     return found
 
 
@@ -134,9 +138,30 @@ def _test_lines(project: Project, block: Block) -> Iterator[tuple[str, bool]]:
             whole = _EXAMPLE.sub("", line)
             is_example = whole != line
             whole = re.sub(r"\s+(2>&1|\|\||[|>]).*", "", whole)  # where CI sends the output
-            if _is_command(whole) and not _is_another_suite(project, whole):
-                shell = " && ".join([*before, _with_variables(block, _for_this_machine(whole))])
-                yield in_folder(folder, shell), is_example
+            if not _is_command(whole) or _is_another_suite(project, whole):
+                continue
+            made_up = _made_up_paths(project, folder, whole)
+            if made_up and "=" not in whole:
+                continue  # it shows the project's users how to test code of their own
+            for word in made_up:
+                whole, is_example = whole.replace(f" {word}", ""), True
+            shell = " && ".join([*before, _with_variables(block, _for_this_machine(whole))])
+            yield in_folder(folder, shell), is_example
+
+
+def _made_up_paths(project: Project, folder: str, line: str) -> list[str]:
+    """Return the arguments that look like paths, and name nothing in the project."""
+    if re.search(r"\bcd |&&", line):
+        return []
+    words = [word for word in line.split() if not re.match(r"\w+=", word)]
+    found = []
+    for before, word in zip(words, words[1:]):
+        is_path = re.fullmatch(r"/?\w[\w/-]*/[\w-]*", word) and not word.startswith("vendor/")
+        if is_path and not before.startswith("-"):
+            path = join_path(folder, word)
+            if path not in project.files and not _is_folder(project, path):
+                found.append(word)
+    return found
 
 
 def _is_folder(project: Project, path: str) -> bool:
@@ -154,7 +179,9 @@ def _is_command(line: str) -> bool:
 
 
 def _is_another_suite(project: Project, line: str) -> bool:
-    """Say whether it is for the end-to-end or integration tests alone."""
+    """Say whether it is for the end-to-end tests, or for more than the everyday ones."""
+    if _OTHER_SESSIONS.search(line):
+        return True
     words = line.split()
     for before, word in zip(words, words[1:]):
         is_path = "/" in word and not word.startswith("-") and not before.startswith("--")

@@ -10,7 +10,7 @@ from rolling import json_objects
 from rolling.languages import npm
 from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
 from rolling.paths import join_path
-from rolling.shell.expansion import makefile_text, target_variables
+from rolling.shell.expansion import makefile_text, target_variables, tox_environments
 from rolling.shell.scripts import Script, in_folder
 
 _TARGETS = ("test", "tests", "test-unit", "test_unit", "unit-test", "unit-tests", "unittest")
@@ -38,12 +38,15 @@ def in_folder_of(project: Project, folder: str) -> Iterator[Guess]:
 
 def sessions(project: Project, *, with_settings: bool) -> Iterator[Guess]:
     """Yield tox, if it gives the tests variables or steps of their own, or if it does not."""
-    for folder in project.folders_with("tox.ini"):
-        text = project.text(join_path(folder, "tox.ini"))
-        section = "".join(re.findall(r"(?ms)^\[testenv\]\s*$(.*?)(?=^\[|\Z)", text))
-        has_settings = bool(re.search(r"(?m)^(set_?env|commands_pre|change_?dir)", section))
-        if re.search(r"(?m)^commands *=", section) and has_settings == with_settings:
-            yield _guess(folder, "tox -e py", "tox.ini")
+    for folder in dict.fromkeys(project.folders_with("tox.ini", "tox.toml", "pyproject.toml")):
+        sections = tox_environments(project.root, folder)
+        names = [name for name in ("test", "tests", "unit", "py") if name in sections]
+        if not names:
+            continue
+        text = sections.get("py", "") + sections[names[0]]
+        has_settings = bool(re.search(r"(?m)^(set_?env|commands_pre|change_?dir)\b", text))
+        if has_settings == with_settings and re.search(r"(?m)^commands *=", text):
+            yield _guess(folder, f"tox -e {names[0]}", "the settings for tox")
     for folder in project.folders_with("noxfile.py"):
         text = project.text(join_path(folder, "noxfile.py"))
         session = re.search(r"(?m)^def (tests?|unit)\(", text)
