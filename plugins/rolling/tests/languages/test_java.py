@@ -1,6 +1,7 @@
 import pytest
 from conformance import LanguageTests, RunnerTests, outcome, run_tests
 from projects import DOUBLES, ZERO, depending, pom
+from support import need
 
 from rolling import languages
 from rolling.languages.results import Command
@@ -90,6 +91,63 @@ def test_a_file_is_chosen_by_its_class(tmp_path, shell, words, path):
     assert calls == [("test", words)]
 
 
+@pytest.mark.parametrize(
+    ("shell", "name", "settings"),
+    [
+        ("mvn test", "TaxIT", ""),
+        ("mvn test", "TaxLiveTest", "<excludes><exclude>**/*LiveTest.java</exclude></excludes>"),
+        ("mvn test", "TaxTest", "<includes><include>**/unit/**/*Test.java</include></includes>"),
+        ("mvn test -Dtest='!*Live*'", "TaxLiveTest", ""),
+        ("gradle test --tests '*Unit*'", "TaxTest", ""),
+    ],
+)
+def test_choosing_never_adds_a_class_that_the_project_leaves_out(tmp_path, shell, name, settings):
+    plugin = f"<plugin><artifactId>maven-surefire-plugin</artifactId>{settings}</plugin>"
+    (tmp_path / "pom.xml").write_text(plugin)
+    tests = {f"src/test/java/{name}.java": ""}
+    assert select(tmp_path, {"test": Command(shell)}, tests) == [("test", ())]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "settings", "variable"),
+    [
+        ("mvnw", ".mvn/wrapper/maven-wrapper.properties", "MAVEN_USER_HOME"),
+        ("gradlew", "gradle/wrapper/gradle-wrapper.properties", "GRADLE_USER_HOME"),
+    ],
+)
+def test_a_wrapper_is_not_left_to_download_its_tool(
+    clone, monkeypatch, wrapper, settings, variable
+):
+    url = "distributionUrl=https\\://example.invalid/tool-1.2-bin.zip\n"
+    clone.write({wrapper: "touch started", settings: url})
+    monkeypatch.setenv(variable, str(clone.root / "home"))
+    command = Command(f"sh ./{wrapper} test")
+    [error] = run(clone.root, command, [], 60).errors
+    assert error.kind == "environment" and "tool-1.2" in error.message
+    assert not (clone.root / "started").exists()
+    (clone.root / "home/wrapper/dists/tool-1.2-bin/hash/tool-1.2/bin").mkdir(parents=True)
+    run(clone.root, command, [], 60)
+    assert (clone.root / "started").exists()
+
+
+def test_maven_loses_only_what_was_made_of_a_file_that_has_gone(clone):
+    sources = {
+        "src/main/java/a/Gone.java": "",
+        "src/main/resources/answer.txt": "42",
+        "src/main/resources/edited.txt": "old",
+    }
+    clone.commit("Start", {"pom.xml": "", "mvnw": "", "src/main/java/a/Kept.java": "", **sources})
+    clone.write(dict.fromkeys(sources))
+    stale = {"a/Gone.class": "", "a/Gone$1.class": "", "a/Held.class": "", "answer.txt": "42"}
+    kept = {"a/Kept.class": "", "a/Woven.class": "", "edited.txt": "new", "static/app.js": ""}
+    clone.write({f"target/classes/{name}": text for name, text in {**stale, **kept}.items()})
+    listed = "target/maven-status/maven-compiler-plugin/compile/default-compile/inputFiles.lst"
+    clone.write({listed: f"{clone.root.resolve()}/src/main/java/a/Held.java\n"})
+    run(clone.root, Command("sh ./mvnw test"), [], 60)
+    built = clone.root / "target/classes"
+    assert {file.relative_to(built).as_posix() for file in built.rglob("*.*")} == set(kept)
+
+
 @pytest.mark.parametrize("shell", ["mvn package -DskipTests", "./gradlew spotlessCheck", "mvn -v"])
 def test_a_build_that_runs_no_tests_is_no_runner(tmp_path, shell):
     assert detect(tmp_path, Command(shell)) is None
@@ -144,10 +202,18 @@ class TestMaven(BuildTests):
         assert [*result.failed] == ["shop.TaxTest$Large::doubles"], result.output
         assert "doubles" not in languages.of(project.test).without("", JUPITER, result.failed)
 
-    def test_a_library_that_is_not_installed_is_the_environments_fault(self, clone, project):
-        clone.write({"core/pom.xml": pom("core", depending("absent:absent:1"))})
-        result = run_tests(clone, project.shell, project.test)
+    def test_a_library_that_is_not_installed_is_not_downloaded(self, clone, project, monkeypatch):
+        """Only the toolkit keeps this Maven offline, behind make and with JAVA_HOME set."""
+        monkeypatch.setenv("JAVA_HOME", str(need("javac").resolve().parents[1]))
+        files = {
+            ".mvn/maven.config": f"-Dmaven.repo.local={clone.root.parent / 'empty'}",
+            "mvnw": WRAPPER.format("mvn"),
+            "Makefile": "test:\n\tsh ./mvnw test\n",
+        }
+        clone.write(files)
+        result = run_tests(clone, "make test", project.test)
         assert [error.kind for error in result.errors] == ["environment"], result.output
+        assert "offline" in result.errors[0].message
 
 
 @pytest.mark.toolchain
@@ -165,7 +231,14 @@ class TestGradle(BuildTests):
         monkeypatch.setenv("GRADLE_USER_HOME", str(tmp_path_factory.getbasetemp() / "gradle"))
 
     def test_behind_make_it_runs_afresh_and_leaves_no_daemon(self, clone, project):
-        clone.write({"Makefile": "test:\n\tgradle :core:test\n", **project.fix})
+        """As on Android, the task that is called only depends on the one that runs the tests."""
+        files = {
+            "Makefile": "test:\n\tsh ./gradlew unitTest\n",
+            "gradlew": WRAPPER.format("gradle"),
+            "build.gradle": clone.read("build.gradle") + "subprojects {\n"
+            "  task unitTest(dependsOn: test)\n  assert gradle.startParameter.offline\n}\n",
+        }
+        clone.write({**files, **project.fix})
         for _ in range(2):
             result = run_tests(clone, "make test", project.test)
             assert outcome(result, project) == {ZERO[0]: "pass", DOUBLES[0]: "pass"}
