@@ -53,9 +53,9 @@ class Names:
                 self._modules[language.module(path).rpartition("/")[2]] = path
         self._taken_out = defined - still
         self._used |= {name for name in self._added if _is_applied(name, self._tests)}
-        new = self._added - before
-        self._defined = _spelt(defined, self._added) & new & self._used
-        self._keywords = _spelt(_KEYWORD.findall(self._tests), self._added) & new
+        fresh = self._added - before
+        self._defined = _spelt(defined, self._added) & fresh & self._used
+        self._keywords = _spelt(_KEYWORD.findall(self._tests), self._added) & fresh
 
     def needed(self) -> set[str]:
         """Found by reading, since a test stops at the first name that it misses."""

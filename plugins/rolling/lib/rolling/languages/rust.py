@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from rolling.languages import reports
+from rolling.languages import cargo_targets, reports
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
@@ -14,6 +16,7 @@ from rolling.languages.source import SLASH_COMMENTS, WORD, Syntax, blanked, clos
 
 _CASE = r"#\[(?:\w+::)*(?:\w*test|test_case|quickcheck)\b"
 _FOR_TESTS = re.compile(rf"{_CASE}|#\[cfg\((?:all\((?:[^()]*, *)?)?test *[,)]")
+_NARROWS = r"--|--(lib|doc|bins?|test|examples?|bench(es)?)(=.*)?"  # a word that chooses tests
 _MARK = re.compile(r"#\[|\bmod\s+(\w+)\s*\{|[{(\[;]")
 
 
@@ -25,26 +28,12 @@ class Cargo(Runner):
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         calls: dict[Words, list[str]] = {}
         for path in tests:
-            calls.setdefault(self._targets(launch, path), []).append(_module(path))
+            words, module = _place(launch, path)
+            calls.setdefault(words, []).append(module)
         return [
             (*words, "--", *modules) if words and all(modules) else words
             for words, modules in calls.items()
         ]
-
-    def _targets(self, launch: Launch, path: str) -> Words:
-        """Never the doctests, which are a part of the solution's text."""
-        found = re.fullmatch(r"(.*?/)??(tests|src)/([^/]*).*\.rs", path)
-        if not found or "--" in launch.words:
-            return ()
-        crate = found[1] or ""
-        placed = any(re.match(r"-p$|--package|--manifest-path", word) for word in launch.words)
-        where = ("--manifest-path", f"{crate}Cargo.toml") if crate and not placed else ()
-        if found[2] == "tests":
-            return (*where, "--test", found[3])
-        roots = {"lib.rs": "--lib", "main.rs": "--bins", "bin": "--bins"}
-        source = launch.root / launch.folder / crate / "src"
-        flags = {flag for name, flag in roots.items() if (source / name).exists()} or {"--tests"}
-        return (*where, *sorted(flags.difference(launch.words)))
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         """A filter matches any part of a name, so it does no harm to drop what may be a target."""
@@ -56,8 +45,13 @@ class Cargo(Runner):
             words = words[:-1]
         return (*words, *dict.fromkeys(test.split("::", 1)[-1] for test in tests))
 
+    def prepare(self, request: Request) -> None:
+        if "UPDATE_EXPECT" in os.environ:  # with any value, expect-test rewrites its tests
+            request.shell = f"unset UPDATE_EXPECT; {request.shell}"
+
     def ask(self, request: Request) -> None:
         given = request.given
+        request.env["CARGO_TERM_QUIET"] = "false"  # or a setting could hide the tests' names
         if "--" not in request.launch.words and "--no-fail-fast" not in given:
             request.add("--no-fail-fast", first=True)
         if {"-q", "--quiet"} & set(given):
@@ -74,6 +68,32 @@ class Cargo(Runner):
             run.named = True
             for error in re.findall(r"(?m)^error(?!: could not comp|: abort)\b.*(?:\n.+)*", output):
                 run.error(error, FailureKind.SYNTAX)
+
+
+def _place(launch: Launch, path: str) -> tuple[Words, str]:
+    """The flags that run a file's tests, and how their names begin if that is known.
+
+    The flags never add a target that the command leaves out. They leave out the doctests, which
+    are a part of the solution's text.
+    """
+    home = launch.root / launch.folder
+    if any(re.fullmatch(_NARROWS, word) for word in launch.words):
+        return (), ""
+    package = cargo_targets.package_of(home, path)
+    flags: list[str] = []
+    placed = any(re.match(r"-p|--package|--manifest-path", word) for word in launch.words)
+    if package and not placed:
+        flags += ["--manifest-path", f"{package}/Cargo.toml"]
+    holders = cargo_targets.holding(home / package, posixpath.relpath(path, package or "."))
+    if not holders or not all(target.tested for target, _ in holders):
+        if "--tests" not in launch.words:
+            flags.append("--tests")
+        # Of a file that only another tree has, the path is all that tells.
+        return tuple(flags), "" if (home / path).exists() else _module(path)
+    for target, _ in holders:
+        flags += target.flags
+    modules = {module for _, module in holders}
+    return tuple(flags), modules.pop() if len(modules) == 1 else ""
 
 
 def _target(run: Run, target: str | None, text: str) -> None:
@@ -190,7 +210,16 @@ class Rust(Language):
     )
     toolchain = Toolchain(
         version_files=("rust-toolchain", "rust-toolchain.toml"),
-        offline={"CARGO_NET_OFFLINE": "true"},
+        # No snapshot is rewritten to match, or left beside its test.
+        unattended={
+            "INSTA_UPDATE": "no",
+            "INSTA_FORCE_PASS": "0",
+            "SNAPSHOTS": "verify",
+            "TRYBUILD": "wip",
+            "TRYCMD": "fail",
+            "UPDATE_GOLDENFILES": "0",
+        },
+        offline={"CARGO_NET_OFFLINE": "true", "RUSTUP_AUTO_INSTALL": "0"},
     )
     index = "mod"
     own_names = r"fmt|drop|default|clone|eq|cmp|hash"
@@ -205,7 +234,10 @@ class Rust(Language):
         names=_names,
     )
     signs = Signs(
-        environment=(r"no such command|failed to download|linker \S+ not found",),
+        environment=(
+            r"no such command|failed to download|linker \S+ not found",
+            r"offline mode|--offline was specified|toolchain \S+ is not installed",
+        ),
         imports=(
             r"(?:file not found for module|can't find crate for|no matching package named) `(\S+)`",
             r"unresolved import `(\w+)`(?=(?s:.*?)(?:unlinked|undeclared|missing a?) ?crate)",
