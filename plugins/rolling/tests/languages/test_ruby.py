@@ -17,6 +17,10 @@ RAKE = {
     "rspec": "require 'rspec/core/rake_task'\nRSpec::Core::RakeTask.new(:spec)\n",
     "minitest": "require 'rake/testtask'\nRake::TestTask.new\n",
 }
+ONE_FOLDER = {  # these leave out the folders below
+    "rspec": RAKE["rspec"].rstrip() + " { |t| t.pattern = 'spec/*_spec.rb' }\n",
+    "minitest": RAKE["minitest"].rstrip() + " { |t| t.pattern = 'test/*_test.rb' }\n",
+}
 BUNDLE = 'ruby -e \'load Gem.bin_path("bundler", "bundle")\' exec'  # Debian's has a suffix
 
 SPEC = """require "socket"
@@ -132,20 +136,77 @@ class TestRSpec(RunnerTests):
         result = run_tests(clone, shell, project.test)
         assert result.named and not result.passed
 
+    @pytest.mark.parametrize("option", ["", "--only-failures", "--next-failure", "--tag focus"])
+    def test_no_focus_or_earlier_run_picks_the_examples(self, clone, project, option):
+        tests = project.tests(ZERO, DOUBLES)[project.test].replace('it "zero"', 'fit "zero"')
+        files = {
+            ".rspec": f"--require ./helper {option}",
+            "helper.rb": "RSpec.configure { |c| c.filter_run_when_matching :focus\n"
+            "c.example_status_persistence_file_path = 'examples.txt' }",
+        }
+        clone.commit("Start", {**files, project.test: tests})
+        result = run(clone.root, Command("rspec"), [], 60)
+        assert (result.passed, [*result.failed]) == ([project.id("zero")], [project.id("doubles")])
+        assert clone.git("status", "--porcelain") == ""
+
+    def test_a_file_that_the_project_excludes_is_not_run(self, clone, project):
+        spec = clone.read(project.test)
+        files = {"spec/live_spec.rb": spec, "engine/a_spec.rb": spec}
+        clone.write({**files, ".rspec": "--exclude-pattern spec/live_spec.rb"})
+        assert run_tests(clone, "rspec", *files).passed == ["engine/a_spec.rb > Tax > zero"]
+
 
 @pytest.mark.toolchain
 class TestMinitest(RunnerTests):
     runner, chatty, unloadable = "minitest", CHATTY, UNLOADABLE
-    wrapped = (("rake test", {"Rakefile": RAKE["minitest"]}),)
+    wrapped = (("rake test", {"Rakefile": ONE_FOLDER["minitest"]}),)
     awkward = (TEST, {**FAILURES, "has no number": "pass"})
+
+    def test_with_no_file_every_test_runs_whatever_is_focused(self, clone, project):
+        # This is how minitest-focus narrows a run.
+        gem = "class Minitest::Test\n  def self.focus\n    ARGV << '--name=test_b'\n  end\nend\n"
+        focused = "class BTest < Minitest::Test\n  focus\n  def test_b; end\nend\n"
+        clone.write({"test/b_test.rb": f'require "minitest/autorun"\n{gem}{focused}'})
+        result = run(clone.root, Command(project.shell), [], 60)
+        assert sorted(result.passed) == ["BTest#test_b", project.id("zero")], result.output
 
 
 @pytest.mark.toolchain
-@pytest.mark.parametrize(("runner", "shell"), [("rspec", "rake spec"), ("minitest", "rake test")])
-def test_rake_is_told_which_tests_to_run(clone, runner, shell):
-    project, command = PROJECTS[runner].create(clone), Command(shell)
+@pytest.mark.parametrize(
+    ("runner", "shell"),
+    [("rspec", "rake spec"), ("minitest", "rake test"), ("minitest", "make all")],
+)
+def test_a_task_runs_the_chosen_tests_and_none_that_it_leaves_out(clone, runner, shell):
+    project = PROJECTS[runner].create(clone)
+    folder = project.test.partition("/")[0]
+    command = Command(shell)
     tests = project.tests(ZERO, DOUBLES)
-    clone.write({"Rakefile": RAKE[runner], **tests})
-    [(_, words)] = select(clone.root, {"test": command}, tests)
+    other = tests[project.test].replace("TaxTest", "OtherTest")
+    live = {f"{folder}/live/db_{folder}.rb": "File.write('wiped', '')\n" + other}
+    task = ONE_FOLDER[runner]
+    clone.write({"Rakefile": task, "Makefile": f"all:\n\trake {folder}\n", **tests, **live})
+    clone.write({f"{folder}/other_{folder}.rb": other})
+    [(_, words)] = select(clone.root, {"test": command}, {**tests, **live})
+    result = run(clone.root, command, words, 60)
+    assert (result.passed, [*result.failed]) == ([project.id("zero")], [project.id("doubles")])
     result = run(clone.root, command, only(clone.root, command, words, [project.id("zero")]), 60)
     assert (result.passed, result.failed) == ([project.id("zero")], {})
+    assert not (clone.root / "wiped").exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "shell"),
+    [
+        ({"spec/a_spec.rb": ""}, "rspec"),
+        ({"spec/a_spec.rb": "", "Gemfile": ""}, "bundle exec rspec"),
+        ({"spec/a_spec.rb": "", "Gemfile": "", "bin/rspec": ""}, "bin/rspec"),
+        ({"spec/a_spec.rb": "", "Rakefile": "task spec: :compile"}, "rake spec"),
+        ({"test/a_test.rb": "", "Gemfile": "", "bin/rails": ""}, "bin/rails test"),
+        ({"test/a_test.rb": "", "Rakefile": RAKE["minitest"]}, "rake test"),
+        ({"test/a_test.rb": ""}, "ruby -Ilib -Itest"),
+    ],
+)
+def test_a_suite_has_one_command(clone, files, shell):
+    clone.write(files)
+    guesses = languages.of("a.rb").guesses(Tree(clone.root, files))
+    assert [guess.shell for guess in guesses if guess.runner] == [shell]

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rolling.languages import bodies, reports, source
@@ -14,6 +13,7 @@ from rolling.languages.protocols import (
     Launch,
     Paths,
     Request,
+    Route,
     Runner,
     Toolchain,
     Words,
@@ -31,6 +31,15 @@ _GROUP = r"[xf]?(?:describe|context|feature)|shared_examples(?:_for)?|shared_con
 _CASE = r"[xf]?(?:it|specify|example|scenario)|its|test|it_behaves_like|include_examples"
 _BLOCK = rf"^[ \t]*(?:RSpec\.)?({_GROUP}|{_CASE}|def(?= test_))(?=[ (])(?! *=)"
 _ANY = "(?:(?! > ).)*"
+# The whole suite of a project that has no task to run it.
+_EVERY_TEST = (
+    'Dir["{test,spec}/**/{test_*,*_test,*_spec}.rb"].sort.each { |f| require File.expand_path(f) }'
+)
+# In a Rakefile: the task needs others to be done first, or has settings of its own.
+_PREPARED_SPECS = (
+    r"\btask[ (]+(:spec *=>|spec:)|RSpec::Core::RakeTask\.new(\(:spec\))? *(do\b|\{)"
+    r"|RakeTask\.new[ (](:spec *=>|spec:)"
+)
 _OPERATOR = r"\[\]=?|<=>|===?|=~|<<|>>|\*\*|[-+]@|[<>]=|[-+*/%<>&|^~]"
 _SETTER = re.compile(rf"\.({WORD}) *=(?![=~>])|\bdef ({WORD})=")
 
@@ -52,18 +61,23 @@ def _names(text: str) -> Iterator[str]:
 
 
 class _Runner(Runner):
-    variable: str  # by which a rake task is given its file
+    hook = "RUBYOPT"
 
-    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        if _through(launch, "rake"):
-            return [(f"{self.variable}={path}",) for path in tests]
-        return [(path,) for path in tests] if _through(launch, "ruby") else [tuple(tests)]
-
-    def ask(self, request: Request) -> None:
+    def prepare(self, request: Request) -> None:
         request.extend("RUBYLIB", str(INSIDE), os.pathsep)  # RUBYOPT cannot hold a space
         request.extend("RUBYOPT", "-rrolling_results")
-        # Spring would run the tests in a server that has already loaded another tree.
-        request.env.update(ROLLING_RUBY=str(request.report), DISABLE_SPRING="1")
+
+    def ask(self, request: Request) -> None:
+        request.env["ROLLING_RUBY"] = str(request.report)
+        if request.launch.route is not Route.HOOK:
+            return
+        # A word such as TEST=path is for rake itself.
+        request.arguments = [word for word in request.words if re.match(r"[A-Z_]+=", word)]
+        request.words = [word for word in request.words if word not in request.arguments]
+        request.choose(Ruby.suffixes)
+        request.env["ROLLING_RUBY_CHOSEN"] = "\n".join(request.chosen)
+        request.env["ROLLING_RUBY_WORDS"] = "\n".join(request.words)
+        request.env["ROLLING_RUBY_BARE"] = "yes" if _is_bare(request.launch) else ""
 
     def read(self, run: Run, report: str, output: str) -> None:
         reports.lines(run, report)
@@ -73,10 +87,22 @@ def _through(launch: Launch, program: str) -> bool:
     return program in map(posixpath.basename, launch.words)
 
 
+def _is_bare(launch: Launch) -> bool:
+    """A rake task has its own list of files, though its command shows none."""
+    return launch.bare and not _through(launch, "rake")
+
+
+def _only_rake_hears(launch: Launch) -> bool:
+    """Whether words go to rake, which would take a path for the name of a task."""
+    return _through(launch, "rake") and launch.route is not Route.HOOK
+
+
 class RSpec(_Runner):
     name = "rspec"
     starts = r"rspec|rake (.* )?spec(:\S+)?"
-    variable = "SPEC"
+
+    def route(self, launch: Launch) -> Route:
+        return Route.NONE if _only_rake_hears(launch) else launch.route
 
     def takes(self, text: str) -> bool:
         return "RSpec" in text or not re.search(r"[Mm]ini[Tt]est|test_helper|\bdef test_", text)
@@ -85,28 +111,40 @@ class RSpec(_Runner):
         """By the last title, since the code that stands for a missing one is no name to RSpec."""
         titles = (re.sub(r" > `.*`$", "", test).rpartition(" > ")[2] for test in tests)
         parts = dict.fromkeys(title.partition("<")[0] for title in titles)  # then an address
-        flags = [f"--example={part}" for part in parts]
-        if "" in parts:
+        if "" in parts or any("\n" in part for part in parts):
             return words
-        return (
-            *words,
-            *([f"SPEC_OPTS={shlex.join(flags)}"] if _through(launch, "rake") else flags),
-        )
+        return (*words, *(f"--example={part}" for part in parts))
 
 
 class Minitest(_Runner):
     name = "minitest"
     aliases = ("rails",)
     starts = r"(rake|rails) (.* )?test(:\S+)?|ruby (.* )?-I ?\S*(test|spec)\S*"
-    variable = "TEST"
+
+    def route(self, launch: Launch) -> Route:
+        if _only_rake_hears(launch):
+            return Route.NONE
+        # The hook narrows the tests that are loaded, and a bare `ruby` loads only what it is given.
+        return Route.ARGUMENTS if _is_bare(launch) else launch.route
 
     def takes(self, text: str) -> bool:
         return not re.search(r"\bRSpec\.|[)}]\.(not_)?to ", text)
 
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        if _through(launch, "ruby") and launch.route is not Route.HOOK:
+            return [(path,) for path in tests]
+        return [tuple(tests)]
+
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         names = (re.sub(r"(?a)\W+", ".*", test.partition("#test_")[2]) for test in tests)
-        flag = f"--name=/^test_([0-9]+_)?({'|'.join(dict.fromkeys(names))})$/"
-        return (*words, f"TESTOPTS={shlex.quote(flag)}" if _through(launch, "rake") else flag)
+        return (*words, f"--name=/^test_([0-9]+_)?({'|'.join(dict.fromkeys(names))})$/")
+
+    def ask(self, request: Request) -> None:
+        launch = request.launch
+        has_program = any(word.startswith("-e") for word in launch.words)
+        if launch.bare and _through(launch, "ruby") and not (request.words or has_program):
+            request.add("-e", _EVERY_TEST)
+        super().ask(request)
 
 
 class Ruby(Language):
@@ -122,7 +160,17 @@ class Ruby(Language):
         config=r"(^|/)Rakefile$|\.rbs$",
         manifest=r"[^/]+\.gemspec",
     )
-    toolchain = Toolchain(version_files=(".ruby-version",), launchers="ruby|bundle")
+    toolchain = Toolchain(
+        version_files=(".ruby-version",),
+        launchers="ruby|bundle",
+        unattended={
+            # Spring's server, and Bootsnap's cache, may hold another tree's code.
+            "DISABLE_SPRING": "1",
+            "DISABLE_BOOTSNAP": "1",
+            "RSPEC_RETRY_RETRY_COUNT": "1",
+        },
+        offline={"BUNDLE_AUTO_INSTALL": "false"},
+    )
     constructor = "initialize"
     stub = "raise NotImplementedError"
     syntax = Syntax(
@@ -241,7 +289,7 @@ def _title(text: str, block: Definition) -> str:
 
 
 def _tests(project: Project, folder: str) -> Iterator[Guess]:
-    """Each with Bundler and then without, for a machine that has only the system's gems."""
+    """One command for the specs, and one for the tests of Minitest."""
     bundled = join_path(folder, "Gemfile") in project.files
     # Elsewhere, and with no Gemfile, they are the tests of some tool that the project carries.
     places = (
@@ -251,17 +299,20 @@ def _tests(project: Project, folder: str) -> Iterator[Guess]:
     specs = [t for t in own if t.endswith("_spec.rb") and RSpec().takes(project.text(t))]
     helper = project.text(join_path(folder, "spec/spec_helper.rb"))
     minitest = re.search(r"(?m)^require\W+minitest/(autorun|spec)", helper)
-    ways = [] if minitest or not specs else [("rspec", "rspec")]
+    rakefile = project.text(join_path(folder, "Rakefile"))
+    prefix = "bundle exec " if bundled else ""
+    commands = {}
+    if specs and not minitest:
+        commands["rspec"] = f"{prefix}rspec"
+        if re.search(_PREPARED_SPECS, rakefile):
+            commands["rspec"] = f"{prefix}rake spec"
+        elif join_path(folder, "bin/rspec") in project.files:
+            commands["rspec"] = "bin/rspec"
     if own and (minitest or len(specs) < len(own)):
+        commands["minitest"] = f"{prefix}ruby -Ilib -I{'spec' if minitest else 'test'}"
         if join_path(folder, "bin/rails") in project.files:
-            ways.append(("minitest", "bin/rails test"))
-        ways.append(("minitest", f"ruby -Ilib -I{'spec' if minitest else 'test'}"))
-        if "TestTask" in project.text(join_path(folder, "Rakefile")):
-            ways.insert(-1, ("minitest", "rake test"))
-    for prefix in ["bundle exec "] * bundled + [""]:
-        for runner, shell in ways:
-            line = in_folder(folder, shell if shell.startswith("bin/") else prefix + shell)
-            key = "test" if runner == ways[0][0] else runner
-            # Given no file, `ruby` would run nothing.
-            first = shlex.quote(posixpath.relpath(own[-1], folder or ".")) * ("-Ilib" in shell)
-            yield Guess(Purpose.TEST, key, line, "the Ruby tests", runner, folder, first)
+            commands["minitest"] = "bin/rails test"
+        elif "TestTask" in rakefile:
+            commands["minitest"] = f"{prefix}rake test"
+    for key, (runner, shell) in zip(("test", "minitest"), commands.items()):
+        yield Guess(Purpose.TEST, key, in_folder(folder, shell), "the Ruby tests", runner, folder)

@@ -1,13 +1,47 @@
-# Makes RSpec and Minitest write a line of JSON for each result. This loads before Bundler, so it
-# requires nothing: even `json` would fix a version that the Gemfile may not allow.
+# Makes RSpec and Minitest run the chosen files, whatever is focused or failed last time, and write
+# a line of JSON for each result. This loads before Bundler, so it requires nothing: even `json`
+# would fix a version that the Gemfile may not allow.
 module RollingResults
   PATH = ENV["ROLLING_RUBY"]
+  CHOSEN = ENV["ROLLING_RUBY_CHOSEN"].to_s.split("\n") # files and folders, by their real paths
+  WORDS = ENV["ROLLING_RUBY_WORDS"].to_s.split("\n")
+  BARE = ENV["ROLLING_RUBY_BARE"] == "yes" # the command leaves it to each call to name its files
+  @reporter = nil
   @file = nil # opened before the tests, which may stub File
 
   class << self
+    def started?
+      !@file.nil?
+    end
+
+    def starting?
+      PATH && !started?
+    end
+
+    def choosing?
+      starting? && !CHOSEN.empty?
+    end
+
+    def chosen?(file)
+      return false unless file && File.exist?(file)
+      path = File.realpath(file)
+      CHOSEN.any? { |one| path == one || path.start_with?("#{one}/") }
+    end
+
+    # Whether a class of Minitest's, or one of its tests, is written in a chosen file.
+    def chosen_class?(tests)
+      places = tests.public_instance_methods.grep(/\Atest_/).map do |name|
+        tests.instance_method(name).source_location
+      end
+      places << home_of(tests)
+      places.compact.any? { |file, _| chosen?(file) }
+    end
+
     def start(reporter)
-      return if @file
-      ENV.delete("ROLLING_RUBY") # a runner that a test starts is not ours
+      return unless starting?
+      # A runner that a test starts is not ours.
+      ENV.delete_if { |name, _| name.start_with?("ROLLING_RUBY") }
+      ENV["RUBYOPT"] = ENV["RUBYOPT"].to_s.sub("-rrolling_results", "")
       @reporter, @file = reporter, File.open(PATH, "ab")
       @file.sync = true
       @file.write("{}\n")
@@ -35,6 +69,12 @@ module RollingResults
 
     private
 
+    def home_of(tests)
+      Object.const_source_location(tests.name.to_s)
+    rescue NameError # a spec's class has its title for a name
+      nil
+    end
+
     # RSpec calls an example with no title after its line, or after the last matcher that it reached.
     def code(about)
       lines = IO.binread(about[:absolute_file_path]).force_encoding("UTF-8").scrub.lines
@@ -46,6 +86,57 @@ module RollingResults
 
     def quote(text)
       %("#{text.b.gsub(/["\\\x00-\x1f]/n) { |byte| format("\\u%04x", byte.ord) }}").b
+    end
+  end
+
+  module RSpecOptions
+    def initialize(words)
+      super(RollingResults.starting? ? words + WORDS : words)
+    end
+  end
+
+  module RSpecConfiguration
+    def files_to_run
+      return super unless RollingResults.choosing?
+      files = super.select { |file| RollingResults.chosen?(file) }
+      return files unless BARE
+      # What is under the default path, and yet not among its files, was excluded on purpose.
+      usual = File.join(File.realpath("."), default_path, "")
+      elsewhere = CHOSEN.reject { |path| "#{path}/".start_with?(usual) }
+      files | get_files_to_run(elsewhere)
+    end
+
+    def only_failures?
+      RollingResults.started? && super
+    end
+
+    # The file lists each example, and decides what the person's next --only-failures runs.
+    def example_status_persistence_file_path=(path)
+      super if RollingResults.started?
+    end
+  end
+
+  module RSpecFilters
+    def prune(examples)
+      %i[focus focused last_run_status].each { |tag| inclusions.delete(tag) } unless RollingResults.started?
+      super
+    end
+  end
+
+  module MinitestMain
+    def process_args(words = [])
+      return super unless RollingResults.starting?
+      if RollingResults.choosing?
+        Minitest::Runnable.runnables.select! { |tests| RollingResults.chosen_class?(tests) }
+      end
+      super(words + WORDS)
+    end
+  end
+
+  # The gem minitest-focus runs nothing but the tests that are marked with it.
+  module MinitestFocus
+    def focus(*)
+      super unless defined?(super)
     end
   end
 
@@ -97,11 +188,19 @@ module RollingResults
     end
   end
 
-  hooks = { "RSpec::Core::Reporter" => RSpecReporter, "Minitest::CompositeReporter" => MinitestReporter }
+  hooks = {
+    "RSpec::Core::ConfigurationOptions" => RSpecOptions,
+    "RSpec::Core::Configuration" => RSpecConfiguration,
+    "RSpec::Core::FilterManager" => RSpecFilters,
+    "RSpec::Core::Reporter" => RSpecReporter,
+    "Minitest::CompositeReporter" => MinitestReporter,
+  }
+  class_hooks = { "Minitest" => MinitestMain, "Minitest::Test" => MinitestFocus }
   name = Module.instance_method(:name)
   watch = TracePoint.new(:class) do |opened|
-    hook = hooks[name.bind(opened.self).call]
-    opened.self.prepend(hook) if hook
+    called = name.bind(opened.self).call
+    opened.self.prepend(hooks[called]) if hooks[called]
+    opened.self.singleton_class.prepend(class_hooks[called]) if class_hooks[called]
   end
-  watch.enable if PATH
+  watch.enable
 end
