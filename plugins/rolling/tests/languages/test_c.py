@@ -1,5 +1,6 @@
 import pytest
 from conformance import LanguageTests, RunnerTests, run_tests
+from projects import DOUBLES, ZERO
 from support import need
 
 from rolling import languages
@@ -117,6 +118,14 @@ class TestCTest(RunnerTests):
         result = run_tests(clone, project.shell, project.test)
         assert (result.passed, [*result.failed]) == (["all::Tax.noisy"], ["all::Tax.aborts"])
         assert result.skipped == ["all::Tax.skipped"]
+
+    def test_the_last_run_picks_nothing_and_an_empty_program_is_no_pass(self, clone, project):
+        build = clone.read("CMakeLists.txt") + "add_test(none all_tests --gtest_filter=Absent.*)\n"
+        clone.write({"CMakeLists.txt": build, **project.tests(ZERO, DOUBLES), "out/notes.txt": ""})
+        for _ in range(2):
+            result = run(clone.root, Command(f"{project.shell} --rerun-failed"), [], 120)
+            assert (result.passed, result.skipped) == (["Tax.zero"], ["none"]), result.output
+        assert not (clone.root / "out/.gitignore").exists()  # the folder was the person's
 
 
 def test_unity_cases_are_named_under_the_drafted_command(clone):

@@ -1,5 +1,6 @@
 """C and C++, with CMake's ctest."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from rolling.languages import reports, source
 from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
-from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Words
+from rolling.languages.protocols import Language, Launch, Paths, Request, Runner, Toolchain, Words
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, WORD, Definition, Function, Syntax
 from rolling.paths import join_path
@@ -22,6 +23,9 @@ _UNITY = r"RUN_TEST\(\s*(\w+)"
 _ERROR = r":\d+: (?:fatal )?error: "
 _NAME = r"['\u2018`](?:[^'\u2019(\n]*[ :*&])?(\w+)"  # in quotes, after any type or namespace
 _OPERATOR = r"operator(?:\[\]|\(\)|[-+*/%<>=!&|^~]+)"
+# These flags and variables leave tests out, or pass one that has failed.
+_PICKS = r" (--rerun-failed|--stop-on-failure|--repeat[ =]until-pass:\d+)(?!\S)"
+_GTEST_PICKS = ("GTEST_FILTER", "GTEST_FAIL_FAST", "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX")
 _BROKEN = (
     rf"(?m)^\S.*(?:{_ERROR}|undefined (?:reference to|symbol:) ).*|^CMake Error.*(?:\n+  .*)*"
     r'|^  ".*", referenced from:'
@@ -42,12 +46,18 @@ class CTest(Runner):
         names = [re.sub(r"([][^$.*+?|()\\])", r"\\\1", test.split("::")[0]) for test in tests]
         return _matching(launch, words, names)
 
+    def prepare(self, request: Request) -> None:
+        call = r"\bctest\b[^;&|\n]*"
+        request.shell = re.sub(call, lambda found: re.sub(_PICKS, "", found[0]), request.shell)
+        for name in _GTEST_PICKS:
+            if name in os.environ:
+                request.shell = f"unset {name}; {request.shell}"
+
     def ask(self, request: Request) -> None:
         launch = request.launch
         request.add("--verbose")  # which numbers each line that a test prints
         given = [part for word in launch.words for part in word.split("=", 1)]
         values = dict(zip(given, given[1:]))
-        place = join_path(launch.folder, values.get("--test-dir", ""))
         if not launch.seen or launch.words[0] != "ctest":
             return
         if not re.search(r"--build |\b(make|ninja)\b", request.shell):
@@ -55,7 +65,9 @@ class CTest(Runner):
             what = ["--preset", preset] if preset else [values.get("--test-dir", ".")]
             built = f"cmake --build {shlex.join(what)} && ctest"
             request.shell = re.sub(r"(?<![^\s;&(])ctest\b", lambda _: built, request.shell, count=1)
-        _ignore(launch.root / place, made=f"mkdir {place}" not in request.shell)
+        place = join_path(launch.folder, values.get("--test-dir", ""))
+        if re.search(rf"(?:cmake\b[^;&|]* -B ?|mkdir -p ){re.escape(place)}(?!\S)", request.shell):
+            _make_hidden(launch.root / place)
 
     def read(self, run: Run, report: str, output: str) -> None:
         building, _, testing = output.partition("Test project ")
@@ -102,26 +114,32 @@ def _matching(launch: Launch, words: Words, names: Sequence[str]) -> Words:
     return words if "-R" in others else ("-R", f"^({'|'.join(dict.fromkeys(names))})$", *others)
 
 
-def _ignore(folder: Path, *, made: bool) -> None:
-    """A build folder hides itself from git. It is `made` here unless the command must make it."""
-    own = (folder / "CMakeCache.txt").exists() if folder.exists() else made
-    if own and not any((folder / name).exists() for name in ("CMakeLists.txt", ".gitignore")):
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
+def _make_hidden(folder: Path) -> None:
+    """Make the build folder that the command is about to, so that it hides itself from git.
+
+    One that is there already is the person's, and is left as it is.
+    """
+    with suppress(OSError):
+        folder.mkdir(parents=True)
+        (folder / ".gitignore").write_text("*\n")
 
 
 def _program(run: Run, name: str, verdict: str, said: str) -> None:
     """One ctest test, and its cases. A case's failure is not its program's as well."""
     if verdict.startswith(("Skipped", "Not Run (Disabled")):
         return run.skipped.append(name)
-    cases = [case for case in (*_unity(said), *_google(said)) if case[0] not in name]
+    every = [*_unity(said), *_google(said)]
+    cases = [case for case in every if case[0] not in name]
     for case, result, message in cases:
         if result == "FAIL":
             run.fail(f"{name}::{case}", message.strip() or verdict)
         else:
             (run.passed if result == "PASS" else run.skipped).append(f"{name}::{case}")
-    if verdict == "Passed":
+    # A program succeeds too when its filter matches nothing, or every case is skipped.
+    all_skipped = every and all(result == "IGNORE" for _, result, _ in every)
+    if verdict == "Passed" and (all_skipped or "] Running 0 tests from 0" in said):
+        run.skipped.append(name)
+    elif verdict == "Passed":
         run.passed.append(name)
     elif not any(result == "FAIL" for _, result, _ in cases):
         said = re.sub(r"(?s)\A.*?Test timeout computed to be: \d+\n", "", said)
@@ -151,6 +169,8 @@ class C(Language):
     compiled = (".c", ".cc", ".cpp", ".cxx")
     suffixes = (*compiled, ".h", ".hh", ".hpp")
     runners = (CTest(),)
+    # The compiler's cache would keep the solution's objects after the run.
+    toolchain = Toolchain(unattended={"CCACHE_READONLY": "1"})
     own_names = r"main|operator"
     paths = Paths(
         test=rf"(^|/)(tests?/(unit/)?[^/]+|tests?(_[^/]+)?){_CODE}"
@@ -238,8 +258,13 @@ class C(Language):
             ):
                 flags += f" -D{name}=ON"
         folder = "build-rolling"  # the person may keep a configuration of their own in `build`
-        shell = f"cmake -S . -B {folder}{flags} && cmake --build {folder} -j 4"
-        shell += f" && ctest --test-dir {folder}"
+        configure = f"cmake -S . -B {folder}{flags}"
+        if re.search(r"FetchContent|CPMAddPackage", build):
+            hide = f"mkdir -p {folder} && echo '*' >{folder}/.gitignore"
+            fetch = f"{hide} && {configure} -DFETCHCONTENT_FULLY_DISCONNECTED=OFF"
+            yield Guess(Purpose.OPERATION, "install", fetch, "CMakeLists.txt")
+            configure += " -DFETCHCONTENT_FULLY_DISCONNECTED=ON"
+        shell = f"{configure} && cmake --build {folder} -j 4 && ctest --test-dir {folder}"
         yield Guess(Purpose.TEST, "test", shell, "CMakeLists.txt", "ctest")
 
     def project_name(self, project: Project) -> str:
