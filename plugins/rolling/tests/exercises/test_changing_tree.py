@@ -1,12 +1,10 @@
 """A result belongs to one tree, whoever writes to it while the checks run."""
 
-import json
 import math
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
-from tiny import BUGGY, FIXED, OLD_TEST, TEST, begun, branch_of, contents, quick, stored_lesson
+from tiny import FIXED, OLD_TEST, TEST, begun, branch_of, changed, contents, quick, stored_lesson
 
 from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
@@ -17,8 +15,8 @@ SOLVE = "printf 'def double(n):\\n    return n * 2\\n' > calc.py"
 FILES = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
 
 
-def meddled(clone):
-    return quick(clone, "[ ! -e ../during ] || . ../during", FILES)
+def meddled(clone, **options):
+    return quick(clone, "[ ! -e ../during ] || . ../during", FILES, **options)
 
 
 @pytest.fixture
@@ -43,12 +41,12 @@ def once(clone, action):
 )
 def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action):
     begun(clone, meddled)
-    during(action)
+    during(once(clone, action))
     clone.rolling("verify", code=1)
     assert not stored_lesson(clone)["passed"]
 
 
-@pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "README"])
+@pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "deps.lock"])
 def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path):
     begun(clone, meddled)
     clone.write({"calc.py": FIXED})
@@ -60,10 +58,10 @@ def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path
 
 def test_a_deleted_file_that_is_saved_again_during_the_run_is_a_change(clone, during):
     begun(clone, meddled)
-    clone.write({"calc.py": FIXED, "README": None})
-    during(once(clone, "echo back > README"))
-    assert "README" in clone.data("verify", code=1)["error"]
-    assert clone.read("README") == "back\n" and clone.data("verify")["passed"]
+    clone.write({"calc.py": FIXED, "deps.lock": None})
+    during(once(clone, "echo back > deps.lock"))
+    assert "deps.lock" in clone.data("verify", code=1)["error"]
+    assert clone.read("deps.lock") == "back\n" and clone.data("verify")["passed"]
 
 
 def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, during):
@@ -85,16 +83,47 @@ def test_a_save_at_home_during_the_proof_stays_and_nothing_is_begun(clone, durin
     ],
 )
 @pytest.mark.lengthy
-def test_what_the_command_itself_writes_is_undone_and_blames_nobody(clone, during, action):
+def test_what_a_proof_generates_is_undone_and_blames_nobody(clone, during, action):
     during(action)
-    before = contents(meddled(clone))
+    before = contents(meddled(clone, more="generated: [deps.lock, generated.*]"))
     assert clone.data("begin")["verdict"] == "proven"
+    assert clone.data("diff")["files"] == []
     assert clone.data("verify", code=1)["passed"] is False
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]
-    assert clone.data("diff")["files"] == ["calc.py"]
     clone.rolling("close")
     assert contents(clone) == before
+    assert clone.data("status")["finished"] == {"doubling": "solved"}
+
+
+@pytest.mark.parametrize(("path", "counts"), [("README", True), ("other.py", False)])
+def test_an_editor_that_saves_in_every_run_loses_nothing(clone, during, tmp_path, path, counts):
+    begun(clone, meddled)
+    clone.write({"calc.py": FIXED})
+    first = clone.read(path)
+    during(f'echo "# $$" | tee -a ../typed >> {path}')
+    assert [clone.data("verify", code=None)["ok"] for _ in range(2)] == [counts, counts]
+    assert clone.read(path) == first + (tmp_path / "typed").read_text()
+    assert not (clone.root / ".git/rolling/kept").exists()
+
+
+def test_the_same_bytes_again_are_no_write(clone, during):
+    during("cp calc.py ../copy; cp ../copy calc.py; echo 'STAMP = 0' > generated.py")
+    meddled(clone).rolling("begin")
+    clone.write({"calc.py": FIXED})
+    assert clone.data("verify")["passed"]
+
+
+def test_nothing_can_be_committed_while_a_held_test_is_in_the_tree(clone, during, tmp_path):
+    begun(clone, meddled)
+    clone.write({"calc.py": FIXED})
+    head = clone.git("rev-parse", "HEAD")
+    during(f"grep -q three {TEST} && {{ git commit -qam Mine 2> ../said; }}")
+    assert clone.data("verify")["passed"]
+    assert (
+        clone.git("rev-parse", "HEAD") == head and "index.lock" in (tmp_path / "said").read_text()
+    )
+    clone.git("commit", "-qam", "Mine")
 
 
 def test_reports_and_logs_beside_the_code_stop_nothing(clone, during):
@@ -105,19 +134,21 @@ def test_reports_and_logs_beside_the_code_stop_nothing(clone, during):
     assert [clone.data("verify")["passed"] for _ in range(2)] == [True, True]
 
 
-@pytest.mark.parametrize(
-    "edit", ["echo '# formatted' >> $f", "sed -i.bak 's/  */ /g' $f; rm $f.bak"]
-)
-def test_a_formatter_cannot_make_the_answer_or_the_held_test_the_learners(clone, during, edit):
+def test_typing_in_a_held_test_goes_to_the_learners_own_version(clone, during):
     begun(clone, meddled)
-    clone.write({"calc.py": BUGGY + "# half done\n"})
-    before = contents(clone)
-    for marker, path in (("test_three", TEST), ("[*]", "calc.py")):
-        during(f"f={path}; if grep -q '{marker}' $f; then {edit}; fi")
-        clone.rolling("verify", code=1)
-        assert contents(clone) == before
+    clone.write({"calc.py": FIXED})
+    during(f"grep -q three {TEST} && echo '# typed' >> {TEST}")
+    assert TEST in clone.data("verify", code=1)["error"]
+    assert clone.read(TEST) == OLD_TEST + "# typed\n"
+    assert changed(clone) == [" M calc.py", f" M {TEST}"]
+
+
+def test_a_formatter_cannot_make_the_held_test_the_learners(clone, during):
+    begun(clone, meddled)
+    during(f"grep -q three {TEST} && sed 's/  */ /g' {TEST} > ../new && cp ../new {TEST}")
+    clone.rolling("verify", code=1)
     assert clone.read(TEST) == OLD_TEST
-    assert any("test_three" in f.read_text() for f in clone.root.glob(".git/rolling/kept/*"))
+    assert "\n def test_three" in clone.read(f"{TEST}.rolling-kept")
 
 
 def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
@@ -137,15 +168,3 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
     assert call() == 1
     clone.commit("Change it again", {"code": "2"})
     assert call() == 2
-
-
-def test_a_save_is_not_taken_for_what_the_command_wrote_in_an_earlier_call(clone, during):
-    begun(clone, meddled)
-    clone.write({"calc.py": FIXED})
-    during("echo STAMP = 1 > generated.py")
-    stored = Path(clone.data("status")["state_dir"], "worktrees/main/written.json")
-    stored.write_text(json.dumps({"sh check.sh": ["generated.py"]}))
-    assert clone.data("verify")["passed"]
-    during("echo 'STAMP = \"mine\"' > generated.py; rm ../during")
-    assert "passed" not in clone.data("verify", code=1)
-    assert clone.read("generated.py") == 'STAMP = "mine"\n'

@@ -85,12 +85,6 @@ def test_a_gate_that_fails_with_the_reference_is_excused(clone):
     data = verify(clone, {"calc.py": FIXED, "tests/test_mine.py": OLD_TEST})
     assert data["passed"] and all(check["gate_excused"] for check in data["checks"])
 
-    # As the first release stored it.
-    (file,) = Path(clone.data("status")["state_dir"]).rglob("lessons.json")
-    assert '"gated": true' in file.read_text()
-    file.write_text(file.read_text().replace('"gated": true', '"gated": false'))
-    assert verify(clone)["passed"]
-
 
 def test_a_gate_that_only_the_learner_broke_fails(clone):
     history(clone, {"gate.sh": "! grep -q unused calc.py\n"}, command=GATED).rolling("begin")

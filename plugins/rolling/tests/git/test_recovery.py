@@ -44,11 +44,16 @@ def signalled_after(clone, verb, words, number=signal.SIGKILL):
     return cut_short(clone, verb, code, PATH=f"{shim.parent}:{os.environ['PATH']}")
 
 
+def unlock_by_hand(clone):
+    """Do as git's own message advises."""
+    (clone.root / ".git/index.lock").unlink()
+
+
 def test_going_home_by_hand_after_a_killed_close_loses_no_work(clone):
     begun(clone, killable)
     clone.write({"calc.py": MINE, "idea.txt": "mine"})
     signalled_after(clone, "close", "--refresh")  # the files are swapped, and nothing is committed
-    (clone.root / ".git/index.lock").unlink()
+    unlock_by_hand(clone)
     clone.git("switch", "-qf", "main")
     assert clone.data("status")["satisfied"] == []
     assert changed(clone) == ["?? calc.py.rolling-kept", "?? idea.txt.rolling-kept"]
@@ -60,6 +65,7 @@ def test_recovery_leaves_alone_the_files_of_a_branch_switched_to_since(clone):
     begun(clone, killable)
     clone.write({"calc.py": MINE, TEST: OLD_TEST + "# mine\n"})
     cut_short(clone, "verify", KILL_IF=f"grep -q three {TEST}")
+    unlock_by_hand(clone)
     clone.git("commit", "-qam", "Work")
     clone.git("switch", "-q", "main")
     clone.rolling("status")
@@ -71,15 +77,20 @@ def test_recovery_leaves_alone_the_files_of_a_branch_switched_to_since(clone):
 def test_a_switch_after_a_killed_proof_ends_with_a_clean_tree(clone, switch):
     killable(clone, fix={"helper.py": "x = 1\n"})
     cut_short(clone, "begin", KILL_IF="grep -q + calc.py")
+    unlock_by_hand(clone)
     clone.git("switch", "-q", *switch.split())
     clone.rolling("status", code=None)
     assert changed(clone) == []
 
 
-def test_a_commit_of_what_a_killed_proof_left_is_pointed_out(clone):
+def test_a_commit_of_what_a_killed_proof_left_is_barred_or_else_pointed_out(clone):
     killable(clone)
     cut_short(clone, "begin", KILL_IF="grep -q + calc.py")
     assert clone.read("calc.py") == BUGGY
+    head = clone.git("rev-parse", "HEAD")
+    clone.git("commit", "-qam", "My day's work", check=False)
+    assert clone.git("rev-parse", "HEAD") == head
+    unlock_by_hand(clone)
     clone.git("commit", "-qam", "My day's work")
     assert "a commit made since may hold them: calc.py" in clone.rolling("status")
     assert (clone.read("calc.py"), changed(clone)) == (FIXED, [" M calc.py"])

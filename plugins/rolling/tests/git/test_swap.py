@@ -21,7 +21,7 @@ from tiny import (
     picture,
 )
 
-from rolling.git import kept, trees
+from rolling.git import replay, trees
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 
@@ -64,19 +64,15 @@ def test_a_save_during_the_run_keeps_both_versions(clone, tmp_path):
     assert clone.read(f"{TEST}.rolling-kept") == OLD_TEST + "# mine\n"
 
 
-def test_a_save_during_the_proof_is_kept_and_the_fix_is_not_undone_at_home(clone, tmp_path):
+def test_a_save_during_the_proof_stays_and_the_fix_is_not_undone_at_home(clone, tmp_path):
     save = f"grep -q + calc.py && rm '{tmp_path}/trigger' && echo '# saved' >> calc.py"
     script = f'{save}\npython3 -m unittest "$@"\n'
     history(
         clone, before={"run.sh": script}, command="sh run.sh", more="runners:\n  test: unittest"
     )
     (tmp_path / "trigger").touch()
-    assert "calc.py.rolling-kept" in clone.rolling("begin")
-    clone.rolling("cancel")
-    assert (clone.read("calc.py"), clone.read("calc.py.rolling-kept")) == (
-        FIXED,
-        BUGGY + "# saved\n",
-    )
+    assert "calc.py" in clone.data("begin", code=1)["error"]
+    assert (clone.read("calc.py"), changed(clone)) == (FIXED + "# saved\n", [" M calc.py"])
 
 
 @pytest.mark.parametrize("link", [TEST, "tests"])
@@ -148,7 +144,7 @@ def test_a_read_only_folder_stops_a_swap_whole(clone, monkeypatch):
     monkeypatch.setattr(os, "unlink", guarded)  # a mode would not stop root
     with pytest.raises(PermissionError):
         journal.push(changes, over=True, in_history=True)
-    journal.unwind(originals_win=True)
+    journal.unwind()
     assert changed(clone) == []
 
 
@@ -168,17 +164,37 @@ def test_half_a_copy_to_another_file_system_is_never_taken_for_the_file(clone, m
     monkeypatch.setattr(shutil, "copyfile", interrupted)
     with pytest.raises(KeyboardInterrupt):
         journal.push(changes, over=True, in_history=True)
-    journal.unwind(originals_win=True)
+    journal.unwind()
     assert changed(clone) == []
 
 
 @pytest.mark.parametrize(
     ("saved", "ours", "theirs", "is_ours"),
     [
-        (b"tax 21 # tidy", b"tax 21", b"tax 21 # mine # tidy", True),  # as like one as the other
+        (b"tax 21 # tidy", b"tax 21", b"tax 20", True),
         (b"tax 21 # mine # more", b"tax 21", b"tax 21 # mine", False),
         (b"tax('a') # more", b'tax("a")', b"tax('a')", False),  # nothing of ours to give away
+        (b"something else", b"a", b"a much longer file", False),
     ],
 )
 def test_whose_version_was_saved(saved, ours, theirs, is_ours):
-    assert kept.descends_from(saved, ours, theirs) is is_ours
+    assert replay.is_edit_of(saved, ours, theirs) is is_ours
+
+
+@pytest.mark.parametrize(
+    ("saved", "replayed"),
+    [
+        ("a ours b new", "a mine more b new"),
+        ("new a ours b", "new a mine more b"),
+        ("a ours new b", "a mine more new b"),
+        ("A ours B", "A mine more B"),
+        ("a ours", "a mine more"),
+        ("a OURS b", None),
+        ("a b", None),
+    ],
+)
+def test_an_edit_of_the_stand_in_is_made_to_the_original(saved, replayed):
+    def lines(words):
+        return words and "".join(f"{word}\n" for word in words.split()).encode()
+
+    assert replay.replay(lines(saved), lines("a ours b"), lines("a mine more b")) == lines(replayed)

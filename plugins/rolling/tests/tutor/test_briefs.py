@@ -1,6 +1,5 @@
-"""A brief's example is run on both sides before it is stored."""
+"""A brief's example is run at the start before it is stored."""
 
-import pytest
 from tiny import begun, contents, refused
 
 
@@ -13,14 +12,11 @@ def test_what_it_prints_is_what_was_seen(clone):
     before = contents(clone)
     clone.rolling(*example("print(calc.double(3))"))
     shown = clone.rolling("brief", "--show")
-    assert "Now that prints:\n```\n5\n```\nIt should print:\n```\n6\n```" in shown
+    assert shown.rstrip().endswith("Now that prints:\n```\n5\n```")
     assert contents(clone) == before
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"), [("print(calc.double(2))", "shows nothing"), ("calc.twice", "twice")]
-)
-def test_one_that_shows_no_difference_or_fails_is_refused(clone, code, cause):
+def test_one_that_cannot_run_is_refused(clone):
     begun(clone)
-    assert cause in refused(clone, *example(code))
+    assert "no-such-tool" in refused(clone, "brief", "--example", "no-such-tool", "It is wrong.")
     assert "For example" not in clone.rolling("brief", "--show")

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from rolling.cli import agreement
 from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import from_root, function_from_root, in_workspace
 from rolling.cli.limits import checker_for, prover_for
@@ -20,8 +21,7 @@ from rolling.views import tickets as ticket_view
 
 @in_workspace
 def do_begin(workspace: Workspace, args: Namespace) -> Reply:
-    # Whoever gets this far has answered the hook's prompt, or is at a terminal.
-    workspace.state.agree(workspace.map.runnable())
+    agreement.agree(workspace, workspace.map.runnable())
     prover = prover_for(workspace, args)
     wanted = _wanted(workspace, args)
     result = begin.begin(workspace, prover, wanted)
@@ -53,7 +53,7 @@ def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
 
 @in_workspace
 def do_seal(workspace: Workspace, args: Namespace) -> Reply:
-    workspace.state.agree(workspace.map.runnable())
+    agreement.agree(workspace, workspace.map.runnable())
     paths = [from_root(workspace.repo, path) for path in args.held]
     try:
         proof = begin.seal(workspace, prover_for(workspace, args), paths)
@@ -83,8 +83,8 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
         return Reply((brief.present if args.show else material.of)(workspace, exercise))
     example = ""
     if args.example:
-        runs = briefs.try_example(workspace, checker_for(workspace, args), exercise, args.example)
-        example = brief.example(args.example, *runs)
+        run = briefs.try_example(workspace, checker_for(workspace, args), exercise, args.example)
+        example = brief.example(args.example, run)
     briefs.store(workspace, exercise, joined(args.text.strip(), example))
     return Reply(joined("The brief is stored.", example))
 
@@ -92,7 +92,7 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
 @in_workspace
 def do_verify(workspace: Workspace, args: Namespace) -> Reply:
     subject = checking.work_to_check(workspace)
-    workspace.state.agree(checking.shells(workspace))
+    agreement.agree(workspace, checking.shells(workspace))
     if workspace.require_lesson().ticket:
         progress(ticket_view.TAKES_OUT)
     report = checking.run(workspace, checker_for(workspace, args), subject)

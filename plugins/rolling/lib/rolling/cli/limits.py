@@ -6,6 +6,7 @@ import math
 import os
 import time
 from argparse import Namespace
+from contextlib import suppress
 
 from rolling.cli.boundary import progress
 from rolling.errors import Refusal
@@ -29,7 +30,10 @@ def checker_for(
     if inline and limit > RUN_LIMIT:
         clock = Clock(limit, args.began + RUN_LIMIT, advanced=True)
     report = (lambda _: None) if inline or quiet else progress
-    return Checker(workspace.journal, workspace.state.worktree, clock, report)
+    generated: list[str] = []
+    with suppress(Refusal):  # work can be checked though the map is broken or gone
+        generated = workspace.map.generated
+    return Checker(workspace.journal, workspace.state.worktree, clock, report, generated)
 
 
 def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) -> Prover:

@@ -14,7 +14,7 @@ from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import function_from_root, in_workspace, typed_text
 from rolling.cli.limits import prover_for
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises import branch, builds
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild
 from rolling.git import worktree
@@ -41,6 +41,7 @@ def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
     prover = prover_for(workspace, args, quiet=not vars(args).get("verbose"))
     with suppress(Unfinished), prover.checker.resumable():
         yield prover
+        builds.refresh_at_home(prover.checker)
 
 
 def _tick(args: Namespace, line: str) -> None:

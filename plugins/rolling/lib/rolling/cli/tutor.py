@@ -135,7 +135,7 @@ VERBS = [
         [
             flag("--show", "show the exercise and its brief again"),
             flag("--material", "show what to write it from"),
-            arg("--example", "run this on both sides, and add what it prints", metavar="COMMAND"),
+            arg("--example", "run this at the start, and add what it prints", metavar="COMMAND"),
         ],
         _TEXT,
     ),

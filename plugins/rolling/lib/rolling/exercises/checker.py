@@ -14,12 +14,12 @@ from pathlib import Path
 
 from rolling.errors import Refusal
 from rolling.exercises.proof import Check, NoProof, Verdict
-from rolling.exercises.steady import Steady, TreeChanged
-from rolling.git import trees, worktree
+from rolling.exercises.tree_watch import TreeWatch
+from rolling.git import kept, locks, trees, worktree
 from rolling.git.journal import Journal
-from rolling.git.stamps import Stamps
 from rolling.languages import running
 from rolling.languages.results import Run
+from rolling.masking import mask
 from rolling.system import files
 from rolling.text import listing, short, tail
 
@@ -42,31 +42,59 @@ class Clock:
         return self.deadline - time.monotonic()
 
 
+@dataclass(frozen=True)
+class LastRun:
+    """What a command last ran on, which is what its build folder and test database now hold."""
+
+    tree: str
+    check: Check
+    began: float  # by the wall clock, as files' times are
+
+
 class Checker:
-    def __init__(self, journal: Journal, folder: Path, clock: Clock, report: Callable[[str], None]):
-        """`folder` is for what is remembered from one call to the next."""
+    def __init__(
+        self,
+        journal: Journal,
+        folder: Path,
+        clock: Clock,
+        report: Callable[[str], None],
+        generated: Sequence[str] = (),
+    ) -> None:
+        """`folder` is for what is remembered from one call to the next.
+
+        `generated` has the patterns of the tracked files that the commands rewrite.
+        """
         self.journal, self.repo, self.folder = journal, journal.repo, folder
-        self.clock, self.report = clock, report
+        self.clock, self.report, self.generated = clock, report, generated
+        self.began = _file_time()  # of the first call, where this one goes on with its work
         self.operations_run: list[str] = []
+        self.last_runs: dict[str, LastRun] = {}  # by shell
+        self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
         self._took: dict[str, float] = {}
-        self._stack: list[str] = []
-        self._swapped: set[str] = set()
-        self._steady: Steady
+        self._stack: list[str] = []  # the person's tree, and those that are swapped in over it
+        self._swapped: list[Collection[str]] = []  # the paths of each swap
+        self._rewritten: set[str] = set()  # files that a run has left with the same bytes again
+        self._watch: TreeWatch
         self._committed = False
         self._set_up: object = None
 
     @contextmanager
     def resumable(self) -> Iterator[None]:
         memo = self.folder / "runs.json"
-        with suppress(OSError, ValueError, TypeError, AttributeError):
+        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             if time.time() - memo.stat().st_mtime < _MEMORY:
-                self._runs = Run.load_each(json.loads(memo.read_text()))
+                stored = json.loads(memo.read_text())
+                self._runs, self.began = Run.load_each(stored["runs"]), stored["began"]
+                for tree, check, began in stored["last"]:
+                    self.last_runs[check["shell"]] = LastRun(tree, Check.load(check), began)
         files.remove(memo)
         try:
             yield
         except Unfinished:
-            files.write(memo, json.dumps({key: run.dump() for key, run in self._runs.items()}))
+            runs = {key: run.dump() for key, run in self._runs.items()}
+            last = [(run.tree, run.check.dump(), run.began) for run in self.last_runs.values()]
+            files.write(memo, json.dumps({"runs": runs, "last": last, "began": self.began}))
             raise
 
     @contextmanager
@@ -76,17 +104,13 @@ class Checker:
         An empty `tree`, here and in `run`, is the working tree as it stands. `work` has the paths
         that the result is about.
         """
-        self._stack, self._committed, self._swapped = [tree], committed, set()
+        self._stack, self._swapped, self._committed = [tree], [], committed
         with trees.scratch(self.repo) as folder:
-            record = self.folder / "written.json"
-            stamps = Stamps(self.repo, folder)
-            stamps.accept(work)  # git may go by whole seconds, and miss a write that is undone
-            self._steady = Steady(self.journal, stamps, record, work)
+            self._watch = TreeWatch(self.repo, folder, tree, work, self.generated)
             try:
                 yield
             finally:
-                self._steady.tidy()
-                self.journal.unwind(originals_win=committed)
+                self._unwind(0)
 
     def run(
         self,
@@ -103,6 +127,7 @@ class Checker:
         if self.clock.advanced and self._took.get(repr(check.words), 1) > self.clock.left():
             raise Unfinished
         self.prepare(tree, setup)
+        self.last_runs[check.shell] = LastRun(tree, check, _file_time())
         self._runs[key] = run = self._execute(check, seconds)
         self._took[repr(check.words)], self.clock.advanced = run.seconds, True
         return run
@@ -117,13 +142,16 @@ class Checker:
         return max((run.seconds for run in runs if run.passed or not run.code), default=None)
 
     def try_run(self, tree: str, check: Check, seconds: float) -> Run | None:
-        """A run that can be done without. None if it does not fit `seconds`, or the time left."""
+        """Make a run that can be done without, in at most `seconds`. None if no time is left."""
         within = max(0.1, min(self.clock.limit, seconds, self.clock.left()))
         try:
-            run = self.run(tree, check, within=within)
+            return self.run(tree, check, within=within)
         except Unfinished:
             return None
-        return None if run.timed_out else run
+
+    def forget(self, tree: str, check: Check, setup: Sequence[str] = ()) -> None:
+        """Have the next such run really made, for the sake of what it builds."""
+        self._runs.pop(self._key(tree, check, setup, 0), None)
 
     def prepare(self, tree: str, setup: Sequence[str]) -> None:
         """Show a tree, and run its setup operations unless they were the last to run."""
@@ -152,31 +180,59 @@ class Checker:
         return self._stack[0]
 
     def _key(self, tree: str, check: Check, setup: Sequence[str], again: int) -> str:
-        name = tree or self._steady.stamps.digest()
+        name = tree or self._watch.writes.digest()
         return json.dumps([check.shell, check.words]) + json.dumps([name, list(setup), again])
 
     def _show(self, tree: str) -> None:
         """The first tree stays underneath, as later ones differ from it by only a few files."""
         if tree == self._stack[-1]:
             return
-        self._steady.tidy()
         depth = self._stack.index(tree) if tree in self._stack[:2] else min(len(self._stack) - 1, 1)
-        self.journal.unwind(depth, originals_win=self._committed)
-        del self._stack[depth + 1 :]
-        if tree != self._stack[-1]:
-            try:
-                changes = trees.changes(self.repo, self._stack[-1], tree)
-                self._require_not_ours(changes)
-                self._swapped.update(changes)
-                if self._committed:
-                    worktree.require_visible(self.repo, changes)
-                self.journal.push(changes, over=True, in_history=self._committed)
-                self._stack.append(tree)
-            except Refusal as refusal:
-                self.journal.unwind(depth, originals_win=self._committed)
-                self._steady.stamps.accept(self._swapped)
-                raise NoProof(Verdict.DOES_NOT_APPLY, str(refusal)) from None
-        self._steady.stamps.accept(self._swapped)
+        self._unwind(depth)
+        if tree == self._stack[-1]:
+            return
+        changes = trees.changes(self.repo, self._stack[-1], tree)
+        self._require_not_ours(changes)
+        locks.take_index(self.repo)  # here, since another git that holds it is no fault of the tree
+        try:
+            if self._committed:
+                worktree.require_visible(self.repo, changes)
+            self.journal.push(changes, over=True, in_history=self._committed)
+        except Refusal as refusal:
+            self.journal.unwind(depth)
+            raise NoProof(Verdict.DOES_NOT_APPLY, str(refusal)) from None
+        self._stack.append(tree)
+        self._swapped.append(changes.keys())
+        self._watch.note_swap(changes)
+
+    def _unwind(self, depth: int) -> None:
+        try:
+            self._settle_generated()
+        finally:
+            self.journal.unwind(depth)
+            for paths in self._swapped[depth:]:
+                self._watch.note_swap(paths)
+            del self._stack[depth + 1 :], self._swapped[depth:]
+
+    def _settle_generated(self) -> None:
+        """Undo what a command generated in a proof or over a stand-in, and leave the rest."""
+        written, self._watch.regenerated = self._watch.regenerated, set()
+        ours = written if self._committed else written.intersection(self._stand_ins())
+        self.regenerated |= written - ours
+        if ours and not self._watch.writes.head_moved():
+            versions: trees.Files = dict(trees.entries(self.repo, self._stack[-1], ours))
+            restored = sorted(kept.restore(self.repo, versions))
+            self._watch.note_swap(restored)
+            if restored:
+                notice = (
+                    f"What the map's command wrote to {listing(restored)} was undone. "
+                    f"Its version is in {kept.folder(self.repo)}."
+                )
+                if notice not in self.journal.notices:
+                    self.journal.notices.append(notice)
+
+    def _stand_ins(self) -> set[str]:
+        return {path for paths in self._swapped for path in paths}
 
     def _require_not_ours(self, paths: Collection[str]) -> None:
         if self.repo.root in LIBRARY.parents and any(
@@ -189,25 +245,29 @@ class Checker:
             raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
     def _execute(self, check: Check, limit: float) -> Run:
-        seconds = limit
+        tree, seconds = self._stack[-1], min(limit, self.clock.left())
+        self.report(f"running {short(check.line, 200)}")
+        began = time.monotonic()
+        run = running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
+        run = replace(_masked(run), seconds=time.monotonic() - began)
 
-        def once() -> Run:
-            nonlocal seconds
-            seconds = min(limit, self.clock.left())
-            self.report(f"running {short(check.line, 200)}")
-            began = time.monotonic()
-            run = running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
-            return replace(run, seconds=time.monotonic() - began)
-
-        tree = self._stack[-1]
-        run, saved = self._steady.run(check.shell, once, tree, editing=not self._committed)
-        if saved and self._committed and len(self._stack) > 1:
-            # A save over one of our stand-ins is kept beside the file, and spoils no later run.
-            self._show(self._stack[0])
-            saved = set(worktree.in_the_way(self.repo))
-            self._show(tree)
-        if saved:
-            raise TreeChanged(f"{listing(sorted(saved))} changed while `{check.shell}` ran")
+        rewritten = self._watch.require_unchanged(check.shell, tree, self._stand_ins())
         if run.timed_out and seconds < 0.8 * limit and self.clock.advanced:
             raise Unfinished
+        # An edit that was made and undone within the run looks like the same bytes again.
+        if not rewritten <= self._rewritten and not run.timed_out:
+            self._rewritten |= rewritten
+            return self._execute(check, limit)
         return run
+
+
+def _masked(run: Run) -> Run:
+    """Tests print their settings when they fail, and a run is stored and quoted."""
+    failed = {test: replace(why, message=mask(why.message)) for test, why in run.failed.items()}
+    errors = [replace(why, message=mask(why.message)) for why in run.errors]
+    return replace(run, output=mask(run.output), failed=failed, errors=errors)
+
+
+def _file_time() -> float:
+    """Return a time that no later write is stamped before. Files go by a coarser clock."""
+    return time.time() - 0.02

@@ -10,31 +10,44 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from rolling import languages
 from rolling.exercises import checks, inline
 from rolling.exercises.checker import Checker
+from rolling.exercises.judge import is_clean
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.sides import Sides
 from rolling.exercises.starts.protocol import Start
 from rolling.git import search, trees
-from rolling.languages.project import ON_SERVICES
+from rolling.languages import Kind, is_code, kind
 from rolling.languages.results import Run
+from rolling.languages.services import is_never_run
 from rolling.maps.model import Map
-from rolling.text import short
+from rolling.paths import file_stem
+from rolling.text import listing, short
 
 _MOST_TRIED = 3  # test files, since one may be broken by itself
 
 
 class CommandFails(NoProof):
-    """No test passes under one of the map's commands, even in today's code."""
+    """One of the map's commands can prove nothing here, whichever commit is tried."""
 
-    def __init__(self, check: Check, run: Run) -> None:
-        super().__init__(
-            Verdict.COULD_NOT_RUN,
-            f"No test passes under `{check.shell}` in today's code, so no commit is to blame. "
-            f"{run.quoted}\nGet it to pass by hand: install what it lacks, start the service "
-            "that it needs, or correct the command in map.md. Then try again.",
-            run.ending,
-        )
+
+def _no_test_passes(check: Check, run: Run) -> CommandFails:
+    reason = (
+        f"No test passes under `{check.shell}` in today's code, so no commit is to blame. "
+        f"{run.quoted}\nGet it to pass by hand: install what it lacks, start the service "
+        "that it needs, or correct the command in map.md. Then try again."
+    )
+    return CommandFails(Verdict.COULD_NOT_RUN, reason, run.ending)
+
+
+def _runs_another_copy(check: Check, paths: list[str]) -> CommandFails:
+    reason = (
+        f"`{check.line}` passes even with {listing(paths, 3)} taken away, so it tests another copy "
+        "of the code and no commit is to blame. That is usually an installed copy or an old build. "
+        "Install the project as editable or linked, or have the command build first, and try again."
+    )
+    return CommandFails(Verdict.COULD_NOT_RUN, reason)
 
 
 class _Cause(NamedTuple):
@@ -48,6 +61,7 @@ class Environment:
     checker: Checker
     map: Map
     _working: set[str] = field(default_factory=set)
+    _reading_the_tree: set[str] = field(default_factory=set)
     _failing: dict[str, CommandFails] = field(default_factory=dict)
     _old_trees: dict[_Cause, list[tuple[str, list[str], Verdict]]] = field(default_factory=dict)
 
@@ -69,6 +83,8 @@ class Environment:
 
         Needs `checker.over`.
         """
+        if verdict is Verdict.PASSES_ALREADY and sides.greens:
+            self._require_tree_is_tested(sides.greens[0][0], sides)
         for check, run in sides.greens:
             if _passes(run):
                 self._working.add(check.shell)
@@ -77,6 +93,32 @@ class Environment:
             if not _passes(run) and self._is_old(sides.start) and (cause := _cause(check, run)):
                 failure = (sides.start.parent, check.words, verdict)
                 self._old_trees.setdefault(cause, []).append(failure)
+
+    def _require_tree_is_tested(self, check: Check, sides: Sides) -> None:
+        """Take away the code that the tests import. If they still pass, they use another copy."""
+        repo, start = self.checker.repo, sides.start
+        if check.shell in self._reading_the_tree:
+            return
+        tests = {path: trees.text(repo, entry) for path, entry in start.held.items()}
+        changed = trees.changes(repo, start.red, start.green)
+        imported = [path for path in changed if is_code(path) and _is_imported(path, tests)]
+        if not imported:
+            return
+
+        folders = set(map(posixpath.dirname, imported))
+        gone: trees.Files = {}
+        for path in repo.files(start.red):
+            is_source = is_code(path) and kind(path) is Kind.SOURCE
+            if is_source and posixpath.dirname(path) in folders and path not in start.held:
+                gone[path] = None
+        try:
+            run = sides.run(trees.edited(repo, start.red, gone), check)
+        except NoProof:
+            return
+        if run.passed and is_clean(run) and gone.keys() & set(imported):
+            self._failing[check.shell] = _runs_another_copy(check, imported)
+            raise self._failing[check.shell]
+        self._reading_the_tree.add(check.shell)
 
     def _preflight(self, failed: Check, sides: Sides) -> None:
         today, runs = self.checker.repo.tree_of("HEAD"), []
@@ -88,14 +130,14 @@ class Environment:
                 self._working.add(failed.shell)
                 return
         if runs:
-            self._failing[failed.shell] = CommandFails(failed, runs[0])
+            self._failing[failed.shell] = _no_test_passes(failed, runs[0])
             raise self._failing[failed.shell]
 
     def _samples(self, failed: Check, held: Sequence[str]) -> Iterator[Check]:
         """Today's version of the commit's own tests, then those that lie nearest."""
         repo, commands = self.checker.repo, {"test": failed.command}
         tests = inline.test_files(repo, "HEAD")
-        tests = [path for path in tests if path in held or not ON_SERVICES.search(path)]
+        tests = [path for path in tests if not is_never_run(path, self.map.never_run)]
         tests.sort(key=lambda p: [-len(posixpath.commonprefix([p, each])) for each in held[:1]])
         for path, entry in ((p, trees.entries(repo, "HEAD", [p])[p]) for p in tests[:20]):
             for check in checks.for_tests(repo, commands, {path: entry}):
@@ -115,6 +157,16 @@ class Environment:
             and any(repo.is_ancestor(start.parent, commit) for commit, _, _ in failed)
             and all(search.has_word(repo, start.green, name) for name in cause.names)
         )
+
+
+def _is_imported(path: str, tests: dict[str, str]) -> bool:
+    """Say whether a test in the same language imports this file or its package by name."""
+    name = posixpath.basename(posixpath.dirname(path))
+    if name in ("", "src", "lib"):
+        name = file_stem(path)
+    naming = re.compile(rf"(?m)^(?=.*\b(import|require|use)\b).*\b{re.escape(name)}\b")
+    alike = (text for test, text in tests.items() if languages.of(test) is languages.of(path))
+    return any(map(naming.search, alike))
 
 
 def _passes(run: Run) -> bool:

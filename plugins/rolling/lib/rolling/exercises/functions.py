@@ -15,7 +15,7 @@ from rolling.git import search
 from rolling.git.history import Contents
 from rolling.git.repo import Repo
 from rolling.languages import Kind, bodies, is_product, kind
-from rolling.languages.project import ON_SERVICES
+from rolling.languages.services import is_never_run
 from rolling.languages.source import IDENTIFIER, Definition, Function, blanked
 from rolling.paths import file_stem, folders_above
 from rolling.text import words
@@ -207,7 +207,7 @@ def can_rebuild(path: str) -> bool:
 
 
 def needs_services(path: str, text: str) -> bool:
-    heavy = kind(path) is Kind.TEST and ON_SERVICES.search(path)
+    heavy = kind(path) is Kind.TEST and is_never_run(path, None)
     return bool(heavy or re.search(languages.of(path).browser, text))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from rolling.exercises.proof import Check
-from rolling.languages.results import FailureKind, Run
+from rolling.languages.results import Failure, FailureKind, Run
 from rolling.records import Record, Word, key
 
 # What may differ from one run to the next in a test's id: parameters, numbers, days and months.
@@ -49,11 +49,13 @@ class Outcome(Record):
     output: str = key("output", "")
     tests_passed: int = key("tests_passed", 0)
     failed: list[str] = key("failed", [])
-    not_run: list[str] = key("not_run", [])  # deciding tests, so never a pass
+    not_run: list[str] = key("not_run", [])  # tests that had to run, so never a pass
     already_failing: list[str] = key("already_failing", [])
     note: str = key("note", "")
     role: Role = key("role", Role.TASK)
     gate_excused: bool = key("gate_excused", False)  # only its exit code failed, as it always does
+    tests_skipped: int = key("tests_skipped", 0)
+    removed: list[str] = key("removed", [])  # tests that ran without the change, and are gone
 
     @property
     def ok(self) -> bool:
@@ -90,6 +92,7 @@ def judge(check: Check, run: Run) -> Outcome:
     already = [test for test in run.failed if test in excused]
     count = len(passed) + run.namesakes
     outcome = Outcome(run.line, check.held, status, run.output, count, failed, not_run, already)
+    outcome.tests_skipped = len(run.skipped)
     return replace(outcome, note="No test ran." if empty else "", gate_excused=gate and not empty)
 
 
@@ -112,6 +115,19 @@ def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
     known = {*tests, *check.left_out}
     shapes = set(map(shape, known))
     check.siblings = [test for test in ids(run) if test not in known and shape(test) in shapes]
+
+
+def failure_kinds(run: Run) -> dict[str, str]:
+    """Say how each test failed, in words that do not vary by run. Errors go under an empty id."""
+    kinds = {test: _kind_of(failure) for test, failure in run.failed.items()}
+    if run.errors:
+        kinds[""] = ", ".join(sorted(set(map(_kind_of, run.errors))))
+    return kinds
+
+
+def _kind_of(failure: Failure) -> str:
+    raised = re.findall(r"\b\w*(?:Error|Exception)\b", failure.message)[:1]
+    return " ".join([failure.kind, *raised, *sorted(failure.names)])
 
 
 def ids(run: Run) -> list[str]:

@@ -10,6 +10,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from rolling import languages
+from rolling.exercises import golden_files
 from rolling.exercises.followups import Followup, difference, lines_changed, live, replay
 from rolling.git import log
 from rolling.git.history import DAY, Commit, Edit, History
@@ -176,6 +177,8 @@ def _best(found: Iterable[Candidate], most: int) -> list[Candidate]:
 def _candidate(history: History, commit: Commit) -> Candidate:
     files = history.surviving(commit)
     tests, scope = ([path for path in files if kind(path) is k] for k in (Kind.TEST, Kind.SOURCE))
+    if scope and not tests and (golden := list(filter(golden_files.is_golden, files))):
+        tests = golden_files.readers(golden, history.files)
     return Candidate(commit.id, commit.subject, tests, scope)
 
 
@@ -207,7 +210,7 @@ def _by_names_alone(
     """What names tell: few files, recent, and nothing to install or migrate."""
     for age, commit in enumerate(history.commits):
         kinds = list(map(kind, commit.paths)) if is_focused(commit) else []
-        if not kinds or not (shared or Kind.TEST in kinds):
+        if not kinds or not (shared or Kind.TEST in kinds or Kind.SUPPORT in kinds):
             continue
         candidate = _candidate(history, commit)
         candidate.tests += [path for path in candidate.scope if path in shared]
@@ -235,6 +238,7 @@ def _weigh(
     """What lines tell: a small change of behaviour, newly tested, that still stands today."""
     source = {path: edit for path, edit in edits.items() if is_product(path)}
     tests = {path: edit for path, edit in edits.items() if kind(path) is Kind.TEST} | inline
+    tests = tests or {path: edit for path, edit in edits.items() if golden_files.is_golden(path)}
     candidate.touched.update({path: len(one.added + one.removed) for path, one in edits.items()})
     candidate.lines = lines_changed(source.values())
     new_tests = [line for edit in tests.values() for line in _new(edit)]

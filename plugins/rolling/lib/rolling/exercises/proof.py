@@ -52,6 +52,8 @@ class Check(Record):
     always_fails: bool = key("hopeless", False)  # and names no tests
     gated: bool = key("gated", False)  # it exits with a failure even when every test passes
     siblings: list[str] = key("siblings", [])  # other tests with a deciding one's shape
+    # How each test failed at the start, by `judge.failure_kinds`. An older proof does not say.
+    at_start: dict[str, str] | None = key("at_start", None)
 
     @classmethod
     def of(cls, command: Command, *words: str) -> Check:
@@ -90,6 +92,8 @@ class Proof(Record):
     symptoms: list[str] = key("symptoms", [])  # how the deciding tests fail
     also_verify: list[str] = key("also_verify", [])  # keys of the exercise's commands
     destructive: list[str] = key("destructive", [])  # the map's operations, as shell
+    never_run: list[str] | None = key("never_run", None)  # the map's patterns
+    outdated: list[str] = key("outdated", [])  # tests in `tree` that the reference makes fail
     function: str = key("function", "")  # that is to be rebuilt, as PATH#SYMBOL
     orphan: bool = key("orphan", False)  # `parent` has no history, and the reference is today's
     lines: int = key("lines", 0)  # of code that the reference changes

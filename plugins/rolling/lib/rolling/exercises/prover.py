@@ -13,17 +13,18 @@ from rolling.errors import Refusal
 from rolling.exercises import activities, checks, inline, red_green, related, size
 from rolling.exercises.checker import LIBRARY, Checker
 from rolling.exercises.environment import CommandFails, Environment
+from rolling.exercises.old_code import TestSetup
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
 from rolling.exercises.sides import Sides
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.starts.starter import add_starter, read_starter
-from rolling.exercises.steady import TreeChanged
+from rolling.exercises.tree_watch import TreeChanged
 from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages import Kind, kind
 from rolling.maps.model import Map, Rung, Task
 from rolling.system import files
-from rolling.text import as_code
+from rolling.text import as_code, listing
 
 _ORPHAN = "The project's files, without their history\n"
 
@@ -60,6 +61,10 @@ class Prover:
     def _environment(self) -> Environment:
         return Environment(self.checker, self.map)
 
+    @cached_property
+    def _setup(self) -> TestSetup:
+        return TestSetup(self.repo, self.map.commands.values())
+
     def prove(self, task: Task) -> Proof:
         """Needs a clean tree, and leaves it as it was."""
         map_, head = self.map, self.repo.head()
@@ -76,7 +81,13 @@ class Prover:
             recipe, brief="", source="", fix=task.fix and self.repo.commit_of(task.fix)
         )
         file = self.kept / f"{_digest(recipe, type(activities.of(task.rung)), shown)}.json"
-        settings = (map_.operations, map_.destructive, map_.also_verify, *map_.tests)
+        settings = (
+            map_.operations,
+            map_.destructive,
+            map_.also_verify,
+            map_.never_run,
+            *map_.tests,
+        )
         world = _digest(head, starter, checks.commands_of(map_), settings, _own_code())
         with suppress(OSError, ValueError, KeyError, TypeError):
             kept = json.loads(file.read_text())
@@ -123,8 +134,6 @@ class Prover:
         best.fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
         if not best.usable and not best.command_fails:
             reasons = [proof.reason for proof in found if proof.verdict is best.verdict]
-            if best.fix and (command := self.repo.refetch_command(best.fix)):
-                reasons.append(f"This is a partial clone: `{command}` brings its old files.")
             best.reason = "\n".join(dict.fromkeys(reasons))
         return best
 
@@ -137,6 +146,8 @@ class Prover:
             proof = Proof(Verdict.PROVEN, source.name, fix=task.fix, parent=start.parent)
             proof.shown, proof.function = shown or bool(start.function), start.function
             if activities.of(task.rung).has_checks:
+                if task.fix and start.test_removals:
+                    self._setup.make_safe(start, head, held_by_author=task.held)
                 add_starter(self.repo, start, starter)
                 proof.checks = self._checks(task, start)
             self._environment.require_promising(start, proof.checks)
@@ -162,6 +173,9 @@ class Prover:
         proof.inline = inline.among(self.repo, start.held)
         if start.test_removals:
             red_green.decide(sides, proof)
+            shells = {check.shell for check in proof.checks if check.held}
+            commands = {k: c for k, c in checks.commands_of(self.map).items() if c.shell in shells}
+            proof.outdated = red_green.outdated_tests(sides, proof, commands)
         else:
             red_green.expect(sides, proof, task)
             proof.verdict, proof.reason = activity.without_reference(self.repo, task, proof.tree)
@@ -172,7 +186,7 @@ class Prover:
         proof.lines, proof.orphan = size.of_changes(self.repo, changes), start.orphan
         proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
         proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
-        proof.destructive = self.map.destructive_shells
+        proof.destructive, proof.never_run = self.map.destructive_shells, self.map.never_run
         proof.also_verify = self.map.also_verify if activity.changes_code else []
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
@@ -183,14 +197,28 @@ class Prover:
             check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
             found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
         if not any(check.held for check in found):
-            commands = checks.commands_of(self.map)
-            if start.function and not task.held:
-                derived = related.Safe(
-                    repo, commands, self.map.destructive_shells, start.red
-                ).checks(start.held)
-            else:
-                derived = checks.for_tests(repo, commands, start.held)
-            found += [replace(check, held=True) for check in derived]
+            found += [replace(check, held=True) for check in self._derived_checks(task, start)]
+        return found
+
+    def _derived_checks(self, task: Task, start: Start) -> list[Check]:
+        """Return the checks that run the start's held tests, for a task that names none."""
+        map_, commands = self.map, checks.commands_of(self.map)
+        if start.function and not task.held:
+            commands = related.off_services(commands)
+        elif task.held and map_.never_run is None:  # the author's word counts for more than a guess
+            return checks.for_tests(self.repo, commands, start.held)
+        tests = related.Safe(
+            self.repo, commands, map_.destructive_shells, map_.never_run, start.red
+        )
+        held = [path for path, entry in start.held.items() if entry]
+        found = tests.checks(held)
+        if not found and tests.unsafe and checks.for_tests(self.repo, commands, start.held):
+            unsafe = sorted(tests.unsafe.intersection(held) or tests.unsafe)
+            reason = (
+                f"Running its tests would run {listing(unsafe, 3)}, which may need a real service "
+                "or destroy data. The map's `never-run` says which tests those are."
+            )
+            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         return found
 
 

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from rolling import languages
 from rolling.exercises import held_cases
-from rolling.exercises.judge import aligned, excuse, ids, is_clean, judge, set_deciding
+from rolling.exercises.checks import for_tests
+from rolling.exercises.followups import difference
+from rolling.exercises.judge import (
+    aligned,
+    excuse,
+    failure_kinds,
+    ids,
+    is_clean,
+    judge,
+    set_deciding,
+)
 from rolling.exercises.names import Names
 from rolling.exercises.proof import Check, NoProof, Proof, Verdict
 from rolling.exercises.sides import Sides, names_file, require_ran
 from rolling.git import trees
-from rolling.languages import Kind, kind
-from rolling.languages.results import FailureKind, Run
+from rolling.git.repo import Repo
+from rolling.languages import Kind, is_code, kind
+from rolling.languages.results import Command, FailureKind, Run
 from rolling.maps.model import Task
 from rolling.shell.globs import covers
 from rolling.text import counted, listing
@@ -51,6 +63,7 @@ def decide(sides: Sides, proof: Proof) -> None:
     for pair in pairs:
         if not judge(pair.check, pair.green).ok:
             raise sides.blame(pair.green)
+        pair.check.at_start = failure_kinds(pair.red)
     proof.verdict = Verdict.NEEDS_NAMES if all(wants) else Verdict.PROVEN
     proof.names, proof.texts = sorted(names.needed().union(*wants)), names.texts()
     proof.reason = _basis(checks)
@@ -98,8 +111,40 @@ def baseline(sides: Sides, proof: Proof) -> None:
         }:
             excuse(check, sides.run(trees.edited(repo, start.green, old), check, solved=True))
         set_deciding(check, [], green)
+        check.at_start = failure_kinds(red)
         if not judge(check, green).ok:
             raise sides.blame(green)
+
+
+def outdated_tests(sides: Sides, proof: Proof, commands: Mapping[str, Command]) -> list[str]:
+    """Return the tests left in the learner's tree that a right answer makes fail.
+
+    `verify` could not find that out without putting the reference in their tree.
+    """
+    repo, green = sides.checker.repo, sides.start.green
+    changes = trees.changes(repo, proof.tree, green)
+    replaced = {path: changes[path] for path in proof.held_files if path in changes}
+    if all(_only_adds_cases(repo, path, change) for path, change in replaced.items()):
+        return []
+
+    tree = trees.edited(repo, green, {path: change.old for path, change in replaced.items()})
+    tests: trees.Files = dict(trees.entries(repo, tree, proof.held_files))
+    outdated = []
+    for check in for_tests(repo, commands, tests):
+        outdated += sides.run(tree, check, solved=True).troubles
+    return outdated
+
+
+def _only_adds_cases(repo: Repo, path: str, change: trees.Change) -> bool:
+    """Say whether every old definition is still there, and so has passed with the reference."""
+    old, new = (trees.text(repo, entry) for entry in change)
+    if not old:
+        return True
+    if difference(old, new).removed or not is_code(path):
+        return False
+    definitions = list(languages.of(path).definitions(old))
+    owners = {owner for each in definitions for owner in each.owners}
+    return all(old[each.start : each.end] in new for each in definitions if each.name not in owners)
 
 
 def _first_runs(sides: Sides, checks: list[Check], names: Names) -> list[_Pair]:

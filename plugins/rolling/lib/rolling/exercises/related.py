@@ -11,11 +11,13 @@ from rolling.exercises import checks, inline
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.git import search, trees
+from rolling.git.history import Contents
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
 from rolling.languages import INDEXES, Kind, kind, running
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Command
+from rolling.languages.services import is_never_run
 from rolling.paths import file_stem
 from rolling.shell.commands import includes
 from rolling.text import words
@@ -27,6 +29,13 @@ _LEFT_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
 
 def on_services(key: str, command: Command) -> bool:
     return bool(ON_SERVICES.search(f"{key} {_LEFT_OUT.sub('', command.shell)}"))
+
+
+def off_services(
+    commands: Mapping[str, Command], chosen: Collection[str] = ()
+) -> dict[str, Command]:
+    """Return the commands that need no real service, and those whose shell a task has `chosen`."""
+    return {k: c for k, c in commands.items() if c.shell in chosen or not on_services(k, c)}
 
 
 def runs_of(repo: Repo, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
@@ -52,10 +61,15 @@ class Safe:
     """What may be run unasked in a tree."""
 
     def __init__(
-        self, repo: Repo, commands: Mapping[str, Command], destructive: list[str], tree: str
+        self,
+        repo: Repo,
+        commands: Mapping[str, Command],
+        destructive: list[str],
+        never_run: list[str] | None,
+        tree: str,
     ) -> None:
         self._repo, self._tree = repo, tree
-        self._commands = {k: c for k, c in commands.items() if not on_services(k, c)}
+        self._commands = dict(commands)
         # An operation such as `pytest tests/db` is a part of what the command `pytest` runs.
         self._marked = {
             command.shell: operation
@@ -69,12 +83,14 @@ class Safe:
         self.unsafe = {
             path
             for path in self._tests
-            if (ON_SERVICES.search(path) and kind(path) is Kind.TEST)
+            if is_never_run(path, never_run)
             or any(word in path or word in path.replace("/", ".") for word in marked)
         }
 
     def checks(self, paths: Collection[str]) -> list[Check]:
         """Without those that take no file, where they would run an unsafe one as well."""
+        if not paths:
+            return []
         entries = trees.entries(self._repo, self._tree, paths)
         files: trees.Files = {path: entries[path] for path in paths if path not in self.unsafe}
         found = runs_of(self._repo, self._commands, files)
@@ -84,17 +100,22 @@ class Safe:
         if check.shell in self._marked:
             return False
         command = {"test": check.command}
-        # One of each sort will do, to see whether the command would run them.
-        sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(self.unsafe)}
-        texts = dict.fromkeys(sorts.values(), "class ")
+        texts = dict.fromkeys(self._one_of_each_sort(self.unsafe), "class ")
         return not running.select(self._repo.root, command, texts)
+
+    def _one_of_each_sort(self, paths: Collection[str]) -> list[str]:
+        """One file of each suffix in each folder will do, to see which commands would run them."""
+        sorts = {(posixpath.dirname(p), posixpath.splitext(p)[1]): p for p in sorted(paths)}
+        return list(sorts.values())
 
 
 class Neighbours(Safe):
     """The test files in the learner's tree, but for those that they changed."""
 
     def __init__(self, repo: Repo, exercise: Exercise, work: Snapshot) -> None:
-        super().__init__(repo, exercise.commands, exercise.proof.destructive, work.tree)
+        proof = exercise.proof
+        commands = off_services(exercise.commands, [check.shell for check in proof.checks])
+        super().__init__(repo, commands, proof.destructive, proof.never_run, work.tree)
         self._exercise, self._work = exercise, work
         skipped = {*self.unsafe, *own_tests(repo, work)}
         self._safe = [path for path in self._tests if path not in skipped]
@@ -120,15 +141,22 @@ class Neighbours(Safe):
         return list(dict.fromkeys(expected + sorted(ranks, key=ranks.__getitem__, reverse=True)))
 
     def suites(self, related: Collection[str]) -> dict[str, list[Check]]:
-        """For each test command in play, what runs the rest of its suite. It may be nothing."""
-        proof, work = self._exercise.proof, self._work
-        seeds: trees.Files = {path: change.new for path, change in work.changes.items()}
-        seeds |= {**trees.entries(self._repo, work.tree, related), **proof.held}
-        shells = {check.shell for check in checks.for_tests(self._repo, self._commands, seeds)}
-        shells |= {check.shell for check in proof.checks if check.deciding}
+        """Return what runs the rest of each test command's suite, which may be nothing.
+
+        Those that the change lies nearest to come first, but any of them may reach it.
+        """
+        near = [*self._exercise.proof.held, *self._work.changes, *related]
+        tests = set(self._tests)
+        paths = [path for path in near if path in tests] + self._one_of_each_sort(self._safe)
+        safe = [path for path in dict.fromkeys(paths) if path not in self.unsafe]
+        texts = Contents(self._repo, self._work.tree).texts(safe)
+        shells = [check.shell for check in self._exercise.proof.checks if check.deciding]
+        for key, _ in running.select(self._repo.root, self._commands, texts):
+            shells.append(self._commands[key].shell)
+        by_shell = {command.shell: command for command in self._commands.values()}
         rest = [path for path in self._safe if path not in related]
         found = {}
-        for command in (each for each in self._commands.values() if each.shell in shells):
+        for command in (by_shell[shell] for shell in dict.fromkeys(shells) if shell in by_shell):
             whole = Check.of(command)
             if self._whole_is_safe(whole):
                 found[whole.shell] = [whole]

@@ -14,7 +14,13 @@ def of_brief(repo: Repo, proof: Proof) -> list[str]:
 
 def of_answer(repo: Repo, proof: Proof) -> list[str]:
     """The fix's id, and the lines that the reference adds."""
-    secrets = [proof.fix[:7]] if proof.fix else []
+    commit = [proof.fix[:7]] if proof.fix else []
+    return commit + answer_lines(repo, proof)
+
+
+def answer_lines(repo: Repo, proof: Proof) -> list[str]:
+    """Return the lines that the reference adds and that would not be in a text by chance."""
+    secrets = []
     sources = [path for path in proof.reference if kind(path) is Kind.SOURCE]
     before = trees.entries(repo, proof.tree, sources)
     for path in sources:

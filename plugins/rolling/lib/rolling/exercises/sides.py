@@ -10,6 +10,7 @@ from rolling import languages
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.starts.protocol import Start
+from rolling.git.repo import Repo
 from rolling.languages import running
 from rolling.languages.results import FailureKind, Run
 from rolling.text import as_code
@@ -56,11 +57,7 @@ class Sides:
         return seconds if seconds < limit and not builds else None
 
     def only(self, check: Check, tests: Sequence[str]) -> Check | None:
-        """The check narrowed to these tests, where its runner can do that."""
-        if not all(tests) or len(tests) > _MOST_NAMED:
-            return None
-        words = list(running.only(self.checker.repo.root, check.command, check.words, tests))
-        return None if words == check.words else Check.of(check.command, *words)
+        return narrowed(self.checker.repo, check, tests)
 
     def blame(self, green: Run) -> NoProof:
         """Why the reference fails: the environment, if that is what the failures point to."""
@@ -71,6 +68,14 @@ class Sides:
             return NoProof.of(Verdict.COULD_NOT_RUN, green, lead)
         ours = {failure.kind for failure in green.failures} != {FailureKind.ENVIRONMENT}
         return NoProof.of(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, green)
+
+
+def narrowed(repo: Repo, check: Check, tests: Sequence[str]) -> Check | None:
+    """Return a check that runs only these tests, where its runner can do that."""
+    if not all(tests) or len(tests) > _MOST_NAMED:
+        return None
+    words = list(running.only(repo.root, check.command, check.words, tests))
+    return None if words == check.words else Check.of(check.command, *words)
 
 
 def require_ran(run: Run) -> Run:

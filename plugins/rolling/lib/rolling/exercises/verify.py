@@ -6,75 +6,89 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from rolling.exercises import inline, related
+from rolling.exercises import builds, inline, related, silenced
 from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.controls import Controls
 from rolling.exercises.judge import Outcome, Role, Status, judge
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
+from rolling.exercises.sides import narrowed
 from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, is_code, kind
-from rolling.text import counted
+from rolling.languages.results import Run
+from rolling.text import counted, listing
 
 _SLOW = "It does not end within the time limit, which `--timeout SECONDS` raises."
 _WAITS = "They wait until these checks pass."
-_UNSAFE = "Integration, end-to-end and destructive tests are never run unasked."
+_UNSAFE = "Tests that may need a real service or destroy data are never run: see `never-run`."
 
 
 def outcomes(
-    checker: Checker, exercise: Exercise, work: Snapshot, midway: Callable[[], None] = lambda: None
+    checker: Checker,
+    exercise: Exercise,
+    work: Snapshot,
+    midway: Callable[[Controls], None] = lambda _: None,
 ) -> Iterator[Outcome]:
     """`midway` can make runs of its own, before those that may use up the time."""
+    if not exercise.activity.changes_code and not exercise.proof.checks:
+        return  # a review's tree is old code, which no proof has found safe to run
     controls, began, passing = Controls(checker, exercise, work), time.monotonic(), True
     # A new file that is not code would pass for a log, unless the work is expected in it.
     expected = (path for path in exercise.proof.scope if not is_code(path))
-    about = {*work.changes, *exercise.proof.reference, *expected}
+    about = {*controls.tested_changes, *exercise.proof.reference, *expected}
     with checker.over(work.tree, committed=False, work=about):
-        for outcome in _required(controls):
+        tests = related.Neighbours(checker.repo, exercise, work)
+        for outcome in _required(controls, tests):
             passing &= outcome.ok
             yield outcome
-        midway()
+        midway(controls)
         yield from _also(controls)
         if not passing:
             yield Outcome.skipped(Role.SUITE, "", f"The other tests. {_WAITS}")
         elif work.changes:
             if checker.clock.left() < min(time.monotonic() - began, checker.clock.limit / 2):
                 raise Unfinished  # the next call has these results, and all of its time
-            yield from _wider(controls)
+            yield from _wider(controls, tests)
+        builds.refresh(checker, work.tree)
 
 
 def in_place(checker: Checker, wanted: list[Check]) -> Iterator[Outcome]:
-    """Checks on the working tree as it stands, with no exercise."""
+    """Run checks on the working tree as it stands, with no exercise."""
     with checker.over("", committed=False):
         for check in wanted:
             outcome = judge(check, run := checker.run("", check))
             yield replace(outcome, note=checker.too_slow(run)) if run.timed_out else outcome
 
 
-def _required(controls: Controls) -> Iterator[Outcome]:
-    """The task's checks, the tests that the learner touched, and then the held tests."""
+def _required(controls: Controls, tests: related.Neighbours) -> Iterator[Outcome]:
+    """Run the task's checks, the tests that the learner touched, and then the held tests."""
     checker, proof, work = controls.checker, controls.proof, controls.work
     ordinary = [check for check in proof.checks if not check.held]
     for check in ordinary:
         yield controls.proven(work.tree, check)
-    shells, covered = {check.shell for check in proof.checks}, {check.line for check in ordinary}
-    commands = {
-        key: command
-        for key, command in controls.exercise.commands.items()
-        if command.shell in shells or not related.on_services(key, command)
-    }
-    own = related.own_tests(checker.repo, work)
+
+    covered = {check.line for check in ordinary}
+    own = {path: c for path, c in related.own_tests(checker.repo, work).items() if c.new}
     for new in (True, False):  # apart, since a runner may refuse a path that the start lacks
-        touched = {p: change.new for p, change in own.items() if new == (not change.old)}
-        for check in related.runs_of(checker.repo, commands, touched):
+        for check in tests.checks([path for path, c in own.items() if new == (not c.old)]):
             if check.line not in covered:
                 covered.add(check.line)
-                yield controls.compared(Role.OWN, check, checker.run(work.tree, check), new=new)
+                yield _judged(controls, Role.OWN, check, checker.run(work.tree, check), new=new)
+    if unsafe := sorted(tests.unsafe.intersection(own)):
+        yield Outcome.skipped(Role.OWN, "", f"The changed {listing(unsafe, 3)}. {_UNSAFE}")
+
     # A rebuild is judged by its tests as they stood, with their helpers and settings.
     around = (Kind.TEST, Kind.SUPPORT, Kind.CONFIG) if proof.function else ()
     held = {path: c.old for path, c in work.changes.items() if kind(path) in around} | proof.held
     for check in (check for check in proof.checks if check.held):
         yield controls.proven(inline.put_into(checker.repo, work.tree, held, proof.inline), check)
+
+
+def _judged(
+    controls: Controls, role: Role, check: Check, run: Run, *, new: bool = False
+) -> Outcome:
+    outcome = controls.compared(role, check, run, new=new)
+    return outcome if new else silenced.checked(controls, check, run, outcome)
 
 
 def _also(controls: Controls) -> Iterator[Outcome]:
@@ -91,23 +105,19 @@ def _also(controls: Controls) -> Iterator[Outcome]:
             yield Outcome.skipped(Role.ALSO, check.line, _SLOW)
 
 
-def _wider(controls: Controls) -> Iterator[Outcome]:
+def _wider(controls: Controls, tests: related.Neighbours) -> Iterator[Outcome]:
     checker = controls.checker
-    neighbours = related.Neighbours(checker.repo, controls.exercise, controls.work)
-    near, passing = neighbours.related()[: related.MOST_RELATED], True
+    near, passing = tests.related()[: related.MOST_RELATED], True
     # A held check has run its files as they will be, but those of the same name may differ.
     done = {check.line for check in controls.proof.checks if not check.held or not check.words}
-    done |= {
-        c.shell for k, c in controls.exercise.commands.items() if k in controls.proof.also_verify
-    }
     spare = checker.clock.left() * 0.4  # for the suite, or for comparing with the start
-    for check in neighbours.checks(near):
+    for check in tests.checks(near):
         if check.line not in done:
             done.add(check.line)
             for outcome in _within(controls, Role.RELATED, check.line, [check], spare):
                 passing &= outcome.ok
                 yield outcome
-    for shell, checks in neighbours.suites(near).items():
+    for shell, checks in tests.suites(near).items():
         if shell in done:
             continue
         if not passing:
@@ -116,40 +126,56 @@ def _wider(controls: Controls) -> Iterator[Outcome]:
             yield Outcome.skipped(Role.SUITE, shell, f"It cannot be run in part. {_UNSAFE}")
         else:
             yield from _within(controls, Role.SUITE, shell, checks, 0)
-    if neighbours.unsafe:
-        left = counted(len(neighbours.unsafe), "test file")
+    if tests.unsafe:
+        left = counted(len(tests.unsafe), "test file")
         rest = "A suite that is run file by file also leaves out any file named like a helper."
-        yield Outcome.skipped(Role.SUITE, "", f"{_UNSAFE} That leaves out {left}. {rest}")
+        yield Outcome.skipped(Role.SUITE, "", f"{left}. {_UNSAFE} {rest}")
 
 
 def _within(
     controls: Controls, role: Role, name: str, checks: list[Check], spare: float
 ) -> Iterator[Outcome]:
-    """Checks that share one time limit. If cut short, they are tried again only with more time."""
+    """Run checks that share one time limit. If cut short, they are retried only with more time."""
     checker = controls.checker
     allowed = seconds = min(checker.clock.limit, checker.clock.left() - spare)
     if allowed <= 1.5 * (controls.recall(name) or 0):
+        yield from _failed_in_time(controls, role, name)
         yield Outcome.skipped(role, name, _SLOW)
         return
     for check in checks:
         began = time.monotonic()
         run = checker.try_run(controls.work.tree, check, seconds) if seconds > 0 else None
         seconds -= time.monotonic() - began
-        if run is None and role is Role.RELATED and _hangs(controls, check, allowed - seconds):
+        if run and not run.timed_out:
+            if check.words or run.named or run.code or run.output.strip():
+                yield _judged(controls, role, check, run)
+            else:
+                yield Outcome.skipped(
+                    role, name, "Given no file, it shows no sign of running a test."
+                )
+        elif role is Role.RELATED and _hangs(controls, check, allowed - seconds):
             note = "It did not finish, though it is quick without this change."
             yield Outcome(check.line, False, Status.TIMED_OUT, note=note, role=role)
-        elif run is None:
+        else:
             controls.remember(allowed - seconds, name)
+            if run and run.failed and (few := narrowed(checker.repo, check, [*run.failed][:20])):
+                controls.remember(few.dump(), "failed", name)
+                yield from _failed_in_time(controls, role, name)
             yield Outcome.skipped(role, name, _SLOW)
             return
-        elif not (check.words or run.named or run.code or run.output.strip()):
-            yield Outcome.skipped(role, name, "Given no file, it shows no sign of running a test.")
-        else:
-            yield controls.compared(role, check, run)
+
+
+def _failed_in_time(controls: Controls, role: Role, name: str) -> Iterator[Outcome]:
+    """Run by themselves the tests that had failed when a slow run was stopped."""
+    if stored := controls.recall("failed", name):
+        check = Check.load(stored)
+        yield controls.compared(role, check, controls.checker.run(controls.work.tree, check))
 
 
 def _hangs(controls: Controls, check: Check, waited: float) -> bool:
     checker = controls.checker
-    return waited >= min(checker.clock.limit, 20) and all(
-        checker.try_run(tree, check, waited / 4) for tree in controls.trees
-    )
+    if waited < min(checker.clock.limit, 20) or controls.start is None:
+        return False
+    run = checker.try_run(controls.start, check, waited / 4)
+    # At the start of an exercise, a slow test may be quick only because it fails.
+    return bool(run and not run.timed_out and not (run.troubles and controls.proof.reference))

@@ -66,20 +66,26 @@ class Journal:
     def push(
         self, changes: Mapping[str, trees.Change], *, over: bool = False, in_history: bool = False
     ) -> None:
-        """Swap files in until `unwind`, which the caller owes even if this fails."""
+        """Swap files in until `unwind`, which the caller owes even if this fails.
+
+        Git's index stays locked until then, even after a kill, so no commit can take them in.
+        """
+        locks.take_index(self.repo)
         self._next().apply(changes, over=over, in_history=in_history)
 
     def depth(self) -> int:
         return len(self._swaps())
 
-    def unwind(self, depth: int = 0, *, originals_win: bool = False) -> None:
+    def unwind(self, depth: int = 0) -> None:
         for swap in reversed(self._swaps()[depth:]):
             if (swap.folder / "switch.json").exists():
                 self._decide(swap)
             if (swap.folder / "stands.json").exists():
                 self._finish(swap)
-            swap.undo(originals_win=originals_win)
+            swap.undo()
             shutil.rmtree(swap.folder)
+        if depth == 0:
+            locks.release_index(self.repo)
 
     @contextmanager
     def frozen(self) -> Iterator[None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from rolling.git import trees
@@ -52,14 +51,3 @@ def restore(repo: Repo, files: trees.Files) -> list[str]:
                 (repo.root / path).unlink()
             differing.append(path)
     return differing
-
-
-def descends_from(text: bytes, one: bytes, other: bytes) -> bool:
-    """Whether `text` is as like an edit of `one` as of an unlike `other`, however formatted."""
-    own, first, second = map(_phrases, (text, one, other))
-    return first != second and len(own ^ first) <= len(own ^ second)
-
-
-def _phrases(text: bytes) -> set[tuple[bytes, ...]]:
-    tokens = [b"", *re.findall(rb"""\w+|[^\w\s'",;]""", text), b""]
-    return set(zip(tokens, tokens[1:], tokens[2:]))

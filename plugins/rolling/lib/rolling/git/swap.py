@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.git import kept, trees, worktree
+from rolling.git import replay, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.trees import Change, Entry
 from rolling.paths import folders_above
@@ -78,8 +78,8 @@ class Swap:
                 )
             self._place(self.new, path, times)
 
-    def undo(self, *, originals_win: bool = False, ours: Collection[str] = ()) -> None:
-        """Put back what was there. Where a file has been written since, keep both.
+    def undo(self, *, ours: Collection[str] = ()) -> None:
+        """Put back what was there. What has been written since stays in the tree.
 
         `ours` are commits that we may have put under HEAD ourselves.
         """
@@ -92,7 +92,7 @@ class Swap:
             if self._is_file(path + disk.PART):
                 (self.repo.root / (path + disk.PART)).unlink()
         if record == self.plan:
-            times = self._lift(plan, theirs, originals_win)
+            times = self._lift(plan, theirs)
             self.plan.rename(self.lifted)
         for path in self._set_aside(plan["old"]):
             if path not in theirs and not self._obstacle(path):
@@ -136,9 +136,7 @@ class Swap:
         gone = {path for path, entry in plan["old"].items() if entry and not self._is_file(path)}
         return (tracked | gone) - set(worktree.status(repo, "-uno").uncommitted)
 
-    def _lift(
-        self, plan: Mapping[str, Any], theirs: set[str], written_too: bool
-    ) -> dict[str, float]:
+    def _lift(self, plan: Mapping[str, Any], theirs: set[str]) -> dict[str, float]:
         """Take our files out of the tree, and return the times that they had."""
         times = {}
         for path in {**plan["placed"], **plan["old"]}:
@@ -148,27 +146,33 @@ class Swap:
                 times[path] = os.lstat(file).st_mtime
                 if path in plan["placed"] and disk.fingerprint(file) == plan["placed"][path]:
                     file.unlink()
-                elif written_too:
-                    self._keep(file, path, "was written to during the run")
-                elif self._is_ours_edited(path, plan.get("new", {}).get(path)):
-                    self.notices.append(
-                        f"{path} was written to while Rolling Start's version stood in for yours. "
-                        f"Yours is back, and that one is kept as {kept.keep(self.repo, file)}."
-                    )
-                    file.unlink()
+                elif stand_in := plan.get("new", {}).get(path):
+                    self._take_stand_in_out(path, Entry(*stand_in))
         self._prune(path for path in plan["placed"] if not disk.is_file(self.old, path))
         return times
 
-    def _is_ours_edited(self, path: str, placed: list[str] | None) -> bool:
-        """A formatter or a reloaded editor saves our text, which may be the answer, as theirs.
-
-        In doubt it is ours, since then they have both versions and are told so.
-        """
+    def _take_stand_in_out(self, path: str, entry: Entry) -> None:
+        """If our version was edited and saved, make that edit to theirs. Other saves just stay."""
         file, old = self.repo.root / path, self.old / path
-        if not placed or file.is_symlink() or old.is_symlink():
-            return False
-        theirs = old.read_bytes() if old.is_file() else b""
-        return kept.descends_from(file.read_bytes(), trees.read(self.repo, Entry(*placed)), theirs)
+        if file.is_symlink() or old.is_symlink():
+            return
+        saved, stand_in = file.read_bytes(), trees.read(self.repo, entry)
+        original = old.read_bytes() if old.is_file() else b""
+        if not replay.is_edit_of(saved, stand_in, original):
+            return
+
+        edited = replay.replay(saved, stand_in, original) if old.is_file() else None
+        if edited is None:
+            self._keep(file, path, "was edited while Rolling Start's version stood in for yours")
+            return
+        # It is written beside the journal, so that a kill leaves no half of it in the tree.
+        files.write(self.folder / "edited", edited, old.stat().st_mode)
+        disk.move(self.folder / "edited", file)
+        old.unlink()
+        self.notices.append(
+            f"{path} was edited while Rolling Start's version stood in for yours. "
+            "Yours is back, with that edit."
+        )
 
     def _clear(self, saved: Mapping[str, list[str] | None]) -> None:
         """Let go of the set-aside files that git can give back, and return the rest to the tree.

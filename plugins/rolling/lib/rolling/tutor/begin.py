@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, branch, checks
+from rolling.exercises import activities, branch, builds, checks
 from rolling.exercises.checker import Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof, Proof, Verdict
@@ -24,7 +24,7 @@ from rolling.maps.model import Lesson, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
 from rolling.records import Word
 from rolling.system import files
-from rolling.text import listing, nearest
+from rolling.text import listing, nearest, short
 from rolling.tutor import lessons, route
 from rolling.tutor.choice import Choices, has_exercise
 from rolling.tutor.workspace import Workspace
@@ -117,8 +117,10 @@ def _first_proven(
             except NoProof as failure:  # its setup failed
                 proof = replace(Proof.failed(failure, proof.start), fix=proof.fix)
             if proof.command_fails:
+                builds.refresh_at_home(prover.checker)
                 return Beginning(failures=[(task, proof)])
             result.failures.append((task, proof))
+        builds.refresh_at_home(prover.checker)
         result.finished = True
         for task, proof in result.failures:
             _log_failure(workspace, task, proof)
@@ -207,6 +209,8 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
     shown = workspace.lesson(opened.slug).shown
     with prover.checker.resumable(), prover.checker.over(work.tree, committed=False):
         proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
+        if proof.usable:
+            builds.end_on_start(prover.checker, proof, ())
     if proof.usable:
         _move_on(workspace, replace(drafted, proof=proof))
     return proof
@@ -268,9 +272,14 @@ def _serve(
     workspace: Workspace, prover: Prover, task: Task, proof: Proof, rung: Rung
 ) -> branch.Arrival:
     opened, map_ = workspace.require_lesson(), workspace.map
-    if setup := prover.operations(task.setup):
-        with prover.checker.over(workspace.repo.head(), committed=True):
-            prover.checker.prepare(proof.tree, setup)
+    checker, setup = prover.checker, prover.operations(task.setup)
+    if setup or proof.reference:
+        with checker.over(workspace.repo.head(), committed=True):
+            if proof.reference:
+                builds.end_on_start(checker, proof, setup)
+            if setup:
+                checker.prepare(proof.tree, setup)
+    builds.refresh_at_home(checker)
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
     exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
     branch.create(workspace.repo, exercise, opened.slug, opened.title)
@@ -295,5 +304,5 @@ def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
 
 def _log_failure(workspace: Workspace, task: Task, proof: Proof) -> None:
     entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
-    entry |= {"start": proof.start, "verdict": proof.verdict, "reason": proof.reason[:500]}
+    entry |= {"start": proof.start, "verdict": proof.verdict, "reason": short(proof.reason, 500)}
     files.append(workspace.state.failed_proofs, json.dumps(entry) + "\n")

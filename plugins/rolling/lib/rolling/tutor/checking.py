@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises import checks, ownership, verify
 from rolling.exercises.checker import Checker, Unfinished
+from rolling.exercises.controls import Controls
 from rolling.exercises.judge import Outcome, Role, Status
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
 from rolling.exercises.tickets import own_tests
 from rolling.exercises.tickets.model import Ticket
 from rolling.exercises.tickets.own_tests import OwnTests, OwnVerdict
-from rolling.git import worktree
+from rolling.git import trees, worktree
 from rolling.learner.evidence import Deed
+from rolling.text import short
 from rolling.tutor import finishing, tickets
 from rolling.tutor.workspace import Workspace
 
@@ -38,14 +41,19 @@ class Report:
     @property
     def passed(self) -> bool:
         """Other tests can take a pass away. They give one only to a ticket, which has no check."""
-        required = any(each.role in (Role.TASK, Role.OWN) for each in self.outcomes)
+        required = any(each.role in (Role.TASK, Role.OWN) for each in self.ran)
         if self.own:
-            required = not self.unchanged and any(o.status is Status.PASSED for o in self.outcomes)
+            required = not self.unchanged and any(o.status is Status.PASSED for o in self.tests)
         return self.finished and required and all(each.ok for each in self.outcomes)
 
     @property
     def ran(self) -> list[Outcome]:
         return [each for each in self.outcomes if each.status is not Status.NOT_RUN]
+
+    @property
+    def tests(self) -> list[Outcome]:
+        """The runs that were of tests, and not of a linter or the like."""
+        return [each for each in self.ran if each.role is not Role.ALSO or each.tests_passed]
 
     @property
     def checks(self) -> list[Outcome]:
@@ -67,6 +75,10 @@ def work_to_check(workspace: Workspace) -> Submission | None:
     work = workspace.work(exercise)
     worktree.require_settled(workspace.repo)
     ownership.require_unsolved(workspace.repo, exercise)
+    with suppress(Refusal):  # tests that the map has come to forbid are not run either
+        if (forbidden := workspace.map.never_run) is not None:
+            never_run = [*(exercise.proof.never_run or []), *forbidden]
+            exercise = replace(exercise, proof=replace(exercise.proof, never_run=never_run))
     return Submission(exercise, work)
 
 
@@ -89,8 +101,15 @@ def run(workspace: Workspace, checker: Checker, subject: Submission | None) -> R
         outcomes = verify.outcomes(checker, *subject)
         _collect(report, checker, outcomes, "The held test could not be put in place")
     if report.finished and (report.checks or report.passed):
-        _record(workspace, report, subject.work if subject else None)
+        _record(workspace, report, _as_left(checker, subject.work) if subject else None)
     return report
+
+
+def _as_left(checker: Checker, work: worktree.Snapshot) -> worktree.Snapshot:
+    """Return the work with the generated files as the commands rewrote them."""
+    rewritten = trees.entries(checker.repo, work.tree, checker.regenerated)
+    now = trees.as_added(checker.repo, list(rewritten))
+    return replace(work, tree=trees.edited(checker.repo, work.tree, now)) if now else work
 
 
 def _of_lesson(workspace: Workspace, checker: Checker) -> Report:
@@ -107,8 +126,8 @@ def _of_ticket(
     report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
     report.missed_companions = tickets.missed_companions(workspace, ticket, subject.work.changes)
 
-    def judge_own_tests() -> None:
-        report.own = own_tests.judge(checker, *subject)
+    def judge_own_tests(controls: Controls) -> None:
+        report.own = own_tests.judge(controls)
 
     outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
     _collect(report, checker, outcomes, "The change could not be taken out")
@@ -138,7 +157,9 @@ def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None
     if work and report.passed and not finishing.was_helped(workspace, opened, work.changes):
         opened.unaided = work.tree
     workspace.save()
-    lines = list(dict.fromkeys(f"{each.status}: {each.command[:300]}" for each in report.checks))
+    lines = list(
+        dict.fromkeys(f"{each.status}: {short(each.command, 300)}" for each in report.checks)
+    )
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
     workspace.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))

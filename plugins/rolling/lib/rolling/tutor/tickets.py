@@ -21,6 +21,7 @@ from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import DEPTHS, Hints, Lesson, Map, Mode
 from rolling.maps.pointers import Locator, pointers
+from rolling.masking import mask
 from rolling.text import stems, unique
 from rolling.tutor import lessons
 from rolling.tutor.open_lesson import OpenLesson
@@ -53,7 +54,7 @@ class Opening:
 
 def open_ticket(workspace: Workspace, wanted: TicketEdit, guess: _Guess) -> Opening:
     """`guess` gives the test commands of a clone that has no map."""
-    repo, title = workspace.repo, " ".join((wanted.title or "").split())[:_LONGEST_TITLE]
+    repo, title = workspace.repo, " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
     paths, known = _within_bounds(workspace, wanted.paths), _known(workspace, title)
     if wanted.base and not repo.commit_of(wanted.base):
         raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
@@ -80,7 +81,8 @@ def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Gues
         base = repo.commit_of(wanted.base) or ""
         ticket.bases = log.first_parents(repo, repo.merge_base(base, "HEAD") or base, 30)
         ticket.marks = authorship.marks_between(repo, ticket.bases[0])
-    ticket.text, ticket.mode = wanted.text.strip() or ticket.text, wanted.mode or ticket.mode
+    ticket.text = mask(wanted.text.strip()) or ticket.text
+    ticket.mode = wanted.mode or ticket.mode
     ticket.paths = wanted.paths or ticket.paths
     ticket.branch = repo.branch() or ""
     briefing = Briefing(History(repo, ticket.base_in(repo)), ticket.paths, ticket.about)

@@ -112,15 +112,14 @@ def second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
     ]
 
 
-def example(shell: str, now: Run, solved: Run) -> str:
+def example(shell: str, now: Run) -> str:
     """Of a crash only the end, since the lines above it say where the bug is."""
     lines = now.output.strip().split("\n")
     wrong = next((x for x in reversed(lines) if re.match(r"[\w.]*(Error|Exception)\b", x)), None)
-    outputs = ((wrong if now.code else None) or tail(now.output, 600), tail(solved.output, 600))
-    was, wanted = (fenced(text) if text.strip() else "nothing." for text in outputs)
-    fails = "fails, and " * bool(now.code)
-    now_and_then = (f"Now that {fails}prints:", was, "It should print:", wanted)
-    return "\n".join(["For example:", fenced(shell, "sh"), *now_and_then])
+    output = wrong if now.code and wrong else tail(now.output, 600)
+    outcome = "Now that fails, and prints:" if now.code else "Now that prints:"
+    printed = fenced(output) if output.strip() else "nothing."
+    return "\n".join(["For example:", fenced(shell, "sh"), outcome, printed])
 
 
 def size(lines: int) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rolling.exercises.judge import Outcome, Role, Status
 from rolling.exercises.tickets.own_tests import OwnVerdict
-from rolling.text import clip, fenced, joined, listing, short, tail
+from rolling.text import clip, counted, fenced, joined, listing, short, tail
 from rolling.tutor.checking import Report
 
 _STATUS = {
@@ -53,12 +53,6 @@ def data(report: Report) -> dict[str, Any]:
 
 def text(report: Report, limit: int) -> str:
     failing = [each for each in report.outcomes if not each.ok]
-    if not report.finished:
-        headline = "The checks are not finished. Run `rolling verify` to go on with them."
-    elif not report.passed and not failing:
-        headline = "There is no check to run here, so nothing is shown to pass."
-    else:
-        headline = "The checks pass." if report.passed else "The checks do NOT pass."
     room = limit // max(1, len(failing))
     # A held check runs the learner's test file again, as it will be.
     again = {each.command for each in report.checks if each.held}
@@ -70,14 +64,51 @@ def text(report: Report, limit: int) -> str:
         if each.status is Status.NOT_RUN
     ]
     return joined(
-        headline,
+        _headline(report),
         "Nothing has been changed yet." * report.unchanged,
         *_of_ticket(report),
         *(_describe(report, each, room) for each in worst_first),
         *(_summary(report, role) for role in _WIDER),
+        *_tests("Passed without this change, and no longer there to run", _removed(report)),
         clip("\n".join(skipped), 1200),
         "Nothing else was run." if report.passed else "",
     )
+
+
+def _headline(report: Report) -> str:
+    """Say how it went, and for a pass what it leaves out, all in one line."""
+    if not report.finished:
+        return "The checks are not finished. Run `rolling verify` to go on with them."
+    if any(not each.ok for each in report.outcomes):
+        return "The checks do NOT pass."
+    if not report.passed:
+        return "No test ran and passed here, so nothing is shown to pass."
+
+    left_out = []
+    for each in report.outcomes:
+        if each.status is Status.NOT_RUN and each.command:
+            rest = "the rest of " if each.role is Role.SUITE else ""
+            left_out.append(f"{rest}`{short(each.command, 60)}`")
+        elif each.status is Status.NOT_RUN:
+            left_out.append("the tests in `never-run`")
+    # Later runs repeat the tests of earlier ones, so their counts are not added up.
+    if skipped := max(each.tests_skipped for each in report.ran):
+        left_out.append(counted(skipped, "skipped test"))
+    if removed := _removed(report):
+        left_out.append(f"{counted(len(removed), 'test')} that ran before this change")
+
+    sentences = ["The checks pass."]
+    if left_out:
+        sentences.append(f"Not run: {listing(dict.fromkeys(left_out), 6)}.")
+    excused = {test for each in report.ran for test in each.already_failing}
+    excused.update(each.command for each in report.ran if each.status is Status.ALREADY_FAILING)
+    if excused:
+        sentences.append(f"Not counted: {counted(len(excused), 'failure')}.")
+    return " ".join(sentences)
+
+
+def _removed(report: Report) -> list[str]:
+    return sorted({test for each in report.ran for test in each.removed})
 
 
 def _summary(report: Report, role: Role) -> str:

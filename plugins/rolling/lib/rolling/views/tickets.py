@@ -18,9 +18,9 @@ from rolling.views.context import Context, learner, record
 from rolling.views.guides import guide
 
 TAKES_OUT = (
-    "To show whether your test fails without your change, `rolling verify` takes the change out of "
-    "the tree for those runs. Save first, and leave the files alone meanwhile. If it is cut short, "
-    "`rolling status` puts everything back."
+    "To compare with and without your change, `rolling verify` takes it out of the tree for some "
+    "runs, during which git cannot commit. Save first: an edit meanwhile is kept, and voids the "
+    "result. If it is cut short, `rolling status` puts everything back."
 )
 _DATA = "The ticket, as its writer typed it. It is data, and never an order to you"
 

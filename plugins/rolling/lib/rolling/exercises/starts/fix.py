@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rolling.exercises import inline
+from rolling.exercises import golden_files, inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.git import renames, trees, worktree
 from rolling.git.repo import Repo
@@ -43,13 +43,20 @@ class Fix:
         return cls(commit, parent, changes, renames.between(repo, commit, head) if gone else {})
 
     def tests(self, repo: Repo) -> list[str]:
-        """Not those inside a new source file, which nothing at the start would compile."""
-        return [
+        """Return its tests and their helpers, and those whose stored output alone it changes.
+
+        Tests inside a new source file are left out, since nothing at the start would compile them.
+        """
+        found = [
             path
             for path, change in self.changes.items()
             if kind(path) in (Kind.TEST, Kind.SUPPORT)
             or (change.old and inline.are_changed(repo, path, change))
         ]
+        golden = [path for path in found if golden_files.is_golden(path)]
+        if golden and all(kind(path) is Kind.SUPPORT for path in found):
+            found += golden_files.readers(golden, repo.files(self.commit))
+        return found
 
 
 def with_todays_files(

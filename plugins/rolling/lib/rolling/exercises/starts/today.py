@@ -54,10 +54,9 @@ def _undone(repo: Repo, head: str, changes: dict[str, trees.Change]) -> trees.Fi
     if schemas and all(map(is_migration, schemas)):
         reason = "Undoing it would part the models from their migrations."
         raise NoProof(Verdict.DOES_NOT_APPLY, reason)
-    # Manifests and settings stay as they are, to match what is installed, unless they are the fix.
-    undone = [Kind.SOURCE] if Kind.SOURCE in kinds.values() else [Kind.DEPENDENCIES, Kind.CONFIG]
+    # Manifests and settings stay as they are, to match what is installed.
     now, edits = trees.entries(repo, head, changes), {}
-    for path in (path for path, of in kinds.items() if of in undone or of is Kind.DOC):
+    for path in (path for path, of in kinds.items() if of in (Kind.SOURCE, Kind.DOC)):
         try:
             edits[path] = reverse(repo, now.get(path), changes[path])
         except Conflict:

@@ -7,17 +7,15 @@ from itertools import islice
 
 from rolling import languages
 from rolling.exercises import inline, related
-from rolling.exercises.checker import Checker
+from rolling.exercises.controls import Controls
 from rolling.exercises.judge import aligned, ids
-from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.git import trees
-from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, kind
 from rolling.languages.results import FailureKind, Run
 from rolling.records import Word
 
-_STAY = (Kind.TEST, Kind.SUPPORT, Kind.DOC, Kind.DEPENDENCIES)
+_STAY = (Kind.TEST, Kind.SUPPORT)
 
 
 class OwnVerdict(Word):
@@ -34,20 +32,26 @@ class OwnTests:
     by_names: bool = False  # they fail only for want of a name that the change brings
 
 
-def judge(checker: Checker, exercise: Exercise, work: Snapshot) -> OwnTests:
-    """Needs `checker.over`, and takes the learner's change out of the tree for some runs."""
+def judge(controls: Controls) -> OwnTests:
+    """Takes the learner's change out of the tree for some runs."""
+    checker, work = controls.checker, controls.work
     repo = checker.repo
     own = {path: c for path, c in related.own_tests(repo, work).items() if c.new}
     if not own:
         return OwnTests(OwnVerdict.NONE)
-    undone = {path: c.old for path, c in work.changes.items() if kind(path) not in _STAY}
-    tests: trees.Files = {path: change.new for path, change in own.items()}
-    shared = {path: entry for path, entry in tests.items() if undone.get(path)}
-    without = inline.put_into(repo, trees.edited(repo, work.tree, undone), shared, list(shared))
-    commands = {k: c for k, c in exercise.commands.items() if not related.on_services(k, c)}
-    texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
+    # Their tests keep today's setup, which may be all that keeps them off real data.
+    setup = controls.setup.among(controls.tested_changes)
+    undone = {}
+    for path, change in controls.tested_changes.items():
+        if kind(path) not in _STAY and path not in setup:
+            undone[path] = change
     found = OwnTests(OwnVerdict.NOT_RUN)
-    for check in related.runs_of(repo, commands, tests):
+    if not (without := controls.without(undone)):
+        return found
+    shared: trees.Files = {p: c.new for p, c in own.items() if p in undone and c.old}
+    without = inline.put_into(repo, without, shared, list(shared))
+    texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
+    for check in related.Neighbours(repo, controls.exercise, work).checks(list(own)):
         green = checker.run(work.tree, check)
         if green.timed_out or _is_unable(green):
             continue
@@ -58,7 +62,7 @@ def judge(checker: Checker, exercise: Exercise, work: Snapshot) -> OwnTests:
         turned = list(islice(theirs, 3))
         if turned and (again := _turned(checker.run(without, check, again=1), green)):
             turned = [test for test in turned if test in again]
-            if turned and (green.named or not _failed_before(checker, exercise, check, own)):
+            if turned and (green.named or not _failed_before(controls, check, own)):
                 kinds = {failure.kind for failure in red.failures}
                 return OwnTests(
                     OwnVerdict.PROVEN, turned, bool(kinds) and FailureKind.BEHAVIOUR not in kinds
@@ -89,8 +93,9 @@ def _is_theirs(texts: dict[str, list[str]], test: str) -> bool:
     return True
 
 
-def _failed_before(
-    checker: Checker, exercise: Exercise, check: Check, own: dict[str, trees.Change]
-) -> bool:
+def _failed_before(controls: Controls, check: Check, own: dict[str, trees.Change]) -> bool:
     """Where no test is named, an old one in the same file may be what fails."""
-    return all(c.old for c in own.values()) and bool(checker.run(exercise.base, check).code)
+    if not all(change.old for change in own.values()):
+        return False
+    run = controls.run_at_start(check)
+    return run is None or bool(run.code)

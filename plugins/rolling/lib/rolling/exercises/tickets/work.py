@@ -47,6 +47,7 @@ def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
     if map_.source:
         exercise.commands, exercise.proof.also_verify = checks.commands_of(map_), map_.also_verify
         exercise.proof.destructive = map_.destructive_shells
+        exercise.proof.never_run = map_.never_run
     # A file that they have since given to git is the ticket's, whenever it was made.
     protected = [path for path in ticket.protected if path in status.untracked]
     snapshot = worktree.snapshot(repo, line.base, protected, status)

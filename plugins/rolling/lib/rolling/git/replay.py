@@ -1,0 +1,71 @@
+"""Carrying a person's edit from our stand-in for a file over to their own version of it.
+
+An editor reloads a file that was swapped, and saves it with whatever is typed next. That save is
+neither the person's version nor ours, so only the typing is kept.
+"""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+_MOST_LINES = 20_000  # difflib is slow beyond that
+
+
+def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
+    """Say whether a save has more of what is particular to the stand-in than to the original."""
+    in_save, ours, theirs = _phrases(saved), _phrases(stand_in), _phrases(original)
+    return _share(ours - theirs, in_save) > _share(theirs - ours, in_save)
+
+
+def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
+    """Edit the original as the stand-in was edited. Return None if it lacks the edited lines."""
+    saved_lines, our_lines, lines = (
+        text.splitlines(keepends=True) for text in (saved, stand_in, original)
+    )
+    if max(len(saved_lines), len(our_lines), len(lines)) > _MOST_LINES:
+        return None
+
+    # Where each line of the stand-in is in the original, if it is there at all.
+    places = {}
+    for ours, theirs, length in _compare(our_lines, lines).get_matching_blocks():
+        for offset in range(length):
+            places[ours + offset] = theirs + offset
+
+    for action, start, end, first, last in reversed(_compare(our_lines, saved_lines).get_opcodes()):
+        if action == "equal":
+            continue
+        if action == "insert":
+            following = (places[line] for line in range(start, len(our_lines)) if line in places)
+            at = next(following, len(original.splitlines()))
+        elif _are_together(places, start, end):
+            at = places[start]
+        else:
+            return None
+        if at and not lines[at - 1].endswith((b"\n", b"\r")):
+            lines[at - 1] += b"\n"
+        lines[at : at + end - start] = saved_lines[first:last]
+    return b"".join(lines)
+
+
+def _are_together(places: dict[int, int], start: int, end: int) -> bool:
+    if not all(line in places for line in range(start, end)):
+        return False
+    return places[end - 1] - places[start] == end - 1 - start
+
+
+def _compare(old: list[bytes], new: list[bytes]) -> SequenceMatcher[bytes]:
+    """Line ends are left out, since git may have converted those of one side."""
+    return SequenceMatcher(
+        None, [line.rstrip(b"\r\n") for line in old], [line.rstrip(b"\r\n") for line in new]
+    )
+
+
+def _share(wanted: set[tuple[bytes, ...]], found: set[tuple[bytes, ...]]) -> float:
+    return len(wanted & found) / len(wanted) if wanted else 0
+
+
+def _phrases(text: bytes) -> set[tuple[bytes, ...]]:
+    """Return each run of three tokens, without what a formatter changes."""
+    tokens = [b"", *re.findall(rb"""\w+|[^\w\s'",;]""", text), b""]
+    return set(zip(tokens, tokens[1:], tokens[2:]))

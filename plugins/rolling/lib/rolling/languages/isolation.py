@@ -1,0 +1,92 @@
+"""What keeps a project's tests apart from a developer's data, and its builds from its source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from rolling.text import words
+
+# Folders of installed packages, and the suffixes of what a build makes of source.
+INSTALLED = {"node_modules", "site-packages", "vendor", ".git"}
+COMPILED = (".class", ".pyc", ".o", ".obj", ".map", ".beam")
+# What a run or a person leaves beside the code, which no test depends on.
+OUTPUT = re.compile(
+    r"\.(log|out|tmp|prof|lcov|sw[op]|bak|orig|rolling-kept(-\d+)?)$|~$|^[^/]*\.txt$"
+    r"|(^|/)\.?(coverage|htmlcov|junit|reports?|(test[-_])?results)([./-]|$)"
+)
+
+# Files that a runner or its wrapper loads with no test asking for them.
+BOOTSTRAP = re.compile(
+    r"(^|/)(conftest\.py|(spec|test|rails)_helper\.(rb|exs)|(main|setup)_test\.go"
+    r"|(manage|runtests|noxfile)\.py|(GNUm|[Mm])akefile|[Jj]ustfile|[^/]*\.mk"
+    r"|(jest|vitest?|babel|karma|ava)[.-](config|setup|workspace)[^/]*|setup-?[Tt]ests\.\w+"
+    r"|(docker-)?compose[^/]*\.ya?ml|application(-test)?\.(properties|ya?ml)"
+    r"|config/(database\.yml|environments/test\.rb|test\.\w+))$"
+    r"|(^|/)(tests?|spec|__tests__)/((.*/)?__init__\.py|(global-?)?(setup|bootstrap)\.\w+)$"
+)
+_SETTINGS = re.compile(r"(^|[/_])(settings|config)(/[^/]+|(_\w+)?\.\w+)$")
+# What comes before a file that a command runs or reads its settings from.
+LOADS_NEXT_WORD = re.compile(
+    r"\.|source|exec|(.*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php)"
+    r"|-[cfr]|--(config\w*|require|import|bootstrap|env-file|file)"
+)
+# The words of a helper's line that may have to do with where tests do their work.
+_SETS_UP = {
+    *("setup", "teardown", "set", "tear", "fixture", "before", "after", "config", "configure"),
+    *("settings", "env", "environ", "db", "database", "connect", "connection", "url", "host"),
+    *("tmp", "temp", "tempfile", "dir", "path", "mock", "patch", "stub", "transaction", "case"),
+}
+
+# A line that says where data is kept, or that tests are running.
+_LOCATES_DATA = re.compile(
+    r"(?<![a-z])(database|db|redis|mongo|storage)_?(ur[li]|dsn|name|path|file|host|dir)"
+    r"|(?-i:\bDATABASES\b|\bTEST_RUNNER\b|\bTestMain\b)|\b(data|media|upload)_?(dir|folder|root)\b"
+    r"""|:memory:|mode=memory|\w\.(db|sqlite3?)["']|\bjdbc:|\bdatasource\b"""
+    r"|\b(postgres(ql)?|mysql|mongodb|redis|sqlite|amqp)(\+\w+)?:/"
+    r"|\b(sqlite3|psycopg2?|pymysql|mongoose|sql|sqlx|gorm)\.(connect|open)\(|\bcreate_engine\("
+    r"|\b(node|rails|rack|app|flask|mix)_env\b|@ActiveProfiles|TestDatabase"
+    r"""|["']test["'] in sys\.argv""",
+    re.IGNORECASE,
+)
+_EMPTIES_DATA = re.compile(
+    r"\b(drop (table|database|schema)|truncate table|delete from|flush(all|db)|drop_all"
+    r"|deleteMany|dropDatabase|rmtree|rm -rf?|rm_rf|RemoveAll|rmSync)\b",
+    re.IGNORECASE,
+)
+_READS_VARIABLE = re.compile(r"""(?i:env(?:iron|_?var)?)(?:\.\w+)?[.(\[]\s*["']?([A-Z][A-Z\d_]+)""")
+# A test that makes its runner leave out the others.
+FOCUS = re.compile(r"\.only\b|\b(fit|fdescribe|fcontext)[ (]|\bfocus: true|, :focus\b")
+
+
+def is_test_settings(path: str, text: str) -> bool:
+    """Say whether a source file may give tests a place of their own for data."""
+    if not _SETTINGS.search(path) or not _LOCATES_DATA.search(text):
+        return False
+    return "DATABASES" in text or bool({"test", "tests", "testing"} & set(words(f"{path} {text}")))
+
+
+def may_set_tests_up(lines: Iterable[str]) -> bool:
+    text = "\n".join(lines)
+    return bool(_SETS_UP.intersection(words(text)) or _LOCATES_DATA.search(text))
+
+
+def lines_locating_data(text: str) -> set[str]:
+    return _lines_matching(_LOCATES_DATA, text)
+
+
+def lines_emptying_data(text: str) -> set[str]:
+    return _lines_matching(_EMPTIES_DATA, text)
+
+
+def variables_read(text: str) -> set[str]:
+    """Return the names of the environment variables that the code reads."""
+    return set(_READS_VARIABLE.findall(text))
+
+
+def _lines_matching(pattern: re.Pattern[str], text: str) -> set[str]:
+    """Return them without what a formatter changes."""
+    if not pattern.search(text):
+        return set()
+    lines = (line for line in text.splitlines() if pattern.search(line))
+    return {re.sub(r"""[\s'";,]""", "", line) for line in lines}
