@@ -40,7 +40,7 @@ def test_a_linter_alone_passes_no_ticket(clone):
 @pytest.mark.parametrize(
     "files",
     [
-        {TEST: NEW_TEST.replace("    def test_three", "    @unittest.skip('')\n    def test_three")},
+        {TEST: OLD_TEST + "\n    @unittest.skip('')" + NEW_CASE},
         {TEST: NEW_TEST + "\n\ndel CalcTest.test_three\n"},
         {"calc.py": "import unittest\ndef double(n):\n    if n == 3:\n"
          "        raise unittest.SkipTest\n    return 4\n"},
