@@ -53,7 +53,9 @@ def test_a_test_that_is_never_run_is_listed_and_not_tried(clone, wrapper):
     harmful = CASE.format("open('../ran', 'w')")
     files = {"tests/__init__.py": "", "tests/e2e/__init__.py": "", "tests/e2e/test_b.py": harmful}
     clone.commit("Begin", {**SHOP, **files, **wrapper, "tests/test_a.py": CASE.format("1" * 99)})
-    assert draft(clone)[1].never_run == ["tests/e2e"]
+    found = draft(clone)[1]
+    assert found.never_run == ["tests/e2e"]
+    assert all(call.words for call in found.lessons["setup"].check)
     assert not (clone.root / "../ran").exists()
 
 

@@ -29,7 +29,7 @@ STAGES = (
 )
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
-_WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b")
+_WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b|\bsed -i|\bgit (add|commit|checkout|stash)\b")
 _INSTALLS = re.compile(rf"(?<![\w-])({TOOLCHAIN.installers})(?![\w-])")
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
 _SERVICE_SUITE = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")

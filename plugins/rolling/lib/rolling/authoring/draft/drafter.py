@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+import shlex
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rolling import languages
@@ -12,11 +13,13 @@ from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
+from rolling.authoring.draft.trials import samples
 from rolling.errors import Refusal
 from rolling.exercises import checks, mining, ranking
 from rolling.exercises.functions import Code
 from rolling.git.history import History
 from rolling.git.repo import Repo
+from rolling.languages import running
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.suites import choice, risks
 from rolling.maps import reader, redraft
@@ -24,6 +27,7 @@ from rolling.maps.amend import MapText, amending
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Map
 from rolling.maps.pointers import Locator
+from rolling.shell.globs import covers
 from rolling.system import files
 
 
@@ -71,7 +75,9 @@ def draft(repo: Repo, folder: Path, *, personal: bool = False) -> Added:
     # This comes first, so that the setup lesson calls commands by the author's keys.
     new_commands, new_operations = _new_entries(commands, old), _new_entries(operations, old)
     new_regions = [region for region in regions if homes[region.name] not in old.regions]
-    setup = lessons.setup(tree, commands, operations, regions[0].name)
+    never_run = risks.never_run(tree) if old.never_run is None else []
+    to_check = _for_setup(tree, commands, old.never_run or never_run)
+    setup = lessons.setup(tree, to_check, operations, regions[0].name)
     every = [*[setup] * (not personal), *lessons.lessons(tree, regions, fixes, to_rebuild)]
     sketches = _new_lessons(every, old, homes, locator)
     slugs = {*old.lessons, *(sketch.slug for sketch in sketches)}
@@ -81,7 +87,6 @@ def draft(repo: Repo, folder: Path, *, personal: bool = False) -> Added:
     text = MapText(before or outline.opening(tree))
     for key, lines in outline.keys(new_commands, new_operations).items():
         text.add_under_key(key, lines)
-    never_run = risks.never_run(tree) if old.never_run is None else []
     if personal and before:
         never_run = []  # `rolling draft` keeps these up to date, and knows which were taken out
     redraft.add_never_run(text, never_run)
@@ -124,6 +129,21 @@ def _test_commands(tree: Tree, old: Map) -> list[Guess]:
         guess = choice.for_same_suite(tree, command, same or found) or next(iter(same), None)
         if guess and (same or guess.shell not in old.commands.values()):
             guess.key, guess.shell, guess.withheld = key, command.shell, ""
+    return found
+
+
+def _for_setup(tree: Tree, commands: list[Guess], never_run: list[str]) -> list[Guess]:
+    """Return what the setup lesson checks. Of a suite with `never-run` tests, that is one file."""
+    left_out = {path: tree.text(path) for path in tree.tests if covers(never_run, path)}
+    found = []
+    for guess in commands:
+        is_test = guess.purpose is Purpose.TEST
+        if not is_test or not running.select(tree.root, {guess.key: guess.command}, left_out):
+            found.append(guess)
+            continue
+        words = next(samples(tree, never_run, guess.command), None)
+        if words:
+            found.append(replace(guess, everything=shlex.join(words)))
     return found
 
 

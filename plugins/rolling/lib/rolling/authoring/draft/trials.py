@@ -50,7 +50,7 @@ class Trials:
 
     def _try(self, tree: Tree, map_: Map, command: Command) -> Trial:
         faults = []
-        for words in islice(_samples(tree, map_, command), _MOST_FILES):
+        for words in islice(samples(tree, map_.never_run, command), _MOST_FILES):
             left = self.deadline - time.monotonic()
             if left < SECONDS / 2:
                 return Trial(command.shell, False, "there was no time left")
@@ -86,7 +86,7 @@ def as_trials(guesses: list[Guess]) -> list[Trial]:
     return [Trial(guess.shell, False, guess.withheld) for guess in guesses]
 
 
-def _samples(tree: Tree, map_: Map, command: Command) -> Iterator[Words]:
+def samples(tree: Tree, never_run: list[str] | None, command: Command) -> Iterator[Words]:
     """Yield the words that run one test file, the smallest first, and none of `never-run`."""
 
     def select(path: str) -> list[Words]:
@@ -97,7 +97,7 @@ def _samples(tree: Tree, map_: Map, command: Command) -> Iterator[Words]:
         # Small files that assert nothing are mostly helpers, so they come last.
         return not _ASSERTS.search(tree.text(path)), len(tree.text(path))
 
-    left_out = [path for path in tree.tests if is_never_run(path, map_.never_run)]
+    left_out = [path for path in tree.tests if is_never_run(path, never_run)]
     allowed = [path for path in tree.tests if path not in left_out and tree.text(path).strip()]
     if left_out and not choice.runs_one_known_suite(tree, command):
         return
