@@ -8,12 +8,7 @@ from hooked import Window
 from support import need
 from tiny import FIXED, stored_lesson
 
-from rolling.cli import agreement
-from rolling.errors import Refusal
-from rolling.git.repo import Repo
 from rolling.maps import reader
-from rolling.tutor import checking
-from rolling.tutor.workspace import Workspace
 
 BARE = "python3 -m unittest"
 
@@ -28,13 +23,6 @@ def released(name, tmp_path):
 
 def commands(clone):
     return reader.read(clone.state / "map").commands
-
-
-def agree_to_checks(clone, monkeypatch):
-    monkeypatch.chdir(clone.root)
-    workspace = Workspace(Repo.find())
-    with workspace.locked():
-        agreement.agree(workspace, checking.shells(workspace))
 
 
 def test_the_map_and_the_open_exercise_get_the_projects_command(tmp_path):
@@ -54,23 +42,30 @@ def test_the_map_and_the_open_exercise_get_the_projects_command(tmp_path):
     assert clone.read("dev.db") == "orders"
 
 
-def test_the_call_that_replaces_a_command_does_not_agree_to_the_new_one(tmp_path, monkeypatch):
-    clone = released("personal-exercise", tmp_path)
-    with pytest.raises(Refusal, match="yet to be agreed"):
-        agree_to_checks(clone, monkeypatch)
-    agree_to_checks(clone, monkeypatch)
-    assert "make test" in json.loads((clone.state / "agreed.json").read_text())
+@pytest.mark.parametrize(
+    ("name", "verb"),
+    [
+        ("personal-exercise", "verify"),
+        ("personal-exercise", "begin --another"),
+        ("ticket-no-map", "verify"),
+    ],
+)
+def test_the_call_that_replaces_a_command_runs_neither(tmp_path, name, verb):
+    clone = released(name, tmp_path)
+    assert "yet to be agreed" in clone.data(*verb.split(), code=1)["error"]
+    assert not (clone.root / "test.db").exists() and clone.read("dev.db") == "orders"
+    assert "make test" not in json.dumps([file.read_text() for file in clone.state.glob("agreed*")])
 
 
-def test_an_exercise_waits_for_a_command_where_the_projects_may_not_run(tmp_path, monkeypatch):
+@pytest.mark.lengthy
+def test_an_exercise_waits_for_a_command_where_the_projects_may_not_run(tmp_path):
     clone = released("personal-exercise", tmp_path)
     exercise = clone.git("branch", "--show-current")
     clone.git("switch", "main")
     clone.commit("Reset first", {"Makefile": f"test:\n\tdropdb shop\n\t{BARE}\n"})
     assert "--test" in clone.rolling("status") and commands(clone) == {}
     clone.git("switch", exercise)
-    with pytest.raises(Refusal, match="none that can take its place"):
-        agree_to_checks(clone, monkeypatch)
+    assert "none that can take its place" in clone.data("verify", code=1)["error"]
     assert "have yet to be agreed to" in clone.rolling("context", "done")
 
     clone.rolling("pause")
