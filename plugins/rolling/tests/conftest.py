@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import sys
@@ -14,6 +15,9 @@ SLOW = {"host", "evals", "toolchain", "packaging", "kills"}
 # How the variables begin that an everyday test keeps. Python copies every variable for each of
 # the hundreds of gits that a test starts, so a long environment is slow.
 KEPT = ("CI", "DYLD_", "LANG", "LC_", "LD_", "PATH", "PYENV", "PYTHON", "TMPDIR", "TZ", "USER")
+# Installed plugins of pytest's, by the word that a test file must have for its projects to get one.
+# Loading them would add half again to the time of every other project's runs.
+PLUGINS = {"django": "django", "testmon": "pytest-testmon"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
@@ -38,6 +42,12 @@ def needs_a_toolchain(item):
     return "need" in code.co_names or any(PROJECTS[name].needs for name in projects)
 
 
+@functools.cache
+def without_unused_plugins(test_file):
+    text = test_file.read_text("utf-8").lower()
+    return " ".join(f"-p no:{name}" for word, name in PLUGINS.items() if word not in text)
+
+
 @pytest.fixture(autouse=True)
 def sealed(request, tmp_path, monkeypatch):
     """No test sees the person's home, git configuration or Claude Code session."""
@@ -55,6 +65,7 @@ def sealed(request, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    monkeypatch.setenv("PYTEST_ADDOPTS", without_unused_plugins(request.path))
     monkeypatch.setenv("ROLLING_DEBUG", "1")
     # The executables find `python3` on PATH, and it must be the Python under test.
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)

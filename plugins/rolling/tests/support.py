@@ -14,7 +14,7 @@ import warm
 PLUGIN = Path(__file__).resolve().parents[1]
 PROJECT = PLUGIN.parents[1]
 NODE_MODULES = PROJECT / ".tools/node/node_modules"
-TOOL_FOLDERS = [NODE_MODULES / ".bin", PROJECT / ".tools/conda/bin"]
+TOOL_FOLDERS = [NODE_MODULES / ".bin"]
 
 
 def lacking(what):
