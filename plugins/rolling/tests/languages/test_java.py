@@ -108,6 +108,12 @@ def test_choosing_never_adds_a_class_that_the_project_leaves_out(tmp_path, shell
     assert select(tmp_path, {"test": Command(shell)}, tests) == [("test", ())]
 
 
+def test_maven_still_names_the_classes_that_it_would_run(tmp_path):
+    tests = {"src/test/java/TaxIT.java": "", "src/test/java/TaxTest.java": ""}
+    calls = select(tmp_path, {"test": Command("mvn verify")}, tests)
+    assert calls == [("test", ("-Dtest=TaxTest",)), ("test", ())]
+
+
 @pytest.mark.parametrize(
     ("wrapper", "settings", "variable"),
     [

@@ -46,8 +46,16 @@ class Maven(jvm.Build):
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         """`-Dtest` overrides the project's own choice of tests, so it must never widen that."""
         home = launch.root / launch.folder
-        if _chooses_tests(launch) or any(_may_be_left_out(home, path) for path in tests):
+        named = {path: text for path, text in tests.items() if not _may_be_left_out(home, path)}
+        if _chooses_tests(launch) or not named:
             return [()]
+        calls = [self._naming(launch, named)]
+        if len(named) < len(tests):
+            calls.append(())  # the whole command runs the others, if anything does
+        return calls
+
+    def _naming(self, launch: Launch, tests: Mapping[str, str]) -> Words:
+        home = launch.root / launch.folder
         words = [f"-Dtest={','.join(jvm.classes(tests))}"]
         modules = {path.split("/src/")[0] for path in tests}
         listed = re.findall(r"<module>([^<]+)", text_in(home, "pom.xml"))
@@ -57,7 +65,7 @@ class Maven(jvm.Build):
             words += ["-pl", ",".join(sorted(modules)), "-am"]
         if listed:
             words.append("-Dsurefire.failIfNoSpecifiedTests=false")
-        return [tuple(words)]
+        return tuple(words)
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         names = ",".join(map("#".join, jvm.methods(tests)))
