@@ -1,7 +1,7 @@
 import pytest
 
 from rolling import languages
-from rolling.languages.results import Command
+from rolling.languages.results import Command, Failure, FailureKind, explained
 from rolling.languages.running import run
 
 JUNIT = """<?xml version="1.0"?><testsuite><testcase classname="Tax" name="{}"/>
@@ -68,3 +68,25 @@ def test_any_command_runs_unattended_and_offline_but_not_as_a_pipeline(clone, mo
     monkeypatch.delenv("CI", raising=False)
     result = run(clone.root, Command('printf "${CI-unset} $UV_NO_SYNC $GOPROXY"'), [], 60)
     assert result.output == "unset 1 off"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "message", "name"),
+    [
+        ("a.py", "def NAME():\n    return 1\n", "cannot import name 'NAME'", "कीमत"),
+        ("a.js", "function NAME() {\n  return 1;\n}\n", "a.NAME is not a function", "$prix_é"),
+        ("a.js", "function NAME() {\n  return 1;\n}\n", "NAME is not defined", "कीमत$"),
+        (
+            "a.ts",
+            "class A {\n  NAME() {\n    f();\n  }\n}\n",
+            "Property 'NAME' does not exist",
+            "#n",
+        ),
+        ("a.go", "func NAME() {\n\tf()\n}\n", "a.go:1:2: undefined: NAME", "Größe"),
+    ],
+)
+def test_a_name_is_read_whole(path, text, message, name):
+    language = languages.of(path)
+    assert [one.name for one in language.functions(text.replace("NAME", name))] == [name]
+    failure = Failure(FailureKind.BEHAVIOUR, message.replace("NAME", name))
+    assert explained(failure, [language.signs], in_test=True).names == [name]

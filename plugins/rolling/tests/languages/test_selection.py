@@ -87,6 +87,8 @@ def test_detect(root, shell, runner):
         ("pytest | tee log", "test_a.py", "", "test_a.py"),
         ("PATH=bin cargo test | tee log", "tests/a.rs", "", ""),
         ("sudo pytest | tee log", "test_a.py", "", ""),
+        ("cargo test --features tests", "src/tax/mod.rs", "", "--tests -- tax::"),
+        ("pytest tests/unit && pytest", "test_a.py", "", "test_a.py"),
         ("make unit", "a/a_test.go", "func TestA(", "./a -run ^(TestA)$"),
         ("go test -run Unit ./...", "a/a_test.go", "func TestA(", "./a"),
         ("python -m unittest", "pkg/tests/test_a.py", "class A", "pkg.tests.test_a"),

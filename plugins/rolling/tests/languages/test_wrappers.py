@@ -1,6 +1,7 @@
 """Runners that the toolkit's variables do not simply reach."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -44,6 +45,57 @@ def test_a_runner_in_a_container_names_its_results(clone, docker, runner):
     result = run_tests(clone, "sh test.sh" if runner == "pytest" else shell, project.test)
     assert outcome(result, project) == RESULTS, result.output
     assert clone.git("status", "--porcelain") == "" and not list(clone.root.rglob(".rolling-*"))
+
+
+def test_chosen_files_get_into_a_container_behind_make(clone, docker):
+    project = PROJECTS["pytest"].create(clone)
+    files = {"Makefile": f"test:\n\t{EXEC} {project.shell}\n", **project.tests(DOUBLES, ZERO)}
+    clone.write({**files, "tests/test_b.py": "def test_other(): pass"})
+    assert outcome(run_tests(clone, "make test", project.test), project) == RESULTS
+
+
+@pytest.mark.parametrize(
+    ("shell", "option"),
+    [("pytest", "--reuse-db"), ("./manage.py test --keepdb", "--keepdb"), ("jest -u", "-u")],
+)
+def test_what_cannot_be_switched_off_in_a_container_is_refused(clone, docker, shell, option):
+    clone.write({"pytest.ini": "[pytest]\n# addopts = --lf\naddopts = --reuse-db\n"})
+    [error] = run(clone.root, Command(f"{EXEC} {shell}"), [], 60).errors
+    assert error.kind == "environment" and f"`{option}`" in error.message
+
+
+# Like the real client, it ends at Ctrl-C and leaves what it started to the container.
+DETACHED = """#!/usr/bin/env python3
+import subprocess, sys
+sys.exit(subprocess.Popen(sys.argv[5:], start_new_session=True).wait())
+"""
+HANGS = """import os, pathlib, signal, time
+def test_hangs():
+    try:
+        os.kill({toolkit}, signal.SIGINT)
+        time.sleep(100)
+    finally:
+        pathlib.Path("interrupted").touch()
+"""
+
+
+@pytest.fixture
+def ctrl_c():
+    """Tests that were started in the background ignore it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+if sys.platform == "linux":  # as a container is
+
+    @pytest.mark.lengthy
+    def test_a_stopped_run_ends_in_its_container(clone, docker, tmp_path, ctrl_c):
+        (tmp_path / "bin/docker").write_text(DETACHED)
+        clone.write({"test_a.py": HANGS.format(toolkit=os.getpid())})
+        with pytest.raises(KeyboardInterrupt):
+            run(clone.root, Command(f"{EXEC} python3 -m pytest"), [], 60)
+        assert (clone.root / "interrupted").exists()
 
 
 def test_a_report_that_make_leaves_in_the_tree_names_tests_that_can_be_cut(clone, docker):

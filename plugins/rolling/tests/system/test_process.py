@@ -43,7 +43,8 @@ def test_there_is_no_input_colour_or_inherited_git_setting(execute, monkeypatch)
 
 
 @pytest.mark.parametrize(("ending", "seconds"), [("true", 60), ("sleep 600", 1)])
-def test_children_die_at_the_end_or_the_deadline(execute, witness, ending, seconds):
+def test_children_die_at_the_end_or_the_deadline(execute, witness, monkeypatch, ending, seconds):
+    monkeypatch.setattr(process, "GRACE", 0)
     done = execute(f"exec 4>alive; trap '' TERM; sleep 600 & {ending}", seconds=seconds)
     assert done.timed_out == (ending != "true")
     assert witness() == b""
@@ -52,6 +53,7 @@ def test_children_die_at_the_end_or_the_deadline(execute, witness, ending, secon
 def test_children_die_with_a_killed_toolkit(tmp_path, witness):
     script = (
         "from pathlib import Path; from rolling.system.process import execute\n"
+        "import rolling.system.process; rolling.system.process.GRACE = 0\n"
         "execute(Path(), 'exec >alive; sleep 600 & echo up; wait', [], 600, Path('report'), {})"
     )
     env = {**os.environ, "PYTHONPATH": str(PLUGIN / "lib")}
@@ -59,6 +61,42 @@ def test_children_die_with_a_killed_toolkit(tmp_path, witness):
         started = witness()
         toolkit.kill()
     assert (started, witness()) == (b"up\n", b"")
+
+
+# It prints as it cleans up, as a runner does, and only after its shell has gone.
+TIDY = """import sys, time
+try:
+    sys.stderr.write("up")
+    time.sleep(600)
+except KeyboardInterrupt:
+    time.sleep(0.1)
+    print("dropping" * 20_000, flush=True)
+    sys.stderr.write(", dropped")
+"""
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_run_may_clean_up_when_the_toolkit_is_stopped(tmp_path, witness, how):
+    (tmp_path / "tidy.py").write_text(TIDY)
+    script = (
+        "import signal; from pathlib import Path; from rolling.system import process\n"
+        "process.settle_in(); signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "process.execute(Path(), 'python3 -u tidy.py 2>alive; :', [], 600, Path('report'), {})"
+    )
+    env = {**os.environ, "PYTHONPATH": str(PLUGIN / "lib"), "PYTHONUTF8": "1"}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env) as toolkit:
+        said = witness()
+        toolkit.send_signal(how)
+        said += b"".join(iter(witness, b""))
+    assert said == b"up, dropped"
+
+
+def test_library_paths_get_past_a_shell_that_hides_them(execute, tmp_path, monkeypatch):
+    (tmp_path / "sh").write_text('#!/bin/sh\nunset DYLD_LIBRARY_PATH\nexec /bin/sh "$@"\n')
+    (tmp_path / "sh").chmod(0o755)
+    monkeypatch.setattr(process, "SHELL", str(tmp_path / "sh"))
+    monkeypatch.setenv("DYLD_LIBRARY_PATH", "/my libs/it's")
+    assert execute('printf %s "$DYLD_LIBRARY_PATH"').output == "/my libs/it's"
 
 
 def test_a_daemon_that_keeps_the_output_open_is_not_waited_for(execute):

@@ -22,7 +22,7 @@ REFUSED_DOWNLOAD = re.compile(
     r"disabled by GOPROXY|toolchain not available|ENOTCACHED|ERR_PNPM_NO_OFFLINE"
     r"|Network access disabled|has been blocked because of your configuration"
     r"|[Nn]etwork (connectivity is|was) disabled|\(from versions: none\)"
-    r"|offline mode|--offline was specified"
+    r"|Cannot access .* in offline mode|available for offline mode|--offline was specified"
 )
 
 

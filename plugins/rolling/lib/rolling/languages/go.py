@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from rolling.languages import reports
 from rolling.languages.project import Guess, Project, Purpose
@@ -32,6 +31,7 @@ class GoTest(Runner):
     aliases = ("go-test",)
     starts = r"go (-C[ =]\S+ )?test"
     program = "go"
+    shim_drops = r"--?update(?:-\w+)?"  # by custom, the flag that rewrites golden files
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
         patterns = [word for word in launch.operands if "/" in word or "$" in word or word == "."]
@@ -167,7 +167,7 @@ class Go(Language):
     paths = Paths(test=r"_test\.go$", dependencies=r"(^|/)go\.(mod|sum|work)$", manifest=r"go\.mod")
     toolchain = Toolchain(offline={"GOPROXY": "off", "GONOPROXY": "none"})
     own_names = r"String|Error|Unwrap|init|(Unm|M)arshal(JSON|Text|Binary)"
-    stub, private = 'panic("not implemented")', r"^func (\([^)]*\) )?[a-z]"
+    stub = 'panic("not implemented")'
     syntax = Syntax(
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`[^`]*`",
@@ -185,6 +185,9 @@ class Go(Language):
             _COMPILER + r"(?:in argument to|assignment mismatch: .* but) (?:\S+\.)?(\w+)",
         ),
     )
+
+    def is_private(self, text: str, function: Function) -> bool:
+        return not function.name[0].isupper()
 
     def module(self, path: str) -> str:
         return posixpath.dirname(path)
@@ -218,8 +221,7 @@ class Go(Language):
         return re.sub(imported, if_used, after)
 
     def guesses(self, project: Project) -> Iterator[Guess]:
-        for guess in project.usual("go.mod", "go test", "go mod download", "go"):
-            yield replace(guess, everything="./...")
+        yield from project.usual("go.mod", "go test ./...", "go mod download", "go")
         if "go.mod" in project.files:
             yield Guess(Purpose.CHECK, "vet", "go vet ./...", "go.mod")
 

@@ -24,6 +24,7 @@ from rolling.languages.results import Run, Signs
 from rolling.languages.source import (
     QUOTED,
     SLASH_COMMENTS,
+    WORD,
     Function,
     Span,
     Syntax,
@@ -91,6 +92,7 @@ class _Runner(Runner):
 class Jest(_Runner):
     name = "jest"
     starts = r"jest(\.js)?|react-scripts test"
+    hook_undoes = "-[uof]|--(update(Snapshot)?|only(Changed|Failures)|changed(Since)?|lastCommit)"
 
     def ask(self, request: Request) -> None:
         request.choose(JavaScript.suffixes)
@@ -173,6 +175,7 @@ class NodeTest(_Runner):
     aliases = ("node",)
     starts = r"(node|tsx) (.* )?--test"
     filters = ("--test-name-pattern",)
+    shim_drops = "--test-update-snapshots|--watch"
 
     def route(self, launch: Launch) -> Route:
         """The hook works in the process of each test file, so each must have one of its own."""
@@ -240,7 +243,6 @@ class JavaScript(Language):
         installers="npm ci|dlx|bunx|npx(?! --no-install)",
         unattended={
             "TURBO_FORCE": "true",
-            "TURBO_DAEMON": "false",
             "TURBO_REMOTE_CACHE_READ_ONLY": "true",
             "NX_SKIP_NX_CACHE": "true",
             "NX_DAEMON": "false",
@@ -260,16 +262,17 @@ class JavaScript(Language):
     index, constructor, unbound = "index", "constructor", "is not defined"
     own_names = r"constructor|toString|toJSON|valueOf"
     stub = 'throw new Error("Not implemented");'
-    private = r"^(?:async +)?function\b|^const |^\s*private "
+    private = r"^(?:async +)?function\b|^const |^\s*(?:private |(?:(?:static|async) +)*#)"
     syntax = Syntax(
         imports=r"""^import (?:type )?([^;"']*?) from ["'].*\n"""
         r"|^(?:var|let|const) ([\w$]+|\{[^{}]*\}) = require\([^()]*\)[\w.]*;?\s*?\n",
         comments=SLASH_COMMENTS,
         strings=rf"{QUOTED}|`(?s:\\.|[^`\\])*`|{_REGEX}",
         heading=r"^[ \t]*(?:(?:export|default|async|abstract|static|public|private|protected) +)*"
-        r"(?:(?:function\*?|class|enum) +([\w$]+)|[\w$.]+\.([\w$]+) = (?:async )?function"
-        r"|(?!(?:if|for|while|switch|catch|function)\b)([\w$]+)(?=\([^()]*\)[^()\n]*\{\s*$))"
-        r"|^(?:export +)?(?:const|let|var|type|interface) +([\w$]+)",
+        rf"(?:(?:function\*? +\*?|class +|enum +)({WORD})|[\w$.]+\.({WORD}) = (?:async )?function"
+        rf"|(?!(?:if|for|while|switch|catch|function)\b(?!\$))(#?{WORD})"
+        r"(?=\([^()]*\)[^()\n]*\{\s*$))"
+        rf"|^(?:export +)?(?:const|let|var|type|interface) +({WORD})",
     )
     signs = Signs(
         environment=(
@@ -281,9 +284,9 @@ class JavaScript(Language):
             r"Failed to (?:resolve import \"|load url )([^\s\"]+)|^Could not find '([^']+)'",
         ),
         names=(
-            r"([\w$]+)\)? is not (?:a function|a constructor|defined)",
-            r"(?:an export named|Named export|has no exported member(?: named)?) '([\w$]+)'",
-            r"Property [`']([\w$]+)[`'] does not exist|TS2554",
+            rf"(#?{WORD})\)? is not (?:a function|a constructor|defined)",
+            rf"(?:an export named|Named export|has no exported member(?: named)?) '({WORD})'",
+            rf"Property [`'](#?{WORD})[`'] does not exist|TS2554",
         ),
         syntax=(
             r"\bSyntaxError\b|error TS\d+",
@@ -293,7 +296,7 @@ class JavaScript(Language):
 
     def functions(self, text: str) -> Iterator[Function]:
         """With those that are the value of a key or a field, such as a router's procedures."""
-        members = r"|^[ \t]+(?:(?:private|static|readonly|const) +)*([\w$]+)(?=: | = )"
+        members = rf"|^[ \t]+(?:(?:private|static|readonly|const) +)*(#?{WORD})(?=: | = )"
         syntax = self.syntax._replace(heading=self.syntax.heading + members)
         return bodies.in_braces(text, syntax, source.definitions(text, syntax))
 

@@ -148,6 +148,7 @@ class Launch:
     direct: bool = False  # the map's command spells out the runner, which no script hides
     stems: bool = False  # the command takes its files as $ROLLING_STEMS
     operands: list[str] = field(default_factory=list)  # the runner's words that may name tests
+    calls: int = 0  # how many of the command's steps start the runner
     others: list[Runner] = field(default_factory=list)  # that the command may start as well
     route: Route = Route.NONE
     hooked: bool = False  # our code gets into the runner
@@ -245,6 +246,10 @@ class Runner(Protocol):
     hook: str = ""  # the variable that loads our code into it, if that code takes words
     interpreter: str = ""  # the program that reads that variable, if it is always found on PATH
     program: str = ""  # that always gets a shim, which narrows the command's own tests
+    # Patterns for the options that pick tests, rewrite results or keep a test database.
+    hook_undoes: str = "(?!)"  # those that the hook switches off
+    shim_drops: str = "(?!)"  # and those that only a shim can take out
+    settings: Words = ()  # the files that may give it such options as well
 
     def route(self, launch: Launch) -> Route:
         """Return the way by which its words go. The launch has the best that is open."""
@@ -254,6 +259,8 @@ class Runner(Protocol):
         """Return whether the command's words show that it does not run this test file."""
         if not launch.test_folders or any("$" in word for word in launch.operands):
             return False
+        if not any(path in words for words in self.select(launch, {path: ""})):
+            return False  # it is not given tests by their paths, so its operands are other things
         fixed = [re.split(r"[*?{[(]|::|\.\.\.", join_path(word))[0] for word in launch.operands]
         return not any(start in path for start in fixed)
 

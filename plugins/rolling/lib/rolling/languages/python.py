@@ -25,7 +25,7 @@ from rolling.languages.protocols import (
     Words,
 )
 from rolling.languages.results import Run, Signs
-from rolling.languages.source import QUOTED, Function, Syntax, blanked, cut
+from rolling.languages.source import QUOTED, WORD, Function, Syntax, blanked, cut
 from rolling.paths import join_path
 from rolling.shell.globs import within
 from rolling.shell.scripts import ARGUMENTS, SESSIONS, in_folder
@@ -54,6 +54,11 @@ class _Runner(Runner):
 class Pytest(_Runner):
     name = "pytest"
     starts = r"py\.?test(-3)?"
+    hook_undoes = (
+        "--(testmon(-[a-z]+)?|picked|lf|last-failed|sw|stepwise|reuse-db|reruns|snapshot-update"
+        "|force-regen|regen-all)"
+    )
+    settings = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg")
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
         ignored = re.findall(r" --ignore[= ](\S+)", " ".join(launch.words))
@@ -98,6 +103,7 @@ class Pytest(_Runner):
 class Unittest(_Runner):
     name = "unittest"
     starts = r"-m ?unittest|(manage\.py|django-admin|-m django) test"
+    hook_undoes = "--keepdb"
 
     def takes(self, text: str) -> bool:
         return bool(re.search(r"(?m)^class |doctest", text))
@@ -160,8 +166,8 @@ class Unittest(_Runner):
         _through_sessions(request)
         if "unittest" in request.given:
             request.add("-v")
-        elif launch.apart:
-            request.add("--verbosity=2")
+        elif not launch.hooked:
+            request.add("--verbosity=2", "--noinput")
 
     def _choose(self, request: Request) -> None:
         """Have the hook narrow the run, if each name among the words is a whole file or folder."""
@@ -253,18 +259,20 @@ class Python(Language):
         r"|^import (\w+|[\w.]+ as \w+)\s*?(?:#.*)?\n",
         comments="#.*",
         strings=r"""("{3}|'{3})(?s:\\.|[^\\])*?\1|""" + QUOTED,
-        heading=r"\b(?:async +)?(?:def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)",
+        heading=rf"\b(?:async +)?(?:def|class) +({WORD})|^({WORD}) *(?::[^=\n]+)?=(?!=)",
     )
     signs = Signs(
-        environment=(r"No module named '?_?pytest\b|: unrecognized arg",),
-        imports=(r"No module named '?([\w.]+)|file or directory not found",),
+        environment=(r"No module named '?_?pytest\b|: unrecognized arg|Failed to spawn: ",),
+        imports=(rf"No module named '?({WORD}(?:\.{WORD})*)|file or directory not found",),
         names=(
-            r"cannot import name '(\w+)'|name '(\w+)' is not defined|fixture '(\w+)' not found",
-            rf"(?:'(?!(?:{_BUILT_IN})')[\w.]+' object|(?:module|type object) '[\w.]+'|>)"
-            r" (?:has no|does not have the) attribute '(\w+)'",
-            r"AttributeError: (\w+)$",  # from a module's or a class's own __getattr__
-            r"(?:__init__|(\w+))\(\) got an unexpected keyword argument '(\w+)'",
-            r"(?:__init__|(\w+))\(\) (?:takes .* given|takes no arguments|missing \d+ required)",
+            rf"cannot import name '({WORD})'|name '({WORD})' is not defined",
+            rf"fixture '({WORD})' not found",
+            rf"(?:'(?!(?:{_BUILT_IN})')[^'\s]+' object|(?:module|type object) '[^'\s]+'|>)"
+            rf" (?:has no|does not have the) attribute '({WORD})'",
+            rf"AttributeError: ({WORD})$",  # from a module's or a class's own __getattr__
+            rf"(?:__init__|({WORD}))\(\) got an unexpected keyword argument '({WORD})'",
+            rf"(?:__init__|({WORD}))\(\) "
+            r"(?:takes .* given|takes no arguments|missing \d+ required)",
         ),
         syntax=(r"\b(?:Syntax|Indentation|Tab)Error\b",),
     )
@@ -272,8 +280,9 @@ class Python(Language):
     def functions(self, text: str) -> Iterator[Function]:
         code = blanked(text, self.syntax)
         for one in self.definitions(text):
-            is_class = re.search(rf"\bclass +{one.name}\b", code[one.start : one.end])
-            at = 0 if is_class else bodies.after_heading(code, one, rf"\bdef +{one.name}\b[^(]*")
+            name = rf"{re.escape(one.name)}(?!{WORD})"
+            is_class = re.search(rf"\bclass +{name}", code[one.start : one.end])
+            at = 0 if is_class else bodies.after_heading(code, one, rf"\bdef +{name}[^(]*")
             if opening := at and _OPENING.match(code, at, one.end):
                 # Comments after the last statement are the body's too.
                 indent = one.start - text.rfind("\n", 0, one.start)

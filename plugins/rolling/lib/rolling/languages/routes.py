@@ -21,6 +21,7 @@ from rolling.system import process
 
 # After one of these, the runner has none of our variables.
 _CLEARS = re.compile(r"(^| )(sudo|ssh|kubectl|vagrant|env (-i|-|-u \w+)|python[\d.]* -[IES]) ")
+_ENTERS_CONTAINER = re.compile(r"(?:^| )((?:docker|podman)(?:-compose)?) (?:(?!run )\S+ )*?exec ")
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "do", "exec", "time", "command", "env"}
 _SETTINGS = ("GNUmakefile", "makefile", "Makefile", "justfile", "Justfile", "tox.ini", "noxfile.py")
 
@@ -39,15 +40,12 @@ def find(launch: Launch, shell: str, steps: Sequence[Step], own: Sequence[Step])
         launch.passes_arguments = False
     surroundings = _surroundings(launch, steps)
     program = "" if quoted else _program(launch, f"{shell}\n{surroundings}")
-    if runner.hook and not (CONTAINER.search(way) or _CLEARS.search(way)):
-        # Python's runners mend an assignment in the map's own command, where they can see it.
-        text = surroundings if runner.hook == "PYTHONPATH" else f"{shell}\n{surroundings}"
-        if not _resets(runner.hook, text):
-            launch.hooked = True
-        elif runner.interpreter and not {"yarn", "bun"} & set(launch.through):
-            launch.hooked, launch.shim = True, runner.interpreter  # those two bring their own
-        elif program and not runner.interpreter:
-            launch.hooked, launch.shim = True, program
+    if entering := _ENTERS_CONTAINER.search(way):
+        launch.shim = entering[1]  # which ends the tests in there when the run is stopped
+    elif runner.hook and not (CONTAINER.search(way) or _loses_variables(launch)):
+        _load_hook(launch, shell, surroundings, program)
+    if program and _option(runner.shim_drops, " ".join(launch.words)) and not launch.apart:
+        launch.shim = program
 
     # A script that hides the runner, or gives its arguments to another step too, may need them.
     placed = [step for step in steps if any(map(ARGUMENTS.fullmatch, step.words))]
@@ -63,6 +61,56 @@ def find(launch: Launch, shell: str, steps: Sequence[Step], own: Sequence[Step])
     elif program and len(own) == 1:  # the same words may not suit a second call
         launch.route, launch.shim = Route.SHIM, program
     launch.route = runner.route(launch)
+
+
+def obstacle(launch: Launch) -> str:
+    """Return why the command must not run: it has an option that we cannot switch off."""
+    runner, text = launch.runner, " ".join(launch.words)
+    option = ""
+    if launch.apart or not launch.shim:
+        option = _option(runner.shim_drops, text)
+    if not option and not launch.hooked:
+        files = [] if "addopts=" in text else runner.settings
+        settings = [text_in(launch.root, join_path(launch.folder, name)) for name in files]
+        uncommented = re.sub(r"(?m)(^|\s)[#;].*", "", "\n".join(settings))
+        option = _option(runner.hook_undoes, f"{text}\n{uncommented}")
+    if not option:
+        return ""
+    way_out = "Give the map a command without it."
+    if option not in text:
+        way_out = "Add `-o addopts=` to the map's command, with the options that it does need."
+    return (
+        f"With `{option}`, a result would not belong to the code that was tested, and the toolkit "
+        f"cannot reach {runner.name} in this command to switch that off. {way_out}"
+    )
+
+
+def _option(pattern: str, text: str) -> str:
+    found = re.search(rf"(?<![\w-])({pattern})(?![\w-]|=false)", text)
+    return found[1] if found else ""
+
+
+def _loses_variables(launch: Launch) -> bool:
+    """Return whether a wrapper takes the hook's variable away, where no shim can put it back."""
+    if _CLEARS.search(" ".join(launch.through)):
+        return True
+    env_file = text_in(launch.root, join_path(launch.folder, ".env"))
+    return "pipenv" in launch.through and _resets(launch.runner.hook, env_file)
+
+
+def _load_hook(launch: Launch, shell: str, surroundings: str, program: str) -> None:
+    """Note whether the hook's variable gets to the runner, and which shim has to restore it."""
+    runner = launch.runner
+    if runner.interpreter:
+        reset = _resets(runner.hook, f"{shell}\n{surroundings}")
+        brings_its_own = {"yarn", "bun"} & set(launch.through)
+        launch.shim = runner.interpreter if reset and not brings_its_own else ""
+    else:
+        # The runner mends an assignment in the map's own command. A script may set the variable
+        # in ways that cannot be read, so behind one there is always a shim.
+        reset = _resets(runner.hook, surroundings)
+        launch.shim = program if reset or not launch.direct else ""
+    launch.hooked = bool(launch.shim) or not reset
 
 
 def _leads_to(step: Step, launch: Launch) -> bool:
@@ -95,18 +143,19 @@ def _resets(variable: str, text: str) -> bool:
 def _program(launch: Launch, text: str) -> str:
     """Return the first program of the runner's step, if a shim on PATH would be found for it."""
     words = [word for word in launch.words if not re.match(r"\w+=", word) and word not in _KEYWORDS]
-    # A package's script looks in node_modules first, and tox and nox in their own environments.
-    moved = re.search(r"(?<![\w$])PATH[ \t]*:*=", text) or SESSIONS & set(launch.through)
-    if not launch.seen or moved or not words or not re.fullmatch(r"[\w.+-]+", words[0]):
+    if not launch.seen or not words or _resets("PATH", text) or SESSIONS & set(launch.through):
         return ""
-    if launch.runner.program in words and not launch.apart:
-        return launch.runner.program
+    cleared = _CLEARS.search(" ".join(launch.through))
+    if launch.runner.program in words and not (launch.apart or cleared):
+        return launch.runner.program  # a whole toolchain, which a project's own folders never hold
+    if re.search(r"(?<![\w$])PATH[ \t]*:*=", text) or not re.fullmatch(r"[\w.+-]+", words[0]):
+        return ""
     if (launch.root / launch.folder / "node_modules/.bin" / words[0]).exists():
         return ""
     # In a container only the step that enters it can be reached, and only if it names the runner.
     if launch.apart and not CONTAINER.search(" ".join(launch.words)):
         return ""
-    return "" if _CLEARS.search(" ".join(launch.through)) else words[0]
+    return "" if cleared else words[0]
 
 
 def send(request: Request) -> list[str]:
@@ -116,6 +165,7 @@ def send(request: Request) -> list[str]:
     sent = {
         "runner": launch.runner.name,
         "starts": starting(launch.runner),
+        "dropped": launch.runner.shim_drops,
         "report": request.env["ROLLING_REPORT"],
         "folder": os.path.realpath(launch.root / launch.folder),
         "bare": launch.bare,

@@ -45,6 +45,7 @@ def trace(root: Path, command: Command) -> Launch:
     launch.direct = step.script is None and list(step.through) == step.words
     launch.stems = any(_STEMS in text for text in (command.shell, *(each.text for each in steps)))
     own = [each for each, one in wanted if one is runner]
+    launch.calls = len(own)
     launch.operands = [word for each in own for word in _operands(each, runner)]
     # A command that hides its runner may start any.
     others = [one for _, one in started] or RUNNERS.values()
@@ -117,7 +118,9 @@ def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
             language.browser, text
         )
         return bool(re.search("test|spec", key)) and not heavy
-    if runner.leaves_out(launch, posixpath.relpath(path, launch.folder or ".")):
+    if launch.calls == 1 and runner.leaves_out(
+        launch, posixpath.relpath(path, launch.folder or ".")
+    ):
         return False
     return runner is JUNIT or (runner in language.runners and runner.takes(text))
 
@@ -151,6 +154,8 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     if launch.stems and not re.search(r"\$\{?[@*]", command.shell):
         words = [word for word in words if not languages.is_code(word)]
     line = f"export {_STEMS}={shlex.quote(stems)}; " * launch.stems + _line(command, launch, words)
+    if obstacle := routes.obstacle(launch):
+        return Run(line, 1, False, obstacle, errors=[Failure(FailureKind.ENVIRONMENT, obstacle)])
     with tempfile.TemporaryDirectory(prefix="rolling-") as folder, _carrier(launch) as carried:
         report = Path(folder, "report.xml")
         request = Request(launch, command.shell, [*words], report, Path(folder))
@@ -218,7 +223,9 @@ def _mount(result: Run, root: Path) -> Path:
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
     if not words:
         return command.shell
-    if launch.reached and not launch.passes_arguments:
+    narrowed = launch.operands and launch.route in (Route.HOOK, Route.SHIM)
+    if narrowed or (launch.reached and not launch.passes_arguments):
+        # Typed as arguments, they would be lost or would add to the command's own tests.
         return f"{command.shell}  # with {shlex.join(words)}"
     typed = shlex.join([*launch.dashes, *words])
     return re.sub(r'"?\$\{?[@*]\}?"?', lambda _: typed, process.with_arguments(command.shell))

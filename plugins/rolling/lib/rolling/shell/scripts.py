@@ -21,7 +21,10 @@ RAN_NOTHING = r"No projects matched the filters|None of the selected packages ha
 # And make says so when a file or a folder has the name of a target that is not phony.
 UP_TO_DATE = r"make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\Z"
 
-_RECIPES = {"GNUmakefile": "make", "makefile": "make", "Makefile": "make", "justfile": "just"}
+_RECIPES = {
+    **dict.fromkeys(("GNUmakefile", "makefile", "Makefile"), "make"),
+    **dict.fromkeys(("justfile", "Justfile", ".justfile"), "just"),
+}
 _RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")
 _LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _MONOREPOS = {"turbo", "nx", "lerna"}
@@ -173,7 +176,9 @@ class Scripts:
             found = [known[word] for word in words[words.index(tool) + 1 :] if word in known]
             return [s for s in (found[:1] if tool in PACKAGE_MANAGERS else found) if s not in seen]
 
-        here = [] if _IN_WORKSPACES & set(words) else named(step.folder)
+        filtered = any(word.partition("=")[0] in ("-F", "--filter") for word in words)
+        everywhere = _IN_WORKSPACES & set(words) and not (filtered and step.folder)
+        here = [] if everywhere else named(step.folder)
         return here or [script for folder in self.packages for script in named(folder)]
 
     def _folder(self, folder: str, words: list[str]) -> str:

@@ -25,7 +25,7 @@ module.exports = async function* (events) {
     // A file that names no test, or does not load, is reported as a test of its own name.
     if (resolve(data.name) === file) {
       if (error) write({ test: file, status: "error", message: printed[file] || message });
-    } else if (shape === "suite") {
+    } else if (shape === "suite" && !data.skip) {
       if (error) write({ test: file, status: "error", message });
     } else {
       const test = [file, ...titles.slice(0, data.nesting), data.name].filter(Boolean).join(" > ");

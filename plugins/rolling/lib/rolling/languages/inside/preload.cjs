@@ -38,7 +38,8 @@ function jest(request, own) {
     words = without(without(words, /^--filter$/, ANY_VALUE), /^--passWithNoTests$/);
     words.push(`--filter=${path.join(__dirname, "jest-filter.cjs")}`, "--passWithNoTests");
   }
-  return withOurs(words, [...request.flags, "--ci", "--watchAll=false", "--bail=0"], request);
+  const flags = [...request.flags, "--ci", "--all", "--watchAll=false", "--bail=0"];
+  return withOurs(words, flags, request);
 }
 
 // Vitest's flags that take no value. After any other, the next word is that flag's.
@@ -78,7 +79,7 @@ function narrowedForVitest(request, words) {
 function mocha(request, own) {
   let words = without(own, /^(-[bw]|--(bail|watch))$/);
   if (request.flags.length) words = without(words, /^(-R|--reporter)$/, ANY_VALUE);
-  return withOurs(words, [...request.flags, "--no-bail"], request);
+  return withOurs(words, [...request.flags, "--no-watch", "--no-bail"], request);
 }
 
 // Mocha takes its files from its arguments and its settings together, so they are narrowed
