@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from conformance import outcome, run_tests
@@ -12,6 +13,7 @@ from support import need
 
 from rolling.languages.results import Command
 from rolling.languages.running import run
+from rolling.system import process
 
 RESULTS = {"zero": "pass", "doubles": "behaviour"}
 toolchain = pytest.mark.toolchain
@@ -96,6 +98,26 @@ def test_turborepo_passes_on_our_variables_and_no_others(clone, monkeypatch):
     assert not list(clone.root.glob(".turbo/cache/*"))
 
 
+@toolchain
+@pytest.mark.parametrize(("runner", "flags"), [("jest", "-i"), ("vitest", "--globals")])
+def test_results_from_before_the_time_limit_are_kept(clone, monkeypatch, runner, flags):
+    project = PROJECTS[runner].create(clone)
+    hangs = 'test("hangs", async () => { await new Promise((end) => setTimeout(end, 5e5)); }, 6e5);'
+    clone.write({"package.json": package(f"{runner} {flags}"), **project.tests(ZERO, DOUBLES)})
+    clone.write({"z.test.js": hangs})  # the smaller file runs last
+
+    def wait_for_results(child, streams, deadline, wait=process._wait):
+        """Stand in for a time limit that ends once two results have come."""
+        *_, report = streams.values()
+        while report.kept.count(b"\n") < 2 and time.monotonic() < deadline:
+            wait(child, streams, time.monotonic() + 0.1)
+        return child.poll() is not None
+
+    monkeypatch.setattr(process, "_wait", wait_for_results)
+    result = run(clone.root, Command("npm test"), [], 60)
+    assert result.timed_out and outcome(result, project) == RESULTS, result.output
+
+
 MANAGE = """import os, sys
 from django.core.management import execute_from_command_line
 os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
@@ -160,9 +182,7 @@ def test_an_interrupted_run_drops_its_database_and_keeps_its_results(clone, shel
         ("uv run --no-project --with cowsay python -c ''", {}),
         (
             "go mod download",
-            {
-                "go.mod": "module shop\ngo 1.20\nrequire golang.org/x/text v0.3.0\n"
-            },
+            {"go.mod": "module shop\ngo 1.20\nrequire golang.org/x/text v0.3.0\n"},
         ),
     ],
 )

@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from support import PLUGIN, PROJECT
 
 from rolling import languages
 from rolling.languages.results import Command, Failure, FailureKind, explained
@@ -62,6 +65,14 @@ def test_definitions_are_found_by_what_most_languages_share(path, before, defini
     text = before + definition + after
     found = [one for one in languages.of(path).definitions(text) if one.name != "Shop"]
     assert [(one.name, text[one.start : one.end]) for one in found] == [("tax", definition)]
+
+
+def test_the_manual_lists_every_variable_that_a_run_is_given():
+    names = {*languages.TOOLCHAIN.unattended, *languages.TOOLCHAIN.offline}
+    for file in (PLUGIN / "lib/rolling/languages").glob("*.py"):
+        names.update(re.findall(r'request\.(?:env\[|extend\()"(\w+)"', file.read_text()))
+    listed = re.findall(r"`(\w+)`", (PROJECT / "docs/runners.md").read_text())
+    assert {name for name in names if not name.startswith("ROLLING_")} <= set(listed)
 
 
 def test_any_command_runs_unattended_and_offline_but_not_as_a_pipeline(clone, monkeypatch):

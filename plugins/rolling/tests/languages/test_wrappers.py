@@ -10,8 +10,9 @@ from projects import DOUBLES, PROJECTS, ZERO
 from support import PROJECT, need
 
 from rolling import languages
+from rolling.languages import routes
 from rolling.languages.results import Command
-from rolling.languages.running import run
+from rolling.languages.running import run, trace
 
 # Stands in for a container: it has the tree at another path, and no variable or other folder.
 DOCKER = """#!/bin/sh
@@ -62,6 +63,11 @@ def test_what_cannot_be_switched_off_in_a_container_is_refused(clone, docker, sh
     clone.write({"pytest.ini": "[pytest]\n# addopts = --lf\naddopts = --reuse-db\n"})
     [error] = run(clone.root, Command(f"{EXEC} {shell}"), [], 60).errors
     assert error.kind == "environment" and f"`{option}`" in error.message
+
+
+def test_the_options_of_a_wrapper_are_not_taken_for_the_runners(tmp_path):
+    launch = trace(tmp_path, Command("docker compose -f ci.yml exec -u node web jest"))
+    assert launch.apart and not routes.obstacle(launch)
 
 
 # Like the real client, it ends at Ctrl-C and leaves what it started to the container.

@@ -106,7 +106,9 @@ class Jest(_Runner):
         self._add_flags(request, *flags)
 
     def _record(self, run: Run, report: str) -> None:
-        documents = reports.documents(run, report)
+        documents = list(reports.documents(run, report))
+        if run.timed_out and not any("testResults" in one for one in documents):
+            return reports.lines(run, report)  # what our own reporter wrote along the way
         for file in (file for one in documents for file in one.get("testResults", [])):
             tests = file.get("assertionResults", [])
             for test in tests:

@@ -20,7 +20,9 @@ from rolling.shell.scripts import ARGUMENTS, SESSIONS, Step, text_in
 from rolling.system import process
 
 # After one of these, the runner has none of our variables.
-_CLEARS = re.compile(r"(^| )(sudo|ssh|kubectl|vagrant|env (-i|-|-u \w+)|python[\d.]* -[IES]) ")
+_CLEARS = re.compile(
+    r"(^| )(sudo|ssh|kubectl|vagrant|env (-i|-|-u (PYTHONPATH|NODE_OPTIONS))|python[\d.]* -[IES]) "
+)
 _ENTERS_CONTAINER = re.compile(r"(?:^| )((?:docker|podman)(?:-compose)?) (?:(?!run )\S+ )*?exec ")
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "do", "exec", "time", "command", "env"}
 _SETTINGS = ("GNUmakefile", "makefile", "Makefile", "justfile", "Justfile", "tox.ini", "noxfile.py")
@@ -44,7 +46,7 @@ def find(launch: Launch, shell: str, steps: Sequence[Step], own: Sequence[Step])
         launch.shim = entering[1]  # which ends the tests in there when the run is stopped
     elif runner.hook and not (CONTAINER.search(way) or _loses_variables(launch)):
         _load_hook(launch, shell, surroundings, program)
-    if program and _option(runner.shim_drops, " ".join(launch.words)) and not launch.apart:
+    if program and _option(runner.shim_drops, _runner_words(launch)) and not launch.apart:
         launch.shim = program
 
     # A script that hides the runner, or gives its arguments to another step too, may need them.
@@ -65,7 +67,7 @@ def find(launch: Launch, shell: str, steps: Sequence[Step], own: Sequence[Step])
 
 def obstacle(launch: Launch) -> str:
     """Return why the command must not run: it has an option that we cannot switch off."""
-    runner, text = launch.runner, " ".join(launch.words)
+    runner, text = launch.runner, _runner_words(launch)
     option = ""
     if launch.apart or not launch.shim:
         option = _option(runner.shim_drops, text)
@@ -83,6 +85,15 @@ def obstacle(launch: Launch) -> str:
         f"With `{option}`, a result would not belong to the code that was tested, and the toolkit "
         f"cannot reach {runner.name} in this command to switch that off. {way_out}"
     )
+
+
+def _runner_words(launch: Launch) -> str:
+    """Return the runner's own words, without a wrapper's, whose short options mean other things."""
+    text = " ".join(launch.words)
+    start = re.search(starting(launch.runner), text)
+    if start:
+        return text[start.end() :]
+    return " ".join(word for word in launch.words if word.startswith("--") or "=" in word)
 
 
 def _option(pattern: str, text: str) -> str:

@@ -38,6 +38,10 @@ function jest(request, own) {
     words = without(without(words, /^--filter$/, ANY_VALUE), /^--passWithNoTests$/);
     words.push(`--filter=${path.join(__dirname, "jest-filter.cjs")}`, "--passWithNoTests");
   }
+  if (request.flags.length) {
+    if (!words.some((word) => word.startsWith("--reporters"))) words.push("--reporters=default");
+    words.push(`--reporters=${path.join(__dirname, "jest.cjs")}`);
+  }
   const flags = [...request.flags, "--ci", "--all", "--watchAll=false", "--bail=0"];
   return withOurs(words, flags, request);
 }
@@ -54,6 +58,7 @@ function vitest(request, own) {
   words = without(words, /^(-[uw]|--(no-)?(update|watch|run|allowOnly))$/, /^(true|false|all|new)$/);
   if (request.flags.length) words = without(words, /^--outputFile(\.json)?$/, ANY_VALUE);
   if (request.chosen.length) words = narrowedForVitest(request, words);
+  if (request.flags.length) globalThis[Symbol.for("rolling.report")] = request.report;
   const flags = [...request.flags, "--run", `--reporter=${path.join(__dirname, "vitest.cjs")}`];
   if (!words.some((word) => word.startsWith("--reporter"))) flags.push("--reporter=default");
   return withOurs(words, [...flags, "--bail=0"], request);
@@ -88,6 +93,7 @@ function narrowMocha(request, folder) {
   const Module = require("module");
   const load = Module._load;
   const hasTests = (file) =>
+    /[._-](test|spec)\.\w+$/.test(file) ||
     /(^|[^.\w])x?(describe|context|suite|it|specify|test)(\.\w+)*\s*\(/.test(
       fs.readFileSync(file, "utf8"),
     );

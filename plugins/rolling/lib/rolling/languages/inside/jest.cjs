@@ -1,0 +1,13 @@
+// A reporter for Jest, which writes a line of JSON for each result as it comes. Jest's own report
+// is written only at the end, so these are all that there is of a run that is stopped.
+const { appendFileSync } = require("fs");
+
+module.exports = class {
+  onTestResult({ path }, { testResults }) {
+    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+      const test = [path, ...ancestorTitles, title].filter(Boolean).join(" > ");
+      const message = failureMessages.join("\n").slice(0, 1500);
+      appendFileSync(process.env.ROLLING_REPORT, JSON.stringify({ test, status, message }) + "\n");
+    }
+  }
+};
