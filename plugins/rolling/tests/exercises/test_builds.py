@@ -46,3 +46,21 @@ def test_an_old_test_that_the_reference_outdates_is_known_from_the_proof(clone):
     clone.write({"calc.py": FIXED})
     reply = clone.data("verify")
     assert reply["wider"][0]["already_failing"] == ["tests.test_calc.CalcTest.test_three"]
+
+
+def test_a_void_result_still_leaves_the_learners_own_build(clone):
+    save = "grep -q 'n [*] 2' calc.py && echo '# Saved.' >> other.py\n"
+    files = {"run.sh": BUILD.replace("\nexec", f"\n{save}exec"), ".gitignore": "dist/\n"}
+    history(clone, {**files, "other.py": ""}, command="sh run.sh")
+    clone.rolling("ticket", "--title", "Add it to itself")
+    clone.write({"calc.py": "def double(n):\n    return n + n\n", TEST: NEW_TEST + "# Mine.\n"})
+    assert "other.py" in clone.data("verify", code=1)["error"]
+    assert clone.read("dist/calc.py") == clone.read("calc.py")
+
+
+def test_a_draft_that_breaks_another_test_is_not_sealed(clone):
+    history(clone).rolling("begin", "--seam")
+    clone.write({"calc.py": "def double(n):\n    return 0\n"})
+    clone.write({"tests/test_new.py": OLD_TEST.replace("(2), 4", "(2), 0")})
+    reply = clone.data("seal", "--held", "tests/test_new.py", code=1)
+    assert reply["verdict"] == "reference-fails" and "test_calc" in reply["message"]

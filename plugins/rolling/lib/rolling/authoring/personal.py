@@ -85,6 +85,11 @@ def ticket_commands(repo: Repo) -> list[Guess]:
     return choice.test_commands(_tree(repo))
 
 
+def ticket_never_run(repo: Repo) -> list[str]:
+    """Return the tests that a draft would leave out, for a ticket in a clone with no map."""
+    return risks.never_run(_tree(repo))
+
+
 def _require_fit(tree: Tree, map_: Map, told: str) -> None:
     destroys = checks.destroys(map_, told) or risks.may_destroy(tree, told)
     if not told.strip() or "\n" in told or destroys:

@@ -9,7 +9,6 @@ from rolling.errors import Refusal
 from rolling.exercises import branch
 from rolling.learner import agreed
 from rolling.maps.model import Map
-from rolling.masking import mask
 from rolling.text import as_code
 from rolling.tutor.workspace import Workspace
 
@@ -50,7 +49,7 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
     progress("These commands may be run on your machine:")
     for shell in shells:
         for line in agreed.described(str(workspace.repo.root), shell, map_.destructive_shells):
-            progress(_printable(mask(line)))
+            progress(_printable(line))
     progress(_printable(agreed.left_out(map_.never_run)))
 
 

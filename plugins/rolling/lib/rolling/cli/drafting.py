@@ -11,7 +11,7 @@ from rolling.authoring.draft.drafter import draft
 from rolling.authoring.draft.trials import Trials
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import in_workspace
+from rolling.cli.handlers import in_workspace, with_fetches
 from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
 from rolling.exercises import mining, ranking, reviews
@@ -33,7 +33,8 @@ def do_draft(args: Namespace) -> Reply:
         return _draft_and_try(args)
     repo = Repo.find()
     added = draft(repo, _folder(repo))
-    return Reply(*drafts.drafted(added, _folder(repo), [], [], repo.is_shallow()))
+    reply = Reply(*drafts.drafted(added, _folder(repo), [], [], repo.is_shallow()))
+    return with_fetches(repo, reply)
 
 
 @in_workspace
@@ -68,7 +69,7 @@ def do_mine(args: Namespace) -> Reply:
     said = reviews.comments(repo) if args.mistakes else None
     if said:
         said.items = [c for c in said.items if not paths or covers(paths, c.path)][: 2 * args.limit]
-    return Reply(*drafts.mined(found, review, said, repo.is_shallow()))
+    return with_fetches(repo, Reply(*drafts.mined(found, review, said, repo.is_shallow())))
 
 
 def _source_in(repo: Repo, paths: list[str]) -> set[str]:

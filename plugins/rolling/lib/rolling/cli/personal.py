@@ -7,7 +7,7 @@ from rolling.authoring import personal
 from rolling.authoring.draft.trials import Trials
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply
-from rolling.cli.handlers import in_workspace
+from rolling.cli.handlers import in_workspace, with_fetches
 from rolling.cli.limits import RUN_LIMIT
 from rolling.git.repo import Repo
 from rolling.learner import profile
@@ -24,7 +24,7 @@ def do_draft(args: Namespace) -> Reply:
     done = personal.draft(workspace.repo, args.test, trials, prompted=doctor.is_tutor(workspace))
     shown = workspace.state.take_shown()
     agreement.record(workspace, [shell for shell in done.map.runnable() if shell in shown])
-    return Reply(*drafts.personal(done))
+    return with_fetches(workspace.repo, Reply(*drafts.personal(done)))
 
 
 @in_workspace

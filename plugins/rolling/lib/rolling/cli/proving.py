@@ -10,6 +10,7 @@ from functools import partial
 
 from rolling.authoring import claims, dropping, proving
 from rolling.authoring.choosing import Chooser
+from rolling.cli import agreement
 from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import function_from_root, in_workspace, typed_text
 from rolling.cli.limits import prover_for
@@ -38,10 +39,11 @@ def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
             "Commit or stash them, then try again. Changes to the map can stay.",
         )
     branch.require_home(workspace.journal)
+    if unseen := agreement.not_agreed(workspace, workspace.map.runnable()):
+        agreement.show(workspace, workspace.map, unseen)
     prover = prover_for(workspace, args, quiet=not vars(args).get("verbose"))
-    with suppress(Unfinished), prover.checker.resumable():
+    with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
         yield prover
-        builds.refresh_at_home(prover.checker)
 
 
 def _tick(args: Namespace, line: str) -> None:

@@ -25,10 +25,11 @@ def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
     )
     withheld: list[Guess] = []
 
-    def guess_commands() -> dict[str, Command]:
+    def guess_commands() -> tuple[dict[str, Command], list[str]]:
         guesses = personal.ticket_commands(repo)
         withheld.extend(guess for guess in guesses if guess.withheld)
-        return {guess.key: guess.command for guess in guesses if not guess.withheld}
+        commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
+        return commands, personal.ticket_never_run(repo)
 
     done = tickets.open_ticket(workspace, wanted, guess_commands)
     text, data = view.opened(workspace, done)

@@ -9,12 +9,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rolling.errors import Refusal
 from rolling.exercises import inline, secrets
 from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Proof
 from rolling.exercises.sides import narrowed
+from rolling.exercises.tree_watch import TreeChanged
 from rolling.git import kept, trees, worktree
 from rolling.git.repo import Repo
 from rolling.languages import Kind, is_code, kind
@@ -24,8 +27,27 @@ from rolling.text import counted, listing
 _NOT_BUILT = (Kind.TEST, Kind.SUPPORT, Kind.DOC)
 
 
-def refresh(checker: Checker, tree: str) -> None:
-    """Run on `tree` each command that last built some other code. Needs `checker.over`."""
+@contextmanager
+def refreshed(checker: Checker) -> Iterator[None]:
+    """Afterwards, even after a refusal, leave builds that are of the person's own tree."""
+    try:
+        yield
+    except Refusal:
+        _refresh_own(checker)
+        raise
+    _refresh_own(checker)
+
+
+def _refresh_own(checker: Checker) -> None:
+    if not checker.last_runs:
+        return
+    # Only the build matters here, so a save meanwhile spoils nothing.
+    with suppress(TreeChanged), checker.over(checker.underneath, committed=checker.committed):
+        _refresh(checker, checker.underneath)
+
+
+def _refresh(checker: Checker, tree: str) -> None:
+    """Run on `tree` each command that last built some other code."""
     for last in list(checker.last_runs.values()):
         if _has_same_code(checker.repo, last.tree, tree):
             continue
@@ -38,15 +60,6 @@ def refresh(checker: Checker, tree: str) -> None:
                 f"`{last.check.shell}` last ran on other code, and there was no time to run it "
                 "again. Build again before you use what it built."
             )
-    checker.last_runs.clear()
-
-
-def refresh_at_home(checker: Checker) -> None:
-    """Call this when proofs are over and the person stays on their own commit."""
-    if checker.last_runs:
-        head = checker.repo.head()
-        with checker.over(head, committed=True):
-            refresh(checker, head)
 
 
 def end_on_start(checker: Checker, proof: Proof, setup: Sequence[str]) -> None:
@@ -62,8 +75,7 @@ def end_on_start(checker: Checker, proof: Proof, setup: Sequence[str]) -> None:
             quick = narrowed(repo, check, check.deciding) or check
             checker.forget(start, quick, setup)
             checker.run(start, quick, setup)
-        checker.last_runs.pop(shell, None)
-    refresh(checker, start)
+    _refresh(checker, start)
 
     if leftovers := _built_from_reference(repo, proof, since=checker.began):
         for path in leftovers:

@@ -72,11 +72,11 @@ class Checker:
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
         self._took: dict[str, float] = {}
-        self._stack: list[str] = []  # the person's tree, and those that are swapped in over it
+        self._stack = [""]  # the person's tree, and those that are swapped in over it
         self._swapped: list[Collection[str]] = []  # the paths of each swap
         self._rewritten: set[str] = set()  # files that a run has left with the same bytes again
         self._watch: TreeWatch
-        self._committed = False
+        self.committed = False  # the person's tree is a commit's, as in a proof
         self._set_up: object = None
 
     @contextmanager
@@ -104,7 +104,7 @@ class Checker:
         An empty `tree`, here and in `run`, is the working tree as it stands. `work` has the paths
         that the result is about.
         """
-        self._stack, self._swapped, self._committed = [tree], [], committed
+        self._stack, self._swapped, self.committed = [tree], [], committed
         with trees.scratch(self.repo) as folder:
             self._watch = TreeWatch(self.repo, folder, tree, work, self.generated)
             try:
@@ -195,9 +195,9 @@ class Checker:
         self._require_not_ours(changes)
         locks.take_index(self.repo)  # here, since another git that holds it is no fault of the tree
         try:
-            if self._committed:
+            if self.committed:
                 worktree.require_visible(self.repo, changes)
-            self.journal.push(changes, over=True, in_history=self._committed)
+            self.journal.push(changes, over=True, in_history=self.committed)
         except Refusal as refusal:
             self.journal.unwind(depth)
             raise NoProof(Verdict.DOES_NOT_APPLY, str(refusal)) from None
@@ -217,7 +217,7 @@ class Checker:
     def _settle_generated(self) -> None:
         """Undo what a command generated in a proof or over a stand-in, and leave the rest."""
         written, self._watch.regenerated = self._watch.regenerated, set()
-        ours = written if self._committed else written.intersection(self._stand_ins())
+        ours = written if self.committed else written.intersection(self._stand_ins())
         self.regenerated |= written - ours
         if ours and not self._watch.writes.head_moved():
             versions: trees.Files = dict(trees.entries(self.repo, self._stack[-1], ours))

@@ -36,7 +36,7 @@ def outcomes(
     # A new file that is not code would pass for a log, unless the work is expected in it.
     expected = (path for path in exercise.proof.scope if not is_code(path))
     about = {*controls.tested_changes, *exercise.proof.reference, *expected}
-    with checker.over(work.tree, committed=False, work=about):
+    with builds.refreshed(checker), checker.over(work.tree, committed=False, work=about):
         tests = related.Neighbours(checker.repo, exercise, work)
         for outcome in _required(controls, tests):
             passing &= outcome.ok
@@ -49,7 +49,6 @@ def outcomes(
             if checker.clock.left() < min(time.monotonic() - began, checker.clock.limit / 2):
                 raise Unfinished  # the next call has these results, and all of its time
             yield from _wider(controls, tests)
-        builds.refresh(checker, work.tree)
 
 
 def in_place(checker: Checker, wanted: list[Check]) -> Iterator[Outcome]:

@@ -156,17 +156,22 @@ class Swap:
         file, old = self.repo.root / path, self.old / path
         if file.is_symlink() or old.is_symlink():
             return
-        saved, stand_in = file.read_bytes(), trees.read(self.repo, entry)
+        stand_in = trees.read(self.repo, entry)
         original = old.read_bytes() if old.is_file() else b""
-        if not replay.is_edit_of(saved, stand_in, original):
-            return
-
-        edited = replay.replay(saved, stand_in, original) if old.is_file() else None
-        if edited is None:
-            self._keep(file, path, "was edited while Rolling Start's version stood in for yours")
-            return
-        # It is written beside the journal, so that a kill leaves no half of it in the tree.
-        files.write(self.folder / "edited", edited, old.stat().st_mode)
+        while True:
+            saved = file.read_bytes()
+            if not replay.is_edit_of(saved, stand_in, original):
+                return
+            edited = replay.replay(saved, stand_in, original) if old.is_file() else None
+            if edited is None:
+                self._keep(
+                    file, path, "was edited while Rolling Start's version stood in for yours"
+                )
+                return
+            # It is written beside the journal, so that a kill leaves no half of it in the tree.
+            files.write(self.folder / "edited", edited, old.stat().st_mode)
+            if file.read_bytes() == saved:  # or the editor has saved again meanwhile
+                break
         disk.move(self.folder / "edited", file)
         old.unlink()
         self.notices.append(

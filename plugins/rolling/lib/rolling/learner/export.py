@@ -59,6 +59,8 @@ def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str
 def read(file: Path) -> Export:
     if not file.exists() or file.is_dir():
         raise Refusal(f"No such file: {file}.", _ADVICE)
+    if not file.is_file():
+        raise Refusal(f"{file} is a pipe or a device.", "Name an ordinary file.")
     if file.stat().st_size > SIZE_LIMIT:
         raise Refusal(f"{file} is larger than {SIZE_LIMIT:,} bytes.", _ADVICE)
     data = json_objects.parse(file.read_bytes())

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, branch, builds, checks
-from rolling.exercises.checker import Unfinished
+from rolling.exercises import activities, branch, builds, checks, verify
+from rolling.exercises.checker import Checker, Unfinished
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof, Proof, Verdict
 from rolling.exercises.prover import Prover, task_of, task_to_rebuild, task_to_review
@@ -18,6 +18,7 @@ from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
+from rolling.git.worktree import Snapshot
 from rolling.learner.evidence import Deed
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Source, Task
@@ -106,7 +107,7 @@ def _first_proven(
     workspace: Workspace, prover: Prover, wanted: Wanted, lengths: range
 ) -> Beginning:
     lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
-    with suppress(Unfinished), prover.checker.resumable():
+    with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
         for task, proof, rung_for_task in _proofs(workspace, prover, lesson, wanted, lengths):
             if proof.usable and lengths != ANY_LENGTH and proof.lines not in lengths:
                 continue
@@ -117,10 +118,8 @@ def _first_proven(
             except NoProof as failure:  # its setup failed
                 proof = replace(Proof.failed(failure, proof.start), fix=proof.fix)
             if proof.command_fails:
-                builds.refresh_at_home(prover.checker)
                 return Beginning(failures=[(task, proof)])
             result.failures.append((task, proof))
-        builds.refresh_at_home(prover.checker)
         result.finished = True
         for task, proof in result.failures:
             _log_failure(workspace, task, proof)
@@ -207,12 +206,30 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
         )
     task = Task(drafted.name, opened.slug, fix=drafted.proof.fix, held=held)
     shown = workspace.lesson(opened.slug).shown
-    with prover.checker.resumable(), prover.checker.over(work.tree, committed=False):
-        proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
-        if proof.usable:
-            builds.end_on_start(prover.checker, proof, ())
-    if proof.usable:
-        _move_on(workspace, replace(drafted, proof=proof))
+    checker = prover.checker
+    with checker.resumable():
+        with checker.over(work.tree, committed=False):
+            proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
+        if proof.usable and isinstance(source, Seam):
+            proof = _unless_it_breaks_others(checker, drafted, work, proof)
+        if not proof.usable:
+            return proof
+        with checker.over(work.tree, committed=False):
+            builds.end_on_start(checker, proof, ())
+    _move_on(workspace, replace(drafted, proof=proof))
+    return proof
+
+
+def _unless_it_breaks_others(
+    checker: Checker, drafted: Exercise, work: Snapshot, proof: Proof
+) -> Proof:
+    """Check the draft as a learner's work will be, since nobody else has run its solution."""
+    rules = replace(drafted.proof, destructive=proof.destructive, never_run=proof.never_run)
+    for outcome in list(verify.outcomes(checker, replace(drafted, proof=rules), work)):
+        if not outcome.ok and outcome.role.is_wider:
+            broken = listing([*outcome.failed, *outcome.not_run], 3) or "its tests"
+            reason = f"The draft breaks {broken}, under `{outcome.command}`."
+            return Proof(Verdict.REFERENCE_FAILS, proof.start, reason)
     return proof
 
 
@@ -279,12 +296,12 @@ def _serve(
                 builds.end_on_start(checker, proof, setup)
             if setup:
                 checker.prepare(proof.tree, setup)
-    builds.refresh_at_home(checker)
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
     exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
     branch.create(workspace.repo, exercise, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = exercise, None, False
     arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
+    checker.last_runs.clear()  # the tree that they were swapped into is gone
     what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
     if map_.source is Source.PERSONAL and proof.held:
         Preflight.read(map_.folder).mend(map_.folder)

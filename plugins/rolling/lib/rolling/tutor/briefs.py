@@ -34,9 +34,8 @@ def try_example(workspace: Workspace, checker: Checker, exercise: Exercise, shel
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
     work = workspace.work(exercise)
     try:
-        with checker.over(work.tree, committed=False):
+        with builds.refreshed(checker), checker.over(work.tree, committed=False):
             run = checker.run(workspace.repo.tree_of(exercise.base), Check(shell))
-            builds.refresh(checker, work.tree)
     except (NoProof, Unfinished) as failure:
         raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None
     if run.timed_out or any(error.kind is FailureKind.ENVIRONMENT for error in run.errors):

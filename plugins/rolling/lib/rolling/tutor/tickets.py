@@ -27,7 +27,7 @@ from rolling.tutor import lessons
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace
 
-_Guess = Optional[Callable[[], dict[str, Command]]]
+_Guess = Optional[Callable[[], tuple[dict[str, Command], list[str]]]]
 _MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
 
 
@@ -53,7 +53,7 @@ class Opening:
 
 
 def open_ticket(workspace: Workspace, wanted: TicketEdit, guess: _Guess) -> Opening:
-    """`guess` gives the test commands of a clone that has no map."""
+    """`guess` gives the test commands of a clone that has no map, and the tests to leave out."""
     repo, title = workspace.repo, " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
     paths, known = _within_bounds(workspace, wanted.paths), _known(workspace, title)
     if wanted.base and not repo.commit_of(wanted.base):
@@ -90,7 +90,7 @@ def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Gues
     if resolver.locate(repo):
         ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], ticket.about)
     elif guess:
-        ticket.commands = guess()
+        ticket.commands, ticket.never_run = guess()
     return briefing
 
 

@@ -30,6 +30,7 @@ class Ticket(Record):
     lessons: list[str] = key("lessons", [])
     tests: list[str] = key("tests", [])
     commands: dict[str, Command] = key("commands", {}, Command.load_each)  # guessed, with no map
+    never_run: list[str] | None = key("never_run", None)  # likewise
 
     @property
     def about(self) -> str:
@@ -42,6 +43,7 @@ class Ticket(Record):
     def as_exercise(self) -> Exercise:
         """For all that reads or checks work. It is never stored, entered or left."""
         proof = Proof(Verdict.OPEN_ENDED, "ticket", scope=[*self.paths, *self.tests])
+        proof.never_run = self.never_run
         rung = Rung.STEER if self.mode is Mode.DIRECT else Rung.MODIFY
         exercise = Exercise(self.slug, rung, proof, self.commands, brief=self.text, id=self.id)
         exercise.branch, exercise.base = self.branch.removeprefix(HEADS), self.bases[0]
