@@ -158,6 +158,7 @@ def test_a_test_database_is_made_afresh_and_dropped(clone, shell):
     assert not (clone.root / "test.db").exists()
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize("shell", KEEPERS)
 def test_a_kept_database_that_is_the_real_one_is_never_dropped(clone, shell):
     django_project(clone, "dev.db")
@@ -165,6 +166,7 @@ def test_a_kept_database_that_is_the_real_one_is_never_dropped(clone, shell):
     assert len(result.failed) == 1 and b"stale" in (clone.root / "dev.db").read_bytes()
 
 
+@pytest.mark.lengthy
 @pytest.mark.parametrize("shell", KEEPERS)
 def test_an_interrupted_run_drops_its_database_and_keeps_its_results(clone, shell):
     django_project(clone, "test.db")

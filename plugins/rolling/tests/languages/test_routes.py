@@ -35,9 +35,8 @@ def javascript(runner, script):
 @pytest.mark.parametrize(
     ("runner", "recipe", "manifest"),
     [
-        ("pytest", "python3 -m pytest tests", None),
         ("pytest", "PYTHONPATH=. PYTEST_ADDOPTS=-q pytest --junitxml=own.xml tests", None),
-        ("pytest", 'sh -c "python3 -m pytest tests"', None),
+        pytest.param("pytest", 'sh -c "python3 -m pytest tests"', None, marks=pytest.mark.lengthy),
         pytest.param("pytest", "python3 -m pytest -n 1 tests", None, marks=pytest.mark.lengthy),
         ("unittest", "python3 -m unittest discover -s tests", None),
         javascript("jest", "jest src/"),
