@@ -64,3 +64,11 @@ def test_a_draft_that_breaks_another_test_is_not_sealed(clone):
     clone.write({"tests/test_new.py": OLD_TEST.replace("(2), 4", "(2), 0")})
     reply = clone.data("seal", "--held", "tests/test_new.py", code=1)
     assert reply["verdict"] == "reference-fails" and "test_calc" in reply["message"]
+
+
+@pytest.mark.lengthy
+def test_an_exchange_that_finds_nothing_leaves_no_build_of_the_answer(clone):
+    idle = built(clone).commit("Say more", {"calc.py": FIXED + "# So.\n", TEST: NEW_TEST + "#\n"})
+    clone.rolling("begin")
+    clone.rolling("begin", "--another", "--fix", idle, code=1)
+    assert clone.read("dist/calc.py") == clone.read("calc.py")

@@ -43,11 +43,11 @@ def _refresh_own(checker: Checker) -> None:
         return
     # Only the build matters here, so a save meanwhile spoils nothing.
     with suppress(TreeChanged), checker.over(checker.underneath, committed=checker.committed):
-        _refresh(checker, checker.underneath)
+        refresh(checker, checker.underneath)
 
 
-def _refresh(checker: Checker, tree: str) -> None:
-    """Run on `tree` each command that last built some other code."""
+def refresh(checker: Checker, tree: str) -> None:
+    """Run on `tree` each command that last built some other code. Needs `checker.over`."""
     for last in list(checker.last_runs.values()):
         if _has_same_code(checker.repo, last.tree, tree):
             continue
@@ -75,7 +75,7 @@ def end_on_start(checker: Checker, proof: Proof, setup: Sequence[str]) -> None:
             quick = narrowed(repo, check, check.deciding) or check
             checker.forget(start, quick, setup)
             checker.run(start, quick, setup)
-    _refresh(checker, start)
+    refresh(checker, start)
 
     if leftovers := _built_from_reference(repo, proof, since=checker.began):
         for path in leftovers:

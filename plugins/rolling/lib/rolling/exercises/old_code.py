@@ -91,11 +91,12 @@ class TestSetup:
         new_texts = self._texts(today, [path for path in paths if changes[path].new])
 
         for path, old in old_texts.items():
-            new = new_texts.get(path, "")
-            if isolation.lines_locating_data(old) != isolation.lines_locating_data(new):
+            edit = difference(old, new_texts.get(path, ""))
+            then, now = "\n".join(edit.removed), "\n".join(edit.added)
+            if isolation.lines_locating_data(then) != isolation.lines_locating_data(now):
                 raise _unsafe(f"{path} says otherwise where data is kept")
             is_test = kind(path) in (Kind.TEST, Kind.SUPPORT)
-            if is_test and isolation.lines_emptying_data(old) - isolation.lines_emptying_data(new):
+            if is_test and isolation.lines_emptying_data(then) - isolation.lines_emptying_data(now):
                 raise _unsafe(f"{path} deletes data in a way that it no longer does")
 
         unread = _variables_read(new_texts) - _variables_read(old_texts)

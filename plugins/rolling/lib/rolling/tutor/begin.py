@@ -18,6 +18,7 @@ from rolling.exercises.ranking import ANY_LENGTH
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
+from rolling.exercises.tree_watch import TreeChanged
 from rolling.git.worktree import Snapshot
 from rolling.learner.evidence import Deed
 from rolling.maps.lessons import is_guessed
@@ -170,6 +171,10 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
         branch.leave_from_afar(workspace.journal, old, workspace.pending, for_good=True)
         return replace(result, left=left)
     lessons.resume(workspace, opened.slug)
+    if prover.checker.last_runs:  # they built today's code, which has this exercise's answer
+        tree = workspace.work(old).tree
+        with suppress(TreeChanged), prover.checker.over(tree, committed=False):
+            builds.refresh(prover.checker, tree)
     return result
 
 
