@@ -121,3 +121,11 @@ def test_a_fix_that_changes_only_a_snapshot_is_decided_by_its_test(clone):
     clone.commit("Add the map", map_files(fix, command="jest"))
     assert result(clone)["tests"] == ["src/label.test.js > prints"]
     assert fix[:12] in clone.run("rolling-map", "mine")
+
+
+def test_an_edit_to_tests_that_were_skipped_already_fails_nothing(clone):
+    skipped = OLD_TEST.replace("class ", "@unittest.skip('Windows')\nclass ")
+    ticket(clone, {TEST: NEW_TEST, "tests/test_windows.py": skipped})
+    clone.write({"tests/test_windows.py": skipped + "# A note.\n"})
+    reply = clone.data("verify")
+    assert [each["role"] for each in reply["not_run"]] == ["own"]

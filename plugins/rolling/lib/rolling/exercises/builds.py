@@ -51,7 +51,7 @@ def refresh(checker: Checker, tree: str) -> None:
     for last in list(checker.last_runs.values()):
         if _has_same_code(checker.repo, last.tree, tree):
             continue
-        if not (checker.regenerated or any(_ignored_files(checker.repo, since=last.began))):
+        if not (checker.regenerated or any(_ignored_files(checker.repo, since=checker.began))):
             continue
         checker.forget(tree, last.check)
         run = checker.try_run(tree, last.check, checker.clock.limit)

@@ -48,7 +48,6 @@ class LastRun:
 
     tree: str
     check: Check
-    began: float  # by the wall clock, as files' times are
 
 
 class Checker:
@@ -86,14 +85,14 @@ class Checker:
             if time.time() - memo.stat().st_mtime < _MEMORY:
                 stored = json.loads(memo.read_text())
                 self._runs, self.began = Run.load_each(stored["runs"]), stored["began"]
-                for tree, check, began in stored["last"]:
-                    self.last_runs[check["shell"]] = LastRun(tree, Check.load(check), began)
+                for tree, check in stored["last"]:
+                    self.last_runs[check["shell"]] = LastRun(tree, Check.load(check))
         files.remove(memo)
         try:
             yield
         except Unfinished:
             runs = {key: run.dump() for key, run in self._runs.items()}
-            last = [(run.tree, run.check.dump(), run.began) for run in self.last_runs.values()]
+            last = [(run.tree, run.check.dump()) for run in self.last_runs.values()]
             files.write(memo, json.dumps({"runs": runs, "last": last, "began": self.began}))
             raise
 
@@ -127,7 +126,7 @@ class Checker:
         if self.clock.advanced and self._took.get(repr(check.words), 1) > self.clock.left():
             raise Unfinished
         self.prepare(tree, setup)
-        self.last_runs[check.shell] = LastRun(tree, check, _file_time())
+        self.last_runs[check.shell] = LastRun(tree, check)
         self._runs[key] = run = self._execute(check, seconds)
         self._took[repr(check.words)], self.clock.advanced = run.seconds, True
         return run

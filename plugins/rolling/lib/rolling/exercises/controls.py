@@ -136,7 +136,9 @@ class Controls:
         elif not outcome.ok:
             outcome, check = self._explained(check, run, role, new)
         if outcome.status is Status.COULD_NOT_RUN:
-            if role is Role.OWN:
+            if run.skipped and not run.troubles:
+                outcome.status, outcome.note = Status.NOT_RUN, "All of its tests are skipped here."
+            elif role is Role.OWN:
                 outcome.status = outcome.status if run.troubles else Status.FAILED
             elif run.troubles and not check.always_fails:
                 outcome.status = Status.FAILED
