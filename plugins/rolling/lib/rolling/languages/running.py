@@ -220,6 +220,11 @@ def _mount(result: Run, root: Path) -> Path:
     return root.resolve()
 
 
+def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
+    """Return a line that a person can type to run these tests, if perhaps with others."""
+    return _line(command, trace(root, command), words)
+
+
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
     if not words:
         return command.shell

@@ -10,6 +10,7 @@ from rolling.exercises import checks
 from rolling.exercises.model import Exercise
 from rolling.exercises.tickets.model import Ticket
 from rolling.git.refs import HEADS
+from rolling.languages import running
 from rolling.learner import hook_state
 from rolling.maps.model import Hints, Lesson, Map, Mode
 from rolling.records import Record, key
@@ -90,15 +91,15 @@ class OpenLesson(Record):
             "lesson": self.slug,
             "title": self.title,
             "paused": self.paused,
-            "card": self._reminder(),
+            "card": self._reminder(root),
             "root": str(root),
             "task": task and {**_for_hooks(task), **more},
         }
 
-    def _reminder(self) -> str:
+    def _reminder(self, root: Path) -> str:
         """The title comes last, so that it is the first thing to be cut."""
         mode = self.exercise.mode if self.exercise else self.mode
-        commands = visible_checks(self.exercise) if self.exercise else self.checks
+        commands = visible_checks(root, self.exercise) if self.exercise else self.checks
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
@@ -109,15 +110,18 @@ class OpenLesson(Record):
         return _cut("\n".join(lines), _REMINDER_BYTES)
 
 
-def visible_checks(exercise: Exercise | None) -> list[str]:
-    """The commands that a learner can be given. A held test's words would give its path away."""
-    if not exercise:
-        return []
+def visible_checks(root: Path, exercise: Exercise) -> list[str]:
+    """Return the commands that a learner can be given. A held test's path stays hidden."""
     checks = exercise.proof.checks
     known = [check for check in checks if exercise.proof.shown or not check.held]
-    lines = [check.line if len(check.line) <= _LONGEST else check.shell for check in known]
-    others = [check for check in checks if check.shell not in {each.shell for each in known}]
-    lines += [f"{check.shell} <tests>" if check.words else check.shell for check in others]
+    lines = []
+    for check in known:
+        line = running.as_typed(root, check.command, check.words)
+        lines.append(line if len(line) <= _LONGEST else check.shell)
+    for check in checks:
+        if check.shell not in {each.shell for each in known}:
+            line = running.as_typed(root, check.command, ["TESTS"] if check.words else [])
+            lines.append(line.replace("TESTS", "<tests>"))
     return list(dict.fromkeys(lines))
 
 

@@ -70,7 +70,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
     if proof.scaffold:
         facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
-    if commands := visible_checks(exercise):
+    if commands := visible_checks(repo.root, exercise):
         facts.append(f"Checks to run at any time: {as_code(commands)}.")
     if any(check.held for check in proof.checks):
         where = "is in the tree already" if proof.shown else "is held back, and runs at the end"
