@@ -14,6 +14,7 @@ LAYERS = [
     {"cli", "hooks"},
     {"views"},
     {"tutor", "authoring"},
+    {"tickets"},
     {"exercises"},
     {"learner"},
     {"maps"},

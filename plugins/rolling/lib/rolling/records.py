@@ -1,49 +1,60 @@
-"""Values that are stored or sent as JSON. Each field gives its key, and so can be renamed."""
+"""Values that are stored or sent as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from copy import copy
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import Field, fields
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 _Self = TypeVar("_Self", bound="Record")
 
 
-class Word(str, Enum):
-    """A kind, which is shown and stored as the word that people use for it."""
+class StrEnum(str, Enum):
+    """A member is shown and stored as its value, as with `enum.StrEnum` from Python 3.11."""
 
     __str__ = str.__str__
     __repr__ = str.__repr__
 
 
-def key(name: str, default: Any = MISSING, read: Callable[[Any], Any] = copy) -> Any:
-    """`read` makes the field's value of its data. Older files may lack a key with a default."""
-    factory: Any = MISSING if default is MISSING else lambda: copy(default)
-    return field(default_factory=factory, metadata={"key": name, "read": read})
-
-
-@dataclass
 class Record:
+    """A dataclass that is stored under its fields' names, so renaming one changes the format.
+
+    A file from an earlier release may lack any field that has a default. In a field's metadata,
+    `read` turns the stored data into its value, and `key` is another name to store it under.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
     @classmethod
     def load(cls: type[_Self], data: dict[str, Any]) -> _Self:
-        given = {each.name: each.metadata for each in fields(cls) if each.metadata["key"] in data}
-        return cls(**{name: of["read"](data[of["key"]]) for name, of in given.items()})
+        values = {}
+        for each in fields(cls):
+            if _key(each) in data:
+                read = each.metadata.get("read", copy)
+                values[each.name] = read(data[_key(each)])
+        return cls(**values)
 
     @classmethod
     def load_each(cls, data: list[Any] | dict[str, Any]) -> Any:
+        """Load a list of records, or a dictionary whose values are records."""
         if isinstance(data, dict):
             return {name: cls.load(each) for name, each in data.items()}
         return [cls.load(each) for each in data]
 
     def dump(self) -> dict[str, Any]:
-        return {each.metadata["key"]: _plain(getattr(self, each.name)) for each in fields(self)}
+        return {_key(each): _as_json(getattr(self, each.name)) for each in fields(self)}
 
 
-def _plain(value: Any) -> Any:
+def _key(declared: Field[Any]) -> str:
+    return declared.metadata.get("key") or declared.name
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Record):
+        return value.dump()
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _as_json(each) for name, each in value.items()}
     if isinstance(value, list):
-        return [_plain(each) for each in value]
-    return value.dump() if isinstance(value, Record) else value
+        return [_as_json(each) for each in value]
+    return value

@@ -6,6 +6,7 @@ import pytest
 
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.tree import Tree
+from rolling.languages.kinds import FileKinds
 from rolling.languages.project import Purpose
 from rolling.maps import reader
 
@@ -16,7 +17,7 @@ def package(**fields):
 
 def tree_of(clone, files):
     clone.write(files)
-    return Tree(clone.root, files)
+    return Tree(clone.root, FileKinds(clone.root), files)
 
 
 def commands(tree):

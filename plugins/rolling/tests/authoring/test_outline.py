@@ -130,7 +130,7 @@ def test_a_proof_by_another_version_of_the_toolkit_is_made_anew(clone, tmp_path)
         return json.loads(subprocess.check_output(command, cwd=clone.root))["reused"]
 
     assert reused() == 1
-    with (other / "lib/rolling/exercises/judge.py").open("a") as file:
+    with (other / "lib/rolling/exercises/running/judge.py").open("a") as file:
         file.write("# Mended\n")
     assert reused() == 0
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 import pytest
 from tiny import FIXED, OLD_TEST, TEST, begun, branch_of, changed, contents, quick, stored_lesson
 
-from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
+from rolling.exercises.running.check_runner import CheckRunner, Clock, Unfinished
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 
 SOLVE = "printf 'def double(n):\\n    return n * 2\\n' > calc.py"
 FILES = {"deps.lock": "0\n", "generated.py": "STAMP = 0\n", "other.py": "x = 1\n"}
@@ -157,7 +158,9 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
 
     def call():
         """One that runs out of time after its first check, and so is remembered."""
-        checker = Checker(Journal(repo, print), tmp_path, Clock(5, math.inf), print)
+        checker = CheckRunner(
+            Codebase(repo), Journal(repo, print), tmp_path, Clock(5, math.inf), print
+        )
         with suppress(Unfinished), checker.resumable(), checker.over("", committed=False):
             code = checker.run("", check).code
             raise Unfinished

@@ -7,8 +7,8 @@ import pytest
 from proofs import THREE, case, result
 from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history, map_files
 
-from rolling.exercises.judge import Status, judge, set_deciding
 from rolling.exercises.proof import Check
+from rolling.exercises.running.judge import Status, judge, set_deciding
 from rolling.languages.results import Failure, FailureKind, Run
 
 GATED = 'python3 -m unittest "$@" && sh gate.sh'

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from support import Clone
 
-from rolling.exercises import mining, reviews
+from rolling.exercises.candidates import mining, reviews
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 
 
 def function(name, lines=4):
@@ -25,7 +26,7 @@ def change(clone, name, source="shop/tax.py", test="tests/test_tax.py", lines=4,
 
 
 def mined(clone, *paths):
-    return [found.fix for found in mining.candidates(Repo.find(clone.root), paths)]
+    return [found.fix for found in mining.candidates(Codebase(Repo.find(clone.root)), paths)]
 
 
 def mine(clone, *args, **options):
@@ -85,7 +86,7 @@ def test_a_merged_branch_is_mined_once(shop):
     assert mined(shop) == [side]
     merge = shop.git("rev-parse", "HEAD")
     undo = shop.commit("Undo", {"shop/tax.py": function("first")})
-    assert [one.commit for one in mining.followups(Repo.find(shop.root), merge)] == [undo]
+    assert [one.commit for one in mining.followups(Codebase(Repo.find(shop.root)), merge)] == [undo]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_a_merged_branch_is_mined_once(shop):
 )
 def test_odd_file_names_survive(shop, name):
     fix = change(shop, "odd", f"{name}/a.py", f"{name}/test_a.py")
-    [found] = mining.candidates(Repo.find(shop.root), [name])
+    [found] = mining.candidates(Codebase(Repo.find(shop.root)), [name])
     assert (found.fix, found.scope, found.lines) == (fix, [f"{name}/a.py"], 5)
 
 
@@ -114,7 +115,7 @@ def test_a_partial_clone_ranks_what_it_lacks_last(shop, tmp_path):
     partial = Clone(tmp_path / "partial")
     found = mine(partial)["candidates"]
     assert [(one["subject"], one["lines"]) for one in found] == [("other", 5), ("lacking", None)]
-    assert mining.followups(Repo.find(partial.root), lacking) == []
+    assert mining.followups(Codebase(Repo.find(partial.root)), lacking) == []
 
 
 def test_paths_are_read_from_the_current_folder_and_a_wrong_one_is_refused(shop):
@@ -144,7 +145,7 @@ def regrets(shop):
 
 def test_followups_revert_a_commit_or_rewrite_its_lines(shop, regrets):
     def after(name):
-        found = mining.followups(Repo.find(shop.root), regrets[name][:8])
+        found = mining.followups(Codebase(Repo.find(shop.root)), regrets[name][:8])
         return [(one.commit, one.reverts, one.paths) for one in found]
 
     assert after("undone") == [(regrets["revert"], True, ["shop/tax.py"])]
@@ -161,7 +162,7 @@ def test_churn_counts_inside_and_what_changes_with_it(shop):
     for name in ("a", "b"):
         append(shop, name, {"shop/tax.py": function(name), "web/form.py": function(name)})
     append(shop, "alone", {"web/page.py": function("c")})
-    found = mining.churn(Repo.find(shop.root), ["shop"])
+    found = mining.churn(Codebase(Repo.find(shop.root)), ["shop"])
     assert (found.changed, found.coupled) == ([("shop/tax.py", 2)], [("web/form.py", 2)])
 
 
@@ -197,7 +198,7 @@ def test_the_comments_of_the_pull_request_that_merged_a_commit(shop, gh):
     gh(f"""case "$2" in
         */commits/{shop.git("rev-parse", "HEAD")}/pulls) echo '{json.dumps(pulls)}';;
         */pulls/7/comments*) echo '{json.dumps(said)}';; *) exit 1;; esac""")
-    found = reviews.comments(Repo.find(shop.root), "HEAD")
+    found = reviews.comments(Codebase(Repo.find(shop.root)), "HEAD")
     assert found == reviews.Comments([reviews.Comment("shop/tax.py", 3, "Use Decimal", "u")])
 
 
@@ -212,7 +213,7 @@ def test_the_comments_of_the_pull_request_that_merged_a_commit(shop, gh):
 def test_gh_is_sent_to_the_remotes_host(shop, gh, url, flags):
     shop.git("remote", "add", "origin", url)
     gh(f"""shift 2; [ "$*" = "{flags}" ] && echo '{json.dumps([remark("Here")])}'""")
-    assert [one.body for one in reviews.comments(Repo.find(shop.root)).items] == ["Here"]
+    assert [one.body for one in reviews.comments(Codebase(Repo.find(shop.root))).items] == ["Here"]
 
 
 @pytest.mark.parametrize(
@@ -226,7 +227,7 @@ def test_gh_is_sent_to_the_remotes_host(shop, gh, url, flags):
 def test_without_a_working_gh_the_cause_is_given(shop, gh, script, cause):
     if script:
         gh(script)
-    found = reviews.comments(Repo.find(shop.root))
+    found = reviews.comments(Codebase(Repo.find(shop.root)))
     assert not found.items and cause in found.missing
 
 

@@ -22,7 +22,7 @@ from tiny import (
 )
 
 from rolling.cli import author, tutor
-from rolling.exercises import checker, checks
+from rolling.exercises.running import check_runner, checks
 from rolling.maps.model import Map
 
 
@@ -229,7 +229,7 @@ def test_a_long_proof_returns_unfinished_and_goes_on(
     monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "utf-8")
     monkeypatch.setattr("signal.signal", lambda *_: None)
     # Each call has time for two runs.
-    monkeypatch.setattr(checker.Clock, "left", lambda _: 90 * (log.stat().st_size < allowed))
+    monkeypatch.setattr(check_runner.Clock, "left", lambda _: 90 * (log.stat().st_size < allowed))
     log.write_text("")
     before = picture(clone)
     for allowed in (2, 4):

@@ -1,6 +1,7 @@
 """Reviewing a mined change, and what is shown beside the review."""
 
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.views import patches
 from shop import CART, TEST, TESTS, files
 
@@ -43,7 +44,7 @@ def test_a_cut_diff_has_source_first_and_only_whole_hunks(clone):
         return dict.fromkeys(["a/locales/de.json", "package-lock.json", "z/cart.py"], lines)
 
     old, new = clone.commit("Old", version("old")), clone.commit("New", version("new"))
-    text = patches.between(Repo.find(clone.root), old, new, 600)
+    text = patches.between(Codebase(Repo.find(clone.root)), old, new, 600)
     diff, notice = text.split("[cut:")
     assert "z/cart.py" in diff and "de.json" not in diff and "lock" not in diff
     assert 0 < diff.count("\n-old") == diff.count("\n+new") == diff.count("\n@@") < 10

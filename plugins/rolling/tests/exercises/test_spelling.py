@@ -4,10 +4,11 @@ import pytest
 from projects import PROJECTS
 
 from rolling import languages
-from rolling.exercises.names import Names
+from rolling.exercises.proving.names import Names
 from rolling.exercises.starts.protocol import Start
 from rolling.git import trees
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import Failure, FailureKind, explained
 
 # The source file, its text at the start, what the fix adds, the held test, what the runner then
@@ -85,7 +86,7 @@ def test_a_name_is_given_whole(clone, case):
     parent = clone.commit("Start", {path: f"\n{old}"})
     red = clone.commit("Test", {held: test})
     green = clone.commit("Fix", {path: f"\n{old}{added}"})
-    repo = Repo.find(clone.root)
+    repo = Codebase(Repo.find(clone.root))
     names = Names(repo, Start(parent, red, green, trees.entries(repo, red, [held])))
     failure = Failure(FailureKind.BEHAVIOUR, message)
     behind = names.behind(explained(failure, [languages.of(path).signs], in_test=False))

@@ -6,6 +6,7 @@ from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, by_shell, history
 
 from rolling.exercises.starts.today import Today
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
@@ -123,7 +124,7 @@ def test_the_better_verdict_stands(clone):
 @pytest.mark.lengthy
 def test_a_today_start_that_undoing_would_break_is_no_proof(clone, added, later):
     history(clone, {"calc.py": padded(BUGGY)}, {"calc.py": added + padded(FIXED)}, later)
-    repo = Repo.find(clone.root)
+    repo = Codebase(Repo.find(clone.root))
     undone = Today().build(repo, Task("", "", fix=clone.fix), "HEAD")
     assert BUGGY in clone.git("show", f"{undone.red}:calc.py")
     assert outcome(clone) == ("proven", "then")

@@ -7,6 +7,7 @@ from projects import DOUBLES, ZERO
 
 from rolling import languages
 from rolling.authoring.draft.tree import Tree
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import only, run
 
@@ -157,5 +158,5 @@ def test_a_case_of_pests_is_cut_out():
 def test_a_suite_has_one_command(clone, manifest, shell):
     files = {"composer.json": json.dumps(manifest), "artisan": "", "tests/TaxTest.php": ""}
     clone.write(files)
-    guesses = languages.of("a.php").guesses(Tree(clone.root, files))
+    guesses = languages.of("a.php").guesses(Tree(clone.root, FileKinds(clone.root), files))
     assert [guess.shell for guess in guesses if guess.runner] == [shell]

@@ -7,6 +7,7 @@ from support import need
 
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.tree import Tree
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import only, run, select
 
@@ -169,7 +170,7 @@ def test_django_is_drafted_and_runs_single_tests(clone, script, words):
     project = PROJECTS["unittest"].create(clone)
     files = {script: RUNTESTS.replace("WORDS", words), **project.tests(ZERO, DOUBLES)}
     clone.commit("Start", {**files, "shop/settings.py": "", "tests/__init__.py": ""})
-    [guess, *_] = guesses(Tree(clone.root, clone.git("ls-files").split()))[0]
+    [guess, *_] = guesses(Tree(clone.root, FileKinds(clone.root), clone.git("ls-files").split()))[0]
     command = Command(guess.shell, guess.runner)
     [(_, words)] = select(clone.root, {"test": command}, project.tests(ZERO))
     zero, doubles = (f"tests.{project.id(name)}" for name in ("zero", "doubles"))

@@ -4,6 +4,7 @@ from projects import DOUBLES, PROJECTS, ZERO
 
 from rolling import languages
 from rolling.authoring.draft.tree import Tree
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import only, run, select
 
@@ -105,7 +106,9 @@ end
 
     def test_the_tests_of_a_tool_that_is_carried_along_bring_no_command(self, clone):
         clone.write(files := {"tests/unity/spec/a_spec.rb": "", "tests/unity/test/test_a.rb": ""})
-        assert list(languages.of("a.rb").guesses(Tree(clone.root, files))) == []
+        assert (
+            list(languages.of("a.rb").guesses(Tree(clone.root, FileKinds(clone.root), files))) == []
+        )
 
     def test_files_are_told_apart(self):
         kinds = {
@@ -208,5 +211,5 @@ def test_a_task_runs_the_chosen_tests_and_none_that_it_leaves_out(clone, runner,
 )
 def test_a_suite_has_one_command(clone, files, shell):
     clone.write(files)
-    guesses = languages.of("a.rb").guesses(Tree(clone.root, files))
+    guesses = languages.of("a.rb").guesses(Tree(clone.root, FileKinds(clone.root), files))
     assert [guess.shell for guess in guesses if guess.runner] == [shell]

@@ -3,7 +3,7 @@
 import pytest
 from projects import package
 
-from rolling.languages import kind
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import detect, select
 
@@ -27,8 +27,9 @@ KINDS = {
 
 
 @pytest.mark.parametrize("expected", KINDS)
-def test_kinds(expected):
-    assert [path for path in KINDS[expected].split() if kind(path) != expected] == []
+def test_kinds(expected, tmp_path):
+    kinds = FileKinds(tmp_path)
+    assert [path for path in KINDS[expected].split() if kinds.of(path) != expected] == []
 
 
 @pytest.fixture

@@ -2,8 +2,9 @@
 
 import pytest
 
-from rolling.exercises.functions import Code
+from rolling.exercises.candidates.functions import Code
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 
 # Lines that start with a minus go, and those with a plus come. Each function is called `total`.
 MARKED = {
@@ -155,7 +156,7 @@ def side(marked, sign, newline):
 
 def stubbed(clone, path, files):
     head = clone.commit("Begin", files)
-    code = Code(Repo.find(clone.root), head, [path])
+    code = Code(Codebase(Repo.find(clone.root)), head, [path])
     [target] = code.named(path, "total")
     return code.stubbed(target, files[path])
 
@@ -176,5 +177,5 @@ def test_a_helper_that_another_file_names_stays(clone, user):
 def test_a_go_method_goes_by_its_receiver(clone):
     methods = (f"func ({r}) Match() int {{\n\treturn 1\n}}\n" for r in ("r *Route", "scheme"))
     head = clone.commit("Begin", {"a.go": "package a\n" + "".join(methods)})
-    found = Code(Repo.find(clone.root), head, ["a.go"]).targets("a.go")
+    found = Code(Codebase(Repo.find(clone.root)), head, ["a.go"]).targets("a.go")
     assert [one.pointer for one in found] == ["a.go#Route.Match", "a.go#scheme.Match"]

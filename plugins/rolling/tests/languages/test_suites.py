@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rolling.languages.kinds import FileKinds
 from rolling.languages.suites import choice, risks
 from rolling.languages.tracked import TrackedProject
 from rolling.shell.expansion import expand
@@ -33,7 +34,7 @@ def project(tmp_path, files):
     for path, text in files.items():
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)
-    return TrackedProject(tmp_path, files)
+    return TrackedProject(tmp_path, FileKinds(tmp_path), files)
 
 
 WORKSPACES = {

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolling import languages
 from rolling.authoring import claims, drift, packaging, readiness
 from rolling.authoring.references import MapFile, References
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import plugins, reader, resolver
 from rolling.maps.amend import require_editable
 from rolling.maps.claims import claims as tied
@@ -27,7 +26,7 @@ class MapReport:
     renames: dict[Path, dict[str, str]]  # by file, old path to new
 
 
-def check(folder: Path, repo: Repo | None) -> MapReport:
+def check(folder: Path, repo: Codebase | None) -> MapReport:
     """Every fault in the map. With no `repo`, only those that need no clone."""
     map_ = reader.read(folder)
     problems = [Problem(p.file, p.line, p.message, p.error or p.strict) for p in map_.problems]
@@ -92,10 +91,10 @@ def _dead_links(map_: Map, sources: list[MapFile]) -> Iterator[Problem]:
 
 
 def _untested_claims(
-    repo: Repo, map_: Map, sources: list[MapFile], known: list[Problem]
+    repo: Codebase, map_: Map, sources: list[MapFile], known: list[Problem]
 ) -> list[Problem]:
     """Most claims are pointers too, whose faults are `known`."""
-    languages.declare_tests(repo.root, lambda: map_.tests)
+    repo = Codebase(repo, lambda: map_.tests)
     said = {(problem.file, problem.line) for problem in known if problem.error}
     return [
         Problem(source.file, claim.line, fault)

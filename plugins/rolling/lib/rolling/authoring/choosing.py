@@ -11,9 +11,9 @@ from typing import NamedTuple
 from rolling.authoring.draft.lessons import no_exercise
 from rolling.authoring.proving import Proofs, Pruned, needs_exercise, proof_of, subject, tasks_of
 from rolling.errors import Refusal
-from rolling.exercises.lesson_code import LessonCode
+from rolling.exercises.candidates.lesson_code import LessonCode
 from rolling.exercises.proof import Proof
-from rolling.exercises.prover import Prover
+from rolling.exercises.proving.prover import Prover
 from rolling.git import kept
 from rolling.maps import frontmatter
 from rolling.maps.amend import amending, require_editable

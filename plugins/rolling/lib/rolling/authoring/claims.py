@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rolling import languages
 from rolling.authoring.draft.commands import installs
 from rolling.errors import Refusal
-from rolling.exercises import checks, judge
-from rolling.exercises.checker import Checker
 from rolling.exercises.proof import Check, NoProof
+from rolling.exercises.running import checks, judge
+from rolling.exercises.running.check_runner import CheckRunner
 from rolling.git import trees
-from rolling.git.repo import Repo
-from rolling.languages import Kind, kind, running
+from rolling.languages import Kind, running
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command, Run
 from rolling.maps import bounds
 from rolling.maps.claims import Claim, claims
@@ -31,13 +30,13 @@ class Tested:
     fault: str  # empty if it holds
 
 
-def fault_of(repo: Repo, claim: Claim) -> str:
+def fault_of(repo: Codebase, claim: Claim) -> str:
     """Why the test cannot be found by reading. Cases that a runner makes up are not looked for."""
     if reason := bounds.escape(repo.root, claim.path):
         return f"`{claim.path}` {reason}."
     if not os.path.isfile(repo.root / claim.path):
         return f"`{claim.path}` is not in the repository. Give a test's path from its root."
-    if kind(claim.path) is not Kind.TEST and not languages.may_have_tests(claim.path):
+    if repo.kinds.of(claim.path) is not Kind.TEST and not repo.kinds.may_have_tests(claim.path):
         return f"`{claim.path}` is not a test file, so nothing tests this claim."
     text = " ".join(text_in(repo.root, claim.path).replace("\\", "").split())
     for part in claim.parts[: 1 if "/" in claim.name and " " not in claim.name else None]:
@@ -47,7 +46,7 @@ def fault_of(repo: Repo, claim: Claim) -> str:
     return ""
 
 
-def tested(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[Tested]:
+def tested(checker: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[Tested]:
     """A file is run once, however many claims name it."""
     repo, text = checker.repo, "\n\n".join([lesson.account, lesson.rubric, lesson.for_tutor])
     for claim in claims(text):
@@ -57,7 +56,7 @@ def tested(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[Tested]:
         yield Tested(lesson.slug, claim, fault)
 
 
-def probe(checker: Checker, map_: Map, path: str, text: str) -> list[Run]:
+def probe(checker: CheckRunner, map_: Map, path: str, text: str) -> list[Run]:
     """Run a test file that is in the tree for that run alone."""
     repo = checker.repo
     if reason := bounds.escape(repo.root, path):
@@ -71,7 +70,7 @@ def probe(checker: Checker, map_: Map, path: str, text: str) -> list[Run]:
     return runs
 
 
-def run_command(checker: Checker, map_: Map, key: str) -> Run:
+def run_command(checker: CheckRunner, map_: Map, key: str) -> Run:
     commands = checks.commands_of(map_)
     if key not in commands:
         why = "is destructive" if key in map_.commands else "is not one of the map's `commands`"
@@ -79,7 +78,7 @@ def run_command(checker: Checker, map_: Map, key: str) -> Run:
     return _run_whole(checker, commands[key], Check.of(commands[key]))
 
 
-def setup_faults(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[str]:
+def setup_faults(checker: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[str]:
     """Why the lesson's `check` would not pass for a learner whose clone is like this one."""
     for call in lesson.check:
         try:
@@ -95,7 +94,7 @@ def setup_faults(checker: Checker, map_: Map, lesson: Lesson) -> Iterator[str]:
             yield f"`{run.line}` failed: {telling_line(why)}"
 
 
-def _run_whole(checker: Checker, command: Command, check: Check) -> Run:
+def _run_whole(checker: CheckRunner, command: Command, check: Check) -> Run:
     """A test runner is trusted as it is in a proof, where it is told not to install."""
     root = checker.repo.root
     if not running.detect(root, command) and installs(Scripts(root), command.shell):
@@ -106,12 +105,12 @@ def _run_whole(checker: Checker, command: Command, check: Check) -> Run:
     return _run(checker, checker.repo.head(), check)
 
 
-def _runs(checker: Checker, map_: Map, tree: str, file: trees.Files) -> list[Run]:
+def _runs(checker: CheckRunner, map_: Map, tree: str, file: trees.Files) -> list[Run]:
     found = checks.for_tests(checker.repo, checks.commands_of(map_), file)
     return [_run(checker, tree, one) for one in found if not checks.destroys(map_, one.line)]
 
 
-def _run(checker: Checker, tree: str, check: Check) -> Run:
+def _run(checker: CheckRunner, tree: str, check: Check) -> Run:
     try:
         with checker.over(checker.repo.head(), committed=True):
             return checker.run(tree, check)

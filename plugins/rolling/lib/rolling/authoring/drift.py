@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rolling.git import log
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import plugins
 from rolling.maps.model import Map, Problem
 from rolling.text import listing
@@ -15,7 +15,7 @@ from rolling.text import listing
 STALE_SHARE, STALE_LINES = 1 / 3, 20
 
 
-def stale(repo: Repo, map_: Map, pointed: dict[Path, set[str]]) -> Iterator[Problem]:
+def stale(repo: Codebase, map_: Map, pointed: dict[Path, set[str]]) -> Iterator[Problem]:
     """Counted from each lesson's last commit or, for a plugin, from its release."""
     lessons = {one.file for one in map_.lessons.values() if one.file in pointed}
     if not lessons or not repo.commit_of("HEAD"):
@@ -36,7 +36,7 @@ def stale(repo: Repo, map_: Map, pointed: dict[Path, set[str]]) -> Iterator[Prob
             yield Problem(lesson, 1, message, error=False)
 
 
-def _last_edits(repo: Repo, map_: Map, lessons: set[Path]) -> dict[Path, str]:
+def _last_edits(repo: Codebase, map_: Map, lessons: set[Path]) -> dict[Path, str]:
     """Each lesson's last commit, newest first. One with edits in progress is left out."""
     folder = os.path.relpath((map_.folder / "lessons").resolve(), repo.root)
     if folder.split("/")[0] == "..":
@@ -46,6 +46,6 @@ def _last_edits(repo: Repo, map_: Map, lessons: set[Path]) -> dict[Path, str]:
     return {named[p]: commit for p, commit in log.last_edits(repo, folder).items() if p in settled}
 
 
-def _length(repo: Repo, files: set[str]) -> int:
+def _length(repo: Codebase, files: set[str]) -> int:
     on_disk = [repo.root / file for file in files if (repo.root / file).is_file()]
     return sum(file.read_bytes().count(b"\n") for file in on_disk)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from rolling.git import kept
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.amend import amending, require_editable
 from rolling.maps.model import Lesson, Map
 
 
-def drop(repo: Repo, map_: Map, lessons: list[Lesson]) -> Path:
+def drop(repo: Codebase, map_: Map, lessons: list[Lesson]) -> Path:
     """With their tasks. A copy of each file is kept, in the folder that is returned."""
     require_editable(map_)
     gone = {lesson.slug for lesson in lessons}

@@ -14,6 +14,7 @@ from rolling.authoring.mirroring import mirror
 from rolling.errors import Refusal
 from rolling.git import log, remotes
 from rolling.git.repo import Repo
+from rolling.languages.kinds import FileKinds
 from rolling.languages.tracked import TrackedProject
 from rolling.maps import bounds, plugins, reader, redraft, resolver
 from rolling.maps.fields import slug_of
@@ -115,7 +116,7 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
 
 def copy_in(repo: Repo, folder: Path, replace: bool) -> Map:
     if folder == resolver.personal(repo) and not Preflight.read(folder).whole:
-        redraft.redraft(TrackedProject(repo.root, repo.files()), folder)
+        redraft.redraft(TrackedProject(repo.root, FileKinds(repo.root), repo.files()), folder)
     map_, target = reader.read(folder), repo.root / ".rolling"
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
     if reason := bounds.escape(repo.root, ".rolling"):

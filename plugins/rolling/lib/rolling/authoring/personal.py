@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rolling import languages
 from rolling.authoring.draft import drafter
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import Trials, as_trials
 from rolling.errors import Refusal
-from rolling.exercises import branch, checks
-from rolling.git.repo import Repo
+from rolling.exercises.branches import branch
+from rolling.exercises.running import checks
 from rolling.languages import running
+from rolling.languages.codebase import Codebase
+from rolling.languages.kinds import FileKinds
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.results import Command
 from rolling.languages.suites import choice, risks
@@ -37,13 +38,13 @@ class Drafted:
     notices: list[str]
 
 
-def sketch(repo: Repo) -> None:
+def sketch(repo: Codebase) -> None:
     """Draft the map, running nothing."""
     with _drafting(repo) as folder:
         _add(repo, folder)
 
 
-def draft(repo: Repo, told: str | None, trials: Trials, *, prompted: bool) -> Drafted:
+def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -> Drafted:
     """Add what is missing, and try each test command.
 
     If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
@@ -80,12 +81,12 @@ def draft(repo: Repo, told: str | None, trials: Trials, *, prompted: bool) -> Dr
     return Drafted(map_, preflight, added, withheld, waiting, notices + trials.notices)
 
 
-def ticket_commands(repo: Repo) -> list[Guess]:
+def ticket_commands(repo: Codebase) -> list[Guess]:
     """Return the test commands for a ticket in a clone with no map."""
     return choice.test_commands(_tree(repo))
 
 
-def ticket_never_run(repo: Repo) -> list[str]:
+def ticket_never_run(repo: Codebase) -> list[str]:
     """Return the tests that a draft would leave out, for a ticket in a clone with no map."""
     return risks.never_run(_tree(repo))
 
@@ -99,14 +100,13 @@ def _require_fit(tree: Tree, map_: Map, told: str) -> None:
         )
 
 
-def _tree(repo: Repo) -> Tree:
-    return Tree(repo.root, repo.files(repo.head()))
+def _tree(repo: Codebase) -> Tree:
+    return Tree(repo.root, FileKinds(repo.root), repo.files(repo.head()))
 
 
 @contextmanager
-def _drafting(repo: Repo) -> Iterator[Path]:
+def _drafting(repo: Codebase) -> Iterator[Path]:
     folder, found = resolver.personal(repo), resolver.locate(repo)
-    languages.declare_tests(repo.root, tuple)
     if found not in (None, folder):
         raise Refusal(
             f"This clone has a map already, in {found}, so a personal one would not be used.",
@@ -124,7 +124,7 @@ def _drafting(repo: Repo) -> Iterator[Path]:
         yield folder
 
 
-def _add(repo: Repo, folder: Path) -> None:
+def _add(repo: Codebase, folder: Path) -> None:
     added = drafter.draft(repo, folder, personal=True)
     preflight = Preflight.read(folder)
     preflight.head, preflight.whole = repo.head(), True

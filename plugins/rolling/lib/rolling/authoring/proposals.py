@@ -13,11 +13,11 @@ from rolling.errors import Refusal
 from rolling.learner import export
 from rolling.maps import frontmatter
 from rolling.maps.fields import Fields
-from rolling.records import Word
+from rolling.records import StrEnum
 from rolling.text import listing
 
 
-class NeedKind(Word):
+class NeedKind(StrEnum):
     DETOUR = "detour"
     ESCALATION = "escalation"
     FAILED_PROOF = "failed proof"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from rolling.authoring import claims
 from rolling.authoring.claims import Tested
 from rolling.errors import Refusal
-from rolling.exercises import activities, secrets
+from rolling.exercises import activities, spoilers
 from rolling.exercises.proof import Proof, Verdict
-from rolling.exercises.prover import DestructiveSetupRequired, Prover, task_of
-from rolling.git.repo import Repo
+from rolling.exercises.proving.prover import DestructiveSetupRequired, Prover, task_of
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Lesson, Map, Task
 from rolling.text import nearest
 
@@ -42,7 +42,7 @@ class MapProof:
 
     @classmethod
     def plan(
-        cls, repo: Repo, map_: Map, asked: list[Task], lessons: list[Lesson], shard: slice
+        cls, repo: Codebase, map_: Map, asked: list[Task], lessons: list[Lesson], shard: slice
     ) -> MapProof:
         tasks = asked + [task for lesson in lessons for task in tasks_of(repo, map_, lesson)]
         return cls(tasks, lessons, shard, grouped(repo, tasks)[shard])
@@ -95,20 +95,20 @@ class MapProof:
         return bare
 
 
-def tasks_of(repo: Repo, map_: Map, lesson: Lesson) -> list[Task]:
+def tasks_of(repo: Codebase, map_: Map, lesson: Lesson) -> list[Task]:
     """Its tasks, then the commits in its `fixes` that are not among them."""
     tasks = map_.tasks_of(lesson.slug) + [task_of(repo, lesson.slug, fix) for fix in lesson.fixes]
     groups = grouped(repo, tasks)
     return [task for group in groups for task in group if task.file or task is group[0]]
 
 
-def subject(repo: Repo, task: Task) -> str:
+def subject(repo: Codebase, task: Task) -> str:
     """The same for two tasks that are one exercise. Reviewing a commit is not redoing it."""
     commit = task.fix and activities.of(task.rung).changes_code and repo.commit_of(task.fix)
     return commit or task.rebuild or task.slug
 
 
-def grouped(repo: Repo, tasks: list[Task]) -> list[list[Task]]:
+def grouped(repo: Codebase, tasks: list[Task]) -> list[list[Task]]:
     groups: dict[str, list[Task]] = {}
     for task in tasks:
         groups.setdefault(subject(repo, task), []).append(task)
@@ -133,14 +133,14 @@ def needs_exercise(lesson: Lesson) -> bool:
     return lesson.exercise and not lesson.check
 
 
-def leaks(repo: Repo, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
+def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
     """Each text of the map that gives a task's answer away: the task, the text, and what it has."""
     for task, proof in proofs:
         if not (proof.usable and task.lesson in map_.lessons):
             continue
-        lesson, answer = map_.lessons[task.lesson], secrets.of_answer(repo, proof)
+        lesson, answer = map_.lessons[task.lesson], spoilers.of_answer(repo, proof)
         for where, text, hidden in (
-            ("its brief", task.brief, secrets.of_brief(repo, proof)),
+            ("its brief", task.brief, spoilers.of_brief(repo, proof)),
             ("its lesson", f"{lesson.account}\n{lesson.rubric}", answer),
             ("the list of mistakes", map_.mistakes, answer),
         ):

@@ -13,7 +13,7 @@ from rolling.exercises.proof import NoProof
 from rolling.exercises.starts import rebuild
 from rolling.git import log
 from rolling.git.renames import Gone
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import bounds
 from rolling.maps.model import Map, Mention, Problem, Task
 from rolling.maps.pointers import Locator, Pointer, pointers, prose_lines
@@ -39,7 +39,7 @@ class MapFile:
 
 
 class References:
-    def __init__(self, repo: Repo, map_: Map, sources: list[MapFile]) -> None:
+    def __init__(self, repo: Codebase, map_: Map, sources: list[MapFile]) -> None:
         self.repo, self.map, self.sources = repo, map_, sources
         self.files = log.working_files(repo)
         self.locator = Locator(repo.root, list(self.files))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rolling.cli.boundary import progress
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.learner import agreed
 from rolling.maps.model import Map
 from rolling.text import as_code

@@ -8,6 +8,7 @@ from rolling.cli.boundary import Reply
 from rolling.cli.handlers import with_fetches
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import resolver
 from rolling.views import map_check
 
@@ -15,7 +16,7 @@ from rolling.views import map_check
 def do_check(args: Namespace) -> Reply:
     if args.folder and not args.folder.is_dir():
         raise Refusal(f"{args.folder} is not a folder.", "Name the folder that holds map.md.")
-    repo = None if args.format_only else Repo.find()
+    repo = None if args.format_only else Codebase(Repo.find())
     folder = args.folder.resolve() if args.folder else resolver.require(repo or Repo.find())
     report = check(folder, repo)
     fixed = report.renames if args.fix else {}

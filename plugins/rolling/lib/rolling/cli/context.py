@@ -12,6 +12,7 @@ from rolling.cli.handlers import in_workspace
 from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.learner import profile
 from rolling.maps import resolver
 from rolling.system import files
@@ -43,7 +44,7 @@ def _sketch(args: Namespace) -> bool:
         state = Workspace(repo).state
         profile.require_readable_format(state.profile)
         try:
-            personal.sketch(repo)
+            personal.sketch(Codebase(repo))
         except Refusal:
             if args.skill == "start":  # a ticket can do with no map
                 raise

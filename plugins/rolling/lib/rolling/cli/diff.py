@@ -37,7 +37,9 @@ def do_diff(args: Namespace) -> Reply:
             return Reply(text, {"files": paths})
         exercise = workspace.require_exercise()[1]
         found = None if workspace.journal.notices else early.get(exercise.ref)  # after a recovery
-        text, paths = diffs.change(repo, exercise, workspace.work(exercise, found), diffs.MOST)
+        text, paths = diffs.change(
+            workspace.repo, exercise, workspace.work(exercise, found), diffs.MOST
+        )
         return Reply(text, {"files": paths})
 
     looking.join()

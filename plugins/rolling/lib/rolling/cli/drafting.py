@@ -14,11 +14,11 @@ from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace, with_fetches
 from rolling.cli.limits import checker_for
 from rolling.errors import Refusal
-from rolling.exercises import mining, ranking, reviews
-from rolling.exercises.functions import Code
+from rolling.exercises.candidates import mining, ranking, reviews
+from rolling.exercises.candidates.functions import Code
 from rolling.git import worktree
 from rolling.git.repo import Repo
-from rolling.languages import is_product
+from rolling.languages.codebase import Codebase
 from rolling.languages.project import Purpose
 from rolling.maps import reader, resolver
 from rolling.maps.personal import Trial
@@ -31,7 +31,7 @@ from rolling.views import drafts
 def do_draft(args: Namespace) -> Reply:
     if not args.no_run:
         return _draft_and_try(args)
-    repo = Repo.find()
+    repo = Codebase(Repo.find())
     added = draft(repo, _folder(repo))
     reply = Reply(*drafts.drafted(added, _folder(repo), [], [], repo.is_shallow()))
     return with_fetches(repo, reply)
@@ -72,9 +72,11 @@ def do_mine(args: Namespace) -> Reply:
     return with_fetches(repo, Reply(*drafts.mined(found, review, said, repo.is_shallow())))
 
 
-def _source_in(repo: Repo, paths: list[str]) -> set[str]:
+def _source_in(repo: Codebase, paths: list[str]) -> set[str]:
     files = repo.files(repo.head())
-    return {file for file in files if (covers(paths, file) if paths else is_product(file))}
+    return {
+        file for file in files if (covers(paths, file) if paths else repo.kinds.is_product(file))
+    }
 
 
 def _from_root(repo: Repo, typed: list[str]) -> list[str]:

@@ -6,8 +6,8 @@ from rolling.cli import agreement
 from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import from_root, function_from_root, in_workspace
 from rolling.cli.limits import checker_for, prover_for
-from rolling.exercises.checker import Unfinished
 from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.running.check_runner import Unfinished
 from rolling.exercises.size import Size
 from rolling.learner.evidence import Deed
 from rolling.text import joined

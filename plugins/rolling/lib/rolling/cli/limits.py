@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from rolling.cli.boundary import progress
 from rolling.errors import Refusal
-from rolling.exercises.checker import Checker, Clock
-from rolling.exercises.prover import Prover
+from rolling.exercises.proving.prover import Prover
+from rolling.exercises.running.check_runner import CheckRunner, Clock
 from rolling.tutor.workspace import Workspace
 
 RUN_LIMIT = 90
@@ -20,7 +20,7 @@ _TO_TIDY = 3  # seconds more for the whole call, which leaves time to put the tr
 
 def checker_for(
     workspace: Workspace, args: Namespace, *, inline: bool = False, quiet: bool = False
-) -> Checker:
+) -> CheckRunner:
     """A skill's `inline` call cannot run on, so it leaves a run that may take longer to another."""
     given = vars(args).get("timeout") or os.environ.get("ROLLING_TIMEOUT") or str(RUN_LIMIT)
     if not given.replace(".", "", 1).isdecimal() or not (limit := float(given)):
@@ -33,7 +33,9 @@ def checker_for(
     generated: list[str] = []
     with suppress(Refusal):  # work can be checked though the map is broken or gone
         generated = workspace.map.generated
-    return Checker(workspace.journal, workspace.state.worktree, clock, report, generated)
+    return CheckRunner(
+        workspace.repo, workspace.journal, workspace.state.worktree, clock, report, generated
+    )
 
 
 def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) -> Prover:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.git import parking
 from rolling.learner import export, profile
 from rolling.system import files

@@ -15,9 +15,10 @@ from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import function_from_root, in_workspace, typed_text
 from rolling.cli.limits import prover_for
 from rolling.errors import Refusal
-from rolling.exercises import branch, builds
-from rolling.exercises.checker import Unfinished
-from rolling.exercises.prover import Prover, task_of, task_to_rebuild
+from rolling.exercises.branches import branch
+from rolling.exercises.proving.prover import Prover, task_of, task_to_rebuild
+from rolling.exercises.running import builds
+from rolling.exercises.running.check_runner import Unfinished
 from rolling.git import worktree
 from rolling.maps import bounds, resolver
 from rolling.maps.lessons import is_guessed

@@ -5,10 +5,10 @@ from argparse import Namespace
 from rolling.authoring import personal
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import from_root, in_workspace
-from rolling.exercises.tickets import tracker
 from rolling.languages.project import Guess
 from rolling.languages.results import Command
 from rolling.text import joined
+from rolling.tickets import tracker
 from rolling.tutor import tickets
 from rolling.tutor.workspace import Workspace
 from rolling.views import drafts

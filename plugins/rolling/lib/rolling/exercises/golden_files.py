@@ -6,20 +6,21 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from rolling.languages import Kind, is_code, kind
+from rolling.languages import Kind, is_code
+from rolling.languages.kinds import FileKinds
 from rolling.paths import file_stem
 
 _DATA_FOLDER = re.compile(r"(^|/)(__snapshots__|snapshots|testdata|fixtures?|golden)/")
 _MOST_BESIDE = 5
 
 
-def is_golden(path: str) -> bool:
-    return kind(path) is Kind.SUPPORT and (bool(_DATA_FOLDER.search(path)) or not is_code(path))
+def is_golden(kinds: FileKinds, path: str) -> bool:
+    return kinds.of(path) is Kind.SUPPORT and (bool(_DATA_FOLDER.search(path)) or not is_code(path))
 
 
-def readers(golden: Iterable[str], files: Iterable[str]) -> list[str]:
+def readers(kinds: FileKinds, golden: Iterable[str], files: Iterable[str]) -> list[str]:
     """Return the tests that these files are named after, or else the few that lie beside them."""
-    tests = [path for path in files if kind(path) is Kind.TEST]
+    tests = [path for path in files if kinds.of(path) is Kind.TEST]
     found: list[str] = []
     for path in golden:
         data_folder = _DATA_FOLDER.search(path)

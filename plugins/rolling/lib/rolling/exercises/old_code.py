@@ -10,13 +10,14 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from rolling.exercises.followups import difference
+from rolling.exercises.candidates.followups import difference
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.protocol import Start
 from rolling.git import trees
 from rolling.git.history import Contents
-from rolling.git.repo import Repo
-from rolling.languages import Kind, is_code, isolation, kind
+from rolling.languages import Kind, is_code, isolation
+from rolling.languages.codebase import Codebase
+from rolling.languages.kinds import FileKinds
 from rolling.paths import join_path
 from rolling.shell.scripts import Scripts
 
@@ -26,7 +27,7 @@ _MOST_READ_SINGLY = 4  # files; for more, it is quicker to list the whole tree
 class TestSetup:
     """The files that decide how the map's commands run the tests."""
 
-    def __init__(self, repo: Repo, shells: Iterable[str]) -> None:
+    def __init__(self, repo: Codebase, shells: Iterable[str]) -> None:
         self._repo = repo
         self._shells = list(shells)
         self._scripts = set()
@@ -77,7 +78,7 @@ class TestSetup:
         for path in paths:
             old, new = changes[path]
             # A helper that came or went is loaded only by tests that came or went with it.
-            is_optional = _is_helper(path) and not self._is_loaded_unasked(path)
+            is_optional = _is_helper(self._repo.kinds, path) and not self._is_loaded_unasked(path)
             if (old and new) or (not is_optional and posixpath.dirname(path) in folders):
                 carried[path] = new
         return carried
@@ -85,7 +86,9 @@ class TestSetup:
     def require_same_data(self, tree: str, today: str) -> None:
         """Raise `NoProof` if the old tree may reach data that today's tests leave alone."""
         changes = trees.changes(self._repo, tree, today)
-        paths = [path for path, change in changes.items() if _may_run(path, change)]
+        paths = [
+            path for path, change in changes.items() if _may_run(self._repo.kinds, path, change)
+        ]
         paths = [path for path in paths if not path.startswith(self._repo.maps)]
         old_texts = self._texts(tree, [path for path in paths if changes[path].old])
         new_texts = self._texts(today, [path for path in paths if changes[path].new])
@@ -95,11 +98,13 @@ class TestSetup:
             then, now = "\n".join(edit.removed), "\n".join(edit.added)
             if isolation.lines_locating_data(then) != isolation.lines_locating_data(now):
                 raise _unsafe(f"{path} says otherwise where data is kept")
-            is_test = kind(path) in (Kind.TEST, Kind.SUPPORT)
+            is_test = self._repo.kinds.of(path) in (Kind.TEST, Kind.SUPPORT)
             if is_test and isolation.lines_emptying_data(then) - isolation.lines_emptying_data(now):
                 raise _unsafe(f"{path} deletes data in a way that it no longer does")
 
-        unread = _variables_read(new_texts) - _variables_read(old_texts)
+        unread = _variables_read(self._repo.kinds, new_texts) - _variables_read(
+            self._repo.kinds, old_texts
+        )
         if unread and (ignored := sorted(unread & self._words(today))):
             raise _unsafe(f"it does not read {ignored[0]}, which today's test setup names")
 
@@ -109,19 +114,24 @@ class TestSetup:
             return False
         if self._is_settings(path):
             return True
-        if _is_helper(path):  # one that only makes sample objects may as well be old
+        if _is_helper(
+            self._repo.kinds, path
+        ):  # one that only makes sample objects may as well be old
             edit = difference(*(trees.text(self._repo, entry) for entry in change))
             return isolation.may_set_tests_up([*edit.added, *edit.removed])
-        if kind(path) is Kind.SOURCE and ("settings" in path or "config" in path):
+        if self._repo.kinds.of(path) is Kind.SOURCE and ("settings" in path or "config" in path):
             texts = (trees.text(self._repo, entry) for entry in change)
             return any(isolation.is_test_settings(path, text) for text in texts)
         return False
 
     def _is_settings(self, path: str) -> bool:
-        return self._is_loaded_unasked(path) or kind(path) in (Kind.CONFIG, Kind.DEPENDENCIES)
+        return self._is_loaded_unasked(path) or self._repo.kinds.of(path) in (
+            Kind.CONFIG,
+            Kind.DEPENDENCIES,
+        )
 
     def _is_loaded_unasked(self, path: str) -> bool:
-        is_script = path in self._scripts and kind(path) is not Kind.TEST
+        is_script = path in self._scripts and self._repo.kinds.of(path) is not Kind.TEST
         return is_script or bool(isolation.BOOTSTRAP.search(path))
 
     def _words(self, today: str) -> set[str]:
@@ -129,7 +139,7 @@ class TestSetup:
         paths = [
             path
             for path in self._repo.files(today)
-            if self._is_settings(path) or _is_helper(path)
+            if self._is_settings(path) or _is_helper(self._repo.kinds, path)
             if not path.startswith((".github/", *self._repo.maps))
         ]
         text = "\n".join([*self._shells, *self._texts(today, paths).values()])
@@ -142,8 +152,8 @@ class TestSetup:
         return {path: trees.text(self._repo, entry) for path, entry in entries.items()}
 
 
-def _is_helper(path: str) -> bool:
-    return kind(path) is Kind.SUPPORT and is_code(path) and not _is_sample(path)
+def _is_helper(kinds: FileKinds, path: str) -> bool:
+    return kinds.of(path) is Kind.SUPPORT and is_code(path) and not _is_sample(path)
 
 
 def _is_sample(path: str) -> bool:
@@ -151,17 +161,17 @@ def _is_sample(path: str) -> bool:
     return bool(re.search(r"(^|/)(testdata|__snapshots__)/", path))
 
 
-def _may_run(path: str, change: trees.Change) -> bool:
-    if change.submodule or kind(path) in (Kind.DOC, Kind.DEPENDENCIES) or _is_sample(path):
+def _may_run(kinds: FileKinds, path: str, change: trees.Change) -> bool:
+    if change.submodule or kinds.of(path) in (Kind.DOC, Kind.DEPENDENCIES) or _is_sample(path):
         return False
     is_settings = path.endswith((".yml", ".yaml", ".toml", ".ini", ".properties", ".cfg"))
-    return is_code(path) or is_settings or kind(path) is Kind.CONFIG or "." not in path
+    return is_code(path) or is_settings or kinds.of(path) is Kind.CONFIG or "." not in path
 
 
-def _variables_read(texts: Mapping[str, str]) -> set[str]:
+def _variables_read(kinds: FileKinds, texts: Mapping[str, str]) -> set[str]:
     found: set[str] = set()
     for path, text in texts.items():
-        if kind(path) is Kind.SOURCE:
+        if kinds.of(path) is Kind.SOURCE:
             found |= isolation.variables_read(text)
     return found
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rolling.git.trees import Entry, Files
-from rolling.languages import Kind, kind
+from rolling.languages import Kind
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command, Run
-from rolling.records import Record, Word, key
+from rolling.records import Record, StrEnum
 from rolling.shell.globs import covers
 
 
-class Verdict(Word):
+class Verdict(StrEnum):
     """Best first."""
 
     PROVEN = "proven"
@@ -41,19 +42,19 @@ class NoProof(Exception):
 class Check(Record):
     """One of the map's commands with its words, and what the proof learnt of it."""
 
-    shell: str = key("shell")
-    words: list[str] = key("words", [])
-    runner: str | None = key("runner", None)
-    root: str = key("root", "")
-    held: bool = key("held", False)  # it runs with the held files in place
-    must_fail: bool = key("must_fail", False)  # at the start
-    deciding: list[str] = key("deciding", [])  # tests that go from red to green
-    left_out: list[str] = key("left_out", [])  # flaky, or failing whatever is changed
-    always_fails: bool = key("hopeless", False)  # and names no tests
-    gated: bool = key("gated", False)  # it exits with a failure even when every test passes
-    siblings: list[str] = key("siblings", [])  # other tests with a deciding one's shape
+    shell: str
+    words: list[str] = field(default_factory=list)
+    runner: str | None = None
+    root: str = ""
+    held: bool = False  # it runs with the held files in place
+    must_fail: bool = False  # at the start
+    deciding: list[str] = field(default_factory=list)  # tests that go from red to green
+    left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
+    always_fails: bool = field(default=False, metadata={"key": "hopeless"})  # and names no tests
+    gated: bool = False  # it exits with a failure even when every test passes
+    siblings: list[str] = field(default_factory=list)  # other tests with a deciding one's shape
     # How each test failed at the start, by `judge.failure_kinds`. An older proof does not say.
-    at_start: dict[str, str] | None = key("at_start", None)
+    at_start: dict[str, str] | None = None
 
     @classmethod
     def of(cls, command: Command, *words: str) -> Check:
@@ -74,31 +75,37 @@ def _files(data: dict[str, list[str] | None]) -> Files:
 
 @dataclass
 class Proof(Record):
-    verdict: Verdict = key("verdict", read=Verdict)
-    start: str = key("start")  # the name of its source
-    reason: str = key("reason", "")  # what the verdict rests on
-    fix: str | None = key("fix", None)
-    parent: str = key("parent", "")  # the commit that the start sits on
-    tree: str = key("tree", "")  # what the learner is given
-    held: Files = key("held", {}, _files)
-    inline: list[str] = key("inline", [])  # of those, the source files: only their tests are held
-    reference: Files = key("reference", {}, _files)  # what the solution changes in `tree`
-    checks: list[Check] = key("checks", [], Check.load_each)
-    names: list[str] = key("names", [])
-    texts: list[str] = key("texts", [])  # that the tests expect word for word
-    scope: list[str] = key("scope", [])
-    scaffold: list[str] = key("scaffold", [])
-    shown: bool = key("shown", False)
-    symptoms: list[str] = key("symptoms", [])  # how the deciding tests fail
-    also_verify: list[str] = key("also_verify", [])  # keys of the exercise's commands
-    destructive: list[str] = key("destructive", [])  # the map's operations, as shell
-    never_run: list[str] | None = key("never_run", None)  # the map's patterns
-    outdated: list[str] = key("outdated", [])  # tests in `tree` that the reference makes fail
-    function: str = key("function", "")  # that is to be rebuilt, as PATH#SYMBOL
-    orphan: bool = key("orphan", False)  # `parent` has no history, and the reference is today's
-    lines: int = key("lines", 0)  # of code that the reference changes
-    command_fails: bool = key("command_fails", False)  # in today's code too
-    output: str = key("output", "")  # of the run that a failure rests on
+    verdict: Verdict = field(metadata={"read": Verdict})
+    start: str  # the name of its source
+    reason: str = ""  # what the verdict rests on
+    fix: str | None = None
+    parent: str = ""  # the commit that the start sits on
+    tree: str = ""  # what the learner is given
+    held: Files = field(default_factory=dict, metadata={"read": _files})
+    inline: list[str] = field(
+        default_factory=list
+    )  # of those, the source files: only their tests are held
+    reference: Files = field(
+        default_factory=dict, metadata={"read": _files}
+    )  # what the solution changes in `tree`
+    checks: list[Check] = field(default_factory=list, metadata={"read": Check.load_each})
+    names: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # that the tests expect word for word
+    scope: list[str] = field(default_factory=list)
+    scaffold: list[str] = field(default_factory=list)
+    shown: bool = False
+    symptoms: list[str] = field(default_factory=list)  # how the deciding tests fail
+    also_verify: list[str] = field(default_factory=list)  # keys of the exercise's commands
+    destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
+    never_run: list[str] | None = None  # the map's patterns
+    outdated: list[str] = field(
+        default_factory=list
+    )  # tests in `tree` that the reference makes fail
+    function: str = ""  # that is to be rebuilt, as PATH#SYMBOL
+    orphan: bool = False  # `parent` has no history, and the reference is today's
+    lines: int = 0  # of code that the reference changes
+    command_fails: bool = False  # in today's code too
+    output: str = ""  # of the run that a failure rests on
 
     @classmethod
     def failed(cls, why: NoProof, start: str) -> Proof:
@@ -121,9 +128,9 @@ class Proof(Record):
     def deciding(self) -> list[str]:
         return [test for check in self.checks for test in check.deciding]
 
-    def is_outside(self, path: str) -> bool:
+    def is_outside(self, kinds: FileKinds, path: str) -> bool:
         """Of its scope. A test may be written anywhere."""
-        return not covers(self.scope, path) and kind(path) is not Kind.TEST
+        return not covers(self.scope, path) and kinds.of(path) is not Kind.TEST
 
     def rank(self) -> int:
         return list(Verdict).index(self.verdict)

@@ -19,18 +19,18 @@ from rolling.errors import Refusal
 from rolling.git import excludes, locks, refs, trees, worktree
 from rolling.git.repo import Repo
 from rolling.git.swap import Swap
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.system import files
 from rolling.text import listing
 
 
 @dataclass
 class Switch(Record):
-    commit: str = key("commit")
-    ref: str | None = key("ref")  # None detaches HEAD
-    state: dict[str, Any] = key("state")  # for the caller to store once the switch stands
-    set_refs: dict[str, str] = key("set_refs", {})  # before HEAD moves
-    drop_refs: list[str] = key("drop_refs", [])  # after
+    commit: str
+    ref: str | None  # None detaches HEAD
+    state: dict[str, Any]  # for the caller to store once the switch stands
+    set_refs: dict[str, str] = field(default_factory=dict)  # before HEAD moves
+    drop_refs: list[str] = field(default_factory=list)  # after
 
 
 @dataclass

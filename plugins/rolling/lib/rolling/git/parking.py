@@ -11,7 +11,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
@@ -19,7 +19,7 @@ from rolling.git import refs, trees, worktree
 from rolling.git.journal import Arrangement, Journal, Switch
 from rolling.git.repo import Repo
 from rolling.git.trees import Change, Entry
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.system import disk, files
 from rolling.text import listing
 
@@ -31,14 +31,14 @@ _SUBJECT = "Uncommitted work, parked by Rolling Start\n\n"
 
 @dataclass
 class Parked(Record):
-    id: str = key("id")
-    home: str = key("home")  # a branch's full name, or else a commit
-    worktree: str = key("worktree")  # the name of its git directory
-    files: trees.Files = key(
-        "files", read=lambda data: {p: e and Entry(*e) for p, e in data.items()}
+    id: str
+    home: str  # a branch's full name, or else a commit
+    worktree: str  # the name of its git directory
+    files: trees.Files = field(
+        metadata={"read": lambda data: {p: e and Entry(*e) for p, e in data.items()}}
     )
-    permissions: dict[str, int] = key("permissions")
-    intended: list[str] = key("intended")
+    permissions: dict[str, int]
+    intended: list[str]
 
     @property
     def ref(self) -> str:

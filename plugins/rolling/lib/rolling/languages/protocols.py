@@ -15,7 +15,7 @@ from rolling.languages.project import Guess, Project
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition, Function
 from rolling.paths import join_path
-from rolling.records import Word
+from rolling.records import StrEnum
 
 INSIDE = Path(__file__).with_name("inside")  # code that is loaded into the runners
 Words = tuple[str, ...]
@@ -29,7 +29,7 @@ TAKES_A_VALUE = re.compile(
 _TEST_FOLDER = re.compile(r"([\w-]+/)*tests(/[\w-]+)*|(test|spec)/[\w/-]+")
 
 
-class Kind(Word):
+class Kind(StrEnum):
     SOURCE = "source"
     TEST = "test"  # a file that a runner runs
     SUPPORT = "support"  # what only tests use

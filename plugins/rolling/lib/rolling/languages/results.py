@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rolling.records import Record, Word, key
+from rolling.records import Record, StrEnum
 from rolling.text import clip, listing, tail
 
 
 @dataclass
 class Command(Record):
-    shell: str = key("shell")  # the author's, run from the repository's root
-    runner: str | None = key("runner", None)
-    root: str = key("root", "")  # what path words are relative to
+    shell: str  # the author's, run from the repository's root
+    runner: str | None = None
+    root: str = ""  # what path words are relative to
 
 
-class FailureKind(Word):
+class FailureKind(StrEnum):
     ENVIRONMENT = "environment"
     IMPORT = "import"
     NAME = "name"
@@ -28,28 +28,28 @@ class FailureKind(Word):
 
 @dataclass
 class Failure(Record):
-    kind: FailureKind = key("kind", read=FailureKind)
-    message: str = key("message")
-    names: list[str] = key("names", [])  # what the message says is missing
+    kind: FailureKind = field(metadata={"read": FailureKind})
+    message: str
+    names: list[str] = field(default_factory=list)  # what the message says is missing
 
 
 @dataclass
 class Run(Record):
     """Tests that were never reached are in none of its lists."""
 
-    line: str = key("line")  # as a person would type it
-    code: int = key("code")
-    timed_out: bool = key("timed_out")
-    output: str = key("output")
-    passed: list[str] = key("passed", [])
-    failed: dict[str, Failure] = key("failed", {}, Failure.load_each)
-    errors: list[Failure] = key(
-        "errors", [], Failure.load_each
+    line: str  # as a person would type it
+    code: int
+    timed_out: bool
+    output: str
+    passed: list[str] = field(default_factory=list)
+    failed: dict[str, Failure] = field(default_factory=dict, metadata={"read": Failure.load_each})
+    errors: list[Failure] = field(
+        default_factory=list, metadata={"read": Failure.load_each}
     )  # what did not load, compile or start
-    named: bool = key("named", False)  # the runner's own report was read, even if it names no test
-    skipped: list[str] = key("skipped", [])  # with the expected failures
-    namesakes: int = key("namesakes", 0)  # tests that passed under an id that another has too
-    seconds: float = key("seconds", 0)
+    named: bool = False  # the runner's own report was read, even if it names no test
+    skipped: list[str] = field(default_factory=list)  # with the expected failures
+    namesakes: int = 0  # tests that passed under an id that another has too
+    seconds: float = 0
 
     def fail(self, test: str, message: str) -> None:
         self.failed.setdefault(test, Failure(FailureKind.BEHAVIOUR, message))

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rolling.masking import mask
-from rolling.records import Word
+from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import quoted
 
 
-class Deed(Word):
+class Deed(StrEnum):
     """How an entry's heading begins, after its time. These words are stored."""
 
     OPENED = "opened"

@@ -15,7 +15,7 @@ from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown
 from rolling.maps.model import DEPTHS
 from rolling.masking import mask
-from rolling.records import Word
+from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import joined, section
 
@@ -23,7 +23,7 @@ _KEYS = ("format", "course", "destination", "knows", "satisfied", "finished", "e
 _PROSE = ("background", "why", "preferences")
 
 
-class Finish(Word):
+class Finish(StrEnum):
     """How a lesson ended. One that has ended more than once keeps the first of these."""
 
     SOLVED = "solved"

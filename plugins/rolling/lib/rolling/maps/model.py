@@ -5,26 +5,26 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolling.records import Word
+from rolling.records import StrEnum
 
 
-class Depth(Word):
+class Depth(StrEnum):
     ORIENTATION = "orientation"
     WORKING = "working"
     DEEP = "deep"
 
 
-class Mode(Word):
+class Mode(StrEnum):
     WRITE = "write"
     DIRECT = "direct"
 
 
-class Hints(Word):
+class Hints(StrEnum):
     ON_REQUEST = "on-request"
     OFFER = "offer"
 
 
-class Rung(Word):
+class Rung(StrEnum):
     USE = "use"
     MODIFY = "modify"
     DEBUG = "debug"
@@ -40,7 +40,7 @@ class Rung(Word):
         return Mode.WRITE if self in RUNGS[Mode.WRITE] else Mode.DIRECT
 
 
-class Source(Word):
+class Source(StrEnum):
     """Where a clone's map was found, in the order of looking."""
 
     ENV = "env"

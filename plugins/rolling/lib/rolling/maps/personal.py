@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling import json_objects
 from rolling.maps import locations
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.system import files
 
 LEFT = "left"  # a mark that the learner has moved on to an authored map
@@ -16,18 +16,20 @@ LEFT = "left"  # a mark that the learner has moved on to an authored map
 
 @dataclass
 class Trial(Record):
-    shell: str = key("command")
-    ran: bool = key("ran")
-    fault: str = key("fault")  # empty if a test passed
+    shell: str = field(metadata={"key": "command"})
+    ran: bool
+    fault: str  # empty if a test passed
 
 
 @dataclass
 class Preflight(Record):
-    head: str = key("head", "")  # the commit that the map was last drafted from
-    guesses: list[str] = key("guesses", [])  # every command that a draft has come up with
-    whole: bool = key("whole", False)  # the drafted commands are the project's own
-    never_run: list[str] = key("never_run", [])  # guessed once, so the learner can take one out
-    tried: list[Trial] = key("tried", [], Trial.load_each)
+    head: str = ""  # the commit that the map was last drafted from
+    guesses: list[str] = field(default_factory=list)  # every command that a draft has come up with
+    whole: bool = False  # the drafted commands are the project's own
+    never_run: list[str] = field(
+        default_factory=list
+    )  # guessed once, so the learner can take one out
+    tried: list[Trial] = field(default_factory=list, metadata={"read": Trial.load_each})
 
     @property
     def failed(self) -> bool:

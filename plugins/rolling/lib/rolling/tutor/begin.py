@@ -9,22 +9,25 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, branch, builds, checks, verify
-from rolling.exercises.checker import Checker, Unfinished
+from rolling.exercises import activities
+from rolling.exercises.branches import branch
+from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof, Proof, Verdict
-from rolling.exercises.prover import Prover, task_of, task_to_rebuild, task_to_review
-from rolling.exercises.ranking import ANY_LENGTH
+from rolling.exercises.proving.prover import Prover, task_of, task_to_rebuild, task_to_review
+from rolling.exercises.running import builds, checks
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
+from rolling.exercises.running.tree_watch import TreeChanged
 from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
-from rolling.exercises.tree_watch import TreeChanged
+from rolling.exercises.verifying import verify
 from rolling.git.worktree import Snapshot
 from rolling.learner.evidence import Deed
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
-from rolling.records import Word
+from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import listing, nearest, short
 from rolling.tutor import lessons, route
@@ -34,7 +37,7 @@ from rolling.tutor.workspace import Workspace
 _MOST_WAITING = 5
 
 
-class Exchange(Word):
+class Exchange(StrEnum):
     """From the exercise under way, or from the one on offer."""
 
     HARDER = "harder"
@@ -47,7 +50,7 @@ class Exchange(Word):
         return range(lines + 1, ANY_LENGTH.stop) if self is Exchange.HARDER else range(1, lines)
 
 
-class Pick(Word):
+class Pick(StrEnum):
     """Where an exercise is to come from. Each but the first is a flag of `begin`."""
 
     BEST = "best"
@@ -226,7 +229,7 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
 
 
 def _unless_it_breaks_others(
-    checker: Checker, drafted: Exercise, work: Snapshot, proof: Proof
+    checker: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
 ) -> Proof:
     """Check the draft as a learner's work will be, since nobody else has run its solution."""
     rules = replace(drafted.proof, destructive=proof.destructive, never_run=proof.never_run)

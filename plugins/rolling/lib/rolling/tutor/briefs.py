@@ -1,10 +1,11 @@
 """Storing a brief, which must be true and must not give the answer away."""
 
 from rolling.errors import Refusal
-from rolling.exercises import builds, secrets
-from rolling.exercises.checker import Checker, Unfinished
+from rolling.exercises import spoilers
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check, NoProof
+from rolling.exercises.running import builds
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.languages.results import FailureKind, Run
 from rolling.masking import mask
 from rolling.shell.commands import includes
@@ -16,7 +17,7 @@ _MEND = "The brief was not stored. Mend the example, or take one from the decidi
 def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
     if exercise.drafting:
         raise Refusal("The exercise is still a draft.", "Store the brief after `rolling seal`.")
-    hidden = secrets.of_brief(workspace.repo, exercise.proof)
+    hidden = spoilers.of_brief(workspace.repo, exercise.proof)
     if leak := next((secret for secret in hidden if secret in text), None):
         raise Refusal(
             f"The brief gives away {leak!r}, so it was not stored.",
@@ -26,7 +27,7 @@ def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
     workspace.save()
 
 
-def try_example(workspace: Workspace, checker: Checker, exercise: Exercise, shell: str) -> Run:
+def try_example(workspace: Workspace, checker: CheckRunner, exercise: Exercise, shell: str) -> Run:
     """Run a command at the start. It is never run on the reference, which stays out of the tree."""
     if exercise.drafting:
         raise Refusal("The exercise is still a draft.", "Store the brief after `rolling seal`.")

@@ -8,18 +8,20 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rolling.errors import Refusal
-from rolling.exercises import checks, ownership, verify
-from rolling.exercises.checker import Checker, Unfinished
-from rolling.exercises.controls import Controls
-from rolling.exercises.judge import Outcome, Role, Status
+from rolling.exercises.branches import ownership
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
-from rolling.exercises.tickets import own_tests
-from rolling.exercises.tickets.model import Ticket
-from rolling.exercises.tickets.own_tests import OwnTests, OwnVerdict
+from rolling.exercises.running import checks
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
+from rolling.exercises.running.judge import Outcome, Role, Status
+from rolling.exercises.verifying import verify
+from rolling.exercises.verifying.baseline import Baseline
 from rolling.git import trees, worktree
 from rolling.learner.evidence import Deed
 from rolling.text import short
+from rolling.tickets import own_tests
+from rolling.tickets.model import Ticket
+from rolling.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.tutor import finishing, tickets
 from rolling.tutor.workspace import Workspace
 
@@ -90,7 +92,7 @@ def shells(workspace: Workspace) -> list[str]:
     return own if opened.exercise else own + workspace.map.runnable()
 
 
-def run(workspace: Workspace, checker: Checker, subject: Submission | None) -> Report:
+def run(workspace: Workspace, checker: CheckRunner, subject: Submission | None) -> Report:
     """With no `subject`, the lesson's own `check` runs."""
     if not subject:
         report = _of_lesson(workspace, checker)
@@ -105,14 +107,14 @@ def run(workspace: Workspace, checker: Checker, subject: Submission | None) -> R
     return report
 
 
-def _as_left(checker: Checker, work: worktree.Snapshot) -> worktree.Snapshot:
+def _as_left(checker: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
     """Return the work with the generated files as the commands rewrote them."""
     rewritten = trees.entries(checker.repo, work.tree, checker.regenerated)
     now = trees.as_added(checker.repo, list(rewritten))
     return replace(work, tree=trees.edited(checker.repo, work.tree, now)) if now else work
 
 
-def _of_lesson(workspace: Workspace, checker: Checker) -> Report:
+def _of_lesson(workspace: Workspace, checker: CheckRunner) -> Report:
     if not (calls := workspace.lesson(workspace.require_lesson().slug).check):
         workspace.require_exercise()  # which refuses, and says how to begin one
     own = [checks.from_call(workspace.repo, workspace.map, call, ["HEAD"], {}) for call in calls]
@@ -121,12 +123,12 @@ def _of_lesson(workspace: Workspace, checker: Checker) -> Report:
 
 
 def _of_ticket(
-    workspace: Workspace, checker: Checker, ticket: Ticket, subject: Submission
+    workspace: Workspace, checker: CheckRunner, ticket: Ticket, subject: Submission
 ) -> Report:
     report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
     report.missed_companions = tickets.missed_companions(workspace, ticket, subject.work.changes)
 
-    def judge_own_tests(controls: Controls) -> None:
+    def judge_own_tests(controls: Baseline) -> None:
         report.own = own_tests.judge(controls)
 
     outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
@@ -140,7 +142,9 @@ def _of_ticket(
     return report
 
 
-def _collect(report: Report, checker: Checker, outcomes: Iterator[Outcome], if_stuck: str) -> None:
+def _collect(
+    report: Report, checker: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
+) -> None:
     """As many as there is time for."""
     try:
         with checker.resumable():

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, mining, ranking, size
-from rolling.exercises.lesson_code import LessonCode
+from rolling.exercises import activities, size
+from rolling.exercises.candidates import mining, ranking
+from rolling.exercises.candidates.lesson_code import LessonCode
+from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.proof import NoProof
-from rolling.exercises.prover import task_of, task_to_review
-from rolling.exercises.ranking import ANY_LENGTH
+from rolling.exercises.proving.prover import task_of, task_to_review
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
 from rolling.maps.model import Lesson, Map, Source, Task
@@ -91,7 +92,9 @@ class Choices:
         try:
             if task.rebuild:
                 code, target = rebuild.find(repo, repo.head(), task.rebuild)
-                return size.between(target.path, code.stubbed(target, target.text), target.text)
+                return size.between(
+                    repo.kinds, target.path, code.stubbed(target, target.text), target.text
+                )
             if task.fix and activities.of(task.rung).changes_code:
                 return size.of_changes(repo, Fix.read(repo, task, repo.head()).changes)
         except (NoProof, Refusal):  # `begin` explains a commit that the clone lacks

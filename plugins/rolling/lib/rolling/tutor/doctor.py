@@ -15,7 +15,7 @@ from pathlib import Path
 import rolling
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.system import files, process
 from rolling.tutor.workspace import Workspace
 
@@ -25,9 +25,9 @@ OLDEST_CLAUDE_CODE = (2, 1, 310)
 
 @dataclass
 class Finding(Record):
-    name: str = key("name")
-    ok: bool | None = key("ok")  # None where it cannot be told from here
-    detail: str = key("detail")
+    name: str
+    ok: bool | None  # None where it cannot be told from here
+    detail: str
 
 
 def examine() -> Iterator[Finding]:

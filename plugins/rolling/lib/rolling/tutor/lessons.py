@@ -10,13 +10,13 @@ from functools import partial
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, ownership
-from rolling.exercises.tickets import work as ticket_work
-from rolling.exercises.tickets.model import Ticket
+from rolling.exercises.branches import branch, ownership
 from rolling.git import worktree
 from rolling.learner.evidence import Deed
 from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
+from rolling.tickets import work as ticket_work
+from rolling.tickets.model import Ticket
 from rolling.tutor import finishing, route
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rolling.exercises import checks
 from rolling.exercises.model import Exercise
-from rolling.exercises.tickets.model import Ticket
+from rolling.exercises.running import checks
 from rolling.git.refs import HEADS
 from rolling.languages import running
 from rolling.learner import hook_state
 from rolling.maps.model import Hints, Lesson, Map, Mode
-from rolling.records import Record, key
+from rolling.records import Record
+from rolling.tickets.model import Ticket
 
 _REMINDER_BYTES = 1024
 _LONGEST = 400  # a longer list of tests is no command for a person to type
@@ -27,19 +27,21 @@ HINTS = {
 class OpenLesson(Record):
     """It holds enough to be put away even if the map breaks."""
 
-    slug: str = key("slug")
-    title: str = key("title")
-    mode: Mode = key("mode", read=Mode)
-    hints: Hints = key("hints", read=Hints)
-    paused: bool = key("paused", False)
-    detour_of: str | None = key("detour_of", None)  # the lesson to go back to
-    work: Exercise | Ticket | None = key("work", None)  # stored as `exercise` or as `ticket`
-    verified: str = key("verified", "")  # the tree on which the checks last ran
-    passed: bool | None = key("passed", None)
-    passed_over: list[str] = key("passed_over", [])  # exercises that were exchanged for another
-    checks: list[str] = key("checks", [])  # the lesson's own, as they are typed
-    assisted: bool = key("assisted", False)  # the learner has had the tutor write the change
-    unaided: str = key("unaided", "")  # the last tree that passed before any help
+    slug: str
+    title: str
+    mode: Mode = field(metadata={"read": Mode})
+    hints: Hints = field(metadata={"read": Hints})
+    paused: bool = False
+    detour_of: str | None = None  # the lesson to go back to
+    work: Exercise | Ticket | None = None  # stored as `exercise` or as `ticket`
+    verified: str = ""  # the tree on which the checks last ran
+    passed: bool | None = None
+    passed_over: list[str] = field(
+        default_factory=list
+    )  # exercises that were exchanged for another
+    checks: list[str] = field(default_factory=list)  # the lesson's own, as they are typed
+    assisted: bool = False  # the learner has had the tutor write the change
+    unaided: str = ""  # the last tree that passed before any help
 
     @classmethod
     def of(cls, lesson: Lesson, map_: Map, detour_of: str | None = None) -> OpenLesson:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.exercises.size import Size
 from rolling.learner.profile import Finish, Profile
 from rolling.maps.model import DEPTHS, Depth, Map, Mode
-from rolling.records import Record, Word, key
+from rolling.records import Record, StrEnum
 from rolling.tutor import route
 from rolling.tutor.choice import Choices
 from rolling.tutor.workspace import Workspace
@@ -19,7 +19,7 @@ from rolling.tutor.workspace import Workspace
 _MOST_SIZED = 3
 
 
-class Stage(Word):
+class Stage(StrEnum):
     DONE = "done"
     OPEN = "open"
     PAUSED = "paused"
@@ -31,24 +31,24 @@ class Stage(Word):
 
 @dataclass
 class Standing(Record):
-    slug: str = key("slug")
-    title: str = key("title")
-    region: str = key("region")
-    depth: Depth = key("depth")
-    mode: Mode = key("mode")
-    topics: list[str] = key("topics")
-    assumes: list[str] = key("assumes")
-    requires: list[str] = key("requires")
-    state: Stage = key("state")
-    reason: str = key("reason", "")  # why it is on the route now
-    detour: bool = key("detour", False)
-    detour_of: str | None = key("detour_of", None)  # the lesson that it left, until the detour ends
-    extra: bool = key("extra", False)  # a lesson of the map that the destination does not hold
-    size: Size | None = key("size", None)  # of its exercise, if one is under way or on offer next
-    finish: Finish | None = key("finish", None)
-    waits_on: list[str] = key("waits_on", [])  # of those that it requires
-    ticket: bool = key("ticket", False)
-    branch: str = key("branch", "")  # of the work under way
+    slug: str
+    title: str
+    region: str
+    depth: Depth
+    mode: Mode
+    topics: list[str]
+    assumes: list[str]
+    requires: list[str]
+    state: Stage
+    reason: str = ""  # why it is on the route now
+    detour: bool = False
+    detour_of: str | None = None  # the lesson that it left, until the detour ends
+    extra: bool = False  # a lesson of the map that the destination does not hold
+    size: Size | None = None  # of its exercise, if one is under way or on offer next
+    finish: Finish | None = None
+    waits_on: list[str] = field(default_factory=list)  # of those that it requires
+    ticket: bool = False
+    branch: str = ""  # of the work under way
 
 
 @dataclass

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rolling.errors import Refusal
-from rolling.exercises.tickets.model import Ticket
 from rolling.learner.profile import Profile, topic
 from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Task
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.text import listing
+from rolling.tickets.model import Ticket
 
 _LADDER = list(Rung)
 _LEVELS = dict(zip(DEPTHS, ["groundwork", "everyday work", "deeper work"]))
@@ -18,8 +18,8 @@ _USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
 
 @dataclass
 class RouteStep(Record):
-    slug: str = key("slug")
-    reason: str = key("reason")
+    slug: str
+    reason: str
 
 
 def destination(map_: Map, profile: Profile) -> list[Lesson]:

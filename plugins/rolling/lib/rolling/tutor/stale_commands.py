@@ -14,12 +14,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, checks
+from rolling.exercises.branches import branch
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
+from rolling.exercises.running import checks
 from rolling.git.history import Contents
-from rolling.git.repo import Repo
-from rolling.languages import Kind, kind, running
+from rolling.languages import Kind, running
+from rolling.languages.codebase import Codebase
+from rolling.languages.kinds import FileKinds
 from rolling.languages.project import Project
 from rolling.languages.results import Command
 from rolling.languages.suites import choice
@@ -43,7 +45,7 @@ class Replacements:
     stranded: set[str] = field(default_factory=set)  # stale, and nothing can take their place
 
 
-def replace_all(repo: Repo, state: State, stack: list[OpenLesson]) -> Replacements:
+def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replacements:
     """Put right the personal map and the open lessons. The caller stores the lessons."""
     done = Replacements()
     personal = resolver.personal(repo)
@@ -60,7 +62,7 @@ def replace_all(repo: Repo, state: State, stack: list[OpenLesson]) -> Replacemen
 
 
 def _in_exercises(
-    repo: Repo, stack: list[OpenLesson], drafted: list[str], folder: Path, done: Replacements
+    repo: Codebase, stack: list[OpenLesson], drafted: list[str], folder: Path, done: Replacements
 ) -> None:
     exercises = [opened.exercise for opened in stack if opened.exercise]
     if not exercises:
@@ -73,7 +75,7 @@ def _in_exercises(
                 _replace(repo, exercise, key, _successor(repo, map_, key, old), done)
 
 
-def _successor(repo: Repo, map_: Map, key: str, old: Command) -> Command | None:
+def _successor(repo: Codebase, map_: Map, key: str, old: Command) -> Command | None:
     """Return the map's command for the same suite, or else the one under the same key."""
     project = Project(repo.root, set(), [], [])
     same = choice.for_same_suite(project, old, redraft.as_guesses(map_))
@@ -81,7 +83,7 @@ def _successor(repo: Repo, map_: Map, key: str, old: Command) -> Command | None:
 
 
 def _replace(
-    repo: Repo, exercise: Exercise, key: str, new: Command | None, done: Replacements
+    repo: Codebase, exercise: Exercise, key: str, new: Command | None, done: Replacements
 ) -> None:
     old, replaced = exercise.commands[key], []
     for check in exercise.proof.checks:
@@ -99,7 +101,9 @@ def _replace(
         done.notices.append(f"The open exercise no longer runs `{old.shell}`.")
 
 
-def _with_command(repo: Repo, exercise: Exercise, check: Check, new: Command | None) -> list[Check]:
+def _with_command(
+    repo: Codebase, exercise: Exercise, check: Check, new: Command | None
+) -> list[Check]:
     """Return checks of the same tests by the new command, or none if it cannot name them."""
     runner = running.detect(repo.root, new) if new else None
     if not new or not runner:
@@ -111,7 +115,7 @@ def _with_command(repo: Repo, exercise: Exercise, check: Check, new: Command | N
     return [replace(one, held=check.held, must_fail=check.must_fail) for one in found if one.words]
 
 
-def _in_tickets(repo: Repo, state: State, stack: list[OpenLesson], done: Replacements) -> None:
+def _in_tickets(repo: Codebase, state: State, stack: list[OpenLesson], done: Replacements) -> None:
     """A ticket with no map has commands of its own, and does not say which release guessed them."""
     tickets = [opened.ticket for opened in stack if opened.ticket and opened.ticket.commands]
     mark = state.worktree / _TICKETS_CHECKED
@@ -135,15 +139,15 @@ def _in_tickets(repo: Repo, state: State, stack: list[OpenLesson], done: Replace
 
 
 @contextmanager
-def _todays_project(repo: Repo, stack: list[OpenLesson]) -> Iterator[Project]:
+def _todays_project(repo: Codebase, stack: list[OpenLesson]) -> Iterator[Project]:
     """An exercise's branch may hold old scripts, so there they are read from the home commit."""
     homes = [opened.exercise.home_commit for opened in stack if opened.exercise]
     if not (homes and branch.is_ours(repo.branch() or "") and repo.commit_of(homes[-1])):
-        yield TrackedProject(repo.root, repo.files())
+        yield TrackedProject(repo.root, FileKinds(repo.root), repo.files())
         return
     contents = Contents(repo, homes[-1])
     modes = {path: entry.mode for path, entry in contents.files.items() if entry.mode[:3] == "100"}
-    wanted = [p for p in modes if _MAY_DEFINE_A_COMMAND.search(p) or kind(p) is Kind.TEST]
+    wanted = [p for p in modes if _MAY_DEFINE_A_COMMAND.search(p) or repo.kinds.of(p) is Kind.TEST]
     texts = contents.texts(wanted)
     with tempfile.TemporaryDirectory(prefix="rolling-") as folder:
         for path, mode in modes.items():
@@ -151,4 +155,4 @@ def _todays_project(repo: Repo, stack: list[OpenLesson]) -> Iterator[Project]:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(texts.get(path, ""), "utf-8")
             file.chmod(int(mode[3:], 8))
-        yield TrackedProject(Path(folder), modes)
+        yield TrackedProject(Path(folder), FileKinds(Path(folder)), modes)

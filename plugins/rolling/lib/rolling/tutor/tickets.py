@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 from typing import Optional
 
 from rolling.errors import Refusal
-from rolling.exercises.tickets import work
-from rolling.exercises.tickets.briefing import Briefing
-from rolling.exercises.tickets.model import PREFIX, Ticket
 from rolling.git import authorship, log, worktree
-from rolling.git.history import Commit, History
-from rolling.languages import Kind, is_code, kind
+from rolling.git.history import Commit
+from rolling.languages import Kind, is_code
+from rolling.languages.codebase import CodeHistory
 from rolling.languages.results import Command
 from rolling.learner.evidence import Deed
 from rolling.maps import bounds, resolver
@@ -23,6 +21,9 @@ from rolling.maps.model import DEPTHS, Hints, Lesson, Map, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.masking import mask
 from rolling.text import stems, unique
+from rolling.tickets import work
+from rolling.tickets.briefing import Briefing
+from rolling.tickets.model import PREFIX, Ticket
 from rolling.tutor import lessons
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.workspace import Workspace
@@ -85,7 +86,7 @@ def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Gues
     ticket.mode = wanted.mode or ticket.mode
     ticket.paths = wanted.paths or ticket.paths
     ticket.branch = repo.branch() or ""
-    briefing = Briefing(History(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
+    briefing = Briefing(CodeHistory(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
     ticket.tests = briefing.tests()
     if resolver.locate(repo):
         ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], ticket.about)
@@ -105,8 +106,10 @@ def look(workspace: Workspace, ticket: Ticket) -> work.Work:
 
 def missed_companions(workspace: Workspace, ticket: Ticket, changed: Collection[str]) -> list[str]:
     """Each changed file's own, since a habit of one would be drowned among several."""
-    history = History(workspace.repo, ticket.base_in(workspace.repo))
-    sources = [path for path in changed if kind(path) in (Kind.SOURCE, Kind.SCHEMA)][:20]
+    history = CodeHistory(workspace.repo, ticket.base_in(workspace.repo))
+    sources = [
+        path for path in changed if workspace.repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)
+    ][:20]
     found = (path for file in sources for path in Briefing(history, [file]).companions())
     return [path for path in dict.fromkeys(found) if path not in changed]
 

@@ -7,14 +7,15 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof
+from rolling.languages.kinds import FileKinds
 from rolling.masking import mask
-from rolling.records import Record, key
+from rolling.records import Record
 from rolling.tutor.workspace import Workspace
 
 _Logged = tuple[str, dict[str, Any]]  # a session, and a line of its log
@@ -22,19 +23,21 @@ _Logged = tuple[str, dict[str, Any]]  # a session, and a line of its log
 
 @dataclass
 class Turn(Record):
-    session: str = key("session")
-    began: float = key("began")
-    ended: float | None = key("ended", None)  # None while the agent is still at work
-    prompt: str = key("prompt", "")
-    reply: str = key("reply", "")
-    edits: list[str] = key("edits", [])
-    commands: list[tuple[str, bool | None]] = key("commands", [])  # None if the result is unknown
-    outside: list[str] = key("outside", [])
-    lingering: list[str] = key("lingering", [])  # earlier turns' `outside`, still changed
-    unchecked: int = key("unchecked", 0)  # files edited since the checks last ran, in any session
-    last_check: bool | None = key("last_check", None)  # None if they never ran, or it is unknown
-    checks_ran: bool = key("checks_ran", False)
-    number: int = key("number", 0)
+    session: str
+    began: float
+    ended: float | None = None  # None while the agent is still at work
+    prompt: str = ""
+    reply: str = ""
+    edits: list[str] = field(default_factory=list)
+    commands: list[tuple[str, bool | None]] = field(
+        default_factory=list
+    )  # None if the result is unknown
+    outside: list[str] = field(default_factory=list)
+    lingering: list[str] = field(default_factory=list)  # earlier turns' `outside`, still changed
+    unchecked: int = 0  # files edited since the checks last ran, in any session
+    last_check: bool | None = None  # None if they never ran, or it is unknown
+    checks_ran: bool = False
+    number: int = 0
 
 
 def read(workspace: Workspace, exercise: Exercise) -> list[Turn]:
@@ -43,10 +46,10 @@ def read(workspace: Workspace, exercise: Exercise) -> list[Turn]:
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
     edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
-    return _turns(events, exercise.proof, repo.ignored(edited))
+    return _turns(events, exercise.proof, repo.kinds, repo.ignored(edited))
 
 
-def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]:
+def _turns(events: list[_Logged], proof: Proof, kinds: FileKinds, ignored: set[str]) -> list[Turn]:
     """A file that git ignores is no part of the change, so it is neither outside nor unchecked."""
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
@@ -67,7 +70,7 @@ def _turns(events: list[_Logged], proof: Proof, ignored: set[str]) -> list[Turn]
             unchecked |= {path} - ignored
             if path not in turn.edits:
                 turn.edits.append(path)
-                if proof.is_outside(path) and path not in ignored:
+                if proof.is_outside(kinds, path) and path not in ignored:
                     turn.outside.append(path)
         elif event["kind"] == "command":
             turn.commands.append((mask(str(event.get("command"))), _outcome(event)))

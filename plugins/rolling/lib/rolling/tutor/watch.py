@@ -17,7 +17,7 @@ from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.exercises.model import Exercise
 from rolling.git import trees, worktree
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.learner import hook_state
 from rolling.maps.model import Mode
 from rolling.system import files, flock, process
@@ -91,7 +91,7 @@ def _deliver(
     return len(fresh)
 
 
-def _strays(repo: Repo, exercise: Exercise, story: list[Turn]) -> dict[str, int]:
+def _strays(repo: Codebase, exercise: Exercise, story: list[Turn]) -> dict[str, int]:
     """Files edited outside the scope that are changed still, each with the first turn to do it."""
     first = {path: turn.number for turn in reversed(story) for path in turn.outside}
     if not first:

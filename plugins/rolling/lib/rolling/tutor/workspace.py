@@ -11,36 +11,35 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rolling import json_objects, languages
+from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.exercises import branch, pins
+from rolling.exercises.branches import branch, pins
 from rolling.exercises.model import Exercise
-from rolling.exercises.tickets.model import Ticket
 from rolling.git import parking, refs
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot, TreeStatus
+from rolling.languages.codebase import Codebase
 from rolling.learner import evidence, hook_state, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.maps import personal, reader, resolver
 from rolling.maps.model import Depth, Lesson, Map
 from rolling.system import files
 from rolling.text import nearest
-from rolling.tutor import stale_commands, strays
+from rolling.tickets.model import Ticket
+from rolling.tutor import moved_clones, stale_commands
 from rolling.tutor.open_lesson import OpenLesson
 
 
 class Workspace:
     def __init__(self, repo: Repo) -> None:
-        self.repo = repo
+        folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
+        inside = folder.relative_to(repo.root).as_posix() if repo.root in folder.parents else None
+        self.repo = Codebase(repo, self._test_patterns, inside)
         self.state = State(repo.git_dir, repo.common_dir)
-        self.journal = Journal(repo, self.store)
+        self.journal = Journal(self.repo, self.store)
         self.needs_map = not self.state.tickets.exists()  # for tickets, a blank one will do
         self.replacements = stale_commands.Replacements()
-        folder = (resolver.chosen(repo) or repo.root / ".rolling").resolve()
-        if repo.root in folder.parents:
-            repo.maps += (f"{folder.relative_to(repo.root).as_posix()}/",)
-        languages.declare_tests(repo.root, self._test_patterns)
 
     def _test_patterns(self) -> list[str]:
         """From a map with errors too, and a lesson can be left with no map at all."""
@@ -65,12 +64,12 @@ class Workspace:
                 parking.put_back_due(self.journal, told)
 
     def _follow_clone(self) -> None:
-        self.journal.notices += strays.follow_clone(self.repo)
+        self.journal.notices += moved_clones.follow_clone(self.repo)
         self.state = State(self.repo.git_dir, self.repo.common_dir)
 
     def _take_in_strays(self) -> None:
         """An exercise outlives its worktree, as one that is paused here."""
-        for file in strays.removed_worktrees(self.repo, self.state):
+        for file in moved_clones.removed_worktrees(self.repo, self.state):
             left, taken = [], {each.exercise.id for each in self.stack if each.exercise}
             for entry in _read_stack(file):
                 own = next((each for each in self.stack if each.slug == entry.slug), None)

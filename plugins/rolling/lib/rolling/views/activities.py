@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rolling.exercises import mining, reviews
 from rolling.exercises.activities import Architect, Review, Steer, Write
 from rolling.exercises.activities.review import is_rules
-from rolling.exercises.followups import Followup, difference
+from rolling.exercises.candidates import mining, reviews
+from rolling.exercises.candidates.followups import Followup, difference
 from rolling.exercises.model import Exercise
 from rolling.git import trees
-from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
 from rolling.text import clip, counted, joined, listing, quoted, section, short, words
 from rolling.views import patches
 from rolling.views.guides import guide
@@ -23,7 +23,7 @@ _MOST_FOLLOWUPS = 4
 class Wording(NamedTuple):
     work: str  # for the learner
     coaching: str = ""  # for the tutor, while they work
-    history: Callable[[Repo, Exercise], str] = lambda *_: ""  # to read their work against
+    history: Callable[[Codebase, Exercise], str] = lambda *_: ""  # to read their work against
 
 
 def wording(exercise: Exercise) -> Wording:
@@ -50,14 +50,14 @@ def wording(exercise: Exercise) -> Wording:
     }[type(exercise.activity)]
 
 
-def _after_review(repo: Repo, exercise: Exercise, limit: int = 6000) -> str:
+def _after_review(repo: Codebase, exercise: Exercise, limit: int = 6000) -> str:
     """What became of the reviewed change. The plainest repair has most of the room."""
     fix = exercise.proof.fix or ""
     later = mining.followups(repo, fix, exercise.home_commit)
 
     def weight(each: Followup) -> float:
         paths = trees.changes(repo, each.commit + "^", each.commit)
-        return mining.weight(each, Kind.TEST in map(kind, paths))
+        return mining.weight(each, Kind.TEST in map(repo.kinds.of, paths))
 
     shown = sorted(later[:40], key=weight, reverse=True)[:_MOST_FOLLOWUPS]
     parts = [] if later else ["No later commit reverts this change or rewrites its lines."]
@@ -79,7 +79,7 @@ def _after_review(repo: Repo, exercise: Exercise, limit: int = 6000) -> str:
     )
 
 
-def _later_rules(repo: Repo, exercise: Exercise) -> str:
+def _later_rules(repo: Codebase, exercise: Exercise) -> str:
     """Those nearest to the change's own words."""
     since = trees.changes(repo, exercise.base, exercise.home_commit)
     texts = {p: [trees.text(repo, side) for side in c] for p, c in since.items() if is_rules(p)}
@@ -93,7 +93,7 @@ def _later_rules(repo: Repo, exercise: Exercise) -> str:
     )
 
 
-def _region_history(repo: Repo, exercise: Exercise) -> str:
+def _region_history(repo: Codebase, exercise: Exercise) -> str:
     found = mining.churn(repo, exercise.proof.scope, exercise.home_commit)
 
     def rows(counts: list[tuple[str, int]]) -> str:

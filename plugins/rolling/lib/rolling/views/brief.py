@@ -6,7 +6,8 @@ import json
 import re
 import shlex
 
-from rolling.exercises import branch, starts
+from rolling.exercises import starts
+from rolling.exercises.branches import branch
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size

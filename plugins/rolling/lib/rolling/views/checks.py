@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rolling.exercises.judge import Outcome, Role, Status
-from rolling.exercises.tickets.own_tests import OwnVerdict
+from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.text import clip, counted, fenced, joined, listing, short, tail
+from rolling.tickets.own_tests import OwnVerdict
 from rolling.tutor.checking import Report
 
 _STATUS = {

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.learner import evidence
 from rolling.learner.profile import Profile
 from rolling.maps.model import DEPTHS, Lesson, Source

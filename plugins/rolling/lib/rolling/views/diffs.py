@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rolling.errors import Refusal
-from rolling.exercises import ownership
+from rolling.exercises.branches import ownership
 from rolling.exercises.model import Exercise
 from rolling.git import refs, trees, worktree
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.text import joined, listing
 from rolling.views import patches
 
@@ -16,7 +16,7 @@ MOST = 24_000  # characters of a diff that is asked for
 
 
 def change(
-    repo: Repo, exercise: Exercise, work: worktree.Snapshot, limit: int
+    repo: Codebase, exercise: Exercise, work: worktree.Snapshot, limit: int
 ) -> tuple[str, list[str]]:
     """The learner's work, and its paths."""
     notes, before, changed = [*left_behind(work.status)], exercise.base, work.changes
@@ -47,7 +47,7 @@ def change(
 
 
 def described(
-    repo: Repo,
+    repo: Codebase,
     exercise: Exercise,
     before: str,
     work: worktree.Snapshot,
@@ -64,7 +64,9 @@ def described(
         path + (" (deleted)" if not change.new else "" if change.old else " (new)")
         for path, change in changed.items()
     ]
-    if exercise.proof.scope and (outside := list(filter(exercise.proof.is_outside, changed))):
+    if exercise.proof.scope and (
+        outside := [p for p in changed if exercise.proof.is_outside(repo.kinds, p)]
+    ):
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
@@ -75,18 +77,18 @@ def left_behind(status: worktree.TreeStatus) -> Iterator[str]:
         yield f"Repositories inside this one are left as they are, not kept: {nested}."
 
 
-def reference(repo: Repo, exercise: Exercise, limit: int) -> str:
+def reference(repo: Codebase, exercise: Exercise, limit: int) -> str:
     if not exercise.proof.reference:
         raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
     return patches.between(repo, exercise.base, exercise.solved(repo), limit)
 
 
-def held_tests(repo: Repo, exercise: Exercise, limit: int) -> str:
+def held_tests(repo: Codebase, exercise: Exercise, limit: int) -> str:
     with_them = trees.edited(repo, exercise.base, exercise.proof.held)
     if not (patch := patches.between(repo, exercise.base, with_them, limit)):
         raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
     return patch
 
 
-def under_review(repo: Repo, exercise: Exercise, limit: int) -> str:
+def under_review(repo: Codebase, exercise: Exercise, limit: int) -> str:
     return patches.between(repo, exercise.base + "^", exercise.base, limit)

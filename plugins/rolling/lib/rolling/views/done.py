@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from rolling.exercises.model import Exercise
-from rolling.exercises.tickets.model import Ticket
 from rolling.learner import evidence
 from rolling.learner.evidence import Deed
 from rolling.maps.model import Lesson, Mode, Rung, Source
 from rolling.text import clip, fitted, joined, listing, quoted, section, tail
+from rolling.tickets.model import Ticket
 from rolling.tutor import tickets
 from rolling.tutor.checking import Report, Submission
 from rolling.tutor.turns import read as read_turns

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from rolling.errors import Refusal
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.learner import evidence
 from rolling.maps.model import Mode
 from rolling.text import joined, quoted, section, tail

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from rolling.exercises import branch, pins
+from rolling.exercises.branches import branch, pins
 from rolling.exercises.model import Exercise
 from rolling.git import parking, worktree
 from rolling.git.refs import HEADS
-from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
 from rolling.tutor.lessons import Action, LessonEvent
@@ -70,7 +70,7 @@ def _event(workspace: Workspace, event: LessonEvent) -> Iterator[str]:
         yield f"It has another exercise, at the rung `{event.next_rung}`: /rolling:next {slug}."
 
 
-def parked(repo: Repo) -> Iterator[str]:
+def parked(repo: Codebase) -> Iterator[str]:
     for work in (work for work in parking.everything(repo) if not parking.is_due(repo, work)):
         yield (
             f"Your uncommitted work on {listing(work.files, 4)} is parked, and comes back when you "
@@ -78,18 +78,18 @@ def parked(repo: Repo) -> Iterator[str]:
         )
 
 
-def way_home(repo: Repo, exercise: Exercise) -> str:
+def way_home(repo: Codebase, exercise: Exercise) -> str:
     return f"The way home: `{branch.way_home(repo, exercise)}`."
 
 
-def arrival(repo: Repo, move: branch.Arrival) -> Iterator[str]:
+def arrival(repo: Codebase, move: branch.Arrival) -> Iterator[str]:
     yield from _rescued(move.rescued)
     if move.untracked:
         yield (
             "These untracked files are yours and not the exercise's, so they stay where they are "
             f"and out of its commits: {listing(move.untracked, 5)}. `git add -A` would commit them."
         )
-    if differ := _environment_files(move.changes):
+    if differ := _environment_files(repo, move.changes):
         yield f"These differ from today's, so what is installed may not match: {differ}."
     if (overview := move.changes.get(repo.maps[-1] + "map.md")) and not overview.new:
         yield (
@@ -122,7 +122,7 @@ def exchanged(left: LessonEvent) -> Iterator[str]:
         )
 
 
-def _homecoming(repo: Repo, exercise: Exercise, move: branch.Departure) -> Iterator[str]:
+def _homecoming(repo: Codebase, exercise: Exercise, move: branch.Departure) -> Iterator[str]:
     ref, home = move.to.ref, exercise.home_ref
     where = ref.removeprefix(HEADS) if ref else f"commit {move.to.commit[:12]}, where you began"
     yield f"You are back on {where}."
@@ -134,7 +134,7 @@ def _homecoming(repo: Repo, exercise: Exercise, move: branch.Departure) -> Itera
         yield f"The exercise ran {ran} on its own code. Run that again to suit today's."
 
 
-def _absence(repo: Repo, exercise: Exercise, move: branch.Absence) -> Iterator[str]:
+def _absence(repo: Codebase, exercise: Exercise, move: branch.Absence) -> Iterator[str]:
     yield "The tree was not touched."
     yield from _rescued(move.rescued)
     if repo.commit_of(exercise.ref):
@@ -153,5 +153,7 @@ def _rescued(commit: str | None) -> Iterator[str]:
         yield f"Your commit {commit[:10]} was on no branch, so it now has one: {pins.kept(commit)}."
 
 
-def _environment_files(paths: Iterable[str]) -> str:
-    return listing((path for path in paths if kind(path) in (Kind.DEPENDENCIES, Kind.SCHEMA)), 5)
+def _environment_files(repo: Codebase, paths: Iterable[str]) -> str:
+    return listing(
+        (path for path in paths if repo.kinds.of(path) in (Kind.DEPENDENCIES, Kind.SCHEMA)), 5
+    )

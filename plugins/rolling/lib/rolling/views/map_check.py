@@ -9,7 +9,7 @@ from typing import Any
 from rolling.authoring import readiness
 from rolling.authoring.checking import MapReport
 from rolling.git import remotes
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import plugins, resolver
 from rolling.maps.model import Problem
 from rolling.text import counted, listing
@@ -22,7 +22,7 @@ _LOOSE = {
 
 
 def checked(
-    report: MapReport, renames: dict[Path, dict[str, str]], repo: Repo | None, annotate: bool
+    report: MapReport, renames: dict[Path, dict[str, str]], repo: Codebase | None, annotate: bool
 ) -> tuple[str, dict[str, Any]]:
     map_, errors = report.map, sum(problem.error for problem in report.problems)
     fixed = [
@@ -49,7 +49,7 @@ def checked(
     return "\n".join(lines + notes + left), {**data, "loose_ends": loose}
 
 
-def _notes(folder: Path, repo: Repo) -> list[str]:
+def _notes(folder: Path, repo: Codebase) -> list[str]:
     plugin = plugins.plugin_at(folder)
     if plugin and not plugin.serves(remotes.addresses(repo)):
         return [

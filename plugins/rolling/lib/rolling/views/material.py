@@ -13,8 +13,8 @@ from rolling.exercises.proof import NoProof, Proof
 from rolling.exercises.starts import port
 from rolling.exercises.starts.fix import Fix
 from rolling.git import trees
-from rolling.git.repo import Repo
-from rolling.languages import Kind, kind
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
@@ -45,7 +45,7 @@ def of(workspace: Workspace, exercise: Exercise) -> str:
     )
 
 
-def facts(repo: Repo, proof: Proof, room: int, rest: str = "") -> str:
+def facts(repo: Codebase, proof: Proof, room: int, rest: str = "") -> str:
     """`room` is for the tests' source, and `rest` says how to see what is cut of it."""
     symptoms = clip("\n".join(proof.symptoms), room // 3)
     # A symptom opens with its test's name.
@@ -60,12 +60,12 @@ def facts(repo: Repo, proof: Proof, room: int, rest: str = "") -> str:
     )
 
 
-def _message(repo: Repo, proof: Proof, room: int) -> str:
+def _message(repo: Codebase, proof: Proof, room: int) -> str:
     said = quoted(clip(repo.message(proof.fix), room)) if proof.fix else ""
     return section("The commit's message", said)
 
 
-def _deciding(repo: Repo, proof: Proof, room: int, rest: str) -> Iterator[str]:
+def _deciding(repo: Codebase, proof: Proof, room: int, rest: str) -> Iterator[str]:
     """Their source. Where they cannot be picked out, what the held files add to the start."""
     found = False
     for path, entry in proof.held.items():
@@ -81,7 +81,7 @@ def _deciding(repo: Repo, proof: Proof, room: int, rest: str) -> Iterator[str]:
         yield patches.between(repo, proof.tree, with_them, room * 2 // 3) or unshown
 
 
-def spoilers(repo: Repo, tasks: list[Task]) -> str:
+def spoilers(repo: Codebase, tasks: list[Task]) -> str:
     """The lines that these exercises would take out, so that a walkthrough can go round them."""
     places: list[str] = []
     for task in (task for task in tasks if activities.of(task.rung).changes_code):
@@ -95,14 +95,16 @@ def spoilers(repo: Repo, tasks: list[Task]) -> str:
     )
 
 
-def _places(repo: Repo, task: Task) -> Iterator[str]:
+def _places(repo: Codebase, task: Task) -> Iterator[str]:
     head = repo.head()
     try:
         red = activities.of(task.rung).sources(task)[0].build(repo, task, head).red
     except NoProof:  # it no longer reverses, so only the names of its functions still hold
         yield from _functions_of(repo, Fix.read(repo, task, head))
         return
-    for path in (path for path in trees.changes(repo, red, head) if kind(path) is Kind.SOURCE):
+    for path in (
+        path for path in trees.changes(repo, red, head) if repo.kinds.of(path) is Kind.SOURCE
+    ):
         spans: list[range] = []
         for hunk in trees.hunks(repo, red, head, path):
             joins = spans and hunk.start - spans[-1].stop < 3
@@ -110,8 +112,8 @@ def _places(repo: Repo, task: Task) -> Iterator[str]:
         yield from (f"{path}:{s.start}" + f"-{s[-1]}" * (len(s) > 1) for s in spans)
 
 
-def _functions_of(repo: Repo, fix: Fix) -> Iterator[str]:
-    for path in (path for path in fix.changes if kind(path) is Kind.SOURCE):
+def _functions_of(repo: Codebase, fix: Fix) -> Iterator[str]:
+    for path in (path for path in fix.changes if repo.kinds.of(path) is Kind.SOURCE):
         text, today = trees.text(repo, fix.changes[path].new), fix.forward.get(path, path)
         lines = [(text.count("\n", 0, one.start), text.count("\n", 0, one.end), one.name)
                  for one in languages.of(path).definitions(text)]  # fmt: skip

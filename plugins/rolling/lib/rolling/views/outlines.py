@@ -9,7 +9,7 @@ from rolling.authoring.proving import Proofs
 from rolling.exercises import activities, starts
 from rolling.exercises.proof import Proof
 from rolling.git import log, trees
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode, Task
 from rolling.maps.pointers import pointers
 from rolling.text import as_code, counted, joined, listing, quoted, section, short
@@ -19,7 +19,7 @@ from rolling.views import material as for_brief
 ROOM = 24_000  # characters of one reply
 
 
-def outline(repo: Repo, map_: Map, failures: Proofs) -> tuple[str, dict[str, Any]]:
+def outline(repo: Codebase, map_: Map, failures: Proofs) -> tuple[str, dict[str, Any]]:
     lessons = sorted(map_.lessons.values(), key=lambda lesson: DEPTHS.index(lesson.depth))
     parts = [
         section(region, "\n".join(_row(repo, map_, x) for x in lessons if x.region == region))
@@ -52,7 +52,7 @@ def briefs(map_: Map, tasks: list[Task]) -> tuple[str, dict[str, Any]]:
 
 
 def assigned(
-    repo: Repo, lesson: Lesson, task: Task, done: Assigned
+    repo: Codebase, lesson: Lesson, task: Task, done: Assigned
 ) -> tuple[str, dict[str, Any], bool]:
     slug = done.file and done.file.stem
     data = {"verdict": done.proof.verdict, "task": slug, "replaced": done.replaced}
@@ -65,7 +65,7 @@ def assigned(
     return joined(said, _dated(repo, task, done.proof)), data, True
 
 
-def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
+def material(repo: Codebase, task: Task, proof: Proof, among: int) -> str:
     """The fewer tasks share a reply, the less of each is cut."""
     room = max(2500, ROOM // (3 * among))
     head = f"# {task.slug}: {proof.verdict}, {task.rebuild or f'on the `{proof.start}` start'}"
@@ -78,14 +78,14 @@ def material(repo: Repo, task: Task, proof: Proof, among: int) -> str:
     return joined(head, _dated(repo, task, proof), facts, section("The answer", answer))
 
 
-def _dated(repo: Repo, task: Task, proof: Proof) -> str:
+def _dated(repo: Codebase, task: Task, proof: Proof) -> str:
     """A review is always of a change as it was made, so that is no news."""
     if not starts.is_dated(proof.start) or not activities.of(task.rung).changes_code:
         return ""
     return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."
 
 
-def _row(repo: Repo, map_: Map, lesson: Lesson) -> str:
+def _row(repo: Codebase, map_: Map, lesson: Lesson) -> str:
     files = listing(dict.fromkeys(pointer.path for pointer in pointers(lesson.account)), 3)
     tasks = [
         f"write `{task.rebuild}` again"

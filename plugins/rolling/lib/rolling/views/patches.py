@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import partial
 from itertools import accumulate, groupby
 
 from rolling.git import trees
-from rolling.git.repo import Repo
-from rolling.languages import Kind, is_code, kind
+from rolling.languages import Kind, is_code
+from rolling.languages.codebase import Codebase
+from rolling.languages.kinds import FileKinds
 from rolling.masking import mask
 from rolling.secret_files import has_telling_name, is_secret
 from rolling.text import fenced, joined, listing
@@ -20,16 +22,18 @@ _BY_MACHINE = re.compile(
 )
 
 
-def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] = ()) -> str:
+def between(repo: Codebase, old: str, new: str, limit: int, first: Collection[str] = ()) -> str:
     """At most about `limit` characters, and none if nothing differs.
 
     Within each sort of file, those of `first` lead.
     """
-    paths = sorted(trees.changes(repo, old, new), key=lambda p: (_order(p), p not in first))
+    paths = sorted(
+        trees.changes(repo, old, new), key=lambda p: (_order(repo.kinds, p), p not in first)
+    )
     if not paths:
         return ""
     text, whole = "", set()
-    for group in ([*each] for _, each in groupby(paths[:_MOST_FILES], _order)):
+    for group in ([*each] for _, each in groupby(paths[:_MOST_FILES], partial(_order, repo.kinds))):
         files = trees.patches(repo, old, new, 50 * limit, group)
         for path in filter(files.get, group):
             head, *hunks = _fit_to_show(repo, path, (old, new), files[path])
@@ -46,7 +50,7 @@ def between(repo: Repo, old: str, new: str, limit: int, first: Collection[str] =
     return joined(fenced(text, "diff"), rest and notice)
 
 
-def _fit_to_show(repo: Repo, path: str, sides: tuple[str, str], patch: list[str]) -> list[str]:
+def _fit_to_show(repo: Codebase, path: str, sides: tuple[str, str], patch: list[str]) -> list[str]:
     """Masks a file's hunks. Of a file that looks like a secret, only the header is left."""
     head, *hunks = patch
     names = [path, *re.findall(r"(?m)^rename from (.+)$", head)]
@@ -60,9 +64,9 @@ def _fit_to_show(repo: Repo, path: str, sides: tuple[str, str], patch: list[str]
     return [head, *map(mask, hunks)]
 
 
-def of_kinds(repo: Repo, commit: str, kinds: Collection[Kind], limit: int) -> str:
+def of_kinds(repo: Codebase, commit: str, kinds: Collection[Kind], limit: int) -> str:
     changes = trees.changes(repo, commit + "^", commit)
-    wanted = {path: change.new for path, change in changes.items() if kind(path) in kinds}
+    wanted = {path: change.new for path, change in changes.items() if repo.kinds.of(path) in kinds}
     return (
         between(repo, commit + "^", trees.edited(repo, commit + "^", wanted), limit)
         if wanted
@@ -70,7 +74,13 @@ def of_kinds(repo: Repo, commit: str, kinds: Collection[Kind], limit: int) -> st
     )
 
 
-def _order(path: str) -> int:
+def _order(kinds: FileKinds, path: str) -> int:
     if _BY_MACHINE.search(path) and not (is_code(path) and re.search(r"i18n/|l10n/", path)):
         return 3
-    return 0 if kind(path) in (Kind.SOURCE, Kind.SCHEMA) else 1 if kind(path) is Kind.TEST else 2
+    return (
+        0
+        if kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)
+        else 1
+        if kinds.of(path) is Kind.TEST
+        else 2
+    )

@@ -3,7 +3,7 @@
 from collections import Counter
 from difflib import get_close_matches
 
-from rolling.exercises import branch
+from rolling.exercises.branches import branch
 from rolling.learner.profile import Finish, Profile, topic
 from rolling.maps.model import Map, Mode
 from rolling.maps.personal import LEFT

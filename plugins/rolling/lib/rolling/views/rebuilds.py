@@ -8,13 +8,13 @@ from rolling import languages
 from rolling.exercises.model import Exercise
 from rolling.exercises.starts import rebuild
 from rolling.git import trees
-from rolling.git.repo import Repo
 from rolling.languages import bodies
+from rolling.languages.codebase import Codebase
 from rolling.text import clip, counted, fenced, joined, listing, section
 from rolling.views import diffs
 
 
-def brief(repo: Repo, exercise: Exercise) -> str:
+def brief(repo: Codebase, exercise: Exercise) -> str:
     """The stored one, if there is one or this is no rebuild."""
     proof = exercise.proof
     if exercise.brief or not proof.function:
@@ -46,7 +46,7 @@ def brief(repo: Repo, exercise: Exercise) -> str:
     )
 
 
-def comparison(repo: Repo, exercise: Exercise, passed: bool) -> str:
+def comparison(repo: Codebase, exercise: Exercise, passed: bool) -> str:
     """Only after a pass, since they may want to carry on."""
     if not exercise.proof.function:
         return ""

@@ -6,10 +6,11 @@ import re
 from itertools import islice
 
 from rolling.errors import Refusal
-from rolling.exercises import branch, mining
+from rolling.exercises.branches import branch
+from rolling.exercises.candidates import mining
 from rolling.exercises.model import Exercise
 from rolling.git import worktree
-from rolling.git.history import History
+from rolling.languages.codebase import CodeHistory
 from rolling.maps.model import Lesson, Rung, Source
 from rolling.maps.personal import Preflight
 from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short
@@ -106,7 +107,7 @@ def _before(workspace: Workspace, this: Lesson) -> Context:
 def _traps(workspace: Workspace, choices: Choices, this: Lesson) -> str:
     """Not those that may be served, since a subject often gives its fix away."""
     served = tuple(filter(None, (one.task.fix for one in choices.offered(8))))
-    found = mining.repairs(History(workspace.repo), choices.paths)
+    found = mining.repairs(CodeHistory(workspace.repo), choices.paths)
     others = (one for one in found if not one.id.startswith((*served, *this.fixes)))
     others = (
         one for one in others if not re.search(r"(?i)pre-commit|\[bot|review|\bci\b", one.subject)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from rolling.errors import Refusal
-from rolling.exercises.tickets.model import Ticket
-from rolling.exercises.tickets.work import Work
 from rolling.git.refs import HEADS
 from rolling.maps.model import Mode
 from rolling.text import clip, counted, joined, listing, quoted, section, short
+from rolling.tickets.model import Ticket
+from rolling.tickets.work import Work
 from rolling.tutor import tickets
 from rolling.tutor.tickets import Opening
 from rolling.tutor.workspace import Workspace

@@ -7,7 +7,6 @@ import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rolling import languages
 from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
@@ -15,11 +14,11 @@ from rolling.authoring.draft.lessons import SETUP, Sketch
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import samples
 from rolling.errors import Refusal
-from rolling.exercises import checks, mining, ranking
-from rolling.exercises.functions import Code
-from rolling.git.history import History
-from rolling.git.repo import Repo
+from rolling.exercises.candidates import mining, ranking
+from rolling.exercises.candidates.functions import Code
+from rolling.exercises.running import checks
 from rolling.languages import running
+from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.suites import choice, risks
 from rolling.maps import reader, redraft
@@ -45,14 +44,15 @@ class Added:
     never_run: list[str]
 
 
-def draft(repo: Repo, folder: Path, *, personal: bool = False) -> Added:
+def draft(repo: Codebase, folder: Path, *, personal: bool = False) -> Added:
     """Add what the map lacks, running nothing.
 
     A `personal` map has no command but the tests', and no setup lesson to hold its learner up.
     """
-    old, history = _existing(folder), History(repo)
-    languages.declare_tests(repo.root, lambda: old.tests)
-    tree = Tree(repo.root, history.files)
+    old = _existing(folder)
+    repo = Codebase(repo, lambda: old.tests)
+    history = CodeHistory(repo)
+    tree = Tree(repo.root, repo.kinds, history.files)
     require_code(tree)
     suites = _test_commands(tree, old)
     commands, operations = guesses(tree, suites)

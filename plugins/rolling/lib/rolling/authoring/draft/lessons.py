@@ -15,7 +15,7 @@ from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.naming import is_index, titled, topic
 from rolling.authoring.draft.subjects import FIXES, Subject, name_parts, subjects
 from rolling.authoring.draft.tree import Tree
-from rolling.exercises.mining import Candidate
+from rolling.exercises.candidates.mining import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter
@@ -95,7 +95,9 @@ def lessons(
         slug = unique(name + ending, slugs)
         slugs.add(slug)
         title, tests = titled(title, name), _tests(tree, name, files, fixes)
-        part = depth is Depth.WORKING and name != topic(files[0])  # of what its file does
+        part = depth is Depth.WORKING and name != topic(
+            tree.kinds, files[0]
+        )  # of what its file does
         named = name_parts(tree, files[0], name) if part else []
         said = Counter(re.findall(r"[\w$]+", tree.text(tests[0])) if part and tests else ())
         code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files), said)]
@@ -161,10 +163,10 @@ def _spare_fixes(here: list[Subject], chosen: list[Subject]) -> tuple[list[Candi
 
 def _tests(tree: Tree, name: str, files: list[str], fixes: list[Candidate]) -> list[str]:
     """Those that the fixes changed, then namesakes. One that the lesson is named for leads."""
-    names = {topic(path) for path in files} - {""}
+    names = {topic(tree.kinds, path) for path in files} - {""}
     found = [test for test, _ in Counter(t for fix in fixes for t in fix.tests).most_common()]
-    found += [test for test in tree.tests if topic(test) in names]
-    found.sort(key=lambda test: topic(test) != name)
+    found += [test for test in tree.tests if topic(tree.kinds, test) in names]
+    found.sort(key=lambda test: topic(tree.kinds, test) != name)
     return [test for test in dict.fromkeys(found) if test in tree.files][:3]
 
 

@@ -4,7 +4,8 @@ import posixpath
 import re
 from functools import cache
 
-from rolling.languages import INDEXES, Kind, kind
+from rolling.languages import INDEXES, Kind
+from rolling.languages.kinds import FileKinds
 from rolling.text import words
 
 # Folders that say where code is kept and nothing of what it is about.
@@ -43,10 +44,10 @@ def subject(path: str) -> list[str]:
 
 
 @cache
-def topic(path: str) -> str:
+def topic(kinds: FileKinds, path: str) -> str:
     """What a file is about, in a few words. Empty if its name does not say."""
     folder, name = posixpath.split(path)
-    if name.split(".")[0] in ("test", "tests") and kind(path) is Kind.SOURCE:
+    if name.split(".")[0] in ("test", "tests") and kinds.of(path) is Kind.SOURCE:
         return name.split(".")[0]
     parts = [part for part in name.split(".")[:-1] if part not in _SAYS_NOTHING][:2]
     found = [w for w in subject(f"{folder}/{'-'.join(parts)}/") if w not in _SAYS_NOTHING]

@@ -7,7 +7,7 @@ from functools import cache
 
 from rolling.authoring.draft.naming import is_index, stem, topic
 from rolling.authoring.draft.tree import Tree
-from rolling.exercises.mining import Candidate
+from rolling.exercises.candidates.mining import Candidate
 from rolling.languages import running
 from rolling.languages.results import Command
 from rolling.text import words
@@ -36,19 +36,24 @@ def runnable(runs: Callable[[str], bool], fixes: list[Candidate]) -> Iterator[Ca
 
 def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> list[Subject]:
     """Those with the best exercises first, then the files of `code` that no fix leads to."""
-    namesakes = {stem(topic(path)): path for path in reversed(list(code))}
+    namesakes = {stem(topic(tree.kinds, path)): path for path in reversed(list(code))}
     tested: dict[str, list[Candidate]] = {}
     main_files = {}
     for fix in fixes:
         if placed := [path for path in fix.scope if path in code and any(tree.definitions(path))]:
             main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
-            tested.setdefault(topic(max(fix.tests, key=fix.touched.__getitem__)), []).append(fix)
+            tested.setdefault(
+                topic(tree.kinds, max(fix.tests, key=fix.touched.__getitem__)), []
+            ).append(fix)
     groups: dict[str, Subject] = {}
     for name, fix in ((name, fix) for name, group in tested.items() for fix in group):
         main, namesake = main_files[fix.fix], namesakes.get(stem(name))
         # A test of one file often covers a fix in another, which is then that file's subject.
         if namesake or not (name_parts(tree, main, name) or _is_theme(name, tested[name])):
-            name = topic(namesake if namesake and namesake in fix.scope else main) or "core"
+            name = (
+                topic(tree.kinds, namesake if namesake and namesake in fix.scope else main)
+                or "core"
+            )
         groups.setdefault(stem(name), Subject(name, [], [])).fixes.append(fix)
     found = list(groups.values())
     for one in found:
@@ -61,7 +66,7 @@ def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> l
     rest = [path for path in code if path not in taught and any(tree.definitions(path))]
     rest = [path for path in rest if not is_index(path)] or rest
     for path in rest:
-        if stem(name := topic(path) or "core") not in groups:
+        if stem(name := topic(tree.kinds, path) or "core") not in groups:
             found.append(groups.setdefault(stem(name), Subject(name, [path], [])))
     return found
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rolling import languages
-from rolling.languages import Kind, is_product, kind
+from rolling.languages import Kind
 from rolling.languages.source import Definition
 from rolling.languages.tracked import TrackedProject
 
@@ -24,10 +24,12 @@ class Tree(TrackedProject):
         source = [
             path
             for path in filter(languages.is_code, self.written)
-            if kind(path) is Kind.SOURCE and re.fullmatch(r"[^\s`#:*?]+", path)
+            if self.kinds.of(path) is Kind.SOURCE and re.fullmatch(r"[^\s`#:*?]+", path)
             if self.text(path).strip() and not _GENERATED.search(self.text(path)[:400])
         ]
-        return [path for path in source if is_product(path) and not _TOOLING.search(path)] or source
+        return [
+            path for path in source if self.kinds.is_product(path) and not _TOOLING.search(path)
+        ] or source
 
     @cached_property
     def imports(self) -> dict[str, list[str]]:

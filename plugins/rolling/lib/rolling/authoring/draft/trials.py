@@ -12,8 +12,8 @@ from itertools import islice
 
 from rolling.authoring.draft.tree import Tree
 from rolling.git import worktree
-from rolling.git.repo import Repo
 from rolling.languages import running
+from rolling.languages.codebase import Codebase
 from rolling.languages.project import Guess
 from rolling.languages.protocols import Words
 from rolling.languages.results import Command, Run
@@ -31,7 +31,7 @@ _MOST_FILES = 3  # since one may be broken or empty by itself
 
 @dataclass
 class Trials:
-    repo: Repo
+    repo: Codebase
     deadline: float  # by `time.monotonic`
     announce: Callable[[Map, list[str]], None]  # shows the person commands before they run
     limit: float = SECONDS  # for one run
@@ -113,7 +113,7 @@ def samples(tree: Tree, never_run: list[str] | None, command: Command) -> Iterat
                 yield words
 
 
-def _changes(repo: Repo) -> dict[str, object]:
+def _changes(repo: Codebase) -> dict[str, object]:
     """Return a stamp of each file that differs from HEAD. Wholly ignored folders are left out."""
     status = worktree.status(repo, "-uall", "--ignored=matching")
     stamps: dict[str, object] = {}

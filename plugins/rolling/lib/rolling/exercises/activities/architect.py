@@ -4,7 +4,7 @@ from rolling.exercises.activities.protocol import Activity, require_scope
 from rolling.exercises.proof import Verdict
 from rolling.exercises.starts.as_is import AsIs
 from rolling.exercises.starts.protocol import StartSource
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Rung, Task
 
 
@@ -15,6 +15,6 @@ class Architect(Activity):
     def sources(self, task: Task) -> list[StartSource]:
         return [AsIs()]
 
-    def without_reference(self, repo: Repo, task: Task, tree: str) -> tuple[Verdict, str]:
+    def without_reference(self, repo: Codebase, task: Task, tree: str) -> tuple[Verdict, str]:
         require_scope(repo, task, tree)
         return Verdict.PROVEN, "its paths exist; this rung has no failing test"

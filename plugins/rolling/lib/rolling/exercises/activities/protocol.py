@@ -5,7 +5,7 @@ from typing import Protocol
 from rolling.exercises import starts
 from rolling.exercises.proof import NoProof, Proof, Verdict
 from rolling.exercises.starts.protocol import StartSource
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Rung, Task
 from rolling.shell.globs import covers
 
@@ -19,16 +19,16 @@ class Activity(Protocol):
     def sources(self, task: Task) -> list[StartSource]:
         return [source for source in starts.FOR_CHANGES if source.fits(task)]
 
-    def without_reference(self, repo: Repo, task: Task, tree: str) -> tuple[Verdict, str]:
+    def without_reference(self, repo: Codebase, task: Task, tree: str) -> tuple[Verdict, str]:
         """The verdict and its basis, for a start that has no solution to prove it by."""
         return Verdict.OPEN_ENDED, "it has no reference solution, so only its start was checked"
 
-    def commits(self, repo: Repo, proof: Proof, message: str) -> list[tuple[str, str]]:
+    def commits(self, repo: Codebase, proof: Proof, message: str) -> list[tuple[str, str]]:
         """The tree and the message of each commit that the exercise's branch begins with."""
         return [(proof.tree, message)]
 
 
-def require_scope(repo: Repo, task: Task, *sides: str) -> None:
+def require_scope(repo: Codebase, task: Task, *sides: str) -> None:
     paths = [path for tree in sides for path in repo.files(tree)]
     for pattern in task.scope:
         if not any(covers([pattern], path) for path in paths):

@@ -5,7 +5,7 @@ from rolling.exercises.proof import NoProof, Proof, Verdict
 from rolling.exercises.starts.fix import Fix, is_carried, with_todays_files
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Rung, Task
 
 
@@ -18,7 +18,7 @@ def is_rules(path: str) -> bool:
 class _Merged(StartSource):
     name = "then"
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         if not task.fix:
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
@@ -33,11 +33,11 @@ class Review(Activity):
     def sources(self, task: Task) -> list[StartSource]:
         return [_Merged()]
 
-    def without_reference(self, repo: Repo, task: Task, tree: str) -> tuple[Verdict, str]:
+    def without_reference(self, repo: Codebase, task: Task, tree: str) -> tuple[Verdict, str]:
         require_scope(repo, task, tree, "HEAD")
         return Verdict.PROVEN, "its commit and paths exist; this rung has no failing test"
 
-    def commits(self, repo: Repo, proof: Proof, message: str) -> list[tuple[str, str]]:
+    def commits(self, repo: Codebase, proof: Proof, message: str) -> list[tuple[str, str]]:
         """The change is the last commit, under its own message."""
         assert proof.fix
         changes = trees.changes(repo, proof.parent, proof.fix)

@@ -1,7 +1,7 @@
 """Today's code, unchanged, for a task with no reference solution."""
 
 from rolling.exercises.starts.protocol import Start, StartSource
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
@@ -11,6 +11,6 @@ class AsIs(StartSource):
     def fits(self, task: Task) -> bool:
         return not task.fix and not task.rebuild
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         tree = repo.tree_of(head)
         return Start(head, tree, tree)

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from rolling import languages
 from rolling.errors import Refusal
 from rolling.exercises import inline
-from rolling.exercises.followups import difference
+from rolling.exercises.candidates.followups import difference
 from rolling.exercises.proof import NoProof, Proof, Verdict
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
-from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
-from rolling.languages import Kind, kind
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 from rolling.text import listing
 
@@ -28,10 +28,12 @@ class Port(StartSource):
     base: str  # the commit that the draft was written on
     draft: Snapshot
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         changes = self.draft.changes
         tests = (Kind.TEST, Kind.SUPPORT)
-        if touched := [p for p in changes if kind(p) in tests or _in_tests(repo, p, changes[p])]:
+        if touched := [
+            p for p in changes if repo.kinds.of(p) in tests or _in_tests(repo, p, changes[p])
+        ]:
             reason = f"The draft changes tests, in {listing(touched)}. Leave them as they were."
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         fix = Fix.read(repo, task, head)
@@ -40,7 +42,7 @@ class Port(StartSource):
         start.undone = start.orphan = True
         return start
 
-    def confirm(self, repo: Repo, task: Task, proof: Proof) -> None:
+    def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
         """Breaking something else is no port. With exit codes alone, that cannot be told."""
         fix = Fix.read(repo, task, "HEAD")
         edits = (
@@ -53,7 +55,7 @@ class Port(StartSource):
             raise NoProof(Verdict.DOES_NOT_APPLY, f"{reason} Put back the bug that it mended.")
 
 
-def tests_of(repo: Repo, task: Task, head: str) -> list[str]:
+def tests_of(repo: Codebase, task: Task, head: str) -> list[str]:
     """The fix's test files, as they are called today. There is no port without one."""
     fix = Fix.read(repo, task, head)
     paths = task.held or [fix.forward.get(path, path) for path in fix.tests(repo)]
@@ -62,14 +64,14 @@ def tests_of(repo: Repo, task: Task, head: str) -> list[str]:
     return found
 
 
-def is_possible(repo: Repo, task: Task) -> bool:
+def is_possible(repo: Codebase, task: Task) -> bool:
     with suppress(NoProof, Refusal):
         if task.fix and not task.file and tests_of(repo, task, "HEAD"):
             return len(Fix.read(repo, task, "HEAD").changes) <= _MOST_FILES
     return False
 
 
-def _in_tests(repo: Repo, path: str, change: trees.Change) -> bool:
+def _in_tests(repo: Codebase, path: str, change: trees.Change) -> bool:
     return inline.tests(repo, path, change.old) != inline.tests(repo, path, change.new)
 
 

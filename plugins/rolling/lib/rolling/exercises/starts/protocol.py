@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from rolling.exercises.proof import Proof
-from rolling.git.repo import Repo
 from rolling.git.trees import Files
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
@@ -32,9 +32,9 @@ class StartSource(Protocol):
     def fits(self, task: Task) -> bool:
         return bool(task.fix)
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         """Only git objects are made. Raises `NoProof` where there is no such start."""
 
-    def confirm(self, repo: Repo, task: Task, proof: Proof) -> None:
+    def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
         """Raises `NoProof` if the proof holds, but not for the reason that it should."""
         return

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from rolling.exercises.functions import Code, Target
+from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 from rolling.maps.tasks import split_function
 from rolling.text import as_code, nearest
@@ -22,7 +22,7 @@ class Rebuild(StartSource):
     def fits(self, task: Task) -> bool:
         return bool(task.rebuild) and not (self.wide and task.held)
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         code, target = find(repo, head, task.rebuild or "")
         reach = code.reach(target)
         tests = task.held or (reach.tests[:_MOST_TESTS] if self.wide else reach.likely)
@@ -40,7 +40,7 @@ class Rebuild(StartSource):
         return start
 
 
-def find(repo: Repo, head: str, pointer: str) -> tuple[Code, Target]:
+def find(repo: Codebase, head: str, pointer: str) -> tuple[Code, Target]:
     path, symbol = split_function(pointer)
     code = Code(repo, head, [path])
     found, symbols = code.named(path, symbol), [one.function.symbol for one in code.targets(path)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from rolling.exercises import inline
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
-from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
@@ -16,7 +16,7 @@ class Seam(StartSource):
     base: str  # the commit that the draft was written on
     draft: Snapshot
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         held = {path: inline.held_of(repo, path, self.draft.changes[path]) for path in task.held}
         old_tests = {path: self.draft.changes[path].old for path in task.held}
         return Start(head, trees.edited(repo, self.base, held), self.draft.tree, held, [old_tests])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rolling.exercises.starts.protocol import Start
 from rolling.git import trees
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 
 
-def read_starter(repo: Repo, folder: Path | None) -> trees.Files:
+def read_starter(repo: Codebase, folder: Path | None) -> trees.Files:
     """The starter's files, but for those that the person has an untracked copy of."""
     found: trees.Files = {}
     for file in sorted(folder.rglob("*")) if folder else ():
@@ -21,7 +21,7 @@ def read_starter(repo: Repo, folder: Path | None) -> trees.Files:
     return found
 
 
-def add_starter(repo: Repo, start: Start, starter: trees.Files) -> None:
+def add_starter(repo: Codebase, start: Start, starter: trees.Files) -> None:
     def with_it(tree: str) -> str:
         there = trees.entries(repo, tree, starter).keys() | start.held.keys()
         missing = {path: entry for path, entry in starter.items() if path not in there}

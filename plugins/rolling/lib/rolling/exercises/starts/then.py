@@ -4,7 +4,7 @@ from rolling.exercises import inline
 from rolling.exercises.starts.fix import Fix, with_todays_files
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
@@ -12,7 +12,7 @@ class Then(StartSource):
     name = "then"
     dated = True
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
         backward = {new: old for old, new in fix.forward.items()}
         paths = [backward.get(path, path) for path in task.held] or fix.tests(repo)

@@ -8,16 +8,16 @@ from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.starts.undoing import reverse, without_added_text
 from rolling.git import trees
-from rolling.git.repo import Repo
 from rolling.git.trees import Conflict
-from rolling.languages import Kind, is_migration, kind
+from rolling.languages import Kind, is_migration
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
 
 class Today(StartSource):
     name = "today"
 
-    def build(self, repo: Repo, task: Task, head: str) -> Start:
+    def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
         if not repo.is_ancestor(fix.commit, head):
             raise NoProof(Verdict.DOES_NOT_APPLY, "The fix is not in this branch's history.")
@@ -47,8 +47,8 @@ class Today(StartSource):
         return Start(fix.parent, red, repo.tree_of(head), held, removals, fix.forward, undone=True)
 
 
-def _undone(repo: Repo, head: str, changes: dict[str, trees.Change]) -> trees.Files:
-    kinds = {path: kind(path) for path in changes}
+def _undone(repo: Codebase, head: str, changes: dict[str, trees.Change]) -> trees.Files:
+    kinds = {path: repo.kinds.of(path) for path in changes}
     # Schemas stay, to match the learner's database. That fails where the models are source.
     schemas = [path for path, of in kinds.items() if of is Kind.SCHEMA]
     if schemas and all(map(is_migration, schemas)):

@@ -6,13 +6,13 @@ import re
 from difflib import SequenceMatcher
 
 from rolling.git import trees
-from rolling.git.repo import Repo
 from rolling.git.trees import Change, Conflict, Entry
+from rolling.languages.codebase import Codebase
 
 _MOST_COMPARED = 300_000  # bytes; difflib is slow beyond that
 
 
-def reverse(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
+def reverse(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
     if now == change.new:
         return change.old
     if not (now and change.old and change.new) or not now.is_regular:
@@ -35,7 +35,7 @@ def _moved(now: bytes, fixed: bytes, before: bytes) -> bytes:
     return now
 
 
-def without_added_text(repo: Repo, now: Entry | None, change: Change) -> Entry | None:
+def without_added_text(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
     """For prose. A changelog's entry gets crowded by later ones, wrapped anew and given links."""
     if not now:
         return None

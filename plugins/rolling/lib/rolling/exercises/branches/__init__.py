@@ -1,0 +1,1 @@
+"""Putting the learner on an exercise's branch, and bringing them home."""

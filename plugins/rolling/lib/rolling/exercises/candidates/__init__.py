@@ -1,0 +1,1 @@
+"""Finding the commits and functions that could become exercises."""

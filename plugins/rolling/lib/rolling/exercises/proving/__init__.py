@@ -1,0 +1,1 @@
+"""Proving that one candidate can be solved."""

@@ -1,0 +1,245 @@
+"""From a task, or from only a commit, to a verdict and a start."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from rolling.errors import Refusal
+from rolling.exercises import activities, inline, size
+from rolling.exercises.old_code import TestSetup
+from rolling.exercises.proof import Check, NoProof, Proof, Verdict
+from rolling.exercises.proving import red_green
+from rolling.exercises.proving.environment import CommandFails, Environment
+from rolling.exercises.proving.start_runs import StartRuns
+from rolling.exercises.running import checks, related
+from rolling.exercises.running.check_runner import LIBRARY, CheckRunner
+from rolling.exercises.running.tree_watch import TreeChanged
+from rolling.exercises.starts.protocol import Start, StartSource
+from rolling.exercises.starts.starter import add_starter, read_starter
+from rolling.git import trees
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
+from rolling.maps.model import Map, Rung, Task
+from rolling.system import files
+from rolling.text import as_code, listing
+
+_ORPHAN = "The project's files, without their history\n"
+
+
+class DestructiveSetupRequired(Refusal):
+    """A destructive operation stands in the way, and only the person may run it."""
+
+
+def task_of(repo: Codebase, lesson: str, revision: str) -> Task:
+    commit = repo.commit_of(revision)
+    return Task(commit[:10] if commit else revision, lesson, fix=commit or revision)
+
+
+def task_to_review(repo: Codebase, lesson: str, revision: str) -> Task:
+    task = task_of(repo, lesson, revision)
+    return replace(task, slug=f"review-{task.slug}", rung=Rung.REVIEW)
+
+
+def task_to_rebuild(lesson: str, function: str) -> Task:
+    return Task(function, lesson, rebuild=function, rung=Rung.CREATE)
+
+
+@dataclass(frozen=True)
+class Prover:
+    repo: Codebase
+    checker: CheckRunner
+    map: Map
+    kept: Path  # proofs that can be used again
+    reuse: bool = True
+    setup_done: bool = False  # the person has run the destructive operations
+    reused: list[Task] = field(default_factory=list)  # whose kept proofs it has given back
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return Environment(self.checker, self.map)
+
+    @cached_property
+    def _setup(self) -> TestSetup:
+        return TestSetup(self.repo, self.map.commands.values())
+
+    def prove(self, task: Task) -> Proof:
+        """Needs a clean tree, and leaves it as it was."""
+        map_, head = self.map, self.repo.head()
+        self.operations(task.setup + task.reference_setup)
+        starter = read_starter(self.repo, task.starter)
+        lesson = map_.lessons.get(task.lesson)
+        # A task that expects an ordinary check to fail at the start has its test in the open.
+        shown = bool(lesson and lesson.shown) or bool(
+            task.expect_fail and not task.held and not task.held_verify
+        )
+        # Writing a proven commit up as a task, with a brief and a rung, needs no new proof.
+        recipe = replace(task, slug="", lesson="", file=None, mode=None, rung=None, mentions=[])
+        recipe = replace(
+            recipe, brief="", source="", fix=task.fix and self.repo.commit_of(task.fix)
+        )
+        file = self.kept / f"{_digest(recipe, type(activities.of(task.rung)), shown)}.json"
+        settings = (
+            map_.operations,
+            map_.destructive,
+            map_.also_verify,
+            map_.never_run,
+            *map_.tests,
+        )
+        world = _digest(head, starter, checks.commands_of(map_), settings, _own_code())
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            kept = json.loads(file.read_text())
+            proof = Proof.load(kept["proof"])
+            if self.reuse and kept["world"] == world and _is_whole(self.repo, proof):
+                self.reused.append(task)
+                return proof
+        proof = self._best(task, head, starter, shown)
+        if proof.usable:
+            files.write(file, json.dumps({"world": world, "proof": proof.dump()}))
+        else:
+            files.remove(file)
+        return proof
+
+    def operations(self, keys: list[str]) -> list[str]:
+        """The shell of those that the toolkit is to run."""
+        shells = [self.map.operations[key] for key in keys]
+        destructive = [shell for shell in shells if checks.destroys(self.map, shell)]
+        if destructive and not self.setup_done:
+            raise DestructiveSetupRequired(
+                f"This exercise first needs {as_code(destructive)}, "
+                "which destroys data, so Rolling Start will not run it.",
+                "If the learner chooses to, they run it. Then repeat this with `--setup-done`.",
+            )
+        return [shell for shell in shells if shell not in destructive]
+
+    def _best(self, task: Task, head: str, starter: trees.Files, shown: bool) -> Proof:
+        found: list[Proof] = []
+        for source in activities.of(task.rung).sources(task):
+            try:
+                with self.checker.over(head, committed=True):
+                    found.append(self.attempt(task, source, head, starter, shown))
+            except TreeChanged:
+                raise
+            except Refusal as refusal:
+                found.append(Proof(Verdict.COULD_NOT_RUN, source.name, str(refusal)))
+            if found[-1].verdict in (Verdict.PROVEN, Verdict.TIMED_OUT) or found[-1].command_fails:
+                break
+        if found[-1].command_fails:
+            found = [proof for proof in found if proof.usable or proof.command_fails]
+        elif found[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
+            found = [proof for proof in found if proof.verdict is not Verdict.REFERENCE_FAILS]
+        best = min(found, key=Proof.rank)
+        best.fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
+        if not best.usable and not best.command_fails:
+            reasons = [proof.reason for proof in found if proof.verdict is best.verdict]
+            best.reason = "\n".join(dict.fromkeys(reasons))
+        return best
+
+    def attempt(
+        self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
+    ) -> Proof:
+        """The proof of one start. Needs `checker.over`."""
+        try:
+            start = source.build(self.repo, task, head)
+            proof = Proof(Verdict.PROVEN, source.name, fix=task.fix, parent=start.parent)
+            proof.shown, proof.function = shown or bool(start.function), start.function
+            if activities.of(task.rung).has_checks:
+                if task.fix and start.test_removals:
+                    self._setup.make_safe(start, head, held_by_author=task.held)
+                add_starter(self.repo, start, starter)
+                proof.checks = self._checks(task, start)
+            self._environment.require_promising(start, proof.checks)
+            setup, more = map(self.operations, (task.setup, task.reference_setup))
+            sides = StartRuns(self.checker, start, setup, more)
+            try:
+                self._fill_in(proof, task, sides)
+            except NoProof as failure:
+                if start.test_removals and self.checker.underneath == head:  # and so no draft
+                    self._environment.examine(sides, failure.verdict)
+                raise
+            source.confirm(self.repo, task, proof)
+            if start.orphan:
+                proof.parent = trees.commit(self.repo, proof.tree, None, _ORPHAN, ours=True)
+            return proof
+        except NoProof as failure:
+            everywhere = isinstance(failure, CommandFails)
+            return replace(Proof.failed(failure, source.name), command_fails=everywhere)
+
+    def _fill_in(self, proof: Proof, task: Task, sides: StartRuns) -> None:
+        start, activity = sides.start, activities.of(task.rung)
+        proof.tree, proof.held = start.red, dict(start.held)
+        proof.inline = inline.among(self.repo, start.held)
+        if start.test_removals:
+            red_green.decide(sides, proof)
+            shells = {check.shell for check in proof.checks if check.held}
+            commands = {k: c for k, c in checks.commands_of(self.map).items() if c.shell in shells}
+            proof.outdated = red_green.outdated_tests(sides, proof, commands)
+        else:
+            red_green.expect(sides, proof, task)
+            proof.verdict, proof.reason = activity.without_reference(self.repo, task, proof.tree)
+        red_green.baseline(sides, proof)
+        changes = trees.changes(self.repo, proof.tree, start.green)
+        touched = sorted(
+            path
+            for path in {*changes, *start.held}
+            if sides.checker.repo.kinds.of(path) is not Kind.DOC
+        )
+        proof.reference = {path: change.new for path, change in changes.items()}
+        proof.lines, proof.orphan = size.of_changes(self.repo, changes), start.orphan
+        proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
+        proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
+        proof.destructive, proof.never_run = self.map.destructive_shells, self.map.never_run
+        proof.also_verify = self.map.also_verify if activity.changes_code else []
+
+    def _checks(self, task: Task, start: Start) -> list[Check]:
+        repo, found = self.repo, []
+        calls = [(call, call in task.expect_fail) for call in task.verify]
+        calls += [(call, True) for call in task.held_verify]
+        for call, held in dict.fromkeys(calls):
+            check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
+            found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
+        if not any(check.held for check in found):
+            found += [replace(check, held=True) for check in self._derived_checks(task, start)]
+        return found
+
+    def _derived_checks(self, task: Task, start: Start) -> list[Check]:
+        """Return the checks that run the start's held tests, for a task that names none."""
+        map_, commands = self.map, checks.commands_of(self.map)
+        if start.function and not task.held:
+            commands = related.off_services(commands)
+        elif task.held and map_.never_run is None:  # the author's word counts for more than a guess
+            return checks.for_tests(self.repo, commands, start.held)
+        tests = related.Safe(
+            self.repo, commands, map_.destructive_shells, map_.never_run, start.red
+        )
+        held = [path for path, entry in start.held.items() if entry]
+        found = tests.checks(held)
+        if not found and tests.unsafe and checks.for_tests(self.repo, commands, start.held):
+            unsafe = sorted(tests.unsafe.intersection(held) or tests.unsafe)
+            reason = (
+                f"Running its tests would run {listing(unsafe, 3)}, which may need a real service "
+                "or destroy data. The map's `never-run` says which tests those are."
+            )
+            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
+        return found
+
+
+def _is_whole(repo: Codebase, proof: Proof) -> bool:
+    """Whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
+    entries = [*proof.held.values(), *proof.reference.values()]
+    return bool(repo.commit_of(proof.parent)) and trees.are_whole(repo, proof.tree, entries)
+
+
+@cache
+def _own_code() -> str:
+    """A proof that another version of the toolkit made may rest on a fault since mended."""
+    found = (file for part in ("exercises", "languages") for file in (LIBRARY / part).rglob("*.py"))
+    return _digest(*(file.read_bytes() for file in sorted(found)))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

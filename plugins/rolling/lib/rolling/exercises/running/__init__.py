@@ -1,0 +1,1 @@
+"""Running the map's commands on a tree, and reading the result."""

@@ -1,0 +1,1 @@
+"""Checking the learner's work."""

@@ -1,0 +1,186 @@
+"""Checking a learner's work: what must pass, and then what else the change may have broken."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from rolling.exercises import inline
+from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Check
+from rolling.exercises.proving.start_runs import narrowed
+from rolling.exercises.running import builds, related
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
+from rolling.exercises.running.judge import Outcome, Role, Status, judge
+from rolling.exercises.verifying import silenced
+from rolling.exercises.verifying.baseline import Baseline
+from rolling.git.worktree import Snapshot
+from rolling.languages import Kind, is_code
+from rolling.languages.results import Run
+from rolling.text import counted, listing
+
+_SLOW = "It does not end within the time limit, which `--timeout SECONDS` raises."
+_WAITS = "They wait until these checks pass."
+_UNSAFE = "Tests that may need a real service or destroy data are never run: see `never-run`."
+
+
+def outcomes(
+    checker: CheckRunner,
+    exercise: Exercise,
+    work: Snapshot,
+    midway: Callable[[Baseline], None] = lambda _: None,
+) -> Iterator[Outcome]:
+    """`midway` can make runs of its own, before those that may use up the time."""
+    if not exercise.activity.changes_code and not exercise.proof.checks:
+        return  # a review's tree is old code, which no proof has found safe to run
+    controls, began, passing = Baseline(checker, exercise, work), time.monotonic(), True
+    # A new file that is not code would pass for a log, unless the work is expected in it.
+    expected = (path for path in exercise.proof.scope if not is_code(path))
+    about = {*controls.tested_changes, *exercise.proof.reference, *expected}
+    with builds.refreshed(checker), checker.over(work.tree, committed=False, work=about):
+        tests = related.Neighbours(checker.repo, exercise, work)
+        for outcome in _required(controls, tests):
+            passing &= outcome.ok
+            yield outcome
+        midway(controls)
+        yield from _also(controls)
+        if not passing:
+            yield Outcome.skipped(Role.SUITE, "", f"The other tests. {_WAITS}")
+        elif work.changes:
+            if checker.clock.left() < min(time.monotonic() - began, checker.clock.limit / 2):
+                raise Unfinished  # the next call has these results, and all of its time
+            yield from _wider(controls, tests)
+
+
+def in_place(checker: CheckRunner, wanted: list[Check]) -> Iterator[Outcome]:
+    """Run checks on the working tree as it stands, with no exercise."""
+    with checker.over("", committed=False):
+        for check in wanted:
+            outcome = judge(check, run := checker.run("", check))
+            yield replace(outcome, note=checker.too_slow(run)) if run.timed_out else outcome
+
+
+def _required(controls: Baseline, tests: related.Neighbours) -> Iterator[Outcome]:
+    """Run the task's checks, the tests that the learner touched, and then the held tests."""
+    checker, proof, work = controls.checker, controls.proof, controls.work
+    ordinary = [check for check in proof.checks if not check.held]
+    for check in ordinary:
+        yield controls.proven(work.tree, check)
+
+    covered = {check.line for check in ordinary}
+    own = {path: c for path, c in related.own_tests(checker.repo, work).items() if c.new}
+    for new in (True, False):  # apart, since a runner may refuse a path that the start lacks
+        for check in tests.checks([path for path, c in own.items() if new == (not c.old)]):
+            if check.line not in covered:
+                covered.add(check.line)
+                yield _judged(controls, Role.OWN, check, checker.run(work.tree, check), new=new)
+    if unsafe := sorted(tests.unsafe.intersection(own)):
+        yield Outcome.skipped(Role.OWN, "", f"The changed {listing(unsafe, 3)}. {_UNSAFE}")
+
+    # A rebuild is judged by its tests as they stood, with their helpers and settings.
+    around = (Kind.TEST, Kind.SUPPORT, Kind.CONFIG) if proof.function else ()
+    held = {
+        path: c.old
+        for path, c in work.changes.items()
+        if controls.checker.repo.kinds.of(path) in around
+    } | proof.held
+    for check in (check for check in proof.checks if check.held):
+        yield controls.proven(inline.put_into(checker.repo, work.tree, held, proof.inline), check)
+
+
+def _judged(
+    controls: Baseline, role: Role, check: Check, run: Run, *, new: bool = False
+) -> Outcome:
+    outcome = controls.compared(role, check, run, new=new)
+    return outcome if new else silenced.checked(controls, check, run, outcome)
+
+
+def _also(controls: Baseline) -> Iterator[Outcome]:
+    checker, commands = controls.checker, controls.exercise.commands
+    for command in (commands[key] for key in controls.proof.also_verify if key in commands):
+        check, slow = Check.of(command), checker.clock.limit
+        if any(each.line == check.line for each in controls.proof.checks):
+            continue
+        run = None if controls.recall(check.line, slow) else checker.run(controls.work.tree, check)
+        if run and not run.timed_out:
+            yield controls.compared(Role.ALSO, check, run)
+        else:
+            controls.remember(True, check.line, slow)
+            yield Outcome.skipped(Role.ALSO, check.line, _SLOW)
+
+
+def _wider(controls: Baseline, tests: related.Neighbours) -> Iterator[Outcome]:
+    checker = controls.checker
+    near, passing = tests.related()[: related.MOST_RELATED], True
+    # A held check has run its files as they will be, but those of the same name may differ.
+    done = {check.line for check in controls.proof.checks if not check.held or not check.words}
+    spare = checker.clock.left() * 0.4  # for the suite, or for comparing with the start
+    for check in tests.checks(near):
+        if check.line not in done:
+            done.add(check.line)
+            for outcome in _within(controls, Role.RELATED, check.line, [check], spare):
+                passing &= outcome.ok
+                yield outcome
+    for shell, checks in tests.suites(near).items():
+        if shell in done:
+            continue
+        if not passing:
+            yield Outcome.skipped(Role.SUITE, shell, _WAITS)
+        elif not checks:
+            yield Outcome.skipped(Role.SUITE, shell, f"It cannot be run in part. {_UNSAFE}")
+        else:
+            yield from _within(controls, Role.SUITE, shell, checks, 0)
+    if tests.unsafe:
+        left = counted(len(tests.unsafe), "test file")
+        rest = "A suite that is run file by file also leaves out any file named like a helper."
+        yield Outcome.skipped(Role.SUITE, "", f"{left}. {_UNSAFE} {rest}")
+
+
+def _within(
+    controls: Baseline, role: Role, name: str, checks: list[Check], spare: float
+) -> Iterator[Outcome]:
+    """Run checks that share one time limit. If cut short, they are retried only with more time."""
+    checker = controls.checker
+    allowed = seconds = min(checker.clock.limit, checker.clock.left() - spare)
+    if allowed <= 1.5 * (controls.recall(name) or 0):
+        yield from _failed_in_time(controls, role, name)
+        yield Outcome.skipped(role, name, _SLOW)
+        return
+    for check in checks:
+        began = time.monotonic()
+        run = checker.try_run(controls.work.tree, check, seconds) if seconds > 0 else None
+        seconds -= time.monotonic() - began
+        if run and not run.timed_out:
+            if check.words or run.named or run.code or run.output.strip():
+                yield _judged(controls, role, check, run)
+            else:
+                yield Outcome.skipped(
+                    role, name, "Given no file, it shows no sign of running a test."
+                )
+        elif role is Role.RELATED and _hangs(controls, check, allowed - seconds):
+            note = "It did not finish, though it is quick without this change."
+            yield Outcome(check.line, False, Status.TIMED_OUT, note=note, role=role)
+        else:
+            controls.remember(allowed - seconds, name)
+            if run and run.failed and (few := narrowed(checker.repo, check, [*run.failed][:20])):
+                controls.remember(few.dump(), "failed", name)
+                yield from _failed_in_time(controls, role, name)
+            yield Outcome.skipped(role, name, _SLOW)
+            return
+
+
+def _failed_in_time(controls: Baseline, role: Role, name: str) -> Iterator[Outcome]:
+    """Run by themselves the tests that had failed when a slow run was stopped."""
+    if stored := controls.recall("failed", name):
+        check = Check.load(stored)
+        yield controls.compared(role, check, controls.checker.run(controls.work.tree, check))
+
+
+def _hangs(controls: Baseline, check: Check, waited: float) -> bool:
+    checker = controls.checker
+    if waited < min(checker.clock.limit, 20) or controls.start is None:
+        return False
+    run = checker.try_run(controls.start, check, waited / 4)
+    # At the start of an exercise, a slow test may be quick only because it fails.
+    return bool(run and not run.timed_out and not (run.troubles and controls.proof.reference))

@@ -1,0 +1,82 @@
+"""Telling what each of a project's files is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from rolling import languages
+from rolling.languages import LANGUAGES, Kind, any_of, generic
+from rolling.shell.globs import covers
+from rolling.shell.scripts import text_in
+
+# The first that matches decides. A manifest has no suffix of its language, so all are asked.
+_KINDS = [
+    (kind, re.compile(any_of(patterns)))
+    for kind, patterns in (
+        (Kind.CONFIG, [generic.TOOL_FOLDERS]),
+        (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
+        (Kind.TEST, [language.paths.test for language in LANGUAGES]),
+        (Kind.SOURCE, [language.paths.source for language in LANGUAGES]),
+        (Kind.SUPPORT, [generic.TEST_FOLDERS]),
+        (Kind.DEPENDENCIES, [language.paths.dependencies for language in LANGUAGES]),
+        (Kind.SCHEMA, [generic.MIGRATIONS, generic.SCHEMAS]),
+        (Kind.DOC, [generic.DOCS]),
+        (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
+    )
+]
+_ASIDE = re.compile(
+    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
+    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
+)
+
+
+class FileKinds:
+    def __init__(self, root: Path, test_patterns: Callable[[], Sequence[str]] = tuple) -> None:
+        """`test_patterns` gives the map's `tests`. If it gives none, tests go by their names.
+
+        It is called only when a file is first asked about, since reading a map takes time.
+        """
+        self._root = root
+        self._test_patterns = cache(test_patterns)
+        self._known: dict[str, Kind] = {}
+
+    def of(self, path: str) -> Kind:
+        """Say what a file is for. Its path decides, unless its language has to look inside."""
+        if path not in self._known:
+            self._known[path] = self._find(path)
+        return self._known[path]
+
+    def is_product(self, path: str) -> bool:
+        """Say whether it is the project's own source, and not an example, a setting or a tool."""
+        return self.of(path) is Kind.SOURCE and not _is_aside(path)
+
+    def may_have_tests(self, path: str) -> bool:
+        """Say whether it is source in a language that keeps tests beside the code."""
+        return bool(languages.of(path).inline_marks) and self.of(path) is Kind.SOURCE
+
+    def split(self, path: str, text: str) -> tuple[str, str]:
+        """Return a file's code, and its inline tests."""
+        if self.may_have_tests(path):
+            return languages.of(path).split(text)
+        return text, ""
+
+    def _find(self, path: str) -> Kind:
+        if covers(self._test_patterns(), path):
+            return Kind.TEST
+        for kind, pattern in _KINDS:
+            if pattern.search(path) and (kind is not Kind.TEST or self._is_test(path)):
+                return kind
+        return Kind.SOURCE
+
+    def _is_test(self, path: str) -> bool:
+        if self._test_patterns():
+            return False
+        return languages.of(path).is_test(path, partial(text_in, self._root))
+
+
+@cache
+def _is_aside(path: str) -> bool:
+    return bool(_ASIDE.search(path))
