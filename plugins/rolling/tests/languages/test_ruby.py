@@ -149,6 +149,11 @@ class TestRSpec(RunnerTests):
         assert (result.passed, [*result.failed]) == ([project.id("zero")], [project.id("doubles")])
         assert clone.git("status", "--porcelain") == ""
 
+    def test_the_command_cannot_have_snapshots_rewritten(self, clone, project):
+        spec = "RSpec.describe(1) { it('a') { expect(ENV['UPDATE_SNAPSHOTS']).to be_nil } }"
+        clone.write({project.test: spec})
+        assert run_tests(clone, "UPDATE_SNAPSHOTS=true rspec", project.test).passed
+
     def test_a_file_that_the_project_excludes_is_not_run(self, clone, project):
         spec = clone.read(project.test)
         files = {"spec/live_spec.rb": spec, "engine/a_spec.rb": spec}

@@ -17,6 +17,7 @@
             array_pop($words);
         }
     }
+    putenv('UPDATE_SNAPSHOTS');
     if ($program[1] === 'pest' && !in_array('--ci', $words)) {
         $words[] = '--ci'; // which makes it pass over an `->only()`
     }

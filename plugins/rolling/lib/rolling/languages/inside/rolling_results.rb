@@ -6,6 +6,7 @@ module RollingResults
   CHOSEN = ENV["ROLLING_RUBY_CHOSEN"].to_s.split("\n") # files and folders, by their real paths
   WORDS = ENV["ROLLING_RUBY_WORDS"].to_s.split("\n")
   BARE = ENV["ROLLING_RUBY_BARE"] == "yes" # the command leaves it to each call to name its files
+  ENV.delete("UPDATE_SNAPSHOTS") # with any value, rspec-snapshot rewrites what it expects
   @reporter = nil
   @file = nil # opened before the tests, which may stub File
 
