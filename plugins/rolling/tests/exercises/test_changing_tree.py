@@ -4,7 +4,19 @@ import math
 from contextlib import suppress
 
 import pytest
-from tiny import FIXED, OLD_TEST, TEST, begun, branch_of, changed, contents, quick, stored_lesson
+from tiny import (
+    BUGGY,
+    FIXED,
+    NEW_TEST,
+    OLD_TEST,
+    TEST,
+    begun,
+    branch_of,
+    changed,
+    contents,
+    quick,
+    stored_lesson,
+)
 
 from rolling.exercises.checker import Checker, Clock, Unfinished
 from rolling.exercises.proof import Check
@@ -168,3 +180,13 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
     assert call() == 1
     clone.commit("Change it again", {"code": "2"})
     assert call() == 2
+
+
+@pytest.mark.parametrize(("path", "is_sealed"), [("README", False), ("notes.md", True)])
+def test_a_save_while_a_draft_is_proven_is_not_taken_out_with_it(clone, during, path, is_sealed):
+    meddled(clone, more="generated: [deps.lock]").commit("Undo", {"calc.py": BUGGY, TEST: OLD_TEST})
+    clone.rolling("begin", "--seam")
+    clone.write({"calc.py": FIXED, TEST: NEW_TEST})
+    during("echo $$ > deps.lock\n" + once(clone, f"echo typed >> {path}"))
+    assert clone.data("seal", "--held", TEST, code=None)["ok"] is is_sealed
+    assert clone.read(path).endswith("typed\n") and clone.read("deps.lock") == "0\n"

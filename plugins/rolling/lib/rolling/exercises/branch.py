@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -186,11 +186,16 @@ def leave(
     return _depart(journal, exercise, subject, to, state)
 
 
-def move_on(journal: Journal, old: Exercise, new: Exercise, state: State) -> Departure:
-    """From one of an exercise's branches straight to a fresh one."""
+def move_on(
+    journal: Journal, old: Exercise, new: Exercise, state: State, sealed: str | None = None
+) -> Departure:
+    """Go from one of an exercise's branches straight to a fresh one.
+
+    `sealed` is the tree of a draft that was proven, and only that is taken out.
+    """
     wanted_refs = {new.ref: new.base, **pins.of(journal.repo, new)}
     to = Switch(new.base, new.ref, {}, wanted_refs, pins.names(old))
-    return _depart(journal, old, "An earlier attempt", to, state)
+    return _depart(journal, old, "An earlier attempt", to, state, sealed)
 
 
 def leave_from_afar(
@@ -227,12 +232,20 @@ def _release_home(repo: Repo, exercise: Exercise) -> str | None:
 
 
 def _depart(
-    journal: Journal, exercise: Exercise, subject: str, to: Switch, state: State
+    journal: Journal,
+    exercise: Exercise,
+    subject: str,
+    to: Switch,
+    state: State,
+    sealed: str | None = None,
 ) -> Departure:
     repo = journal.repo
     worktree.require_settled(repo)
     with journal.frozen():
         now = work(repo, exercise)
+        if sealed and now.tree != sealed:
+            _leave_late_saves(repo, exercise, trees.changes(repo, sealed, now.tree))
+            now = work(repo, exercise)
         worktree.require_resolved(now.status)
         if exercise.drafting and not now.status.staged and _is_bare_draft(repo, exercise):
             # A draft is no one's work to keep on a branch, but someone may have typed in it.
@@ -262,6 +275,17 @@ def _depart(
             "since the map has changed there too."
         )
     return departure
+
+
+def _leave_late_saves(repo: Repo, exercise: Exercise, paths: Collection[str]) -> None:
+    """Keep what was saved during a draft's proof from being taken out with the draft."""
+    tracked = trees.entries(repo, exercise.base, paths)
+    if tracked:
+        raise Refusal(
+            f"{listing(tracked)} changed while the draft was being proven, so it was not sealed.",
+            "Run this again once nothing else is writing to the tree.",
+        )
+    exercise.protected.extend(paths)
 
 
 def _switch(

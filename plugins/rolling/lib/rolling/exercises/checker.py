@@ -218,17 +218,21 @@ class Checker:
         written, self._watch.regenerated = self._watch.regenerated, set()
         ours = written if self.committed else written.intersection(self._stand_ins())
         self.regenerated |= written - ours
-        if ours and not self._watch.writes.head_moved():
-            versions: trees.Files = dict(trees.entries(self.repo, self._stack[-1], ours))
-            restored = sorted(kept.restore(self.repo, versions))
-            self._watch.note_swap(restored)
-            if restored:
-                notice = (
-                    f"What the map's command wrote to {listing(restored)} was undone. "
-                    f"Its version is in {kept.folder(self.repo)}."
-                )
-                if notice not in self.journal.notices:
-                    self.journal.notices.append(notice)
+        self._watch.note_swap(self.undo_generated(self._stack[-1], ours))
+
+    def undo_generated(self, tree: str, paths: Collection[str]) -> list[str]:
+        """Put back the tree's version of these generated files. Return those that differed."""
+        if not paths or self._watch.writes.head_moved():
+            return []
+        versions: trees.Files = dict(trees.entries(self.repo, tree, paths))
+        restored = sorted(kept.restore(self.repo, versions))
+        notice = (
+            f"What the map's command wrote to {listing(restored)} was undone. "
+            f"Its version is in {kept.folder(self.repo)}."
+        )
+        if restored and notice not in self.journal.notices:
+            self.journal.notices.append(notice)
+        return restored
 
     def _stand_ins(self) -> set[str]:
         return {path for paths in self._swapped for path in paths}

@@ -89,7 +89,9 @@ def _users(repo: Repo, files: trees.Files, names: list[str], tests: list[str]) -
         found = list(languages.of(path).definitions(text))
         owners = {owner for each in found for owner in each.owners}
         for each in (each for each in found if each.name not in owners):
-            if set(re.findall(r"\w+", text[each.start : each.end])).intersection(names):
+            if set(languages.of(path).syntax.names(text[each.start : each.end])).intersection(
+                names
+            ):
                 yield from (test for test in tests if each.name in re.findall(r"\w+", test))
 
 

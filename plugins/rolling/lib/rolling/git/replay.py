@@ -13,9 +13,10 @@ _MOST_LINES = 20_000  # difflib is slow beyond that
 
 
 def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
-    """Say whether a save has more of what is particular to the stand-in than to the original."""
+    """Say whether a save keeps most of the stand-in, and is nearer to it than to the original."""
     in_save, ours, theirs = _phrases(saved), _phrases(stand_in), _phrases(original)
-    return _share(ours - theirs, in_save) > _share(theirs - ours, in_save)
+    keeps_most = 2 * len(ours & in_save) >= len(ours)
+    return keeps_most and len(in_save ^ ours) < len(in_save ^ theirs)
 
 
 def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
@@ -59,10 +60,6 @@ def _compare(old: list[bytes], new: list[bytes]) -> SequenceMatcher[bytes]:
     return SequenceMatcher(
         None, [line.rstrip(b"\r\n") for line in old], [line.rstrip(b"\r\n") for line in new]
     )
-
-
-def _share(wanted: set[tuple[bytes, ...]], found: set[tuple[bytes, ...]]) -> float:
-    return len(wanted & found) / len(wanted) if wanted else 0
 
 
 def _phrases(text: bytes) -> set[tuple[bytes, ...]]:

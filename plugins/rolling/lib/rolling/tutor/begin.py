@@ -212,16 +212,19 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
     task = Task(drafted.name, opened.slug, fix=drafted.proof.fix, held=held)
     shown = workspace.lesson(opened.slug).shown
     checker = prover.checker
-    with checker.resumable():
-        with checker.over(work.tree, committed=False):
-            proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
-        if proof.usable and isinstance(source, Seam):
-            proof = _unless_it_breaks_others(checker, drafted, work, proof)
-        if not proof.usable:
-            return proof
-        with checker.over(work.tree, committed=False):
-            builds.end_on_start(checker, proof, ())
-    _move_on(workspace, replace(drafted, proof=proof))
+    try:
+        with checker.resumable():
+            with checker.over(work.tree, committed=False):
+                proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
+            if proof.usable and isinstance(source, Seam):
+                proof = _unless_it_breaks_others(checker, drafted, work, proof)
+            if proof.usable:
+                with checker.over(work.tree, committed=False):
+                    builds.end_on_start(checker, proof, ())
+    finally:
+        checker.undo_generated(work.tree, checker.regenerated)
+    if proof.usable:
+        _move_on(workspace, replace(drafted, proof=proof), sealed=work.tree)
     return proof
 
 
@@ -314,11 +317,11 @@ def _serve(
     return arrival
 
 
-def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
+def _move_on(workspace: Workspace, new: Exercise, sealed: str | None = None) -> branch.Departure:
     opened, old = workspace.require_exercise()
     branch.create(workspace.repo, new, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = new, None, False
-    departure = branch.move_on(workspace.journal, old, new, workspace.pending)
+    departure = branch.move_on(workspace.journal, old, new, workspace.pending, sealed)
     deed = Deed.SEALED if old.drafting else Deed.RESTARTED
     workspace.record(opened.slug, deed, f"on {new.branch}")
     return departure
