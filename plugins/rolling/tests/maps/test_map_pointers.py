@@ -91,7 +91,10 @@ def test_partial_paths_and_directories(locator):
 )
 def test_faults(locator, typed, fault):
     (pointer,) = pointers(f"`{typed}`")
-    assert locator.fault(pointer) is None if fault is None else fault in locator.fault(pointer)
+    if fault is None:
+        assert locator.fault(pointer) is None
+    else:
+        assert fault in locator.fault(pointer)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -29,10 +29,13 @@ def read(tmp_path):
 
 
 def faults(map_):
+    """Return each problem's file, its line, and whether it is an error."""
     return [(str(p.file.relative_to(map_.folder)), p.line, p.error) for p in map_.problems]
 
 
 def in_head(pattern, replacement):
+    """Return a function that makes this substitution in a file's frontmatter alone."""
+
     def change(text):
         head, body = text[4:].split("\n---\n", 1)
         return f"---\n{re.sub(pattern, replacement, head, flags=re.M)}\n---\n{body}"
@@ -179,13 +182,21 @@ def test_every_fault_at_once(read):
             ),
         }
     )
-    lines = {"map.md": [12, 22], "lessons/bare.md": [1], "lessons/open.md": [1]}
-    lines |= {"lessons/tax.md": [4, 7, 8], "tasks/a.md": [3, 4, 5, 6, 7], "tasks/b.md": [4, 5, 6]}
-    expected = [(name, n, n != 8) for name, some in lines.items() for n in some]
-    assert faults(map_) == [*expected[:7], ("lessons/tax.md", 9, True), *expected[7:]]
-    said = " ".join(problem.message for problem in map_.problems)
+    assert faults(map_) == [
+        ("map.md", 12, True),
+        ("map.md", 22, True),
+        ("lessons/bare.md", 1, True),
+        ("lessons/open.md", 1, True),
+        ("lessons/tax.md", 4, True),
+        ("lessons/tax.md", 7, True),
+        ("lessons/tax.md", 8, False),
+        ("lessons/tax.md", 9, True),
+        *(("tasks/a.md", line, True) for line in (3, 4, 5, 6, 7)),
+        *(("tasks/b.md", line, True) for line in (4, 5, 6)),
+    ]
+    messages = " ".join(problem.message for problem in map_.problems)
     for meant in ("billing", "working", "setup", "topics", "test"):
-        assert f"Did you mean `{meant}`?" in said
+        assert f"Did you mean `{meant}`?" in messages
 
 
 @pytest.mark.parametrize(
@@ -222,9 +233,9 @@ def test_unreadable_files_name_the_cause(read, tmp_path):
     folder = read({**files, "lessons/b.md": lesson().encode("utf-16-le")}).folder
     os.truncate(folder / "lessons/c.md", SIZE_LIMIT * 4000)
     os.mkfifo(folder / "lessons/d.md")
-    said = [(problem.line, problem.message) for problem in reader.read(folder).problems]
-    assert [line for line, _ in said] == [6, 1, 1, 1]
-    for (_, message), cause in zip(said, ["UTF-8", "UTF-8", "256 KB", "plain file"]):
+    reported = [(problem.line, problem.message) for problem in reader.read(folder).problems]
+    assert [line for line, _ in reported] == [6, 1, 1, 1]
+    for (_, message), cause in zip(reported, ["UTF-8", "UTF-8", "256 KB", "plain file"]):
         assert cause in message
     assert "missing" in reader.read(tmp_path / "nowhere").problems[0].message
 

@@ -147,4 +147,6 @@ def test_a_newer_plugin_is_mentioned_and_not_used(repo, tmp_path, version, newer
     folder = write_map(repo.root / ".rolling", {"adopted.json": stamp})
     register(write_plugin(tmp_path / "p", version=version))
     map_ = resolve(repo)
-    assert map_.folder == folder and [version in said for said in map_.notices] == [True] * newer
+    assert map_.folder == folder
+    assert len(map_.notices) == (1 if newer else 0)
+    assert all(version in notice for notice in map_.notices)

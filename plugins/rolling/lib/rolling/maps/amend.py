@@ -10,107 +10,163 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.maps import frontmatter
 from rolling.maps.fields import name_of
+from rolling.maps.frontmatter import Document, Entry, is_blank_or_comment
 from rolling.maps.model import Map
+from rolling.maps.yaml_values import quote, split_list, unquote
 from rolling.system import files, folders
+
+# A line with its ending, which the last line may lack.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+# The place after a key's colon or an item's bullet.
+_AFTER_MARKER = re.compile(r"(?<=[:*-])")
+_DEFAULT_INDENT = "  "
+
+# Each of these is matched against a whole line, with its ending.
+_TOP_LEVEL_KEY = r"""[\w"'].*\s*"""
+_UNINDENTED = r"[^\s#].*\s*"  # but not a comment
+_SECTION_HEADING = r"##\s.*\s*"
 
 
 class MapText:
+    """The text of one file, which is changed a few lines at a time."""
+
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+        self._lines: list[str] = _LINE.findall(text)
 
     def __str__(self) -> str:
         return "".join(self._lines)
 
+    def add_key(self, key: str, value: str) -> None:
+        self._insert(self._frontmatter_end(), [f"{key}: {quote(value)}"])
+
     def add_under_key(self, key: str, lines: list[str]) -> None:
-        """At the end of the key's block. A key whose value is on its own line is repeated."""
+        """Add lines after those that are indented under a key.
+
+        If the key is missing, or has its value beside it, it is added at the frontmatter's end.
+        """
         if not lines:
             return
-        end = self._end()
-        start = self._find(rf"""["']?{key}["']?\s*:\s*(#.*\s*)?""", 0)
-        if start > end:
-            self._insert(end, [f"{key}:", *(f"  {line}" for line in lines)])
+        end = self._frontmatter_end()
+        bare_key = rf"""["']?{key}["']?\s*:\s*(#.*\s*)?"""  # `key:`, and at most a comment
+        key_index = self._find(bare_key)
+        if key_index > end:
+            indented = [_DEFAULT_INDENT + line for line in lines]
+            self._insert(end, [f"{key}:", *indented])
             return
-        block = range(start + 1, min(end, self._find(r"""[\w"'].*\s*""", start + 1)))
-        last = max((at for at in block if re.match(r"\s*[^#\s]", self._lines[at])), default=start)
-        indent = re.findall(r"^[ \t]*", self._lines[last])[0] if last > start else "  "
+        next_key = self._find(_TOP_LEVEL_KEY, key_index + 1)
+        children = self._content_between(key_index + 1, min(end, next_key))
+        if children:
+            last = children[-1]
+            indent = _indent_of(self._lines[last])
+        else:
+            last = key_index
+            indent = _DEFAULT_INDENT
         self._insert(last + 1, [indent + line for line in lines])
 
     def drop_under_key(self, key: str, name: str) -> None:
-        start = self._find(rf"{key}\s*:\s*", 0)
-        at = self._find(rf"\s+{re.escape(name)}\s*:.*\s*", start)
-        if at < self._find(r"[^\s#].*\s*", start + 1):
-            del self._lines[at - bool(re.match(r"\s*# guessed", self._lines[at - 1])) : at + 1]
-
-    def add_key(self, key: str, value: str) -> None:
-        self._insert(self._end(), [f"{key}: {frontmatter.quote(value)}"])
+        """Remove `name: value` from under a key, with any `# guessed` comment above it."""
+        key_index = self._find(rf"{key}\s*:\s*")
+        index = self._find(rf"\s+{re.escape(name)}\s*:.*\s*", key_index)
+        next_key = self._find(_UNINDENTED, key_index + 1)
+        if index >= next_key:
+            return
+        del self._lines[index]
+        if self._lines[index - 1].lstrip().startswith("# guessed"):
+            del self._lines[index - 1]
 
     def drop_item(self, key: str, item: str) -> None:
-        """From a list in any of its forms. A key that is left with nothing goes too."""
-        for entry in reversed(frontmatter.structure(str(self), Path()).entries):
-            for one in reversed([entry, *entry.children] if entry.key == key else []):
-                items = frontmatter.split_list(one.value, commas=True) or []
-                rest = [
-                    each for each in items if name_of(frontmatter.unquote(each)) != item.lower()
-                ]
-                first = one.line - 1
-                if rest == items and (items or self._has_items(first)):
-                    continue
-                lead = re.split(r"(?<=[:*-])", self._lines[first], maxsplit=1)[0]
-                comment = one.rows[0][len(one.head) :]
-                below = (at for at in range(first, len(self._lines)) if self._has_value(at))
-                for at in reversed([at for at, _ in zip(below, one.rows)]):
-                    del self._lines[at]
-                if rest:
-                    self._insert(first, [f"{lead} [{', '.join(rest)}]{comment}"])
-
-    def _has_value(self, at: int) -> bool:
-        return self._lines[at].strip()[:1] not in ("", "#")
-
-    def _has_items(self, at: int) -> bool:
-        entries = frontmatter.structure(str(self), Path()).entries
-        return any(entry.line == at + 1 and entry.children for entry in entries)
-
-    def _end(self) -> int:
-        return frontmatter.structure(str(self), Path()).body_line - 2
+        """Remove an item from a list in any of its forms. A key left with nothing goes too."""
+        # Working upwards keeps the line numbers of the entries that are still to come.
+        for entry in reversed(self._document().entries):
+            if entry.key != key:
+                continue
+            for child in reversed(entry.children):
+                self._drop_from_entry(child, item)
+            self._drop_from_entry(entry, item)
 
     def has_section(self, heading: str) -> bool:
-        return self._heading(heading) < len(self._lines)
+        return self._find_heading(heading) < len(self._lines)
 
     def add_to_section(self, heading: str, text: str) -> None:
+        """Add text at the end of a `##` section. A missing one is added at the end of the file."""
+        lines = text.split("\n")
         if not self.has_section(heading):
-            self._insert(len(self._lines), ["", f"## {heading}", "", *text.split("\n")])
+            self._insert(len(self._lines), ["", f"## {heading}", "", *lines])
             return
-        end = self._find(r"##\s.*\s*", self._heading(heading) + 1)
+        end = self._find(_SECTION_HEADING, self._find_heading(heading) + 1)
         while not self._lines[end - 1].strip():
             end -= 1
-        self._insert(end, text.split("\n"))
+        self._insert(end, lines)
 
-    def _heading(self, heading: str) -> int:
-        return self._find(r"\s*##\s+" + heading.replace(" ", r"\s+") + r"[\s:#]*", 0)
+    def _drop_from_entry(self, entry: Entry, unwanted: str) -> None:
+        """Write an entry again without one item, or remove it if it then holds nothing."""
+        items = split_list(entry.value, commas=True) or []
+        kept = [item for item in items if name_of(unquote(item)) != unwanted.lower()]
+        if items and kept == items:
+            return
+        if not items and self._still_has_children(entry):
+            return
+        first = entry.line - 1
+        key_or_bullet = _AFTER_MARKER.split(self._lines[first], maxsplit=1)[0]
+        comment = entry.rows[0][len(entry.inline_value) :]
+        content = self._content_between(first, len(self._lines))
+        for index in reversed(content[: len(entry.rows)]):
+            del self._lines[index]
+        if kept:
+            self._insert(first, [f"{key_or_bullet} [{', '.join(kept)}]{comment}"])
 
-    def _find(self, pattern: str, start: int) -> int:
-        places = range(start, len(self._lines))
-        found = (at for at in places if re.fullmatch(pattern, self._lines[at], re.I))
-        return next(found, len(self._lines))
+    def _still_has_children(self, entry: Entry) -> bool:
+        entries = self._document().entries
+        return any(current.line == entry.line and current.children for current in entries)
 
-    def _insert(self, at: int, lines: list[str]) -> None:
-        if not self._lines[at - 1].endswith(("\n", "\r")):
-            self._lines[at - 1] += self._newline
-        self._lines[at:at] = [line + self._newline for line in lines]
+    def _content_between(self, start: int, end: int) -> list[int]:
+        """Return the indexes of the lines in a range that are neither blank nor comments."""
+        return [index for index in range(start, end) if not is_blank_or_comment(self._lines[index])]
+
+    def _document(self) -> Document:
+        return frontmatter.structure(str(self), Path())
+
+    def _frontmatter_end(self) -> int:
+        """Return the index of the line that closes the frontmatter."""
+        return self._document().closing_line - 1
+
+    def _find_heading(self, heading: str) -> int:
+        words = heading.replace(" ", r"\s+")
+        return self._find(rf"\s*##\s+{words}[\s:#]*")
+
+    def _find(self, pattern: str, start: int = 0) -> int:
+        """Return the index of the first matching line from `start`, or else the number of lines."""
+        for index in range(start, len(self._lines)):
+            if re.fullmatch(pattern, self._lines[index], re.IGNORECASE):
+                return index
+        return len(self._lines)
+
+    def _insert(self, index: int, lines: list[str]) -> None:
+        if not self._lines[index - 1].endswith(("\n", "\r")):
+            self._lines[index - 1] += self._newline
+        self._lines[index:index] = [line + self._newline for line in lines]
 
 
 @contextmanager
 def amending(file: Path) -> Iterator[MapText]:
+    """Yield a file's text, and write it back afterwards if it was changed."""
     before = file.read_bytes().decode()
-    yield (text := MapText(before))
+    text = MapText(before)
+    yield text
     if str(text) != before:
         files.write(file, str(text), mode=None)
 
 
 def require_editable(map_: Map) -> None:
-    if Path(folders.plugins(), "cache").resolve() in map_.folder.resolve().parents:
+    """Refuse a map that is in Claude Code's cache of installed plugins."""
+    plugin_cache = Path(folders.plugins(), "cache").resolve()
+    if plugin_cache in map_.folder.resolve().parents:
         raise Refusal(
             "This map is an installed plugin's, and its next update would undo any edit.",
             "Run `rolling-map adopt` first, or name the folder of the plugin's source.",
         )
+
+
+def _indent_of(line: str) -> str:
+    return line.removesuffix(line.lstrip(" \t"))

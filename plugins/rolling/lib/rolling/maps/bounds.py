@@ -6,32 +6,40 @@ import os
 import re
 from pathlib import Path
 
+# The start of `/etc`, `~/notes`, `~` or `C:\Users`.
+_ABSOLUTE = re.compile(r"/|~/|~$|[A-Za-z]:[/\\]")
+_BACKSLASH_OR_CONTROL = re.compile(r"[\\\x00-\x1f]")
+
 
 def tidy(path: str) -> str:
-    """The path as git spells it. The root is `.`."""
-    return "/".join(name for name in path.split("/") if name not in ("", ".")) or "."
+    """Return the path as git spells it. The root is `.`."""
+    names = [name for name in path.split("/") if name not in ("", ".")]
+    return "/".join(names) or "."
 
 
 def stray(path: str) -> str | None:
-    """Why a path is out of bounds by its spelling alone, if it is."""
+    """Return why a path is out of bounds by its spelling alone, or None if it is not."""
     names = path.lower().split("/")
-    if re.match(r"/|~/|~$|[A-Za-z]:[/\\]", path):
+    if _ABSOLUTE.match(path):
         return "is absolute"
     if ".." in names:
         return "climbs out with `..`"
     if ".git" in names:
         return "is inside `.git`"
-    if re.search(r"[\\\x00-\x1f]", path):
+    if _BACKSLASH_OR_CONTROL.search(path):
         return "has a backslash or a control character"
     return None
 
 
 def escape(root: Path, path: str) -> str | None:
-    """Why a path under `root` is out of bounds, once symbolic links are followed, if it is."""
-    if reason := stray(path):
+    """Return why a path under `root` is out of bounds, following links, or None if it is not."""
+    reason = stray(path)
+    if reason:
         return reason
-    real = os.path.relpath(os.path.realpath(root / path), os.path.realpath(root))
-    names = real.lower().split("/")
+    target = os.path.relpath(os.path.realpath(root / path), os.path.realpath(root))
+    names = target.lower().split("/")
     if names[0] == "..":
         return "leads outside through a symbolic link"
-    return "leads into `.git` through a symbolic link" if ".git" in names else None
+    if ".git" in names:
+        return "leads into `.git` through a symbolic link"
+    return None

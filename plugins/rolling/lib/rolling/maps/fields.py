@@ -4,159 +4,240 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rolling.maps import bounds
-from rolling.maps.frontmatter import Document, Node, split_list, unquote
+from rolling.maps.frontmatter import Document, Entry
 from rolling.maps.model import Call, Map, Mention
+from rolling.maps.yaml_values import split_list, unquote
 from rolling.text import listing, nearest
 
-_Kind = TypeVar("_Kind", bound=Enum)
+_Member = TypeVar("_Member", bound=Enum)
+
+# A name for a commit, such as `3f9c2ab` or `v1.2~3`, that git cannot take for an option.
 _REVISION = re.compile(r"\w[\w./~^-]*")
-_PATH_WORD = re.compile(r"\w[^:./]*[./][^:]*")
+_UPPER_CASE_COMMIT_ID = re.compile(r"[0-9A-F]{7,}")
+# The path at the start of a command's argument: `tests/a.py` in `tests/a.py::test_b`.
+_LEADING_PATH = re.compile(r"\w[^:./]*[./][^:]*")
+_YAML_NULLS = ("~", "null")
+_YAML_EMPTY = ("", "{}", "[]")
+
+_MANY_NAMES = 40  # With more known names than this, only some are tried as suggestions.
+_MOST_SUGGESTIONS_TRIED = 20
+_EXCERPT_LENGTH = 80  # characters of a name that a message quotes
+
+
+class Value(NamedTuple):
+    """A value, and the line that it was typed on."""
+
+    text: str
+    line: int
 
 
 def unknown(word: str, what: str, known: Collection[str]) -> str:
-    """A message for a name that is not among those known."""
-    # Comparing each of many faults with each of many names would take quadratic time.
-    alike = [name for name in known if name[:1] == word[:1]][:20] if len(known) > 40 else known
-    hint = nearest(word, alike) or (f" Choose from: {listing(known)}." if known else "")
-    return f"`{word[:80]}` is not {what}.{hint}"
+    """Return the message for a word that is not a known name. `what` is what it should be."""
+    candidates = known
+    if len(known) > _MANY_NAMES:
+        # Comparing each of many faults with each of many names would take quadratic time.
+        same_initial = [name for name in known if name[:1] == word[:1]]
+        candidates = same_initial[:_MOST_SUGGESTIONS_TRIED]
+    hint = nearest(word, candidates)
+    if known and not hint:
+        hint = f" Choose from: {listing(known)}."
+    return f"`{word[:_EXCERPT_LENGTH]}` is not {what}.{hint}"
 
 
 def name_of(text: str) -> str:
-    """A region's, a lesson's or a topic's name, however it was typed."""
-    return " ".join(text.lower().split()).strip("`*[] ").replace(" ", "-")
+    """Normalise a region's, a lesson's or a topic's name: `**Sales Tax**` is `sales-tax`."""
+    spaced = " ".join(text.lower().split())
+    return spaced.strip("`*[] ").replace(" ", "-")
 
 
 def slug_of(text: str) -> str:
-    """Only the ASCII letters and digits, in lower case and joined by hyphens."""
+    """Return only the ASCII letters and digits, in lower case and joined by hyphens."""
     return "-".join(re.findall("[a-z0-9]+", text.lower()))
 
 
 class Fields:
+    """Reads a document's keys. Each method leaves out a faulty value, and records the fault."""
+
     def __init__(self, document: Document, keys: Sequence[str], only: bool = False) -> None:
-        """A key that is not among `keys` is a warning, or an error if `only` those may appear."""
-        self.document, self.error = document, document.error
-        self.mentions: list[Mention] = []
-        self._entries: dict[str, list[Node]] = {}
+        """Report each key that is not among `keys`: as a warning, or as an error if `only`."""
+        self.document = document
+        self.mentions: list[Mention] = []  # the paths and commits that have been read so far
+        self._entries: dict[str, list[Entry]] = {}  # A key may be repeated.
         for entry in document.entries:
             self._entries.setdefault(entry.key, []).append(entry)
         for key in self._entries:
             if only:
-                self.is_known(key, self.line(key), keys, "a known key")
+                self.check_known(key, self.line(key), keys, "a known key")
             elif key not in keys:
                 document.warn(self.line(key), unknown(key, "a known key, and is ignored", keys))
 
-    def is_known(self, name: str, line: int, known: Collection[str], what: str) -> bool:
-        """An unknown name is an error, which says `what` it should have been."""
-        if name not in known:
-            self.error(line, unknown(name, what, known))
-        return name in known
+    def error(self, line: int, message: str) -> None:
+        self.document.error(line, message)
+
+    def check_known(self, name: str, line: int, known: Collection[str], what: str) -> bool:
+        """Say whether a name is known. If not, record an error that it is not `what`."""
+        if name in known:
+            return True
+        self.error(line, unknown(name, what, known))
+        return False
+
+    def has(self, key: str) -> bool:
+        return key in self._entries
 
     def line(self, key: str) -> int:
-        return self._entries[key][0].line if key in self._entries else 1
+        """Return the line on which a key first appears, or 1 if it is missing."""
+        return self._entries[key][0].line if self.has(key) else 1
 
     def require(self, *keys: str) -> None:
+        """Record an error for each of these keys that has no value."""
+        if not self.document.readable:
+            return
         for key in keys:
-            given = any(entry.prose or entry.children for entry in self._entries.get(key, []))
-            if self.document.readable and not given:
+            if not any(entry.prose or entry.children for entry in self._entries.get(key, [])):
                 self.error(self.line(key), f"`{key}` is missing. Give it a value.")
 
     def text(self, key: str, prose: bool = False) -> str:
-        """The one value of a key, or nothing."""
-        found = ""
+        """Return a key's one value, or an empty string. With `prose`, read it as a phrase."""
+        first = ""
         for entry in self._entries.get(key, []):
             value = entry.prose if prose else entry.text
             if entry.children:
                 self.error(entry.line, f"`{key}` takes one value, on the same line.")
-            elif found and value and value.lower() != found.lower():
-                self.error(entry.line, f"`{key}` is already `{found}`. Keep one value.")
-            found = found or value
-        return found
+            elif first and value and value.lower() != first.lower():
+                self.error(entry.line, f"`{key}` is already `{first}`. Keep one value.")
+            if not first:
+                first = value
+        return first
 
     def choice(self, key: str, known: Collection[str], what: str = "") -> str | None:
-        value, what = name_of(self.text(key)), what or f"a value of `{key}`"
-        return value if value and self.is_known(value, self.line(key), known, what) else None
+        """Return a key's value, which must be among `known`."""
+        name = name_of(self.text(key))
+        if name and self.check_known(name, self.line(key), known, what or f"a value of `{key}`"):
+            return name
+        return None
 
-    def member(self, key: str, kind: type[_Kind]) -> _Kind | None:
-        value = self.choice(key, [one.value for one in kind])
-        return kind(value) if value else None
+    def member(self, key: str, enum: type[_Member]) -> _Member | None:
+        """Return the member of an enum that a key's value names."""
+        name = self.choice(key, [member.value for member in enum])
+        return enum(name) if name else None
 
-    def items(self, key: str, commas: bool = True) -> list[tuple[str, int]]:
-        """Each value of a list or of a repeated key, with its line."""
-        found: dict[str, int] = {}
-        for entry in (one for top in self._entries.get(key, []) for one in (top, *top.children)):
-            values = split_list(entry.value, commas)
-            if entry.key not in ("", key):
-                self.error(entry.line, f"`{key}` takes a list, but `{entry.key}:` is under it.")
-            elif values is None:
-                self.error(entry.line, f"The list in `{key}` has no closing `]`.")
-            else:
-                for value in (one for one in values if one not in ("~", "null")):
-                    found.setdefault(unquote(value), entry.line)
-        return [(value, line) for value, line in found.items() if value]
+    def items(self, key: str, commas: bool = True) -> list[Value]:
+        """Return each distinct item of a list, or value of a repeated key.
+
+        Without `commas`, a comma separates items only inside brackets.
+        """
+        first_lines: dict[str, int] = {}
+        for entry in self._entries_with_children(key):
+            for item in self._items_in(entry, key, commas):
+                first_lines.setdefault(item, entry.line)
+        return [Value(item, line) for item, line in first_lines.items() if item]
 
     def names(self, key: str, known: Collection[str] | None = None, what: str = "") -> list[str]:
-        found = {name_of(value): line for value, line in self.items(key)}
-        return [n for n in found if known is None or self.is_known(n, found[n], known, what)]
+        """Return a list's items as names. If `known` is given, each must be among those."""
+        lines = {name_of(item): line for item, line in self.items(key)}
+        names = []
+        for name, line in lines.items():
+            if known is None or self.check_known(name, line, known, what):
+                names.append(name)
+        return names
 
-    def pairs(self, key: str) -> dict[str, tuple[str, int]]:
-        """An indented map: each name's value and line."""
-        found: dict[str, tuple[str, int]] = {}
-        shape = f"`{key}` takes indented lines of `name: value`."
-        for top in self._entries.get(key, []):
-            if top.value not in ("", "{}", "[]"):
-                self.error(top.line, shape)
-            for entry in top.children:
-                name, value = name_of(entry.key), entry.text
-                if not name or not value:
-                    self.error(entry.line, shape)
-                elif found.setdefault(name, (value, entry.line))[0] != value:
-                    self.error(entry.line, f"`{name}` is already in `{key}`. Keep one.")
-        return found
+    def pairs(self, key: str) -> dict[str, Value]:
+        """Return each `name: value` that is indented under a key."""
+        pairs: dict[str, Value] = {}
+        wrong_shape = f"`{key}` takes indented lines of `name: value`."
+        for entry in self._entries.get(key, []):
+            if entry.value not in _YAML_EMPTY:
+                self.error(entry.line, wrong_shape)
+            for child in entry.children:
+                name = name_of(child.key)
+                text = child.text
+                if not name or not text:
+                    self.error(child.line, wrong_shape)
+                elif name not in pairs:
+                    pairs[name] = Value(text, child.line)
+                elif pairs[name].text != text:
+                    self.error(child.line, f"`{name}` is already in `{key}`. Keep one.")
+        return pairs
 
-    def path(self, value: str, line: int, home: str = "the repository") -> str | None:
-        if reason := bounds.stray(value):
-            self.error(line, f"`{value}` {reason}. Give a path from the root of {home}.")
+    def path(self, value: str, line: int, inside: str = "the repository") -> str | None:
+        """Return a value as a tidy relative path, unless its spelling takes it out of bounds."""
+        reason = bounds.stray(value)
+        if reason:
+            self.error(line, f"`{value}` {reason}. Give a path from the root of {inside}.")
             return None
         return bounds.tidy(value)
 
     def repository_paths(self, key: str) -> list[str]:
-        found = [(self.path(value, line), line) for value, line in self.items(key)]
-        self.mentions += [Mention(key, path, line) for path, line in found if path]
-        return [path for path, _ in found if path]
+        """Return a list's items as paths in the repository, and add them to `mentions`."""
+        paths = []
+        for item, line in self.items(key):
+            path = self.path(item, line)
+            if path:
+                paths.append(path)
+                self.mentions.append(Mention(key, path, line))
+        return paths
 
     def commits(self, key: str) -> list[str]:
-        found = []
-        for value, line in self.items(key):
-            if _REVISION.fullmatch(value):
-                found.append(value.lower() if re.fullmatch("[0-9A-F]{7,}", value) else value)
-                self.mentions.append(Mention(key, found[-1], line))
-            else:
-                self.error(line, f"`{value}` is not a commit. Give its id.")
-        return found
+        """Return a list's items as names of commits, and add them to `mentions`."""
+        commits = []
+        for item, line in self.items(key):
+            if not _REVISION.fullmatch(item):
+                self.error(line, f"`{item}` is not a commit. Give its id.")
+                continue
+            commit = item.lower() if _UPPER_CASE_COMMIT_ID.fullmatch(item) else item
+            commits.append(commit)
+            self.mentions.append(Mention(key, commit, line))
+        return commits
 
     def words(self, key: str) -> list[tuple[list[str], int]]:
-        """Each value, split as a shell would split it, but with nothing expanded."""
-        found = []
-        for value, line in self.items(key, commas=False):
+        """Return each item's words and its line. Words are split as in a shell, unexpanded."""
+        split_items = []
+        for item, line in self.items(key, commas=False):
             try:
-                found.append((shlex.split(value), line))
+                words = shlex.split(item)
             except ValueError:
                 self.error(line, f"A quote in `{key}` is never closed.")
-        return [(words, line) for words, line in found if words]
+                continue
+            if words:
+                split_items.append((words, line))
+        return split_items
 
     def calls(self, key: str, map_: Map) -> list[Call]:
-        found = []
-        for (first, *rest), line in self.words(key):
-            command = first.lower()
+        """Return a list's items as calls of the map's commands."""
+        calls = []
+        for words, line in self.words(key):
+            name, *arguments = words
+            command = name.lower()
             if command not in map_.commands:
-                self.error(line, unknown(first, "a key of the map's `commands`", map_.commands))
+                self.error(line, unknown(name, "a key of the map's `commands`", map_.commands))
                 continue
-            found.append(Call(command, tuple(rest)))
-            named, root = map(_PATH_WORD.match, rest), map_.roots.get(command, "")
-            self.mentions += [Mention("word", path[0], line, root) for path in named if path]
-        return found
+            calls.append(Call(command, tuple(arguments)))
+            self._mention_paths(arguments, line, map_.roots.get(command, ""))
+        return calls
+
+    def _mention_paths(self, arguments: list[str], line: int, root: str) -> None:
+        for argument in arguments:
+            path = _LEADING_PATH.match(argument)
+            if path:
+                self.mentions.append(Mention("word", path[0], line, root))
+
+    def _entries_with_children(self, key: str) -> Iterator[Entry]:
+        for entry in self._entries.get(key, []):
+            yield entry
+            yield from entry.children
+
+    def _items_in(self, entry: Entry, key: str, commas: bool) -> list[str]:
+        """Return the unquoted items in one entry of the list under `key`."""
+        if entry.key not in ("", key):
+            self.error(entry.line, f"`{key}` takes a list, but `{entry.key}:` is under it.")
+            return []
+        items = split_list(entry.value, commas)
+        if items is None:
+            self.error(entry.line, f"The list in `{key}` has no closing `]`.")
+            return []
+        return [unquote(item) for item in items if item not in _YAML_NULLS]

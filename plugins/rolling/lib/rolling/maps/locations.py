@@ -4,36 +4,64 @@ import os
 
 from rolling.system import folders, places
 
-PREFLIGHT = "preflight.json"
+PREFLIGHT = "preflight.json"  # in a personal map's folder
 
 
 def chosen(root: str) -> "str | None":
-    """The folder in ROLLING_MAP. It is from the root, to mean the same in every subdirectory."""
-    typed = os.environ.get("ROLLING_MAP")
-    return os.path.normpath(os.path.join(root, os.path.expanduser(typed))) if typed else None
+    """Return the folder that ROLLING_MAP names, if it is set.
+
+    A relative path starts at the clone's root, so that it means the same in every subdirectory.
+    """
+    setting = os.environ.get("ROLLING_MAP")
+    if not setting:
+        return None
+    return os.path.normpath(os.path.join(root, os.path.expanduser(setting)))
 
 
 def own(root: str) -> "str | None":
-    """The chosen folder, or else the clone's `.rolling/`. Either comes before any plugin."""
-    folder = os.path.join(root, ".rolling")
-    # Switching branches can leave the folder behind, with only a `.DS_Store` in it.
-    filled = os.path.isdir(folder) and any(name[0] != "." for name in os.listdir(folder))
-    return chosen(root) or (folder if filled else None)
+    """Return the chosen folder, or else the clone's `.rolling/`. Either comes before any plugin."""
+    repository_map = _in_repository(root)
+    return chosen(root) or repository_map
 
 
 def personal(common_dir: str) -> str:
-    """The last place to look. There is a map there once it has its `map.md`."""
+    """Return the personal map's folder, the last place to look. It counts once it has `map.md`."""
     return places.state_dir(common_dir) + "/map"
 
 
 def registered() -> dict[str, str]:
-    """The map that each plugin's data directory names, or "". The last to register comes last."""
-    data, found = folders.plugins() + "/data", []
-    for name in os.listdir(data) if os.path.isdir(data) else []:
-        try:
-            with open(f"{data}/{name}/root", "rb") as file:
-                root = os.fsdecode(file.read()).rstrip("\r\n")
-                found.append((os.fstat(file.fileno()).st_mtime_ns, name, root))
-        except OSError:
-            found.append((0, name, ""))
-    return {name: root if os.path.isabs(root) else "" for _, name, root in sorted(found)}
+    """Return the map folder that each plugin's data directory names, or "" where it names none.
+
+    The keys are the directories' names, and the last to register comes last.
+    """
+    data = folders.plugins() + "/data"
+    if not os.path.isdir(data):
+        return {}
+    registrations = []
+    for name in os.listdir(data):
+        time, folder = _registration(f"{data}/{name}/root")
+        registrations.append((time, name, folder))
+    return {name: folder for _, name, folder in sorted(registrations)}
+
+
+def _in_repository(root: str) -> "str | None":
+    folder = os.path.join(root, ".rolling")
+    if not os.path.isdir(folder):
+        return None
+    # Switching branches can leave the folder behind, with only a `.DS_Store` in it.
+    if all(name.startswith(".") for name in os.listdir(folder)):
+        return None
+    return folder
+
+
+def _registration(path: str) -> tuple[int, str]:
+    """Return when a plugin wrote this file, and the absolute path in it or else ""."""
+    try:
+        with open(path, "rb") as file:
+            folder = os.fsdecode(file.read()).rstrip("\r\n")
+            time = os.fstat(file.fileno()).st_mtime_ns
+    except OSError:
+        return 0, ""
+    if not os.path.isabs(folder):
+        return time, ""
+    return time, folder

@@ -9,22 +9,30 @@ from rolling.records import StrEnum
 
 
 class Depth(StrEnum):
+    """How far into a region a lesson goes, shallowest first."""
+
     ORIENTATION = "orientation"
     WORKING = "working"
     DEEP = "deep"
 
 
 class Mode(StrEnum):
+    """Whether the learner writes the code, or directs a coding agent."""
+
     WRITE = "write"
     DIRECT = "direct"
 
 
 class Hints(StrEnum):
+    """Whether the tutor waits to be asked for a hint."""
+
     ON_REQUEST = "on-request"
     OFFER = "offer"
 
 
 class Rung(StrEnum):
+    """A task's level. `RUNGS` gives those of each mode, easiest first."""
+
     USE = "use"
     MODIFY = "modify"
     DEBUG = "debug"
@@ -86,7 +94,7 @@ class Call:
 class Mention:
     """A path or a commit that frontmatter names, which only a clone can vouch for."""
 
-    key: str
+    key: str  # that it is under, or "word" for a path among a command's arguments
     text: str
     line: int
     root: str = ""  # what a command's word is relative to
@@ -94,14 +102,18 @@ class Mention:
 
 @dataclass
 class Course:
+    """A route through the map that its author suggests."""
+
     name: str
     regions: dict[str, str]  # region to depth, in the course's order
-    openers: list[str]
+    openers: list[str]  # the lessons to take first
     prose: str
 
 
 @dataclass
 class Lesson:
+    """What one file in `lessons/` teaches, and where its exercises come from."""
+
     slug: str
     file: Path
     title: str
@@ -116,7 +128,7 @@ class Lesson:
     shown: bool = False  # `test: shown`
     exercise: bool = True  # false for `exercise: none`
     no_exercise_because: str = ""
-    account: str = ""
+    account: str = ""  # the main text, which is all that is under no known heading
     rubric: str = ""
     talk_through: str = ""
     for_tutor: str = ""  # with any "Task source" paragraph; never shown to a learner
@@ -125,6 +137,8 @@ class Lesson:
 
 @dataclass
 class Task:
+    """A lesson's recipe for one exercise."""
+
     slug: str
     lesson: str
     file: Path | None = None  # None for a task that is only a commit or a function
@@ -148,6 +162,8 @@ class Task:
 
 @dataclass
 class Map:
+    """All that an author has written about a repository, and the problems found in it."""
+
     folder: Path
     name: str
     mode: Mode = Mode.WRITE
@@ -176,12 +192,16 @@ class Map:
 
     @property
     def destructive_shells(self) -> list[str]:
+        """The shell commands of the destructive operations."""
         return [self.operations[key] for key in self.destructive]
 
     def runnable(self) -> list[str]:
-        """The shell that a lesson may run: the commands, and the operations that tasks name."""
-        named = {key for task in self.tasks.values() for key in task.setup + task.reference_setup}
-        return [*self.commands.values(), *(v for k, v in self.operations.items() if k in named)]
+        """Return all that a lesson may run: the commands, and the operations that tasks name."""
+        named: set[str] = set()
+        for task in self.tasks.values():
+            named.update(task.setup, task.reference_setup)
+        operations = [shell for key, shell in self.operations.items() if key in named]
+        return [*self.commands.values(), *operations]
 
     def tasks_of(self, lesson: str) -> list[Task]:
         return [task for task in self.tasks.values() if task.lesson == lesson]

@@ -12,10 +12,30 @@ from rolling.maps.model import DEPTHS, Course
 from rolling.maps.sections import Line, text_of
 from rolling.text import nearest
 
-_ITEM = re.compile(r"(\s*)(?:([-*+\u2022])|\d+[.)])\s+(.*)")
-_DASHES = "\u2013\u2014"
-_REGION = re.compile(rf"(\*\*|__|`|\*)(.+?)\1(.*)|(.+?)(?:[:({_DASHES}]| - |$)(.*)")
-_STEP = re.compile(rf"(.+?)[\s,:=({_DASHES}-]+(?:at |to )?({'|'.join(DEPTHS)})(?![\w-])(.*)")
+_LONG_DASHES = "\u2013\u2014"
+# An item of a list: `- text`, `1. text` or `1) text`.
+_ITEM = re.compile(r"(?P<indent>\s*)(?:(?P<bullet>[-*+\u2022])|\d+[.)])\s+(?P<text>.*)")
+_NESTING_INDENT = 2  # An item that is indented this much further belongs to the one above.
+
+# A region whose name is in bold, backticks or italics: `**billing**: invoices`.
+_MARKED_REGION = re.compile(r"(?P<mark>\*\*|__|`|\*)(?P<name>.+?)(?P=mark)(?P<description>.*)")
+# Any other, whose name ends at a colon, a bracket or a dash: `billing - invoices`.
+_PLAIN_REGION = re.compile(rf"(?P<name>.+?)(?:[:({_LONG_DASHES}]| - |$)(?P<description>.*)")
+_REGION_NAME = re.compile(r"\w[\w./&+-]{0,59}")
+
+# The start of a course's item: `billing, working`, `billing (deep)` or `billing at orientation`.
+_STEP = re.compile(
+    rf"""
+    (?P<region> .+? )
+    [\s,:=({_LONG_DASHES}-]+ (?: at[ ] | to[ ] )?
+    (?P<depth> {"|".join(DEPTHS)} ) (?![\w-])
+    """,
+    re.VERBOSE,
+)
+_STEP_LENGTH = 200  # characters of an item in which its region and depth are looked for
+# A word that is no part of a path or of a file's name, such as `a/b` or `setup.py`.
+_LONE_WORD = re.compile(r"(?<![\w/.-])[\w-]+(?![\w/-]|\.\w)")
+_MOST_OPENERS_CHECKED = 20  # for misspelling
 
 
 @dataclass
@@ -26,88 +46,124 @@ class _Item:
 
 
 def regions(document: Document, lines: list[Line]) -> dict[str, str]:
-    found: dict[str, str] = {}
+    """Return each region's description by its name, from the lines under `## Regions`."""
+    descriptions: dict[str, str] = {}
     for item in _items(lines):
-        parts = _REGION.match(item.text)
-        name = name_of((parts[2] or parts[4]).strip(": ")) if parts else ""
-        if not parts or not re.fullmatch(r"\w[\w./&+-]{0,59}", name):
+        name, description = _split_region(item.text)
+        if not _REGION_NAME.fullmatch(name):
             message = "This item names no region. Write `- **name**: what it holds`."
             document.warn(item.line, message)
-        elif name in found:
+        elif name in descriptions:
             document.warn(item.line, f"The region `{name}` is listed twice.", strict=True)
         else:
-            found[name] = (parts[3] or parts[5] or "").lstrip(f" :-{_DASHES}")
-    if not found:
+            descriptions[name] = description
+    if not descriptions:
         message = "The map has no regions. Under `## Regions`, write `- **name**: what it holds`."
         document.error(lines[0].number if lines else document.body_line, message)
-    return found
+    return descriptions
 
 
 def courses(
-    document: Document, lines: list[Line], known: Collection[str], slugs: Collection[str]
+    document: Document, lines: list[Line], region_names: Collection[str], slugs: Collection[str]
 ) -> list[Course]:
-    level = min((line.level for line in lines if line.level), default=None)
-    groups: list[tuple[Line | None, list[Line]]] = [(None, [])]
-    for line in lines:
-        if line.level == level:
-            groups.append((line, []))
-        else:
-            groups[-1][1].append(line)
-    found: dict[str, Course] = {}
-    for heading, under in groups[1:] or groups:
-        course = Course(heading.title if heading else "Suggested", {}, [], text_of(under))
-        for item in _items(under):
-            _add_step(document, course, item, known, slugs)
-        if heading and course.name.lower() in found:
-            document.warn(heading.number, f"Two courses are named `{course.name}`.", strict=True)
+    """Return the courses in the lines under `## Suggested courses`. `slugs` are the lessons'."""
+    by_name: dict[str, Course] = {}
+    for heading, body in _split_at_headings(lines):
+        name = heading.title if heading else "Suggested"
+        course = Course(name, regions={}, openers=[], prose=text_of(body))
+        for item in _items(body):
+            _add_step(document, course, item, region_names, slugs)
+        if heading and name.lower() in by_name:
+            document.warn(heading.number, f"Two courses are named `{name}`.", strict=True)
         elif course.regions:
-            found[course.name.lower()] = course
+            by_name[name.lower()] = course
         elif heading:
-            message = f"The course `{course.name}` has no items, such as `1. region, working`."
+            message = f"The course `{name}` has no items, such as `1. region, working`."
             document.warn(heading.number, message)
-    return list(found.values())
+    return list(by_name.values())
+
+
+def _split_region(text: str) -> tuple[str, str]:
+    """Return the name and the description in an item of the list of regions."""
+    match = _MARKED_REGION.match(text) or _PLAIN_REGION.match(text)
+    if not match:
+        return "", ""
+    name = name_of(match["name"].strip(": "))
+    return name, match["description"].lstrip(f" :-{_LONG_DASHES}")
+
+
+def _split_at_headings(lines: list[Line]) -> list[tuple[Line | None, list[Line]]]:
+    """Return each of the highest headings with its lines. With no heading, all are one group."""
+    levels = [line.level for line in lines if line.level]
+    if not levels:
+        return [(None, lines)]
+    highest = min(levels)
+    groups: list[tuple[Line | None, list[Line]]] = []
+    body: list[Line] = []  # What comes before the first heading goes in no group.
+    for line in lines:
+        if line.level == highest:
+            body = []
+            groups.append((line, body))
+        else:
+            body.append(line)
+    return groups
 
 
 def _items(lines: list[Line]) -> list[_Item]:
-    """The outermost list items, each with the lines that continue it."""
-    found: list[_Item] = []
-    outer, continuing = None, False
+    """Return the outermost list items, each joined with the lines that continue it."""
+    items: list[_Item] = []
+    outer_indent = 0
+    in_item = False
     for line in lines:
-        item = None if line.code else _ITEM.fullmatch(line.text.expandtabs(4))
-        if item and (outer is None or len(item[1]) < outer + 2):
-            found.append(_Item(line.number, " ".join(item[3].split()), numbered=not item[2]))
-            outer, continuing = len(item[1]), True
+        match = None if line.code else _ITEM.fullmatch(line.text.expandtabs(4))
+        if match and (not items or len(match["indent"]) < outer_indent + _NESTING_INDENT):
+            text = " ".join(match["text"].split())
+            items.append(_Item(line.number, text, numbered=not match["bullet"]))
+            outer_indent = len(match["indent"])
+            in_item = True
         elif line.level or line.code or not line.text:
-            continuing = False
-        elif continuing:
-            found[-1].text += " " + " ".join(line.text.split())
-    return found
+            in_item = False
+        elif in_item:
+            items[-1].text += " " + " ".join(line.text.split())
+    return items
 
 
 def _add_step(
-    document: Document, course: Course, item: _Item, known: Collection[str], slugs: Collection[str]
+    document: Document,
+    course: Course,
+    item: _Item,
+    region_names: Collection[str],
+    slugs: Collection[str],
 ) -> None:
-    step = _STEP.match(re.sub(r"[`*]", "", item.text[:200].lower()))
-    region = name_of(step[1]) if step else ""
-    if step and region in known:
+    """Add an item's region and depth to a course. A bullet that looks like a remark is no fault."""
+    if not region_names:  # That is an error already.
+        return
+    unmarked = re.sub(r"[`*]", "", item.text[:_STEP_LENGTH].lower())
+    step = _STEP.match(unmarked)
+    region = name_of(step["region"]) if step else ""
+    is_one_word = "-" not in region
+    before_comma = item.text.partition(",")[0]
+    if step and region in region_names:
         if not course.regions:
             course.openers = _openers(document, item, slugs)
-        earlier = course.regions.get(region, DEPTHS[0])
-        course.regions[region] = max(earlier, step[2], key=DEPTHS.index)
-    elif not known:
-        return
-    elif step and (item.numbered or "-" not in region):
-        document.error(item.line, unknown(region, "a region of this map", known))
-    elif item.numbered or name_of(item.text.split(",")[0]) in known:
+        depth_so_far = course.regions.get(region, DEPTHS[0])
+        course.regions[region] = max(depth_so_far, step["depth"], key=DEPTHS.index)
+    elif step and (item.numbered or is_one_word):
+        document.error(item.line, unknown(region, "a region of this map", region_names))
+    elif item.numbered or name_of(before_comma) in region_names:
         message = f"A course item starts with a region and a depth ({', '.join(DEPTHS)})."
         document.error(item.line, message)
 
 
 def _openers(document: Document, item: _Item, slugs: Collection[str]) -> list[str]:
-    after = item.text.lower().partition(":")[2]
-    for piece in after.split(",")[:20]:
+    """Return the lessons that are named after an item's colon, and warn of misspelt ones."""
+    after_colon = item.text.lower().partition(":")[2]
+    for piece in after_colon.split(",")[:_MOST_OPENERS_CHECKED]:
         word = piece.strip(" .`*[]")
-        if word not in slugs and " " not in word and (hint := nearest(word, slugs)):
+        if word in slugs or " " in word:
+            continue
+        hint = nearest(word, slugs)
+        if hint:
             document.warn(item.line, f"`{word}` is not a lesson, so it opens nothing.{hint}")
-    words = re.findall(r"(?<![\w/.-])[\w-]+(?![\w/-]|\.\w)", after)
-    return list(dict.fromkeys(word for word in words if word in slugs))
+    named = [word for word in _LONE_WORD.findall(after_colon) if word in slugs]
+    return list(dict.fromkeys(named))

@@ -11,38 +11,43 @@ from rolling.maps import locations
 from rolling.records import Record
 from rolling.system import files
 
-LEFT = "left"  # a mark that the learner has moved on to an authored map
+LEFT = "left"  # the name of a file that marks that the learner has moved on to an authored map
 
 
 @dataclass
 class Trial(Record):
+    """The outcome of trying one test command, to see whether it works on this machine."""
+
     shell: str = field(metadata={"key": "command"})
     ran: bool
-    fault: str  # empty if a test passed
+    fault: str  # why it failed or was not run; empty if a test passed
 
 
 @dataclass
 class Preflight(Record):
+    """What drafting has guessed for a personal map, and how its commands fared when tried."""
+
     head: str = ""  # the commit that the map was last drafted from
     guesses: list[str] = field(default_factory=list)  # every command that a draft has come up with
-    whole: bool = False  # the drafted commands are the project's own
-    never_run: list[str] = field(
-        default_factory=list
-    )  # guessed once, so the learner can take one out
+    whole: bool = False  # the drafted commands are known to be the project's own
+    # Each of these patterns is added to the map only once, so that the learner can take it out.
+    never_run: list[str] = field(default_factory=list)
     tried: list[Trial] = field(default_factory=list, metadata={"read": Trial.load_each})
 
     @property
     def failed(self) -> bool:
-        return bool(self.tried) and all(one.ran and one.fault for one in self.tried)
+        """Whether commands were tried, and every one of them ran and failed."""
+        return bool(self.tried) and all(trial.ran and trial.fault for trial in self.tried)
 
     @classmethod
     def read(cls, folder: Path) -> Preflight:
         return cls.load(json_objects.read(folder / locations.PREFLIGHT))
 
     def mend(self, folder: Path) -> None:
-        """An exercise has been proven, so whatever failed has been put right."""
+        """Store failed trials as passed. A proven exercise shows that their cause is gone."""
         if self.failed:
-            replace(self, tried=[Trial(one.shell, True, "") for one in self.tried]).write(folder)
+            passed = [Trial(trial.shell, ran=True, fault="") for trial in self.tried]
+            replace(self, tried=passed).write(folder)
 
     def write(self, folder: Path) -> None:
         files.write(folder / locations.PREFLIGHT, json.dumps(self.dump()))

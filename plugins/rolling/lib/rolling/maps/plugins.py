@@ -15,9 +15,13 @@ from rolling.maps import locations
 MANIFEST = ".claude-plugin/plugin.json"
 STAMP = "adopted.json"  # in an adopted map: the plugin and the version that it was copied from
 
+_NUMBER = re.compile(r"\d{1,18}")
+
 
 @dataclass(frozen=True)
 class Plugin:
+    """A Claude Code plugin that holds a map, as its manifest declares it."""
+
     folder: Path
     name: str
     version: str
@@ -26,17 +30,23 @@ class Plugin:
     commit: str  # that release's commit, for a clone without tags
 
     def release(self, repo: Repo) -> str | None:
-        """The commit that the map describes, if the clone has it."""
-        commits = (repo.commit_of(name) for name in (self.ref, self.commit) if name)
-        return next(filter(None, commits), None)
+        """Return the commit that the map describes, if the clone has it."""
+        for name in (self.ref, self.commit):
+            commit = repo.commit_of(name) if name else None
+            if commit:
+                return commit
+        return None
 
     def serves(self, addresses: list[str]) -> bool:
-        pattern = remotes.address(self.repo) or self.repo.lower().strip("/").removesuffix(".git")
-        return any(fnmatchcase(one, pattern) for one in addresses)
+        """Say whether the map is for any of these remotes, each given as host/owner/name."""
+        pattern = remotes.address(self.repo)
+        if not pattern:  # The manifest gives no URL, but host/owner/name itself.
+            pattern = self.repo.lower().strip("/").removesuffix(".git")
+        return any(fnmatchcase(address, pattern) for address in addresses)
 
 
 def plugin_at(folder: Path) -> Plugin | None:
-    """The map plugin in a folder, or None if its manifest does not declare one."""
+    """Return the map plugin in a folder, or None if its manifest does not declare one."""
     manifest = json_objects.read(folder / MANIFEST)
     metadata = manifest.get("metadata")
     declared = metadata.get("rolling") if isinstance(metadata, dict) else None
@@ -53,21 +63,37 @@ def plugin_at(folder: Path) -> Plugin | None:
 
 
 def installed() -> list[Plugin]:
-    """Each map plugin that has registered itself and is still on disk."""
-    found = (plugin_at(Path(root)) for root in locations.registered().values() if root)
-    # A plugin has a data directory for each way that it was loaded. The last to run is in use.
-    return list({plugin.name: plugin for plugin in found if plugin}.values())
+    """Return each map plugin that has registered itself and is still on disk."""
+    by_name = {}
+    for folder in locations.registered().values():
+        plugin = plugin_at(Path(folder)) if folder else None
+        if plugin:
+            # A plugin has a data directory for each way that it was loaded. The last to run is
+            # the one in use, so it replaces the others.
+            by_name[plugin.name] = plugin
+    return list(by_name.values())
 
 
 def serving(repo: Repo) -> list[Plugin]:
-    """The installed map plugins for any of the clone's remotes."""
+    """Return the installed map plugins that are for any of the clone's remotes."""
     plugins = installed()
-    addresses = remotes.addresses(repo) if plugins else []
+    if not plugins:
+        return []
+    addresses = remotes.addresses(repo)
     return [plugin for plugin in plugins if plugin.serves(addresses)]
 
 
 def version_order(version: str) -> tuple[list[int], bool, list[int]]:
-    """`1.2` is `1.2.0`, which comes after `1.2.0-rc.1`."""
-    release, _, preview = version.partition("+")[0].partition("-")
-    numbers, steps = ([int(n) for n in re.findall(r"\d{1,18}", s)] for s in (release, preview))
-    return [*numbers, 0, 0][: max(3, len(numbers))], not preview, steps
+    """Return a sort key by which `1.2` is `1.2.0`, and comes after `1.2.0-rc.1`."""
+    without_build = version.partition("+")[0]
+    release, _, prerelease = without_build.partition("-")
+    numbers = _numbers_in(release)
+    # Pad to major, minor and patch. A version with no number stays empty, and so comes first.
+    while numbers and len(numbers) < 3:
+        numbers.append(0)
+    is_final = not prerelease
+    return numbers, is_final, _numbers_in(prerelease)
+
+
+def _numbers_in(text: str) -> list[int]:
+    return [int(digits) for digits in _NUMBER.findall(text)]

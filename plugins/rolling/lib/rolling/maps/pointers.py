@@ -18,31 +18,55 @@ from rolling.shell.globs import covers
 
 READ_LIMIT = 8 * 1024 * 1024  # bytes of a file in which a line or a symbol is looked for
 
-_SPAN = re.compile(r"(?<!`)(`{1,2})([^`]{1,400})\1(?!`)")
+# Inline code, between single or double backticks.
+_CODE_SPAN = re.compile(r"(?<!`)(?P<ticks>`{1,2})(?P<code>[^`]{1,400})(?P=ticks)(?!`)")
 _POINTER = re.compile(
-    r"(?P<path>[\w.@$+~*?/()\[\] -]+?)"
-    r"(?:(?::|#L)(?P<line>\d{1,9})(?:[-:,\u2013]L?\d+)*|(?:#|::)(?P<symbol>[\w$.:-]+)(?:\(\))?)?"
+    r"""
+    (?P<path> [\w.@$+~*?/()\[\] -]+? )
+    (?:
+        (?: : | \#L ) (?P<line> \d{1,9} ) (?: [-:,\u2013] L? \d+ )*  # a.py:3, a.py#L3-L9
+        | (?: \# | :: ) (?P<symbol> [\w$.:-]+ ) (?: \(\) )?          # a.py#Tax.rate(), a.py::test_b
+    )?
+    """,
+    re.VERBOSE,
 )
-_FILE = re.compile(
-    rf"[^/.]({'|'.join(map(re.escape, SUFFIXES))})$"
-    r"|[^/.]\.(s?css|html|sql|prisma|proto|graphql|tf|mdx?|rst|txt|json|ya?ml|toml|ini|cfg|xml|mod)$"
+# A link to a lesson: `[[slug]]`, `[[slug|label]]` or `[[slug#heading]]`.
+_LINK = re.compile(r"\[\[(?P<slug>[^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]")
+
+_SOURCE_SUFFIXES = "|".join(map(re.escape, SUFFIXES))
+_OTHER_EXTENSIONS = (
+    "s?css|html|sql|prisma|proto|graphql|tf|mdx?|rst|txt|json|ya?ml|toml|ini|cfg|xml|mod"
+)
+# The end of a path that names a file: `tax.py`, `schema.sql` or `Makefile`.
+_FILE_NAME = re.compile(
+    rf"[^/.]({_SOURCE_SUFFIXES})$"
+    rf"|[^/.]\.({_OTHER_EXTENSIONS})$"
     r"|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile|Justfile)$"
 )
 # `Next.js` and `response.json` look like files, and are usually not.
 _LOOKALIKE = re.compile(r"[^/]*\.(js|json|html|css|sql|xml|mod|[ch])")
+# The start of a web address or of an import path: `github.com/`.
 _HOST = re.compile(r"[\w.-]+\.(com|org|net|io|dev|co|in)/")
+_WORD_CHARACTER = re.compile(r"\w")
+_MARKDOWN_HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Pointer:
+    """A path that a map's prose names, perhaps with a line or a symbol in that file."""
+
     path: str
     line: int | None = None
     symbol: str | None = None
     text_line: int = 1  # the line of the text on which it stands
 
     def __str__(self) -> str:
-        line = f":{self.line}" if self.line else ""
-        return self.path + line + (f"#{self.symbol}" if self.symbol else "")
+        text = self.path
+        if self.line:
+            text += f":{self.line}"
+        if self.symbol:
+            text += f"#{self.symbol}"
+        return text
 
     @property
     def exact(self) -> bool:
@@ -52,51 +76,67 @@ class Pointer:
     @property
     def sure(self) -> bool:
         """Whether it can only be a path. `text/plain` and `origin/main` might be, but are not."""
-        if "*" in self.path or _HOST.match(self.path) or self.path[0] in "@$":
+        if "*" in self.path or _HOST.match(self.path) or self.path.startswith(("@", "$")):
             return False
-        if _FILE.search(self.path):
-            return self.exact or not (" " in self.path or _LOOKALIKE.fullmatch(self.path))
-        return self.path.endswith("/") or self.line is not None
+        if not _FILE_NAME.search(self.path):
+            return self.path.endswith("/") or self.line is not None
+        if self.exact:
+            return True
+        return " " not in self.path and not _LOOKALIKE.fullmatch(self.path)
 
 
 def pointers(text: str) -> list[Pointer]:
-    """The pointers outside fenced code, in order."""
-    found = (
-        _pointer(span[2].strip(), number)
-        for number, line in prose_lines(text)
-        for span in _SPAN.finditer(line)
-    )
-    return [pointer for pointer in found if pointer]
+    """Return the pointers outside fenced code, in order."""
+    in_order = []
+    for number, line in prose_lines(text):
+        for span in _CODE_SPAN.finditer(line):
+            pointer = _pointer(span["code"].strip(), number)
+            if pointer:
+                in_order.append(pointer)
+    return in_order
 
 
 def links(text: str) -> list[tuple[str, int]]:
-    """The slug and the line of each `[[slug]]` outside code."""
-    return [
-        (slug.strip().lower(), number)
-        for number, line in prose_lines(text)
-        if "[[" in line
-        for slug in re.findall(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", _SPAN.sub("", line))
-    ]
+    """Return the slug and the line of each `[[slug]]` outside code."""
+    slugs_and_lines = []
+    for number, line in prose_lines(text):
+        if "[[" not in line:
+            continue
+        without_code = _CODE_SPAN.sub("", line)
+        for link in _LINK.finditer(without_code):
+            slugs_and_lines.append((link["slug"].strip().lower(), number))
+    return slugs_and_lines
 
 
 def prose_lines(text: str) -> Iterable[tuple[int, str]]:
-    lines = split_lines(text)
+    """Return the number and the text of each line outside fenced code and HTML comments."""
+    texts = split_lines(text)
     if "```" not in text and "~~~" not in text and "<!--" not in text:
-        return enumerate(lines, 1)
-    return ((line.number, line.text) for line in scan(lines)[0] if not line.code)
+        return enumerate(texts, 1)
+    lines, _ = scan(texts)
+    return ((line.number, line.text) for line in lines if not line.code)
 
 
-def _pointer(span: str, number: int) -> Pointer | None:
-    parts = _POINTER.fullmatch(span)
-    if not parts:
+def _pointer(code: str, text_line: int) -> Pointer | None:
+    """Read a span of inline code as a pointer, unless it looks like something else."""
+    match = _POINTER.fullmatch(code)
+    if not match:
         return None
-    path, exact = parts["path"], parts["line"] or parts["symbol"]
-    if not re.search(r"\w", path) or not ("/" in path or _FILE.search(path)):
+    path = match["path"]
+    if not _WORD_CHARACTER.search(path):
         return None
-    # A command has a space before its first slash, and a URL's path starts with one.
-    if " " in path.split("/")[0] or " -" in path or (path[0] in "/~" and not exact):
+    if "/" not in path and not _FILE_NAME.search(path):
         return None
-    return Pointer(path, int(parts["line"]) if parts["line"] else None, parts["symbol"], number)
+    # A command has a space before its first slash, or has an option.
+    before_slash = path.partition("/")[0]
+    if " " in before_slash or " -" in path:
+        return None
+    line = int(match["line"]) if match["line"] else None
+    pointer = Pointer(path, line, match["symbol"], text_line)
+    # A URL's path starts with a slash, but names no line or symbol.
+    if path.startswith(("/", "~")) and not pointer.exact:
+        return None
+    return pointer
 
 
 class Locator:
@@ -108,57 +148,84 @@ class Locator:
         self._escapes: dict[str, str | None] = {}
 
     def targets(self, pointer: Pointer) -> list[str]:
-        """The files, and the directories with a final `/`, that a whole or partial path names."""
+        """Return the files and directories that a whole or partial path names.
+
+        A directory ends in `/`.
+        """
         if bounds.stray(pointer.path):
             return []
         path = bounds.tidy(pointer.path)
         if "*" in path or "?" in path:
-            literal = max(re.split(r"[*?/]", path), key=len)
-            return [one for one in self._files if literal in one and covers(["**/" + path], one)]
-        named = self._by_name.get(path.rpartition("/")[2], [])
-        whole = [found for found in named if found.rstrip("/") == path]
-        return whole or [found for found in named if found.rstrip("/").endswith("/" + path)]
+            return self._matching(path)
+        name = path.rpartition("/")[2]
+        same_name = self._by_name.get(name, [])
+        from_root = [target for target in same_name if target.rstrip("/") == path]
+        if from_root:
+            return from_root
+        return [target for target in same_name if target.rstrip("/").endswith("/" + path)]
 
     def paths(self, pointer: Pointer) -> list[str]:
-        """Every file that the pointer may mean. A directory means those under it."""
-        return [file for target in self.targets(pointer) for file in self._under(target)]
+        """Return every file that the pointer may mean. A directory means those under it."""
+        files = []
+        for target in self.targets(pointer):
+            files += self._files_at(target)
+        return files
 
     def pointed_at(self, *texts: str) -> list[str]:
-        """Every file that a pointer in these texts may mean, in their order."""
-        return [file for text in texts for one in pointers(text) for file in self.paths(one)]
+        """Return every file that a pointer in these texts may mean, in their order."""
+        files = []
+        for text in texts:
+            for pointer in pointers(text):
+                files += self.paths(pointer)
+        return files
 
     def fault(self, pointer: Pointer) -> str | None:
-        """Why the pointer leads nowhere, as a sentence. What may not be a path has no fault."""
-        if reason := bounds.stray(pointer.path):
+        """Return a sentence on why the pointer leads nowhere. What may be no path has no fault."""
+        reason = bounds.stray(pointer.path)
+        if reason:
             return f"`{pointer}` {reason}. Give a path from the repository's root."
         targets = self.targets(pointer)
         if not targets:
             return f"`{pointer.path}` is not in the repository." if pointer.sure else None
         files = self.paths(pointer) if pointer.exact else targets
-        sound = any(self._fault_in(file, pointer) is None for file in files)
-        return None if sound else self._fault_in(files[0], pointer)
+        if any(self._fault_in(file, pointer) is None for file in files):
+            return None
+        return self._fault_in(files[0], pointer)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        seen = {""}
+        """Every file and directory, under the last part of its path."""
+        by_name: dict[str, list[str]] = {}
+        seen_folders = {""}
         for file in self._files:
-            parent, _, name = file.rpartition("/")
-            found.setdefault(name, []).append(file)
-            while parent not in seen:
-                seen.add(parent)
-                found.setdefault(parent.rpartition("/")[2], []).append(parent + "/")
-                parent = parent.rpartition("/")[0]
-        return found
+            folder, _, name = file.rpartition("/")
+            by_name.setdefault(name, []).append(file)
+            while folder not in seen_folders:
+                seen_folders.add(folder)
+                parent, _, name = folder.rpartition("/")
+                by_name.setdefault(name, []).append(folder + "/")
+                folder = parent
+        return by_name
 
-    def _under(self, target: str) -> list[str]:
+    def _matching(self, glob: str) -> list[str]:
+        """Return the files that a glob covers, starting from any directory."""
+        # Looking for a piece of plain text first spares most files the slower match.
+        longest_literal = max(re.split(r"[*?/]", glob), key=len)
+        candidates = [file for file in self._files if longest_literal in file]
+        return [file for file in candidates if covers(["**/" + glob], file)]
+
+    def _files_at(self, target: str) -> list[str]:
         if not target.endswith("/"):
             return [target]
-        after = target[:-1] + "0"  # the character that follows "/"
-        return self._files[bisect_left(self._files, target) : bisect_left(self._files, after)]
+        # "0" is the character after "/", so all that is under `a/` sorts before `a0`.
+        start = bisect_left(self._files, target)
+        end = bisect_left(self._files, target.removesuffix("/") + "0")
+        return self._files[start:end]
 
     def _fault_in(self, file: str, pointer: Pointer) -> str | None:
-        if reason := self._escape(file):
+        """Return why the pointer cannot mean this file, or None if it can."""
+        reason = self._escape(file)
+        if reason:
             return f"`{file}` {reason}."
         if not pointer.exact:
             return None
@@ -167,7 +234,7 @@ class Locator:
                 text = stream.read(READ_LIMIT).decode(errors="replace")
         except OSError as error:
             return f"`{file}` cannot be read: {error.strerror}."
-        length = text.removesuffix("\n").count("\n") + 1 if text else 0
+        length = _count_lines(text)
         if pointer.line is not None and not 1 <= pointer.line <= length:
             return f"`{file}` has {length} lines, so no line {pointer.line}."
         if pointer.symbol and not _has_symbol(text, pointer.symbol):
@@ -175,27 +242,43 @@ class Locator:
         return None
 
     def _escape(self, file: str) -> str | None:
-        """Following links is slow, so a file that is not one shares its folder's answer."""
-        path = file if os.path.islink(f"{self.root}/{file}") else file.rpartition("/")[0]
+        """Return why a file is out of bounds, or None if it is not."""
+        # Following links is slow, so a file that is not one shares its folder's answer.
+        folder = file.rpartition("/")[0]
+        path = file if os.path.islink(f"{self.root}/{file}") else folder
         if path not in self._escapes:
             self._escapes[path] = bounds.escape(self.root, path)
         return self._escapes[path]
 
 
+def _count_lines(text: str) -> int:
+    if not text:
+        return 0
+    return text.removesuffix("\n").count("\n") + 1
+
+
 def _has_symbol(text: str, symbol: str) -> bool:
-    """Whether each part of `Class.method` is a word of the text, or `a-heading` is a heading.
+    """Say whether each part of `Class.method` is a word of the text, or `a-heading` a heading.
 
     A language's definitions would be too few: a map may name a constant, a field or a key.
     """
-    if all(_has_word(text, part) for part in re.findall(r"[\w$-]+", symbol)):
+    parts = re.findall(r"[\w$-]+", symbol)
+    if all(_has_word(text, part) for part in parts):
         return True
-    headings = re.findall(r"(?m)^#+ (.*)", text.lower())
-    return any("-".join(re.findall(r"\w+", title)) == symbol.lower() for title in headings)
+    for title in _MARKDOWN_HEADING.findall(text.lower()):
+        anchor = "-".join(re.findall(r"\w+", title))
+        if anchor == symbol.lower():
+            return True
+    return False
 
 
 def _has_word(text: str, word: str) -> bool:
-    """Compiling a pattern for each symbol would cost more than the search."""
-    at, size = text.find(word), len(word)
-    while at >= 0 and re.search(r"\w", text[max(0, at - 1) : at] + text[at + size : at + size + 1]):
-        at = text.find(word, at + 1)
-    return at >= 0
+    # This uses `find`, since compiling a pattern for each symbol would cost more than the search.
+    start = text.find(word)
+    while start != -1:
+        joined_before = start > 0 and _WORD_CHARACTER.match(text, start - 1)
+        joined_after = _WORD_CHARACTER.match(text, start + len(word))
+        if not joined_before and not joined_after:
+            return True
+        start = text.find(word, start + 1)
+    return False

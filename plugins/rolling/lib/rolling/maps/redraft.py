@@ -13,6 +13,7 @@ from rolling.maps import frontmatter, reader
 from rolling.maps.amend import MapText
 from rolling.maps.model import Map
 from rolling.maps.personal import Preflight
+from rolling.maps.yaml_values import quote
 from rolling.system import files
 
 
@@ -22,20 +23,21 @@ def redraft(project: Project, folder: Path) -> list[str]:
     A command that no draft guessed is the learner's own, and stays. The replaced ones stay among
     the preflight's `guesses`, which is how an open exercise is seen to hold one.
     """
-    map_, preflight = reader.read(folder), Preflight.read(folder)
-    today = choice.test_commands(project)
+    map_ = reader.read(folder)
+    preflight = Preflight.read(folder)
+    todays_guesses = choice.test_commands(project)
+    still_drafted = {guess.shell for guess in todays_guesses if not guess.withheld}
     text = MapText((folder / "map.md").read_bytes().decode())
-    notices, added = [], []
+    notices = []
+    added = []
     for key, command in commands_in(map_).items():
         if command.shell not in preflight.guesses:
             continue
-        if any(
-            one.shell == command.shell.removesuffix(" --") and not one.withheld for one in today
-        ):
+        if command.shell.removesuffix(" --") in still_drafted:
             continue
-        guess = choice.for_same_suite(project, command, today)
+        guess = choice.for_same_suite(project, command, todays_guesses)
         if guess is None and not risks.objection(project, command.shell):
-            continue  # the project has no command that this one could be standing in for
+            continue  # The project has no command that this one could be standing in for.
         if guess and not guess.withheld:
             set_command(text, replace(guess, key=key))
             added.append(guess.shell)
@@ -52,12 +54,13 @@ def redraft(project: Project, folder: Path) -> list[str]:
         preflight.tried = []
     preflight.write(folder)
     files.write(folder / "map.md", str(text))
-    # Last, so that a command that is killed before now leaves it all to be done again.
+    # This comes last, so that a command that is killed before now leaves it all to be done again.
     replace(preflight, whole=True).write(folder)
     return notices
 
 
 def commands_in(map_: Map) -> dict[str, Command]:
+    """Return each of the map's commands with its runner and its root."""
     return {
         key: Command(shell, map_.runners.get(key), map_.roots.get(key, ""))
         for key, shell in map_.commands.items()
@@ -65,6 +68,7 @@ def commands_in(map_: Map) -> dict[str, Command]:
 
 
 def as_guesses(map_: Map) -> list[Guess]:
+    """Return the map's commands in the form in which a draft gives test commands."""
     return [
         Guess(Purpose.TEST, key, command.shell, "", command.runner or "", command.root)
         for key, command in commands_in(map_).items()
@@ -74,8 +78,8 @@ def as_guesses(map_: Map) -> list[Guess]:
 def set_command(text: MapText, guess: Guess) -> None:
     """Put a test command under its key, in place of what is there."""
     _drop_command(text, guess.key)
-    mark = [f"# guessed from {guess.origin}"] if guess.origin else []
-    text.add_under_key("commands", [*mark, frontmatter.pair(guess.key, guess.shell)])
+    comment = [f"# guessed from {guess.origin}"] if guess.origin else []
+    text.add_under_key("commands", [*comment, frontmatter.pair(guess.key, guess.shell)])
     if guess.runner in RUNNERS:
         text.add_under_key("runners", [f"{guess.key}: {guess.runner}"])
     if guess.root:
@@ -83,20 +87,26 @@ def set_command(text: MapText, guess: Guess) -> None:
 
 
 def add_never_run(text: MapText, patterns: list[str]) -> None:
-    """Add to the key. With nothing to add it stays absent, so that later tests are guessed at."""
+    """Add patterns to `never-run`.
+
+    With nothing to add the key stays absent, so that later tests are guessed at.
+    """
     if patterns:
-        lines = [f"- {frontmatter.quote(pattern)}" for pattern in patterns]
+        lines = [f"- {quote(pattern)}" for pattern in patterns]
         text.add_under_key("never-run", ["# guessed from the tests' names and imports", *lines])
 
 
-def _drop_command(text: MapText, key: str) -> None:
-    for name in ("commands", "runners", "roots"):
-        text.drop_under_key(name, key)
+def _drop_command(text: MapText, command_key: str) -> None:
+    for setting in ("commands", "runners", "roots"):
+        text.drop_under_key(setting, command_key)
 
 
 def _notice(old: str, new: Guess | None) -> str:
+    """Tell the learner that a command was dropped, and what has taken its place."""
     start = f"The drafted test command `{old}` is not the project's own, and will not be run again."
-    if new and not new.withheld:
-        return f"{start} Your personal map now has `{new.shell}`."
-    reason = f" Nor is `{new.shell}` run, since {new.withheld}." if new else ""
-    return f"{start}{reason} Give one that is safe with `rolling draft --test COMMAND`."
+    advice = "Give one that is safe with `rolling draft --test COMMAND`."
+    if not new:
+        return f"{start} {advice}"
+    if new.withheld:
+        return f"{start} Nor is `{new.shell}` run, since {new.withheld}. {advice}"
+    return f"{start} Your personal map now has `{new.shell}`."

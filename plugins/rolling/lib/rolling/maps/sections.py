@@ -1,4 +1,7 @@
-"""The Markdown under the frontmatter, split at the headings that a kind of file knows."""
+"""The Markdown under the frontmatter, split at the headings that a kind of file knows.
+
+A heading's level is its number of hashes, so the highest heading has the smallest level.
+"""
 
 from __future__ import annotations
 
@@ -11,86 +14,102 @@ from typing import NamedTuple
 from rolling.maps import tutor_heading
 from rolling.maps.frontmatter import Document
 
-_FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{2,6}(?!#)|#(?=\s))(.+)")
+UNNAMED = ""  # the name of the section that has all the text under no known heading
+
+MAIN_LEVEL = 2  # `##`, at which sections are meant to be
+_BOLD_LEVEL = 7  # A line in bold counts as a heading below all of Markdown's six.
+_LEAST_SIMILARITY = 0.8  # of a misspelt heading to a section's name
+
+_OPENING_FENCE = re.compile(
+    r"""
+    \s* (?: [-*+][ ]+ | \d+[.)][ ]+ )?     # It may begin an item of a list.
+    (?P<fence> `{3,} (?=[^`]*$) | ~{3,} )  # More backticks on the line would make it inline code.
+    """,
+    re.VERBOSE,
+)
+# `## Title`, or `##Title`. A single hash needs its space, since `#12` is no heading.
+_HASH_HEADING = re.compile(r" {0,3}(?P<hashes>#{2,6}(?!#)|#(?=\s)).+")
+# The `---` or `===` that makes a heading of the line above it.
 _UNDERLINE = re.compile(r" {0,3}(-{3,}|={3,})\s*")
-_BOLD = re.compile(r"(\*\*|__)[\w -]+:?\1:?\s*")
-_BOLD_LEVEL = 7
+# A line that is all in bold: `**Rubric**` or `__Talk through:__`.
+_BOLD_LINE = re.compile(r"(\*\*|__)[\w -]+:?\1:?\s*")
 
 
 class Line(NamedTuple):
+    """One line of Markdown."""
+
     number: int
     text: str
     code: bool = False  # in a fenced block
-    level: int = 0  # of a heading
+    level: int = 0  # of a heading; 0 for any other line
 
     @property
     def title(self) -> str:
+        """A heading's words, without the hashes, emphasis or colon around them."""
         text = " ".join(self.text.split())
-        return text.lstrip("#").removesuffix(" #").strip(" *_:`").rstrip(" #")
+        without_hashes = text.lstrip("#").removesuffix(" #")
+        return without_hashes.strip(" *_:`").rstrip(" #")
+
+
+class _OpenSection(NamedTuple):
+    name: str
+    level: int
 
 
 def scan(texts: Sequence[str], first: int = 1) -> tuple[list[Line], int | None]:
-    """The lines outside HTML comments, and the number of a line whose block is never closed.
+    """Return the lines outside HTML comments, numbered from `first`.
 
+    Also return the number of a line that opens a code block or a comment which is never closed.
     What follows such a line is read as prose, or a slip would hide every later heading.
     """
     lines: list[Line] = []
     unclosed = None
-    at = 0
-    while at < len(texts):
-        text = texts[at]
-        fence = _FENCE.match(text)
-        if unclosed is None and (fence or text.lstrip().startswith("<!--")):
-            end = _block_end(texts, at, fence[1] if fence else None)
+    index = 0
+    while index < len(texts):
+        if unclosed is None and _opens_block(texts[index]):
+            end = _block_end(texts, index)
             if end is not None:
-                if fence:
-                    lines += [Line(first + n, texts[n], code=True) for n in range(at, end + 1)]
-                elif rest := texts[end].partition("-->")[2].strip():
-                    lines.append(Line(first + end, rest))
-                at = end + 1
+                lines += _block_lines(texts[index : end + 1], first + index)
+                index = end + 1
                 continue
-            unclosed = first + at
-        level, length = _heading(texts, at)
-        lines.append(Line(first + at, text.rstrip(), level=level))
-        at += length
+            unclosed = first + index
+        level, line_count = _heading_at(texts, index)
+        lines.append(Line(first + index, texts[index].rstrip(), level=level))
+        index += line_count
     return lines, unclosed
 
 
 def sections(
     document: Document, names: tuple[str, ...], secret: Sequence[str] = ()
 ) -> dict[str, list[Line]]:
-    """The lines under each of `names` (in lower case), and all the rest under "".
+    """Return the lines under each of `names` (in lower case), and all the rest under `UNNAMED`.
 
     A name counts at the highest level at which it appears, and a secret one at any level.
     """
     lines, unclosed = scan(document.body, document.body_line)
     if unclosed:
         document.warn(unclosed, "This code fence or comment is never closed.", strict=True)
-    named = _named_headings(document, lines, names)
-    highest: dict[str, int] = {}
-    for line, name in named.items():
-        highest[name] = min(line.level, highest.get(name, line.level))
-    found: dict[str, list[Line]] = {name: [] for name in ("", *names)}
-    inside = [(0, "")]
+    headings = _without_subheadings(_named_headings(document, lines, names), secret)
+    lines_under: dict[str, list[Line]] = {name: [] for name in (UNNAMED, *names)}
+    stack = [_OpenSection(UNNAMED, level=0)]
     for line in lines:
-        name = named.get(line, "")
-        opens = name in secret or (name and line.level <= max(2, highest[name]))
-        if inside[-1][1] in secret and max(2, inside[-1][0]) < line.level < _BOLD_LEVEL:
-            opens = False  # a subheading of a secret section is secret, whatever it is called
-        # A line in bold opens a section, but is too weak a sign to end one.
-        while line.level and line.level <= inside[-1][0] and (opens or line.level < _BOLD_LEVEL):
-            inside.pop()
-        if not opens:
-            found[inside[-1][1]].append(line)
+        opens_section = line in headings and not _is_secret_subheading(line, stack[-1], secret)
+        # A line in bold may open a section, but is otherwise too weak a sign to end one.
+        if opens_section or 0 < line.level < _BOLD_LEVEL:
+            while stack[-1].level >= line.level:
+                stack.pop()
+        if not opens_section:
+            lines_under[stack[-1].name].append(line)
             continue
-        inside.append((line.level, name))
-        if _plain(line.title) != name:
+        name = headings[line]
+        stack.append(_OpenSection(name, line.level))
+        if _lower_case_words(line.title) != name:
             document.warn(line.number, f"`{line.title}` is read as `{name.capitalize()}`.")
-    return found
+    return lines_under
 
 
 def text_of(lines: Iterable[Line]) -> str:
+    """Join lines into a text, without blank lines at either end."""
     return "\n".join(line.text for line in lines).strip("\n").rstrip()
 
 
@@ -99,53 +118,107 @@ def _named_headings(
 ) -> dict[Line, str]:
     """Return the headings that stand for one of `names`, each with that name."""
     named = {}
-    has_tutor = tutor_heading.NAME in names
+    has_tutor_section = tutor_heading.NAME in names
     for line in lines:
         if not line.level:
             continue
-        name = _name(line.title, line.level, names)
-        if has_tutor and tutor_heading.matches(line.text):
+        name = _section_name(line.title, line.level, names)
+        if has_tutor_section and tutor_heading.matches(line.text):
             named[line] = tutor_heading.NAME
         elif name:
             named[line] = name
-        elif has_tutor and tutor_heading.mentions(line.text):
+        elif has_tutor_section and tutor_heading.mentions(line.text):
             advice = "If learners must not see its text, put it under `## For the tutor`."
             document.warn(line.number, f"`{line.title}` is read as an ordinary heading. {advice}")
     return named
 
 
-def _block_end(texts: Sequence[str], start: int, fence: str | None) -> int | None:
-    """The line that closes a fenced block or, with no `fence`, a comment."""
-    for at in range(start + 1 if fence else start, len(texts)):
-        text = texts[at].strip()
-        if (text.startswith(fence) and not text.strip(fence[0])) if fence else "-->" in text:
-            return at
+def _without_subheadings(headings: dict[Line, str], secret: Sequence[str]) -> dict[Line, str]:
+    """Leave out each subheading whose name a higher heading has, unless that name is secret."""
+    highest: dict[str, int] = {}
+    for line, name in headings.items():
+        highest[name] = min(line.level, highest.get(name, line.level))
+    kept = {}
+    for line, name in headings.items():
+        if name in secret or line.level <= MAIN_LEVEL or line.level == highest[name]:
+            kept[line] = name
+    return kept
+
+
+def _is_secret_subheading(line: Line, section: _OpenSection, secret: Sequence[str]) -> bool:
+    """Say whether a heading is nested in a secret section, and so is secret whatever its name."""
+    if section.name not in secret:
+        return False
+    return max(MAIN_LEVEL, section.level) < line.level < _BOLD_LEVEL
+
+
+def _opens_block(text: str) -> bool:
+    """Say whether a line opens fenced code or an HTML comment."""
+    return bool(_OPENING_FENCE.match(text)) or text.lstrip().startswith("<!--")
+
+
+def _block_end(texts: Sequence[str], start: int) -> int | None:
+    """Return the index of the line that closes the fenced code or the comment at `start`."""
+    opening = _OPENING_FENCE.match(texts[start])
+    if not opening:
+        return next((index for index in range(start, len(texts)) if "-->" in texts[index]), None)
+    fence = opening["fence"]
+    for index in range(start + 1, len(texts)):
+        text = texts[index].strip()
+        # The closing fence may be longer than the opening one, but holds no other character.
+        if text.startswith(fence) and set(text) == set(fence):
+            return index
     return None
 
 
-def _heading(texts: Sequence[str], at: int) -> tuple[int, int]:
-    """The level of the heading that starts here, or 0, and how many lines it takes."""
-    if heading := _HEADING.match(texts[at]):
-        return len(heading[1]), 1
-    if texts[at][:1].isalpha() and (at == 0 or not texts[at - 1].strip()):
-        under = _UNDERLINE.fullmatch("".join(texts[at + 1 : at + 2]))
-        if under:
-            return (1 if "=" in under[1] else 2), 2
-    if _BOLD.fullmatch(texts[at]):
+def _block_lines(block: Sequence[str], first: int) -> list[Line]:
+    """Return all the lines of fenced code. Of a comment, return only the text after its end."""
+    if _OPENING_FENCE.match(block[0]):
+        return [Line(number, text, code=True) for number, text in enumerate(block, first)]
+    after_comment = block[-1].partition("-->")[2].strip()
+    if not after_comment:
+        return []
+    last = first + len(block) - 1
+    return [Line(last, after_comment)]
+
+
+def _heading_at(texts: Sequence[str], index: int) -> tuple[int, int]:
+    """Return the level of the heading that starts here, or 0, and how many lines it takes."""
+    text = texts[index]
+    heading = _HASH_HEADING.match(text)
+    if heading:
+        return len(heading["hashes"]), 1
+    if _is_underlined(texts, index):
+        level = 1 if "=" in texts[index + 1] else 2
+        return level, 2
+    if _BOLD_LINE.fullmatch(text):
         return _BOLD_LEVEL, 1
-    return tutor_heading.level_of(texts[at], _BOLD_LEVEL), 1
+    return tutor_heading.level_of(text, _BOLD_LEVEL), 1
 
 
-def _plain(title: str) -> str:
+def _is_underlined(texts: Sequence[str], index: int) -> bool:
+    """Say whether a line starts with a letter, begins a paragraph, and has an underline."""
+    if index + 1 == len(texts) or not _UNDERLINE.fullmatch(texts[index + 1]):
+        return False
+    begins_paragraph = index == 0 or not texts[index - 1].strip()
+    return begins_paragraph and texts[index][:1].isalpha()
+
+
+def _lower_case_words(title: str) -> str:
     return " ".join(re.findall(r"\w+", title.lower()))
 
 
 @lru_cache(maxsize=1024)
-def _name(heading: str, level: int, names: tuple[str, ...]) -> str | None:
-    """Return the name that a heading has. A main heading may have a slip in it."""
-    title = _plain(heading)
-    if title in names or level > 2:
-        return title if title in names else None
-    within = [name for name in names if " " in name and f" {name} " in f" {title} "]
-    close = within or difflib.get_close_matches(title, names, n=1, cutoff=0.8)
-    return close[0] if close else None
+def _section_name(title: str, level: int, names: tuple[str, ...]) -> str | None:
+    """Return which of `names` a heading has. A main heading may have a slip, or more words."""
+    words = _lower_case_words(title)
+    if words in names:
+        return words
+    if level > MAIN_LEVEL:
+        return None
+    for name in names:
+        is_phrase = " " in name
+        if is_phrase and f" {name} " in f" {words} ":
+            return name
+    similar = difflib.get_close_matches(words, names, n=1, cutoff=_LEAST_SIMILARITY)
+    return similar[0] if similar else None
