@@ -8,10 +8,11 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 FILE = "agreed.json"  # in the clone's state folder
+_MOST_PATTERNS_SHOWN = 20
 
 
 def entry(root: str, shell: str) -> str:
-    """Return what is stored for a command as the working tree now defines it."""
+    """Return what is stored for a command: its text, and a digest of any scripts that it runs."""
     from pathlib import Path
 
     from rolling.shell.expansion import expand
@@ -27,12 +28,12 @@ def missing(
 
     An exercise's branch may have the scripts of years ago, so there only the command counts.
     """
-    known = set(entries)
-    return [
-        shell
-        for shell in dict.fromkeys(shells)
-        if shell not in known or (at_home and entry(root, shell) not in known)
-    ]
+    agreed = set(entries)
+    unagreed = []
+    for shell in dict.fromkeys(shells):
+        if shell not in agreed or (at_home and entry(root, shell) not in agreed):
+            unagreed.append(shell)
+    return unagreed
 
 
 def described(root: str, shell: str, destructive: "Iterable[str]" = ()) -> list[str]:
@@ -43,7 +44,10 @@ def described(root: str, shell: str, destructive: "Iterable[str]" = ()) -> list[
 
     if shell in destructive:
         return [f"  {shell}  (destructive: never run for you)"]
-    return [f"  {shell}", *(f"      {line}" for line in expand(Path(root), shell).lines())]
+    lines = [f"  {shell}"]
+    for line in expand(Path(root), shell).lines():
+        lines.append(f"      {line}")
+    return lines
 
 
 def left_out(patterns: "list[str] | None") -> str:
@@ -52,5 +56,7 @@ def left_out(patterns: "list[str] | None") -> str:
         return "Tests in folders and files with names such as `e2e` or `integration` are never run."
     if not patterns:
         return "No tests are left out: the map's `never-run` is empty."
-    more = f" and {len(patterns) - 20} more" if len(patterns) > 20 else ""
-    return f"These tests are never run (the map's `never-run`): {', '.join(patterns[:20])}{more}."
+    listed = ", ".join(patterns[:_MOST_PATTERNS_SHOWN])
+    if len(patterns) > _MOST_PATTERNS_SHOWN:
+        listed += f" and {len(patterns) - _MOST_PATTERNS_SHOWN} more"
+    return f"These tests are never run (the map's `never-run`): {listed}."

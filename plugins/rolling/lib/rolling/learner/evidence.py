@@ -37,43 +37,61 @@ class Deed(StrEnum):
 
 
 class Recorded(NamedTuple):
+    """One entry in a lesson's evidence."""
+
     deed: Deed | None  # None for a heading that someone typed
     about: str  # the rest of its heading
     text: str  # the whole entry
 
     @property
     def exercise(self) -> str:
-        """The name of one that was begun, or the id of one in which something was caught."""
-        if self.deed is Deed.BEGAN:
+        """The name of the exercise that was begun, or the id of the one that a catch was in."""
+        if self.deed is Deed.BEGAN:  # `about` is "NAME (DETAILS)".
             return self.about.rpartition(" (")[0]
-        return self.about.partition(";")[0] if self.deed is Deed.CAUGHT else ""
+        if self.deed is Deed.CAUGHT:  # `about` is "ID; DETAILS".
+            return self.about.partition(";")[0]
+        return ""
 
 
-_HEADING = re.compile(rf"## \S+ \S+ ({'|'.join(Deed)})\b ?(.*)")
+# An entry's heading: `## 2025-01-31 09:30:00 revealed the reference`, and perhaps more.
+_HEADING = re.compile(rf"## \S+ \S+ (?P<deed>{'|'.join(Deed)})\b ?(?P<about>.*)")
+_BEFORE_HEADING = re.compile(r"^(?=## )", re.MULTILINE)
 
 
 def add(file: Path, deed: Deed, about: str = "", text: str = "") -> None:
-    """The text is quoted, so that nothing in it can pass for an entry of the toolkit's."""
-    about, text = mask(about), mask(text)
-    said = " ".join(f"{deed} {about}".split()).replace(f"{deed} ;", f"{deed};")
-    heading = f"## {time.strftime('%Y-%m-%d %H:%M:%S')} {said}\n"
-    files.append(file, f"\n{heading}{quoted(text) + chr(10) if text.strip() else ''}")
+    """Append an entry, with `about` in its heading and `text` below it."""
+    summary = " ".join(f"{deed} {mask(about)}".split())
+    summary = summary.replace(f"{deed} ;", f"{deed};")  # `about` may begin with a semicolon.
+    entry = f"\n## {time.strftime('%Y-%m-%d %H:%M:%S')} {summary}\n"
+    body = mask(text)
+    if body.strip():
+        # The text is quoted, so that nothing in it can pass for an entry of the toolkit's.
+        entry += quoted(body) + "\n"
+    files.append(file, entry)
 
 
 def read(file: Path) -> str:
+    """Return a file's text, which is empty if the file is missing."""
     return file.read_text("utf-8", errors="replace") if file.exists() else ""
 
 
 def entries(text: str) -> list[str]:
-    return [entry.strip() for entry in re.split(r"(?m)^(?=## )", text) if entry.strip()]
+    """Split the text of an evidence file into its entries."""
+    return [entry.strip() for entry in _BEFORE_HEADING.split(text) if entry.strip()]
 
 
 def of(file: Path) -> list[Recorded]:
-    """Returns the entries, masked, since an earlier release stored them as they were typed."""
-    found = ((_HEADING.match(text), text) for text in map(mask, entries(read(file))))
-    return [Recorded(Deed(h[1]) if h else None, h[2] if h else "", text) for h, text in found]
+    """Return a file's entries, masked, since an earlier release stored them as they were typed."""
+    return [_parse(mask(text)) for text in entries(read(file))]
 
 
 def as_list(record: list[Recorded]) -> str:
-    """For text with sections of its own, among which an entry's heading would pass for one."""
+    """Return entries as list items, for a text in which their headings would pass for its own."""
     return "\n".join("- " + entry.text.removeprefix("## ") for entry in record)
+
+
+def _parse(text: str) -> Recorded:
+    heading = _HEADING.match(text)
+    if not heading:
+        return Recorded(None, "", text)
+    return Recorded(Deed(heading["deed"]), heading["about"], text)

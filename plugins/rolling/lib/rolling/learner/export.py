@@ -16,31 +16,38 @@ from rolling.system import files
 
 SIZE_LIMIT = 500_000_000  # bytes
 _KIND = "rolling-export"
-_FOR_AUTHOR = re.compile(r"failed-proofs\.jsonl|(detours|escalations)/[^/\x00-\x1f]{1,240}\.md")
-_EVERYTHING = re.compile(_FOR_AUTHOR.pattern + r"|profile\.md|evidence/[^/\x00-\x1f]{1,240}\.md")
+_PROFILE = "profile.md"
+# These match the paths in the state folder that each kind of export holds.
+_MARKDOWN_FILE = r"[^/\x00-\x1f]{1,240}\.md"  # with no slash or control character in its name
+_FOR_AUTHOR = re.compile(rf"failed-proofs\.jsonl|(detours|escalations)/{_MARKDOWN_FILE}")
+_EVERYTHING = re.compile(rf"{_FOR_AUTHOR.pattern}|profile\.md|evidence/{_MARKDOWN_FILE}")
 _ADVICE = "Give a file that `rolling export` wrote."
 
 
 @dataclass(frozen=True)
 class Export:
+    """What an export's file holds."""
+
     map_name: str
     files: dict[str, str]  # the text at each path in the state folder
-    profile_time: float
+    profile_time: float  # when the profile was last changed
 
     def for_author(self) -> dict[str, str]:
-        """Only the detours, escalations and failed proofs, even of a full export."""
+        """Return only the detours, escalations and failed proofs, even of a full export."""
         return {name: text for name, text in self.files.items() if _FOR_AUTHOR.fullmatch(name)}
 
 
 @dataclass
 class Imported:
-    changed: int = 0  # files
+    """What an import did."""
+
+    changed: int = 0  # the number of files
     kept: list[str] = field(default_factory=list)  # where the clone's own file differs, and stays
-    theirs_newer: bool | None = None  # None unless two profiles were joined
+    theirs_newer: bool | None = None  # of the export's profile; None unless two were merged
 
 
 def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str]:
-    """Make an export, and give the names of what it holds."""
+    """Write an export, and return the names of the files that it holds."""
     if file.exists() or file.is_symlink():
         raise Refusal(f"{file} exists already.", "Choose another name, or delete it first.")
     wanted = _FOR_AUTHOR if for_author else _EVERYTHING
@@ -50,13 +57,14 @@ def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str
         if wanted.fullmatch(name) and path.is_file():
             contents[name] = _masked(name, evidence.read(path))
     data = {"format": FORMAT, "kind": _KIND, "for_author": for_author, "map": map_name}
-    if "profile.md" in contents:
+    if _PROFILE in contents:
         data["profile_time"] = state.profile.stat().st_mtime
     files.write(file, json.dumps({**data, "files": contents}, indent=1) + "\n")
     return list(contents)
 
 
 def read(file: Path) -> Export:
+    """Read an export with its secrets masked, and refuse any file that is not one."""
     if not file.exists() or file.is_dir():
         raise Refusal(f"No such file: {file}.", _ADVICE)
     if not file.is_file():
@@ -67,57 +75,83 @@ def read(file: Path) -> Export:
     if data.get("kind") != _KIND:
         raise Refusal(f"{file} is not a Rolling Start export, or is cut short.", _ADVICE)
     require_known_format(data.get("format"), file)
-    texts, time = data.get("files"), data.get("profile_time", 0)
-    whole = isinstance(texts, dict) and all(isinstance(text, str) for text in texts.values())
-    if not whole or not isinstance(time, (int, float)):
+    texts = data.get("files")
+    profile_time = data.get("profile_time", 0)
+    if not _is_dict_of_texts(texts) or not isinstance(profile_time, (int, float)):
         raise Refusal(f"{file} is not a Rolling Start export, or is damaged.", _ADVICE)
     masked = {name: _masked(name, text) for name, text in data["files"].items()}
-    return Export(str(data.get("map", "")), masked, time)
+    return Export(str(data.get("map", "")), masked, profile_time)
+
+
+def merge(state: State, file: Path) -> Imported:
+    """Add an export to the state. It is all checked before anything is written."""
+    export = read(file)
+    result = Imported()
+    changes = {}
+    for name, incoming in export.files.items():
+        if not _EVERYTHING.fullmatch(name):
+            cause = f"{file} holds {name!r}, which is no part of a learner's state."
+            raise Refusal(cause, f"{_ADVICE} Nothing was imported.")
+        target = state.folder / name
+        existing = evidence.read(target)
+        if name == _PROFILE:
+            export_is_newer = not existing or export.profile_time > target.stat().st_mtime
+            merged = _merged_profile(target, incoming, file, export_is_newer)
+            if existing and merged != existing:
+                result.theirs_newer = export_is_newer
+        elif name.startswith("evidence/") or name.endswith(".jsonl"):
+            merged = existing + _new_entries(name, existing, incoming)
+        else:  # A detour or an escalation cannot be merged, so the clone's own stays.
+            merged = existing or incoming
+            if existing and _masked(name, existing) != incoming:
+                result.kept.append(name)
+        if merged != existing:
+            changes[target] = merged
+    for target, text in changes.items():
+        files.write(target, text)
+    result.changed = len(changes)
+    return result
+
+
+def _merged_profile(target: Path, incoming: str, export_file: Path, export_is_newer: bool) -> str:
+    """Return the text of a profile with the progress of both, and the choices of the newer."""
+    local = profile.load(target)
+    exported = profile.parse(incoming, Path(f"{export_file}: {_PROFILE}"))
+    if export_is_newer:
+        return profile.render(exported.merged(local))
+    return profile.render(local.merged(exported))
+
+
+def _new_entries(name: str, existing: str, incoming: str) -> str:
+    """Return the text to append to a log so that it has every entry of the export's copy."""
+    # The export's entries are masked, so they are compared with masked ones.
+    masked = _masked(name, existing)
+    if name.endswith(".jsonl"):
+        known = set(masked.splitlines())
+        return "".join(f"{line}\n" for line in incoming.splitlines() if line not in known)
+    known = set(evidence.entries(masked))
+    return "".join(f"\n{entry}\n" for entry in evidence.entries(incoming) if entry not in known)
+
+
+def _is_dict_of_texts(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(text, str) for text in value.values())
 
 
 def _masked(name: str, text: str) -> str:
-    """Masks a file of the state, which an earlier release may have written, and keeps its form."""
+    """Mask a file of the state, which an earlier release may have written, and keep its form."""
     if name.endswith(".jsonl"):
         return "".join(_masked_line(line) + "\n" for line in text.splitlines())
-    head, fence, body = text.partition("\n---\n")
-    if name == "profile.md" and fence:  # the head has only names, such as `api-token: deep`
-        return head + fence + mask(body)
+    frontmatter, delimiter, body = text.partition("\n---\n")
+    if name == _PROFILE and delimiter:
+        # The frontmatter has only names, and one such as `api-token: deep` looks like a secret.
+        return frontmatter + delimiter + mask(body)
     return mask(text)
 
 
 def _masked_line(line: str) -> str:
+    """Mask a line of JSON. A line with no secret in it stays exactly as it is."""
     entry = json_objects.parse(line)
     if not entry:
         return mask(line)
     masked = mask_data(entry)
     return line if masked == entry else json.dumps(masked)
-
-
-def merge(state: State, file: Path) -> Imported:
-    """Add an export to the state. It is all checked before anything is written."""
-    export, result, changes = read(file), Imported(), {}
-    for name, theirs in export.files.items():
-        if not _EVERYTHING.fullmatch(name):
-            cause = f"{file} holds {name!r}, which is no part of a learner's state."
-            raise Refusal(cause, f"{_ADVICE} Nothing was imported.")
-        target = state.folder / name
-        text = ours = evidence.read(target)
-        if name == "profile.md":
-            newer = not ours or export.profile_time > target.stat().st_mtime
-            here, there = profile.load(target), profile.parse(theirs, Path(f"{file}: {name}"))
-            text = profile.render(there.merged(here) if newer else here.merged(there))
-            result.theirs_newer = newer if ours and text != ours else None
-        elif name.startswith("evidence/") or name.endswith(".jsonl"):
-            split = str.splitlines if name.endswith(".jsonl") else evidence.entries
-            known, gap = set(split(_masked(name, ours))), "" if name.endswith(".jsonl") else "\n"
-            text += "".join(f"{gap}{entry}\n" for entry in split(theirs) if entry not in known)
-        elif not ours:
-            text = theirs
-        elif _masked(name, ours) != theirs:
-            result.kept.append(name)
-        if text != ours:
-            changes[target] = text
-    for target, text in changes.items():
-        files.write(target, text)
-    result.changed = len(changes)
-    return result

@@ -8,14 +8,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FILE = "sheet.json"  # in the worktree's state folder
-SHOWN = "shown.json"  # beside it: the commands in the last prompt for `rolling draft`
-TUTOR_EDITS = "tutor-edits"  # and a line for each file that the tutor edited, after the task's id
+# These three files are in the worktree's state folder.
+FILE = "sheet.json"  # holds a `HookState`
+SHOWN = "shown.json"  # the commands in the last prompt for `rolling draft`
+TUTOR_EDITS = "tutor-edits"  # a line for each file that the tutor edited, after the task's id
+
 FORMAT = 1
 
 
 class HookState:
-    """The lesson on top of the stack."""
+    """What hooks know of the current lesson, which is the last of the open ones."""
 
     def __init__(self, stored: "dict[str, Any]") -> None:
         if stored["format"] != FORMAT:
@@ -28,6 +30,8 @@ class HookState:
 
 
 class ExerciseState:
+    """What hooks know of that lesson's exercise or ticket."""
+
     def __init__(self, stored: "dict[str, Any]") -> None:
         self.id: str = stored["id"]
         self.mode: str = stored["mode"]

@@ -20,11 +20,16 @@ from rolling.system import files
 from rolling.text import joined, section
 
 _KEYS = ("format", "course", "destination", "knows", "satisfied", "finished", "exercises", "gaps")
-_PROSE = ("background", "why", "preferences")
+_PROSE_SECTIONS = ("background", "why", "preferences")  # Each is also a field of `Profile`.
+_NOTES = "notes"  # the field for any text outside those sections
+# Quotes, backslashes, commas and control characters, which would break a list of topics.
+_NOT_IN_TOPIC = re.compile(r"[\"\\,\x00-\x1f]")
+_QUOTED_LINE = re.compile(r"^>.*")
+_UNDERLINE = re.compile(r"[-=]+\s*")
 
 
 class Finish(StrEnum):
-    """How a lesson ended. One that has ended more than once keeps the first of these."""
+    """How a lesson ended. The best comes first, and a lesson that ends again keeps its best."""
 
     SOLVED = "solved"
     HELPED = "helped"
@@ -36,10 +41,12 @@ class Finish(StrEnum):
 
 @dataclass
 class Profile:
+    """Where the learner wants to get to, what they know, and what they have done."""
+
     course: str = ""
     destination: dict[str, str] = field(default_factory=dict)  # region to depth, in order
-    knows: list[str] = field(default_factory=list)
-    satisfied: list[str] = field(default_factory=list)
+    knows: list[str] = field(default_factory=list)  # topics
+    satisfied: list[str] = field(default_factory=list)  # the lessons that have ended
     endings: dict[str, Finish] = field(default_factory=dict)  # of those satisfied
     exercises: list[str] = field(default_factory=list)  # each closed one, as "lesson rung name"
     gaps: dict[str, str] = field(default_factory=dict)  # a topic, to the lesson where it showed
@@ -49,7 +56,7 @@ class Profile:
     notes: str = ""  # any other text that the learner has typed in the file
 
     def data(self) -> dict[str, object]:
-        """The reply of `rolling profile --json`."""
+        """Return the reply of `rolling profile --json`."""
         return {
             "course": self.course,
             "destination": self.destination,
@@ -66,44 +73,64 @@ class Profile:
 
     @property
     def finished(self) -> dict[str, Finish]:
+        """How each satisfied lesson ended."""
         return {slug: self.endings.get(slug, Finish.CLOSED) for slug in self.satisfied}
 
     def closed(self, lesson: str | None = None) -> list[tuple[str, str]]:
-        """The rung and name of each closed exercise, of one lesson or of all."""
-        rows = (entry.split(" ", 2) for entry in self.exercises)
-        return [(rung, name) for of, rung, name in rows if lesson in (None, of)]
+        """Return the rung and the name of each closed exercise, of one lesson or of all."""
+        closed = []
+        for entry in self.exercises:
+            slug, rung, name = entry.split(" ", 2)
+            if lesson is None or slug == lesson:
+                closed.append((rung, name))
+        return closed
 
     def close(
         self, lesson: str, topics: Sequence[str], exercise: str = "", finish: str = Finish.CLOSED
     ) -> None:
-        self.endings = _best(self.finished, {lesson: Finish(finish)})
+        """Record that a lesson has ended, which fills the gaps in its `topics`.
+
+        `exercise` is the rung and the name of its exercise, if it had one.
+        """
+        self.endings = _best_endings(self.finished, {lesson: Finish(finish)})
         self.satisfied = _union(self.satisfied, [lesson])
-        self.exercises = _union(self.exercises, [f"{lesson} {exercise}"] if exercise else [])
+        new_exercises = [f"{lesson} {exercise}"] if exercise else []
+        self.exercises = _union(self.exercises, new_exercises)
+        covered = {topic(text) for text in topics}
         # A gap that showed in this very lesson is a reservation, and is not filled by it.
-        covered = set(map(topic, topics))
-        self.gaps = {t: of for t, of in self.gaps.items() if t not in covered or of == lesson}
+        self.gaps = {
+            gap: shown_in
+            for gap, shown_in in self.gaps.items()
+            if gap not in covered or shown_in == lesson
+        }
 
     def edit(
         self, knows: Sequence[str], forget: Sequence[str], prefers: Sequence[str], **prose: str
     ) -> None:
-        gone = set(map(topic, forget))
-        known = _union(self.knows, (topic(part) for each in knows for part in each.split(",")))
-        self.knows = [each for each in known if each and each not in gone]
-        self.gaps = {each: of for each, of in self.gaps.items() if each not in gone}
+        """Add known topics and preferences, and replace each section that is given by its name.
+
+        Whatever `forget` names is taken out of the topics, the gaps and the earlier preferences.
+        """
+        forgotten = {topic(text) for text in forget}
+        known = _union(self.knows, _topics_in(knows))
+        self.knows = [name for name in known if name and name not in forgotten]
+        self.gaps = {gap: lesson for gap, lesson in self.gaps.items() if gap not in forgotten}
+
         lines = self.preferences.split("\n")
-        kept = "\n".join(line for line in lines if not line or topic(line) not in gone)
-        self.preferences = _extended(kept.strip(), (mask(_tidy(each)) for each in prefers))
-        for part, text in prose.items():
-            setattr(self, part, mask(_tidy(text)))
+        kept = "\n".join(line for line in lines if not line or topic(line) not in forgotten)
+        added = [mask(_tidy(preference)) for preference in prefers]
+        self.preferences = _extended(kept.strip(), added)
+        for name, text in prose.items():
+            setattr(self, name, mask(_tidy(text)))
 
     def merged(self, older: Profile) -> Profile:
-        """This profile's choices where it has made them, and the progress of both."""
+        """Return a profile with the progress of both, and this one's choices where it has any."""
         return Profile(
             course=self.course or older.course,
             destination=self.destination or older.destination,
             knows=_union(self.knows, older.knows),
             satisfied=_union(self.satisfied, older.satisfied),
-            endings=_best(self.finished, older.finished),
+            endings=_best_endings(self.finished, older.finished),
             exercises=_union(self.exercises, older.exercises),
             gaps={**older.gaps, **self.gaps},
             background=self.background or older.background,
@@ -114,19 +141,25 @@ class Profile:
 
 
 def topic(text: str) -> str:
-    return name_of(re.sub(r"[\"\\,\x00-\x1f]", " ", text))
+    """Return a topic's name as the profile stores it."""
+    return name_of(_NOT_IN_TOPIC.sub(" ", text))
 
 
 def load(file: Path) -> Profile:
+    """Read a profile. A missing file is an empty one."""
+    if not file.exists():
+        return Profile()
     try:
-        return parse(file.read_bytes().decode(), file) if file.exists() else Profile()
+        text = file.read_bytes().decode()
     except UnicodeDecodeError:
         raise Refusal(f"The profile, {file}, is not UTF-8 text.", "Save it as UTF-8.") from None
+    return parse(text, file)
 
 
 def require_readable_format(file: Path) -> None:
-    """A newer profile means a newer state folder, which no command may touch."""
-    version = Fields(frontmatter.structure(evidence.read(file), file), _KEYS).text("format")
+    """Refuse a newer profile. It means a newer state folder, which no command may touch."""
+    document = frontmatter.structure(evidence.read(file), file)
+    version = Fields(document, _KEYS).text("format")
     if version.isdecimal():
         require_known_format(version, file)
 
@@ -136,54 +169,45 @@ def save(file: Path, profile: Profile) -> None:
 
 
 def render(profile: Profile) -> str:
+    """Return the text of a profile's file."""
+    endings = profile.endings.items()
     values: frontmatter.Values = {
         "format": str(FORMAT),
         "course": profile.course,
         "destination": profile.destination,
         "knows": profile.knows,
         "satisfied": profile.satisfied,
-        "finished": {
-            slug: how for slug, how in profile.endings.items() if slug in profile.satisfied
-        },
+        "finished": {slug: finish for slug, finish in endings if slug in profile.satisfied},
         "exercises": profile.exercises,
-        "gaps": [f"{each} {lesson}".strip() for each, lesson in profile.gaps.items() if each],
+        "gaps": [f"{gap} {lesson}".strip() for gap, lesson in profile.gaps.items() if gap],
     }
-    # Quoted, so that a heading in someone's words stays in their words.
-    prose = [
-        section(key.title(), _tidy(re.sub("(?m)^", "> ", text)))
-        for key in _PROSE
-        if (text := getattr(profile, key))
-    ]
-    return joined(frontmatter.render(values).rstrip(), profile.notes, *prose) + "\n"
+    parts = [frontmatter.render(values).rstrip(), profile.notes]
+    for name in _PROSE_SECTIONS:
+        text = getattr(profile, name)
+        if text:
+            # The text is quoted, so that a heading in someone's words stays in their words.
+            quoted = "\n".join(f"> {line}" for line in text.split("\n"))
+            parts.append(section(name.title(), _tidy(quoted)))
+    return joined(*parts) + "\n"
 
 
 def parse(text: str, file: Path) -> Profile:
+    """Read the text of a profile's file, and refuse one that has any fault."""
     document = frontmatter.structure(text, file, line_limit=math.inf)
     # An unknown key cannot be ignored here, since it would be lost at the next save.
     fields = Fields(document, _KEYS, only=True)
     require_known_format(fields.text("format") or FORMAT, file)
-    profile = Profile(fields.text("course"), satisfied=fields.names("satisfied"))
-    profile.edit(fields.names("knows"), [], [])
+    profile = Profile(course=fields.text("course"), satisfied=fields.names("satisfied"))
+    profile.edit(knows=fields.names("knows"), forget=[], prefers=[])
+    profile.destination = _read_destination(fields)
+    profile.endings = _read_endings(fields)
+    profile.exercises = _read_exercises(fields)
+    profile.gaps = _read_gaps(fields)
     # What the learner typed in the file is theirs, and is saved again without masking.
-    for part, prose in _prose(document.body).items():
-        setattr(profile, part, _tidy(prose))
-    for region, (depth, line) in fields.pairs("destination").items():
-        profile.destination[region] = name_of(depth)
-        if name_of(depth) not in DEPTHS:
-            document.error(line, unknown(depth, "a depth", DEPTHS))
-    for slug, (how, line) in fields.pairs("finished").items():
-        if name_of(how) in list(Finish):
-            profile.endings[slug] = Finish(name_of(how))
-        else:
-            document.error(line, unknown(how, "a way to finish", list(Finish)))
-    for entry, line in fields.items("exercises"):
-        profile.exercises.append(entry)
-        if entry.count(" ") < 2:
-            document.error(line, f"`{entry}` should be a lesson, a rung and a task.")
-    for entry, _ in fields.items("gaps"):
-        gap, *lesson = entry.split() or [""]
-        profile.gaps[topic(gap)] = " ".join(lesson)
-    if errors := [str(problem) for problem in document.problems]:
+    for name, lines in _split_body(document.body).items():
+        setattr(profile, name, _tidy("\n".join(lines)))
+    if document.problems:
+        errors = [str(problem) for problem in document.problems]
         raise Refusal(
             "\n".join(["The profile cannot be read:", *errors]),
             "Mend it there, or delete the file to start afresh. Evidence is kept apart from it.",
@@ -191,41 +215,109 @@ def parse(text: str, file: Path) -> Profile:
     return profile
 
 
-def _prose(body: list[str]) -> dict[str, str]:
-    """Each part's text. Unlike a map's sections, these keep every line: they are saved again."""
-    unquoted = ["" if line.startswith(">") else line for line in body]
-    headings = {line.number: line for line in sections.scan(unquoted, 0)[0] if line.level}
-    parts, name = dict.fromkeys((*_PROSE, "notes"), ""), "notes"
-    for number, line in enumerate(body):
-        heading = headings.get(number)
-        if heading and heading.title.lower() in _PROSE:
+def _read_destination(fields: Fields) -> dict[str, str]:
+    destination = {}
+    for region, value in fields.pairs("destination").items():
+        depth = name_of(value.text)
+        if depth in DEPTHS:
+            destination[region] = depth
+        else:
+            fields.error(value.line, unknown(value.text, "a depth", DEPTHS))
+    return destination
+
+
+def _read_endings(fields: Fields) -> dict[str, Finish]:
+    endings = {}
+    for slug, value in fields.pairs("finished").items():
+        finish = name_of(value.text)
+        if finish in list(Finish):
+            endings[slug] = Finish(finish)
+        else:
+            fields.error(value.line, unknown(value.text, "a way to finish", list(Finish)))
+    return endings
+
+
+def _read_exercises(fields: Fields) -> list[str]:
+    exercises = []
+    for entry, line in fields.items("exercises"):
+        if entry.count(" ") < 2:
+            fields.error(line, f"`{entry}` should be a lesson, a rung and a task.")
+        exercises.append(entry)
+    return exercises
+
+
+def _read_gaps(fields: Fields) -> dict[str, str]:
+    """Read the gaps, each of which is a topic and then the lesson where it showed."""
+    gaps = {}
+    for entry, _ in fields.items("gaps"):
+        gap, _, lesson = " ".join(entry.split()).partition(" ")
+        gaps[topic(gap)] = lesson
+    return gaps
+
+
+def _split_body(body: list[str]) -> dict[str, list[str]]:
+    """Return the lines of each prose section, unquoted, and all other lines as the notes.
+
+    Unlike a map's sections these keep every line, since they are saved again.
+    """
+    headings = _headings(body)
+    lines_under: dict[str, list[str]] = {name: [] for name in (*_PROSE_SECTIONS, _NOTES)}
+    name = _NOTES
+    for index, line in enumerate(body):
+        heading = headings.get(index)
+        if heading and heading.title.lower() in _PROSE_SECTIONS:
             name = heading.title.lower()
             continue
-        if heading and heading.level <= 2:
-            name = "notes"
-        if name == "notes":
-            parts[name] += line + "\n"
-        elif parts[name] or not re.fullmatch(r"[-=]+\s*", line):  # the heading's underline
-            parts[name] += re.sub(r"^> ?", "", line) + "\n"
-    return parts
+        if heading and heading.level <= sections.MAIN_LEVEL:
+            name = _NOTES
+        underlines_heading = not lines_under[name] and _UNDERLINE.fullmatch(line)
+        if name == _NOTES:
+            lines_under[name].append(line)
+        elif not underlines_heading:
+            lines_under[name].append(re.sub(r"^> ?", "", line))
+    return lines_under
+
+
+def _headings(body: list[str]) -> dict[int, sections.Line]:
+    """Return the headings by their index in the body. Nothing in a quoted line counts."""
+    without_quoted = [_QUOTED_LINE.sub("", line) for line in body]
+    lines, _ = sections.scan(without_quoted, first=0)
+    return {line.number: line for line in lines if line.level}
+
+
+def _topics_in(texts: Iterable[str]) -> list[str]:
+    """Return the topics in some texts, each of which may list several with commas."""
+    topics = []
+    for text in texts:
+        topics += [topic(part) for part in text.split(",")]
+    return topics
 
 
 def _tidy(text: str) -> str:
-    """Without what an editor may change unasked: line ends, and space at the end of a line."""
+    """Normalise what an editor may change unasked: line ends, and space at the end of a line."""
     return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)).strip()
 
 
-def _extended(text: str, more: Iterable[str]) -> str:
-    for part in more:
-        if f"\n{part}\n" not in f"\n{text}\n":
-            text = f"{text}\n{part}".strip()
+def _extended(text: str, additions: Iterable[str]) -> str:
+    """Return the text with each addition below it, unless it has those whole lines already."""
+    for addition in additions:
+        if f"\n{addition}\n" not in f"\n{text}\n":
+            text = f"{text}\n{addition}".strip()
     return text
 
 
-def _best(one: dict[str, Finish], other: dict[str, Finish]) -> dict[str, Finish]:
-    both = sorted([*one.items(), *other.items()], key=lambda pair: list(Finish).index(pair[1]))
-    return {slug: how for slug, how in reversed(both) if how is not Finish.CLOSED}
+def _best_endings(first: dict[str, Finish], second: dict[str, Finish]) -> dict[str, Finish]:
+    """Return each lesson's better ending. `CLOSED` is left out, since it is the default."""
+    ranking = list(Finish)
+    endings = [*first.items(), *second.items()]
+    best_first = sorted(endings, key=lambda ending: ranking.index(ending[1]))
+    best: dict[str, Finish] = {}
+    for slug, finish in reversed(best_first):  # A better ending overwrites a worse.
+        if finish is not Finish.CLOSED:
+            best[slug] = finish
+    return best
 
 
 def _union(first: Iterable[str], second: Iterable[str]) -> list[str]:
+    """Return the items of both, in order and without repeats."""
     return list(dict.fromkeys([*first, *second]))

@@ -14,6 +14,8 @@ FORMAT = 1
 
 
 class State:
+    """Where a clone's state is kept, and which commands the person has agreed to."""
+
     def __init__(self, git_dir: Path, common_dir: Path) -> None:
         self.folder = Path(places.state_dir(str(common_dir)))
         self.worktree = Path(places.worktree_dir(str(git_dir), str(common_dir)))
@@ -22,7 +24,7 @@ class State:
         self.escalations = self.folder / "escalations"
         self.sessions = self.folder / "sessions"
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
-        self.stack = self.worktree / "lessons.json"
+        self.stack = self.worktree / "lessons.json"  # the open lessons
         self.tickets = self.folder / "tickets"
         self._agreed = self.folder / agreed.FILE
 
@@ -44,13 +46,15 @@ class State:
         return shown
 
     def agreed(self) -> set[str]:
+        """Return the entries that `agree` has recorded."""
         try:
             return set(json.loads(self._agreed.read_text()))
-        except (FileNotFoundError, ValueError, TypeError):  # then the person is asked again
+        except (FileNotFoundError, ValueError, TypeError):  # Then the person is asked again.
             return set()
 
 
 def require_known_format(version: Any, file: Path) -> None:
+    """Refuse a file whose format is no number, or is newer than this release's."""
     if not str(version).isdecimal():
         raise Refusal(f"{file} gives its format as {version!r}.", f"It should be {FORMAT}.")
     if int(version) > FORMAT:
