@@ -46,7 +46,7 @@ class Recorded(NamedTuple):
     @property
     def exercise(self) -> str:
         """The name of the exercise that was begun, or the id of the one that a catch was in."""
-        if self.deed is Deed.BEGAN:  # `about` is "NAME (DETAILS)".
+        if self.deed is Deed.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
             return self.about.rpartition(" (")[0]
         if self.deed is Deed.CAUGHT:  # `about` is "ID; DETAILS".
             return self.about.partition(";")[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.maps import frontmatter
 from rolling.maps.fields import name_of
-from rolling.maps.frontmatter import Document, Entry, is_blank_or_comment
+from rolling.maps.frontmatter import Document, Node, is_blank_or_comment
 from rolling.maps.model import Map
 from rolling.maps.yaml_values import quote, split_list, unquote
 from rolling.system import files, folders
@@ -99,7 +99,7 @@ class MapText:
             end -= 1
         self._insert(end, lines)
 
-    def _drop_from_entry(self, entry: Entry, unwanted: str) -> None:
+    def _drop_from_entry(self, entry: Node, unwanted: str) -> None:
         """Write an entry again without one item, or remove it if it then holds nothing."""
         items = split_list(entry.value, commas=True) or []
         kept = [item for item in items if name_of(unquote(item)) != unwanted.lower()]
@@ -116,7 +116,7 @@ class MapText:
         if kept:
             self._insert(first, [f"{key_or_bullet} [{', '.join(kept)}]{comment}"])
 
-    def _still_has_children(self, entry: Entry) -> bool:
+    def _still_has_children(self, entry: Node) -> bool:
         entries = self._document().entries
         return any(current.line == entry.line and current.children for current in entries)
 

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import NamedTuple, TypeVar
 
 from rolling.maps import bounds
-from rolling.maps.frontmatter import Document, Entry
+from rolling.maps.frontmatter import Document, Node
 from rolling.maps.model import Call, Map, Mention
 from rolling.maps.yaml_values import split_list, unquote
 from rolling.text import listing, nearest
@@ -67,7 +67,7 @@ class Fields:
         """Report each key that is not among `keys`: as a warning, or as an error if `only`."""
         self.document = document
         self.mentions: list[Mention] = []  # the paths and commits that have been read so far
-        self._entries: dict[str, list[Entry]] = {}  # A key may be repeated.
+        self._entries: dict[str, list[Node]] = {}  # A key may be repeated.
         for entry in document.entries:
             self._entries.setdefault(entry.key, []).append(entry)
         for key in self._entries:
@@ -226,12 +226,12 @@ class Fields:
             if path:
                 self.mentions.append(Mention("word", path[0], line, root))
 
-    def _entries_with_children(self, key: str) -> Iterator[Entry]:
+    def _entries_with_children(self, key: str) -> Iterator[Node]:
         for entry in self._entries.get(key, []):
             yield entry
             yield from entry.children
 
-    def _items_in(self, entry: Entry, key: str, commas: bool) -> list[str]:
+    def _items_in(self, entry: Node, key: str, commas: bool) -> list[str]:
         """Return the unquoted items in one entry of the list under `key`."""
         if entry.key not in ("", key):
             self.error(entry.line, f"`{key}` takes a list, but `{entry.key}:` is under it.")

@@ -47,14 +47,14 @@ _NEEDS_NO_QUOTES = re.compile(
 
 
 @dataclass
-class Entry:
-    """`key: value` or `- value` as typed, with the entries that are indented under it."""
+class Node:
+    """One entry, `key: value` or `- value` as typed, with those that are indented under it."""
 
     key: str  # in lower case; empty for an item of a list
     line: int
     indent: int
     rows: list[str]  # the value, which may run over several lines
-    children: list[Entry] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
     block_lines: list[str] = field(default_factory=list)  # as typed, blanks and comments too
 
     def __post_init__(self) -> None:
@@ -97,7 +97,7 @@ class Document:
     """A Markdown file's frontmatter and body, with the problems found in it so far."""
 
     file: Path
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Node] = field(default_factory=list)
     body: list[str] = field(default_factory=list)
     body_line: int = 1  # the number of the body's first line
     problems: list[Problem] = field(default_factory=list)
@@ -236,7 +236,7 @@ def _indent(line: str) -> int:
     return len(spaced) - len(spaced.lstrip())
 
 
-def _latest_entry(document: Document) -> Entry | None:
+def _latest_entry(document: Document) -> Node | None:
     """Return the entry that was read last, at either level."""
     if not document.entries:
         return None
@@ -244,7 +244,7 @@ def _latest_entry(document: Document) -> Entry | None:
     return entry.children[-1] if entry.children else entry
 
 
-def _enclosing_block(document: Document, line: str) -> Entry | None:
+def _enclosing_block(document: Document, line: str) -> Node | None:
     """Return the open `|` or `>` block that this next line belongs to, if there is one."""
     latest = _latest_entry(document)
     if not latest or not latest.is_block:
@@ -284,13 +284,13 @@ def _add_child(document: Document, number: int, indent: int, text: str) -> bool:
     parent = document.entries[-1]
     item = _ITEM.fullmatch(text)
     if item:
-        parent.children.append(Entry("", number, indent, [item["value"]]))
+        parent.children.append(Node("", number, indent, [item["value"]]))
         return True
     match = _NESTED_PAIR.fullmatch(text) or _PAIR.fullmatch(text)
     if not match or indent <= parent.indent:
         return False
     key = match["key"].strip().lower()
-    parent.children.append(Entry(key, number, indent, [match["value"].strip()]))
+    parent.children.append(Node(key, number, indent, [match["value"].strip()]))
     return True
 
 
@@ -300,11 +300,11 @@ def _add_entry(document: Document, number: int, indent: int, text: str) -> bool:
     if not match:
         return False
     words = match["key"].lower().replace("_", " ").split()
-    document.entries.append(Entry("-".join(words), number, indent, [match["value"].strip()]))
+    document.entries.append(Node("-".join(words), number, indent, [match["value"].strip()]))
     return True
 
 
-def _continues(entry: Entry, indent: int, text: str) -> bool:
+def _continues(entry: Node, indent: int, text: str) -> bool:
     """Say whether a line is more of an entry's value, or the bracket that closes its list."""
     if _ITEM.fullmatch(text):
         return False

@@ -9,7 +9,7 @@ from pathlib import Path
 from rolling.languages import RUNNER_ALIASES, RUNNERS
 from rolling.maps import outline
 from rolling.maps.fields import Fields, name_of
-from rolling.maps.frontmatter import Document, Entry
+from rolling.maps.frontmatter import Document, Node
 from rolling.maps.model import Hints, Map, Mention, Mode
 from rolling.maps.sections import UNNAMED, sections, text_of
 from rolling.maps.yaml_values import split_list, unquote
@@ -145,14 +145,14 @@ def _report_mistyped_destructive(document: Document, map_: Map) -> None:
             document.error(number, f"`destructive` is below the closing `---`. {_HOW_TO_MARK}")
 
 
-def _is_misspelt_mark(entry: Entry, unmarked: set[str]) -> bool:
+def _is_misspelt_mark(entry: Node, unmarked: set[str]) -> bool:
     """Say whether an unknown key is like `destructive`, or lists an unmarked operation."""
     if entry.key in KEYS:
         return False
     return _resembles_destructive(entry.key) or _lists_any(entry, unmarked)
 
 
-def _is_indented_mark(child: Entry, unmarked: set[str]) -> bool:
+def _is_indented_mark(child: Node, unmarked: set[str]) -> bool:
     """Say whether an indented entry is like `destructive: [name]` or `destructive: true`."""
     if not _resembles_destructive(child.key):
         return False
@@ -165,7 +165,7 @@ def _resembles_destructive(key: str) -> bool:
     return key != "description" and bool(nearest(key, ["destructive"]))
 
 
-def _lists_any(entry: Entry, names: set[str]) -> bool:
+def _lists_any(entry: Node, names: set[str]) -> bool:
     """Say whether any of the names is an item in an entry's value, or in a child's."""
     for part in (entry, *entry.children):
         items = split_list(part.value, commas=True) or []
