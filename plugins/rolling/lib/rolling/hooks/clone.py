@@ -13,39 +13,58 @@ if TYPE_CHECKING:
 
     from rolling.git.repo import Repo
 
+# HEAD holds this when the refs are in a reftable, which only git can read.
+_REFTABLE_HEAD = "refs/heads/.invalid"
+
 
 class Clone:
+    """One worktree of a clone, and where the toolkit keeps its state.
+
+    `state` is the folder for the whole clone, and `folder` is the one in it for this worktree.
+    `fault` says why there is no such folder, if there is none.
+    """
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.git_dir, self.common_dir = places.git_dirs(root)
         self.fault = ""
         try:
             self.folder = places.worktree_dir(self.git_dir, self.common_dir)
-        except Refusal as refusal:  # nothing is stored then, and rules that need no state go on
-            self.folder, self.fault = os.devnull + "/worktrees/main", refusal.cause
+        except Refusal as refusal:
+            # Nothing can be read or stored under this path, and rules that need no state go on.
+            self.folder = os.devnull + "/worktrees/main"
+            self.fault = refusal.cause
         self.state = os.path.dirname(os.path.dirname(self.folder))
 
     def tutor(self) -> str:
+        """Return the id of the tutor's session, or "" if there has been none."""
         return read_text(self.folder + "/tutor").strip()
 
     def other_folders(self) -> list[str]:
-        """The state of the clone's other worktrees."""
+        """Return the state folders of the clone's other worktrees."""
         parent = os.path.dirname(self.folder)
-        several = os.path.isdir(self.common_dir + "/worktrees") and os.path.isdir(parent)
-        folders = (f"{parent}/{name}" for name in os.listdir(parent)) if several else ()
+        if not (os.path.isdir(self.common_dir + "/worktrees") and os.path.isdir(parent)):
+            return []
+        folders = [f"{parent}/{name}" for name in os.listdir(parent)]
         return [folder for folder in folders if folder != self.folder]
 
     def is_on(self, branch: str) -> bool:
-        """A detached HEAD, as in the middle of a rebase, is on the branch with no name."""
+        """Say whether HEAD is on a branch. An empty name means a detached HEAD, as in a rebase."""
         head = read_text(self.git_dir + "/HEAD").removeprefix("ref:").strip()
-        if head == "refs/heads/.invalid":  # refs are in a reftable, whose list changes with each
-            tables = [self.git_dir + "/reftable/tables.list"]
+        if head == _REFTABLE_HEAD:
+            tables = [self.git_dir + "/reftable/tables.list"]  # It changes whenever a ref does.
             head = self.cached("head", tables, lambda: self.repo().branch() or "")
-        return head == "refs/heads/" + branch if branch else not head.startswith("refs/")
+        if not branch:
+            return not head.startswith("refs/")
+        return head == "refs/heads/" + branch
 
     def relative(self, path: str) -> "str | None":
-        """A real path as git names it: empty for the root, None outside the worktree."""
-        return path[len(self.root) + 1 :] if (path + "/").startswith(self.root + "/") else None
+        """Return a real path as git names it: empty for the root, None outside the worktree."""
+        if path == self.root:
+            return ""
+        if path.startswith(self.root + "/"):
+            return path.removeprefix(self.root + "/")
+        return None
 
     def real(self, path: str) -> str:
         """Follow a path's links, and spell it as on disk where the disk ignores case.
@@ -53,45 +72,57 @@ class Clone:
         A path in the worktree begins with `root`, however that part of it was spelt.
         """
         path = os.path.realpath(path)
-        if os.path.exists(self.root + "/.GIT"):
+        disk_ignores_case = os.path.exists(self.root + "/.GIT")
+        if disk_ignores_case:
             path = _as_stored(path)
-        start = "/".join(path.split("/")[: self.root.count("/") + 1])
+        root_depth = len(self.root.split("/"))
+        start = "/".join(path.split("/")[:root_depth])
         if start != self.root and places.is_same_folder(start, self.root):
-            return self.root + path[len(start) :]
+            return self.root + path.removeprefix(start)
         return path
 
     def repo(self) -> "Repo":
-        """For the slow paths."""
+        """Return the repository, for running git. This is slow, so common events avoid it."""
         from pathlib import Path
 
         from rolling.git.repo import Repo
 
         return Repo(Path(self.root), Path(self.git_dir), Path(self.common_dir))
 
-    def cached(self, name: str, sources: list[str], work: "Callable[[], Any]") -> "Any":
-        """What `work` gave, worked out again when a source has changed. None is not kept."""
-        path, stamp = f"{self.folder}/cache/{name}.json", [_stamp(source) for source in sources]
-        kept = read_json(path, {})
-        if kept.get("stamp") == stamp and "value" in kept:
-            return kept["value"]
-        value = work()
+    def cached(self, name: str, sources: list[str], compute: "Callable[[], Any]") -> "Any":
+        """Return what `compute` gives, from a cache on disk unless a source has changed.
+
+        A source is a file's path, or any other text that the value depends on. None is not cached.
+        """
+        path = f"{self.folder}/cache/{name}.json"
+        stamp = [_stamp(source) for source in sources]
+        entry = read_json(path, {})
+        if entry.get("stamp") == stamp and "value" in entry:
+            return entry["value"]
+        value = compute()
         if value is not None:
             try:  # noqa: SIM105
                 files.write(path, dumps({"stamp": stamp, "value": value}))
             except OSError:
-                pass  # on a full disk the guards are slower, and still on
+                pass  # On a full disk the guards are slower, and still on.
         return value
 
     def files(self, fresh: bool = False) -> str:
-        """The files that git does not ignore, each ending in NUL, as of the index's last change."""
+        """Return the files that git does not ignore, each ending in NUL.
+
+        Unless `fresh`, the list is as of the index's last change.
+        """
 
         def listing() -> str:
             return "".join(name + "\0" for name in self.repo().unignored_files())
 
-        return listing() if fresh else str(self.cached("files", [self.git_dir + "/index"], listing))
+        if fresh:
+            return listing()
+        return str(self.cached("files", [self.git_dir + "/index"], listing))
 
 
 def find_root(start: str) -> "str | None":
+    """Return the root of the worktree that holds `start`, or None if none does."""
     folder = os.path.realpath(start)
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
@@ -101,17 +132,25 @@ def find_root(start: str) -> "str | None":
 
 
 def _as_stored(path: str) -> str:
+    """Return a path with each name in the case and the Unicode form that it has on disk."""
     from unicodedata import normalize
 
     folder, name = os.path.split(path)
-    folder = _as_stored(folder) if name else folder
-    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
-    folded = normalize("NFC", name).casefold()
-    alike = (other for other in names if normalize("NFC", other).casefold() == folded)
-    return os.path.join(folder, name if name in names else next(alike, name))
+    if not name:
+        return path
+    folder = _as_stored(folder)
+    is_readable = os.path.isdir(folder) and os.access(folder, os.R_OK)
+    stored_names = os.listdir(folder) if is_readable else []
+    if name not in stored_names:
+        folded = normalize("NFC", name).casefold()
+        for stored in stored_names:
+            if normalize("NFC", stored).casefold() == folded:
+                return os.path.join(folder, stored)
+    return os.path.join(folder, name)
 
 
 def _stamp(path: str) -> str:
+    """Return a text that changes whenever the file does."""
     try:
         status = os.stat(path)
     except OSError:

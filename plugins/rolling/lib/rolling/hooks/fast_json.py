@@ -12,6 +12,8 @@ else:
 
 
 class _Options:
+    """What the C scanner reads from a `json.JSONDecoder`, with the defaults."""
+
     strict = True
     object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
@@ -19,24 +21,31 @@ class _Options:
 
 
 def loads(text: str) -> "Any":
+    """Return the value that `text` starts with, or raise ValueError."""
+    scan = _json.make_scanner(_Options)  # type: ignore[arg-type]
     try:
-        return _json.make_scanner(_Options)(text.strip(), 0)[0]  # type: ignore[arg-type]
-    except (StopIteration, SystemError):  # how the core fails while `json` is not imported
+        value, _end = scan(text.strip(), 0)
+    except (StopIteration, SystemError):  # The core fails like this while `json` is not imported.
         raise ValueError("not JSON") from None
+    return value
 
 
 def dumps(value: object) -> str:
+    """Return a value as one line of JSON, in ASCII."""
     if isinstance(value, str):
         return _json.encode_basestring_ascii(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{dumps(key)}: {dumps(item)}" for key, item in value.items()) + "}"
+        members = [f"{dumps(key)}: {dumps(item)}" for key, item in value.items()]
+        return "{" + ", ".join(members) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(dumps, value)) + "]"
-    return "null" if value is None else str(value).lower()
+    if value is None:
+        return "null"
+    return str(value).lower()  # It is a number, `true` or `false`.
 
 
 def read_text(path: str) -> str:
-    """A file's text, which is empty if there is no such file."""
+    """Return a file's text, which is empty if there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read().decode(errors="surrogateescape")
@@ -45,7 +54,7 @@ def read_text(path: str) -> str:
 
 
 def read_json(path: str, empty: object) -> "Any":
-    """A file's data, or `empty` if it is missing, damaged or of another type."""
+    """Return a file's data, or `empty` if it is missing, damaged or of another type."""
     try:
         data = loads(read_text(path))
     except ValueError:

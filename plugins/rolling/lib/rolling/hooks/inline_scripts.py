@@ -1,52 +1,97 @@
-"""The files that an inline Python, Node, Perl or Ruby script writes, going by its text."""
+"""Finds the files that an inline Python, Node, Perl or Ruby script writes, going by its text."""
 
-# Calls that change the path in their first argument, in both, or in the value before them.
-_FIRST = ("writeFile(", "writeFileSync(", "appendFile(", "appendFileSync(", "unlinkSync(",
-          "rmSync(", "File.write(", "os.remove(", "os.unlink(", "rmtree(")  # fmt: skip
-_EITHER = ("os.rename(", "os.replace(", "shutil.copy", "shutil.move(", "renameSync(",
-           "inplace=True")  # fmt: skip
-_BEFORE = (".write_text(", ".write_bytes(", ".unlink()", ".touch(")
-_MODES = {"w", "a", "x", "wb", "ab", "wt", "w+", "a+", "r+", "rb+", "r+b", ">", ">>"}
+# These calls change the path in their first argument.
+_NODE_WRITES = ("writeFile(", "writeFileSync(", "appendFile(", "appendFileSync(")
+_NODE_DELETES = ("unlinkSync(", "rmSync(")
+_OTHER_CHANGES = ("File.write(", "os.remove(", "os.unlink(", "rmtree(")
+# These may change the path in any of their arguments.
+_CHANGE_ANY_ARGUMENT = (
+    "os.rename(",
+    "os.replace(",
+    "shutil.copy",
+    "shutil.move(",
+    "renameSync(",
+    "inplace=True",
+)
+# These change the path that they are called on, as in `Path('a.py').touch()`.
+_PATH_METHODS = (".write_text(", ".write_bytes(", ".unlink()", ".touch(")
+_WRITE_MODES = {"w", "a", "x", "wb", "ab", "wt", "w+", "a+", "r+", "rb+", "r+b", ">", ">>"}
+_MAX_SCANNED = 300  # Only this many characters of a call or a string are looked at.
+_UNKNOWN = ""  # This stands for a path that the script works out as it runs.
 
 
 def written(script: str, arguments: list[str]) -> "list[str] | None":
-    """A write names its file on the spot, or else it may be any path that the script mentions."""
+    """Return the paths that a script may write, or None if it writes nothing.
+
+    A write that does not name its file on the spot may be to any path that the script mentions.
+    """
     script = script.replace('"', "'")
-    subjects = [after for call in _FIRST for after in script.split(call)[1:]]
-    subjects += ["" for call in _EITHER if call in script]
-    for call in _BEFORE:
-        for before in script.split(call)[:-1]:
-            subjects.append(before.rpartition("(")[2] if before.endswith("')") else "")
-    for after in script.split("open(")[1:]:
-        if _MODES.intersection(_arguments(after).split("'")[1::2]):
-            subjects.append(after)
-    if not subjects:
+    targets = _targets(script)
+    if not targets:
         return None
-    named = [_literal(subject) for subject in subjects]
-    if all(named):
-        return named
-    joined = script.replace("', '", "/").replace("' / '", "/")
-    pieces = [*script.split("'"), *joined.split("'"), *arguments]
-    return [piece for piece in pieces if _is_path(piece)] + [name for name in named if name]
+    if _UNKNOWN not in targets:
+        return targets
+    named = [target for target in targets if target != _UNKNOWN]
+    return _mentioned_paths(script, arguments) + named
 
 
-def _arguments(text: str) -> str:
-    """What comes before the parenthesis that closes a call."""
+def _targets(script: str) -> list[str]:
+    """Return the path of each write in the script, or `_UNKNOWN` where it is no plain string."""
+    targets = []
+    for call in (*_NODE_WRITES, *_NODE_DELETES, *_OTHER_CHANGES):
+        targets += [_leading_string(after) for after in script.split(call)[1:]]
+    targets += [_UNKNOWN for call in _CHANGE_ANY_ARGUMENT if call in script]
+    for method in _PATH_METHODS:
+        targets += [_receiver(before) for before in script.split(method)[:-1]]
+    for after in script.split("open(")[1:]:
+        # Split at quotes, every second piece is the inside of a string.
+        strings = _call_arguments(after).split("'")[1::2]
+        if _WRITE_MODES.intersection(strings):
+            targets.append(_leading_string(after))
+    return targets
+
+
+def _receiver(before: str) -> str:
+    """Return the path in a text that ends like `Path('a.py')`."""
+    if not before.endswith("')"):
+        return _UNKNOWN
+    return _leading_string(before.rpartition("(")[2])
+
+
+def _call_arguments(text: str) -> str:
+    """Return what comes before the parenthesis that closes a call."""
+    text = text[:_MAX_SCANNED]
     depth = 1
-    for at, char in enumerate(text[:300]):
-        depth += {"(": 1, ")": -1}.get(char, 0)
-        if not depth:
-            return text[:at]
-    return text[:300]
+    for index, char in enumerate(text):
+        if char == "(":
+            depth += 1
+        elif char == ")":
+            depth -= 1
+        if depth == 0:
+            return text[:index]
+    return text
 
 
-def _literal(text: str) -> str:
-    """The string that `text` starts with, if that is a whole argument."""
+def _leading_string(text: str) -> str:
+    """Return the string that `text` starts with, if that is a whole argument and is no mode."""
     before, _, rest = text.lstrip().partition("'")
-    literal, _, after = rest.partition("'")
-    return "" if before or literal in _MODES or after[:1] not in (",", ")") else literal
+    string, _, after = rest.partition("'")
+    if before or string in _WRITE_MODES or not after.startswith((",", ")")):
+        return _UNKNOWN
+    return string
 
 
-def _is_path(text: str) -> bool:
-    plain = all(c.isalnum() or c in "/._-@*[] " for c in text[:300]) and text == text.strip()
-    return plain and ("/" in text or "." in text[1:]) and any(map(str.isalnum, text))
+def _mentioned_paths(script: str, arguments: list[str]) -> list[str]:
+    # A path may be put together from parts, as in `join('a', 'b')` or `Path() / 'a' / 'b'`.
+    with_parts_joined = script.replace("', '", "/").replace("' / '", "/")
+    pieces = [*script.split("'"), *with_parts_joined.split("'"), *arguments]
+    return [piece for piece in pieces if _looks_like_a_path(piece)]
+
+
+def _looks_like_a_path(text: str) -> bool:
+    if text != text.strip():
+        return False
+    if not all(char.isalnum() or char in "/._-@*[] " for char in text[:_MAX_SCANNED]):
+        return False
+    has_folder_or_suffix = "/" in text or "." in text[1:]
+    return has_folder_or_suffix and any(char.isalnum() for char in text)

@@ -1,9 +1,13 @@
-"""Reads an event, asks its rules in turn, and prints the first answer."""
+"""Reads an event from Claude Code, asks its rules in turn, and prints the first answer.
+
+Hooks have no time to run git or to read the map. Commands write down what hooks need of the open
+lesson (`learner/hook_state.py`), and hooks keep their own cache of the map (`map_facts.py`).
+Claude Code gives a plugin's SessionEnd hook 1.5 seconds, whatever it asks for.
+"""
 
 import os
 import sys
 
-from rolling.hooks import recovery
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.event import EDITORS, Event
 from rolling.hooks.fast_json import Data, dumps, loads
@@ -14,19 +18,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# A rule, its events, and when it applies. It is imported only then.
-# Denials come first, then questions, then permissions.
+_PLUGIN_REGISTRATION_SECONDS = 0.3
+
+# Each row has a rule's `module.function` in `rules/`, the names of its events, and a condition on
+# the `Event`. A rule's module is imported only when both hold. The first answer wins.
 RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
+    # These keep track of which session is the tutor, and which is an author's.
     ("role.restore_role", "SessionStart", lambda e: e.payload.get("source") == "clear"),
     ("role.save_role", "SessionEnd", lambda e: e.payload.get("reason") == "clear"),
     ("role.claim_role", "UserPromptExpansion", lambda e: True),
     ("authoring.claim", "UserPromptExpansion", lambda e: _is_authors_skill(e.payload)),
+    # These record what happens, and keep the person and the tutor informed.
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
     ("log.prompt", "UserPromptSubmit", lambda e: e.watched),
     (
         "placement.tell",
         "UserPromptSubmit",
-        lambda e: (e.elsewhere or e.off_branch) and not e.is_tutor,
+        lambda e: (e.lesson_elsewhere or e.off_branch) and not e.is_tutor,
     ),
     ("honesty.record_edit", "PostToolUse", lambda e: e.is_tutor and e.tool in EDITORS),
     ("honesty.show_gap", "PostToolUse", lambda e: "--gap" in e.shell),
@@ -36,86 +44,127 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("log.reply", "Stop", lambda e: e.watched),
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
+    # Before a tool call, denials come first.
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
     ("powershell.check", "PreToolUse", lambda e: e.tool == "PowerShell"),
-    ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.state),
+    ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.lesson),
     ("state_guard.check", "PreToolUse", lambda e: e.watched and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
+    # Questions for the person come next.
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),
     ("honesty.ask_to_assist", "PreToolUse", lambda e: e.is_tutor and "assist" in e.shell),
     ("authoring.ask", "PreToolUse", lambda e: e.is_author and "rolling-map" in e.shell),
-    ("allow.check", "PreToolUse", lambda e: not e.questions and not e.unchecked),
-    ("authoring.check", "PreToolUse", lambda e: e.is_author and not (e.questions or e.unchecked)),
+    # Permissions come last.
+    ("allow.check", "PreToolUse", lambda e: e.may_allow()),
+    ("authoring.check", "PreToolUse", lambda e: e.is_author and e.may_allow()),
 ]
 
 
 def main() -> int:
+    """Answer the event on standard input."""
     payload = loads(sys.stdin.buffer.read().decode(errors="replace"))
     if os.path.isdir(payload["cwd"]):
-        os.chdir(payload["cwd"])  # the launcher starts hooks from `/`
-    if answer := respond(payload):
+        os.chdir(payload["cwd"])  # The launcher starts hooks from `/`.
+    answer = respond(payload)
+    if answer:
         print(dumps(answer))
     return 0
 
 
 def respond(payload: Data) -> Data:
-    starts = dict.fromkeys(filter(None, [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR")]))
-    clones = [Clone(root) for root in dict.fromkeys(map(find_root, starts)) if root]
-    recovered = []
+    """Return the answer to an event, which is empty if there is nothing to say."""
+    clones = _clones(payload)
+    notices = []
     if payload["hook_event_name"] in ("SessionStart", "UserPromptSubmit"):
+        from rolling.hooks import recovery
+
         for clone in clones:
-            recovered += recovery.recover(clone)
-    event = _place(payload, clones)
-    answer = {**_answer(event), **_warning(event)} if event else {}
-    if recovered:
-        lines = ["Rolling Start:", *recovered, answer.get("systemMessage", "")]
+            notices += recovery.recover(clone)
+    event = _event(payload, clones)
+    answer = {**_run_rules(event), **_warning(event)} if event else {}
+    if notices:
+        lines = ["Rolling Start:", *notices, answer.get("systemMessage", "")]
         answer["systemMessage"] = " ".join(lines).strip()
     return answer
 
 
-def _place(payload: Data, clones: list[Clone]) -> "Event | None":
-    """The event in its worktree, if that has a map. A tutor keeps its own when it wanders off."""
-    typed = payload["hook_event_name"] == "UserPromptExpansion"
-    if len(clones) > 1 and not typed:
-        clones.sort(key=lambda clone: clone.tutor() != payload["session_id"])
-        if clones[0].state == clones[1].state:
-            del clones[1]  # another worktree has its own branch, with a map or without
-    if typed and clones and not map_facts(clones[0]) and "" in plugin_roots():
-        import time
+def _clones(payload: Data) -> list[Clone]:
+    """Return the worktree that the session is in, and the one it began in if that is another."""
+    folders = [payload["cwd"], os.environ.get("CLAUDE_PROJECT_DIR")]
+    roots = []
+    for folder in dict.fromkeys(folders):
+        root = find_root(folder) if folder else None
+        if root and root not in roots:
+            roots.append(root)
+    return [Clone(root) for root in roots]
 
-        time.sleep(0.3)  # a map plugin that was just installed registers on this same event
+
+def _event(payload: Data, clones: list[Clone]) -> "Event | None":
+    """Return the event in the first worktree that has a map or a lesson, if any has."""
+    if payload["hook_event_name"] == "UserPromptExpansion":  # The person typed a skill.
+        if clones:
+            _wait_for_map_plugins(clones[0])
+    elif len(clones) > 1:
+        clones = _in_order_of_preference(clones, payload["session_id"])
     for clone in clones:
         try:
             facts = map_facts(clone)
         except Exception as error:
             facts = {"fault": f"the map could not be read ({error!r})"}
-        folders = [] if facts else [clone.folder, *clone.other_folders()]
-        opened = (os.path.exists(f"{folder}/{hook_state.FILE}") for folder in folders)
-        if facts or any(opened) or _is_authors_skill(payload):
+        if facts or _has_a_lesson(clone) or _is_authors_skill(payload):
             return Event(payload, clone, facts or {})
     return None
+
+
+def _wait_for_map_plugins(clone: Clone) -> None:
+    """Give time to a map plugin that was just installed, which registers on this same event."""
+    if not map_facts(clone) and "" in plugin_roots():
+        import time
+
+        time.sleep(_PLUGIN_REGISTRATION_SECONDS)
+
+
+def _in_order_of_preference(clones: list[Clone], session: str) -> list[Clone]:
+    """Order a session's two worktrees, so that a tutor keeps its own when it changes folder."""
+    first, second = sorted(clones, key=lambda clone: clone.tutor() != session)
+    if first.state == second.state:
+        # They are worktrees of one clone, and each has its own branch, with a map or without.
+        return [first]
+    return [first, second]
+
+
+def _has_a_lesson(clone: Clone) -> bool:
+    folders = [clone.folder, *clone.other_folders()]
+    return any(os.path.exists(f"{folder}/{hook_state.FILE}") for folder in folders)
 
 
 def _is_authors_skill(payload: Data) -> bool:
     return str(payload.get("command_name")).startswith("rolling-author:")
 
 
-def _answer(event: Event) -> Data:
-    for rule, names, applies in RULES:
-        if event.name not in names.split() or not applies(event):
+def _run_rules(event: Event) -> Data:
+    """Return the first rule's answer, or else a prompt with the questions that rules asked."""
+    for rule, event_names, applies in RULES:
+        if event.name not in event_names.split() or not applies(event):
             continue
-        module, _, function = rule.partition(".")
-        try:
-            loaded = __import__("rolling.hooks.rules." + module, fromlist=[function])
-            answer: Data | None = getattr(loaded, function)(event)
-        except Exception as error:  # a rule that breaks must not stop anyone's work
-            event.faults.append(f"{rule} failed ({error!r})")
-            answer, event.unchecked = None, True
+        answer = _run_rule(rule, event)
         if answer:
             return answer
     # One prompt carries every question, since a yes answers them all.
     return event.decide("ask", "\n".join(event.questions)) if event.questions else {}
+
+
+def _run_rule(rule: str, event: Event) -> "Data | None":
+    module_name, _, function_name = rule.partition(".")
+    try:
+        module = __import__("rolling.hooks.rules." + module_name, fromlist=[function_name])
+        answer: Data | None = getattr(module, function_name)(event)
+    except Exception as error:  # A rule that breaks must not stop anyone's work.
+        event.faults.append(f"{rule} failed ({error!r})")
+        event.rule_failed = True
+        return None
+    return answer
 
 
 def _warning(event: Event) -> Data:
@@ -126,7 +175,7 @@ def _warning(event: Event) -> Data:
         event.note(warned=True)
     except OSError:
         if event.name not in ("SessionStart", "UserPromptExpansion"):
-            return {}  # with nowhere to remember it, keep to the rare events
+            return {}  # With nowhere to remember the warning, give it only at these rare events.
     cause = event.faults[0].rstrip(".")
     return {
         "systemMessage": f"Rolling Start: some or all of the guards are off: {cause}. "

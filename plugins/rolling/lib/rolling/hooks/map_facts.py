@@ -6,34 +6,54 @@ from rolling.hooks.clone import Clone
 from rolling.hooks.fast_json import Data, read_json, read_text
 from rolling.maps import locations
 
+_PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
+
 
 def map_facts(clone: Clone) -> "Data | None":
-    """The map's folder, destructive shell and first error, or None if this clone has no map."""
-    own, config = locations.own(clone.root), clone.common_dir + "/config"
-    folders = [own] if own else [root for root in plugin_roots() if root and _likely(root, config)]
-    if not own and os.path.exists(clone.state + "/map/map.md"):
-        folders.append(locations.personal(clone.common_dir))
-    parts = ("map.md", "lessons", ".claude-plugin/plugin.json")
-    sources = [f"{folder}/{part}" for folder in folders for part in parts] + [config, __file__]
-    return clone.cached("map", sources, lambda: _read(clone)) if folders else None
+    """Return the map's `folder`, `destructive` commands and first `fault`, or None without one."""
+    git_config = clone.common_dir + "/config"
+    folders = _possible_maps(clone, git_config)
+    if not folders:
+        return None
+    sources = []
+    for folder in folders:
+        sources += [f"{folder}/map.md", f"{folder}/lessons", f"{folder}/{_PLUGIN_MANIFEST}"]
+    sources += [git_config, __file__]  # A new version of this file may cache other facts.
+    facts: Data | None = clone.cached("map", sources, lambda: _read(clone))
+    return facts
 
 
 def plugin_roots() -> list[str]:
-    """The map that each other plugin has registered, or an empty string for one with none."""
-    own = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
-    return [root for name, root in sorted(locations.registered().items()) if name != own]
+    """Return the map that each other plugin has registered, or "" for a plugin with none."""
+    this_plugin = os.path.basename(os.environ.get("CLAUDE_PLUGIN_DATA", ""))
+    return [root for name, root in sorted(locations.registered().items()) if name != this_plugin]
 
 
-def _likely(plugin: str, git_config: str) -> bool:
-    """Whether the clone mentions the owner and name that a plugin is for. The resolver decides."""
-    declared = read_json(plugin + "/.claude-plugin/plugin.json", {})
+def _possible_maps(clone: Clone, git_config: str) -> list[str]:
+    """Return the folders that may hold the clone's map. The resolver, which is slow, decides."""
+    in_repository = locations.own(clone.root)
+    if in_repository:
+        return [in_repository]
+    folders = [root for root in plugin_roots() if root and _may_be_for_clone(root, git_config)]
+    if os.path.exists(clone.state + "/map/map.md"):
+        folders.append(locations.personal(clone.common_dir))
+    return folders
+
+
+def _may_be_for_clone(plugin: str, git_config: str) -> bool:
+    """Say whether the clone's git config mentions the owner and name that a plugin is for."""
+    declared = read_json(f"{plugin}/{_PLUGIN_MANIFEST}", {})
     for key in ("metadata", "rolling", "repo"):
         declared = declared.get(key) if isinstance(declared, dict) else None
     if not isinstance(declared, str):
         return False
-    name = declared.lower().strip("/").removesuffix(".git").replace(":", "/")
-    pieces = "*".join(name.split("/")[-2:]).replace("?", "*").split("*")
-    return all(piece in read_text(git_config).lower() for piece in pieces)
+    address = declared.lower().strip("/").removesuffix(".git").replace(":", "/")
+    owner_and_name = address.split("/")[-2:]
+    literal_pieces = []
+    for glob in owner_and_name:
+        literal_pieces += glob.replace("?", "*").split("*")
+    config_text = read_text(git_config).lower()
+    return all(piece in config_text for piece in literal_pieces)
 
 
 def _read(clone: Clone) -> "Data | None":
@@ -47,9 +67,10 @@ def _read(clone: Clone) -> "Data | None":
     if folder is None:
         return None
     map_ = reader.read(folder)
-    errors = (str(p) for p in map_.problems if p.error and p.file == folder / "map.md")
+    map_file = folder / "map.md"
+    errors = [problem for problem in map_.problems if problem.error and problem.file == map_file]
     return {
         "folder": os.path.realpath(folder),
         "destructive": map_.destructive_shells,
-        "fault": next(errors, ""),
+        "fault": str(errors[0]) if errors else "",
     }

@@ -1,24 +1,32 @@
-"""What a tool call would look at, by the usual routes."""
+"""Works out what a tool call would look at, by the usual routes.
+
+A glob that starts with `!` leaves files out of a search.
+"""
 
 import os
 
 from rolling.hooks.event import Event
-from rolling.shell.commands import Arguments, ShellCommand
+from rolling.shell.invocation import Arguments, ShellCommand
 from rolling.shell.lexer import expand_braces
 
 # Each program's options that take a value, so that no value is taken for a path or a revision.
 _GREP = "-e -f -A -B -C -m --regexp --context --max-count --max-depth"
-_SEARCHES = {
+_SEARCH_PROGRAMS = {
     **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP + " -d --include --exclude --exclude-dir"),
     **dict.fromkeys(("rg", "ag", "ack"), _GREP + " -g --glob -t --type -T --type-not"),
     "find": "-name -iname -path -type -maxdepth -mindepth",
     "fd": "-e -t -E --extension --type --exclude",
 }
+_RECURSIVE = {"-r", "-R", "--recursive", "--dereference-recursive"}
+_NEVER_OPEN_FILES = {"wc", "ls", "echo", "rm"}  # At least, they show nothing of the text.
+_NAMES_ONLY = "!*"  # This is the glob of a search that shows no file's text.
+
+_GIT_LOGS = ("log", "whatchanged", "shortlog", "rev-list", "cherry", "show-branch")
+_GIT_DIFFS = ("show", "diff", "format-patch", "diff-tree", "difftool", "range-diff")
+_GIT_HISTORY = _GIT_LOGS + _GIT_DIFFS
 # Only these of git's verbs show a revision's text, or bring it into the tree.
-_SHOW = ("show", "log", "diff", "whatchanged", "format-patch", "diff-tree", "difftool",
-         "range-diff", "shortlog", "rev-list", "cherry", "show-branch")  # fmt: skip
-_GIT = {
-    **dict.fromkeys(_SHOW, "-S -G -L --grep --author"),
+_GIT_VERBS = {
+    **dict.fromkeys(_GIT_HISTORY, "-S -G -L --grep --author"),
     **dict.fromkeys(("checkout", "switch", "worktree"), "-b -B -c -C"),
     **dict.fromkeys(("blame", "archive", "cat-file", "ls-tree", "ls-files", "reflog"), ""),
     **dict.fromkeys(("merge", "rebase", "cherry-pick", "revert", "reset", "pull", "read-tree"), ""),
@@ -27,108 +35,185 @@ _GIT = {
 }
 _OTHER_REFS = {"--all", "--branches", "--remotes", "--reflog", "--walk-reflogs", "-g", "--glob"}
 _PATCH = {"-p", "-u", "-U", "--patch", "--unified", "--patch-with-stat", "--cc"}
-_NO_PATCH = {"--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--summary",
-             "--raw", "--no-patch", "-s", "--quiet", "-q"}  # fmt: skip
-_NO_TEXT = "!*"  # the glob of a search that shows only names
+_SUMMARIES = {"--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "--summary"}
+_NO_PATCH = {*_SUMMARIES, "--raw", "--no-patch", "-s", "--quiet", "-q"}
 
 
 class Reads:
+    """The paths, searches and git revisions that one tool call would read."""
+
     def __init__(self, event: Event) -> None:
         self.paths: list[str] = []
-        self.searches: list[tuple[list[str], list[str]]] = []  # roots and globs; `!` leaves out
+        self.searches: list[tuple[list[str], list[str]]] = []  # Each has its roots and its globs.
         self.revisions: list[str] = []
-        self.any_revision = False
+        self.any_revision = False  # Whether it reaches revisions that it does not name.
         self._root = event.clone.root
         if not event.shell:
-            self._file_tool(event)
+            self._add_file_tool(event)
             return
-        takers = {c.name for c in event.commands() if c.takes_names() or c.name == "for"}
-        self._opens_listed = bool(takers - {"wc", "ls", "echo", "rm"})
+        self._opens_listed_files = any(_opens_listed_files(command) for command in event.commands())
         for command in event.commands():
-            self._command(command)
+            self._add_command(command)
 
-    def _file_tool(self, event: Event) -> None:
-        given, path = event.input, event.file()
+    def _add_file_tool(self, event: Event) -> None:
+        path = event.file()
         if event.tool == "Glob":
-            path = os.path.join(path, os.path.expanduser(given["pattern"])).partition("*")[0]
-            self.searches.append(([path], [_NO_TEXT]))
+            pattern = os.path.join(path, os.path.expanduser(event.input["pattern"]))
+            path = pattern.partition("*")[0]
+            self.searches.append(([path], [_NAMES_ONLY]))
         elif event.tool == "Grep":
-            lists = expand_braces(*given.get("glob", "").split())
-            globs = [glob for each in lists for glob in each.split(",")]
-            self.searches.append(([path], globs + _of_types(given.get("type"))))
+            globs = []
+            for comma_separated in expand_braces(*event.input.get("glob", "").split()):
+                globs += comma_separated.split(",")
+            self.searches.append(([path], globs + _globs_for_types(event.input.get("type"))))
         self.paths.append(path)
 
-    def _command(self, command: ShellCommand) -> None:
-        name, given = command.name, command.arguments(_SEARCHES.get(command.name, ""))
-        named = [] if name in ("echo", "printf") else given.positional
-        by_option = given.flags & {"--regexp", "-f", "--files", "-e" * (name != "fd")}
-        if name in _SEARCHES and name != "find" and not by_option:
-            named = named[1:]  # the first is the pattern
-        self.paths += [command.cwd, *command.paths(*named, *command.inputs, *command.outputs)]
-        recursive = given.flags & {"-r", "-R", "--recursive", "--dereference-recursive"}
-        shallow = name.endswith("grep") and not recursive and "recurse" not in given.values("-d")
-        if name == "git":
-            self._git(*command.git())
-        elif name in _SEARCHES and not shallow:
-            roots, globs = command.find() if name == "find" else (named, _globs(name, given))
-            if (name in ("find", "fd") or "--files" in given.flags) and not self._opens_listed:
-                globs = [_NO_TEXT]
-            self.searches.append((command.paths(*roots or ["."]), globs))
+    def _add_command(self, command: ShellCommand) -> None:
+        arguments = command.arguments(_SEARCH_PROGRAMS.get(command.name, ""))
+        files = _file_operands(command.name, arguments)
+        self.paths += [command.cwd, *command.paths(*files, *command.inputs, *command.outputs)]
+        if command.name == "git":
+            self._add_git(*command.parse_git())
+        elif _searches_folders(command.name, arguments):
+            self._add_search(command, arguments, files)
 
-    def _git(self, folder: str, verb: str, words: list[str]) -> None:
-        if verb not in _GIT or (verb == "ls-files" and not self._opens_listed):
+    def _add_search(self, command: ShellCommand, arguments: Arguments, roots: list[str]) -> None:
+        if command.name == "find":
+            roots, globs = command.parse_find()
+        else:
+            globs = _search_globs(command.name, arguments)
+        lists_names = command.name in ("find", "fd") or "--files" in arguments.flags
+        if lists_names and not self._opens_listed_files:
+            globs = [_NAMES_ONLY]
+        self.searches.append((command.paths(*(roots or ["."])), globs))
+
+    def _add_git(self, folder: str, verb: str, words: list[str]) -> None:
+        if verb not in _GIT_VERBS or (verb == "ls-files" and not self._opens_listed_files):
             return
-        given = Arguments(words, _GIT[verb])
-        has_pattern = verb == "grep" and "-e" not in given.flags
-        named = given.operands[has_pattern:] + given.values("-s --source")
-        files = [word for word in named if os.path.exists(os.path.join(folder, word))]
-        earlier = any(word == "-" or "@{-" in word or "HEAD@{" in word for word in named)
-        self.any_revision |= verb == "reflog" or earlier or bool(given.flags & _OTHER_REFS)
-        self.revisions += [end for w in named if w not in files or "/" not in w for end in _ends(w)]
-        self.paths += [os.path.join(self._root, w.partition(":")[2]) for w in named if ":" in w]
+        arguments = Arguments(words, _GIT_VERBS[verb])
+        operands = arguments.operands + arguments.values("-s --source")
+        if verb == "grep" and "-e" not in arguments.flags and arguments.operands:
+            del operands[0]  # The first is the pattern.
+        files = [word for word in operands if os.path.exists(os.path.join(folder, word))]
+
+        if verb == "reflog" or arguments.flags & _OTHER_REFS:
+            self.any_revision = True
+        for word in operands:
+            self._add_git_operand(word, is_file=word in files)
+
+        pathspecs = [word for word in operands if word in files or _is_pathspec_pattern(word)]
+        pathspecs += arguments.after_dashes
         # The commit that starts an exercise can hold the whole map, if that is newer than the fix.
-        patches = _prints_commits(verb, given.flags, named)
-        if patches or verb in ("grep", "ls-files"):
-            specs = [word for word in named if word in files or "*" in word or word[:1] == ":"]
-            self._pathspecs(specs + given.after_dashes, folder, self._root if patches else folder)
+        if _prints_patches(verb, arguments.flags, operands):
+            self._add_pathspecs(pathspecs, folder, default_root=self._root)
+        elif verb in ("grep", "ls-files"):
+            self._add_pathspecs(pathspecs, folder, default_root=folder)
 
-    def _pathspecs(self, specs: list[str], folder: str, everything: str) -> None:
-        specs = [spec.replace(":(exclude)", ":!").replace(":^", ":!") for spec in specs]
-        spared = [spec[1:] for spec in specs if spec.startswith(":!")]
-        globs = [spec for spec in specs if "*" in spec and not spec.startswith(":!")]
-        roots = [os.path.join(folder, s) for s in specs if "*" not in s and not s.startswith(":")]
-        self.searches.append((roots, spared))
+    def _add_git_operand(self, word: str, is_file: bool) -> None:
+        names_an_earlier_head = word == "-" or "@{-" in word or "HEAD@{" in word
+        if names_an_earlier_head:
+            self.any_revision = True
+        # A bare name may be a branch's even if a file has it too.
+        if not is_file or "/" not in word:
+            self.revisions += _base_revisions(word)
+        _revision, colon, path = word.partition(":")
+        if colon:
+            self.paths.append(os.path.join(self._root, path))
+
+    def _add_pathspecs(self, pathspecs: list[str], folder: str, default_root: str) -> None:
+        """Add git's pathspecs as searches. Globs are matched under `default_root`."""
+        roots = []
+        globs = []
+        excluded = []
+        for pathspec in pathspecs:
+            normalised = pathspec.replace(":(exclude)", ":!").replace(":^", ":!")
+            if normalised.startswith(":!"):
+                excluded.append(normalised.removeprefix(":"))
+            elif "*" in normalised:
+                globs.append(normalised)
+            elif not normalised.startswith(":"):
+                roots.append(os.path.join(folder, normalised))
+        self.searches.append((roots, excluded))
         if globs or not roots:
-            self.searches.append(([everything], globs + spared))
+            self.searches.append(([default_root], globs + excluded))
 
 
-def _globs(program: str, given: Arguments) -> list[str]:
-    types = given.values("-e --extension" if program == "fd" else "-t --type")
-    picked = expand_braces(*given.values("--include --glob -g")) + _of_types(*types)
-    spared = given.values("--exclude --exclude-dir") + _of_types(*given.values("-T --type-not"))
-    hidden = given.flags & {"--hidden", "-.", "-H" if program == "fd" else "-u"}
-    if program in ("rg", "ag", "fd") and not hidden:
-        spared.append(".*")
-    return picked + ["!" + glob for glob in spared]
+def _opens_listed_files(command: ShellCommand) -> bool:
+    """Say whether a command may show the files whose names another command lists."""
+    is_handed_names = command.takes_names() or command.name == "for"
+    return is_handed_names and command.name not in _NEVER_OPEN_FILES
 
 
-def _of_types(*kinds: "str | None") -> list[str]:
-    return ["*.md" if kind in ("markdown", "all") else "*." + kind for kind in kinds if kind]
+def _file_operands(program: str, arguments: Arguments) -> list[str]:
+    if program in ("echo", "printf"):
+        return []
+    if program not in _SEARCH_PROGRAMS or program == "find":
+        return arguments.positional
+    replacing_the_pattern = {"--regexp", "-f", "--files"}
+    if program != "fd":  # For fd, `-e` gives an extension.
+        replacing_the_pattern.add("-e")
+    if arguments.flags & replacing_the_pattern:
+        return arguments.positional
+    return arguments.positional[1:]  # The first is the pattern.
 
 
-def _ends(revision: str) -> list[str]:
-    """The names that a revision, or each end of a range, is counted from."""
-    ends = revision.partition(":")[0].replace("...", "..").split("..")
-    return [end.lstrip("^").replace("^", "~").replace("@", "~").partition("~")[0] for end in ends]
+def _searches_folders(program: str, arguments: Arguments) -> bool:
+    if program not in _SEARCH_PROGRAMS:
+        return False
+    if program.endswith("grep"):
+        return bool(arguments.flags & _RECURSIVE) or "recurse" in arguments.values("-d")
+    return True
 
 
-def _prints_commits(verb: str, flags: set[str], named: list[str]) -> bool:
+def _search_globs(program: str, arguments: Arguments) -> list[str]:
+    type_options = "-e --extension" if program == "fd" else "-t --type"
+    included = expand_braces(*arguments.values("--include --glob -g"))
+    included += _globs_for_types(*arguments.values(type_options))
+    excluded = arguments.values("--exclude --exclude-dir")
+    excluded += _globs_for_types(*arguments.values("-T --type-not"))
+    short_for_hidden = "-H" if program == "fd" else "-u"
+    searches_hidden = arguments.flags & {"--hidden", "-.", short_for_hidden}
+    if program in ("rg", "ag", "fd") and not searches_hidden:
+        excluded.append(".*")
+    return included + ["!" + glob for glob in excluded]
+
+
+def _globs_for_types(*file_types: "str | None") -> list[str]:
+    """Return a glob for each of ripgrep's file types, exact only for a map's Markdown files."""
+    globs = []
+    for file_type in file_types:
+        if file_type in ("markdown", "all"):
+            globs.append("*.md")
+        elif file_type:
+            globs.append("*." + file_type)
+    return globs
+
+
+def _is_pathspec_pattern(word: str) -> bool:
+    return "*" in word or word.startswith(":")
+
+
+def _base_revisions(revision: str) -> list[str]:
+    """Return the names that a revision counts from: `a~2..b@{1}:path` gives `a` and `b`."""
+    without_path = revision.partition(":")[0]
+    names = []
+    for end in without_path.replace("...", "..").split(".."):
+        name = end.lstrip("^")
+        for suffix_mark in "^@~":
+            name = name.partition(suffix_mark)[0]
+        names.append(name)
+    return names
+
+
+def _prints_patches(verb: str, flags: set[str], operands: list[str]) -> bool:
+    """Say whether a call of git prints the changes that commits made."""
     if verb == "format-patch":
         return True
-    if verb not in _SHOW or (flags & _NO_PATCH and not flags & _PATCH):
+    if verb not in _GIT_HISTORY or (flags & _NO_PATCH and not flags & _PATCH):
         return False
     if verb == "show":
-        return not any(":" in word[1:] for word in named)  # `REVISION:path` is one file
+        return not any(":" in word[1:] for word in operands)  # `REVISION:path` is one file.
     if verb == "diff":
-        return any(sign in word for word in named for sign in "~^$")
+        # Only a parent, or a revision in a variable, reaches back over a commit.
+        return any("~" in word or "^" in word or "$" in word for word in operands)
     return bool(flags & _PATCH)

@@ -1,4 +1,4 @@
-"""The paths that shell commands would change, by the usual routes.
+"""Works out the paths that shell commands would change, by the usual routes.
 
 A folder stands for anything inside it.
 """
@@ -7,164 +7,284 @@ import os
 
 from rolling.hooks.clone import Clone, find_root
 from rolling.hooks.fast_json import read_text
-from rolling.shell.commands import DELETERS, MENTIONERS, Arguments, ShellCommand
 from rolling.shell.globs import within
+from rolling.shell.invocation import DELETERS, NON_LAUNCHERS, Arguments, ShellCommand
 from rolling.shell.lexer import expand_braces
 
-# Programs that change every operand, with their options that take a value.
-_ALL_OPERANDS = {
+# These programs change every operand. Each has its options that take a value.
+_CHANGE_EVERY_OPERAND = {
     **dict.fromkeys((*DELETERS, "tee", "sponge", "ed", "ex", "vi", "vim"), ""),
     "touch": "-d -r -t",
     "truncate": "-r -s",
 }
 _OUTPUT_OPTIONS = {"curl": "-o --output", "sort": "-o --output", "wget": "-O --output-document"}
-_LISTERS = ("find", "fd", "grep", "rg", "git", "ls")
-_GIT_PATHS = ("checkout", "restore", "rm", "mv", "clean")
-_GIT_TREE = ("stash", "switch", "merge", "rebase", "cherry-pick", "revert", "pull", "am")
+_STREAM_EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
+_INTERPRETERS = ("python", "node", "perl", "ruby")
+_LETTERS_BEFORE_IN_PLACE = "0123456789Eaelnprsuwz"  # These may precede `i`, as in `perl -0pi`.
+_FILE_LISTERS = ("find", "fd", "grep", "rg", "git", "ls")
+
+_GIT_CHANGES_PATHS = ("checkout", "restore", "rm", "mv", "clean")
+_GIT_CHANGES_TREE = ("stash", "switch", "merge", "rebase", "cherry-pick", "revert", "pull", "am")
+
 _FORMATTERS = ("black", "isort", "rustfmt", "pyupgrade", "sd")
-_FORMAT_BY_FLAG = ("gofmt", "gofumpt", "goimports", "prettier", "shfmt", "clang-format", "autopep8",
-                   "autoflake", "yapf", "yq", "rubocop")  # fmt: skip
+# These rewrite files only with an option such as `-w` or `-i`.
+_FORMAT_BY_FLAG = (
+    "gofmt",
+    "gofumpt",
+    "goimports",
+    "prettier",
+    "shfmt",
+    "clang-format",
+    "autopep8",
+    "autoflake",
+    "yapf",
+    "yq",
+    "rubocop",
+)
+# These rewrite files only with a verb or a target such as `fmt`.
 _FORMAT_BY_VERB = ("ruff", "cargo", "go", "make", "just", "deno", "terraform", "dotnet", "mix")
-_REWRITES = {"--write", "--fix", "--fix-only", "--in-place", "--inplace", "--autocorrect"}
-_ONLY_CHECKS = {"--check", "-check", "--check-only", "--diff", "--stat", "--numstat"}
+_REWRITE_OPTIONS = {"--write", "--fix", "--fix-only", "--in-place", "--inplace", "--autocorrect"}
+_CHECK_ONLY_OPTIONS = {"--check", "-check", "--check-only", "--diff", "--stat", "--numstat"}
 
 
 def targets(commands: list[ShellCommand], clone: Clone) -> list[str]:
-    found = []
-    for at, command in enumerate(commands):
-        words = None if command.is_dry() or _ONLY_CHECKS & {*command.words} else _changed(command)
-        fed = at and ("xargs" in command.wrappers or commands[at - 1].name in _LISTERS)
-        if command.name == "find":  # what it runs is the next command
-            words = _listed(command, clone) if "-delete" in command.words else []
-        elif words is not None and fed and command.takes_names():
-            names = _listed(commands[at - 1], clone)
-            words = _changed(command.given(names)) if names else []
-        found += command.paths(*command.outputs)
+    """Return the absolute paths that the commands of one line would change."""
+    paths = []
+    previous = None
+    for command in commands:
+        words = _target_words(command, previous, clone)
+        paths += command.paths(*command.outputs)
         # The shell has no `**`, so such a glob is the program's to expand.
-        globs = expand_braces(*(word for word in words or [] if "**" in word))
-        found += _known([command.cwd], globs, clone) if globs else []
-        found += command.paths(*(word for word in words or [] if "**" not in word))
-    return found
+        globs = expand_braces(*(word for word in words if "**" in word))
+        if globs:
+            paths += _matching_files([command.cwd], globs, clone)
+        paths += command.paths(*(word for word in words if "**" not in word))
+        previous = command
+    return paths
+
+
+def _target_words(
+    command: ShellCommand, previous: "ShellCommand | None", clone: Clone
+) -> list[str]:
+    """Return the words for what a command changes, with any names that `previous` hands it."""
+    if command.name == "find":  # What it runs with `-exec` is the next command in the list.
+        return _listed_files(command, clone) if "-delete" in command.words else []
+    if command.is_dry_run() or _CHECK_ONLY_OPTIONS.intersection(command.words):
+        return []
+    words = _changed(command)
+    if words is None:
+        return []
+    if previous is None or not _is_handed_names(command, previous):
+        return words
+    names = _listed_files(previous, clone)
+    if not names:
+        return []
+    return _changed(command.with_names(names)) or []
+
+
+def _is_handed_names(command: ShellCommand, previous: ShellCommand) -> bool:
+    if "xargs" in command.wrappers:
+        return True
+    return previous.name in _FILE_LISTERS and command.takes_names()
 
 
 def _changed(command: ShellCommand) -> "list[str] | None":
-    """The words that name what a command changes, or None if it is not known to write."""
-    name, operands = command.name, command.operands()
-    if name in _ALL_OPERANDS:
-        return command.arguments(_ALL_OPERANDS[name]).positional
+    """Return the words that name what a command changes, or None if it is not known to write."""
+    name = command.name
+    if name in _CHANGE_EVERY_OPERAND:
+        return command.arguments(_CHANGE_EVERY_OPERAND[name]).positional
     if name in _OUTPUT_OPTIONS:
         return command.arguments(_OUTPUT_OPTIONS[name]).values(_OUTPUT_OPTIONS[name])
-    installs = name == "install" and {*command.wrappers} <= {"sudo"}  # not `pnpm install`
-    if name in ("cp", "mv", "ln", "rsync") or installs:
-        return _copied(command)
-    if name in ("sed", "gsed", "perl", "ruby", "awk", "gawk") and _in_place(command):
-        return [word for word in operands if _exists(command, word)]
-    if name in ("python", "node", "perl", "ruby"):
+    if _copies(command):
+        return _changed_by_copy(command)
+    if name in _STREAM_EDITORS and _edits_in_place(command):
+        return [word for word in command.operands() if _exists(command, word)]
+    if name in _INTERPRETERS:
         from rolling.hooks.inline_scripts import written
 
-        return written(" \n".join([*command.words[1:], command.stdin]), operands)
+        script = " \n".join([*command.words[1:], command.stdin])
+        return written(script, command.operands())
     if name == "dd":
-        return [word[3:] for word in operands if word.startswith("of=")]
+        return [word.removeprefix("of=") for word in command.operands() if word.startswith("of=")]
     if name == "patch":
-        return _patched(command)
+        return _changed_by_patch(command)
     if name == "git":
-        return _by_git(command)
+        return _changed_by_git(command)
     if _formats(command):
-        given = command.arguments("--config --exclude --ignore-path --ext")
-        named = [word.removesuffix("...") for word in given.positional]
-        return [w for w in named if _exists(command, w) or w == "-" or {*"/*"} & {*w}] or ["."]
+        return _changed_by_formatter(command)
     return None
 
 
 def _exists(command: ShellCommand, word: str) -> bool:
-    return any(map(os.path.lexists, command.paths(word)))
+    return any(os.path.lexists(path) for path in command.paths(word))
 
 
-def _in_place(command: ShellCommand) -> bool:
-    """Whether `-i` is given, alone or after other short options, as in `perl -pi`."""
-    options = (word[1:] for word in command.words if word.startswith("-"))
-    return any(o.lstrip("0123456789Eaelnprsuwz").startswith(("i", "-in-place")) for o in options)
+def _edits_in_place(command: ShellCommand) -> bool:
+    """Say whether it has `--in-place` or `-i`, which may follow other letters as in `perl -pi`."""
+    for word in command.words:
+        if word.startswith("-"):
+            rest = word.removeprefix("-").lstrip(_LETTERS_BEFORE_IN_PLACE)
+            if rest.startswith(("i", "-in-place")):
+                return True
+    return False
 
 
 def _formats(command: ShellCommand) -> bool:
-    name, flags = command.name, command.flags()
-    if name in _FORMAT_BY_FLAG and flags & {"-w", "-i", "-a", "-A"}:
+    """Say whether a command is a formatter or a fixer, and is told to rewrite files."""
+    flags = command.flags()
+    if command.name in _FORMATTERS:
         return True
-    # A verb, a make target or a package's script. A bare `fmt` is the one that wraps text.
-    job = "".join(command.operands()[:1]) if name in _FORMAT_BY_VERB else name * command.is_script()
-    if job.replace("-", ":").split(":")[-1] in ("format", "fmt", "fix", "write"):
+    if command.name in _FORMAT_BY_FLAG and flags & {"-w", "-i", "-a", "-A"}:
         return True
-    return name in _FORMATTERS or (name not in MENTIONERS and bool(flags & _REWRITES))
+    task_suffix = _task_name(command).replace("-", ":").split(":")[-1]  # `lint:fix` gives `fix`.
+    if task_suffix in ("format", "fmt", "fix", "write"):
+        return True
+    return command.name not in NON_LAUNCHERS and bool(flags & _REWRITE_OPTIONS)
 
 
-def _copied(command: ShellCommand) -> list[str]:
-    valued = "-e --exclude" if command.name == "rsync" else "-m -t --target-directory"
-    given = command.arguments(valued)
-    into = given.values("-t --target-directory") if command.name != "rsync" else []
-    *sources, target = given.positional + into or [""]
-    moved = sources if command.name == "mv" else []
-    if sources and any(map(os.path.isdir, command.paths(target))):
-        return [f"{target}/{os.path.basename(each)}" for each in command.paths(*sources)] + moved
-    return [target, *moved]
+def _task_name(command: ShellCommand) -> str:
+    """Return the verb, make target or package script that a command runs, or "" if none."""
+    if command.name in _FORMAT_BY_VERB:
+        return command.verb()
+    # A bare `fmt` is no package's script, but the program that wraps text.
+    return command.name if command.may_be_package_script() else ""
 
 
-def _listed(command: ShellCommand, clone: Clone) -> list[str]:
-    """What the names that a command prints can be."""
+def _changed_by_formatter(command: ShellCommand) -> list[str]:
+    paths = []
+    for operand in command.arguments("--config --exclude --ignore-path --ext").positional:
+        word = operand.removesuffix("...")  # Go writes `./...` for all under a folder.
+        if _exists(command, word) or word == "-" or "/" in word or "*" in word:
+            paths.append(word)
+    return paths or ["."]
+
+
+def _copies(command: ShellCommand) -> bool:
+    if command.name == "install":  # It must be the system's program, and not `pnpm install`.
+        return all(wrapper == "sudo" for wrapper in command.wrappers)
+    return command.name in ("cp", "mv", "ln", "rsync")
+
+
+def _changed_by_copy(command: ShellCommand) -> list[str]:
+    if command.name == "rsync":
+        words = command.arguments("-e --exclude").positional
+    else:
+        arguments = command.arguments("-m -t --target-directory")
+        words = arguments.positional + arguments.values("-t --target-directory")
+    if not words:
+        return []
+    *sources, destination = words
+    removed = sources if command.name == "mv" else []
+    if sources and any(os.path.isdir(path) for path in command.paths(destination)):
+        names = [os.path.basename(source) for source in command.paths(*sources)]
+        return [f"{destination}/{name}" for name in names] + removed
+    return [destination, *removed]
+
+
+def _listed_files(command: ShellCommand, clone: Clone) -> list[str]:
+    """Return the paths whose names a command such as `find` or `grep -l` may print."""
     if command.name == "find":
-        roots, globs = command.find()
         if "-empty" in command.words:
             return []
+        roots, globs = command.parse_find()
     else:
         roots = [word for word in command.operands() if _exists(command, word) and "*" not in word]
         globs = [word for word in command.operands() if word.startswith("*.")]
         globs += command.arguments("--include -g").values("--include -g --glob")
-    picked = [glob for glob in globs if not glob.startswith("!")]
-    paths = command.paths(*roots or ["."])
-    return _known(paths, picked, clone) if picked else paths
+    included = [glob for glob in globs if not glob.startswith("!")]
+    paths = command.paths(*(roots or ["."]))
+    return _matching_files(paths, included, clone) if included else paths
 
 
-def _known(roots: list[str], globs: list[str], clone: Clone) -> list[str]:
-    """The files under `roots` that a glob picks and git does not ignore, and any root elsewhere."""
-    from fnmatch import filter as matching
+def _matching_files(roots: list[str], globs: list[str], clone: Clone) -> list[str]:
+    """Return the unignored files under `roots` that match a glob, and roots outside the tree."""
+    import fnmatch
 
-    reals = [clone.real(root) for root in roots]
-    names = [f"/{name}/" for name in clone.files(fresh=True).split("\0") if name]
-    plain = (glob.removeprefix("./").removeprefix("*/").replace("**/", "*") for glob in globs)
-    patterns = (f"*/{glob}/*" for glob in plain)
-    picked = (clone.root + name[:-1] for pattern in patterns for name in matching(names, pattern))
-    elsewhere = [r for r in reals if not within(r, clone.root) and not within(clone.root, r)]
-    return [path for path in picked if any(within(path, real) for real in reals)] + elsewhere
+    real_roots = [clone.real(root) for root in roots]
+    # With a slash at each end of a path, one pattern matches a run of whole names anywhere in it.
+    enclosed_paths = [f"/{name}/" for name in clone.files(fresh=True).split("\0") if name]
+    matches = []
+    for glob in globs:
+        unanchored = glob.removeprefix("./").removeprefix("*/").replace("**/", "*")
+        for enclosed in fnmatch.filter(enclosed_paths, f"*/{unanchored}/*"):
+            path = clone.root + enclosed.removesuffix("/")
+            if any(within(path, root) for root in real_roots):
+                matches.append(path)
+    for root in real_roots:
+        if not within(root, clone.root) and not within(clone.root, root):
+            matches.append(root)
+    return matches
 
 
-def _patched(command: ShellCommand) -> list[str]:
-    """The files that a patch names, or everything if the patch cannot be read yet."""
-    given = command.paths(*command.inputs, *command.operands())
-    text = "\n".join([command.stdin, *(read_text(path) for path in given if os.path.isfile(path))])
-    heads = [line[4:].split("\t")[0] for line in text.split("\n") if line[:4] in ("--- ", "+++ ")]
-    heads = [head for head in heads if head != "/dev/null"]
-    if not heads:
+def _changed_by_patch(command: ShellCommand) -> list[str]:
+    """Return the files that a patch names, or everything if the patch cannot be read yet."""
+    given_paths = command.paths(*command.inputs, *command.operands())
+    texts = [read_text(path) for path in given_paths if os.path.isfile(path)]
+    headers = _patch_headers("\n".join([command.stdin, *texts]))
+    if not headers:
         return ["."]
-    # With and without the leading `a/`, since `-p` may strip it.
-    names = [name for head in heads for name in (head, head.partition("/")[2]) if name]
-    return names + (command.operands()[:1] if command.name == "patch" else [])
+    names = []
+    for header in headers:
+        # Each counts with and without its leading `a/`, since `-p` may strip that.
+        without_prefix = header.partition("/")[2]
+        names += [name for name in (header, without_prefix) if name]
+    if command.name == "patch" and command.operands():
+        names.append(command.operands()[0])  # As in `patch FILE fix.diff`.
+    return names
 
 
-def _by_git(command: ShellCommand) -> "list[str] | None":
-    folder, verb, words = command.git()
-    given = Arguments(words, "-b -B")
-    flags, first = given.flags, "".join(given.operands[:1])
-    index_only = flags & {"--cached", "--staged", "-S"} and not flags & {"--worktree", "-W"}
-    harmless = verb == "stash" and first in ("list", "show", "drop", "clear", "create")
-    if index_only or harmless or (verb == "clean" and flags & {"-n", "-X"}):
+def _patch_headers(patch: str) -> list[str]:
+    """Return the paths in a patch's `---` and `+++` lines."""
+    paths = []
+    for line in patch.split("\n"):
+        if line.startswith(("--- ", "+++ ")):
+            path_and_date = line.partition(" ")[2]
+            path = path_and_date.partition("\t")[0]
+            if path != "/dev/null":
+                paths.append(path)
+    return paths
+
+
+def _changed_by_git(command: ShellCommand) -> "list[str] | None":
+    folder, verb, words = command.parse_git()
+    arguments = Arguments(words, "-b -B")
+    if _git_leaves_source_alone(verb, arguments):
         return None
-    everything = [find_root(folder) or folder]
+    root = find_root(folder) or folder
     if verb == "apply":
-        return [os.path.join(base, n) for n in _patched(command) for base in (folder, *everything)]
-    if verb in _GIT_PATHS or (verb == "stash" and given.after_dashes):
-        # Before `--`, a word that names no file is a revision.
-        paths = [w for w in given.operands if verb == "mv" or _exists(command, f"{folder}/{w}")]
-        paths += [word for word in given.operands if verb == "rm" or "*" in word]
-        specs = (word.replace("*", "**") for word in paths + given.after_dashes)
-        return [s if "*" in s else os.path.join(folder, s) for s in specs] or everything
-    hard_reset = verb == "reset" and flags & {"--hard", "--merge", "--keep"}
-    return everything if verb in _GIT_TREE or hard_reset else None
+        paths = []
+        for name in _changed_by_patch(command):
+            paths += [os.path.join(folder, name), os.path.join(root, name)]
+        return paths
+    if verb in _GIT_CHANGES_PATHS or (verb == "stash" and arguments.after_dashes):
+        return _git_pathspecs(command, folder, verb, arguments) or [root]
+    is_hard_reset = verb == "reset" and arguments.flags & {"--hard", "--merge", "--keep"}
+    if verb in _GIT_CHANGES_TREE or is_hard_reset:
+        return [root]
+    return None
+
+
+def _git_leaves_source_alone(verb: str, arguments: Arguments) -> bool:
+    """Say whether a verb that could change the tree is told not to, or to clean ignored files."""
+    flags = arguments.flags
+    if flags & {"--cached", "--staged", "-S"} and not flags & {"--worktree", "-W"}:
+        return True
+    if verb == "stash" and arguments.operands:
+        return arguments.operands[0] in ("list", "show", "drop", "clear", "create")
+    return verb == "clean" and bool(flags & {"-n", "-X"})
+
+
+def _git_pathspecs(
+    command: ShellCommand, folder: str, verb: str, arguments: Arguments
+) -> list[str]:
+    # Before `--`, a word that names no file is a revision.
+    operands = arguments.operands
+    pathspecs = [word for word in operands if verb == "mv" or _exists(command, f"{folder}/{word}")]
+    pathspecs += [word for word in operands if verb == "rm" or "*" in word]
+    words = []
+    for pathspec in pathspecs + arguments.after_dashes:
+        if "*" in pathspec:
+            words.append(pathspec.replace("*", "**"))  # For git, `*` crosses folders.
+        else:
+            words.append(os.path.join(folder, pathspec))
+    return words

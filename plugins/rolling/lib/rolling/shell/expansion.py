@@ -1,4 +1,4 @@
-"""What a command expands to, as a person is shown it before they let it run."""
+"""Expands a command into what a person is shown of it before they let it run."""
 
 from __future__ import annotations
 
@@ -9,16 +9,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolling.paths import join_path
-from rolling.shell.commands import PACKAGE_MANAGERS
-from rolling.shell.scripts import Scripts, Step, in_folder, text_in
+from rolling.shell.invocation import PACKAGE_MANAGERS
+from rolling.shell.lexer import UNKNOWN_OUTPUT
+from rolling.shell.recipes import JUSTFILES, MAKEFILES
+from rolling.shell.scripts import (
+    SCRIPT_PATH,
+    Scripts,
+    Step,
+    first_program,
+    in_folder,
+    is_shell_script,
+    text_in,
+)
 
-_MOST_SHOWN = 40  # lines for one command
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_JUSTFILES = ("justfile", "Justfile", ".justfile")
+_MAX_LINES_SHOWN = 40  # This is for each command.
+_DIGEST_LENGTH = 16
 # Programs that run the project's own tasks, with the files that define those.
 _TASK_FILES = {
-    "make": _MAKEFILES,
-    "just": _JUSTFILES,
+    "make": MAKEFILES,
+    "just": JUSTFILES,
     "rake": ("Rakefile",),
     "composer": ("composer.json",),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
@@ -31,16 +40,44 @@ _TASK_FILES = {
     "hatch": ("hatch.toml", "pyproject.toml"),
     "mise": ("mise.toml", ".mise.toml"),
 }
+# These mostly start a program. They count as task runners only when `test` follows closely.
+_ENVIRONMENT_MANAGERS = ("pdm", "pipenv", "hatch")
 _BUILD_WRAPPERS = ("mvnw", "gradlew")
-_IDLE = {":", "fi", "done", "esac", "}", "{", "else", "then", "do"}
+_LAUNCHERS = {"sh", "bash", "exec", "env", "source", "."}
+_SHELL_KEYWORDS = {":", "fi", "done", "esac", "}", "{", "else", "then", "do"}
+# An installed program, such as `node_modules/.bin/jest`, or a `.env` file, which may hold secrets.
+_NEVER_SHOWN = r"(^|/)(node_modules|vendor|\.?venv)/|\.env\b"
+
+_INCLUDE_LINE = r"(?m)^ *[-s]?include +(.*)"  # `include a.mk b.mk`, `-include` or `sinclude`.
+_MAKEFILE_GLOB = r"[\w./*-]*(\.mk|\.make|[Mm]akefile[\w.-]*)"  # `mk/*.mk` or `Makefile.local`.
+# An assignment for some targets alone, such as `test ci: export DB := test`.
+_TARGET_ASSIGNMENT = r"(?m)^([^\s:=#][^:=\n]*):[ \t]*((?:(?:export|override) +)*\w+ *[:?+]*=.*)"
+
+# The heading of an environment in each of tox's files. The group is its name, if it has one.
+_TOX_HEADINGS = {
+    "tox.ini": r"testenv(?::([\w.-]+))?",
+    "tox.toml": r"env_run_base|env\.([\w-]+)",
+    "pyproject.toml": r"tool\.tox\.(?:env_run_base|env\.([\w-]+))",
+}
+_SECTION_BODY = r"\s*$(.*?)(?=^\[\w|\Z)"  # All from a heading's line to the next heading.
+_SETTING_VALUE = r" *=.*(?:\n[ \t\]].*)*"  # `= value`, with the lines that continue it.
+_TOX_ENVIRONMENT_KEYS = "set_?env|commands_pre|commands_post|change_?dir"
+
+_TASK_NAME = r"\w[\w:-]*"
+# What may come before a name where it is defined: Rake's `task :`, Python's `def `, or just's `@`.
+_DEFINITION_PREFIX = r"(?:task[ (]+:?|def |@)?"
+# A call of another task: Composer's `"@lint`, `make lint`, `$(MAKE) lint` or `task: lint`.
+_TASK_CALL = rf"(?:\"@|make |MAKE\) |just |task: )({_TASK_NAME})"
 
 
 @dataclass
 class Expansion:
-    steps: list[str] = field(default_factory=list)  # the simple commands, in order
-    settings: list[str] = field(default_factory=list)  # variables and files that they are given
-    unfollowed: list[str] = field(default_factory=list)  # files that decide more than is shown
-    unfollowed_text: str = ""  # the parts of those files that the command is known to use
+    """What a command comes down to, and what could not be followed."""
+
+    steps: list[str] = field(default_factory=list)  # The simple commands, in order.
+    settings: list[str] = field(default_factory=list)  # The variables and files given to them.
+    unfollowed: list[str] = field(default_factory=list)  # Files that decide more than is shown.
+    unfollowed_text: str = ""  # The parts of those files that the command is known to use.
 
     def lines(self) -> list[str]:
         """Return what is shown under the command. A command that calls nothing has no lines."""
@@ -49,8 +86,9 @@ class Expansion:
         for line in self.unfollowed_text.splitlines():
             if line.strip() and not line.lstrip().startswith("#"):
                 lines.append(f"reads {line.strip()}")
-        if len(lines) > _MOST_SHOWN:
-            lines[_MOST_SHOWN:] = [f"and {len(lines) - _MOST_SHOWN} more lines, not shown"]
+        excess = len(lines) - _MAX_LINES_SHOWN
+        if excess > 0:
+            lines = [*lines[:_MAX_LINES_SHOWN], f"and {excess} more lines, not shown"]
         return lines + [f"not followed: what {path} does" for path in self.unfollowed]
 
     def digest(self) -> str:
@@ -58,90 +96,94 @@ class Expansion:
         parts = [*self.settings, *self.steps, *self.unfollowed, self.unfollowed_text]
         if not any(parts):
             return ""
-        return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:16]
+        content = "\n".join(parts).encode(errors="replace")
+        return hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
 
 
 def expand(root: Path, shell: str) -> Expansion:
     """Follow a command through the project's scripts and recipes, without running anything."""
     steps = Scripts(root, _workspaces(root), deep=True).steps(shell)
     steps = [step for step in steps if _does_something(root, step)]
-    found = Expansion()
-    if any(tuple(step.words) != step.through for step in steps):
-        found.steps = [in_folder(step.folder, step.text) for step in steps]
+    expansion = Expansion()
+    calls_a_script = any(tuple(step.words) != step.through for step in steps)
+    if calls_a_script:
+        expansion.steps = [in_folder(step.folder, step.text) for step in steps]
     for step in steps:
-        found.settings += _settings(root, step)
-        path, text = _unfollowed(root, step, steps)
-        if path and path not in found.unfollowed:
-            found.unfollowed.append(path)
-        found.unfollowed_text += text
-    found.settings = list(dict.fromkeys(found.settings))
-    return found
+        expansion.settings += _settings(root, step)
+        if _was_followed(step, steps):
+            continue
+        source, text = _unfollowed(root, step)
+        if source and source not in expansion.unfollowed:
+            expansion.unfollowed.append(source)
+        expansion.unfollowed_text += text
+    expansion.settings = list(dict.fromkeys(expansion.settings))
+    return expansion
 
 
 def makefile_text(root: Path, folder: str) -> str:
     """Return the text of the folder's makefile, followed by that of the makefiles it includes."""
-    waiting = [_first_present(root, folder, _MAKEFILES)]
+    pending = [_first_present(root, folder, MAKEFILES)]
     texts: dict[str, str] = {}
-    while waiting:
-        path = waiting.pop(0)
+    while pending:
+        path = pending.pop(0)
         if not path or path in texts:
             continue
         texts[path] = text_in(root, path).replace("\\\n", " ")
         # Anything else that a makefile includes, such as `.env`, may hold secrets.
         for name in _included(texts[path]):
-            if re.fullmatch(r"[\w./*-]*(\.mk|\.make|[Mm]akefile[\w.-]*)", name) and name[0] != "/":
+            if re.fullmatch(_MAKEFILE_GLOB, name) and not name.startswith("/"):
                 files = sorted((root / folder).glob(name))
-                waiting += [join_path(file.relative_to(root).as_posix()) for file in files]
+                pending += [join_path(file.relative_to(root).as_posix()) for file in files]
     return "\n".join(texts.values())
 
 
 def target_variables(makefile: str, target: str) -> list[str]:
     """Return the assignments that a makefile makes for one target alone."""
-    rules = re.findall(
-        r"(?m)^([^\s:=#][^:=\n]*):[ \t]*((?:(?:export|override) +)*\w+ *[:?+]*=.*)", makefile
-    )
+    rules = re.findall(_TARGET_ASSIGNMENT, makefile)
     return [assignment for targets, assignment in rules if target in targets.split()]
 
 
 def tox_environments(root: Path, folder: str) -> dict[str, str]:
     """Return the settings of each of tox's environments. Those that all share are under `py`."""
-    headings = {
-        "tox.ini": r"testenv(?::([\w.-]+))?",
-        "tox.toml": r"env_run_base|env\.([\w-]+)",
-        "pyproject.toml": r"tool\.tox\.(?:env_run_base|env\.([\w-]+))",
-    }
-    found: dict[str, str] = {}
-    for file, heading in headings.items():
+    sections: dict[str, str] = {}
+    for file, heading in _TOX_HEADINGS.items():
         text = text_in(root, join_path(folder, file))
-        for name, section in re.findall(rf"(?ms)^\[(?:{heading})\]\s*$(.*?)(?=^\[\w|\Z)", text):
-            found.setdefault(name or "py", section)
-    return found
+        for name, section in re.findall(rf"(?ms)^\[(?:{heading})\]{_SECTION_BODY}", text):
+            sections.setdefault(name or "py", section)
+    return sections
 
 
-def _tox_settings(root: Path, step: Step, keys: str) -> list[str]:
+def _tox_settings(root: Path, step: Step, key_pattern: str) -> list[str]:
+    """Return the matching settings of the environments that a call of tox uses, one a line."""
     sections = tox_environments(root, step.folder)
     text = "".join(sections[name] for name in sections if name == "py" or name in step.words)
-    settings = re.findall(rf"(?m)^(?:{keys}) *=.*(?:\n[ \t\]].*)*", text)
+    settings = re.findall(rf"(?m)^(?:{key_pattern}){_SETTING_VALUE}", text)
     return [" ".join(setting.split()) for setting in settings]
 
 
 def _does_something(root: Path, step: Step) -> bool:
-    """Leave out shell keywords, and the parts of make's variables that are read as commands."""
+    """Say whether a step is more than a shell keyword, or a make variable read as a command."""
     if len(step.words) == 1:
-        return step.words[0] not in _IDLE and not re.fullmatch(r"[A-Z_]+", step.words[0])
+        return step.words[0] not in _SHELL_KEYWORDS and not re.fullmatch(r"[A-Z_]+", step.words[0])
     if step.script and len(step.words) == 2 and step.words[0] == "make":
+        # In `test: DB = test`, the name `DB` looks like a prerequisite.
         assignments = target_variables(makefile_text(root, step.folder), step.script.name)
         return step.words[1] not in re.findall(r"\w+", " ".join(assignments))
     return True
 
 
 def _included(makefile: str) -> list[str]:
-    return " ".join(re.findall(r"(?m)^ *[-s]?include +(.*)", makefile)).split()
+    """Return the names of the files that a makefile includes."""
+    return " ".join(re.findall(_INCLUDE_LINE, makefile)).split()
 
 
 def _first_present(root: Path, folder: str, names: tuple[str, ...]) -> str:
-    paths = (join_path(folder, name) for name in names)
-    return next((path for path in paths if (root / path).is_file()), "")
+    """Return the path of the first of these files that the folder has, or "" if it has none."""
+    for name in names:
+        path = join_path(folder, name)
+        if (root / path).is_file():
+            return path
+    return ""
 
 
 def _workspaces(root: Path) -> list[str]:
@@ -156,67 +198,99 @@ def _workspaces(root: Path) -> list[str]:
 
 def _settings(root: Path, step: Step) -> list[str]:
     """Return what the callers of a step put into its environment."""
-    found = [word for word in step.through[: -len(step.words)] if re.match(r"[A-Z_]\w*=", word)]
-    folders = dict.fromkeys(["", step.script.folder if step.script else step.folder])
+    callers_words = step.through[: -len(step.words)]
+    settings = [word for word in callers_words if re.match(r"[A-Z_]\w*=", word)]
+    script_folder = step.script.folder if step.script else step.folder
+    folders = ["", script_folder] if script_folder else [""]
     for folder in folders:
         if "make" in step.through:
-            text = makefile_text(root, folder)
-            found += [f"include {name}" for name in _included(text)]
-            found += re.findall(r"(?m)^export\b.*", text)
+            makefile = makefile_text(root, folder)
+            settings += [f"include {name}" for name in _included(makefile)]
+            settings += re.findall(r"(?m)^export\b.*", makefile)
             for word in step.through:
-                found += target_variables(text, word)
+                settings += target_variables(makefile, word)
         if "just" in step.through:
-            text = text_in(root, _first_present(root, folder, _JUSTFILES))
-            found += re.findall(r"(?m)^(?:export|set|import) .*", text)
+            justfile = text_in(root, _first_present(root, folder, JUSTFILES))
+            settings += re.findall(r"(?m)^(?:export|set|import) .*", justfile)
     if "tox" in step.words:
-        found += _tox_settings(root, step, "set_?env|commands_pre|commands_post|change_?dir")
-    return found
+        settings += _tox_settings(root, step, _TOX_ENVIRONMENT_KEYS)
+    return settings
 
 
-def _unfollowed(root: Path, step: Step, steps: list[Step]) -> tuple[str, str]:
-    """Return the file that says what a step does, unless later steps say so, and its text."""
-    size = len(step.through)
-    if any(len(other.through) > size and other.through[:size] == step.through for other in steps):
-        return "", ""
+def _was_followed(step: Step, steps: list[Step]) -> bool:
+    """Say whether this step is the caller of another, which shows what it does."""
+    length = len(step.through)
+    return any(
+        len(other.through) > length and other.through[:length] == step.through for other in steps
+    )
+
+
+def _unfollowed(root: Path, step: Step) -> tuple[str, str]:
+    """Return the name of what decides a step's work, usually a file, and the text to show of it.
+
+    Both are empty if the step's own words say all that there is to say.
+    """
     if step.words[0] in ("echo", "printf"):
         return "", ""
-    for at, word in enumerate(step.words):
-        runs_a_program = word in ("pdm", "pipenv", "hatch") and "test" not in step.words[at:][:3]
-        if word in _TASK_FILES and not runs_a_program:
-            path = _first_present(root, step.folder, _TASK_FILES[word])
-            if word == "tox":
-                return path, "\n".join(_tox_settings(root, step, "commands"))
-            if path:
-                text = makefile_text(root, step.folder) if word == "make" else text_in(root, path)
-                return path, _task_text(text, step.words[at + 1 :])
-    if "$()" in step.text:
+    task_file = _task_file(root, step)
+    if task_file is not None:
+        return task_file
+    if UNKNOWN_OUTPUT in step.text:
         return "each `$()`", ""
-    launchers = {"sh", "bash", "exec", "env", "source", "."}
-    program = next((word for word in step.words if "=" not in word and word not in launchers), "")
+    program = first_program(step.words, _LAUNCHERS)
     if program in PACKAGE_MANAGERS and "run" in step.words and step.script is None:
         return f"`{step.text}`", ""
-    if not re.search(r"/|\.sh$", program) or posixpath.basename(program) in _BUILD_WRAPPERS:
+    return _program_file(root, step.folder, program)
+
+
+def _task_file(root: Path, step: Step) -> tuple[str, str] | None:
+    """Return the file that defines the tasks that a step runs, and their text, if there is one."""
+    for index, word in enumerate(step.words):
+        if word not in _TASK_FILES:
+            continue
+        arguments = step.words[index + 1 :]
+        if word in _ENVIRONMENT_MANAGERS and "test" not in arguments[:2]:
+            continue
+        path = _first_present(root, step.folder, _TASK_FILES[word])
+        if word == "tox":
+            return path, "\n".join(_tox_settings(root, step, "commands"))
+        if path:
+            text = makefile_text(root, step.folder) if word == "make" else text_in(root, path)
+            return path, _task_text(text, arguments)
+    return None
+
+
+def _program_file(root: Path, folder: str, program: str) -> tuple[str, str]:
+    """Return the path of a program that is the project's own, and its text if that is shell."""
+    if not re.search(SCRIPT_PATH, program) or posixpath.basename(program) in _BUILD_WRAPPERS:
         return "", ""
-    path = join_path(step.folder, program)
-    if re.search(r"(^|/)(node_modules|vendor|\.?venv)/|\.env\b", path):
+    path = join_path(folder, program)
+    if re.search(_NEVER_SHOWN, path):
         return "", ""
     text = text_in(root, path)
     if not text:
         return "", ""
-    is_shell = path.endswith(".sh") or re.match(r"#!.*sh\b", text)
-    return path, text if is_shell else ""
+    return path, text if is_shell_script(path, text) else ""
 
 
 def _task_text(text: str, words: list[str]) -> str:
     """Return the lines that define the tasks of these names, and the tasks that those need."""
-    names, found = list(words), []
-    for name in names:
-        if not re.fullmatch(r"\w[\w:-]*", name):
+    definitions = []
+    names = list(words)
+    for name in names:  # The list grows as needed tasks are found.
+        if not re.fullmatch(_TASK_NAME, name):
             continue
-        start = rf"(?:task[ (]+:?|def |@)?[\"']?{re.escape(name)}[\"']?(?![\w-])"
-        for block in re.finditer(rf"(?m)^([ \t]*){start}(.*)\n?(?:\1[ \t].*\n?)*", text):
-            found.append(block[0])
-            needed = re.findall(r"\w[\w:-]*", block[2])
-            needed += re.findall(r"(?:\"@|make |MAKE\) |just |task: )(\w[\w:-]*)", block[0])
+        for definition in re.finditer(_definition_pattern(name), text):
+            definitions.append(definition[0])
+            needed = re.findall(_TASK_NAME, definition["rest_of_line"])
+            needed += re.findall(_TASK_CALL, definition[0])
             names += [other for other in dict.fromkeys(needed) if other not in names]
-    return "".join(found)
+    return "".join(definitions)
+
+
+def _definition_pattern(name: str) -> str:
+    """Return a pattern for a line that defines a task, with the lines indented under it."""
+    quoted_name = rf"[\"']?{re.escape(name)}[\"']?(?![\w-])"
+    first_line = rf"^(?P<indent>[ \t]*){_DEFINITION_PREFIX}{quoted_name}(?P<rest_of_line>.*)\n?"
+    deeper_lines = r"(?:(?P=indent)[ \t].*\n?)*"
+    return f"(?m){first_line}{deeper_lines}"

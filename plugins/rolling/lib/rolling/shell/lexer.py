@@ -1,151 +1,256 @@
 """Splits shell text into simple commands. It is lenient, and never fails on odd text."""
 
+# Where one operator begins with another, the longer comes first.
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">|", ">&", "<&", "&>", "<>", ">", "<")
-_SPECIAL = frozenset(" \t\n;&|()<>'\"\\`$")
-_BARE = "\0"  # goes before an unquoted `{`, `,` or `}`, since no shell text can hold it
-# What a command's output stands for. Any other's is unknown, and is written `$()`.
-_OUTPUTS = {"pwd": "$PWD", "mktemp": "/tmp/$()"}
+_WORD_ENDS = " \t\n;&|()<>"
+_SPECIAL_IN_A_WORD = frozenset("{,}'\"\\`$")
+_ESCAPABLE_IN_DOUBLE_QUOTES = '$`"\\\n'
+# This mark goes before an unquoted `{`, `,` or `}`. No shell text can hold it.
+_UNQUOTED = "\0"
+_MAX_BRACE_CHOICES = 1000  # A short word can stand for millions.
+
+PIPES = ("|", "|&")
+UNKNOWN_OUTPUT = "$()"  # This stands in a word for the output of a command substitution.
+_KNOWN_OUTPUTS = {"pwd": "$PWD", "mktemp": f"/tmp/{UNKNOWN_OUTPUT}"}
 
 
-class Simple:
-    def __init__(self, words: list[str], depth: int = 0, source: "Simple | None" = None) -> None:
+class SimpleCommand:
+    """A program's words with their quotes removed, and its redirections."""
+
+    def __init__(
+        self, words: list[str], depth: int = 0, piped_from: "SimpleCommand | None" = None
+    ) -> None:
         self.words = words
-        self.source = source  # the command that is piped into this one
-        self.depth = depth  # of subshells, whose `cd` ends with them
-        self.inputs: list[str] = []
-        self.outputs: list[str] = []
-        self.stdin = ""
-        self.ending = ""  # the operator or the line break that follows it
+        self.piped_from = piped_from
+        self.depth = depth  # Each subshell adds one. A `cd` in a subshell ends with it.
+        self.inputs: list[str] = []  # The files after `<`.
+        self.outputs: list[str] = []  # The files after `>` and its variants.
+        self.stdin = ""  # The text of a heredoc or a here-string.
+        self.ending = ""  # The operator or the line break that follows the command.
+
+
+class _Heredoc:
+    """A heredoc that has been announced, and whose text starts on the next line."""
+
+    def __init__(self, command: SimpleCommand, delimiter: str, indent: str, expands: bool) -> None:
+        self.command = command
+        self.delimiter = delimiter
+        self.indent = indent  # The characters that may come before the delimiter.
+        self.expands = expands  # Whether command substitutions in its text are run.
 
 
 class Lexer:
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
-        self.found: list[Simple] = []
-        self.bodies: list[tuple[int, int]] = []  # where each heredoc's text lies
-        self.quoted: list[tuple[int, int]] = []  # and the text between each pair of quotes
-        self._waiting: list[tuple[Simple, str, str, bool]] = []
-        self._depth = 0
-        self._list("")
+    """Reads a text as soon as it is made, and leaves the commands in `found`.
 
-    def _list(self, closer: str) -> None:
+    The commands in a subshell or a substitution are listed before the command that holds them.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.found: list[SimpleCommand] = []
+        # Where the text of each heredoc, and the text between each pair of quotes, starts and ends.
+        self.heredoc_spans: list[tuple[int, int]] = []
+        self.quoted_spans: list[tuple[int, int]] = []
+        self._text = text
+        self._position = 0
+        self._depth = 0
+        self._pending_heredocs: list[_Heredoc] = []
+        self._read_commands(closer="")
+
+    def _read_commands(self, closer: str) -> None:
+        """Read up to and including `closer`, or to the end of the text if that is empty."""
         self._depth += 1
-        command = Simple([], self._depth)
-        while self.at < len(self.text) and (char := self.text[self.at]) != closer:
+        command = SimpleCommand([], self._depth)
+        while self._position < len(self._text):
+            char = self._text[self._position]
+            if char == closer:
+                break
             if self._take(" ", "\t", "\\\n"):
                 continue
             if char == "#":
-                self.at = self._find("\n")
-            elif self.text.startswith("((", self.at - 1):  # arithmetic
-                self.at = self._find("))") + 1
+                self._position = self._find("\n")
+            elif self._text.startswith("((", self._position - 1):  # Arithmetic runs nothing.
+                self._position = self._find("))") + 1
             elif self._take("(", "<(", ">("):
-                self._list(")")
-            elif redirect := self._take(*_REDIRECTS):
-                self._redirect(command, redirect, closer)
+                self._read_commands(closer=")")
+            elif self._text.startswith(_REDIRECTS, self._position):
+                self._read_redirect(command, closer)
             elif char in "\n;&|)":
-                command.ending = self._take("&&", "||", "|&", char)
-                self.found.append(command)
-                piped = command.ending in ("|", "|&")
-                command = Simple([], self._depth, command if piped else None)
-                if char == "\n":
-                    self._heredocs()
+                command = self._end_command(command, char)
             else:
-                word = self._word(closer)
-                if not (word.isdigit() and self.text.startswith(("<", ">"), self.at)):
-                    command.words += _choices(word)
-        self.at += 1
+                self._read_argument(command, closer)
+        self._position += 1
         self.found.append(command)
         self._depth -= 1
 
-    def _redirect(self, command: Simple, redirect: str, closer: str) -> None:
+    def _end_command(self, command: SimpleCommand, char: str) -> SimpleCommand:
+        """Read the operator that starts with `char`, and return the next command, still empty."""
+        command.ending = self._take("&&", "||", "|&", char)
+        self.found.append(command)
+        if char == "\n":
+            self._read_heredocs()
+        piped_from = command if command.ending in PIPES else None
+        return SimpleCommand([], self._depth, piped_from)
+
+    def _read_argument(self, command: SimpleCommand, closer: str) -> None:
+        word = self._read_word(closer)
+        if word.isdigit() and self._text.startswith(("<", ">"), self._position):
+            return  # It is a file descriptor, as in `2>log`.
+        command.words += _brace_choices(word)
+
+    def _read_redirect(self, command: SimpleCommand, closer: str) -> None:
+        operator = self._take(*_REDIRECTS)
         while self._take(" ", "\t"):
             pass
-        start = self.at
-        word = self._word(closer).replace(_BARE, "")
-        if redirect == "<<<":
+        start = self._position
+        word = self._read_word(closer).replace(_UNQUOTED, "")
+        names_a_descriptor = operator.endswith("&") and (word.isdigit() or word == "-")
+        if operator == "<<<":
             command.stdin = word
-        elif redirect.startswith("<<"):
-            indent = "\t" if redirect == "<<-" else ""
-            expands = word == self.text[start : self.at]  # no part of the name was quoted
-            self._waiting.append((command, word, indent, expands))
-            self.quoted = [span for span in self.quoted if span[0] < start]
-        elif word and not (redirect.endswith("&") and (word.isdigit() or word == "-")):
-            (command.outputs if ">" in redirect else command.inputs).append(word)
+        elif operator.startswith("<<"):
+            indent = "\t" if operator == "<<-" else ""
+            is_unquoted = word == self._text[start : self._position]
+            self._pending_heredocs.append(_Heredoc(command, word, indent, expands=is_unquoted))
+            # The quotes around a delimiter hold no text of the command's.
+            self.quoted_spans = [span for span in self.quoted_spans if span[0] < start]
+        elif word and not names_a_descriptor:
+            files = command.outputs if ">" in operator else command.inputs
+            files.append(word)
 
-    def _heredocs(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        for command, name, indent, expands in waiting:
-            start = self.at
-            while self.at < len(self.text):
-                if self.text[self.at : self._find("\n")].lstrip(indent) == name:
-                    break
-                self.at = self._find("\n") + 1
-            command.stdin, end = self.text[start : self.at], self._find("\n")
-            self.bodies.append((start, self.at))
-            if expands and ("$(" in command.stdin or "`" in command.stdin):
-                self.found += Lexer(': "' + command.stdin.replace('"', "") + '"').found[:-1]
-            self.at = end
+    def _read_heredocs(self) -> None:
+        for heredoc in self._pending_heredocs:
+            start = self._position
+            self._skip_to_delimiter(heredoc)
+            body = self._text[start : self._position]
+            heredoc.command.stdin = body
+            self.heredoc_spans.append((start, self._position))
+            if heredoc.expands:
+                self.found += _substitutions_in(body)
+            self._position = self._find("\n")
+        self._pending_heredocs = []
 
-    def _word(self, closer: str) -> str:
-        parts, quoted = [], 0  # where the open double quote is
-        while self.at < len(self.text):
-            char = self.text[self.at]
-            if not quoted and (char in " \t\n;&|()<>" or char == closer):
+    def _skip_to_delimiter(self, heredoc: _Heredoc) -> None:
+        while self._position < len(self._text):
+            line_end = self._find("\n")
+            line = self._text[self._position : line_end]
+            if line.lstrip(heredoc.indent) == heredoc.delimiter:
+                return
+            self._position = line_end + 1
+
+    def _read_word(self, closer: str) -> str:
+        """Read one word, removing its quotes and marking its unquoted braces and commas."""
+        parts = []
+        while self._position < len(self._text):
+            char = self._text[self._position]
+            if char in _WORD_ENDS or char == closer:
                 break
-            self.at += 1
-            if char not in _SPECIAL:
-                parts.append(_BARE + char if char in "{,}" and not quoted else char)
-            elif char == '"' and quoted:
-                self.quoted.append((quoted, self.at - 1))
-                quoted = 0
+            self._position += 1
+            if char not in _SPECIAL_IN_A_WORD:
+                parts.append(char)
+            elif char in "{,}":
+                parts.append(_UNQUOTED + char)
             elif char == '"':
-                quoted = self.at
-            elif char == "'" and not quoted:
-                end = self._find("'")
-                parts.append(self.text[self.at : end])
-                self.quoted.append((self.at, end))
-                self.at = end + 1
+                parts.append(self._read_double_quoted())
+            elif char == "'":
+                parts.append(self._read_single_quoted())
             elif char == "\\":
-                escaped = self.text[self.at : self.at + 1]
-                if quoted and escaped not in '$`"\\\n':
-                    parts.append("\\")
-                parts.append(escaped.strip("\n"))
-                self.at += 1
-            elif char == "`" or (char == "$" and self._take("(")):
-                self._list("`" if char == "`" else ")")
-                parts.append(_OUTPUTS.get("".join(self.found[-1].words[:1]), "$()"))
+                parts.append(self._read_escaped())
+            else:
+                parts.append(self._read_substitution(char))
+        return "".join(parts)
+
+    def _read_single_quoted(self) -> str:
+        start = self._position
+        end = self._find("'")
+        self.quoted_spans.append((start, end))
+        self._position = end + 1
+        return self._text[start:end]
+
+    def _read_double_quoted(self) -> str:
+        start = self._position
+        parts = []
+        while self._position < len(self._text):
+            char = self._text[self._position]
+            self._position += 1
+            if char == '"':
+                self.quoted_spans.append((start, self._position - 1))
+                break
+            if char == "\\" and self._peek() in _ESCAPABLE_IN_DOUBLE_QUOTES:
+                parts.append(self._read_escaped())
+            elif char in "$`":
+                parts.append(self._read_substitution(char))
             else:
                 parts.append(char)
         return "".join(parts)
 
-    def _take(self, *options: str) -> str:
-        if not self.text.startswith(options, self.at):
+    def _read_escaped(self) -> str:
+        """Read the character after a backslash. An escaped line break only joins two lines."""
+        char = self._peek()
+        self._position += 1
+        return "" if char == "\n" else char
+
+    def _read_substitution(self, opener: str) -> str:
+        """Read the commands after a backtick or a `$`, and return what stands for their output."""
+        if opener == "`":
+            self._read_commands(closer="`")
+        elif self._take("("):
+            self._read_commands(closer=")")
+        else:
+            return opener  # It begins a variable, which stays as it was written.
+        last_words = self.found[-1].words
+        program = last_words[0] if last_words else ""
+        return _KNOWN_OUTPUTS.get(program, UNKNOWN_OUTPUT)
+
+    def _peek(self) -> str:
+        """Return the next character, or an empty string at the end of the text."""
+        return self._text[self._position : self._position + 1]
+
+    def _take(self, *tokens: str) -> str:
+        """Read the first of these tokens that comes next, or return "" if none does."""
+        if not self._text.startswith(tokens, self._position):
             return ""
-        taken = next(option for option in options if self.text.startswith(option, self.at))
-        self.at += len(taken)
-        return taken
+        token = next(token for token in tokens if self._text.startswith(token, self._position))
+        self._position += len(token)
+        return token
 
     def _find(self, wanted: str) -> int:
-        found = self.text.find(wanted, self.at)
-        return len(self.text) if found < 0 else found
+        """Return where `wanted` next appears, or the end of the text if it does not."""
+        index = self._text.find(wanted, self._position)
+        return len(self._text) if index < 0 else index
+
+
+def _substitutions_in(heredoc_text: str) -> list[SimpleCommand]:
+    """Return the commands that a heredoc runs, by reading its text as a double-quoted word."""
+    if "$(" not in heredoc_text and "`" not in heredoc_text:
+        return []
+    word = heredoc_text.replace('"', "")
+    *substitutions, _colon_command = Lexer(f': "{word}"').found
+    return substitutions
 
 
 def expand_braces(*globs: str) -> list[str]:
-    marks = {ord(char): _BARE + char for char in "{,}"}
-    return [choice for glob in globs for choice in _choices(glob.translate(marks))]
+    """Return the globs with their braces expanded, as a program that is handed them does."""
+    marks = {ord(char): _UNQUOTED + char for char in "{,}"}
+    expanded = []
+    for glob in globs:
+        expanded += _brace_choices(glob.translate(marks))
+    return expanded
 
 
-def _choices(word: str) -> list[str]:
-    """Brace expansion, innermost first: `a.{b,c}` is `a.b` and `a.c`."""
-    found: list[str] = []
-    waiting = [word]
-    while waiting and len(found) < 1000:  # a short word can stand for millions
-        before, closed, after = waiting.pop().partition(_BARE + "}")
-        head, opened, body = before.rpartition(_BARE + "{")
-        if not closed:
-            found.append(before.replace(_BARE, ""))
-        elif opened and not head.endswith("$") and _BARE + "," in body:
-            waiting += [head + choice + after for choice in reversed(body.split(_BARE + ","))]
+def _brace_choices(word: str) -> list[str]:
+    """Expand a word's marked braces, innermost first: `a.{b,c}` gives `a.b` and `a.c`."""
+    choices: list[str] = []
+    pending = [word]
+    while pending and len(choices) < _MAX_BRACE_CHOICES:
+        before, closing_brace, tail = pending.pop().partition(_UNQUOTED + "}")
+        if not closing_brace:
+            choices.append(before.replace(_UNQUOTED, ""))
+            continue
+        head, opening_brace, body = before.rpartition(_UNQUOTED + "{")
+        alternatives = body.split(_UNQUOTED + ",")
+        if opening_brace and len(alternatives) > 1 and not head.endswith("$"):
+            pending += [head + alternative + tail for alternative in reversed(alternatives)]
         else:
-            waiting.append(head + (opened + body).replace(_BARE, "") + "}" + after)
-    return list(dict.fromkeys(found))
+            # These braces are literal, as in `{}` and `${name}`.
+            literal = (opening_brace + body).replace(_UNQUOTED, "") + "}"
+            pending.append(head + literal + tail)
+    return list(dict.fromkeys(choices))

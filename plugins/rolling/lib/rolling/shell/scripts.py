@@ -1,4 +1,4 @@
-"""Following a command through package scripts and make or just recipes, to what it really runs."""
+"""Follows a command through package scripts and make or just recipes, to what it really runs."""
 
 from __future__ import annotations
 
@@ -13,37 +13,44 @@ from typing import Any
 
 from rolling import json_objects
 from rolling.paths import join_path
-from rolling.shell.commands import FOLDER_OPTIONS, PACKAGE_MANAGERS, WORKSPACE_OPTIONS
-from rolling.shell.lexer import Lexer
+from rolling.shell.invocation import FOLDER_OPTIONS, PACKAGE_MANAGERS, WORKSPACE_OPTIONS
+from rolling.shell.lexer import Lexer, SimpleCommand
+from rolling.shell.recipes import JUSTFILES, MAKEFILES, nox_shell, recipes, tox_shell
 
-# pnpm says so, and succeeds, when its filter or its script matches nothing.
+# pnpm prints this, and succeeds, when its filter or its script matches nothing.
 RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"
-# And make says so when a file or a folder has the name of a target that is not phony.
+# make prints this when a file or a folder has the name of a target that is not phony.
 UP_TO_DATE = r"make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\Z"
+SESSIONS = {"tox", "nox"}  # Each runs commands in an environment of its own making.
+# A word that stands for a script's arguments: `$@`, `$*`, or `${@:-tests}` with a default.
+ARGUMENTS = re.compile(r"\$\{?[@*](?::-(.*?))?\}?")
+SCRIPT_PATH = r"/|\.sh$"  # A program named like this may be a file in the project.
 
-_RECIPES = {
-    **dict.fromkeys(("GNUmakefile", "makefile", "Makefile"), "make"),
-    **dict.fromkeys(("justfile", "Justfile", ".justfile"), "just"),
-}
-_RULE = re.compile(r"(?m)^(\w[^:=\n]*):(?![:=])([^\n#=]*).*((?:\n+[ \t].*)*)")
-_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_MONOREPOS = {"turbo", "nx", "lerna"}
-_CALLERS = {*PACKAGE_MANAGERS, *_MONOREPOS, "make", "just", "run-s", "run-p", "npm-run-all"}
-_SHELLS = {"sh", "bash", "exec", "env"}
-_CALLS_A_PROGRAM = {"exec", "dlx", "install", "x"}
-SESSIONS = {"tox", "nox"}  # each runs commands in an environment of its own making
-ARGUMENTS = re.compile(r"\$\{?[@*](?::-(.*?))?\}?")  # a word that stands for them, or their default
-_IN_WORKSPACES = {*_MONOREPOS, "-r", "--recursive", "--workspaces", "foreach"}
+_RECIPE_FILES = {"make": MAKEFILES, "just": JUSTFILES}
+_LOCKFILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_MONOREPO_TOOLS = {"turbo", "nx", "lerna"}
+_SCRIPT_RUNNERS = {*PACKAGE_MANAGERS, *_MONOREPO_TOOLS, *_RECIPE_FILES}
+_SCRIPT_RUNNERS |= {"run-s", "run-p", "npm-run-all"}
+_LAUNCHERS = {"sh", "bash", "exec", "env"}
+_NON_SCRIPT_VERBS = {"exec", "dlx", "install", "x"}  # What follows is a program or a package.
+_EVERY_WORKSPACE = {*_MONOREPO_TOOLS, "-r", "--recursive", "--workspaces", "foreach"}
+_NEED_DASHES = {"npm", "turbo", *SESSIONS}  # These pass on only the arguments after a `--`.
+_WORKSPACE_MANIFESTS = ("*/package.json", "*/*/package.json", "*/*/*/package.json")
+_DIRNAME_CALL = r"\$\(dirname [^)]*\)"  # As in `cd "$(dirname "$0")"`.
+_NUMBERED_ARGUMENT_USE = r"\$\{?[1-9]|\bshift\b"  # `$1`, `${2}` or `shift`.
+_NEEDS_NO_QUOTES = r"[\w@%+=:,./*~-]+"
 
 
 @dataclass(frozen=True)
 class Script:
+    """A script in a package.json, or a recipe for make or just."""
+
     name: str
     folder: str
     tool: str
-    call: str  # as typed at the repository's root
-    parts: tuple[str, ...]  # each runs in a shell of its own
-    body: str = ""  # the part that is handed the script's arguments, if one is
+    call: str  # The command that runs it from the repository's root.
+    parts: tuple[str, ...]  # Each runs in a shell of its own.
+    body: str = ""  # The part that is handed the script's arguments, if one is.
 
 
 @dataclass
@@ -52,208 +59,280 @@ class Step:
 
     words: list[str]
     folder: str
-    reached: bool  # arguments given to the whole command arrive here
-    dashes: tuple[str, ...] = ()  # a `--` for each wrapper that would keep them for itself
-    script: Script | None = None  # the one that spells it out
+    reached: bool  # Whether arguments that are added to the whole command arrive here.
+    dashes: tuple[str, ...] = ()  # A `--` for each wrapper that would keep them for itself.
+    script: Script | None = None  # The script in which it is written.
     text: str = ""
-    through: tuple[str, ...] = ()  # the words of its callers, and then its own
+    through: tuple[str, ...] = ()  # The words of its callers, and then its own.
 
 
 class Scripts:
-    def __init__(self, root: Path, packages: Sequence[str] = (), *, deep: bool = False) -> None:
-        """`packages` are the folders that a call into every workspace is followed to.
+    """The scripts of a project, each folder's read when it is first needed."""
 
-        If `deep`, a step that starts a shell script or a session is followed by the steps in that.
+    def __init__(self, root: Path, packages: Sequence[str] = (), *, deep: bool = False) -> None:
+        """Take the folders that a call into every workspace is followed to, as `packages`.
+
+        If `deep`, a step that starts a shell script, tox or nox is followed by the steps in that.
         """
-        self.root, self.packages, self._deep = root, packages, deep
-        self._found: dict[str, list[Script]] = {}
+        self.root = root
+        self.packages = packages
+        self._deep = deep
+        self._by_folder: dict[str, list[Script]] = {}
 
     def at(self, folder: str) -> list[Script]:
-        if folder not in self._found:
-            self._found[folder] = [*self._recipes(folder), *self._package_scripts(folder)]
-        return self._found[folder]
+        """Return the scripts that a folder defines."""
+        if folder not in self._by_folder:
+            self._by_folder[folder] = [*self._recipes(folder), *self._package_scripts(folder)]
+        return self._by_folder[folder]
 
     def steps(self, shell: str) -> list[Step]:
+        """Return the steps that `shell` comes down to, when it is run from the root."""
         return list(self._follow(shell, Step([], "", reached=True), set()))
 
     def package(self, folder: str) -> dict[str, Any]:
+        """Return the contents of a folder's package.json, which are empty if it has none."""
         return json_objects.parse(text_in(self.root, join_path(folder, "package.json")))
 
     def manager(self, folder: str) -> str:
-        """The package manager that the nearest lockfile or declaration names."""
-        named = [tool for lock, tool in _LOCKS.items() if (self.root / folder / lock).exists()]
-        named += re.findall(r"^(p?npm|yarn|bun)@", str(self.package(folder).get("packageManager")))
+        """Return the package manager that the nearest lockfile or declaration names."""
+        for lockfile, tool in _LOCKFILES.items():
+            if (self.root / folder / lockfile).exists():
+                return tool
+        declared = re.match(r"(p?npm|yarn|bun)@", str(self.package(folder).get("packageManager")))
+        if declared:
+            return declared[1]
         parent = posixpath.dirname(folder)
-        return named[0] if named else self.manager(parent) if parent != folder else "npm"
+        return "npm" if parent == folder else self.manager(parent)
 
     def manager_in(self, folder: str) -> str:
-        """The words that make the package manager work in `folder`."""
-        tool, name = self.manager(folder), self.package(folder).get("name")
+        """Return the words that make the package manager work in `folder`."""
+        tool = self.manager(folder)
         if not folder:
             return tool
+        name = self.package(folder).get("name")
         if tool == "pnpm" and name and (self.root / "pnpm-workspace.yaml").exists():
             return f"pnpm --filter {shlex.quote(str(name))}"
-        flag = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
-        return f"{tool} {flag}{shlex.quote(folder)}"
+        option = {"npm": "--prefix ", "pnpm": "--dir "}.get(tool, "--cwd=")
+        return f"{tool} {option}{shlex.quote(folder)}"
 
-    def _follow(self, shell: str, caller: Step, seen: set[object]) -> Iterator[Step]:
-        simples, folder = Lexer(shell.strip("; \t\n")).found, caller.folder
-        for simple in (simple for simple in simples if simple.words):
-            words = simple.words
-            if words[0] == "cd":
-                folder = folder if "$" in "".join(words) else join_path(folder, *words[1:2])
+    def _follow(self, shell: str, caller: Step, seen: set[Script | str]) -> Iterator[Step]:
+        """Yield the steps of `shell`. `seen` has the scripts and texts that were followed."""
+        folder = caller.folder
+        simple_commands = Lexer(shell.strip("; \t\n")).found
+        for simple in simple_commands:
+            if not simple.words:
                 continue
-            placed = any(map(ARGUMENTS.fullmatch, words))
-            last = simple is simples[-1] or placed
-            keeps = {"npm", "turbo", *SESSIONS} & set(words) and not ("--" in words or placed)
-            step = Step(
-                words,
-                self._folder(folder, words),
-                caller.reached and last and "make" not in words,
-                caller.dashes + ("--",) * bool(keeps),
-                caller.script,
-                " < ".join([spelt(words), *map(shlex.quote, simple.inputs)]),
-                (*caller.through, *words),
-            )
-            called = self._called(step, seen)
+            if simple.words[0] == "cd":
+                folder = _folder_after_cd(folder, simple.words)
+                continue
+            step = self._step(simple, folder, caller, is_last=simple is simple_commands[-1])
+            called = self._called_scripts(step, seen)
             seen.update(called)
+            for script in called:
+                yield from self._follow_script(script, step, seen)
             if not called:
                 yield step
-            text = self._deep and not called and (self._file(step) or self._session(step))
-            if text and text not in seen:
-                seen.add(text)
-                # The last `:` keeps arguments from a command that does not ask for them.
-                yield from self._follow(f"{text}\n:", step, seen)
-            for script in called:
-                rest = [word for word in words[words.index(script.name) + 1 :] if word != "--"]
-                for part in script.parts:
-                    main = part == script.body
-                    reached = step.reached and main
-                    inner = replace(step, folder=script.folder, reached=reached, script=script)
-                    yield from self._follow(f"{part} {spelt(rest * main)}", inner, seen)
+                if self._deep:
+                    yield from self._follow_program(step, seen)
 
-    def _file(self, step: Step) -> str:
-        """The shell script that it starts, unless what that does depends on its arguments."""
-        path = next((w for w in step.words if "=" not in w and w not in _SHELLS), "")
-        text = (
-            text_in(self.root, join_path(step.folder, path)) if re.search(r"/|\.sh$", path) else ""
+    def _step(self, simple: SimpleCommand, folder: str, caller: Step, is_last: bool) -> Step:
+        words = simple.words
+        asks_for_arguments = any(ARGUMENTS.fullmatch(word) for word in words)
+        gets_arguments = caller.reached and (is_last or asks_for_arguments)
+        dashes = caller.dashes
+        if _NEED_DASHES.intersection(words) and "--" not in words and not asks_for_arguments:
+            dashes += ("--",)
+        inputs = [shlex.quote(path) for path in simple.inputs]
+        return Step(
+            words=words,
+            folder=self._working_folder(folder, words),
+            reached=gets_arguments and "make" not in words,
+            dashes=dashes,
+            script=caller.script,
+            text=" < ".join([spelt(words), *inputs]),
+            through=(*caller.through, *words),
         )
-        if not (path.endswith(".sh") or re.match(r"#!.*sh\b", text)):
+
+    def _follow_script(self, script: Script, call: Step, seen: set[Script | str]) -> Iterator[Step]:
+        after_name = call.words[call.words.index(script.name) + 1 :]
+        arguments = [word for word in after_name if word != "--"]
+        for part in script.parts:
+            is_body = part == script.body
+            reached = call.reached and is_body
+            caller = replace(call, folder=script.folder, reached=reached, script=script)
+            passed_on = spelt(arguments) if is_body else ""
+            yield from self._follow(f"{part} {passed_on}", caller, seen)
+
+    def _follow_program(self, step: Step, seen: set[Script | str]) -> Iterator[Step]:
+        """Yield the steps of the shell script, or of the tox or nox session, that a step starts."""
+        shell = self._shell_script(step) or self._session_shell(step)
+        if shell and shell not in seen:
+            seen.add(shell)
+            # The last `:` keeps arguments from a command that does not ask for them.
+            yield from self._follow(f"{shell}\n:", step, seen)
+
+    def _shell_script(self, step: Step) -> str:
+        """Return the shell script that a step starts, unless its arguments decide what it does."""
+        path = first_program(step.words, _LAUNCHERS)
+        if not re.search(SCRIPT_PATH, path):
             return ""
-        text = re.sub(r"\$\(dirname [^)]*\)", lambda _: posixpath.dirname(path) or ".", text)
-        return "" if re.search(r"\$\{?[1-9]|\bshift\b", text) else text
+        text = text_in(self.root, join_path(step.folder, path))
+        if not is_shell_script(path, text):
+            return ""
+        script_folder = posixpath.dirname(path) or "."
+        text = re.sub(_DIRNAME_CALL, lambda _: script_folder, text)
+        return "" if re.search(_NUMBERED_ARGUMENT_USE, text) else text
 
-    def _session(self, step: Step) -> str:
-        """What tox or nox runs, as shell."""
-        chosen = re.search(r" (?:-e|-s|--sessions?)[ =]?([\w.]+)", step.text)
-        name = re.escape(chosen[1]) if chosen else "(?!)"
+    def _session_shell(self, step: Step) -> str:
         if "tox" in step.words:
-            text = text_in(self.root, join_path(step.folder, "tox.ini"))
-            commands = r"\]\n(?:(?!\[).*\n)*?commands *=(.*(?:\n[ \t].*)*)"
-            found = re.findall(rf"\[testenv:{name}{commands}", text)
-            found += re.findall(rf"\[testenv{commands}", text)
-            return re.sub(r"\{posargs:?((?:\{.*?\}|[^{}])*)\}", r'"${@:-\1}"', "".join(found[:1]))
-        text = (
-            text_in(self.root, join_path(step.folder, "noxfile.py")) if "nox" in step.words else ""
-        )
-        text = "".join(re.findall(rf"(?m)^def {name}\(.*(?:\n(?:[ \t)].*)?)*", text)) or text
-        text = re.sub(
-            r"posargs(?: or [\[(](.*?)[\])])?",
-            lambda use: '"${@:-' + re.sub("[\"',]", "", use[1] or "") + '}"',
-            text,
-        )
-        calls = re.findall(r"\.run\(((?:[^()]|\([^()]*\))*)\)", text)
-        return "\n".join(" ".join(re.findall(r"\"[^\"]*\"|'[^']*'", call)) for call in calls)
+            return tox_shell(text_in(self.root, join_path(step.folder, "tox.ini")), step.text)
+        if "nox" in step.words:
+            return nox_shell(text_in(self.root, join_path(step.folder, "noxfile.py")), step.text)
+        return ""
 
-    def _called(self, step: Step, seen: set[object]) -> list[Script]:
+    def _called_scripts(self, step: Step, seen: set[Script | str]) -> list[Script]:
+        """Return the scripts that a step calls and that have not been followed yet."""
         words = step.words
-        tool = next((word for word in words if word in _CALLERS), None)
-        if not tool or words[0] == "echo" or _CALLS_A_PROGRAM & {*words[words.index(tool) :]}:
+        tool = next((word for word in words if word in _SCRIPT_RUNNERS), None)
+        if not tool or words[0] == "echo":
+            return []
+        arguments = words[words.index(tool) + 1 :]
+        if _NON_SCRIPT_VERBS.intersection(arguments):
             return []
 
-        def named(folder: str) -> list[Script]:
-            known = {s.name: s for s in self.at(folder) if _family(s.tool) == _family(tool)}
-            found = [known[word] for word in words[words.index(tool) + 1 :] if word in known]
-            return [s for s in (found[:1] if tool in PACKAGE_MANAGERS else found) if s not in seen]
+        def called_in(folder: str) -> list[Script]:
+            named = self._named_scripts(folder, tool, arguments)
+            return [script for script in named if script not in seen]
 
-        filtered = any(word.partition("=")[0] in ("-F", "--filter") for word in words)
-        everywhere = _IN_WORKSPACES & set(words) and not (filtered and step.folder)
-        here = [] if everywhere else named(step.folder)
-        return here or [script for folder in self.packages for script in named(folder)]
+        scripts = [] if _runs_in_every_workspace(step) else called_in(step.folder)
+        if not scripts:
+            for folder in self.packages:
+                scripts += called_in(folder)
+        return scripts
 
-    def _folder(self, folder: str, words: list[str]) -> str:
-        """Where a wrapper's flags make it run."""
-        parts = [part for word in words for part in word.split("=", 1)]
-        for flag, value in zip(parts, parts[1:]):
-            if flag in FOLDER_OPTIONS.split():
+    def _named_scripts(self, folder: str, tool: str, arguments: list[str]) -> list[Script]:
+        family = _family(tool)
+        known = {
+            script.name: script for script in self.at(folder) if _family(script.tool) == family
+        }
+        named = [known[word] for word in arguments if word in known]
+        if tool in PACKAGE_MANAGERS:
+            del named[1:]  # A package manager runs one script, and the rest are its arguments.
+        return named
+
+    def _working_folder(self, folder: str, words: list[str]) -> str:
+        """Return where a command runs, once options such as `-C` or `--filter` have moved it."""
+        parts = []
+        for word in words:
+            parts += word.split("=", 1)
+        for option, value in zip(parts, parts[1:]):
+            if option in FOLDER_OPTIONS.split():
                 return join_path(folder, value)
-            if flag in ("-w", *WORKSPACE_OPTIONS.split()) and _CALLERS & set(words):
-                for place, name in self._workspaces.items():
-                    if join_path(value.removesuffix("...")) in (place, name, name.split("/")[-1]):
-                        return place
+            names_a_workspace = option == "-w" or option in WORKSPACE_OPTIONS.split()
+            if names_a_workspace and _SCRIPT_RUNNERS.intersection(words):
+                workspace = self._find_workspace(value)
+                if workspace is not None:
+                    return workspace
         return folder
 
+    def _find_workspace(self, selector: str) -> str | None:
+        """Return the folder of the workspace that is selected by its folder or its name."""
+        wanted = join_path(selector.removesuffix("..."))  # pnpm's `web...` adds its dependencies.
+        for folder, name in self._workspace_names.items():
+            unscoped_name = name.split("/")[-1]
+            if wanted in (folder, name, unscoped_name):
+                return folder
+        return None
+
     @cached_property
-    def _workspaces(self) -> dict[str, str]:
-        files = (file for n in (1, 2, 3) for file in self.root.glob("*/" * n + "package.json"))
-        found = (file.parent.relative_to(self.root).as_posix() for file in files)
-        places = [*self.packages, *(place for place in found if "node_modules" not in place)]
-        return {place: str(self.package(place).get("name")) for place in places}
+    def _workspace_names(self) -> dict[str, str]:
+        """Return the name of the package in each folder that has one."""
+        folders = list(self.packages)
+        for pattern in _WORKSPACE_MANIFESTS:
+            for manifest in self.root.glob(pattern):
+                folder = manifest.parent.relative_to(self.root).as_posix()
+                if "node_modules" not in folder:
+                    folders.append(folder)
+        return {folder: str(self.package(folder).get("name")) for folder in folders}
 
     def _recipes(self, folder: str) -> Iterator[Script]:
-        parts: dict[tuple[str, str], list[str]] = {}
-        for file, tool in _RECIPES.items():
-            text = _with_variables(text_in(self.root, join_path(folder, file)).replace("\\\n", " "))
-            for names, needs, recipe in _RULE.findall(text):
-                lines = [f"{tool} {need}" for need in needs.split()]
-                lines += re.findall(r"\n[ \t]+[@+-]*(.*)", recipe)
-                for name in names.split()[: 1 if tool == "just" else None]:  # then its parameters
-                    parts.setdefault((tool, name), []).extend(lines)
-        for (tool, name), lines in parts.items():
-            yield Script(name, folder, tool, in_folder(folder, f"{tool} {name}"), tuple(lines))
+        for tool, files in _RECIPE_FILES.items():
+            lines_by_name: dict[str, list[str]] = {}
+            for file in files:
+                for name, lines in recipes(text_in(self.root, join_path(folder, file)), tool):
+                    lines_by_name.setdefault(name, []).extend(lines)
+            for name, lines in lines_by_name.items():
+                yield Script(name, folder, tool, in_folder(folder, f"{tool} {name}"), tuple(lines))
 
     def _package_scripts(self, folder: str) -> Iterator[Script]:
         bodies = self.package(folder).get("scripts")
         if not isinstance(bodies, dict):
             return
-        tool, start = self.manager(folder), self.manager_in(folder)
+        tool = self.manager(folder)
+        manager_call = self.manager_in(folder)
         for name, body in bodies.items():
             # `pretest` runs with `test`, and is where a database is often reset.
-            parts = (str(bodies.get(stage + name, "")) for stage in ("pre", "", "post"))
+            stages = [str(bodies.get(prefix + name, "")) for prefix in ("pre", "", "post")]
+            parts = tuple(stage for stage in stages if stage)
             verb = name if ":" in name and tool == "pnpm" else f"run {name}"
-            yield Script(name, folder, tool, f"{start} {verb}", (*filter(None, parts),), str(body))
+            yield Script(name, folder, tool, f"{manager_call} {verb}", parts, str(body))
+
+
+def _folder_after_cd(folder: str, cd_words: list[str]) -> str:
+    if any("$" in word for word in cd_words):
+        return folder  # Where a variable leads is not known.
+    destination = cd_words[1] if len(cd_words) > 1 else ""
+    return join_path(folder, destination)
+
+
+def _runs_in_every_workspace(step: Step) -> bool:
+    has_filter = any(word.partition("=")[0] in ("-F", "--filter") for word in step.words)
+    if has_filter and step.folder:
+        return False
+    return not _EVERY_WORKSPACE.isdisjoint(step.words)
 
 
 def _family(tool: str) -> str:
-    return tool if tool in _RECIPES.values() else "npm"
+    """Return "make" or "just", or "npm" for every tool that runs the scripts in a package.json."""
+    return tool if tool in _RECIPE_FILES else "npm"
 
 
-def _with_variables(makefile: str) -> str:
-    values = {"MAKE": "make", **dict(re.findall(r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)", makefile))}
-    for _ in range(2):  # one variable is often built from another
-        makefile = re.sub(r"\$[({](\w+)[)}]", lambda use: values.get(use[1], use[0]), makefile)
-    return makefile
+def first_program(words: Sequence[str], launchers: set[str]) -> str:
+    """Return the first word that is neither an assignment nor a launcher, or "" if none is."""
+    for word in words:
+        if "=" not in word and word not in launchers:
+            return word
+    return ""
+
+
+def is_shell_script(path: str, text: str) -> bool:
+    """Say whether a file is a shell script, by its suffix or its `#!` line."""
+    return path.endswith(".sh") or bool(re.match(r"#!.*sh\b", text))
 
 
 def spelt(words: Sequence[str]) -> str:
-    """Words as shell again, with their assignments, variables and wildcards still at work."""
+    """Join words into shell, with their assignments, variables and wildcards still at work."""
+    return " ".join(_quoted(word) for word in words)
 
-    def quoted(word: str) -> str:
-        value = re.sub(r"\A\w+=", "", word)
-        name = word.removesuffix(value)
-        if re.fullmatch(r"[\w@%+=:,./*~-]+", value):
-            return word
-        return name + (f'"{value}"' if "$" in value and '"' not in value else shlex.quote(value))
 
-    return " ".join(map(quoted, words))
+def _quoted(word: str) -> str:
+    value = re.sub(r"\A\w+=", "", word)
+    if re.fullmatch(_NEEDS_NO_QUOTES, value):
+        return word
+    assignment_prefix = word.removesuffix(value)
+    if "$" in value and '"' not in value:
+        return f'{assignment_prefix}"{value}"'
+    return assignment_prefix + shlex.quote(value)
 
 
 def in_folder(folder: str, shell: str) -> str:
+    """Return shell that runs `shell` in a folder. The empty folder is the root."""
     return f"cd {shlex.quote(folder)} && {shell}" if folder else shell
 
 
 def text_in(root: Path, path: str) -> str:
-    """Empty for a file that is absent, and for a link that leads out of the project."""
+    """Return a file's text, or "" if it is absent or is a link that leads out of the project."""
     file = root / path
-    ours = file.is_file() and file.resolve().is_relative_to(root.resolve())
-    return file.read_text("utf-8-sig", "replace") if ours else ""
+    if file.is_file() and file.resolve().is_relative_to(root.resolve()):
+        return file.read_text("utf-8-sig", "replace")
+    return ""

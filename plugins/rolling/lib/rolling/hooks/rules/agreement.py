@@ -1,6 +1,6 @@
-"""Shows the person a map's shell with its steps, and asks, before it runs and when it changes."""
+"""Asks the person to agree to a map's commands, before they first run and when they change."""
 
-from rolling.hooks.event import Event
+from rolling.hooks.event import Event, option_values
 from rolling.hooks.fast_json import dumps, read_json
 from rolling.learner import agreed, hook_state
 from rolling.system import files
@@ -11,14 +11,15 @@ if TYPE_CHECKING:
 
 
 def ask(event: Event) -> None:
-    drafting = _about_to_be_tried(event)
-    shells = list(dict.fromkeys(_about_to_be_agreed(event) + drafting))
+    """Show the commands that this call would run, with their steps, unless all are agreed."""
+    tried = _about_to_be_tried(event)
+    shells = list(dict.fromkeys(_about_to_be_agreed(event) + tried))
     if not shells:
         return
-    entries = read_json(f"{event.clone.state}/{agreed.FILE}", [])
-    if not agreed.missing(event.clone.root, shells, entries, _is_at_home(event)):
+    agreements = read_json(f"{event.clone.state}/{agreed.FILE}", [])
+    if not agreed.missing(event.clone.root, shells, agreements, _is_at_home(event)):
         return
-    if drafting:
+    if tried:
         files.write(f"{event.clone.folder}/{hook_state.SHOWN}", dumps({"commands": shells}))
         event.ask("To try the test command, and in lessons, these may be run on your machine:")
     else:
@@ -30,46 +31,59 @@ def ask(event: Event) -> None:
 
 
 def described(event: Event, shell: str) -> list[str]:
+    """Return the lines of the prompt that show a command and its steps."""
     return agreed.described(event.clone.root, shell, event.map.get("destructive", []))
 
 
 def left_out(event: Event) -> str:
-    map_ = _map(event)
+    """Return the line of the prompt about the map's commands that are never run."""
+    map_ = _read_map(event)
     return agreed.left_out(map_.never_run if map_ else None)
 
 
 def runnable(event: Event) -> list[str]:
-    map_ = _map(event)
+    """Return the map's commands that the toolkit may run."""
+    map_ = _read_map(event)
     return map_.runnable() if map_ else []
 
 
 def _is_at_home(event: Event) -> bool:
-    task = event.state.exercise if event.state else None
-    return not task or task.is_ticket or not event.clone.is_on(task.branch)
+    """Say whether the tree is the learner's own, and not an exercise's."""
+    exercise = event.any_exercise()
+    return not exercise or exercise.is_ticket or not event.clone.is_on(exercise.branch)
 
 
 def _about_to_be_agreed(event: Event) -> list[str]:
-    """Running one of these verbs is what records agreement, so every spelling of it asks."""
+    """Return the commands that a call of `begin`, `verify` or `seal` would record as agreed.
+
+    Running one of these verbs is what records agreement, so every spelling of it must ask.
+    """
     verbs = {verb for verb in ("begin", "verify", "seal") if event.calls(verb)}
     if not verbs:
         return []
-    task = event.state.exercise if event.state else None
+    exercise = event.any_exercise()
+    if not exercise or verbs == {"begin"}:
+        return runnable(event)
     # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
-    fixed = list(task.commands.values()) if task and verbs != {"begin"} else []
-    only_those = verbs == {"verify"} and fixed and task and not task.is_ticket
-    return fixed if only_those else runnable(event) + fixed
+    exercise_commands = list(exercise.commands.values())
+    if verbs == {"verify"} and exercise_commands and not exercise.is_ticket:
+        return exercise_commands
+    return runnable(event) + exercise_commands
 
 
 def _about_to_be_tried(event: Event) -> list[str]:
+    """Return the commands that a call of `draft` would try: its `--test`, or else the map's."""
     calls = event.calls("draft")
     if not calls:
         return []
-    told = [shell.strip() for words in calls for shell in event.values(words, "--test")]
-    return told or runnable(event)
+    test_commands = []
+    for words in calls:
+        test_commands += [shell.strip() for shell in option_values(words, "--test")]
+    return test_commands or runnable(event)
 
 
-def _map(event: Event) -> "Map | None":
-    # Slow to import, which does not show beside the tests that these verbs run.
+def _read_map(event: Event) -> "Map | None":
+    # These are slow to import, which does not show beside the tests that these verbs run.
     from pathlib import Path
 
     from rolling.maps import reader

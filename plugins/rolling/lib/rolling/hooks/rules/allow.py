@@ -1,73 +1,106 @@
 """Spares the learner the permission prompts for the toolkit's own calls, and for a draft."""
 
-from rolling.hooks.event import EDITORS, VISITING, Event
+from rolling.hooks.event import EDITORS, NON_TUTORING_SKILLS, Event, option_values
 from rolling.hooks.fast_json import Data
 
-_NOT_DRAFTS = {".git", ".claude", ".rolling", ".mcp.json"}
-_BARE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@% ")
+_NEVER_DRAFTED = {".git", ".claude", ".rolling", ".mcp.json"}
+# Besides letters, a shell gives these no special meaning outside quotes.
+_LITERAL_CHARACTERS = frozenset("0123456789_-+=.,/:@% ")
+_ACTIVE_IN_DOUBLE_QUOTES = frozenset("$`\\")
 
 
 def check(event: Event) -> "Data | None":
+    """Allow a call that is part of a lesson."""
     return event.decide("allow", "Part of a Rolling Start lesson.") if allowed(event) else None
 
 
 def allowed(event: Event) -> bool:
+    """Say whether a call needs no permission prompt."""
     if event.tool == "Bash":
-        verbs = [_verb(event, words) for words in plain_calls(event, "rolling")]
-        # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
-        visiting = all(verb in VISITING and verb in event.notes for verb in verbs)
-        return bool(verbs) and all(verbs) and (event.is_tutor or visiting)
+        calls = plain_calls(event, "rolling")
+        return bool(calls) and all(_is_allowed_call(event, arguments) for arguments in calls)
     if not event.is_tutor:
         return False
-    if event.tool in EDITORS and event.is_drafter:  # a prompt would show the learner the solution
+    if event.tool in EDITORS and event.is_drafter:  # A prompt would show the learner the solution.
         path = event.edited()
-        return path is not None and _NOT_DRAFTS.isdisjoint(path.lower().split("/"))
+        return path is not None and _NEVER_DRAFTED.isdisjoint(path.lower().split("/"))
     if event.tool == "Skill":
         return event.input.get("skill") in ("rolling:lesson", "rolling:task", "rolling:ticket")
     return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
 
 
 def plain_calls(event: Event, program: str) -> list[list[str]]:
-    """The arguments in a command that runs only this program, once or joined by `&&`."""
+    """Return each call's arguments, if the line runs only this program, once or joined by `&&`."""
     text = event.shell.strip(" \n")
     if not text.startswith(program + " ") or event.input.get("dangerouslyDisableSandbox"):
         return []
-    return [one.words[1:] for one in event.commands()] if _is_plain(text, program) else []
+    if not _is_plain(text, program):
+        return []
+    return [command.words[1:] for command in event.commands()]
 
 
-def _verb(event: Event, words: list[str]) -> str:
-    """Empty where it is given a file or a command of the caller's own."""
-    verb = next((word for word in words if not word.startswith("-")), "".join(words[:1]))
-    reaches_out = any(word.startswith(("--html", "--example")) for word in words)
-    reaches_out |= any("://" in issue for issue in event.values(words, "--issue"))
-    return "" if reaches_out or verb in ("export", "import") else verb
+def _is_allowed_call(event: Event, arguments: list[str]) -> bool:
+    verb = _verb(arguments)
+    if not verb or _reaches_outside(verb, arguments):
+        return False
+    # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
+    return event.is_tutor or (verb in NON_TUTORING_SKILLS and verb in event.notes)
+
+
+def _verb(arguments: list[str]) -> str:
+    """Return the first operand, or else the first option, such as `--help`."""
+    for word in arguments:
+        if not word.startswith("-"):
+            return word
+    return arguments[0] if arguments else ""
+
+
+def _reaches_outside(verb: str, arguments: list[str]) -> bool:
+    """Say whether the call is given a file, a command or an address of the caller's choosing."""
+    if verb in ("export", "import"):
+        return True
+    if any(word.startswith(("--html", "--example")) for word in arguments):
+        return True
+    return any("://" in issue for issue in option_values(arguments, "--issue"))
 
 
 def _is_plain(text: str, program: str) -> bool:
-    """Whether a shell would find only literal words here, and at most one quoted heredoc.
+    """Say whether a shell would find only literal words here, and at most one quoted heredoc.
 
     Whatever is not known to be harmless fails, so this does not rest on the lenient parser.
     """
-    at = 0
-    while at < len(text):
-        if text[at] in "'\"":
-            end = text.find(text[at], at + 1)
-            if end < 0 or (text[at] == '"' and any(c in text[at:end] for c in "$`\\")):
+    index = 0
+    while index < len(text):
+        char = text[index]
+        follows_a_space = index > 0 and text[index - 1] == " "
+        if char in "'\"":
+            end = text.find(char, index + 1)
+            if end < 0:
                 return False
-            at = end + 1
-        elif text[at] in _BARE or text[at].isalpha():
-            at += 1
-        elif text.startswith((" \\\n", f" && {program} "), at - 1):
-            at += 2
+            if char == '"' and _ACTIVE_IN_DOUBLE_QUOTES.intersection(text[index:end]):
+                return False
+            index = end + 1
+        elif char.isalpha() or char in _LITERAL_CHARACTERS:
+            index += 1
+        elif follows_a_space and text.startswith("\\\n", index):
+            index += len("\\\n")
+        elif follows_a_space and text.startswith(f"&& {program} ", index):
+            index += len("&&")
         else:
-            return text.startswith("<<", at) and _is_quoted_heredoc(text[at + 2 :])
+            return _is_quoted_heredoc(text[index:])
     return True
 
 
 def _is_quoted_heredoc(text: str) -> bool:
-    head, *lines = text.split("\n")
-    quoted = head.strip(" ")
-    name = quoted[1:-1]
-    if not (name.isascii() and name.isidentifier() and quoted in (f"'{name}'", f'"{name}"')):
+    """Say whether the text is one heredoc with a quoted delimiter, and nothing after that."""
+    if not text.startswith("<<"):
         return False
-    return lines[-1:] == [name] and name not in lines[:-1]
+    first_line, *lines = text.removeprefix("<<").split("\n")
+    quoted = first_line.strip(" ")
+    delimiter = quoted[1:-1]
+    if not (delimiter.isascii() and delimiter.isidentifier()):
+        return False
+    if quoted not in (f"'{delimiter}'", f'"{delimiter}"') or not lines:
+        return False
+    *body, last_line = lines
+    return last_line == delimiter and delimiter not in body

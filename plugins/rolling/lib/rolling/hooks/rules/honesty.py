@@ -1,6 +1,6 @@
-"""What goes into the learner's record goes in within their sight."""
+"""Keeps the learner's record true, and lets them see what goes into it."""
 
-from rolling.hooks.event import Event
+from rolling.hooks.event import Event, option_values
 from rolling.hooks.fast_json import Data
 from rolling.learner import hook_state
 from rolling.shell.globs import covers
@@ -8,21 +8,31 @@ from rolling.system import files
 
 
 def record_edit(event: Event) -> None:
-    """A change that the tutor wrote some of is not one that the learner solved."""
-    task = event.state.exercise if event.state and not event.state.paused else None
-    if not task or task.drafting or not (event.mode or task.is_ticket):
+    """Record a file that the tutor edited, since the learner then did not solve it alone."""
+    exercise = event.unpaused_exercise()
+    if not exercise or exercise.drafting:
         return
-    if (path := event.edited()) and not covers(task.scaffold, path):  # it can only mark a scaffold
-        files.append(f"{event.clone.folder}/{hook_state.TUTOR_EDITS}", f"{task.id} {path}\n")
+    if not event.mode and not exercise.is_ticket:  # A ticket's work may be on any branch.
+        return
+    path = event.edited()
+    # In a scaffold the tutor can only place markers, which is no help.
+    if path and not covers(exercise.scaffold, path):
+        files.append(f"{event.clone.folder}/{hook_state.TUTOR_EDITS}", f"{exercise.id} {path}\n")
 
 
 def show_gap(event: Event) -> "Data | None":
-    gaps = [gap for words in event.calls("note") for gap in event.values(words, "--gap")]
-    said = "".join(c for c in ", ".join(gaps) if c.isprintable())
-    line = f"Rolling Start: recorded as a gap: {said}. Ask the tutor to drop it if it is none."
-    return {"systemMessage": line} if gaps else None
+    """Show the learner each gap in their knowledge that the tutor has just recorded."""
+    gaps = []
+    for words in event.calls("note"):
+        gaps += option_values(words, "--gap")
+    if not gaps:
+        return None
+    listed = "".join(char for char in ", ".join(gaps) if char.isprintable())
+    line = f"Rolling Start: recorded as a gap: {listed}. Ask the tutor to drop it if it is none."
+    return {"systemMessage": line}
 
 
 def ask_to_assist(event: Event) -> None:
+    """Ask the learner before the tutor takes over writing the change."""
     if event.calls("assist"):
         event.ask("The tutor will write this change for you, and it will be recorded as `helped`.")

@@ -5,6 +5,8 @@ from rolling.hooks.fast_json import Data
 
 
 def check(event: Event) -> "Data | None":
-    if event.watched or (event.is_tutor and event.state and not event.state.paused):
+    """Deny PowerShell to a coding session, and to the tutor during a lesson."""
+    is_tutoring = event.is_tutor and event.lesson and not event.lesson.paused
+    if event.watched or is_tutoring:
         return event.decide("deny", "PowerShell is not available in this session. Use Bash.")
     return None

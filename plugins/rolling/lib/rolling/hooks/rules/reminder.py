@@ -10,11 +10,14 @@ _OFF_BRANCH = (
 
 
 def add(event: Event) -> "Data | None":
-    due = event.name == "UserPromptSubmit" or event.payload.get("source") == "compact"
-    typed = (
-        event.payload.get("prompt", "").lstrip().startswith("/rolling:")
-    )  # which has fresher facts
-    if not due or typed or not event.state or event.state.paused:
+    """Add the lesson's reminder to the tutor's context."""
+    if not event.lesson or event.lesson.paused:
         return None
-    astray = event.off_branch and not event.exercise.is_ticket
-    return event.output(additionalContext=_OFF_BRANCH * astray + event.state.reminder)
+    if event.name != "UserPromptSubmit" and event.payload.get("source") != "compact":
+        return None
+    if event.payload.get("prompt", "").lstrip().startswith("/rolling:"):
+        return None  # The skill that was typed brings fresher facts.
+    reminder = event.lesson.reminder
+    if event.off_branch and not event.exercise.is_ticket:
+        reminder = _OFF_BRANCH + reminder
+    return event.output(additionalContext=reminder)

@@ -5,10 +5,11 @@ from rolling.hooks.fast_json import Data
 
 
 def show(event: Event) -> "Data | None":
-    if not event.state or event.elsewhere:
+    """Name this worktree's lesson, if it has one, and say how to resume it."""
+    if not event.lesson or event.lesson_elsewhere:
         return None
-    title = " ".join(event.state.title.split())
-    status = "paused" if event.state.paused else "open"
+    title = " ".join(event.lesson.title.split())
+    status = "paused" if event.lesson.paused else "open"
     line = f'Rolling Start: "{title}" is {status}. Type /rolling:next to resume it here.'
     if event.watched:
         line += " Any other prompt makes this a coding session, which is logged for the tutor."

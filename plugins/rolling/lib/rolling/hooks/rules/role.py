@@ -1,18 +1,18 @@
-"""Which session is the tutor. Only the learner's typing decides."""
+"""Keeps track of which session is the tutor. Only the learner's typing decides."""
 
 import os
 
-from rolling.hooks.event import VISITING, Event
+from rolling.hooks.event import NON_TUTORING_SKILLS, Event
 from rolling.hooks.fast_json import Data, read_text
 from rolling.system import files
 
-TUTORING = ("start", "next", "lesson", "task", "ticket", "done", "cancel")
+_TUTORING_SKILLS = ("start", "next", "lesson", "task", "ticket", "done", "cancel")
 
 
 def claim_role(event: Event) -> "Data | None":
-    """The learner typed one of the plugin's skills."""
+    """Make this session the tutor if a tutoring skill was typed, unless it is a coding session."""
     plugin, _, skill = event.payload["command_name"].partition(":")
-    if plugin != "rolling" or skill not in TUTORING + VISITING:
+    if plugin != "rolling" or skill not in _TUTORING_SKILLS + NON_TUTORING_SKILLS:
         return None
     if event.watched and event.notes.get("coding") == event.exercise.id:
         return {
@@ -20,33 +20,44 @@ def claim_role(event: Event) -> "Data | None":
             "reason": f"This is your coding session, so type /rolling:{skill} in the tutor's "
             "window. If that has closed, open a new session and type it there first.",
         }
-    files.write(event.clone.folder + "/hooks-seen", event.session)
+    _record_that_hooks_run(event)
     if event.is_tutor:
         return None
-    if skill in TUTORING:
-        files.write(event.clone.folder + "/tutor", event.session)
+    if skill in _TUTORING_SKILLS:
+        _become_tutor(event)
     else:
-        event.note(**{skill: True})
+        event.note(**{skill: True})  # `allow.py` now lets the verb of this name through.
     return None
 
 
 def save_role(event: Event) -> None:
-    """`/clear` ends this session and starts another in the same process."""
+    """Leave this session's id for the one that `/clear` is about to start in the same process."""
     if event.is_tutor or event.notes:
-        files.write(_handover(event), event.session)
+        files.write(_handover_file(event), event.session)
 
 
 def restore_role(event: Event) -> None:
-    before = read_text(_handover(event))
-    if not before:
+    """Take over the role and the notes of the session that `/clear` has just ended."""
+    previous_session = read_text(_handover_file(event))
+    if not previous_session:
         return
-    files.remove(_handover(event))
-    if event.clone.tutor() == before:
-        files.write(event.clone.folder + "/tutor", event.session)
-        files.write(event.clone.folder + "/hooks-seen", event.session)
-    if notes := read_text(event.notes_file(before)):
+    files.remove(_handover_file(event))
+    if event.clone.tutor() == previous_session:
+        _become_tutor(event)
+        _record_that_hooks_run(event)
+    notes = read_text(event.notes_file(previous_session))
+    if notes:
         files.write(event.notes_file(event.session), notes)
 
 
-def _handover(event: Event) -> str:
+def _become_tutor(event: Event) -> None:
+    files.write(event.clone.folder + "/tutor", event.session)
+
+
+def _record_that_hooks_run(event: Event) -> None:
+    """Leave the mark from which commands can tell that this session's hooks are working."""
+    files.write(event.clone.folder + "/hooks-seen", event.session)
+
+
+def _handover_file(event: Event) -> str:
     return f"{event.clone.folder}/notes/cleared-{os.environ.get('CLAUDE_PID', '')}"

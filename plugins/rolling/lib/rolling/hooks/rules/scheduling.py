@@ -1,12 +1,18 @@
-"""A scheduled skill reaches the hooks as a typed one does, and would take the tutor's role."""
+"""Keeps the plugin's skills from being scheduled.
+
+A scheduled skill reaches the hooks as a typed one does, and would take the tutor's role.
+"""
 
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 
 
 def check(event: Event) -> "Data | None":
-    first = "".join(event.input.get("prompt", "").split()[:1])
-    if not first.startswith("/rolling:") and first not in ("/lesson", "/task", "/ticket"):
+    """Deny a scheduled prompt that starts with a skill, or ask if off the exercise's branch."""
+    words = event.input.get("prompt", "").split()
+    if not words:
+        return None
+    if not words[0].startswith("/rolling:") and words[0] not in ("/lesson", "/task", "/ticket"):
         return None
     reason = "Rolling Start's commands are meant to be typed, not scheduled."
     return event.decide("ask" if event.off_branch else "deny", reason)

@@ -4,60 +4,83 @@ import os
 import time
 
 from rolling.hooks import check_result
+from rolling.hooks.clone import Clone
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 from rolling.hooks.rules import log
 from rolling.hooks.writes import targets
 from rolling.shell.lexer import Lexer
 
-_COMMAND_LIMIT, _MOST_EDITS = 500, 100
+_COMMAND_LIMIT = 500
+_MAX_EDITS = 100
+_SLACK_SECONDS = 1  # A change this long before the command seems to have begun still counts.
 _RESULTS = {True: "passed", False: "failed", None: "unknown"}
 
 
 def record(event: Event) -> None:
-    edits = [{"kind": "edit", "path": path, "via": "shell"} for path in _changed(event)]
+    """Log a command that has ended, after the edits that it made."""
+    edits = [{"kind": "edit", "path": path, "via": "shell"} for path in _changed_files(event)]
+    text = _without_contents(event.shell, wrote_files=bool(edits))
     command: Data = {
         "kind": "command",
-        "command": log.excerpt(_without_contents(event.shell, bool(edits)), _COMMAND_LIMIT),
+        "command": log.excerpt(text, _COMMAND_LIMIT),
         "ok": check_result.succeeded(event),
         "check": check_result.ran_checks(event),
     }
     if command["check"]:
         command["ok"] = check_result.passed(event)
         command["result"] = _RESULTS[command["ok"]]
-    # Edits first: a line that does both nearly always edits and then checks.
-    log.record(event, *edits[:_MOST_EDITS], command)
+    # Edits go first, since a line that does both nearly always edits and then checks.
+    log.record(event, *edits[:_MAX_EDITS], command)
 
 
-def _without_contents(text: str, wrote: bool) -> str:
-    """The command without heredocs, and without the text that it put into files."""
+def _without_contents(text: str, wrote_files: bool) -> str:
+    """Return the command without heredocs, and without the text that it put into files."""
     lexer = Lexer(text)
-    cuts = [(start, end, "") for start, end in lexer.bodies]
-    cuts += [(a, b, "…") for a, b in lexer.quoted if wrote or "\n" in text[a:b]]
-    kept, at = [], 0
-    for start, end, instead in sorted(cuts):
-        if start >= at:
-            kept += [text[at:start], instead]
-            at = end
-    return "".join(kept) + text[at:]
+    cuts = [(start, end, "") for start, end in lexer.heredoc_spans]
+    for start, end in lexer.quoted_spans:
+        if wrote_files or "\n" in text[start:end]:
+            cuts.append((start, end, "…"))
+    pieces = []
+    position = 0
+    for start, end, replacement in sorted(cuts):
+        if start >= position:  # Otherwise it lies inside the last cut.
+            pieces += [text[position:start], replacement]
+            position = end
+    return "".join(pieces) + text[position:]
 
 
-def _changed(event: Event) -> list[str]:
-    """Those of a command's targets that did change while it ran."""
-    since = time.time() - event.payload.get("duration_ms", 0) / 1000 - 1
-    clone, root = event.clone, event.clone.root
-    inside = (clone.relative(clone.real(target)) for target in targets(event.commands(), clone))
-    paths = list(dict.fromkeys(path for path in inside if path is not None))
-    # For a folder or a deletion, go by the files that git knows, and so leave out build products.
-    if vague := [path for path in paths if not os.path.isfile(f"{root}/{path}")]:
-        starts = tuple(path and path + "/" for path in vague)
-        known = [name for name in clone.files().split("\0") if (name + "/").startswith(starts)]
-        paths = [path for path in paths if path not in vague or path in known]
-        paths = list(dict.fromkeys(paths + known))
-    return [path for path in paths if path and _last_change(f"{root}/{path}") >= since]
+def _changed_files(event: Event) -> list[str]:
+    """Return those of a command's targets that did change while it ran."""
+    clone = event.clone
+    duration = event.payload.get("duration_ms", 0) / 1000
+    since = time.time() - duration - _SLACK_SECONDS
+    paths = []
+    for target in targets(event.commands(), clone):
+        path = clone.relative(clone.real(target))
+        if path is not None:
+            paths.append(path)
+    files = _as_files(clone, list(dict.fromkeys(paths)))
+    return [path for path in files if path and _last_change(f"{clone.root}/{path}") >= since]
+
+
+def _as_files(clone: Clone, paths: list[str]) -> list[str]:
+    """Replace each folder and each deleted path with the files there that git knows of.
+
+    Going by git leaves out build products.
+    """
+    not_files = [path for path in paths if not os.path.isfile(f"{clone.root}/{path}")]
+    if not not_files:
+        return paths
+    known = clone.files().split("\0")
+    if "" not in not_files:  # That is the root, which holds them all.
+        prefixes = tuple(f"{path}/" for path in not_files)
+        known = [name for name in known if f"{name}/".startswith(prefixes)]
+    named = [path for path in paths if path not in not_files or path in known]
+    return list(dict.fromkeys(named + known))
 
 
 def _last_change(path: str) -> float:
     while not os.path.lexists(path):
-        path = os.path.dirname(path)  # a deletion shows on the folder
+        path = os.path.dirname(path)  # A deletion shows on the folder.
     return os.lstat(path).st_ctime
