@@ -42,7 +42,8 @@ class Oracle:
         self.world, self.checks, self.counts = world, checks, counts
         self.versions = {}  # the blob of each text that they wrote and still have, to its path
         self.commits = set()
-        self.staged_secrets = set()  # the blobs of a secret that they gave to git themselves
+        self.secrets = set()  # the blobs of a secret that a command has found untracked
+        self.staged_secrets = set()  # those of a secret that they gave to git themselves
         self.moved = set()  # by parking, in the last command
         self.parkings = {}  # by ref: the picture that it was parked from, and the paths that left
 
@@ -97,6 +98,8 @@ class Oracle:
             status = ("--no-optional-locks", "status", "--porcelain", "--no-renames", "-uno", "-z")
             dirty = {row[3:] for row in self.world.git(*status).stdout.split("\0")[:-1]}
             dirty.update(filter(is_beside, after.untracked - expected.files.keys()))
+            if after.files.get(project.SECRET) == expected.files.get(project.SECRET):
+                dirty.discard(project.SECRET)
             self.forbid("halfway", dirty - excused - {project.MAP_DRAFT})
 
     def _follow_meddling(self, command):
@@ -111,13 +114,16 @@ class Oracle:
             self.commits.add(command.commit)
 
     def _require_secret_untouched(self, command):
-        before, path = command.before, project.SECRET
-        if path not in before.untracked:
-            return
-        self.require("exposed", command.after.files.get(path) == before.files[path], "it is gone")
-        blob = blob_id(before.files[path])
-        if blob not in self.staged_secrets and self.world.has_loose_object(blob):
-            self.require("exposed", blob not in self.world.objects("--all"), "a ref has it")
+        """A secret that they never gave to git is still theirs on a branch that tracks its name."""
+        text = command.before.files.get(project.SECRET)
+        if project.SECRET in command.before.untracked:
+            self.require("exposed", command.after.files.get(project.SECRET) == text, "it is gone")
+            self.secrets.add(blob_id(text))
+        if text and blob_id(text) in self.secrets - self.staged_secrets:
+            if command.commit and command.after.staged(project.SECRET) == blob_id(text):
+                self.staged_secrets.add(blob_id(text))
+            elif self.world.has_loose_object(blob_id(text)):
+                self.forbid("exposed", self.world.objects("--all") & {blob_id(text)})
 
     def _parking(self, command, said):
         """Return the paths that were parked or put back by this command."""
