@@ -12,7 +12,7 @@ INVARIANTS = {
     },
     "A write during a command stays where it is": {
         "undone": "a file is not their own version with what they saved",
-        "regenerated": "a generated file was put back on their tree, or not put back on ours",
+        "regenerated": "a generated file was wrongly put back, or wrongly left",
         "committed": "git took a stand-in for their work",
     },
     "Parked work comes back exactly": {

@@ -15,6 +15,7 @@ class Run:
     tests: list  # the test files that it ran
     files: dict
     swapped: bool  # the tree was not the person's own
+    generated: "bytes | None" = None  # what it wrote to the generated file
 
 
 @dataclass
@@ -38,7 +39,6 @@ class Command:
         self.expected = before  # as it would be by the person's own actions alone
         self.meddler = None
         self.runs, self.saves = [], []
-        self.generated = None  # what the test command wrote to the generated file
         self.switched = None  # the branch that they switched to
         self.commit = None  # the commit that they made
         self.unstaged = set()  # the staged blobs that their commit replaced
@@ -51,6 +51,10 @@ class Command:
     @property
     def saved(self):
         return {save.path for save in self.saves}
+
+    @property
+    def generated(self):
+        return [run.generated for run in self.runs if run.generated]
 
     @property
     def used_git(self):
@@ -95,7 +99,7 @@ class Command:
         self.expected = replace(self.expected, files=files)
 
     def generate(self, text):
-        self.generated = text
+        self.runs[-1].generated = text
         self.log.append(f"{self._moment()}, the command writes {project.GENERATED}")
         self.world.write({project.GENERATED: text})
 

@@ -231,7 +231,7 @@ def _written_meanwhile(command):
     for save in command.saves:
         if save.found != save.own or may_be_carried:
             paths.update(saves.beside(command.after.files, save.path))
-    if command.generated and command.after.files.get(project.GENERATED) == command.generated:
+    if command.after.files.get(project.GENERATED) in command.generated:
         paths.add(project.GENERATED)
     return paths
 

@@ -94,6 +94,10 @@ def differing(files, others):
     return {path for path, _ in files.items() ^ others.items()}
 
 
+def has_same_source(files, others):
+    return all(files.get(path) == others.get(path) for path in SOURCES)
+
+
 def source(key):
     return LEVY if key == "levy" else f"{key}.conf"
 

@@ -29,6 +29,9 @@ def _judge_in_place(oracle, command, path, saves):
     detail = f"{path} is {text!r}, and should be {wanted!r}"
     if not _is_same_but_for_order(text, wanted, typed):
         _forbid_shelving(oracle, typed - _lines(text, *beside(after.files, path).values()))
+        if text == saves[-1].text and _could_be_theirs(saves[-1]):
+            oracle.require("lost", blob_id(saves[-1].own) in after.held, detail)
+            return
         clash = next((save for save in saves if save.clashes), None)
         oracle.require("undone", clash, detail)
         if clash:
@@ -40,6 +43,14 @@ def _judge_in_place(oracle, command, path, saves):
         if save.own and save.found != save.own and not save.reloaded:
             set_aside = f"{path}, as it was when a stand-in took its place: {save.own!r}"
             oracle.require("lost", blob_id(save.own) in after.held, set_aside)
+
+
+def _could_be_theirs(save):
+    """Return whether an edit of a stand-in has come out at least as near to their own version."""
+    if not (save.own and save.reloaded):
+        return False
+    lines = _lines(save.text)
+    return len(lines ^ _lines(save.own)) <= len(lines ^ _lines(save.found))
 
 
 def _judge_carried(oracle, command, path, saves):
@@ -59,17 +70,20 @@ def _judge_carried(oracle, command, path, saves):
 
 
 def _judge_generated(oracle, command):
-    """What the command generates stays only if it was written to the person's own tree."""
-    path, after = project.GENERATED, command.after
-    stayed = after.files.get(path) == command.generated
-    on_their_tree = command.verb == "verify" and not all(run.swapped for run in command.runs)
-    if stayed:
-        oracle.require("regenerated", on_their_tree, "it stayed")
+    """What the command generates stays only if it was made from their own source, in no proof."""
+    text = command.after.files.get(project.GENERATED)
+    from_theirs = [
+        run.generated
+        for run in command.runs
+        if project.has_same_source(run.files, command.before.files) and command.verb == "verify"
+    ]
+    if text in command.generated:
+        oracle.require("regenerated", text in from_theirs, "it stayed")
         return
-    oracle.require("regenerated", command.generated in oracle.world.shelved(), "it has no copy")
+    oracle.require("regenerated", command.generated[-1] in oracle.world.shelved(), "it has no copy")
     # An exercise's held tests may be the same as their own, and still count as a tree of ours.
     if "own_tests" in command.reply:
-        oracle.require("regenerated", not on_their_tree, "it was put back")
+        oracle.require("regenerated", not from_theirs, "it was put back")
 
 
 def _forbid_shelving(oracle, lines):

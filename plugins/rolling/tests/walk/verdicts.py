@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from walk import project
-from walk.project import FAILED, PASSED, SKIPPED, is_work
+from walk.project import FAILED, PASSED, SKIPPED
 
 
 @dataclass
@@ -98,7 +98,7 @@ def _is_sound(now, bases):
     results = project.results(now.files)
     for base in bases:
         old = project.results(base)
-        if not project.differing(now.files, base).intersection(project.SOURCES):
+        if project.has_same_source(now.files, base):
             return False
         if old.keys() - results.keys():
             return False
@@ -112,10 +112,9 @@ def _require_whole_suite(oracle, command):
     suite = {path for path, _ in project.results(command.before.files)}
     oracle.require("untested", suite, "there is no test")
     for run in command.runs:
-        differing = project.differing(run.files, command.before.files)
-        if not differing.intersection(project.SOURCES):
-            suite -= set(run.tests) - differing
-    oracle.forbid("untested", set(filter(is_work, suite)))
+        if project.has_same_source(run.files, command.before.files):
+            suite -= set(run.tests) - project.differing(run.files, command.before.files)
+    oracle.forbid("untested", suite)
 
 
 def judge_secrecy(oracle, command, exercise):

@@ -4,6 +4,7 @@ import random
 
 from walk import project
 from walk.project import DOCUMENT, FEE, LOCK, REFUND, TAX, TAX_TEST
+from walk.world import blob_id
 
 
 class Meddler:
@@ -88,9 +89,12 @@ class CommandRewrites(Meddler):
 
 
 class CommandGenerates(Meddler):
+    """The test command writes a listed file, whose text depends on the source that it saw."""
+
     def at_run(self, command):
         if project.GENERATED in command.before.index:
-            command.generate(f"routes {self.token}\n".encode())
+            sources = repr([command.runs[-1].files.get(path) for path in project.SOURCES])
+            command.generate(f"routes {self.token} {blob_id(sources.encode())}\n".encode())
 
 
 class TheyCommit(Meddler):

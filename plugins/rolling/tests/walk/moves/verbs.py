@@ -54,6 +54,8 @@ def seal(person):
     value = person.token()
     fee = project.with_setting(person.now.files, "fee", value)
     person.write({FEE: fee, FEE_TEST: f"charged fee {value}\n".encode()})
+    if person.chance(0.5):  # a draft that breaks another test is refused
+        edits.mend_neighbours(person)
     _verb(person, "seal", "--held", FEE_TEST)
 
 
