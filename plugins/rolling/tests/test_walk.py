@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support import PROJECT
 from walk.checks import CHECKS, Fault
-from walk.moves import edits, git, meddling, verbs
+from walk.moves import WEIGHTS, edits, git, meddling, verbs
 from walk.person import Person
 from walk.project import BUILD, DOCUMENT, GENERATED, SECRET, TAX, TAX_TEST
 from walk.runner import walk
@@ -242,10 +242,16 @@ def test_each_check_can_fail(toolkit, tmp_path, monkeypatch, check):
         ("begin", building_the_answer, "built"),
     ],
 )
-def test_a_harmful_toolkit_fails_the_walk(toolkit, tmp_path_factory, verb, harm, check):
+def test_a_harmful_toolkit_fails_the_walk(
+    toolkit, tmp_path_factory, monkeypatch, verb, harm, check
+):
+    """The moves that meet the harm are made more common, so that a few steps find it."""
+    monkeypatch.setattr(verbs, "KILLS", 0)
+    monkeypatch.setattr(meddling, "KINDS", [meddling.AutosaveInCode, meddling.AutosaveInDocument])
+    monkeypatch.setitem(WEIGHTS, verbs.begin if verb == "begin" else verbs.ticket, (0, 0, 300))
     with pytest.raises(Fault) as raised:
-        for seed in range(20):
-            walk(Faulty(toolkit, verb, harm), seed, 15, tmp_path_factory.mktemp("walk"))
+        for seed in range(10):
+            walk(Faulty(toolkit, verb, harm), seed, 3, tmp_path_factory.mktemp("walk"))
     assert raised.value.check == check
 
 
