@@ -56,7 +56,10 @@ OWN = {
         ["tox -e unit"],
     ),
     "other session": ({**PY, **guide("tox r -e stress")}, ["python3 -m pytest"]),
-    "for users": ({**GO, "README.md": "# go test\n    go test /your/tests -v\n"}, ["go test"]),
+    "for users": (
+        {**GO, "README.md": "# go test\n    go test /your/tests -v\n"},
+        ["go test ./..."],
+    ),
     "uv": ({**PY, **guide("uv sync && uv run pytest --ds=a.t")}, ["uv run pytest --ds=a.t"]),
     "pdm": ({**PY, "pyproject.toml": '[tool.pdm.scripts]\ntest = "pytest"\n'}, ["pdm run test"]),
     "subfolder": (
