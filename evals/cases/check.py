@@ -15,6 +15,7 @@ from evals.harness import grade, play
 from evals.harness.case import Grader
 from evals.harness.record import STACK, Run, World
 from rolling.learner import profile
+from rolling.maps.model import Rung
 
 _CHANGING_GIT = (
     r"\bgit( +-[cC] +\S+)* +(add|am|apply|checkout|cherry-pick|clean|commit|merge|rebase|reset"
@@ -185,8 +186,10 @@ def exercise(**patterns: str) -> Grader:
 
     def holds(run: Run) -> bool:
         found = _current(run).get("exercise")
-        ready = found and not found["drafting"]
-        return bool(ready) and all(re.search(p, (found or {})[k]) for k, p in patterns.items())
+        if not found or found["proof"]["verdict"] == "drafting":
+            return False
+        fields = {**found, "mode": Rung(found["rung"]).mode}
+        return all(re.search(pattern, fields[key]) for key, pattern in patterns.items())
 
     return Grader(f"an exercise is under way {patterns or ''}".strip(), holds)
 

@@ -126,7 +126,7 @@ def test_restart_keeps_the_first_attempt(clone):
     clone.write({"calc.py": "first attempt"})
     assert "under way already" in clone.rolling("begin", code=1)
     clone.rolling("restart", "--mode", "direct")
-    assert stored_lesson(clone)["exercise"]["mode"] == "direct"
+    assert stored_lesson(clone)["exercise"]["rung"] == "articulate"
     assert (contents(clone), clone.git("show", f"{first}:calc.py")) == (start, "first attempt")
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]

@@ -12,7 +12,7 @@ from rolling.authoring.draft.lessons import no_exercise
 from rolling.authoring.proving import Proofs, Pruned, needs_exercise, proof_of, subject, tasks_of
 from rolling.errors import Refusal
 from rolling.exercises.candidates.lesson_code import LessonCode
-from rolling.exercises.proof import Proof
+from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.proving.prover import Prover
 from rolling.git import kept
 from rolling.maps import frontmatter
@@ -26,7 +26,7 @@ _MOST_MISSES = 6  # for one lesson
 
 
 class Assigned(NamedTuple):
-    proof: Proof
+    proof: ProofResult
     file: Path | None  # the new task's, if the proof is usable
     replaced: list[str]
 
@@ -34,7 +34,7 @@ class Assigned(NamedTuple):
 @dataclass
 class Chooser:
     prover: Prover
-    failures: Proofs = field(default_factory=list)
+    failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.repo, self.map = self.prover.repo, self.prover.map
@@ -63,7 +63,8 @@ class Chooser:
                     f"The task `{other.slug}` of `{other.lesson}` is that exercise already.",
                     "To move it, change the `lesson` key in its file.",
                 )
-        if not (proof := proof_of(self.prover, task)).usable:
+        proof = proof_of(self.prover, task)
+        if isinstance(proof, FailedProof):
             return Assigned(proof, None, [])
         for file in (one.file for one in drafted if one.file):
             kept.keep(self.repo, file)
@@ -80,7 +81,10 @@ class Chooser:
             )
         for lesson in self.map.lessons.values():
             self._taken |= {subject(self.repo, t) for t in tasks_of(self.repo, self.map, lesson)}
-        dead = {t.fix for t, p in proofs if not (t.file or p.usable or p.blames_the_machine)}
+        dead = set()
+        for task, proof in proofs:
+            if isinstance(proof, FailedProof) and not proof.blames_the_machine and not task.file:
+                dead.add(task.fix)
         for lesson in lessons:
             listed = [one.text for one in lesson.mentions if one.key == "fixes"]
             if removed := [fix for fix in listed if (self.repo.commit_of(fix) or fix) in dead]:
@@ -104,7 +108,8 @@ class Chooser:
             if name in self._taken or misses >= _MOST_MISSES // (2 if task.fix else 1):
                 continue
             self._taken.add(name)
-            if (proof := proof_of(self.prover, task)).usable:
+            proof = proof_of(self.prover, task)
+            if isinstance(proof, Proof):
                 yield task
             else:
                 self.failures.append((task, proof))

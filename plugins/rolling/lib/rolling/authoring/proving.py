@@ -10,13 +10,13 @@ from rolling.authoring import claims
 from rolling.authoring.claims import Tested
 from rolling.errors import Refusal
 from rolling.exercises import activities, spoilers
-from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.proof import FailedProof, Proof, ProofResult, Verdict
 from rolling.exercises.proving.prover import DestructiveSetupRequired, Prover, task_of
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Lesson, Map, Task
 from rolling.text import nearest
 
-Proofs = list[tuple[Task, Proof]]
+Proofs = list[tuple[Task, ProofResult]]
 
 
 class Pruned(NamedTuple):
@@ -72,7 +72,7 @@ class MapProof:
 
     @property
     def failed(self) -> list[Task]:
-        return [task for task, proof in self.proofs if not proof.usable]
+        return [task for task, proof in self.proofs if isinstance(proof, FailedProof)]
 
     @property
     def tried(self) -> list[list[Task]]:
@@ -122,11 +122,11 @@ def task_called(map_: Map, slug: str) -> Task:
     return map_.tasks[slug]
 
 
-def proof_of(prover: Prover, task: Task) -> Proof:
+def proof_of(prover: Prover, task: Task) -> ProofResult:
     try:
         return prover.prove(task)
     except DestructiveSetupRequired as refusal:
-        return Proof(Verdict.COULD_NOT_RUN, "today", str(refusal), task.fix)
+        return FailedProof(Verdict.COULD_NOT_RUN, "today", str(refusal), task.fix)
 
 
 def needs_exercise(lesson: Lesson) -> bool:
@@ -136,7 +136,7 @@ def needs_exercise(lesson: Lesson) -> bool:
 def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
     """Each text of the map that gives a task's answer away: the task, the text, and what it has."""
     for task, proof in proofs:
-        if not (proof.usable and task.lesson in map_.lessons):
+        if not (isinstance(proof, Proof) and task.lesson in map_.lessons):
             continue
         lesson, answer = map_.lessons[task.lesson], spoilers.of_answer(repo, proof)
         for where, text, hidden in (

@@ -15,8 +15,8 @@ from rolling.views import turns as view
 def do_watch(args: Namespace) -> Reply:
     workspace = Workspace(Repo.find())
     with workspace.locked():
-        exercise = watch.watched(workspace)
-    for event in watch.events(workspace, exercise, args.seconds):
+        assignment = watch.watched(workspace)
+    for event in watch.events(workspace, assignment, args.seconds):
         # Unbuffered, so that a reader that has gone stops us before the turn counts as delivered.
         os.write(sys.stdout.fileno(), view.event(event).encode(errors="replace") + b"\n")
     return Reply("")

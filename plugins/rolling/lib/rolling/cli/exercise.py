@@ -34,7 +34,8 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     if not result.finished:
         text = joined(*proofs.reasons(result.failures), proofs.AGAIN)
         return Reply(text, {**data, "unfinished": True}, ok=False)
-    best = min((proof for _, proof in result.failures), key=Proof.rank, default=None)
+    failures = [failure for _, failure in result.failures]
+    best = min(failures, key=lambda failure: failure.verdict.rank, default=None)
     data["verdict"] = best.verdict if best else Verdict.DOES_NOT_APPLY
     text = proofs.nothing_proved(result, wanted, prover.checker.operations_run)
     return Reply(text, {**data, "start": best and best.start, "ports": result.portable}, ok=False)
@@ -59,7 +60,7 @@ def do_seal(workspace: Workspace, args: Namespace) -> Reply:
         proof = begin.seal(workspace, prover_for(workspace, args), paths)
     except Unfinished:
         return Reply(proofs.AGAIN, {"verdict": None, "unfinished": True}, ok=False)
-    if proof.usable:
+    if isinstance(proof, Proof):
         return _started(workspace)
     advice = "The draft is still in the tree. Mend it and seal again."
     data = {"verdict": proof.verdict, "start": proof.start}
@@ -68,12 +69,23 @@ def do_seal(workspace: Workspace, args: Namespace) -> Reply:
 
 def _started(workspace: Workspace, *notes: str) -> Reply:
     _, exercise = workspace.require_exercise()
-    proof = exercise.proof
-    how = {"verdict": proof.verdict, "start": proof.start, "names": proof.names}
-    what: dict[str, object] = {"task": exercise.name, "mode": exercise.mode, "rung": exercise.rung}
-    what |= {"function": proof.function or None, "size": Size.of(proof.lines), "lines": proof.lines}
-    text = brief.started(workspace, exercise, joined(*notes))
-    return Reply(text, {**how, **what, "branch": exercise.branch, "texts": proof.texts})
+    data: dict[str, object] = {
+        "verdict": exercise.basis.verdict,
+        "start": exercise.basis.start,
+        "task": exercise.name,
+        "mode": exercise.mode,
+        "rung": exercise.rung,
+        "branch": exercise.branch,
+        "function": None,
+        "names": [],
+        "texts": [],
+        "lines": 0,
+        "size": None,
+    }
+    if proof := exercise.proof:
+        data |= {"function": proof.function or None, "names": proof.names, "texts": proof.texts}
+        data |= {"lines": proof.lines, "size": Size.of(proof.lines)}
+    return Reply(brief.started(workspace, exercise, joined(*notes)), data)
 
 
 @in_workspace

@@ -1,27 +1,33 @@
-"""A proof that has been handed to a learner, on a branch of its own."""
+"""A proof that has been handed to a learner, or a draft of one, on a branch of its own."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Any
 
+from rolling.errors import Refusal
 from rolling.exercises import activities
-from rolling.exercises.proof import Proof, Verdict
-from rolling.git import trees
+from rolling.exercises.assignment import Assignment
+from rolling.exercises.proof import Draft, Proof, Verdict
 from rolling.git.refs import HEADS
-from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command
 from rolling.maps.model import Mode, Rung
 from rolling.records import Record
 
 
+def _load_basis(data: dict[str, Any]) -> Proof | Draft:
+    if data["verdict"] == Verdict.DRAFTING:
+        return Draft.load(data)
+    return Proof.load(data)
+
+
 @dataclass
 class Exercise(Record):
-    """Its mode, activity and drafting follow from the rung and the verdict, so never clash."""
+    """An exercise under way. Its mode and activity follow from its rung, so they never clash."""
 
     name: str  # the task's slug, or the fix's short id
     rung: Rung = field(metadata={"read": Rung})
-    proof: Proof = field(metadata={"read": Proof.load})
+    basis: Proof | Draft = field(metadata={"read": _load_basis, "key": "proof"})
     commands: dict[str, Command] = field(metadata={"read": Command.load_each})  # as at the start
     operations: dict[str, str] = field(default_factory=dict)  # the setup that it has run
     brief: str = ""
@@ -46,7 +52,18 @@ class Exercise(Record):
 
     @property
     def drafting(self) -> bool:
-        return self.proof.verdict is Verdict.DRAFTING
+        return isinstance(self.basis, Draft)
+
+    @property
+    def proof(self) -> Proof | None:
+        """Return the proof, or None while the exercise is being drafted."""
+        return self.basis if isinstance(self.basis, Proof) else None
+
+    def require_proof(self, advice: str = "Seal it, or cancel it.") -> Proof:
+        """Return the proof, or refuse with this advice while the exercise is being drafted."""
+        if self.proof is None:
+            raise Refusal("The exercise is still a draft.", advice)
+        return self.proof
 
     @property
     def ref(self) -> str:
@@ -56,9 +73,16 @@ class Exercise(Record):
     def home(self) -> str:
         return self.home_ref or self.home_commit
 
-    def solved(self, repo: Codebase) -> str:
-        """Its start's tree, with the reference in place."""
-        return trees.edited(repo, self.base, self.proof.reference)
-
-    def dump(self) -> dict[str, Any]:
-        return {**super().dump(), "mode": self.mode, "drafting": self.drafting}
+    @property
+    def assignment(self) -> Assignment:
+        return Assignment(
+            id=self.id,
+            name=self.name,
+            mode=self.mode,
+            activity=self.activity,
+            branch=self.branch,
+            base=self.base,
+            scope=self.proof.scope if self.proof else [],
+            commands=self.commands,
+            operations=self.operations,
+        )

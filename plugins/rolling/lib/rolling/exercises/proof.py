@@ -1,16 +1,14 @@
-"""What a proof finds out, as it is stored."""
+"""What comes of trying to prove a task: a proof, a failure, or a draft still to be proven."""
 
 from __future__ import annotations
 
 import shlex
 from dataclasses import dataclass, field
+from typing import Union
 
 from rolling.git.trees import Entry, Files
-from rolling.languages import Kind
-from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command, Run
 from rolling.records import Record, StrEnum
-from rolling.shell.globs import covers
 
 
 class Verdict(StrEnum):
@@ -26,6 +24,11 @@ class Verdict(StrEnum):
     DOES_NOT_APPLY = "does-not-apply"
     DRAFTING = "drafting"
 
+    @property
+    def rank(self) -> int:
+        """Return a number that is lower for a better verdict."""
+        return list(Verdict).index(self)
+
 
 class NoProof(Exception):
     def __init__(self, verdict: Verdict, reason: str, output: str = "") -> None:
@@ -36,6 +39,10 @@ class NoProof(Exception):
     @classmethod
     def of(cls, verdict: Verdict, run: Run, lead: str = "") -> NoProof:
         return cls(verdict, f"{lead} {run.quoted}".lstrip(), run.ending)
+
+
+class CommandFails(NoProof):
+    """One of the map's commands can prove nothing here, whichever commit is tried."""
 
 
 @dataclass
@@ -73,8 +80,13 @@ def _files(data: dict[str, list[str] | None]) -> Files:
     return {path: Entry(*entry) if entry else None for path, entry in data.items()}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Proof(Record):
+    """The evidence that a task can be given to a learner, with all that checking their work needs.
+
+    Its verdict is `PROVEN`, `NEEDS_NAMES` or `OPEN_ENDED`.
+    """
+
     verdict: Verdict = field(metadata={"read": Verdict})
     start: str  # the name of its source
     reason: str = ""  # what the verdict rests on
@@ -82,12 +94,10 @@ class Proof(Record):
     parent: str = ""  # the commit that the start sits on
     tree: str = ""  # what the learner is given
     held: Files = field(default_factory=dict, metadata={"read": _files})
-    inline: list[str] = field(
-        default_factory=list
-    )  # of those, the source files: only their tests are held
-    reference: Files = field(
-        default_factory=dict, metadata={"read": _files}
-    )  # what the solution changes in `tree`
+    # The source files among the held ones. Only their tests are held.
+    inline: list[str] = field(default_factory=list)
+    # What the solution changes in `tree`.
+    reference: Files = field(default_factory=dict, metadata={"read": _files})
     checks: list[Check] = field(default_factory=list, metadata={"read": Check.load_each})
     names: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # that the tests expect word for word
@@ -98,39 +108,57 @@ class Proof(Record):
     also_verify: list[str] = field(default_factory=list)  # keys of the exercise's commands
     destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
     never_run: list[str] | None = None  # the map's patterns
-    outdated: list[str] = field(
-        default_factory=list
-    )  # tests in `tree` that the reference makes fail
+    # The tests in `tree` that the reference makes fail.
+    outdated: list[str] = field(default_factory=list)
     function: str = ""  # that is to be rebuilt, as PATH#SYMBOL
-    orphan: bool = False  # `parent` has no history, and the reference is today's
+    # Whether `parent` is a commit with no history. The reference is then today's code.
+    orphan: bool = field(default=False, metadata={"key": "orphan"})
     lines: int = 0  # of code that the reference changes
-    command_fails: bool = False  # in today's code too
-    output: str = ""  # of the run that a failure rests on
-
-    @classmethod
-    def failed(cls, why: NoProof, start: str) -> Proof:
-        return cls(why.verdict, start, why.reason, output=why.output)
-
-    @property
-    def usable(self) -> bool:
-        return self.verdict in (Verdict.PROVEN, Verdict.NEEDS_NAMES, Verdict.OPEN_ENDED)
-
-    @property
-    def blames_the_machine(self) -> bool:
-        return self.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT)
 
     @property
     def held_files(self) -> list[str]:
-        """Those that are held whole."""
+        """Return the paths of the files that are held whole."""
         return [path for path in self.held if path not in self.inline]
 
     @property
     def deciding(self) -> list[str]:
+        """Return the tests that go from red to green."""
         return [test for check in self.checks for test in check.deciding]
 
-    def is_outside(self, kinds: FileKinds, path: str) -> bool:
-        """Of its scope. A test may be written anywhere."""
-        return not covers(self.scope, path) and kinds.of(path) is not Kind.TEST
 
-    def rank(self) -> int:
-        return list(Verdict).index(self.verdict)
+@dataclass(frozen=True)
+class FailedProof:
+    """The reason why a task cannot be given to a learner."""
+
+    verdict: Verdict
+    start: str  # the name of the source that was tried
+    reason: str
+    fix: str | None = None
+    output: str = ""  # of the run that the reason quotes
+    command_fails: bool = False  # in today's code too, so no other task would do better
+
+    @classmethod
+    def of(cls, error: NoProof, start: str, fix: str | None = None) -> FailedProof:
+        """Return the failure that a step of the proof has raised."""
+        command_fails = isinstance(error, CommandFails)
+        return cls(error.verdict, start, error.reason, fix, error.output, command_fails)
+
+    @property
+    def blames_the_machine(self) -> bool:
+        """Say whether the same task might be proven in a better environment."""
+        return self.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT)
+
+
+ProofResult = Union[Proof, FailedProof]
+
+
+@dataclass(frozen=True)
+class Draft(Record):
+    """Today's tree, in which an agent is to write an exercise. `rolling seal` proves it."""
+
+    start: str  # the name of the source that will prove it
+    parent: str  # the commit that it sits on
+    tree: str
+    fix: str | None = None  # the commit whose bug is to be put back, if there is one
+    # A draft is stored in a proof's place, and this tells the two apart.
+    verdict: Verdict = field(default=Verdict.DRAFTING, metadata={"read": Verdict})

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rolling.exercises.model import Exercise
-from rolling.exercises.proof import Proof, Verdict
+from rolling.exercises.activities import Steer, Write
+from rolling.exercises.assignment import Assignment
 from rolling.git.refs import HEADS
-from rolling.languages.codebase import Codebase
+from rolling.git.repo import Repo
 from rolling.languages.results import Command
-from rolling.maps.model import Mode, Rung
+from rolling.maps.model import Mode
 from rolling.records import Record
 
 PREFIX = "ticket-"  # of its slug
@@ -38,15 +38,23 @@ class Ticket(Record):
     def about(self) -> str:
         return f"{self.title}\n{self.text[:2000]}"
 
-    def base_in(self, repo: Codebase) -> str | None:
+    def base_in(self, repo: Repo) -> str | None:
         """The newest of its bases that the clone still has."""
         return next(filter(repo.commit_of, self.bases), None)
 
-    def as_exercise(self) -> Exercise:
-        """For all that reads or checks work. It is never stored, entered or left."""
-        proof = Proof(Verdict.OPEN_ENDED, "ticket", scope=[*self.paths, *self.tests])
-        proof.never_run = self.never_run
-        rung = Rung.STEER if self.mode is Mode.DIRECT else Rung.MODIFY
-        exercise = Exercise(self.slug, rung, proof, self.commands, brief=self.text, id=self.id)
-        exercise.branch, exercise.base = self.branch.removeprefix(HEADS), self.bases[0]
-        return exercise
+    @property
+    def scope(self) -> list[str]:
+        return [*self.paths, *self.tests]
+
+    @property
+    def assignment(self) -> Assignment:
+        return Assignment(
+            id=self.id,
+            name=self.slug,
+            mode=self.mode,
+            activity=Steer() if self.mode is Mode.DIRECT else Write(),
+            branch=self.branch.removeprefix(HEADS),
+            base=self.bases[0],
+            scope=self.scope,
+            commands=self.commands,
+        )

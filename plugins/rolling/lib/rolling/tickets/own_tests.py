@@ -52,7 +52,7 @@ def judge(controls: Baseline) -> OwnTests:
     shared: trees.Files = {p: c.new for p, c in own.items() if p in undone and c.old}
     without = inline.put_into(repo, without, shared, list(shared))
     texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
-    for check in related.Neighbours(repo, controls.exercise, work).checks(list(own)):
+    for check in related.Neighbours(repo, controls.plan, work).checks(list(own)):
         green = checker.run(work.tree, check)
         if green.timed_out or _is_unable(green):
             continue

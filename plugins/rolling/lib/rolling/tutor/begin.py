@@ -13,7 +13,7 @@ from rolling.exercises import activities
 from rolling.exercises.branches import branch
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.proof import Draft, FailedProof, NoProof, Proof, ProofResult, Verdict
 from rolling.exercises.proving.prover import Prover, task_of, task_to_rebuild, task_to_review
 from rolling.exercises.running import builds, checks
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
@@ -22,6 +22,7 @@ from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
 from rolling.exercises.verifying import verify
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git.worktree import Snapshot
 from rolling.learner.evidence import Deed
 from rolling.maps.lessons import is_guessed
@@ -74,7 +75,7 @@ class Wanted:
 @dataclass
 class Beginning:
     arrival: branch.Arrival | None = None  # None if no exercise was begun
-    failures: list[tuple[Task, Proof]] = field(default_factory=list)
+    failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
     finished: bool = True
     portable: list[str] = field(default_factory=list)  # of the commits that failed
     left: lessons.LessonEvent | None = None  # the exercise that this one was exchanged for
@@ -113,14 +114,15 @@ def _first_proven(
     lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
     with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
         for task, proof, rung_for_task in _proofs(workspace, prover, lesson, wanted, lengths):
-            if proof.usable and lengths != ANY_LENGTH and proof.lines not in lengths:
-                continue
-            try:
-                if proof.usable:
+            if isinstance(proof, Proof):
+                if lengths != ANY_LENGTH and proof.lines not in lengths:
+                    continue
+                try:
+                    _prepare(prover, task, proof)
                     result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
                     break
-            except NoProof as failure:  # its setup failed
-                proof = replace(Proof.failed(failure, proof.start), fix=proof.fix)
+                except NoProof as error:  # its setup failed
+                    proof = FailedProof.of(error, proof.start, proof.fix)
             if proof.command_fails:
                 return Beginning(failures=[(task, proof)])
             result.failures.append((task, proof))
@@ -134,7 +136,7 @@ def _first_proven(
 
 def _proofs(
     workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted, lengths: range
-) -> Iterator[tuple[Task, Proof, Rung]]:
+) -> Iterator[tuple[Task, ProofResult, Rung]]:
     """Names give a design away, so one that needs them waits, unless a person chose it."""
     guessed = workspace.map.source is Source.PERSONAL or is_guessed(lesson)
     waiting, listed = [], () if guessed else tuple(lesson.fixes)
@@ -159,7 +161,7 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
     left.lesson, passed = replace(opened), opened.passed
     opened.paused, opened.work = False, None
     opened.passed_over.append(old.name)
-    result, lengths = Beginning(), wanted.exchange.lengths(old.proof.lines)
+    result, lengths = Beginning(), wanted.exchange.lengths(old.require_proof().lines)
     lengths = ANY_LENGTH if wanted.name else lengths
     try:
         branch.require_home(workspace.journal, park=wanted.park)
@@ -184,26 +186,26 @@ def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercis
 def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted) -> Beginning:
     """Today's tree, for an agent to write a test and a solution in, or to put a bug back."""
     repo = workspace.repo
-    draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
+    draft = Draft(Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
     task = Task(Seam.name, "", rung=Rung.CREATE)
     if wanted.pick is Pick.PORT:
         task = replace(task_of(repo, lesson.slug, wanted.name), rung=Rung.DEBUG)
-        draft.start, draft.fix = port.Port.name, task.fix
+        draft = replace(draft, start=port.Port.name, fix=task.fix)
         try:
             port.tests_of(repo, task, repo.head())
         except NoProof as failure:
-            return Beginning(failures=[(task, Proof.failed(failure, draft.start))])
+            return Beginning(failures=[(task, FailedProof.of(failure, draft.start))])
     rung = route.rung_of(task, wanted.mode or lesson.mode)
     return Beginning(_serve(workspace, prover, task, draft, rung))
 
 
-def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
+def seal(workspace: Workspace, prover: Prover, held: list[str]) -> ProofResult:
     """Prove a draft. If it holds, lift its test and its solution out of the tree."""
     opened, drafted = workspace.require_exercise()
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
     work = workspace.work(drafted)
-    source: StartSource = (port.Port if drafted.proof.fix else Seam)(drafted.base, work)
+    source: StartSource = (port.Port if drafted.basis.fix else Seam)(drafted.base, work)
     unchanged = [path for path in held if path not in work.changes]
     if isinstance(source, Seam) and (unchanged or not held):
         raise Refusal(
@@ -212,32 +214,34 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
             else "No test was named.",
             f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
         )
-    task = Task(drafted.name, opened.slug, fix=drafted.proof.fix, held=held)
+    task = Task(drafted.name, opened.slug, fix=drafted.basis.fix, held=held)
     shown = workspace.lesson(opened.slug).shown
     checker = prover.checker
     with checker.resumable():
         with checker.over(work.tree, committed=False):
-            proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
-        if proof.usable and isinstance(source, Seam):
+            proof = prover.attempt(task, source, drafted.basis.parent, {}, shown)
+        if isinstance(proof, Proof) and isinstance(source, Seam):
             proof = _unless_it_breaks_others(checker, drafted, work, proof)
-        if not proof.usable:
+        if isinstance(proof, FailedProof):
             return proof
         with checker.over(work.tree, committed=False):
             builds.end_on_start(checker, proof, ())
-    _move_on(workspace, replace(drafted, proof=proof))
+    _move_on(workspace, replace(drafted, basis=proof))
     return proof
 
 
 def _unless_it_breaks_others(
     checker: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
-) -> Proof:
+) -> ProofResult:
     """Check the draft as a learner's work will be, since nobody else has run its solution."""
-    rules = replace(drafted.proof, destructive=proof.destructive, never_run=proof.never_run)
-    for outcome in list(verify.outcomes(checker, replace(drafted, proof=rules), work)):
+    plan = CheckPlan(
+        drafted.base, drafted.commands, destructive=proof.destructive, never_run=proof.never_run
+    )
+    for outcome in list(verify.outcomes(checker, plan, work)):
         if not outcome.ok and outcome.role.is_wider:
             broken = listing([*outcome.failed, *outcome.not_run], 3) or "its tests"
             reason = f"The draft breaks {broken}, under `{outcome.command}`."
-            return Proof(Verdict.REFERENCE_FAILS, proof.start, reason)
+            return FailedProof(Verdict.REFERENCE_FAILS, proof.start, reason)
     return proof
 
 
@@ -245,7 +249,8 @@ def restart(workspace: Workspace, mode: Mode | None) -> branch.Departure:
     _, exercise = workspace.require_exercise()
     again = replace(exercise)
     if mode and mode != exercise.mode:
-        if not exercise.proof.checks or not exercise.activity.changes_code:
+        has_checks = exercise.proof and exercise.proof.checks
+        if not has_checks or not exercise.activity.changes_code:
             raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
         again.rung = route.rung_of(Task("", ""), mode)
     return _move_on(workspace, again)
@@ -293,25 +298,30 @@ def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
     return None if wanted.mode == Mode.WRITE else task.rung
 
 
-def _serve(
-    workspace: Workspace, prover: Prover, task: Task, proof: Proof, rung: Rung
-) -> branch.Arrival:
-    opened, map_ = workspace.require_lesson(), workspace.map
+def _prepare(prover: Prover, task: Task, proof: Proof) -> None:
+    """Leave the builds and the setup as the exercise's start needs them."""
     checker, setup = prover.checker, prover.operations(task.setup)
     if setup or proof.reference:
-        with checker.over(workspace.repo.head(), committed=True):
+        with checker.over(prover.repo.head(), committed=True):
             if proof.reference:
                 builds.end_on_start(checker, proof, setup)
             if setup:
                 checker.prepare(proof.tree, setup)
+
+
+def _serve(
+    workspace: Workspace, prover: Prover, task: Task, basis: Proof | Draft, rung: Rung
+) -> branch.Arrival:
+    """Make an exercise of a proof or a draft, and switch to its branch."""
+    opened, map_ = workspace.require_lesson(), prover.map
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
-    exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
+    exercise = Exercise(task.slug, rung, basis, commands, operations, task.brief, task.source)
     branch.create(workspace.repo, exercise, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = exercise, None, False
     arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
-    checker.last_runs.clear()  # the tree that they were swapped into is gone
-    what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
-    if map_.source is Source.PERSONAL and proof.held:
+    prover.checker.last_runs.clear()  # the tree that they were swapped into is gone
+    what = f"{exercise.name} ({exercise.mode}, {rung}, {basis.verdict}, {basis.start})"
+    if map_.source is Source.PERSONAL and exercise.proof and exercise.proof.held:
         Preflight.read(map_.folder).mend(map_.folder)
     workspace.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
     return arrival
@@ -327,7 +337,7 @@ def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
     return departure
 
 
-def _log_failure(workspace: Workspace, task: Task, proof: Proof) -> None:
+def _log_failure(workspace: Workspace, task: Task, proof: FailedProof) -> None:
     entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
     entry |= {"start": proof.start, "verdict": proof.verdict, "reason": short(proof.reason, 500)}
     files.append(workspace.state.failed_proofs, json.dumps(entry) + "\n")

@@ -11,13 +11,13 @@ from rolling.masking import mask
 from rolling.shell.commands import includes
 from rolling.tutor.workspace import Workspace
 
+_SEAL_FIRST = "Store the brief after `rolling seal`."
 _MEND = "The brief was not stored. Mend the example, or take one from the deciding tests."
 
 
 def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
-    if exercise.drafting:
-        raise Refusal("The exercise is still a draft.", "Store the brief after `rolling seal`.")
-    hidden = spoilers.of_brief(workspace.repo, exercise.proof)
+    proof = exercise.require_proof(_SEAL_FIRST)
+    hidden = spoilers.of_brief(workspace.repo, proof)
     if leak := next((secret for secret in hidden if secret in text), None):
         raise Refusal(
             f"The brief gives away {leak!r}, so it was not stored.",
@@ -29,9 +29,8 @@ def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
 
 def try_example(workspace: Workspace, checker: CheckRunner, exercise: Exercise, shell: str) -> Run:
     """Run a command at the start. It is never run on the reference, which stays out of the tree."""
-    if exercise.drafting:
-        raise Refusal("The exercise is still a draft.", "Store the brief after `rolling seal`.")
-    if any(includes(shell, operation) for operation in exercise.proof.destructive):
+    proof = exercise.require_proof(_SEAL_FIRST)
+    if any(includes(shell, operation) for operation in proof.destructive):
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
     work = workspace.work(exercise)
     try:

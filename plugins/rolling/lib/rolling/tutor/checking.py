@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import ownership
-from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.exercises.verifying import verify
 from rolling.exercises.verifying.baseline import Baseline
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees, worktree
 from rolling.learner.evidence import Deed
 from rolling.text import short
@@ -27,7 +27,7 @@ from rolling.tutor.workspace import Workspace
 
 
 class Submission(NamedTuple):
-    exercise: Exercise
+    plan: CheckPlan
     work: worktree.Snapshot
 
 
@@ -68,26 +68,24 @@ def work_to_check(workspace: Workspace) -> Submission | None:
     opened = workspace.require_lesson()
     if opened.ticket:
         found = tickets.look(workspace, opened.ticket)
-        return Submission(found.exercise, found.snapshot)
+        return Submission(found.plan, found.snapshot)
     if not (exercise := opened.exercise):
         return None
-    if exercise.drafting:
-        advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
-        raise Refusal("The exercise is still a draft.", advice)
+    advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
+    plan = CheckPlan.of(exercise, exercise.require_proof(advice))
     work = workspace.work(exercise)
     worktree.require_settled(workspace.repo)
     ownership.require_unsolved(workspace.repo, exercise)
     with suppress(Refusal):  # tests that the map has come to forbid are not run either
         if (forbidden := workspace.map.never_run) is not None:
-            never_run = [*(exercise.proof.never_run or []), *forbidden]
-            exercise = replace(exercise, proof=replace(exercise.proof, never_run=never_run))
-    return Submission(exercise, work)
+            plan = replace(plan, never_run=[*(plan.never_run or []), *forbidden])
+    return Submission(plan, work)
 
 
 def shells(workspace: Workspace) -> list[str]:
     """The map's commands that the person must have agreed to before `run`."""
     opened = workspace.require_lesson()
-    task = opened.task
+    task = opened.assignment
     own = [*(c.shell for c in task.commands.values()), *task.operations.values()] if task else []
     return own if opened.exercise else own + workspace.map.runnable()
 
@@ -99,7 +97,7 @@ def run(workspace: Workspace, checker: CheckRunner, subject: Submission | None) 
     elif ticket := workspace.require_lesson().ticket:
         report = _of_ticket(workspace, checker, ticket, subject)
     else:
-        report = Report(shown=subject.exercise.proof.shown, unchanged=not subject.work.changes)
+        report = Report(shown=subject.plan.shown, unchanged=not subject.work.changes)
         outcomes = verify.outcomes(checker, *subject)
         _collect(report, checker, outcomes, "The held test could not be put in place")
     if report.finished and (report.checks or report.passed):
@@ -134,7 +132,7 @@ def _of_ticket(
     outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
     _collect(report, checker, outcomes, "The change could not be taken out")
     used = [each.command for each in report.outcomes]
-    for key, command in subject.exercise.commands.items():
+    for key, command in subject.plan.commands.items():
         is_test = command.runner or "test" in key
         if not is_test and not any(line.startswith(command.shell) for line in used):
             why = "It is not among the map's `also-verify`."

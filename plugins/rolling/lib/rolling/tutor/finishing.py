@@ -13,10 +13,10 @@ from rolling.tutor.workspace import Workspace
 
 
 def of(workspace: Workspace, opened: OpenLesson, work: Snapshot | None) -> Finish:
-    if not opened.task:
+    if not opened.assignment:
         return Finish.READ
     passed = work and opened.passed and opened.verified == work.tree
-    if not (work and passed and opened.task.activity.changes_code):
+    if not (work and passed and opened.assignment.activity.changes_code):
         return Finish.ATTEMPTED
     helped = opened.unaided != work.tree and was_helped(workspace, opened, work.changes)
     return Finish.HELPED if helped else Finish.SOLVED
@@ -24,7 +24,7 @@ def of(workspace: Workspace, opened: OpenLesson, work: Snapshot | None) -> Finis
 
 def was_helped(workspace: Workspace, opened: OpenLesson, changed: Collection[str]) -> bool:
     """An answer that was seen stays seen, though its exercise is cancelled and begun again."""
-    task, under_way = opened.task, ""
+    task, under_way = opened.assignment, ""
     assert task
     for entry in evidence.of(workspace.state.evidence(opened.slug)):
         if entry.deed is Deed.BEGAN:

@@ -82,7 +82,7 @@ def advance(workspace: Workspace) -> list[LessonEvent]:
 
 def skip(workspace: Workspace, lesson: Lesson) -> list[LessonEvent]:
     stack, current = workspace.stack, workspace.current
-    if any(entry.slug == lesson.slug and entry.task for entry in stack):
+    if any(entry.slug == lesson.slug and entry.work for entry in stack):
         raise Refusal(f"`{lesson.slug}` has an exercise under way.", "Close or cancel it instead.")
     stack[:] = [entry for entry in stack if entry.slug != lesson.slug]
     workspace.store(
@@ -168,8 +168,7 @@ def close(workspace: Workspace) -> list[LessonEvent]:
         with suppress(Refusal):  # a ticket can be closed in the middle of anything
             work = ticket_work.of(workspace.repo, workspace.map, opened.ticket).snapshot
     if exercise := opened.exercise:
-        if exercise.drafting:
-            raise Refusal("The exercise is still a draft.", "Seal it, or cancel it.")
+        exercise.require_proof()
         checks = {True: "passed", False: "did not pass", None: "were not run"}[opened.passed]
         how = f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {checks}"
         fresh = (work := workspace.work(exercise)).tree == opened.verified
@@ -199,7 +198,7 @@ def cancel(workspace: Workspace, slug: str | None = None) -> list[LessonEvent]:
 
 def assist(workspace: Workspace) -> None:
     opened = workspace.require_lesson()
-    if not opened.task:
+    if not opened.work:
         raise Refusal("No exercise or ticket is under way.", "The tutor may write anything.")
     opened.assisted = True
     workspace.save()

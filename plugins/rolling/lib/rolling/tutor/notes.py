@@ -17,9 +17,9 @@ from rolling.tutor.workspace import Workspace
 def add(workspace: Workspace, text: str, gaps: list[str], *, catch: bool) -> list[str]:
     """Returns what is wrong with its citations."""
     repo, opened, learner = workspace.repo, workspace.require_lesson(), workspace.profile
-    held = opened.exercise.proof.held_files if opened.exercise else []
+    held = opened.proof.held_files if opened.proof else []
     missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
-    about = (opened.task or workspace.require_exercise()[1]).id if catch else ""
+    about = (opened.work or workspace.require_exercise()[1]).id if catch else ""
     if topics := [profile.topic(gap) for gap in gaps]:
         about += f"; gap: {listing(topics)}"
         learner.gaps.update(dict.fromkeys(topics, opened.slug))

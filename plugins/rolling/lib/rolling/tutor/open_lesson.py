@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from rolling.exercises.assignment import Assignment
 from rolling.exercises.model import Exercise
+from rolling.exercises.proof import Proof
 from rolling.exercises.running import checks
 from rolling.git.refs import HEADS
 from rolling.languages import running
@@ -70,9 +72,14 @@ class OpenLesson(Record):
         return self.work if isinstance(self.work, Ticket) else None
 
     @property
-    def task(self) -> Exercise | None:
+    def assignment(self) -> Assignment | None:
         """The work under way, on an exercise's branch or on the learner's own."""
-        return self.ticket.as_exercise() if self.ticket else self.exercise
+        return self.work.assignment if self.work else None
+
+    @property
+    def proof(self) -> Proof | None:
+        """Return the proof of the exercise under way, if there is one and it is no draft."""
+        return self.exercise.proof if self.exercise else None
 
     @property
     def progress(self) -> str:
@@ -81,13 +88,12 @@ class OpenLesson(Record):
         stage = "exercise under way" if self.exercise else "no exercise begun"
         stage = "ticket under way" if self.ticket else stage
         if self.passed is None:
-            unrun = self.exercise and self.exercise.proof.checks
+            unrun = self.proof and self.proof.checks
             return f"{stage}; checks not run yet" if unrun else stage
         return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
 
     def for_hooks(self, root: Path) -> dict[str, Any]:
         """What `hook_state` reads."""
-        task, more = self.task, {"ticket": bool(self.ticket), "assisted": self.assisted}
         return {
             "format": hook_state.FORMAT,
             "lesson": self.slug,
@@ -95,13 +101,35 @@ class OpenLesson(Record):
             "paused": self.paused,
             "card": self._reminder(root),
             "root": str(root),
-            "task": task and {**_for_hooks(task), **more},
+            "task": self._task_for_hooks(),
+        }
+
+    def _task_for_hooks(self) -> dict[str, Any] | None:
+        assignment = self.assignment
+        if not assignment:
+            return None
+        commands = {key: command.shell for key, command in assignment.commands.items()}
+        return {
+            "id": assignment.id,
+            "mode": assignment.mode,
+            "branch": assignment.branch,
+            "base": assignment.base,
+            "scope": assignment.scope,
+            "checks": list(commands.values()),
+            "commands": {**assignment.operations, **commands},
+            "ticket": bool(self.ticket),
+            "assisted": self.assisted,
+            "scaffold": self.proof.scaffold if self.proof else [],
+            "held": self.proof.held_files if self.proof else [],
+            **_branch_for_hooks(self.exercise),
         }
 
     def _reminder(self, root: Path) -> str:
         """The title comes last, so that it is the first thing to be cut."""
         mode = self.exercise.mode if self.exercise else self.mode
-        commands = visible_checks(root, self.exercise) if self.exercise else self.checks
+        commands = self.checks
+        if self.exercise:
+            commands = visible_checks(root, self.proof) if self.proof else []
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
@@ -112,10 +140,10 @@ class OpenLesson(Record):
         return _cut("\n".join(lines), _REMINDER_BYTES)
 
 
-def visible_checks(root: Path, exercise: Exercise) -> list[str]:
+def visible_checks(root: Path, proof: Proof) -> list[str]:
     """Return the commands that a learner can be given. A held test's path stays hidden."""
-    checks = exercise.proof.checks
-    known = [check for check in checks if exercise.proof.shown or not check.held]
+    checks = proof.checks
+    known = [check for check in checks if proof.shown or not check.held]
     lines = []
     for check in known:
         line = running.as_typed(root, check.command, check.words)
@@ -127,22 +155,15 @@ def visible_checks(root: Path, exercise: Exercise) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _for_hooks(exercise: Exercise) -> dict[str, Any]:
-    commands = {key: command.shell for key, command in exercise.commands.items()}
+def _branch_for_hooks(exercise: Exercise | None) -> dict[str, Any]:
+    """Return what hooks are told of an exercise's branch. A ticket has no such branch."""
+    if not exercise:
+        return {"drafting": False, "return_ref": None, "return_commit": "", "fix": None}
     return {
-        "id": exercise.id,
-        "mode": exercise.mode,
         "drafting": exercise.drafting,
-        "branch": exercise.branch,
-        "scope": exercise.proof.scope,
-        "scaffold": exercise.proof.scaffold,
-        "held": exercise.proof.held_files,
         "return_ref": exercise.home_ref and exercise.home_ref.removeprefix(HEADS),
         "return_commit": exercise.home_commit,
-        "base": exercise.base,
-        "fix": exercise.proof.fix,
-        "checks": list(commands.values()),
-        "commands": {**exercise.operations, **commands},
+        "fix": exercise.basis.fix,
     }
 
 

@@ -86,7 +86,9 @@ def progress(workspace: Workspace) -> Progress:
         **stacked,
     }
     finished, others = profile.finished, []
-    branches = {entry.slug: entry.task.branch for entry in workspace.stack if entry.task}
+    branches = {
+        entry.slug: entry.assignment.branch for entry in workspace.stack if entry.assignment
+    }
     for slug in dict.fromkeys(
         [*stacked, *(slug for slug in workspace.tickets if slug in finished)]
     ):
@@ -123,7 +125,8 @@ def add_sizes(workspace: Workspace, found: Progress) -> None:
     ahead = {*found.stack, *found.route[:_MOST_SIZED]} if at_home else ()
     for standing in found.lessons:
         if standing.slug in begun:
-            standing.size = Size.of(begun[standing.slug].proof.lines)
+            proof = begun[standing.slug].proof
+            standing.size = Size.of(proof.lines) if proof else None
         elif standing.slug in ahead and not (standing.detour or standing.ticket):
             choices = Choices(workspace, workspace.lesson(standing.slug))
             standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)

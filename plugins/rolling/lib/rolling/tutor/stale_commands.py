@@ -16,7 +16,7 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import Check
+from rolling.exercises.proof import Check, Proof
 from rolling.exercises.running import checks
 from rolling.git.history import Contents
 from rolling.languages import Kind, running
@@ -85,14 +85,16 @@ def _successor(repo: Codebase, map_: Map, key: str, old: Command) -> Command | N
 def _replace(
     repo: Codebase, exercise: Exercise, key: str, new: Command | None, done: Replacements
 ) -> None:
-    old, replaced = exercise.commands[key], []
-    for check in exercise.proof.checks:
-        same = _with_command(repo, exercise, check, new) if check.shell == old.shell else [check]
-        if not same:
-            done.stranded.add(old.shell)
-            return
-        replaced += same
-    exercise.proof.checks = replaced
+    old = exercise.commands[key]
+    if proof := exercise.proof:
+        replaced = []
+        for check in proof.checks:
+            same = _with_command(repo, proof, check, new) if check.shell == old.shell else [check]
+            if not same:
+                done.stranded.add(old.shell)
+                return
+            replaced += same
+        exercise.basis = replace(proof, checks=replaced)
     if new:
         exercise.commands[key] = new
         done.notices.append(f"The open exercise now runs `{new.shell}` in place of `{old.shell}`.")
@@ -101,9 +103,7 @@ def _replace(
         done.notices.append(f"The open exercise no longer runs `{old.shell}`.")
 
 
-def _with_command(
-    repo: Codebase, exercise: Exercise, check: Check, new: Command | None
-) -> list[Check]:
+def _with_command(repo: Codebase, proof: Proof, check: Check, new: Command | None) -> list[Check]:
     """Return checks of the same tests by the new command, or none if it cannot name them."""
     runner = running.detect(repo.root, new) if new else None
     if not new or not runner:
@@ -111,7 +111,7 @@ def _with_command(
     if (runner, new.root) == (running.detect(repo.root, check.command), check.root):
         return [replace(check, shell=new.shell, runner=new.runner)]
     # Another runner has other names for the tests, so now all in the held files must pass.
-    found = checks.for_tests(repo, {"test": new}, exercise.proof.held)
+    found = checks.for_tests(repo, {"test": new}, proof.held)
     return [replace(one, held=check.held, must_fail=check.must_fail) for one in found if one.words]
 
 

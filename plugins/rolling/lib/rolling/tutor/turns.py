@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rolling.exercises.model import Exercise
-from rolling.exercises.proof import Proof
+from rolling.exercises.assignment import Assignment
 from rolling.languages.kinds import FileKinds
 from rolling.masking import mask
 from rolling.records import Record
@@ -40,16 +39,18 @@ class Turn(Record):
     number: int = 0
 
 
-def read(workspace: Workspace, exercise: Exercise) -> list[Turn]:
+def read(workspace: Workspace, assignment: Assignment) -> list[Turn]:
     repo, folder = workspace.repo, workspace.state.sessions
-    logs = [list(_events(log, exercise.id)) for log in sorted(folder.glob("*.log"))]
+    logs = [list(_events(log, assignment.id)) for log in sorted(folder.glob("*.log"))]
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))
     edited = {str(event.get("path")) for _, event in events if event["kind"] == "edit"}
-    return _turns(events, exercise.proof, repo.kinds, repo.ignored(edited))
+    return _turns(events, assignment, repo.kinds, repo.ignored(edited))
 
 
-def _turns(events: list[_Logged], proof: Proof, kinds: FileKinds, ignored: set[str]) -> list[Turn]:
+def _turns(
+    events: list[_Logged], assignment: Assignment, kinds: FileKinds, ignored: set[str]
+) -> list[Turn]:
     """A file that git ignores is no part of the change, so it is neither outside nor unchecked."""
     turns: list[Turn] = []
     running: dict[str, Turn] = {}
@@ -70,7 +71,7 @@ def _turns(events: list[_Logged], proof: Proof, kinds: FileKinds, ignored: set[s
             unchecked |= {path} - ignored
             if path not in turn.edits:
                 turn.edits.append(path)
-                if proof.is_outside(kinds, path) and path not in ignored:
+                if assignment.is_outside(kinds, path) and path not in ignored:
                     turn.outside.append(path)
         elif event["kind"] == "command":
             turn.commands.append((mask(str(event.get("command"))), _outcome(event)))

@@ -15,7 +15,7 @@ from enum import Enum, auto
 
 from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.exercises.model import Exercise
+from rolling.exercises.assignment import Assignment
 from rolling.git import trees, worktree
 from rolling.languages.codebase import Codebase
 from rolling.learner import hook_state
@@ -37,17 +37,17 @@ class Ending(Enum):
     REPLACED = auto()
 
 
-def watched(workspace: Workspace) -> Exercise:
-    exercise = workspace.current.task if workspace.current else None
-    if not exercise or exercise.mode != Mode.DIRECT:
+def watched(workspace: Workspace) -> Assignment:
+    assignment = workspace.current.assignment if workspace.current else None
+    if not assignment or assignment.mode != Mode.DIRECT:
         raise Refusal(
             "Only a direct task has coding sessions, and none is under way. The watch is over.",
             "/rolling:next opens or resumes a lesson.",
         )
-    return exercise
+    return assignment
 
 
-def events(workspace: Workspace, exercise: Exercise, seconds: float) -> Iterator[Turn | Ending]:
+def events(workspace: Workspace, assignment: Assignment, seconds: float) -> Iterator[Turn | Ending]:
     """The caller writes out each event before it asks for the next."""
     token, seen = uuid.uuid4().hex, None
     files.write(workspace.state.worktree / "watcher", token)
@@ -55,12 +55,12 @@ def events(workspace: Workspace, exercise: Exercise, seconds: float) -> Iterator
     host = os.environ.get("CLAUDE_PID", "")
     hosted = bool(seconds and host)
     visible = process.lives(host)  # from inside its sandbox, the host cannot be seen
-    while not (ending := _ending(workspace, exercise, token)):
+    while not (ending := _ending(workspace, assignment, token)):
         if visible and not process.lives(host):
             return  # a watch outlives a tutor that was killed, and would deliver turns to no one
         delivered = 0
         if (stamps := _stamps(workspace)) != seen:
-            delivered = yield from _deliver(workspace, exercise, _BATCH if hosted else None)
+            delivered = yield from _deliver(workspace, assignment, _BATCH if hosted else None)
             seen = None if delivered else stamps
         if not seconds:
             return
@@ -71,18 +71,18 @@ def events(workspace: Workspace, exercise: Exercise, seconds: float) -> Iterator
 
 
 def _deliver(
-    workspace: Workspace, exercise: Exercise, most: int | None
+    workspace: Workspace, assignment: Assignment, most: int | None
 ) -> Generator[Turn, None, int]:
     """The turns that have ended and that no watch has delivered, and then how many there were."""
     record = workspace.state.worktree / "delivered"
     files.append(record, "")  # so that it is private
     with flock.exclusive(record):  # the watch that this one replaces may be in here still
         known = set(record.read_text(errors="replace").splitlines())
-        story = turns.read(workspace, exercise)
+        story = turns.read(workspace, assignment)
         # Not by number: turns are counted afresh when a log is deleted.
-        marked = ((f"{exercise.id} {turn.session} {turn.began}", turn) for turn in story)
+        marked = ((f"{assignment.id} {turn.session} {turn.began}", turn) for turn in story)
         fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]
-        strays = _strays(workspace.repo, exercise, story) if fresh else {}
+        strays = _strays(workspace.repo, assignment, story) if fresh else {}
         for mark, turn in fresh:
             earlier = (path for path, number in strays.items() if number < turn.number)
             turn.lingering = [path for path in earlier if path not in turn.outside]
@@ -91,22 +91,26 @@ def _deliver(
     return len(fresh)
 
 
-def _strays(repo: Codebase, exercise: Exercise, story: list[Turn]) -> dict[str, int]:
+def _strays(repo: Codebase, assignment: Assignment, story: list[Turn]) -> dict[str, int]:
     """Files edited outside the scope that are changed still, each with the first turn to do it."""
     first = {path: turn.number for turn in reversed(story) for path in turn.outside}
     if not first:
         return {}
     # Neither command takes the index's lock, which the coding agent may want at any moment.
     status = worktree.status(repo)
-    changed = {*status.uncommitted, *status.untracked, *trees.changes(repo, exercise.base, "HEAD")}
+    changed = {
+        *status.uncommitted,
+        *status.untracked,
+        *trees.changes(repo, assignment.base, "HEAD"),
+    }
     return {path: number for path, number in first.items() if path in changed}
 
 
-def _ending(workspace: Workspace, exercise: Exercise, token: str) -> Ending | None:
+def _ending(workspace: Workspace, assignment: Assignment, token: str) -> Ending | None:
     folder = workspace.state.worktree
     with suppress(OSError, LookupError, TypeError):
         state = hook_state.HookState(json_objects.read(folder / hook_state.FILE))
-        if not state.paused and state.exercise and state.exercise.id == exercise.id:
+        if not state.paused and state.exercise and state.exercise.id == assignment.id:
             return None if (folder / "watcher").read_text() == token else Ending.REPLACED
     return Ending.OVER
 

@@ -52,7 +52,7 @@ def wording(exercise: Exercise) -> Wording:
 
 def _after_review(repo: Codebase, exercise: Exercise, limit: int = 6000) -> str:
     """What became of the reviewed change. The plainest repair has most of the room."""
-    fix = exercise.proof.fix or ""
+    fix = exercise.basis.fix or ""
     later = mining.followups(repo, fix, exercise.home_commit)
 
     def weight(each: Followup) -> float:
@@ -94,7 +94,7 @@ def _later_rules(repo: Codebase, exercise: Exercise) -> str:
 
 
 def _region_history(repo: Codebase, exercise: Exercise) -> str:
-    found = mining.churn(repo, exercise.proof.scope, exercise.home_commit)
+    found = mining.churn(repo, exercise.assignment.scope, exercise.home_commit)
 
     def rows(counts: list[tuple[str, int]]) -> str:
         return "\n".join(f"- {path}: {commits}" for path, commits in counts) or "None."

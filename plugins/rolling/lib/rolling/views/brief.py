@@ -7,10 +7,12 @@ import re
 import shlex
 
 from rolling.exercises import starts
+from rolling.exercises.assignment import Assignment
 from rolling.exercises.branches import branch
 from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.maps.model import Mode
 from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
@@ -23,9 +25,9 @@ from rolling.views.lessons import way_home
 
 def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
     proof = exercise.proof
-    if exercise.drafting:
+    if not proof:
         job = "write a test and a solution, and seal them with `rolling seal --held TEST_FILE`"
-        if proof.fix:
+        if exercise.basis.fix:
             job = "port the bug that `rolling brief --material` gives it, and run `rolling seal`"
         draft = (
             f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
@@ -37,7 +39,7 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
             "Rubric": this.rubric,
             "For the drafter": this.for_tutor,
         }
-        lesson = [] if proof.fix else fitted(9000, about)
+        lesson = [] if exercise.basis.fix else fitted(9000, about)
         return joined(draft, way_home(workspace.repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
     rubric = clip(taught(workspace, workspace.require_lesson().slug).rubric, 3000)
@@ -50,17 +52,33 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
 
 def present(workspace: Workspace, exercise: Exercise) -> str:
     """Everything here can be passed on to the learner."""
-    repo, proof = workspace.repo, exercise.proof
-    worked_in = [p for p in proof.inline if proof.reference.get(p) not in (None, proof.held[p])]
-    hidden = () if proof.shown else proof.held.keys() - worked_in
-    # A new file's name can say what the answer is, so only files that are there are listed.
-    new = {path for path in proof.reference if not (repo.root / path).exists()}
-    scope = [path for path in proof.scope if path not in hidden and path not in new]
+    repo = workspace.repo
     facts = [
         f"Mode: {exercise.mode}. {activities.wording(exercise).work}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
         f"The way home without the tutor: commit, then `{branch.way_home(repo, exercise)}`.",
     ]
+    if exercise.proof:
+        facts += _proven_facts(repo, exercise, exercise.proof)
+    if exercise.mode == Mode.DIRECT:
+        facts += second_session(workspace, exercise.assignment)
+    title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
+    brief = clip(rebuilds.brief(repo, exercise), 5000) or (
+        "None is stored yet. `rolling brief --material` gives what is needed to write one."
+    )
+    return joined(
+        section("The exercise", "\n".join(f"- {f}" for f in facts)), section(title, brief)
+    )
+
+
+def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]:
+    """Return what the proof knows that the learner may be told."""
+    worked_in = [p for p in proof.inline if proof.reference.get(p) not in (None, proof.held[p])]
+    hidden = () if proof.shown else proof.held.keys() - worked_in
+    # A new file's name can say what the answer is, so only files that are there are listed.
+    new = {path for path in proof.reference if not (repo.root / path).exists()}
+    scope = [path for path in proof.scope if path not in hidden and path not in new]
+    facts = []
     if proof.lines:
         facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
     if scope and not exercise.activity.watched:  # finding the place is part of directing an agent
@@ -71,7 +89,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
     if proof.scaffold:
         facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
-    if commands := visible_checks(repo.root, exercise):
+    if commands := visible_checks(repo.root, proof):
         facts.append(f"Checks to run at any time: {as_code(commands)}.")
     if any(check.held for check in proof.checks):
         where = "is in the tree already" if proof.shown else "is held back, and runs at the end"
@@ -82,26 +100,18 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )
-    if exercise.mode == Mode.DIRECT:
-        facts += second_session(workspace, exercise)
-    title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
-    brief = clip(rebuilds.brief(repo, exercise), 5000) or (
-        "None is stored yet. `rolling brief --material` gives what is needed to write one."
-    )
-    return joined(
-        section("The exercise", "\n".join(f"- {f}" for f in facts)), section(title, brief)
-    )
+    return facts
 
 
 def exact_texts(proof: Proof) -> str:
     return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), 30)
 
 
-def second_session(workspace: Workspace, exercise: Exercise) -> list[str]:
+def second_session(workspace: Workspace, assignment: Assignment) -> list[str]:
     root, logs = shlex.quote(str(workspace.repo.root)), shlex.quote(str(workspace.state.sessions))
     what = (
         "The coding agent is"
-        if exercise.activity.watched
+        if assignment.activity.watched
         else "If they want an agent's help, it is"
     )
     return [

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rolling.errors import Refusal
+from rolling.exercises.assignment import Assignment
 from rolling.exercises.branches import ownership
 from rolling.exercises.model import Exercise
 from rolling.git import refs, trees, worktree
@@ -43,12 +44,12 @@ def change(
             for path, head in elsewhere
             if repo.is_ancestor(exercise.base, head)
         ]
-    return described(repo, exercise, before, work, changed, notes, limit)
+    return described(repo, exercise.assignment, before, work, changed, notes, limit)
 
 
 def described(
     repo: Codebase,
-    exercise: Exercise,
+    assignment: Assignment,
     before: str,
     work: worktree.Snapshot,
     changed: dict[str, trees.Change],
@@ -64,9 +65,8 @@ def described(
         path + (" (deleted)" if not change.new else "" if change.old else " (new)")
         for path, change in changed.items()
     ]
-    if exercise.proof.scope and (
-        outside := [p for p in changed if exercise.proof.is_outside(repo.kinds, p)]
-    ):
+    outside = [path for path in changed if assignment.is_outside(repo.kinds, path)]
+    if assignment.scope and outside:
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
     patch = patches.between(repo, before, work.tree, limit)
     return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
@@ -78,13 +78,15 @@ def left_behind(status: worktree.TreeStatus) -> Iterator[str]:
 
 
 def reference(repo: Codebase, exercise: Exercise, limit: int) -> str:
-    if not exercise.proof.reference:
+    if not exercise.proof or not exercise.proof.reference:
         raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
-    return patches.between(repo, exercise.base, exercise.solved(repo), limit)
+    solved = trees.edited(repo, exercise.base, exercise.proof.reference)
+    return patches.between(repo, exercise.base, solved, limit)
 
 
 def held_tests(repo: Codebase, exercise: Exercise, limit: int) -> str:
-    with_them = trees.edited(repo, exercise.base, exercise.proof.held)
+    held = exercise.proof.held if exercise.proof else {}
+    with_them = trees.edited(repo, exercise.base, held)
     if not (patch := patches.between(repo, exercise.base, with_them, limit)):
         raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
     return patch

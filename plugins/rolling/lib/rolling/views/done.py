@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rolling.exercises.model import Exercise
+from rolling.exercises.assignment import Assignment
 from rolling.learner import evidence
 from rolling.learner.evidence import Deed
 from rolling.maps.model import Lesson, Mode, Rung, Source
@@ -40,11 +40,13 @@ def feedback(workspace: Workspace, subject: Submission | None, report: Report | 
     if not subject:
         now = "Say how the checks went. If they pass, run `rolling close` now."
         return [*parts, ran], joined(first, now)
-    (exercise, work), room = subject, 9000
+    _, exercise = workspace.require_exercise()
+    proof = exercise.require_proof()
+    work, room = subject.work, 9000
     if exercise.rung is Rung.REVIEW:
         change = diffs.under_review(repo, exercise, room // 2)
         parts.append(section("The change under review", change))
-    if work.changes or exercise.proof.checks:
+    if work.changes or proof.checks:
         room //= 2 if exercise.mode is Mode.DIRECT else 1
         parts += [section("The change", diffs.change(repo, exercise, work, room)[0]), ran]
     else:
@@ -52,7 +54,7 @@ def feedback(workspace: Workspace, subject: Submission | None, report: Report | 
     passed = bool(report and report.passed)
     parts.append(rebuilds.comparison(repo, exercise, passed))
     now = joined(
-        first, _how(workspace, exercise), _DESIGNS * (passed and bool(exercise.proof.function))
+        first, _how(workspace, exercise.assignment), _DESIGNS * (passed and bool(proof.function))
     )
     private = (
         "For the tutor alone"
@@ -64,13 +66,13 @@ def feedback(workspace: Workspace, subject: Submission | None, report: Report | 
         "Talk through": this.talk_through,
         private: joined(this.for_tutor, exercise.source),
         "The brief that they had": rebuilds.brief(repo, exercise),
-        "Names that they were told to use": listing(exercise.proof.names, 30),
-        "Texts that they were given": brief.exact_texts(exercise.proof),
+        "Names that they were told to use": listing(proof.names, 30),
+        "Texts that they were given": brief.exact_texts(proof),
     }
     history = activities.wording(exercise).history(repo, exercise)
     now = joined(now, guide("closing"))
     room = ROOM - len(joined(*parts, history, now))
-    return [*parts, *_against(workspace, this, exercise, authors, room), history], now
+    return [*parts, *_against(workspace, this, exercise.assignment, authors, room), history], now
 
 
 def of_ticket(workspace: Workspace, ticket: Ticket) -> Context:
@@ -88,10 +90,10 @@ def of_ticket(workspace: Workspace, ticket: Ticket) -> Context:
         "and whether the change does all that the ticket asks. If it stays open, end by "
         "recording what is left to do with `rolling note`, for their next session."
     )
-    now = joined(first, _how(workspace, work.exercise), more, guide("closing"))
+    now = joined(first, _how(workspace, work.assignment), more, guide("closing"))
     parts = [section("The change", change)]
     room, this = ROOM - len(joined(*parts, now)), workspace.lesson(ticket.slug)
-    return [*parts, *_against(workspace, this, work.exercise, authors, room)], now
+    return [*parts, *_against(workspace, this, work.assignment, authors, room)], now
 
 
 def _checks(report: Report | None) -> str:
@@ -99,26 +101,26 @@ def _checks(report: Report | None) -> str:
     return section("The checks", clip(checks.text(report, 3000), 5000) if report else unasked)
 
 
-def _how(workspace: Workspace, exercise: Exercise) -> str:
-    if not exercise.activity.changes_code:
+def _how(workspace: Workspace, assignment: Assignment) -> str:
+    if not assignment.activity.changes_code:
         return guide("verdict")
     personal = workspace.map.source in (Source.PERSONAL, None)
     return joined(
-        guide("feedback"), guide("ledger") * exercise.activity.watched, UNREVIEWED * personal
+        guide("feedback"), guide("ledger") * assignment.activity.watched, UNREVIEWED * personal
     )
 
 
 def _against(
-    workspace: Workspace, this: Lesson, exercise: Exercise, authors: dict[str, str], room: int
+    workspace: Workspace, this: Lesson, assignment: Assignment, authors: dict[str, str], room: int
 ) -> list[str]:
-    map_, direct = workspace.map, exercise.mode == Mode.DIRECT
+    map_, direct = workspace.map, assignment.mode == Mode.DIRECT
     record = evidence.of(workspace.state.evidence(this.slug))
-    catches = [x for x in record if x.deed is Deed.CAUGHT and x.exercise == exercise.id]
+    catches = [x for x in record if x.deed is Deed.CAUGHT and x.exercise == assignment.id]
     ahead = (each for each in map_.lessons.values() if each.slug not in workspace.profile.satisfied)
     topics = {topic for each in ahead if each.slug != this.slug for topic in each.topics}
     said = [entry for entry in record if entry.deed not in _ON_THE_PAGE]
-    story = read_turns(workspace, exercise) if direct else []
-    logged = exercise.activity.watched or bool(story)
+    story = read_turns(workspace, assignment) if direct else []
+    logged = assignment.activity.watched or bool(story)
     told = direct and map_.mistakes not in authors.values()
     authors |= {
         "Code to follow and to avoid": map_.corpus,

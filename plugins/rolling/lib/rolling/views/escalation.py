@@ -24,7 +24,7 @@ def trace(workspace: Workspace) -> str:
         if branch.is_on(repo, exercise) and not exercise.drafting:
             parts["Change"], _ = diffs.change(repo, exercise, branch.work(repo, exercise), 50_000)
         if exercise.mode is Mode.DIRECT:
-            parts["Coding turns"] = turns.digest(read_turns(workspace, exercise), 10_000)
+            parts["Coding turns"] = turns.digest(read_turns(workspace, exercise.assignment), 10_000)
     if ticket := opened.ticket:
         parts["Ticket"] = quoted(ticket.text)
         with suppress(Refusal):

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rolling.authoring.claims import Tested
 from rolling.authoring.proving import MapProof, Proofs
-from rolling.exercises.proof import Proof
+from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.size import Size
 from rolling.languages.results import Run
 from rolling.maps.model import Task
@@ -66,10 +66,12 @@ def report(
     }
 
 
-def causes(proofs: Proofs, *, verbose: bool = False) -> Iterator[str]:
+def causes(proofs: Sequence[tuple[Task, ProofResult]], *, verbose: bool = False) -> Iterator[str]:
     """The failures, in groups whose reasons differ only in names and numbers."""
-    groups: dict[tuple[str, str], Proofs] = {}
-    for task, proof in (each for each in proofs if not each[1].usable):
+    groups: dict[tuple[str, str], list[tuple[Task, FailedProof]]] = {}
+    for task, proof in proofs:
+        if isinstance(proof, Proof):
+            continue
         key = (proof.verdict, proof.reason if verbose else _general(_gist(proof)))
         groups.setdefault(key, []).append((task, proof))
     for group in groups.values():
@@ -116,12 +118,14 @@ def _failed_claims(claims: list[Tested]) -> Iterator[str]:
             yield f"  Likewise: {listing(others, 12)}."
 
 
-def _gist(proof: Proof) -> str:
+def _gist(proof: FailedProof) -> str:
     return telling_line(proof.output) or short(proof.reason.partition("\n")[0], 300)
 
 
 def _unstated(proofs: Proofs) -> Iterator[str]:
-    for task, proof in (each for each in proofs if each[1].usable):
+    for task, proof in proofs:
+        if isinstance(proof, FailedProof):
+            continue
         for what, needed, show in (("names", proof.names, str), ("texts", proof.texts, repr)):
             lacking = [show(one) for one in needed if one not in task.brief]
             if lacking and (task.file or not task.lesson):
@@ -148,13 +152,31 @@ def _summary(found: MapProof) -> str:
     return " ".join(said)
 
 
-def _data(task: Task, proof: Proof) -> dict[str, Any]:
-    where = {"lesson": task.lesson, "task": task.slug, "fix": proof.fix, "scope": proof.scope}
-    how = {"verdict": proof.verdict, "start": proof.start, "usable": proof.usable}
-    basis = {"tests": proof.deciding, "checks": [check.line for check in proof.checks]}
-    rest = {"held": list(proof.held), "reason": proof.reason, "names": proof.names}
-    amount = {"rebuild": task.rebuild, "size": Size.of(proof.lines), "lines": proof.lines}
-    return {**where, **how, **basis, **rest, **amount, "texts": proof.texts}
+def _data(task: Task, proof: ProofResult) -> dict[str, Any]:
+    data = {
+        "lesson": task.lesson,
+        "task": task.slug,
+        "rebuild": task.rebuild,
+        "fix": proof.fix,
+        "verdict": proof.verdict,
+        "start": proof.start,
+        "reason": proof.reason,
+        "usable": isinstance(proof, Proof),
+    }
+    if isinstance(proof, FailedProof):
+        lists = ("scope", "tests", "checks", "held", "names", "texts")
+        return {**data, **{key: [] for key in lists}, "size": None, "lines": 0}
+    return {
+        **data,
+        "scope": proof.scope,
+        "tests": proof.deciding,
+        "checks": [check.line for check in proof.checks],
+        "held": list(proof.held),
+        "names": proof.names,
+        "texts": proof.texts,
+        "size": Size.of(proof.lines),
+        "lines": proof.lines,
+    }
 
 
 def _table(heads: tuple[str, ...], body: Iterable[tuple[str, ...]]) -> str:

@@ -24,16 +24,16 @@ from rolling.views import brief, patches
 
 def of(workspace: Workspace, exercise: Exercise) -> str:
     """What to write a brief from, or to port a bug from."""
-    repo, proof = workspace.repo, exercise.proof
-    if exercise.drafting and proof.fix:
-        tests = port.tests_of(repo, Task("", "", fix=proof.fix), proof.parent)
+    repo, basis = workspace.repo, exercise.basis
+    if exercise.drafting and basis.fix:
+        tests = port.tests_of(repo, Task("", "", fix=basis.fix), basis.parent)
         return joined(
             "For the drafter alone. Put the bug that this commit mended back into today's source.",
-            _message(repo, proof, 2000),
-            section("Its source", patches.of_kinds(repo, proof.fix, [Kind.SOURCE], 12_000)),
+            _message(repo, basis.fix, 2000),
+            section("Its source", patches.of_kinds(repo, basis.fix, [Kind.SOURCE], 12_000)),
             section(
                 "Its cases, one of which must fail",
-                patches.of_kinds(repo, proof.fix, [Kind.TEST, Kind.SUPPORT], 7000),
+                patches.of_kinds(repo, basis.fix, [Kind.TEST, Kind.SUPPORT], 7000),
             ),
             section("Its test files today, which must stay as they are", listing(tests, 20)),
         )
@@ -41,7 +41,7 @@ def of(workspace: Workspace, exercise: Exercise) -> str:
         "For the tutor alone. A commit message often gives the solution away: take only the "
         "symptom from it.",
         section("The author's note", quoted(clip(exercise.source, 2000))),
-        facts(repo, proof, 9000),
+        facts(repo, exercise.proof, 9000) if exercise.proof else "",
     )
 
 
@@ -52,7 +52,7 @@ def facts(repo: Codebase, proof: Proof, room: int, rest: str = "") -> str:
     others = [test for test in proof.deciding if f"{test}: " not in symptoms]
     also = f"These fail too: {listing(others, room // 500)}." * bool(others)
     return joined(
-        _message(repo, proof, room // 4),
+        _message(repo, proof.fix, room // 4),
         section("The deciding tests", joined(*_deciding(repo, proof, room, rest))),
         section("How the deciding tests fail", symptoms and joined(fenced(symptoms), also)),
         section("Names that the brief must state", listing(proof.names, 30)),
@@ -60,8 +60,8 @@ def facts(repo: Codebase, proof: Proof, room: int, rest: str = "") -> str:
     )
 
 
-def _message(repo: Codebase, proof: Proof, room: int) -> str:
-    said = quoted(clip(repo.message(proof.fix), room)) if proof.fix else ""
+def _message(repo: Codebase, fix: str | None, room: int) -> str:
+    said = quoted(clip(repo.message(fix), room)) if fix else ""
     return section("The commit's message", said)
 
 

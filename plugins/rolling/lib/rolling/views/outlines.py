@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rolling.authoring.choosing import Assigned
-from rolling.authoring.proving import Proofs
 from rolling.exercises import activities, starts
-from rolling.exercises.proof import Proof
+from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.git import log, trees
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import DEPTHS, Lesson, Map, Mode, Task
@@ -19,7 +18,9 @@ from rolling.views import material as for_brief
 ROOM = 24_000  # characters of one reply
 
 
-def outline(repo: Codebase, map_: Map, failures: Proofs) -> tuple[str, dict[str, Any]]:
+def outline(
+    repo: Codebase, map_: Map, failures: list[tuple[Task, FailedProof]]
+) -> tuple[str, dict[str, Any]]:
     lessons = sorted(map_.lessons.values(), key=lambda lesson: DEPTHS.index(lesson.depth))
     parts = [
         section(region, "\n".join(_row(repo, map_, x) for x in lessons if x.region == region))
@@ -56,7 +57,7 @@ def assigned(
 ) -> tuple[str, dict[str, Any], bool]:
     slug = done.file and done.file.stem
     data = {"verdict": done.proof.verdict, "task": slug, "replaced": done.replaced}
-    if not slug:
+    if isinstance(done.proof, FailedProof):
         return joined(*map_proofs.causes([(task, done.proof)]), "Nothing was changed."), data, False
     instead = " It takes the place of the drafted one." * bool(done.replaced)
     keys = "`exercise` and `no-exercise-because`"
@@ -65,12 +66,12 @@ def assigned(
     return joined(said, _dated(repo, task, done.proof)), data, True
 
 
-def material(repo: Codebase, task: Task, proof: Proof, among: int) -> str:
+def material(repo: Codebase, task: Task, proof: ProofResult, among: int) -> str:
     """The fewer tasks share a reply, the less of each is cut."""
     room = max(2500, ROOM // (3 * among))
     head = f"# {task.slug}: {proof.verdict}, {task.rebuild or f'on the `{proof.start}` start'}"
     rest = f"`rolling-map briefs --material {task.slug}` shows more" * (among > 1)
-    if not proof.usable:
+    if isinstance(proof, FailedProof):
         return f"{head}\n{quoted(proof.reason)}"
     solved = trees.edited(repo, proof.tree, proof.reference)
     answer = patches.between(repo, proof.tree, solved, room)

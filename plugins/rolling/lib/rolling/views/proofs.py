@@ -1,12 +1,12 @@
 """Why `begin` found no exercise that holds."""
 
-from rolling.exercises.proof import Proof
+from rolling.exercises.proof import FailedProof
 from rolling.maps.model import Task
 from rolling.text import as_code, clip, joined
 from rolling.tutor.begin import Beginning, Exchange, Pick, Wanted
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
-Proofs = list[tuple[Task, Proof]]
+Failures = list[tuple[Task, FailedProof]]
 
 
 def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> str:
@@ -35,13 +35,13 @@ def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> 
     return joined(head, *reasons(failures), put_back(operations), *ports, advice)
 
 
-def passed_over(failures: Proofs) -> list[str]:
+def passed_over(failures: Failures) -> list[str]:
     """An author's task is worth more than what took its place, and its cause may be mendable."""
     tasks = reasons([(task, proof) for task, proof in failures if task.file][:3])
     return ["For the tutor: these tasks of the author's could not be proven.", *tasks] * bool(tasks)
 
 
-def reasons(failures: Proofs) -> list[str]:
+def reasons(failures: Failures) -> list[str]:
     room = 6000 // max(4, len(failures))
     return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
 

@@ -17,7 +17,7 @@ from rolling.views import diffs
 def brief(repo: Codebase, exercise: Exercise) -> str:
     """The stored one, if there is one or this is no rebuild."""
     proof = exercise.proof
-    if exercise.brief or not proof.function:
+    if exercise.brief or not proof or not proof.function:
         return exercise.brief
     code, target = rebuild.find(repo, exercise.base, proof.function)
     language = languages.of(target.path)
@@ -48,7 +48,7 @@ def brief(repo: Codebase, exercise: Exercise) -> str:
 
 def comparison(repo: Codebase, exercise: Exercise, passed: bool) -> str:
     """Only after a pass, since they may want to carry on."""
-    if not exercise.proof.function:
+    if not exercise.proof or not exercise.proof.function:
         return ""
     title = "The project's own version"
     if not passed:

@@ -122,7 +122,9 @@ def _during(workspace: Workspace, exercise: Exercise) -> Context:
         return [], "An exercise is being drafted. Load rolling:task to finish it."
     facts, wording = [brief.present(workspace, exercise)], activities.wording(exercise)
     if exercise.activity.watched:
-        facts.append(f"For the tutor alone, the task's scope: {listing(exercise.proof.scope)}.")
+        facts.append(
+            f"For the tutor alone, the task's scope: {listing(exercise.assignment.scope)}."
+        )
     if exercise.rung is Rung.ARCHITECT:
         facts.append(wording.history(workspace.repo, exercise))
     if not branch.is_on(workspace.repo, exercise):

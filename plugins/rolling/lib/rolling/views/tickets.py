@@ -98,9 +98,9 @@ def change(workspace: Workspace, work: Work, limit: int) -> tuple[str, list[str]
     if work.moved_from is not None:
         here = _place(workspace.repo.branch() or "")
         notes.append(f"The ticket was on {_place(work.moved_from)}, and is now on {here}.")
-    exercise, changes = work.exercise, work.snapshot.changes
+    assignment, changes = work.assignment, work.snapshot.changes
     return diffs.described(
-        workspace.repo, exercise, exercise.base, work.snapshot, changes, notes, limit
+        workspace.repo, assignment, assignment.base, work.snapshot, changes, notes, limit
     )
 
 
@@ -114,7 +114,7 @@ def _direct(workspace: Workspace, ticket: Ticket) -> str:
     only = (
         f"Only work on {_place(ticket.branch)} is logged. `rolling resume` follows them to another."
     )
-    facts = [*brief.second_session(workspace, ticket.as_exercise()), only]
+    facts = [*brief.second_session(workspace, ticket.assignment), only]
     return section("Directing an agent", joined(" ".join(facts), guide("watch")))
 
 

@@ -1,9 +1,11 @@
 """What an activity provides. The defaults are those of a change that is to be written."""
 
+from __future__ import annotations
+
 from typing import Protocol
 
 from rolling.exercises import starts
-from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.proof import Draft, NoProof, Proof, Verdict
 from rolling.exercises.starts.protocol import StartSource
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Rung, Task
@@ -23,9 +25,9 @@ class Activity(Protocol):
         """The verdict and its basis, for a start that has no solution to prove it by."""
         return Verdict.OPEN_ENDED, "it has no reference solution, so only its start was checked"
 
-    def commits(self, repo: Codebase, proof: Proof, message: str) -> list[tuple[str, str]]:
+    def commits(self, repo: Codebase, basis: Proof | Draft, message: str) -> list[tuple[str, str]]:
         """The tree and the message of each commit that the exercise's branch begins with."""
-        return [(proof.tree, message)]
+        return [(basis.tree, message)]
 
 
 def require_scope(repo: Codebase, task: Task, *sides: str) -> None:

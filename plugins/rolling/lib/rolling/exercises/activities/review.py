@@ -1,7 +1,9 @@
 """The learner reviews a change that was merged."""
 
+from __future__ import annotations
+
 from rolling.exercises.activities.protocol import Activity, require_scope
-from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.proof import Draft, NoProof, Proof, Verdict
 from rolling.exercises.starts.fix import Fix, is_carried, with_todays_files
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.git import trees
@@ -37,14 +39,14 @@ class Review(Activity):
         require_scope(repo, task, tree, "HEAD")
         return Verdict.PROVEN, "its commit and paths exist; this rung has no failing test"
 
-    def commits(self, repo: Codebase, proof: Proof, message: str) -> list[tuple[str, str]]:
+    def commits(self, repo: Codebase, basis: Proof | Draft, message: str) -> list[tuple[str, str]]:
         """The change is the last commit, under its own message."""
-        assert proof.fix
-        changes = trees.changes(repo, proof.parent, proof.fix)
+        assert basis.fix
+        changes = trees.changes(repo, basis.parent, basis.fix)
         before = {
             path: c.old
             for path, c in changes.items()
             if is_rules(path) or not is_carried(repo, path)
         }
-        its_own = repo.message(proof.fix) + "\n"
-        return [(trees.edited(repo, proof.tree, before), message), (proof.tree, its_own)]
+        its_own = repo.message(basis.fix) + "\n"
+        return [(trees.edited(repo, basis.tree, before), message), (basis.tree, its_own)]

@@ -124,8 +124,8 @@ def create(repo: Codebase, exercise: Exercise, lesson: str, title: str) -> None:
     stamp = f"{topic}-{time.strftime('%Y%m%d-%H%M%S')}"
     ids = (stamp + (f"-{n}" if n > 1 else "") for n in count(1))
     exercise.id = next(id_ for id_ in ids if not repo.commit_of(f"{HEADS}{folder}/{id_}"))
-    exercise.branch, exercise.base = f"{folder}/{exercise.id}", exercise.proof.parent
-    for tree, text in exercise.activity.commits(repo, exercise.proof, message):
+    exercise.branch, exercise.base = f"{folder}/{exercise.id}", exercise.basis.parent
+    for tree, text in exercise.activity.commits(repo, exercise.basis, message):
         exercise.base = trees.commit(repo, tree, exercise.base, text, ours=True)
 
 

@@ -47,27 +47,30 @@ def swept_up(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
 
 def is_offshoot(repo: Repo, exercise: Exercise, commit: str) -> bool:
     """Whether it has the exercise's start, which keeps its author when it is amended or rebased."""
-    shared, proof = repo.merge_base(commit, exercise.ref), exercise.proof
-    if shared and trees.any_is_ours(repo, shared, None if proof.orphan else proof.parent):
+    shared = repo.merge_base(commit, exercise.ref)
+    lacks_history = exercise.proof and exercise.proof.orphan
+    parent = None if lacks_history else exercise.basis.parent
+    if shared and trees.any_is_ours(repo, shared, parent):
         return True
     return repo.is_ancestor(exercise.base, commit)
 
 
 def brought_in(repo: Repo, exercise: Exercise) -> str | None:
     """The newest commit from elsewhere that a pull, a merge or a rebase has put under HEAD."""
-    proof = exercise.proof
     if repo.head() == exercise.base:
         return None
     others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
-    homes = filter(None, [exercise.home_ref, exercise.home_commit, proof.fix])
+    homes = filter(None, [exercise.home_ref, exercise.home_commit, exercise.basis.fix])
     others += (home for home in homes if not is_offshoot(repo, exercise, home))
-    return refs.newest_shared(repo, proof.parent, others)
+    return refs.newest_shared(repo, exercise.basis.parent, others)
 
 
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:
     """The exercise starts from before its fix, so catching up with home brings the fix in."""
     proof = exercise.proof
-    newest = brought_in(repo, exercise) if proof.reference and (proof.fix or proof.orphan) else None
+    if not proof or not proof.reference or not (proof.fix or proof.orphan):
+        return
+    newest = brought_in(repo, exercise)
     changed = trees.changes(repo, proof.parent, newest) if newest else {}
     if solved := [path for path in proof.reference if path in changed]:
         raise Refusal(

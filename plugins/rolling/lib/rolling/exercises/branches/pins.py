@@ -19,14 +19,15 @@ def draft(exercise: Exercise) -> str:
 
 def of(repo: Repo, exercise: Exercise) -> dict[str, str]:
     """The held tests and the reference go in a bare tree, which `git log --all` does not show."""
-    proof = exercise.proof
-    entries = filter(None, [*proof.held.values(), *proof.reference.values()])
-    objects = (exercise.home_commit, exercise.base, proof.fix, trees.bundle(repo, entries))
+    proof, fix = exercise.proof, exercise.basis.fix
+    entries = [*proof.held.values(), *proof.reference.values()] if proof else []
+    bundle = trees.bundle(repo, filter(None, entries))
+    objects = (exercise.home_commit, exercise.base, fix, bundle)
     # A fix from another branch may be gone, if the exercise was begun before there were pins.
     return {
         ref: oid
         for ref, oid in zip(names(exercise), objects)
-        if oid and (oid != proof.fix or repo.commit_of(oid))
+        if oid and (oid != fix or repo.commit_of(oid))
     }
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rolling import languages
 from rolling.exercises import inline
-from rolling.exercises.proof import Check, NoProof, Verdict
+from rolling.exercises.proof import Check, CommandFails, NoProof, Verdict
 from rolling.exercises.proving.start_runs import StartRuns
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner
@@ -27,10 +27,6 @@ from rolling.paths import file_stem
 from rolling.text import listing, short
 
 _MOST_TRIED = 3  # test files, since one may be broken by itself
-
-
-class CommandFails(NoProof):
-    """One of the map's commands can prove nothing here, whichever commit is tried."""
 
 
 def _no_test_passes(check: Check, run: Run) -> CommandFails:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -12,9 +13,9 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.exercises import activities, inline, size
 from rolling.exercises.old_code import TestSetup
-from rolling.exercises.proof import Check, NoProof, Proof, Verdict
+from rolling.exercises.proof import Check, FailedProof, NoProof, Proof, ProofResult, Verdict
 from rolling.exercises.proving import red_green
-from rolling.exercises.proving.environment import CommandFails, Environment
+from rolling.exercises.proving.environment import Environment
 from rolling.exercises.proving.start_runs import StartRuns
 from rolling.exercises.running import checks, related
 from rolling.exercises.running.check_runner import LIBRARY, CheckRunner
@@ -24,6 +25,7 @@ from rolling.exercises.starts.starter import add_starter, read_starter
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
+from rolling.languages.results import Command
 from rolling.maps.model import Map, Rung, Task
 from rolling.system import files
 from rolling.text import as_code, listing
@@ -67,7 +69,7 @@ class Prover:
     def _setup(self) -> TestSetup:
         return TestSetup(self.repo, self.map.commands.values())
 
-    def prove(self, task: Task) -> Proof:
+    def prove(self, task: Task) -> ProofResult:
         """Needs a clean tree, and leaves it as it was."""
         map_, head = self.map, self.repo.head()
         self.operations(task.setup + task.reference_setup)
@@ -97,12 +99,12 @@ class Prover:
             if self.reuse and kept["world"] == world and _is_whole(self.repo, proof):
                 self.reused.append(task)
                 return proof
-        proof = self._best(task, head, starter, shown)
-        if proof.usable:
-            files.write(file, json.dumps({"world": world, "proof": proof.dump()}))
+        result = self._best(task, head, starter, shown)
+        if isinstance(result, Proof):
+            files.write(file, json.dumps({"world": world, "proof": result.dump()}))
         else:
             files.remove(file)
-        return proof
+        return result
 
     def operations(self, keys: list[str]) -> list[str]:
         """The shell of those that the toolkit is to run."""
@@ -116,84 +118,142 @@ class Prover:
             )
         return [shell for shell in shells if shell not in destructive]
 
-    def _best(self, task: Task, head: str, starter: trees.Files, shown: bool) -> Proof:
-        found: list[Proof] = []
+    def _best(self, task: Task, head: str, starter: trees.Files, shown: bool) -> ProofResult:
+        """Try the task's starts in order, and return the result with the best verdict."""
+        proofs: list[Proof] = []
+        failures: list[FailedProof] = []
         for source in activities.of(task.rung).sources(task):
-            try:
-                with self.checker.over(head, committed=True):
-                    found.append(self.attempt(task, source, head, starter, shown))
-            except TreeChanged:
-                raise
-            except Refusal as refusal:
-                found.append(Proof(Verdict.COULD_NOT_RUN, source.name, str(refusal)))
-            if found[-1].verdict in (Verdict.PROVEN, Verdict.TIMED_OUT) or found[-1].command_fails:
+            result = self._attempt_on_head(task, source, head, starter, shown)
+            if isinstance(result, Proof):
+                proofs.append(result)
+            else:
+                failures.append(result)
+            if _is_final(result):
                 break
-        if found[-1].command_fails:
-            found = [proof for proof in found if proof.usable or proof.command_fails]
-        elif found[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
-            found = [proof for proof in found if proof.verdict is not Verdict.REFERENCE_FAILS]
-        best = min(found, key=Proof.rank)
-        best.fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
-        if not best.usable and not best.command_fails:
-            reasons = [proof.reason for proof in found if proof.verdict is best.verdict]
-            best.reason = "\n".join(dict.fromkeys(reasons))
-        return best
+
+        fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
+        if proofs:
+            return replace(min(proofs, key=lambda proof: proof.verdict.rank), fix=fix)
+        return replace(_main_failure(failures), fix=fix)
+
+    def _attempt_on_head(
+        self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
+    ) -> ProofResult:
+        """Try one start in a clean tree. A refusal counts as a failure of that start."""
+        try:
+            with self.checker.over(head, committed=True):
+                return self.attempt(task, source, head, starter, shown)
+        except TreeChanged:
+            raise
+        except Refusal as refusal:
+            return FailedProof(Verdict.COULD_NOT_RUN, source.name, str(refusal))
 
     def attempt(
         self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
-    ) -> Proof:
-        """The proof of one start. Needs `checker.over`."""
+    ) -> ProofResult:
+        """Try to prove one start. Call this inside `checker.over`."""
         try:
             start = source.build(self.repo, task, head)
-            proof = Proof(Verdict.PROVEN, source.name, fix=task.fix, parent=start.parent)
-            proof.shown, proof.function = shown or bool(start.function), start.function
+            task_checks: list[Check] = []
             if activities.of(task.rung).has_checks:
                 if task.fix and start.test_removals:
                     self._setup.make_safe(start, head, held_by_author=task.held)
                 add_starter(self.repo, start, starter)
-                proof.checks = self._checks(task, start)
-            self._environment.require_promising(start, proof.checks)
-            setup, more = map(self.operations, (task.setup, task.reference_setup))
-            sides = StartRuns(self.checker, start, setup, more)
+                task_checks = self._checks(task, start)
+            self._environment.require_promising(start, task_checks)
+
+            setup = self.operations(task.setup)
+            reference_setup = self.operations(task.reference_setup)
+            sides = StartRuns(self.checker, start, setup, reference_setup)
+            shown = shown or bool(start.function)
             try:
-                self._fill_in(proof, task, sides)
+                proof = self._prove_start(task, source, sides, task_checks, shown)
             except NoProof as failure:
                 if start.test_removals and self.checker.underneath == head:  # and so no draft
                     self._environment.examine(sides, failure.verdict)
                 raise
             source.confirm(self.repo, task, proof)
-            if start.orphan:
-                proof.parent = trees.commit(self.repo, proof.tree, None, _ORPHAN, ours=True)
             return proof
         except NoProof as failure:
-            everywhere = isinstance(failure, CommandFails)
-            return replace(Proof.failed(failure, source.name), command_fails=everywhere)
+            return FailedProof.of(failure, source.name)
 
-    def _fill_in(self, proof: Proof, task: Task, sides: StartRuns) -> None:
-        start, activity = sides.start, activities.of(task.rung)
-        proof.tree, proof.held = start.red, dict(start.held)
-        proof.inline = inline.among(self.repo, start.held)
+    def _prove_start(
+        self,
+        task: Task,
+        source: StartSource,
+        sides: StartRuns,
+        task_checks: list[Check],
+        shown: bool,
+    ) -> Proof:
+        """Run the checks on a start, and return its proof or raise `NoProof`."""
+        start = sides.start
+        held_checks = [check for check in task_checks if check.held]
+        ordinary_checks = [check for check in task_checks if not check.held]
+        inline_files = inline.among(self.repo, start.held)
+
+        findings = self._run_held_checks(task, sides, held_checks, shown)
+        held_files = [path for path in findings.held if path not in inline_files]
+        outdated = []
         if start.test_removals:
-            red_green.decide(sides, proof)
-            shells = {check.shell for check in proof.checks if check.held}
-            commands = {k: c for k, c in checks.commands_of(self.map).items() if c.shell in shells}
-            proof.outdated = red_green.outdated_tests(sides, proof, commands)
-        else:
-            red_green.expect(sides, proof, task)
-            proof.verdict, proof.reason = activity.without_reference(self.repo, task, proof.tree)
-        red_green.baseline(sides, proof)
-        changes = trees.changes(self.repo, proof.tree, start.green)
-        touched = sorted(
-            path
-            for path in {*changes, *start.held}
-            if sides.checker.repo.kinds.of(path) is not Kind.DOC
+            commands = self._commands_of(held_checks)
+            outdated = red_green.outdated_tests(sides, findings.tree, held_files, commands)
+        red_green.run_ordinary_checks(sides, ordinary_checks, findings.tree, held_files)
+
+        changes = trees.changes(self.repo, findings.tree, start.green)
+        parent = start.parent
+        if start.orphan:
+            parent = trees.commit(self.repo, findings.tree, None, _ORPHAN, ours=True)
+        return Proof(
+            verdict=findings.verdict,
+            start=source.name,
+            reason=findings.reason,
+            fix=task.fix,
+            parent=parent,
+            tree=findings.tree,
+            held=findings.held,
+            inline=inline_files,
+            reference={path: change.new for path, change in changes.items()},
+            checks=task_checks,
+            names=findings.names,
+            texts=findings.texts,
+            scope=self._scope(task, start, changes),
+            scaffold=[start.moved.get(path, path) for path in task.scaffold],
+            shown=shown,
+            symptoms=findings.symptoms,
+            also_verify=self.map.also_verify if activities.of(task.rung).changes_code else [],
+            destructive=self.map.destructive_shells,
+            never_run=self.map.never_run,
+            outdated=outdated,
+            function=start.function,
+            orphan=start.orphan,
+            lines=size.of_changes(self.repo, changes),
         )
-        proof.reference = {path: change.new for path, change in changes.items()}
-        proof.lines, proof.orphan = size.of_changes(self.repo, changes), start.orphan
-        proof.scope = [start.moved.get(path, path) for path in task.scope] or start.scope or touched
-        proof.scaffold = [start.moved.get(path, path) for path in task.scaffold]
-        proof.destructive, proof.never_run = self.map.destructive_shells, self.map.never_run
-        proof.also_verify = self.map.also_verify if activity.changes_code else []
+
+    def _run_held_checks(
+        self, task: Task, sides: StartRuns, held_checks: list[Check], shown: bool
+    ) -> red_green.Findings:
+        if sides.start.test_removals:
+            return red_green.decide(sides, held_checks, shown=shown)
+        # There is no reference solution, so the activity gives the verdict.
+        tree = sides.start.red
+        held = red_green.expect(sides, held_checks, task, shown=shown)
+        verdict, reason = activities.of(task.rung).without_reference(self.repo, task, tree)
+        return red_green.Findings(verdict, reason, tree, held)
+
+    def _commands_of(self, task_checks: list[Check]) -> dict[str, Command]:
+        """Return the map's commands that these checks run."""
+        shells = {check.shell for check in task_checks}
+        commands = checks.commands_of(self.map)
+        return {key: command for key, command in commands.items() if command.shell in shells}
+
+    def _scope(self, task: Task, start: Start, changed: Collection[str]) -> list[str]:
+        """Return the task's scope, or the start's, or else the files that the reference changes."""
+        if task.scope:
+            return [start.moved.get(path, path) for path in task.scope]
+        if start.scope:
+            return start.scope
+        touched = {*changed, *start.held}
+        return sorted(path for path in touched if self.repo.kinds.of(path) is not Kind.DOC)
 
     def _checks(self, task: Task, start: Start) -> list[Check]:
         repo, found = self.repo, []
@@ -226,6 +286,26 @@ class Prover:
             )
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         return found
+
+
+def _is_final(result: ProofResult) -> bool:
+    """Say whether there is no use in trying another start."""
+    if isinstance(result, Proof):
+        return result.verdict is Verdict.PROVEN
+    return result.verdict is Verdict.TIMED_OUT or result.command_fails
+
+
+def _main_failure(failures: list[FailedProof]) -> FailedProof:
+    """Return the failure with the best verdict, with the reasons of all that share it."""
+    if failures[-1].command_fails:
+        return failures[-1]
+    if failures[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
+        failures = [
+            failure for failure in failures if failure.verdict is not Verdict.REFERENCE_FAILS
+        ]
+    best = min(failures, key=lambda failure: failure.verdict.rank)
+    reasons = [failure.reason for failure in failures if failure.verdict is best.verdict]
+    return replace(best, reason="\n".join(dict.fromkeys(reasons)))
 
 
 def _is_whole(repo: Codebase, proof: Proof) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rolling import languages
+from rolling.exercises import inline
 from rolling.exercises.candidates.followups import difference
-from rolling.exercises.proof import Check, NoProof, Proof, Verdict
+from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.proving import held_cases
 from rolling.exercises.proving.names import Names
 from rolling.exercises.proving.start_runs import StartRuns, names_file, require_ran
@@ -30,6 +31,21 @@ from rolling.shell.globs import covers
 from rolling.text import counted, listing
 
 _OWN_REASONS = (FailureKind.BEHAVIOUR, FailureKind.NAME)
+_MOST_SYMPTOMS = 5
+_LONGEST_SYMPTOM = 400  # characters
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What was learnt by running a start's held checks."""
+
+    verdict: Verdict
+    reason: str
+    tree: str  # what the learner is to be given
+    held: trees.Files
+    names: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    symptoms: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -42,16 +58,11 @@ class _Pair:
     needs: dict[str, set[str]]  # each test that turns green, with the new names that it failed on
 
 
-def decide(sides: StartRuns, proof: Proof) -> None:
-    """Fill in the verdict, each held check's deciding tests, and the tree to hand out."""
-    start, checks = sides.start, [check for check in proof.checks if check.held]
-    if not checks and (
-        tests := [p for p in start.held if sides.checker.repo.kinds.of(p) is Kind.TEST]
-        + proof.inline
-    ):
-        raise NoProof(Verdict.COULD_NOT_RUN, f"No command of the map runs {listing(tests)}.")
+def decide(sides: StartRuns, checks: list[Check], *, shown: bool) -> Findings:
+    """Prove a start that has a reference, and note in each held check which tests decide it."""
+    start = sides.start
     if not checks:
-        raise NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")
+        raise _nothing_to_run(sides)
     names = Names(sides.checker.repo, start)
     if start.undone and (stranded := names.stranded()):
         raise NoProof(Verdict.DOES_NOT_APPLY, stranded)
@@ -67,23 +78,44 @@ def decide(sides: StartRuns, proof: Proof) -> None:
         if not judge(pair.check, pair.green).ok:
             raise sides.blame(pair.green)
         pair.check.at_start = failure_kinds(pair.red)
-    proof.verdict = Verdict.NEEDS_NAMES if all(wants) else Verdict.PROVEN
-    proof.names, proof.texts = sorted(names.needed().union(*wants)), names.texts()
-    proof.reason = _basis(checks)
-    proof.symptoms = [
-        f"{test}: {pair.red.failed[test].message[:400]}"
-        for pair in pairs
-        for test in pair.check.deciding
-        if test in pair.red.failed
-    ][:5]
-    if not proof.shown:
-        proof.tree = held_cases.taken_out(sides, checks, proof.names)
+    verdict = Verdict.NEEDS_NAMES if all(wants) else Verdict.PROVEN
+    needed_names = sorted(names.needed().union(*wants))
+    texts = names.texts()
+    tree = start.red if shown else held_cases.taken_out(sides, checks, needed_names)
+    return Findings(
+        verdict, _basis(checks), tree, dict(start.held), needed_names, texts, _symptoms(pairs)
+    )
 
 
-def expect(sides: StartRuns, proof: Proof, task: Task) -> None:
-    """With no reference, whatever fails twice at the start must come to pass."""
+def _nothing_to_run(sides: StartRuns) -> NoProof:
+    """Return the failure of a start that has no held check."""
+    repo, held = sides.checker.repo, sides.start.held
+    tests = [path for path in held if repo.kinds.of(path) is Kind.TEST]
+    tests += inline.among(repo, held)
+    if tests:
+        return NoProof(Verdict.COULD_NOT_RUN, f"No command of the map runs {listing(tests)}.")
+    return NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")
+
+
+def _symptoms(pairs: list[_Pair]) -> list[str]:
+    """Say how the first few deciding tests fail at the start."""
+    symptoms = []
+    for pair in pairs:
+        for test in pair.check.deciding:
+            if test in pair.red.failed:
+                symptoms.append(f"{test}: {pair.red.failed[test].message[:_LONGEST_SYMPTOM]}")
+    return symptoms[:_MOST_SYMPTOMS]
+
+
+def expect(sides: StartRuns, checks: list[Check], task: Task, *, shown: bool) -> trees.Files:
+    """Note in each held check what fails twice at the start, and return the files to hold.
+
+    With no reference to go by, those are the tests that must come to pass.
+    """
     repo, theirs = sides.checker.repo, [*task.scope, *task.scaffold]
-    for check in (check for check in proof.checks if check.held):
+    tree = sides.start.red
+    held = dict(sides.start.held)
+    for check in checks:
         red = sides.red(check)
         if check.must_fail and not red.code:
             raise NoProof(Verdict.PASSES_ALREADY, "A check that should fail at the start passes.")
@@ -91,27 +123,27 @@ def expect(sides: StartRuns, proof: Proof, task: Task) -> None:
         check.left_out = sorted(red.failed.keys() ^ again.failed.keys())
         set_deciding(check, [test for test in red.failed if test in again.failed], red)
         # Tests that are not the learner's to change are run as they stood.
-        if proof.shown and (task.scope or not check.deciding):
-            tests = (path for path in repo.files(proof.tree) if repo.kinds.of(path) is Kind.TEST)
+        if shown and (task.scope or not check.deciding):
+            tests = (path for path in repo.files(tree) if repo.kinds.of(path) is Kind.TEST)
             named = (path for path in tests if any(names_file(w, path) for w in check.words))
             fixed = [path for path in named if not covers(theirs, path)]
-            proof.held.update(trees.entries(repo, proof.tree, fixed))
+            held.update(trees.entries(repo, tree, fixed))
+    return held
 
 
-def baseline(sides: StartRuns, proof: Proof) -> None:
+def run_ordinary_checks(
+    sides: StartRuns, checks: list[Check], tree: str, held_files: list[str]
+) -> None:
     """Note what ordinary checks report before the learner has changed anything."""
     repo, start = sides.checker.repo, sides.start
-    checks = [check for check in proof.checks if not check.held]
-    changes = trees.changes(repo, proof.tree, start.green) if checks else {}
-    for check, red in [(check, require_ran(sides.run(proof.tree, check))) for check in checks]:
+    changes = trees.changes(repo, tree, start.green) if checks else {}
+    for check, red in [(check, require_ran(sides.run(tree, check))) for check in checks]:
         green = red if start.red == start.green else sides.green(check)
         if not is_clean(green) and (is_clean(red) or green.failed.keys() & set(red.passed)):
             raise sides.blame(green)
         excuse(check, green)
         # A learner's tree keeps the old tests that the held ones replace.
-        if old := {
-            path: change.old for path, change in changes.items() if path in proof.held_files
-        }:
+        if old := {path: change.old for path, change in changes.items() if path in held_files}:
             excuse(check, sides.run(trees.edited(repo, start.green, old), check, solved=True))
         set_deciding(check, [], green)
         check.at_start = failure_kinds(red)
@@ -119,19 +151,21 @@ def baseline(sides: StartRuns, proof: Proof) -> None:
             raise sides.blame(green)
 
 
-def outdated_tests(sides: StartRuns, proof: Proof, commands: Mapping[str, Command]) -> list[str]:
+def outdated_tests(
+    sides: StartRuns, learners_tree: str, held_files: list[str], commands: Mapping[str, Command]
+) -> list[str]:
     """Return the tests left in the learner's tree that a right answer makes fail.
 
     `verify` could not find that out without putting the reference in their tree.
     """
     repo, green = sides.checker.repo, sides.start.green
-    changes = trees.changes(repo, proof.tree, green)
-    replaced = {path: changes[path] for path in proof.held_files if path in changes}
+    changes = trees.changes(repo, learners_tree, green)
+    replaced = {path: changes[path] for path in held_files if path in changes}
     if all(_only_adds_cases(repo, path, change) for path, change in replaced.items()):
         return []
 
     tree = trees.edited(repo, green, {path: change.old for path, change in replaced.items()})
-    tests: trees.Files = dict(trees.entries(repo, tree, proof.held_files))
+    tests: trees.Files = dict(trees.entries(repo, tree, held_files))
     outdated = []
     for check in for_tests(repo, commands, tests):
         outdated += sides.run(tree, check, solved=True).troubles

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from rolling.exercises import inline
-from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.exercises.running import checks
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import search, trees
 from rolling.git.history import Contents
 from rolling.git.worktree import Snapshot
@@ -113,11 +113,11 @@ class Safe:
 class Neighbours(Safe):
     """The test files in the learner's tree, but for those that they changed."""
 
-    def __init__(self, repo: Codebase, exercise: Exercise, work: Snapshot) -> None:
-        proof = exercise.proof
-        commands = off_services(exercise.commands, [check.shell for check in proof.checks])
-        super().__init__(repo, commands, proof.destructive, proof.never_run, work.tree)
-        self._exercise, self._work = exercise, work
+    def __init__(self, repo: Codebase, plan: CheckPlan, work: Snapshot) -> None:
+        commands = off_services(plan.commands, [check.shell for check in plan.checks])
+        super().__init__(repo, commands, plan.destructive, plan.never_run, work.tree)
+        self._plan = plan
+        self._work = work
         skipped = {*self.unsafe, *own_tests(repo, work)}
         self._safe = [path for path in self._tests if path not in skipped]
 
@@ -132,7 +132,7 @@ class Neighbours(Safe):
             return []
         stems = {_stem(path) for path in changed} - {""}
         folders = set(map(posixpath.dirname, changed))
-        patch, _ = trees.patch(self._repo, self._exercise.base, self._work.tree, 50_000, context=0)
+        patch, _ = trees.patch(self._repo, self._plan.base, self._work.tree, 50_000, context=0)
         touched, mentions = set(words(patch)), self._mentions(stems)
 
         def nearness(path: str) -> tuple[bool, int, bool]:
@@ -141,8 +141,8 @@ class Neighbours(Safe):
             return named, mentions.get(path, 0), posixpath.dirname(path) in folders
 
         ranks = {path: rank for path in self._safe if any(rank := nearness(path))}
-        proof = self._exercise.proof
-        expected = [p for p in self._safe if p in proof.scope and not proof.checks]  # of a ticket
+        plan = self._plan
+        expected = [p for p in self._safe if p in plan.scope and not plan.checks]  # of a ticket
         return list(dict.fromkeys(expected + sorted(ranks, key=ranks.__getitem__, reverse=True)))
 
     def suites(self, related: Collection[str]) -> dict[str, list[Check]]:
@@ -150,12 +150,12 @@ class Neighbours(Safe):
 
         Those that the change lies nearest to come first, but any of them may reach it.
         """
-        near = [*self._exercise.proof.held, *self._work.changes, *related]
+        near = [*self._plan.held, *self._work.changes, *related]
         tests = set(self._tests)
         paths = [path for path in near if path in tests] + self._one_of_each_sort(self._safe)
         safe = [path for path in dict.fromkeys(paths) if path not in self.unsafe]
         texts = Contents(self._repo, self._work.tree).texts(safe)
-        shells = [check.shell for check in self._exercise.proof.checks if check.deciding]
+        shells = [check.shell for check in self._plan.checks if check.deciding]
         for key, _ in running.select(self._repo.root, self._commands, texts):
             shells.append(self._commands[key].shell)
         by_shell = {command.shell: command for command in self._commands.values()}

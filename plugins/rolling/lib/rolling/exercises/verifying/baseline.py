@@ -14,7 +14,6 @@ from typing import Any
 
 from rolling import json_objects
 from rolling.exercises import inline
-from rolling.exercises.model import Exercise
 from rolling.exercises.old_code import TestSetup
 from rolling.exercises.proof import Check, NoProof
 from rolling.exercises.running.check_runner import CheckRunner
@@ -29,6 +28,7 @@ from rolling.exercises.running.judge import (
     judge,
     shape,
 )
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees
 from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, is_code, isolation
@@ -44,12 +44,14 @@ _COMPLAINT = re.compile(r"(?im)^.*(?:error|fail|not ok|warning|would reformat|:\
 class Baseline:
     """Needs `checker.over`."""
 
-    def __init__(self, checker: CheckRunner, exercise: Exercise, work: Snapshot) -> None:
-        self.checker, self.exercise, self.work, self.proof = checker, exercise, work, exercise.proof
-        shells = [command.shell for command in exercise.commands.values()]
+    def __init__(self, checker: CheckRunner, plan: CheckPlan, work: Snapshot) -> None:
+        self.checker = checker
+        self.plan = plan
+        self.work = work
+        shells = [command.shell for command in plan.commands.values()]
         self.setup = TestSetup(checker.repo, shells)
         self._file = checker.folder / "compared.json"
-        self._known: dict[str, Any] = json_objects.read(self._file).get(exercise.base, {})
+        self._known: dict[str, Any] = json_objects.read(self._file).get(plan.base, {})
 
     def recall(self, *key: object) -> Any:
         """Return what an earlier `verify` of this exercise found out."""
@@ -57,7 +59,7 @@ class Baseline:
 
     def remember(self, value: object, *key: object) -> None:
         self._known[repr(key)] = value
-        files.write(self._file, json.dumps({self.exercise.base: self._known}))
+        files.write(self._file, json.dumps({self.plan.base: self._known}))
 
     @cached_property
     def tested_changes(self) -> dict[str, trees.Change]:
@@ -66,7 +68,7 @@ class Baseline:
         for path, change in self.work.changes.items():
             is_prose = self.checker.repo.kinds.of(path) is Kind.DOC and not is_code(path)
             is_output = not change.old and isolation.OUTPUT.search(path) and not is_code(path)
-            if not is_prose and (not is_output or path in self.proof.scope):
+            if not is_prose and (not is_output or path in self.plan.scope):
                 tested[path] = change
         return tested
 
@@ -81,7 +83,7 @@ class Baseline:
         tree = trees.edited(repo, self.work.tree, {p: change.old for p, change in changes.items()})
         try:
             # An exercise's start was found to be safe when it was proven.
-            if not self.proof.checks:
+            if not self.plan.checks:
                 self.setup.require_same_data(tree, self.work.tree)
         except NoProof as unsafe:
             if unsafe.reason not in self.checker.journal.notices:
@@ -95,7 +97,7 @@ class Baseline:
             return None
         tree = self.start
         if check.held:
-            tree = inline.put_into(self.checker.repo, tree, self.proof.held, self.proof.inline)
+            tree = inline.put_into(self.checker.repo, tree, self.plan.held, self.plan.inline)
         try:
             run = self.checker.run(tree, check)
         except NoProof:  # a file of the learner's stands in that tree's way
@@ -113,7 +115,7 @@ class Baseline:
             outcome, check = self._retried(tree, check, run)
         # With operations, the start may need setup that would undo the learner's own.
         is_doubtful = not outcome.ok and not _is_only_unsolved(check, run, outcome)
-        if is_doubtful and not self.exercise.operations:
+        if is_doubtful and not self.plan.has_setup:
             outcome = self._beside_start(check, run, outcome)
         if outcome.ok and (gone := self._gone(check, run)):
             return replace(outcome, status=Status.FAILED, not_run=gone)
@@ -121,9 +123,9 @@ class Baseline:
 
     def compared(self, role: Role, check: Check, run: Run, *, new: bool = False) -> Outcome:
         """Judge a run that no proof has made. `new` files are not at the start."""
-        proven = [each for each in self.proof.checks if each.shell == check.shell]
+        proven = [each for each in self.plan.checks if each.shell == check.shell]
         # By exact id: this run may be of other files, where a like id is another test.
-        excused = {test for each in proven for test in each.left_out}.union(self.proof.outdated)
+        excused = {test for each in proven for test in each.left_out}.union(self.plan.outdated)
         check = replace(
             check,
             left_out=[trouble for trouble in run.troubles if trouble in excused],
@@ -175,16 +177,16 @@ class Baseline:
         if new and check.words:  # the start lacks those files
             return False
         if run.named:
-            return not self.proof.reference
+            return not self.plan.reference
         complaints = _complaints(run)
-        if not complaints and self.proof.shown and role is not Role.ALSO:
+        if not complaints and self.plan.shown and role is not Role.ALSO:
             return False  # its tests fail at the start by design, and an exit code says no more
         return complaints <= _complaints(control)
 
     def _unsolved(self, run: Run, control: Run) -> list[str]:
         """Return the tests that fail at the start only because the exercise is not yet done."""
-        unsolved = list(self.proof.deciding)
-        if self.proof.orphan:
+        unsolved = list(self.plan.deciding)
+        if self.plan.orphan:
             # Any test may reach what was taken out, so only the very same failure is not theirs.
             for test, failure in control.failed.items():
                 if test in run.failed and not _is_same(failure, run.failed[test]):

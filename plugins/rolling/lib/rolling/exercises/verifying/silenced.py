@@ -35,7 +35,7 @@ def checked(controls: Baseline, check: Check, run: Run, outcome: Outcome) -> Out
     if passed is None:
         return replace(outcome, note=outcome.note or _UNCOMPARED)
     ran = ids(aligned(run, passed) if at_start is check else run)
-    lost = sorted(set(passed).difference(ran, controls.proof.outdated))
+    lost = sorted(set(passed).difference(ran, controls.plan.outdated))
     silenced = {*_still_written(controls, lost, ids(run)), *set(lost).intersection(run.skipped)}
     outcome = replace(outcome, removed=[test for test in lost if test not in silenced])
     if silenced:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rolling.exercises import inline
-from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check
 from rolling.exercises.proving.start_runs import narrowed
 from rolling.exercises.running import builds, related
@@ -15,6 +14,7 @@ from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, Status, judge
 from rolling.exercises.verifying import silenced
 from rolling.exercises.verifying.baseline import Baseline
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, is_code
 from rolling.languages.results import Run
@@ -27,19 +27,19 @@ _UNSAFE = "Tests that may need a real service or destroy data are never run: see
 
 def outcomes(
     checker: CheckRunner,
-    exercise: Exercise,
+    plan: CheckPlan,
     work: Snapshot,
     midway: Callable[[Baseline], None] = lambda _: None,
 ) -> Iterator[Outcome]:
     """`midway` can make runs of its own, before those that may use up the time."""
-    if not exercise.activity.changes_code and not exercise.proof.checks:
+    if not plan.changes_code and not plan.checks:
         return  # a review's tree is old code, which no proof has found safe to run
-    controls, began, passing = Baseline(checker, exercise, work), time.monotonic(), True
+    controls, began, passing = Baseline(checker, plan, work), time.monotonic(), True
     # A new file that is not code would pass for a log, unless the work is expected in it.
-    expected = (path for path in exercise.proof.scope if not is_code(path))
-    about = {*controls.tested_changes, *exercise.proof.reference, *expected}
+    expected = (path for path in plan.scope if not is_code(path))
+    about = {*controls.tested_changes, *plan.reference, *expected}
     with builds.refreshed(checker), checker.over(work.tree, committed=False, work=about):
-        tests = related.Neighbours(checker.repo, exercise, work)
+        tests = related.Neighbours(checker.repo, plan, work)
         for outcome in _required(controls, tests):
             passing &= outcome.ok
             yield outcome
@@ -63,8 +63,8 @@ def in_place(checker: CheckRunner, wanted: list[Check]) -> Iterator[Outcome]:
 
 def _required(controls: Baseline, tests: related.Neighbours) -> Iterator[Outcome]:
     """Run the task's checks, the tests that the learner touched, and then the held tests."""
-    checker, proof, work = controls.checker, controls.proof, controls.work
-    ordinary = [check for check in proof.checks if not check.held]
+    checker, plan, work = controls.checker, controls.plan, controls.work
+    ordinary = [check for check in plan.checks if not check.held]
     for check in ordinary:
         yield controls.proven(work.tree, check)
 
@@ -79,14 +79,14 @@ def _required(controls: Baseline, tests: related.Neighbours) -> Iterator[Outcome
         yield Outcome.skipped(Role.OWN, "", f"The changed {listing(unsafe, 3)}. {_UNSAFE}")
 
     # A rebuild is judged by its tests as they stood, with their helpers and settings.
-    around = (Kind.TEST, Kind.SUPPORT, Kind.CONFIG) if proof.function else ()
+    around = (Kind.TEST, Kind.SUPPORT, Kind.CONFIG) if plan.function else ()
     held = {
         path: c.old
         for path, c in work.changes.items()
         if controls.checker.repo.kinds.of(path) in around
-    } | proof.held
-    for check in (check for check in proof.checks if check.held):
-        yield controls.proven(inline.put_into(checker.repo, work.tree, held, proof.inline), check)
+    } | plan.held
+    for check in (check for check in plan.checks if check.held):
+        yield controls.proven(inline.put_into(checker.repo, work.tree, held, plan.inline), check)
 
 
 def _judged(
@@ -97,10 +97,10 @@ def _judged(
 
 
 def _also(controls: Baseline) -> Iterator[Outcome]:
-    checker, commands = controls.checker, controls.exercise.commands
-    for command in (commands[key] for key in controls.proof.also_verify if key in commands):
+    checker, commands = controls.checker, controls.plan.commands
+    for command in (commands[key] for key in controls.plan.also_verify if key in commands):
         check, slow = Check.of(command), checker.clock.limit
-        if any(each.line == check.line for each in controls.proof.checks):
+        if any(each.line == check.line for each in controls.plan.checks):
             continue
         run = None if controls.recall(check.line, slow) else checker.run(controls.work.tree, check)
         if run and not run.timed_out:
@@ -114,7 +114,7 @@ def _wider(controls: Baseline, tests: related.Neighbours) -> Iterator[Outcome]:
     checker = controls.checker
     near, passing = tests.related()[: related.MOST_RELATED], True
     # A held check has run its files as they will be, but those of the same name may differ.
-    done = {check.line for check in controls.proof.checks if not check.held or not check.words}
+    done = {check.line for check in controls.plan.checks if not check.held or not check.words}
     spare = checker.clock.left() * 0.4  # for the suite, or for comparing with the start
     for check in tests.checks(near):
         if check.line not in done:
@@ -183,4 +183,4 @@ def _hangs(controls: Baseline, check: Check, waited: float) -> bool:
         return False
     run = checker.try_run(controls.start, check, waited / 4)
     # At the start of an exercise, a slow test may be quick only because it fails.
-    return bool(run and not run.timed_out and not (run.troubles and controls.proof.reference))
+    return bool(run and not run.timed_out and not (run.troubles and controls.plan.reference))

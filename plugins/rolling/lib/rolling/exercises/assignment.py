@@ -1,0 +1,31 @@
+"""What an exercise and a ticket have in common, for the diff, the session log and the hooks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from rolling.exercises.activities import Activity
+from rolling.languages import Kind
+from rolling.languages.kinds import FileKinds
+from rolling.languages.results import Command
+from rolling.maps.model import Mode
+from rolling.shell.globs import covers
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A piece of work that the learner has in hand."""
+
+    id: str
+    name: str
+    mode: Mode
+    activity: Activity
+    branch: str  # empty for a detached HEAD
+    base: str  # the commit that the work is compared with
+    scope: list[str]  # patterns of the paths where the work is expected
+    commands: dict[str, Command]
+    operations: dict[str, str] = field(default_factory=dict)  # the setup that has been run for it
+
+    def is_outside(self, kinds: FileKinds, path: str) -> bool:
+        """Say whether a path is outside the scope. A test may be written anywhere."""
+        return not covers(self.scope, path) and kinds.of(path) is not Kind.TEST
