@@ -59,6 +59,14 @@ def test_imports_point_one_way():
     assert [(name, used) for name, used in across if ROW[used] <= ROW[package(name)]] == []
 
 
+def test_only_the_ways_in_know_the_workspace():
+    """A use case or a view is given the parts that it needs."""
+    module = "rolling.tutor.workspace"
+    users = {name for name, imported in imports() if imported.startswith(module)}
+    assert "cli/handlers" in users
+    assert {name for name in users if package(name) != "cli"} == {"hooks/recovery"}
+
+
 def test_only_git_knows_gits_arguments():
     runs_git = {"git", "ask", "fields", "raw", "limited"}
     callers = {

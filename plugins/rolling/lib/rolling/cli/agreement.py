@@ -61,7 +61,7 @@ def record(workspace: Workspace, shells: list[str]) -> None:
 def _map_of(workspace: Workspace) -> Map:
     """An exercise can be checked though the map has since been broken or removed."""
     try:
-        return workspace.map
+        return workspace.catalog.map
     except Refusal:
         return Map(workspace.repo.root, "")
 

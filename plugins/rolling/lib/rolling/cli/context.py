@@ -33,7 +33,8 @@ _NO_HOOKS = (
 
 def do_context(args: Namespace) -> Reply:
     """Any exit code but 0 would abort the skill before the model could explain."""
-    reply = attempt(lambda: _gather(Namespace(**vars(args), sketched=_sketch(args))))
+    gather = in_workspace(_gather, needs_map=args.skill != "ticket")
+    reply = attempt(lambda: gather(Namespace(**vars(args), sketched=_sketch(args))))
     stop = joined(section("Cannot go on", clip(reply.text, 8000)), section("Now", _STOP))
     return Reply(reply.text if reply.ok else stop, reply.data)
 
@@ -54,54 +55,60 @@ def _sketch(args: Namespace) -> bool:
     return False
 
 
-@in_workspace
 def _gather(workspace: Workspace, args: Namespace) -> Reply:
-    skills: dict[str, Callable[[Workspace], Context]] = {
-        "start": context.start,
-        "next": context.next_,
-        "lesson": teaching.lesson,
-        "task": teaching.task,
-        "ticket": context.ticket,
-        "done": lambda workspace: _done(workspace, args),
-        "cancel": context.cancel,
-        "status": _status,
-        "escalate": context.escalate,
-        "environment": teaching.environment,
-        "detour": lambda _: ([], guide("detour")),
+    skills: dict[str, Callable[[], Context]] = {
+        "start": lambda: context.start(workspace.repo, workspace.catalog, workspace.learner),
+        "next": lambda: context.next_(workspace.catalog, workspace.learner),
+        "lesson": lambda: teaching.lesson(workspace.repo, workspace.catalog, workspace.learner),
+        "task": lambda: teaching.task(workspace.repo, workspace.catalog, workspace.learner),
+        "ticket": lambda: context.ticket(workspace.catalog, workspace.learner),
+        "done": lambda: _done(workspace, args),
+        "cancel": lambda: context.cancel(workspace.stack),
+        "status": lambda: _status(workspace),
+        "escalate": lambda: context.escalate(workspace.learner),
+        "environment": lambda: teaching.environment(workspace.catalog.map),
+        "detour": lambda: ([], guide("detour")),
     }
     if args.skill not in skills:
         raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(skills)}.")
     workspace.repo.head()
-    workspace.needs_map &= args.skill != "ticket"
     # With a lesson open, the learner must be able to stop even with no map.
-    if not workspace.stack and workspace.needs_map:
+    if not workspace.stack.lessons and workspace.needs_map:
         resolver.require(workspace.repo)
-    parts, now = skills[args.skill](workspace)
+    parts, now = skills[args.skill]()
     # Only a typed command leaves the hooks' mark, and the model can load the others by itself.
     typed = args.skill in ("start", "next", "cancel", "status", "escalate") or (
-        args.skill == "done" and not doctor.is_tutor(workspace)
+        args.skill == "done" and not doctor.is_tutor(workspace.state)
     )
-    unhooked = typed and not args.sketched and doctor.hooks(workspace).ok is False
+    unhooked = typed and not args.sketched and doctor.hooks(workspace.state).ok is False
     with suppress(Refusal):  # nor does a damaged profile stand in the way of stopping
-        parts.insert(0, context.preferences(workspace))
+        parts.insert(0, context.preferences(workspace.learner))
     room = _LIMIT - len(now) - sum(map(len, workspace.journal.notices[:20]))
     return Reply(joined(clip(joined(_NO_HOOKS * unhooked, *parts), room), section("Now", now)))
 
 
 def _done(workspace: Workspace, args: Namespace) -> Context:
-    opened = workspace.require_lesson()
+    opened = workspace.stack.require_lesson()
     if opened.ticket:
-        return done.of_ticket(workspace, opened.ticket)
-    if not opened.exercise and not workspace.lesson(opened.slug).check:
-        return done.at_walkthrough(workspace)
-    subject, report = checking.work_to_check(workspace), None
-    if not agreement.not_agreed(workspace, checking.shells(workspace)):
-        report = checking.run(workspace, checker_for(workspace, args, inline=True), subject)
-    return done.feedback(workspace, subject, report)
+        return done.of_ticket(workspace.repo, workspace.catalog, workspace.learner, opened.ticket)
+    if not opened.exercise and not workspace.catalog.lesson(opened.slug).check:
+        return done.at_walkthrough(workspace.stack)
+    subject, report = (
+        checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack),
+        None,
+    )
+    if not agreement.not_agreed(workspace, checking.shells(workspace.catalog, workspace.stack)):
+        report = checking.run(
+            workspace.catalog, workspace.learner, checker_for(workspace, args, inline=True), subject
+        )
+    return done.feedback(workspace.repo, workspace.catalog, workspace.learner, subject, report)
 
 
 def _status(workspace: Workspace) -> Context:
-    found, file = progress.progress(workspace), workspace.state.folder / "progress.html"
-    progress.add_sizes(workspace, found)
+    found, file = (
+        progress.progress(workspace.catalog, workspace.learner),
+        workspace.state.folder / "progress.html",
+    )
+    progress.add_sizes(workspace.repo, workspace.catalog, workspace.learner, found)
     files.write(file, page.render(found))
-    return context.status(workspace, found, file)
+    return context.status(workspace.repo, workspace.catalog, workspace.learner, found, file)

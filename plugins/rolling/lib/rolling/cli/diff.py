@@ -29,16 +29,20 @@ def do_diff(args: Namespace) -> Reply:
     from rolling.views import diffs
 
     def diff(workspace: Workspace, _: Namespace) -> Reply:
-        if ticket := workspace.require_lesson().ticket:
+        if ticket := workspace.stack.require_lesson().ticket:
             from rolling.tutor import tickets
             from rolling.views.tickets import change
 
-            text, paths = change(workspace, tickets.look(workspace, ticket), diffs.MOST)
+            text, paths = change(
+                workspace.repo,
+                tickets.look(workspace.repo, workspace.catalog.map, workspace.stack, ticket),
+                diffs.MOST,
+            )
             return Reply(text, {"files": paths})
-        exercise = workspace.require_exercise()[1]
+        exercise = workspace.stack.require_exercise()[1]
         found = None if workspace.journal.notices else early.get(exercise.ref)  # after a recovery
         text, paths = diffs.change(
-            workspace.repo, exercise, workspace.work(exercise, found), diffs.MOST
+            workspace.repo, exercise, workspace.stack.snapshot(exercise, found), diffs.MOST
         )
         return Reply(text, {"files": paths})
 

@@ -21,10 +21,10 @@ from rolling.views import tickets as ticket_view
 
 @in_workspace
 def do_begin(workspace: Workspace, args: Namespace) -> Reply:
-    agreement.agree(workspace, workspace.map.runnable())
+    agreement.agree(workspace, workspace.catalog.map.runnable())
     prover = prover_for(workspace, args)
     wanted = _wanted(workspace, args)
-    result = begin.begin(workspace, prover, wanted)
+    result = begin.begin(workspace.journal, workspace.catalog, workspace.learner, prover, wanted)
     if result.arrival:
         left = lessons.exchanged(result.left) if result.left else ()
         notes = (*proofs.passed_over(result.failures), *left)
@@ -54,10 +54,16 @@ def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
 
 @in_workspace
 def do_seal(workspace: Workspace, args: Namespace) -> Reply:
-    agreement.agree(workspace, workspace.map.runnable())
+    agreement.agree(workspace, workspace.catalog.map.runnable())
     paths = [from_root(workspace.repo, path) for path in args.held]
     try:
-        proof = begin.seal(workspace, prover_for(workspace, args), paths)
+        proof = begin.seal(
+            workspace.journal,
+            workspace.catalog,
+            workspace.learner,
+            prover_for(workspace, args),
+            paths,
+        )
     except Unfinished:
         return Reply(proofs.AGAIN, {"verdict": None, "unfinished": True}, ok=False)
     if isinstance(proof, Proof):
@@ -68,7 +74,7 @@ def do_seal(workspace: Workspace, args: Namespace) -> Reply:
 
 
 def _started(workspace: Workspace, *notes: str) -> Reply:
-    _, exercise = workspace.require_exercise()
+    _, exercise = workspace.stack.require_exercise()
     data: dict[str, object] = {
         "verdict": exercise.basis.verdict,
         "start": exercise.basis.start,
@@ -85,53 +91,81 @@ def _started(workspace: Workspace, *notes: str) -> Reply:
     if proof := exercise.proof:
         data |= {"function": proof.function or None, "names": proof.names, "texts": proof.texts}
         data |= {"lines": proof.lines, "size": Size.of(proof.lines)}
-    return Reply(brief.started(workspace, exercise, joined(*notes)), data)
+    return Reply(
+        brief.started(
+            workspace.repo, workspace.catalog, workspace.learner, exercise, joined(*notes)
+        ),
+        data,
+    )
 
 
 @in_workspace
 def do_brief(workspace: Workspace, args: Namespace) -> Reply:
-    _, exercise = workspace.require_exercise()
-    if args.show or args.material:
-        return Reply((brief.present if args.show else material.of)(workspace, exercise))
+    _, exercise = workspace.stack.require_exercise()
+    if args.show:
+        return Reply(brief.present(workspace.repo, workspace.state, exercise))
+    if args.material:
+        return Reply(material.of(workspace.repo, exercise))
     example = ""
     if args.example:
-        run = briefs.try_example(workspace, checker_for(workspace, args), exercise, args.example)
+        run = briefs.try_example(
+            workspace.stack, checker_for(workspace, args), exercise, args.example
+        )
         example = brief.example(args.example, run)
-    briefs.store(workspace, exercise, joined(args.text.strip(), example))
+    briefs.store(workspace.repo, workspace.stack, exercise, joined(args.text.strip(), example))
     return Reply(joined("The brief is stored.", example))
 
 
 @in_workspace
 def do_verify(workspace: Workspace, args: Namespace) -> Reply:
-    subject = checking.work_to_check(workspace)
-    agreement.agree(workspace, checking.shells(workspace))
-    if workspace.require_lesson().ticket:
+    subject = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
+    agreement.agree(workspace, checking.shells(workspace.catalog, workspace.stack))
+    if workspace.stack.require_lesson().ticket:
         progress(ticket_view.TAKES_OUT)
-    report = checking.run(workspace, checker_for(workspace, args), subject)
+    report = checking.run(
+        workspace.catalog, workspace.learner, checker_for(workspace, args), subject
+    )
     text = checks.text(report, 8000)
     if args.advance and report.passed and not subject:
-        after = lessons.events(workspace, advance(workspace))
+        after = lessons.events(
+            workspace.repo,
+            workspace.stack,
+            advance(workspace.journal, workspace.catalog, workspace.learner),
+        )
         text = joined(
-            "The checks pass.", after, "Run `rolling context lesson`." * bool(workspace.current)
+            "The checks pass.",
+            after,
+            "Run `rolling context lesson`." * bool(workspace.stack.current),
         )
     return Reply(text, checks.data(report), report.passed)
 
 
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
-    if workspace.require_lesson().ticket and args.mode:
+    if workspace.stack.require_lesson().ticket and args.mode:
         edit = tickets.TicketEdit(None, "", [], None, args.mode)
-        done = tickets.open_ticket(workspace, edit, None)
-        return Reply(*ticket_view.opened(workspace, done))
-    _, old = workspace.require_exercise()
-    kept = lessons.kept_work(old, begin.restart(workspace, args.mode))
-    return Reply(joined(*kept, brief.present(workspace, workspace.require_exercise()[1])))
+        done = tickets.open_ticket(
+            workspace.repo, workspace.journal, workspace.catalog, workspace.learner, edit, None
+        )
+        return Reply(
+            *ticket_view.opened(workspace.repo, workspace.catalog.map, workspace.learner, done)
+        )
+    _, old = workspace.stack.require_exercise()
+    kept = lessons.kept_work(
+        old, begin.restart(workspace.repo, workspace.journal, workspace.learner, args.mode)
+    )
+    return Reply(
+        joined(
+            *kept,
+            brief.present(workspace.repo, workspace.state, workspace.stack.require_exercise()[1]),
+        )
+    )
 
 
 @in_workspace
 def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
-    opened, exercise = workspace.require_exercise()
+    opened, exercise = workspace.stack.require_exercise()
     test = args.what == "test"
     text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, diffs.MOST)
-    workspace.record(opened.slug, Deed.REVEALED_TEST if test else Deed.REVEALED)
+    workspace.learner.record(opened.slug, Deed.REVEALED_TEST if test else Deed.REVEALED)
     return Reply(text)

@@ -21,20 +21,22 @@ _MOST_TEXT = 100_000
 Work = Callable[[Workspace, Namespace], Reply]
 
 
-def in_workspace(work: Work) -> Callable[[Namespace], Reply]:
+def in_workspace(work: Work, *, needs_map: bool = True) -> Callable[[Namespace], Reply]:
+    """Return a handler that does the work in a locked and recovered clone."""
+
     def handler(args: Namespace) -> Reply:
         if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
             # Before the lock, as a person may be slow to type. A ticket may be only a title.
             args.text = typed_text(args.text, needed="issue" not in args)
         if vars(args).get("mode"):  # here, since the table of verbs does not import the model
             args.mode = Mode(args.mode)
-        return reply_in(Repo.find(), work, args)
+        return reply_in(Repo.find(), work, args, needs_map=needs_map)
 
     return handler
 
 
-def reply_in(repo: Repo, work: Work, args: Namespace) -> Reply:
-    workspace = Workspace(repo)
+def reply_in(repo: Repo, work: Work, args: Namespace, *, needs_map: bool = True) -> Reply:
+    workspace = Workspace(repo, needs_map=needs_map)
 
     def locked() -> Reply:
         with workspace.locked():

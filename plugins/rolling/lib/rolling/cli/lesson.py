@@ -15,56 +15,111 @@ from rolling.views.progress import DROP_GAP
 @in_workspace
 def do_open(workspace: Workspace, args: Namespace) -> Reply:
     workspace.repo.head()
-    workspace.leave_earlier_map()
+    workspace.catalog.leave_earlier_map()
     if not args.slug:
-        return Reply(events(workspace, lessons.open_next(workspace)))
-    lesson = workspace.lesson(args.slug)
-    return Reply(events(workspace, lessons.open_lesson(workspace, lesson, args.reason)))
+        return Reply(
+            events(
+                workspace.repo,
+                workspace.stack,
+                lessons.open_next(workspace.journal, workspace.catalog, workspace.learner),
+            )
+        )
+    lesson = workspace.catalog.lesson(args.slug)
+    return Reply(
+        events(
+            workspace.repo,
+            workspace.stack,
+            lessons.open_lesson(
+                workspace.journal, workspace.catalog, workspace.learner, lesson, args.reason
+            ),
+        )
+    )
 
 
 @in_workspace
 def do_skip(workspace: Workspace, args: Namespace) -> Reply:
-    text = events(workspace, lessons.skip(workspace, workspace.lesson(args.slug)))
-    if not workspace.current and (after := progress.progress(workspace).next):
+    text = events(
+        workspace.repo,
+        workspace.stack,
+        lessons.skip(
+            workspace.journal,
+            workspace.catalog,
+            workspace.learner,
+            workspace.catalog.lesson(args.slug),
+        ),
+    )
+    if not workspace.stack.current and (
+        after := progress.progress(workspace.catalog, workspace.learner).next
+    ):
         text += f"\nNext on the route: {after.slug}: {after.title}. {after.reason}"
     return Reply(text)
 
 
 @in_workspace
 def do_detour(workspace: Workspace, args: Namespace) -> Reply:
-    done = detours.take(workspace, args.title, args.topic, args.region, args.text)
-    return Reply(events(workspace, done))
+    done = detours.take(
+        workspace.journal,
+        workspace.catalog,
+        workspace.learner,
+        args.title,
+        args.topic,
+        args.region,
+        args.text,
+    )
+    return Reply(events(workspace.repo, workspace.stack, done))
 
 
 @in_workspace
 def do_close(workspace: Workspace, _: Namespace) -> Reply:
-    return Reply(events(workspace, lessons.close(workspace)))
+    return Reply(
+        events(
+            workspace.repo,
+            workspace.stack,
+            lessons.close(workspace.journal, workspace.catalog, workspace.learner),
+        )
+    )
 
 
 @in_workspace
 def do_pause(workspace: Workspace, _: Namespace) -> Reply:
-    return Reply(events(workspace, lessons.pause(workspace)))
+    return Reply(
+        events(workspace.repo, workspace.stack, lessons.pause(workspace.journal, workspace.learner))
+    )
 
 
 @in_workspace
 def do_cancel(workspace: Workspace, args: Namespace) -> Reply:
-    return Reply(events(workspace, lessons.cancel(workspace, args.slug)))
+    return Reply(
+        events(
+            workspace.repo,
+            workspace.stack,
+            lessons.cancel(workspace.journal, workspace.catalog, workspace.learner, args.slug),
+        )
+    )
 
 
 @in_workspace
 def do_resume(workspace: Workspace, args: Namespace) -> Reply:
-    return Reply(events(workspace, lessons.resume(workspace, args.slug, park=args.park)))
+    return Reply(
+        events(
+            workspace.repo,
+            workspace.stack,
+            lessons.resume(
+                workspace.journal, workspace.catalog, workspace.learner, args.slug, park=args.park
+            ),
+        )
+    )
 
 
 @in_workspace
 def do_assist(workspace: Workspace, _: Namespace) -> Reply:
-    lessons.assist(workspace)
+    lessons.assist(workspace.learner)
     return Reply("The tutor may now write this change. If it passes, it is recorded as `helped`.")
 
 
 @in_workspace
 def do_note(workspace: Workspace, args: Namespace) -> Reply:
-    missing = notes.add(workspace, args.text, args.gap, catch=args.catch)
+    missing = notes.add(workspace.repo, workspace.learner, args.text, args.gap, catch=args.catch)
     advice = "Check them, and add a note that corrects them."
     flagged = f"Noted; citations that do not resolve: {listing(missing)}. {advice}"
     gaps = f"Recorded as a gap: {listing(args.gap)}. {DROP_GAP}" * bool(args.gap)
@@ -73,6 +128,11 @@ def do_note(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_escalate(workspace: Workspace, args: Namespace) -> Reply:
-    file = notes.escalate(workspace, args.topic, args.text, escalation.trace(workspace))
+    file = notes.escalate(
+        workspace.learner,
+        args.topic,
+        args.text,
+        escalation.trace(workspace.repo, workspace.catalog, workspace.learner),
+    )
     text = f"The note is in {file}.\nNothing was sent. Read it, then pass it to whom you choose."
     return Reply(text, {"file": str(file)})

@@ -32,7 +32,7 @@ def checker_for(
     report = (lambda _: None) if inline or quiet else progress
     generated: list[str] = []
     with suppress(Refusal):  # work can be checked though the map is broken or gone
-        generated = workspace.map.generated
+        generated = workspace.catalog.map.generated
     return CheckRunner(
         workspace.repo, workspace.journal, workspace.state.worktree, clock, report, generated
     )
@@ -41,4 +41,4 @@ def checker_for(
 def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) -> Prover:
     checker, kept = checker_for(workspace, args, quiet=quiet), workspace.state.folder / "tasks"
     reuse, setup_done = not vars(args).get("again"), bool(vars(args).get("setup_done"))
-    return Prover(workspace.repo, checker, workspace.map, kept, reuse, setup_done)
+    return Prover(workspace.repo, checker, workspace.catalog.map, kept, reuse, setup_done)

@@ -21,7 +21,9 @@ def do_draft(args: Namespace) -> Reply:
     workspace = Workspace(Repo.find())
     profile.require_readable_format(workspace.state.profile)
     trials = Trials(workspace.repo, args.began + RUN_LIMIT, partial(agreement.show, workspace))
-    done = personal.draft(workspace.repo, args.test, trials, prompted=doctor.is_tutor(workspace))
+    done = personal.draft(
+        workspace.repo, args.test, trials, prompted=doctor.is_tutor(workspace.state)
+    )
     shown = workspace.state.take_shown()
     agreement.record(workspace, [shell for shell in done.map.runnable() if shell in shown])
     return with_fetches(workspace.repo, Reply(*drafts.personal(done)))
@@ -29,5 +31,7 @@ def do_draft(args: Namespace) -> Reply:
 
 @in_workspace
 def do_account(workspace: Workspace, args: Namespace) -> Reply:
-    lesson = accounts.save(workspace, args.title, args.text)
-    return Reply(teaching.saved(workspace, lesson))
+    lesson = accounts.save(
+        workspace.repo, workspace.catalog, workspace.stack, args.title, args.text
+    )
+    return Reply(teaching.saved(workspace.repo, workspace.catalog.map, workspace.learner, lesson))

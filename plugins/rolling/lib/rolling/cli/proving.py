@@ -40,8 +40,8 @@ def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
             "Commit or stash them, then try again. Changes to the map can stay.",
         )
     branch.require_home(workspace.journal)
-    if unseen := agreement.not_agreed(workspace, workspace.map.runnable()):
-        agreement.show(workspace, workspace.map, unseen)
+    if unseen := agreement.not_agreed(workspace, workspace.catalog.map.runnable()):
+        agreement.show(workspace, workspace.catalog.map, unseen)
     prover = prover_for(workspace, args, quiet=not vars(args).get("verbose"))
     with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
         yield prover
@@ -54,11 +54,11 @@ def _tick(args: Namespace, line: str) -> None:
 
 @in_workspace
 def do_prove(workspace: Workspace, args: Namespace) -> Reply:
-    repo, map_, (shard, shards) = workspace.repo, workspace.map, args.shard
+    repo, map_, (shard, shards) = workspace.repo, workspace.catalog.map, args.shard
     asked = [task_of(repo, "", revision) for revision in args.fix]
     asked += [task_to_rebuild("", function_from_root(repo, one)) for one in args.rebuild]
     asked += [proving.task_called(map_, slug) for slug in args.task]
-    lessons = [] if asked else list(map(workspace.lesson, args.lesson or map_.lessons))
+    lessons = [] if asked else list(map(workspace.catalog.lesson, args.lesson or map_.lessons))
     found = proving.MapProof.plan(repo, map_, asked, lessons, slice(shard - 1, None, shards))
     with _while_time(workspace, args) as prover:
         found.prove(prover, partial(_tick, args))
@@ -73,9 +73,11 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
 @in_workspace
 def do_outline(workspace: Workspace, args: Namespace) -> Reply:
     if args.no_run:
-        return Reply(*outlines.outline(workspace.repo, workspace.map, []))
+        return Reply(*outlines.outline(workspace.repo, workspace.catalog.map, []))
     # A lesson on one subject has the first pick, as a tour or a design has more code to pick from.
-    waiting = sorted(workspace.map.lessons.values(), key=lambda x: x.depth is not Depth.WORKING)
+    waiting = sorted(
+        workspace.catalog.map.lessons.values(), key=lambda x: x.depth is not Depth.WORKING
+    )
     with _while_time(workspace, args) as prover:
         chooser = Chooser(prover)
         while waiting:
@@ -83,14 +85,14 @@ def do_outline(workspace: Workspace, args: Namespace) -> Reply:
             chooser.give_task(waiting[0])
             del waiting[0]
     if waiting:
-        done = len(workspace.map.lessons) - len(waiting)
+        done = len(workspace.catalog.map.lessons) - len(waiting)
         return Reply(f"{done} of {done + len(waiting)} lessons. {proofs.AGAIN}", _UNFINISHED, False)
     map_ = resolver.resolve(workspace.repo)
     return Reply(*outlines.outline(workspace.repo, map_, chooser.failures), bool(map_.tasks))
 
 
 def _authored(workspace: Workspace, slug: str) -> Lesson:
-    if (lesson := workspace.lesson(slug)).slug not in workspace.map.lessons:
+    if (lesson := workspace.catalog.lesson(slug)).slug not in workspace.catalog.map.lessons:
         raise Refusal(f"`{lesson.slug}` is not one of the map's lessons.", "Nothing was changed.")
     return lesson
 
@@ -111,9 +113,9 @@ def do_assign(workspace: Workspace, args: Namespace) -> Reply:
 def do_drop(workspace: Workspace, args: Namespace) -> Reply:
     lessons = [_authored(workspace, slug) for slug in args.lessons]
     if args.others:
-        others = [one for one in workspace.map.lessons.values() if one not in lessons]
+        others = [one for one in workspace.catalog.map.lessons.values() if one not in lessons]
         lessons = list(filter(is_guessed, others))
-    folder = dropping.drop(workspace.repo, workspace.map, lessons)
+    folder = dropping.drop(workspace.repo, workspace.catalog.map, lessons)
     if not lessons:
         return Reply("No other lesson is as it was drafted.", {"dropped": []})
     said = f"Dropped {counted(len(lessons), 'lesson')}, with any tasks. Copies are in {folder}."
@@ -123,7 +125,7 @@ def do_drop(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_briefs(workspace: Workspace, args: Namespace) -> Reply:
-    map_ = workspace.map
+    map_ = workspace.catalog.map
     named = [proving.task_called(map_, slug) for slug in args.tasks]
     if not args.material:
         return Reply(*outlines.briefs(map_, named or list(map_.tasks.values())))
@@ -150,7 +152,7 @@ def _probed(workspace: Workspace, args: Namespace) -> Reply:
     if not (args.path or args.command):
         raise Refusal("There is nothing to run.", "Give a new test file's path, or `--command`.")
     with _while_time(workspace, args) as prover:
-        checker, map_ = prover.checker, workspace.map
+        checker, map_ = prover.checker, workspace.catalog.map
         runs = [claims.run_command(checker, map_, key) for key in args.command]
         runs += claims.probe(checker, map_, bounds.tidy(args.path), args.code) if args.path else []
         return Reply(*map_proofs.probed(runs))

@@ -15,9 +15,13 @@ from rolling.views import drafts
 from rolling.views import tickets as view
 
 
-@in_workspace
-def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
-    repo, workspace.needs_map = workspace.repo, False
+def do_ticket(args: Namespace) -> Reply:
+    handler = in_workspace(_open_ticket, needs_map=False)
+    return handler(args)
+
+
+def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
+    repo = workspace.repo
     title, text = tracker.read(repo, args.issue) if args.issue else (None, "")
     paths = [from_root(repo, path) for path in args.path]
     wanted = tickets.TicketEdit(
@@ -31,6 +35,13 @@ def do_ticket(workspace: Workspace, args: Namespace) -> Reply:
         commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
         return commands, personal.ticket_never_run(repo)
 
-    done = tickets.open_ticket(workspace, wanted, guess_commands)
-    text, data = view.opened(workspace, done)
+    done = tickets.open_ticket(
+        workspace.repo,
+        workspace.journal,
+        workspace.catalog,
+        workspace.learner,
+        wanted,
+        guess_commands,
+    )
+    text, data = view.opened(workspace.repo, workspace.catalog.map, workspace.learner, done)
     return Reply(joined(text, *drafts.not_run(withheld, drafts.GIVE_ONE)), data)

@@ -23,17 +23,21 @@ from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
 from rolling.exercises.verifying import verify
 from rolling.exercises.verifying.plan import CheckPlan
+from rolling.git.journal import Journal
 from rolling.git.worktree import Snapshot
+from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import Deed
+from rolling.learner.state import State
 from rolling.maps.lessons import is_guessed
-from rolling.maps.model import Lesson, Mode, Rung, Source, Task
+from rolling.maps.model import Lesson, Map, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
 from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import listing, nearest, short
 from rolling.tutor import lessons, route
+from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices, has_exercise
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.learner import Learner
 
 _MOST_WAITING = 5
 
@@ -81,45 +85,54 @@ class Beginning:
     left: lessons.LessonEvent | None = None  # the exercise that this one was exchanged for
 
 
-def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
+def begin(
+    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, wanted: Wanted
+) -> Beginning:
     """Start the first candidate that can be proven."""
-    opened = workspace.require_lesson()
+    opened = learner.stack.require_lesson()
     if opened.ticket:
         advice = "Open one of its lessons for an exercise. The ticket is resumed afterwards."
         raise Refusal(f"`{opened.slug}` is a ticket, so the work is the exercise.", advice)
     drafts = wanted.pick in (Pick.SEAM, Pick.PORT)
     if opened.exercise and wanted.exchange and not (opened.exercise.drafting or drafts):
-        return _exchange(workspace, prover, wanted, opened.exercise)
+        return _exchange(journal, catalog, learner, prover, wanted, opened.exercise)
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
             "Add `--another` to exchange it. `rolling restart` starts it again, and "
             "`rolling cancel` ends the lesson. All keep the work.",
         )
-    lesson = workspace.lesson(opened.slug)
-    branch.require_home(workspace.journal, park=wanted.park)
+    lesson = catalog.lesson(opened.slug)
+    branch.require_home(journal, park=wanted.park)
     unasked = wanted.pick is Pick.BEST and not wanted.exchange
-    if drafts or (lesson.slug in workspace.detours and unasked):
-        return _draft(workspace, prover, lesson, wanted)
-    choices, lengths = Choices(workspace, lesson), ANY_LENGTH
+    if drafts or (lesson.slug in catalog.detours and unasked):
+        return _draft(journal, learner, prover, lesson, wanted)
+    choices, lengths = Choices(prover.repo, catalog.map, learner, lesson), ANY_LENGTH
     if wanted.exchange and not wanted.name and (offered := next(choices.every(), None)):
         opened.passed_over.append(offered.task.slug)
         lengths = wanted.exchange.lengths(choices.lines(offered))
-    return _first_proven(workspace, prover, wanted, lengths)
+    return _first_proven(journal, catalog, learner, prover, wanted, lengths)
 
 
 def _first_proven(
-    workspace: Workspace, prover: Prover, wanted: Wanted, lengths: range
+    journal: Journal,
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    wanted: Wanted,
+    lengths: range,
 ) -> Beginning:
-    lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
+    lesson, result = catalog.lesson(learner.stack.require_lesson().slug), Beginning(finished=False)
     with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
-        for task, proof, rung_for_task in _proofs(workspace, prover, lesson, wanted, lengths):
+        for task, proof, rung_for_task in _proofs(
+            catalog, learner, prover, lesson, wanted, lengths
+        ):
             if isinstance(proof, Proof):
                 if lengths != ANY_LENGTH and proof.lines not in lengths:
                     continue
                 try:
                     _prepare(prover, task, proof)
-                    result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
+                    result.arrival = _serve(journal, learner, prover, task, proof, rung_for_task)
                     break
                 except NoProof as error:  # its setup failed
                     proof = FailedProof.of(error, proof.start, proof.fix)
@@ -128,19 +141,24 @@ def _first_proven(
             result.failures.append((task, proof))
         result.finished = True
         for task, proof in result.failures:
-            _log_failure(workspace, task, proof)
+            _log_failure(learner.state, task, proof)
             if not result.arrival and proof.verdict is not Verdict.PASSES_ALREADY:
-                result.portable += [task.slug] * port.is_possible(workspace.repo, task)
+                result.portable += [task.slug] * port.is_possible(prover.repo, task)
     return result
 
 
 def _proofs(
-    workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted, lengths: range
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    lesson: Lesson,
+    wanted: Wanted,
+    lengths: range,
 ) -> Iterator[tuple[Task, ProofResult, Rung]]:
     """Names give a design away, so one that needs them waits, unless a person chose it."""
-    guessed = workspace.map.source is Source.PERSONAL or is_guessed(lesson)
+    guessed = catalog.map.source is Source.PERSONAL or is_guessed(lesson)
     waiting, listed = [], () if guessed else tuple(lesson.fixes)
-    for task in _candidates(workspace, lesson, wanted, lengths):
+    for task in _candidates(prover.repo, catalog.map, learner, lesson, wanted, lengths):
         if not (rung := _rung(task, lesson, wanted)):
             continue
         prover.checker.report(f"proving {task.slug}")
@@ -154,38 +172,52 @@ def _proofs(
     yield from waiting
 
 
-def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercise) -> Beginning:
+def _exchange(
+    journal: Journal,
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    wanted: Wanted,
+    old: Exercise,
+) -> Beginning:
     """The lesson is stored as paused on its old exercise until a new one has begun."""
     assert wanted.exchange
-    opened, [left] = workspace.require_lesson(), lessons.pause(workspace)
+    opened, [left] = learner.stack.require_lesson(), lessons.pause(journal, learner)
     left.lesson, passed = replace(opened), opened.passed
     opened.paused, opened.work = False, None
     opened.passed_over.append(old.name)
     result, lengths = Beginning(), wanted.exchange.lengths(old.require_proof().lines)
     lengths = ANY_LENGTH if wanted.name else lengths
     try:
-        branch.require_home(workspace.journal, park=wanted.park)
+        branch.require_home(journal, park=wanted.park)
         result = _first_proven(
-            workspace, prover, replace(wanted, mode=wanted.mode or old.mode), lengths
+            journal,
+            catalog,
+            learner,
+            prover,
+            replace(wanted, mode=wanted.mode or old.mode),
+            lengths,
         )
     finally:
         if not result.arrival:
             opened.paused, opened.work, opened.passed = True, old, passed
             opened.passed_over.pop()
     if result.arrival:
-        branch.leave_from_afar(workspace.journal, old, workspace.pending, for_good=True)
+        branch.leave_from_afar(journal, old, learner.stack.pending, for_good=True)
         return replace(result, left=left)
-    lessons.resume(workspace, opened.slug)
+    lessons.resume(journal, catalog, learner, opened.slug)
     if prover.checker.last_runs:  # they built today's code, which has this exercise's answer
-        tree = workspace.work(old).tree
+        tree = learner.stack.snapshot(old).tree
         with suppress(TreeChanged), prover.checker.over(tree, committed=False):
             builds.refresh(prover.checker, tree)
     return result
 
 
-def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted) -> Beginning:
+def _draft(
+    journal: Journal, learner: Learner, prover: Prover, lesson: Lesson, wanted: Wanted
+) -> Beginning:
     """Today's tree, for an agent to write a test and a solution in, or to put a bug back."""
-    repo = workspace.repo
+    repo = prover.repo
     draft = Draft(Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
     task = Task(Seam.name, "", rung=Rung.CREATE)
     if wanted.pick is Pick.PORT:
@@ -196,15 +228,17 @@ def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted)
         except NoProof as failure:
             return Beginning(failures=[(task, FailedProof.of(failure, draft.start))])
     rung = route.rung_of(task, wanted.mode or lesson.mode)
-    return Beginning(_serve(workspace, prover, task, draft, rung))
+    return Beginning(_serve(journal, learner, prover, task, draft, rung))
 
 
-def seal(workspace: Workspace, prover: Prover, held: list[str]) -> ProofResult:
+def seal(
+    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, held: list[str]
+) -> ProofResult:
     """Prove a draft. If it holds, lift its test and its solution out of the tree."""
-    opened, drafted = workspace.require_exercise()
+    opened, drafted = learner.stack.require_exercise()
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
-    work = workspace.work(drafted)
+    work = learner.stack.snapshot(drafted)
     source: StartSource = (port.Port if drafted.basis.fix else Seam)(drafted.base, work)
     unchanged = [path for path in held if path not in work.changes]
     if isinstance(source, Seam) and (unchanged or not held):
@@ -215,7 +249,7 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> ProofResult:
             f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
         )
     task = Task(drafted.name, opened.slug, fix=drafted.basis.fix, held=held)
-    shown = workspace.lesson(opened.slug).shown
+    shown = catalog.lesson(opened.slug).shown
     checker = prover.checker
     with checker.resumable():
         with checker.over(work.tree, committed=False):
@@ -226,7 +260,7 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> ProofResult:
             return proof
         with checker.over(work.tree, committed=False):
             builds.end_on_start(checker, proof, ())
-    _move_on(workspace, replace(drafted, basis=proof))
+    _move_on(prover.repo, journal, learner, replace(drafted, basis=proof))
     return proof
 
 
@@ -245,22 +279,27 @@ def _unless_it_breaks_others(
     return proof
 
 
-def restart(workspace: Workspace, mode: Mode | None) -> branch.Departure:
-    _, exercise = workspace.require_exercise()
+def restart(
+    repo: Codebase, journal: Journal, learner: Learner, mode: Mode | None
+) -> branch.Departure:
+    _, exercise = learner.stack.require_exercise()
     again = replace(exercise)
     if mode and mode != exercise.mode:
         has_checks = exercise.proof and exercise.proof.checks
         if not has_checks or not exercise.activity.changes_code:
             raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
         again.rung = route.rung_of(Task("", ""), mode)
-    return _move_on(workspace, again)
+    return _move_on(repo, journal, learner, again)
 
 
 def _candidates(
-    workspace: Workspace, lesson: Lesson, wanted: Wanted, lengths: range
+    repo: Codebase, map_: Map, learner: Learner, lesson: Lesson, wanted: Wanted, lengths: range
 ) -> Iterable[Task]:
-    repo, own = workspace.repo, {task.slug: task for task in workspace.map.tasks_of(lesson.slug)}
-    choices, passed_over = Choices(workspace, lesson), workspace.require_lesson().passed_over
+    own = {task.slug: task for task in map_.tasks_of(lesson.slug)}
+    choices, passed_over = (
+        Choices(repo, map_, learner, lesson),
+        learner.stack.require_lesson().passed_over,
+    )
     pick, name = wanted.pick, wanted.name
     if pick is Pick.TASK and name not in own:
         raise Refusal(
@@ -276,7 +315,7 @@ def _candidates(
     if pick in (Pick.REBUILD, Pick.REVIEW):
         found = choices.functions(lengths) if pick is Pick.REBUILD else choices.reviews()
         return [x.task for x in found if not wanted.exchange or x.task.slug not in passed_over]
-    if not has_exercise(workspace.map, lesson):
+    if not has_exercise(map_, lesson):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
     # One that was too easy or too hard beside another may be the right one now.
@@ -310,34 +349,34 @@ def _prepare(prover: Prover, task: Task, proof: Proof) -> None:
 
 
 def _serve(
-    workspace: Workspace, prover: Prover, task: Task, basis: Proof | Draft, rung: Rung
+    journal: Journal, learner: Learner, prover: Prover, task: Task, basis: Proof | Draft, rung: Rung
 ) -> branch.Arrival:
     """Make an exercise of a proof or a draft, and switch to its branch."""
-    opened, map_ = workspace.require_lesson(), prover.map
+    opened, map_ = learner.stack.require_lesson(), prover.map
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
     exercise = Exercise(task.slug, rung, basis, commands, operations, task.brief, task.source)
-    branch.create(workspace.repo, exercise, opened.slug, opened.title)
+    branch.create(prover.repo, exercise, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = exercise, None, False
-    arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
+    arrival = branch.enter(journal, exercise, exercise.base, learner.stack.pending)
     prover.checker.last_runs.clear()  # the tree that they were swapped into is gone
     what = f"{exercise.name} ({exercise.mode}, {rung}, {basis.verdict}, {basis.start})"
     if map_.source is Source.PERSONAL and exercise.proof and exercise.proof.held:
         Preflight.read(map_.folder).mend(map_.folder)
-    workspace.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
+    learner.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
     return arrival
 
 
-def _move_on(workspace: Workspace, new: Exercise) -> branch.Departure:
-    opened, old = workspace.require_exercise()
-    branch.create(workspace.repo, new, opened.slug, opened.title)
+def _move_on(repo: Codebase, journal: Journal, learner: Learner, new: Exercise) -> branch.Departure:
+    opened, old = learner.stack.require_exercise()
+    branch.create(repo, new, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = new, None, False
-    departure = branch.move_on(workspace.journal, old, new, workspace.pending)
+    departure = branch.move_on(journal, old, new, learner.stack.pending)
     deed = Deed.SEALED if old.drafting else Deed.RESTARTED
-    workspace.record(opened.slug, deed, f"on {new.branch}")
+    learner.record(opened.slug, deed, f"on {new.branch}")
     return departure
 
 
-def _log_failure(workspace: Workspace, task: Task, proof: FailedProof) -> None:
+def _log_failure(state: State, task: Task, proof: FailedProof) -> None:
     entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
     entry |= {"start": proof.start, "verdict": proof.verdict, "reason": short(proof.reason, 500)}
-    files.append(workspace.state.failed_proofs, json.dumps(entry) + "\n")
+    files.append(state.failed_proofs, json.dumps(entry) + "\n")

@@ -6,36 +6,37 @@ from rolling.exercises.model import Exercise
 from rolling.exercises.proof import Check, NoProof
 from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import FailureKind, Run
 from rolling.masking import mask
 from rolling.shell.commands import includes
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.stack import LessonStack
 
 _SEAL_FIRST = "Store the brief after `rolling seal`."
 _MEND = "The brief was not stored. Mend the example, or take one from the deciding tests."
 
 
-def store(workspace: Workspace, exercise: Exercise, text: str) -> None:
+def store(repo: Codebase, stack: LessonStack, exercise: Exercise, text: str) -> None:
     proof = exercise.require_proof(_SEAL_FIRST)
-    hidden = spoilers.of_brief(workspace.repo, proof)
+    hidden = spoilers.of_brief(repo, proof)
     if leak := next((secret for secret in hidden if secret in text), None):
         raise Refusal(
             f"The brief gives away {leak!r}, so it was not stored.",
             "Describe the symptom without it, and store the brief again.",
         )
     exercise.brief = mask(text.strip())
-    workspace.save()
+    stack.save()
 
 
-def try_example(workspace: Workspace, checker: CheckRunner, exercise: Exercise, shell: str) -> Run:
+def try_example(stack: LessonStack, checker: CheckRunner, exercise: Exercise, shell: str) -> Run:
     """Run a command at the start. It is never run on the reference, which stays out of the tree."""
     proof = exercise.require_proof(_SEAL_FIRST)
     if any(includes(shell, operation) for operation in proof.destructive):
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
-    work = workspace.work(exercise)
+    work = stack.snapshot(exercise)
     try:
         with builds.refreshed(checker), checker.over(work.tree, committed=False):
-            run = checker.run(workspace.repo.tree_of(exercise.base), Check(shell))
+            run = checker.run(checker.repo.tree_of(exercise.base), Check(shell))
     except (NoProof, Unfinished) as failure:
         raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None
     if run.timed_out or any(error.kind is FailureKind.ENVIRONMENT for error in run.errors):

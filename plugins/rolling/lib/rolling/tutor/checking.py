@@ -17,13 +17,16 @@ from rolling.exercises.verifying import verify
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees, worktree
+from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import Deed
 from rolling.text import short
 from rolling.tickets import own_tests
 from rolling.tickets.model import Ticket
 from rolling.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.tutor import finishing, tickets
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
+from rolling.tutor.stack import LessonStack
 
 
 class Submission(NamedTuple):
@@ -63,45 +66,47 @@ class Report:
         return [each for each in self.ran if not (each.role.is_wider and each.ok)]
 
 
-def work_to_check(workspace: Workspace) -> Submission | None:
+def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submission | None:
     """None for a lesson with no exercise."""
-    opened = workspace.require_lesson()
+    opened = stack.require_lesson()
     if opened.ticket:
-        found = tickets.look(workspace, opened.ticket)
+        found = tickets.look(repo, catalog.map, stack, opened.ticket)
         return Submission(found.plan, found.snapshot)
     if not (exercise := opened.exercise):
         return None
     advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
     plan = CheckPlan.of(exercise, exercise.require_proof(advice))
-    work = workspace.work(exercise)
-    worktree.require_settled(workspace.repo)
-    ownership.require_unsolved(workspace.repo, exercise)
+    work = stack.snapshot(exercise)
+    worktree.require_settled(repo)
+    ownership.require_unsolved(repo, exercise)
     with suppress(Refusal):  # tests that the map has come to forbid are not run either
-        if (forbidden := workspace.map.never_run) is not None:
+        if (forbidden := catalog.map.never_run) is not None:
             plan = replace(plan, never_run=[*(plan.never_run or []), *forbidden])
     return Submission(plan, work)
 
 
-def shells(workspace: Workspace) -> list[str]:
+def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
     """The map's commands that the person must have agreed to before `run`."""
-    opened = workspace.require_lesson()
+    opened = stack.require_lesson()
     task = opened.assignment
     own = [*(c.shell for c in task.commands.values()), *task.operations.values()] if task else []
-    return own if opened.exercise else own + workspace.map.runnable()
+    return own if opened.exercise else own + catalog.map.runnable()
 
 
-def run(workspace: Workspace, checker: CheckRunner, subject: Submission | None) -> Report:
+def run(
+    catalog: Catalog, learner: Learner, checker: CheckRunner, subject: Submission | None
+) -> Report:
     """With no `subject`, the lesson's own `check` runs."""
     if not subject:
-        report = _of_lesson(workspace, checker)
-    elif ticket := workspace.require_lesson().ticket:
-        report = _of_ticket(workspace, checker, ticket, subject)
+        report = _of_lesson(catalog, learner.stack, checker)
+    elif ticket := learner.stack.require_lesson().ticket:
+        report = _of_ticket(checker, ticket, subject)
     else:
         report = Report(shown=subject.plan.shown, unchanged=not subject.work.changes)
         outcomes = verify.outcomes(checker, *subject)
         _collect(report, checker, outcomes, "The held test could not be put in place")
     if report.finished and (report.checks or report.passed):
-        _record(workspace, report, _as_left(checker, subject.work) if subject else None)
+        _record(learner, report, _as_left(checker, subject.work) if subject else None)
     return report
 
 
@@ -112,19 +117,17 @@ def _as_left(checker: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot
     return replace(work, tree=trees.edited(checker.repo, work.tree, now)) if now else work
 
 
-def _of_lesson(workspace: Workspace, checker: CheckRunner) -> Report:
-    if not (calls := workspace.lesson(workspace.require_lesson().slug).check):
-        workspace.require_exercise()  # which refuses, and says how to begin one
-    own = [checks.from_call(workspace.repo, workspace.map, call, ["HEAD"], {}) for call in calls]
+def _of_lesson(catalog: Catalog, stack: LessonStack, checker: CheckRunner) -> Report:
+    if not (calls := catalog.lesson(stack.require_lesson().slug).check):
+        stack.require_exercise()  # which refuses, and says how to begin one
+    own = [checks.from_call(checker.repo, catalog.map, call, ["HEAD"], {}) for call in calls]
     _collect(report := Report(), checker, verify.in_place(checker, own), "They could not be run")
     return report
 
 
-def _of_ticket(
-    workspace: Workspace, checker: CheckRunner, ticket: Ticket, subject: Submission
-) -> Report:
+def _of_ticket(checker: CheckRunner, ticket: Ticket, subject: Submission) -> Report:
     report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
-    report.missed_companions = tickets.missed_companions(workspace, ticket, subject.work.changes)
+    report.missed_companions = tickets.missed_companions(checker.repo, ticket, subject.work.changes)
 
     def judge_own_tests(controls: Baseline) -> None:
         report.own = own_tests.judge(controls)
@@ -153,15 +156,15 @@ def _collect(
         raise Refusal(f"{if_stuck}. {failure.reason}") from None
 
 
-def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None) -> None:
-    opened = workspace.require_lesson()
+def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) -> None:
+    opened = learner.stack.require_lesson()
     opened.verified, opened.passed = work.tree if work else "", report.passed
-    if work and report.passed and not finishing.was_helped(workspace, opened, work.changes):
+    if work and report.passed and not finishing.was_helped(learner.state, opened, work.changes):
         opened.unaided = work.tree
-    workspace.save()
+    learner.stack.save()
     lines = list(
         dict.fromkeys(f"{each.status}: {short(each.command, 300)}" for each in report.checks)
     )
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
-    workspace.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))
+    learner.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))

@@ -16,9 +16,10 @@ from rolling.exercises.proof import NoProof
 from rolling.exercises.proving.prover import task_of, task_to_review
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
+from rolling.languages.codebase import Codebase
 from rolling.maps.model import Lesson, Map, Source, Task
 from rolling.tutor import route
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.learner import Learner
 
 _MOST_MINED = 6  # commits, and as many functions
 
@@ -33,19 +34,22 @@ def has_exercise(map_: Map, lesson: Lesson) -> bool:
 
 
 class Choices:
-    def __init__(self, workspace: Workspace, lesson: Lesson) -> None:
-        self._workspace, self._repo, self._lesson = workspace, workspace.repo, lesson
+    def __init__(self, repo: Codebase, map_: Map, learner: Learner, lesson: Lesson) -> None:
+        self._repo = repo
+        self._map = map_
+        self._learner = learner
+        self._lesson = lesson
 
     def every(self, lengths: range = ANY_LENGTH) -> Iterator[Choice]:
         """The lesson's tasks, its fixes, what is mined, and last those done before."""
-        workspace, lesson, repo = self._workspace, self._lesson, self._repo
-        ladder = route.ladder(workspace.map, lesson, workspace.profile)
+        lesson, repo = self._lesson, self._repo
+        ladder = route.ladder(self._map, lesson, self._learner.profile)
         yield from (Choice(task) for closed, _, task in ladder if not closed)
         seen = self._closed | {task.rebuild for _, _, task in ladder}
         seen |= {task_of(repo, "", task.fix).slug for _, _, task in ladder if task.fix}
         again = [Choice(task) for closed, _, task in ladder if closed]
         # No author chose a personal map's, so they take their chances with what is mined.
-        fixes = [] if workspace.map.source is Source.PERSONAL else lesson.fixes
+        fixes = [] if self._map.source is Source.PERSONAL else lesson.fixes
         for task in (task_of(repo, lesson.slug, commit) for commit in fixes):
             if task.slug in seen:
                 again.append(Choice(task))
@@ -62,16 +66,14 @@ class Choices:
 
     def offered(self, most: int) -> list[Choice]:
         """The first few, unless the lesson is one with no exercise."""
-        return (
-            [*islice(self.every(), most)] if has_exercise(self._workspace.map, self._lesson) else []
-        )
+        return [*islice(self.every(), most)] if has_exercise(self._map, self._lesson) else []
 
     def functions(self, lengths: range) -> list[Choice]:
         return self._new_first(self._choices(self._code.functions(self._room, lengths)))
 
     def reviews(self) -> list[Choice]:
         """The author's, then changes that were later repaired, in the lesson or else its region."""
-        tasks = self._workspace.map.tasks_of(self._lesson.slug)
+        tasks = self._map.tasks_of(self._lesson.slug)
         own = [task for task in tasks if isinstance(activities.of(task.rung), activities.Review)]
         mined = (
             mining.review_candidates(self._repo, paths, self._room)
@@ -109,15 +111,15 @@ class Choices:
 
     @cached_property
     def _closed(self) -> set[str | None]:
-        return {name for _, name in self._workspace.profile.closed()}
+        return {name for _, name in self._learner.profile.closed()}
 
     @cached_property
     def _room(self) -> int:
         """Those that were done or passed over must not crowd out the rest."""
-        opened = self._workspace.current
+        opened = self._learner.stack.current
         return _MOST_MINED + min(len(self._closed), 20) + len(opened.passed_over if opened else ())
 
     @cached_property
     def _code(self) -> LessonCode:
-        map_, profile = self._workspace.map, self._workspace.profile
+        map_, profile = self._map, self._learner.profile
         return LessonCode(self._repo, map_, self._lesson, profile.why, [*profile.gaps])

@@ -15,9 +15,9 @@ from pathlib import Path
 import rolling
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
+from rolling.learner.state import State
 from rolling.records import Record
-from rolling.system import files, process
-from rolling.tutor.workspace import Workspace
+from rolling.system import process
 
 _OLDEST_GIT = (2, 30)
 OLDEST_CLAUDE_CODE = (2, 1, 310)
@@ -30,35 +30,25 @@ class Finding(Record):
     detail: str
 
 
-def examine() -> Iterator[Finding]:
+def examine_tools() -> Iterator[Finding]:
+    """Yield a finding for each program that the toolkit needs."""
     library = Path(rolling.__file__).parent
     in_plugin = library.parents[1] / "bin" / "rolling"
     program = in_plugin if in_plugin.exists() else Path(sys.argv[0]).resolve()
     yield Finding("toolkit", True, f"{program}, with its library in {library}")
     yield Finding("python", True, f"{platform.python_version()} at {sys.executable}")
-    yield _try("git", _git)
+    yield probe("git", _git)
     yield _claude_code()
-    yield (found := _try("clone", lambda: f"{(r := Repo.find()).root}, at {r.head()[:10]}"))
-    if not found.ok:
-        return
-    try:
-        workspace = Workspace(Repo.find())
-    except Refusal as refusal:
-        yield Finding("state", False, str(refusal))
-        return
-    yield _try("map", lambda: _map(workspace))
-    yield _try("state", lambda: _state(workspace))
-    yield hooks(workspace)
 
 
-def is_tutor(workspace: Workspace) -> bool:
-    mark = workspace.state.worktree / "tutor"
+def is_tutor(state: State) -> bool:
+    mark = state.worktree / "tutor"
     return mark.exists() and mark.read_text() == os.environ.get("CLAUDE_CODE_SESSION_ID")
 
 
-def hooks(workspace: Workspace) -> Finding:
+def hooks(state: State) -> Finding:
     """A hook leaves a mark with the session's id whenever a /rolling: command is typed."""
-    mark = workspace.state.worktree / "hooks-seen"
+    mark = state.worktree / "hooks-seen"
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     seen = mark.read_text().strip() if mark.exists() else None
     if session and seen == session:
@@ -96,26 +86,8 @@ def _claude_code() -> Finding:
     return Finding(name, True, found[0])
 
 
-def _map(workspace: Workspace) -> str:
-    summary = (
-        f"{workspace.map.name}, {len(workspace.map.lessons)} lessons, in {workspace.map.folder}"
-    )
-    return "\n".join([summary, *workspace.map.notices, *map(str, workspace.map.problems)])
-
-
-def _state(workspace: Workspace) -> str:
-    with workspace.locked():
-        done = len(workspace.profile.satisfied)
-        summary = f"{done} lessons done, {len(workspace.stack)} open or paused"
-        files.write(workspace.state.folder / "probe", "")
-        files.remove(workspace.state.folder / "probe")
-        if workspace.state.worktree.exists():
-            workspace.save()  # which also rewrites what hooks read, should that be damaged
-    return "\n".join([f"{summary}, in {workspace.state.folder}", *workspace.journal.notices])
-
-
-def _try(name: str, probe: Callable[[], str]) -> Finding:
+def probe(name: str, describe: Callable[[], str]) -> Finding:
     try:
-        return Finding(name, True, probe())
+        return Finding(name, True, describe())
     except (Refusal, OSError) as error:
         return Finding(name, False, str(error))

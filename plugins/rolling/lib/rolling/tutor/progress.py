@@ -9,12 +9,14 @@ from graphlib import TopologicalSorter
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.exercises.size import Size
+from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish, Profile
 from rolling.maps.model import DEPTHS, Depth, Map, Mode
 from rolling.records import Record, StrEnum
 from rolling.tutor import route
+from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.learner import Learner
 
 _MOST_SIZED = 3
 
@@ -68,16 +70,16 @@ class Progress:
         return next((each for each in self.lessons if each.state is Stage.NEXT), None)
 
 
-def progress(workspace: Workspace) -> Progress:
-    map_, profile = workspace.map, workspace.profile
-    ticket = workspace.ticket
+def progress(catalog: Catalog, learner: Learner) -> Progress:
+    map_, profile = catalog.map, learner.profile
+    ticket = learner.stack.ticket
     steps = route.route(map_, profile, ticket) if profile.destination or ticket else []
     reasons = {step.slug: step.reason for step in steps}
     wanted = {lesson.slug for lesson in route.destination(map_, profile)}
     stacked = {
-        entry.slug: Stage.PAUSED if entry.paused else Stage.OPEN for entry in workspace.stack
+        entry.slug: Stage.PAUSED if entry.paused else Stage.OPEN for entry in learner.stack.lessons
     }
-    left = {entry.slug: entry.detour_of for entry in workspace.stack}
+    left = {entry.slug: entry.detour_of for entry in learner.stack.lessons}
     states = {
         **dict.fromkeys(wanted, Stage.WAITING),
         **dict.fromkeys(reasons, Stage.READY),
@@ -87,48 +89,55 @@ def progress(workspace: Workspace) -> Progress:
     }
     finished, others = profile.finished, []
     branches = {
-        entry.slug: entry.assignment.branch for entry in workspace.stack if entry.assignment
+        entry.slug: entry.assignment.branch for entry in learner.stack.lessons if entry.assignment
     }
-    for slug in dict.fromkeys(
-        [*stacked, *(slug for slug in workspace.tickets if slug in finished)]
-    ):
+    for slug in dict.fromkeys([*stacked, *(slug for slug in catalog.tickets if slug in finished)]):
         with suppress(Refusal):  # the map has lost it
-            others.append(workspace.lesson(slug))
+            others.append(catalog.lesson(slug))
     lessons = [
         Standing(
             *(x.slug, x.title, x.region, x.depth, x.mode, x.topics, x.assumes, x.requires),
             states.get(x.slug, Stage.OUTSIDE),
             reasons.get(x.slug, ""),
-            x.slug in workspace.detours,
+            x.slug in catalog.detours,
             left.get(x.slug),
             bool(profile.destination) and x.slug in map_.lessons and x.slug not in wanted,
             finish=finished.get(x.slug),
             waits_on=[slug for slug in x.requires if slug in wanted and slug not in finished],
-            ticket=x.slug in workspace.tickets,
+            ticket=x.slug in catalog.tickets,
             branch=branches.get(x.slug, ""),
         )
-        for x in {**{x.slug: x for x in others}, **workspace.detours, **map_.lessons}.values()
+        for x in {**{x.slug: x for x in others}, **catalog.detours, **map_.lessons}.values()
     ]
     tiers = _tiers(map_)
     lessons.sort(key=lambda x: (x.detour, DEPTHS.index(x.depth), tiers.get(x.slug, 0), x.slug))
-    done, stack = len(wanted & set(profile.satisfied)), list(reversed(stacked))
-    doing = workspace.current.progress if workspace.current else ""
+    done = len(wanted & set(profile.satisfied))
+    newest_first = list(reversed(stacked))
+    doing = learner.stack.current.progress if learner.stack.current else ""
     return Progress(
-        map_.name, map_.regions, profile, lessons, list(reasons), done, len(wanted), doing, stack
+        map_.name,
+        map_.regions,
+        profile,
+        lessons,
+        list(reasons),
+        done,
+        len(wanted),
+        doing,
+        newest_first,
     )
 
 
-def add_sizes(workspace: Workspace, found: Progress) -> None:
+def add_sizes(repo: Codebase, catalog: Catalog, learner: Learner, found: Progress) -> None:
     """For the exercises under way, and the first few on the route: finding each takes a moment."""
-    begun = {entry.slug: entry.exercise for entry in workspace.stack if entry.exercise}
-    at_home = not any(branch.is_on(workspace.repo, exercise) for exercise in begun.values())
+    begun = {entry.slug: entry.exercise for entry in learner.stack.lessons if entry.exercise}
+    at_home = not any(branch.is_on(repo, exercise) for exercise in begun.values())
     ahead = {*found.stack, *found.route[:_MOST_SIZED]} if at_home else ()
     for standing in found.lessons:
         if standing.slug in begun:
             proof = begun[standing.slug].proof
             standing.size = Size.of(proof.lines) if proof else None
         elif standing.slug in ahead and not (standing.detour or standing.ticket):
-            choices = Choices(workspace, workspace.lesson(standing.slug))
+            choices = Choices(repo, catalog.map, learner, catalog.lesson(standing.slug))
             standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)
 
 

@@ -11,10 +11,12 @@ from typing import Optional
 from rolling.errors import Refusal
 from rolling.git import authorship, log, worktree
 from rolling.git.history import Commit
+from rolling.git.journal import Journal
 from rolling.languages import Kind, is_code
-from rolling.languages.codebase import CodeHistory
+from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.languages.results import Command
 from rolling.learner.evidence import Deed
+from rolling.learner.state import State
 from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
 from rolling.maps.model import DEPTHS, Hints, Lesson, Map, Mode
@@ -25,8 +27,10 @@ from rolling.tickets import work
 from rolling.tickets.briefing import Briefing
 from rolling.tickets.model import PREFIX, Ticket
 from rolling.tutor import lessons
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.stack import LessonStack
 
 _Guess = Optional[Callable[[], tuple[dict[str, Command], list[str]]]]
 _MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
@@ -53,31 +57,42 @@ class Opening:
     has_history: bool
 
 
-def open_ticket(workspace: Workspace, wanted: TicketEdit, guess: _Guess) -> Opening:
+def open_ticket(
+    repo: Codebase,
+    journal: Journal,
+    catalog: Catalog,
+    learner: Learner,
+    wanted: TicketEdit,
+    guess: _Guess,
+) -> Opening:
     """`guess` gives the test commands of a clone that has no map, and the tests to leave out."""
-    repo, title = workspace.repo, " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
-    paths, known = _within_bounds(workspace, wanted.paths), _known(workspace, title)
+    title = " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
+    paths, known = _within_bounds(repo, wanted.paths), _known(learner.stack, title)
     if wanted.base and not repo.commit_of(wanted.base):
         raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
-    with lessons.making_way(workspace, known) as events:
+    with lessons.making_way(journal, learner, known) as events:
         work.require_own_branch(repo)
-        ticket = known.ticket if known and known.ticket else _new(workspace, title)
-        briefing = _edit(workspace, ticket, replace(wanted, paths=paths), guess)
+        ticket = known.ticket if known and known.ticket else _new(repo, learner.state, title)
+        briefing = _edit(repo, catalog, ticket, replace(wanted, paths=paths), guess)
         fresh = OpenLesson(ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST, work=ticket)
         opened = known or fresh
         if opened.mode != ticket.mode:
             opened.mode, opened.assisted = ticket.mode, False
-        workspace.stack[:] = [*(entry for entry in workspace.stack if entry is not opened), opened]
+        learner.stack.lessons[:] = [
+            *(entry for entry in learner.stack.lessons if entry is not opened),
+            opened,
+        ]
         opened.paused = False
-        workspace.save()
+        learner.stack.save()
     about = "" if known else ticket.about
-    workspace.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", about)
+    learner.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", about)
     found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
     return Opening(ticket, events, *found)
 
 
-def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Guess) -> Briefing:
-    repo = workspace.repo
+def _edit(
+    repo: Codebase, catalog: Catalog, ticket: Ticket, wanted: TicketEdit, guess: _Guess
+) -> Briefing:
     if wanted.base:  # a branch that has moved on stands for where this one left it
         base = repo.commit_of(wanted.base) or ""
         ticket.bases = log.first_parents(repo, repo.merge_base(base, "HEAD") or base, 30)
@@ -89,34 +104,32 @@ def _edit(workspace: Workspace, ticket: Ticket, wanted: TicketEdit, guess: _Gues
     briefing = Briefing(CodeHistory(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
     ticket.tests = briefing.tests()
     if resolver.locate(repo):
-        ticket.lessons = covering(workspace, [*briefing.files, *briefing.new], ticket.about)
+        ticket.lessons = covering(repo, catalog.map, [*briefing.files, *briefing.new], ticket.about)
     elif guess:
         ticket.commands, ticket.never_run = guess()
     return briefing
 
 
-def look(workspace: Workspace, ticket: Ticket) -> work.Work:
+def look(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
     """Its work as it stands. From now on the ticket is on this branch."""
     before = replace(ticket)
-    found = work.of(workspace.repo, workspace.map, ticket)
+    found = work.of(repo, map_, ticket)
     if ticket != before:
-        workspace.save()
+        stack.save()
     return found
 
 
-def missed_companions(workspace: Workspace, ticket: Ticket, changed: Collection[str]) -> list[str]:
+def missed_companions(repo: Codebase, ticket: Ticket, changed: Collection[str]) -> list[str]:
     """Each changed file's own, since a habit of one would be drowned among several."""
-    history = CodeHistory(workspace.repo, ticket.base_in(workspace.repo))
-    sources = [
-        path for path in changed if workspace.repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)
-    ][:20]
+    history = CodeHistory(repo, ticket.base_in(repo))
+    sources = [path for path in changed if repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)][:20]
     found = (path for file in sources for path in Briefing(history, [file]).companions())
     return [path for path in dict.fromkeys(found) if path not in changed]
 
 
-def covering(workspace: Workspace, paths: Collection[str], about: str) -> list[str]:
+def covering(repo: Codebase, map_: Map, paths: Collection[str], about: str) -> list[str]:
     """The lessons that point at these files, most narrowly first. Failing that, their region's."""
-    map_, locator = workspace.map, Locator(workspace.repo.root, [*workspace.repo.files(), *paths])
+    locator = Locator(repo.root, [*repo.files(), *paths])
     wanted = set(paths)
 
     def claim(text: str) -> float:
@@ -139,17 +152,17 @@ def _first_of(map_: Map, claims: dict[str, float]) -> list[str]:
     return [one.slug for one in ranked[:1]]
 
 
-def _known(workspace: Workspace, title: str) -> OpenLesson | None:
+def _known(stack: LessonStack, title: str) -> OpenLesson | None:
     """The open or paused ticket of this title, or with no title the newest."""
-    tickets = (one for one in reversed(workspace.stack) if one.ticket)
+    tickets = (one for one in reversed(stack.lessons) if one.ticket)
     found = next((one for one in tickets if title in ("", one.title)), None)
     if not found and not title:
         raise Refusal("No ticket is open.", "Open one with `--title`, or with `--issue`.")
     return found
 
 
-def _new(workspace: Workspace, title: str) -> Ticket:
-    repo, folder = workspace.repo, workspace.state.tickets
+def _new(repo: Codebase, state: State, title: str) -> Ticket:
+    folder = state.tickets
     taken = {file.stem for file in (*folder.glob("*.json"), *folder.parent.glob("evidence/*"))}
     slug = unique(PREFIX + (slug_of(title)[:40].strip("-._") or "work"), taken)
     ticket = Ticket(
@@ -159,10 +172,10 @@ def _new(workspace: Workspace, title: str) -> Ticket:
     return ticket
 
 
-def _within_bounds(workspace: Workspace, paths: Sequence[str]) -> list[str]:
+def _within_bounds(repo: Codebase, paths: Sequence[str]) -> list[str]:
     if len(paths) > _MOST_PATHS:
         raise Refusal(f"A ticket takes at most {_MOST_PATHS} paths.", "Name their folders.")
     for path in paths:
-        if reason := bounds.escape(workspace.repo.root, path):
+        if reason := bounds.escape(repo.root, path):
             raise Refusal(f"`{path}` {reason}.", "Give a path in the repository.")
     return list(dict.fromkeys(map(bounds.tidy, paths)))

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from rolling.exercises.assignment import Assignment
+from rolling.languages.codebase import Codebase
 from rolling.languages.kinds import FileKinds
+from rolling.learner.state import State
 from rolling.masking import mask
 from rolling.records import Record
-from rolling.tutor.workspace import Workspace
 
 _Logged = tuple[str, dict[str, Any]]  # a session, and a line of its log
 
@@ -39,8 +40,8 @@ class Turn(Record):
     number: int = 0
 
 
-def read(workspace: Workspace, assignment: Assignment) -> list[Turn]:
-    repo, folder = workspace.repo, workspace.state.sessions
+def read(repo: Codebase, state: State, assignment: Assignment) -> list[Turn]:
+    folder = state.sessions
     logs = [list(_events(log, assignment.id)) for log in sorted(folder.glob("*.log"))]
     # Merged and not sorted, so that a session stays in order when the clock is set back.
     events = list(heapq.merge(*logs, key=lambda pair: pair[1]["t"]))

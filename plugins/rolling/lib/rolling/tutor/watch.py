@@ -19,11 +19,12 @@ from rolling.exercises.assignment import Assignment
 from rolling.git import trees, worktree
 from rolling.languages.codebase import Codebase
 from rolling.learner import hook_state
+from rolling.learner.state import State
 from rolling.maps.model import Mode
 from rolling.system import files, flock, process
 from rolling.tutor import turns
+from rolling.tutor.stack import LessonStack
 from rolling.tutor.turns import Turn
-from rolling.tutor.workspace import Workspace
 
 # Claude Code's Monitor cuts a batch of lines at 3,000 characters, and after a burst it discards
 # all but one batch in two seconds.
@@ -37,8 +38,8 @@ class Ending(Enum):
     REPLACED = auto()
 
 
-def watched(workspace: Workspace) -> Assignment:
-    assignment = workspace.current.assignment if workspace.current else None
+def watched(stack: LessonStack) -> Assignment:
+    assignment = stack.current.assignment if stack.current else None
     if not assignment or assignment.mode != Mode.DIRECT:
         raise Refusal(
             "Only a direct task has coding sessions, and none is under way. The watch is over.",
@@ -47,20 +48,22 @@ def watched(workspace: Workspace) -> Assignment:
     return assignment
 
 
-def events(workspace: Workspace, assignment: Assignment, seconds: float) -> Iterator[Turn | Ending]:
+def events(
+    repo: Codebase, state: State, assignment: Assignment, seconds: float
+) -> Iterator[Turn | Ending]:
     """The caller writes out each event before it asks for the next."""
     token, seen = uuid.uuid4().hex, None
-    files.write(workspace.state.worktree / "watcher", token)
+    files.write(state.worktree / "watcher", token)
     deadline = time.monotonic() + seconds
     host = os.environ.get("CLAUDE_PID", "")
     hosted = bool(seconds and host)
     visible = process.lives(host)  # from inside its sandbox, the host cannot be seen
-    while not (ending := _ending(workspace, assignment, token)):
+    while not (ending := _ending(state, assignment, token)):
         if visible and not process.lives(host):
             return  # a watch outlives a tutor that was killed, and would deliver turns to no one
         delivered = 0
-        if (stamps := _stamps(workspace)) != seen:
-            delivered = yield from _deliver(workspace, assignment, _BATCH if hosted else None)
+        if (stamps := _stamps(state)) != seen:
+            delivered = yield from _deliver(repo, state, assignment, _BATCH if hosted else None)
             seen = None if delivered else stamps
         if not seconds:
             return
@@ -71,18 +74,18 @@ def events(workspace: Workspace, assignment: Assignment, seconds: float) -> Iter
 
 
 def _deliver(
-    workspace: Workspace, assignment: Assignment, most: int | None
+    repo: Codebase, state: State, assignment: Assignment, most: int | None
 ) -> Generator[Turn, None, int]:
     """The turns that have ended and that no watch has delivered, and then how many there were."""
-    record = workspace.state.worktree / "delivered"
+    record = state.worktree / "delivered"
     files.append(record, "")  # so that it is private
     with flock.exclusive(record):  # the watch that this one replaces may be in here still
         known = set(record.read_text(errors="replace").splitlines())
-        story = turns.read(workspace, assignment)
+        story = turns.read(repo, state, assignment)
         # Not by number: turns are counted afresh when a log is deleted.
         marked = ((f"{assignment.id} {turn.session} {turn.began}", turn) for turn in story)
         fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]
-        strays = _strays(workspace.repo, assignment, story) if fresh else {}
+        strays = _strays(repo, assignment, story) if fresh else {}
         for mark, turn in fresh:
             earlier = (path for path, number in strays.items() if number < turn.number)
             turn.lingering = [path for path in earlier if path not in turn.outside]
@@ -106,18 +109,18 @@ def _strays(repo: Codebase, assignment: Assignment, story: list[Turn]) -> dict[s
     return {path: number for path, number in first.items() if path in changed}
 
 
-def _ending(workspace: Workspace, assignment: Assignment, token: str) -> Ending | None:
-    folder = workspace.state.worktree
+def _ending(state: State, assignment: Assignment, token: str) -> Ending | None:
+    folder = state.worktree
     with suppress(OSError, LookupError, TypeError):
-        state = hook_state.HookState(json_objects.read(folder / hook_state.FILE))
-        if not state.paused and state.exercise and state.exercise.id == assignment.id:
+        top = hook_state.HookState(json_objects.read(folder / hook_state.FILE))
+        if not top.paused and top.exercise and top.exercise.id == assignment.id:
             return None if (folder / "watcher").read_text() == token else Ending.REPLACED
     return Ending.OVER
 
 
-def _stamps(workspace: Workspace) -> list[tuple[str, int, int]]:
+def _stamps(state: State) -> list[tuple[str, int, int]]:
     found = []
-    for file in sorted(workspace.state.sessions.glob("*.log")):
+    for file in sorted(state.sessions.glob("*.log")):
         with suppress(FileNotFoundError):  # the learner may delete it
             status = file.stat()
             found.append((file.name, status.st_size, status.st_mtime_ns))

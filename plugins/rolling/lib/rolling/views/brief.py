@@ -14,16 +14,20 @@ from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
+from rolling.learner.state import State
 from rolling.maps.model import Mode
 from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import visible_checks
-from rolling.tutor.workspace import Workspace
 from rolling.views import activities, rebuilds
 from rolling.views.context import taught
 from rolling.views.lessons import way_home
 
 
-def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
+def started(
+    repo: Codebase, catalog: Catalog, learner: Learner, exercise: Exercise, notes: str
+) -> str:
     proof = exercise.proof
     if not proof:
         job = "write a test and a solution, and seal them with `rolling seal --held TEST_FILE`"
@@ -33,26 +37,25 @@ def started(workspace: Workspace, exercise: Exercise, notes: str) -> str:
             f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
             "`rolling cancel` discards the draft."
         )
-        this = taught(workspace, workspace.require_lesson().slug)
+        this = taught(catalog, learner.stack.require_lesson().slug)
         about = {
             "The lesson": this.account,
             "Rubric": this.rubric,
             "For the drafter": this.for_tutor,
         }
         lesson = [] if exercise.basis.fix else fitted(9000, about)
-        return joined(draft, way_home(workspace.repo, exercise), notes, *lesson)
+        return joined(draft, way_home(repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    rubric = clip(taught(workspace, workspace.require_lesson().slug).rubric, 3000)
+    rubric = clip(taught(catalog, learner.stack.require_lesson().slug).rubric, 3000)
     if proof.function and not exercise.brief:
         head += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."
         )
-    return joined(head, notes, present(workspace, exercise), section("Rubric", rubric))
+    return joined(head, notes, present(repo, learner.state, exercise), section("Rubric", rubric))
 
 
-def present(workspace: Workspace, exercise: Exercise) -> str:
+def present(repo: Codebase, state: State, exercise: Exercise) -> str:
     """Everything here can be passed on to the learner."""
-    repo = workspace.repo
     facts = [
         f"Mode: {exercise.mode}. {activities.wording(exercise).work}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
@@ -61,7 +64,7 @@ def present(workspace: Workspace, exercise: Exercise) -> str:
     if exercise.proof:
         facts += _proven_facts(repo, exercise, exercise.proof)
     if exercise.mode == Mode.DIRECT:
-        facts += second_session(workspace, exercise.assignment)
+        facts += second_session(repo, state, exercise.assignment)
     title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
     brief = clip(rebuilds.brief(repo, exercise), 5000) or (
         "None is stored yet. `rolling brief --material` gives what is needed to write one."
@@ -107,8 +110,8 @@ def exact_texts(proof: Proof) -> str:
     return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), 30)
 
 
-def second_session(workspace: Workspace, assignment: Assignment) -> list[str]:
-    root, logs = shlex.quote(str(workspace.repo.root)), shlex.quote(str(workspace.state.sessions))
+def second_session(repo: Codebase, state: State, assignment: Assignment) -> list[str]:
+    root, logs = shlex.quote(str(repo.root)), shlex.quote(str(state.sessions))
     what = (
         "The coding agent is"
         if assignment.activity.watched

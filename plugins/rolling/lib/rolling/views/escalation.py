@@ -4,19 +4,21 @@ from contextlib import suppress
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
+from rolling.languages.codebase import Codebase
 from rolling.learner import evidence
 from rolling.maps.model import Mode
 from rolling.text import joined, quoted, section, tail
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
 from rolling.tutor.tickets import look
 from rolling.tutor.turns import read as read_turns
-from rolling.tutor.workspace import Workspace
 from rolling.views import diffs, tickets, turns
 
 
-def trace(workspace: Workspace) -> str:
-    if not workspace.stack:
+def trace(repo: Codebase, catalog: Catalog, learner: Learner) -> str:
+    if not learner.stack.lessons:
         return ""
-    repo, opened = workspace.repo, workspace.stack[-1]
+    opened = learner.stack.lessons[-1]
     parts = {"Lesson": f"{opened.title} ({opened.progress})"}
     if exercise := opened.exercise:
         what = f"{exercise.name}, {exercise.mode}, on the branch {exercise.branch}"
@@ -24,10 +26,14 @@ def trace(workspace: Workspace) -> str:
         if branch.is_on(repo, exercise) and not exercise.drafting:
             parts["Change"], _ = diffs.change(repo, exercise, branch.work(repo, exercise), 50_000)
         if exercise.mode is Mode.DIRECT:
-            parts["Coding turns"] = turns.digest(read_turns(workspace, exercise.assignment), 10_000)
+            parts["Coding turns"] = turns.digest(
+                read_turns(repo, learner.state, exercise.assignment), 10_000
+            )
     if ticket := opened.ticket:
         parts["Ticket"] = quoted(ticket.text)
         with suppress(Refusal):
-            parts["Change"], _ = tickets.change(workspace, look(workspace, ticket), 50_000)
-    parts["Evidence"] = quoted(tail(evidence.read(workspace.state.evidence(opened.slug)), 10_000))
+            parts["Change"], _ = tickets.change(
+                repo, look(repo, catalog.map, learner.stack, ticket), 50_000
+            )
+    parts["Evidence"] = quoted(tail(evidence.read(learner.state.evidence(opened.slug)), 10_000))
     return joined(*map(section, parts, parts.values()))

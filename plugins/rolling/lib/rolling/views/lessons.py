@@ -13,7 +13,7 @@ from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
 from rolling.tutor.lessons import Action, LessonEvent
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.stack import LessonStack
 from rolling.views.diffs import left_behind
 
 _HEADLINES = {
@@ -34,16 +34,17 @@ _FINISHES: dict[Finish | None, str] = {
 }
 
 
-def events(workspace: Workspace, done: list[LessonEvent]) -> str:
-    return "\n".join(line for event in done for line in _event(workspace, event))
+def events(repo: Codebase, stack: LessonStack, done: list[LessonEvent]) -> str:
+    return "\n".join(line for event in done for line in _event(repo, stack, event))
 
 
-def _event(workspace: Workspace, event: LessonEvent) -> Iterator[str]:
-    repo, slug, exercise = workspace.repo, event.lesson.slug, event.lesson.exercise
+def _event(repo: Codebase, stack: LessonStack, event: LessonEvent) -> Iterator[str]:
+    slug = event.lesson.slug
+    exercise = event.lesson.exercise
     if event.refusal:
         yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
         return
-    paused = as_code(entry.slug for entry in workspace.stack)
+    paused = as_code(entry.slug for entry in stack.lessons)
     yield _HEADLINES[event.action].format(
         slug=slug, title=event.lesson.title, paused=paused, finish=_FINISHES.get(event.finish)
     )

@@ -18,13 +18,12 @@ from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
-from rolling.tutor.workspace import Workspace
 from rolling.views import brief, patches
 
 
-def of(workspace: Workspace, exercise: Exercise) -> str:
+def of(repo: Codebase, exercise: Exercise) -> str:
     """What to write a brief from, or to port a bug from."""
-    repo, basis = workspace.repo, exercise.basis
+    basis = exercise.basis
     if exercise.drafting and basis.fix:
         tests = port.tests_of(repo, Task("", "", fix=basis.fix), basis.parent)
         return joined(

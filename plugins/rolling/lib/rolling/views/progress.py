@@ -4,20 +4,22 @@ from collections import Counter
 from difflib import get_close_matches
 
 from rolling.exercises.branches import branch
+from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish, Profile, topic
 from rolling.maps.model import Map, Mode
 from rolling.maps.personal import LEFT
 from rolling.text import joined, listing, nearest, quoted, short
 from rolling.tutor import route
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
 from rolling.tutor.progress import Progress, Stage, Standing
-from rolling.tutor.workspace import Workspace
 from rolling.views import lessons
 
 DROP_GAP = "Ask the tutor to drop one, or run `rolling profile --forget TOPIC`."
 _MARKS = {Stage.DONE: "x", Stage.OPEN: ">", Stage.PAUSED: "=", Stage.NEXT: "*"}
 
 
-def text(workspace: Workspace, progress: Progress) -> str:
+def text(repo: Codebase, progress: Progress) -> str:
     if not progress.profile.destination:
         head = f"{progress.name}: no destination yet. /rolling:start picks one."
     else:
@@ -50,9 +52,9 @@ def text(workspace: Workspace, progress: Progress) -> str:
     if progress.profile.gaps:
         now.append(f"Gaps noted: {listing(progress.profile.gaps)}. {DROP_GAP}")
     busy = {x.branch for x in progress.lessons}
-    if kept := [name for name in branch.kept_branches(workspace.repo) if name not in busy]:
+    if kept := [name for name in branch.kept_branches(repo) if name not in busy]:
         now.append(f"Branches that keep your work: {listing(kept, 20)}.")
-    now += lessons.parked(workspace.repo)
+    now += lessons.parked(repo)
     return joined(head, *blocks, "\n".join(now))
 
 
@@ -64,9 +66,9 @@ def tally(progress: Progress) -> str:
     return f" ({', '.join(parts)})" * bool(parts)
 
 
-def notices(workspace: Workspace) -> list[str]:
+def notices(catalog: Catalog, learner: Learner) -> list[str]:
     """The resolver's, and what carried over from a personal map until they move on."""
-    earlier, map_, profile = workspace.earlier_map, workspace.map, workspace.profile
+    earlier, map_, profile = catalog.earlier_map, catalog.map, learner.profile
     if not earlier or (earlier.folder / LEFT).exists():
         return map_.notices
     same = listing(slug for slug in profile.satisfied if slug in map_.lessons)
@@ -121,15 +123,15 @@ def drift(map_: Map, profile: Profile) -> list[str]:
     return notes
 
 
-def slips(workspace: Workspace) -> list[str]:
+def slips(catalog: Catalog, learner: Learner) -> list[str]:
     """Names that match nothing, and so do nothing. They are kept, as the map may have changed."""
-    map_, learner = workspace.map, workspace.profile
+    map_, profile = catalog.map, learner.profile
     topics = {topic(each) for x in map_.lessons.values() for each in (*x.assumes, *x.topics)}
     # People know much that no lesson mentions, so only a near miss is a slip.
-    near = [x for x in learner.knows if get_close_matches(x, topics, cutoff=0.85)]
+    near = [x for x in profile.knows if get_close_matches(x, topics, cutoff=0.85)]
     named = (
-        ("course", filter(None, [learner.course]), {each.name for each in map_.courses}),
-        ("lesson", learner.satisfied, {*map_.lessons, *workspace.detours, *workspace.tickets}),
+        ("course", filter(None, [profile.course]), {each.name for each in map_.courses}),
+        ("lesson", profile.satisfied, {*map_.lessons, *catalog.detours, *catalog.tickets}),
         ("topic", near, topics),
     )
     return [
