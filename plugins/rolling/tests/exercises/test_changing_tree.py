@@ -158,11 +158,15 @@ def test_a_lessons_own_check_is_not_remembered_across_a_change(clone, tmp_path):
 
     def call():
         """One that runs out of time after its first check, and so is remembered."""
-        checker = CheckRunner(
+        check_runner = CheckRunner(
             Codebase(repo), Journal(repo, print), tmp_path, Clock(5, math.inf), print
         )
-        with suppress(Unfinished), checker.resumable(), checker.over("", committed=False):
-            code = checker.run("", check).code
+        with (
+            suppress(Unfinished),
+            check_runner.resumable(),
+            check_runner.swapping_trees("", committed=False),
+        ):
+            code = check_runner.run("", check).code
             raise Unfinished
         return code
 

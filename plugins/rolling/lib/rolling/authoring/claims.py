@@ -24,7 +24,7 @@ from rolling.text import nearest, short, telling_line
 
 
 @dataclass
-class Tested:
+class TestedClaim:
     lesson: str
     claim: Claim
     fault: str  # empty if it holds
@@ -46,44 +46,44 @@ def fault_of(repo: Codebase, claim: Claim) -> str:
     return ""
 
 
-def tested(checker: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[Tested]:
+def tested(check_runner: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[TestedClaim]:
     """A file is run once, however many claims name it."""
-    repo, text = checker.repo, "\n\n".join([lesson.account, lesson.rubric, lesson.for_tutor])
+    repo, text = check_runner.repo, "\n\n".join([lesson.account, lesson.rubric, lesson.for_tutor])
     for claim in claims(text):
         if not (fault := fault_of(repo, claim)):
             file: trees.Files = dict(trees.entries(repo, "HEAD", [claim.path]))
-            fault = _judge(claim, _runs(checker, map_, repo.head(), file))
-        yield Tested(lesson.slug, claim, fault)
+            fault = _judge(claim, _runs(check_runner, map_, repo.head(), file))
+        yield TestedClaim(lesson.slug, claim, fault)
 
 
-def probe(checker: CheckRunner, map_: Map, path: str, text: str) -> list[Run]:
+def probe(check_runner: CheckRunner, map_: Map, path: str, text: str) -> list[Run]:
     """Run a test file that is in the tree for that run alone."""
-    repo = checker.repo
+    repo = check_runner.repo
     if reason := bounds.escape(repo.root, path):
         raise Refusal(f"`{path}` {reason}.", "Give a path from the repository's root.")
     if os.path.lexists(repo.root / path):
         raise Refusal(f"{path} exists, and was left alone.", "Give the probe a new name.")
     file: trees.Files = {path: trees.store(repo, text.encode())}
-    if not (runs := _runs(checker, map_, trees.edited(repo, repo.head(), file), file)):
+    if not (runs := _runs(check_runner, map_, trees.edited(repo, repo.head(), file), file)):
         advice = "Name it like the project's own tests, and put it beside them."
         raise Refusal(f"No command of the map runs {path} as a test.", advice)
     return runs
 
 
-def run_command(checker: CheckRunner, map_: Map, key: str) -> Run:
+def run_command(check_runner: CheckRunner, map_: Map, key: str) -> Run:
     commands = checks.commands_of(map_)
     if key not in commands:
         why = "is destructive" if key in map_.commands else "is not one of the map's `commands`"
         raise Refusal(f"`{key}` {why}, so it was not run.{nearest(key, commands)}")
-    return _run_whole(checker, commands[key], Check.of(commands[key]))
+    return _run_whole(check_runner, commands[key], Check.of(commands[key]))
 
 
-def setup_faults(checker: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[str]:
+def setup_faults(check_runner: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[str]:
     """Why the lesson's `check` would not pass for a learner whose clone is like this one."""
     for call in lesson.check:
         try:
-            check = checks.from_call(checker.repo, map_, call, ["HEAD"], {})
-            run = _run_whole(checker, checks.commands_of(map_)[call.key], check)
+            check = checks.from_call(check_runner.repo, map_, call, ["HEAD"], {})
+            run = _run_whole(check_runner, checks.commands_of(map_)[call.key], check)
         except Refusal as refusal:
             yield refusal.cause
             continue
@@ -94,26 +94,26 @@ def setup_faults(checker: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[st
             yield f"`{run.line}` failed: {telling_line(why)}"
 
 
-def _run_whole(checker: CheckRunner, command: Command, check: Check) -> Run:
+def _run_whole(check_runner: CheckRunner, command: Command, check: Check) -> Run:
     """A test runner is trusted as it is in a proof, where it is told not to install."""
-    root = checker.repo.root
+    root = check_runner.repo.root
     if not running.detect(root, command) and installs(Scripts(root), command.shell):
         raise Refusal(
             f"`{command.shell}` may install something, which cannot be undone, so it was not run.",
             "Run it by hand, or have the map call the tool itself.",
         )
-    return _run(checker, checker.repo.head(), check)
+    return _run(check_runner, check_runner.repo.head(), check)
 
 
-def _runs(checker: CheckRunner, map_: Map, tree: str, file: trees.Files) -> list[Run]:
-    found = checks.for_tests(checker.repo, checks.commands_of(map_), file)
-    return [_run(checker, tree, one) for one in found if not checks.destroys(map_, one.line)]
+def _runs(check_runner: CheckRunner, map_: Map, tree: str, file: trees.Files) -> list[Run]:
+    found = checks.for_tests(check_runner.repo, checks.commands_of(map_), file)
+    return [_run(check_runner, tree, one) for one in found if not checks.destroys(map_, one.line)]
 
 
-def _run(checker: CheckRunner, tree: str, check: Check) -> Run:
+def _run(check_runner: CheckRunner, tree: str, check: Check) -> Run:
     try:
-        with checker.over(checker.repo.head(), committed=True):
-            return checker.run(tree, check)
+        with check_runner.swapping_trees(check_runner.repo.head(), committed=True):
+            return check_runner.run(tree, check)
     except NoProof as failure:
         raise Refusal(failure.reason) from None
 

@@ -29,7 +29,7 @@ from rolling.text import unique
 
 
 @dataclass
-class Drafted:
+class PersonalDraft:
     map: Map
     preflight: Preflight
     added: list[str]  # lessons
@@ -44,7 +44,7 @@ def sketch(repo: Codebase) -> None:
         _add(repo, folder)
 
 
-def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -> Drafted:
+def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -> PersonalDraft:
     """Add what is missing, and try each test command.
 
     If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
@@ -78,7 +78,7 @@ def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -
         preflight = replace(Preflight.read(folder), tried=tried)
         preflight.write(folder)
     added = [slug for slug in map_.lessons if slug not in before.lessons]
-    return Drafted(map_, preflight, added, withheld, waiting, notices + trials.notices)
+    return PersonalDraft(map_, preflight, added, withheld, waiting, notices + trials.notices)
 
 
 def ticket_commands(repo: Codebase) -> list[Guess]:

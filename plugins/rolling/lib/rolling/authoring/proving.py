@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rolling.authoring import claims
-from rolling.authoring.claims import Tested
+from rolling.authoring.claims import TestedClaim
 from rolling.errors import Refusal
 from rolling.exercises import activities, spoilers
 from rolling.exercises.proof import FailedProof, Proof, ProofResult, Verdict
@@ -34,7 +34,7 @@ class MapProof:
     shard: slice  # of the exercises, and of the lessons
     groups: list[list[Task]]  # this shard's exercises, each with all the tasks that name it
     proofs: Proofs = field(default_factory=list)
-    claims: list[Tested] = field(default_factory=list)
+    claims: list[TestedClaim] = field(default_factory=list)
     setups: list[tuple[str, str]] = field(default_factory=list)  # lessons, and their checks' faults
     reused: int = 0  # proofs from an earlier call
     pruned: list[Pruned] = field(default_factory=list)
@@ -55,8 +55,8 @@ class MapProof:
             self.reused += group[0] in prover.reused
             report(f"[{count}/{len(self.groups)}] {task.slug}: {proof.verdict}")
         for lesson in self.lessons[self.shard]:
-            self.claims += claims.tested(prover.checker, prover.map, lesson)
-            faults = claims.setup_faults(prover.checker, prover.map, lesson)
+            self.claims += claims.tested(prover.check_runner, prover.map, lesson)
+            faults = claims.setup_faults(prover.check_runner, prover.map, lesson)
             self.setups += [(lesson.slug, fault) for fault in faults]
 
     @property

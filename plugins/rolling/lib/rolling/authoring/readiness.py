@@ -36,7 +36,7 @@ def mistakes(map_: Map, overview: MapFile) -> Iterator[Problem]:
             yield Problem(overview.file, line, message, error=False)
 
 
-def loose_ends(map_: Map) -> dict[str, list[str]]:
+def unfinished_parts(map_: Map) -> dict[str, list[str]]:
     """By kind, the lessons or the tasks that have one."""
     lessons, tasked = map_.lessons.values(), {task.lesson for task in map_.tasks.values()}
     bare = [x for x in lessons if not (x.slug in tasked or x.check or (x.exercise and x.fixes))]

@@ -21,11 +21,11 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
     new = not_agreed(workspace, shells)
     if not new:
         return
-    stranded = [shell for shell in new if shell in workspace.replacements.stranded]
-    if stranded:
+    irreplaceable = [shell for shell in new if shell in workspace.replacements.irreplaceable]
+    if irreplaceable:
         raise Refusal(
-            f"This exercise was proven with {as_code(stranded)}, which is not the project's own "
-            "test command, and the map has none that can take its place. Nothing was run.",
+            f"This exercise was proven with {as_code(irreplaceable)}, which is not the project's "
+            "own test command, and the map has none that can take its place. Nothing was run.",
             "Your work is safe. Run `rolling pause`, `rolling draft --test COMMAND` and "
             "`rolling resume`, or exchange the exercise with `rolling begin --another`.",
         )
@@ -40,7 +40,7 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
 
 def not_agreed(workspace: Workspace, shells: Iterable[str]) -> list[str]:
     at_home = not branch.is_ours(workspace.repo.branch() or "")
-    entries = workspace.state.agreed() - workspace.replacements.stranded
+    entries = workspace.state.agreed() - workspace.replacements.irreplaceable
     return agreed.missing(str(workspace.repo.root), shells, entries, at_home)
 
 

@@ -9,7 +9,7 @@ from rolling.authoring import personal
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply, attempt
 from rolling.cli.handlers import in_workspace
-from rolling.cli.limits import checker_for
+from rolling.cli.limits import check_runner_for
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
@@ -99,7 +99,10 @@ def _done(workspace: Workspace, args: Namespace) -> Context:
     )
     if not agreement.not_agreed(workspace, checking.shells(workspace.catalog, workspace.stack)):
         report = checking.run(
-            workspace.catalog, workspace.learner, checker_for(workspace, args, inline=True), subject
+            workspace.catalog,
+            workspace.learner,
+            check_runner_for(workspace, args, inline=True),
+            subject,
         )
     return done.feedback(workspace.repo, workspace.catalog, workspace.learner, subject, report)
 

@@ -35,7 +35,9 @@ def do_diff(args: Namespace) -> Reply:
 
             text, paths = change(
                 workspace.repo,
-                tickets.look(workspace.repo, workspace.catalog.map, workspace.stack, ticket),
+                tickets.current_work(
+                    workspace.repo, workspace.catalog.map, workspace.stack, ticket
+                ),
                 diffs.MOST,
             )
             return Reply(text, {"files": paths})

@@ -12,7 +12,7 @@ from rolling.authoring.draft.trials import Trials
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace, with_fetches
-from rolling.cli.limits import checker_for
+from rolling.cli.limits import check_runner_for
 from rolling.errors import Refusal
 from rolling.exercises.candidates import mining, ranking, reviews
 from rolling.exercises.candidates.functions import Code
@@ -41,7 +41,7 @@ def do_draft(args: Namespace) -> Reply:
 def _draft_and_try(workspace: Workspace, args: Namespace) -> Reply:
     """What the map had already is the author's choice, and is never run here."""
     repo, folder = workspace.repo, _folder(workspace.repo)
-    clock = checker_for(workspace, args).clock
+    clock = check_runner_for(workspace, args).clock
     added = draft(repo, folder)
     new = {one.key: one.command for one in added.commands if one.purpose is Purpose.TEST}
     trials = Trials(repo, clock.deadline, partial(agreement.show, workspace), clock.limit)

@@ -5,14 +5,14 @@ from argparse import Namespace
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply, progress
 from rolling.cli.handlers import from_root, function_from_root, in_workspace
-from rolling.cli.limits import checker_for, prover_for
+from rolling.cli.limits import check_runner_for, prover_for
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.running.check_runner import Unfinished
 from rolling.exercises.size import Size
 from rolling.learner.evidence import Deed
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking, tickets
-from rolling.tutor.begin import Exchange, Pick, Wanted
+from rolling.tutor.begin import BeginRequest, Exchange, Pick
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
@@ -37,11 +37,11 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     failures = [failure for _, failure in result.failures]
     best = min(failures, key=lambda failure: failure.verdict.rank, default=None)
     data["verdict"] = best.verdict if best else Verdict.DOES_NOT_APPLY
-    text = proofs.nothing_proved(result, wanted, prover.checker.operations_run)
+    text = proofs.nothing_proved(result, wanted, prover.check_runner.operations_run)
     return Reply(text, {**data, "start": best and best.start, "ports": result.portable}, ok=False)
 
 
-def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
+def _wanted(workspace: Workspace, args: Namespace) -> BeginRequest:
     given, best_of = vars(args), (Pick.REBUILD, Pick.REVIEW)
     picks = (one for one in Pick if given.get(one) or (one in best_of and given[one] == ""))
     pick = next(picks, Pick.BEST)
@@ -49,7 +49,7 @@ def _wanted(workspace: Workspace, args: Namespace) -> Wanted:
     if pick is Pick.REBUILD:
         name = function_from_root(workspace.repo, name)
     exchange = next((one for one in Exchange if given[one]), None)
-    return Wanted(pick, name, args.mode, exchange, args.park)
+    return BeginRequest(pick, name, args.mode, exchange, args.park)
 
 
 @in_workspace
@@ -109,7 +109,7 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
     example = ""
     if args.example:
         run = briefs.try_example(
-            workspace.stack, checker_for(workspace, args), exercise, args.example
+            workspace.stack, check_runner_for(workspace, args), exercise, args.example
         )
         example = brief.example(args.example, run)
     briefs.store(workspace.repo, workspace.stack, exercise, joined(args.text.strip(), example))
@@ -123,7 +123,7 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
     if workspace.stack.require_lesson().ticket:
         progress(ticket_view.TAKES_OUT)
     report = checking.run(
-        workspace.catalog, workspace.learner, checker_for(workspace, args), subject
+        workspace.catalog, workspace.learner, check_runner_for(workspace, args), subject
     )
     text = checks.text(report, 8000)
     if args.advance and report.passed and not subject:

@@ -18,7 +18,7 @@ RUN_LIMIT = 90
 _TO_TIDY = 3  # seconds more for the whole call, which leaves time to put the tree back within 100
 
 
-def checker_for(
+def check_runner_for(
     workspace: Workspace, args: Namespace, *, inline: bool = False, quiet: bool = False
 ) -> CheckRunner:
     """A skill's `inline` call cannot run on, so it leaves a run that may take longer to another."""
@@ -39,6 +39,9 @@ def checker_for(
 
 
 def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) -> Prover:
-    checker, kept = checker_for(workspace, args, quiet=quiet), workspace.state.folder / "tasks"
+    check_runner, kept = (
+        check_runner_for(workspace, args, quiet=quiet),
+        workspace.state.folder / "tasks",
+    )
     reuse, setup_done = not vars(args).get("again"), bool(vars(args).get("setup_done"))
-    return Prover(workspace.repo, checker, workspace.catalog.map, kept, reuse, setup_done)
+    return Prover(workspace.repo, check_runner, workspace.catalog.map, kept, reuse, setup_done)

@@ -34,7 +34,7 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
             "Make one with /rolling:start, or with `rolling profile --course NAME`.",
         )
     size = f"The destination holds {len(route.destination(map_, learner))} lesson(s)."
-    notes = [*view.drift(map_, learner), *view.slips(workspace.catalog, workspace.learner)]
+    notes = [*view.drift(map_, learner), *view.unknown_names(workspace.catalog, workspace.learner)]
     prefers = learner.preferences and f"Preferences:\n{quoted(learner.preferences)}"
     return Reply(joined(view.about(learner), prefers, size, *notes), learner.data())
 

@@ -43,7 +43,11 @@ def _while_time(workspace: Workspace, args: Namespace) -> Iterator[Prover]:
     if unseen := agreement.not_agreed(workspace, workspace.catalog.map.runnable()):
         agreement.show(workspace, workspace.catalog.map, unseen)
     prover = prover_for(workspace, args, quiet=not vars(args).get("verbose"))
-    with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
+    with (
+        suppress(Unfinished),
+        prover.check_runner.resumable(),
+        builds.refreshed(prover.check_runner),
+    ):
         yield prover
 
 
@@ -67,7 +71,9 @@ def do_prove(workspace: Workspace, args: Namespace) -> Reply:
         found.unfinished = False
     leaks = list(proving.leaks(repo, map_, found.proofs))
     text, data = map_proofs.report(found, leaks, verbose=args.verbose)
-    return Reply(joined(proofs.put_back(prover.checker.operations_run), text), data, found.ok)
+    return Reply(
+        joined(proofs.rerun_advice(prover.check_runner.operations_run), text), data, found.ok
+    )
 
 
 @in_workspace
@@ -152,8 +158,10 @@ def _probed(workspace: Workspace, args: Namespace) -> Reply:
     if not (args.path or args.command):
         raise Refusal("There is nothing to run.", "Give a new test file's path, or `--command`.")
     with _while_time(workspace, args) as prover:
-        checker, map_ = prover.checker, workspace.catalog.map
-        runs = [claims.run_command(checker, map_, key) for key in args.command]
-        runs += claims.probe(checker, map_, bounds.tidy(args.path), args.code) if args.path else []
+        check_runner, map_ = prover.check_runner, workspace.catalog.map
+        runs = [claims.run_command(check_runner, map_, key) for key in args.command]
+        runs += (
+            claims.probe(check_runner, map_, bounds.tidy(args.path), args.code) if args.path else []
+        )
         return Reply(*map_proofs.probed(runs))
     return Reply(proofs.AGAIN, _UNFINISHED, ok=False)

@@ -58,8 +58,10 @@ class Check(Record):
     deciding: list[str] = field(default_factory=list)  # tests that go from red to green
     left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
     always_fails: bool = field(default=False, metadata={"key": "hopeless"})  # and names no tests
-    gated: bool = False  # it exits with a failure even when every test passes
-    siblings: list[str] = field(default_factory=list)  # other tests with a deciding one's shape
+    # It exits with a failure even when every test passes, as at a coverage threshold.
+    ignores_exit_code: bool = field(default=False, metadata={"key": "gated"})
+    # Other tests whose ids differ from a deciding one's only in their values.
+    similar_tests: list[str] = field(default_factory=list, metadata={"key": "siblings"})
     # How each test failed at the start, by `judge.failure_kinds`. An older proof does not say.
     at_start: dict[str, str] | None = None
 
@@ -112,7 +114,7 @@ class Proof(Record):
     outdated: list[str] = field(default_factory=list)
     function: str = ""  # that is to be rebuilt, as PATH#SYMBOL
     # Whether `parent` is a commit with no history. The reference is then today's code.
-    orphan: bool = field(default=False, metadata={"key": "orphan"})
+    without_history: bool = field(default=False, metadata={"key": "orphan"})
     lines: int = 0  # of code that the reference changes
 
     @property

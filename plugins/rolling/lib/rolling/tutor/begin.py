@@ -68,7 +68,7 @@ class Pick(StrEnum):
 
 
 @dataclass
-class Wanted:
+class BeginRequest:
     pick: Pick
     name: str  # of the task, commit or function; empty for the best of its sort
     mode: Mode | None
@@ -77,7 +77,7 @@ class Wanted:
 
 
 @dataclass
-class Beginning:
+class BeginResult:
     arrival: branch.Arrival | None = None  # None if no exercise was begun
     failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
     finished: bool = True
@@ -86,8 +86,8 @@ class Beginning:
 
 
 def begin(
-    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, wanted: Wanted
-) -> Beginning:
+    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, wanted: BeginRequest
+) -> BeginResult:
     """Start the first candidate that can be proven."""
     opened = learner.stack.require_lesson()
     if opened.ticket:
@@ -119,11 +119,18 @@ def _first_proven(
     catalog: Catalog,
     learner: Learner,
     prover: Prover,
-    wanted: Wanted,
+    wanted: BeginRequest,
     lengths: range,
-) -> Beginning:
-    lesson, result = catalog.lesson(learner.stack.require_lesson().slug), Beginning(finished=False)
-    with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
+) -> BeginResult:
+    lesson, result = (
+        catalog.lesson(learner.stack.require_lesson().slug),
+        BeginResult(finished=False),
+    )
+    with (
+        suppress(Unfinished),
+        prover.check_runner.resumable(),
+        builds.refreshed(prover.check_runner),
+    ):
         for task, proof, rung_for_task in _proofs(
             catalog, learner, prover, lesson, wanted, lengths
         ):
@@ -137,7 +144,7 @@ def _first_proven(
                 except NoProof as error:  # its setup failed
                     proof = FailedProof.of(error, proof.start, proof.fix)
             if proof.command_fails:
-                return Beginning(failures=[(task, proof)])
+                return BeginResult(failures=[(task, proof)])
             result.failures.append((task, proof))
         result.finished = True
         for task, proof in result.failures:
@@ -152,7 +159,7 @@ def _proofs(
     learner: Learner,
     prover: Prover,
     lesson: Lesson,
-    wanted: Wanted,
+    wanted: BeginRequest,
     lengths: range,
 ) -> Iterator[tuple[Task, ProofResult, Rung]]:
     """Names give a design away, so one that needs them waits, unless a person chose it."""
@@ -161,7 +168,7 @@ def _proofs(
     for task in _candidates(prover.repo, catalog.map, learner, lesson, wanted, lengths):
         if not (rung := _rung(task, lesson, wanted)):
             continue
-        prover.checker.report(f"proving {task.slug}")
+        prover.check_runner.report(f"proving {task.slug}")
         proof, chosen = prover.prove(task), task.file or (task.fix or "").startswith(listed)
         if proof.verdict is Verdict.NEEDS_NAMES and not chosen:
             waiting.append((task, proof, rung))
@@ -177,16 +184,16 @@ def _exchange(
     catalog: Catalog,
     learner: Learner,
     prover: Prover,
-    wanted: Wanted,
+    wanted: BeginRequest,
     old: Exercise,
-) -> Beginning:
+) -> BeginResult:
     """The lesson is stored as paused on its old exercise until a new one has begun."""
     assert wanted.exchange
     opened, [left] = learner.stack.require_lesson(), lessons.pause(journal, learner)
     left.lesson, passed = replace(opened), opened.passed
     opened.paused, opened.work = False, None
     opened.passed_over.append(old.name)
-    result, lengths = Beginning(), wanted.exchange.lengths(old.require_proof().lines)
+    result, lengths = BeginResult(), wanted.exchange.lengths(old.require_proof().lines)
     lengths = ANY_LENGTH if wanted.name else lengths
     try:
         branch.require_home(journal, park=wanted.park)
@@ -203,19 +210,19 @@ def _exchange(
             opened.paused, opened.work, opened.passed = True, old, passed
             opened.passed_over.pop()
     if result.arrival:
-        branch.leave_from_afar(journal, old, learner.stack.pending, for_good=True)
+        branch.leave_off_branch(journal, old, learner.stack.pending, for_good=True)
         return replace(result, left=left)
     lessons.resume(journal, catalog, learner, opened.slug)
-    if prover.checker.last_runs:  # they built today's code, which has this exercise's answer
+    if prover.check_runner.last_runs:  # they built today's code, which has this exercise's answer
         tree = learner.stack.snapshot(old).tree
-        with suppress(TreeChanged), prover.checker.over(tree, committed=False):
-            builds.refresh(prover.checker, tree)
+        with suppress(TreeChanged), prover.check_runner.swapping_trees(tree, committed=False):
+            builds.refresh(prover.check_runner, tree)
     return result
 
 
 def _draft(
-    journal: Journal, learner: Learner, prover: Prover, lesson: Lesson, wanted: Wanted
-) -> Beginning:
+    journal: Journal, learner: Learner, prover: Prover, lesson: Lesson, wanted: BeginRequest
+) -> BeginResult:
     """Today's tree, for an agent to write a test and a solution in, or to put a bug back."""
     repo = prover.repo
     draft = Draft(Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
@@ -226,9 +233,9 @@ def _draft(
         try:
             port.tests_of(repo, task, repo.head())
         except NoProof as failure:
-            return Beginning(failures=[(task, FailedProof.of(failure, draft.start))])
+            return BeginResult(failures=[(task, FailedProof.of(failure, draft.start))])
     rung = route.rung_of(task, wanted.mode or lesson.mode)
-    return Beginning(_serve(journal, learner, prover, task, draft, rung))
+    return BeginResult(_serve(journal, learner, prover, task, draft, rung))
 
 
 def seal(
@@ -250,28 +257,28 @@ def seal(
         )
     task = Task(drafted.name, opened.slug, fix=drafted.basis.fix, held=held)
     shown = catalog.lesson(opened.slug).shown
-    checker = prover.checker
-    with checker.resumable():
-        with checker.over(work.tree, committed=False):
+    check_runner = prover.check_runner
+    with check_runner.resumable():
+        with check_runner.swapping_trees(work.tree, committed=False):
             proof = prover.attempt(task, source, drafted.basis.parent, {}, shown)
         if isinstance(proof, Proof) and isinstance(source, Seam):
-            proof = _unless_it_breaks_others(checker, drafted, work, proof)
+            proof = _unless_it_breaks_others(check_runner, drafted, work, proof)
         if isinstance(proof, FailedProof):
             return proof
-        with checker.over(work.tree, committed=False):
-            builds.end_on_start(checker, proof, ())
+        with check_runner.swapping_trees(work.tree, committed=False):
+            builds.rebuild_from_start(check_runner, proof, ())
     _move_on(prover.repo, journal, learner, replace(drafted, basis=proof))
     return proof
 
 
 def _unless_it_breaks_others(
-    checker: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
+    check_runner: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
 ) -> ProofResult:
     """Check the draft as a learner's work will be, since nobody else has run its solution."""
     plan = CheckPlan(
         drafted.base, drafted.commands, destructive=proof.destructive, never_run=proof.never_run
     )
-    for outcome in list(verify.outcomes(checker, plan, work)):
+    for outcome in list(verify.outcomes(check_runner, plan, work)):
         if not outcome.ok and outcome.role.is_wider:
             broken = listing([*outcome.failed, *outcome.not_run], 3) or "its tests"
             reason = f"The draft breaks {broken}, under `{outcome.command}`."
@@ -293,7 +300,12 @@ def restart(
 
 
 def _candidates(
-    repo: Codebase, map_: Map, learner: Learner, lesson: Lesson, wanted: Wanted, lengths: range
+    repo: Codebase,
+    map_: Map,
+    learner: Learner,
+    lesson: Lesson,
+    wanted: BeginRequest,
+    lengths: range,
 ) -> Iterable[Task]:
     own = {task.slug: task for task in map_.tasks_of(lesson.slug)}
     choices, passed_over = (
@@ -325,7 +337,7 @@ def _candidates(
     return (one.task for one in every if choices.lines(one) in lengths)
 
 
-def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
+def _rung(task: Task, lesson: Lesson, wanted: BeginRequest) -> Rung | None:
     """None where the task cannot be done in the mode asked for."""
     if activities.of(task.rung).changes_code:
         return route.rung_of(task, wanted.mode or task.mode or lesson.mode)
@@ -339,13 +351,13 @@ def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
 
 def _prepare(prover: Prover, task: Task, proof: Proof) -> None:
     """Leave the builds and the setup as the exercise's start needs them."""
-    checker, setup = prover.checker, prover.operations(task.setup)
+    check_runner, setup = prover.check_runner, prover.operations(task.setup)
     if setup or proof.reference:
-        with checker.over(prover.repo.head(), committed=True):
+        with check_runner.swapping_trees(prover.repo.head(), committed=True):
             if proof.reference:
-                builds.end_on_start(checker, proof, setup)
+                builds.rebuild_from_start(check_runner, proof, setup)
             if setup:
-                checker.prepare(proof.tree, setup)
+                check_runner.prepare(proof.tree, setup)
 
 
 def _serve(
@@ -358,7 +370,7 @@ def _serve(
     branch.create(prover.repo, exercise, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = exercise, None, False
     arrival = branch.enter(journal, exercise, exercise.base, learner.stack.pending)
-    prover.checker.last_runs.clear()  # the tree that they were swapped into is gone
+    prover.check_runner.last_runs.clear()  # the tree that they were swapped into is gone
     what = f"{exercise.name} ({exercise.mode}, {rung}, {basis.verdict}, {basis.start})"
     if map_.source is Source.PERSONAL and exercise.proof and exercise.proof.held:
         Preflight.read(map_.folder).mend(map_.folder)

@@ -28,15 +28,20 @@ def store(repo: Codebase, stack: LessonStack, exercise: Exercise, text: str) -> 
     stack.save()
 
 
-def try_example(stack: LessonStack, checker: CheckRunner, exercise: Exercise, shell: str) -> Run:
+def try_example(
+    stack: LessonStack, check_runner: CheckRunner, exercise: Exercise, shell: str
+) -> Run:
     """Run a command at the start. It is never run on the reference, which stays out of the tree."""
     proof = exercise.require_proof(_SEAL_FIRST)
     if any(includes(shell, operation) for operation in proof.destructive):
         raise Refusal(f"`{shell}` is destructive, so it is never run for you.", "Choose another.")
     work = stack.snapshot(exercise)
     try:
-        with builds.refreshed(checker), checker.over(work.tree, committed=False):
-            run = checker.run(checker.repo.tree_of(exercise.base), Check(shell))
+        with (
+            builds.refreshed(check_runner),
+            check_runner.swapping_trees(work.tree, committed=False),
+        ):
+            run = check_runner.run(check_runner.repo.tree_of(exercise.base), Check(shell))
     except (NoProof, Unfinished) as failure:
         raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None
     if run.timed_out or any(error.kind is FailureKind.ENVIRONMENT for error in run.errors):

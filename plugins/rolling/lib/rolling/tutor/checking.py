@@ -70,7 +70,7 @@ def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submi
     """None for a lesson with no exercise."""
     opened = stack.require_lesson()
     if opened.ticket:
-        found = tickets.look(repo, catalog.map, stack, opened.ticket)
+        found = tickets.current_work(repo, catalog.map, stack, opened.ticket)
         return Submission(found.plan, found.snapshot)
     if not (exercise := opened.exercise):
         return None
@@ -94,46 +94,53 @@ def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
 
 
 def run(
-    catalog: Catalog, learner: Learner, checker: CheckRunner, subject: Submission | None
+    catalog: Catalog, learner: Learner, check_runner: CheckRunner, subject: Submission | None
 ) -> Report:
     """With no `subject`, the lesson's own `check` runs."""
     if not subject:
-        report = _of_lesson(catalog, learner.stack, checker)
+        report = _of_lesson(catalog, learner.stack, check_runner)
     elif ticket := learner.stack.require_lesson().ticket:
-        report = _of_ticket(checker, ticket, subject)
+        report = _of_ticket(check_runner, ticket, subject)
     else:
         report = Report(shown=subject.plan.shown, unchanged=not subject.work.changes)
-        outcomes = verify.outcomes(checker, *subject)
-        _collect(report, checker, outcomes, "The held test could not be put in place")
+        outcomes = verify.outcomes(check_runner, *subject)
+        _collect(report, check_runner, outcomes, "The held test could not be put in place")
     if report.finished and (report.checks or report.passed):
-        _record(learner, report, _as_left(checker, subject.work) if subject else None)
+        _record(learner, report, _as_left(check_runner, subject.work) if subject else None)
     return report
 
 
-def _as_left(checker: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
+def _as_left(check_runner: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
     """Return the work with the generated files as the commands rewrote them."""
-    rewritten = trees.entries(checker.repo, work.tree, checker.regenerated)
-    now = trees.as_added(checker.repo, list(rewritten))
-    return replace(work, tree=trees.edited(checker.repo, work.tree, now)) if now else work
+    rewritten = trees.entries(check_runner.repo, work.tree, check_runner.regenerated)
+    now = trees.as_added(check_runner.repo, list(rewritten))
+    return replace(work, tree=trees.edited(check_runner.repo, work.tree, now)) if now else work
 
 
-def _of_lesson(catalog: Catalog, stack: LessonStack, checker: CheckRunner) -> Report:
+def _of_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunner) -> Report:
     if not (calls := catalog.lesson(stack.require_lesson().slug).check):
         stack.require_exercise()  # which refuses, and says how to begin one
-    own = [checks.from_call(checker.repo, catalog.map, call, ["HEAD"], {}) for call in calls]
-    _collect(report := Report(), checker, verify.in_place(checker, own), "They could not be run")
+    own = [checks.from_call(check_runner.repo, catalog.map, call, ["HEAD"], {}) for call in calls]
+    _collect(
+        report := Report(),
+        check_runner,
+        verify.in_place(check_runner, own),
+        "They could not be run",
+    )
     return report
 
 
-def _of_ticket(checker: CheckRunner, ticket: Ticket, subject: Submission) -> Report:
+def _of_ticket(check_runner: CheckRunner, ticket: Ticket, subject: Submission) -> Report:
     report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
-    report.missed_companions = tickets.missed_companions(checker.repo, ticket, subject.work.changes)
+    report.missed_companions = tickets.missed_companions(
+        check_runner.repo, ticket, subject.work.changes
+    )
 
-    def judge_own_tests(controls: Baseline) -> None:
-        report.own = own_tests.judge(controls)
+    def judge_own_tests(baseline: Baseline) -> None:
+        report.own = own_tests.judge(baseline)
 
-    outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
-    _collect(report, checker, outcomes, "The change could not be taken out")
+    outcomes = verify.outcomes(check_runner, *subject, before_wider_checks=judge_own_tests)
+    _collect(report, check_runner, outcomes, "The change could not be taken out")
     used = [each.command for each in report.outcomes]
     for key, command in subject.plan.commands.items():
         is_test = command.runner or "test" in key
@@ -144,11 +151,11 @@ def _of_ticket(checker: CheckRunner, ticket: Ticket, subject: Submission) -> Rep
 
 
 def _collect(
-    report: Report, checker: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
+    report: Report, check_runner: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
 ) -> None:
     """As many as there is time for."""
     try:
-        with checker.resumable():
+        with check_runner.resumable():
             report.outcomes.extend(outcomes)
     except Unfinished:
         report.finished = False

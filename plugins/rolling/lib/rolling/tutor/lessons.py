@@ -41,7 +41,7 @@ class Action(Enum):
 class LessonEvent:
     action: Action
     lesson: OpenLesson
-    move: branch.Arrival | branch.Departure | branch.Absence | None = None
+    move: branch.Arrival | branch.Departure | branch.OffBranchDeparture | None = None
     next_rung: Rung | None = None
     unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
     refusal: Refusal | None = None  # why the lesson that a detour left could not be resumed
@@ -121,7 +121,7 @@ def pause(journal: Journal, learner: Learner) -> list[LessonEvent]:
 
 
 @contextmanager
-def making_way(
+def pausing_for(
     journal: Journal, learner: Learner, wanted: OpenLesson | None
 ) -> Iterator[list[LessonEvent]]:
     """Pause the open lesson for another, which the block stores or refuses.
@@ -160,18 +160,22 @@ def resume(
         return [LessonEvent(Action.OPEN_ALREADY, opened)]
     tip = branch.tip(repo, away, opened.slug) if away else ""
     # A commit detached while the lesson was paused is the person's own place, not a look around.
-    strayed = away and (repo.branch() or not opened.paused) and branch.has_strayed(repo, away)
+    keeps_old_home = (
+        away and (repo.branch() or not opened.paused) and branch.cannot_be_home(repo, away)
+    )
     if away and park:  # while the times still tell where each new file was made
-        ownership.strangers(repo, away, worktree.status(repo).untracked)
+        ownership.foreign_files(repo, away, worktree.status(repo).untracked)
         learner.stack.save()
-    with making_way(journal, learner, opened) as events:
+    with pausing_for(journal, learner, opened) as events:
         learner.stack.lessons.remove(opened)
         learner.stack.lessons.append(opened)
         opened.paused = False
         move = None
         if away:
             branch.require_home(journal, park=park)
-            move = branch.enter(journal, away, tip, learner.stack.pending, from_home=not strayed)
+            move = branch.enter(
+                journal, away, tip, learner.stack.pending, from_home=not keeps_old_home
+            )
         else:
             learner.stack.save()
     if opened.ticket:
@@ -246,7 +250,7 @@ def _put_away(
     opened: OpenLesson,
     subject: str,
     closed: dict[str, Any] | None = None,
-) -> branch.Departure | branch.Absence | None:
+) -> branch.Departure | branch.OffBranchDeparture | None:
     """Store the stack as it now is, going home first if the tree is on the lesson's branch."""
     repo, exercise, for_good = journal.repo, opened.exercise, opened not in stack.lessons
     pending = partial(stack.pending, closed)
@@ -254,7 +258,7 @@ def _put_away(
         stack.store(pending())
         return None
     if not branch.is_on(repo, exercise):
-        return branch.leave_from_afar(journal, exercise, pending, for_good=for_good)
+        return branch.leave_off_branch(journal, exercise, pending, for_good=for_good)
     subject += "" if exercise.mode is Mode.DIRECT else f" on {opened.title}"
     worktree.require_settled(repo)
     try:

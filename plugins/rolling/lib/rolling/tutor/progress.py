@@ -32,7 +32,7 @@ class Stage(StrEnum):
 
 
 @dataclass
-class Standing(Record):
+class LessonStatus(Record):
     slug: str
     title: str
     region: str
@@ -58,7 +58,7 @@ class Progress:
     name: str
     regions: dict[str, str]
     profile: Profile
-    lessons: list[Standing]
+    lessons: list[LessonStatus]
     route: list[str]  # the reachable lessons, best first
     done: int  # of the destination's lessons
     total: int
@@ -66,7 +66,7 @@ class Progress:
     stack: list[str]  # open and paused lessons, the one that /rolling:next resumes first
 
     @property
-    def next(self) -> Standing | None:
+    def next(self) -> LessonStatus | None:
         return next((each for each in self.lessons if each.state is Stage.NEXT), None)
 
 
@@ -95,7 +95,7 @@ def progress(catalog: Catalog, learner: Learner) -> Progress:
         with suppress(Refusal):  # the map has lost it
             others.append(catalog.lesson(slug))
     lessons = [
-        Standing(
+        LessonStatus(
             *(x.slug, x.title, x.region, x.depth, x.mode, x.topics, x.assumes, x.requires),
             states.get(x.slug, Stage.OUTSIDE),
             reasons.get(x.slug, ""),

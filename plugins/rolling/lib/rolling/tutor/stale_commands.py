@@ -42,7 +42,7 @@ _MAY_DEFINE_A_COMMAND = re.compile(
 @dataclass
 class Replacements:
     notices: list[str] = field(default_factory=list)
-    stranded: set[str] = field(default_factory=set)  # stale, and nothing can take their place
+    irreplaceable: set[str] = field(default_factory=set)  # stale, and nothing can take their place
 
 
 def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replacements:
@@ -91,7 +91,7 @@ def _replace(
         for check in proof.checks:
             same = _with_command(repo, proof, check, new) if check.shell == old.shell else [check]
             if not same:
-                done.stranded.add(old.shell)
+                done.irreplaceable.add(old.shell)
                 return
             replaced += same
         exercise.basis = replace(proof, checks=replaced)

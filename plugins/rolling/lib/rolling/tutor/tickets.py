@@ -48,7 +48,7 @@ class TicketEdit:
 
 
 @dataclass
-class Opening:
+class OpenedTicket:
     ticket: Ticket
     events: list[lessons.LessonEvent]
     precedents: list[Commit]
@@ -64,13 +64,13 @@ def open_ticket(
     learner: Learner,
     wanted: TicketEdit,
     guess: _Guess,
-) -> Opening:
+) -> OpenedTicket:
     """`guess` gives the test commands of a clone that has no map, and the tests to leave out."""
     title = " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
     paths, known = _within_bounds(repo, wanted.paths), _known(learner.stack, title)
     if wanted.base and not repo.commit_of(wanted.base):
         raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
-    with lessons.making_way(journal, learner, known) as events:
+    with lessons.pausing_for(journal, learner, known) as events:
         work.require_own_branch(repo)
         ticket = known.ticket if known and known.ticket else _new(repo, learner.state, title)
         briefing = _edit(repo, catalog, ticket, replace(wanted, paths=paths), guess)
@@ -87,7 +87,7 @@ def open_ticket(
     about = "" if known else ticket.about
     learner.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", about)
     found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
-    return Opening(ticket, events, *found)
+    return OpenedTicket(ticket, events, *found)
 
 
 def _edit(
@@ -110,7 +110,7 @@ def _edit(
     return briefing
 
 
-def look(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
+def current_work(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
     """Its work as it stands. From now on the ticket is on this branch."""
     before = replace(ticket)
     found = work.of(repo, map_, ticket)

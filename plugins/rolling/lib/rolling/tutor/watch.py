@@ -85,16 +85,18 @@ def _deliver(
         # Not by number: turns are counted afresh when a log is deleted.
         marked = ((f"{assignment.id} {turn.session} {turn.began}", turn) for turn in story)
         fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]
-        strays = _strays(repo, assignment, story) if fresh else {}
+        first_edits = _changed_outside_scope(repo, assignment, story) if fresh else {}
         for mark, turn in fresh:
-            earlier = (path for path, number in strays.items() if number < turn.number)
+            earlier = (path for path, number in first_edits.items() if number < turn.number)
             turn.lingering = [path for path in earlier if path not in turn.outside]
             yield turn
             files.append(record, mark + "\n")
     return len(fresh)
 
 
-def _strays(repo: Codebase, assignment: Assignment, story: list[Turn]) -> dict[str, int]:
+def _changed_outside_scope(
+    repo: Codebase, assignment: Assignment, story: list[Turn]
+) -> dict[str, int]:
     """Files edited outside the scope that are changed still, each with the first turn to do it."""
     first = {path: turn.number for turn in reversed(story) for path in turn.outside}
     if not first:

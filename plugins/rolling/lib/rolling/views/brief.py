@@ -21,7 +21,7 @@ from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import visible_checks
 from rolling.views import activities, rebuilds
-from rolling.views.context import taught
+from rolling.views.context import lesson_with_link_titles
 from rolling.views.lessons import way_home
 
 
@@ -37,7 +37,7 @@ def started(
             f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
             "`rolling cancel` discards the draft."
         )
-        this = taught(catalog, learner.stack.require_lesson().slug)
+        this = lesson_with_link_titles(catalog, learner.stack.require_lesson().slug)
         about = {
             "The lesson": this.account,
             "Rubric": this.rubric,
@@ -46,7 +46,9 @@ def started(
         lesson = [] if exercise.basis.fix else fitted(9000, about)
         return joined(draft, way_home(repo, exercise), notes, *lesson)
     head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    rubric = clip(taught(catalog, learner.stack.require_lesson().slug).rubric, 3000)
+    rubric = clip(
+        lesson_with_link_titles(catalog, learner.stack.require_lesson().slug).rubric, 3000
+    )
     if proof.function and not exercise.brief:
         head += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."
@@ -99,7 +101,11 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
         facts.append(f"A test that decides the exercise {where}.")
     if proof.verdict is Verdict.OPEN_ENDED:
         facts.append("It has no reference solution, so it was not proven solvable.")
-    if proof.reference and (proof.fix or proof.orphan) and not starts.is_dated(proof.start):
+    if (
+        proof.reference
+        and (proof.fix or proof.without_history)
+        and not starts.is_old_code(proof.start)
+    ):
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )

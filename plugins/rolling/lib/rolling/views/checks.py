@@ -16,7 +16,7 @@ _STATUS = {
     Status.TIMED_OUT: "TIMED OUT",
 }
 _WIDER = {Role.RELATED: "Related tests", Role.SUITE: "The rest of the suite"}
-_GATE = (
+_EXIT_CODE_IGNORED = (
     "Its exit code is not counted: it fails though every test passes, whatever the learner does."
 )
 _EXCUSED = "Not counted, as they waver, or fail at the start or with the reference too"
@@ -150,7 +150,7 @@ def _describe(report: Report, outcome: Outcome, room: int) -> str:
     ):
         lines.append("That is with the project's version of the tests. The learner's own passes.")
     lines += [outcome.note] if outcome.note else []
-    lines += [_GATE] if outcome.gate_excused else []
+    lines += [_EXIT_CODE_IGNORED] if outcome.exit_code_ignored else []
     lines += [_HELD] if held and outcome.status is Status.FAILED and not report.unchanged else []
     if not outcome.ok and outcome.output.strip():
         lines.append(fenced(tail(outcome.output.strip(), room)))

@@ -174,7 +174,7 @@ def record(state: State, opened: OpenLesson, limit: int) -> str:
     return tail(evidence.as_list(evidence.of(state.evidence(opened.slug))), limit)
 
 
-def taught(catalog: Catalog, slug: str) -> Lesson:
+def lesson_with_link_titles(catalog: Catalog, slug: str) -> Lesson:
     """A lesson with each `[[link]]` in its prose spelt out."""
 
     def titled(link: re.Match[str]) -> str:

@@ -21,7 +21,7 @@ def change(
 ) -> tuple[str, list[str]]:
     """The learner's work, and its paths."""
     notes, before, changed = [*left_behind(work.status)], exercise.base, work.changes
-    if newest := ownership.brought_in(repo, exercise):
+    if newest := ownership.newest_merged_commit(repo, exercise):
         own = trees.changes(repo, newest, work.tree)
         theirs = {path: change.new for path, change in changed.items() if path not in own}
         before = trees.edited(repo, before, theirs)
@@ -30,10 +30,10 @@ def change(
             f"A pull, a merge or a rebase brought in history up to {newest[:10]}. Left out, since "
             f"they are just as it has them: {listing(theirs) or 'no files'}."
         )
-    strangers = [path for path, here in exercise.made_here.items() if not here]
-    if strangers := [path for path in strangers if path not in work.changes]:
+    foreign_files = [path for path, here in exercise.made_here.items() if not here]
+    if foreign_files := [path for path in foreign_files if path not in work.changes]:
         notes.append(
-            f"Left out, as made on another branch or ignored there: {listing(strangers)}. "
+            f"Left out, as made on another branch or ignored there: {listing(foreign_files)}. "
             "`git add` makes a file the exercise's."
         )
     if exercise.activity.watched:

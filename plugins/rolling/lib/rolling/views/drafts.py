@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rolling.authoring.draft.drafter import Added
+from rolling.authoring.draft.drafter import DraftAdditions
 from rolling.authoring.draft.trials import as_trials
-from rolling.authoring.personal import Drafted
+from rolling.authoring.personal import PersonalDraft
 from rolling.exercises.candidates.mining import Candidate
 from rolling.exercises.candidates.ranking import FunctionOption
 from rolling.exercises.candidates.reviews import Comments
@@ -22,7 +22,7 @@ _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to
 
 
 def drafted(
-    added: Added, folder: Path, tried: list[Trial], notices: list[str], shallow: bool
+    added: DraftAdditions, folder: Path, tried: list[Trial], notices: list[str], shallow: bool
 ) -> tuple[str, dict[str, Any]]:
     data = {
         "regions": [region.name for region in added.regions],
@@ -59,7 +59,7 @@ def drafted(
     return "\n".join(lines + [_SHALLOW] * shallow), whole
 
 
-def personal(done: Drafted) -> tuple[str, dict[str, Any]]:
+def personal(done: PersonalDraft) -> tuple[str, dict[str, Any]]:
     map_, tried = done.map, done.preflight.tried
     of_the_map = [one for one in tried if one.shell in map_.commands.values()]
     lines = [

@@ -10,7 +10,7 @@ from rolling.maps.model import Mode
 from rolling.text import joined, quoted, section, tail
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
-from rolling.tutor.tickets import look
+from rolling.tutor.tickets import current_work
 from rolling.tutor.turns import read as read_turns
 from rolling.views import diffs, tickets, turns
 
@@ -33,7 +33,7 @@ def trace(repo: Codebase, catalog: Catalog, learner: Learner) -> str:
         parts["Ticket"] = quoted(ticket.text)
         with suppress(Refusal):
             parts["Change"], _ = tickets.change(
-                repo, look(repo, catalog.map, learner.stack, ticket), 50_000
+                repo, current_work(repo, catalog.map, learner.stack, ticket), 50_000
             )
     parts["Evidence"] = quoted(tail(evidence.read(learner.state.evidence(opened.slug)), 10_000))
     return joined(*map(section, parts, parts.values()))

@@ -63,8 +63,8 @@ def _event(repo: Codebase, stack: LessonStack, event: LessonEvent) -> Iterator[s
             yield f"If you have put your environment back since, run {again} again."
     elif exercise and isinstance(event.move, branch.Departure):
         yield from _homecoming(repo, exercise, event.move)
-    elif exercise and isinstance(event.move, branch.Absence):
-        yield " ".join(_absence(repo, exercise, event.move))
+    elif exercise and isinstance(event.move, branch.OffBranchDeparture):
+        yield " ".join(_off_branch(repo, exercise, event.move))
     if isinstance(event.move, branch.Arrival):
         yield from parked(repo)
     if event.next_rung:
@@ -109,8 +109,8 @@ def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
         yield f"The draft is set aside as {pins.draft(exercise)}."
     if move.tip and (new := [p for p in move.work.status.untracked if p in move.work.changes]):
         yield f"New files went with it: {listing(new)}."
-    if swept := listing(move.swept_up):
-        yield f"These stay in the tree, and a commit of yours there has them: {swept}."
+    if home_files := listing(move.committed_home_files):
+        yield f"These stay in the tree, and a commit of yours there has them: {home_files}."
     if move.anonymous:
         yield "Git has no name and email for you, so the commit is by Rolling Start."
     yield from left_behind(move.work.status)
@@ -135,7 +135,9 @@ def _homecoming(repo: Codebase, exercise: Exercise, move: branch.Departure) -> I
         yield f"The exercise ran {ran} on its own code. Run that again to suit today's."
 
 
-def _absence(repo: Codebase, exercise: Exercise, move: branch.Absence) -> Iterator[str]:
+def _off_branch(
+    repo: Codebase, exercise: Exercise, move: branch.OffBranchDeparture
+) -> Iterator[str]:
     yield "The tree was not touched."
     yield from _rescued(move.rescued)
     if repo.commit_of(exercise.ref):

@@ -43,7 +43,7 @@ def checked(
         f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
     )
     notes = _notes(map_.folder, repo) if repo else ["Pointers and commits were not checked."]
-    loose = readiness.loose_ends(map_)
+    loose = readiness.unfinished_parts(map_)
     left = [f"{_LOOSE[what]}: {listing(slugs)}." for what, slugs in loose.items() if slugs]
     data = {"folder": str(map_.folder), "problems": problems, "fixed": fixed, "notes": notes}
     return "\n".join(lines + notes + left), {**data, "loose_ends": loose}

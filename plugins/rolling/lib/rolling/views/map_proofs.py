@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from rolling.authoring.claims import Tested
+from rolling.authoring.claims import TestedClaim
 from rolling.authoring.proving import MapProof, Proofs
 from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.size import Size
@@ -107,8 +107,8 @@ def _general(reason: str) -> str:
     return re.sub(r"`[^`]*`|\S*\w[/.]\w\S*|\b[0-9a-f]*\d[0-9a-f]*\b", "", reason)
 
 
-def _failed_claims(claims: list[Tested]) -> Iterator[str]:
-    groups: dict[str, list[Tested]] = {}
+def _failed_claims(claims: list[TestedClaim]) -> Iterator[str]:
+    groups: dict[str, list[TestedClaim]] = {}
     for one in (one for one in claims if one.fault):
         groups.setdefault(_general(one.fault), []).append(one)
     for first, *rest in groups.values():

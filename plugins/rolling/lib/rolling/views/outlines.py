@@ -81,7 +81,7 @@ def material(repo: Codebase, task: Task, proof: ProofResult, among: int) -> str:
 
 def _dated(repo: Codebase, task: Task, proof: Proof) -> str:
     """A review is always of a change as it was made, so that is no news."""
-    if not starts.is_dated(proof.start) or not activities.of(task.rung).changes_code:
+    if not starts.is_old_code(proof.start) or not activities.of(task.rung).changes_code:
         return ""
     return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."
 

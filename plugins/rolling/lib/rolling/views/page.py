@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from rolling.maps.model import DEPTHS, Mode
 from rolling.masking import mask
-from rolling.tutor.progress import Progress, Stage, Standing
+from rolling.tutor.progress import LessonStatus, Progress, Stage
 from rolling.views.progress import tally
 
 MARK = '<meta name="generator" content="Rolling Start">'  # only such a file is ever replaced
@@ -155,7 +155,7 @@ class _Page:
             f"{''.join(cells)}</section>"
         )
 
-    def _lesson(self, lesson: Standing) -> str:
+    def _lesson(self, lesson: LessonStatus) -> str:
         # With no destination there is no route to be off.
         outside = lesson.state is Stage.OUTSIDE
         unrouted = outside and not self.profile.destination
@@ -177,7 +177,7 @@ class _Page:
             f"{_command(_command_for(lesson))}</div></details>"
         )
 
-    def _marks(self, lesson: Standing) -> list[str]:
+    def _marks(self, lesson: LessonStatus) -> list[str]:
         again = " before" * (lesson.state is not Stage.DONE)
         tags = [lesson.finish.capitalize() + again] if lesson.finish else []
         tags += [_STATES[Stage.OUTSIDE]] * (lesson.extra and lesson.state is not Stage.OUTSIDE)
@@ -185,11 +185,11 @@ class _Page:
         tags += ["Direct mode"] * (lesson.mode == Mode.DIRECT)
         return tags + ([f"{lesson.size.capitalize()} exercise"] if lesson.size else [])
 
-    def _column(self, lesson: Standing) -> int:
+    def _column(self, lesson: LessonStatus) -> int:
         left = self.lessons.get(lesson.detour_of or "")
         return self._column(left) if left else DEPTHS.index(lesson.depth)
 
-    def _why(self, lesson: Standing) -> str:
+    def _why(self, lesson: LessonStatus) -> str:
         on = f", on {lesson.branch}" * bool(lesson.branch)
         waits = (f'"{self.lessons[slug].title}"' for slug in lesson.waits_on)
         stopped = {
@@ -199,7 +199,7 @@ class _Page:
         }
         return _escape(stopped.get(lesson.state, lesson.reason))
 
-    def _sign(self, lesson: Standing) -> str:
+    def _sign(self, lesson: LessonStatus) -> str:
         return f'<span class="sign" aria-hidden="true">{self.ranks.get(lesson.slug, "")}</span>'
 
     def _link(self, slug: str, kind: str = "to") -> str:
@@ -217,7 +217,7 @@ def _id(slug: str) -> str:
     return "lesson-" + quote(slug, safe="", errors="replace")
 
 
-def _command_for(lesson: Standing) -> str:
+def _command_for(lesson: LessonStatus) -> str:
     working = lesson.state is Stage.OPEN and lesson.branch
     return "/rolling:done" if working else f"/rolling:next {lesson.slug}"
 

@@ -12,7 +12,7 @@ from rolling.text import joined, listing, nearest, quoted, short
 from rolling.tutor import route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
-from rolling.tutor.progress import Progress, Stage, Standing
+from rolling.tutor.progress import LessonStatus, Progress, Stage
 from rolling.views import lessons
 
 DROP_GAP = "Ask the tutor to drop one, or run `rolling profile --forget TOPIC`."
@@ -84,7 +84,7 @@ def notices(catalog: Catalog, learner: Learner) -> list[str]:
     return [*map_.notices, " ".join(filter(None, said))]
 
 
-def _row(lesson: Standing) -> str:
+def _row(lesson: LessonStatus) -> str:
     notes: list[str] = (
         [lesson.state] if lesson.state in (Stage.OPEN, Stage.PAUSED, Stage.NEXT) else []
     )
@@ -123,7 +123,7 @@ def drift(map_: Map, profile: Profile) -> list[str]:
     return notes
 
 
-def slips(catalog: Catalog, learner: Learner) -> list[str]:
+def unknown_names(catalog: Catalog, learner: Learner) -> list[str]:
     """Names that match nothing, and so do nothing. They are kept, as the map may have changed."""
     map_, profile = catalog.map, learner.profile
     topics = {topic(each) for x in map_.lessons.values() for each in (*x.assumes, *x.topics)}

@@ -3,21 +3,21 @@
 from rolling.exercises.proof import FailedProof
 from rolling.maps.model import Task
 from rolling.text import as_code, clip, joined
-from rolling.tutor.begin import Beginning, Exchange, Pick, Wanted
+from rolling.tutor.begin import BeginRequest, BeginResult, Exchange, Pick
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 Failures = list[tuple[Task, FailedProof]]
 
 
-def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> str:
+def nothing_proved(result: BeginResult, wanted: BeginRequest, operations: list[str]) -> str:
     failures = result.failures
     if failures and failures[0][1].command_fails:
         head = "could-not-run: no exercise was begun, and the clone is as it was."
-        return joined(head, failures[0][1].reason, put_back(operations))
+        return joined(head, failures[0][1].reason, rerun_advice(operations))
     if wanted.exchange:
         other = "other" if wanted.exchange is Exchange.ANOTHER else wanted.exchange
         head = f"This lesson has no {other} exercise that could be proven. Any under way goes on."
-        return joined(head, *reasons(failures), put_back(operations))
+        return joined(head, *reasons(failures), rerun_advice(operations))
     if failures:
         head = "No exercise could be proven"
     elif wanted.pick is Pick.REVIEW:
@@ -32,7 +32,7 @@ def nothing_proved(result: Beginning, wanted: Wanted, operations: list[str]) -> 
         for commit in result.portable[:1]
     ]
     head += ", and the clone is as it was."
-    return joined(head, *reasons(failures), put_back(operations), *ports, advice)
+    return joined(head, *reasons(failures), rerun_advice(operations), *ports, advice)
 
 
 def passed_over(failures: Failures) -> list[str]:
@@ -46,6 +46,6 @@ def reasons(failures: Failures) -> list[str]:
     return [f"{task.slug}: {p.verdict}. {clip(p.reason, room)}" for task, p in failures]
 
 
-def put_back(operations: list[str]) -> str:
+def rerun_advice(operations: list[str]) -> str:
     ran = as_code(dict.fromkeys(operations))
     return ran and f"Proofs ran {ran} on other code. Run that again to suit today's."

@@ -21,7 +21,7 @@ from rolling.tutor.choice import Choice, Choices, has_exercise
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import HINTS
 from rolling.views import activities, brief, material, progress, tickets
-from rolling.views.context import ROOM, Context, record, taught
+from rolling.views.context import ROOM, Context, lesson_with_link_titles, record
 from rolling.views.guides import guide
 
 UNREVIEWED = "No maintainer has reviewed this map, so call nothing a convention without showing it."
@@ -36,7 +36,11 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     opened = learner.stack.require_lesson()
     if opened.ticket:
         return tickets.under_way(repo, catalog.map, learner, opened.ticket)
-    this, map_, exercise = taught(catalog, opened.slug), catalog.map, opened.exercise
+    this, map_, exercise = (
+        lesson_with_link_titles(catalog, opened.slug),
+        catalog.map,
+        opened.exercise,
+    )
     setup = bool(this.check and not map_.tasks_of(this.slug))
     heading = "The lesson" if map_.source is Source.PERSONAL else "The author's account"
     authors = {heading: this.account, "Rubric": this.rubric}
@@ -66,7 +70,7 @@ def environment(map_: Map) -> Context:
 
 def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     opened = learner.stack.require_lesson()
-    this = taught(catalog, opened.slug)
+    this = lesson_with_link_titles(catalog, opened.slug)
     tasks = [
         f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' if closed else ''}): "
         + short(" ".join(each.brief.split()), 120)

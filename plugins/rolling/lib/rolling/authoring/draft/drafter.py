@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling.authoring.draft import layout, lessons, outline, subjects
 from rolling.authoring.draft.commands import guesses
 from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, Sketch
+from rolling.authoring.draft.lessons import SETUP, DraftLesson
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import samples
 from rolling.errors import Refusal
@@ -31,11 +31,11 @@ from rolling.system import files
 
 
 @dataclass
-class Added:
+class DraftAdditions:
     commands: list[Guess]
     operations: list[Guess]
     regions: list[Region]
-    lessons: list[Sketch]
+    lessons: list[DraftLesson]
     sections: list[str]
     tested: bool  # the map now has some way to run tests
     fixed: list[str]  # the earlier lessons that were given fixes
@@ -44,7 +44,7 @@ class Added:
     never_run: list[str]
 
 
-def draft(repo: Codebase, folder: Path, *, personal: bool = False) -> Added:
+def draft(repo: Codebase, folder: Path, *, personal: bool = False) -> DraftAdditions:
     """Add what the map lacks, running nothing.
 
     A `personal` map has no command but the tests', and no setup lesson to hold its learner up.
@@ -102,7 +102,7 @@ def draft(repo: Codebase, folder: Path, *, personal: bool = False) -> Added:
     tested = bool(old.commands or tests)
     fixed = _add_fixes([sketch for sketch in every if sketch not in sketches], old, locator)
     left_out = [guess for guess in suites if guess.withheld]
-    return Added(
+    return DraftAdditions(
         new_commands,
         new_operations,
         new_regions,
@@ -155,7 +155,7 @@ def require_code(tree: Tree) -> None:
         )
 
 
-def _add_fixes(sketches: list[Sketch], old: Map, locator: Locator) -> list[str]:
+def _add_fixes(sketches: list[DraftLesson], old: Map, locator: Locator) -> list[str]:
     """To lessons that are still as drafted, from when no command could run their tests."""
     used = {fix[:7] for lesson in old.lessons.values() for fix in lesson.fixes}
     used |= {task.fix[:7] for task in old.tasks.values() if task.fix}
@@ -213,18 +213,23 @@ def _home(region: Region, old: Map, locator: Locator) -> str:
 
     def claim(name: str) -> tuple[int, int]:
         accounts = [lesson.account for lesson in old.lessons.values() if lesson.region == name]
-        described, taught = locator.pointed_at(old.regions[name]), locator.pointed_at(*accounts)
-        return len({*described} & {*region.files}), len({*taught} & {*region.files})
+        described, lesson_with_link_titles = (
+            locator.pointed_at(old.regions[name]),
+            locator.pointed_at(*accounts),
+        )
+        return len({*described} & {*region.files}), len(
+            {*lesson_with_link_titles} & {*region.files}
+        )
 
     best = max(old.regions, key=claim)
     return best if any(claim(best)) else region.name
 
 
 def _new_lessons(
-    sketches: list[Sketch], old: Map, homes: dict[str, str], locator: Locator
-) -> list[Sketch]:
+    sketches: list[DraftLesson], old: Map, homes: dict[str, str], locator: Locator
+) -> list[DraftLesson]:
     """Those whose code no lesson of the same depth points at yet."""
-    taught = {
+    lesson_with_link_titles = {
         (lesson.depth, path)
         for lesson in old.lessons.values()
         for path in locator.pointed_at(lesson.account)
@@ -233,7 +238,11 @@ def _new_lessons(
     found = []
     for sketch in sketches:
         sketch.region = homes[sketch.region]
-        covered = has_setup if sketch.slug == SETUP else (sketch.depth, sketch.main_file) in taught
+        covered = (
+            has_setup
+            if sketch.slug == SETUP
+            else (sketch.depth, sketch.main_file) in lesson_with_link_titles
+        )
         if not covered and not os.path.lexists(old.folder / "lessons" / f"{sketch.slug}.md"):
             found.append(sketch)
     return found

@@ -39,7 +39,7 @@ _Keys = dict[str, "str | list[str]"]
 
 
 @dataclass
-class Sketch:
+class DraftLesson:
     slug: str
     title: str
     region: str
@@ -65,7 +65,7 @@ def no_exercise(because: str) -> _Keys:
     return {"exercise": "none", "no-exercise-because": because}
 
 
-def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> Sketch:
+def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> DraftLesson:
     safe = [guess for guess in operations if guess.purpose is Purpose.OPERATION]
     steps = (guess.shell for stage in STAGES for guess in safe if stage in guess.key.split("-"))
     account = {
@@ -76,7 +76,7 @@ def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: st
     calls = [f"{g.key} {g.everything}".strip() for g in commands if g.purpose is Purpose.TEST]
     keys: _Keys = {"check": calls} if calls else no_exercise("No test command was found.")
     title = "Set up and run the tests"
-    return Sketch(SETUP, title, region, Depth.ORIENTATION, "", keys, account, _SET_UP, "")
+    return DraftLesson(SETUP, title, region, Depth.ORIENTATION, "", keys, account, _SET_UP, "")
 
 
 def lessons(
@@ -84,12 +84,12 @@ def lessons(
     regions: list[Region],
     fixes: Iterable[Candidate],
     to_rebuild: Callable[[list[str]], int],
-) -> Iterator[Sketch]:
+) -> Iterator[DraftLesson]:
     region_of = {path: region for region in regions for path in region.files}
     everything, total = subjects(tree, region_of, fixes), sum(one.weight for one in regions)
     slugs = {"readme", SETUP}
 
-    def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> Sketch:
+    def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> DraftLesson:
         files = [p for p in files if _has_code(tree, p) and not is_index(p)] or files
         ending, title = _FORMS[depth]
         slug = unique(name + ending, slugs)
@@ -111,7 +111,7 @@ def lessons(
         listed = [fix for fix in fixes if fix not in slight]
         listed += slight * (rebuilds < 6)
         keys: _Keys = {"fixes": [fix.fix[:12] for fix in listed]}
-        made = Sketch(
+        made = DraftLesson(
             slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED
         )
         if depth is Depth.ORIENTATION and not listed and not rebuilds:
@@ -141,7 +141,7 @@ def _has_code(tree: Tree, path: str) -> bool:
     return any((language.functions if language.stub else language.definitions)(tree.text(path)))
 
 
-def _code(sketch: Sketch) -> list[str]:
+def _code(sketch: DraftLesson) -> list[str]:
     return sketch.account["The code"]
 
 

@@ -62,8 +62,10 @@ def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> l
         mains = [path for path, _ in counts.most_common(3)]
         one.files = list(dict.fromkeys([namesakes.get(stem(one.name), mains[0]), *mains]))
     found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
-    taught = {one.files[0] for one in found}
-    rest = [path for path in code if path not in taught and any(tree.definitions(path))]
+    lesson_with_link_titles = {one.files[0] for one in found}
+    rest = [
+        path for path in code if path not in lesson_with_link_titles and any(tree.definitions(path))
+    ]
     rest = [path for path in rest if not is_index(path)] or rest
     for path in rest:
         if stem(name := topic(tree.kinds, path) or "core") not in groups:

@@ -30,8 +30,8 @@ class Activity(Protocol):
         return [(basis.tree, message)]
 
 
-def require_scope(repo: Codebase, task: Task, *sides: str) -> None:
-    paths = [path for tree in sides for path in repo.files(tree)]
+def require_scope(repo: Codebase, task: Task, *candidate_trees: str) -> None:
+    paths = [path for tree in candidate_trees for path in repo.files(tree)]
     for pattern in task.scope:
         if not any(covers([pattern], path) for path in paths):
             raise NoProof(Verdict.DOES_NOT_APPLY, f"Nothing matches its scope `{pattern}`.")

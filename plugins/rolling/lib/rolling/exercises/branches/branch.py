@@ -40,12 +40,12 @@ class Departure:
     to: Switch
     work: worktree.Snapshot
     tip: str | None = None  # where the work is kept; a bare draft is only set aside
-    swept_up: list[str] = field(default_factory=list)
+    committed_home_files: list[str] = field(default_factory=list)
     anonymous: bool = False  # the commit is not in the learner's name
 
 
 @dataclass
-class Absence:
+class OffBranchDeparture:
     """The lesson was put away while the tree was somewhere else."""
 
     rescued: str | None
@@ -82,11 +82,11 @@ def is_on(repo: Repo, exercise: Exercise) -> bool:
     return repo.branch() == exercise.ref
 
 
-def has_strayed(repo: Repo, exercise: Exercise) -> bool:
+def cannot_be_home(repo: Repo, exercise: Exercise) -> bool:
     """Whether HEAD is on an offshoot of the exercise or on no branch, which would be no home."""
     if repo.position() == exercise.home:
         return False
-    return not repo.branch() or ownership.is_offshoot(repo, exercise, "HEAD")
+    return not repo.branch() or ownership.descends_from_start(repo, exercise, "HEAD")
 
 
 def work(
@@ -99,8 +99,8 @@ def work(
             f"Get back with `rolling resume`, or with `git switch {exercise.branch}`.",
         )
     found = found or worktree.status(repo)
-    strangers = set(ownership.strangers(repo, exercise, found.untracked))
-    found.untracked = [path for path in found.untracked if path not in strangers]
+    foreign_files = set(ownership.foreign_files(repo, exercise, found.untracked))
+    found.untracked = [path for path in found.untracked if path not in foreign_files]
     return worktree.snapshot(repo, exercise.base, exercise.protected, found)
 
 
@@ -160,7 +160,7 @@ def enter(
             exercise.home_ref, exercise.home_commit = repo.branch(), head
         else:
             rescued = pins.rescue(repo, head)
-        theirs = ownership.strangers(repo, exercise, status.untracked) if resuming else []
+        theirs = ownership.foreign_files(repo, exercise, status.untracked) if resuming else []
         if not resuming or exercise.left_at:
             theirs = [path for path in status.untracked if not exercise.made_here.get(path)]
             exercise.protected += theirs
@@ -194,24 +194,26 @@ def move_on(journal: Journal, old: Exercise, new: Exercise, state: State) -> Dep
     return _depart(journal, old, "An earlier attempt", to, state)
 
 
-def leave_from_afar(
+def leave_off_branch(
     journal: Journal, exercise: Exercise, state: State, *, for_good: bool
-) -> Absence:
+) -> OffBranchDeparture:
     repo = journal.repo
     if not repo.branch():  # a rebase or a bisect of its branch detaches HEAD
         worktree.require_settled(repo)
     rescued = _release_home(repo, exercise) if for_good else None
     if not for_good:  # while HEAD's log still tells where each was made
-        ownership.strangers(repo, exercise, worktree.status(repo).untracked)
+        ownership.foreign_files(repo, exercise, worktree.status(repo).untracked)
     journal.store(state())
     whole = repo.commit_of(exercise.ref) and repo.commit_of(exercise.base)
-    swept = ownership.swept_up(repo, exercise, exercise.ref) if whole else []
+    home_files = ownership.committed_home_files(repo, exercise, exercise.ref) if whole else []
     if for_good:
         bare = repo.commit_of(exercise.ref) == exercise.base and not refs.is_taken(
             repo, exercise.ref
         )
         refs.put(repo, dict.fromkeys([*pins.names(exercise), *[exercise.ref] * bare]))
-    return Absence(rescued, [path for path in swept if not os.path.lexists(repo.root / path)])
+    return OffBranchDeparture(
+        rescued, [path for path in home_files if not os.path.lexists(repo.root / path)]
+    )
 
 
 def _home_branch(repo: Repo, exercise: Exercise) -> str | None:
@@ -246,16 +248,16 @@ def _depart(
         else:
             named = trees.has_identity(repo)
             to.set_refs[exercise.ref] = commit = _commit_work(repo, exercise, now, subject, named)
-            swept = ownership.swept_up(repo, exercise, "HEAD")
-            departure = Departure(to, now, commit, swept, not named and commit != repo.head())
+            home_files = ownership.committed_home_files(repo, exercise, "HEAD")
+            departure = Departure(to, now, commit, home_files, not named and commit != repo.head())
             if commit == exercise.base and to.drop_refs:  # it is over, and holds nothing of theirs
                 to.drop_refs.append(exercise.ref)
-        ownership.keep_staged_strangers(journal, exercise, now.status)
+        ownership.keep_staged_foreign_files(journal, exercise, now.status)
         exercise.left_at = time.time()
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}
         to.state = state()
         head = repo.head()
-        actual, left = ownership.actual_map(repo, exercise, now, to.commit)
+        actual, left = ownership.map_files_to_swap(repo, exercise, now, to.commit)
         _switch(journal, trees.edited(repo, now.tree, actual), now.status, to, now.secrets)
     if left:
         journal.notices.append(

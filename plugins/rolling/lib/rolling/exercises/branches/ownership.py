@@ -13,7 +13,7 @@ from rolling.git.repo import Repo
 from rolling.text import listing
 
 
-def strangers(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[str]:
+def foreign_files(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[str]:
     """The untracked files that were made on another branch, or that home ignores.
 
     Untracked files follow HEAD wherever it goes, so each is judged once, when it is first seen.
@@ -38,39 +38,39 @@ def strangers(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[
     return [path for path in paths if not exercise.made_here.get(path)]
 
 
-def swept_up(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
+def committed_home_files(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
     """Home's untracked files that the person committed on the exercise, as `git add -A` does."""
     protected = set(exercise.protected)
     added = (path for path, c in trees.changes(repo, exercise.base, commit).items() if not c.old)
     return [path for path in added if worktree.within(protected, path)]
 
 
-def is_offshoot(repo: Repo, exercise: Exercise, commit: str) -> bool:
+def descends_from_start(repo: Repo, exercise: Exercise, commit: str) -> bool:
     """Whether it has the exercise's start, which keeps its author when it is amended or rebased."""
     shared = repo.merge_base(commit, exercise.ref)
-    lacks_history = exercise.proof and exercise.proof.orphan
+    lacks_history = exercise.proof and exercise.proof.without_history
     parent = None if lacks_history else exercise.basis.parent
     if shared and trees.any_is_ours(repo, shared, parent):
         return True
     return repo.is_ancestor(exercise.base, commit)
 
 
-def brought_in(repo: Repo, exercise: Exercise) -> str | None:
+def newest_merged_commit(repo: Repo, exercise: Exercise) -> str | None:
     """The newest commit from elsewhere that a pull, a merge or a rebase has put under HEAD."""
     if repo.head() == exercise.base:
         return None
     others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
     homes = filter(None, [exercise.home_ref, exercise.home_commit, exercise.basis.fix])
-    others += (home for home in homes if not is_offshoot(repo, exercise, home))
+    others += (home for home in homes if not descends_from_start(repo, exercise, home))
     return refs.newest_shared(repo, exercise.basis.parent, others)
 
 
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:
     """The exercise starts from before its fix, so catching up with home brings the fix in."""
     proof = exercise.proof
-    if not proof or not proof.reference or not (proof.fix or proof.orphan):
+    if not proof or not proof.reference or not (proof.fix or proof.without_history):
         return
-    newest = brought_in(repo, exercise)
+    newest = newest_merged_commit(repo, exercise)
     changed = trees.changes(repo, proof.parent, newest) if newest else {}
     if solved := [path for path in proof.reference if path in changed]:
         raise Refusal(
@@ -82,7 +82,7 @@ def require_unsolved(repo: Repo, exercise: Exercise) -> None:
         )
 
 
-def keep_staged_strangers(
+def keep_staged_foreign_files(
     journal: Journal, exercise: Exercise, status: worktree.TreeStatus
 ) -> None:
     """They go into no commit, yet the index may hold the only copy of a version."""
@@ -97,7 +97,7 @@ def keep_staged_strangers(
             journal.notices.append(f"The staged version of {path} is kept as {copy}.")
 
 
-def actual_map(
+def map_files_to_swap(
     repo: Repo, exercise: Exercise, now: worktree.Snapshot, to: str
 ) -> tuple[trees.Files, list[str]]:
     """The map's files that differ from the start's and are to be swapped like any file.
@@ -111,7 +111,7 @@ def actual_map(
         return {}, []
     fork = repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
     own = other.intersection(trees.changes(repo, fork, "HEAD")) if fork else other
-    rivalled = own.intersection(trees.changes(repo, exercise.base, to))
+    changed_on_both_sides = own.intersection(trees.changes(repo, exercise.base, to))
     actual = trees.entries(repo, "HEAD", repo.maps)
-    swapped = {path: actual.get(path) for path in other - own | rivalled}
-    return swapped, sorted(rivalled.intersection(trees.changes(repo, "HEAD", to)))
+    swapped = {path: actual.get(path) for path in other - own | changed_on_both_sides}
+    return swapped, sorted(changed_on_both_sides.intersection(trees.changes(repo, "HEAD", to)))

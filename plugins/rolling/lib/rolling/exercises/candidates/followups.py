@@ -45,14 +45,14 @@ def replay(history: CodeHistory, commits: Sequence[Commit]) -> dict[str, Fate]:
         }
         fates[commit.id] = Fate(lines_changed(source.values()), [])
         added, removed = _net(source)
-        undone = done.get((removed, added)) if added or removed else None
-        touched = {undone.id: (undone, set(source))} if undone else {}
+        cut_from_today = done.get((removed, added)) if added or removed else None
+        touched = {cut_from_today.id: (cut_from_today, set(source))} if cut_from_today else {}
         for path, line in removed:
             writer = writers.pop((path, line), None)
             if writer and len(line) > 11:  # a shorter line, such as `return nil`, is anyone's
                 touched.setdefault(writer.id, (writer, set()))[1].add(path)
         for earlier, paths in touched.values():
-            reverts = earlier is undone or f'Revert "{earlier.subject}"' in commit.subject
+            reverts = earlier is cut_from_today or f'Revert "{earlier.subject}"' in commit.subject
             days = max(0, commit.time - earlier.time) // DAY
             followup = Followup(commit.id, commit.subject, reverts, sorted(paths), days)
             fates[earlier.id].followups.append(followup)

@@ -86,8 +86,10 @@ def best(options: Iterable[_Option]) -> list[_Option]:
 def _reached(code: Code, focus: Focus, targets: list[Target]) -> Iterator[FunctionOption]:
     for target in targets:
         if (reach := code.reach(target)).tests:
-            taught = 1.5 if any(path in focus.paths for path in reach.likely) else 1
-            score = _promise(code, focus, target, target.length) * taught
+            lesson_with_link_titles = (
+                1.5 if any(path in focus.paths for path in reach.likely) else 1
+            )
+            score = _promise(code, focus, target, target.length) * lesson_with_link_titles
             score *= reach.chance * (1 - reach.share) ** 2
             yield FunctionOption(target.pointer, target.length, score, reach.likely)
 

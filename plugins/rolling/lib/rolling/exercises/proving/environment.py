@@ -55,14 +55,14 @@ class _Cause(NamedTuple):
 
 @dataclass
 class Environment:
-    checker: CheckRunner
+    check_runner: CheckRunner
     map: Map
     _working: set[str] = field(default_factory=set)
     _reading_the_tree: set[str] = field(default_factory=set)
     _failing: dict[str, CommandFails] = field(default_factory=dict)
     _old_trees: dict[_Cause, list[tuple[str, list[str], Verdict]]] = field(default_factory=dict)
 
-    def require_promising(self, start: Start, wanted: list[Check]) -> None:
+    def reject_known_failures(self, start: Start, wanted: list[Check]) -> None:
         """Spare a start the runs whose end is known."""
         for check in wanted:
             if check.shell in self._failing:
@@ -75,25 +75,29 @@ class Environment:
                     )
                     raise NoProof(failed[0][2], reason)
 
-    def examine(self, sides: StartRuns, verdict: Verdict) -> None:
+    def examine(self, start_runs: StartRuns, verdict: Verdict) -> None:
         """The preflight, before a start is blamed. Its own runs often show that the command works.
 
-        Needs `checker.over`.
+        Needs `check_runner.swapping_trees`.
         """
-        if verdict is Verdict.PASSES_ALREADY and sides.greens:
-            self._require_tree_is_tested(sides.greens[0][0], sides)
-        for check, run in sides.greens:
+        if verdict is Verdict.PASSES_ALREADY and start_runs.greens:
+            self._require_tree_is_tested(start_runs.greens[0][0], start_runs)
+        for check, run in start_runs.greens:
             if _passes(run):
                 self._working.add(check.shell)
             elif check.held and check.shell not in self._working and not run.timed_out:
-                self._preflight(check, sides)
-            if not _passes(run) and self._is_old(sides.start) and (cause := _cause(check, run)):
-                failure = (sides.start.parent, check.words, verdict)
+                self._preflight(check, start_runs)
+            if (
+                not _passes(run)
+                and self._is_old(start_runs.start)
+                and (cause := _cause(check, run))
+            ):
+                failure = (start_runs.start.parent, check.words, verdict)
                 self._old_trees.setdefault(cause, []).append(failure)
 
-    def _require_tree_is_tested(self, check: Check, sides: StartRuns) -> None:
+    def _require_tree_is_tested(self, check: Check, start_runs: StartRuns) -> None:
         """Take away the code that the tests import. If they still pass, they use another copy."""
-        repo, start = self.checker.repo, sides.start
+        repo, start = self.check_runner.repo, start_runs.start
         if check.shell in self._reading_the_tree:
             return
         tests = {path: trees.text(repo, entry) for path, entry in start.held.items()}
@@ -109,7 +113,7 @@ class Environment:
             if is_source and posixpath.dirname(path) in folders and path not in start.held:
                 gone[path] = None
         try:
-            run = sides.run(trees.edited(repo, start.red, gone), check)
+            run = start_runs.run(trees.edited(repo, start.red, gone), check)
         except NoProof:
             return
         if run.passed and is_clean(run) and gone.keys() & set(imported):
@@ -117,12 +121,12 @@ class Environment:
             raise self._failing[check.shell]
         self._reading_the_tree.add(check.shell)
 
-    def _preflight(self, failed: Check, sides: StartRuns) -> None:
-        today, runs = self.checker.repo.tree_of("HEAD"), []
-        setup = [*sides.setup, *sides.reference_setup]
-        for check in islice(self._samples(failed, [*sides.start.held]), _MOST_TRIED):
+    def _preflight(self, failed: Check, start_runs: StartRuns) -> None:
+        today, runs = self.check_runner.repo.tree_of("HEAD"), []
+        setup = [*start_runs.setup, *start_runs.reference_setup]
+        for check in islice(self._samples(failed, [*start_runs.start.held]), _MOST_TRIED):
             with suppress(NoProof):  # its setup failed, which has been said
-                runs.append(self.checker.run(today, check, setup))
+                runs.append(self.check_runner.run(today, check, setup))
             if not runs or _passes(runs[-1]) or runs[-1].timed_out:
                 self._working.add(failed.shell)
                 return
@@ -132,7 +136,7 @@ class Environment:
 
     def _samples(self, failed: Check, held: Sequence[str]) -> Iterator[Check]:
         """Today's version of the commit's own tests, then those that lie nearest."""
-        repo, commands = self.checker.repo, {"test": failed.command}
+        repo, commands = self.check_runner.repo, {"test": failed.command}
         tests = inline.test_files(repo, "HEAD")
         tests = [path for path in tests if not is_never_run(path, self.map.never_run)]
         tests.sort(key=lambda p: [-len(posixpath.commonprefix([p, each])) for each in held[:1]])
@@ -142,11 +146,11 @@ class Environment:
                     yield check
 
     def _is_old(self, start: Start) -> bool:
-        return not start.undone and start.parent != self.checker.repo.head()
+        return not start.cut_from_today and start.parent != self.check_runner.repo.head()
 
     def _shares(self, start: Start, check: Check, cause: _Cause) -> bool:
         """Two trees make a cause. If both failed on the same tests, it may be those tests' own."""
-        repo, failed = self.checker.repo, self._old_trees[cause]
+        repo, failed = self.check_runner.repo, self._old_trees[cause]
         calls = {tuple(words) for _, words, _ in failed}
         return (
             len({commit for commit, _, _ in failed}) > 1

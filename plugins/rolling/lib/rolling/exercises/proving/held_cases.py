@@ -15,13 +15,17 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 
 
-def taken_out(sides: StartRuns, checks: list[Check], new_names: list[str]) -> str:
+def tree_without_held_cases(
+    start_runs: StartRuns, checks: list[Check], new_names: list[str]
+) -> str:
     """The learner's tree. Each of the start's removals is tried whole, and then cut further."""
-    repo, start = sides.checker.repo, sides.start
-    if not start.undone:
+    repo, start = start_runs.check_runner.repo, start_runs.start
+    if not start.cut_from_today:
         return trees.edited(repo, start.red, start.test_removals[0])
-    excused = Check("", left_out=[each for check in checks for each in check.left_out], gated=True)
-    every = [test for check in checks for test in ids(sides.green(check))]
+    excused = Check(
+        "", left_out=[each for check in checks for each in check.left_out], ignores_exit_code=True
+    )
+    every = [test for check in checks for test in ids(start_runs.green(check))]
     for uncut in start.test_removals:
         removal = {**start.held, **uncut}
         # A file that is just as the fix added it can go. One that has changed has others' tests.
@@ -29,7 +33,7 @@ def taken_out(sides: StartRuns, checks: list[Check], new_names: list[str]) -> st
             continue
         for _ in range(3):  # a file that loads once it is cut can then show failures
             tree = trees.edited(repo, start.red, removal)
-            runs = [_run(sides, tree, check, removal) for check in _left(checks, removal)]
+            runs = [_run(start_runs, tree, check, removal) for check in _left(checks, removal)]
             failing = [run for run in runs if run.troubles or not run.named]
             outcomes = [outcome for run in failing if not (outcome := judge(excused, run)).ok]
             if not outcomes:
@@ -57,16 +61,21 @@ def _left(checks: list[Check], removal: trees.Files) -> Iterator[Check]:
             yield Check.of(check.command, *words)
 
 
-def _run(sides: StartRuns, tree: str, check: Check, removal: trees.Files) -> Run:
+def _run(start_runs: StartRuns, tree: str, check: Check, removal: trees.Files) -> Run:
     """Most tests have passed on this code already. One of them shows that the file still loads."""
-    repo, red = sides.checker.repo, sides.checker.known(sides.start.red, check, sides.setup)
-    before, now = _texts(repo, sides.start.held), _texts(repo, removal)
+    repo, red = (
+        start_runs.check_runner.repo,
+        start_runs.check_runner.known(start_runs.start.red, check, start_runs.setup),
+    )
+    before, now = _texts(repo, start_runs.start.held), _texts(repo, removal)
     if red and len(now) == 1 and not red.errors and _only_takes_out(before, now, red.failed):
         sample = [test for test in red.passed[:5] if _has(now, test)][:1]
-        narrow = sides.only(check, [*sample, *(test for test in red.failed if _has(now, test))])
-        if sample and narrow and sample[0] in (run := sides.run(tree, narrow)).passed:
+        narrow = start_runs.narrowed_to(
+            check, [*sample, *(test for test in red.failed if _has(now, test))]
+        )
+        if sample and narrow and sample[0] in (run := start_runs.run(tree, narrow)).passed:
             return run
-    return sides.run(tree, check)
+    return start_runs.run(tree, check)
 
 
 def _only_takes_out(before: dict[str, str], now: dict[str, str], failed: Collection[str]) -> bool:

@@ -70,7 +70,7 @@ class Names:
         fresh = {text for text in fresh if _is_phrase(text) or self._is_new(text)}
         return sorted(text for text in fresh if not any(text in other for other in fresh - {text}))
 
-    def stranded(self) -> str | None:
+    def later_use(self) -> str | None:
         """Where code that came after the fix uses something that undoing the fix takes out."""
         uses: dict[str, str] = {}
         for path, line in search.lines(self._repo, self._start.red, self._taken_out):
@@ -86,7 +86,7 @@ class Names:
         """Whether today's source itself, and not a test, misses a name that the fix brought."""
         unbound = any(re.search(one.unbound, failure.message) for one in languages.LANGUAGES)
         unasked = (self._added - self._used).intersection(failure.names)
-        return bool(self._start.undone and unbound and unasked)
+        return bool(self._start.cut_from_today and unbound and unasked)
 
     def behind(self, failure: Failure) -> set[str]:
         """The new names whose absence explains a failure, if that is what explains it."""

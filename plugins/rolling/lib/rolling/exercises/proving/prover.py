@@ -30,7 +30,7 @@ from rolling.maps.model import Map, Rung, Task
 from rolling.system import files
 from rolling.text import as_code, listing
 
-_ORPHAN = "The project's files, without their history\n"
+_ROOT_COMMIT_MESSAGE = "The project's files, without their history\n"
 
 
 class DestructiveSetupRequired(Refusal):
@@ -54,7 +54,7 @@ def task_to_rebuild(lesson: str, function: str) -> Task:
 @dataclass(frozen=True)
 class Prover:
     repo: Codebase
-    checker: CheckRunner
+    check_runner: CheckRunner
     map: Map
     kept: Path  # proofs that can be used again
     reuse: bool = True
@@ -63,7 +63,7 @@ class Prover:
 
     @cached_property
     def _environment(self) -> Environment:
-        return Environment(self.checker, self.map)
+        return Environment(self.check_runner, self.map)
 
     @cached_property
     def _setup(self) -> TestSetup:
@@ -141,7 +141,7 @@ class Prover:
     ) -> ProofResult:
         """Try one start in a clean tree. A refusal counts as a failure of that start."""
         try:
-            with self.checker.over(head, committed=True):
+            with self.check_runner.swapping_trees(head, committed=True):
                 return self.attempt(task, source, head, starter, shown)
         except TreeChanged:
             raise
@@ -151,7 +151,7 @@ class Prover:
     def attempt(
         self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
     ) -> ProofResult:
-        """Try to prove one start. Call this inside `checker.over`."""
+        """Try to prove one start. Call this inside `check_runner.swapping_trees`."""
         try:
             start = source.build(self.repo, task, head)
             task_checks: list[Check] = []
@@ -160,17 +160,19 @@ class Prover:
                     self._setup.make_safe(start, head, held_by_author=task.held)
                 add_starter(self.repo, start, starter)
                 task_checks = self._checks(task, start)
-            self._environment.require_promising(start, task_checks)
+            self._environment.reject_known_failures(start, task_checks)
 
             setup = self.operations(task.setup)
             reference_setup = self.operations(task.reference_setup)
-            sides = StartRuns(self.checker, start, setup, reference_setup)
+            start_runs = StartRuns(self.check_runner, start, setup, reference_setup)
             shown = shown or bool(start.function)
             try:
-                proof = self._prove_start(task, source, sides, task_checks, shown)
+                proof = self._prove_start(task, source, start_runs, task_checks, shown)
             except NoProof as failure:
-                if start.test_removals and self.checker.underneath == head:  # and so no draft
-                    self._environment.examine(sides, failure.verdict)
+                if (
+                    start.test_removals and self.check_runner.original_tree == head
+                ):  # and so no draft
+                    self._environment.examine(start_runs, failure.verdict)
                 raise
             source.confirm(self.repo, task, proof)
             return proof
@@ -181,28 +183,28 @@ class Prover:
         self,
         task: Task,
         source: StartSource,
-        sides: StartRuns,
+        start_runs: StartRuns,
         task_checks: list[Check],
         shown: bool,
     ) -> Proof:
         """Run the checks on a start, and return its proof or raise `NoProof`."""
-        start = sides.start
+        start = start_runs.start
         held_checks = [check for check in task_checks if check.held]
         ordinary_checks = [check for check in task_checks if not check.held]
         inline_files = inline.among(self.repo, start.held)
 
-        findings = self._run_held_checks(task, sides, held_checks, shown)
+        findings = self._run_held_checks(task, start_runs, held_checks, shown)
         held_files = [path for path in findings.held if path not in inline_files]
         outdated = []
         if start.test_removals:
             commands = self._commands_of(held_checks)
-            outdated = red_green.outdated_tests(sides, findings.tree, held_files, commands)
-        red_green.run_ordinary_checks(sides, ordinary_checks, findings.tree, held_files)
+            outdated = red_green.outdated_tests(start_runs, findings.tree, held_files, commands)
+        red_green.run_ordinary_checks(start_runs, ordinary_checks, findings.tree, held_files)
 
         changes = trees.changes(self.repo, findings.tree, start.green)
         parent = start.parent
-        if start.orphan:
-            parent = trees.commit(self.repo, findings.tree, None, _ORPHAN, ours=True)
+        if start.without_history:
+            parent = trees.commit(self.repo, findings.tree, None, _ROOT_COMMIT_MESSAGE, ours=True)
         return Proof(
             verdict=findings.verdict,
             start=source.name,
@@ -225,18 +227,18 @@ class Prover:
             never_run=self.map.never_run,
             outdated=outdated,
             function=start.function,
-            orphan=start.orphan,
+            without_history=start.without_history,
             lines=size.of_changes(self.repo, changes),
         )
 
     def _run_held_checks(
-        self, task: Task, sides: StartRuns, held_checks: list[Check], shown: bool
+        self, task: Task, start_runs: StartRuns, held_checks: list[Check], shown: bool
     ) -> red_green.Findings:
-        if sides.start.test_removals:
-            return red_green.decide(sides, held_checks, shown=shown)
+        if start_runs.start.test_removals:
+            return red_green.decide(start_runs, held_checks, shown=shown)
         # There is no reference solution, so the activity gives the verdict.
-        tree = sides.start.red
-        held = red_green.expect(sides, held_checks, task, shown=shown)
+        tree = start_runs.start.red
+        held = red_green.expect(start_runs, held_checks, task, shown=shown)
         verdict, reason = activities.of(task.rung).without_reference(self.repo, task, tree)
         return red_green.Findings(verdict, reason, tree, held)
 
@@ -273,7 +275,7 @@ class Prover:
             commands = related.off_services(commands)
         elif task.held and map_.never_run is None:  # the author's word counts for more than a guess
             return checks.for_tests(self.repo, commands, start.held)
-        tests = related.Safe(
+        tests = related.SafeTests(
             self.repo, commands, map_.destructive_shells, map_.never_run, start.red
         )
         held = [path for path, entry in start.held.items() if entry]

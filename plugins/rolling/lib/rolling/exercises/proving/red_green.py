@@ -14,13 +14,13 @@ from rolling.exercises.proving.names import Names
 from rolling.exercises.proving.start_runs import StartRuns, names_file, require_ran
 from rolling.exercises.running.checks import for_tests
 from rolling.exercises.running.judge import (
-    aligned,
     excuse,
     failure_kinds,
     ids,
     is_clean,
     judge,
     set_deciding,
+    with_known_ids,
 )
 from rolling.git import trees
 from rolling.languages import Kind, is_code
@@ -58,38 +58,40 @@ class _Pair:
     needs: dict[str, set[str]]  # each test that turns green, with the new names that it failed on
 
 
-def decide(sides: StartRuns, checks: list[Check], *, shown: bool) -> Findings:
+def decide(start_runs: StartRuns, checks: list[Check], *, shown: bool) -> Findings:
     """Prove a start that has a reference, and note in each held check which tests decide it."""
-    start = sides.start
+    start = start_runs.start
     if not checks:
-        raise _nothing_to_run(sides)
-    names = Names(sides.checker.repo, start)
-    if start.undone and (stranded := names.stranded()):
-        raise NoProof(Verdict.DOES_NOT_APPLY, stranded)
-    pairs = _first_runs(sides, checks, names)
+        raise _nothing_to_run(start_runs)
+    names = Names(start_runs.check_runner.repo, start)
+    if start.cut_from_today and (later_use := names.later_use()):
+        raise NoProof(Verdict.DOES_NOT_APPLY, later_use)
+    pairs = _first_runs(start_runs, checks, names)
     # The order green, red, red, green also catches a test that fails every other time.
     for confirm in (_confirm_red, _confirm_green):
         for pair in (pair for pair in pairs if pair.needs):
-            confirm(sides, pair)
+            confirm(start_runs, pair)
             set_deciding(pair.check, [test for test in pair.needs if test], pair.green)
     if not (wants := [wanted for pair in pairs for wanted in pair.needs.values()]):
         raise NoProof(Verdict.COULD_NOT_RUN, "Its tests gave another result on a second run.")
     for pair in pairs:
         if not judge(pair.check, pair.green).ok:
-            raise sides.blame(pair.green)
+            raise start_runs.reference_failure(pair.green)
         pair.check.at_start = failure_kinds(pair.red)
     verdict = Verdict.NEEDS_NAMES if all(wants) else Verdict.PROVEN
     needed_names = sorted(names.needed().union(*wants))
     texts = names.texts()
-    tree = start.red if shown else held_cases.taken_out(sides, checks, needed_names)
+    tree = (
+        start.red if shown else held_cases.tree_without_held_cases(start_runs, checks, needed_names)
+    )
     return Findings(
         verdict, _basis(checks), tree, dict(start.held), needed_names, texts, _symptoms(pairs)
     )
 
 
-def _nothing_to_run(sides: StartRuns) -> NoProof:
+def _nothing_to_run(start_runs: StartRuns) -> NoProof:
     """Return the failure of a start that has no held check."""
-    repo, held = sides.checker.repo, sides.start.held
+    repo, held = start_runs.check_runner.repo, start_runs.start.held
     tests = [path for path in held if repo.kinds.of(path) is Kind.TEST]
     tests += inline.among(repo, held)
     if tests:
@@ -107,19 +109,19 @@ def _symptoms(pairs: list[_Pair]) -> list[str]:
     return symptoms[:_MOST_SYMPTOMS]
 
 
-def expect(sides: StartRuns, checks: list[Check], task: Task, *, shown: bool) -> trees.Files:
+def expect(start_runs: StartRuns, checks: list[Check], task: Task, *, shown: bool) -> trees.Files:
     """Note in each held check what fails twice at the start, and return the files to hold.
 
     With no reference to go by, those are the tests that must come to pass.
     """
-    repo, theirs = sides.checker.repo, [*task.scope, *task.scaffold]
-    tree = sides.start.red
-    held = dict(sides.start.held)
+    repo, theirs = start_runs.check_runner.repo, [*task.scope, *task.scaffold]
+    tree = start_runs.start.red
+    held = dict(start_runs.start.held)
     for check in checks:
-        red = sides.red(check)
+        red = start_runs.red(check)
         if check.must_fail and not red.code:
             raise NoProof(Verdict.PASSES_ALREADY, "A check that should fail at the start passes.")
-        again = aligned(sides.red(check, 1), ids(red)) if red.failed else red
+        again = with_known_ids(start_runs.red(check, 1), ids(red)) if red.failed else red
         check.left_out = sorted(red.failed.keys() ^ again.failed.keys())
         set_deciding(check, [test for test in red.failed if test in again.failed], red)
         # Tests that are not the learner's to change are run as they stood.
@@ -132,33 +134,36 @@ def expect(sides: StartRuns, checks: list[Check], task: Task, *, shown: bool) ->
 
 
 def run_ordinary_checks(
-    sides: StartRuns, checks: list[Check], tree: str, held_files: list[str]
+    start_runs: StartRuns, checks: list[Check], tree: str, held_files: list[str]
 ) -> None:
     """Note what ordinary checks report before the learner has changed anything."""
-    repo, start = sides.checker.repo, sides.start
+    repo, start = start_runs.check_runner.repo, start_runs.start
     changes = trees.changes(repo, tree, start.green) if checks else {}
-    for check, red in [(check, require_ran(sides.run(tree, check))) for check in checks]:
-        green = red if start.red == start.green else sides.green(check)
+    for check, red in [(check, require_ran(start_runs.run(tree, check))) for check in checks]:
+        green = red if start.red == start.green else start_runs.green(check)
         if not is_clean(green) and (is_clean(red) or green.failed.keys() & set(red.passed)):
-            raise sides.blame(green)
+            raise start_runs.reference_failure(green)
         excuse(check, green)
         # A learner's tree keeps the old tests that the held ones replace.
         if old := {path: change.old for path, change in changes.items() if path in held_files}:
-            excuse(check, sides.run(trees.edited(repo, start.green, old), check, solved=True))
+            excuse(check, start_runs.run(trees.edited(repo, start.green, old), check, solved=True))
         set_deciding(check, [], green)
         check.at_start = failure_kinds(red)
         if not judge(check, green).ok:
-            raise sides.blame(green)
+            raise start_runs.reference_failure(green)
 
 
 def outdated_tests(
-    sides: StartRuns, learners_tree: str, held_files: list[str], commands: Mapping[str, Command]
+    start_runs: StartRuns,
+    learners_tree: str,
+    held_files: list[str],
+    commands: Mapping[str, Command],
 ) -> list[str]:
     """Return the tests left in the learner's tree that a right answer makes fail.
 
     `verify` could not find that out without putting the reference in their tree.
     """
-    repo, green = sides.checker.repo, sides.start.green
+    repo, green = start_runs.check_runner.repo, start_runs.start.green
     changes = trees.changes(repo, learners_tree, green)
     replaced = {path: changes[path] for path in held_files if path in changes}
     if all(_only_adds_cases(repo, path, change) for path, change in replaced.items()):
@@ -168,7 +173,7 @@ def outdated_tests(
     tests: trees.Files = dict(trees.entries(repo, tree, held_files))
     outdated = []
     for check in for_tests(repo, commands, tests):
-        outdated += sides.run(tree, check, solved=True).troubles
+        outdated += start_runs.run(tree, check, solved=True).troubles
     return outdated
 
 
@@ -184,11 +189,15 @@ def _only_adds_cases(repo: Codebase, path: str, change: trees.Change) -> bool:
     return all(old[each.start : each.end] in new for each in definitions if each.name not in owners)
 
 
-def _first_runs(sides: StartRuns, checks: list[Check], names: Names) -> list[_Pair]:
-    greens = [sides.green(check) for check in checks]
+def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> list[_Pair]:
+    greens = [start_runs.green(check) for check in checks]
     if not any(green.passed or not green.code for green in greens):
-        raise sides.blame(greens[0])  # nothing can turn green, so the start need not be tried
-    reds = [aligned(sides.red(check), ids(green)) for check, green in zip(checks, greens)]
+        raise start_runs.reference_failure(
+            greens[0]
+        )  # nothing can turn green, so the start need not be tried
+    reds = [
+        with_known_ids(start_runs.red(check), ids(green)) for check, green in zip(checks, greens)
+    ]
     wanted = [run for check, run in zip(checks, reds) if check.must_fail]
     if any(map(is_clean, wanted)) or all(map(is_clean, reds)):
         skipped = listing((test for run in reds for test in run.skipped), 3)
@@ -198,7 +207,7 @@ def _first_runs(sides: StartRuns, checks: list[Check], names: Names) -> list[_Pa
     if any(pair.needs for pair in pairs):
         return pairs
     for green in (run for run in greens if not is_clean(run)):
-        raise sides.blame(green)
+        raise start_runs.reference_failure(green)
     red = next(run for run in reds if not is_clean(run))
     if not red.failures or any(each.kind is FailureKind.ENVIRONMENT for each in red.failures):
         raise NoProof.of(Verdict.COULD_NOT_RUN, red)
@@ -222,14 +231,14 @@ def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[
     return needs
 
 
-def _confirm_red(sides: StartRuns, pair: _Pair) -> None:
-    narrow = sides.only(pair.check, [*pair.needs])
-    run = narrow and sides.run(sides.start.red, narrow, 1)
+def _confirm_red(start_runs: StartRuns, pair: _Pair) -> None:
+    narrow = start_runs.narrowed_to(pair.check, [*pair.needs])
+    run = narrow and start_runs.run(start_runs.start.red, narrow, 1)
     # It must show each test again, or else that the tests do not load, as they did not before.
     expected = pair.needs.keys() & pair.red.failed.keys()
     if not run or not (expected <= set(ids(run)) and (expected or run.errors)):
-        run = sides.red(pair.check, 1)
-    again = aligned(run, ids(pair.green))
+        run = start_runs.red(pair.check, 1)
+    again = with_known_ids(run, ids(pair.green))
 
     def fails(test: str) -> bool:
         return test in again.failed if test in pair.red.failed else test not in again.passed
@@ -237,17 +246,17 @@ def _confirm_red(sides: StartRuns, pair: _Pair) -> None:
     _keep(pair, lambda test: fails(test) if test else bool(again.code))
 
 
-def _confirm_green(sides: StartRuns, pair: _Pair) -> None:
+def _confirm_green(start_runs: StartRuns, pair: _Pair) -> None:
     def lacking(run: Run) -> set[str]:
         return pair.needs.keys() - set(run.passed)
 
-    narrow, green = sides.only(pair.check, [*pair.needs]), sides.start.green
-    run = narrow and sides.run(green, narrow, 1, solved=True)
+    narrow, green = start_runs.narrowed_to(pair.check, [*pair.needs]), start_runs.start.green
+    run = narrow and start_runs.run(green, narrow, 1, solved=True)
     # A test that never passes alone needs its neighbours. One that does at times is flaky.
-    if narrow and run and lacking(run) and lacking(sides.run(green, narrow, 2, solved=True)):
+    if narrow and run and lacking(run) and lacking(start_runs.run(green, narrow, 2, solved=True)):
         run = None
     if not run:
-        run = aligned(sides.green(pair.check, 1), ids(pair.green))
+        run = with_known_ids(start_runs.green(pair.check, 1), ids(pair.green))
         excuse(pair.check, run, but=pair.needs)
     _keep(pair, lambda test: test in run.passed if test else not run.code)
 
@@ -263,6 +272,6 @@ def _basis(held: list[Check]) -> str:
     basis = counted(count, "named test") if count else "exit codes alone"
     left_out = [test for check in held for test in check.left_out if test]
     rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
-    if any(check.gated for check in held):
+    if any(check.ignores_exit_code for check in held):
         rest += "; the command's exit code is not counted, as it fails even when every test passes"
     return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"

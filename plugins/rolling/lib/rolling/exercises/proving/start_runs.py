@@ -21,7 +21,7 @@ _SLOWER = 10  # times its usual time, after which a run is taken to hang
 
 @dataclass
 class StartRuns:
-    checker: CheckRunner
+    check_runner: CheckRunner
     start: Start
     setup: Sequence[str] = ()
     reference_setup: Sequence[str] = ()
@@ -34,35 +34,38 @@ class StartRuns:
         return require_ran(self.run(self.start.green, check, again, solved=True))
 
     def run(self, tree: str, check: Check, again: int = 0, *, solved: bool = False) -> Run:
-        checker, setup = self.checker, [*self.setup, *(self.reference_setup if solved else ())]
-        today = checker.repo.tree_of(checker.underneath)
+        check_runner, setup = (
+            self.check_runner,
+            [*self.setup, *(self.reference_setup if solved else ())],
+        )
+        today = check_runner.repo.tree_of(check_runner.original_tree)
         within = None if tree == today else self._patience(check)
-        run = checker.run(tree, check, setup, again, within)
-        if run.timed_out and within and checker.usual_time(check) is None:
+        run = check_runner.run(tree, check, setup, again, within)
+        if run.timed_out and within and check_runner.usual_time(check) is None:
             # It hangs, or it is only slow. Today's code tells which.
-            checker.run(today, check, [*self.setup, *self.reference_setup])
-            within = None if checker.usual_time(check) is None else self._patience(check)
-            run = checker.run(tree, check, setup, again, within)
+            check_runner.run(today, check, [*self.setup, *self.reference_setup])
+            within = None if check_runner.usual_time(check) is None else self._patience(check)
+            run = check_runner.run(tree, check, setup, again, within)
         if tree == self.start.green:
             self.greens.append((check, run))
         if run.timed_out:
-            raise NoProof(Verdict.TIMED_OUT, checker.too_slow(run, within))
+            raise NoProof(Verdict.TIMED_OUT, check_runner.timeout_message(run, within))
         return run
 
     def _patience(self, check: Check) -> float | None:
         """None for the whole limit, which a run that may have much to build gets."""
-        checker, limit = self.checker, self.checker.clock.limit
-        seconds = max(5, limit / 5, _SLOWER * (checker.usual_time(check) or 0))
+        check_runner, limit = self.check_runner, self.check_runner.clock.limit
+        seconds = max(5, limit / 5, _SLOWER * (check_runner.usual_time(check) or 0))
         builds = any(path.endswith(languages.of(path).compiled) for path in self.start.held)
         return seconds if seconds < limit and not builds else None
 
-    def only(self, check: Check, tests: Sequence[str]) -> Check | None:
-        return narrowed(self.checker.repo, check, tests)
+    def narrowed_to(self, check: Check, tests: Sequence[str]) -> Check | None:
+        return narrowed(self.check_runner.repo, check, tests)
 
-    def blame(self, green: Run) -> NoProof:
+    def reference_failure(self, green: Run) -> NoProof:
         """Why the reference fails: the environment, if that is what the failures point to."""
         missing = {n for f in green.failures if f.kind is FailureKind.IMPORT for n in f.names}
-        paths = self.checker.repo.files(self.start.green) if missing else []
+        paths = self.check_runner.repo.files(self.start.green) if missing else []
         if packages := sorted(name for name in missing if _is_package(name, paths)):
             lead = f"Not installed here: {as_code(packages)}."
             return NoProof.of(Verdict.COULD_NOT_RUN, green, lead)

@@ -28,61 +28,70 @@ _NOT_BUILT = (Kind.TEST, Kind.SUPPORT, Kind.DOC)
 
 
 @contextmanager
-def refreshed(checker: CheckRunner) -> Iterator[None]:
+def refreshed(check_runner: CheckRunner) -> Iterator[None]:
     """Afterwards, even after a refusal, leave builds that are of the person's own tree."""
     try:
         yield
     except Refusal:
-        _refresh_own(checker)
+        _refresh_own(check_runner)
         raise
-    _refresh_own(checker)
+    _refresh_own(check_runner)
 
 
-def _refresh_own(checker: CheckRunner) -> None:
-    if not checker.last_runs:
+def _refresh_own(check_runner: CheckRunner) -> None:
+    if not check_runner.last_runs:
         return
     # Only the build matters here, so a save meanwhile spoils nothing.
-    with suppress(TreeChanged), checker.over(checker.underneath, committed=checker.committed):
-        refresh(checker, checker.underneath)
+    with (
+        suppress(TreeChanged),
+        check_runner.swapping_trees(check_runner.original_tree, committed=check_runner.committed),
+    ):
+        refresh(check_runner, check_runner.original_tree)
 
 
-def refresh(checker: CheckRunner, tree: str) -> None:
-    """Run on `tree` each command that last built some other code. Needs `checker.over`."""
-    for last in list(checker.last_runs.values()):
-        if _has_same_code(checker.repo, last.tree, tree):
+def refresh(check_runner: CheckRunner, tree: str) -> None:
+    """Run on `tree` each command that last built some other code.
+
+    Needs `check_runner.swapping_trees`.
+    """
+    for last in list(check_runner.last_runs.values()):
+        if _has_same_code(check_runner.repo, last.tree, tree):
             continue
-        if not (checker.regenerated or any(_ignored_files(checker.repo, since=checker.began))):
+        if not (
+            check_runner.regenerated
+            or any(_ignored_files(check_runner.repo, since=check_runner.began))
+        ):
             continue
-        checker.forget(tree, last.check)
-        run = checker.try_run(tree, last.check, checker.clock.limit)
+        check_runner.forget(tree, last.check)
+        run = check_runner.try_run(tree, last.check, check_runner.clock.limit)
         if run is None or run.timed_out:
-            checker.journal.notices.append(
+            check_runner.journal.notices.append(
                 f"`{last.check.shell}` last ran on other code, and there was no time to run it "
                 "again. Build again before you use what it built."
             )
 
 
-def end_on_start(checker: CheckRunner, proof: Proof, setup: Sequence[str]) -> None:
-    """Leave nothing that was built from the reference. Needs `checker.over`.
+def rebuild_from_start(check_runner: CheckRunner, proof: Proof, setup: Sequence[str]) -> None:
+    """Leave nothing that was built from the reference. Needs `check_runner.swapping_trees`.
 
     A kept proof needs this too, since the person's own last build was of today's code.
     """
-    repo = checker.repo
+    repo = check_runner.repo
     start = inline.put_into(repo, proof.tree, proof.held, proof.inline)
     for shell, check in {check.shell: check for check in proof.checks}.items():
-        last = checker.last_runs.get(shell)
+        last = check_runner.last_runs.get(shell)
         if not (last and _has_same_code(repo, last.tree, start)):
             quick = narrowed(repo, check, check.deciding) or check
-            checker.forget(start, quick, setup)
-            checker.run(start, quick, setup)
-    refresh(checker, start)
+            check_runner.forget(start, quick, setup)
+            check_runner.run(start, quick, setup)
+    refresh(check_runner, start)
 
-    if leftovers := _built_from_reference(repo, proof, since=checker.began):
+    if leftovers := _built_from_reference(repo, proof, since=check_runner.began):
         for path in leftovers:
             kept.keep(repo, repo.root / path)
             (repo.root / path).unlink()
         folders = sorted({os.path.dirname(path) or "." for path in leftovers})
-        checker.journal.notices.append(
+        check_runner.journal.notices.append(
             f"The proof built {counted(len(leftovers), 'file')} from the answer in "
             f"{listing(folders)}, which the start's build does not replace. "
             f"That is now in {kept.folder(repo)}."

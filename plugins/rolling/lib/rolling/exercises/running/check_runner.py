@@ -99,7 +99,9 @@ class CheckRunner:
             raise
 
     @contextmanager
-    def over(self, tree: str, *, committed: bool, work: Collection[str] = ()) -> Iterator[None]:
+    def swapping_trees(
+        self, tree: str, *, committed: bool, work: Collection[str] = ()
+    ) -> Iterator[None]:
         """Let `run` show other trees in place of `tree`, which the working tree holds now.
 
         An empty `tree`, here and in `run`, is the working tree as it stands. `work` has the paths
@@ -164,12 +166,12 @@ class CheckRunner:
             self.operations_run.append(shell)
             run = self._execute(Check(shell), self.clock.limit)
             if run.timed_out:
-                raise NoProof(Verdict.TIMED_OUT, self.too_slow(run))
+                raise NoProof(Verdict.TIMED_OUT, self.timeout_message(run))
             if run.code:
                 raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{tail(run.output, 1500)}")
         self._set_up = (tree, list(setup))
 
-    def too_slow(self, run: Run, within: float | None = None) -> str:
+    def timeout_message(self, run: Run, within: float | None = None) -> str:
         return (
             f"`{run.line}` did not finish in {round(within or self.clock.limit, 1):g} s and was "
             "stopped. Run it by hand to see whether it hangs. If it is only slow, allow it longer "
@@ -177,7 +179,7 @@ class CheckRunner:
         )
 
     @property
-    def underneath(self) -> str:
+    def original_tree(self) -> str:
         return self._stack[0]
 
     def _key(self, tree: str, check: Check, setup: Sequence[str], again: int) -> str:

@@ -41,9 +41,9 @@ def line_of(map_: Map, call: Call) -> str:
 
 
 def from_call(
-    repo: Codebase, map_: Map, call: Call, sides: Sequence[str], moved: Mapping[str, str]
+    repo: Codebase, map_: Map, call: Call, candidate_trees: Sequence[str], moved: Mapping[str, str]
 ) -> Check:
-    """`sides` are the trees in which a word may be a path. `moved` gives paths' new names."""
+    """A word may be a path in any of `candidate_trees`. `moved` gives paths' new names."""
     command, line = commands_of(map_).get(call.key), line_of(map_, call)
     if command is None or destroys(map_, line):
         raise Refusal(
@@ -57,7 +57,7 @@ def from_call(
         if path in moved:
             path = moved[path]
             word = posixpath.relpath(path, command.root or ".") + colons + test
-        found = (repo.object_of(f"{tree}:{path}") for tree in sides)
+        found = (repo.object_of(f"{tree}:{path}") for tree in candidate_trees)
         if _METACHARACTER.search(word) and (colons or not any(found)):
             raise Refusal(
                 f"The word {word!r} has a shell metacharacter and is not a path in the repository.",

@@ -53,7 +53,8 @@ class Outcome(Record):
     already_failing: list[str] = field(default_factory=list)
     note: str = ""
     role: Role = Role.TASK
-    gate_excused: bool = False  # only its exit code failed, as it always does
+    # Only its exit code failed, as it always does.
+    exit_code_ignored: bool = field(default=False, metadata={"key": "gate_excused"})
     tests_skipped: int = 0
     removed: list[str] = field(
         default_factory=list
@@ -69,15 +70,15 @@ class Outcome(Record):
 
 
 def judge(check: Check, run: Run) -> Outcome:
-    run = aligned(run, [*check.left_out, *check.deciding, *check.siblings])
+    run = with_known_ids(run, [*check.left_out, *check.deciding, *check.similar_tests])
     excused, passed = set(check.left_out), set(run.passed)
     failed = [test for test in run.failed if test not in excused]
     shapes = set(map(shape, excused)) if run.errors else set()
     errors = [error for error in run.errors if shape(error.message) not in shapes]
     not_run = [test for test in check.deciding if test not in passed and test not in failed]
     kinds = {failure.kind for failure in (*errors, *(run.failed[test] for test in failed))}
-    gate = check.gated and _gated(run)
-    unexplained = run.code and not run.troubles and not gate
+    exit_code_ignored = check.ignores_exit_code and _fails_with_clean_report(run)
+    unexplained = run.code and not run.troubles and not exit_code_ignored
     empty = run.named and not passed and not run.troubles
     if run.timed_out:
         status = Status.TIMED_OUT
@@ -95,7 +96,11 @@ def judge(check: Check, run: Run) -> Outcome:
     count = len(passed) + run.namesakes
     outcome = Outcome(run.line, check.held, status, run.output, count, failed, not_run, already)
     outcome.tests_skipped = len(run.skipped)
-    return replace(outcome, note="No test ran." if empty else "", gate_excused=gate and not empty)
+    return replace(
+        outcome,
+        note="No test ran." if empty else "",
+        exit_code_ignored=exit_code_ignored and not empty,
+    )
 
 
 def is_clean(run: Run) -> bool:
@@ -108,7 +113,7 @@ def excuse(check: Check, control: Run, but: Collection[str] = ()) -> None:
     troubles = set(control.troubles).difference(but, check.deciding)
     check.left_out = sorted(troubles.union(check.left_out))
     check.always_fails |= bool(control.code and not control.named)
-    check.gated |= _gated(control)
+    check.ignores_exit_code |= _fails_with_clean_report(control)
 
 
 def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
@@ -116,7 +121,7 @@ def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
     check.deciding = list(tests)
     known = {*tests, *check.left_out}
     shapes = set(map(shape, known))
-    check.siblings = [test for test in ids(run) if test not in known and shape(test) in shapes]
+    check.similar_tests = [test for test in ids(run) if test not in known and shape(test) in shapes]
 
 
 def failure_kinds(run: Run) -> dict[str, str]:
@@ -140,7 +145,7 @@ def shape(test: str) -> str:
     return _VALUE.sub("#", test)
 
 
-def aligned(run: Run, known: Sequence[str]) -> Run:
+def with_known_ids(run: Run, known: Sequence[str]) -> Run:
     """The run, with each new id renamed to a known one of its shape that the run lacks.
 
     Failures take names from the front of `known` and passes from the back, each name once. So
@@ -161,7 +166,7 @@ def aligned(run: Run, known: Sequence[str]) -> Run:
     return replace(run, failed=failed, passed=passed[::-1])
 
 
-def _gated(run: Run) -> bool:
+def _fails_with_clean_report(run: Run) -> bool:
     """Whether it failed though its report is clean, as at a coverage threshold."""
     return bool(run.code and run.named and not run.troubles)
 

@@ -58,7 +58,7 @@ def own_tests(repo: Codebase, work: Snapshot) -> dict[str, trees.Change]:
     }
 
 
-class Safe:
+class SafeTests:
     """What may be run unasked in a tree."""
 
     def __init__(
@@ -110,7 +110,7 @@ class Safe:
         return list(sorts.values())
 
 
-class Neighbours(Safe):
+class RelatedTests(SafeTests):
     """The test files in the learner's tree, but for those that they changed."""
 
     def __init__(self, repo: Codebase, plan: CheckPlan, work: Snapshot) -> None:

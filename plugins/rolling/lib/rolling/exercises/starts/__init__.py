@@ -16,5 +16,5 @@ FOR_CHANGES: tuple[StartSource, ...] = (
 )
 
 
-def is_dated(name: str) -> bool:
-    return any(source.dated and source.name == name for source in FOR_CHANGES)
+def is_old_code(name: str) -> bool:
+    return any(source.is_old_code and source.name == name for source in FOR_CHANGES)

@@ -39,7 +39,7 @@ class Port(StartSource):
         fix = Fix.read(repo, task, head)
         held: trees.Files = dict(trees.entries(repo, self.draft.tree, tests_of(repo, task, head)))
         start = Start(fix.parent, self.draft.tree, repo.tree_of(self.base), held, [{}], fix.forward)
-        start.undone = start.orphan = True
+        start.cut_from_today = start.without_history = True
         return start
 
     def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:

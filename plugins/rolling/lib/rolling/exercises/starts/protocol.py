@@ -20,14 +20,14 @@ class Start:
     test_removals: list[Files] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)  # other names for this start's paths
     scope: list[str] = field(default_factory=list)  # by default, what the reference changes
-    undone: bool = False  # it is today's code less something that later code may need
-    orphan: bool = False  # its branch has no history, since that would hold the answer
+    cut_from_today: bool = False  # it is today's code less something that later code may need
+    without_history: bool = False  # its branch has no history, since that would hold the answer
     function: str = ""  # that it lacks, as PATH#SYMBOL. The toolkit chose its tests, and shows them
 
 
 class StartSource(Protocol):
     name: str  # the `start` of replies and of the manual
-    dated: bool = False  # it is old code, so home differs from it by far more than the answer
+    is_old_code: bool = False  # it is old code, so home differs from it by far more than the answer
 
     def fits(self, task: Task) -> bool:
         return bool(task.fix)

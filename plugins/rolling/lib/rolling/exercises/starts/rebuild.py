@@ -35,7 +35,7 @@ class Rebuild(StartSource):
         red = trees.edited(repo, head, {target.path: stub})
         held: trees.Files = dict(trees.entries(repo, red, tests))
         start = Start(head, red, repo.tree_of(head), held, [{}], scope=[target.path])
-        start.undone = start.orphan = True
+        start.cut_from_today = start.without_history = True
         start.function = target.pointer
         return start
 

@@ -10,7 +10,7 @@ from rolling.maps.model import Task
 
 class Then(StartSource):
     name = "then"
-    dated = True
+    is_old_code = True
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)

@@ -30,21 +30,23 @@ class Today(StartSource):
         for path in shared:
             code = (inline.joined(repo, path, side, held.get(path)) for side in changes[path])
             rest[path] = trees.Change(*code)
-        undone = _undone(repo, head, rest)
+        cut_from_today = _undone(repo, head, rest)
         for path in shared:
-            held[path] = undone[path]
+            held[path] = cut_from_today[path]
             tests = (inline.joined(repo, path, held[path], side) for side in changes[path])
             changes[path] = trees.Change(*tests)
             if not inline.tests(repo, path, held[path]):  # they have moved out since
                 del held[path]
-        red = trees.edited(repo, head, undone)
+        red = trees.edited(repo, head, cut_from_today)
         reversed_tests = {path: entry for path, entry in held.items() if path in changes}
         for path in reversed_tests:
             with suppress(Conflict):
                 reversed_tests[path] = reverse(repo, held[path], changes[path])
         older = {path: changes[path].old for path in reversed_tests}
         removals = [reversed_tests, older]
-        return Start(fix.parent, red, repo.tree_of(head), held, removals, fix.forward, undone=True)
+        return Start(
+            fix.parent, red, repo.tree_of(head), held, removals, fix.forward, cut_from_today=True
+        )
 
 
 def _undone(repo: Codebase, head: str, changes: dict[str, trees.Change]) -> trees.Files:

@@ -21,12 +21,12 @@ from rolling.exercises.running.judge import (
     Outcome,
     Role,
     Status,
-    aligned,
     excuse,
     failure_kinds,
     ids,
     judge,
     shape,
+    with_known_ids,
 )
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees
@@ -42,15 +42,15 @@ _COMPLAINT = re.compile(r"(?im)^.*(?:error|fail|not ok|warning|would reformat|:\
 
 
 class Baseline:
-    """Needs `checker.over`."""
+    """Needs `check_runner.swapping_trees`."""
 
-    def __init__(self, checker: CheckRunner, plan: CheckPlan, work: Snapshot) -> None:
-        self.checker = checker
+    def __init__(self, check_runner: CheckRunner, plan: CheckPlan, work: Snapshot) -> None:
+        self.check_runner = check_runner
         self.plan = plan
         self.work = work
         shells = [command.shell for command in plan.commands.values()]
-        self.setup = TestSetup(checker.repo, shells)
-        self._file = checker.folder / "compared.json"
+        self.setup = TestSetup(check_runner.repo, shells)
+        self._file = check_runner.folder / "compared.json"
         self._known: dict[str, Any] = json_objects.read(self._file).get(plan.base, {})
 
     def recall(self, *key: object) -> Any:
@@ -66,7 +66,7 @@ class Baseline:
         """The learner's changes, but for documents and for new logs and notes."""
         tested = {}
         for path, change in self.work.changes.items():
-            is_prose = self.checker.repo.kinds.of(path) is Kind.DOC and not is_code(path)
+            is_prose = self.check_runner.repo.kinds.of(path) is Kind.DOC and not is_code(path)
             is_output = not change.old and isolation.OUTPUT.search(path) and not is_code(path)
             if not is_prose and (not is_output or path in self.plan.scope):
                 tested[path] = change
@@ -79,15 +79,15 @@ class Baseline:
 
     def without(self, changes: dict[str, trees.Change]) -> str | None:
         """Return the learner's tree less these changes, unless they keep tests off real data."""
-        repo = self.checker.repo
+        repo = self.check_runner.repo
         tree = trees.edited(repo, self.work.tree, {p: change.old for p, change in changes.items()})
         try:
             # An exercise's start was found to be safe when it was proven.
             if not self.plan.checks:
                 self.setup.require_same_data(tree, self.work.tree)
         except NoProof as unsafe:
-            if unsafe.reason not in self.checker.journal.notices:
-                self.checker.journal.notices.append(unsafe.reason)
+            if unsafe.reason not in self.check_runner.journal.notices:
+                self.check_runner.journal.notices.append(unsafe.reason)
             return None
         return tree
 
@@ -97,19 +97,19 @@ class Baseline:
             return None
         tree = self.start
         if check.held:
-            tree = inline.put_into(self.checker.repo, tree, self.plan.held, self.plan.inline)
+            tree = inline.put_into(self.check_runner.repo, tree, self.plan.held, self.plan.inline)
         try:
-            run = self.checker.run(tree, check)
+            run = self.check_runner.run(tree, check)
         except NoProof:  # a file of the learner's stands in that tree's way
             return None
         return None if run.timed_out else run
 
     def proven(self, tree: str, check: Check) -> Outcome:
         """Judge one of the task's checks, of which the proof knows what to expect."""
-        run = self.checker.run(tree, check)
+        run = self.check_runner.run(tree, check)
         outcome, deciding = judge(check, run), set(check.deciding)
         if run.timed_out:
-            return replace(outcome, note=self.checker.too_slow(run))
+            return replace(outcome, note=self.check_runner.timeout_message(run))
         decided = outcome.not_run or deciding.intersection(outcome.failed)
         if not outcome.ok and not decided and (deciding or not check.held):
             outcome, check = self._retried(tree, check, run)
@@ -130,11 +130,12 @@ class Baseline:
             check,
             left_out=[trouble for trouble in run.troubles if trouble in excused],
             always_fails=any(each.always_fails and each.words == check.words for each in proven),
-            gated=new,  # a gate is met by a suite, and not by a few more tests
+            # A coverage threshold is met by a suite, and not by a few more tests.
+            ignores_exit_code=new,
         )
         outcome = judge(check, run)
         if run.timed_out:
-            outcome.note = self.checker.too_slow(run)
+            outcome.note = self.check_runner.timeout_message(run)
         elif not outcome.ok:
             outcome, check = self._explained(check, run, role, new)
         if outcome.status is Status.COULD_NOT_RUN:
@@ -166,7 +167,7 @@ class Baseline:
 
         control = self.run_at_start(check)
         if control and (control.named or self._fails_alike(check, run, control, role, new)):
-            control = aligned(control, ids(run))
+            control = with_known_ids(control, ids(run))
             for each in (check, retried):
                 excuse(each, control, but=self._unsolved(run, control))
         self.remember(check.dump(), *key)
@@ -186,7 +187,7 @@ class Baseline:
     def _unsolved(self, run: Run, control: Run) -> list[str]:
         """Return the tests that fail at the start only because the exercise is not yet done."""
         unsolved = list(self.plan.deciding)
-        if self.plan.orphan:
+        if self.plan.without_history:
             # Any test may reach what was taken out, so only the very same failure is not theirs.
             for test, failure in control.failed.items():
                 if test in run.failed and not _is_same(failure, run.failed[test]):
@@ -195,11 +196,11 @@ class Baseline:
 
     def _retried(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
         """Return the outcome after a second run, and the check with what wavered left out."""
-        again = self.checker.run(tree, check, again=1)
+        again = self.check_runner.run(tree, check, again=1)
         if (second := judge(check, again)).ok:
             wavered = [*second.already_failing, *judge(check, run).failed]
             return replace(second, already_failing=wavered, note=_WAVERED), check
-        wavered = [test for test in aligned(again, ids(run)).passed if test in run.failed]
+        wavered = [test for test in with_known_ids(again, ids(run)).passed if test in run.failed]
         check = replace(check, left_out=[*check.left_out, *wavered])
         return judge(check, run), check
 
@@ -207,7 +208,7 @@ class Baseline:
         """Blame the environment for whatever fails at the start now, and did not in the proof."""
         if check.at_start is None or not (control := self.run_at_start(check)):
             return outcome
-        control = aligned(control, [*check.left_out, *check.deciding, *check.siblings])
+        control = with_known_ids(control, [*check.left_out, *check.deciding, *check.similar_tests])
         changed = set()
         for test, how in failure_kinds(control).items():
             if how != check.at_start.get(test) and test not in check.left_out:
@@ -229,7 +230,7 @@ class Baseline:
 
 def _is_only_unsolved(check: Check, run: Run, outcome: Outcome) -> bool:
     """Say whether nothing is wrong but the behaviour that the deciding tests look for."""
-    failures = aligned(run, check.deciding).failed
+    failures = with_known_ids(run, check.deciding).failed
     for test in outcome.failed:
         if test not in check.deciding or test not in failures:
             return False

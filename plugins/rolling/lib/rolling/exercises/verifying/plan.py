@@ -32,7 +32,7 @@ class CheckPlan:
     outdated: list[str] = field(default_factory=list)
     function: str = ""
     shown: bool = False
-    orphan: bool = False
+    without_history: bool = False
 
     @classmethod
     def of(cls, exercise: Exercise, proof: Proof) -> CheckPlan:
@@ -54,5 +54,5 @@ class CheckPlan:
             outdated=proof.outdated,
             function=proof.function,
             shown=proof.shown,
-            orphan=proof.orphan,
+            without_history=proof.without_history,
         )
