@@ -13,7 +13,7 @@ from rolling.exercises import activities
 from rolling.exercises.branches import branch
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import NoProof, Proof, Verdict
+from rolling.exercises.proof import Draft, FailedProof, NoProof, Proof, ProofResult, Verdict
 from rolling.exercises.proving.prover import Prover, task_of, task_to_rebuild, task_to_review
 from rolling.exercises.running import builds, checks
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
@@ -22,17 +22,22 @@ from rolling.exercises.starts import port
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.seam import Seam
 from rolling.exercises.verifying import verify
+from rolling.exercises.verifying.plan import CheckPlan
+from rolling.git.journal import Journal
 from rolling.git.worktree import Snapshot
+from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import Deed
+from rolling.learner.state import State
 from rolling.maps.lessons import is_guessed
-from rolling.maps.model import Lesson, Mode, Rung, Source, Task
+from rolling.maps.model import Lesson, Map, Mode, Rung, Source, Task
 from rolling.maps.personal import Preflight
 from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import listing, nearest, short
 from rolling.tutor import lessons, route
+from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices, has_exercise
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.learner import Learner
 
 _MOST_WAITING = 5
 
@@ -63,7 +68,7 @@ class Pick(StrEnum):
 
 
 @dataclass
-class Wanted:
+class BeginRequest:
     pick: Pick
     name: str  # of the task, commit or function; empty for the best of its sort
     mode: Mode | None
@@ -72,76 +77,98 @@ class Wanted:
 
 
 @dataclass
-class Beginning:
+class BeginResult:
     arrival: branch.Arrival | None = None  # None if no exercise was begun
-    failures: list[tuple[Task, Proof]] = field(default_factory=list)
+    failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
     finished: bool = True
     portable: list[str] = field(default_factory=list)  # of the commits that failed
     left: lessons.LessonEvent | None = None  # the exercise that this one was exchanged for
 
 
-def begin(workspace: Workspace, prover: Prover, wanted: Wanted) -> Beginning:
+def begin(
+    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, wanted: BeginRequest
+) -> BeginResult:
     """Start the first candidate that can be proven."""
-    opened = workspace.require_lesson()
+    opened = learner.stack.require_lesson()
     if opened.ticket:
         advice = "Open one of its lessons for an exercise. The ticket is resumed afterwards."
         raise Refusal(f"`{opened.slug}` is a ticket, so the work is the exercise.", advice)
     drafts = wanted.pick in (Pick.SEAM, Pick.PORT)
     if opened.exercise and wanted.exchange and not (opened.exercise.drafting or drafts):
-        return _exchange(workspace, prover, wanted, opened.exercise)
+        return _exchange(journal, catalog, learner, prover, wanted, opened.exercise)
     if opened.exercise:
         raise Refusal(
             f"An exercise is under way already, on {opened.exercise.branch}.",
             "Add `--another` to exchange it. `rolling restart` starts it again, and "
             "`rolling cancel` ends the lesson. All keep the work.",
         )
-    lesson = workspace.lesson(opened.slug)
-    branch.require_home(workspace.journal, park=wanted.park)
+    lesson = catalog.lesson(opened.slug)
+    branch.require_home(journal, park=wanted.park)
     unasked = wanted.pick is Pick.BEST and not wanted.exchange
-    if drafts or (lesson.slug in workspace.detours and unasked):
-        return _draft(workspace, prover, lesson, wanted)
-    choices, lengths = Choices(workspace, lesson), ANY_LENGTH
+    if drafts or (lesson.slug in catalog.detours and unasked):
+        return _draft(journal, learner, prover, lesson, wanted)
+    choices, lengths = Choices(prover.repo, catalog.map, learner, lesson), ANY_LENGTH
     if wanted.exchange and not wanted.name and (offered := next(choices.every(), None)):
         opened.passed_over.append(offered.task.slug)
         lengths = wanted.exchange.lengths(choices.lines(offered))
-    return _first_proven(workspace, prover, wanted, lengths)
+    return _first_proven(journal, catalog, learner, prover, wanted, lengths)
 
 
 def _first_proven(
-    workspace: Workspace, prover: Prover, wanted: Wanted, lengths: range
-) -> Beginning:
-    lesson, result = workspace.lesson(workspace.require_lesson().slug), Beginning(finished=False)
-    with suppress(Unfinished), prover.checker.resumable(), builds.refreshed(prover.checker):
-        for task, proof, rung_for_task in _proofs(workspace, prover, lesson, wanted, lengths):
-            if proof.usable and lengths != ANY_LENGTH and proof.lines not in lengths:
-                continue
-            try:
-                if proof.usable:
-                    result.arrival = _serve(workspace, prover, task, proof, rung_for_task)
+    journal: Journal,
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    wanted: BeginRequest,
+    lengths: range,
+) -> BeginResult:
+    lesson, result = (
+        catalog.lesson(learner.stack.require_lesson().slug),
+        BeginResult(finished=False),
+    )
+    with (
+        suppress(Unfinished),
+        prover.check_runner.resumable(),
+        builds.refreshed(prover.check_runner),
+    ):
+        for task, proof, rung_for_task in _proofs(
+            catalog, learner, prover, lesson, wanted, lengths
+        ):
+            if isinstance(proof, Proof):
+                if lengths != ANY_LENGTH and proof.lines not in lengths:
+                    continue
+                try:
+                    _prepare(prover, task, proof)
+                    result.arrival = _serve(journal, learner, prover, task, proof, rung_for_task)
                     break
-            except NoProof as failure:  # its setup failed
-                proof = replace(Proof.failed(failure, proof.start), fix=proof.fix)
+                except NoProof as error:  # its setup failed
+                    proof = FailedProof.of(error, proof.start, proof.fix)
             if proof.command_fails:
-                return Beginning(failures=[(task, proof)])
+                return BeginResult(failures=[(task, proof)])
             result.failures.append((task, proof))
         result.finished = True
         for task, proof in result.failures:
-            _log_failure(workspace, task, proof)
+            _log_failure(learner.state, task, proof)
             if not result.arrival and proof.verdict is not Verdict.PASSES_ALREADY:
-                result.portable += [task.slug] * port.is_possible(workspace.repo, task)
+                result.portable += [task.slug] * port.is_possible(prover.repo, task)
     return result
 
 
 def _proofs(
-    workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted, lengths: range
-) -> Iterator[tuple[Task, Proof, Rung]]:
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    lesson: Lesson,
+    wanted: BeginRequest,
+    lengths: range,
+) -> Iterator[tuple[Task, ProofResult, Rung]]:
     """Names give a design away, so one that needs them waits, unless a person chose it."""
-    guessed = workspace.map.source is Source.PERSONAL or is_guessed(lesson)
+    guessed = catalog.map.source is Source.PERSONAL or is_guessed(lesson)
     waiting, listed = [], () if guessed else tuple(lesson.fixes)
-    for task in _candidates(workspace, lesson, wanted, lengths):
+    for task in _candidates(prover.repo, catalog.map, learner, lesson, wanted, lengths):
         if not (rung := _rung(task, lesson, wanted)):
             continue
-        prover.checker.report(f"proving {task.slug}")
+        prover.check_runner.report(f"proving {task.slug}")
         proof, chosen = prover.prove(task), task.file or (task.fix or "").startswith(listed)
         if proof.verdict is Verdict.NEEDS_NAMES and not chosen:
             waiting.append((task, proof, rung))
@@ -152,58 +179,74 @@ def _proofs(
     yield from waiting
 
 
-def _exchange(workspace: Workspace, prover: Prover, wanted: Wanted, old: Exercise) -> Beginning:
+def _exchange(
+    journal: Journal,
+    catalog: Catalog,
+    learner: Learner,
+    prover: Prover,
+    wanted: BeginRequest,
+    old: Exercise,
+) -> BeginResult:
     """The lesson is stored as paused on its old exercise until a new one has begun."""
     assert wanted.exchange
-    opened, [left] = workspace.require_lesson(), lessons.pause(workspace)
+    opened, [left] = learner.stack.require_lesson(), lessons.pause(journal, learner)
     left.lesson, passed = replace(opened), opened.passed
     opened.paused, opened.work = False, None
     opened.passed_over.append(old.name)
-    result, lengths = Beginning(), wanted.exchange.lengths(old.proof.lines)
+    result, lengths = BeginResult(), wanted.exchange.lengths(old.require_proof().lines)
     lengths = ANY_LENGTH if wanted.name else lengths
     try:
-        branch.require_home(workspace.journal, park=wanted.park)
+        branch.require_home(journal, park=wanted.park)
         result = _first_proven(
-            workspace, prover, replace(wanted, mode=wanted.mode or old.mode), lengths
+            journal,
+            catalog,
+            learner,
+            prover,
+            replace(wanted, mode=wanted.mode or old.mode),
+            lengths,
         )
     finally:
         if not result.arrival:
             opened.paused, opened.work, opened.passed = True, old, passed
             opened.passed_over.pop()
     if result.arrival:
-        branch.leave_from_afar(workspace.journal, old, workspace.pending, for_good=True)
+        branch.leave_off_branch(journal, old, learner.stack.pending, for_good=True)
         return replace(result, left=left)
-    lessons.resume(workspace, opened.slug)
-    if prover.checker.last_runs:  # they built today's code, which has this exercise's answer
-        tree = workspace.work(old).tree
-        with suppress(TreeChanged), prover.checker.over(tree, committed=False):
-            builds.refresh(prover.checker, tree)
+    lessons.resume(journal, catalog, learner, opened.slug)
+    if prover.check_runner.last_runs:  # they built today's code, which has this exercise's answer
+        tree = learner.stack.snapshot(old).tree
+        with suppress(TreeChanged), prover.check_runner.swapping_trees(tree, committed=False):
+            builds.refresh(prover.check_runner, tree)
     return result
 
 
-def _draft(workspace: Workspace, prover: Prover, lesson: Lesson, wanted: Wanted) -> Beginning:
+def _draft(
+    journal: Journal, learner: Learner, prover: Prover, lesson: Lesson, wanted: BeginRequest
+) -> BeginResult:
     """Today's tree, for an agent to write a test and a solution in, or to put a bug back."""
-    repo = workspace.repo
-    draft = Proof(Verdict.DRAFTING, Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
+    repo = prover.repo
+    draft = Draft(Seam.name, parent=repo.head(), tree=repo.tree_of("HEAD"))
     task = Task(Seam.name, "", rung=Rung.CREATE)
     if wanted.pick is Pick.PORT:
         task = replace(task_of(repo, lesson.slug, wanted.name), rung=Rung.DEBUG)
-        draft.start, draft.fix = port.Port.name, task.fix
+        draft = replace(draft, start=port.Port.name, fix=task.fix)
         try:
             port.tests_of(repo, task, repo.head())
         except NoProof as failure:
-            return Beginning(failures=[(task, Proof.failed(failure, draft.start))])
+            return BeginResult(failures=[(task, FailedProof.of(failure, draft.start))])
     rung = route.rung_of(task, wanted.mode or lesson.mode)
-    return Beginning(_serve(workspace, prover, task, draft, rung))
+    return BeginResult(_serve(journal, learner, prover, task, draft, rung))
 
 
-def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
+def seal(
+    journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, held: list[str]
+) -> ProofResult:
     """Prove a draft. If it holds, lift its test and its solution out of the tree."""
-    opened, drafted = workspace.require_exercise()
+    opened, drafted = learner.stack.require_exercise()
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
-    work = workspace.work(drafted)
-    source: StartSource = (port.Port if drafted.proof.fix else Seam)(drafted.base, work)
+    work = learner.stack.snapshot(drafted)
+    source: StartSource = (port.Port if drafted.basis.fix else Seam)(drafted.base, work)
     unchanged = [path for path in held if path not in work.changes]
     if isinstance(source, Seam) and (unchanged or not held):
         raise Refusal(
@@ -212,53 +255,66 @@ def seal(workspace: Workspace, prover: Prover, held: list[str]) -> Proof:
             else "No test was named.",
             f"Name its tests after `--held`. It changes: {listing(work.changes) or 'nothing'}.",
         )
-    task = Task(drafted.name, opened.slug, fix=drafted.proof.fix, held=held)
-    shown = workspace.lesson(opened.slug).shown
-    checker = prover.checker
+    task = Task(drafted.name, opened.slug, fix=drafted.basis.fix, held=held)
+    shown = catalog.lesson(opened.slug).shown
+    check_runner = prover.check_runner
     try:
-        with checker.resumable():
-            with checker.over(work.tree, committed=False):
-                proof = prover.attempt(task, source, drafted.proof.parent, {}, shown)
-            if proof.usable and isinstance(source, Seam):
-                proof = _unless_it_breaks_others(checker, drafted, work, proof)
-            if proof.usable:
-                with checker.over(work.tree, committed=False):
-                    builds.end_on_start(checker, proof, ())
+        with check_runner.resumable():
+            with check_runner.swapping_trees(work.tree, committed=False):
+                proof = prover.attempt(task, source, drafted.basis.parent, {}, shown)
+            if isinstance(proof, Proof) and isinstance(source, Seam):
+                proof = _unless_it_breaks_others(check_runner, drafted, work, proof)
+            if isinstance(proof, FailedProof):
+                return proof
+            with check_runner.swapping_trees(work.tree, committed=False):
+                builds.rebuild_from_start(check_runner, proof, ())
     finally:
-        checker.undo_generated(work.tree, checker.regenerated)
-    if proof.usable:
-        _move_on(workspace, replace(drafted, proof=proof), sealed=work.tree)
+        check_runner.undo_generated(work.tree, check_runner.regenerated)
+    _move_on(prover.repo, journal, learner, replace(drafted, basis=proof), sealed=work.tree)
     return proof
 
 
 def _unless_it_breaks_others(
-    checker: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
-) -> Proof:
+    check_runner: CheckRunner, drafted: Exercise, work: Snapshot, proof: Proof
+) -> ProofResult:
     """Check the draft as a learner's work will be, since nobody else has run its solution."""
-    rules = replace(drafted.proof, destructive=proof.destructive, never_run=proof.never_run)
-    for outcome in list(verify.outcomes(checker, replace(drafted, proof=rules), work)):
+    plan = CheckPlan(
+        drafted.base, drafted.commands, destructive=proof.destructive, never_run=proof.never_run
+    )
+    for outcome in list(verify.outcomes(check_runner, plan, work)):
         if not outcome.ok and outcome.role.is_wider:
             broken = listing([*outcome.failed, *outcome.not_run], 3) or "its tests"
             reason = f"The draft breaks {broken}, under `{outcome.command}`."
-            return Proof(Verdict.REFERENCE_FAILS, proof.start, reason)
+            return FailedProof(Verdict.REFERENCE_FAILS, proof.start, reason)
     return proof
 
 
-def restart(workspace: Workspace, mode: Mode | None) -> branch.Departure:
-    _, exercise = workspace.require_exercise()
+def restart(
+    repo: Codebase, journal: Journal, learner: Learner, mode: Mode | None
+) -> branch.Departure:
+    _, exercise = learner.stack.require_exercise()
     again = replace(exercise)
     if mode and mode != exercise.mode:
-        if not exercise.proof.checks or not exercise.activity.changes_code:
+        has_checks = exercise.proof and exercise.proof.checks
+        if not has_checks or not exercise.activity.changes_code:
             raise Refusal("This exercise has no change to write.", "Restart it in its own mode.")
         again.rung = route.rung_of(Task("", ""), mode)
-    return _move_on(workspace, again)
+    return _move_on(repo, journal, learner, again)
 
 
 def _candidates(
-    workspace: Workspace, lesson: Lesson, wanted: Wanted, lengths: range
+    repo: Codebase,
+    map_: Map,
+    learner: Learner,
+    lesson: Lesson,
+    wanted: BeginRequest,
+    lengths: range,
 ) -> Iterable[Task]:
-    repo, own = workspace.repo, {task.slug: task for task in workspace.map.tasks_of(lesson.slug)}
-    choices, passed_over = Choices(workspace, lesson), workspace.require_lesson().passed_over
+    own = {task.slug: task for task in map_.tasks_of(lesson.slug)}
+    choices, passed_over = (
+        Choices(repo, map_, learner, lesson),
+        learner.stack.require_lesson().passed_over,
+    )
     pick, name = wanted.pick, wanted.name
     if pick is Pick.TASK and name not in own:
         raise Refusal(
@@ -274,7 +330,7 @@ def _candidates(
     if pick in (Pick.REBUILD, Pick.REVIEW):
         found = choices.functions(lengths) if pick is Pick.REBUILD else choices.reviews()
         return [x.task for x in found if not wanted.exchange or x.task.slug not in passed_over]
-    if not has_exercise(workspace.map, lesson):
+    if not has_exercise(map_, lesson):
         then = "`rolling verify` runs its checks, and " if lesson.check else ""
         raise Refusal(f"`{lesson.slug}` has no exercise.", f"{then}`rolling close` ends it.")
     # One that was too easy or too hard beside another may be the right one now.
@@ -284,7 +340,7 @@ def _candidates(
     return (one.task for one in every if choices.lines(one) in lengths)
 
 
-def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
+def _rung(task: Task, lesson: Lesson, wanted: BeginRequest) -> Rung | None:
     """None where the task cannot be done in the mode asked for."""
     if activities.of(task.rung).changes_code:
         return route.rung_of(task, wanted.mode or task.mode or lesson.mode)
@@ -296,41 +352,46 @@ def _rung(task: Task, lesson: Lesson, wanted: Wanted) -> Rung | None:
     return None if wanted.mode == Mode.WRITE else task.rung
 
 
-def _serve(
-    workspace: Workspace, prover: Prover, task: Task, proof: Proof, rung: Rung
-) -> branch.Arrival:
-    opened, map_ = workspace.require_lesson(), workspace.map
-    checker, setup = prover.checker, prover.operations(task.setup)
+def _prepare(prover: Prover, task: Task, proof: Proof) -> None:
+    """Leave the builds and the setup as the exercise's start needs them."""
+    check_runner, setup = prover.check_runner, prover.operations(task.setup)
     if setup or proof.reference:
-        with checker.over(workspace.repo.head(), committed=True):
+        with check_runner.swapping_trees(prover.repo.head(), committed=True):
             if proof.reference:
-                builds.end_on_start(checker, proof, setup)
+                builds.rebuild_from_start(check_runner, proof, setup)
             if setup:
-                checker.prepare(proof.tree, setup)
+                check_runner.prepare(proof.tree, setup)
+
+
+def _serve(
+    journal: Journal, learner: Learner, prover: Prover, task: Task, basis: Proof | Draft, rung: Rung
+) -> branch.Arrival:
+    """Make an exercise of a proof or a draft, and switch to its branch."""
+    opened, map_ = learner.stack.require_lesson(), prover.map
     commands, operations = checks.commands_of(map_), {k: map_.operations[k] for k in task.setup}
-    exercise = Exercise(task.slug, rung, proof, commands, operations, task.brief, task.source)
-    branch.create(workspace.repo, exercise, opened.slug, opened.title)
+    exercise = Exercise(task.slug, rung, basis, commands, operations, task.brief, task.source)
+    branch.create(prover.repo, exercise, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = exercise, None, False
-    arrival = branch.enter(workspace.journal, exercise, exercise.base, workspace.pending)
-    checker.last_runs.clear()  # the tree that they were swapped into is gone
-    what = f"{exercise.name} ({exercise.mode}, {rung}, {proof.verdict}, {proof.start})"
-    if map_.source is Source.PERSONAL and proof.held:
+    arrival = branch.enter(journal, exercise, exercise.base, learner.stack.pending)
+    prover.check_runner.last_runs.clear()  # the tree that they were swapped into is gone
+    what = f"{exercise.name} ({exercise.mode}, {rung}, {basis.verdict}, {basis.start})"
+    if map_.source is Source.PERSONAL and exercise.proof and exercise.proof.held:
         Preflight.read(map_.folder).mend(map_.folder)
-    workspace.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
+    learner.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
     return arrival
 
 
-def _move_on(workspace: Workspace, new: Exercise, sealed: str | None = None) -> branch.Departure:
-    opened, old = workspace.require_exercise()
-    branch.create(workspace.repo, new, opened.slug, opened.title)
+def _move_on(repo: Codebase, journal: Journal, learner: Learner, new: Exercise, sealed: str | None = None) -> branch.Departure:
+    opened, old = learner.stack.require_exercise()
+    branch.create(repo, new, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = new, None, False
-    departure = branch.move_on(workspace.journal, old, new, workspace.pending, sealed)
+    departure = branch.move_on(journal, old, new, learner.stack.pending, sealed)
     deed = Deed.SEALED if old.drafting else Deed.RESTARTED
-    workspace.record(opened.slug, deed, f"on {new.branch}")
+    learner.record(opened.slug, deed, f"on {new.branch}")
     return departure
 
 
-def _log_failure(workspace: Workspace, task: Task, proof: Proof) -> None:
+def _log_failure(state: State, task: Task, proof: FailedProof) -> None:
     entry = {"time": int(time.time()), "lesson": task.lesson, "task": task.slug, "fix": proof.fix}
     entry |= {"start": proof.start, "verdict": proof.verdict, "reason": short(proof.reason, 500)}
-    files.append(workspace.state.failed_proofs, json.dumps(entry) + "\n")
+    files.append(state.failed_proofs, json.dumps(entry) + "\n")

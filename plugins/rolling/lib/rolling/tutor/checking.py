@@ -9,25 +9,28 @@ from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import ownership
-from rolling.exercises.model import Exercise
 from rolling.exercises.proof import NoProof
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.exercises.verifying import verify
 from rolling.exercises.verifying.baseline import Baseline
+from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees, worktree
+from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import Deed
 from rolling.text import short
 from rolling.tickets import own_tests
 from rolling.tickets.model import Ticket
 from rolling.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.tutor import finishing, tickets
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
+from rolling.tutor.stack import LessonStack
 
 
 class Submission(NamedTuple):
-    exercise: Exercise
+    plan: CheckPlan
     work: worktree.Snapshot
 
 
@@ -63,78 +66,83 @@ class Report:
         return [each for each in self.ran if not (each.role.is_wider and each.ok)]
 
 
-def work_to_check(workspace: Workspace) -> Submission | None:
+def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submission | None:
     """None for a lesson with no exercise."""
-    opened = workspace.require_lesson()
+    opened = stack.require_lesson()
     if opened.ticket:
-        found = tickets.look(workspace, opened.ticket)
-        return Submission(found.exercise, found.snapshot)
+        found = tickets.current_work(repo, catalog.map, stack, opened.ticket)
+        return Submission(found.plan, found.snapshot)
     if not (exercise := opened.exercise):
         return None
-    if exercise.drafting:
-        advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
-        raise Refusal("The exercise is still a draft.", advice)
-    work = workspace.work(exercise)
-    worktree.require_settled(workspace.repo)
-    ownership.require_unsolved(workspace.repo, exercise)
+    advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
+    plan = CheckPlan.of(exercise, exercise.require_proof(advice))
+    work = stack.snapshot(exercise)
+    worktree.require_settled(repo)
+    ownership.require_unsolved(repo, exercise)
     with suppress(Refusal):  # tests that the map has come to forbid are not run either
-        if (forbidden := workspace.map.never_run) is not None:
-            never_run = [*(exercise.proof.never_run or []), *forbidden]
-            exercise = replace(exercise, proof=replace(exercise.proof, never_run=never_run))
-    return Submission(exercise, work)
+        if (forbidden := catalog.map.never_run) is not None:
+            plan = replace(plan, never_run=[*(plan.never_run or []), *forbidden])
+    return Submission(plan, work)
 
 
-def shells(workspace: Workspace) -> list[str]:
+def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
     """The map's commands that the person must have agreed to before `run`."""
-    opened = workspace.require_lesson()
-    task = opened.task
+    opened = stack.require_lesson()
+    task = opened.assignment
     own = [*(c.shell for c in task.commands.values()), *task.operations.values()] if task else []
-    return own if opened.exercise else own + workspace.map.runnable()
+    return own if opened.exercise else own + catalog.map.runnable()
 
 
-def run(workspace: Workspace, checker: CheckRunner, subject: Submission | None) -> Report:
+def run(
+    catalog: Catalog, learner: Learner, check_runner: CheckRunner, subject: Submission | None
+) -> Report:
     """With no `subject`, the lesson's own `check` runs."""
     if not subject:
-        report = _of_lesson(workspace, checker)
-    elif ticket := workspace.require_lesson().ticket:
-        report = _of_ticket(workspace, checker, ticket, subject)
+        report = _of_lesson(catalog, learner.stack, check_runner)
+    elif ticket := learner.stack.require_lesson().ticket:
+        report = _of_ticket(check_runner, ticket, subject)
     else:
-        report = Report(shown=subject.exercise.proof.shown, unchanged=not subject.work.changes)
-        outcomes = verify.outcomes(checker, *subject)
-        _collect(report, checker, outcomes, "The held test could not be put in place")
+        report = Report(shown=subject.plan.shown, unchanged=not subject.work.changes)
+        outcomes = verify.outcomes(check_runner, *subject)
+        _collect(report, check_runner, outcomes, "The held test could not be put in place")
     if report.finished and (report.checks or report.passed):
-        _record(workspace, report, _as_left(checker, subject.work) if subject else None)
+        _record(learner, report, _as_left(check_runner, subject.work) if subject else None)
     return report
 
 
-def _as_left(checker: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
+def _as_left(check_runner: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
     """Return the work with the generated files as the commands rewrote them."""
-    rewritten = trees.entries(checker.repo, work.tree, checker.regenerated)
-    now = trees.as_added(checker.repo, list(rewritten))
-    return replace(work, tree=trees.edited(checker.repo, work.tree, now)) if now else work
+    rewritten = trees.entries(check_runner.repo, work.tree, check_runner.regenerated)
+    now = trees.as_added(check_runner.repo, list(rewritten))
+    return replace(work, tree=trees.edited(check_runner.repo, work.tree, now)) if now else work
 
 
-def _of_lesson(workspace: Workspace, checker: CheckRunner) -> Report:
-    if not (calls := workspace.lesson(workspace.require_lesson().slug).check):
-        workspace.require_exercise()  # which refuses, and says how to begin one
-    own = [checks.from_call(workspace.repo, workspace.map, call, ["HEAD"], {}) for call in calls]
-    _collect(report := Report(), checker, verify.in_place(checker, own), "They could not be run")
+def _of_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunner) -> Report:
+    if not (calls := catalog.lesson(stack.require_lesson().slug).check):
+        stack.require_exercise()  # which refuses, and says how to begin one
+    own = [checks.from_call(check_runner.repo, catalog.map, call, ["HEAD"], {}) for call in calls]
+    _collect(
+        report := Report(),
+        check_runner,
+        verify.in_place(check_runner, own),
+        "They could not be run",
+    )
     return report
 
 
-def _of_ticket(
-    workspace: Workspace, checker: CheckRunner, ticket: Ticket, subject: Submission
-) -> Report:
+def _of_ticket(check_runner: CheckRunner, ticket: Ticket, subject: Submission) -> Report:
     report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
-    report.missed_companions = tickets.missed_companions(workspace, ticket, subject.work.changes)
+    report.missed_companions = tickets.missed_companions(
+        check_runner.repo, ticket, subject.work.changes
+    )
 
-    def judge_own_tests(controls: Baseline) -> None:
-        report.own = own_tests.judge(controls)
+    def judge_own_tests(baseline: Baseline) -> None:
+        report.own = own_tests.judge(baseline)
 
-    outcomes = verify.outcomes(checker, *subject, midway=judge_own_tests)
-    _collect(report, checker, outcomes, "The change could not be taken out")
+    outcomes = verify.outcomes(check_runner, *subject, before_wider_checks=judge_own_tests)
+    _collect(report, check_runner, outcomes, "The change could not be taken out")
     used = [each.command for each in report.outcomes]
-    for key, command in subject.exercise.commands.items():
+    for key, command in subject.plan.commands.items():
         is_test = command.runner or "test" in key
         if not is_test and not any(line.startswith(command.shell) for line in used):
             why = "It is not among the map's `also-verify`."
@@ -143,11 +151,11 @@ def _of_ticket(
 
 
 def _collect(
-    report: Report, checker: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
+    report: Report, check_runner: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
 ) -> None:
     """As many as there is time for."""
     try:
-        with checker.resumable():
+        with check_runner.resumable():
             report.outcomes.extend(outcomes)
     except Unfinished:
         report.finished = False
@@ -155,15 +163,15 @@ def _collect(
         raise Refusal(f"{if_stuck}. {failure.reason}") from None
 
 
-def _record(workspace: Workspace, report: Report, work: worktree.Snapshot | None) -> None:
-    opened = workspace.require_lesson()
+def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) -> None:
+    opened = learner.stack.require_lesson()
     opened.verified, opened.passed = work.tree if work else "", report.passed
-    if work and report.passed and not finishing.was_helped(workspace, opened, work.changes):
+    if work and report.passed and not finishing.was_helped(learner.state, opened, work.changes):
         opened.unaided = work.tree
-    workspace.save()
+    learner.stack.save()
     lines = list(
         dict.fromkeys(f"{each.status}: {short(each.command, 300)}" for each in report.checks)
     )
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
-    workspace.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))
+    learner.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))

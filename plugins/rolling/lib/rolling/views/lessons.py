@@ -13,7 +13,7 @@ from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish
 from rolling.text import as_code, listing
 from rolling.tutor.lessons import Action, LessonEvent
-from rolling.tutor.workspace import Workspace
+from rolling.tutor.stack import LessonStack
 from rolling.views.diffs import left_behind
 
 _HEADLINES = {
@@ -34,16 +34,17 @@ _FINISHES: dict[Finish | None, str] = {
 }
 
 
-def events(workspace: Workspace, done: list[LessonEvent]) -> str:
-    return "\n".join(line for event in done for line in _event(workspace, event))
+def events(repo: Codebase, stack: LessonStack, done: list[LessonEvent]) -> str:
+    return "\n".join(line for event in done for line in _event(repo, stack, event))
 
 
-def _event(workspace: Workspace, event: LessonEvent) -> Iterator[str]:
-    repo, slug, exercise = workspace.repo, event.lesson.slug, event.lesson.exercise
+def _event(repo: Codebase, stack: LessonStack, event: LessonEvent) -> Iterator[str]:
+    slug = event.lesson.slug
+    exercise = event.lesson.exercise
     if event.refusal:
         yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
         return
-    paused = as_code(entry.slug for entry in workspace.stack)
+    paused = as_code(entry.slug for entry in stack.lessons)
     yield _HEADLINES[event.action].format(
         slug=slug, title=event.lesson.title, paused=paused, finish=_FINISHES.get(event.finish)
     )
@@ -62,8 +63,8 @@ def _event(workspace: Workspace, event: LessonEvent) -> Iterator[str]:
             yield f"If you have put your environment back since, run {again} again."
     elif exercise and isinstance(event.move, branch.Departure):
         yield from _homecoming(repo, exercise, event.move)
-    elif exercise and isinstance(event.move, branch.Absence):
-        yield " ".join(_absence(repo, exercise, event.move))
+    elif exercise and isinstance(event.move, branch.OffBranchDeparture):
+        yield " ".join(_off_branch(repo, exercise, event.move))
     if isinstance(event.move, branch.Arrival):
         yield from parked(repo)
     if event.next_rung:
@@ -108,8 +109,8 @@ def kept_work(exercise: Exercise, move: branch.Departure) -> Iterator[str]:
         yield f"The draft is set aside as {pins.draft(exercise)}."
     if move.tip and (new := [p for p in move.work.status.untracked if p in move.work.changes]):
         yield f"New files went with it: {listing(new)}."
-    if swept := listing(move.swept_up):
-        yield f"These stay in the tree, and a commit of yours there has them: {swept}."
+    if home_files := listing(move.committed_home_files):
+        yield f"These stay in the tree, and a commit of yours there has them: {home_files}."
     if move.anonymous:
         yield "Git has no name and email for you, so the commit is by Rolling Start."
     yield from left_behind(move.work.status)
@@ -134,7 +135,9 @@ def _homecoming(repo: Codebase, exercise: Exercise, move: branch.Departure) -> I
         yield f"The exercise ran {ran} on its own code. Run that again to suit today's."
 
 
-def _absence(repo: Codebase, exercise: Exercise, move: branch.Absence) -> Iterator[str]:
+def _off_branch(
+    repo: Codebase, exercise: Exercise, move: branch.OffBranchDeparture
+) -> Iterator[str]:
     yield "The tree was not touched."
     yield from _rescued(move.rescued)
     if repo.commit_of(exercise.ref):
