@@ -3,9 +3,9 @@ import json
 import pytest
 from conformance import LanguageTests, RunnerTests, outcome, run_tests
 from projects import PROJECTS, package
-from rolling.exercises.judge import judge
 
 from rolling.exercises.proof import Check
+from rolling.exercises.running.judge import judge
 from rolling.languages import RUNNERS
 from rolling.languages.results import Command, Run
 from rolling.languages.running import run

@@ -20,7 +20,7 @@ class Codebase(Repo):
         map_folder: str | None = None,
     ) -> None:
         """`map_folder` is the map's path from the root, if it is inside the clone."""
-        super().__init__(**{each.name: getattr(repo, each.name) for each in fields(repo)})
+        super().__init__(**{field.name: getattr(repo, field.name) for field in fields(repo)})
         if map_folder:
             self.maps = (*repo.maps, f"{map_folder}/")
         self.kinds = FileKinds(repo.root, test_patterns)

@@ -14,15 +14,30 @@ TEST_FOLDERS = r"(^|/)(tests?|__tests__|e2e|test[-_]?(utils|helpers))/|^spec/"
 MIGRATIONS = r"(^|/)(migrations?|db/migrate|alembic/versions)/"
 SCHEMAS = r"\.prisma$|(^|/)(schema\.(sql|rb)|structure\.sql)$"
 DOCS = (
-    r"\.(md|mdx|rst|adoc)$|^(docs?|changelog\.d|\.changeset)/|(^|/)newsfragments/"
+    r"\.(md|mdx|rst|adoc)$"
+    r"|^(docs?|changelog\.d|\.changeset)/|(^|/)newsfragments/"
     r"|(^|/)(?i:readme|changelog|changes|history|news|authors|licen[cs]e|notice)(\.txt)?$"
 )
 # What each tool says when it wants the network, and a variable of ours has turned that off.
 REFUSED_DOWNLOAD = re.compile(
-    r"disabled by GOPROXY|toolchain not available|ENOTCACHED|ERR_PNPM_NO_OFFLINE"
-    r"|Network access disabled|has been blocked because of your configuration"
-    r"|[Nn]etwork (connectivity is|was) disabled|\(from versions: none\)"
-    r"|Cannot access .* in offline mode|available for offline mode|--offline was specified"
+    r"disabled by GOPROXY|toolchain not available"  # Go
+    r"|ENOTCACHED|ERR_PNPM_NO_OFFLINE"  # npm and pnpm
+    r"|Network access disabled|has been blocked because of your configuration"  # Corepack and Yarn
+    r"|[Nn]etwork (connectivity is|was) disabled|\(from versions: none\)"  # uv and pip
+    r"|Cannot access .* in offline mode|available for offline mode"  # Maven and Gradle
+    r"|--offline was specified"  # Cargo
+)
+
+# The ways in which most languages begin a definition. The group in each is the name.
+_AFTER_KEYWORD = (  # public fun total
+    r"^[ \t]*(?:[a-z]+ )*?(?:def|class|module|fun|func|function|struct|enum|trait|interface) (\w+)"
+)
+_ASSIGNED = r"^(?:export )?(?:(?:const|let|var) )?(\w+) *=(?!=)"  # export const limit =
+_AFTER_RETURN_TYPE = (  # static List<int> Totals(int year) {
+    r"^[ \t]*(?!(?:else|new|return)\b)"  # not a statement that looks the same
+    r"(?:[\w<>\[\],]+ +\**)+"  # modifiers and the type
+    r"(\w+)"
+    r"(?=\([^()]*\)[\w ,]*\s*\{)"  # parameters, and the brace that opens the body
 )
 
 
@@ -44,16 +59,31 @@ class JUnit(Runner):
 
 
 class Generic(Language):
+    """Any language that has no file of its own here."""
+
     compiled: tuple[str, ...] = (".cs", ".swift")
-    suffixes: tuple[str, ...] = (*compiled, ".kts", ".ex", ".exs", ".dart", ".lua",
-                ".sh", ".vue", ".svelte")  # fmt: skip
+    suffixes: tuple[str, ...] = (
+        *compiled,
+        ".kts",
+        ".ex",
+        ".exs",
+        ".dart",
+        ".lua",
+        ".sh",
+        ".vue",
+        ".svelte",
+    )
     paths = Paths(
-        test=r"_(test|spec)\.(exs|dart|sh|lua)$|\.bats$"
-        r"|[a-z0-9](Tests?|Spec)\.(kt|groovy|scala|cs|swift)$",
-        support=r"(^|/)testdata/|\.snap(shot)?$|(^|/)(tests?|specs?|__tests__)/(.*/)?fixtures?/",
-        dependencies=r"(^|/)(mix\.exs"
-        r"|[^/]*\.(lock|csproj))$",
-        config=r"(^|/)(\.[^/]*|renovate\.json5?)$",
+        test=(
+            r"_(test|spec)\.(exs|dart|sh|lua)$|\.bats$"  # cart_test.exs
+            r"|[a-z0-9](Tests?|Spec)\.(kt|groovy|scala|cs|swift)$"  # CartTests.cs
+        ),
+        support=(
+            r"(^|/)testdata/|\.snap(shot)?$"
+            r"|(^|/)(tests?|specs?|__tests__)/(.*/)?fixtures?/"  # tests/api/fixtures/
+        ),
+        dependencies=r"(^|/)(mix\.exs|[^/]*\.(lock|csproj))$",
+        config=r"(^|/)(\.[^/]*|renovate\.json5?)$",  # any file whose name starts with a dot
     )
     toolchain = Toolchain(
         version_files=(".tool-versions", "mise.toml", ".mise.toml"),
@@ -64,26 +94,28 @@ class Generic(Language):
     syntax = Syntax(
         comments=rf"{SLASH_COMMENTS}|(?<!\S)# .*",
         strings=QUOTED,
-        heading=r"^[ \t]*(?:[a-z]+ )*?(?:def|class|module|fun|func|function|struct|enum|trait"
-        r"|interface) (\w+)|^(?:export )?(?:(?:const|let|var) )?(\w+) *=(?!=)"
-        r"|^[ \t]*(?!(?:else|new|return)\b)(?:[\w<>\[\],]+ +\**)+(\w+)(?=\([^()]*\)[\w ,]*\s*\{)",
+        heading=f"{_AFTER_KEYWORD}|{_ASSIGNED}|{_AFTER_RETURN_TYPE}",
     )
     signs = Signs(
         environment=(
             r"(?i:connection refused)|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|Can't reach database server",
             r"could not connect to server|failure in name resolution|Network is unreachable",
             r"No space left on device|Cannot connect to the Docker daemon",
+            # sh: 1: jest: not found
             r"^(?:\S*sh|make|env)\b.*: (?:(?:command )?not found|Permission denied|No such file)",
             r"No rule to make target|executable file not found",
         )
     )
 
     def imports(self, project: Project, path: str) -> Iterable[str]:
-        found = re.findall(r"(?m)^(?:import|use) (\w+[.\\][\w.\\]+)", project.text(path))
-        return [re.sub(r"[.\\]", "/", name) for name in found]
+        """Read lines like `import shop.Cart` and `use Shop.Cart`."""
+        names = re.findall(r"(?m)^(?:import|use) (\w+[.\\][\w.\\]+)", project.text(path))
+        return [re.sub(r"[.\\]", "/", name) for name in names]
 
     def guesses(self, project: Project) -> Iterator[Guess]:
         yield from project.usual("mix.exs", "mix test", "mix deps.get")
 
 
-GENERIC, JUNIT, EXIT_CODE = Generic(), JUnit(), ExitCode()
+GENERIC = Generic()
+JUNIT = JUnit()
+EXIT_CODE = ExitCode()

@@ -7,28 +7,34 @@ from collections.abc import Iterable
 
 from rolling.text import words
 
-# Folders of installed packages, and the suffixes of what a build makes of source.
-INSTALLED = {"node_modules", "site-packages", "vendor", ".git"}
-COMPILED = (".class", ".pyc", ".o", ".obj", ".map", ".beam")
+INSTALLED = {"node_modules", "site-packages", "vendor", ".git"}  # folders of installed packages
+COMPILED = (".class", ".pyc", ".o", ".obj", ".map", ".beam")  # what a build makes of source
 # What a run or a person leaves beside the code, which no test depends on.
 OUTPUT = re.compile(
-    r"\.(log|out|tmp|prof|lcov|sw[op]|bak|orig|rolling-kept(-\d+)?)$|~$|^[^/]*\.txt$"
-    r"|(^|/)\.?(coverage|htmlcov|junit|reports?|(test[-_])?results)([./-]|$)"
+    r"\.(log|out|tmp|prof|lcov|sw[op]|bak|orig|rolling-kept(-\d+)?)$|~$"  # debug.log, cart.py~
+    r"|^[^/]*\.txt$"  # notes.txt, at the root
+    r"|(^|/)\.?(coverage|htmlcov|junit|reports?|(test[-_])?results)([./-]|$)"  # coverage/
 )
 
 # Files that a runner or its wrapper loads with no test asking for them.
 BOOTSTRAP = re.compile(
     r"(^|/)(conftest\.py|(spec|test|rails)_helper\.(rb|exs)|(main|setup)_test\.go"
-    r"|(manage|runtests|noxfile)\.py|(GNUm|[Mm])akefile|[Jj]ustfile|[^/]*\.mk"
-    r"|(jest|vitest?|babel|karma|ava)[.-](config|setup|workspace)[^/]*|setup-?[Tt]ests\.\w+"
-    r"|(docker-)?compose[^/]*\.ya?ml|application(-test)?\.(properties|ya?ml)"
+    r"|(manage|runtests|noxfile)\.py"
+    r"|(GNUm|[Mm])akefile|[Jj]ustfile|[^/]*\.mk"
+    r"|(jest|vitest?|babel|karma|ava)[.-](config|setup|workspace)[^/]*"  # vite.config.ts
+    r"|setup-?[Tt]ests\.\w+"  # setupTests.js
+    r"|(docker-)?compose[^/]*\.ya?ml"
+    r"|application(-test)?\.(properties|ya?ml)"  # Spring's settings
     r"|config/(database\.yml|environments/test\.rb|test\.\w+))$"
-    r"|(^|/)(tests?|spec|__tests__)/((.*/)?__init__\.py|(global-?)?(setup|bootstrap)\.\w+)$"
+    r"|(^|/)(tests?|spec|__tests__)/"  # and these, in a folder of tests:
+    r"((.*/)?__init__\.py|(global-?)?(setup|bootstrap)\.\w+)$"
 )
+# A file such as `settings.py`, `local_settings.py`, `config_test.js` or `settings/dev.py`.
 _SETTINGS = re.compile(r"(^|[/_])(settings|config)(/[^/]+|(_\w+)?\.\w+)$")
 # What comes before a file that a command runs or reads its settings from.
 LOADS_NEXT_WORD = re.compile(
-    r"\.|source|exec|(.*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php)"
+    r"\.|source|exec"
+    r"|(.*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php)"  # an interpreter, such as /bin/bash
     r"|-[cfr]|--(config\w*|require|import|bootstrap|env-file|file)"
 )
 # The words of a helper's line that may have to do with where tests do their work.
@@ -40,21 +46,31 @@ _SETS_UP = {
 
 # A line that says where data is kept, or that tests are running.
 _LOCATES_DATA = re.compile(
-    r"(?<![a-z])(database|db|redis|mongo|storage)_?(ur[li]|dsn|name|path|file|host|dir)"
-    r"|(?-i:\bDATABASES\b|\bTEST_RUNNER\b|\bTestMain\b)|\b(data|media|upload)_?(dir|folder|root)\b"
-    r"""|:memory:|mode=memory|\w\.(db|sqlite3?)["']|\bjdbc:|\bdatasource\b"""
-    r"|\b(postgres(ql)?|mysql|mongodb|redis|sqlite|amqp)(\+\w+)?:/"
-    r"|\b(sqlite3|psycopg2?|pymysql|mongoose|sql|sqlx|gorm)\.(connect|open)\(|\bcreate_engine\("
-    r"|\b(node|rails|rack|app|flask|mix)_env\b|@ActiveProfiles|TestDatabase"
+    r"(?<![a-z])(database|db|redis|mongo|storage)_?(ur[li]|dsn|name|path|file|host|dir)"  # DB_URL
+    r"|(?-i:\bDATABASES\b|\bTEST_RUNNER\b|\bTestMain\b)"  # in just this case
+    r"|\b(data|media|upload)_?(dir|folder|root)\b"  # MEDIA_ROOT
+    r"""|:memory:|mode=memory|\w\.(db|sqlite3?)["']"""  # "app.db"
+    r"|\bjdbc:|\bdatasource\b"
+    r"|\b(postgres(ql)?|mysql|mongodb|redis|sqlite|amqp)(\+\w+)?:/"  # postgresql+asyncpg://
+    r"|\b(sqlite3|psycopg2?|pymysql|mongoose|sql|sqlx|gorm)\.(connect|open)\("  # sql.Open(
+    r"|\bcreate_engine\("
+    r"|\b(node|rails|rack|app|flask|mix)_env\b|@ActiveProfiles|TestDatabase"  # NODE_ENV
     r"""|["']test["'] in sys\.argv""",
     re.IGNORECASE,
 )
+# A line that deletes tables, rows or folders.
 _EMPTIES_DATA = re.compile(
     r"\b(drop (table|database|schema)|truncate table|delete from|flush(all|db)|drop_all"
     r"|deleteMany|dropDatabase|rmtree|rm -rf?|rm_rf|RemoveAll|rmSync)\b",
     re.IGNORECASE,
 )
-_READS_VARIABLE = re.compile(r"""(?i:env(?:iron|_?var)?)(?:\.\w+)?[.(\[]\s*["']?([A-Z][A-Z\d_]+)""")
+# `os.environ.get("HOME")`, `process.env.HOME` or `ENV["HOME"]`. The group is the name.
+_READS_VARIABLE = re.compile(
+    r"(?i:env(?:iron|_?var)?)"
+    r"(?:\.\w+)?"  # a method, such as `.get`
+    r"""[.(\[]\s*["']?"""
+    r"([A-Z][A-Z\d_]+)"
+)
 # A test that makes its runner leave out the others.
 FOCUS = re.compile(r"\.only\b|\b(fit|fdescribe|fcontext)[ (]|\bfocus: true|, :focus\b")
 
@@ -67,15 +83,18 @@ def is_test_settings(path: str, text: str) -> bool:
 
 
 def may_set_tests_up(lines: Iterable[str]) -> bool:
+    """Say whether these lines of a test helper may decide where tests do their work."""
     text = "\n".join(lines)
     return bool(_SETS_UP.intersection(words(text)) or _LOCATES_DATA.search(text))
 
 
 def lines_locating_data(text: str) -> set[str]:
+    """Return the lines that say where data is kept, in a form for comparing."""
     return _lines_matching(_LOCATES_DATA, text)
 
 
 def lines_emptying_data(text: str) -> set[str]:
+    """Return the lines that delete data, in a form for comparing."""
     return _lines_matching(_EMPTIES_DATA, text)
 
 
@@ -85,7 +104,7 @@ def variables_read(text: str) -> set[str]:
 
 
 def _lines_matching(pattern: re.Pattern[str], text: str) -> set[str]:
-    """Return them without what a formatter changes."""
+    """Return the matching lines, without the spaces and punctuation that a formatter changes."""
     if not pattern.search(text):
         return set()
     lines = (line for line in text.splitlines() if pattern.search(line))

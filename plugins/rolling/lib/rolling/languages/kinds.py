@@ -13,23 +13,24 @@ from rolling.shell.globs import covers
 from rolling.shell.scripts import text_in
 
 # The first that matches decides. A manifest has no suffix of its language, so all are asked.
-_KINDS = [
-    (kind, re.compile(any_of(patterns)))
-    for kind, patterns in (
-        (Kind.CONFIG, [generic.TOOL_FOLDERS]),
-        (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
-        (Kind.TEST, [language.paths.test for language in LANGUAGES]),
-        (Kind.SOURCE, [language.paths.source for language in LANGUAGES]),
-        (Kind.SUPPORT, [generic.TEST_FOLDERS]),
-        (Kind.DEPENDENCIES, [language.paths.dependencies for language in LANGUAGES]),
-        (Kind.SCHEMA, [generic.MIGRATIONS, generic.SCHEMAS]),
-        (Kind.DOC, [generic.DOCS]),
-        (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
-    )
-]
+_PATTERNS = (
+    (Kind.CONFIG, [generic.TOOL_FOLDERS]),
+    (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
+    (Kind.TEST, [language.paths.test for language in LANGUAGES]),
+    (Kind.SOURCE, [language.paths.source for language in LANGUAGES]),
+    (Kind.SUPPORT, [generic.TEST_FOLDERS]),
+    (Kind.DEPENDENCIES, [language.paths.dependencies for language in LANGUAGES]),
+    (Kind.SCHEMA, [generic.MIGRATIONS, generic.SCHEMAS]),
+    (Kind.DOC, [generic.DOCS]),
+    (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
+)
+_KINDS = [(kind, re.compile(any_of(patterns))) for kind, patterns in _PATTERNS]
+# Source that is beside the product, and no part of it.
 _ASIDE = re.compile(
-    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/|^testing/"
-    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$|(^|/)(Docker|Make)file$"
+    r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/"
+    r"|^testing/"
+    r"|\.(json|ya?ml|(d|test-d|min|config|workspace|stories)\.\w+)$"  # a.yml, a.d.ts, a.min.js
+    r"|(^|/)(Docker|Make)file$"
 )
 
 

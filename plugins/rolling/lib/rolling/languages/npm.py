@@ -7,10 +7,12 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from rolling.languages.javascript_source import SUFFIXES
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.paths import join_path
 from rolling.shell.scripts import Script
 
+# The names of scripts that run the unit tests, the plainest first.
 _TEST_SCRIPTS = (
     "test",
     "tests",
@@ -21,18 +23,30 @@ _TEST_SCRIPTS = (
     "test:once",
     "test:ci",
 )
-_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+# A script that is npm's placeholder, `echo "no test specified" && exit 1`, or a browser's suite.
 _NO_UNIT_TESTS = re.compile(r"echo [^&]*(&& exit \d)?|(npx )?(playwright test|cypress run)[^&;]*")
 _WATCHES = re.compile(r"--watch(All)?(?![\w=-])|\b(vitest (watch|dev)|nodemon|ptw|pytest-watch)\b")
 _STOPS_WATCHING = re.compile(r"--watch(All)?=false|--no-watch|--run\b")
+_WATCHES_BY_DEFAULT = re.compile(r"\b(react-scripts|craco) test\b")
+# `jest --watchAll`, where the first group is the flag.
+_RUNNER_TOLD_TO_WATCH = re.compile(r"\b(?:jest|vitest|mocha)\b.* (--watch(All)?)(?![\w=-])")
 _IN_EVERY_PACKAGE = re.compile(
-    r"(turbo|lerna|pnpm (-r|--recursive))( run)? ([\w:-]+)|p?npm (run )?([\w:-]+) (-r|--workspaces)"
+    r"(turbo|lerna|pnpm (-r|--recursive))( run)? ([\w:-]+)"  # turbo run test
+    r"|p?npm (run )?([\w:-]+) (-r|--workspaces)"  # npm test --workspaces
 )
+_SCHEDULING_FLAGS = re.compile(r" --(if-present|parallel|stream)")
+_ONE_TURBO_CALL = re.compile(r"[^&;|]*\bturbo [^&;|]*")
+_BUILDS = re.compile(r"build|compile|\btsc\b|\bturbo\b")
+# `"../dist/index.js"`, where the group is `../dist`.
+_PATH_INTO_BUILD = re.compile(r"""["']((?:\.\./)+(?:dist|build|lib|out))[/"']""")
 
 
-def guesses(project: Project, suffixes: tuple[str, ...]) -> Iterator[Guess]:
-    """A package's test script is the project's own command, so only Node's runner is a guess."""
-    tests = [test for test in project.tests if test.endswith(suffixes)]
+def guesses(project: Project) -> Iterator[Guess]:
+    """Yield the installs, and Node's own runner if the tests import it.
+
+    A package's test script is no guess. It is the project's own command, from `test_commands`.
+    """
+    tests = [test for test in project.tests if test.endswith(SUFFIXES)]
     if any("node:test" in project.text(test) for test in tests):
         yield Guess(Purpose.TEST, "test", "node --test", "the tests' imports", "node:test")
     yield from _installs(project)
@@ -41,18 +55,18 @@ def guesses(project: Project, suffixes: tuple[str, ...]) -> Iterator[Guess]:
 def tested_packages(project: Project) -> list[str]:
     """Return the folders whose test script is the nearest above some test."""
     scripted = [folder for folder in project.scripts.packages if _test_script(project, folder)]
-    return [folder for folder in project.homes(scripted, _SUFFIXES) if folder in scripted]
+    return [folder for folder in project.homes(scripted, SUFFIXES) if folder in scripted]
 
 
 def test_commands(project: Project, folder: str) -> Iterator[str]:
     """Yield the call of a package's test script, with what it needs to run once on today's code."""
     script = _test_script(project, folder)
-    if script is None or not any(test.endswith(_SUFFIXES) for test in project.tests):
+    if script is None or not any(test.endswith(SUFFIXES) for test in project.tests):
         return
     packages = [package for package in tested_packages(project) if package != folder]
     if not folder and packages and _only_calls_packages(project, script):
         return  # each package's script is then the project's own
-    if not folder and len(packages) > 1 and re.fullmatch(r"[^&;|]*\bturbo [^&;|]*", script.body):
+    if not folder and len(packages) > 1 and _ONE_TURBO_CALL.fullmatch(script.body):
         for package in packages:
             name = project.scripts.package(package).get("name") or f"./{package}"
             yield _with_flag(script, f"--filter={shlex.quote(str(name))}")
@@ -71,45 +85,54 @@ def watches(project: Project, shell: str) -> bool:
 
 
 def _installs(project: Project) -> Iterator[Guess]:
-    """At the root, and wherever else there is a lockfile."""
+    """Yield an install for the root, and for wherever else there is a lockfile."""
+    scripts = project.scripts
     for path in project.named("package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"):
-        folder, scripts = posixpath.dirname(path), project.scripts
-        if not folder or not path.endswith("package.json"):
-            locked = scripts.manager(folder) == "npm" and project.named("package-lock.json")
-            shell = f"{scripts.manager_in(folder)} {'ci' if locked else 'install'}"
-            yield Guess(Purpose.OPERATION, "install", shell, path)
+        folder = posixpath.dirname(path)
+        if folder and path.endswith("package.json"):
+            continue
+        has_npm_lock = scripts.manager(folder) == "npm" and project.named("package-lock.json")
+        verb = "ci" if has_npm_lock else "install"
+        yield Guess(Purpose.OPERATION, "install", f"{scripts.manager_in(folder)} {verb}", path)
 
 
 def _scripts(project: Project, folder: str) -> dict[str, Script]:
+    """Return the scripts of a folder's package.json, by name."""
     tool = project.scripts.manager(folder)
     return {script.name: script for script in project.scripts.at(folder) if script.tool == tool}
 
 
 def _test_script(project: Project, folder: str) -> Script | None:
-    """Return the plainest. One that watches gives way to a twin that has all of its other steps."""
+    """Return a package's plainest test script.
+
+    One that watches gives way to another that does not, if that has all of its other words.
+    """
     scripts = _scripts(project, folder)
-    found = [scripts[name] for name in _TEST_SCRIPTS if name in scripts]
-    found = [script for script in found if not _NO_UNIT_TESTS.fullmatch(script.body)]
-    if not found:
+    named = [scripts[name] for name in _TEST_SCRIPTS if name in scripts]
+    candidates = [script for script in named if not _NO_UNIT_TESTS.fullmatch(script.body)]
+    if not candidates:
         return None
-    first = found[0]
-    if watches(project, first.call):
-        wanted = set(_WATCHES.sub("", " ".join(first.parts)).split())
-        for other in found[1:]:
-            if wanted <= set(" ".join(other.parts).split()) and not watches(project, other.call):
+    plainest, *others = candidates
+    if watches(project, plainest.call):
+        needed_words = set(_WATCHES.sub("", " ".join(plainest.parts)).split())
+        for other in others:
+            its_words = set(" ".join(other.parts).split())
+            if needed_words <= its_words and not watches(project, other.call):
                 return other
-    return first
+    return plainest
 
 
 def _run_once(script: Script) -> str:
-    """Add the flag by which a runner that the script tells to watch is told not to."""
-    last = script.body.rpartition("&&")[2]
-    if re.search(r"\b(react-scripts|craco) test\b", last) and not _STOPS_WATCHING.search(last):
+    """Return the script's call, with a flag that stops its runner from watching if it would."""
+    _, _, last_step = script.body.rpartition("&&")
+    if _WATCHES_BY_DEFAULT.search(last_step) and not _STOPS_WATCHING.search(last_step):
         return _with_flag(script, "--watchAll=false")
-    flag = re.search(r"\b(?:jest|vitest|mocha)\b.* (--watch(All)?)(?![\w=-])", last)
-    if flag:
-        return _with_flag(script, "--run" if "vitest" in last else f"{flag[1]}=false")
-    return script.call
+    watch_flag = _RUNNER_TOLD_TO_WATCH.search(last_step)
+    if not watch_flag:
+        return script.call
+    if "vitest" in last_step:
+        return _with_flag(script, "--run")
+    return _with_flag(script, f"{watch_flag[1]}=false")
 
 
 def _with_flag(script: Script, flag: str) -> str:
@@ -118,29 +141,27 @@ def _with_flag(script: Script, flag: str) -> str:
 
 def _only_calls_packages(project: Project, script: Script) -> bool:
     """Say whether the root's script adds no step, variable or build to those of the packages."""
-    if len(script.parts) > 1 or not _IN_EVERY_PACKAGE.fullmatch(
-        re.sub(r" --(if-present|parallel|stream)", "", script.body)
-    ):
+    if len(script.parts) > 1:
+        return False
+    if not _IN_EVERY_PACKAGE.fullmatch(_SCHEDULING_FLAGS.sub("", script.body)):
         return False
     pipeline = project.text("turbo.json") + project.text("nx.json")
-    task = re.search(
-        rf'"{re.escape(script.name)}"\s*:\s*\{{[^}}]*"dependsOn"\s*:\s*\[\s*"', pipeline
-    )
-    return task is None
+    # As in `"test": { "dependsOn": ["build"] }`.
+    task_with_dependency = rf'"{re.escape(script.name)}"\s*:\s*\{{[^}}]*"dependsOn"\s*:\s*\[\s*"'
+    return not re.search(task_with_dependency, pipeline)
 
 
 def _needs_build(project: Project, script: Script) -> bool:
     """Say whether tests import a build's output, which their script does not bring up to date."""
     steps = project.scripts.steps(script.call)
-    if any(re.search(r"build|compile|\btsc\b|\bturbo\b", " ".join(step.through)) for step in steps):
+    if any(_BUILDS.search(" ".join(step.through)) for step in steps):
         return False
-    tracked = {posixpath.dirname(path) for path in project.files}
+    tracked_folders = {posixpath.dirname(path) for path in project.files}
     for test in project.tests:
-        if test.startswith(script.folder) and test.endswith(_SUFFIXES):
-            for path in re.findall(
-                r"""["']((?:\.\./)+(?:dist|build|lib|out))[/"']""", project.text(test)
-            ):
-                output = join_path(posixpath.dirname(test), path)
-                if not any(f"{folder}/".startswith(f"{output}/") for folder in tracked):
-                    return True
+        if not (test.startswith(script.folder) and test.endswith(SUFFIXES)):
+            continue
+        for path in _PATH_INTO_BUILD.findall(project.text(test)):
+            output = join_path(posixpath.dirname(test), path)
+            if not any(f"{folder}/".startswith(f"{output}/") for folder in tracked_folders):
+                return True
     return False

@@ -10,19 +10,33 @@ from typing import NamedTuple
 from rolling.records import Record, StrEnum
 from rolling.text import clip, listing, tail
 
+# How the message of a failed assertion begins, in the common runners.
+_ASSERTION = re.compile(r"\s*(assert\b|Assertion|Failed: |Error: expect\(|\S*Assertion\w*Error)")
+_STACK_FRAME = "\n    at "
+
+# Lengths in characters.
+_ENDING_LENGTH = 1200
+_MESSAGE_LENGTH = 1500
+_EVIDENCE_LENGTH = 20_000
+_EVIDENCE_LINE_LENGTH = 500
+
 
 @dataclass
 class Command(Record):
-    shell: str  # the author's, run from the repository's root
-    runner: str | None = None
-    root: str = ""  # what path words are relative to
+    """One of a map's commands."""
+
+    shell: str  # the author's line of shell, which is run from the repository's root
+    runner: str | None = None  # the name of its test runner, if the map gives one
+    root: str = ""  # the folder that the paths among its arguments are relative to
 
 
 class FailureKind(StrEnum):
-    ENVIRONMENT = "environment"
-    IMPORT = "import"
-    NAME = "name"
-    SYNTAX = "syntax"
+    """Why a test failed, or could not run."""
+
+    ENVIRONMENT = "environment"  # a program, a service or a download is missing
+    IMPORT = "import"  # a module is missing
+    NAME = "name"  # a function, an attribute or a parameter is missing
+    SYNTAX = "syntax"  # the code does not parse or compile
     BEHAVIOUR = "behaviour"  # the code ran, and did the wrong thing
 
 
@@ -35,45 +49,48 @@ class Failure(Record):
 
 @dataclass
 class Run(Record):
-    """Tests that were never reached are in none of its lists."""
+    """What came of running a command. Tests that were never reached are in none of its lists."""
 
-    line: str  # as a person would type it
-    code: int
+    line: str  # the command as a person would type it
+    code: int  # its exit code
     timed_out: bool
     output: str
     passed: list[str] = field(default_factory=list)
     failed: dict[str, Failure] = field(default_factory=dict, metadata={"read": Failure.load_each})
-    errors: list[Failure] = field(
-        default_factory=list, metadata={"read": Failure.load_each}
-    )  # what did not load, compile or start
+    # What did not load, compile or start.
+    errors: list[Failure] = field(default_factory=list, metadata={"read": Failure.load_each})
     named: bool = False  # the runner's own report was read, even if it names no test
-    skipped: list[str] = field(default_factory=list)  # with the expected failures
-    namesakes: int = 0  # tests that passed under an id that another has too
+    skipped: list[str] = field(default_factory=list)  # expected failures are here too
+    namesakes: int = 0  # how many tests passed under an id that another has too
     seconds: float = 0
 
     def fail(self, test: str, message: str) -> None:
+        """Record that a test failed. If it does so twice, the first message is kept."""
         self.failed.setdefault(test, Failure(FailureKind.BEHAVIOUR, message))
 
     def error(self, message: str, kind: FailureKind = FailureKind.BEHAVIOUR) -> None:
-        """`kind` stands unless the message shows another."""
+        """Record what kept tests from running. `kind` holds unless the message shows another."""
         self.errors.append(Failure(kind, message))
 
     def unreadable(self, why: str) -> None:
+        """Record that the report could not be read, unless a timeout accounts for that."""
         if not self.timed_out:
             self.error(f"Its report could not be read: {why}.", FailureKind.ENVIRONMENT)
 
     @property
     def ending(self) -> str:
-        return tail(self.output.strip(), 1200)
+        """The end of the output."""
+        return tail(self.output.strip(), _ENDING_LENGTH)
 
     @property
     def quoted(self) -> str:
-        """For a refusal that rests on it."""
+        """The command and how it ended, as a refusal quotes them."""
         failing = f" Failing: {listing(self.failed, 3)}." if self.failed else ""
         return f"`{self.line}` exited {self.code}.{failing}\n{self.ending}"
 
     @property
     def failures(self) -> list[Failure]:
+        """The errors, and then the failures of tests."""
         return [*self.errors, *self.failed.values()]
 
     @property
@@ -83,28 +100,61 @@ class Run(Record):
 
 
 class Signs(NamedTuple):
-    """How each kind of failure reads, in their order. A group is something that is missing."""
+    """Patterns for the messages by which a language shows each kind of failure.
+
+    They are tried in this order. A group in a pattern captures the name of what is missing.
+    """
 
     environment: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     syntax: tuple[str, ...] = ()
 
-
-_ASSERTION = re.compile(r"\s*(assert\b|Assertion|Failed: |Error: expect\(|\S*Assertion\w*Error)")
+    def by_kind(self) -> dict[FailureKind, tuple[str, ...]]:
+        return {
+            FailureKind.ENVIRONMENT: self.environment,
+            FailureKind.IMPORT: self.imports,
+            FailureKind.NAME: self.names,
+            FailureKind.SYNTAX: self.syntax,
+        }
 
 
 def explained(failure: Failure, signs: Iterable[Signs], *, in_test: bool) -> Failure:
-    """The first kind that the message shows. What an assertion quotes is only data."""
-    shown = clip(failure.message.strip(), 1500)
-    evidence = failure.message.split("\n    at ")[0] if in_test else failure.message
-    # Short lines keep the patterns quick on any output.
-    evidence = "\n".join(line[:500] for line in evidence[:20_000].split("\n"))
-    for kind, lists in zip(FailureKind, zip(*signs)):
-        if in_test and (kind is FailureKind.SYNTAX or _ASSERTION.match(evidence)):
-            break
-        pattern = "|".join(sign for each in lists for sign in each)
-        if found := pattern and list(re.finditer(pattern, evidence, re.M)):
-            names = (name for match in found for name in match.groups() if name)
-            return Failure(kind, shown, list(dict.fromkeys(names)))
-    return Failure(failure.kind, shown)
+    """Return the failure with the first kind that its message shows, and the missing names.
+
+    `in_test` says that a test was running, so that the code had loaded.
+    """
+    message = clip(failure.message.strip(), _MESSAGE_LENGTH)
+    evidence = _evidence(failure.message, in_test=in_test)
+    if in_test and _ASSERTION.match(evidence):
+        return Failure(failure.kind, message)  # what an assertion quotes is only data
+    for kind, patterns in _patterns_by_kind(signs).items():
+        if not patterns or (in_test and kind is FailureKind.SYNTAX):
+            continue
+        matches = list(re.finditer("|".join(patterns), evidence, re.M))
+        if matches:
+            return Failure(kind, message, _captured_names(matches))
+    return Failure(failure.kind, message)
+
+
+def _evidence(message: str, *, in_test: bool) -> str:
+    """Return the part of a message to search. Short lines keep the patterns quick on any output."""
+    if in_test:
+        message, _, _ = message.partition(_STACK_FRAME)
+    lines = message[:_EVIDENCE_LENGTH].split("\n")
+    return "\n".join(line[:_EVIDENCE_LINE_LENGTH] for line in lines)
+
+
+def _patterns_by_kind(signs: Iterable[Signs]) -> dict[FailureKind, list[str]]:
+    merged: dict[FailureKind, list[str]] = {}
+    for language_signs in signs:
+        for kind, patterns in language_signs.by_kind().items():
+            merged.setdefault(kind, []).extend(patterns)
+    return merged
+
+
+def _captured_names(matches: Iterable[re.Match[str]]) -> list[str]:
+    names = []
+    for match in matches:
+        names += [name for name in match.groups() if name]
+    return list(dict.fromkeys(names))

@@ -14,72 +14,109 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-from rolling.languages.protocols import CONTAINER, INSIDE, Launch, Request, Route, Runner
+from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route
+from rolling.languages.tracing import start_pattern
 from rolling.paths import join_path
 from rolling.shell.scripts import ARGUMENTS, SESSIONS, Step, text_in
 from rolling.system import process
 
 # After one of these, the runner has none of our variables.
-_CLEARS = re.compile(
-    r"(^| )(sudo|ssh|kubectl|vagrant|env (-i|-|-u (PYTHONPATH|NODE_OPTIONS))|python[\d.]* -[IES]) "
+_CLEARS_VARIABLES = re.compile(
+    r"(^| )(sudo|ssh|kubectl|vagrant"
+    r"|env (-i|-|-u (PYTHONPATH|NODE_OPTIONS))"  # env -i pytest
+    r"|python[\d.]* -[IES]) "  # python3 -I -m pytest
 )
+# An `exec` in a running container, such as `docker compose exec web`. The group is the program.
 _ENTERS_CONTAINER = re.compile(r"(?:^| )((?:docker|podman)(?:-compose)?) (?:(?!run )\S+ )*?exec ")
+# What may stand before a program's name in a line of shell, besides an assignment.
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "do", "exec", "time", "command", "env"}
-_SETTINGS = ("GNUmakefile", "makefile", "Makefile", "justfile", "Justfile", "tox.ini", "noxfile.py")
+_ASSIGNMENT = re.compile(r"\w+=")
+_ASSIGNS_PATH = re.compile(r"(?<![\w$])PATH[ \t]*:*=")  # in shell, or with make's `:=`
+_PROGRAM_ON_PATH = re.compile(r"[\w.+-]+")  # a name with no slash or variable in it
+_SETTINGS_COMMENT = re.compile(r"(?m)(^|\s)[#;].*")
+# The files in which make, just, tox and nox may set variables.
+_TASK_FILES = (
+    "GNUmakefile",
+    "makefile",
+    "Makefile",
+    "justfile",
+    "Justfile",
+    "tox.ini",
+    "noxfile.py",
+)
 
 
-def starting(runner: Runner) -> str:
-    """Return a pattern for the words, joined by spaces, of a command that starts the runner."""
-    return rf"(^|[ /])({runner.starts})( |$)"
-
-
-def find(launch: Launch, shell: str, steps: Sequence[Step], own: Sequence[Step]) -> None:
-    """Fill in the launch's route. `own` has those of the command's steps that start its runner."""
-    runner, way = launch.runner, " ".join(launch.through)
+def find(launch: Launch, shell: str, steps: Sequence[Step]) -> None:
+    """Fill in a launch's route, whether it is hooked, and which program gets a shim."""
+    runner = launch.runner
     # In `sh -c "pytest -q"`, further arguments would go to the shell.
-    quoted = any(" " in word and re.search(starting(runner), word) for word in launch.words)
-    if quoted and launch.seen:
+    is_quoted = any(" " in word and re.search(start_pattern(runner), word) for word in launch.words)
+    if is_quoted and launch.seen:
         launch.passes_arguments = False
     surroundings = _surroundings(launch, steps)
-    program = "" if quoted else _program(launch, f"{shell}\n{surroundings}")
-    if entering := _ENTERS_CONTAINER.search(way):
-        launch.shim = entering[1]  # which ends the tests in there when the run is stopped
-    elif runner.hook and not (CONTAINER.search(way) or _loses_variables(launch)):
-        _load_hook(launch, shell, surroundings, program)
-    if program and _option(runner.shim_drops, _runner_words(launch)) and not launch.apart:
+    program = "" if is_quoted else _program_for_shim(launch, f"{shell}\n{surroundings}")
+
+    all_words = " ".join(launch.through)
+    entering = _ENTERS_CONTAINER.search(all_words)
+    if entering:
+        launch.shim = entering[1]  # this shim ends the tests in there when the run is stopped
+    elif runner.hook and not CONTAINER.search(all_words) and not _loses_variables(launch):
+        _plan_hook(launch, shell, surroundings, program)
+    if program and _find_option(runner.shim_drops, _runner_words(launch)) and not launch.apart:
         launch.shim = program
 
-    # A script that hides the runner, or gives its arguments to another step too, may need them.
-    placed = [step for step in steps if any(map(ARGUMENTS.fullmatch, step.words))]
-    on_the_way = [step for step in placed if _leads_to(step, launch)]
-    elsewhere = len(on_the_way) < len(placed)
-    needs_arguments = launch.passes_arguments and (elsewhere or not launch.seen)
-    if launch.hooked and not needs_arguments:
-        launch.route = Route.HOOK
-    elif program and program == runner.program and not needs_arguments:
-        launch.route, launch.shim = Route.SHIM, program
-    elif launch.passes_arguments:
-        launch.route = Route.ARGUMENTS
-    elif program and len(own) == 1:  # the same words may not suit a second call
-        launch.route, launch.shim = Route.SHIM, program
+    launch.route = _best_route(launch, steps, program)
+    if launch.route is Route.SHIM:
+        launch.shim = program
     launch.route = runner.route(launch)
 
 
+def _best_route(launch: Launch, steps: Sequence[Step], program: str) -> Route:
+    """Return the best route that is available. `program` is the one that can have a shim."""
+    if _needs_arguments(launch, steps):
+        return Route.ARGUMENTS
+    if launch.hooked:
+        return Route.HOOK
+    if program and program == launch.runner.program:
+        return Route.SHIM
+    if launch.passes_arguments:
+        return Route.ARGUMENTS
+    if program and launch.calls == 1:  # the same words may not suit a second call
+        return Route.SHIM
+    return Route.NONE
+
+
+def _needs_arguments(launch: Launch, steps: Sequence[Step]) -> bool:
+    """Say whether the command may need the words as its arguments, whatever else would work.
+
+    It may if it hides the runner, or gives its arguments to another step too.
+    """
+    if not launch.passes_arguments:
+        return False
+    if not launch.seen:
+        return True
+    for step in steps:
+        takes_arguments = any(ARGUMENTS.fullmatch(word) for word in step.words)
+        if takes_arguments and not _leads_to_runner(step, launch):
+            return True
+    return False
+
+
 def obstacle(launch: Launch) -> str:
-    """Return why the command must not run: it has an option that we cannot switch off."""
-    runner, text = launch.runner, _runner_words(launch)
+    """Return why the command must not run, if it has an option that we cannot switch off."""
+    runner = launch.runner
+    runner_words = _runner_words(launch)
     option = ""
     if launch.apart or not launch.shim:
-        option = _option(runner.shim_drops, text)
+        option = _find_option(runner.shim_drops, runner_words)
     if not option and not launch.hooked:
-        files = [] if "addopts=" in text else runner.settings
-        settings = [text_in(launch.root, join_path(launch.folder, name)) for name in files]
-        uncommented = re.sub(r"(?m)(^|\s)[#;].*", "", "\n".join(settings))
-        option = _option(runner.hook_undoes, f"{text}\n{uncommented}")
+        # With pytest's `-o addopts=`, the options in its settings do not apply.
+        settings = "" if "addopts=" in runner_words else _runner_settings(launch)
+        option = _find_option(runner.hook_undoes, f"{runner_words}\n{settings}")
     if not option:
         return ""
     way_out = "Give the map a command without it."
-    if option not in text:
+    if option not in runner_words:
         way_out = "Add `-o addopts=` to the map's command, with the options that it does need."
     return (
         f"With `{option}`, a result would not belong to the code that was tested, and the toolkit "
@@ -87,45 +124,55 @@ def obstacle(launch: Launch) -> str:
     )
 
 
+def _runner_settings(launch: Launch) -> str:
+    """Return the text of the runner's settings files, without comments."""
+    paths = [join_path(launch.folder, name) for name in launch.runner.settings]
+    text = "\n".join(text_in(launch.root, path) for path in paths)
+    return _SETTINGS_COMMENT.sub("", text)
+
+
 def _runner_words(launch: Launch) -> str:
     """Return the runner's own words, without a wrapper's, whose short options mean other things."""
     text = " ".join(launch.words)
-    start = re.search(starting(launch.runner), text)
+    start = re.search(start_pattern(launch.runner), text)
     if start:
         return text[start.end() :]
     return " ".join(word for word in launch.words if word.startswith("--") or "=" in word)
 
 
-def _option(pattern: str, text: str) -> str:
-    found = re.search(rf"(?<![\w-])({pattern})(?![\w-]|=false)", text)
-    return found[1] if found else ""
+def _find_option(pattern: str, text: str) -> str:
+    """Return the first whole option that the pattern matches, unless it is given as `=false`."""
+    match = re.search(rf"(?<![\w-])({pattern})(?![\w-]|=false)", text)
+    return match[1] if match else ""
 
 
 def _loses_variables(launch: Launch) -> bool:
-    """Return whether a wrapper takes the hook's variable away, where no shim can put it back."""
-    if _CLEARS.search(" ".join(launch.through)):
+    """Say whether a wrapper takes the hook's variable away, where no shim can put it back."""
+    if _CLEARS_VARIABLES.search(" ".join(launch.through)):
         return True
     env_file = text_in(launch.root, join_path(launch.folder, ".env"))
     return "pipenv" in launch.through and _resets(launch.runner.hook, env_file)
 
 
-def _load_hook(launch: Launch, shell: str, surroundings: str, program: str) -> None:
+def _plan_hook(launch: Launch, shell: str, surroundings: str, program: str) -> None:
     """Note whether the hook's variable gets to the runner, and which shim has to restore it."""
     runner = launch.runner
     if runner.interpreter:
         reset = _resets(runner.hook, f"{shell}\n{surroundings}")
-        brings_its_own = {"yarn", "bun"} & set(launch.through)
-        launch.shim = runner.interpreter if reset and not brings_its_own else ""
+        brings_its_own_interpreter = "yarn" in launch.through or "bun" in launch.through
+        if reset and not brings_its_own_interpreter:
+            launch.shim = runner.interpreter
     else:
         # The runner mends an assignment in the map's own command. A script may set the variable
         # in ways that cannot be read, so behind one there is always a shim.
         reset = _resets(runner.hook, surroundings)
-        launch.shim = program if reset or not launch.direct else ""
+        if reset or not launch.direct:
+            launch.shim = program
     launch.hooked = bool(launch.shim) or not reset
 
 
-def _leads_to(step: Step, launch: Launch) -> bool:
-    """Return whether the step is the runner's own, or calls the script that holds it."""
+def _leads_to_runner(step: Step, launch: Launch) -> bool:
+    """Say whether the step is the runner's own, or calls the script that holds it."""
     return launch.through[: len(step.through)] == step.through
 
 
@@ -136,49 +183,64 @@ def _surroundings(launch: Launch, steps: Sequence[Step]) -> str:
         if step.script or list(step.through) != step.words:
             texts.append(" ".join(step.through))
         if step.words[0] in (".", "source"):
-            path = join_path(step.folder, "".join(step.words[1:2]))
+            sourced = step.words[1] if len(step.words) > 1 else ""
+            path = join_path(step.folder, sourced)
             # A file that cannot be read is most often one that activates an environment.
             texts.append(text_in(launch.root, path) or "PATH=unknown")
     if {"make", "just", *SESSIONS} & set(launch.through):
         for folder in {"", launch.folder}:
-            texts += [text_in(launch.root, join_path(folder, name)) for name in _SETTINGS]
+            texts += [text_in(launch.root, join_path(folder, name)) for name in _TASK_FILES]
     return "\n".join(texts)
 
 
 def _resets(variable: str, text: str) -> bool:
-    """Return whether the text gives the variable a value that leaves out its old one."""
-    values = re.findall(rf"(?<![\w$]){variable}[\"'\]]*[ \t]*(?::*=|:)[ \t]*(\S*)", text)
-    return any(variable not in value for value in values)
+    """Say whether the text gives the variable a value that leaves out its old one."""
+    setting = (
+        rf"(?<![\w$]){variable}"
+        r"[\"'\]]*"  # the end of `env["NAME"]`
+        r"[ \t]*(?::*=|:)[ \t]*"  # `=` in shell, `:=` in make, `:` in a dictionary
+        r"(\S*)"
+    )
+    return any(variable not in value for value in re.findall(setting, text))
 
 
-def _program(launch: Launch, text: str) -> str:
-    """Return the first program of the runner's step, if a shim on PATH would be found for it."""
-    words = [word for word in launch.words if not re.match(r"\w+=", word) and word not in _KEYWORDS]
-    if not launch.seen or not words or _resets("PATH", text) or SESSIONS & set(launch.through):
+def _program_for_shim(launch: Launch, text: str) -> str:
+    """Return the first program of the runner's step, if a shim on PATH would be found for it.
+
+    `text` is everything that may set variables for the runner.
+    """
+    words = [word for word in launch.words if not _ASSIGNMENT.match(word) and word not in _KEYWORDS]
+    if not launch.seen or not words:
         return ""
-    cleared = _CLEARS.search(" ".join(launch.through))
-    if launch.runner.program in words and not (launch.apart or cleared):
+    if _resets("PATH", text) or SESSIONS.intersection(launch.through):
+        return ""
+    if _CLEARS_VARIABLES.search(" ".join(launch.through)):
+        return ""
+    if launch.runner.program in words and not launch.apart:
         return launch.runner.program  # a whole toolchain, which a project's own folders never hold
-    if re.search(r"(?<![\w$])PATH[ \t]*:*=", text) or not re.fullmatch(r"[\w.+-]+", words[0]):
+
+    program = words[0]
+    if _ASSIGNS_PATH.search(text) or not _PROGRAM_ON_PATH.fullmatch(program):
         return ""
-    if (launch.root / launch.folder / "node_modules/.bin" / words[0]).exists():
+    if (launch.directory / "node_modules/.bin" / program).exists():
         return ""
     # In a container only the step that enters it can be reached, and only if it names the runner.
     if launch.apart and not CONTAINER.search(" ".join(launch.words)):
         return ""
-    return "" if cleared else words[0]
+    return program
 
 
 def send(request: Request) -> list[str]:
     """Leave the request where hooks and shims find it, and return the command's own arguments."""
-    launch, file = request.launch, request.scratch / "request.json"
+    launch = request.launch
+    file = request.scratch / "request.json"
     request.env["ROLLING_REQUEST"] = str(file)
     sent = {
         "runner": launch.runner.name,
-        "starts": starting(launch.runner),
+        "starts": start_pattern(launch.runner),
         "dropped": launch.runner.shim_drops,
         "report": request.env["ROLLING_REPORT"],
-        "folder": os.path.realpath(launch.root / launch.folder),
+        "folder": os.path.realpath(launch.directory),
         "bare": launch.bare,
         "chosen": request.chosen,
         "flags": request.flags,

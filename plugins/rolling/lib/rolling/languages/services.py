@@ -44,6 +44,7 @@ def _guessed_pattern(path: str) -> str | None:
 
 
 def _words_of(name: str) -> list[str]:
+    """Split a name into words. `E2E` is respelt so that it stays one word."""
     return words(name.replace("E2E", "E2e"))
 
 

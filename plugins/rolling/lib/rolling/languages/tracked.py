@@ -9,15 +9,21 @@ from rolling.languages import Kind
 from rolling.languages.kinds import FileKinds
 from rolling.languages.project import Project
 
+# A folder whose files the project's authors did not write as code: `.yarn/`, `vendor/`, `dist/`.
 _BORROWED = re.compile(r"(^|/)(\.[^/]+|node_modules|_?vendor(ed)?|third_party|dist|fixtures)/")
 
 
 class TrackedProject(Project):
+    """A `Project` that sorts the files which git tracks into its own code and its tests."""
+
     def __init__(self, root: Path, kinds: FileKinds, tracked: Iterable[str]) -> None:
         self.kinds = kinds
         files = {path for path in tracked if (root / path).is_file()}
         self.written = sorted(path for path in files if not _BORROWED.search(path))
-        own = [
-            p for p in self.written if kinds.is_product(posixpath.join(posixpath.dirname(p), "x"))
-        ]
-        super().__init__(root, files, own, [p for p in self.written if kinds.of(p) is Kind.TEST])
+        own = [path for path in self.written if self._is_in_product_folder(path)]
+        tests = [path for path in self.written if kinds.of(path) is Kind.TEST]
+        super().__init__(root, files, own, tests)
+
+    def _is_in_product_folder(self, path: str) -> bool:
+        """Judge the folder alone, by asking about a file in it whose name says nothing."""
+        return self.kinds.is_product(posixpath.join(posixpath.dirname(path), "x"))

@@ -5,15 +5,21 @@ const { appendFileSync } = require("fs");
 const report = process.env.ROLLING_REPORT || `${__dirname}/report.txt`;
 const write = (line) => appendFileSync(report, JSON.stringify(line) + "\n");
 
-module.exports = function (runner) {
-  const record = (status) => (runnable, error) => {
+// Returns a listener that reports a test, or one of Mocha's hooks, with this status.
+function recordAs(status) {
+  return (runnable, error) => {
     const test = [runnable.file, ...runnable.titlePath()].filter(Boolean).join(" > ");
     const message = error ? String(error.stack || error.message || error) : "";
     if (error) console.log(`${test}\n${message}\n`);
     write({ test, status: runnable.type === "hook" ? "error" : status, message });
   };
-  write({});
-  runner.on("pass", record("passed")).on("fail", record("failed")).on("pending", record("skipped"));
-  runner.on("retry", record("failed")); // a second try does not undo a failure
+}
+
+module.exports = function (runner) {
+  write({}); // this says that the runner has started
+  runner.on("pass", recordAs("passed"));
+  runner.on("fail", recordAs("failed"));
+  runner.on("pending", recordAs("skipped"));
+  runner.on("retry", recordAs("failed")); // a second try does not undo a failure
   runner.on("end", () => console.log(`${runner.stats.passes} passing, ${runner.failures} failing`));
 };

@@ -25,6 +25,8 @@ EXEC_OPTIONS_WITH_VALUES = {
     "--workdir",
     "--index",
 }
+# Shell that stops each process whose environment has the text $1. It sends an interrupt, waits up
+# to four seconds, and then kills.
 STOP = """signal() {
   found=1
   for file in $(grep -l "$2" /proc/[0-9]*/environ); do
@@ -37,120 +39,169 @@ signal INT "$1"
 for second in 1 2 3 4; do signal 0 "$1" || exit; sleep 1; done
 signal KILL "$1"
 """
+CONTAINER_PROGRAM = re.compile("(docker|podman)(-compose)?")
+# `-tags=a` or `-tags a`, among words that are joined by NUL. The group is the value.
+GO_TAGS = re.compile(r"(?:^|\0)--?tags[=\0]([^\0]*)")
 
 
 def real_program(shim):
     """Return the program that would have been found if the shim were not on PATH."""
-    own, name = os.path.split(shim)
+    shim_folder, name = os.path.split(shim)
     folders = os.environ.get("PATH", "").split(os.pathsep)
-    if own in folders:
-        folders = folders[folders.index(own) + 1 :]
+    if shim_folder in folders:
+        folders = folders[folders.index(shim_folder) + 1 :]
     for folder in folders:
         path = os.path.join(folder or ".", name)
-        if folder != own and os.path.isfile(path) and os.access(path, os.X_OK):
+        if folder != shim_folder and os.path.isfile(path) and os.access(path, os.X_OK):
             return path
     return None
 
 
-def restored(request):
+def restored_variables(request):
     """Return the variables from which the command has dropped our part, with that part back."""
     variables = {}
     for name, parts in request["extended"].items():
         value = os.environ.get(name, "")
         missing = [part for part in parts if part not in value]
-        if missing and name.endswith("PATH"):
-            variables[name] = os.pathsep.join(filter(None, [missing[0], value, *missing[1:]]))
-        elif missing:
+        if not missing:
+            continue
+        if name.endswith("PATH"):
+            # Our first folder has the hook or the shim, which must be found before any other.
+            first, *others = missing
+            variables[name] = os.pathsep.join(part for part in (first, value, *others) if part)
+        else:
             variables[name] = " ".join([value, *missing]).strip()
     return variables
 
 
 def go_parts(words):
     """Split the words after `go test` into options, packages, and the test program's own."""
-    options, packages = [], []
-    for at, word in enumerate(words):
+    options = []
+    packages = []
+    previous = ""
+    for index, word in enumerate(words):
         if word in ("-args", "--args", "--"):
-            return options, packages, words[at:]
-        before = words[at - 1] if at else ""
-        is_value = before.startswith("-") and "=" not in before and not GO_SWITCHES.match(before)
-        if word.startswith("-") or is_value:
+            return options, packages, words[index:]
+        if word.startswith("-") or go_takes_value(previous):
             options.append(word)
         else:
             packages.append(word)
+        previous = word
     return options, packages, []
+
+
+def go_takes_value(word):
+    """Say whether a word is an option of `go test` whose value is the next word."""
+    return word.startswith("-") and "=" not in word and not GO_SWITCHES.match(word)
+
+
+def go_folder(words):
+    """Return the folder that a leading `-C` gives, and the words after that."""
+    if not words:
+        return ".", words
+    flag, _, folder = words[0].partition("=")
+    if flag != "-C":
+        return ".", words
+    if folder:
+        return folder, words[1:]
+    return words[1], words[2:]
 
 
 def go_list(go, folder, options, packages):
     """Return the import paths of these packages, as Go finds them from the folder."""
-    tags = re.findall(r"(?:^|\0)--?tags[=\0]([^\0]*)", "\0".join(options))
-    listing = [go, "list", "-e", "-find", *(f"-tags={tag}" for tag in tags), *packages]
-    with os.popen(f"cd {shlex.quote(folder)} && {shlex.join(listing)}") as listed:
-        return listed.read().splitlines()
+    tag_flags = [f"-tags={tags}" for tags in GO_TAGS.findall("\0".join(options))]
+    listing = [go, "list", "-e", "-find", *tag_flags, *packages]
+    with os.popen(f"cd {shlex.quote(folder)} && {shlex.join(listing)}") as output:
+        return output.read().splitlines()
 
 
 def go_command(request, command):
     """Return `go test` with its packages narrowed to ours, or None if it tests none of those."""
     go, *words = command
     words.remove("test")
-    folder = "."
-    if words and words[0].partition("=")[0] == "-C":
-        folder = words.pop(0).partition("=")[2] or words.pop(0)
-    options, packages, rest = go_parts(words)
-    our_options, ours, our_rest = go_parts(request["appended"])
-    if ours and not request["bare"]:
-        theirs = go_list(go, folder, options, packages)
-        wanted = go_list(go, request["folder"], options, ours)
-        ours = [package for package in wanted if package in theirs]
-        if theirs and wanted and not ours:
+    folder, words = go_folder(words)
+    options, packages, test_arguments = go_parts(words)
+    our_options, our_packages, our_test_arguments = go_parts(request["appended"])
+    if our_packages and not request["bare"]:
+        tested = go_list(go, folder, options, packages)
+        wanted = go_list(go, request["folder"], options, our_packages)
+        our_packages = [package for package in wanted if package in tested]
+        if tested and wanted and not our_packages:
             return None
-    start = [go, "test"] if folder == "." else [go, "test", "-C", folder]
+
+    narrowed = [go, "test"]
+    if folder != ".":
+        narrowed += ["-C", folder]
     # An option that Go does not know ends the list of packages, so the list goes first.
-    return [*start, *(ours or packages), *options, *our_options, *rest, *our_rest]
+    narrowed += our_packages or packages
+    return [*narrowed, *options, *our_options, *test_arguments, *our_test_arguments]
 
 
-def stoppable(command, mark):
+def runner_command(request, name, command):
+    """Return the runner's command with the run's words, or None if it has nothing to run."""
+    dropped = re.compile(f"({request['dropped']})(=.*)?")
+    kept = [word for word in command if not dropped.fullmatch(word)]
+    if name == "go":
+        return go_command(request, kept)
+    return kept + request["appended"]
+
+
+def enters_container(name, arguments):
+    """Say whether the call is an `exec` in a running container, and not a `run` of a new one."""
+    if not CONTAINER_PROGRAM.fullmatch(name):
+        return False
+    for word in arguments[:-2]:  # the container and its command are still to come
+        if word in ("exec", "run"):
+            return word == "exec"
+    return False
+
+
+def stoppable(command, run_id):
     """Return shell text for `docker exec`, whose process outlives the client that started it.
 
     What starts in the container is marked by a variable, and a second `exec` stops all that has it.
     """
-    at = command.index("exec") + 1
-    while at < len(command) and command[at].startswith("-"):
-        at += 2 if command[at] in EXEC_OPTIONS_WITH_VALUES else 1
-    enter, inside = command[: at + 1], command[at + 1 :]
-    variable = f"ROLLING_RUN={mark}"
+    container = command.index("exec") + 1
+    while container < len(command) and command[container].startswith("-"):
+        container += 2 if command[container] in EXEC_OPTIONS_WITH_VALUES else 1
+    enter = command[: container + 1]
+    inner_command = command[container + 1 :]
+    variable = f"ROLLING_RUN={run_id}"
+    start = shlex.join([*enter, "env", variable, *inner_command])
     stop = shlex.join([*enter, "sh", "-c", STOP, "sh", variable])
-    start = shlex.join([*enter, "env", variable, *inside])
-    return f"trap {shlex.quote(f'{stop}; exit 130')} INT; {start}"
+    on_interrupt = shlex.quote(f"{stop}; exit 130")
+    return f"trap {on_interrupt} INT; {start}"
 
 
 def main(shim, *arguments):
-    own, name = os.path.split(shim)
-    with open(os.path.join(own, "..", "request.json")) as file:
+    """Return the shell text that takes the place of this call of the shim."""
+    shim_folder, name = os.path.split(shim)
+    run_folder = os.path.dirname(shim_folder)
+    with open(os.path.join(run_folder, "request.json")) as file:
         request = json.load(file)
     program = real_program(shim)
     if not program:
-        return f"echo {shlex.quote(f'sh: {name}: not found')} >&2; exit 127"
-    command, variables = [program, *arguments], {}
+        message = shlex.quote(f"sh: {name}: not found")
+        return f"echo {message} >&2; exit 127"
+
+    command = [program, *arguments]
+    variables = {}
     is_runner = re.search(request["starts"], " ".join([name, *arguments]))
     if is_runner or not request["appended"]:
-        variables = restored(request)
+        variables = restored_variables(request)
     if is_runner:
-        # A runner that a test starts is not ours.
+        # A runner that a test starts is not ours, so the shim leaves PATH.
         folders = os.environ["PATH"].split(os.pathsep)
-        variables["PATH"] = os.pathsep.join(folder for folder in folders if folder != own)
-        dropped = re.compile(f"({request['dropped']})(=.*)?")
-        command = [word for word in command if not dropped.fullmatch(word)]
-        if name == "go":
-            command = go_command(request, command)
-        else:
-            command += request["appended"]
+        variables["PATH"] = os.pathsep.join(folder for folder in folders if folder != shim_folder)
+        command = runner_command(request, name, command)
     if not command:
+        # An empty report says that the runner was reached, and had none of the tests.
         return f"echo '{{}}' >>{shlex.quote(request['report'])}"
-    exports = [f"export {key}={shlex.quote(value)}; " for key, value in variables.items()]
-    verbs = [word for word in arguments[:-2] if word in ("exec", "run")]
-    if re.fullmatch("(docker|podman)(-compose)?", name) and verbs[:1] == ["exec"]:
-        return "".join(exports) + stoppable(command, os.path.basename(os.path.dirname(own)))
-    return "".join(exports) + "exec " + shlex.join(command)
+
+    exports = "".join(f"export {key}={shlex.quote(value)}; " for key, value in variables.items())
+    if enters_container(name, arguments):
+        return exports + stoppable(command, os.path.basename(run_folder))
+    return exports + "exec " + shlex.join(command)
 
 
 sys.stdout.buffer.write(os.fsencode(main(*sys.argv[1:])))

@@ -1,6 +1,7 @@
 // A reporter for Vitest, which changes settings that have no flag, and names results as they come.
 const { appendFileSync } = require("fs");
 
+const MESSAGE_LENGTH = 1500;
 const report = globalThis[Symbol.for("rolling.report")]; // the hook sets it, if Vitest is read
 
 module.exports = class {
@@ -16,7 +17,8 @@ module.exports = class {
     if (!report) return;
     const { state: status, errors = [] } = testCase.result();
     const test = `${testCase.module.moduleId} > ${testCase.fullName}`;
-    const message = errors.map((error) => error.stack || error.message).join("\n").slice(0, 1500);
+    const stacks = errors.map((error) => error.stack || error.message);
+    const message = stacks.join("\n").slice(0, MESSAGE_LENGTH);
     appendFileSync(report, JSON.stringify({ test, status, message }) + "\n");
   }
 };

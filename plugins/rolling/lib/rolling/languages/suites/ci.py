@@ -5,15 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-_ENTRY = re.compile(r"""["']?([\w.-]+)["']?:(?:\s+(.*))?""")
 _COMMAND_KEYS = ("run", "script", "command")
 _VARIABLE_KEYS = ("env", "variables", "environment")
 _NOT_STEPS = ("services", "container", "docker", "strategy", "with", "defaults", *_VARIABLE_KEYS)
+# `echo "NAME=value" >> $GITHUB_ENV`, which sets a variable for the later steps.
 _EXPORTED = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *"?\$GITHUB_ENV""")
+# As in `cp .env.test .env`.
 _REPLACES_SETTINGS = re.compile(
-    r"\b(cp|mv|ln) .*[./_-](test|testing|ci)\b\S* +\S*(\.env|database\.yml|settings\w*\.py)\s*$"
+    r"\b(cp|mv|ln) .*[./_-](test|testing|ci)\b\S* +"  # from a file for tests
+    r"\S*(\.env|database\.yml|settings\w*\.py)\s*$"  # to the one that the project reads
 )
+_ASSIGNMENT = re.compile(r"(\w+)=(\S*)")
+
+# The little of YAML that is read.
+_ENTRY = re.compile(r"""["']?(?P<key>[\w.-]+)["']?:(?:\s+(?P<value>.*))?""")  # key: value
+_INLINE_ENTRY = re.compile(r"(\w+): *[\"']?([^,}\"']*[^,}\"' ])")  # each pair in `{A: b, C: "d"}`
+_ITEM_MARK = "- "
+_BLOCK_SCALAR = re.compile(r"[|>][+-]?")  # the value is in the indented lines below
+_QUOTED_SCALAR = re.compile(r"""(["'])(?P<text>(?:(?!\1).)*)\1(\s+#.*)?""")  # "text" # comment
+_COMMENT = re.compile(r"(^|\s+)#.*")
 
 
 @dataclass
@@ -36,13 +48,25 @@ class _Node:
     children: list[_Node] = field(default_factory=list)
 
     def child(self, *keys: str) -> _Node:
-        return next((node for node in self.children if node.key in keys), _Node(""))
+        """Return the first child with one of these keys, or else an empty node."""
+        for node in self.children:
+            if node.key in keys:
+                return node
+        return _Node("")
 
     def lines(self) -> list[str]:
-        found = self.value.split("\n") if self.value else []
+        """Return the lines of its value, and of every value below it."""
+        lines = self.value.split("\n") if self.value else []
         for node in self.children:
-            found += node.lines()
-        return found
+            lines += node.lines()
+        return lines
+
+
+class _OpenNode(NamedTuple):
+    """A node that later lines may still add children to."""
+
+    indent: int
+    node: _Node
 
 
 def blocks(text: str) -> Iterator[Block]:
@@ -50,78 +74,97 @@ def blocks(text: str) -> Iterator[Block]:
     return _blocks(_parse(text), Block())
 
 
-def _blocks(node: _Node, around: Block) -> Iterator[Block]:
-    here = replace(around, variables={**around.variables, **_variables(node)})
-    for holder in (node.child("defaults").child("run"), node):
-        here.folder = holder.child("working-directory").value or here.folder
-    if node.child("services").key or len(node.child("docker").children) > 1:
-        here.has_services = True
-    for line in node.child("steps", "before_script").lines():
-        here.variables.update(_EXPORTED.findall(line))
-        if _REPLACES_SETTINGS.search(line):
-            here.replaces_settings = True
-
+def _blocks(node: _Node, inherited: Block) -> Iterator[Block]:
+    """Yield the blocks below a node, which inherit the settings of every node above them."""
+    settings = _settings_at(node, inherited)
     for child in node.children:
+        # CircleCI's `run` may be a mapping, which has the shell under `command`.
         if child.key in _COMMAND_KEYS and not child.child("command").key:
-            yield replace(here, lines=node.child("before_script").lines() + child.lines())
+            yield replace(settings, lines=node.child("before_script").lines() + child.lines())
         elif child.key not in _NOT_STEPS:
-            yield from _blocks(child, here)
+            yield from _blocks(child, settings)
+
+
+def _settings_at(node: _Node, inherited: Block) -> Block:
+    """Return a block with no lines, which has the inherited settings and those of the node."""
+    block = replace(inherited, variables={**inherited.variables, **_variables(node)})
+    for holder in (node.child("defaults").child("run"), node):
+        block.folder = holder.child("working-directory").value or block.folder
+    # In CircleCI, every image after the first is a service.
+    if node.child("services").key or len(node.child("docker").children) > 1:
+        block.has_services = True
+    for line in node.child("steps", "before_script").lines():
+        block.variables.update(_EXPORTED.findall(line))
+        if _REPLACES_SETTINGS.search(line):
+            block.replaces_settings = True
+    return block
 
 
 def _variables(node: _Node) -> dict[str, str]:
+    """Return the variables that a node sets, in a mapping or in a list of `NAME=value`."""
     holder = node.child(*_VARIABLE_KEYS)
-    found = {}
-    for child in holder.child("global").children or holder.children:
-        if child.key and not child.children:
-            found[child.key] = child.value
-        elif not child.key:
-            found.update(re.findall(r"(\w+)=(\S*)", child.value))
-    found.update(re.findall(r"(\w+): *[\"']?([^,}\"']*[^,}\"' ])", holder.value))  # as `{A: b}`
-    return found
+    entries = holder.child("global").children or holder.children  # Travis has a `global`
+    variables: dict[str, str] = {}
+    for entry in entries:
+        if not entry.key:
+            variables.update(_ASSIGNMENT.findall(entry.value))
+        elif not entry.children:
+            variables[entry.key] = entry.value
+    variables.update(_INLINE_ENTRY.findall(holder.value))
+    return variables
 
 
 def _parse(text: str) -> _Node:
     """Build the tree from indentation alone, which is all that CI files commonly use."""
     root = _Node("")
-    open_nodes = [(-1, root)]
+    open_nodes = [_OpenNode(-1, root)]
     lines = text.splitlines()
     while lines:
         line = lines.pop(0)
-        rest = line.strip()
+        content = line.strip()
         indent = len(line) - len(line.lstrip())
-        if not rest or rest.startswith("#"):
+        if not content or content.startswith("#"):
             continue
-        node = _Node("")
-        is_item = rest.startswith("- ")
+
+        is_item = content.startswith(_ITEM_MARK)
         if is_item:
-            _attach(open_nodes, indent + 1, node)  # a list may stand level with its key
-            indent, rest = indent + 2, rest[2:].strip()
-        entry = _ENTRY.fullmatch(rest)
+            # A list may stand level with its key, so an item counts as a little deeper.
+            _attach(open_nodes, indent + 1, _Node(""))
+            content = content.removeprefix(_ITEM_MARK).strip()
+
+        entry = _ENTRY.fullmatch(content)
         if entry:
-            node, rest = _Node(entry[1]), entry[2] or ""
-            _attach(open_nodes, indent, node)
-        elif is_item:
-            indent -= 2
-        else:
-            node = open_nodes[-1][1]  # a value that goes on from the line above
-            rest = f"{node.value} {rest}".strip()
-        node.value = _value(rest, lines, indent)
+            if is_item:
+                indent += len(_ITEM_MARK)
+            _attach(open_nodes, indent, _Node(entry["key"]))
+            content = entry["value"] or ""
+
+        node = open_nodes[-1].node
+        if not entry and not is_item:  # a value that goes on from the line above
+            content = f"{node.value} {content}".strip()
+        node.value = _scalar(content, lines, indent)
     return root
 
 
-def _attach(open_nodes: list[tuple[int, _Node]], indent: int, node: _Node) -> None:
-    while open_nodes[-1][0] >= indent:
+def _attach(open_nodes: list[_OpenNode], indent: int, node: _Node) -> None:
+    """Make the node a child of the nearest that is indented less, and close those between."""
+    while open_nodes[-1].indent >= indent:
         open_nodes.pop()
-    open_nodes[-1][1].children.append(node)
-    open_nodes.append((indent, node))
+    open_nodes[-1].node.children.append(node)
+    open_nodes.append(_OpenNode(indent, node))
 
 
-def _value(text: str, lines: list[str], indent: int) -> str:
-    """Return a scalar. The lines of a block scalar are taken off the front of `lines`."""
-    if re.fullmatch(r"[|>][+-]?", text):
+def _scalar(text: str, lines: list[str], indent: int) -> str:
+    """Return a scalar's value. The lines of a block scalar are taken off the front of `lines`."""
+    if _BLOCK_SCALAR.fullmatch(text):
         block = []
-        while lines and not lines[0][: indent + 1].strip():
+        while lines and _is_blank_or_deeper(lines[0], indent):
             block.append(lines.pop(0).strip())
-        return ("\n" if text[0] == "|" else " ").join(block).strip()
-    quoted = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1(\s+#.*)?""", text)
-    return quoted[2] if quoted else re.sub(r"(^|\s+)#.*", "", text)
+        separator = "\n" if text.startswith("|") else " "
+        return separator.join(block).strip()
+    quoted = _QUOTED_SCALAR.fullmatch(text)
+    return quoted["text"] if quoted else _COMMENT.sub("", text)
+
+
+def _is_blank_or_deeper(line: str, indent: int) -> bool:
+    return not line[: indent + 1].strip()

@@ -11,33 +11,54 @@ from rolling.languages.services import guess_never_run
 from rolling.shell.expansion import expand
 from rolling.shell.globs import covers
 
+# A command that may delete data, or overwrite a developer's settings.
 DESTROYS = re.compile(
-    r"\bdown\b.*\s(-v|--volumes)\b|\b(volume|system) (rm|prune)\b|\bgit (clean|reset --hard)\b"
-    r"|(?<![a-z])(?<!--)(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback"
-    r"|downgrade)(?![a-z]|\.s?css)|\bdb[ :_-]push\b|\bmigrate[ :](dev|fresh|down)\b|\bdelete from\b"
-    r"|\brm (-\w+ )?.*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)|\b(cp|mv) .* \.env *$",
+    r"\bdown\b.*\s(-v|--volumes)\b"  # docker compose down -v
+    r"|\b(volume|system) (rm|prune)\b"
+    r"|\bgit (clean|reset --hard)\b"
+    # One of these words, as in `db:reset`, but not in a flag or in `reset.css`.
+    r"|(?<![a-z])(?<!--)"
+    r"(reset|drop(db)?|truncate|flush(all|db)?|wipe|purge|destroy|nuke|rollback|downgrade)"
+    r"(?![a-z]|\.s?css)"
+    r"|\bdb[ :_-]push\b"  # prisma db push
+    r"|\bmigrate[ :](dev|fresh|down)\b"
+    r"|\bdelete from\b"
+    r"|\brm (-\w+ )?.*(\bdata\b|\.db\b|\.sqlite|uploads|\.env\b)"  # rm -f app.db
+    r"|\b(cp|mv) .* \.env *$",  # cp .env.example .env
     re.I,
 )
+# A command that may install or download something.
 # Wrappers such as `./mvnw` and `uv run` are not here: every run is offline, so they fetch nothing.
 INSTALLS = re.compile(
     r"\b(pip[\d.]*|npm|pnpm|yarn|bun|bundle|composer|poetry|pdm|pipenv|pipx|uv|gem|go|cargo|conda"
-    r"|apt(-get)?|apk|brew|playwright|mvnw?)( -\S+)* (install|i|ci|add|sync|update|get)(?![\w:-])"
+    r"|apt(-get)?|apk|brew|playwright|mvnw?)"
+    r"( -\S+)* (install|i|ci|add|sync|update|get)(?![\w:-])"  # apt-get -y install
     r"|\bpip-sync\b|\bmod download\b|\bdeps\.get\b|-m venv\b|\bsetup\.py (install|develop)\b"
-    r"|\b(dlx|uvx|curl|wget|sudo)\s|\byarn( --[\w-]+)*$"
+    r"|\b(dlx|uvx|curl|wget|sudo)\s"
+    r"|\byarn( --[\w-]+)*$"  # yarn installs when it is given only flags
 )
 _NEEDS_SERVICE = re.compile(
     r"(^|[\s/])(docker(-compose)?|podman(-compose)?|kubectl|ssh|vagrant|sail|ddev|lando|psql|pg_ctl"
     r"|createdb|mysql|mongod|redis-server|wait-for-it(\.sh)?)\s"
-    r"|\b(postgres(ql)?|mysql2?|mariadb|rediss?|mongodb|amqp)(\+\w+)?://"
-    r"|=(postgres(ql)?|mysql|mariadb)\b"
+    r"|\b(postgres(ql)?|mysql2?|mariadb|rediss?|mongodb|amqp)(\+\w+)?://"  # a server's address
+    r"|=(postgres(ql)?|mysql|mariadb)\b"  # DB=postgres
 )
 # A one-off script that is given the project's secrets usually writes to a real service.
-_LIVE = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
+_SCRIPT_WITH_SECRETS = re.compile(r"\b(dotenv|env-file)\b.*\bscripts/")
 _IMPORTS_A_SERVICE = re.compile(
     r"(?im)^.*\b(import|from|require|use|using)\b.*"
     r"\b(testcontainers|dockertest|playwright|puppeteer|selenium|chromedp|splinter)\b"
-    r"|^\s*(\w+ )?\"[\w./-]*/(testcontainers-go|dockertest|chromedp)\b"
+    r"|^\s*(\w+ )?\"[\w./-]*/(testcontainers-go|dockertest|chromedp)\b"  # in Go's block of imports
     r"|spring\.docker\.compose\.skip\.in-tests=false"
+)
+# Imports are looked for in this many characters of a file, and of each line.
+_HEAD_LENGTH = 8000
+_HEAD_LINE_LENGTH = 300
+_NAME = re.compile(r"\w[\w:-]*")  # `test:e2e`, but no path or flag
+_COMMENT_OR_MESSAGE = re.compile(
+    r"\s*(#"
+    r"|(cd \S+ && )?@?(echo|printf) "
+    r"(?!.*(\||&&|;)))"  # with no other command after it
 )
 
 
@@ -66,7 +87,9 @@ def step_destroys(project: Project, step: str) -> bool:
     for word in step.split():
         if word.endswith(".sh"):
             lines += project.text(posixpath.normpath(word)).split("\n")
-    return bool(_LIVE.search(step)) or any(DESTROYS.search(line) for line in _without_talk(lines))
+    if _SCRIPT_WITH_SECRETS.search(step):
+        return True
+    return any(DESTROYS.search(line) for line in _without_messages(lines))
 
 
 def names_a_service(project: Project, shell: str) -> bool:
@@ -74,8 +97,8 @@ def names_a_service(project: Project, shell: str) -> bool:
     for step in project.scripts.steps(shell):
         if step.words[0] in ("echo", "printf"):
             continue
-        for before, word in zip(("", *step.through), step.through):
-            is_name = re.fullmatch(r"\w[\w:-]*", word) and not before.startswith("-")
+        for previous, word in zip(("", *step.through), step.through):
+            is_name = _NAME.fullmatch(word) and not previous.startswith("-")
             if is_name and ON_SERVICES.search(word):
                 return True
     return False
@@ -85,7 +108,8 @@ def never_run(project: Project) -> list[str]:
     """Return patterns for the tests whose names or imports suggest a service or a browser."""
     # A browser suite often has file names of its own, which the usual command does not look for.
     named = [path for path in project.files if "test" in posixpath.basename(path)]
-    patterns = guess_never_run([*project.tests, *filter(languages.is_code, named)])
+    named_code = [path for path in named if languages.is_code(path)]
+    patterns = guess_never_run([*project.tests, *named_code])
     for path in project.tests:
         if not covers(patterns, path) and _wants_a_service(project, path):
             patterns.append(path)
@@ -94,7 +118,7 @@ def never_run(project: Project) -> list[str]:
 
 def _wants_a_service(project: Project, path: str) -> bool:
     text = project.text(path)
-    head = "\n".join(line[:300] for line in text[:8000].split("\n"))
+    head = "\n".join(line[:_HEAD_LINE_LENGTH] for line in text[:_HEAD_LENGTH].split("\n"))
     return bool(_IMPORTS_A_SERVICE.search(head) or re.search(languages.of(path).browser, text))
 
 
@@ -105,10 +129,9 @@ def _lines(project: Project, shell: str) -> list[str]:
     for step in project.scripts.steps(shell):
         callers = step.through[: -len(step.words)]  # a script's name may say more than its steps
         lines.append(" ".join(callers))
-    return _without_talk(lines)
+    return _without_messages(lines)
 
 
-def _without_talk(lines: list[str]) -> list[str]:
+def _without_messages(lines: list[str]) -> list[str]:
     """Leave out comments and messages, which run nothing."""
-    talk = r"\s*(#|(cd \S+ && )?@?(echo|printf) (?!.*(\||&&|;)))"
-    return [line for line in lines if not re.match(talk, line)]
+    return [line for line in lines if not _COMMENT_OR_MESSAGE.match(line)]

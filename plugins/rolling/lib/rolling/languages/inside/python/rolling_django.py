@@ -16,22 +16,32 @@ def tests_use_real_database():
     if not settings.configured:
         return False
     databases = settings.DATABASES.values()
-    real = {os.path.realpath(str(one["NAME"])) for one in databases if one.get("NAME")}
+    names = [database.get("NAME") for database in databases]
+    real_paths = {os.path.realpath(str(name)) for name in names if name}
     for database in databases:
         test = database.get("TEST") or {}
         name = str(test.get("NAME") or "")
-        if name and name != ":memory:" and os.path.realpath(name) in real:
+        if name and name != ":memory:" and os.path.realpath(name) in real_paths:
             return True
     return False
 
 
+def _first_option(argv):
+    """Return the index of the first option, or the length of the list if it has none."""
+    for index, word in enumerate(argv):
+        if word.startswith("-"):
+            return index
+    return len(argv)
+
+
 def install_in_commands(management):
+    """Have `manage.py test` take the run's words as if they had been typed."""
     run_from_argv = management.BaseCommand.run_from_argv
 
     def run_with_words(self, argv):
-        if argv[1:2] == ["test"] and request.is_for("unittest"):
+        if len(argv) > 1 and argv[1] == "test" and request.is_for("unittest"):
             # Labels must stand together, and ours may be labels or options.
-            end = next((at for at, word in enumerate(argv) if word.startswith("-")), len(argv))
+            end = _first_option(argv)
             argv = argv[:end] + request.get("words") + argv[end:]
         return run_from_argv(self, argv)
 
@@ -39,8 +49,10 @@ def install_in_commands(management):
 
 
 def install_in_runner(runner_module):
+    """Have Django's runner go on after a failure, and keep no test database."""
     runner = runner_module.DiscoverRunner
-    build_suite, setup_databases = runner.build_suite, runner.setup_databases
+    build_suite = runner.build_suite
+    setup_databases = runner.setup_databases
 
     def build_whole_suite(self, *args, **kwargs):
         self.failfast = False
@@ -52,4 +64,5 @@ def install_in_runner(runner_module):
             self.interactive = False  # or it would ask before it replaces a leftover one
         return setup_databases(self, *args, **kwargs)
 
-    runner.build_suite, runner.setup_databases = build_whole_suite, setup_new_databases
+    runner.build_suite = build_whole_suite
+    runner.setup_databases = setup_new_databases

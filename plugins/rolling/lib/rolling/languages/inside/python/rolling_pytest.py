@@ -53,80 +53,95 @@ def install(config_module):
 
 
 def _plugin():
+    """Return the plugin. pytest is imported only now, since it is still loading at `install`."""
     import pytest
 
-    is_read = request.is_for("pytest")
-    chosen = request.get("chosen") if is_read else []
+    first = pytest.hookimpl(tryfirst=True)
+    first(_Plugin.pytest_load_initial_conftests)
+    first(_Plugin.pytest_collection_modifyitems)
+    first(_Plugin.pytest_runtest_setup)
+    pytest.hookimpl(hookwrapper=True, tryfirst=True)(_Plugin.pytest_cmdline_main)
+    pytest.hookimpl(hookwrapper=True)(_Plugin.pytest_make_collect_report)
+    return _Plugin(pytest)
 
-    class _Plugin:
-        @pytest.hookimpl(tryfirst=True)
-        def pytest_load_initial_conftests(self, args):
-            if is_read:
-                end = args.index("--") if "--" in args else len(args)
-                args[end:end] = request.get("flags") + request.get("words")
 
-        @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-        def pytest_cmdline_main(self, config):
-            for name, value in _OFF.items():
-                if hasattr(config.option, name):
-                    setattr(config.option, name, value)
-            if getattr(config.option, "inline_snapshot", None):
-                config.option.inline_snapshot = "disable"
-            yield
+class _Plugin:
+    """The hooks, which `_plugin` marks with the order that pytest is to call them in."""
 
-        @pytest.hookimpl(hookwrapper=True)
-        def pytest_make_collect_report(self, collector):
-            """Collect nothing from a file that is not chosen, and do not import it."""
-            is_package = isinstance(collector, getattr(pytest, "Package", ()))
-            is_file = isinstance(collector, pytest.File) and not is_package
-            if chosen and is_file and not request.is_chosen(_path(collector)):
-                collector.collect = list
-            yield
+    def __init__(self, pytest):
+        self._pytest = pytest
+        self._is_read = request.is_for("pytest")
+        self._chosen = request.get("chosen") if self._is_read else []
 
-        @pytest.hookimpl(tryfirst=True)
-        def pytest_collection_modifyitems(self, items):
-            if chosen:
-                items[:] = _narrowed(items, chosen, pytest.UsageError)
-            for item in items:
-                item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+    def pytest_load_initial_conftests(self, args):
+        """Add the run's flags and words, before any `--`."""
+        if self._is_read:
+            end = args.index("--") if "--" in args else len(args)
+            args[end:end] = request.get("flags") + request.get("words")
 
-        def pytest_collection_finish(self, session):
-            if getattr(session.config.option, "reuse_db", False) and "django.conf" in sys.modules:
-                import rolling_django
+    def pytest_cmdline_main(self, config):
+        """Switch off the options that would keep a test from running afresh."""
+        for name, value in _OFF.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        if getattr(config.option, "inline_snapshot", None):
+            config.option.inline_snapshot = "disable"
+        yield
 
-                session.config.option.reuse_db = rolling_django.tests_use_real_database()
+    def pytest_make_collect_report(self, collector):
+        """Collect nothing from a file that is not chosen, and do not import it."""
+        is_package = isinstance(collector, getattr(self._pytest, "Package", ()))
+        is_file = isinstance(collector, self._pytest.File) and not is_package
+        if self._chosen and is_file and not request.is_chosen(_path(collector)):
+            collector.collect = list  # calling it gives an empty list
+        yield
 
-        @pytest.hookimpl(tryfirst=True)
-        def pytest_runtest_setup(self):
-            request.hide()
+    def pytest_collection_modifyitems(self, items):
+        """Keep only the chosen tests, and let none be tried again."""
+        if self._chosen:
+            items[:] = _narrowed(items, self._chosen, self._pytest.UsageError)
+        for item in items:
+            item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
 
-        def pytest_sessionfinish(self, session):
-            # The chosen files may be those of a later call in the same command.
-            if chosen and session.exitstatus == _NO_TESTS:
-                session.exitstatus = 0
-            request.show()
+    def pytest_collection_finish(self, session):
+        """Have pytest-django make its database afresh, unless that would destroy real data."""
+        if getattr(session.config.option, "reuse_db", False) and "django.conf" in sys.modules:
+            import rolling_django
 
-    return _Plugin()
+            session.config.option.reuse_db = rolling_django.tests_use_real_database()
+
+    def pytest_runtest_setup(self):
+        request.hide()
+
+    def pytest_sessionfinish(self, session):
+        # The chosen files may be those of a later call in the same command.
+        if self._chosen and session.exitstatus == _NO_TESTS:
+            session.exitstatus = 0
+        request.show()
 
 
 def _path(node):
-    return str(getattr(node, "path", None) or node.fspath)
+    return str(getattr(node, "path", None) or node.fspath)  # before pytest 7 there is only fspath
 
 
 def _narrowed(items, chosen, error):
     """Return the tests that were chosen by their file, or by an id such as `a.py::Class::test`."""
     if not any("::" in choice for choice in chosen):
         return items
-    kept, used, files = [], set(), set()
+    kept = []
+    matched_choices = set()
+    collected_files = set()
     for item in items:
         file = os.path.realpath(_path(item))
-        files.add(file)
-        name = file + "::" + item.nodeid.partition("::")[2]
+        collected_files.add(file)
+        _, _, name_in_file = item.nodeid.partition("::")
+        name = f"{file}::{name_in_file}"
         for choice in chosen:
             if name == choice or name.startswith((choice + "::", choice + "[", choice + os.sep)):
-                used.add(choice)
+                matched_choices.add(choice)
                 kept.append(item)
     for choice in chosen:
-        if choice not in used and choice.partition("::")[0] in files:
+        file, _, _ = choice.partition("::")
+        if choice not in matched_choices and file in collected_files:
             raise error("not found: " + choice)
     return list(dict.fromkeys(kept))

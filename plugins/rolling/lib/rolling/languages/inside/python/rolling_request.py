@@ -13,16 +13,17 @@ except OSError:  # a test is loading a runner of its own
 
 
 def is_for(runner):
-    """Return whether this is the runner whose results are read, and no test has started it."""
+    """Say whether this is the runner whose results are read, and no test has started it."""
     return _REQUEST.get("runner") == runner and "ROLLING_REQUEST" in os.environ
 
 
 def get(key):
+    """Return one part of the request. `send` in routes.py lists them."""
     return _REQUEST[key]
 
 
 def is_chosen(file):
-    """Return whether the file is one of those chosen, or is in a folder that is."""
+    """Say whether the file is one of those chosen, or is in a folder that is."""
     real = os.path.realpath(file)
     for choice in _REQUEST["chosen"]:
         path = choice.partition("::")[0]
@@ -40,4 +41,5 @@ def hide():
 
 
 def show():
+    """Undo `hide` once the tests are over, for a runner that this process starts next."""
     os.environ["ROLLING_REQUEST"] = PATH

@@ -20,25 +20,27 @@ class _Finder:
     """Finds our own modules, and has a runner's module call its hook once it has loaded."""
 
     def __init__(self):
-        self.asking = set()
+        self.in_progress = set()  # names that we are asking the other finders for
 
     def find_spec(self, name, path=None, target=None):
-        own = os.path.join(_HERE, name + ".py")
-        if name.startswith("rolling_") and os.path.isfile(own):
-            return importlib.util.spec_from_file_location(name, own)
-        if name not in _HOOKS or name in self.asking:
+        our_file = os.path.join(_HERE, name + ".py")
+        if name.startswith("rolling_") and os.path.isfile(our_file):
+            return importlib.util.spec_from_file_location(name, our_file)
+        if name not in _HOOKS or name in self.in_progress:
             return None
-        self.asking.add(name)
+        self.in_progress.add(name)
         try:
             spec = importlib.util.find_spec(name)
         finally:
-            self.asking.remove(name)
+            self.in_progress.remove(name)
         if spec and spec.loader:
             spec.loader = _Loader(spec.loader)
         return spec
 
 
 class _Loader:
+    """Loads a runner's module with its real loader, and then installs our hook in it."""
+
     def __init__(self, loader):
         self.loader = loader
 
@@ -53,7 +55,8 @@ class _Loader:
 
 def _install(name):
     module, function = _HOOKS[name]
-    getattr(importlib.import_module(module), function)(sys.modules[name])
+    install = getattr(importlib.import_module(module), function)
+    install(sys.modules[name])
 
 
 # The variable is gone in a process that a test starts, which is not ours to change.
@@ -65,8 +68,8 @@ if os.path.isfile(os.environ.get("ROLLING_REQUEST", "")):
 
 # This file hides the installation's own, which some Pythons need in order to find their packages.
 sys.path[:] = [folder for folder in sys.path if folder != _HERE]
-_this = sys.modules.pop(__name__)
+_this_module = sys.modules.pop(__name__)
 try:
     importlib.import_module(__name__)
 except ImportError:
-    sys.modules[__name__] = _this
+    sys.modules[__name__] = _this_module

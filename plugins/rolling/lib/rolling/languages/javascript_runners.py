@@ -1,0 +1,207 @@
+"""JavaScript's test runners: Jest, Vitest, Mocha and node:test."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rolling.languages import jest_report, reports
+from rolling.languages.javascript_source import SUFFIXES
+from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
+from rolling.languages.protocols import Runner
+from rolling.languages.results import Run
+from rolling.paths import join_path
+from rolling.shell.scripts import text_in
+from rolling.system import process
+
+# `from "vitest"` or `require("@jest/globals")`. The group is the runner's name.
+_IMPORTS_RUNNER = re.compile(r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b")
+_ASCII_PUNCTUATION_OR_SPACE = re.compile(r"(?!\w)[ -~]")
+_NOT_PRINTABLE_ASCII = re.compile(r"[^ -~]+")
+_SPECIAL_IN_REGEX = re.compile(r"[][(){}+*?^$|]")
+_SPECIAL_IN_GLOB = re.compile(r"[][*(]")
+_NODE_BEFORE_21 = re.compile(r"v(1\d|20)\.")
+
+
+class _NodeRunner(Runner):
+    """A runner into which Node loads our hook, `inside/preload.cjs`.
+
+    An id is `path > suite > test`.
+    """
+
+    hook = "NODE_OPTIONS"
+    interpreter = "node"
+    title_flags: Words = ("--testNamePattern", "-t")  # these choose tests, and we use the first
+
+    def prepare(self, request: Request) -> None:
+        # Turborepo hides most variables from a task, but not this one. So the hook is loaded
+        # from the run's own folder, where it finds the request.
+        preload = request.scratch / "preload.cjs"
+        preload.write_text(f"require({json.dumps(str(INSIDE / 'preload.cjs'))})(__dirname);\n")
+        request.extend("NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}")
+        # A forced task still stores what it built, which may be of a tree that is not theirs.
+        request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
+
+    def takes(self, text: str) -> bool:
+        imported = _IMPORTS_RUNNER.search(text)
+        return imported is None or imported[1] == self.name
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        return (*words, *self._title_filter(launch, tests))
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        self._read_report(run, report)
+        distinct_passes = set(run.passed) - set(run.failed)
+        run.namesakes = len(run.passed) - len(distinct_passes)
+
+    def _read_report(self, run: Run, report: str) -> None:
+        reports.lines(run, report)
+
+    def _title_filter(self, launch: Launch, tests: Sequence[str]) -> Words:
+        """Return the flag that chooses the tests with these ids, if one can."""
+        if _flag_names(launch).intersection(self.title_flags):
+            return ()  # the command has a filter of its own
+        patterns = []
+        for test in tests:
+            _path, _, titles = test.partition(" > ")
+            if not titles or "<temp>" in titles:  # an id has that in place of a temporary path
+                return ()
+            patterns.append(_title_pattern(titles))
+        alternatives = "|".join(dict.fromkeys(patterns))
+        return (f"{self.title_flags[0]}={alternatives}",)
+
+    def _add_flags(self, request: Request, *flags: str) -> None:
+        """Have the flags added as the runner starts, however deep in scripts that is."""
+        launch = request.launch
+        request.flags = list(flags)
+        if launch.route is Route.HOOK:
+            return
+        ends_its_options = bool(launch.words) and launch.words[-1] == "--"
+        if request.words and not ends_its_options:
+            request.add("--no-color", first=True)  # or a last `--silent` would swallow a path
+        if not launch.hooked:
+            request.add(*flags)
+
+
+class Jest(_NodeRunner):
+    name = "jest"
+    starts = r"jest(\.js)?|react-scripts test"
+    hook_undoes = "-[uof]|--(update(Snapshot)?|only(Changed|Failures)|changed(Since)?|lastCommit)"
+
+    def ask(self, request: Request) -> None:
+        request.choose(SUFFIXES)
+        _escape_paths(request, _SPECIAL_IN_REGEX, r"\\\g<0>")  # with a backslash before each
+        flags = ["--json", f"--outputFile={request.report}", "--ci"]
+        # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
+        manifests = {"package.json", join_path(request.launch.folder, "package.json")}
+        if any("ts-jest" in text_in(request.launch.root, path) for path in manifests):
+            flags.append("--no-cache")
+        self._add_flags(request, *flags)
+
+    def _read_report(self, run: Run, report: str) -> None:
+        jest_report.read(run, report)
+
+
+class Vitest(Jest):
+    name = "vitest"
+    starts = r"vitest(\.mjs)?"
+
+    def ask(self, request: Request) -> None:
+        request.choose(SUFFIXES)
+        flags = ["--run", "--reporter=default", "--reporter=json"]
+        flags.append(f"--outputFile.json={request.report}")
+        if not request.launch.hooked:
+            flags.append(f"--reporter={request.inside('vitest.cjs')}")
+            if "run" in request.launch.words or "--run" in request.launch.words:
+                flags.remove("--run")
+        self._add_flags(request, *flags)
+
+
+class Mocha(_NodeRunner):
+    name = "mocha"
+    starts = r"_?mocha(\.js)?"
+    title_flags = ("--grep", "-g", "--fgrep", "-f")
+
+    def ask(self, request: Request) -> None:
+        request.choose(SUFFIXES)
+        self._add_flags(request, f"--reporter={request.inside('mocha.cjs')}", "--no-bail")
+
+
+class NodeTest(_NodeRunner):
+    name = "node:test"
+    aliases = ("node",)
+    starts = r"(node|tsx) (.* )?--test"
+    title_flags = ("--test-name-pattern",)
+    shim_drops = "--test-update-snapshots|--watch"
+
+    def route(self, launch: Launch) -> Route:
+        """Use the hook only if it is needed, and each test file has a process for it to work in."""
+        may_share_a_process = any("isolation" in word for word in launch.words)
+        if launch.route is Route.HOOK and (launch.bare or may_share_a_process):
+            return Route.ARGUMENTS if launch.passes_arguments else Route.NONE
+        return launch.route
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """Narrow by the outermost title, since a subtest runs only if its parent does."""
+        if launch.operands or not launch.passes_arguments:
+            return words  # Node reads its own options, and only those before the first path
+        outermost = []
+        for test in tests:
+            path_and_first_title = test.split(" > ")[:2]
+            outermost.append(" > ".join(path_and_first_title))
+        return (*self._title_filter(launch, outermost), *words)
+
+    def ask(self, request: Request) -> None:
+        launch = request.launch
+        request.choose(SUFFIXES)
+        # Since 21 a path is a glob. npm would let the shell undo an escape, but it quotes a `?`.
+        looks_like_glob = any(_SPECIAL_IN_GLOB.search(word) for word in request.words)
+        if looks_like_glob and not _NODE_BEFORE_21.match(process.ask("node --version")):
+            _escape_paths(request, _SPECIAL_IN_GLOB, "?")
+        if launch.route is Route.HOOK and launch.passes_arguments:
+            request.arguments = request.words
+            request.words = []
+        flags = self._reporter_flags(request)
+        if launch.apart:
+            request.add(*flags, first=True)
+        else:
+            request.extend("NODE_OPTIONS", " ".join(flags))
+
+    def _reporter_flags(self, request: Request) -> list[str]:
+        """Return the flags that add our reporter, and keep one that a person can read."""
+        given_flags = _flag_names(request.launch)
+        reporter = request.inside("node.cjs")
+        if not request.launch.apart:
+            reporter = Path(reporter).as_uri()
+        flags = [f"--test-reporter={reporter}"]
+        if "--test-reporter" not in given_flags:
+            flags.append("--test-reporter=spec")
+        # Node wants as many destinations as reporters, counting the command's own.
+        flags.append("--test-reporter-destination=stdout")
+        if "--test-reporter-destination" not in given_flags:
+            flags.append("--test-reporter-destination=stdout")
+        return flags
+
+
+def _flag_names(launch: Launch) -> set[str]:
+    """Return the command's words, each without any `=value`."""
+    return {word.partition("=")[0] for word in launch.words}
+
+
+def _title_pattern(titles: str) -> str:
+    """Return a pattern for `suite > test` that no shell or wrapper on the way can misread.
+
+    Punctuation becomes `.`. Other characters and the separator between titles become `.+`.
+    """
+    pattern = _ASCII_PUNCTUATION_OR_SPACE.sub(".", titles.replace(" > ", "\n"))
+    return _NOT_PRINTABLE_ASCII.sub(".+", pattern) + "$"
+
+
+def _escape_paths(request: Request, special: re.Pattern[str], replacement: str) -> None:
+    """Replace special characters in the paths, for a runner that takes a path for a pattern."""
+    words = []
+    for word in request.words:
+        words.append(special.sub(replacement, word) if request.is_file(word) else word)
+    request.words = words

@@ -1,0 +1,249 @@
+"""Python's test runners: pytest, and unittest with Django's runner that is built on it."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from rolling.languages import reports, unittest_output
+from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route, Words
+from rolling.languages.protocols import Runner
+from rolling.languages.results import Run
+from rolling.paths import join_path
+from rolling.shell.globs import within
+from rolling.shell.scripts import ARGUMENTS, SESSIONS
+
+SUFFIXES = (".py", ".pyi")
+
+_DOTTED_NAME = re.compile(r"[\w.]+")
+# `PYTHONPATH=`, unless our folder is first already, or a `~` has to stay first to be expanded.
+_SETS_PYTHONPATH = re.compile(r'\bPYTHONPATH=(?!~|"\$ROLLING_INSIDE)')
+_IGNORED_PATH = re.compile(r" --ignore[= ](\S+)")
+# The word `nox` as a program, and not as part of a path or the first word of `--with nox nox`.
+_NOX = re.compile(r"(?<![\w./=-])nox(?= |$)(?! nox)")
+# Where tox looks for `pass_env`, in tox.ini, tox.toml and pyproject.toml.
+_TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
+_UNITTEST_OPTIONS_WITH_VALUES = ("-k", "-p", "-s", "-t")
+
+
+class _PythonRunner(Runner):
+    """A runner into which Python loads our hook, from `inside/python/sitecustomize.py`."""
+
+    hook = "PYTHONPATH"
+
+    def prepare(self, request: Request) -> None:
+        hook_folder = str(INSIDE / "python")
+        request.env["ROLLING_INSIDE"] = hook_folder
+        # Ours has to be the first `sitecustomize` on the path. It loads the one that it hides.
+        request.extend("PYTHONPATH", hook_folder, os.pathsep, first=True)
+        # A command that sets the path itself would leave the toolkit's code out.
+        if not CONTAINER.search(" ".join(request.launch.through)):
+            request.shell = _SETS_PYTHONPATH.sub('PYTHONPATH="$ROLLING_INSIDE":', request.shell)
+
+
+class Pytest(_PythonRunner):
+    """pytest, which reports in JUnit XML. An id is `path::Class::test[case]`."""
+
+    name = "pytest"
+    starts = r"py\.?test(-3)?"
+    hook_undoes = (
+        "--(testmon(-[a-z]+)?|picked|lf|last-failed|sw|stepwise"  # these pick tests
+        "|reuse-db|reruns"
+        "|snapshot-update|force-regen|regen-all)"  # these rewrite what is expected
+    )
+    settings = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg")
+
+    def leaves_out(self, launch: Launch, path: str) -> bool:
+        ignored = _IGNORED_PATH.findall(" ".join(launch.words))
+        if any(within(path, join_path(folder)) for folder in ignored):
+            return True
+        return super().leaves_out(launch, path)
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        if launch.route is not Route.HOOK and launch.test_folders and "-k" not in launch.words:
+            # More paths would only add to the folder that it runs.
+            file_names = [posixpath.basename(path) for path in tests]
+            return [(*tests, "-k", " or ".join(file_names))]
+        return [tuple(tests)]
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        """Narrow by keyword, since an id's path is from pytest's root, which may be elsewhere."""
+        if _has_keyword_filter(launch):
+            return words
+        expressions = []
+        for test in tests:
+            without_case, _, _ = test.partition("[")
+            _path, *names = without_case.split("::")
+            if not _DOTTED_NAME.fullmatch("".join(names)):
+                return words
+            expressions.append(" and ".join(names))
+        wanted = " or ".join(dict.fromkeys(expressions))
+
+        if len(words) >= 2 and words[-2] == "-k":
+            *earlier_words, by_file = words  # `select` has added an expression already
+            return (*earlier_words, f"({by_file}) and ({wanted})")
+        return (*words, "-k", wanted)
+
+    def ask(self, request: Request) -> None:
+        essential_flags = [f"--junitxml={request.report}", "--maxfail=0"]
+        further_flags = ["--continue-on-collection-errors", "-o", "junit_family=xunit1"]
+        request.flags = [*essential_flags, *further_flags]
+        request.extend("PYTEST_ADDOPTS", shlex.join(request.flags))  # in case the hook is lost
+        # This moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
+        request.env["TOX_ENV_DIR"] = str(request.report.parent)
+        request.choose(SUFFIXES)
+        _pass_through_tox_and_nox(request)
+        if request.launch.route is Route.HOOK or "--" in request.given:
+            return
+        request.add(*essential_flags)  # in case the command has its own
+        if request.launch.apart:
+            request.add(*further_flags)  # a container does not get PYTEST_ADDOPTS
+        request.add("--maxfail=0", first=True)  # or a last `--cov` would swallow a path
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        reports.junit(run, report)
+
+
+class Unittest(_PythonRunner):
+    """`python -m unittest` and `manage.py test`. An id is `module.Class.test`."""
+
+    name = "unittest"
+    starts = r"-m ?unittest|(manage\.py|django-admin|-m django) test"
+    hook_undoes = "--keepdb"
+
+    def takes(self, text: str) -> bool:
+        return bool(re.search(r"(?m)^class |doctest", text))
+
+    def route(self, launch: Launch) -> Route:
+        if _is_bare_unittest(launch):
+            return Route.ARGUMENTS  # which can name a folder that its own search would not enter
+        return launch.route
+
+    def leaves_out(self, launch: Launch, path: str) -> bool:
+        folder = (launch.directory / path).parent
+        # A search for tests stops at a folder in a package that is no package itself.
+        if _is_bare_unittest(launch) and _is_package(folder.parent) and not _is_package(folder):
+            return True
+        starts = [join_path(word) for word in launch.operands if word != "discover"]
+        if not starts or not all((launch.directory / start).is_dir() for start in starts):
+            return False  # a dotted name may stand for any folder, which only the hook can tell
+        return not any(start == "" or within(path, start) for start in starts)
+
+    def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
+        """Name each file as a module, or have `discover` find one that is in no package."""
+        paths = [PurePosixPath(path) for path in tests]
+        if "discover" in launch.words:
+            if launch.route is Route.HOOK:
+                return [tuple(tests)]
+            return [("-p", path.name) for path in paths]
+
+        can_discover = _can_add_discover(launch)
+        modules = []
+        names_by_folder: dict[str, list[str]] = {}
+        for path in paths:
+            if can_discover and not _is_package(launch.directory / path.parent):
+                names_by_folder.setdefault(str(path.parent), []).append(path.name)
+            else:
+                modules.append(".".join(path.with_suffix("").parts))
+        calls: list[Words] = [tuple(modules)] if modules else []
+        for folder, names in names_by_folder.items():
+            calls += _discover_calls(launch, folder, names)
+        return calls
+
+    def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
+        if not all(_DOTTED_NAME.fullmatch(test) for test in tests):
+            return words  # a class gives its own ids, which -k does not look at
+        if _has_keyword_filter(launch):
+            return words  # ours would add to the command's own
+        return (*words, *(f"-k*{test}" for test in tests))
+
+    def ask(self, request: Request) -> None:
+        launch = request.launch
+        adds_discover = bool(request.words) and request.words[0] == "discover"
+        if launch.route is Route.HOOK or (launch.hooked and adds_discover):
+            _choose_modules(request)
+        _pass_through_tox_and_nox(request)
+        if "unittest" in request.given:
+            request.add("-v")
+        elif not launch.hooked:
+            request.add("--verbosity=2", "--noinput")  # Django's flags
+
+    def read(self, run: Run, report: str, output: str) -> None:
+        if report:
+            reports.lines(run, report)
+        else:
+            unittest_output.read(run, output)
+
+
+def _has_keyword_filter(launch: Launch) -> bool:
+    return any(word.startswith("-k") for word in launch.words)
+
+
+def _is_bare_unittest(launch: Launch) -> bool:
+    """Say whether the command is `python -m unittest` itself, and names no tests."""
+    return launch.bare and "unittest" in launch.words
+
+
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").exists()
+
+
+def _can_add_discover(launch: Launch) -> bool:
+    """Say whether our words come straight after `unittest`, which is where `discover` must be."""
+    words = [word for word in launch.words if not ARGUMENTS.fullmatch(word)]
+    return bool(words) and words[-1] == "unittest" and launch.route is not Route.HOOK
+
+
+def _discover_calls(launch: Launch, folder: str, names: Sequence[str]) -> list[Words]:
+    """Return a call for each of a folder's files, or one for all if the hook can narrow it."""
+    if launch.hooked and len(names) > 1:
+        files = [join_path(folder, name) for name in names]
+        return [("discover", "-s", folder, "-p", "*.py", *files)]
+    return [("discover", "-s", folder, "-p", name) for name in names]
+
+
+def _choose_modules(request: Request) -> None:
+    """Have the hook narrow the run, if each name among the words is a whole file or folder."""
+    chosen = []
+    other_words = []
+    for previous, word in zip(["", *request.words], request.words):
+        if word.startswith("-") or word == "discover" or previous in _UNITTEST_OPTIONS_WITH_VALUES:
+            other_words.append(word)
+            continue
+        path = _path_named(request.launch.directory, word)
+        if path is None:
+            return  # it names a class or a test, so it has to go as it is
+        chosen.append(os.path.realpath(path))
+    request.chosen = chosen
+    request.words = other_words
+
+
+def _path_named(directory: Path, name: str) -> Path | None:
+    """Return the file or folder that a path or a dotted name stands for, if any."""
+    module = name.replace(".", "/")
+    for path in (name, f"{module}.py", module):
+        if os.path.exists(directory / path):
+            return directory / path
+    return directory / name if name.endswith(".py") else None
+
+
+def _pass_through_tox_and_nox(request: Request) -> None:
+    """Get our variables through tox and nox, and keep those from installing anything."""
+    if not SESSIONS.intersection(request.launch.through):
+        return
+    # The copy of the project that they installed is of some other tree.
+    directory = request.launch.directory
+    source_folders = os.pathsep.join([str(directory / "src"), str(directory)])
+    request.extend("PYTHONPATH", source_folders, os.pathsep)
+
+    overrides = []
+    for table in _TOX_TABLES:
+        for variable in ("ROLLING_*", *request.env):
+            overrides.append(f"{table}.pass_env+={variable}")
+    request.extend("TOX_OVERRIDE", ";".join(overrides), ";")
+    request.env.update(TOX_SKIP_ENV_INSTALL="true", TOX_SKIP_PKG_INSTALL="true")
+    request.shell = _NOX.sub("nox -R", request.shell)
