@@ -8,15 +8,17 @@ from typing import Any
 
 
 def parse(text: str | bytes) -> dict[str, Any]:
+    """Return the object in a JSON text, or an empty one."""
     try:
-        found = json.loads(text)
+        value = json.loads(text)
     except (ValueError, RecursionError):
         return {}
-    return found if isinstance(found, dict) else {}
+    return value if isinstance(value, dict) else {}
 
 
 def read(file: Path) -> dict[str, Any]:
+    """Return the object in a JSON file, or an empty one if it cannot be read."""
     try:
         return parse(file.read_bytes())
-    except (OSError, ValueError):  # a path that holds a NUL is a ValueError
+    except (OSError, ValueError):  # A path that holds a NUL raises ValueError.
         return {}

@@ -6,9 +6,12 @@ import os
 import re
 
 _MOST_READ = 100_000  # bytes of a file
+# These endings mark a copy, as in `.env.bak` or `.env~`, which is as secret as its original.
 _BACKUP = r"(~|\.(bak|backup|old|orig|save|sw[op]|rolling-kept(-\d+)?))+$"
+# A template, such as `.env.example`, is meant to be shared.
 _TEMPLATE = r"(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)s?($|[._-])"
 _SOURCE = r"\.(py|[cm]?[jt]sx?|rb|go|rs|java|kt|c|h|md|rst|html)$"
+# A file with one of these names, such as `.env.local` or `id_rsa`, is secret whatever it holds.
 _SECRET_NAMES = r"""(?x)
     \.env([._-].*|rc(\..*)?)? | .+\.env(\.local)? | \.dev\.vars(\..+)?
   | id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)? | .+\.(p8|p12|pfx|ppk|jks|keystore|keytab|kdbx)
@@ -24,11 +27,13 @@ _SETTINGS_NAMES = r"""(?x)
     \.npmrc | \.yarnrc(\.yml)? | \.my\.cnf | \.boto | \.flaskenv | \.terraformrc | pip\.conf
   | auth\.json | tokens?\.json | (gradle|local|key|keystore)\.properties | .+\.tfvars(\.json)?
 """
+# This matches `_authToken=abc` or `https://user:abc@host`, but no reference such as `${TOKEN}`.
 _SETS_CREDENTIAL = r"""(?ix)
     (token|password|secret|_auth|authident|(api|access|secret)_?key|github\.com)
     ["']?[ \t]{0,20}[=:][ \t]{0,20}["']?[^\s"'${]
   | ://[^\s/:@]{1,200}:[^\s/@$]{1,200}@
 """
+# These show a private key in a file of any name: PEM, age, a service account or a kubeconfig.
 _KEY_FILE = r"""(?mx)
     ^-----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY | ^AGE-SECRET-KEY-1
   | "private_key":\ ?"-----BEGIN | ^\ {0,8}client-key-data:\ \S
@@ -36,7 +41,7 @@ _KEY_FILE = r"""(?mx)
 
 
 def is_secret(path: str, text: str = "") -> bool:
-    """Says whether a file looks like a secret, by its name and by whatever is known of its text."""
+    """Say whether a file looks like a secret, by its name and by whatever is known of its text."""
     name = _plain_name(path)
     if re.search(_SOURCE, name) or re.search(_TEMPLATE, name):
         return False
@@ -48,19 +53,19 @@ def is_secret(path: str, text: str = "") -> bool:
 
 
 def is_secret_in(root: str | os.PathLike[str], path: str) -> bool:
-    """Says the same of a file in a working tree."""
+    """Say whether a file in a working tree looks like a secret. Source code is never read."""
     if re.search(_SOURCE, path):
         return False
     return is_secret(path, read(os.path.join(root, path)))
 
 
 def has_telling_name(path: str) -> bool:
-    """Says whether the name alone makes a file worth reading for secrets."""
+    """Say whether the name alone makes a file worth reading for secrets."""
     return is_secret(path) or bool(re.fullmatch(_SETTINGS_NAMES, _plain_name(path)))
 
 
 def read(file: str) -> str:
-    """Returns the start of a regular file. Some tools make `.env` a pipe, which is never opened."""
+    """Return the start of a regular file. Some tools make `.env` a pipe, which is never opened."""
     if not os.path.isfile(file):
         return ""
     try:
@@ -71,4 +76,5 @@ def read(file: str) -> str:
 
 
 def _plain_name(path: str) -> str:
+    """Return a file's name in lower case, without any ending that marks a copy."""
     return re.sub(_BACKUP, "", os.path.basename(path).lower())

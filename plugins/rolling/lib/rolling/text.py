@@ -8,31 +8,45 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Container, Iterable
-from itertools import count
 
 from rolling.masking import mask
 
 _FILLERS = {"the", "and", "how", "for", "with", "when", "that", "this", "from", "should", "not"}
+_CUT_NOTE_LENGTH = 40  # the room that `clip` leaves for saying what it cut
+_MOST_LINE_LENGTH = 300
+_LEAST_SECTION_LENGTH = 100
+_STEM_LENGTH = 4
+_SHORTEST_WORD = 3  # letters, below which a word tells nothing
+_SHORTEST_FENCE = 3
+# This starts a line such as `KeyError: 'id'`, which pytest prints after an `E`.
+_EXCEPTION_LINE = r"(E +)?[\w.]*(Error|Exception):"
+_COMPLAINT = r"(?i)error|not found|no module|cannot"
+# A word is an acronym or has at most one capital, so `HTTPServer2` is `HTTP` and `Server2`.
+_WORD = r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*"
 
 
 def clip(text: str, limit: int, rest: str = "") -> str:
-    """The head of `text` within `limit` characters, saying what was cut and where the rest is."""
+    """Cut a text to its first `limit` characters, with a note. `rest` says where the rest is."""
     if len(text) > limit:
         text = mask(text)
     if len(text) <= limit:
         return text
-    keep = max(0, limit - len(rest) - 40)
-    return f"{text[:keep]}\n[cut: {len(text) - keep:,} more characters{rest and '. ' + rest}]"
+    keep = max(0, limit - len(rest) - _CUT_NOTE_LENGTH)
+    note = f"cut: {len(text) - keep:,} more characters"
+    if rest:
+        note += f". {rest}"
+    return f"{text[:keep]}\n[{note}]"
 
 
 def short(line: str, limit: int) -> str:
+    """Cut a line to `limit` characters, and mark the cut with an ellipsis."""
     if len(line) > limit:
         line = mask(line)
     return line if len(line) <= limit else line[:limit] + "..."
 
 
 def tail(text: str, limit: int) -> str:
-    """The end of `text`, where a runner says how it went."""
+    """Return the end of a text, where a runner says how it went."""
     if len(text) > limit:
         text = mask(text)
     if len(text) <= limit:
@@ -41,79 +55,107 @@ def tail(text: str, limit: int) -> str:
 
 
 def telling_line(output: str) -> str:
-    """The line of a failed command's output that most likely says why."""
+    """Return the line of a failed command's output that most likely says why.
+
+    That is the last exception, or else the first complaint, or else the first line.
+    """
     lines = [line.strip() for line in output.split("\n") if line.strip()]
-    telling = [line for line in lines if re.search(r"(?i)error|not found|no module|cannot", line)]
-    raised = [line for line in reversed(lines) if re.match(r"(E +)?[\w.]*(Error|Exception):", line)]
-    return short((raised or telling or lines or [""])[0], 300)
+    if not lines:
+        return ""
+    for line in reversed(lines):
+        if re.match(_EXCEPTION_LINE, line):
+            return short(line, _MOST_LINE_LENGTH)
+    for line in lines:
+        if re.search(_COMPLAINT, line):
+            return short(line, _MOST_LINE_LENGTH)
+    return short(lines[0], _MOST_LINE_LENGTH)
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:
+    """Join the first few items with commas, and say how many more there are."""
     names = list(items)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def as_code(items: Iterable[str]) -> str:
+    """Return a `listing` with each item in backticks."""
     return listing(f"`{item}`" for item in items)
 
 
 def fenced(text: str, language: str = "") -> str:
-    """A code block that nothing in `text` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    """Return a code block that nothing in `text` can close."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(_SHORTEST_FENCE, longest_run + 1)
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def words(text: str) -> list[str]:
-    """The words of a name or a sentence, in lower case, however they are joined."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z][a-z\d]*", text)]
+    """Return the words of a name or a sentence in lower case, however they are joined."""
+    return [word.lower() for word in re.findall(_WORD, text)]
 
 
 def stems(text: str) -> set[str]:
-    """Enough of each word that `parser` is `parsing`, and `cache` is `caches`."""
-    return {word[:4] for word in words(text) if len(word) > 2 and word not in _FILLERS}
+    """Return enough of each telling word that `parser` is `parsing`, and `cache` is `caches`."""
+    telling = [word for word in words(text) if len(word) >= _SHORTEST_WORD and word not in _FILLERS]
+    return {word[:_STEM_LENGTH] for word in telling}
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """A sentence that suggests what a mistyped word meant, or nothing."""
+    """Return a sentence that suggests what a mistyped word meant, or nothing."""
     names = list(known)
-    within = [name for name in names if len(word) > 2 and word in name.split("-")]
-    close = difflib.get_close_matches(word, names, n=1) or within
-    return f" Did you mean `{close[0]}`?" if close else ""
+    guesses = difflib.get_close_matches(word, names, n=1)
+    if not guesses and len(word) >= _SHORTEST_WORD:
+        guesses = [name for name in names if word in name.split("-")]
+    return f" Did you mean `{guesses[0]}`?" if guesses else ""
 
 
 def unique(name: str, taken: Container[str]) -> str:
-    """The first of `name`, `name-2`, `name-3` and so on that is free."""
-    options = (name if n == 1 else f"{name}-{n}" for n in count(1))
-    return next(option for option in options if option not in taken)
+    """Return the first of `name`, `name-2`, `name-3` and so on that is free."""
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, such as `1 test` or `2 tests`."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def quoted(text: str) -> str:
+    """Return the text as a Markdown quotation."""
     return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
 
 
 def section(title: str, body: str) -> str:
+    """Return a Markdown section, or nothing if its body is blank."""
     return f"## {title}\n{body.strip()}" if body.strip() else ""
 
 
 def joined(*parts: str) -> str:
+    """Join as paragraphs the parts that are not empty."""
     return "\n\n".join(part for part in parts if part)
 
 
 def fitted(room: int, *groups: dict[str, str]) -> list[str]:
-    """A section for each title. A group has what room the earlier ones leave.
+    """Return a section for each title and text. A group has what room the earlier ones leave.
 
     Within a group the longest texts are cut first, and each keeps at least its opening.
     """
     sections: list[str] = []
     for texts in groups:
-        lengths, left = sorted(map(len, texts.values())), room - sum(map(len, sections))
-        while len(lengths) > 1 and lengths[0] <= left // len(lengths):
-            left -= lengths.pop(0)
-        most = max(100, left // len(lengths))
-        sections += [section(title, clip(text, most)) for title, text in texts.items()]
+        room_left = room - sum(map(len, sections))
+        limit = max(_LEAST_SECTION_LENGTH, _fair_share(room_left, texts.values()))
+        sections += [section(title, clip(text, limit)) for title, text in texts.items()]
     return sections
+
+
+def _fair_share(room: int, texts: Iterable[str]) -> int:
+    """Return the room for each long text, once those that fit an equal share have had theirs."""
+    lengths = sorted(map(len, texts))
+    while len(lengths) > 1 and lengths[0] <= room // len(lengths):
+        room -= lengths.pop(0)
+    return room // len(lengths)

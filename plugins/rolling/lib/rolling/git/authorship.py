@@ -12,72 +12,132 @@ from typing import NamedTuple
 from rolling.git import refs, trees
 from rolling.git.repo import Repo
 
-_MARK = "%at %ae %s"  # what a commit keeps through a rebase
-_MAKES = ("commit", "cherry-pick", "revert", "am")
+# A commit's mark is what it keeps through a rebase: its author's time and address, and its subject.
+_MARK = "%at %ae %s"
+_ACTIONS_THAT_COMMIT = ("commit", "cherry-pick", "revert", "am")  # as the reflog names them
 
 
 class LineOfWork(NamedTuple):
-    base: str  # a tree: the base's, with all that came from elsewhere
-    marks: list[str]  # of its own commits
-    foreign: int  # how many came from elsewhere
+    """The commits from a base to HEAD, divided by where they were made."""
+
+    base: str  # the base's tree, with all the changes that came from elsewhere
+    marks: list[str]  # of the commits that were made on this line
+    foreign: int  # how many commits came from elsewhere
+
+
+class _Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    mark: str
 
 
 def marks_between(repo: Repo, base: str) -> list[str]:
-    found = repo.git("log", "--no-merges", f"--format={_MARK}", "HEAD", f"^{base}", "--")
-    return list(filter(None, found.split("\n")))
+    """Return the mark of each commit from `base` to HEAD, leaving out merges."""
+    log = repo.git("log", "--no-merges", f"--format={_MARK}", "HEAD", f"^{base}", "--")
+    return [mark for mark in log.split("\n") if mark]
 
 
 def line(repo: Repo, base: str, branches: Collection[str], known: Collection[str]) -> LineOfWork:
-    """`known` has the marks that an earlier call gave, in case the reflog has been expired."""
-    log = ("log", "--topo-order", "--reverse", f"--format=%H %P%x00{_MARK}", "HEAD", f"^{base}")
-    rows = [row.split("\0") for row in repo.git(*log, "--").split("\n") if row]
-    if not rows:
+    """Divide the commits since `base` into those made on these branches and the rest.
+
+    `known` has the marks that an earlier call gave, in case the reflog has been expired.
+    """
+    commits = _commits_since(repo, base)
+    if not commits:
         return LineOfWork(repo.tree_of(base), [], 0)
-    listed = refs.under(repo, "refs/heads", "refs/remotes", "refs/tags")
-    others = [oid for ref, oid in listed.items() if ref != repo.branch()] + [base, "FETCH_HEAD"]
-    walk = ("rev-list", "--ignore-missing", "HEAD", "--stdin")
-    only_here = set(repo.git(*walk, stdin="".join(f"^{one}\n" for one in others)).split())
-    # What was under the base already, and has been rebased along with the rest.
-    replayed = set(repo.git("rev-list", "--cherry-mark", "--right-only", f"{base}...HEAD").split())
-    made = {*known, *(mark for branch in branches for mark in _made_on(repo, branch))}
-    own, above_own, later, clear = list[str](), set[str](), list[str](), None
-    for ids, mark in rows:
-        commit, *parents = ids.split()
-        is_own = len(parents) < 2 and f"={commit}" not in replayed
-        is_own = is_own and (commit in only_here or mark in made)
-        own += [mark] * is_own
-        later += [commit] * (len(parents) == 1 and not is_own)
-        if is_own or above_own.intersection(parents):
-            above_own.add(commit)
+    made_here = _made_here(repo, base, commits, branches, known)
+    marks = [commit.mark for commit in commits if commit.id in made_here]
+    non_merges = [commit.id for commit in commits if len(commit.parents) == 1]
+    foreign = [commit for commit in non_merges if commit not in made_here]
+
+    # What lies under all of this line's commits is taken in one step, and the rest one by one.
+    tree = repo.tree_of(base)
+    to_apply = foreign
+    upstream = _newest_not_built_on(commits, made_here)
+    if upstream:
+        tree = _apply(repo, tree, repo.merge_base(base, upstream) or base, upstream)
+        applied = set(repo.git("rev-list", upstream, f"^{base}").split())
+        to_apply = [commit for commit in foreign if commit not in applied]
+    for commit in to_apply:
+        tree = _apply(repo, tree, commit + "^", commit)
+    return LineOfWork(tree, marks, len(foreign))
+
+
+def _commits_since(repo: Repo, base: str) -> list[_Commit]:
+    """Return the commits from `base` to HEAD, each after its parents."""
+    log = ("log", "--topo-order", "--reverse", f"--format=%H %P%x00{_MARK}", "HEAD", f"^{base}")
+    commits = []
+    for row in repo.git(*log, "--").split("\n"):
+        if row:
+            ids, mark = row.split("\0")
+            commit, *parents = ids.split()
+            commits.append(_Commit(commit, parents, mark))
+    return commits
+
+
+def _made_here(
+    repo: Repo, base: str, commits: list[_Commit], branches: Collection[str], known: Collection[str]
+) -> set[str]:
+    """Return the ids of those commits that were made on this line of work."""
+    on_no_other_ref = _on_no_other_ref(repo, base)
+    # Git puts `=` before a commit that was under the base already, and was rebased with the rest.
+    compared = set(repo.git("rev-list", "--cherry-mark", "--right-only", f"{base}...HEAD").split())
+    marks = set(known)
+    for branch in branches:
+        marks.update(_marks_made_on(repo, branch))
+
+    made_here = set()
+    for commit in commits:
+        is_merge = len(commit.parents) > 1
+        if is_merge or f"={commit.id}" in compared:
+            continue
+        if commit.id in on_no_other_ref or commit.mark in marks:
+            made_here.add(commit.id)
+    return made_here
+
+
+def _on_no_other_ref(repo: Repo, base: str) -> set[str]:
+    """Return the commits since `base` that only HEAD and the current branch have."""
+    tips = refs.under(repo, "refs/heads", "refs/remotes", "refs/tags")
+    others = [oid for ref, oid in tips.items() if ref != repo.branch()]
+    excluded = "".join(f"^{revision}\n" for revision in [*others, base, "FETCH_HEAD"])
+    return set(repo.git("rev-list", "--ignore-missing", "HEAD", "--stdin", stdin=excluded).split())
+
+
+def _marks_made_on(repo: Repo, branch: str) -> list[str]:
+    """Return the marks of the commits that a branch's reflog says were made on it."""
+    reflog = repo.ask("log", "-g", "-n1000", f"--format=%gs%x00{_MARK}", branch, "--") or ""
+    marks = []
+    for row in reflog.split("\n"):
+        action, _, mark = row.partition("\0")
+        if action.startswith(_ACTIONS_THAT_COMMIT):
+            marks.append(mark)
+    return marks
+
+
+def _newest_not_built_on(commits: list[_Commit], made_here: set[str]) -> str | None:
+    """Return the newest commit that has none of this line's commits in its history."""
+    newest = None
+    built_on_this_line: set[str] = set()
+    for commit in commits:
+        if commit.id in made_here or built_on_this_line.intersection(commit.parents):
+            built_on_this_line.add(commit.id)
         else:
-            clear = commit
-    tree, foreign = repo.tree_of(base), len(later)
-    if clear:  # the newest with none of this line's under it
-        tree = _with(repo, tree, repo.merge_base(base, clear) or base, clear)
-        under = set(repo.git("rev-list", clear, f"^{base}").split())
-        later = [commit for commit in later if commit not in under]
-    for commit in later:
-        tree = _with(repo, tree, commit + "^", commit)
-    return LineOfWork(tree, own, foreign)
+            newest = commit.id
+    return newest
 
 
-def _made_on(repo: Repo, branch: str) -> list[str]:
-    found = repo.ask("log", "-g", "-n1000", f"--format=%gs%x00{_MARK}", branch, "--") or ""
-    rows = (row.partition("\0") for row in found.split("\n"))
-    return [mark for action, _, mark in rows if action.startswith(_MAKES)]
-
-
-def _with(repo: Repo, tree: str, old: str, new: str) -> str:
-    """The tree, changed as `old` is to `new`. Where that conflicts, a file is as `new` has it."""
+def _apply(repo: Repo, tree: str, old: str, new: str) -> str:
+    """Return the tree, changed as `old` is to `new`. A file that conflicts is as `new` has it."""
     if tree == repo.tree_of(old):
         return repo.tree_of(new)
-    changes, files = trees.changes(repo, old, new), trees.Files()
-    ours = trees.changes(repo, old, tree)
+    changes = trees.changes(repo, old, new)
+    changed_in_tree = trees.changes(repo, old, tree)
+    files: trees.Files = {}
     for path, change in changes.items():
+        in_tree = changed_in_tree[path].new if path in changed_in_tree else change.old
         try:
-            files[path] = trees.three_way(
-                repo, ours[path].new if path in ours else change.old, *change
-            )
+            files[path] = trees.three_way(repo, in_tree, change.old, change.new)
         except trees.Conflict:
             files[path] = change.new
     return trees.edited(repo, tree, files)

@@ -1,6 +1,6 @@
 """A branch's commits, with their files under the names that they have today.
 
-Names are cheap to read and lines are dear, so `History` holds only names, and `edits` reads
+Names are quick to read and lines are slow, so `History` holds only names, and `edits` reads
 the lines of a shortlist.
 """
 
@@ -10,6 +10,7 @@ import codecs
 import io
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from rolling.errors import Refusal
@@ -41,11 +42,12 @@ class Contents:
     """The files of one commit."""
 
     def __init__(self, repo: Repo, head: str | None = None) -> None:
-        self._repo, self._head = repo, head or repo.head()
+        self._repo = repo
+        self._head = head or repo.head()
         self.files = trees.entries(repo, self._head, ["."])
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
-        """Today's text of each file, leaving out any that a partial clone lacks."""
+        """Return the text of each file, leaving out any that a partial clone lacks."""
         blobs = {path: self.files[path].oid for path in paths}
         try:
             return self._read(blobs)
@@ -54,21 +56,26 @@ class Contents:
             return self._read({path: blob for path, blob in blobs.items() if blob not in absent})
 
     def search(self, words: Collection[str], folders: Iterable[str]) -> list[tuple[str, str]]:
+        """Return the path and the text of each line in these folders that has one of the words."""
         return search.lines(self._repo, self._head, words, folders)
 
     def _read(self, blobs: dict[str, str]) -> dict[str, str]:
-        out = io.BytesIO(self._repo.raw("cat-file", "--batch", stdin=_lines(blobs.values())))
+        """Return the text of each blob that git has, under the blob's key."""
+        output = io.BytesIO(self._repo.raw("cat-file", "--batch", stdin=_lines(blobs.values())))
         texts = {}
-        for path in blobs:
-            if (length := out.readline().split()[-1]) != b"missing":
-                texts[path] = out.read(int(length) + 1)[:-1].decode(errors="replace")
+        for key in blobs:
+            # Git prints `NAME missing`, or else `ID blob SIZE` and the content with a line break.
+            size = output.readline().split()[-1]
+            if size != b"missing":
+                content = output.read(int(size) + 1)[:-1]
+                texts[key] = content.decode(errors="replace")
         return texts
 
     def _absent(self, commits: list[str]) -> set[str]:
-        """The ids of these commits' files that the clone does not have."""
+        """Return the ids of these commits' files that the clone does not have."""
         options = ("--objects", "--missing=print", "--no-object-names", "--no-walk", "--stdin")
-        found = self._repo.raw("rev-list", *options, stdin=_lines(commits)).decode().split()
-        return {line[1:] for line in found if line[0] == "?"}
+        objects = self._repo.raw("rev-list", *options, stdin=_lines(commits)).decode().split()
+        return {line.removeprefix("?") for line in objects if line.startswith("?")}
 
 
 class History(Contents):
@@ -86,50 +93,74 @@ class History(Contents):
         options = ("--name-status", "-M100%", "--min-parents=1", "--max-parents=1", "--date-order")
         for header, fields in log.commits(repo, *options, self._head, "--", header="%H %ct %s"):
             commit, time, subject = header.split(" ", 2)
-            paths, moved = renames.read(fields, file_stem)  # which an edited file keeps too
+            # A file that was edited as it moved is no exact rename, but it keeps its stem.
+            paths, moved = renames.read(fields, file_stem)
             self.commits.append(Commit(commit, int(time), subject, paths))
             for old, new in moved.items():
                 self._moved.setdefault(old, new)
 
     def today(self, path: str) -> str:
-        """What the file is called now. One that is gone keeps its old name."""
+        """Return what a file is called now. One that is gone keeps its old name."""
         return renames.follow(path, self.files, self._moved.get) or path
 
     def earlier_names(self, paths: Collection[str]) -> set[str]:
+        """Return the names that these files have had before."""
         return {old for old in self._moved if self.today(old) in paths}
 
     def surviving(self, commit: Commit) -> list[str]:
-        return [path for path in dict.fromkeys(map(self.today, commit.paths)) if path in self.files]
+        """Return today's names of those of a commit's files that still exist."""
+        names = dict.fromkeys(self.today(path) for path in commit.paths)
+        return [path for path in names if path in self.files]
 
     def versions(self, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
-        """For a commit and a path as it was then: the text before, if any, and the text after."""
-        names = {
-            (c, path): [f"{c}^:{path}", f"{c}:{path}"] for c, path in files if "\n" not in path
-        }
-        texts = (
-            self._read({name: name for pair in names.values() for name in pair}) if names else {}
-        )
-        return {file: [texts[n] for n in pair if n in texts] for file, pair in names.items()}
+        """Return, for each commit and path as it was then, any text before and any text after."""
+        names_by_file = {}
+        for commit, path in files:
+            if "\n" not in path:  # Git is asked for one name on each line.
+                names_by_file[commit, path] = [f"{commit}^:{path}", f"{commit}:{path}"]
+        if not names_by_file:
+            return {}
+        all_names = chain.from_iterable(names_by_file.values())
+        texts = self._read({name: name for name in all_names})
+        versions = {}
+        for file, names in names_by_file.items():
+            versions[file] = [texts[name] for name in names if name in texts]
+        return versions
 
     def edits(self, commits: Sequence[str]) -> dict[str, dict[str, Edit]]:
-        """By commit and today's path. One that a partial clone lacks a file of is left out."""
+        """Return each commit's edits by today's paths, unless a partial clone lacks its files."""
         try:
             patches = self._diffs(commits, *_PATCH)
-        except Refusal:  # one missing file fails the whole batch
-            absent = self._absent([commit + end for commit in commits for end in ("", "^")])
-            needs = self._diffs(commits, "--raw").items()
-            whole = [commit for commit, raw in needs if absent.isdisjoint(os.fsdecode(raw).split())]
-            patches = self._diffs(whole, *_PATCH)
-        return {
-            commit: {self.today(path): edit for path, edit in _edits(patch)}
-            for commit, patch in patches.items()
-        }
+        except Refusal:  # One missing file fails the whole batch.
+            patches = self._diffs(self._readable(commits), *_PATCH)
+        edits = {}
+        for commit, patch in patches.items():
+            edits[commit] = {self.today(path): edit for path, edit in _edits(patch)}
+        return edits
+
+    def _readable(self, commits: Sequence[str]) -> list[str]:
+        """Return the commits for which the clone has both sides of every changed file."""
+        with_parents = []
+        for commit in commits:
+            with_parents += [commit, commit + "^"]
+        absent = self._absent(with_parents)
+        raw_diffs = self._diffs(commits, "--raw")  # These have the ids of the files.
+        return [
+            commit
+            for commit, raw in raw_diffs.items()
+            if absent.isdisjoint(os.fsdecode(raw).split())
+        ]
 
     def _diffs(self, commits: Sequence[str], *options: str) -> dict[str, bytes]:
+        """Return each commit's diff, from one call to git."""
+        # Each diff follows a line that has a NUL and the commit's id.
         command = ("diff-tree", "--stdin", "--always", "-r", "--format=%x00%H")
-        out = self._repo.raw(*_SMALL_FILES, *command, *options, stdin=_lines(commits))
-        parts = (part.partition(b"\n") for part in (b"\n" + out).split(b"\n\0")[1:])
-        return {commit.decode(): diff for commit, _, diff in parts}
+        output = self._repo.raw(*_SMALL_FILES, *command, *options, stdin=_lines(commits))
+        diffs = {}
+        for section in (b"\n" + output).split(b"\n\0")[1:]:
+            commit, _, diff = section.partition(b"\n")
+            diffs[commit.decode()] = diff
+        return diffs
 
 
 def _lines(items: Iterable[str]) -> bytes:
@@ -137,16 +168,30 @@ def _lines(items: Iterable[str]) -> bytes:
 
 
 def _edits(patch: bytes) -> Iterator[tuple[str, Edit]]:
+    """Yield the path and the edit of each file whose lines a patch changes."""
     for section in patch.split(b"\ndiff --git ")[1:]:
         header, _, hunks = section.partition(b"\n@@")
-        names = [line[4:] for line in header.split(b"\n")[-2:] if line[:4] in (b"--- ", b"+++ ")]
-        if names:
-            lines = hunks.decode(errors="replace").split("\n")
-            added, removed = ([x[1:].strip() for x in lines if x[:1] == sign] for sign in "+-")
-            yield _unquoted(names[0 if names[-1] == b"/dev/null" else -1]), Edit(added, removed)
+        path = _path_in(header)
+        if path is None:
+            continue
+        lines = hunks.decode(errors="replace").split("\n")
+        added = [line[1:].strip() for line in lines if line.startswith("+")]
+        removed = [line[1:].strip() for line in lines if line.startswith("-")]
+        yield path, Edit(added, removed)
+
+
+def _path_in(header: bytes) -> str | None:
+    """Return the path from a header that ends in the lines `--- OLD` and `+++ NEW`."""
+    last_lines = header.split(b"\n")[-2:]
+    names = [line[len(b"--- ") :] for line in last_lines if line.startswith((b"--- ", b"+++ "))]
+    if not names:
+        return None
+    is_deleted = names[-1] == b"/dev/null"
+    return _unquoted(names[0] if is_deleted else names[-1])
 
 
 def _unquoted(name: bytes) -> str:
+    """Return a name from a diff's header, where git may add a tab or quote it as C does."""
     name = name.rstrip(b"\t")
     if name.startswith(b'"'):
         name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")

@@ -16,8 +16,11 @@ OFFLINE_LFS = (
     "lfs.standalonetransferagent=",
     "lfs.skipdownloaderrors=true",
 )
+# Git's errors have one of these when it needs an object that it may not fetch.
 MISSING_OBJECT = re.compile(r"promisor remote|unable to read|bad (tree )?object|transport '")
+# This matches a line such as `Error downloading object: logo.png (4d7a214): Smudge error`.
 _LFS_FAILURE = re.compile(r"^Error downloading object: (.+) \([0-9a-f]+\): ", re.MULTILINE)
+# This matches a line such as `Errors logged to .git/lfs/logs/20240101T120000.5.log`.
 _LFS_LOG = re.compile(r"^Errors logged to .*/([\dT.]+\.log)", re.MULTILINE)
 
 
@@ -46,10 +49,10 @@ class Lacking:
         for name in _LFS_LOG.findall(errors):
             (common_dir / "lfs" / "logs" / name).unlink(missing_ok=True)
 
-    def notices(self, said: str) -> list[str]:
+    def notices(self, reply: str) -> list[str]:
         """Return a line for each fetch that would help, unless the reply has named it already."""
         lines = []
-        if self.fetch and "--no-filter" not in said:  # which every form of that fetch has
+        if self.fetch and "--no-filter" not in reply:  # Every form of that fetch has it.
             lines.append(
                 "This is a partial clone, so only part of its history could be read. "
                 f"`{self.fetch}` brings the rest."

@@ -10,6 +10,8 @@ from rolling.git.lacking import MissingObjects
 from rolling.git.repo import Repo
 
 _MAIN_LINE = ("--first-parent", "-m", "--no-renames", "HEAD")
+# Git tries every pathspec on every entry of a tree, so a longer list is slower than none.
+_MOST_PATHSPECS = 100
 
 
 def commits(repo: Repo, *options: str, header: str = "%H") -> Iterator[tuple[str, list[str]]]:
@@ -18,19 +20,20 @@ def commits(repo: Repo, *options: str, header: str = "%H") -> Iterator[tuple[str
     In a clone that lacks old trees, the history ends where those begin, as in a shallow one.
     """
     command = ("log", "-z", "--no-follow", "--no-relative", f"--format=%x00{header}", "--stdin")
-    buffered = {"GIT_FLUSH": "0"}  # or each commit wakes us
+    buffered = {"GIT_FLUSH": "0"}  # Otherwise git wakes this process for each commit.
     try:
         log = repo.git(*command, *options, env=buffered)
     except MissingObjects:
         limits = "".join(f"^{commit}\n" for commit in _unreadable(repo))
         try:
             log = repo.git(*command, *options, stdin=limits, env=buffered)
-        except MissingObjects:  # the options ask for the contents of files too
+        except MissingObjects:  # The options ask for the contents of files too.
             return
     # Git prints the line break after a header even where `-w` then leaves nothing to follow it.
     for record in filter(None, re.split(r"\0\n?\0", f"\0{log}\0")):
-        head, _, rest = record.strip("\0").partition("\0\n")
-        yield head, rest.split("\0") if rest else []
+        commit_header, _, rest = record.strip("\0").partition("\0\n")
+        fields = rest.split("\0") if rest else []
+        yield commit_header, fields
 
 
 def _unreadable(repo: Repo) -> list[str]:
@@ -43,48 +46,52 @@ def _unreadable(repo: Repo) -> list[str]:
 
 
 def last_edits(repo: Repo, folder: str) -> dict[str, str]:
-    """The commit of the main line that last changed each file in a folder, newest first."""
-    found: dict[str, str] = {}
+    """Return the commit of the main line that last changed each file in a folder, newest first."""
+    commit_by_path: dict[str, str] = {}
     for commit, paths in commits(repo, "--name-only", *_MAIN_LINE, "--", folder):
-        found.update((path, commit) for path in paths if path not in found)
-    return found
+        for path in paths:
+            commit_by_path.setdefault(path, commit)
+    return commit_by_path
 
 
 def lines_changed(repo: Repo, since: Sequence[str], paths: set[str]) -> dict[str, Counter[str]]:
-    """How many lines of each file changed after each of these commits. The oldest comes last."""
-    # Git tries every pathspec on every entry of a tree, so a long list is slower than none.
-    limits = sorted(paths) if len(paths) <= 100 else []
+    """Count the lines of each file that changed after each commit. Give the oldest commit last."""
+    pathspecs = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
     options = ("--numstat", "--no-textconv", "-w", "--sparse", *_MAIN_LINE, "^" + since[-1])
     total: Counter[str] = Counter()
-    found = dict.fromkeys(since, total)
-    for commit, rows in commits(repo, *options, "--", *limits):
-        if commit in found:
-            found[commit] = total.copy()
-        for added, removed, path in (row.split("\t", 2) for row in rows):
-            if path in paths and added != "-":
+    # A commit that the log never reaches, such as the oldest, keeps the running total itself.
+    changed_after = dict.fromkeys(since, total)
+    for commit, rows in commits(repo, *options, "--", *pathspecs):
+        if commit in changed_after:
+            changed_after[commit] = total.copy()
+        for row in rows:
+            added, removed, path = row.split("\t", 2)
+            is_binary = added == "-"
+            if path in paths and not is_binary:
                 total[path] += max(int(added), int(removed))
-    return found
+    return changed_after
 
 
 def first_to_say(repo: Repo, text: str, folder: str) -> str | None:
-    """The commit that first put this text into a file in the folder."""
-    found = repo.ask(
-        "log", "--format=%H", "--no-follow", "--no-textconv", f"-S{text}", "--", folder
-    )
-    return found.split()[-1] if found else None
+    """Return the commit that first put this text into a file in the folder."""
+    options = ("--format=%H", "--no-follow", "--no-textconv", f"-S{text}")
+    newest_first = repo.ask("log", *options, "--", folder)
+    return newest_first.split()[-1] if newest_first else None
 
 
 def brought_by(repo: Repo, commit: str) -> set[str]:
-    """The commit itself and, for a merge, those of its branch."""
-    return set((repo.ask("rev-list", "--end-of-options", f"{commit}^..{commit}") or "").split())
+    """Return the commit itself and, for a merge, the commits of its branch."""
+    ids = repo.ask("rev-list", "--end-of-options", f"{commit}^..{commit}") or ""
+    return set(ids.split())
 
 
 def merged(repo: Repo, revisions: Collection[str]) -> dict[str, bool]:
-    """For each revision that names one commit, whether that is in HEAD's history."""
+    """Say, for each revision that names one commit, whether that is in HEAD's history."""
     if not revisions:
         return {}
     asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
     answers = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
+    # Git answers with an id, or else with words such as `NAME missing`.
     known = {name: answer for name, answer in zip(revisions, answers) if " " not in answer}
     walk = "\n".join([*known.values(), f"^{repo.head()}\n"])
     elsewhere = set(repo.git("rev-list", "--stdin", stdin=walk).split())
@@ -92,12 +99,14 @@ def merged(repo: Repo, revisions: Collection[str]) -> dict[str, bool]:
 
 
 def first_parents(repo: Repo, commit: str, most: int) -> list[str]:
-    """The commit, and then those under it."""
+    """Return the commit and then its line of first parents, `most` commits in all."""
     return repo.git("rev-list", "--first-parent", f"-n{most}", commit, "--").split()
 
 
 def day_of(repo: Repo, commit: str) -> str:
-    return next(commits(repo, "-1", commit, "--", header="%cs"))[0]
+    """Return the day on which a commit was made, as YYYY-MM-DD."""
+    day, _ = next(commits(repo, "-1", commit, "--", header="%cs"))
+    return day
 
 
 def last_tag(repo: Repo) -> str | None:
@@ -105,11 +114,12 @@ def last_tag(repo: Repo) -> str | None:
 
 
 def uncommitted(repo: Repo, folder: str) -> set[str]:
-    """The files in a folder that no commit holds as they are, even ignored ones."""
+    """Return the files in a folder that no commit holds as they are, even ignored ones."""
     options = ("-z", "--porcelain", "--no-renames", "--ignored", "-uall")
-    return {entry[3:] for entry in repo.fields("status", *options, "--", folder)}
+    lines = repo.fields("status", *options, "--", folder)
+    return {line[len("XY ") :] for line in lines}  # Two letters of status come before each path.
 
 
 def working_files(repo: Repo) -> set[str]:
-    """The files on disk that git tracks, or would."""
+    """Return the files on disk that git tracks, or would."""
     return set(repo.unignored_files()) - set(repo.fields("ls-files", "-z", "--deleted"))

@@ -7,42 +7,67 @@ import re
 from rolling.git.repo import Repo
 from rolling.system import process
 
-_URL = re.compile(
-    r"[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*(?=/)|:|(?=/))(.+)|(?:[^/]*@)?([^/:]+):(.+)"
+# This is a URL with a scheme, such as `ssh://git@host:22/owner/name`.
+_FULL_URL = re.compile(
+    r"""
+    [a-z+]+://
+    (?:[^/]*@)?                 # the credentials
+    (?P<host>[^/:]+)
+    (?: :\d*(?=/) | : | (?=/) ) # a port, a colon before the path, or neither
+    (?P<path>.+)
+    """,
+    re.VERBOSE,
 )
+# This is the short form that scp has, such as `git@host:owner/name`.
+_SCP_URL = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+):(?P<path>.+)")
+# `ssh.github.com` is for port 443, and `github.com-work` is the usual alias for a second key.
+_HOST_ALIAS = r"^(www|ssh|altssh)\.(?=.*\.)|(?<=\.com|\.org)[-_][\w-]+$"
+_GH_SECONDS = 20
 
 
 def addresses(repo: Repo) -> list[str]:
-    """The host/owner/name of each remote, both as configured and after `insteadOf`."""
+    """Return the host/owner/name of each remote, both as configured and after `insteadOf`."""
     configured = repo.ask("config", "--get-regexp", r"^remote\..*\.(push)?url$") or ""
-    lines = f"{configured}\n{repo.ask('remote', '-v') or ''}".splitlines()
-    urls = [words[1] for words in map(str.split, lines) if len(words) > 1]
-    return list(dict.fromkeys(filter(None, map(address, urls))))
+    rewritten = repo.ask("remote", "-v") or ""
+    urls = []
+    for line in configured.splitlines() + rewritten.splitlines():
+        words = line.split()
+        if len(words) > 1:
+            urls.append(words[1])
+    return list(dict.fromkeys(_addresses_of(urls)))
 
 
 def shared_address(repo: Repo) -> str | None:
-    """That of the repository that everyone else has, which in a fork is `upstream`."""
-    urls = (repo.ask("config", f"remote.{name}.url") for name in ("upstream", "origin"))
-    return next(filter(None, [*(address(url) for url in urls if url), *addresses(repo)]), None)
+    """Return the address of the repository that everyone has, which in a fork is `upstream`."""
+    urls = [repo.ask("config", f"remote.{name}.url") or "" for name in ("upstream", "origin")]
+    candidates = _addresses_of(urls) + addresses(repo)
+    return candidates[0] if candidates else None
 
 
 def fetch_url(repo: Repo) -> str | None:
-    """Where the clone came from, if others could fetch from there too."""
+    """Return where the clone came from, if others could fetch from there too."""
     url = repo.ask("config", "remote.origin.url")
     return url if url and address(url) else None
 
 
 def gh(repo: Repo, *words: str) -> bytes:
-    """What GitHub's own command line says, in this clone."""
-    return process.answer(["gh", *words], repo.root, 20, {"GH_PROMPT_DISABLED": "1"})
+    """Run GitHub's own command line in this clone, and return what it printed."""
+    return process.answer(["gh", *words], repo.root, _GH_SECONDS, {"GH_PROMPT_DISABLED": "1"})
 
 
 def address(url: str) -> str | None:
-    """A git URL as host/owner/name, without the credentials or the port. None for a local path."""
-    parts = None if url.startswith("file:") else _URL.fullmatch(url.strip().lower())
+    """Return a git URL as host/owner/name, without credentials or port. A local path has none."""
+    if url.startswith("file:"):
+        return None
+    url = url.strip().lower()
+    parts = _FULL_URL.fullmatch(url) or _SCP_URL.fullmatch(url)
     if not parts:
         return None
-    host, path = parts[1] or parts[3], parts[2] or parts[4]
-    # `ssh.github.com` is for port 443, and `github.com-work` is the usual alias for a second key.
-    host = re.sub(r"^(www|ssh|altssh)\.(?=.*\.)|(?<=\.com|\.org)[-_][\w-]+$", "", host)
-    return f"{host}/{path.strip('/').removesuffix('.git')}"
+    host = re.sub(_HOST_ALIAS, "", parts["host"])
+    path = parts["path"].strip("/").removesuffix(".git")
+    return f"{host}/{path}"
+
+
+def _addresses_of(urls: list[str]) -> list[str]:
+    """Return the address of each URL that has one."""
+    return list(filter(None, map(address, urls)))

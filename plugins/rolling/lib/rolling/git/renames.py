@@ -10,36 +10,48 @@ from rolling.errors import Refusal
 from rolling.git import log
 from rolling.git.repo import Repo
 
+_TOO_COMMON = 50  # added files of one name, among which a guess would mean nothing
+
 
 def between(repo: Repo, old: str, new: str) -> dict[str, str]:
-    """Each path of the commit `old` that has another name in `new`, and that name."""
+    """Return each path of the commit `old` that has another name in `new`, with that name."""
     return _compared(repo, "diff-tree", old, new)
 
 
 def read(fields: list[str], name: Callable[[str], str]) -> tuple[list[str], dict[str, str]]:
-    """From `--name-status`: the paths that git did not take for renames, and where files went.
+    """Read `--name-status`, and return the paths that are no renames, and where files went.
 
     A deleted file also went to an added one with the same `name`, in the most alike folder.
     """
-    statuses, moved = {}, {}
-    added: dict[str, list[str]] = {}
-    rest = iter(fields)
-    for status, path in zip(rest, rest):
-        if status[0] == "R":
-            moved[path] = next(rest)
+    statuses = {}
+    moved = {}
+    added_by_name: dict[str, list[str]] = {}
+    # The fields are a status and a path in turn, except that a rename has a second path.
+    remaining = iter(fields)
+    for status, path in zip(remaining, remaining):
+        if status.startswith("R"):
+            moved[path] = next(remaining)
         else:
             statuses[path] = status
         if status == "A":
-            added.setdefault(name(path), []).append(path)
-    for old, status in statuses.items():
-        if status == "D" and 0 < len(alike := added.get(name(old), [])) < 50:
-            folders = set(old.split("/"))
-            moved[old] = max(alike, key=lambda new: len(folders.intersection(new.split("/"))))
+            added_by_name.setdefault(name(path), []).append(path)
+
+    deleted = [path for path, status in statuses.items() if status == "D"]
+    for path in deleted:
+        namesakes = added_by_name.get(name(path), [])
+        if 0 < len(namesakes) < _TOO_COMMON:
+            moved[path] = _most_alike(path, namesakes)
     return list(statuses), moved
 
 
+def _most_alike(path: str, candidates: list[str]) -> str:
+    """Return the candidate that shares the most folder and file names with a path."""
+    parts = set(path.split("/"))
+    return max(candidates, key=lambda candidate: len(parts.intersection(candidate.split("/"))))
+
+
 def follow(path: str, files: Container[str], step: Callable[[str], str | None]) -> str | None:
-    """Which of `files` a path became, one move after another."""
+    """Return which of `files` a path became, if any. `step` gives a path's next name."""
     seen = set()
     while path not in files:
         if path in seen:
@@ -53,7 +65,8 @@ class Gone:
     """The files that history had and that are not among today's `files`."""
 
     def __init__(self, repo: Repo, files: set[str]) -> None:
-        self._repo, self._files = repo, files
+        self._repo = repo
+        self._files = files
         self._moves: dict[str, dict[str, str]] = {}
         self.deleted_by: dict[str, str] = {}  # a commit, or nothing if it is not committed yet
         if repo.commit_of("HEAD"):
@@ -65,16 +78,33 @@ class Gone:
                     self.deleted_by.setdefault(path, commit)
 
     def today(self, old: str) -> str | None:
-        """Where a file is now. A folder ends in a slash, and is where most of its files went."""
-        if not old.endswith("/"):
-            return follow(old, self._files, self._step)
-        inside = (path for path in self.deleted_by if path.startswith(old))
-        moved = {path[len(old) - 1 :]: new for path in inside if (new := self.today(path))}
-        homes = Counter(new[: -len(tail)] for tail, new in moved.items() if new.endswith(tail))
-        return next((home + "/" for home, count in homes.items() if 2 * count > len(moved)), None)
+        """Return where a file is now, or a folder if `old` ends in a slash."""
+        if old.endswith("/"):
+            return self._folder_today(old)
+        return follow(old, self._files, self._step)
+
+    def _folder_today(self, old: str) -> str | None:
+        """Return the folder that more than half of a folder's surviving files went to."""
+        survivors = 0
+        destinations: Counter[str] = Counter()
+        for path in self.deleted_by:
+            new = self.today(path) if path.startswith(old) else None
+            if not new:
+                continue
+            survivors += 1
+            path_inside = "/" + path.removeprefix(old)
+            if new.endswith(path_inside):
+                destinations[new.removesuffix(path_inside)] += 1
+        for folder, count in destinations.items():
+            if count > survivors / 2:
+                return folder + "/"
+        return None
 
     def _step(self, path: str) -> str | None:
-        """Comparing contents is dear, so a commit is read only once one of its files is wanted."""
+        """Return where a path went when it was deleted.
+
+        Comparing contents is slow, so a commit is read only once one of its files is wanted.
+        """
         commit = self.deleted_by.get(path, "")
         if commit not in self._moves:
             sides = ("diff-tree", commit + "^", commit) if commit else ("diff-index", "HEAD")
@@ -83,10 +113,12 @@ class Gone:
 
 
 def _compared(repo: Repo, *sides: str) -> dict[str, str]:
+    """Return where files went, by a git command that compares two sides."""
     command = (*sides, "-r", "-z", "-l5000", "--name-status")
     try:
         fields = repo.fields(*command, "-M40%", "--")
-    except Refusal:  # a partial clone lacks the contents, which only exact renames spare
+    except Refusal:  # A partial clone lacks the contents, and only exact renames need none.
         fields = repo.fields(*command, "-M100%", "--")
     # A file put into another language, as from .rst to .md, keeps its name and few of its lines.
-    return read(fields, lambda path: splitext(path)[0])[1]
+    _, moved = read(fields, name=lambda path: splitext(path)[0])
+    return moved

@@ -14,8 +14,10 @@ _MOST_LINES = 20_000  # difflib is slow beyond that
 
 def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
     """Say whether a save has more of what is particular to the stand-in than to the original."""
-    in_save, ours, theirs = _phrases(saved), _phrases(stand_in), _phrases(original)
-    return _share(ours - theirs, in_save) > _share(theirs - ours, in_save)
+    in_save = _phrases(saved)
+    in_stand_in = _phrases(stand_in)
+    in_original = _phrases(original)
+    return _share(in_stand_in - in_original, in_save) > _share(in_original - in_stand_in, in_save)
 
 
 def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
@@ -28,9 +30,9 @@ def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
 
     # Where each line of the stand-in is in the original, if it is there at all.
     places = {}
-    for ours, theirs, length in _compare(our_lines, lines).get_matching_blocks():
+    for our_start, original_start, length in _compare(our_lines, lines).get_matching_blocks():
         for offset in range(length):
-            places[ours + offset] = theirs + offset
+            places[our_start + offset] = original_start + offset
 
     for action, start, end, first, last in reversed(_compare(our_lines, saved_lines).get_opcodes()):
         if action == "equal":
@@ -49,20 +51,22 @@ def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
 
 
 def _are_together(places: dict[int, int], start: int, end: int) -> bool:
+    """Say whether the original has all of these lines of the stand-in, with none between them."""
     if not all(line in places for line in range(start, end)):
         return False
     return places[end - 1] - places[start] == end - 1 - start
 
 
 def _compare(old: list[bytes], new: list[bytes]) -> SequenceMatcher[bytes]:
-    """Line ends are left out, since git may have converted those of one side."""
+    """Compare lines without their ends, since git may have converted those of one side."""
     return SequenceMatcher(
         None, [line.rstrip(b"\r\n") for line in old], [line.rstrip(b"\r\n") for line in new]
     )
 
 
-def _share(wanted: set[tuple[bytes, ...]], found: set[tuple[bytes, ...]]) -> float:
-    return len(wanted & found) / len(wanted) if wanted else 0
+def _share(wanted: set[tuple[bytes, ...]], present: set[tuple[bytes, ...]]) -> float:
+    """Return the fraction of the wanted phrases that are present."""
+    return len(wanted & present) / len(wanted) if wanted else 0
 
 
 def _phrases(text: bytes) -> set[tuple[bytes, ...]]:

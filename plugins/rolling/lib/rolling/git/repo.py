@@ -1,7 +1,8 @@
 """The only module that runs git.
 
 Every call has a cleaned environment, literal paths, no hooks and no network, so that neither
-the learner's configuration nor a file's name changes what a command means.
+the learner's configuration nor a file's name changes what a command means. The toolkit
+never runs `checkout`, `switch`, `reset`, `clean` or `stash`: see `journal.py` for what it does.
 """
 
 from __future__ import annotations
@@ -36,18 +37,22 @@ _SETTINGS = (
     "maintenance.auto=false",
     *OFFLINE_LFS,
 )
-# Questions about objects that are named by their ids, so that the answer cannot change.
+# These commands name their objects by id, so their answers cannot change and are remembered.
 _ID = "[0-9a-f]{40,64}"
 _BY_IDS = re.compile(
-    rf"(cat-file blob|diff-tree( -\S+)+ {_ID}|rev-parse) {_ID}(\^\{{tree\}})?"
-    rf"|ls-tree( -\w+)+ {_ID} --.*"
+    rf"cat-file blob {_ID}(\^\{{tree\}})?"
+    rf"|diff-tree( -\S+)+ {_ID} {_ID}(\^\{{tree\}})?"  # as `diff-tree -r -z ID ID`
+    rf"|rev-parse {_ID}(\^\{{tree\}})?"  # as `rev-parse ID^{tree}`
+    rf"|ls-tree( -\w+)+ {_ID} --.*"  # as `ls-tree -r ID -- PATH`
 )
 _MOST_REMEMBERED = 100_000  # bytes of one answer
+_MOST_QUOTED = 1000  # characters of git's errors
+_FIRST_WITH_REFETCH = (2, 36)
 
 
 @cache
-def _program(path: str) -> str | None:
-    return shutil.which("git", path=path)
+def _find_git(search_path: str) -> str | None:
+    return shutil.which("git", path=search_path)
 
 
 class Killed(Refusal):
@@ -66,10 +71,11 @@ class Repo:
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
     environment: dict[str, str] = field(default_factory=clean_environment, compare=False)
     lacking: Lacking = field(default_factory=Lacking, compare=False, repr=False)
-    _unchanging: dict[object, bytes] = field(default_factory=dict, compare=False, repr=False)
+    _remembered: dict[object, bytes] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def find(cls, start: Path | None = None) -> Repo:
+        """Return the worktree that holds `start`, or else the current directory."""
         try:
             here = start or Path.cwd()
         except FileNotFoundError:
@@ -78,7 +84,7 @@ class Repo:
                 "Change to the top of the clone, and try again there.",
             ) from None
         try:
-            found = cls(here, here, here).git(
+            printed = cls(here, here, here).git(
                 "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"
             )
         except Refusal as refusal:
@@ -88,7 +94,7 @@ class Repo:
                 f"{here} is not in a git repository's working tree.",
                 "Change to a clone of the project that you want to learn, and try again there.",
             ) from None
-        root, git_dir, common_dir = ((here / line).resolve() for line in found.split("\n"))
+        root, git_dir, common_dir = ((here / line).resolve() for line in printed.split("\n"))
         repo = cls(root, git_dir, common_dir)
         # Hooks that the configuration names run whatever `core.hooksPath` says.
         hooks = repo.ask("config", "--name-only", "--get-regexp", r"^hook\..+\.event$") or ""
@@ -98,24 +104,25 @@ class Repo:
         return repo
 
     def raw(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        """What git printed. A failure is a refusal that quotes git."""
-        if (known := self._unchanging.get((args, stdin))) is not None:
-            return known
+        """Run git and return what it printed. A failure is a refusal that quotes git."""
+        if (args, stdin) in self._remembered:
+            return self._remembered[args, stdin]
         with self._start(args, env) as process:
-            out, err = process.communicate(stdin)
-        if err:
-            self.lacking.read_lfs_errors(os.fsdecode(err), self.common_dir)
+            output, errors = process.communicate(stdin)
+        if errors:
+            self.lacking.read_lfs_errors(os.fsdecode(errors), self.common_dir)
         if process.returncode:
-            raise self._failure(args[0], process.returncode, os.fsdecode(err))
-        if len(out) < _MOST_REMEMBERED and _BY_IDS.fullmatch(" ".join(args)):
-            self._unchanging[args, stdin] = out
-        return out
+            raise self._failure(args[0], process.returncode, os.fsdecode(errors))
+        if len(output) < _MOST_REMEMBERED and _BY_IDS.fullmatch(" ".join(args)):
+            self._remembered[args, stdin] = output
+        return output
 
     def git(self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None) -> str:
+        """Run git and return what it printed as text, without the line breaks at its end."""
         return os.fsdecode(self.raw(*args, stdin=os.fsencode(stdin), env=env)).rstrip("\n")
 
     def ask(self, *args: str) -> str | None:
-        """Git's answer, or None where it says no."""
+        """Run git and return its answer, or None where it says no by failing."""
         try:
             return self.git(*args)
         except Killed:
@@ -124,24 +131,27 @@ class Repo:
             return None
 
     def fields(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
-        """The output of a command that was given -z."""
+        """Run a command that was given `-z`, and return the fields of its output."""
         return os.fsdecode(self.raw(*args, env=env)).split("\0")[:-1]
 
     def limited(self, limit: int, *args: str) -> tuple[bytes, bool]:
-        """At most `limit` bytes of output, and whether there was more."""
+        """Run git and return at most `limit` bytes of its output, and whether there was more."""
         with self._start(args, None) as process:
             assert process.stdout and process.stderr
-            out = process.stdout.read(limit + 1)
-            if len(out) > limit:
+            output = process.stdout.read(limit + 1)
+            is_cut = len(output) > limit
+            if is_cut:
                 process.kill()
-            elif process.wait():
+            elif process.wait() != 0:
                 raise self._failure(args[0], process.returncode, os.fsdecode(process.stderr.read()))
-        return out[:limit], len(out) > limit
+        return output[:limit], is_cut
 
     def object_of(self, name: str) -> str | None:
+        """Return the id of the object that a name stands for, or None if there is none."""
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", name)
 
     def commit_of(self, revision: str) -> str | None:
+        """Return the id of the commit that a revision names, or None if there is none."""
         return self.object_of(revision + "^{commit}")
 
     def tree_of(self, revision: str) -> str:
@@ -151,6 +161,7 @@ class Repo:
         return self.ask("log", "-1", "--format=%B", commit, "--") or ""
 
     def head(self) -> str:
+        """Return the id of HEAD's commit, and refuse a branch that has none."""
         commit = self.commit_of("HEAD")
         if commit is None:
             raise Refusal(
@@ -160,11 +171,11 @@ class Repo:
         return commit
 
     def branch(self) -> str | None:
-        """The full name of the current branch, or None on a detached HEAD."""
+        """Return the full name of the current branch, or None on a detached HEAD."""
         return self.ask("symbolic-ref", "-q", "HEAD")
 
     def position(self) -> str:
-        """Where HEAD is: the full name of a branch, or else a commit."""
+        """Return where HEAD is: the full name of a branch, or else a commit."""
         return self.branch() or self.head()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
@@ -174,15 +185,18 @@ class Repo:
         return self.ask("merge-base", one, other)
 
     def version(self) -> tuple[int, ...]:
-        return tuple(map(int, re.findall(r"\d+", self.git("version"))[:3]))
+        """Return git's version, such as (2, 39, 5)."""
+        numbers = re.findall(r"\d+", self.git("version"))
+        return tuple(int(number) for number in numbers[:3])
 
     def refetch_command(self, commit: str) -> str | None:
         """Return the command that completes a commit's history, or None in a whole clone."""
         keys = self.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
         if not keys:
             return None
-        remote = shlex.quote(keys.split("\n")[0].removeprefix("remote.").removesuffix(".promisor"))
-        if self.version() >= (2, 36):  # which brought `--refetch`
+        first_key, _, _ = keys.partition("\n")
+        remote = shlex.quote(first_key.removeprefix("remote.").removesuffix(".promisor"))
+        if self.version() >= _FIRST_WITH_REFETCH:
             return f"git fetch --refetch --no-filter {remote}"
         return (
             f"git rev-list --objects --missing=print {commit} | sed -n 's/^?//p' | "
@@ -193,26 +207,34 @@ class Repo:
         return self.git("rev-parse", "--is-shallow-repository") == "true"
 
     def ignored(self, paths: Iterable[str], rules: Path | None = None) -> set[str]:
-        """`rules` is a folder whose `.gitignore` files count in place of the tree's."""
-        asked = "".join(f"./{path}\0" for path in paths)  # so that none is read as a pattern
-        env = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        """Return those of the paths that git ignores.
+
+        `rules` is a folder whose `.gitignore` files count in place of the tree's.
+        """
+        # This command refuses literal paths, so `./` keeps each from being read as a pattern.
+        asked = "".join(f"./{path}\0" for path in paths)
+        if not asked:
+            return set()
+        env = {"GIT_LITERAL_PATHSPECS": "0"}
         if rules:
             env |= {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(rules)}
         try:
-            found = asked and self.git("check-ignore", "-z", "--stdin", stdin=asked, env=env)
-        except (Refusal, UnicodeError):  # git also fails to say "none of them"
+            answer = self.git("check-ignore", "-z", "--stdin", stdin=asked, env=env)
+        except (Refusal, UnicodeError):  # Git also exits with a failure when it ignores none.
             return set()
-        return {name[2:] for name in found.split("\0") if name}
+        return {name.removeprefix("./") for name in answer.split("\0") if name}
 
     def files(self, revision: str = "HEAD") -> list[str]:
+        """Return the path of every file in a commit or a tree."""
         return self.fields("ls-tree", "-r", "-z", "--name-only", revision)
 
     def unignored_files(self) -> list[str]:
-        """Those that are tracked, even if deleted, and the others that git does not ignore."""
+        """Return the tracked files, even deleted ones, and the others that git does not ignore."""
         return self.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
     def _failure(self, verb: str, code: int, errors: str) -> Refusal:
-        cause = f"`git {verb}` failed: {errors.strip()[-1000:]}"
+        """Return the refusal for a git command that exited with this code."""
+        cause = f"`git {verb}` failed: {errors.strip()[-_MOST_QUOTED:]}"
         advice = "Put that right, then run the command again."
         if code < 0:
             return Killed(cause, advice)
@@ -228,16 +250,19 @@ class Repo:
     ) -> Iterator[subprocess.Popen[bytes]]:
         environment = {
             **self.environment,
-            "GIT_ALLOW_PROTOCOL": "",  # none, and no configuration can overrule it
+            "GIT_ALLOW_PROTOCOL": "",  # This allows none, and no configuration can overrule it.
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
             "GIT_OPTIONAL_LOCKS": "0",
             "LC_ALL": "C",
             **(env or {}),
         }
-        if not (git := _program(environment.get("PATH", ""))):
+        git = _find_git(environment.get("PATH", ""))
+        if not git:
             raise Refusal("git is not on PATH.", "Install git, then try again.")
-        settings = (word for setting in self.settings for word in ("-c", setting))
+        settings = []
+        for setting in self.settings:
+            settings += ["-c", setting]
         # With a whole path, no `cwd` and no `close_fds`, Python 3.9 spawns it and does not fork.
         process = subprocess.Popen(
             [git, "-C", self.root, *settings, *args],

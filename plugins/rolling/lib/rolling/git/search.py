@@ -14,8 +14,15 @@ def has_word(repo: Repo, tree: str, word: str) -> bool:
 def lines(
     repo: Repo, tree: str, words: Collection[str], folders: Iterable[str] = ()
 ) -> list[tuple[str, str]]:
-    """The path and the text of each line that has one of the words."""
-    patterns = (f"-e{word}" for word in words)
-    found = repo.ask(*_GREP, "-z", *patterns, tree, "--", *folders) if words else None
-    hits = (hit.partition(":")[2].partition("\0") for hit in (found or "").split("\n"))
-    return [(path, line) for path, _, line in hits if path]
+    """Return the path and the text of each line that has one of the words."""
+    if not words:
+        return []
+    patterns = [f"-e{word}" for word in words]
+    output = repo.ask(*_GREP, "-z", *patterns, tree, "--", *folders) or ""
+    hits = []
+    for hit in output.split("\n"):
+        _, _, path_and_line = hit.partition(":")  # The tree's name comes first.
+        path, _, line = path_and_line.partition("\0")
+        if path:
+            hits.append((path, line))
+    return hits

@@ -1,8 +1,18 @@
 """Replacing files in the working tree, in a way that can be undone from any point.
 
-New files are written in full beside the journal first, so a failing filter or a full disk stops
-a swap before it touches the tree. From there everything is a rename: what was in the tree moves
-to `old/`, and undoing needs no free space.
+A swap has a folder in the journal:
+
+    new/         the files to put in, until each is moved into the tree
+    old/         the files that were in the tree, once each is moved out
+    plan.json    what the swap does, which is saved before the tree is touched
+    lifted.json  the same plan, renamed once an undo has taken our files out again
+
+The new files are written in full first, as a checkout would write them, so a failing filter or a
+full disk stops a swap before it touches the tree. From there each step is a rename: the old file
+out, and the new one in. So undoing a swap needs no free space, and a link is set aside like any
+file and never written through.
+
+An undo removes only files that still hold what was put there. Whatever was saved since stays.
 """
 
 from __future__ import annotations
@@ -13,9 +23,8 @@ import shutil
 import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from rolling.errors import Refusal
 from rolling.git import replay, trees, worktree
@@ -28,12 +37,28 @@ from rolling.text import listing
 KEPT = ".rolling-kept"
 
 
+class _Plan(TypedDict):
+    """What `plan.json` holds. An `Entry` comes back from JSON as a plain list."""
+
+    placed: dict[str, str]  # the fingerprint of each file that is put in
+    in_history: bool  # whether a commit holds the entries in `old`
+    old: trees.Files  # the files that are set aside, with None for one that git does not know
+    new: trees.Files  # the files that are put in; an earlier release did not store these
+    position: str  # where HEAD was
+    commit: str
+
+
 class Swap:
+    """One replacement of files, which is applied and then either undone or finished."""
+
     def __init__(self, repo: Repo, folder: Path, notices: list[str]) -> None:
-        self.repo, self.folder, self.notices = repo, folder, notices
-        self.old, self.new = folder / "old", folder / "new"
-        # The plan is renamed once our files are out, so a second undo removes nothing more.
-        self.plan, self.lifted = folder / "plan.json", folder / "lifted.json"
+        self.repo = repo
+        self.folder = folder
+        self.notices = notices
+        self.old = folder / "old"
+        self.new = folder / "new"
+        self.plan = folder / "plan.json"
+        self.lifted = folder / "lifted.json"
 
     def apply(
         self,
@@ -43,174 +68,248 @@ class Swap:
         in_history: bool,
         exact: Mapping[str, int] | None = None,
     ) -> None:
-        """Make the changes.
+        """Make the changes in the working tree, leaving submodules alone.
 
         `over` also sets aside files that `changes` does not know of, instead of refusing.
         `in_history` says that a commit holds the old entries, so an undo need not keep them.
         `exact` has the permissions of files that are to be their blob's bytes, with no filter.
         """
-        changes = {
-            path: Change(*(e if e and e.mode != trees.SUBMODULE else None for e in change))
-            for path, change in changes.items()
-        }
-        exact = exact or {}
-        trees.export(self.repo, {p: c.new for p, c in changes.items() if p not in exact}, self.new)
-        for path, permissions in exact.items():
-            (self.new / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.new / path).write_bytes(trees.read(self.repo, changes[path].new))
-            (self.new / path).chmod(permissions)
-        placed = {path: disk.fingerprint(self.new / path) for path, c in changes.items() if c.new}
-        old = self._leaving(changes, over)
-        head = {"position": self.repo.position(), "commit": self.repo.head()}
-        sides = {"old": old, "new": {path: changes[path].new for path in placed}}
-        files.write(
-            self.plan, json.dumps({"placed": placed, "in_history": in_history, **sides, **head})
+        changes = {path: change.without_submodules() for path, change in changes.items()}
+        self._write_new_files(changes, exact or {})
+        incoming = [path for path, change in changes.items() if change.new]
+        placed = {path: disk.fingerprint(self.new / path) for path in incoming}
+        outgoing = self._outgoing(changes, over)
+        plan = _Plan(
+            placed=placed,
+            in_history=in_history,
+            old=outgoing,
+            new={path: changes[path].new for path in incoming},
+            position=self.repo.position(),
+            commit=self.repo.head(),
         )
-        times = {path: os.lstat(self.repo.root / path).st_mtime for path in old}
-        for path in old:
+        files.write(self.plan, json.dumps(plan))
+
+        mtimes = {path: os.lstat(self.repo.root / path).st_mtime for path in outgoing}
+        for path in outgoing:
             disk.move(self.repo.root / path, self.old / path)
-        self._prune(path for path in old if path not in placed)
-        for path in placed:
-            if obstacle := self._obstacle(path):
+        self._remove_empty_folders(path for path in outgoing if path not in placed)
+        for path in incoming:
+            obstacle = self._obstacle(path)
+            if obstacle:
                 raise Refusal(
                     f"{obstacle} is not tracked here, and would be overwritten.",
                     "Move it out of the way, then try again.",
                 )
-            self._place(self.new, path, times)
+            self._move_into_tree(self.new, path, mtimes)
 
-    def undo(self, *, ours: Collection[str] = ()) -> None:
+    def undo(self, *, our_commits: Collection[str] = ()) -> None:
         """Put back what was there. What has been written since stays in the tree.
 
-        `ours` are commits that we may have put under HEAD ourselves.
+        `our_commits` are those that we may have put under HEAD ourselves.
         """
-        record = self.plan if self.plan.exists() else self.lifted
-        if not record.exists():
+        plan_file = self.plan if self.plan.exists() else self.lifted
+        if not plan_file.exists():
             return
-        plan, times = json.loads(record.read_text()), {}
-        theirs = self._taken_over(plan, ours)
-        for path in {*plan["old"], *plan["placed"]}:
-            if self._is_file(path + disk.PART):
-                (self.repo.root / (path + disk.PART)).unlink()
-        if record == self.plan:
-            times = self._lift(plan, theirs)
+        plan: _Plan = json.loads(plan_file.read_text())
+        taken_over = self._taken_over_by_git(plan, our_commits)
+        self._remove_partial_copies(plan)
+
+        mtimes = {}
+        if plan_file == self.plan:
+            mtimes = self._lift(plan, taken_over)
+            # The plan is renamed once our files are out, so a second undo removes nothing more.
             self.plan.rename(self.lifted)
-        for path in self._set_aside(plan["old"]):
-            if path not in theirs and not self._obstacle(path):
-                self._place(self.old, path, times)
+
+        for path in self._still_set_aside(plan["old"]):
+            if path not in taken_over and not self._obstacle(path):
+                self._move_into_tree(self.old, path, mtimes)
             elif self._is_file(path) and disk.same(self.old / path, self.repo.root / path):
                 (self.old / path).unlink()
-        if left := self._set_aside(plan["old"]):
-            safe = plan["old"]
+
+        left_over = self._still_set_aside(plan["old"])
+        if left_over:
+            committed: Mapping[str, Entry | None] = plan["old"]
             if not plan["in_history"]:
-                safe = trees.entries(self.repo, plan["commit"], ["."])
-            self._clear({path: safe.get(path) for path in left})
+                committed = trees.entries(self.repo, plan["commit"], ["."])
+            self._release({path: committed.get(path) for path in left_over})
         self.lifted.unlink()
 
     def finish(self) -> None:
         """Make the swap final. The old entries must be safe in git by now."""
         if self.plan.exists():
-            self._clear(json.loads(self.plan.read_text())["old"])
+            plan: _Plan = json.loads(self.plan.read_text())
+            self._release(plan["old"])
             self.plan.unlink()
 
-    def _leaving(self, changes: Mapping[str, Change], over: bool) -> trees.Files:
-        """The files to set aside. Where case is ignored, a renamed one answers to two names."""
-        known: trees.Files = {p: c.old for p, c in changes.items() if c.old and self._is_file(p)}
-        others = [p for p in changes if over and p not in known and self._is_file(p)]
-        seen = {os.lstat(self.repo.root / path).st_ino for path in known} if others else set()
-        return known | {p: None for p in others if os.lstat(self.repo.root / p).st_ino not in seen}
+    def _write_new_files(self, changes: Mapping[str, Change], exact: Mapping[str, int]) -> None:
+        filtered = {path: change.new for path, change in changes.items() if path not in exact}
+        trees.export(self.repo, filtered, self.new)
+        for path, permissions in exact.items():
+            file = self.new / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(trees.read(self.repo, changes[path].new))
+            file.chmod(permissions)
 
-    def _taken_over(self, plan: Mapping[str, Any], ours: Collection[str]) -> set[str]:
-        """The paths that git has settled since, if the person has switched to somewhere else."""
-        repo, paths = self.repo, {*plan["old"], *plan["placed"]}
-        commit = repo.commit_of("HEAD")
-        if commit in (plan["commit"], *ours):
+    def _outgoing(self, changes: Mapping[str, Change], over: bool) -> trees.Files:
+        """Return the files to set aside, each with its entry if git knows it."""
+        outgoing: trees.Files = {}
+        for path, change in changes.items():
+            if change.old and self._is_file(path):
+                outgoing[path] = change.old
+        if not over:
+            return outgoing
+
+        unknown = [path for path in changes if path not in outgoing and self._is_file(path)]
+        if unknown:
+            # Where case is ignored, a renamed file answers to two names, and must move only once.
+            inodes = {os.lstat(self.repo.root / path).st_ino for path in outgoing}
+            for path in unknown:
+                if os.lstat(self.repo.root / path).st_ino not in inodes:
+                    outgoing[path] = None
+        return outgoing
+
+    def _taken_over_by_git(self, plan: _Plan, our_commits: Collection[str]) -> set[str]:
+        """Return the paths that git has written or removed since, which an undo leaves alone.
+
+        That happens when the person deletes our lock on the index and switches to somewhere else.
+        If they have committed on the same branch instead, they are told.
+        """
+        paths = {*plan["old"], *plan["placed"]}
+        head = self.repo.commit_of("HEAD")
+        if head == plan["commit"] or head in our_commits:
             return set()
-        if commit and repo.position() == plan["position"]:
-            if late := sorted(paths & trees.changes(repo, plan["commit"], commit).keys()):
+        if head and self.repo.position() == plan["position"]:
+            committed = paths.intersection(trees.changes(self.repo, plan["commit"], head))
+            if committed:
                 self.notices.append(
                     "Rolling Start had swapped these files, and a commit made since may hold them: "
-                    f"{listing(late)}. Look at `git diff` and `git log -p` before you push."
+                    f"{listing(sorted(committed))}. "
+                    "Look at `git diff` and `git log -p` before you push."
                 )
             return set()
-        tracked = paths.intersection(repo.files() if commit else ())
+        tracked = paths.intersection(self.repo.files()) if head else set()
         gone = {path for path, entry in plan["old"].items() if entry and not self._is_file(path)}
-        return (tracked | gone) - set(worktree.status(repo, "-uno").uncommitted)
+        uncommitted = worktree.status(self.repo, "-uno").uncommitted
+        return (tracked | gone).difference(uncommitted)
 
-    def _lift(self, plan: Mapping[str, Any], theirs: set[str]) -> dict[str, float]:
-        """Take our files out of the tree, and return the times that they had."""
-        times = {}
-        for path in {**plan["placed"], **plan["old"]}:
-            file, vacated = self.repo.root / path, disk.is_file(self.old, path)
-            placed = path in plan["placed"] and not os.path.lexists(self.new / path)
-            if (vacated or placed) and path not in theirs and self._is_file(path):
-                times[path] = os.lstat(file).st_mtime
-                if path in plan["placed"] and disk.fingerprint(file) == plan["placed"][path]:
-                    file.unlink()
-                elif stand_in := plan.get("new", {}).get(path):
-                    self._take_stand_in_out(path, Entry(*stand_in))
-        self._prune(path for path in plan["placed"] if not disk.is_file(self.old, path))
-        return times
+    def _remove_partial_copies(self, plan: _Plan) -> None:
+        """Remove what a move to another file system left in the tree when it was cut short."""
+        for path in {*plan["old"], *plan["placed"]}:
+            partial_copy = path + disk.PART
+            if self._is_file(partial_copy):
+                (self.repo.root / partial_copy).unlink()
 
-    def _take_stand_in_out(self, path: str, entry: Entry) -> None:
-        """If our version was edited and saved, make that edit to theirs. Other saves just stay."""
-        file, old = self.repo.root / path, self.old / path
-        if file.is_symlink() or old.is_symlink():
+    def _lift(self, plan: _Plan, theirs: set[str]) -> dict[str, float]:
+        """Take our files out of the tree, and return the modification times that they had.
+
+        `theirs` are the paths that git has taken over, which are left alone.
+        """
+        placed = plan["placed"]
+        mtimes = {}
+        for path in {**placed, **plan["old"]}:
+            was_moved_out = disk.is_file(self.old, path)
+            was_moved_in = path in placed and not os.path.lexists(self.new / path)
+            if not (was_moved_out or was_moved_in):
+                continue  # The swap stopped before it reached this path.
+            if path in theirs or not self._is_file(path):
+                continue
+            file = self.repo.root / path
+            mtimes[path] = os.lstat(file).st_mtime
+            our_entry = plan.get("new", {}).get(path)
+            if path in placed and disk.fingerprint(file) == placed[path]:
+                file.unlink()
+            elif our_entry:
+                self._carry_edit_over(path, Entry(*our_entry))
+        self._remove_empty_folders(path for path in placed if not disk.is_file(self.old, path))
+        return mtimes
+
+    def _carry_edit_over(self, path: str, our_entry: Entry) -> None:
+        """If our version was edited and saved, make that edit to the person's own version.
+
+        Any other save just stays in the tree.
+        """
+        file = self.repo.root / path
+        set_aside = self.old / path
+        if file.is_symlink() or set_aside.is_symlink():
             return
-        stand_in = trees.read(self.repo, entry)
-        original = old.read_bytes() if old.is_file() else b""
+        stand_in = trees.read(self.repo, our_entry)
+        original = set_aside.read_bytes() if set_aside.is_file() else b""
+        edited_file = self.folder / "edited"
         while True:
             saved = file.read_bytes()
             if not replay.is_edit_of(saved, stand_in, original):
                 return
-            edited = replay.replay(saved, stand_in, original) if old.is_file() else None
+            edited = replay.replay(saved, stand_in, original) if set_aside.is_file() else None
             if edited is None:
-                self._keep(
-                    file, path, "was edited while Rolling Start's version stood in for yours"
-                )
+                why = "was edited while Rolling Start's version stood in for yours"
+                self._keep_beside(file, path, why)
                 return
-            # It is written beside the journal, so that a kill leaves no half of it in the tree.
-            files.write(self.folder / "edited", edited, old.stat().st_mode)
-            if file.read_bytes() == saved:  # or the editor has saved again meanwhile
-                break
-        disk.move(self.folder / "edited", file)
-        old.unlink()
+            # It is written in the journal, so that a kill leaves no half of it in the tree.
+            files.write(edited_file, edited, set_aside.stat().st_mode)
+            if file.read_bytes() == saved:
+                break  # Otherwise the editor has saved again meanwhile.
+        disk.move(edited_file, file)
+        set_aside.unlink()
         self.notices.append(
             f"{path} was edited while Rolling Start's version stood in for yours. "
             "Yours is back, with that edit."
         )
 
-    def _clear(self, saved: Mapping[str, list[str] | None]) -> None:
+    def _release(self, committed: Mapping[str, Entry | None]) -> None:
         """Let go of the set-aside files that git can give back, and return the rest to the tree.
 
-        A late save, or a clean filter that drops content, leaves bytes that no commit holds.
+        Git must be seen to give back the same bytes, apart from line ends. A late save, or a clean
+        filter that drops content, leaves bytes that no commit holds.
         """
         doubtful: trees.Files = {}
-        for path in self._set_aside(saved):
-            entry = Entry(*known) if (known := saved[path]) else None
+        for path in self._still_set_aside(committed):
+            stored = committed[path]
+            entry = Entry(*stored) if stored else None
             if not entry or disk.blob_id(self.old / path, len(entry.oid)) != entry.oid:
                 doubtful[path] = entry
         checkout = self.folder / "checkout"
         shutil.rmtree(checkout, ignore_errors=True)
-        with suppress(Refusal, OSError):  # with nothing to compare, every file is kept
+        with suppress(Refusal, OSError):  # With nothing to compare, every file is kept.
             trees.export(self.repo, doubtful, checkout)
         for path in doubtful:
             if not disk.same(self.old / path, checkout / path):
-                self._keep(self.old / path, path, "held text that no commit has")
+                self._keep_beside(self.old / path, path, "held text that no commit has")
 
-    def _keep(self, file: Path, path: str, why: str) -> None:
-        stem = path if self._obstacle(path) in (None, path) else path.replace("/", "-")
-        names = (f"{stem}{KEPT}{f'-{n}' if n else ''}" for n in count())
-        name = next(name for name in names if not self._obstacle(name))
+    def _keep_beside(self, file: Path, path: str, why: str) -> None:
+        """Move a file to a free name like `PATH.rolling-kept`, and tell the person."""
+        stem = path.replace("/", "-") if self._is_folder_blocked(path) else path
+        name = stem + KEPT
+        number = 0
+        while self._obstacle(name):
+            number += 1
+            name = f"{stem}{KEPT}-{number}"
         disk.move(file, self.repo.root / name)
         self.notices.append(f"{path} {why}. That version is kept as {name}.")
 
-    def _place(self, side: Path, path: str, times: Mapping[str, float]) -> None:
-        # Python's and others' caches go by size and whole seconds, and make and cargo by order.
-        stamp = max(time.time(), int(times.get(path, os.lstat(side / path).st_mtime - 1)) + 1)
-        os.utime(side / path, (stamp, stamp), follow_symlinks=False)
-        disk.move(side / path, self.repo.root / path)
+    def _move_into_tree(self, folder: Path, path: str, mtimes: Mapping[str, float]) -> None:
+        """Move a file in from `old` or `new`, dated a later second than the one that it replaces.
 
-    def _set_aside(self, paths: Iterable[str]) -> list[str]:
+        Python's and others' caches go by size and whole seconds, and make and cargo by order.
+        """
+        source = folder / path
+        replaced_mtime = mtimes.get(path, os.lstat(source).st_mtime - 1)
+        mtime = max(time.time(), int(replaced_mtime) + 1)
+        os.utime(source, (mtime, mtime), follow_symlinks=False)
+        disk.move(source, self.repo.root / path)
+
+    def _remove_empty_folders(self, paths: Iterable[str]) -> None:
+        """Remove the folders that these paths left empty, short of the current directory."""
+        here = Path.cwd()
+        for path in paths:
+            with suppress(OSError):  # The first folder that is not empty ends the climb.
+                for parent in reversed(folders_above(path)):
+                    folder = self.repo.root / parent
+                    if folder == here or self._is_folder_blocked(parent):
+                        break
+                    with suppress(FileNotFoundError):
+                        folder.rmdir()
+
+    def _still_set_aside(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if disk.is_file(self.old, path)]
 
     def _is_file(self, path: str) -> bool:
@@ -219,14 +318,6 @@ class Swap:
     def _obstacle(self, path: str) -> str | None:
         return disk.obstacle(self.repo.root, path)
 
-    def _prune(self, paths: Iterable[str]) -> None:
-        """Remove the folders that these paths left empty, short of one that we are standing in."""
-        here = Path.cwd()
-        for path in paths:
-            with suppress(OSError):
-                for parent in reversed(folders_above(path)):
-                    folder = self.repo.root / parent
-                    if folder == here or self._obstacle(parent) not in (None, parent):
-                        break
-                    with suppress(FileNotFoundError):
-                        folder.rmdir()
+    def _is_folder_blocked(self, path: str) -> bool:
+        """Say whether a file or a link stands in place of one of the folders above a path."""
+        return self._obstacle(path) not in (None, path)

@@ -1,24 +1,37 @@
-"""Reading and building git trees and commits, without touching the working tree or the index."""
+"""Reading and building git trees, without touching the working tree or git's own index.
+
+An `index` argument is the environment that points git at an index file, as `index_at` gives it.
+"""
 
 from __future__ import annotations
 
 import os
-import re
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Optional
 
+from rolling.git.commits import any_is_ours as any_is_ours
+from rolling.git.commits import commit as commit
+from rolling.git.commits import has_identity as has_identity
+from rolling.git.diffs import hunks as hunks
+from rolling.git.diffs import patch as patch
+from rolling.git.diffs import patches as patches
 from rolling.git.repo import Repo
-from rolling.paths import folders_above
+from rolling.paths import folders_above, folders_above_any
 from rolling.system import disk
 
-LINK, SUBMODULE = "120000", "160000"
+# These are git's modes for an entry.
+FILE = "100644"
+EXECUTABLE = "100755"
+LINK = "120000"
+SUBMODULE = "160000"
+_ABSENT = "000000"
+
 _MOST_NAMED = 500  # paths on one command line; past that, the whole tree is listed
-_US = {"NAME": "Rolling Start", "EMAIL": "rolling-start@localhost"}
 
 
 class Conflict(Exception):
@@ -26,6 +39,8 @@ class Conflict(Exception):
 
 
 class Entry(NamedTuple):
+    """A file, a link or a submodule, as a tree or an index lists it."""
+
     mode: str
     oid: str
 
@@ -33,247 +48,281 @@ class Entry(NamedTuple):
     def is_regular(self) -> bool:
         return self.mode not in (LINK, SUBMODULE)
 
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == SUBMODULE
+
 
 class Change(NamedTuple):
+    """One path's entry before and after. None says that the path is absent."""
+
     old: Entry | None
     new: Entry | None
 
     @property
     def submodule(self) -> bool:
-        return any(side and side.mode == SUBMODULE for side in self)
+        """Say whether either side is a submodule."""
+        return any(side and side.is_submodule for side in self)
+
+    def without_submodules(self) -> Change:
+        """Return the change with a submodule on either side counted as absent."""
+        old = None if self.old and self.old.is_submodule else self.old
+        new = None if self.new and self.new.is_submodule else self.new
+        return Change(old, new)
 
 
 Files = dict[str, Optional[Entry]]  # None says that the path is absent
+# A folder's names, each with the header that `ls-tree` prints for it: "MODE TYPE ID".
+_Listing = dict[str, str]
 
 
 def changes(repo: Repo, old: str, new: str) -> dict[str, Change]:
+    """Return each path that differs between two trees."""
+    # `diff-tree` reads the whole index, though it has no use for it unless it shows lines.
+    no_index = index_at(repo.git_dir / "rolling" / "no-index")
     compare = ("diff-tree", "-r", "-z", "--ignore-submodules=none", old, new)
-    return _parse_raw(repo.fields(*compare, env=_no_index(repo)))
-
-
-def _no_index(repo: Repo) -> dict[str, str]:
-    """`diff-tree` reads the whole index, though it has no use for it unless it shows lines."""
-    return index_at(repo.git_dir / "rolling" / "no-index")
+    return _parse_raw(repo.fields(*compare, env=no_index))
 
 
 def against_index(repo: Repo, commit: str, index: Mapping[str, str]) -> dict[str, Change]:
+    """Return each path that differs from a commit to an index. An empty `index` is git's own."""
     compare = ("diff-index", "--cached", "-z", "--ignore-submodules=none", commit)
     return _parse_raw(repo.fields(*compare, env=index))
 
 
 def _parse_raw(fields: list[str]) -> dict[str, Change]:
-    found = {}
+    """Read a raw diff, whose fields are in turn `:MODE MODE ID ID STATUS` and a path."""
+    by_path = {}
     for header, path in zip(fields[::2], fields[1::2]):
         old_mode, new_mode, old_oid, new_oid, _ = header[1:].split()
-        found[path] = Change(
-            Entry(old_mode, old_oid) if int(old_mode) else None,
-            Entry(new_mode, new_oid) if int(new_mode) else None,
-        )
-    return found
+        old = None if old_mode == _ABSENT else Entry(old_mode, old_oid)
+        new = None if new_mode == _ABSENT else Entry(new_mode, new_oid)
+        by_path[path] = Change(old, new)
+    return by_path
 
 
 def entries(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
-    """The files at or under these paths."""
-    rows = (line.split("\t", 1) for line in _listed(repo, paths, "ls-tree", "-r", "-z", tree))
-    return {path: Entry(*header.split()[::2]) for header, path in rows}
+    """Return the tree's files at or under these paths."""
+    by_path = {}
+    for line in _lines_for(repo, paths, "ls-tree", "-r", "-z", tree):
+        header, path = line.split("\t", 1)
+        mode, _, oid = header.split()
+        by_path[path] = Entry(mode, oid)
+    return by_path
 
 
-def _listed(repo: Repo, paths: Iterable[str], *command: str) -> list[str]:
-    """The lines for these paths, each of which ends in a tab and its own."""
+def _lines_for(repo: Repo, paths: Iterable[str], *command: str) -> list[str]:
+    """Run a command that prints `HEADER<tab>PATH`, and return its lines at or under these paths."""
     wanted = set(paths)
+    if not wanted:
+        return []
     if len(wanted) <= _MOST_NAMED:
-        return repo.fields(*command, "--", *sorted(wanted)) if wanted else []
-    rows = ((line, line.split("\t", 1)[1]) for line in repo.fields(*command))
-    return [line for line, path in rows if path in wanted or wanted & {*folders_above(path)}]
+        return repo.fields(*command, "--", *sorted(wanted))
+    lines = []
+    for line in repo.fields(*command):
+        _, path = line.split("\t", 1)
+        if path in wanted or not wanted.isdisjoint(folders_above(path)):
+            lines.append(line)
+    return lines
 
 
 def in_index(repo: Repo, index: Mapping[str, str] | None = None) -> dict[str, Entry]:
-    rows = (line.split("\t", 1) for line in repo.fields("ls-files", "--stage", "-z", env=index))
-    return {path: Entry(*header.split()[:2]) for header, path in rows}
+    """Return the files in an index, which by default is git's own."""
+    by_path = {}
+    for line in repo.fields("ls-files", "--stage", "-z", env=index):
+        header, path = line.split("\t", 1)
+        mode, oid, _ = header.split()
+        by_path[path] = Entry(mode, oid)
+    return by_path
 
 
 def as_added(repo: Repo, paths: list[str]) -> Files:
-    """What `git add` would make of these files, found in an index that has little else.
+    """Return what `git add` would make of these files, using an index that has little else.
 
     Writing a large clone's whole index is slow. Git needs only a file's own entry, for its mode and
     line ends, and the attributes above it, which a sparse checkout may have in the index alone.
     """
     if not paths:
         return {}
-    above = {each for path in paths for each in folders_above(path)}.difference(paths)
+    above = set(folders_above_any(paths)).difference(paths)
     needed = [*paths, ".gitattributes", *(f"{folder}/.gitattributes" for folder in above)]
     with scratch(repo) as folder:
         index = index_at(folder / "index")
-        known = nul(_listed(repo, needed, "ls-files", "--stage", "-z"))
+        known = _nul_terminated(_lines_for(repo, needed, "ls-files", "--stage", "-z"))
         repo.git("update-index", "-z", "--index-info", stdin=known, env=index)
         add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        repo.git(*add, stdin=nul(paths), env=index)
+        repo.git(*add, stdin=_nul_terminated(paths), env=index)
         added = in_index(repo, index)
     return {path: added.get(path) for path in paths}
 
 
 def read(repo: Repo, entry: Entry | None) -> bytes:
-    if entry is None or entry.mode == SUBMODULE:
+    """Return a file's bytes. An absent file and a submodule have none."""
+    if entry is None or entry.is_submodule:
         return b""
     return repo.raw("cat-file", "blob", entry.oid)
 
 
 def text(repo: Repo, entry: Entry | None) -> str:
+    """Return a file's text for reading, with a stand-in for any byte that is not UTF-8."""
     return read(repo, entry).decode(errors="replace")
 
 
-def store(repo: Repo, content: bytes, mode: str = "100644") -> Entry:
-    return Entry(mode, repo.raw("hash-object", "-w", "--stdin", stdin=content).decode().strip())
+def store(repo: Repo, content: bytes, mode: str = FILE) -> Entry:
+    """Put these bytes into git as a blob."""
+    oid = repo.raw("hash-object", "-w", "--stdin", stdin=content).decode().strip()
+    return Entry(mode, oid)
 
 
 def exact_text(repo: Repo, entry: Entry | None) -> str:
-    """To be edited and given to `store_text`, which keeps every byte that is not UTF-8."""
+    """Return a file's text for editing, so that `store_text` keeps bytes that are not UTF-8."""
     return read(repo, entry).decode(errors="surrogateescape")
 
 
 def store_text(repo: Repo, text: str, like: Entry) -> Entry:
+    """Put text from `exact_text` into git, with the mode of the entry `like`."""
     return store(repo, text.encode(errors="surrogateescape"), like.mode)
 
 
 def mode_of(file: Path) -> str:
-    return "100755" if file.stat().st_mode & 0o100 else "100644"
+    """Return the mode that git gives a regular file."""
+    return EXECUTABLE if file.stat().st_mode & stat.S_IXUSR else FILE
 
 
-def patch(
-    repo: Repo, old: str, new: str, limit: int, paths: Iterable[str] = (), context: int = 3
-) -> tuple[str, bool]:
-    """A diff of at most `limit` bytes, and whether it was cut."""
-    options = ("-r", "-M", "--no-ext-diff", f"-U{context}")
-    output, cut = repo.limited(limit, "diff-tree", *options, old, new, "--", *paths)
-    return output.decode(errors="replace"), cut
-
-
-def patches(repo: Repo, old: str, new: str, limit: int, paths: list[str]) -> dict[str, list[str]]:
-    """For each path, its header and then its hunks. A path that was renamed has an empty header.
-
-    Those that lie past `limit` bytes are left out.
-    """
-    options = ("-r", "-M", "--no-ext-diff", "-z", "--patch-with-raw", old, new, "--", *paths)
-    room = sum(len(os.fsencode(path)) + 160 for path in paths)  # for the list that comes first
-    raw, _, text = repo.limited(limit + room, "diff-tree", *options)[0].partition(b"\0\0")
-    listed, found = iter(os.fsdecode(raw).split("\0") if text else ()), {}
-    sections = iter(re.split(r"(?m)^(?=diff --git )", text.decode(errors="replace"))[1:])
-    for status in (header.split()[-1] for header in listed):
-        if status.startswith("R"):
-            found[next(listed)] = [""]
-        # A change between a file and a link is a deletion and an addition.
-        path, own = next(listed), "".join(islice(sections, 2 if status == "T" else 1))
-        found |= {path: re.split(r"(?m)^(?=@@ )", own)} if own else {}
-    return found
-
-
-def hunks(repo: Repo, old: str, new: str, path: str) -> Iterator[range]:
-    """The numbers of the lines that each edit leaves in the new file, or of the line above it."""
-    headers = r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? "
-    for start, count in re.findall(headers, patch(repo, old, new, 200_000, [path], context=0)[0]):
-        yield range(int(start), int(start) + max(1, int(count or 1)))
-
-
-def merged(repo: Repo, *texts: bytes) -> bytes | None:
-    """The first text, changed as the second is to the third. None if that conflicts."""
+def merged(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
+    """Return `ours`, changed as `base` is to `theirs`, or None if that conflicts."""
     with scratch(repo) as folder:
-        sides = [folder / name for name in ("ours", "base", "theirs")]
-        for file, content in zip(sides, texts):
+        texts = {folder / "ours": ours, folder / "base": base, folder / "theirs": theirs}
+        for file, content in texts.items():
             file.write_bytes(content)
-        clean = repo.ask("merge-file", "-q", *map(str, sides)) is not None
-        return sides[0].read_bytes() if clean else None
+        if repo.ask("merge-file", "-q", *map(str, texts)) is None:
+            return None
+        return (folder / "ours").read_bytes()
+
+
+def three_way(
+    repo: Repo, ours: Entry | None, base: Entry | None, theirs: Entry | None
+) -> Entry | None:
+    """Return `ours`, changed as `base` is to `theirs`, or raise `Conflict`."""
+    if ours == base:
+        return theirs
+    if theirs in (base, ours):
+        return ours
+    if not (ours and base and theirs):
+        raise Conflict
+    if not (ours.is_regular and theirs.is_regular):
+        raise Conflict
+    texts = [read(repo, side) for side in (ours, base, theirs)]
+    content = merged(repo, *texts)
+    if content is None:
+        raise Conflict
+    mode = theirs.mode if ours.mode == base.mode else ours.mode
+    return store(repo, content, mode)
 
 
 def are_whole(repo: Repo, tree: str, files: Iterable[Entry | None]) -> bool:
-    """Whether git has all of a tree, and these files."""
-    blobs = {entry.oid for entry in files if entry and entry.mode != SUBMODULE}
+    """Say whether git has all of a tree, and these files."""
+    blobs = {entry.oid for entry in files if entry and not entry.is_submodule}
     return repo.ask("rev-list", "--objects", "--quiet", tree, *blobs, "^HEAD^{tree}") is not None
 
 
 def edited(repo: Repo, tree: str, files: Mapping[str, Entry | None]) -> str:
-    """`tree` with these files put in or taken out. Only the folders above them are rebuilt."""
+    """Return the tree with these files put in or taken out, rebuilding only their folders."""
     if not files:
         return repo.tree_of(tree)
-    # Each folder's names, with their mode, type and id.
-    folders: dict[str, dict[str, str]] = {"": {}}
-    folders.update({folder: {} for path in files for folder in folders_above(path)})
-    few = len(folders) <= _MOST_NAMED
-    wanted = (tree, "--", *(f"./{name}/" for name in folders)) if few else ("-r", "-t", tree)
-    for line in repo.fields("ls-tree", "-z", *wanted):
-        header, path = line.split("\t", 1)
-        folder, _, name = path.rpartition("/")
-        if folder in folders and not (path in folders and " tree " in header):
-            folders[folder][name] = header
+    listings = _read_folders(repo, tree, ["", *folders_above_any(files)])
     for path, entry in files.items():
         folder, _, name = path.rpartition("/")
+        listing = listings[folder]
         if entry:
-            kind = "commit" if entry.mode == SUBMODULE else "blob"
-            folders[folder][name] = f"{entry.mode} {kind} {entry.oid}"
-        elif " tree " not in folders[folder].get(name, " tree "):
-            del folders[folder][name]
-    for depth in range(max(path.count("/") for path in files), 0, -1):
-        level = [
-            path
-            for path, names in folders.items()
-            if names and path and path.count("/") == depth - 1 and not files.get(path)
-        ]
-        for path, oid in zip(level, _make_trees(repo, [folders[path] for path in level])):
-            folder, _, name = path.rpartition("/")
-            folders[folder][name] = f"040000 tree {oid}"
-    return _make_trees(repo, [folders[""]])[0]
+            kind = "commit" if entry.is_submodule else "blob"
+            listing[name] = f"{entry.mode} {kind} {entry.oid}"
+        elif name in listing and not _is_folder(listing[name]):
+            del listing[name]
+
+    # A folder's id goes into its parent's listing, so the deepest folders are made first.
+    deepest = max(path.count("/") for path in files)
+    for depth in reversed(range(deepest)):
+        level = [path for path in listings if path and path.count("/") == depth]
+        # A folder is left out if it is now empty, or if a file takes its place.
+        level = [path for path in level if listings[path] and not files.get(path)]
+        oids = _make_trees(repo, [listings[path] for path in level])
+        for path, oid in zip(level, oids):
+            parent, _, name = path.rpartition("/")
+            listings[parent][name] = f"040000 tree {oid}"
+    return _make_tree(repo, listings[""])
+
+
+def _read_folders(repo: Repo, tree: str, folders: list[str]) -> dict[str, _Listing]:
+    """Return the listing of each folder, without those of its subfolders that are in `folders`."""
+    listings: dict[str, _Listing] = {folder: {} for folder in folders}
+    if len(listings) <= _MOST_NAMED:
+        lines = repo.fields("ls-tree", "-z", tree, "--", *(f"./{name}/" for name in listings))
+    else:
+        lines = repo.fields("ls-tree", "-z", "-r", "-t", tree)
+    for line in lines:
+        header, path = line.split("\t", 1)
+        folder, _, name = path.rpartition("/")
+        will_be_rebuilt = path in listings and _is_folder(header)
+        if folder in listings and not will_be_rebuilt:
+            listings[folder][name] = header
+    return listings
+
+
+def _is_folder(header: str) -> bool:
+    return " tree " in header
 
 
 def bundle(repo: Repo, entries: Iterable[Entry]) -> str:
-    """A tree of these files under made-up names, for a ref to hold."""
-    blobs = {entry.oid: f"100644 blob {entry.oid}" for entry in entries if entry.mode != SUBMODULE}
-    return _make_trees(repo, [blobs])[0]
+    """Return a tree of these files, each named by its id, for a ref to hold."""
+    oids = [entry.oid for entry in entries if not entry.is_submodule]
+    return _make_tree(repo, {oid: f"{FILE} blob {oid}" for oid in oids})
 
 
-def _make_trees(repo: Repo, listings: list[dict[str, str]]) -> list[str]:
-    each = (nul(f"{header}\t{name}" for name, header in names.items()) for names in listings)
-    return repo.git("mktree", "-z", "--missing", "--batch", stdin=nul(each)).split()
+def _make_tree(repo: Repo, listing: _Listing) -> str:
+    return _make_trees(repo, [listing])[0]
+
+
+def _make_trees(repo: Repo, listings: list[_Listing]) -> list[str]:
+    """Store each listing as a tree, in one call to git, and return their ids."""
+    lines = []
+    for listing in listings:
+        lines += [f"{header}\t{name}" for name, header in listing.items()]
+        lines.append("")  # An empty line ends a tree.
+    return repo.git("mktree", "-z", "--missing", "--batch", stdin=_nul_terminated(lines)).split()
 
 
 def of_files(repo: Repo, files: Files) -> str:
-    return edited(repo, _make_trees(repo, [{}])[0], files)
+    """Return a tree that has only these files."""
+    return edited(repo, _make_tree(repo, {}), files)
 
 
 def stage(repo: Repo, index: Mapping[str, str], files: Mapping[str, Entry | None]) -> None:
+    """Put these entries into an index, and take out the paths that have none."""
     gone = [path for path, entry in files.items() if entry is None]
     lines = [f"{entry.mode} {entry.oid}\t{path}\0" for path, entry in files.items() if entry]
     if gone:
-        repo.git("update-index", "--force-remove", "-z", "--stdin", stdin=nul(gone), env=index)
+        remove = ("update-index", "--force-remove", "-z", "--stdin")
+        repo.git(*remove, stdin=_nul_terminated(gone), env=index)
     if lines:
         repo.git("update-index", "-z", "--index-info", stdin="".join(lines), env=index)
 
 
 def intend(repo: Repo, index: Mapping[str, str], paths: list[str]) -> None:
+    """Mark paths in an index as to be added, as `git add -N` does."""
     if paths:
         add = ("add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul")
-        repo.git(*add, stdin=nul(paths), env=index)
+        repo.git(*add, stdin=_nul_terminated(paths), env=index)
 
 
 def as_on_disk(repo: Repo, path: str) -> Entry | None:
-    """A file's very bytes, with no filter and no change of line ends."""
+    """Put a file's very bytes into git, with no filter and no change of line ends."""
     file = repo.root / path
     if not disk.is_file(repo.root, path):
         return None
     if file.is_symlink():
         return store(repo, os.fsencode(os.readlink(file)), LINK)
     return Entry(mode_of(file), repo.git("hash-object", "-w", "--no-filters", "--", path))
-
-
-def three_way(
-    repo: Repo, ours: Entry | None, base: Entry | None, theirs: Entry | None
-) -> Entry | None:
-    """`ours`, changed as `base` is to `theirs`. Raises `Conflict`."""
-    if base in (ours, theirs) or ours == theirs:
-        return theirs if ours == base else ours
-    if not (ours and base and theirs) or not (ours.is_regular and theirs.is_regular):
-        raise Conflict
-    if (content := merged(repo, *(read(repo, side) for side in (ours, base, theirs)))) is None:
-        raise Conflict
-    return store(repo, content, theirs.mode if ours.mode == base.mode else ours.mode)
 
 
 def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
@@ -286,50 +335,26 @@ def export(repo: Repo, files: Mapping[str, Entry | None], folder: Path) -> None:
             repo.git("checkout-index", "-a", f"--prefix={folder}/", env=index)
 
 
-def commit(repo: Repo, tree: str, parent: str | None, message: str, *more: str, ours: bool) -> str:
-    """A commit on no branch yet, by Rolling Start or by the person. `more` are parents too."""
-    parents = (word for one in (parent, *more) if one for word in ("-p", one))
-    identity = {
-        f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _US.items()
-    }
-    return repo.git(
-        *("commit-tree", "--no-gpg-sign", *parents, tree),
-        stdin=message,
-        env=identity if ours else None,
-    )
-
-
-def any_is_ours(repo: Repo, commit: str, since: str | None) -> bool:
-    """Whether Rolling Start is the author of it, or of one under it."""
-    limits = ("-n1", "-F", f"--author=<{_US['EMAIL']}>", commit, *[f"^{since}"] * bool(since))
-    return bool(repo.ask("rev-list", *limits, "--"))
-
-
-def has_identity(repo: Repo) -> bool:
-    return all(
-        repo.ask("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
-        for role in ("AUTHOR", "COMMITTER")
-    )
-
-
 def index_at(file: Path) -> dict[str, str]:
+    """Return the environment that makes git use this file as its index."""
     return {"GIT_INDEX_FILE": str(file)}
 
 
 def copy_index(repo: Repo, file: Path) -> dict[str, str]:
+    """Copy git's index to a file, and return the environment that makes git use the copy."""
     # The copy keeps its mtime: git uses that to know which entries it must not trust.
     if (repo.git_dir / "index").exists():
         shutil.copy2(repo.git_dir / "index", file)
     return index_at(file)
 
 
-def nul(paths: Iterable[str]) -> str:
-    return "".join(path + "\0" for path in paths)
+def _nul_terminated(lines: Iterable[str]) -> str:
+    return "".join(line + "\0" for line in lines)
 
 
 @contextmanager
 def scratch(repo: Repo) -> Iterator[Path]:
-    """A folder in the git directory. Recovery clears those that a killed command left."""
+    """Yield a temporary folder in the git directory, which recovery clears after a kill."""
     parent = repo.git_dir / "rolling" / "scratch"
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=parent) as folder:

@@ -8,17 +8,18 @@ from rolling.git.repo import Repo
 
 
 def of(repo: Repo, paths: Collection[str]) -> dict[str, set[str]]:
-    """The blobs that any ref's history has had at each of these paths."""
+    """Return the ids of the blobs that any ref's history has had at each of these paths."""
     folders = sorted({posixpath.dirname(path) for path in paths})
     options = ("--all", "--full-history", "--raw", "--no-abbrev", "--no-renames", "--format=", "-z")
     fields = repo.fields("log", *options, "--", *folders) if folders else []
-    found: dict[str, set[str]] = {}
+    blobs: dict[str, set[str]] = {}
     for change, path in zip(fields[::2], fields[1::2]):
         if path in paths:
-            found.setdefault(path, set()).update(change.split()[2:4])
-    return found
+            _, _, old_blob, new_blob, _ = change.split()
+            blobs.setdefault(path, set()).update((old_blob, new_blob))
+    return blobs
 
 
 def blob_of(repo: Repo, file: Path) -> str:
-    """The id that these very bytes would have. Nothing is stored."""
+    """Return the id that a file's very bytes would have. Nothing is stored."""
     return repo.git("hash-object", "--no-filters", "--", str(file))

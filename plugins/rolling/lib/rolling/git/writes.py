@@ -12,17 +12,25 @@ from rolling.git.repo import Repo
 from rolling.system import disk
 
 _MOST_NAMED = 500  # paths on one command line
+_Stamp = tuple[int, int, int]  # a file's inode, size and modification time
 
 
 class Writes:
-    """Git finds the files whose times are not the index's, so only those few are looked at here."""
+    """Watches a working tree for writes, from the moment that it is made.
+
+    Git finds the files whose times are not the index's, so only those few are looked at here.
+    """
 
     def __init__(self, repo: Repo, folder: Path, also: Iterable[str]) -> None:
-        """`also` are looked at too, since git may go by whole seconds and miss a quick write."""
+        """Start watching, with a copy of the index in `folder`, where no other git refreshes it.
+
+        The paths in `also` are always checked, as git may go by whole seconds and miss a write.
+        """
         self._repo = repo
-        self._index = trees.copy_index(repo, folder / "index")  # which no other git refreshes
-        self.commit, self._head = repo.head(), self._where()
-        self._stamps: dict[str, tuple[int, int, int] | None] = {}
+        self._index = trees.copy_index(repo, folder / "index")
+        self.commit = repo.head()
+        self._head = self._read_head()
+        self._stamps: dict[str, _Stamp | None] = {}
         self.unlike_head = self._unlike_head()
         self.accept([*self.unlike_head, *also])
 
@@ -32,23 +40,25 @@ class Writes:
             self._stamps[path] = self._stamp(path)
 
     def head_moved(self) -> bool:
-        return self._where() != self._head
+        return self._read_head() != self._head
 
     def since_last_look(self) -> set[str]:
         """Return the paths written to since the last call. A new folder counts as one."""
-        found = set(self._unlike_head("--directory")) - self._stamps.keys()
-        found.update(path for path, stamp in self._stamps.items() if self._stamp(path) != stamp)
-        self.accept(found)
-        return found
+        written = set(self._unlike_head("--directory")) - self._stamps.keys()
+        written.update(path for path, stamp in self._stamps.items() if self._stamp(path) != stamp)
+        self.accept(written)
+        return written
 
     def digest(self) -> str:
         """Return a name for the tree as it stands, putting none of the person's files into git."""
         return hashlib.sha1(ascii([self.commit, self._stamps]).encode()).hexdigest()
 
-    def _where(self) -> str | None:
+    def _read_head(self) -> str | None:
+        """Return HEAD's commit and branch as one text, which changes if either does."""
         return self._repo.ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
 
     def _unlike_head(self, *options: str) -> list[str]:
+        """Return the tracked paths that may differ from the commit, and the untracked ones."""
         edited = ("-c", "core.trustctime=false", "diff-index", "--name-only", "--ignore-submodules")
         new = ("ls-files", "--others", "--exclude-standard")
         return [
@@ -56,17 +66,17 @@ class Writes:
             *self._repo.fields(*new, "-z", *options, env=self._index),
         ]
 
-    def _stamp(self, path: str) -> tuple[int, int, int] | None:
+    def _stamp(self, path: str) -> _Stamp | None:
         if not disk.is_file(self._repo.root, path):
             return None
         try:
             status = os.lstat(self._repo.root / path)
-        except FileNotFoundError:  # an editor's temporary file
+        except FileNotFoundError:  # An editor's temporary file may have gone by now.
             return None
         return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def content_id(repo: Repo, path: str, length: int = 40) -> str | None:
+def content_id(repo: Repo, path: str, length: int = disk.SHA1_LENGTH) -> str | None:
     """Return the id of a file's very bytes, or None if it is absent. Nothing is put into git."""
     if not disk.is_file(repo.root, path):
         return None
@@ -84,19 +94,20 @@ def unlike_tree(repo: Repo, tree: str, paths: Collection[str]) -> set[str]:
     for path in paths:
         entry = entries.get(path)
         if entry is None:
-            is_same = not disk.is_file(repo.root, path)
+            if disk.is_file(repo.root, path):
+                unlike.add(path)
+            continue
+        id_on_disk = content_id(repo, path, len(entry.oid))
+        if id_on_disk == entry.oid or entry.is_submodule:
+            continue
+        if id_on_disk and not (repo.root / path).is_symlink():
+            doubtful.append(path)
         else:
-            on_disk = content_id(repo, path, len(entry.oid))
-            is_same = on_disk == entry.oid or entry.mode == trees.SUBMODULE
-            if on_disk and not is_same and not (repo.root / path).is_symlink():
-                doubtful.append(path)
-                continue
-        if not is_same:
             unlike.add(path)
 
     # Git's filters and its conversion of line ends also give a file another id.
     for first in range(0, len(doubtful), _MOST_NAMED):
-        some = doubtful[first : first + _MOST_NAMED]
-        as_added = repo.git("hash-object", "--", *some).split()
-        unlike.update(path for path, oid in zip(some, as_added) if oid != entries[path].oid)
+        batch = doubtful[first : first + _MOST_NAMED]
+        as_added = repo.git("hash-object", "--", *batch).split()
+        unlike.update(path for path, oid in zip(batch, as_added) if oid != entries[path].oid)
     return unlike

@@ -15,13 +15,14 @@ MASKED = "[masked]"
 
 
 def mask(text: str) -> str:
-    """Returns the text with `[masked]` in place of each secret. Call it before cutting a text."""
+    """Return the text with `[masked]` in place of each secret. Call it before cutting a text."""
     spans = sorted([*shapes.find(text), *named.find(text), *known.find(text)])
     if not spans:
         return text
     parts: list[str] = []
     position = 0
     for start, end in spans:
+        # Secrets that overlap or touch share one mask.
         if start > position or not parts:
             parts += [text[position:start], MASKED]
         position = max(position, end)
@@ -29,11 +30,11 @@ def mask(text: str) -> str:
 
 
 def mask_data(data: Any) -> Any:
-    """Masks each string in data that is bound for JSON. Masking the JSON itself could break it."""
+    """Mask each string in data that is bound for JSON. Masking the JSON itself could break it."""
     if isinstance(data, str):
         return mask(data)
     if isinstance(data, dict):
         return {key: mask_data(value) for key, value in data.items()}
     if isinstance(data, (list, tuple)):
-        return [mask_data(each) for each in data]
+        return [mask_data(item) for item in data]
     return data

@@ -12,11 +12,13 @@ from pathlib import Path
 
 from rolling.paths import folders_above
 
-PART = ".rolling-part"
+PART = ".rolling-part"  # ends the name of a copy that is not yet whole
+SHA1_LENGTH = 40  # of an object's id, unless the repository uses SHA-256
+_BLOCK_BYTES = 1024 * 1024
 
 
 def obstacle(root: Path, path: str) -> str | None:
-    """What stands at `path`, or stands in place of one of its folders. Links are not followed."""
+    """Return what stands at `path`, or in place of one of its folders. Links are not followed."""
     for above in folders_above(path):
         folder = os.path.join(root, above)
         if os.path.islink(folder) or os.path.isfile(folder):
@@ -25,23 +27,25 @@ def obstacle(root: Path, path: str) -> str | None:
 
 
 def is_file(root: Path, path: str) -> bool:
+    """Say whether a file or a link is at `path`, with only real folders above it."""
     file = os.path.join(root, path)
     return obstacle(root, path) == path and (os.path.islink(file) or os.path.isfile(file))
 
 
 def move(source: Path, target: Path) -> None:
+    """Rename a file. To another file system, copy it whole and then remove the source."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.rename(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        copy(source, target)  # the worktree is on another file system
+        copy(source, target)  # A worktree may be on another file system than its git directory.
         source.unlink()
 
 
 def copy(source: Path, target: Path) -> None:
-    """Half a copy never bears the file's name."""
+    """Copy a file under another name and then rename it, so half a copy never bears its name."""
     target.parent.mkdir(parents=True, exist_ok=True)
     part = Path(f"{target}{PART}")
     part.unlink(missing_ok=True)
@@ -49,30 +53,37 @@ def copy(source: Path, target: Path) -> None:
     os.rename(part, target)
 
 
-def blob_id(file: Path, length: int = 40) -> str:
-    digest = hashlib.sha1() if length == 40 else hashlib.sha256()
+def blob_id(file: Path, length: int = SHA1_LENGTH) -> str:
+    """Return the id that git would give a file's very bytes, in the hash of that length."""
+    digest = hashlib.sha1() if length == SHA1_LENGTH else hashlib.sha256()
     digest.update(b"blob %d\0" % file.lstat().st_size)
     if file.is_symlink():
         digest.update(os.fsencode(os.readlink(file)))
     else:
         with file.open("rb") as stream:
-            for block in iter(lambda: stream.read(1 << 20), b""):
+            while block := stream.read(_BLOCK_BYTES):
                 digest.update(block)
     return digest.hexdigest()
 
 
 def fingerprint(file: Path) -> str:
-    return ("link " if file.is_symlink() else "file ") + blob_id(file)
+    """Return a text that tells a file or a link from any with other content."""
+    kind = "link" if file.is_symlink() else "file"
+    return f"{kind} {blob_id(file)}"
 
 
-def same(one: Path, other: Path) -> bool:
-    """Whether two files hold the same text, apart from the line ends that git converts."""
-    if not os.path.lexists(other) or one.is_symlink() or other.is_symlink() or other.is_dir():
-        return other.is_symlink() and fingerprint(one) == fingerprint(other)
-    return all(a == b for a, b in zip_longest(_lines(one), _lines(other)))
+def same(file: Path, other: Path) -> bool:
+    """Say whether two files hold the same text, apart from the line ends that git converts."""
+    if not os.path.lexists(other):
+        return False
+    if other.is_symlink():
+        return fingerprint(file) == fingerprint(other)
+    if file.is_symlink() or other.is_dir():
+        return False
+    return all(line == other_line for line, other_line in zip_longest(_lines(file), _lines(other)))
 
 
 def _lines(file: Path) -> Iterator[bytes]:
     with file.open("rb") as stream:
-        while line := stream.readline(1 << 20):
+        while line := stream.readline(_BLOCK_BYTES):
             yield line.replace(b"\r\n", b"\n")

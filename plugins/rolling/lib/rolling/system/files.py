@@ -3,6 +3,10 @@
 import os
 
 PRIVATE = 0o600
+_PRIVATE_FOLDER = 0o700
+# The umask narrows these two.
+_ORDINARY = 0o666
+_ORDINARY_FOLDER = 0o777
 
 
 def write(
@@ -10,16 +14,17 @@ def write(
 ) -> None:
     """Replace a file, and force it to the disk.
 
-    No `mode` is for a file that the person shares: it keeps its own, and a link to it stays one.
+    A `mode` of None is for a file that the person shares. It keeps the mode that it has, and a link
+    to it stays a link.
     """
     private = mode == PRIVATE
     if mode is None:
         path = os.path.realpath(path)
         mode = os.stat(path).st_mode if os.path.exists(path) else None
-    _make_folder(os.path.dirname(path), 0o700 if private else 0o777)
+    _make_folder(os.path.dirname(path), _PRIVATE_FOLDER if private else _ORDINARY_FOLDER)
     temporary = f"{os.fspath(path)}.{os.getpid()}.tmp"
     try:
-        _put(temporary, os.O_TRUNC, content, PRIVATE if private else 0o666)
+        _put(temporary, os.O_TRUNC, content, PRIVATE if private else _ORDINARY)
         if mode is not None and not private:
             os.chmod(temporary, mode)
         os.replace(temporary, path)
@@ -29,11 +34,12 @@ def write(
 
 def append(path: "str | os.PathLike[str]", content: str) -> None:
     """Add to a file in one write, so that concurrent writers never tear each other's text."""
-    _make_folder(os.path.dirname(path), 0o700)
+    _make_folder(os.path.dirname(path), _PRIVATE_FOLDER)
     _put(path, os.O_APPEND, content, PRIVATE)
 
 
 def remove(path: "str | os.PathLike[str]") -> None:
+    """Remove a file or a link, if it is there."""
     if os.path.lexists(path):
         os.unlink(path)
 
@@ -43,7 +49,8 @@ def _put(path: "str | os.PathLike[str]", flag: int, content: "str | bytes", mode
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | flag, mode)
     try:
         while data:
-            data = data[os.write(descriptor, data) :]
+            written = os.write(descriptor, data)
+            data = data[written:]
         if flag != os.O_APPEND:
             os.fsync(descriptor)
     finally:
@@ -51,7 +58,7 @@ def _put(path: "str | os.PathLike[str]", flag: int, content: "str | bytes", mode
 
 
 def _make_folder(path: str, mode: int) -> None:
-    """Like `os.makedirs`, which gives the mode to the last folder only."""
+    """Make a folder and those above it with this mode. `os.makedirs` gives it only to the last."""
     if path and not os.path.isdir(path):
         _make_folder(os.path.dirname(path), mode)
         os.makedirs(path, mode, exist_ok=True)

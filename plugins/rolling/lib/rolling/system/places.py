@@ -5,6 +5,12 @@ import os
 from rolling.errors import Refusal
 from rolling.system import folders
 
+_MOST_NAME_LENGTH = 40  # of the part of a state folder's name that a person can read
+_HASH_LENGTH = 12
+_FNV_OFFSET = 0xCBF29CE484222325
+_FNV_PRIME = 0x100000001B3
+_64_BITS = 0xFFFFFFFFFFFFFFFF
+
 
 def home() -> str:
     """Return the folder that holds every clone's state."""
@@ -21,9 +27,8 @@ def require_usable_home(common_dir: str) -> None:
         fault = "is inside the repository, where it could be committed"
     else:
         return
-    variable = next(filter(os.environ.get, ("ROLLING_HOME", "CLAUDE_CONFIG_DIR")), "HOME")
     raise Refusal(
-        f"The state folder {folder}, which comes from {variable}, {fault}.",
+        f"The state folder {folder}, which comes from {_home_variable()}, {fault}.",
         "Set ROLLING_HOME to an absolute path outside the repository. "
         "If the folder exists, move it there to keep your progress.",
     )
@@ -31,21 +36,28 @@ def require_usable_home(common_dir: str) -> None:
 
 def git_dirs(root: str) -> tuple[str, str]:
     """Return the real paths of a worktree's own git directory and of its clone's common one."""
-    marker = os.path.join(root, ".git")
-    linked = _read(marker).partition("gitdir:")[2].strip()
-    git_dir = os.path.realpath(os.path.join(root, linked or marker))
+    dot_git = os.path.join(root, ".git")
+    # In a linked worktree, `.git` is a file that says `gitdir: PATH`.
+    _, _, linked = _read(dot_git).partition("gitdir:")
+    git_dir = os.path.realpath(os.path.join(root, linked.strip() or dot_git))
     common = _read(git_dir + "/commondir").strip()
-    return git_dir, os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+    if not common:
+        return git_dir, git_dir
+    return git_dir, os.path.realpath(os.path.join(git_dir, common))
 
 
 def state_dir(common_dir: str) -> str:
-    """The folder for a clone, given the real path of its common git directory.
+    """Return the folder for a clone, given the real path of its common git directory.
 
     A clone that has moved keeps its old folder until a command renames that.
     """
-    own = folder_for(known_as(common_dir))
-    before = "" if os.path.isdir(own) else moved_from(common_dir)
-    return folder_for(before) if before and os.path.isdir(folder_for(before)) else own
+    folder = folder_for(known_as(common_dir))
+    if os.path.isdir(folder):
+        return folder
+    old_path = moved_from(common_dir)
+    if old_path and os.path.isdir(folder_for(old_path)):
+        return folder_for(old_path)
+    return folder
 
 
 def known_as(common_dir: str) -> str:
@@ -66,54 +78,79 @@ def known_as(common_dir: str) -> str:
     return max(same, key=_use_of) if len(same) > 1 else common_dir
 
 
-def is_same_folder(one: str, other: str) -> bool:
+def is_same_folder(path: str, other: str) -> bool:
     try:
-        return os.path.samefile(one, other)
+        return os.path.samefile(path, other)
     except OSError:
         return False
 
 
 def path_record(common_dir: str) -> str:
+    """Return the file in which a clone records where it is."""
     return os.path.join(common_dir, "rolling", "path")
 
 
 def last_path(common_dir: str) -> str:
-    """Where the clone was when a command last ran in it."""
+    """Return where the clone was when a command last ran in it."""
     return _read(path_record(common_dir))
 
 
 def moved_from(common_dir: str) -> str:
-    """Empty for a clone that has not moved, and for a copy of one that is still there."""
-    before = last_path(common_dir)
-    return before if before and last_path(before) != before else ""
+    """Return where a clone was before it moved.
+
+    That is empty for a clone that has not moved, and for a copy of one that is still there.
+    """
+    old_path = last_path(common_dir)
+    if not old_path:
+        return ""
+    is_still_there = last_path(old_path) == old_path
+    return "" if is_still_there else old_path
 
 
 def folder_for(common_dir: str) -> str:
+    """Return the state folder for this very spelling of a path: the clone's name and a hash."""
     parent, name = os.path.split(common_dir)
-    name = os.path.basename(parent) if name == ".git" else name
-    readable = "".join(c if c.isascii() and c.isalnum() else "-" for c in name).strip("-")
-    return os.path.join(home(), "repos", f"{readable[:40] or 'repo'}-{_fnv(common_dir)}")
+    if name == ".git":
+        name = os.path.basename(parent)
+    readable = "".join(map(_plain_character, name)).strip("-")
+    readable = readable[:_MOST_NAME_LENGTH] or "repo"
+    return os.path.join(home(), "repos", f"{readable}-{_fnv(common_dir)}")
 
 
 def worktree_dir(git_dir: str, common_dir: str) -> str:
-    """The folder for one worktree's open lessons."""
+    """Return the folder for one worktree's open lessons."""
     require_usable_home(common_dir)
     name = "main" if git_dir == common_dir else "linked-" + os.path.basename(git_dir)
     return os.path.join(state_dir(common_dir), "worktrees", name)
+
+
+def _home_variable() -> str:
+    """Return the name of the environment variable that decides `home`."""
+    for name in ("ROLLING_HOME", "CLAUDE_CONFIG_DIR"):
+        if os.environ.get(name):
+            return name
+    return "HOME"
+
+
+def _plain_character(character: str) -> str:
+    return character if character.isascii() and character.isalnum() else "-"
 
 
 def _use_of(spelling: str) -> tuple[bool, bool]:
     """Rank a state folder that holds progress above one that only a hook has written to."""
     folder = folder_for(spelling)
     signs = ("profile.md", "evidence", "map")
-    return any(os.path.exists(f"{folder}/{name}") for name in signs), os.path.isdir(folder)
+    has_progress = any(os.path.exists(f"{folder}/{name}") for name in signs)
+    return has_progress, os.path.isdir(folder)
 
 
 def _is_in_worktree(path: str, common_dir: str) -> bool:
     """Tell whether a path is in any of the clone's worktrees, and not in its git directory."""
     while os.path.basename(path) != ".git":
-        if os.path.exists(path + "/.git") and is_same_folder(git_dirs(path)[1], common_dir):
-            return True
+        if os.path.exists(path + "/.git"):
+            _, its_common_dir = git_dirs(path)
+            if is_same_folder(its_common_dir, common_dir):
+                return True
         if path == os.path.dirname(path):
             break
         path = os.path.dirname(path)
@@ -129,8 +166,8 @@ def _read(path: str) -> str:
 
 
 def _fnv(path: str) -> str:
-    """FNV-1a, because importing hashlib would take much of a hook's time."""
-    value = 0xCBF29CE484222325
+    """Hash a path with FNV-1a, because importing hashlib would take much of a hook's time."""
+    value = _FNV_OFFSET
     for byte in os.fsencode(path):
-        value = (value ^ byte) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
-    return f"{value:016x}"[:12]
+        value = ((value ^ byte) * _FNV_PRIME) & _64_BITS
+    return f"{value:016x}"[:_HASH_LENGTH]

@@ -1,4 +1,8 @@
-"""Running an author's shell command so that it cannot hang, flood or outlive the toolkit."""
+"""Running an author's shell command so that it cannot hang, flood or outlive the toolkit.
+
+A command and its children share a process group, which is interrupted and then killed when the run
+or the toolkit ends.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +26,11 @@ LIMIT = 8_000_000  # bytes kept of the output, and of the report
 CUT = "\n[cut: "  # stands where more than that was left out
 GRACE = 5  # seconds that an interrupted run has to clean up, such as to drop its test database
 SHELL = "/bin/sh"
+_QUARTER = LIMIT // 4
+_POLL_SECONDS = 0.01
+_READ_BYTES = 64 * 1024
+_LAST_READS = 32  # of what is still in the pipes once a run has ended
+_MOST_QUOTED = 300  # characters of a program's errors
 
 # The watcher ends a run whose toolkit has died. The run sends it its process group, and nothing
 # else is written, so the second `read` returns only when the toolkit is gone. It then reads the
@@ -37,13 +46,16 @@ while [ "$tenths" -gt 0 ] && kill -s 0 -- "-$group"; do sleep 0.1; tenths=$((ten
 kill -s KILL -- "-$group"
 kill -s KILL 0"""
 _ANNOUNCE = "echo $$ >&0; exec </dev/null; "  # a run's first input is the watcher's pipe
+# These are a terminal's escape sequences, such as `ESC[31m` for red and `ESC(B` in a reset.
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B")
 # These say who the person is and where their configuration lives. Any other GIT_ variable
 # would redirect or reshape a command.
 _INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_")
+_ALL_ARGUMENTS = r"\$\{?[@*]"  # as `$@`, `$*` or `${@:2}` in shell text
 
 
 def clean_environment() -> dict[str, str]:
+    """Return the environment without the variables that would redirect git."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -53,6 +65,8 @@ def clean_environment() -> dict[str, str]:
 
 @dataclass
 class Finished:
+    """How a run ended, with what it printed and what it wrote to its report."""
+
     code: int
     timed_out: bool
     output: str
@@ -64,18 +78,21 @@ class _Ends:
 
     def __init__(self) -> None:
         self.kept = bytearray()
-        self.cut = 0
+        self.bytes_cut = 0
 
     def add(self, data: bytes) -> None:
+        """Keep more of the stream. Past the limit, drop the second quarter of what is kept."""
         self.kept += data
         if len(self.kept) > LIMIT:
-            del self.kept[LIMIT // 4 : LIMIT // 2]
-            self.cut += LIMIT // 4
+            del self.kept[_QUARTER : 2 * _QUARTER]
+            self.bytes_cut += _QUARTER
 
     def text(self) -> str:
-        if self.cut:
-            self.kept[LIMIT // 4 : LIMIT // 4] = f"{CUT}{self.cut:,} bytes]\n".encode()
-        return plain(self.kept.decode(errors="replace"))
+        kept = self.kept
+        if self.bytes_cut:
+            note = f"{CUT}{self.bytes_cut:,} bytes]\n".encode()
+            kept = kept[:_QUARTER] + note + kept[_QUARTER:]
+        return plain(kept.decode(errors="replace"))
 
 
 def settle_in() -> None:
@@ -88,6 +105,7 @@ def settle_in() -> None:
 
 
 def lives(pid: str) -> bool:
+    """Say whether a process with this id exists and is the user's own."""
     try:
         os.kill(int(pid), 0)
     except (OSError, ValueError):
@@ -96,17 +114,19 @@ def lives(pid: str) -> bool:
 
 
 def plain(text: str) -> str:
+    """Return the text without a terminal's colours."""
     return _COLOUR.sub("", text)
 
 
 def ask(shell: str) -> str:
-    """What a toolchain says of itself, or nothing where it is not installed."""
+    """Return what a toolchain says of itself, or nothing where it is not installed."""
     return os.fsdecode(subprocess.run(shell, shell=True, capture_output=True).stdout)
 
 
 def answer(words: Sequence[str], folder: Path, seconds: int, env: Mapping[str, str]) -> bytes:
-    """What a program printed. One that is absent, fails or takes too long is a refusal."""
-    name, environment = f"`{words[0]}`", {**clean_environment(), **env}
+    """Return what a program printed. One that is absent, fails or takes too long is a refusal."""
+    name = f"`{words[0]}`"
+    environment = {**clean_environment(), **env}
     try:
         done = subprocess.run(
             words, input=b"", capture_output=True, cwd=folder, env=environment, timeout=seconds
@@ -118,13 +138,16 @@ def answer(words: Sequence[str], folder: Path, seconds: int, env: Mapping[str, s
     except OSError as error:
         raise Refusal(f"{name} could not be run: {error.strerror}.") from None
     if done.returncode:
-        raise Refusal(f"{name} failed: {done.stderr.decode(errors='replace').strip()[:300]}")
+        errors = done.stderr.decode(errors="replace").strip()
+        raise Refusal(f"{name} failed: {errors[:_MOST_QUOTED]}")
     return done.stdout
 
 
 def with_arguments(shell: str) -> str:
-    """The shell text, taking its arguments at the end unless it places them itself."""
-    return shell if re.search(r"\$\{?[@*]", shell) else shell.rstrip("; \t\n") + ' "$@"'
+    """Return shell text that takes its arguments at the end, unless it places them itself."""
+    if re.search(_ALL_ARGUMENTS, shell):
+        return shell
+    return shell.rstrip("; \t\n") + ' "$@"'
 
 
 def library_paths() -> str:
@@ -146,37 +169,39 @@ def execute(
     The report is a named pipe: it takes no disk, it cannot be stale, and a second runner in the
     same command adds to it where it would overwrite a file.
     """
-    inherited = {k: v for k, v in clean_environment().items() if k != "FORCE_COLOR"}
-    text = _ANNOUNCE + library_paths() + (with_arguments(shell) if words else shell)
-    deaf = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+    inherited = clean_environment()
+    inherited.pop("FORCE_COLOR", None)
+    command = with_arguments(shell) if words else shell
+    script = _ANNOUNCE + library_paths() + command
+    ignores_interrupts = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
     with (
-        _named_pipe(report) as reported,
-        _pipe() as (printed, printing),
-        _watcher(printed, reported) as lifeline,
+        _named_pipe(report) as report_reader,
+        _pipe() as (output_reader, output_writer),
+        _watcher(output_reader, report_reader) as pipe_to_watcher,
         subprocess.Popen(
-            [SHELL, "-c", text, "sh", *words],
+            [SHELL, "-c", script, "sh", *words],
             cwd=root,
             env={**inherited, **env},
-            stdin=lifeline,
-            stdout=printing,
-            stderr=printing,
+            stdin=pipe_to_watcher,
+            stdout=output_writer,
+            stderr=output_writer,
             start_new_session=True,
-            preexec_fn=_hear_interrupts if deaf else None,
+            preexec_fn=_hear_interrupts if ignores_interrupts else None,
         ) as child,
     ):
-        streams = {printed: _Ends(), reported: _Ends()}
+        streams = {output_reader: _Ends(), report_reader: _Ends()}
         deadline = time.monotonic() + seconds
         try:
             timed_out = not _wait(child, streams, deadline)
         finally:
             _stop(child, streams)
-        # Not to the end of the stream: a daemon that left the group may hold it open.
-        for _ in range(32):
+        # The streams are not read to their ends, as a daemon that left the group may hold one open.
+        for _ in range(_LAST_READS):
             _read(streams, 0)
-    output, written = (ends.text() for ends in streams.values())
-    # A runner may answer an interrupt with success, though it did not finish.
-    code = child.returncode or (-signal.SIGINT if timed_out else 0)
-    return Finished(code, timed_out, output, written)
+    code = child.returncode
+    if timed_out and code == 0:
+        code = -signal.SIGINT  # A runner may answer an interrupt with success, though unfinished.
+    return Finished(code, timed_out, streams[output_reader].text(), streams[report_reader].text())
 
 
 def _hear_interrupts() -> None:
@@ -203,7 +228,7 @@ def _watcher(output: int, report: int) -> Iterator[IO[bytes] | None]:
 def _wait(child: subprocess.Popen[bytes], streams: dict[int, _Ends], deadline: float) -> bool:
     """Read the child's streams until it ends, and return whether that was in time."""
     while child.poll() is None and time.monotonic() < deadline:
-        _read(streams, 0.01)
+        _read(streams, _POLL_SECONDS)
     return child.poll() is not None
 
 
@@ -215,7 +240,7 @@ def _stop(child: subprocess.Popen[bytes], streams: dict[int, _Ends]) -> None:
             _signal(child, signal.SIGINT)
             _wait(child, streams, deadline)
             while _signal(child, 0) and time.monotonic() < deadline:
-                _read(streams, 0.01)
+                _read(streams, _POLL_SECONDS)
     finally:
         _signal(child, signal.SIGKILL)
 
@@ -230,8 +255,10 @@ def _signal(child: subprocess.Popen[bytes], number: int) -> bool:
 
 
 def _read(streams: dict[int, _Ends], wait: float) -> None:
-    for fd in select.select(list(streams), [], [], wait)[0]:
-        streams[fd].add(os.read(fd, 1 << 16))
+    """Read once from each stream that has something within `wait` seconds."""
+    readable, _, _ = select.select(list(streams), [], [], wait)
+    for fd in readable:
+        streams[fd].add(os.read(fd, _READ_BYTES))
 
 
 @contextmanager
@@ -247,7 +274,7 @@ def _pipe() -> Iterator[tuple[int, int]]:
 @contextmanager
 def _named_pipe(path: Path) -> Iterator[int]:
     os.mkfifo(path)
-    fd = os.open(path, os.O_RDWR)  # as a writer too, so that it stays open between runners
+    fd = os.open(path, os.O_RDWR)  # With a writer too, it stays open between runners.
     try:
         yield fd
     finally:
