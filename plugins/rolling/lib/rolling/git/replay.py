@@ -14,9 +14,11 @@ _MOST_LINES = 20_000  # difflib is slow beyond that
 
 def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
     """Say whether a save keeps most of the stand-in, and is nearer to it than to the original."""
-    in_save, ours, theirs = _phrases(saved), _phrases(stand_in), _phrases(original)
-    keeps_most = 2 * len(ours & in_save) >= len(ours)
-    return keeps_most and len(in_save ^ ours) < len(in_save ^ theirs)
+    in_save = _phrases(saved)
+    in_stand_in = _phrases(stand_in)
+    in_original = _phrases(original)
+    keeps_most = 2 * len(in_stand_in & in_save) >= len(in_stand_in)
+    return keeps_most and len(in_save ^ in_stand_in) < len(in_save ^ in_original)
 
 
 def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
@@ -29,9 +31,9 @@ def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
 
     # Where each line of the stand-in is in the original, if it is there at all.
     places = {}
-    for ours, theirs, length in _compare(our_lines, lines).get_matching_blocks():
+    for our_start, original_start, length in _compare(our_lines, lines).get_matching_blocks():
         for offset in range(length):
-            places[ours + offset] = theirs + offset
+            places[our_start + offset] = original_start + offset
 
     for action, start, end, first, last in reversed(_compare(our_lines, saved_lines).get_opcodes()):
         if action == "equal":
@@ -50,13 +52,14 @@ def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
 
 
 def _are_together(places: dict[int, int], start: int, end: int) -> bool:
+    """Say whether the original has all of these lines of the stand-in, with none between them."""
     if not all(line in places for line in range(start, end)):
         return False
     return places[end - 1] - places[start] == end - 1 - start
 
 
 def _compare(old: list[bytes], new: list[bytes]) -> SequenceMatcher[bytes]:
-    """Line ends are left out, since git may have converted those of one side."""
+    """Compare lines without their ends, since git may have converted those of one side."""
     return SequenceMatcher(
         None, [line.rstrip(b"\r\n") for line in old], [line.rstrip(b"\r\n") for line in new]
     )
