@@ -11,7 +11,7 @@ from tiny import cloned, history
 
 from rolling.authoring import checking
 from rolling.learner import evidence, profile
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.maps import reader
 from rolling.maps.model import DEPTHS
 from rolling.tutor import intake
@@ -82,8 +82,8 @@ def test_any_text_in_evidence(tmp_path):
     rng, file = random.Random(0), tmp_path / "tax.md"
     notes = [text(rng) + "\0." for _ in range(300)]
     for note in notes:
-        evidence.add(file, Deed.NOTED, f"; gap: {text(rng)}", note)
-    found = [re.sub("(?m)^>", "", entry.text.partition("\n")[2]) for entry in evidence.of(file)]
+        evidence.add(file, EntryKind.NOTED, f"; gap: {text(rng)}", note)
+    found = [re.sub("(?m)^>", "", entry.text.partition("\n")[2]) for entry in evidence.load(file)]
     assert [entry.split() for entry in found] == [note.split() for note in notes]
 
 
@@ -146,14 +146,18 @@ def test_a_save_keeps_what_was_typed_in_the_file():
 
 def test_each_deed_is_read_back_with_what_it_was_about(tmp_path):
     file, function = tmp_path / "tax.md", "app/my (old)/tax.py#rate"
-    for deed in Deed:
+    for deed in EntryKind:
         evidence.add(file, deed, "it", "## 2026-01-01 10:00:00 revealed the reference")
-    assert [(one.deed, one.about) for one in evidence.of(file)] == [(deed, "it") for deed in Deed]
+    assert [(one.deed, one.about) for one in evidence.load(file)] == [
+        (deed, "it") for deed in EntryKind
+    ]
     file.write_text("## My own heading\n")
-    evidence.add(file, Deed.BEGAN, f"{function} (write, create, proven, rebuild) on rolling/tax")
-    evidence.add(file, Deed.CAUGHT, "work-20260101-100000-2; gap: sql")
-    assert [(one.deed, one.exercise) for one in evidence.of(file)] == [
+    evidence.add(
+        file, EntryKind.BEGAN, f"{function} (write, create, proven, rebuild) on rolling/tax"
+    )
+    evidence.add(file, EntryKind.CAUGHT, "work-20260101-100000-2; gap: sql")
+    assert [(one.deed, one.exercise) for one in evidence.load(file)] == [
         (None, ""),
-        (Deed.BEGAN, function),
-        (Deed.CAUGHT, "work-20260101-100000-2"),
+        (EntryKind.BEGAN, function),
+        (EntryKind.CAUGHT, "work-20260101-100000-2"),
     ]

@@ -13,7 +13,7 @@ from rolling.languages.codebase import Codebase
 from rolling.maps import plugins, reader, resolver
 from rolling.maps.amend import require_editable
 from rolling.maps.claims import claims as tied
-from rolling.maps.fields import unknown
+from rolling.maps.fields import unknown_name_message
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
 from rolling.system import files
@@ -86,7 +86,7 @@ def _dead_links(map_: Map, sources: list[MapFile]) -> Iterator[Problem]:
     for source in sources:
         for slug, line in links(source.text) if "[[" in source.text else []:
             if slug not in map_.lessons:
-                message = unknown(slug, "a lesson, so this link is dead", map_.lessons)
+                message = unknown_name_message(slug, "a lesson, so this link is dead", map_.lessons)
                 yield Problem(source.file, line, message)
 
 

@@ -19,7 +19,7 @@ from rolling.languages.results import Command, Run
 from rolling.maps import bounds
 from rolling.maps.claims import Claim, claims
 from rolling.maps.model import Lesson, Map
-from rolling.shell.scripts import Scripts, text_in
+from rolling.shell.scripts import Scripts, read_project_file
 from rolling.text import nearest, short, telling_line
 
 
@@ -32,13 +32,13 @@ class TestedClaim:
 
 def fault_of(repo: Codebase, claim: Claim) -> str:
     """Why the test cannot be found by reading. Cases that a runner makes up are not looked for."""
-    if reason := bounds.escape(repo.root, claim.path):
+    if reason := bounds.escape_reason(repo.root, claim.path):
         return f"`{claim.path}` {reason}."
     if not os.path.isfile(repo.root / claim.path):
         return f"`{claim.path}` is not in the repository. Give a test's path from its root."
     if repo.kinds.of(claim.path) is not Kind.TEST and not repo.kinds.may_have_tests(claim.path):
         return f"`{claim.path}` is not a test file, so nothing tests this claim."
-    text = " ".join(text_in(repo.root, claim.path).replace("\\", "").split())
+    text = " ".join(read_project_file(repo.root, claim.path).replace("\\", "").split())
     for part in claim.parts[: 1 if "/" in claim.name and " " not in claim.name else None]:
         if not re.search(rf"(?<!\w){re.escape(part.partition('[')[0].strip())}(?!\w)", text):
             known = set(re.findall(r"\w*[tT]est\w+", text))
@@ -59,7 +59,7 @@ def tested(check_runner: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[Tes
 def probe(check_runner: CheckRunner, map_: Map, path: str, text: str) -> list[Run]:
     """Run a test file that is in the tree for that run alone."""
     repo = check_runner.repo
-    if reason := bounds.escape(repo.root, path):
+    if reason := bounds.escape_reason(repo.root, path):
         raise Refusal(f"`{path}` {reason}.", "Give a path from the repository's root.")
     if os.path.lexists(repo.root / path):
         raise Refusal(f"{path} exists, and was left alone.", "Give the probe a new name.")

@@ -14,7 +14,7 @@ def mirror(map_: Map, target: Path, replace: bool) -> None:
     new, old = _carried(map_), _carried(reader.read(target))
     for folder in (map_.folder, target):
         for name in {**new, **old}:
-            if reason := bounds.escape(folder, name):
+            if reason := bounds.escape_reason(folder, name):
                 raise Refusal(f"{folder / name} {reason}.", "Keep the map's files inside it.")
     old.update({name: target / name for name in new if (target / name).exists()})
     lost = [n for n in old if n not in new or old[n].read_bytes() != new[n].read_bytes()]

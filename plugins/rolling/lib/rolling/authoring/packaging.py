@@ -119,7 +119,7 @@ def copy_in(repo: Repo, folder: Path, replace: bool) -> Map:
         redraft.redraft(TrackedProject(repo.root, FileKinds(repo.root), repo.files()), folder)
     map_, target = reader.read(folder), repo.root / ".rolling"
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))
-    if reason := bounds.escape(repo.root, ".rolling"):
+    if reason := bounds.escape_reason(repo.root, ".rolling"):
         raise Refusal(f"`.rolling` {reason}.", "Move it aside, then run the command again.")
     if replace and log.uncommitted(repo, ".rolling"):
         raise Refusal(

@@ -74,7 +74,7 @@ def gather(files: Sequence[Path]) -> Proposals:
 
 
 def _written(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
-    document = frontmatter.structure(text, Path(path))
+    document = frontmatter.parse_unchecked(text, Path(path))
     if not document.readable:
         notes.append(f"{origin}: {path!r} was left out. {document.problems[0].message}")
         return

@@ -55,7 +55,7 @@ class References:
             yield from self._function_problems(source)
             for pointer in pointers(source.text):
                 targets = self.locator.targets(pointer)
-                if not targets and not bounds.stray(pointer.path):
+                if not targets and not bounds.spelling_fault(pointer.path):
                     missing.append((source, pointer))
                 elif fault := self.locator.fault(pointer):
                     # A task may well speak of the code as it was, or as it should become.
@@ -70,7 +70,7 @@ class References:
 
     def _missing_pointer(self, source: MapFile, pointer: Pointer) -> Iterator[Problem]:
         path, line, gone = pointer.path, pointer.text_line, bool(self._was(pointer.path))
-        if not gone and not pointer.sure:
+        if not gone and not pointer.is_certainly_path:
             return
         example = self._is_example(pointer, gone)
         error = not example and not source.task
@@ -184,7 +184,9 @@ class References:
 
     def _ignored(self, names: list[str]) -> set[str]:
         """Build output and local settings are real to a reader, though no commit holds them."""
-        return self.repo.ignored(name for name in names if not bounds.escape(self.repo.root, name))
+        return self.repo.ignored(
+            name for name in names if not bounds.escape_reason(self.repo.root, name)
+        )
 
     @cached_property
     def _shallow(self) -> bool:

@@ -41,7 +41,7 @@ def ask_rules(map_: Map) -> list[str]:
 
 def merge(root: Path, map_: Map, origin: Origin) -> tuple[list[SettingsNote], list[str]]:
     """Add what the settings lack and change nothing that they have. The new rules come second."""
-    if reason := bounds.escape(root, FILE):
+    if reason := bounds.escape_reason(root, FILE):
         raise Refusal(f"{FILE} {reason}.", "Make it a file in the repository.")
     file, outcomes, added = JsonFile(root / FILE), [], []
     name, source, tutor = origin.name, origin.source, origin.tutor

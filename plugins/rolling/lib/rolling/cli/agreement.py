@@ -50,7 +50,7 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
     for shell in shells:
         for line in agreed.described(str(workspace.repo.root), shell, map_.destructive_shells):
             progress(_printable(line))
-    progress(_printable(agreed.left_out(map_.never_run)))
+    progress(_printable(agreed.never_run_sentence(map_.never_run)))
 
 
 def record(workspace: Workspace, shells: list[str]) -> None:

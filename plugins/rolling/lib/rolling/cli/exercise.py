@@ -9,7 +9,7 @@ from rolling.cli.limits import check_runner_for, prover_for
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.running.check_runner import Unfinished
 from rolling.exercises.size import Size
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking, tickets
 from rolling.tutor.begin import BeginRequest, Exchange, Pick
@@ -167,5 +167,5 @@ def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
     opened, exercise = workspace.stack.require_exercise()
     test = args.what == "test"
     text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, diffs.MOST)
-    workspace.learner.record(opened.slug, Deed.REVEALED_TEST if test else Deed.REVEALED)
+    workspace.learner.record(opened.slug, EntryKind.REVEALED_TEST if test else EntryKind.REVEALED)
     return Reply(text)

@@ -121,8 +121,8 @@ def do_import(workspace: Workspace, args: Namespace) -> Reply:
     merged = export.merge(workspace.state, args.file)
     said = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
     said += [f"This clone has its own {name}, which was kept." for name in merged.kept]
-    if merged.theirs_newer is not None:
-        side = "export's" if merged.theirs_newer else "clone's"
+    if merged.export_is_newer is not None:
+        side = "export's" if merged.export_is_newer else "clone's"
         said.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
     return Reply("\n".join(said))
 

@@ -58,7 +58,9 @@ class Event:
 
         self.is_tutor = clone.tutor() == self.session
         self.is_author = bool(self.notes.get("author"))
-        self.watched = self.mode == "direct" and not self.is_tutor  # It is a coding session.
+        self.is_coding_session = (
+            self.mode == "direct" and not self.is_tutor
+        )  # It is a coding session.
         # The drafter is the tutor's subagent, which prepares an exercise out of sight.
         is_drafting = self.is_tutor and bool(self.mode) and self.exercise.drafting
         self.is_drafter = is_drafting and payload.get("agent_type") == "rolling:drafter"

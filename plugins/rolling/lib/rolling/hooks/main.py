@@ -30,7 +30,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("authoring.claim", "UserPromptExpansion", lambda e: _is_authors_skill(e.payload)),
     # These record what happens, and keep the person and the tutor informed.
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
-    ("log.prompt", "UserPromptSubmit", lambda e: e.watched),
+    ("log.prompt", "UserPromptSubmit", lambda e: e.is_coding_session),
     (
         "placement.tell",
         "UserPromptSubmit",
@@ -39,16 +39,20 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("honesty.record_edit", "PostToolUse", lambda e: e.is_tutor and e.tool in EDITORS),
     ("honesty.show_gap", "PostToolUse", lambda e: "--gap" in e.shell),
     ("authoring.record", "PostToolUse PostToolUseFailure", lambda e: e.notes.get("shown")),
-    ("log.edit", "PostToolUse", lambda e: e.watched and e.tool in EDITORS),
-    ("shell_log.record", "PostToolUse PostToolUseFailure", lambda e: e.watched and e.shell),
-    ("log.reply", "Stop", lambda e: e.watched),
+    ("log.edit", "PostToolUse", lambda e: e.is_coding_session and e.tool in EDITORS),
+    (
+        "shell_log.record",
+        "PostToolUse PostToolUseFailure",
+        lambda e: e.is_coding_session and e.shell,
+    ),
+    ("log.reply", "Stop", lambda e: e.is_coding_session),
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
     # Before a tool call, denials come first.
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),
     ("powershell.check", "PreToolUse", lambda e: e.tool == "PowerShell"),
     ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.lesson),
-    ("state_guard.check", "PreToolUse", lambda e: e.watched and not e.exercise.is_ticket),
+    ("state_guard.check", "PreToolUse", lambda e: e.is_coding_session and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
     # Questions for the person come next.
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),

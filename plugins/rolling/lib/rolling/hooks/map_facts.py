@@ -31,7 +31,7 @@ def plugin_roots() -> list[str]:
 
 def _possible_maps(clone: Clone, git_config: str) -> list[str]:
     """Return the folders that may hold the clone's map. The resolver, which is slow, decides."""
-    in_repository = locations.own(clone.root)
+    in_repository = locations.chosen_or_in_repository(clone.root)
     if in_repository:
         return [in_repository]
     folders = [root for root in plugin_roots() if root and _may_be_for_clone(root, git_config)]

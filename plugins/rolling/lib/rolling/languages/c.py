@@ -14,7 +14,7 @@ from rolling.languages.protocols import Language, Launch, Paths, Request, Runner
 from rolling.languages.results import FailureKind, Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, WORD, Definition, Function, Syntax
 from rolling.paths import join_path
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 from rolling.text import tail
 
 _CODE = r"\.(c|cc|cpp|cxx)$"
@@ -96,7 +96,9 @@ class CTest(Runner):
 def _registered(launch: Launch, path: str, text: str) -> list[str]:
     """Patterns for the ctest tests of this file. None unless the build's own text shows them."""
     file = PurePosixPath(join_path(launch.folder, path))
-    build = "\n".join(text_in(launch.root, f"{folder}/CMakeLists.txt") for folder in file.parents)
+    build = "\n".join(
+        read_project_file(launch.root, f"{folder}/CMakeLists.txt") for folder in file.parents
+    )
     if re.search(r"gtest_(discover|add)_tests", build):
         suites = dict.fromkeys(suite for suite, _ in re.findall(_GOOGLE, text))
         return [] if "add_test(" in build else [f".*{suite}[./].*" for suite in suites]
@@ -154,7 +156,9 @@ def _unity(said: str) -> Iterator[tuple[str, str, str]]:
     yield from ((case, result, message) for _, case, result, message in found)
     if not totals:  # it died in the case after the last that it named
         file = Path(found[-1][0])
-        order = re.findall(_UNITY, source.blanked(text_in(file.parent, file.name), C.syntax))
+        order = re.findall(
+            _UNITY, source.blanked(read_project_file(file.parent, file.name), C.syntax)
+        )
         yield from ((b, "FAIL", "") for a, b in zip(order, order[1:]) if a == found[-1][1])
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rolling.paths import join_path
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 
 _TABLE = re.compile(r"(?ms)^[ \t]*\[\[?(lib|bin|test)\]\]?[^\n]*(.*?)(?=^[ \t]*\[|\Z)")
 _MODULE = re.compile(
@@ -30,7 +30,7 @@ def package_of(folder: Path, path: str) -> str:
         return usual[1]  # only another tree has it
     while path:
         path = posixpath.dirname(path)
-        if "[package]" in text_in(folder, join_path(path, "Cargo.toml")):
+        if "[package]" in read_project_file(folder, join_path(path, "Cargo.toml")):
             break
     return path
 
@@ -47,7 +47,7 @@ def holding(package: Path, path: str) -> list[tuple[CargoTarget, str]]:
 
 def _targets(package: Path, wanted: str) -> list[CargoTarget]:
     """`wanted` may be a test that only another tree has."""
-    manifest = text_in(package, "Cargo.toml")
+    manifest = read_project_file(package, "Cargo.toml")
     files = {wanted}
     for pattern in (
         "src/*.rs",
@@ -97,7 +97,7 @@ def _modules(package: Path, root: str) -> dict[str, str]:
     waiting = [(root, posixpath.dirname(root))]  # a file, and the folder of its modules
     while waiting:
         file, folder = waiting.pop()
-        for placed, name in _MODULE.findall(text_in(package, file)):
+        for placed, name in _MODULE.findall(read_project_file(package, file)):
             below = join_path(folder, name)
             child = f"{below}.rs"
             if placed:

@@ -13,7 +13,7 @@ from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
 from rolling.languages.results import Run
 from rolling.paths import join_path
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 from rolling.system import process
 
 # `from "vitest"` or `require("@jest/globals")`. The group is the runner's name.
@@ -96,7 +96,7 @@ class Jest(_NodeRunner):
         flags = ["--json", f"--outputFile={request.report}", "--ci"]
         # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
         manifests = {"package.json", join_path(request.launch.folder, "package.json")}
-        if any("ts-jest" in text_in(request.launch.root, path) for path in manifests):
+        if any("ts-jest" in read_project_file(request.launch.root, path) for path in manifests):
             flags.append("--no-cache")
         self._add_flags(request, *flags)
 

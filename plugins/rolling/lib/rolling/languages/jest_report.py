@@ -10,7 +10,7 @@ from typing import Any
 from rolling.languages import reports
 from rolling.languages.javascript_source import TitledBlock, blocks_around, find_blocks
 from rolling.languages.results import Run
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 from rolling.system import process
 
 # `src/a.test.ts:12:5 - error TS2339:`. Codes from 1000 to 1999 are syntax errors, and do not match.
@@ -59,7 +59,7 @@ def _read_load_failure(run: Run, path: str, message: str) -> None:
     if not type_errors:
         run.error(f"{path}: {message}")
         return
-    text = text_in(Path(path).parent, Path(path).name)
+    text = read_project_file(Path(path).parent, Path(path).name)
     blocks = find_blocks(text)
     outside_tests = []
     for heading, explanation in type_errors:

@@ -12,7 +12,7 @@ from rolling.languages import source
 from rolling.languages.protocols import INSIDE, Launch, Request, Route, Runner, Words
 from rolling.languages.results import FailureKind, Run
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Syntax
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 
 SYNTAX = Syntax(
     imports=r"^import [\w. ]+\.(\w+);.*\n",
@@ -85,10 +85,10 @@ class Build(Runner):
         launch = request.launch
         scripts = [word for word in launch.words if PurePosixPath(word).name == self.wrapper]
         moved = rf"{self.home_variable}|(^| )(-g|--gradle-user-home)\b|user\.home"
-        if not scripts or re.search(moved, " ".join(launch.through)):
+        if not scripts or re.search(moved, " ".join(launch.call_chain)):
             return ""
         beside = (launch.root / launch.folder / scripts[0]).parent
-        settings = text_in(beside, self.wrapper_settings)
+        settings = read_project_file(beside, self.wrapper_settings)
         url = re.search(r"(?m)^distributionUrl *= *https?\\?:\S*/([^/\s]+)\.zip", settings)
         if not url or "=PROJECT" in settings:
             return ""
@@ -146,7 +146,7 @@ def _stand_in_for_java(request: Request, folder: Path) -> None:
 def _called(error: re.Match[str]) -> str:
     """Where a method has no overloads yet, javac blames the argument and names no method."""
     file, row = Path(error["file"]), int(error["row"] or error["line"])
-    lines = text_in(file.parent, file.name).expandtabs().split("\n")[:row]
+    lines = read_project_file(file.parent, file.name).expandtabs().split("\n")[:row]
     column = int(error["column"]) - 1 if error["column"] else len(error["caret"] or "")
     before = source.blanked("\n".join([*lines[:-1], lines[-1][:column]]), SYNTAX)
     calls = reversed(list(re.finditer(r"([\w$]+)(?:<[^()]*>)?\(", before.rpartition(";")[2])))

@@ -10,7 +10,7 @@ from pathlib import Path
 from rolling import languages
 from rolling.languages import LANGUAGES, Kind, any_of, generic
 from rolling.shell.globs import covers
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 
 # The first that matches decides. A manifest has no suffix of its language, so all are asked.
 _PATTERNS = (
@@ -75,7 +75,7 @@ class FileKinds:
     def _is_test(self, path: str) -> bool:
         if self._test_patterns():
             return False
-        return languages.of(path).is_test(path, partial(text_in, self._root))
+        return languages.of(path).is_test(path, partial(read_project_file, self._root))
 
 
 @cache

@@ -56,7 +56,7 @@ class Launch:
     passes_arguments: bool  # arguments given to the whole command arrive at the runner
     dashes: Words  # a `--` for each wrapper that would keep those arguments for itself, as npm does
     seen: bool  # the runner was found in the command, and not only named by the map
-    through: Words = ()  # the words of every command on the way: npm test jest --ci src
+    call_chain: Words = ()  # the words of every command on the way: npm test jest --ci src
     direct: bool = False  # the map's command spells out the runner, which no script hides
     stems: bool = False  # the command takes its files as $ROLLING_STEMS
     operands: list[str] = field(default_factory=list)  # the runner's words that may name tests: src
@@ -90,7 +90,7 @@ class Launch:
     @property
     def apart(self) -> bool:
         """Whether the runner is in a container, which shares the tree and nothing else with us."""
-        return self.seen and bool(CONTAINER.search(" ".join(self.through)))
+        return self.seen and bool(CONTAINER.search(" ".join(self.call_chain)))
 
 
 @dataclass

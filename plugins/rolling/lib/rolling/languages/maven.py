@@ -12,7 +12,7 @@ from rolling.git import versions
 from rolling.git.repo import Repo
 from rolling.languages import jvm
 from rolling.languages.protocols import Launch, Request, Route, Words
-from rolling.shell.scripts import text_in
+from rolling.shell.scripts import read_project_file
 
 _SETTINGS = (
     # A module, or an old tree, may have none of the chosen classes.
@@ -58,7 +58,7 @@ class Maven(jvm.Build):
         home = launch.root / launch.folder
         words = [f"-Dtest={','.join(jvm.classes(tests))}"]
         modules = {path.split("/src/")[0] for path in tests}
-        listed = re.findall(r"<module>([^<]+)", text_in(home, "pom.xml"))
+        listed = re.findall(r"<module>([^<]+)", read_project_file(home, "pom.xml"))
         placed = any(re.match(r"-pl|--projects|-f$|--file", word) for word in launch.words)
         known = all(module in listed or module.split("/")[0] in listed for module in modules)
         if launch.route is not Route.HOOK and known and not placed:
@@ -84,7 +84,7 @@ class Maven(jvm.Build):
 
 
 def _chooses_tests(launch: Launch) -> bool:
-    settings = text_in(launch.root / launch.folder, ".mvn/maven.config").split()
+    settings = read_project_file(launch.root / launch.folder, ".mvn/maven.config").split()
     choice = r"-D(test|surefire\.(in|ex)cludes(File)?)="
     return any(re.match(choice, word) for word in [*launch.words, *settings])
 
@@ -92,7 +92,7 @@ def _chooses_tests(launch: Launch) -> bool:
 def _may_be_left_out(home: Path, path: str) -> bool:
     """Whether Surefire would not run this file by itself, as with one that needs a database."""
     file = PurePosixPath(path)
-    poms = "".join(text_in(home, f"{folder}/pom.xml") for folder in file.parents)
+    poms = "".join(read_project_file(home, f"{folder}/pom.xml") for folder in file.parents)
     plugin = r"(?s)<artifactId>maven-surefire-plugin<.*?</plugin>"
     settings = "".join(re.findall(plugin, poms))
     included = re.findall(r"<include>([^<]+)", settings)

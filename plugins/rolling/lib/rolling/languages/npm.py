@@ -154,7 +154,7 @@ def _only_calls_packages(project: Project, script: Script) -> bool:
 def _needs_build(project: Project, script: Script) -> bool:
     """Say whether tests import a build's output, which their script does not bring up to date."""
     steps = project.scripts.steps(script.call)
-    if any(_BUILDS.search(" ".join(step.through)) for step in steps):
+    if any(_BUILDS.search(" ".join(step.call_chain)) for step in steps):
         return False
     tracked_folders = {posixpath.dirname(path) for path in project.files}
     for test in project.tests:

@@ -32,7 +32,7 @@ from rolling.languages.source import (
     cut,
 )
 from rolling.paths import join_path
-from rolling.shell.scripts import in_folder, text_in
+from rolling.shell.scripts import in_folder, read_project_file
 
 _SETTINGS = ("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
 _PEST_CASE = rf"(?m)^[ \t]*(it|test)\(\s*({QUOTED})"
@@ -95,7 +95,7 @@ class PhpUnit(Runner):
 def _has_own_suite(launch: Launch) -> bool:
     """Whether the command or its settings say which tests there are. A path would override that."""
     here = launch.root / launch.folder
-    settings = "".join(text_in(here, name) for name in _SETTINGS)
+    settings = "".join(read_project_file(here, name) for name in _SETTINGS)
     told = any(re.match(r"-c$|--configuration|--testsuite", word) for word in launch.words)
     paths = any(word.endswith(".php") or (here / word).is_dir() for word in launch.operands)
     return launch.route is Route.HOOK and (told or paths or "<testsuite" in settings)
@@ -106,7 +106,9 @@ def _as_filter(launch: Launch, words: Sequence[str]) -> list[str]:
     classes, methods, rest = [], "", []
     for word in words:
         if word.endswith(".php") and not word.startswith("-"):
-            classes.append(_class_pattern(word, text_in(launch.root / launch.folder, word)))
+            classes.append(
+                _class_pattern(word, read_project_file(launch.root / launch.folder, word))
+            )
         elif classes and word.startswith("--filter=/::"):  # from `only`
             methods = word.removeprefix("--filter=/::").removesuffix("/")
         else:

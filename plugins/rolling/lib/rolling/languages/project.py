@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from rolling.languages.results import Command
-from rolling.shell.scripts import Script, Scripts, in_folder, text_in
+from rolling.shell.scripts import Script, Scripts, in_folder, read_project_file
 
 # Words in the name of a command that may need, or change, a real service. Do not search paths.
 ON_SERVICES = re.compile(r"integration|e2e|end.to.end|acceptance|playwright|cypress", re.I)
@@ -60,7 +60,7 @@ class Project:
         """Return a file's text, or nothing if it is untracked or huge."""
         if path not in self._texts:
             is_readable = path in self.files and (self.root / path).stat().st_size < _LARGEST_FILE
-            self._texts[path] = text_in(self.root, path) if is_readable else ""
+            self._texts[path] = read_project_file(self.root, path) if is_readable else ""
         return self._texts[path]
 
     def named(self, *names: str) -> list[str]:

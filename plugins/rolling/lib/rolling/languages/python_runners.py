@@ -15,7 +15,7 @@ from rolling.languages.protocols import Runner
 from rolling.languages.results import Run
 from rolling.paths import join_path
 from rolling.shell.globs import within
-from rolling.shell.scripts import ARGUMENTS, SESSIONS
+from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS
 
 SUFFIXES = (".py", ".pyi")
 
@@ -41,7 +41,7 @@ class _PythonRunner(Runner):
         # Ours has to be the first `sitecustomize` on the path. It loads the one that it hides.
         request.extend("PYTHONPATH", hook_folder, os.pathsep, first=True)
         # A command that sets the path itself would leave the toolkit's code out.
-        if not CONTAINER.search(" ".join(request.launch.through)):
+        if not CONTAINER.search(" ".join(request.launch.call_chain)):
             request.shell = _SETS_PYTHONPATH.sub('PYTHONPATH="$ROLLING_INSIDE":', request.shell)
 
 
@@ -233,7 +233,7 @@ def _path_named(directory: Path, name: str) -> Path | None:
 
 def _pass_through_tox_and_nox(request: Request) -> None:
     """Get our variables through tox and nox, and keep those from installing anything."""
-    if not SESSIONS.intersection(request.launch.through):
+    if not SESSION_RUNNERS.intersection(request.launch.call_chain):
         return
     # The copy of the project that they installed is of some other tree.
     directory = request.launch.directory

@@ -14,10 +14,10 @@ import shlex
 import sys
 from collections.abc import Sequence
 
+from rolling.languages.finding import start_pattern
 from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route
-from rolling.languages.tracing import start_pattern
 from rolling.paths import join_path
-from rolling.shell.scripts import ARGUMENTS, SESSIONS, Step, text_in
+from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS, Step, read_project_file
 from rolling.system import process
 
 # After one of these, the runner has none of our variables.
@@ -56,7 +56,7 @@ def find(launch: Launch, shell: str, steps: Sequence[Step]) -> None:
     surroundings = _surroundings(launch, steps)
     program = "" if is_quoted else _program_for_shim(launch, f"{shell}\n{surroundings}")
 
-    all_words = " ".join(launch.through)
+    all_words = " ".join(launch.call_chain)
     entering = _ENTERS_CONTAINER.search(all_words)
     if entering:
         launch.shim = entering[1]  # this shim ends the tests in there when the run is stopped
@@ -127,7 +127,7 @@ def obstacle(launch: Launch) -> str:
 def _runner_settings(launch: Launch) -> str:
     """Return the text of the runner's settings files, without comments."""
     paths = [join_path(launch.folder, name) for name in launch.runner.settings]
-    text = "\n".join(text_in(launch.root, path) for path in paths)
+    text = "\n".join(read_project_file(launch.root, path) for path in paths)
     return _SETTINGS_COMMENT.sub("", text)
 
 
@@ -148,10 +148,10 @@ def _find_option(pattern: str, text: str) -> str:
 
 def _loses_variables(launch: Launch) -> bool:
     """Say whether a wrapper takes the hook's variable away, where no shim can put it back."""
-    if _CLEARS_VARIABLES.search(" ".join(launch.through)):
+    if _CLEARS_VARIABLES.search(" ".join(launch.call_chain)):
         return True
-    env_file = text_in(launch.root, join_path(launch.folder, ".env"))
-    return "pipenv" in launch.through and _resets(launch.runner.hook, env_file)
+    env_file = read_project_file(launch.root, join_path(launch.folder, ".env"))
+    return "pipenv" in launch.call_chain and _resets(launch.runner.hook, env_file)
 
 
 def _plan_hook(launch: Launch, shell: str, surroundings: str, program: str) -> None:
@@ -159,7 +159,7 @@ def _plan_hook(launch: Launch, shell: str, surroundings: str, program: str) -> N
     runner = launch.runner
     if runner.interpreter:
         reset = _resets(runner.hook, f"{shell}\n{surroundings}")
-        brings_its_own_interpreter = "yarn" in launch.through or "bun" in launch.through
+        brings_its_own_interpreter = "yarn" in launch.call_chain or "bun" in launch.call_chain
         if reset and not brings_its_own_interpreter:
             launch.shim = runner.interpreter
     else:
@@ -173,23 +173,25 @@ def _plan_hook(launch: Launch, shell: str, surroundings: str, program: str) -> N
 
 def _leads_to_runner(step: Step, launch: Launch) -> bool:
     """Say whether the step is the runner's own, or calls the script that holds it."""
-    return launch.through[: len(step.through)] == step.through
+    return launch.call_chain[: len(step.call_chain)] == step.call_chain
 
 
 def _surroundings(launch: Launch, steps: Sequence[Step]) -> str:
     """Return the text, outside the map's own command, that may set variables for the runner."""
     texts = []
     for step in steps:
-        if step.script or list(step.through) != step.words:
-            texts.append(" ".join(step.through))
+        if step.script or list(step.call_chain) != step.words:
+            texts.append(" ".join(step.call_chain))
         if step.words[0] in (".", "source"):
             sourced = step.words[1] if len(step.words) > 1 else ""
             path = join_path(step.folder, sourced)
             # A file that cannot be read is most often one that activates an environment.
-            texts.append(text_in(launch.root, path) or "PATH=unknown")
-    if {"make", "just", *SESSIONS} & set(launch.through):
+            texts.append(read_project_file(launch.root, path) or "PATH=unknown")
+    if {"make", "just", *SESSION_RUNNERS} & set(launch.call_chain):
         for folder in {"", launch.folder}:
-            texts += [text_in(launch.root, join_path(folder, name)) for name in _TASK_FILES]
+            texts += [
+                read_project_file(launch.root, join_path(folder, name)) for name in _TASK_FILES
+            ]
     return "\n".join(texts)
 
 
@@ -212,9 +214,9 @@ def _program_for_shim(launch: Launch, text: str) -> str:
     words = [word for word in launch.words if not _ASSIGNMENT.match(word) and word not in _KEYWORDS]
     if not launch.seen or not words:
         return ""
-    if _resets("PATH", text) or SESSIONS.intersection(launch.through):
+    if _resets("PATH", text) or SESSION_RUNNERS.intersection(launch.call_chain):
         return ""
-    if _CLEARS_VARIABLES.search(" ".join(launch.through)):
+    if _CLEARS_VARIABLES.search(" ".join(launch.call_chain)):
         return ""
     if launch.runner.program in words and not launch.apart:
         return launch.runner.program  # a whole toolchain, which a project's own folders never hold

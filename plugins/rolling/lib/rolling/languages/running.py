@@ -16,11 +16,11 @@ from pathlib import Path, PurePosixPath
 
 from rolling import languages
 from rolling.languages import TOOLCHAIN, diagnosis, reports, routes
+from rolling.languages.finding import STEMS_VARIABLE, find_runner
 from rolling.languages.generic import EXIT_CODE, JUNIT
 from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.results import Command, Failure, FailureKind, Run
-from rolling.languages.tracing import STEMS_VARIABLE, find_runner
 from rolling.shell.scripts import ARGUMENTS, Scripts
 from rolling.system import process
 from rolling.text import tail

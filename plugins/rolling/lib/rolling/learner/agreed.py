@@ -50,7 +50,7 @@ def described(root: str, shell: str, destructive: "Iterable[str]" = ()) -> list[
     return lines
 
 
-def left_out(patterns: "list[str] | None") -> str:
+def never_run_sentence(patterns: "list[str] | None") -> str:
     """Return a sentence about the map's `never-run`."""
     if patterns is None:
         return "Tests in folders and files with names such as `e2e` or `integration` are never run."

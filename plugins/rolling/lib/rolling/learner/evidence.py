@@ -13,7 +13,7 @@ from rolling.system import files
 from rolling.text import quoted
 
 
-class Deed(StrEnum):
+class EntryKind(StrEnum):
     """How an entry's heading begins, after its time. These words are stored."""
 
     OPENED = "opened"
@@ -36,29 +36,29 @@ class Deed(StrEnum):
     CANCELLED = "cancelled"
 
 
-class Recorded(NamedTuple):
+class EvidenceEntry(NamedTuple):
     """One entry in a lesson's evidence."""
 
-    deed: Deed | None  # None for a heading that someone typed
+    deed: EntryKind | None  # None for a heading that someone typed
     about: str  # the rest of its heading
     text: str  # the whole entry
 
     @property
     def exercise(self) -> str:
         """The name of the exercise that was begun, or the id of the one that a catch was in."""
-        if self.deed is Deed.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
+        if self.deed is EntryKind.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
             return self.about.rpartition(" (")[0]
-        if self.deed is Deed.CAUGHT:  # `about` is "ID; DETAILS".
+        if self.deed is EntryKind.CAUGHT:  # `about` is "ID; DETAILS".
             return self.about.partition(";")[0]
         return ""
 
 
 # An entry's heading: `## 2025-01-31 09:30:00 revealed the reference`, and perhaps more.
-_HEADING = re.compile(rf"## \S+ \S+ (?P<deed>{'|'.join(Deed)})\b ?(?P<about>.*)")
+_HEADING = re.compile(rf"## \S+ \S+ (?P<deed>{'|'.join(EntryKind)})\b ?(?P<about>.*)")
 _BEFORE_HEADING = re.compile(r"^(?=## )", re.MULTILINE)
 
 
-def add(file: Path, deed: Deed, about: str = "", text: str = "") -> None:
+def add(file: Path, deed: EntryKind, about: str = "", text: str = "") -> None:
     """Append an entry, with `about` in its heading and `text` below it."""
     summary = " ".join(f"{deed} {mask(about)}".split())
     summary = summary.replace(f"{deed} ;", f"{deed};")  # `about` may begin with a semicolon.
@@ -80,18 +80,18 @@ def entries(text: str) -> list[str]:
     return [entry.strip() for entry in _BEFORE_HEADING.split(text) if entry.strip()]
 
 
-def of(file: Path) -> list[Recorded]:
+def load(file: Path) -> list[EvidenceEntry]:
     """Return a file's entries, masked, since an earlier release stored them as they were typed."""
     return [_parse(mask(text)) for text in entries(read(file))]
 
 
-def as_list(record: list[Recorded]) -> str:
+def as_list(record: list[EvidenceEntry]) -> str:
     """Return entries as list items, for a text in which their headings would pass for its own."""
     return "\n".join("- " + entry.text.removeprefix("## ") for entry in record)
 
 
-def _parse(text: str) -> Recorded:
+def _parse(text: str) -> EvidenceEntry:
     heading = _HEADING.match(text)
     if not heading:
-        return Recorded(None, "", text)
-    return Recorded(Deed(heading["deed"]), heading["about"], text)
+        return EvidenceEntry(None, "", text)
+    return EvidenceEntry(EntryKind(heading["deed"]), heading["about"], text)

@@ -43,7 +43,7 @@ class Imported:
 
     changed: int = 0  # the number of files
     kept: list[str] = field(default_factory=list)  # where the clone's own file differs, and stays
-    theirs_newer: bool | None = None  # of the export's profile; None unless two were merged
+    export_is_newer: bool | None = None  # of the export's profile; None unless two were merged
 
 
 def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str]:
@@ -98,7 +98,7 @@ def merge(state: State, file: Path) -> Imported:
             export_is_newer = not existing or export.profile_time > target.stat().st_mtime
             merged = _merged_profile(target, incoming, file, export_is_newer)
             if existing and merged != existing:
-                result.theirs_newer = export_is_newer
+                result.export_is_newer = export_is_newer
         elif name.startswith("evidence/") or name.endswith(".jsonl"):
             merged = existing + _new_entries(name, existing, incoming)
         else:  # A detour or an escalation cannot be merged, so the clone's own stays.

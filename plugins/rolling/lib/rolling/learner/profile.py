@@ -12,7 +12,7 @@ from rolling.errors import Refusal
 from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
-from rolling.maps.fields import Fields, name_of, unknown
+from rolling.maps.fields import Fields, name_of, unknown_name_message
 from rolling.maps.model import DEPTHS
 from rolling.masking import mask
 from rolling.records import StrEnum
@@ -158,7 +158,7 @@ def load(file: Path) -> Profile:
 
 def require_readable_format(file: Path) -> None:
     """Refuse a newer profile. It means a newer state folder, which no command may touch."""
-    document = frontmatter.structure(evidence.read(file), file)
+    document = frontmatter.parse_unchecked(evidence.read(file), file)
     version = Fields(document, _KEYS).text("format")
     if version.isdecimal():
         require_known_format(version, file)
@@ -193,7 +193,7 @@ def render(profile: Profile) -> str:
 
 def parse(text: str, file: Path) -> Profile:
     """Read the text of a profile's file, and refuse one that has any fault."""
-    document = frontmatter.structure(text, file, line_limit=math.inf)
+    document = frontmatter.parse_unchecked(text, file, line_limit=math.inf)
     # An unknown key cannot be ignored here, since it would be lost at the next save.
     fields = Fields(document, _KEYS, only=True)
     require_known_format(fields.text("format") or FORMAT, file)
@@ -222,7 +222,7 @@ def _read_destination(fields: Fields) -> dict[str, str]:
         if depth in DEPTHS:
             destination[region] = depth
         else:
-            fields.error(value.line, unknown(value.text, "a depth", DEPTHS))
+            fields.error(value.line, unknown_name_message(value.text, "a depth", DEPTHS))
     return destination
 
 
@@ -233,7 +233,9 @@ def _read_endings(fields: Fields) -> dict[str, Finish]:
         if finish in list(Finish):
             endings[slug] = Finish(finish)
         else:
-            fields.error(value.line, unknown(value.text, "a way to finish", list(Finish)))
+            fields.error(
+                value.line, unknown_name_message(value.text, "a way to finish", list(Finish))
+            )
     return endings
 
 

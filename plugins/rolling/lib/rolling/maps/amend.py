@@ -125,7 +125,7 @@ class MapText:
         return [index for index in range(start, end) if not is_blank_or_comment(self._lines[index])]
 
     def _document(self) -> Document:
-        return frontmatter.structure(str(self), Path())
+        return frontmatter.parse_unchecked(str(self), Path())
 
     def _frontmatter_end(self) -> int:
         """Return the index of the line that closes the frontmatter."""

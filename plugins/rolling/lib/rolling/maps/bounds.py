@@ -17,7 +17,7 @@ def tidy(path: str) -> str:
     return "/".join(names) or "."
 
 
-def stray(path: str) -> str | None:
+def spelling_fault(path: str) -> str | None:
     """Return why a path is out of bounds by its spelling alone, or None if it is not."""
     names = path.lower().split("/")
     if _ABSOLUTE.match(path):
@@ -31,9 +31,9 @@ def stray(path: str) -> str | None:
     return None
 
 
-def escape(root: Path, path: str) -> str | None:
+def escape_reason(root: Path, path: str) -> str | None:
     """Return why a path under `root` is out of bounds, following links, or None if it is not."""
-    reason = stray(path)
+    reason = spelling_fault(path)
     if reason:
         return reason
     target = os.path.relpath(os.path.realpath(root / path), os.path.realpath(root))

@@ -36,7 +36,7 @@ class Value(NamedTuple):
     line: int
 
 
-def unknown(word: str, what: str, known: Collection[str]) -> str:
+def unknown_name_message(word: str, what: str, known: Collection[str]) -> str:
     """Return the message for a word that is not a known name. `what` is what it should be."""
     candidates = known
     if len(known) > _MANY_NAMES:
@@ -74,7 +74,9 @@ class Fields:
             if only:
                 self.check_known(key, self.line(key), keys, "a known key")
             elif key not in keys:
-                document.warn(self.line(key), unknown(key, "a known key, and is ignored", keys))
+                document.warn(
+                    self.line(key), unknown_name_message(key, "a known key, and is ignored", keys)
+                )
 
     def error(self, line: int, message: str) -> None:
         self.document.error(line, message)
@@ -83,7 +85,7 @@ class Fields:
         """Say whether a name is known. If not, record an error that it is not `what`."""
         if name in known:
             return True
-        self.error(line, unknown(name, what, known))
+        self.error(line, unknown_name_message(name, what, known))
         return False
 
     def has(self, key: str) -> bool:
@@ -166,7 +168,7 @@ class Fields:
 
     def path(self, value: str, line: int, inside: str = "the repository") -> str | None:
         """Return a value as a tidy relative path, unless its spelling takes it out of bounds."""
-        reason = bounds.stray(value)
+        reason = bounds.spelling_fault(value)
         if reason:
             self.error(line, f"`{value}` {reason}. Give a path from the root of {inside}.")
             return None
@@ -214,7 +216,9 @@ class Fields:
             name, *arguments = words
             command = name.lower()
             if command not in map_.commands:
-                self.error(line, unknown(name, "a key of the map's `commands`", map_.commands))
+                self.error(
+                    line, unknown_name_message(name, "a key of the map's `commands`", map_.commands)
+                )
                 continue
             calls.append(Call(command, tuple(arguments)))
             self._mention_paths(arguments, line, map_.roots.get(command, ""))

@@ -140,14 +140,14 @@ def parse(text: str, file: Path) -> Document:
     if "\0" in text:
         return unreadable(file, 1, _NOT_TEXT)
     # A no-break space comes with pasted text, and a shell would not split words at it.
-    document = structure(text.replace("\xa0", " "), file)
+    document = parse_unchecked(text.replace("\xa0", " "), file)
     # The search passes over the first character, which may be a byte order mark.
     if document.readable and _INVISIBLE.search(text, pos=1):
         _report_invisible_characters(document, text)
     return document
 
 
-def structure(text: str, file: Path, line_limit: float = LINE_LIMIT) -> Document:
+def parse_unchecked(text: str, file: Path, line_limit: float = LINE_LIMIT) -> Document:
     """Split a text into its entries and its body, whatever characters they hold."""
     lines = split_lines(text)
     opening = next((number for number, line in enumerate(lines, 1) if line.strip()), 1)

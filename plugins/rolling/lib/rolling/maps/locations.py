@@ -18,7 +18,7 @@ def chosen(root: str) -> "str | None":
     return os.path.normpath(os.path.join(root, os.path.expanduser(setting)))
 
 
-def own(root: str) -> "str | None":
+def chosen_or_in_repository(root: str) -> "str | None":
     """Return the chosen folder, or else the clone's `.rolling/`. Either comes before any plugin."""
     repository_map = _in_repository(root)
     return chosen(root) or repository_map

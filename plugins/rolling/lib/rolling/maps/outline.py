@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from rolling.maps.fields import name_of, unknown
+from rolling.maps.fields import name_of, unknown_name_message
 from rolling.maps.frontmatter import Document
 from rolling.maps.model import DEPTHS, Course
 from rolling.maps.sections import Line, text_of
@@ -149,7 +149,9 @@ def _add_step(
         depth_so_far = course.regions.get(region, DEPTHS[0])
         course.regions[region] = max(depth_so_far, step["depth"], key=DEPTHS.index)
     elif step and (item.numbered or is_one_word):
-        document.error(item.line, unknown(region, "a region of this map", region_names))
+        document.error(
+            item.line, unknown_name_message(region, "a region of this map", region_names)
+        )
     elif item.numbered or name_of(before_comma) in region_names:
         message = f"A course item starts with a region and a depth ({', '.join(DEPTHS)})."
         document.error(item.line, message)

@@ -11,7 +11,9 @@ from rolling.maps import locations
 from rolling.records import Record
 from rolling.system import files
 
-LEFT = "left"  # the name of a file that marks that the learner has moved on to an authored map
+LEFT_MARKER = (
+    "left"  # the name of a file that marks that the learner has moved on to an authored map
+)
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Preflight(Record):
     def read(cls, folder: Path) -> Preflight:
         return cls.load(json_objects.read(folder / locations.PREFLIGHT))
 
-    def mend(self, folder: Path) -> None:
+    def clear_failures(self, folder: Path) -> None:
         """Store failed trials as passed. A proven exercise shows that their cause is gone."""
         if self.failed:
             passed = [Trial(trial.shell, ran=True, fault="") for trial in self.tried]

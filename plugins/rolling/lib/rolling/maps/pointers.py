@@ -69,18 +69,18 @@ class Pointer:
         return text
 
     @property
-    def exact(self) -> bool:
+    def names_place(self) -> bool:
         """Whether it names a place inside a file."""
         return self.line is not None or self.symbol is not None
 
     @property
-    def sure(self) -> bool:
+    def is_certainly_path(self) -> bool:
         """Whether it can only be a path. `text/plain` and `origin/main` might be, but are not."""
         if "*" in self.path or _HOST.match(self.path) or self.path.startswith(("@", "$")):
             return False
         if not _FILE_NAME.search(self.path):
             return self.path.endswith("/") or self.line is not None
-        if self.exact:
+        if self.names_place:
             return True
         return " " not in self.path and not _LOOKALIKE.fullmatch(self.path)
 
@@ -134,7 +134,7 @@ def _pointer(code: str, text_line: int) -> Pointer | None:
     line = int(match["line"]) if match["line"] else None
     pointer = Pointer(path, line, match["symbol"], text_line)
     # A URL's path starts with a slash, but names no line or symbol.
-    if path.startswith(("/", "~")) and not pointer.exact:
+    if path.startswith(("/", "~")) and not pointer.names_place:
         return None
     return pointer
 
@@ -152,7 +152,7 @@ class Locator:
 
         A directory ends in `/`.
         """
-        if bounds.stray(pointer.path):
+        if bounds.spelling_fault(pointer.path):
             return []
         path = bounds.tidy(pointer.path)
         if "*" in path or "?" in path:
@@ -181,13 +181,15 @@ class Locator:
 
     def fault(self, pointer: Pointer) -> str | None:
         """Return a sentence on why the pointer leads nowhere. What may be no path has no fault."""
-        reason = bounds.stray(pointer.path)
+        reason = bounds.spelling_fault(pointer.path)
         if reason:
             return f"`{pointer}` {reason}. Give a path from the repository's root."
         targets = self.targets(pointer)
         if not targets:
-            return f"`{pointer.path}` is not in the repository." if pointer.sure else None
-        files = self.paths(pointer) if pointer.exact else targets
+            return (
+                f"`{pointer.path}` is not in the repository." if pointer.is_certainly_path else None
+            )
+        files = self.paths(pointer) if pointer.names_place else targets
         if any(self._fault_in(file, pointer) is None for file in files):
             return None
         return self._fault_in(files[0], pointer)
@@ -227,7 +229,7 @@ class Locator:
         reason = self._escape(file)
         if reason:
             return f"`{file}` {reason}."
-        if not pointer.exact:
+        if not pointer.names_place:
             return None
         try:
             with open(f"{self.root}/{file}", "rb") as stream:
@@ -247,7 +249,7 @@ class Locator:
         folder = file.rpartition("/")[0]
         path = file if os.path.islink(f"{self.root}/{file}") else folder
         if path not in self._escapes:
-            self._escapes[path] = bounds.escape(self.root, path)
+            self._escapes[path] = bounds.escape_reason(self.root, path)
         return self._escapes[path]
 
 

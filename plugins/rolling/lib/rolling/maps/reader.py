@@ -77,7 +77,7 @@ def read_lesson(text: str, file: Path, map_: Map) -> tuple[Lesson, list[Problem]
 def load(folder: Path, file: Path) -> Document:
     """Load one of the map's files, unless it is a link to something outside the map."""
     if os.path.islink(file):
-        reason = bounds.escape(folder, str(file.relative_to(folder)))
+        reason = bounds.escape_reason(folder, str(file.relative_to(folder)))
         if reason:
             return frontmatter.unreadable(file, 1, f"This file {reason}. Keep it inside the map.")
     return frontmatter.load(file)
@@ -132,7 +132,7 @@ def _contents(
 def _directory_entries(folder: Path, part: str, problems: list[Problem]) -> list[os.DirEntry[str]]:
     """Return a folder's entries in order. A missing folder has none, and is no fault."""
     try:
-        reason = bounds.escape(folder, part)
+        reason = bounds.escape_reason(folder, part)
         if reason:
             problems.append(Problem(folder / part, 1, f"This folder {reason}."))
             return []

@@ -26,7 +26,7 @@ def resolve(repo: Repo) -> Map:
     map_.problems += escapes(map_, repo.root)
     refuse_errors(map_.problems)
     plugin = plugins.plugin_at(map_.folder)
-    notice = behind(repo, plugin) if plugin else _newer_plugin_notice(map_.folder)
+    notice = release_warning(repo, plugin) if plugin else _newer_plugin_notice(map_.folder)
     if notice:
         map_.notices.append(notice)
     return map_
@@ -64,7 +64,7 @@ def require(repo: Repo) -> Path:
 
 def locate(repo: Repo) -> Path | None:
     """Return the folder of the clone's map, or None if it has none."""
-    folder = locations.own(str(repo.root))
+    folder = locations.chosen_or_in_repository(str(repo.root))
     if folder:
         if not os.path.isdir(folder):
             raise Refusal(
@@ -88,7 +88,7 @@ def personal(repo: Repo) -> Path:
 
 def source_of(repo: Repo, folder: Path) -> Source:
     """Say which kind of place it is that `locate` returned."""
-    if locations.own(str(repo.root)):
+    if locations.chosen_or_in_repository(str(repo.root)):
         return Source.ENV if chosen(repo) else Source.REPOSITORY
     return Source.PERSONAL if folder == personal(repo) else Source.PLUGIN
 
@@ -104,7 +104,7 @@ def escapes(map_: Map, root: Path) -> list[Problem]:
     mentions = _path_mentions(map_)
     # Following links is slow, so each path is looked at once.
     paths = {mention.text for _, mention in mentions}
-    reasons = {path: bounds.escape(root, path) for path in paths}
+    reasons = {path: bounds.escape_reason(root, path) for path in paths}
     problems = []
     for file, mention in mentions:
         reason = reasons[mention.text]
@@ -114,7 +114,7 @@ def escapes(map_: Map, root: Path) -> list[Problem]:
     return problems
 
 
-def behind(repo: Repo, plugin: Plugin) -> str | None:
+def release_warning(repo: Repo, plugin: Plugin) -> str | None:
     """Return a warning if the checkout lacks the release that the plugin's map describes."""
     if not plugin.ref:
         return None

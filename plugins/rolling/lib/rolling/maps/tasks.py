@@ -130,7 +130,7 @@ def _starter(fields: Fields, map_folder: Path) -> Path | None:
 
 def _starter_fault(map_folder: Path, path: str) -> str | None:
     """Return why a path cannot be a starter, or None if it can."""
-    reason = bounds.escape(map_folder, path)
+    reason = bounds.escape_reason(map_folder, path)
     if reason:
         return f"`{path}` {reason}"
     starter = map_folder / path
@@ -138,7 +138,7 @@ def _starter_fault(map_folder: Path, path: str) -> str | None:
         return f"`{path}` is not a folder in the map"
     for file in starter.rglob("*"):
         relative = str(file.relative_to(map_folder))
-        reason = bounds.escape(map_folder, relative)
+        reason = bounds.escape_reason(map_folder, relative)
         if reason:
             return f"`{relative}` {reason}"
     return None

@@ -19,7 +19,7 @@ from rolling.shell.scripts import (
     first_program,
     in_folder,
     is_shell_script,
-    text_in,
+    read_project_file,
 )
 
 _MAX_LINES_SHOWN = 40  # This is for each command.
@@ -105,7 +105,7 @@ def expand(root: Path, shell: str) -> Expansion:
     steps = Scripts(root, _workspaces(root), deep=True).steps(shell)
     steps = [step for step in steps if _does_something(root, step)]
     expansion = Expansion()
-    calls_a_script = any(tuple(step.words) != step.through for step in steps)
+    calls_a_script = any(tuple(step.words) != step.call_chain for step in steps)
     if calls_a_script:
         expansion.steps = [in_folder(step.folder, step.text) for step in steps]
     for step in steps:
@@ -128,7 +128,7 @@ def makefile_text(root: Path, folder: str) -> str:
         path = pending.pop(0)
         if not path or path in texts:
             continue
-        texts[path] = text_in(root, path).replace("\\\n", " ")
+        texts[path] = read_project_file(root, path).replace("\\\n", " ")
         # Anything else that a makefile includes, such as `.env`, may hold secrets.
         for name in _included(texts[path]):
             if re.fullmatch(_MAKEFILE_GLOB, name) and not name.startswith("/"):
@@ -147,7 +147,7 @@ def tox_environments(root: Path, folder: str) -> dict[str, str]:
     """Return the settings of each of tox's environments. Those that all share are under `py`."""
     sections: dict[str, str] = {}
     for file, heading in _TOX_HEADINGS.items():
-        text = text_in(root, join_path(folder, file))
+        text = read_project_file(root, join_path(folder, file))
         for name, section in re.findall(rf"(?ms)^\[(?:{heading})\]{_SECTION_BODY}", text):
             sections.setdefault(name or "py", section)
     return sections
@@ -188,7 +188,7 @@ def _first_present(root: Path, folder: str, names: tuple[str, ...]) -> str:
 
 def _workspaces(root: Path) -> list[str]:
     """Return the folders that a call into every workspace may reach."""
-    declared = "workspaces" in text_in(root, "package.json")
+    declared = "workspaces" in read_project_file(root, "package.json")
     if not declared and not (root / "pnpm-workspace.yaml").exists():
         return []
     files = [*root.glob("*/package.json"), *root.glob("*/*/package.json")]
@@ -198,19 +198,19 @@ def _workspaces(root: Path) -> list[str]:
 
 def _settings(root: Path, step: Step) -> list[str]:
     """Return what the callers of a step put into its environment."""
-    callers_words = step.through[: -len(step.words)]
+    callers_words = step.call_chain[: -len(step.words)]
     settings = [word for word in callers_words if re.match(r"[A-Z_]\w*=", word)]
     script_folder = step.script.folder if step.script else step.folder
     folders = ["", script_folder] if script_folder else [""]
     for folder in folders:
-        if "make" in step.through:
+        if "make" in step.call_chain:
             makefile = makefile_text(root, folder)
             settings += [f"include {name}" for name in _included(makefile)]
             settings += re.findall(r"(?m)^export\b.*", makefile)
-            for word in step.through:
+            for word in step.call_chain:
                 settings += target_variables(makefile, word)
-        if "just" in step.through:
-            justfile = text_in(root, _first_present(root, folder, JUSTFILES))
+        if "just" in step.call_chain:
+            justfile = read_project_file(root, _first_present(root, folder, JUSTFILES))
             settings += re.findall(r"(?m)^(?:export|set|import) .*", justfile)
     if "tox" in step.words:
         settings += _tox_settings(root, step, _TOX_ENVIRONMENT_KEYS)
@@ -219,9 +219,10 @@ def _settings(root: Path, step: Step) -> list[str]:
 
 def _was_followed(step: Step, steps: list[Step]) -> bool:
     """Say whether this step is the caller of another, which shows what it does."""
-    length = len(step.through)
+    length = len(step.call_chain)
     return any(
-        len(other.through) > length and other.through[:length] == step.through for other in steps
+        len(other.call_chain) > length and other.call_chain[:length] == step.call_chain
+        for other in steps
     )
 
 
@@ -255,7 +256,11 @@ def _task_file(root: Path, step: Step) -> tuple[str, str] | None:
         if word == "tox":
             return path, "\n".join(_tox_settings(root, step, "commands"))
         if path:
-            text = makefile_text(root, step.folder) if word == "make" else text_in(root, path)
+            text = (
+                makefile_text(root, step.folder)
+                if word == "make"
+                else read_project_file(root, path)
+            )
             return path, _task_text(text, arguments)
     return None
 
@@ -267,7 +272,7 @@ def _program_file(root: Path, folder: str, program: str) -> tuple[str, str]:
     path = join_path(folder, program)
     if re.search(_NEVER_SHOWN, path):
         return "", ""
-    text = text_in(root, path)
+    text = read_project_file(root, path)
     if not text:
         return "", ""
     return path, text if is_shell_script(path, text) else ""

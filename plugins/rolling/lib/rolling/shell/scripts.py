@@ -21,7 +21,7 @@ from rolling.shell.recipes import JUSTFILES, MAKEFILES, nox_shell, recipes, tox_
 RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"
 # make prints this when a file or a folder has the name of a target that is not phony.
 UP_TO_DATE = r"make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\Z"
-SESSIONS = {"tox", "nox"}  # Each runs commands in an environment of its own making.
+SESSION_RUNNERS = {"tox", "nox"}  # Each runs commands in an environment of its own making.
 # A word that stands for a script's arguments: `$@`, `$*`, or `${@:-tests}` with a default.
 ARGUMENTS = re.compile(r"\$\{?[@*](?::-(.*?))?\}?")
 SCRIPT_PATH = r"/|\.sh$"  # A program named like this may be a file in the project.
@@ -34,7 +34,7 @@ _SCRIPT_RUNNERS |= {"run-s", "run-p", "npm-run-all"}
 _LAUNCHERS = {"sh", "bash", "exec", "env"}
 _NON_SCRIPT_VERBS = {"exec", "dlx", "install", "x"}  # What follows is a program or a package.
 _EVERY_WORKSPACE = {*_MONOREPO_TOOLS, "-r", "--recursive", "--workspaces", "foreach"}
-_NEED_DASHES = {"npm", "turbo", *SESSIONS}  # These pass on only the arguments after a `--`.
+_NEED_DASHES = {"npm", "turbo", *SESSION_RUNNERS}  # These pass on only the arguments after a `--`.
 _WORKSPACE_MANIFESTS = ("*/package.json", "*/*/package.json", "*/*/*/package.json")
 _DIRNAME_CALL = r"\$\(dirname [^)]*\)"  # As in `cd "$(dirname "$0")"`.
 _NUMBERED_ARGUMENT_USE = r"\$\{?[1-9]|\bshift\b"  # `$1`, `${2}` or `shift`.
@@ -59,11 +59,11 @@ class Step:
 
     words: list[str]
     folder: str
-    reached: bool  # Whether arguments that are added to the whole command arrive here.
+    gets_arguments: bool  # Whether arguments that are added to the whole command arrive here.
     dashes: tuple[str, ...] = ()  # A `--` for each wrapper that would keep them for itself.
     script: Script | None = None  # The script in which it is written.
     text: str = ""
-    through: tuple[str, ...] = ()  # The words of its callers, and then its own.
+    call_chain: tuple[str, ...] = ()  # The words of its callers, and then its own.
 
 
 class Scripts:
@@ -87,11 +87,11 @@ class Scripts:
 
     def steps(self, shell: str) -> list[Step]:
         """Return the steps that `shell` comes down to, when it is run from the root."""
-        return list(self._follow(shell, Step([], "", reached=True), set()))
+        return list(self._follow(shell, Step([], "", gets_arguments=True), set()))
 
     def package(self, folder: str) -> dict[str, Any]:
         """Return the contents of a folder's package.json, which are empty if it has none."""
-        return json_objects.parse(text_in(self.root, join_path(folder, "package.json")))
+        return json_objects.parse(read_project_file(self.root, join_path(folder, "package.json")))
 
     def manager(self, folder: str) -> str:
         """Return the package manager that the nearest lockfile or declaration names."""
@@ -138,7 +138,7 @@ class Scripts:
     def _step(self, simple: SimpleCommand, folder: str, caller: Step, is_last: bool) -> Step:
         words = simple.words
         asks_for_arguments = any(ARGUMENTS.fullmatch(word) for word in words)
-        gets_arguments = caller.reached and (is_last or asks_for_arguments)
+        gets_arguments = caller.gets_arguments and (is_last or asks_for_arguments)
         dashes = caller.dashes
         if _NEED_DASHES.intersection(words) and "--" not in words and not asks_for_arguments:
             dashes += ("--",)
@@ -146,11 +146,11 @@ class Scripts:
         return Step(
             words=words,
             folder=self._working_folder(folder, words),
-            reached=gets_arguments and "make" not in words,
+            gets_arguments=gets_arguments and "make" not in words,
             dashes=dashes,
             script=caller.script,
-            text=" < ".join([spelt(words), *inputs]),
-            through=(*caller.through, *words),
+            text=" < ".join([join_words(words), *inputs]),
+            call_chain=(*caller.call_chain, *words),
         )
 
     def _follow_script(self, script: Script, call: Step, seen: set[Script | str]) -> Iterator[Step]:
@@ -158,9 +158,9 @@ class Scripts:
         arguments = [word for word in after_name if word != "--"]
         for part in script.parts:
             is_body = part == script.body
-            reached = call.reached and is_body
-            caller = replace(call, folder=script.folder, reached=reached, script=script)
-            passed_on = spelt(arguments) if is_body else ""
+            reached = call.gets_arguments and is_body
+            caller = replace(call, folder=script.folder, gets_arguments=reached, script=script)
+            passed_on = join_words(arguments) if is_body else ""
             yield from self._follow(f"{part} {passed_on}", caller, seen)
 
     def _follow_program(self, step: Step, seen: set[Script | str]) -> Iterator[Step]:
@@ -176,7 +176,7 @@ class Scripts:
         path = first_program(step.words, _LAUNCHERS)
         if not re.search(SCRIPT_PATH, path):
             return ""
-        text = text_in(self.root, join_path(step.folder, path))
+        text = read_project_file(self.root, join_path(step.folder, path))
         if not is_shell_script(path, text):
             return ""
         script_folder = posixpath.dirname(path) or "."
@@ -185,9 +185,13 @@ class Scripts:
 
     def _session_shell(self, step: Step) -> str:
         if "tox" in step.words:
-            return tox_shell(text_in(self.root, join_path(step.folder, "tox.ini")), step.text)
+            return tox_shell(
+                read_project_file(self.root, join_path(step.folder, "tox.ini")), step.text
+            )
         if "nox" in step.words:
-            return nox_shell(text_in(self.root, join_path(step.folder, "noxfile.py")), step.text)
+            return nox_shell(
+                read_project_file(self.root, join_path(step.folder, "noxfile.py")), step.text
+            )
         return ""
 
     def _called_scripts(self, step: Step, seen: set[Script | str]) -> list[Script]:
@@ -259,7 +263,9 @@ class Scripts:
         for tool, files in _RECIPE_FILES.items():
             lines_by_name: dict[str, list[str]] = {}
             for file in files:
-                for name, lines in recipes(text_in(self.root, join_path(folder, file)), tool):
+                for name, lines in recipes(
+                    read_project_file(self.root, join_path(folder, file)), tool
+                ):
                     lines_by_name.setdefault(name, []).extend(lines)
             for name, lines in lines_by_name.items():
                 yield Script(name, folder, tool, in_folder(folder, f"{tool} {name}"), tuple(lines))
@@ -310,7 +316,7 @@ def is_shell_script(path: str, text: str) -> bool:
     return path.endswith(".sh") or bool(re.match(r"#!.*sh\b", text))
 
 
-def spelt(words: Sequence[str]) -> str:
+def join_words(words: Sequence[str]) -> str:
     """Join words into shell, with their assignments, variables and wildcards still at work."""
     return " ".join(_quoted(word) for word in words)
 
@@ -330,7 +336,7 @@ def in_folder(folder: str, shell: str) -> str:
     return f"cd {shlex.quote(folder)} && {shell}" if folder else shell
 
 
-def text_in(root: Path, path: str) -> str:
+def read_project_file(root: Path, path: str) -> str:
     """Return a file's text, or "" if it is absent or is a link that leads out of the project."""
     file = root / path
     if file.is_file() and file.resolve().is_relative_to(root.resolve()):

@@ -26,7 +26,7 @@ from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git.journal import Journal
 from rolling.git.worktree import Snapshot
 from rolling.languages.codebase import Codebase
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.learner.state import State
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Map, Mode, Rung, Source, Task
@@ -376,17 +376,19 @@ def _serve(
     prover.check_runner.last_runs.clear()  # the tree that they were swapped into is gone
     what = f"{exercise.name} ({exercise.mode}, {rung}, {basis.verdict}, {basis.start})"
     if map_.source is Source.PERSONAL and exercise.proof and exercise.proof.held:
-        Preflight.read(map_.folder).mend(map_.folder)
-    learner.record(opened.slug, Deed.BEGAN, f"{what} on {exercise.branch}")
+        Preflight.read(map_.folder).clear_failures(map_.folder)
+    learner.record(opened.slug, EntryKind.BEGAN, f"{what} on {exercise.branch}")
     return arrival
 
 
-def _move_on(repo: Codebase, journal: Journal, learner: Learner, new: Exercise, sealed: str | None = None) -> branch.Departure:
+def _move_on(
+    repo: Codebase, journal: Journal, learner: Learner, new: Exercise, sealed: str | None = None
+) -> branch.Departure:
     opened, old = learner.stack.require_exercise()
     branch.create(repo, new, opened.slug, opened.title)
     opened.work, opened.passed, opened.assisted = new, None, False
     departure = branch.move_on(journal, old, new, learner.stack.pending, sealed)
-    deed = Deed.SEALED if old.drafting else Deed.RESTARTED
+    deed = EntryKind.SEALED if old.drafting else EntryKind.RESTARTED
     learner.record(opened.slug, deed, f"on {new.branch}")
     return departure
 

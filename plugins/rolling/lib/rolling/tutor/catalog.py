@@ -42,7 +42,7 @@ class Catalog:
 
     def leave_earlier_map(self) -> None:
         if self.earlier_map:
-            files.write(self.earlier_map.folder / personal.LEFT, "")
+            files.write(self.earlier_map.folder / personal.LEFT_MARKER, "")
 
     @cached_property
     def tickets(self) -> dict[str, Ticket]:

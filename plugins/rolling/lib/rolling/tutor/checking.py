@@ -18,7 +18,7 @@ from rolling.exercises.verifying.baseline import Baseline
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees, worktree
 from rolling.languages.codebase import Codebase
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.text import short
 from rolling.tickets import own_tests
 from rolling.tickets.model import Ticket
@@ -174,4 +174,4 @@ def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) ->
     )
     lines += [f"own tests: {report.own.verdict}"] if report.own else []
     verdict = "passed" if report.passed else "did not pass"
-    learner.record(opened.slug, Deed.CHECKED, verdict, "\n".join(lines))
+    learner.record(opened.slug, EntryKind.CHECKED, verdict, "\n".join(lines))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rolling.errors import Refusal
 from rolling.git.journal import Journal
 from rolling.learner import profile
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.maps import frontmatter
 from rolling.maps.fields import name_of, slug_of
 from rolling.maps.model import Depth, Mode
@@ -55,7 +55,7 @@ def take(
     paused = lessons.pause(journal, learner) if left else []
     files.write(file, frontmatter.render(values, body.strip() + "\n"))
     if left:
-        learner.record(left, Deed.DETOURED, slug)
+        learner.record(left, EntryKind.DETOURED, slug)
     return paused + lessons.open_lesson(
         journal, catalog, learner, lesson, f"A detour on {', '.join(topics)}.", left
     )

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from rolling.git.worktree import Snapshot
 from rolling.learner import evidence, hook_state
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.learner.profile import Finish
 from rolling.learner.state import State
 from rolling.tutor.open_lesson import OpenLesson
@@ -26,10 +26,10 @@ def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bo
     """An answer that was seen stays seen, though its exercise is cancelled and begun again."""
     task, under_way = opened.assignment, ""
     assert task
-    for entry in evidence.of(state.evidence(opened.slug)):
-        if entry.deed is Deed.BEGAN:
+    for entry in evidence.load(state.evidence(opened.slug)):
+        if entry.deed is EntryKind.BEGAN:
             under_way = entry.exercise
-        elif entry.deed is Deed.REVEALED and under_way == task.name:
+        elif entry.deed is EntryKind.REVEALED and under_way == task.name:
             return True
     edits = set(evidence.read(state.worktree / hook_state.TUTOR_EDITS).split("\n"))
     return opened.assisted or any(f"{task.id} {path}" in edits for path in changed)

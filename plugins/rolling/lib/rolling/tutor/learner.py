@@ -21,6 +21,8 @@ class Learner:
         """Read the profile afresh, since closing a lesson changes it."""
         return profile.load(self.state.profile)
 
-    def record(self, lesson: str, deed: evidence.Deed, about: str = "", text: str = "") -> None:
+    def record(
+        self, lesson: str, deed: evidence.EntryKind, about: str = "", text: str = ""
+    ) -> None:
         """Add an entry to a lesson's evidence."""
         evidence.add(self.state.evidence(lesson), deed, about, text)

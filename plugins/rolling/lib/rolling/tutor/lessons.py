@@ -14,7 +14,7 @@ from rolling.exercises.branches import branch, ownership
 from rolling.git import worktree
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
 from rolling.tickets import work as ticket_work
@@ -69,7 +69,7 @@ def open_lesson(
         opened.work = replace(ticket, branch=journal.repo.branch() or "")
     learner.stack.lessons.append(opened)
     learner.stack.save()
-    learner.record(lesson.slug, Deed.OPENED, text=reason)
+    learner.record(lesson.slug, EntryKind.OPENED, text=reason)
     return [*events, LessonEvent(Action.OPENED, opened, unmet=unmet)]
 
 
@@ -103,7 +103,7 @@ def skip(journal: Journal, catalog: Catalog, learner: Learner, lesson: Lesson) -
             {"lesson": lesson.slug, "topics": lesson.topics, "finish": Finish.SKIPPED}
         )
     )
-    learner.record(lesson.slug, Deed.SKIPPED)
+    learner.record(lesson.slug, EntryKind.SKIPPED)
     back = (
         _go_back(journal, catalog, learner, current)
         if current and current.slug == lesson.slug
@@ -116,7 +116,7 @@ def pause(journal: Journal, learner: Learner) -> list[LessonEvent]:
     opened = learner.stack.require_lesson()
     opened.paused = True
     move = _put_away(journal, learner.stack, opened, "Work in progress")
-    learner.record(opened.slug, Deed.PAUSED)
+    learner.record(opened.slug, EntryKind.PAUSED)
     return [LessonEvent(Action.PAUSED, opened, move)]
 
 
@@ -141,7 +141,7 @@ def pausing_for(
             journal.notices.append(f"{kept} `rolling resume {left.slug}` goes back.")
         raise
     if left and not left.exercise:
-        learner.record(left.slug, Deed.PAUSED)
+        learner.record(left.slug, EntryKind.PAUSED)
 
 
 def resume(
@@ -180,7 +180,7 @@ def resume(
             learner.stack.save()
     if opened.ticket:
         _follow(journal.repo, catalog, learner.stack, opened.ticket)
-    learner.record(opened.slug, Deed.RESUMED)
+    learner.record(opened.slug, EntryKind.RESUMED)
     return [*events, LessonEvent(Action.RESUMED, opened, move)]
 
 
@@ -207,7 +207,7 @@ def close(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEv
     closed["finish"] = finish = finishing.of(learner.state, opened, work)
     learner.stack.lessons.pop()
     move = _put_away(journal, learner.stack, opened, "Work", closed)
-    learner.record(opened.slug, Deed.CLOSED, how)
+    learner.record(opened.slug, EntryKind.CLOSED, how)
     profile.close(**closed)
     rung = route.next_rung(catalog.map, lesson, profile) if lesson and exercise else None
     return [
@@ -223,7 +223,7 @@ def cancel(
     was_current = opened is learner.stack.current
     learner.stack.lessons.remove(opened)
     move = _put_away(journal, learner.stack, opened, "Unfinished work")
-    learner.record(opened.slug, Deed.CANCELLED)
+    learner.record(opened.slug, EntryKind.CANCELLED)
     back = _go_back(journal, catalog, learner, opened) if was_current else []
     return [LessonEvent(Action.CANCELLED, opened, move), *back]
 
@@ -234,7 +234,7 @@ def assist(learner: Learner) -> None:
         raise Refusal("No exercise or ticket is under way.", "The tutor may write anything.")
     opened.assisted = True
     learner.stack.save()
-    learner.record(opened.slug, Deed.ASSISTED)
+    learner.record(opened.slug, EntryKind.ASSISTED)
 
 
 def _follow(repo: Repo, catalog: Catalog, stack: LessonStack, ticket: Ticket) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rolling.languages.codebase import Codebase
 from rolling.learner import profile
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.maps import frontmatter
 from rolling.masking import mask
 from rolling.system import files
@@ -27,7 +27,7 @@ def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: 
         updated.gaps.update(dict.fromkeys(topics, opened.slug))
         profile.save(learner.state.profile, updated)
     about += f"; citations that do not resolve: {listing(missing)}" if missing else ""
-    learner.record(opened.slug, Deed.CAUGHT if catch else Deed.NOTED, about, text)
+    learner.record(opened.slug, EntryKind.CAUGHT if catch else EntryKind.NOTED, about, text)
     return missing
 
 
@@ -40,5 +40,5 @@ def escalate(learner: Learner, topic: str, note: str, trace: str) -> Path:
     text = frontmatter.render({"lesson": slug, "topic": mask(topic)}, body)
     files.write(file, text + "\n")
     if learner.stack.lessons:
-        learner.record(slug, Deed.ESCALATED, f"({topic}) in {file.name}", note)
+        learner.record(slug, EntryKind.ESCALATED, f"({topic}) in {file.name}", note)
     return file

@@ -15,7 +15,7 @@ from rolling.git.journal import Journal
 from rolling.languages import Kind, is_code
 from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.languages.results import Command
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.learner.state import State
 from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
@@ -85,7 +85,7 @@ def open_ticket(
         opened.paused = False
         learner.stack.save()
     about = "" if known else ticket.about
-    learner.record(ticket.slug, Deed.TICKET, f"in {ticket.mode} mode", about)
+    learner.record(ticket.slug, EntryKind.TICKET, f"in {ticket.mode} mode", about)
     found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
     return OpenedTicket(ticket, events, *found)
 
@@ -176,6 +176,6 @@ def _within_bounds(repo: Codebase, paths: Sequence[str]) -> list[str]:
     if len(paths) > _MOST_PATHS:
         raise Refusal(f"A ticket takes at most {_MOST_PATHS} paths.", "Name their folders.")
     for path in paths:
-        if reason := bounds.escape(repo.root, path):
+        if reason := bounds.escape_reason(repo.root, path):
             raise Refusal(f"`{path}` {reason}.", "Give a path in the repository.")
     return list(dict.fromkeys(map(bounds.tidy, paths)))

@@ -171,7 +171,7 @@ def about_learner(learner: Learner) -> str:
 
 
 def record(state: State, opened: OpenLesson, limit: int) -> str:
-    return tail(evidence.as_list(evidence.of(state.evidence(opened.slug))), limit)
+    return tail(evidence.as_list(evidence.load(state.evidence(opened.slug))), limit)
 
 
 def lesson_with_link_titles(catalog: Catalog, slug: str) -> Lesson:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rolling.exercises.assignment import Assignment
 from rolling.languages.codebase import Codebase
 from rolling.learner import evidence
-from rolling.learner.evidence import Deed
+from rolling.learner.evidence import EntryKind
 from rolling.maps.model import Lesson, Map, Mode, Rung, Source
 from rolling.text import clip, fitted, joined, listing, quoted, section, tail
 from rolling.tickets.model import Ticket
@@ -21,7 +21,13 @@ from rolling.views.context import ROOM, Context, lesson_with_link_titles
 from rolling.views.guides import guide
 from rolling.views.teaching import UNREVIEWED
 
-_ON_THE_PAGE = (Deed.OPENED, Deed.BEGAN, Deed.CHECKED, Deed.PAUSED, Deed.RESUMED)  # already
+_ON_THE_PAGE = (
+    EntryKind.OPENED,
+    EntryKind.BEGAN,
+    EntryKind.CHECKED,
+    EntryKind.PAUSED,
+    EntryKind.RESUMED,
+)  # already
 _DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "
     "Theirs may be the better."
@@ -138,8 +144,8 @@ def _against(
     room: int,
 ) -> list[str]:
     direct = assignment.mode == Mode.DIRECT
-    record = evidence.of(learner.state.evidence(this.slug))
-    catches = [x for x in record if x.deed is Deed.CAUGHT and x.exercise == assignment.id]
+    record = evidence.load(learner.state.evidence(this.slug))
+    catches = [x for x in record if x.deed is EntryKind.CAUGHT and x.exercise == assignment.id]
     ahead = (each for each in map_.lessons.values() if each.slug not in learner.profile.satisfied)
     topics = {topic for each in ahead if each.slug != this.slug for topic in each.topics}
     said = [entry for entry in record if entry.deed not in _ON_THE_PAGE]

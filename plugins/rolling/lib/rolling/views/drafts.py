@@ -71,7 +71,7 @@ def personal(done: PersonalDraft) -> tuple[str, dict[str, Any]]:
         *not_run(done.withheld, GIVE_ONE),
     ]
     if map_.never_run:
-        lines.append(agreed.left_out(map_.never_run))
+        lines.append(agreed.never_run_sentence(map_.never_run))
     without = "so for now there are walkthroughs and reviews, and no exercise to write."
     if done.waiting:
         lines.append(

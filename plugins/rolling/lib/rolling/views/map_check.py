@@ -56,7 +56,7 @@ def _notes(folder: Path, repo: Codebase) -> list[str]:
             f"This map is for {plugin.repo}, which is not a remote of this clone. "
             "To check it without that repository, add --format-only."
         ]
-    behind = plugin and resolver.behind(repo, plugin)
+    behind = plugin and resolver.release_warning(repo, plugin)
     return [behind] if behind else []
 
 

@@ -7,7 +7,7 @@ from rolling.exercises.branches import branch
 from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish, Profile, topic
 from rolling.maps.model import Map, Mode
-from rolling.maps.personal import LEFT
+from rolling.maps.personal import LEFT_MARKER
 from rolling.text import joined, listing, nearest, quoted, short
 from rolling.tutor import route
 from rolling.tutor.catalog import Catalog
@@ -69,7 +69,7 @@ def tally(progress: Progress) -> str:
 def notices(catalog: Catalog, learner: Learner) -> list[str]:
     """The resolver's, and what carried over from a personal map until they move on."""
     earlier, map_, profile = catalog.earlier_map, catalog.map, learner.profile
-    if not earlier or (earlier.folder / LEFT).exists():
+    if not earlier or (earlier.folder / LEFT_MARKER).exists():
         return map_.notices
     same = listing(slug for slug in profile.satisfied if slug in map_.lessons)
     others = listing(slug for slug in profile.satisfied if slug not in map_.lessons)

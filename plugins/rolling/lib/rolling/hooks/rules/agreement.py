@@ -38,7 +38,7 @@ def described(event: Event, shell: str) -> list[str]:
 def left_out(event: Event) -> str:
     """Return the line of the prompt about the map's commands that are never run."""
     map_ = _read_map(event)
-    return agreed.left_out(map_.never_run if map_ else None)
+    return agreed.never_run_sentence(map_.never_run if map_ else None)
 
 
 def runnable(event: Event) -> list[str]:

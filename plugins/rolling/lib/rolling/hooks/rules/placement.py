@@ -17,7 +17,7 @@ def tell(event: Event) -> "Data | None":
         return None
     if event.payload["prompt"].lstrip().startswith("/rolling:"):
         return None
-    if event.watched:
+    if event.is_coding_session:
         message = (
             "This worktree began from the exercise, so this session is logged for the tutor. The "
             f"checks run in {lesson.root}: when you are done, commit here and `git merge` there."

@@ -11,6 +11,6 @@ def show(event: Event) -> "Data | None":
     title = " ".join(event.lesson.title.split())
     status = "paused" if event.lesson.paused else "open"
     line = f'Rolling Start: "{title}" is {status}. Type /rolling:next to resume it here.'
-    if event.watched:
+    if event.is_coding_session:
         line += " Any other prompt makes this a coding session, which is logged for the tutor."
     return {"systemMessage": line}

@@ -14,7 +14,7 @@ def claim_role(event: Event) -> "Data | None":
     plugin, _, skill = event.payload["command_name"].partition(":")
     if plugin != "rolling" or skill not in _TUTORING_SKILLS + NON_TUTORING_SKILLS:
         return None
-    if event.watched and event.notes.get("coding") == event.exercise.id:
+    if event.is_coding_session and event.notes.get("coding") == event.exercise.id:
         return {
             "decision": "block",
             "reason": f"This is your coding session, so type /rolling:{skill} in the tutor's "

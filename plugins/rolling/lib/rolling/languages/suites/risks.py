@@ -97,7 +97,7 @@ def names_a_service(project: Project, shell: str) -> bool:
     for step in project.scripts.steps(shell):
         if step.words[0] in ("echo", "printf"):
             continue
-        for previous, word in zip(("", *step.through), step.through):
+        for previous, word in zip(("", *step.call_chain), step.call_chain):
             is_name = _NAME.fullmatch(word) and not previous.startswith("-")
             if is_name and ON_SERVICES.search(word):
                 return True
@@ -127,7 +127,7 @@ def _lines(project: Project, shell: str) -> list[str]:
     expansion = expand(project.root, shell)
     lines = [shell, *expansion.settings, *expansion.steps, *expansion.unfollowed_text.split("\n")]
     for step in project.scripts.steps(shell):
-        callers = step.through[: -len(step.words)]  # a script's name may say more than its steps
+        callers = step.call_chain[: -len(step.words)]  # a script's name may say more than its steps
         lines.append(" ".join(callers))
     return _without_messages(lines)
 

@@ -13,7 +13,7 @@ from rolling.languages.services import is_never_run
 from rolling.languages.suites import risks
 from rolling.languages.suites.ci import Block
 from rolling.paths import join_path
-from rolling.shell.scripts import in_folder, spelt
+from rolling.shell.scripts import in_folder, join_words
 
 # Part of the name of a variable that may say where the tests keep their data.
 ABOUT_DATA = r"DB|DATA|SETTINGS|ENV|UR[LI]|HOST|CONFIG|DIR|FILE|STOR|SQL|REDIS|^PG|TEST|MODE"
@@ -176,7 +176,7 @@ def _with_variables(block: Block, line: str) -> str:
         is_filled_in_by_ci = "${{" in value
         if _ONLY_FOR_CI.search(name) or (is_filled_in_by_ci and not re.search(ABOUT_DATA, name)):
             continue
-        assignments.append(spelt([f"{name}={value}"]))
+        assignments.append(join_words([f"{name}={value}"]))
     if not assignments:
         return line
     if "&&" in line or ";" in line or line.startswith("("):

@@ -41,11 +41,11 @@ def find_runner(root: Path, command: Command, steps: Sequence[Step]) -> Launch:
         words=step.words,
         root=root,
         folder=join_path(command.root or step.folder),
-        passes_arguments=step.reached,
+        passes_arguments=step.gets_arguments,
         dashes=step.dashes,
         seen=bool(runner_steps),
-        through=step.through,
-        direct=step.script is None and list(step.through) == step.words,
+        call_chain=step.call_chain,
+        direct=step.script is None and list(step.call_chain) == step.words,
         stems=any(STEMS_VARIABLE in text for text in texts),
         operands=operands,
         calls=len(runner_steps),
@@ -82,14 +82,14 @@ def _starts(step: Step, runner: Runner) -> bool:
 def _as_one_step(command: Command, steps: Sequence[Step]) -> Step:
     """Return the whole command as one step, for a runner that cannot be found in it."""
     words = command.shell.split()
-    through: list[str] = []
+    call_chain: list[str] = []
     dashes: tuple[str, ...] = ()
     for step in steps:
-        through += step.words
-        if step.reached:
+        call_chain += step.words
+        if step.gets_arguments:
             dashes = step.dashes
     passes_arguments = "make" not in words  # make would take them for targets
-    return Step(words, "", passes_arguments, dashes, through=tuple(through))
+    return Step(words, "", passes_arguments, dashes, call_chain=tuple(call_chain))
 
 
 def _operands(step: Step, runner: Runner) -> list[str]:
