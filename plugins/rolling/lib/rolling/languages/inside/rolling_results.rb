@@ -26,67 +26,82 @@ module RollingResults
     def chosen?(file)
       return false unless file && File.exist?(file)
       path = File.realpath(file)
-      CHOSEN.any? { |one| path == one || path.start_with?("#{one}/") }
+      CHOSEN.any? { |chosen| path == chosen || path.start_with?("#{chosen}/") }
     end
 
-    # Whether a class of Minitest's, or one of its tests, is written in a chosen file.
-    def chosen_class?(tests)
-      places = tests.public_instance_methods.grep(/\Atest_/).map do |name|
-        tests.instance_method(name).source_location
+    # Say whether a Minitest class, or one of its tests, is written in a chosen file.
+    def chosen_class?(test_class)
+      locations = test_class.public_instance_methods.grep(/\Atest_/).map do |name|
+        test_class.instance_method(name).source_location
       end
-      places << home_of(tests)
-      places.compact.any? { |file, _| chosen?(file) }
+      locations << location_of(test_class)
+      locations.compact.any? { |file, _line| chosen?(file) }
     end
 
     def start(reporter)
       return unless starting?
-      # A runner that a test starts is not ours.
+      # A runner that a test starts must not load this hook, or write to our report.
       ENV.delete_if { |name, _| name.start_with?("ROLLING_RUBY") }
       ENV["RUBYOPT"] = ENV["RUBYOPT"].to_s.sub("-rrolling_results", "")
-      @reporter, @file = reporter, File.open(PATH, "ab")
+      @file = File.open(PATH, "ab")
+      @reporter = reporter
       @file.sync = true
-      @file.write("{}\n")
+      @file.write("{}\n") # an empty object says that the runner has started
     end
 
     def record(reporter, test, status, message = "")
       return unless reporter.equal?(@reporter)
-      test = test.scrub.gsub(/:0x\h{8,}/, "")
+      test = test.scrub.gsub(/:0x\h{8,}/, "") # an object's address differs in each run
       @file.write(%({"test":#{quote(test)},"status":"#{status}","message":#{quote(message)}}\n))
     end
 
-    def example(reporter, example, status, error = nil)
-      about = example.metadata
+    def record_example(reporter, example, status, error = nil)
+      metadata = example.metadata
       groups = example.example_group.parent_groups.reverse.map(&:description)
-      title = about[:description_args].first.to_s.empty? ? code(about) : example.description
-      file = (about[:rerun_file_path] || about[:file_path]).sub(%r{\A\./}, "")
-      record(reporter, [file, *groups, title].join(" > "), status, error ? explain(error) : "")
+      untitled = metadata[:description_args].first.to_s.empty?
+      title = untitled ? code_as_title(metadata) : example.description
+      file = (metadata[:rerun_file_path] || metadata[:file_path]).sub(%r{\A\./}, "")
+      message = error ? explain(error) : ""
+      record(reporter, [file, *groups, title].join(" > "), status, message)
     end
 
     def explain(error)
-      return error.all_exceptions.map { |e| explain(e) }.join("\n") if defined?(error.all_exceptions)
+      if defined?(error.all_exceptions)
+        return error.all_exceptions.map { |inner| explain(inner) }.join("\n")
+      end
       kind = error.class.name.to_s
-      "#{kind =~ /\A(RSpec::Expectations::|Minitest::Assertion)/ ? "Assertion" : kind}: #{error.message}"
+      kind = "Assertion" if kind.start_with?("RSpec::Expectations::", "Minitest::Assertion")
+      "#{kind}: #{error.message}"
+    end
+
+    def minitest_status(result)
+      return "skipped" if result.skipped?
+      result.passed? ? "passed" : "failed"
     end
 
     private
 
-    def home_of(tests)
-      Object.const_source_location(tests.name.to_s)
+    def location_of(test_class)
+      Object.const_source_location(test_class.name.to_s)
     rescue NameError # a spec's class has its title for a name
       nil
     end
 
-    # RSpec calls an example with no title after its line, or after the last matcher that it reached.
-    def code(about)
-      lines = IO.binread(about[:absolute_file_path]).force_encoding("UTF-8").scrub.lines
-      first, second = lines[about[:line_number] - 1, 2].map(&:strip)
-      "`#{first =~ /(\bdo|\{)\z/ ? second : first}`"
+    # Name an example that has no title by its first line of code. RSpec would name it by its line
+    # number, or by the last matcher that it reached, and both of those change between runs.
+    def code_as_title(metadata)
+      lines = IO.binread(metadata[:absolute_file_path]).force_encoding("UTF-8").scrub.lines
+      first, second = lines[metadata[:line_number] - 1, 2].map(&:strip)
+      only_opens_block = first =~ /(\bdo|\{)\z/
+      "`#{only_opens_block ? second : first}`"
     rescue StandardError
       "`?`"
     end
 
+    # Return the text as a JSON string, in bytes.
     def quote(text)
-      %("#{text.b.gsub(/["\\\x00-\x1f]/n) { |byte| format("\\u%04x", byte.ord) }}").b
+      escaped = text.b.gsub(/["\\\x00-\x1f]/n) { |byte| format("\\u%04x", byte.ord) }
+      %("#{escaped}").b
     end
   end
 
@@ -102,8 +117,8 @@ module RollingResults
       files = super.select { |file| RollingResults.chosen?(file) }
       return files unless BARE
       # What is under the default path, and yet not among its files, was excluded on purpose.
-      usual = File.join(File.realpath("."), default_path, "")
-      elsewhere = CHOSEN.reject { |path| "#{path}/".start_with?(usual) }
+      default_folder = File.join(File.realpath("."), default_path, "")
+      elsewhere = CHOSEN.reject { |path| "#{path}/".start_with?(default_folder) }
       files | get_files_to_run(elsewhere)
     end
 
@@ -119,7 +134,9 @@ module RollingResults
 
   module RSpecFilters
     def prune(examples)
-      %i[focus focused last_run_status].each { |tag| inclusions.delete(tag) } unless RollingResults.started?
+      unless RollingResults.started?
+        %i[focus focused last_run_status].each { |tag| inclusions.delete(tag) }
+      end
       super
     end
   end
@@ -128,13 +145,14 @@ module RollingResults
     def process_args(words = [])
       return super unless RollingResults.starting?
       if RollingResults.choosing?
-        Minitest::Runnable.runnables.select! { |tests| RollingResults.chosen_class?(tests) }
+        Minitest::Runnable.runnables.select! { |runnable| RollingResults.chosen_class?(runnable) }
       end
       super(words + WORDS)
     end
   end
 
-  # The gem minitest-focus runs nothing but the tests that are marked with it.
+  # The gem minitest-focus runs nothing but the tests that are marked with `focus`, so this turns
+  # that method off. Without the gem, calling `super` raises the error that Ruby would have raised.
   module MinitestFocus
     def focus(*)
       super unless defined?(super)
@@ -148,17 +166,18 @@ module RollingResults
     end
 
     def example_passed(example)
-      RollingResults.example(self, example, RSpec.configuration.dry_run? ? "skipped" : "passed")
+      status = RSpec.configuration.dry_run? ? "skipped" : "passed"
+      RollingResults.record_example(self, example, status)
       super
     end
 
     def example_failed(example)
-      RollingResults.example(self, example, "failed", example.execution_result.exception)
+      RollingResults.record_example(self, example, "failed", example.execution_result.exception)
       super
     end
 
     def example_pending(example)
-      RollingResults.example(self, example, "skipped")
+      RollingResults.record_example(self, example, "skipped")
       super
     end
 
@@ -182,7 +201,7 @@ module RollingResults
     def record(result)
       owner = defined?(result.klass) ? result.klass : result.class.name
       name = result.name.to_s.sub(/\Atest_0\d{3}_/, "test_") # `it` numbers its tests in order
-      status = result.skipped? ? "skipped" : result.passed? ? "passed" : "failed"
+      status = RollingResults.minitest_status(result)
       message = result.failure ? RollingResults.explain(result.failure.error) : ""
       RollingResults.record(self, "#{owner}##{name}", status, message)
       super
@@ -197,11 +216,14 @@ module RollingResults
     "Minitest::CompositeReporter" => MinitestReporter,
   }
   class_hooks = { "Minitest" => MinitestMain, "Minitest::Test" => MinitestFocus }
-  name = Module.instance_method(:name)
-  watch = TracePoint.new(:class) do |opened|
-    called = name.bind(opened.self).call
-    opened.self.prepend(hooks[called]) if hooks[called]
-    opened.self.singleton_class.prepend(class_hooks[called]) if class_hooks[called]
+
+  # Neither runner is loaded yet, so each hook goes in when Ruby opens the class that it is for.
+  real_name = Module.instance_method(:name) # a class may override its own `name`
+  trace = TracePoint.new(:class) do |event|
+    opened = event.self
+    name = real_name.bind(opened).call
+    opened.prepend(hooks[name]) if hooks[name]
+    opened.singleton_class.prepend(class_hooks[name]) if class_hooks[name]
   end
-  watch.enable
+  trace.enable
 end
