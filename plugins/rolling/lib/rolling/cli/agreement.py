@@ -18,10 +18,10 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
 
     Whoever gets this far has answered the hook's prompt, or has typed the verb in a terminal.
     """
-    new = not_agreed(workspace, shells)
-    if not new:
+    unagreed = not_agreed(workspace, shells)
+    if not unagreed:
         return
-    irreplaceable = [shell for shell in new if shell in workspace.replacements.irreplaceable]
+    irreplaceable = [shell for shell in unagreed if shell in workspace.replacements.irreplaceable]
     if irreplaceable:
         raise Refusal(
             f"This exercise was proven with {as_code(irreplaceable)}, which is not the project's "
@@ -29,16 +29,18 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
             "Your work is safe. Run `rolling pause`, `rolling draft --test COMMAND` and "
             "`rolling resume`, or exchange the exercise with `rolling begin --another`.",
         )
-    show(workspace, _map_of(workspace), new)
-    if workspace.replacements.notices:  # so no prompt can have shown the new commands
+    show(workspace, _map_or_empty(workspace), unagreed)
+    # A command that was replaced just now cannot have been in the hook's prompt.
+    if workspace.replacements.notices:
         raise Refusal(
-            f"Nothing was run, since {as_code(new)} has yet to be agreed to.",
+            f"Nothing was run, since {as_code(unagreed)} has yet to be agreed to.",
             "Run this again to agree to it, or give your own with `rolling draft --test COMMAND`.",
         )
-    record(workspace, new)
+    record(workspace, unagreed)
 
 
 def not_agreed(workspace: Workspace, shells: Iterable[str]) -> list[str]:
+    """Return the commands that are new, or have changed since the person agreed to them."""
     at_home = not branch.is_ours(workspace.repo.branch() or "")
     entries = workspace.state.agreed() - workspace.replacements.irreplaceable
     return agreed.missing(str(workspace.repo.root), shells, entries, at_home)
@@ -54,12 +56,13 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
 
 
 def record(workspace: Workspace, shells: list[str]) -> None:
+    """Store the person's agreement to these commands and to the scripts that they run."""
     entries = [agreed.entry(str(workspace.repo.root), shell) for shell in shells]
     workspace.state.agree([*shells, *entries])
 
 
-def _map_of(workspace: Workspace) -> Map:
-    """An exercise can be checked though the map has since been broken or removed."""
+def _map_or_empty(workspace: Workspace) -> Map:
+    """Return the map, or an empty one, so that work can be checked if the map is broken or gone."""
     try:
         return workspace.catalog.map
     except Refusal:
@@ -68,4 +71,4 @@ def _map_of(workspace: Workspace) -> Map:
 
 def _printable(line: str) -> str:
     """Spell out control characters, which could hide part of a command in a terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
+    return "".join(char if char.isprintable() else ascii(char).strip("'") for char in line)

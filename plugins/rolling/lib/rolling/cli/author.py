@@ -5,16 +5,21 @@ from pathlib import Path
 
 from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Verb, arg, flag, repeated, run
 
+_MOST_RESULTS = 1000
+
 
 def _count(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= 1000:
-        raise ArgumentTypeError("must be a number from 1 to 1000")
+    """Parse the number of results to show."""
+    if not text.isdecimal() or not 0 < int(text) <= _MOST_RESULTS:
+        raise ArgumentTypeError(f"must be a number from 1 to {_MOST_RESULTS}")
     return int(text)
 
 
 def _shard(text: str) -> tuple[int, int]:
+    """Parse a shard such as `2/4` into its number and the number of shards."""
     index, _, total = text.partition("/")
-    if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total)):
+    are_numbers = index.isdecimal() and total.isdecimal()
+    if not are_numbers or not 1 <= int(index) <= int(total):
         raise ArgumentTypeError("give I/N with I from 1 to N, such as 2/4")
     return int(index), int(total)
 
@@ -141,8 +146,8 @@ VERBS = [
         arg("files", "one for each learner", nargs="+", type=Path, metavar="FILE"),
     ),
 ]
-# The skills' names, which people type at a terminal too.
-_INSTEAD = {
+# People type the skills' names at a terminal too.
+_ADVICE_FOR_NON_VERBS = {
     "init": "Type /rolling-author:init in Claude Code. Here, use `rolling-map draft`.",
     "verify": "Type /rolling-author:verify in Claude Code. Here, use `rolling-map check`, then "
     "`rolling-map prove`.",
@@ -150,4 +155,6 @@ _INSTEAD = {
 
 
 def main() -> int:
-    return run("rolling-map", "Write, check and share a Rolling Start map.", VERBS, _INSTEAD)
+    """Run `rolling-map`, and return its exit code."""
+    description = "Write, check and share a Rolling Start map."
+    return run("rolling-map", description, VERBS, _ADVICE_FOR_NON_VERBS)

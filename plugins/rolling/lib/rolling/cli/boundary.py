@@ -21,37 +21,48 @@ _REMEDIES: dict[int | None, str] = {
     errno.EROFS: "If Claude Code's sandbox is on, list Rolling Start's state folder under "
     "`sandbox.filesystem.allowWrite` in your settings.",
 }
+_RUN_AGAIN = "Run the command again: it first undoes anything that was left half done."
+_RETRY_SECONDS = 0.01
 
 
 @dataclass
 class Reply:
+    """A reply is a verb's result: text to read, data for `--json`, and whether it succeeded."""
+
     text: str
     data: dict[str, Any] = field(default_factory=dict)
     ok: bool = True
 
 
 def attempt(work: Callable[[], Reply]) -> Reply:
-    """The work's reply, or one that explains why there is none."""
-    again = "Run the command again: it first undoes anything that was left half done."
+    """Return the work's reply, or one that explains why it failed."""
     try:
         return work()
     except Refusal as refusal:
-        cause, advice = refusal.cause, refusal.advice
+        return _failure(refusal.cause, refusal.advice)
     except KeyboardInterrupt:
-        cause, advice = "Interrupted.", again
+        return _failure("Interrupted.", _RUN_AGAIN)
     except OSError as error:
-        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
-        advice = f"{_REMEDIES.get(error.errno, 'Put that right.')} {again}"
+        cause = error.strerror or str(error)
+        if error.filename:
+            cause += f": {error.filename}"
+        remedy = _REMEDIES.get(error.errno, "Put that right.")
+        return _failure(f"{cause}.", f"{remedy} {_RUN_AGAIN}")
     except Exception as error:
         if os.environ.get("ROLLING_DEBUG"):
             raise
-        cause = f"Rolling Start hit a fault of its own: {type(error).__name__}: {error}"
-        advice = "Run `rolling doctor`. For a bug report, set ROLLING_DEBUG=1 and repeat this."
+        return _failure(
+            f"Rolling Start hit a fault of its own: {type(error).__name__}: {error}",
+            "Run `rolling doctor`. For a bug report, set ROLLING_DEBUG=1 and repeat this.",
+        )
+
+
+def _failure(cause: str, advice: str) -> Reply:
     return Reply(f"{cause}\n{advice}".strip(), {"error": cause, "advice": advice}, ok=False)
 
 
 def open_streams() -> None:
-    """Fills the place of each closed standard stream, or the next file opened would take it."""
+    """Replace each closed standard stream, or the next file to be opened would take its place."""
     # Writing to the stand-in for standard output fails, as it should.
     if sys.stdin is None:
         sys.stdin = os.fdopen(os.open(os.devnull, os.O_RDONLY))
@@ -62,7 +73,7 @@ def open_streams() -> None:
 
 
 def deliver(reply: Reply, *, as_json: bool = False) -> int:
-    """Prints a reply with its secrets masked, and returns the exit code."""
+    """Print a reply with its secrets masked, and return the exit code."""
     if as_json:
         text = json.dumps(mask_data({"ok": reply.ok, "message": reply.text, **reply.data}))
     else:
@@ -80,7 +91,7 @@ def deliver(reply: Reply, *, as_json: bool = False) -> int:
 
 
 def progress(line: str) -> None:
-    """Prints to standard error, so that `--json` stays data. A failure here stops no work.
+    """Print to standard error, so that `--json` stays data. A failure here stops no work.
 
     A person at a terminal sees the line unmasked, since it may be a command for them to agree to.
     """
@@ -89,10 +100,12 @@ def progress(line: str) -> None:
 
 
 def _write(stream: TextIO, line: str) -> None:
-    """Writes past the buffer, so that Python has nothing left to fail on as it exits."""
-    data = line.encode(errors="replace") + b"\n"
-    while data:
+    """Write a line unbuffered, so that Python has no flush left to fail on as it exits."""
+    unwritten = line.encode(errors="replace") + b"\n"
+    while unwritten:
         try:
-            data = data[os.write(stream.fileno(), data) :]
+            count = os.write(stream.fileno(), unwritten)
         except BlockingIOError:
-            time.sleep(0.01)
+            time.sleep(_RETRY_SECONDS)
+        else:
+            unwritten = unwritten[count:]

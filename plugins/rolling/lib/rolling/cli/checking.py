@@ -14,16 +14,20 @@ from rolling.views import map_check
 
 
 def do_check(args: Namespace) -> Reply:
+    """Check a map. With `--fix`, first update its pointers to files that were renamed."""
     if args.folder and not args.folder.is_dir():
         raise Refusal(f"{args.folder} is not a folder.", "Name the folder that holds map.md.")
     repo = None if args.format_only else Codebase(Repo.find())
     folder = args.folder.resolve() if args.folder else resolver.require(repo or Repo.find())
+
     report = check(folder, repo)
-    fixed = report.renames if args.fix else {}
-    if fixed:
+    renames = report.renames if args.fix else {}
+    if renames:
         repair(report)
         report = check(folder, repo)
+
     annotate = os.environ.get("GITHUB_ACTIONS") == "true" and not args.json
-    ok = not any(problem.error for problem in report.problems)
-    reply = Reply(*map_check.checked(report, fixed, repo, annotate), ok)
+    has_errors = any(problem.error for problem in report.problems)
+    text, data = map_check.checked(report, renames, repo, annotate)
+    reply = Reply(text, data, ok=not has_errors)
     return with_fetches(repo, reply) if repo else reply

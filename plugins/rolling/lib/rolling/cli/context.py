@@ -8,7 +8,7 @@ from contextlib import suppress
 from rolling.authoring import personal
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply, attempt
-from rolling.cli.handlers import in_workspace
+from rolling.cli.handlers import MOST_NOTICES, in_workspace
 from rolling.cli.limits import check_runner_for
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
@@ -23,95 +23,127 @@ from rolling.views import context, done, page, teaching
 from rolling.views.context import Context
 from rolling.views.guides import guide
 
-_LIMIT = 24_000  # the host turns much more than this into a preview
 _STOP = "Tell the learner the cause and the next step in your own words, and stop there."
 _NO_HOOKS = (
     "Rolling Start's hooks are not running in this session, so its guards and its log are off. "
     "Tell the learner once; `rolling doctor` says more."
 )
+_MOST_REPLY_LENGTH = 24_000  # Claude Code replaces a much longer output with a preview.
+_MOST_ERROR_LENGTH = 8000
+# The model cannot load these skills by itself, so the person has typed them.
+_TYPED_SKILLS = ("start", "next", "cancel", "status", "escalate")
 
 
 def do_context(args: Namespace) -> Reply:
-    """Any exit code but 0 would abort the skill before the model could explain."""
+    """Return what a skill needs to know.
+
+    The reply is always a success, since any exit code but 0 would abort the skill before the model
+    could explain what went wrong.
+    """
     gather = in_workspace(_gather, needs_map=args.skill != "ticket")
-    reply = attempt(lambda: gather(Namespace(**vars(args), sketched=_sketch(args))))
-    stop = joined(section("Cannot go on", clip(reply.text, 8000)), section("Now", _STOP))
-    return Reply(reply.text if reply.ok else stop, reply.data)
+
+    def sketch_and_gather() -> Reply:
+        args.had_no_map = _sketch_map_if_missing(args.skill)
+        return gather(args)
+
+    reply = attempt(sketch_and_gather)
+    if reply.ok:
+        return reply
+    error = section("Cannot go on", clip(reply.text, _MOST_ERROR_LENGTH))
+    return Reply(joined(error, section("Now", _STOP)), reply.data)
 
 
-def _sketch(args: Namespace) -> bool:
-    """Hooks pass over a clone with no map, so none has seen this session become the tutor."""
-    if args.skill in ("start", "ticket") and not resolver.locate(repo := Repo.find()):
-        state = Workspace(repo).state
-        profile.require_readable_format(state.profile)
-        try:
-            personal.sketch(Codebase(repo))
-        except Refusal:
-            if args.skill == "start":  # a ticket can do with no map
-                raise
-        if session := os.environ.get("CLAUDE_CODE_SESSION_ID"):
-            files.write(state.worktree / "tutor", session)
-        return True
-    return False
+def _sketch_map_if_missing(skill: str) -> bool:
+    """Sketch a personal map if the skill can begin without a map. Return whether there was none."""
+    if skill not in ("start", "ticket"):
+        return False
+    repo = Repo.find()
+    if resolver.locate(repo):
+        return False
+    state = Workspace(repo).state
+    profile.require_readable_format(state.profile)
+    try:
+        personal.sketch(Codebase(repo))
+    except Refusal:
+        if skill == "start":  # A ticket can do without a map.
+            raise
+    # Hooks ignore a clone that has no map, so none has recorded that this session is the tutor.
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
+    if session:
+        files.write(state.worktree / "tutor", session)
+    return True
 
 
 def _gather(workspace: Workspace, args: Namespace) -> Reply:
-    skills: dict[str, Callable[[], Context]] = {
+    """Build the skill's context, and cut it to fit in one reply."""
+    builders = _context_builders(workspace, args)
+    if args.skill not in builders:
+        raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(builders)}.")
+    workspace.repo.head()  # This refuses a clone that has no commit.
+    # With a lesson open, the learner must be able to stop even with no map.
+    if not workspace.stack.lessons and workspace.needs_map:
+        resolver.require(workspace.repo)
+
+    parts, next_step = builders[args.skill]()
+    warning = _NO_HOOKS if _hooks_are_off(workspace, args) else ""
+    with suppress(Refusal):  # A damaged profile must not keep the learner from stopping either.
+        parts.insert(0, context.preferences(workspace.learner))
+
+    notices_length = sum(len(notice) for notice in workspace.journal.notices[:MOST_NOTICES])
+    room = _MOST_REPLY_LENGTH - len(next_step) - notices_length
+    body = clip(joined(warning, *parts), room)
+    return Reply(joined(body, section("Now", next_step)))
+
+
+def _context_builders(workspace: Workspace, args: Namespace) -> dict[str, Callable[[], Context]]:
+    """Return the function that builds each skill's context."""
+    return {
         "start": lambda: context.start(workspace.repo, workspace.catalog, workspace.learner),
         "next": lambda: context.next_(workspace.catalog, workspace.learner),
         "lesson": lambda: teaching.lesson(workspace.repo, workspace.catalog, workspace.learner),
         "task": lambda: teaching.task(workspace.repo, workspace.catalog, workspace.learner),
         "ticket": lambda: context.ticket(workspace.catalog, workspace.learner),
-        "done": lambda: _done(workspace, args),
+        "done": lambda: _done_context(workspace, args),
         "cancel": lambda: context.cancel(workspace.stack),
-        "status": lambda: _status(workspace),
+        "status": lambda: _status_context(workspace),
         "escalate": lambda: context.escalate(workspace.learner),
         "environment": lambda: teaching.environment(workspace.catalog.map),
         "detour": lambda: ([], guide("detour")),
     }
-    if args.skill not in skills:
-        raise Refusal(f"There is no skill `{args.skill}`.", f"Choose from {listing(skills)}.")
-    workspace.repo.head()
-    # With a lesson open, the learner must be able to stop even with no map.
-    if not workspace.stack.lessons and workspace.needs_map:
-        resolver.require(workspace.repo)
-    parts, now = skills[args.skill]()
-    # Only a typed command leaves the hooks' mark, and the model can load the others by itself.
-    typed = args.skill in ("start", "next", "cancel", "status", "escalate") or (
-        args.skill == "done" and not doctor.is_tutor(workspace.state)
-    )
-    unhooked = typed and not args.sketched and doctor.hooks(workspace.state).ok is False
-    with suppress(Refusal):  # nor does a damaged profile stand in the way of stopping
-        parts.insert(0, context.preferences(workspace.learner))
-    room = _LIMIT - len(now) - sum(map(len, workspace.journal.notices[:20]))
-    return Reply(joined(clip(joined(_NO_HOOKS * unhooked, *parts), room), section("Now", now)))
 
 
-def _done(workspace: Workspace, args: Namespace) -> Context:
+def _hooks_are_off(workspace: Workspace, args: Namespace) -> bool:
+    """Return whether the hooks should have seen this skill begin, and did not."""
+    # Hooks leave their mark only when the person types the skill's command.
+    was_typed = args.skill in _TYPED_SKILLS
+    if args.skill == "done":
+        was_typed = not doctor.is_tutor(workspace.state)
+    if not was_typed or args.had_no_map:
+        return False
+    return doctor.hooks(workspace.state).ok is False
+
+
+def _done_context(workspace: Workspace, args: Namespace) -> Context:
+    """Run the checks if their commands are agreed to, and return the context for feedback."""
     opened = workspace.stack.require_lesson()
     if opened.ticket:
         return done.of_ticket(workspace.repo, workspace.catalog, workspace.learner, opened.ticket)
     if not opened.exercise and not workspace.catalog.lesson(opened.slug).check:
         return done.at_walkthrough(workspace.stack)
-    subject, report = (
-        checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack),
-        None,
-    )
-    if not agreement.not_agreed(workspace, checking.shells(workspace.catalog, workspace.stack)):
-        report = checking.run(
-            workspace.catalog,
-            workspace.learner,
-            check_runner_for(workspace, args, inline=True),
-            subject,
-        )
-    return done.feedback(workspace.repo, workspace.catalog, workspace.learner, subject, report)
+
+    submission = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
+    shells = checking.shells(workspace.catalog, workspace.stack)
+    report = None
+    if not agreement.not_agreed(workspace, shells):
+        check_runner = check_runner_for(workspace, args, inline=True)
+        report = checking.run(workspace.catalog, workspace.learner, check_runner, submission)
+    return done.feedback(workspace.repo, workspace.catalog, workspace.learner, submission, report)
 
 
-def _status(workspace: Workspace) -> Context:
-    found, file = (
-        progress.progress(workspace.catalog, workspace.learner),
-        workspace.state.folder / "progress.html",
-    )
-    progress.add_sizes(workspace.repo, workspace.catalog, workspace.learner, found)
-    files.write(file, page.render(found))
-    return context.status(workspace.repo, workspace.catalog, workspace.learner, found, file)
+def _status_context(workspace: Workspace) -> Context:
+    """Write the progress page, and return the context that points to it."""
+    status = progress.progress(workspace.catalog, workspace.learner)
+    page_file = workspace.state.folder / "progress.html"
+    progress.add_sizes(workspace.repo, workspace.catalog, workspace.learner, status)
+    files.write(page_file, page.render(status))
+    return context.status(workspace.repo, workspace.catalog, workspace.learner, status, page_file)

@@ -11,19 +11,25 @@ from rolling.tutor import turns, watch
 from rolling.tutor.workspace import Workspace
 from rolling.views import turns as view
 
+_MOST_REPLY_LENGTH = 24_000
+
 
 def do_watch(args: Namespace) -> Reply:
+    """Print a line for each coding turn as it ends, until the watch is over."""
     workspace = Workspace(Repo.find())
     with workspace.locked():
         assignment = watch.watched(workspace.stack)
     for event in watch.events(workspace.repo, workspace.state, assignment, args.seconds):
-        # Unbuffered, so that a reader that has gone stops us before the turn counts as delivered.
-        os.write(sys.stdout.fileno(), view.event(event).encode(errors="replace") + b"\n")
+        line = view.event(event).encode(errors="replace") + b"\n"
+        # An unbuffered write fails at once if the reader has gone, so the turn stays undelivered.
+        os.write(sys.stdout.fileno(), line)
     return Reply("")
 
 
 @in_workspace
 def do_turns(workspace: Workspace, args: Namespace) -> Reply:
-    every = turns.read(workspace.repo, workspace.state, watch.watched(workspace.stack))
-    shown, text = view.in_full(every, args.first, 24_000)
-    return Reply(text, {"turns": [turn.dump() for turn in shown]})
+    """Show coding turns in full, as many as fit in one reply."""
+    assignment = watch.watched(workspace.stack)
+    all_turns = turns.read(workspace.repo, workspace.state, assignment)
+    included, text = view.in_full(all_turns, args.first, _MOST_REPLY_LENGTH)
+    return Reply(text, {"turns": [turn.dump() for turn in included]})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -27,69 +28,97 @@ from rolling.text import listing
 from rolling.tutor.workspace import Workspace
 from rolling.views import drafts
 
+_COMMENTS_PER_CANDIDATE = 2
+
 
 def do_draft(args: Namespace) -> Reply:
+    """Write a first map, or add what the map lacks."""
     if not args.no_run:
         return _draft_and_try(args)
     repo = Codebase(Repo.find())
-    added = draft(repo, _folder(repo))
-    reply = Reply(*drafts.drafted(added, _folder(repo), [], [], repo.is_shallow()))
-    return with_fetches(repo, reply)
+    added = draft(repo, _map_folder(repo))
+    text, data = drafts.drafted(added, _map_folder(repo), [], [], repo.is_shallow())
+    return with_fetches(repo, Reply(text, data))
 
 
 @in_workspace
 def _draft_and_try(workspace: Workspace, args: Namespace) -> Reply:
-    """What the map had already is the author's choice, and is never run here."""
-    repo, folder = workspace.repo, _folder(workspace.repo)
+    """Draft the map, and try the test commands that the draft added.
+
+    Commands that the map had already are the author's choice, and are never run here.
+    """
+    repo = workspace.repo
+    folder = _map_folder(repo)
     clock = check_runner_for(workspace, args).clock
     added = draft(repo, folder)
-    new = {one.key: one.command for one in added.commands if one.purpose is Purpose.TEST}
+    test_commands = {
+        guess.key: guess.command for guess in added.commands if guess.purpose is Purpose.TEST
+    }
     trials = Trials(repo, clock.deadline, partial(agreement.show, workspace), clock.limit)
     dirty = worktree.in_the_way(repo)
     if dirty:
-        reason = f"there are uncommitted changes in {listing(dirty, 3)}"
-        tried = [Trial(command.shell, False, reason) for command in new.values()]
+        reason = f"there are uncommitted changes in {listing(dirty, most=3)}"
+        tried = [Trial(command.shell, False, reason) for command in test_commands.values()]
     else:
-        tried = trials.run(added.tree, reader.read(folder), new)
-    return Reply(*drafts.drafted(added, folder, tried, trials.notices, repo.is_shallow()))
+        tried = trials.run(added.tree, reader.read(folder), test_commands)
+    text, data = drafts.drafted(added, folder, tried, trials.notices, repo.is_shallow())
+    return Reply(text, data)
 
 
-def _folder(repo: Repo) -> Path:
+def _map_folder(repo: Repo) -> Path:
     return resolver.chosen(repo) or repo.root / ".rolling"
 
 
 def do_mine(args: Namespace) -> Reply:
-    repo = Workspace(Repo.find()).repo  # which has the map say what is a test
-    paths, review = _from_root(repo, args.paths), args.review or args.mistakes
+    """Rank the commits or the functions that would make good exercises."""
+    # A workspace's repository knows from the map which files are tests.
+    repo = Workspace(Repo.find()).repo
+    paths = _paths_from_root(repo, args.paths)
     if args.functions:
-        focus = ranking.Focus(paths=_source_in(repo, paths))
+        focus = ranking.Focus(paths=_source_files(repo, paths))
         code = Code(repo, repo.head(), focus.paths)
-        return Reply(*drafts.functions(ranking.functions(code, focus, args.limit)))
-    found = (mining.review_candidates if review else mining.candidates)(repo, paths, args.limit)
-    said = reviews.comments(repo) if args.mistakes else None
-    if said:
-        said.items = [c for c in said.items if not paths or covers(paths, c.path)][: 2 * args.limit]
-    return with_fetches(repo, Reply(*drafts.mined(found, review, said, repo.is_shallow())))
+        text, data = drafts.functions(ranking.functions(code, focus, args.limit))
+        return Reply(text, data)
+
+    for_review = args.review or args.mistakes
+    if for_review:
+        candidates = mining.review_candidates(repo, paths, args.limit)
+    else:
+        candidates = mining.candidates(repo, paths, args.limit)
+    comments = reviews.comments(repo) if args.mistakes else None
+    if comments:
+        relevant = [item for item in comments.items if not paths or covers(paths, item.path)]
+        comments.items = relevant[: _COMMENTS_PER_CANDIDATE * args.limit]
+    text, data = drafts.mined(candidates, for_review, comments, repo.is_shallow())
+    return with_fetches(repo, Reply(text, data))
 
 
-def _source_in(repo: Codebase, paths: list[str]) -> set[str]:
+def _source_files(repo: Codebase, paths: list[str]) -> set[str]:
+    """Return the tracked files under the paths, or with no paths, all of the product's code."""
     files = repo.files(repo.head())
-    return {
-        file for file in files if (covers(paths, file) if paths else repo.kinds.is_product(file))
-    }
+    if paths:
+        return {file for file in files if covers(paths, file)}
+    return {file for file in files if repo.kinds.is_product(file)}
 
 
-def _from_root(repo: Repo, typed: list[str]) -> list[str]:
-    """Paths are typed from the current folder, or copied from a map, which starts at the root."""
-    files, found = repo.files(repo.head()), []
-    for word in typed:
-        options = [os.path.relpath(os.path.realpath(word), repo.root), word]
-        options.append(word.partition("#")[0])  # a lesson's pointer to a symbol
-        known = [p for p in options if p == "." or any(covers([p], file) for file in files)]
-        if not known:
-            raise Refusal(
-                f"No tracked file is under `{word}`.",
-                "Give a path as it is today. For a lesson or a region, give those that it names.",
-            )
-        found.append(known[0])
-    return [] if "." in found else found
+def _paths_from_root(repo: Repo, typed_paths: list[str]) -> list[str]:
+    """Return the paths relative to the root. An empty list means the whole repository."""
+    files = repo.files(repo.head())
+    paths = [_path_from_root(repo, typed, files) for typed in typed_paths]
+    return [] if "." in paths else paths
+
+
+def _path_from_root(repo: Repo, typed: str, files: Collection[str]) -> str:
+    """Return the first reading of a typed path that has a tracked file under it.
+
+    It may start at the current folder or at the root, or be a lesson's pointer, `PATH#SYMBOL`.
+    """
+    from_current_folder = os.path.relpath(os.path.realpath(typed), repo.root)
+    without_symbol = typed.partition("#")[0]
+    for path in (from_current_folder, typed, without_symbol):
+        if path == "." or any(covers([path], file) for file in files):
+            return path
+    raise Refusal(
+        f"No tracked file is under `{typed}`.",
+        "Give a path as it is today. For a lesson or a region, give those that it names.",
+    )

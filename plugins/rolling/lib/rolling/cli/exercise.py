@@ -1,5 +1,7 @@
 """The verbs of an exercise, from its proof to its checks."""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 from rolling.cli import agreement
@@ -12,95 +14,123 @@ from rolling.exercises.size import Size
 from rolling.learner.evidence import EntryKind
 from rolling.text import joined
 from rolling.tutor import begin, briefs, checking, tickets
-from rolling.tutor.begin import BeginRequest, Exchange, Pick
+from rolling.tutor.begin import BeginRequest, BeginResult, Exchange, Pick
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
 from rolling.views import tickets as ticket_view
 
+_ROOM_FOR_CHECK_OUTPUT = 8000
+
 
 @in_workspace
 def do_begin(workspace: Workspace, args: Namespace) -> Reply:
+    """Prove an exercise for the open lesson, and start it."""
     agreement.agree(workspace, workspace.catalog.map.runnable())
     prover = prover_for(workspace, args)
-    wanted = _wanted(workspace, args)
-    result = begin.begin(workspace.journal, workspace.catalog, workspace.learner, prover, wanted)
-    if result.arrival:
-        left = lessons.exchanged(result.left) if result.left else ()
-        notes = (*proofs.passed_over(result.failures), *left)
-        notes += (*lessons.arrival(workspace.repo, result.arrival), *lessons.parked(workspace.repo))
-        return _started(workspace, *notes)
-    data: dict[str, object] = {"verdict": None, "start": None, "branch": None}
-    if not result.finished:
-        text = joined(*proofs.reasons(result.failures), proofs.AGAIN)
-        return Reply(text, {**data, "unfinished": True}, ok=False)
-    failures = [failure for _, failure in result.failures]
-    best = min(failures, key=lambda failure: failure.verdict.rank, default=None)
-    data["verdict"] = best.verdict if best else Verdict.DOES_NOT_APPLY
-    text = proofs.nothing_proved(result, wanted, prover.check_runner.operations_run)
-    return Reply(text, {**data, "start": best and best.start, "ports": result.portable}, ok=False)
+    request = _begin_request(workspace, args)
+    result = begin.begin(workspace.journal, workspace.catalog, workspace.learner, prover, request)
+    if not result.arrival:
+        return _not_started_reply(result, request, prover.check_runner.operations_run)
+
+    notes = proofs.passed_over(result.failures)
+    if result.left:
+        notes.extend(lessons.exchanged(result.left))
+    notes.extend(lessons.arrival(workspace.repo, result.arrival))
+    notes.extend(lessons.parked(workspace.repo))
+    return _started_reply(workspace, joined(*notes))
 
 
-def _wanted(workspace: Workspace, args: Namespace) -> BeginRequest:
-    given, best_of = vars(args), (Pick.REBUILD, Pick.REVIEW)
-    picks = (one for one in Pick if given.get(one) or (one in best_of and given[one] == ""))
-    pick = next(picks, Pick.BEST)
-    name = "" if pick in (Pick.BEST, Pick.SEAM) else given[pick]
+def _begin_request(workspace: Workspace, args: Namespace) -> BeginRequest:
+    """Turn the options of `begin` into a request."""
+    options = vars(args)
+    pick = _pick(args)
+    name = "" if pick in (Pick.BEST, Pick.SEAM) else options[pick]
     if pick is Pick.REBUILD:
         name = function_from_root(workspace.repo, name)
-    exchange = next((one for one in Exchange if given[one]), None)
-    return BeginRequest(pick, name, args.mode, exchange, args.park)
+    return BeginRequest(pick, name, args.mode, _exchange(args), args.park)
+
+
+def _pick(args: Namespace) -> Pick:
+    """Return the kind of exercise that was asked for. Each option is named after its `Pick`."""
+    for pick in Pick:
+        value = vars(args).get(pick)
+        asks_for_best = pick in (Pick.REBUILD, Pick.REVIEW) and value == ""
+        if value or asks_for_best:
+            return pick
+    return Pick.BEST
+
+
+def _exchange(args: Namespace) -> Exchange | None:
+    """Return which of `--harder`, `--easier` and `--another` was given, if any."""
+    for exchange in Exchange:
+        if vars(args)[exchange]:
+            return exchange
+    return None
+
+
+def _not_started_reply(
+    result: BeginResult, request: BeginRequest, operations_run: list[str]
+) -> Reply:
+    """Explain that time ran out, or that no exercise could be proven."""
+    data: dict[str, object] = {"verdict": None, "start": None, "branch": None}
+    if not result.finished:
+        data["unfinished"] = True
+        text = joined(*proofs.reasons(result.failures), proofs.AGAIN)
+        return Reply(text, data, ok=False)
+
+    failures = [failure for _, failure in result.failures]
+    if failures:
+        best = min(failures, key=lambda failure: failure.verdict.rank)
+        data["verdict"] = best.verdict
+        data["start"] = best.start
+    else:
+        data["verdict"] = Verdict.DOES_NOT_APPLY
+    data["ports"] = result.portable
+    return Reply(proofs.nothing_proved(result, request, operations_run), data, ok=False)
 
 
 @in_workspace
 def do_seal(workspace: Workspace, args: Namespace) -> Reply:
+    """Prove the draft in the tree, and make it the learner's exercise."""
     agreement.agree(workspace, workspace.catalog.map.runnable())
-    paths = [from_root(workspace.repo, path) for path in args.held]
+    held = [from_root(workspace.repo, path) for path in args.held]
+    prover = prover_for(workspace, args)
     try:
-        proof = begin.seal(
-            workspace.journal,
-            workspace.catalog,
-            workspace.learner,
-            prover_for(workspace, args),
-            paths,
-        )
+        proof = begin.seal(workspace.journal, workspace.catalog, workspace.learner, prover, held)
     except Unfinished:
         return Reply(proofs.AGAIN, {"verdict": None, "unfinished": True}, ok=False)
     if isinstance(proof, Proof):
-        return _started(workspace)
+        return _started_reply(workspace)
     advice = "The draft is still in the tree. Mend it and seal again."
     data = {"verdict": proof.verdict, "start": proof.start}
     return Reply(f"{proof.verdict}: {proof.reason}\n{advice}", data, ok=False)
 
 
-def _started(workspace: Workspace, *notes: str) -> Reply:
+def _started_reply(workspace: Workspace, notes: str = "") -> Reply:
+    """Describe the exercise or the draft that has just begun."""
     _, exercise = workspace.stack.require_exercise()
-    data: dict[str, object] = {
+    proof = exercise.proof
+    data = {
         "verdict": exercise.basis.verdict,
         "start": exercise.basis.start,
         "task": exercise.name,
         "mode": exercise.mode,
         "rung": exercise.rung,
         "branch": exercise.branch,
-        "function": None,
-        "names": [],
-        "texts": [],
-        "lines": 0,
-        "size": None,
+        "function": proof.function if proof and proof.function else None,
+        "names": proof.names if proof else [],
+        "texts": proof.texts if proof else [],
+        "lines": proof.lines if proof else 0,
+        "size": Size.of(proof.lines) if proof else None,
     }
-    if proof := exercise.proof:
-        data |= {"function": proof.function or None, "names": proof.names, "texts": proof.texts}
-        data |= {"lines": proof.lines, "size": Size.of(proof.lines)}
-    return Reply(
-        brief.started(
-            workspace.repo, workspace.catalog, workspace.learner, exercise, joined(*notes)
-        ),
-        data,
-    )
+    text = brief.started(workspace.repo, workspace.catalog, workspace.learner, exercise, notes)
+    return Reply(text, data)
 
 
 @in_workspace
 def do_brief(workspace: Workspace, args: Namespace) -> Reply:
+    """Store the exercise's brief, show it, or show what to write it from."""
     _, exercise = workspace.stack.require_exercise()
     if args.show:
         return Reply(brief.present(workspace.repo, workspace.state, exercise))
@@ -108,9 +138,8 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
         return Reply(material.of(workspace.repo, exercise))
     example = ""
     if args.example:
-        run = briefs.try_example(
-            workspace.stack, check_runner_for(workspace, args), exercise, args.example
-        )
+        check_runner = check_runner_for(workspace, args)
+        run = briefs.try_example(workspace.stack, check_runner, exercise, args.example)
         example = brief.example(args.example, run)
     briefs.store(workspace.repo, workspace.stack, exercise, joined(args.text.strip(), example))
     return Reply(joined("The brief is stored.", example))
@@ -118,54 +147,52 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_verify(workspace: Workspace, args: Namespace) -> Reply:
-    subject = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
+    """Run the open lesson's checks on the learner's work."""
+    submission = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
     agreement.agree(workspace, checking.shells(workspace.catalog, workspace.stack))
     if workspace.stack.require_lesson().ticket:
         progress(ticket_view.TAKES_OUT)
-    report = checking.run(
-        workspace.catalog, workspace.learner, check_runner_for(workspace, args), subject
-    )
-    text = checks.text(report, 8000)
-    if args.advance and report.passed and not subject:
-        after = lessons.events(
-            workspace.repo,
-            workspace.stack,
-            advance(workspace.journal, workspace.catalog, workspace.learner),
-        )
-        text = joined(
-            "The checks pass.",
-            after,
-            "Run `rolling context lesson`." * bool(workspace.stack.current),
-        )
-    return Reply(text, checks.data(report), report.passed)
+    check_runner = check_runner_for(workspace, args)
+    report = checking.run(workspace.catalog, workspace.learner, check_runner, submission)
+
+    # Only a setup lesson has checks and no work to submit.
+    if args.advance and report.passed and not submission:
+        events = advance(workspace.journal, workspace.catalog, workspace.learner)
+        text = joined("The checks pass.", lessons.events(workspace.repo, workspace.stack, events))
+        if workspace.stack.current:
+            text = joined(text, "Run `rolling context lesson`.")
+    else:
+        text = checks.text(report, _ROOM_FOR_CHECK_OUTPUT)
+    return Reply(text, checks.data(report), ok=report.passed)
 
 
 @in_workspace
 def do_restart(workspace: Workspace, args: Namespace) -> Reply:
+    """Start the exercise again and keep this attempt, or change a ticket's mode."""
+    repo = workspace.repo
     if workspace.stack.require_lesson().ticket and args.mode:
         edit = tickets.TicketEdit(None, "", [], None, args.mode)
-        done = tickets.open_ticket(
-            workspace.repo, workspace.journal, workspace.catalog, workspace.learner, edit, None
+        opened = tickets.open_ticket(
+            repo, workspace.journal, workspace.catalog, workspace.learner, edit, None
         )
-        return Reply(
-            *ticket_view.opened(workspace.repo, workspace.catalog.map, workspace.learner, done)
-        )
-    _, old = workspace.stack.require_exercise()
-    kept = lessons.kept_work(
-        old, begin.restart(workspace.repo, workspace.journal, workspace.learner, args.mode)
-    )
-    return Reply(
-        joined(
-            *kept,
-            brief.present(workspace.repo, workspace.state, workspace.stack.require_exercise()[1]),
-        )
-    )
+        text, data = ticket_view.opened(repo, workspace.catalog.map, workspace.learner, opened)
+        return Reply(text, data)
+
+    _, old_exercise = workspace.stack.require_exercise()
+    departure = begin.restart(repo, workspace.journal, workspace.learner, args.mode)
+    notes = list(lessons.kept_work(old_exercise, departure))
+    _, new_exercise = workspace.stack.require_exercise()
+    return Reply(joined(*notes, brief.present(repo, workspace.state, new_exercise)))
 
 
 @in_workspace
 def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
+    """Show the reference or the held tests, and record that they were shown."""
     opened, exercise = workspace.stack.require_exercise()
-    test = args.what == "test"
-    text = (diffs.held_tests if test else diffs.reference)(workspace.repo, exercise, diffs.MOST)
-    workspace.learner.record(opened.slug, EntryKind.REVEALED_TEST if test else EntryKind.REVEALED)
+    if args.what == "test":
+        text = diffs.held_tests(workspace.repo, exercise, diffs.MOST)
+        workspace.learner.record(opened.slug, EntryKind.REVEALED_TEST)
+    else:
+        text = diffs.reference(workspace.repo, exercise, diffs.MOST)
+        workspace.learner.record(opened.slug, EntryKind.REVEALED)
     return Reply(text)

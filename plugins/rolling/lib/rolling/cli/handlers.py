@@ -15,8 +15,9 @@ from rolling.maps.tasks import split_function
 from rolling.text import joined
 from rolling.tutor.workspace import Workspace
 
-_MOST_TEXT = 100_000
-
+MOST_NOTICES = 20
+_MOST_TEXT_LENGTH = 100_000
+_MOST_TEXT_BYTES = 4 * _MOST_TEXT_LENGTH  # UTF-8 takes up to four bytes for a character.
 
 Work = Callable[[Workspace, Namespace], Reply]
 
@@ -25,10 +26,14 @@ def in_workspace(work: Work, *, needs_map: bool = True) -> Callable[[Namespace],
     """Return a handler that does the work in a locked and recovered clone."""
 
     def handler(args: Namespace) -> Reply:
-        if "text" in args and not vars(args).get("show") and not vars(args).get("material"):
-            # Before the lock, as a person may be slow to type. A ticket may be only a title.
-            args.text = typed_text(args.text, needed="issue" not in args)
-        if vars(args).get("mode"):  # here, since the table of verbs does not import the model
+        options = vars(args)
+        only_shows = options.get("show") or options.get("material")
+        # The text is read before the lock is taken, since a person may be slow to type.
+        if "text" in options and not only_shows:
+            is_ticket = "issue" in options  # A ticket may be only a title.
+            args.text = typed_text(args.text, needed=not is_ticket)
+        # The tables of verbs leave the mode a string, since `Mode` is slow to import.
+        if options.get("mode"):
             args.mode = Mode(args.mode)
         return reply_in(Repo.find(), work, args, needs_map=needs_map)
 
@@ -36,15 +41,17 @@ def in_workspace(work: Work, *, needs_map: bool = True) -> Callable[[Namespace],
 
 
 def reply_in(repo: Repo, work: Work, args: Namespace, *, needs_map: bool = True) -> Reply:
+    """Do the work under the clone's lock, and put the journal's notices at the top of its reply."""
     workspace = Workspace(repo, needs_map=needs_map)
 
-    def locked() -> Reply:
+    def work_under_lock() -> Reply:
         with workspace.locked():
             return work(workspace, args)
 
-    reply = attempt(locked)
-    if notices := workspace.journal.notices:
-        reply.text = joined("\n".join(notices[:20]), reply.text)
+    reply = attempt(work_under_lock)
+    notices = workspace.journal.notices
+    if notices:
+        reply.text = joined("\n".join(notices[:MOST_NOTICES]), reply.text)
         reply.data["notices"] = notices
     return with_fetches(repo, reply)
 
@@ -59,23 +66,30 @@ def with_fetches(repo: Repo, reply: Reply) -> Reply:
 
 
 def from_root(repo: Repo, path: str) -> str:
-    """Agents and maps give paths from the root, and people from where they stand."""
+    """Return a path relative to the root.
+
+    Agents and maps give paths from the root already, and people from their current folder.
+    """
     return os.path.relpath(path, repo.root) if os.path.lexists(path) else path
 
 
 def function_from_root(repo: Repo, typed: str) -> str:
+    """Return a typed `PATH#SYMBOL` with its path relative to the root."""
     path, symbol = split_function(typed)
     return f"{from_root(repo, path)}#{symbol}" if symbol else typed
 
 
-def typed_text(given: str | None, *, needed: bool) -> str:
-    if not given and sys.stdin.isatty():
+def typed_text(argument: str | None, *, needed: bool) -> str:
+    """Return the text that was given as an argument, or else read it from standard input."""
+    if not argument and sys.stdin.isatty():
         if not needed:
             return ""
         progress("Type the text, then Ctrl-D on a line of its own. Ctrl-C stops.")
-    text = given or sys.stdin.buffer.read(4 * _MOST_TEXT + 1).decode(errors="replace")
-    if len(text) > _MOST_TEXT:
-        raise Refusal(f"The text is longer than {_MOST_TEXT:,} characters.", "Shorten it.")
+    text = argument
+    if not text:
+        text = sys.stdin.buffer.read(_MOST_TEXT_BYTES + 1).decode(errors="replace")
+    if len(text) > _MOST_TEXT_LENGTH:
+        raise Refusal(f"The text is longer than {_MOST_TEXT_LENGTH:,} characters.", "Shorten it.")
     if needed and not text.strip():
         raise Refusal("There is no text.", "Give it as the last argument, or on standard input.")
     return text

@@ -8,56 +8,42 @@ from rolling.text import joined, listing
 from rolling.tutor import detours, lessons, notes, progress
 from rolling.tutor.workspace import Workspace
 from rolling.views import escalation
-from rolling.views.lessons import events
+from rolling.views import lessons as view
 from rolling.views.progress import DROP_GAP
 
 
 @in_workspace
 def do_open(workspace: Workspace, args: Namespace) -> Reply:
-    workspace.repo.head()
+    """Open the named lesson, or else the first on the route."""
+    workspace.repo.head()  # This refuses a clone that has no commit.
     workspace.catalog.leave_earlier_map()
-    if not args.slug:
-        return Reply(
-            events(
-                workspace.repo,
-                workspace.stack,
-                lessons.open_next(workspace.journal, workspace.catalog, workspace.learner),
-            )
+    if args.slug:
+        lesson = workspace.catalog.lesson(args.slug)
+        events = lessons.open_lesson(
+            workspace.journal, workspace.catalog, workspace.learner, lesson, args.reason
         )
-    lesson = workspace.catalog.lesson(args.slug)
-    return Reply(
-        events(
-            workspace.repo,
-            workspace.stack,
-            lessons.open_lesson(
-                workspace.journal, workspace.catalog, workspace.learner, lesson, args.reason
-            ),
-        )
-    )
+    else:
+        events = lessons.open_next(workspace.journal, workspace.catalog, workspace.learner)
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_skip(workspace: Workspace, args: Namespace) -> Reply:
-    text = events(
-        workspace.repo,
-        workspace.stack,
-        lessons.skip(
-            workspace.journal,
-            workspace.catalog,
-            workspace.learner,
-            workspace.catalog.lesson(args.slug),
-        ),
-    )
-    if not workspace.stack.current and (
-        after := progress.progress(workspace.catalog, workspace.learner).next
-    ):
-        text += f"\nNext on the route: {after.slug}: {after.title}. {after.reason}"
+    """Mark a lesson as already known, and name the next one if none is open."""
+    lesson = workspace.catalog.lesson(args.slug)
+    events = lessons.skip(workspace.journal, workspace.catalog, workspace.learner, lesson)
+    text = view.events(workspace.repo, workspace.stack, events)
+    if not workspace.stack.current:
+        upcoming = progress.progress(workspace.catalog, workspace.learner).next
+        if upcoming:
+            text += f"\nNext on the route: {upcoming.slug}: {upcoming.title}. {upcoming.reason}"
     return Reply(text)
 
 
 @in_workspace
 def do_detour(workspace: Workspace, args: Namespace) -> Reply:
-    done = detours.take(
+    """Write a short lesson that fills a gap, and open it."""
+    events = detours.take(
         workspace.journal,
         workspace.catalog,
         workspace.learner,
@@ -66,73 +52,65 @@ def do_detour(workspace: Workspace, args: Namespace) -> Reply:
         args.region,
         args.text,
     )
-    return Reply(events(workspace.repo, workspace.stack, done))
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_close(workspace: Workspace, _: Namespace) -> Reply:
-    return Reply(
-        events(
-            workspace.repo,
-            workspace.stack,
-            lessons.close(workspace.journal, workspace.catalog, workspace.learner),
-        )
-    )
+    """Finish the open lesson, keep its work and go home."""
+    events = lessons.close(workspace.journal, workspace.catalog, workspace.learner)
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_pause(workspace: Workspace, _: Namespace) -> Reply:
-    return Reply(
-        events(workspace.repo, workspace.stack, lessons.pause(workspace.journal, workspace.learner))
-    )
+    """Keep the open lesson's work, and go home until it is resumed."""
+    events = lessons.pause(workspace.journal, workspace.learner)
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_cancel(workspace: Workspace, args: Namespace) -> Reply:
-    return Reply(
-        events(
-            workspace.repo,
-            workspace.stack,
-            lessons.cancel(workspace.journal, workspace.catalog, workspace.learner, args.slug),
-        )
-    )
+    """Stop a lesson and keep its work, without marking it as done."""
+    events = lessons.cancel(workspace.journal, workspace.catalog, workspace.learner, args.slug)
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_resume(workspace: Workspace, args: Namespace) -> Reply:
-    return Reply(
-        events(
-            workspace.repo,
-            workspace.stack,
-            lessons.resume(
-                workspace.journal, workspace.catalog, workspace.learner, args.slug, park=args.park
-            ),
-        )
+    """Come back to a lesson, and to its exercise's branch."""
+    events = lessons.resume(
+        workspace.journal, workspace.catalog, workspace.learner, args.slug, park=args.park
     )
+    return Reply(view.events(workspace.repo, workspace.stack, events))
 
 
 @in_workspace
 def do_assist(workspace: Workspace, _: Namespace) -> Reply:
+    """Let the tutor write the change, and record that it did."""
     lessons.assist(workspace.learner)
     return Reply("The tutor may now write this change. If it passes, it is recorded as `helped`.")
 
 
 @in_workspace
 def do_note(workspace: Workspace, args: Namespace) -> Reply:
-    missing = notes.add(workspace.repo, workspace.learner, args.text, args.gap, catch=args.catch)
-    advice = "Check them, and add a note that corrects them."
-    flagged = f"Noted; citations that do not resolve: {listing(missing)}. {advice}"
-    gaps = f"Recorded as a gap: {listing(args.gap)}. {DROP_GAP}" * bool(args.gap)
-    return Reply(joined(flagged if missing else "Noted.", gaps), {"unresolved": missing})
+    """Add a note to the lesson's evidence, and report citations that do not resolve."""
+    unresolved = notes.add(workspace.repo, workspace.learner, args.text, args.gap, catch=args.catch)
+    text = "Noted."
+    if unresolved:
+        text = (
+            f"Noted; citations that do not resolve: {listing(unresolved)}. "
+            "Check them, and add a note that corrects them."
+        )
+    if args.gap:
+        text = joined(text, f"Recorded as a gap: {listing(args.gap)}. {DROP_GAP}")
+    return Reply(text, {"unresolved": unresolved})
 
 
 @in_workspace
 def do_escalate(workspace: Workspace, args: Namespace) -> Reply:
-    file = notes.escalate(
-        workspace.learner,
-        args.topic,
-        args.text,
-        escalation.trace(workspace.repo, workspace.catalog, workspace.learner),
-    )
+    """Write a note for a human, with a trace of the lesson so far."""
+    trace = escalation.trace(workspace.repo, workspace.catalog, workspace.learner)
+    file = notes.escalate(workspace.learner, args.topic, args.text, trace)
     text = f"The note is in {file}.\nNothing was sent. Read it, then pass it to whom you choose."
     return Reply(text, {"file": str(file)})

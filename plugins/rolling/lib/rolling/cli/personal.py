@@ -17,20 +17,25 @@ from rolling.views import drafts, teaching
 
 
 def do_draft(args: Namespace) -> Reply:
-    """It takes no lock on the clone, since that is a file in the git directory."""
+    """Draft a personal map, and try its test command.
+
+    This takes no lock, since the lock is a file in the git directory, and the clone is left alone.
+    """
     workspace = Workspace(Repo.find())
     profile.require_readable_format(workspace.state.profile)
     trials = Trials(workspace.repo, args.began + RUN_LIMIT, partial(agreement.show, workspace))
-    done = personal.draft(
-        workspace.repo, args.test, trials, prompted=doctor.is_tutor(workspace.state)
-    )
-    shown = workspace.state.take_shown()
-    agreement.record(workspace, [shell for shell in done.map.runnable() if shell in shown])
-    return with_fetches(workspace.repo, Reply(*drafts.personal(done)))
+    prompted = doctor.is_tutor(workspace.state)
+    draft = personal.draft(workspace.repo, args.test, trials, prompted=prompted)
+    shown_shells = workspace.state.take_shown()
+    agreed_shells = [shell for shell in draft.map.runnable() if shell in shown_shells]
+    agreement.record(workspace, agreed_shells)
+    text, data = drafts.personal(draft)
+    return with_fetches(workspace.repo, Reply(text, data))
 
 
 @in_workspace
 def do_account(workspace: Workspace, args: Namespace) -> Reply:
+    """Save the text as the open lesson of a personal map."""
     lesson = accounts.save(
         workspace.repo, workspace.catalog, workspace.stack, args.title, args.text
     )

@@ -20,95 +20,111 @@ from rolling.views import progress as view
 
 @in_workspace
 def do_profile(workspace: Workspace, args: Namespace) -> Reply:
-    map_, learner = workspace.catalog.map, workspace.learner.profile
-    prose = {key: text for key in ("background", "why") if (text := vars(args)[key]) is not None}
-    lists = (args.region, args.drop, args.knows, args.forget, args.prefers)
-    if args.course is not None or prose or any(lists):
-        intake.set_destination(map_, learner, args.course, args.drop, args.region)
-        learner.edit(args.knows, args.forget, args.prefers, **prose)
-        profile.save(workspace.state.profile, learner)
+    """Apply any edits to the learner's profile, and show it."""
+    map_ = workspace.catalog.map
+    learner_profile = workspace.learner.profile
+    prose = {}
+    if args.background is not None:
+        prose["background"] = args.background
+    if args.why is not None:
+        prose["why"] = args.why
+    edits_a_list = any([args.region, args.drop, args.knows, args.forget, args.prefers])
+    if args.course is not None or prose or edits_a_list:
+        intake.set_destination(map_, learner_profile, args.course, args.drop, args.region)
+        learner_profile.edit(args.knows, args.forget, args.prefers, **prose)
+        profile.save(workspace.state.profile, learner_profile)
         workspace.catalog.leave_earlier_map()
     elif not workspace.state.profile.exists():
         raise Refusal(
             "There is no profile for this clone yet.",
             "Make one with /rolling:start, or with `rolling profile --course NAME`.",
         )
-    size = f"The destination holds {len(route.destination(map_, learner))} lesson(s)."
-    notes = [*view.drift(map_, learner), *view.unknown_names(workspace.catalog, workspace.learner)]
-    prefers = learner.preferences and f"Preferences:\n{quoted(learner.preferences)}"
-    return Reply(joined(view.about(learner), prefers, size, *notes), learner.data())
+
+    parts = [view.about(learner_profile)]
+    if learner_profile.preferences:
+        parts.append(f"Preferences:\n{quoted(learner_profile.preferences)}")
+    destination = route.destination(map_, learner_profile)
+    parts.append(f"The destination holds {len(destination)} lesson(s).")
+    parts += view.drift(map_, learner_profile)
+    parts += view.unknown_names(workspace.catalog, workspace.learner)
+    return Reply(joined(*parts), learner_profile.data())
 
 
 @in_workspace
 def do_route(workspace: Workspace, _: Namespace) -> Reply:
-    map_, learner = workspace.catalog.map, workspace.learner.profile
-    steps = route.route(map_, learner, workspace.stack.ticket)
-    text = "\n".join(f"{n}. {step.slug}: {step.reason}" for n, step in enumerate(steps, 1))
-    text = text or "No lesson is left in the destination. /rolling:start can widen it."
-    data = {"lessons": [step.dump() for step in steps]}
-    return Reply(
-        joined(
-            *view.notices(workspace.catalog, workspace.learner), *view.drift(map_, learner), text
-        ),
-        data,
-    )
+    """List the lessons that can be taken now, best first."""
+    map_ = workspace.catalog.map
+    learner_profile = workspace.learner.profile
+    steps = route.route(map_, learner_profile, workspace.stack.ticket)
+    rows = [f"{rank}. {step.slug}: {step.reason}" for rank, step in enumerate(steps, 1)]
+    if not rows:
+        rows = ["No lesson is left in the destination. /rolling:start can widen it."]
+    notices = view.notices(workspace.catalog, workspace.learner)
+    text = joined(*notices, *view.drift(map_, learner_profile), "\n".join(rows))
+    return Reply(text, {"lessons": [step.dump() for step in steps]})
 
 
 @in_workspace
 def do_lessons(workspace: Workspace, _: Namespace) -> Reply:
-    found = progress(workspace.catalog, workspace.learner).lessons
-    rows = [
-        f"{x.slug} [{x.state}] {x.region}, {x.depth}, {x.mode}: {x.title}"
-        + (f" (topics: {listing(x.topics)})" if x.topics else "")
-        for x in found
-    ]
-    return Reply("\n".join(rows), {"lessons": [lesson.dump() for lesson in found]})
+    """List every lesson, with its topics and state."""
+    lessons = progress(workspace.catalog, workspace.learner).lessons
+    rows = []
+    for lesson in lessons:
+        facts = f"{lesson.region}, {lesson.depth}, {lesson.mode}"
+        row = f"{lesson.slug} [{lesson.state}] {facts}: {lesson.title}"
+        if lesson.topics:
+            row += f" (topics: {listing(lesson.topics)})"
+        rows.append(row)
+    return Reply("\n".join(rows), {"lessons": [lesson.dump() for lesson in lessons]})
 
 
 @in_workspace
 def do_status(workspace: Workspace, args: Namespace) -> Reply:
-    if args.html:
-        _require_plain_file(args.html)
-    found, current, folder = (
-        progress(workspace.catalog, workspace.learner),
-        workspace.stack.current,
-        workspace.state.folder,
-    )
+    """Show progress along the route. With `--html`, also write it as a page."""
+    page_file = args.html
+    if page_file:
+        _require_plain_file(page_file)
+    status = progress(workspace.catalog, workspace.learner)
     text = joined(
         *view.notices(workspace.catalog, workspace.learner),
-        view.text(workspace.repo, found),
-        f"Progress is kept in {folder}.",
+        view.text(workspace.repo, status),
+        f"Progress is kept in {workspace.state.folder}.",
     )
-    if file := args.html:
-        if file.exists() and page.MARK.encode() not in file.read_bytes():
-            raise Refusal(f"{file} exists, and is not a progress page.", "Choose another name.")
-        add_sizes(workspace.repo, workspace.catalog, workspace.learner, found)
-        files.write(file, page.render(found))
-        text += f"\nThe page is {file.resolve()}."
+    if page_file:
+        if page_file.exists() and page.MARK.encode() not in page_file.read_bytes():
+            raise Refusal(
+                f"{page_file} exists, and is not a progress page.", "Choose another name."
+            )
+        add_sizes(workspace.repo, workspace.catalog, workspace.learner, status)
+        files.write(page_file, page.render(status))
+        text += f"\nThe page is {page_file.resolve()}."
+
+    current = workspace.stack.current
     data = {
-        "lesson": current and current.slug,
+        "lesson": current.slug if current else None,
         "paused": [entry.slug for entry in workspace.stack.lessons if entry.paused],
-        "branch": current and current.exercise and current.exercise.branch,
-        "satisfied": found.profile.satisfied,
-        "finished": found.profile.finished,
+        "branch": current.exercise.branch if current and current.exercise else None,
+        "satisfied": status.profile.satisfied,
+        "finished": status.profile.finished,
         "map_source": workspace.catalog.map.source,
         "kept": branch.kept_branches(workspace.repo),
         "parked": [work.ref for work in parking.everything(workspace.repo)],
-        "next": found.next and found.next.slug,
-        "state_dir": str(folder),
+        "next": status.next.slug if status.next else None,
+        "state_dir": str(workspace.state.folder),
     }
     return Reply(text, data)
 
 
 @in_workspace
 def do_export(workspace: Workspace, args: Namespace) -> Reply:
+    """Write the learner's progress to one file."""
     _require_plain_file(args.file)
     try:
         name = workspace.catalog.map.name
-    except Refusal:  # progress can always be taken out
+    except Refusal:  # Progress can be exported even if the map is broken or gone.
         name = ""
     names = export.write(workspace.state, args.file, name, args.for_author)
-    holding = listing(names, 20) or "nothing, as there is nothing yet"
+    holding = listing(names, most=20) or "nothing, as there is nothing yet"
     text = f"Wrote {args.file}, holding: {holding}."
     if workspace.stack.lessons and not args.for_author:
         text += "\nOpen lessons and their branches stay in this clone."
@@ -117,14 +133,15 @@ def do_export(workspace: Workspace, args: Namespace) -> Reply:
 
 @in_workspace
 def do_import(workspace: Workspace, args: Namespace) -> Reply:
+    """Merge an export into this clone's progress."""
     _require_plain_file(args.file)
     merged = export.merge(workspace.state, args.file)
-    said = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
-    said += [f"This clone has its own {name}, which was kept." for name in merged.kept]
+    lines = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
+    lines += [f"This clone has its own {name}, which was kept." for name in merged.kept]
     if merged.export_is_newer is not None:
         side = "export's" if merged.export_is_newer else "clone's"
-        said.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
-    return Reply("\n".join(said))
+        lines.append(f"The {side} destination is the newer, so it stands. Progress is joined.")
+    return Reply("\n".join(lines))
 
 
 def _require_plain_file(file: Path) -> None:

@@ -11,29 +11,40 @@ from rolling.views import sharing
 
 
 def do_settings(args: Namespace) -> Reply:
-    repo, market = Repo.find(), origin.find(args.marketplace)
-    outcomes, rules = settings.merge(repo.root, resolver.resolve(repo), market)
-    return Reply(*sharing.merged(outcomes, rules, market))
+    """Add the tutor and its prompts to the project's Claude Code settings."""
+    repo = Repo.find()
+    marketplace = origin.find(args.marketplace)
+    outcomes, rules = settings.merge(repo.root, resolver.resolve(repo), marketplace)
+    text, data = sharing.merged(outcomes, rules, marketplace)
+    return Reply(text, data)
 
 
 def do_package(args: Namespace) -> Reply:
-    repo, folder = Repo.find(), args.folder.resolve()
-    before = plugins.plugin_at(folder)
+    """Make a plugin of this clone's map, or refresh one."""
+    repo = Repo.find()
+    folder = args.folder.resolve()
+    previous = plugins.plugin_at(folder)
     options = packaging.PackageOptions(args.name, args.repo, args.ref, args.version, args.replace)
     plugin = packaging.package(repo, resolver.resolve(repo), folder, options)
-    return Reply(*sharing.packaged(plugin, before, packaging.Marketplace.around(folder)))
+    text, data = sharing.packaged(plugin, previous, packaging.Marketplace.around(folder))
+    return Reply(text, data)
 
 
 def do_adopt(args: Namespace) -> Reply:
+    """Copy a map plugin, or the personal map, into the repository."""
     repo = Repo.find()
     if args.personal:
         if not (resolver.personal(repo) / "map.md").exists():
             raise Refusal("This clone has no personal map.", "`rolling-map draft` starts a map.")
-        lessons = list(packaging.copy_in(repo, resolver.personal(repo), args.replace).lessons)
-        return Reply(sharing.FROM_PERSONAL, {"lessons": lessons})
+        map_ = packaging.copy_in(repo, resolver.personal(repo), args.replace)
+        return Reply(sharing.FROM_PERSONAL, {"lessons": list(map_.lessons)})
     plugin = packaging.choose(repo, args.plugin)
-    return Reply(*sharing.adopted(plugin, packaging.adopt(repo, plugin, args.replace)))
+    map_ = packaging.adopt(repo, plugin, args.replace)
+    text, data = sharing.adopted(plugin, map_)
+    return Reply(text, data)
 
 
 def do_proposals(args: Namespace) -> Reply:
-    return Reply(*sharing.proposed(proposals.gather(args.files)))
+    """Group what learners needed, from their exports."""
+    text, data = sharing.proposed(proposals.gather(args.files))
+    return Reply(text, data)

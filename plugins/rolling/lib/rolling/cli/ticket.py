@@ -1,4 +1,4 @@
-"""`rolling ticket`."""
+"""`rolling ticket`, which needs no map."""
 
 from argparse import Namespace
 
@@ -16,32 +16,37 @@ from rolling.views import tickets as view
 
 
 def do_ticket(args: Namespace) -> Reply:
+    """Make the learner's own work the lesson, or change the open ticket."""
     handler = in_workspace(_open_ticket, needs_map=False)
     return handler(args)
 
 
 def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
     repo = workspace.repo
-    title, text = tracker.read(repo, args.issue) if args.issue else (None, "")
+    issue_title = None
+    issue_text = ""
+    if args.issue:
+        issue_title, issue_text = tracker.read(repo, args.issue)
+    title = args.title or issue_title
+    description = joined(issue_text, args.text)
     paths = [from_root(repo, path) for path in args.path]
-    wanted = tickets.TicketEdit(
-        args.title or title, joined(text, args.text), paths, args.base, args.mode
-    )
+    edit = tickets.TicketEdit(title, description, paths, args.base, args.mode)
     withheld: list[Guess] = []
 
     def guess_commands() -> tuple[dict[str, Command], list[str]]:
+        """Return the safe test commands and the tests never to run. Note the unsafe commands."""
         guesses = personal.ticket_commands(repo)
         withheld.extend(guess for guess in guesses if guess.withheld)
         commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
         return commands, personal.ticket_never_run(repo)
 
-    done = tickets.open_ticket(
+    opened = tickets.open_ticket(
         workspace.repo,
         workspace.journal,
         workspace.catalog,
         workspace.learner,
-        wanted,
+        edit,
         guess_commands,
     )
-    text, data = view.opened(workspace.repo, workspace.catalog.map, workspace.learner, done)
+    text, data = view.opened(workspace.repo, workspace.catalog.map, workspace.learner, opened)
     return Reply(joined(text, *drafts.not_run(withheld, drafts.GIVE_ONE)), data)

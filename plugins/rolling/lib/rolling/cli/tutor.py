@@ -4,7 +4,8 @@ from pathlib import Path
 
 from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Argument, Verb, arg, flag, repeated, run
 
-_MODE = arg("--mode", choices=("write", "direct"))  # spelt out, as the model is slow to import
+# The modes are spelt out, since `maps.model` is slow to import.
+_MODE = arg("--mode", choices=("write", "direct"))
 _TEXT = arg("text", "the text; standard input if left out", nargs="?")
 _NEWEST = arg("slug", "by default, the newest", nargs="?")
 _PARK = flag("--park", "set uncommitted work aside until you are back")
@@ -12,10 +13,10 @@ _WATCH_SECONDS = 28 * 60  # Claude Code's Monitor stops a command after 30 minut
 _FILE = arg("file", type=Path)
 
 
-def _best_or(name: str, metavar: str, what: str) -> Argument:
-    return arg(
-        name, f"{what}: this one, or the lesson's best", metavar=metavar, nargs="?", const=""
-    )
+def _named_or_best(name: str, metavar: str, purpose: str) -> Argument:
+    """Declare an option whose value can be left out, which then asks for the lesson's best."""
+    help_text = f"{purpose}: this one, or the lesson's best"
+    return arg(name, help_text, metavar=metavar, nargs="?", const="")
 
 
 VERBS = [
@@ -99,8 +100,8 @@ VERBS = [
         [
             arg("--task", "this task of the lesson", metavar="SLUG"),
             arg("--fix", "an exercise made from this commit", metavar="REV"),
-            _best_or("--rebuild", "PATH#SYMBOL", "write a function again"),
-            _best_or("--review", "REV", "review a change that was later repaired"),
+            _named_or_best("--rebuild", "PATH#SYMBOL", "write a function again"),
+            _named_or_best("--review", "REV", "review a change that was later repaired"),
             arg("--port", "draft this commit's bug back into today's code", metavar="REV"),
             flag("--seam", "a new one, drafted in today's code"),
         ],
@@ -191,8 +192,8 @@ VERBS = [
     Verb("import", "progress", "merge an export in", _FILE),
     Verb("doctor", "doctor", "check Python, git, the map, the state and the hooks"),
 ]
-# The skills' names, which people type at a terminal too.
-_INSTEAD = {
+# People type the skills' names at a terminal too.
+_ADVICE_FOR_NON_VERBS = {
     "start": "Type /rolling:start in Claude Code. Here, use `rolling profile --course NAME`.",
     "next": "Type /rolling:next in Claude Code. Here, use `rolling route`, then `rolling open`.",
     "lesson": "Type /rolling:lesson in Claude Code. Here, `rolling brief --show` has the exercise.",
@@ -203,5 +204,6 @@ _INSTEAD = {
 
 
 def main() -> int:
-    about = "The tutor's toolkit. In a terminal, you are the learner."
-    return run("rolling", about, VERBS, _INSTEAD)
+    """Run `rolling`, and return its exit code."""
+    description = "The tutor's toolkit. In a terminal, you are the learner."
+    return run("rolling", description, VERBS, _ADVICE_FOR_NON_VERBS)

@@ -6,93 +6,130 @@ import gc
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from io import StringIO
-from typing import Any
+from typing import Any, NoReturn
 
 from rolling.cli.boundary import Reply, attempt, deliver, open_streams, progress
 from rolling.system import process
 from rolling.text import nearest
 
 Argument = tuple[str, dict[str, Any]]
+_USAGE_ERROR = 2  # This is argparse's exit code too.
 
 
 def arg(name: str, help: str | None = None, **options: Any) -> Argument:
+    """Declare an argument, with the options of `ArgumentParser.add_argument`."""
     return name, {"help": help, **options}
 
 
 def flag(name: str, help: str) -> Argument:
+    """Declare an option that takes no value."""
     return arg(name, help, action="store_true")
 
 
 def repeated(name: str, metavar: str, help: str) -> Argument:
+    """Declare an option that can be given several times."""
     return arg(name, help, metavar=metavar, action="append", default=[])
 
 
 class Verb:
-    """Each takes `--json`. Arguments in a list exclude one another.
+    """A verb is a subcommand. Each takes `--json`, and arguments in a list exclude one another.
 
-    Its handler is `do_NAME` in a module of this package. That is named and not imported, since
-    importing them all would take longer than most verbs do.
+    Its handler is `do_NAME` in a module of this package. The module is named and not imported,
+    since importing them all would take longer than most verbs do.
     """
 
     def __init__(self, name: str, module: str, summary: str, *takes: Argument | list[Argument]):
-        self.name, self.module, self.summary, self.takes = name, module, summary, takes
+        self.name = name
+        self.module = module
+        self.summary = summary
+        self.takes = takes
 
     def parser(self, program: str) -> ArgumentParser:
+        """Build the parser of this verb's arguments."""
         title = f"{program} {self.name}"
         parser = ArgumentParser(title, description=self.summary, allow_abbrev=False)
-        for each in (flag("--json", "print data instead of text"), *self.takes):
-            group = parser.add_mutually_exclusive_group() if isinstance(each, list) else parser
-            for name, options in each if isinstance(each, list) else [each]:
-                group.add_argument(name, **options)
+        parser.add_argument("--json", help="print data instead of text", action="store_true")
+        for entry in self.takes:
+            if isinstance(entry, list):
+                group = parser.add_mutually_exclusive_group()
+                for name, options in entry:
+                    group.add_argument(name, **options)
+            else:
+                name, options = entry
+                parser.add_argument(name, **options)
         return parser
 
-    def handler(self) -> Any:
-        gc.disable()  # imports make no garbage, and looking for it slows them
+    def handler(self) -> Callable[[Namespace], Reply]:
+        """Import this verb's module, and return its handler."""
+        gc.disable()  # Imports make no garbage, and looking for it slows them.
         module = import_module(f"rolling.cli.{self.module}")
         gc.freeze()
         gc.enable()
-        return getattr(module, f"do_{self.name}")
+        handler: Callable[[Namespace], Reply] = getattr(module, f"do_{self.name}")
+        return handler
 
 
-def run(program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, str]) -> int:
-    """`instead` has the advice for words that people take for verbs."""
+def run(program: str, description: str, verbs: Sequence[Verb], advice: Mapping[str, str]) -> int:
+    """Run the verb on the command line, and return the exit code.
+
+    `advice` has the answer to each word that people mistake for a verb.
+    """
     process.settle_in()
     open_streams()
     # argparse prints help and usage by itself, and then exits.
-    usage = StringIO()
+    output = StringIO()
     try:
-        with redirect_stdout(usage), redirect_stderr(usage):
-            verb, args = _parse(program, about, verbs, instead)
+        with redirect_stdout(output), redirect_stderr(output):
+            verb, args = _parse(program, description, verbs, advice)
     except SystemExit as stop:
+        usage = output.getvalue().rstrip("\n")
         if not stop.code:
-            return deliver(Reply(usage.getvalue().rstrip("\n")))
-        progress(usage.getvalue().rstrip("\n"))
-        return 2
-    return deliver(attempt(lambda: verb.handler()(args)), as_json=args.json)
+            return deliver(Reply(usage))
+        progress(usage)
+        return _USAGE_ERROR
+    reply = attempt(lambda: verb.handler()(args))
+    return deliver(reply, as_json=args.json)
 
 
 def _parse(
-    program: str, about: str, verbs: Sequence[Verb], instead: Mapping[str, str]
+    program: str, description: str, verbs: Sequence[Verb], advice: Mapping[str, str]
 ) -> tuple[Verb, Namespace]:
-    words, known = sys.argv[1:], {verb.name: verb for verb in verbs}
-    name, *rest = [*words[1:], "--help"] if words[:1] == ["help"] else words or [""]
-    if name not in known:
-        overview = ArgumentParser(program, description=about)
-        listed = overview.add_subparsers(metavar="COMMAND")
-        for verb in verbs:
-            listed.add_parser(verb.name, help=verb.summary)
-        if name in ("", "-h", "--help"):
-            overview.print_help()
-            overview.exit(0 if name else 2)
-        advice = instead.get(name, f"`{program} --help` lists the commands.")
-        guess = "" if name in instead else nearest(name, known)
-        overview.exit(2, f"`{program}` has no command `{name}`.{guess}\n{advice}\n")
-    args = known[name].parser(program).parse_args(rest, Namespace(began=time.monotonic()))
-    return known[name], args
+    """Return the verb on the command line, and its arguments."""
+    words = sys.argv[1:] or [""]
+    if words[0] == "help":
+        words = [*words[1:], "--help"]
+    name, *arguments = words
+    verbs_by_name = {verb.name: verb for verb in verbs}
+    if name not in verbs_by_name:
+        _exit_without_verb(program, description, verbs, advice, name)
+    verb = verbs_by_name[name]
+    args = verb.parser(program).parse_args(arguments, Namespace(began=time.monotonic()))
+    return verb, args
+
+
+def _exit_without_verb(
+    program: str, description: str, verbs: Sequence[Verb], advice: Mapping[str, str], word: str
+) -> NoReturn:
+    """Print the list of verbs, or say that the word is not one of them, and exit."""
+    overview = ArgumentParser(program, description=description)
+    subparsers = overview.add_subparsers(metavar="COMMAND")
+    for verb in verbs:
+        subparsers.add_parser(verb.name, help=verb.summary)
+    if word in ("", "-h", "--help"):
+        overview.print_help()
+        overview.exit(0 if word else _USAGE_ERROR)
+
+    message = f"`{program}` has no command `{word}`."
+    if word in advice:
+        message += f"\n{advice[word]}\n"
+    else:
+        suggestion = nearest(word, [verb.name for verb in verbs])
+        message += f"{suggestion}\n`{program} --help` lists the commands.\n"
+    overview.exit(_USAGE_ERROR, message)
 
 
 SETUP_DONE = flag("--setup-done", "the destructive setup has been run by hand")
