@@ -16,7 +16,7 @@ LAYERS = [
     {"tutor", "authoring"},
     {"tickets"},
     {"exercises"},
-    {"learner"},
+    {"learner", "recording"},
     {"maps"},
     {"languages"},
     {"git", "shell"},

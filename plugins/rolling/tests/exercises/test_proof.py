@@ -1,6 +1,7 @@
 """Verdicts: what reaches a learner, and what must not."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -265,6 +266,6 @@ def test_the_advice_to_a_partial_clone_works_on_this_git(clone, tmp_path):
     history(clone, start="then").git("config", "uploadpack.allowFilter", "true")
     clone.git("config", "uploadpack.allowAnySHA1InWant", "true")
     thin = cloned(clone, tmp_path / "thin", "--filter=blob:none")
-    advice = result(thin)["reason"].split("partial clone: `")[1].split("`")[0]
+    advice = re.search(r"`(git [^`]*--no-filter[^`]*)`", prove(thin)["message"])[1]
     subprocess.run(advice, shell=True, cwd=thin.root, check=True, capture_output=True)
     assert result(thin)["verdict"] == "proven"

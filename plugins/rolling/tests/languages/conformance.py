@@ -8,6 +8,7 @@ import pytest
 from projects import DOUBLES, PROJECTS, RIGHT, WRONG, ZERO
 
 from rolling import languages
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import detect, only, run, select
 from rolling.maps import reader
@@ -111,7 +112,8 @@ class RunnerTests:
 
     @pytest.mark.lengthy
     def test_a_drafted_map_makes_an_exercise_of_a_mined_fix(self, clone, project):
-        assert (languages.kind(project.source), languages.kind(project.test)) == ("source", "test")
+        kinds = FileKinds(clone.root)
+        assert (kinds.of(project.source), kinds.of(project.test)) == ("source", "test")
         clone.commit("Add tax")
         before = clone.read(project.test)
         fix = clone.commit("Fix tax, which was halved", project.fix)

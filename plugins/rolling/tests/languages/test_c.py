@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 from conformance import LanguageTests, RunnerTests, run_tests
 from projects import DOUBLES, ZERO
 from support import need
 
-from rolling import languages
+from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import run
 from rolling.maps import reader
@@ -86,7 +88,7 @@ int main(void)
 
 def test_a_vendored_framework_is_no_test():
     paths = ("tests/parse.c", "tests/common.h", "tests/unity/test/testunity.c", "src/latest.c")
-    assert [*map(languages.kind, paths)] == ["test", "support", "support", "source"]
+    assert [*map(FileKinds(Path()).of, paths)] == ["test", "support", "support", "source"]
 
 
 @pytest.mark.toolchain

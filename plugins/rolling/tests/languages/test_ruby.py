@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from conformance import LanguageTests, RunnerTests, run_tests
 from projects import DOUBLES, PROJECTS, ZERO
@@ -118,7 +120,7 @@ end
             "lib/test_mode.rb": "source",
             "shop.gemspec": "dependencies",
         }
-        assert {path: languages.kind(path) for path in kinds} == kinds
+        assert {path: FileKinds(Path()).of(path) for path in kinds} == kinds
 
 
 @pytest.mark.toolchain

@@ -12,7 +12,7 @@ from support import PROJECT, need
 from rolling import languages
 from rolling.languages import routes
 from rolling.languages.results import Command
-from rolling.languages.running import run, trace
+from rolling.languages.running import launch_of, run
 
 # Stands in for a container: it has the tree at another path, and no variable or other folder.
 DOCKER = """#!/bin/sh
@@ -66,7 +66,7 @@ def test_what_cannot_be_switched_off_in_a_container_is_refused(clone, docker, sh
 
 
 def test_the_options_of_a_wrapper_are_not_taken_for_the_runners(tmp_path):
-    launch = trace(tmp_path, Command("docker compose -f ci.yml exec -u node web jest"))
+    launch = launch_of(tmp_path, Command("docker compose -f ci.yml exec -u node web jest"))
     assert launch.apart and not routes.obstacle(launch)
 
 

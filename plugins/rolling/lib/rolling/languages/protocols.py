@@ -8,6 +8,7 @@ runners gives `name` and `starts`. The rest depends on what the language should 
   So a runner wants `ask` and `read`, which get a result for each test by its id.
 - To have functions rebuilt, a language needs `stub`, and a runner that names the test in which the
   stub raised. It also needs `functions`, whose default reads braces.
+- To be traced, a runner needs `records` and `record`.
 - Where tests share a file with their code, it needs `inline_marks`, `split` and `join`.
 
 The types of `launch.py` that a runner's methods take can be imported from here too.
@@ -27,6 +28,7 @@ from rolling.languages.launch import Request as Request
 from rolling.languages.launch import Route as Route
 from rolling.languages.launch import Words as Words
 from rolling.languages.project import Guess, Project
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import Definition, Function
 from rolling.paths import join_path
@@ -174,6 +176,8 @@ class Runner(Protocol):
     shim_drops: str = _MATCHES_NOTHING  # a pattern for those that only a shim can take out
     settings: Words = ()  # the files that may give it such options as well
 
+    records: Detail = Detail.GUESS  # what its recorder gives, if it has one
+
     def route(self, launch: Launch) -> Route:
         """Return the route that its words take. The launch comes with the best one available."""
         return launch.route
@@ -212,6 +216,14 @@ class Runner(Protocol):
 
     def ask(self, request: Request) -> None:
         """Change the request so that the runner runs every test afresh, and names each result."""
+        return
+
+    def record(self, request: Request, recording: RecordingRequest) -> None:
+        """Change the request so that the recorder is loaded. recorders.py says what it must do."""
+        return
+
+    def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
+        """Write events for what the recorder left in another form, once the run has been read."""
         return
 
     def read(self, run: Run, report: str, output: str) -> None:

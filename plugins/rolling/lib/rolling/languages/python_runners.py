@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from rolling.languages import reports, unittest_output
 from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
+from rolling.languages.recorders import Detail
 from rolling.languages.results import Run
 from rolling.paths import join_path
 from rolling.shell.globs import within
@@ -34,6 +35,7 @@ class _PythonRunner(Runner):
     """A runner into which Python loads our hook, from `inside/python/sitecustomize.py`."""
 
     hook = "PYTHONPATH"
+    records = Detail.CALLS  # The hook starts the recorder when it sees the variable.
 
     def prepare(self, request: Request) -> None:
         hook_folder = str(INSIDE / "python")

@@ -15,11 +15,12 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from rolling import languages
-from rolling.languages import TOOLCHAIN, diagnosis, reports, routes
+from rolling.languages import TOOLCHAIN, diagnosis, recorders, reports, routes
 from rolling.languages.finding import STEMS_VARIABLE, find_runner
 from rolling.languages.generic import EXIT_CODE, JUNIT
 from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.languages.project import ON_SERVICES
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Command, Failure, FailureKind, Run
 from rolling.shell.scripts import ARGUMENTS, Scripts
 from rolling.system import process
@@ -34,7 +35,7 @@ _OUTPUT_HEAD = 4000
 _OUTPUT_TAIL = 16_000
 
 
-def trace(root: Path, command: Command) -> Launch:
+def launch_of(root: Path, command: Command) -> Launch:
     """Follow a command to its runner, and find the way by which words get there."""
     packages = [command.root] if command.root else []
     steps = Scripts(root, packages, deep=True).steps(command.shell)
@@ -45,7 +46,14 @@ def trace(root: Path, command: Command) -> Launch:
 
 def detect(root: Path, command: Command) -> str | None:
     """Return the name of the runner that a command starts, if it is a known one."""
-    return trace(root, command).runner.name or None
+    return launch_of(root, command).runner.name or None
+
+
+def records(root: Path, command: Command) -> Detail:
+    """Say what a run of the command can record. No recorder gets into a container."""
+    launch = launch_of(root, command)
+    is_shut_out = launch.apart or (launch.runner.hook and not launch.hooked)
+    return Detail.GUESS if is_shut_out else launch.runner.records
 
 
 def select(
@@ -55,7 +63,7 @@ def select(
 
     A call is the key of a command, and the words to give it. A file that nothing runs is left out.
     """
-    launches = {key: trace(root, command) for key, command in commands.items()}
+    launches = {key: launch_of(root, command) for key, command in commands.items()}
     tests_by_command: dict[str, dict[str, str]] = {}
     for path, text in tests.items():
         ranks = {}
@@ -76,7 +84,7 @@ def select(
 
 def only(root: Path, command: Command, words: Sequence[str], tests: Sequence[str]) -> Words:
     """Return the words of a call, narrowed to the tests with these ids if the runner can be."""
-    launch = trace(root, command)
+    launch = launch_of(root, command)
     if not tests or not launch.reached or launch.stems:
         return tuple(words)
     return launch.runner.only(launch, tuple(words), tests)
@@ -130,9 +138,15 @@ def _words(launch: Launch, tests: Mapping[str, str]) -> list[Words]:
     return launch.runner.select(launch, tests)
 
 
-def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> Run:
+def run(
+    root: Path,
+    command: Command,
+    words: Sequence[str],
+    seconds: float,
+    recording: RecordingRequest | None = None,
+) -> Run:
     """Run any command, test runner or not. Its own failure is a result, never an exception."""
-    launch = trace(root, command)
+    launch = launch_of(root, command)
     stems = ",".join(PurePosixPath(word).stem for word in words if languages.is_code(word))
     if launch.stems and not _USES_ARGUMENTS.search(command.shell):
         words = [word for word in words if not languages.is_code(word)]
@@ -154,6 +168,10 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
         if container_report:
             request.report = container_report.relative_to(launch.directory)
         _let_runners_adjust(request)
+        if recording:
+            recording.write()
+            request.env[recorders.VARIABLE] = str(recording.folder)
+            launch.runner.record(request, recording)
 
         junit_folders = [launch.directory, request.scratch] if launch.runner.leaves_junit else []
         old_files = reports.xml_files(*junit_folders)
@@ -171,6 +189,8 @@ def run(root: Path, command: Command, words: Sequence[str], seconds: float) -> R
     else:
         launch.runner.read(result, report, finished.output)
     diagnosis.complete(result, launch, command)
+    if recording:
+        launch.runner.convert(request, recording, result)
     return result
 
 
@@ -213,7 +233,7 @@ def _container_report(launch: Launch) -> Iterator[Path | None]:
 
 def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
     """Return a line that a person can type to run these tests, if perhaps with others."""
-    return _line(command, trace(root, command), words)
+    return _line(command, launch_of(root, command), words)
 
 
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:

@@ -47,7 +47,7 @@ _ORDINARY_WORD = r"""(?x)
 """
 
 
-class Mention(NamedTuple):
+class Occurrence(NamedTuple):
     """A secret's name in a text, with what leads up to its value."""
 
     before: str  # the text just before the name
@@ -64,7 +64,7 @@ def is_passphrase(words: list[str]) -> bool:
     return not any(re.fullmatch(f"{_ORDINARY_WORD}|{_ENGLISH_ENDING}", word) for word in words)
 
 
-def is_secret(value: str, mention: Mention, after: str) -> bool:
+def is_secret(value: str, mention: Occurrence, after: str) -> bool:
     """Say whether a bare value is a secret. `after` is the text that follows it."""
     is_certain = mention.level is Secrecy.CERTAIN
     if value.startswith("-") and mention.kind in ("flag", "space", "prose"):
@@ -82,7 +82,7 @@ def is_secret(value: str, mention: Mention, after: str) -> bool:
     return _is_weak_password(value, mention, after)
 
 
-def _is_code(value: str, mention: Mention, after: str) -> bool:
+def _is_code(value: str, mention: Occurrence, after: str) -> bool:
     """Say whether a value is an expression, or the name of a variable in code."""
     if re.match(_CODE, value) and not re.match(_RANDOM_LIKE_A_CALL, value):
         return True
@@ -91,7 +91,7 @@ def _is_code(value: str, mention: Mention, after: str) -> bool:
     return _is_in_code(mention, after) and bool(re.fullmatch(r"[A-Za-z_]+\d?", value))
 
 
-def _is_in_code(mention: Mention, after: str) -> bool:
+def _is_in_code(mention: Occurrence, after: str) -> bool:
     if mention.name.startswith(("self.", "this.")) or re.search(_DECLARATION, mention.before):
         return True
     if re.search(_ARGUMENT_START, mention.before) and after.startswith((",", ")", " }", "}")):
@@ -99,7 +99,7 @@ def _is_in_code(mention: Mention, after: str) -> bool:
     return bool(re.match(_CODE_GOES_ON, after))
 
 
-def _is_weak_password(value: str, mention: Mention, after: str) -> bool:
+def _is_weak_password(value: str, mention: Occurrence, after: str) -> bool:
     """Say whether a plain word or number is a secret, after a name that surely holds one."""
     if value.isdigit():
         return len(value) >= _SHORTEST_PIN
@@ -116,7 +116,7 @@ def _is_weak_password(value: str, mention: Mention, after: str) -> bool:
     return _is_out_of_place(value, mention, after)
 
 
-def _is_out_of_place(word: str, mention: Mention, after: str) -> bool:
+def _is_out_of_place(word: str, mention: Occurrence, after: str) -> bool:
     """Say whether a plain word is given as the secret, and is no part of a sentence about it."""
     starts_line = bool(re.search(_LINE_START, mention.before))
     ends_line = bool(re.match(_LINE_END, after))

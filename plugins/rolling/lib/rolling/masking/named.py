@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Optional
 
 from rolling.masking import bare_values
-from rolling.masking.bare_values import Mention
+from rolling.masking.bare_values import Occurrence
 from rolling.masking.words import Secrecy, is_placeholder, looks_random, secrecy
 
 _Span = Optional[tuple[int, int]]
@@ -80,7 +80,7 @@ def find(text: str) -> Iterator[tuple[int, int]]:
             _, last_secret_end = span
 
 
-def _read_mention(text: str, name_end: re.Match[str], link: re.Match[str]) -> Mention | None:
+def _read_mention(text: str, name_end: re.Match[str], link: re.Match[str]) -> Occurrence | None:
     """Read a name with its link. Return None if what follows cannot be a secret."""
     preceding = text[max(0, name_end.start() - _MOST_BEFORE) : name_end.start()]
     before = re.sub(_NAME_START, "", preceding)
@@ -103,7 +103,7 @@ def _read_mention(text: str, name_end: re.Match[str], link: re.Match[str]) -> Me
         level = Secrecy.POSSIBLE
     if kind == "space" and level is Secrecy.POSSIBLE and not name.isalpha():
         return None
-    return Mention(before, name, link[0], kind, level)
+    return Occurrence(before, name, link[0], kind, level)
 
 
 def _last_word(text: str) -> str:
@@ -120,7 +120,7 @@ def _takes_literal(name: str, link: str, before: str) -> bool:
     return True
 
 
-def _secret_at(text: str, start: int, mention: Mention) -> _Span:
+def _secret_at(text: str, start: int, mention: Occurrence) -> _Span:
     """Return the place of the value that begins at `start`, if that value is a secret."""
     quoted = re.compile(_QUOTED).match(text, start)
     if quoted:
@@ -132,7 +132,7 @@ def _secret_at(text: str, start: int, mention: Mention) -> _Span:
     return _bare_secret(text, start, mention)
 
 
-def _quoted_secret(quoted: re.Match[str], mention: Mention) -> _Span:
+def _quoted_secret(quoted: re.Match[str], mention: Occurrence) -> _Span:
     content_group = quoted.lastindex or 0
     value = quoted[content_group]
     opening_quote = quoted.string[quoted.start()]
@@ -155,7 +155,7 @@ def _is_secret_literal(value: str, level: Secrecy) -> bool:
     return not is_label and not value.startswith(" ")
 
 
-def _bare_secret(text: str, start: int, mention: Mention) -> _Span:
+def _bare_secret(text: str, start: int, mention: Occurrence) -> _Span:
     if text.startswith(("'", '"'), start):  # This quote is never closed.
         start += 1
     word = re.compile(f"{_BARE}{{1,{_MOST_JUDGED}}}").match(text, start)

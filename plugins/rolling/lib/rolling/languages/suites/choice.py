@@ -82,7 +82,7 @@ def runs_one_known_suite(project: Project, command: Command) -> bool:
     suites = suites_run_by(project, command.shell, "")
     if not suites:
         suites = suites_run_by(project, command.shell, command.root)
-    return len(suites) == 1 and running.trace(project.root, command).seen
+    return len(suites) == 1 and running.launch_of(project.root, command).seen
 
 
 def for_same_suite(project: Project, command: Command, guesses: list[Guess]) -> Guess | None:

@@ -7,13 +7,19 @@ import os
 import sys
 
 _HERE = os.path.dirname(__file__)
-# For each module of a runner, the function of ours that is given it.
-_HOOKS = {
-    "unittest": ("rolling_unittest", "install"),
-    "django.test.runner": ("rolling_django", "install_in_runner"),
-    "django.core.management": ("rolling_django", "install_in_commands"),
-    "_pytest.config": ("rolling_pytest", "install"),
-}
+# For each module of a runner, a function of ours that is given it.
+_FOR_RESULTS = [
+    ("unittest", "rolling_unittest", "install"),
+    ("django.test.runner", "rolling_django", "install_in_runner"),
+    ("django.core.management", "rolling_django", "install_in_commands"),
+    ("_pytest.config", "rolling_pytest", "install"),
+]
+_FOR_RECORDING = [
+    ("unittest", "rolling_recorder", "install_in_unittest"),
+    ("unittest.async_case", "rolling_recorder", "install_in_async_case"),
+    ("_pytest.config", "rolling_recorder", "install_in_pytest"),
+]
+_hooks = {}  # those that this process needs, by the runner's module
 
 
 class _Finder:
@@ -26,7 +32,7 @@ class _Finder:
         our_file = os.path.join(_HERE, name + ".py")
         if name.startswith("rolling_") and os.path.isfile(our_file):
             return importlib.util.spec_from_file_location(name, our_file)
-        if name not in _HOOKS or name in self.in_progress:
+        if name not in _hooks or name in self.in_progress:
             return None
         self.in_progress.add(name)
         try:
@@ -54,17 +60,41 @@ class _Loader:
 
 
 def _install(name):
-    module, function = _HOOKS[name]
-    install = getattr(importlib.import_module(module), function)
-    install(sys.modules[name])
+    for module, function in _hooks[name]:
+        install = getattr(importlib.import_module(module), function)
+        install(sys.modules[name])
 
 
-# The variable is gone in a process that a test starts, which is not ours to change.
-if os.path.isfile(os.environ.get("ROLLING_REQUEST", "")):
-    sys.meta_path.insert(0, _Finder())
-    for _name in _HOOKS:
-        if _name in sys.modules:
-            _install(_name)
+def _add_hooks(hooks):
+    for name, module, function in hooks:
+        _hooks.setdefault(name, []).append((module, function))
+
+
+def _start():
+    # This variable is gone in a process that a test starts, whose results are not ours to read.
+    has_request = os.path.isfile(os.environ.get("ROLLING_REQUEST", ""))
+    is_recorded = os.path.isdir(os.environ.get("ROLLING_RECORDING", ""))
+    if has_request or is_recorded:
+        sys.meta_path.insert(0, _Finder())
+    if has_request:
+        _add_hooks(_FOR_RESULTS)
+    if is_recorded and _recorder_starts():
+        _add_hooks(_FOR_RECORDING)
+    for name in _hooks:
+        if name in sys.modules:
+            _install(name)
+
+
+def _recorder_starts():
+    """Start the recorder. If it fails, that costs the recording and never the run."""
+    try:
+        importlib.import_module("rolling_recorder")
+    except Exception:
+        return False
+    return True
+
+
+_start()
 
 # This file hides the installation's own, which some Pythons need in order to find their packages.
 sys.path[:] = [folder for folder in sys.path if folder != _HERE]

@@ -1,0 +1,129 @@
+"""Records each call that a test makes of the project's functions, with its values."""
+
+# mypy: ignore-errors
+import enum
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_VARARGS, CO_VARKEYWORDS
+from itertools import count, islice
+from opcode import opname
+from os import getpid
+
+_MOST_CALLS = 50_000
+_MOST_ITEMS = 5  # of a list or a dictionary
+_DEEPEST = 2  # lists and dictionaries inside others
+# The toolkit cuts a value much shorter, but has to see the whole of a secret to mask it.
+_LONGEST_TEXT = 2000
+_LONGEST_NUMBER = 200  # bits
+_CAN_PAUSE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
+_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+_PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid", "pathlib")
+
+
+def shown(value, depth=0):
+    """Return plain data as text, and anything else as its type. `repr` could run a query."""
+    kind = type(value)  # `isinstance` would make a lazy object load itself.
+    if kind in (str, bytes):
+        return repr(value[:_LONGEST_TEXT])
+    if value is None or kind in (bool, float):
+        return repr(value)
+    if kind is int and value.bit_length() < _LONGEST_NUMBER:
+        return repr(value)
+    if issubclass(kind, enum.Enum):
+        return f"{kind.__name__}.{value._name_}"
+    if kind.__module__ in _PLAIN_MODULES:
+        return str(value)
+    if kind in (list, tuple, set, frozenset, dict) and depth < _DEEPEST:
+        return _shown_collection(value, depth + 1)
+    return f"<{kind.__name__}>"
+
+
+def _shown_collection(collection, depth):
+    items = []
+    for item in list(islice(collection, _MOST_ITEMS)):
+        if type(collection) is dict:
+            items.append(f"{shown(item, depth)}: {shown(collection[item], depth)}")
+        else:
+            items.append(shown(item, depth))
+    if len(collection) > _MOST_ITEMS:
+        items.append(f"and {len(collection) - _MOST_ITEMS} more")
+    opening, closing = _BRACKETS[type(collection)]
+    return opening + ", ".join(items) + closing
+
+
+def _arguments(frame):
+    code = frame.f_code
+    number = code.co_argcount + code.co_kwonlyargcount
+    for flag in (CO_VARARGS, CO_VARKEYWORDS):
+        if code.co_flags & flag:
+            number += 1
+    values = frame.f_locals
+    names = [name for name in code.co_varnames[:number] if name not in ("self", "cls")]
+    return {name: shown(values[name]) for name in names if name in values}
+
+
+class CallWatcher:
+    """Reports every call that a test itself makes, and what came of it."""
+
+    def __init__(self, emit, source_function, profile_all_threads):
+        self.emit = emit
+        self.source_function = source_function
+        self.profile_all_threads = profile_all_threads
+        self.numbers = count()
+        self.is_watching = False
+        # The id of each call that has not ended. A frame itself would keep its variables alive.
+        self.open_calls = {}
+
+    def watch(self, moment):
+        """Begin or stop, as this part of the test requires."""
+        self.is_watching = moment["part"] == "own"
+        if moment["part"] != "startup":  # A fixture may start a thread that serves the test.
+            self.profile_all_threads(self.on_profile)
+
+    def on_profile(self, frame, event, value):
+        if not self.is_watching:
+            return
+        try:
+            if event == "call":
+                self.on_call(frame)
+            elif event == "return":
+                self.on_return(frame, value)
+        except Exception:  # An error here would be raised in the project's code.
+            return
+
+    def on_call(self, frame):
+        function = self.source_function(frame.f_code)
+        is_resumed = _key(frame) in self.open_calls
+        if not function or is_resumed:
+            return
+        number = next(self.numbers)
+        if number >= _MOST_CALLS:
+            self.is_watching = False
+            self.emit({"cut": True})
+            return
+        call = f"{getpid()}.{number}"
+        parent = self.caller_of(frame)
+        self.open_calls[_key(frame)] = call
+        self.emit({"call": call, "parent": parent, "function": function, "args": _arguments(frame)})
+
+    def on_return(self, frame, value):
+        call = self.open_calls.get(_key(frame))
+        if not call:
+            return
+        # This event comes for a return, a yield and an exception alike.
+        instruction = opname[frame.f_code.co_code[frame.f_lasti]]
+        if instruction.startswith("RETURN_"):
+            del self.open_calls[_key(frame)]
+            self.emit({"call": call, "returns": shown(value)})
+        elif not frame.f_code.co_flags & _CAN_PAUSE:
+            del self.open_calls[_key(frame)]
+            self.emit({"call": call, "raises": True})
+
+    def caller_of(self, frame):
+        while frame.f_back:
+            frame = frame.f_back
+            if _key(frame) in self.open_calls:
+                return self.open_calls[_key(frame)]
+        return None
+
+
+def _key(frame):
+    return id(frame), id(frame.f_code)

@@ -1,0 +1,123 @@
+"""The calls of one test as a tree, with its loops folded and its secrets masked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from rolling.languages.recorders import Event
+from rolling.masking import MASKED, mask
+from rolling.recording.model import RecordedTest, name_of
+from rolling.recording.working_files import WorkingFiles
+from rolling.text import short
+
+_LONGEST_VALUE = 80
+_SHORTEST_SECRET = 6  # A shorter one would be found by chance inside other values.
+_DEEPEST = 40  # Calls below this depth, which only recursion gets to, are left out.
+
+
+@dataclass
+class TracedCall:
+    """A call of one of the project's functions. Of several alike, the first has the values."""
+
+    function: str
+    args: dict[str, str] | None = None
+    returns: str | None = None
+    raises: bool = False
+    times: int = 1
+    callees: list[TracedCall] = field(default_factory=list)
+
+
+def from_events(events: Iterable[Event], files: WorkingFiles) -> list[TracedCall]:
+    """Return the calls that a test made itself, each with those that it made in turn."""
+    test = TracedCall("")
+    by_id: dict[str, TracedCall] = {}
+    for event in events:
+        if "call" not in event:
+            continue
+        if "function" in event:
+            parent = by_id.get(event["parent"], test)
+            function = files.pointer(event["function"])
+            by_id[event["call"]] = TracedCall(function, event["args"])
+            parent.callees.append(by_id[event["call"]])
+        elif event["call"] in by_id:
+            by_id[event["call"]].returns = event.get("returns")
+            by_id[event["call"]].raises = "raises" in event
+    calls = _folded(test.callees, depth=0)
+    secrets = _secrets(by_id.values())
+    for _, call in flattened(calls):
+        if call.args is not None:
+            call.args = {name: _shown(value, secrets) for name, value in call.args.items()}
+        if call.returns is not None:
+            call.returns = _shown(call.returns, secrets)
+    return calls
+
+
+def from_record(test: RecordedTest) -> list[TracedCall]:
+    """Return the first call of each function that a test reached, without values."""
+    calls = {"": TracedCall("")}
+    for function, caller in test.callers.items():
+        calls[function] = TracedCall(function)
+        calls[caller].callees.append(calls[function])
+    return calls[""].callees
+
+
+def flattened(calls: list[TracedCall], depth: int = 0) -> list[tuple[int, TracedCall]]:
+    """Return each call with its depth, in the order that they were made."""
+    found = []
+    for call in calls:
+        found.append((depth, call))
+        if depth < _DEEPEST:
+            found += flattened(call.callees, depth + 1)
+    return found
+
+
+def _folded(calls: list[TracedCall], depth: int) -> list[TracedCall]:
+    """Keep the first of the calls that went the same way, and count the others."""
+    if depth > _DEEPEST:
+        return []
+    first_by_way: dict[tuple[object, ...], TracedCall] = {}
+    for call in _named(calls):
+        call.callees = _folded(call.callees, depth + 1)
+        below = frozenset(each.function for _, each in flattened(call.callees))
+        way = (call.function, call.raises, below)
+        if way in first_by_way:
+            first_by_way[way].times += 1
+        else:
+            first_by_way[way] = call
+    return list(first_by_way.values())
+
+
+def _named(calls: list[TracedCall]) -> list[TracedCall]:
+    """Put its callees in the place of any call whose function was not found in the source."""
+    found = []
+    for call in calls:
+        found += [call] if call.function else _named(call.callees)
+    return found
+
+
+def _secrets(calls: Iterable[TracedCall]) -> dict[str, str]:
+    """Return the masked form of each value that its name shows to be a secret.
+
+    The same value may then be passed on under a name that shows nothing.
+    """
+    named_values: set[tuple[str, str]] = set()
+    for call in calls:
+        named_values.update((call.args or {}).items())
+        if call.returns:
+            named_values.add((name_of(call.function), call.returns))
+    secrets = {}
+    for name, value in named_values:
+        masked = mask(f"{name}={value}").removeprefix(f"{name}=")
+        if masked != value:
+            secrets[value] = masked
+    return secrets
+
+
+def _shown(value: str, secrets: dict[str, str]) -> str:
+    value = secrets.get(value, value)
+    for secret in secrets:
+        bare = secret.strip("'\"")
+        if len(bare) >= _SHORTEST_SECRET:
+            value = value.replace(bare, MASKED)
+    return short(value, _LONGEST_VALUE)

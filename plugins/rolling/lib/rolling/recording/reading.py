@@ -1,0 +1,105 @@
+"""Making records of the events that a recorder wrote."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rolling.languages.recorders import Detail, Event, RecordingRequest
+from rolling.languages.results import Run
+from rolling.recording import source_order
+from rolling.recording.model import RecordedFile, RecordedTest
+from rolling.recording.working_files import WorkingFiles
+from rolling.text import listing, short
+
+
+@dataclass
+class _Seen:
+    """The events of one test file so far, or those of the start-up."""
+
+    paths: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)  # functions that were not a test's own calls
+    callers: dict[str, dict[str, str]] = field(default_factory=dict)  # by test
+    seconds: dict[str, float] = field(default_factory=dict)  # by test
+
+
+def records(
+    request: RecordingRequest, detail: Detail, run: Run
+) -> Iterator[tuple[RecordedFile, list[RecordedTest]]]:
+    """Yield a record for each test file of a run that has just ended, with its tests."""
+    files = WorkingFiles(request.root)
+    sources = set(request.sources)
+    startup = _Seen()
+    by_file: dict[str, _Seen] = defaultdict(_Seen)
+    for event in request.events():
+        if event.get("part") == "startup":
+            _add(startup, event, files, sources)
+        elif "file" in event:
+            _add(by_file[event["file"]], event, files, sources)
+
+    in_tests = sum(sum(seen.seconds.values()) for seen in by_file.values())
+    for path in request.tests:
+        seen = by_file[path]
+        tests = _tests(seen, detail, files)
+        functions: dict[str, str] = {}
+        for test in tests:
+            functions.update(test.callers)
+        reached_paths = sorted({path, *seen.paths, *startup.paths})
+        recorded = RecordedFile(
+            path=path,
+            detail=detail,
+            test_count=len(tests),
+            seconds=round(sum(seen.seconds.values()), 3),
+            start_seconds=round(max(0, run.seconds - in_tests), 3),
+            functions=list(functions),
+            fixtures=sorted(seen.shared),
+            startup=sorted(startup.shared),
+            digests={each: files.digest(each) for each in reached_paths},
+            problem=_problem(path, tests, run),
+            made_at=time.time(),
+        )
+        yield recorded, tests
+
+
+def _add(seen: _Seen, event: Event, files: WorkingFiles, sources: set[str]) -> None:
+    test = event.get("test", "")
+    if "seconds" in event:
+        seen.seconds[test] = seen.seconds.get(test, 0) + event["seconds"]
+        return
+    path = event["function"][0]
+    seen.paths.add(path)
+    function = files.pointer(event["function"]) if path in sources else ""
+    if not function:
+        return
+    if event["part"] != "own":
+        seen.shared.add(function)
+        return
+    callers = seen.callers.setdefault(test, {})
+    caller = files.pointer(event["caller"]) if event.get("caller") else ""
+    if function not in callers:
+        callers[function] = caller if caller in callers else ""
+
+
+def _tests(seen: _Seen, detail: Detail, files: WorkingFiles) -> list[RecordedTest]:
+    tests = []
+    for test, seconds in seen.seconds.items():
+        callers = seen.callers.get(test, {})
+        if detail is Detail.FUNCTIONS:
+            callers = source_order.callers(files, list(callers))
+        tests.append(RecordedTest(test, round(seconds, 4), callers))
+    return tests
+
+
+def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
+    """Return why a file's tests may reach more than they were seen to, if there is a reason."""
+    if not tests and run.errors:
+        return f"it did not run: {short(run.errors[0].message, 200)}"
+    if not tests and (run.passed or run.failed):
+        return "the recorder saw none of its tests"
+    if not tests:
+        return f"no test ran: {short(run.ending, 200)}"
+    ids = {test.id for test in tests}
+    failed = [test for test in run.failed if test in ids or test.startswith(path)]
+    return f"it has failing tests: {listing(failed, 2)}" if failed else ""

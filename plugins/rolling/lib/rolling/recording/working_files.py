@@ -1,0 +1,106 @@
+"""The project's files as they stand in the working tree, and the functions in them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from rolling import languages
+from rolling.languages.source import Definition, Function, blanked
+
+
+class WorkingFiles:
+    """Reads each file once, so an instance is good only while the tree stays as it is."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.digest = cache(self._digest)
+        self.text = cache(self._text)
+        self.functions = cache(self._functions)
+        self.code = cache(self._code)
+        self._pointer_at = cache(self._find_pointer)
+        self._overloads = cache(self._read_functions)
+        self._definitions = cache(self._read_definitions)
+        self._line_starts = cache(self._find_line_starts)
+
+    def pointer(self, place: Sequence[Any]) -> str:
+        """Return `PATH#SYMBOL` for a function as a recorder gives it, if it is in the file."""
+        return self._pointer_at(*place)
+
+    def line(self, pointer: str) -> int:
+        """Return the line that has a function's name, or 0 if the function is not there."""
+        path, _, symbol = pointer.rpartition("#")
+        function = self.functions(path).get(symbol)
+        if function is None:
+            return 0
+        code = self.code(path)
+        heading = code[function.definition.start : function.body[0]]
+        decorators = heading.rpartition(f" {function.name}")[0]
+        return code.count("\n", 0, function.definition.start + len(decorators)) + 1
+
+    def body(self, pointer: str) -> str:
+        """Return a function's body, without its comments and strings."""
+        path, _, symbol = pointer.rpartition("#")
+        function = self.functions(path).get(symbol)
+        if function is None:
+            return ""
+        start, end = function.body
+        return self.code(path)[start:end]
+
+    def _bytes(self, path: str) -> bytes:
+        try:
+            return (self._root / path).read_bytes()
+        except OSError:  # It has been deleted since it was listed or recorded.
+            return b""
+
+    def _digest(self, path: str) -> str:
+        return hashlib.sha1(self._bytes(path)).hexdigest()[:12]
+
+    def _text(self, path: str) -> str:
+        return self._bytes(path).decode("utf-8", "replace")
+
+    def _code(self, path: str) -> str:
+        return blanked(self.text(path), languages.of(path).syntax)
+
+    def _functions(self, path: str) -> dict[str, Function]:
+        """Return a file's functions by their symbols. Of overloads, the longest is kept."""
+        by_length = sorted(self._overloads(path), key=lambda each: each.body[1] - each.body[0])
+        return {function.symbol: function for function in by_length}
+
+    def _read_functions(self, path: str) -> list[Function]:
+        return list(languages.of(path).functions(self.text(path)))
+
+    def _read_definitions(self, path: str) -> list[Definition]:
+        return list(languages.of(path).definitions(self.text(path)))
+
+    def _find_line_starts(self, path: str) -> list[int]:
+        lengths = (len(line) + 1 for line in self.text(path).split("\n"))
+        return list(accumulate(lengths, initial=0))
+
+    def _find_pointer(self, path: str, line: int | None, name: str) -> str:
+        functions = [function.definition for function in self._overloads(path)]
+        if line is None:
+            namesakes = [function for function in functions if function.name == name]
+            candidates = namesakes if len(namesakes) == 1 else []
+        else:
+            # A function without a name, such as a route's handler, goes by what it is a part of.
+            candidates = self._around(path, line, functions)
+            candidates = candidates or self._around(path, line, self._definitions(path))
+        if not candidates:
+            return ""
+        named = [candidate for candidate in candidates if candidate.name == name]
+        innermost = max(named or candidates, key=lambda candidate: candidate.start)
+        symbol = ".".join([*innermost.owners[-1:], innermost.name])
+        return f"{path}#{symbol}"
+
+    def _around(self, path: str, line: int, definitions: list[Definition]) -> list[Definition]:
+        """Return the definitions that have any of this line in them."""
+        starts = self._line_starts(path)
+        if not 0 < line < len(starts):
+            return []
+        first, last = starts[line - 1], starts[line]
+        return [each for each in definitions if each.start < last and first < each.end]

@@ -1,0 +1,220 @@
+"""Python's recorder under pytest, xdist, unittest and Django."""
+
+import pytest
+from recorder_conformance import RecorderTests, names, record, short_name
+
+from rolling.languages.recorders import Detail
+from rolling.recording import calls
+
+SHOP = """\
+import asyncio
+import threading
+
+
+def seed():
+    return 1
+
+
+def checkout(item, number):
+    return total([item] * number)
+
+
+def total(items):
+    return sum(price(item) for item in items)
+
+
+def price(item):
+    return 3
+
+
+def pay(way):
+    return globals()["pay_" + way]()
+
+
+def pay_card():
+    return "card"
+
+
+def pay_cash():
+    return "cash"
+
+
+async def ship():
+    await asyncio.sleep(0)
+    return label()
+
+
+def label():
+    return "sent"
+
+
+def notify():
+    thread = threading.Thread(target=deliver)
+    thread.start()
+    thread.join()
+
+
+def deliver():
+    return None
+
+
+def refund():
+    return 0
+"""
+BODIES = {
+    "checkout": 'assert shop.checkout("tea", 2) == 6',
+    "dispatch": 'assert shop.pay("card") == "card"',
+    "later": 'assert asyncio.run(shop.ship()) == "sent"',
+    "thread": "assert shop.notify() is None",
+    "failing": "assert shop.refund() == 1",
+}
+SCENES = {scene: f"tests/test_{scene}.py" for scene in BODIES}
+COMMON = {
+    ".gitignore": "__pycache__\n.coverage\nloaded\n",
+    "shop.py": SHOP,
+    "tests/__init__.py": "",
+}
+PRELOAD = {"site/sitecustomize.py": "open('loaded', 'w').write('yes')\n"}
+
+
+def as_functions():
+    fixture = "import pytest\n\n@pytest.fixture(autouse=True)\ndef seeded():\n    shop.seed()\n"
+    files = {}
+    for scene, body in BODIES.items():
+        before = fixture if scene == "checkout" else ""
+        files[SCENES[scene]] = f"import asyncio, shop\n{before}\ndef test_it():\n    {body}\n"
+    return files
+
+
+def as_classes(module="unittest", base="TestCase"):
+    files = {}
+    for scene, body in BODIES.items():
+        before = "    def setUp(self):\n        shop.seed()\n" if scene == "checkout" else ""
+        heading = f"import asyncio, shop, {module}\n\nclass Scene({module}.{base}):\n"
+        files[SCENES[scene]] = f"{heading}{before}    def test_it(self):\n        {body}\n"
+    files[SCENES["later"]] = (
+        "import shop, unittest\n\nclass Scene(unittest.IsolatedAsyncioTestCase):\n"
+        '    async def test_it(self):\n        assert await shop.ship() == "sent"\n'
+    )
+    return files
+
+
+class PythonRecorderTests(RecorderTests):
+    detail = Detail.CALLS
+    sources = ["shop.py"]  # noqa: RUF012
+    scenes = SCENES
+
+
+class TestPytest(PythonRecorderTests):
+    shell = "python3 -m pytest"
+    files = COMMON | as_functions()
+    own_tools = (
+        ("python3 -m coverage run -m pytest", {}, ".coverage"),
+        ("PYTHONPATH=site python3 -m pytest", PRELOAD, "loaded"),
+    )
+
+
+@pytest.mark.lengthy
+class TestXdist(PythonRecorderTests):
+    shell = "python3 -m pytest -n 2"
+    files = COMMON | as_classes()
+    own_tools = (("PYTHONPATH=site python3 -m pytest -n 2", PRELOAD, "loaded"),)
+
+
+class TestUnittest(PythonRecorderTests):
+    shell = "python3 -m unittest"
+    files = COMMON | as_classes()
+    own_tools = (("python3 -m coverage run -m unittest", {}, ".coverage"),)
+
+
+@pytest.mark.lengthy
+class TestDjango(PythonRecorderTests):
+    shell = "python3 manage.py test"
+    files = (
+        COMMON
+        | as_classes("django.test", "TestCase")
+        | {
+            "manage.py": "import os\nfrom django.core.management import execute_from_command_line\n"
+            'os.environ["DJANGO_SETTINGS_MODULE"] = "settings"\n'
+            'if __name__ == "__main__":\n    execute_from_command_line()\n',
+            "settings.py": 'SECRET_KEY = "x"\n'
+            'DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3"}}\n',
+        }
+    )
+    own_tools = (("python3 -m coverage run manage.py test", {}, ".coverage"),)
+
+    def test_parallel_workers_record_too(self, clone):
+        self.create(clone)
+        tests = [path for scene, path in SCENES.items() if scene != "failing"]
+        _, records, _ = record(clone, f"{self.shell} --parallel 2", self.sources, tests)
+        assert names(records[SCENES["dispatch"]][0].functions) == {"pay", "pay_card"}
+
+
+def recorded(clone, source, test, with_calls=False, **more):
+    clone.commit("Start", {**COMMON, "shop.py": source, "tests/test_a.py": test, **more})
+    shell = "python3 -m pytest"
+    [run], records, traced = record(clone, shell, ["shop.py"], ["tests/test_a.py"], with_calls)
+    assert run.code == 0, run.output
+    return traced if with_calls else records["tests/test_a.py"]
+
+
+def test_a_process_that_a_test_starts_is_part_of_that_test(clone):
+    source = "def main():\n    pass\n\nif __name__ == '__main__':\n    main()\n"
+    test = (
+        "import subprocess, sys\n\ndef test_quiet():\n    pass\n\n"
+        "def test_command():\n    subprocess.run([sys.executable, 'shop.py'], check=True)\n"
+    )
+    _, tests = recorded(clone, source, test)
+    assert {test.id: names(test.callers) for test in tests} == {
+        "tests/test_a.py::test_quiet": set(),
+        "tests/test_a.py::test_command": {"main"},
+    }
+
+
+def test_imports_and_fixtures_for_the_whole_run_are_the_start_up(clone):
+    source = "def register():\n    pass\n\ndef migrate():\n    pass\n\nregister()\n"
+    test = (
+        "import pytest, shop\n\n@pytest.fixture(scope='session')\ndef db():\n    shop.migrate()\n\n"
+        "def test_it(db):\n    pass\n"
+    )
+    file, _ = recorded(clone, source, test)
+    assert (names(file.startup), file.fixtures, file.functions) == ({"register", "migrate"}, [], [])
+
+
+def test_a_test_that_patches_what_the_recorder_uses_is_recorded_all_the_same(clone):
+    test = (
+        "import os, shop\nfrom unittest import mock\n\ndef test_it():\n"
+        "    with mock.patch('json.dumps') as dumps, mock.patch('os.write') as write:\n"
+        "        with mock.patch.dict(os.environ, clear=True):\n            shop.refund()\n"
+        "    assert not dumps.called and not write.called\n"
+    )
+    file, _ = recorded(clone, SHOP, test)
+    assert file.functions == ["shop.py#refund"]
+
+
+def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(clone):
+    source = (
+        "class Lazy:\n    def __repr__(self):\n        raise SystemExit('a query')\n\n"
+        "def log_in(user, password, rows, when, *more):\n    return make_token()\n\n"
+        "def make_token():\n    return 'q8Zr4LmN0pXv7Tb2'\n\n"
+        "def refuse():\n    raise ValueError\n\n"
+        "def pages():\n    yield 1\n    yield 2\n"
+    )
+    test = (
+        "import datetime, pytest, shop\n\ndef test_it():\n"
+        "    day = datetime.date(2020, 1, 2)\n"
+        "    shop.log_in(shop.Lazy(), 'hunter2-s3cret', [*range(9)], day, 'x' * 999)\n"
+        "    pytest.raises(ValueError, shop.refuse)\n    list(shop.pages())\n"
+    )
+    traced = recorded(clone, source, test, with_calls=True)
+    found = {short_name(call.function): call for _, call in calls.flattened(traced)}
+    more = found["log_in"].args.pop("more")
+    assert more.startswith("('xxx") and len(more) < 120
+    assert found["log_in"].args == {
+        "user": "<Lazy>",
+        "password": "'[masked]'",
+        "rows": "[0, 1, 2, 3, 4, and 4 more]",
+        "when": "2020-01-02",
+    }
+    assert found["make_token"].returns == found["log_in"].returns == "'[masked]'"
+    assert (found["refuse"].raises, found["pages"].raises, found["pages"].times) == (True, False, 1)
