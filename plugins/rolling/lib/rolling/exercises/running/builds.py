@@ -1,4 +1,4 @@
-"""Leaving no build of another tree behind.
+"""Makes sure that no build of another tree is left behind.
 
 A test command may build into a folder that git ignores, or keep a test database, and no swap
 undoes that. Only the command knows how to replace what it made, so it has the last run on the code
@@ -29,111 +29,124 @@ _NOT_BUILT = (Kind.TEST, Kind.SUPPORT, Kind.DOC)
 
 @contextmanager
 def refreshed(check_runner: CheckRunner) -> Iterator[None]:
-    """Afterwards, even after a refusal, leave builds that are of the person's own tree."""
+    """Rebuild from the person's own tree when the block ends, even if it ends in a refusal."""
     try:
         yield
     except Refusal:
-        _refresh_own(check_runner)
+        _refresh_original_tree(check_runner)
         raise
-    _refresh_own(check_runner)
+    _refresh_original_tree(check_runner)
 
 
-def _refresh_own(check_runner: CheckRunner) -> None:
+def _refresh_original_tree(check_runner: CheckRunner) -> None:
     if not check_runner.last_runs:
         return
-    # Only the build matters here, so a save meanwhile spoils nothing.
-    with (
-        suppress(TreeChanged),
-        check_runner.swapping_trees(check_runner.original_tree, committed=check_runner.committed),
-    ):
-        refresh(check_runner, check_runner.original_tree)
+    tree = check_runner.original_tree
+    # Only the build matters here, so a file that is saved during the run spoils nothing.
+    with suppress(TreeChanged), check_runner.swapping_trees(tree, committed=check_runner.committed):
+        refresh(check_runner, tree)
 
 
 def refresh(check_runner: CheckRunner, tree: str) -> None:
     """Run on `tree` each command that last built some other code.
 
-    Needs `check_runner.swapping_trees`.
+    Call this inside `check_runner.swapping_trees`.
     """
-    for last in list(check_runner.last_runs.values()):
-        if _has_same_code(check_runner.repo, last.tree, tree):
+    for last_run in list(check_runner.last_runs.values()):
+        if _has_same_code(check_runner.repo, last_run.tree, tree):
             continue
-        if not (
-            check_runner.regenerated
-            or any(_ignored_files(check_runner.repo, since=check_runner.began))
-        ):
+        if not _has_built_anything(check_runner):
             continue
-        check_runner.forget(tree, last.check)
-        run = check_runner.try_run(tree, last.check, check_runner.clock.limit)
+        check_runner.forget(tree, last_run.check)
+        run = check_runner.try_run(tree, last_run.check, check_runner.clock.limit)
         if run is None or run.timed_out:
             check_runner.journal.notices.append(
-                f"`{last.check.shell}` last ran on other code, and there was no time to run it "
+                f"`{last_run.check.shell}` last ran on other code, and there was no time to run it "
                 "again. Build again before you use what it built."
             )
 
 
 def rebuild_from_start(check_runner: CheckRunner, proof: Proof, setup: Sequence[str]) -> None:
-    """Leave nothing that was built from the reference. Needs `check_runner.swapping_trees`.
+    """Replace or remove everything that was built from the reference.
 
-    A kept proof needs this too, since the person's own last build was of today's code.
+    A kept proof needs this too, since the person's own last build was of today's code. Call this
+    inside `check_runner.swapping_trees`.
     """
     repo = check_runner.repo
     start = inline.put_into(repo, proof.tree, proof.held, proof.inline)
-    for shell, check in {check.shell: check for check in proof.checks}.items():
-        last = check_runner.last_runs.get(shell)
-        if not (last and _has_same_code(repo, last.tree, start)):
-            quick = narrowed(repo, check, check.deciding) or check
-            check_runner.forget(start, quick, setup)
-            check_runner.run(start, quick, setup)
+    checks_by_shell = {check.shell: check for check in proof.checks}
+    for shell, check in checks_by_shell.items():
+        last_run = check_runner.last_runs.get(shell)
+        if last_run and _has_same_code(repo, last_run.tree, start):
+            continue
+        quick_check = narrowed(repo, check, check.deciding) or check
+        check_runner.forget(start, quick_check, setup)
+        check_runner.run(start, quick_check, setup)
     refresh(check_runner, start)
-
-    if leftovers := _built_from_reference(repo, proof, since=check_runner.began):
-        for path in leftovers:
-            kept.keep(repo, repo.root / path)
-            (repo.root / path).unlink()
-        folders = sorted({os.path.dirname(path) or "." for path in leftovers})
-        check_runner.journal.notices.append(
-            f"The proof built {counted(len(leftovers), 'file')} from the answer in "
-            f"{listing(folders)}, which the start's build does not replace. "
-            f"That is now in {kept.folder(repo)}."
-        )
+    _move_leftovers_away(check_runner, proof)
 
 
-def _has_same_code(repo: Codebase, one: str, other: str) -> bool:
-    return all(repo.kinds.of(path) in _NOT_BUILT for path in trees.changes(repo, one, other))
+def _move_leftovers_away(check_runner: CheckRunner, proof: Proof) -> None:
+    """Move the built files that still show the answer to the folder of kept files."""
+    repo = check_runner.repo
+    leftovers = _built_from_reference(repo, proof, since=check_runner.began)
+    if not leftovers:
+        return
+    for path in leftovers:
+        kept.keep(repo, repo.root / path)
+        (repo.root / path).unlink()
+    folders = sorted({os.path.dirname(path) or "." for path in leftovers})
+    check_runner.journal.notices.append(
+        f"The proof built {counted(len(leftovers), 'file')} from the answer in "
+        f"{listing(folders)}, which the start's build does not replace. "
+        f"That is now in {kept.folder(repo)}."
+    )
+
+
+def _has_built_anything(check_runner: CheckRunner) -> bool:
+    if check_runner.regenerated:
+        return True
+    return any(_ignored_files(check_runner.repo, since=check_runner.began))
+
+
+def _has_same_code(repo: Codebase, tree: str, other_tree: str) -> bool:
+    changes = trees.changes(repo, tree, other_tree)
+    return all(repo.kinds.of(path) in _NOT_BUILT for path in changes)
 
 
 def _built_from_reference(repo: Codebase, proof: Proof, since: float) -> list[str]:
-    """Return the code that our runs built and that still shows the answer.
+    """Return the code that the proof's runs built and that still shows the answer.
 
-    Few builds delete what they made of a source file that is gone, or an earlier bundle.
+    Few builds delete an earlier bundle, or the output of a source file that no longer exists.
     """
-    built = [p for p in _ignored_files(repo, since) if is_code(p) or p.endswith(COMPILED)]
+    written = _ignored_files(repo, since)
+    built = [path for path in written if is_code(path) or path.endswith(COMPILED)]
     if not built:
         return []
-    at_start = {_name(path) for path in repo.files(proof.tree)}
-    added = {
-        _name(path) for path in proof.reference if repo.kinds.of(path) is Kind.SOURCE
-    } - at_start
-    lines = [line.encode() for line in spoilers.answer_lines(repo, proof)]
+    names_at_start = {_source_name(path) for path in repo.files(proof.tree)}
+    sources = [path for path in proof.reference if repo.kinds.of(path) is Kind.SOURCE]
+    added_names = {_source_name(path) for path in sources} - names_at_start
+    answer_lines = [line.encode() for line in spoilers.answer_lines(repo, proof)]
 
-    found = []
+    leftovers = []
     for path in built:
-        if _name(path) in added:
-            found.append(path)
-        elif lines:
+        if _source_name(path) in added_names:
+            leftovers.append(path)
+        elif answer_lines:
             content = (repo.root / path).read_bytes()
-            if all(line in content for line in lines):
-                found.append(path)
-    return found
+            if all(line in content for line in answer_lines):
+                leftovers.append(path)
+    return leftovers
 
 
-def _name(path: str) -> str:
-    """Return what a source file and the files built from it have in common."""
-    return os.path.basename(path).split(".")[0].split("$")[0]
+def _source_name(path: str) -> str:
+    """Return the name that a source and its output share: `Cart` for `Cart$Item.class`."""
+    stem = os.path.basename(path).split(".")[0]
+    return stem.split("$")[0]
 
 
 def _ignored_files(repo: Codebase, since: float) -> Iterator[str]:
-    """Yield the ignored files written since then, but for installed packages."""
+    """Yield the ignored files that were written since a time, except installed packages."""
     for ignored in worktree.status(repo, "-unormal", "--ignored=matching").ignored:
         for file in _files_at(repo.root / ignored):
             try:
@@ -146,11 +159,12 @@ def _ignored_files(repo: Codebase, since: float) -> Iterator[str]:
 
 
 def _files_at(path: Path) -> Iterator[Path]:
+    """Yield a file, or all the files under a folder, except installed packages."""
     if path.name in INSTALLED or path.is_symlink():
         return
     if path.is_file():
         yield path
-    for folder, below, names in os.walk(path):
-        below[:] = [name for name in below if name not in INSTALLED]
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if name not in INSTALLED]
         for name in names:
             yield Path(folder, name)

@@ -19,13 +19,22 @@ from rolling.git import kept, locks, trees, worktree
 from rolling.git.journal import Journal
 from rolling.languages import running
 from rolling.languages.codebase import Codebase
-from rolling.languages.results import Run
+from rolling.languages.results import Failure, Run
 from rolling.masking import mask
 from rolling.system import files
 from rolling.text import listing, short, tail
 
-_MEMORY = 2 * 3600  # how long an unfinished command's runs stay good
 LIBRARY = Path(__file__).resolve().parents[2]
+
+_RESUME_SECONDS = 2 * 3600  # how long the runs of an unfinished call can be used again
+_SHORTEST_RUN_SECONDS = 0.1
+_FILE_CLOCK_LAG_SECONDS = 0.02  # files are stamped by a coarser clock than `time.time`
+_SETUP_OUTPUT_CHARACTERS = 1500
+_REPORTED_LINE_CHARACTERS = 200
+# A run that timed out is made again only if it had less than this share of the time now allowed.
+_RETRY_SHARE = 0.9
+# A run that had less than this share of its limit was stopped by the deadline, and may not hang.
+_FAIR_SHARE = 0.8
 
 
 class Unfinished(Exception):
@@ -34,12 +43,15 @@ class Unfinished(Exception):
 
 @dataclass
 class Clock:
+    """The time that is allowed for one run, and for the whole call."""
+
     limit: float  # seconds, for one run
     deadline: float  # for the whole call, by `time.monotonic`
-    # Once a call has got somewhere (or waited its turn), a run that is cut deserves a fresh call.
+    # The call has finished a run or waited for a lock, so a fresh call would have more time.
     advanced: bool = False
 
     def left(self) -> float:
+        """Return the seconds until the deadline."""
         return self.deadline - time.monotonic()
 
 
@@ -52,6 +64,12 @@ class LastRun:
 
 
 class CheckRunner:
+    """Swaps trees into the clone, runs checks on them, and remembers each run.
+
+    `folder` holds what is remembered from one call to the next. `generated` has the patterns of
+    the tracked files that the commands rewrite.
+    """
+
     def __init__(
         self,
         repo: Codebase,
@@ -61,53 +79,65 @@ class CheckRunner:
         report: Callable[[str], None],
         generated: Sequence[str] = (),
     ) -> None:
-        """`folder` is for what is remembered from one call to the next.
-
-        `generated` has the patterns of the tracked files that the commands rewrite.
-        """
-        self.journal, self.repo, self.folder = journal, repo, folder
-        self.clock, self.report, self.generated = clock, report, generated
-        self.began = _file_time()  # of the first call, where this one goes on with its work
+        self.repo = repo
+        self.journal = journal
+        self.folder = folder
+        self.clock = clock
+        self.report = report
+        self.generated = generated
+        # No file that a run writes is stamped earlier. A resumed call keeps the first call's time.
+        self.began = time.time() - _FILE_CLOCK_LAG_SECONDS
+        self.committed = False  # the person's tree is a commit's, as in a proof
         self.operations_run: list[str] = []
         self.last_runs: dict[str, LastRun] = {}  # by shell
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
-        self._took: dict[str, float] = {}
+        self._durations: dict[tuple[str, ...], float] = {}  # by a check's words
         self._stack = [""]  # the person's tree, and those that are swapped in over it
         self._swapped: list[Collection[str]] = []  # the paths of each swap
         self._rewritten: set[str] = set()  # files that a run has left with the same bytes again
         self._watch: TreeWatch
-        self.committed = False  # the person's tree is a commit's, as in a proof
-        self._set_up: object = None
+        self._last_setup: tuple[str, list[str]] | None = None  # a tree and its operations
 
     @contextmanager
     def resumable(self) -> Iterator[None]:
-        memo = self.folder / "runs.json"
+        """Load the runs of an unfinished call, and save them if this call does not finish."""
+        file = self.folder / "runs.json"
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            if time.time() - memo.stat().st_mtime < _MEMORY:
-                stored = json.loads(memo.read_text())
-                self._runs, self.began = Run.load_each(stored["runs"]), stored["began"]
-                for tree, check in stored["last"]:
-                    self.last_runs[check["shell"]] = LastRun(tree, Check.load(check))
-        files.remove(memo)
+            if time.time() - file.stat().st_mtime < _RESUME_SECONDS:
+                self._load_runs(file)
+        files.remove(file)
         try:
             yield
         except Unfinished:
-            runs = {key: run.dump() for key, run in self._runs.items()}
-            last = [(run.tree, run.check.dump()) for run in self.last_runs.values()]
-            files.write(memo, json.dumps({"runs": runs, "last": last, "began": self.began}))
+            self._save_runs(file)
             raise
+
+    def _load_runs(self, file: Path) -> None:
+        stored = json.loads(file.read_text())
+        runs = Run.load_each(stored["runs"])
+        self.began = stored["began"]
+        self._runs = runs
+        for tree, check in stored["last"]:
+            self.last_runs[check["shell"]] = LastRun(tree, Check.load(check))
+
+    def _save_runs(self, file: Path) -> None:
+        runs = {key: run.dump() for key, run in self._runs.items()}
+        last_runs = [(run.tree, run.check.dump()) for run in self.last_runs.values()]
+        files.write(file, json.dumps({"runs": runs, "last": last_runs, "began": self.began}))
 
     @contextmanager
     def swapping_trees(
         self, tree: str, *, committed: bool, work: Collection[str] = ()
     ) -> Iterator[None]:
-        """Let `run` show other trees in place of `tree`, which the working tree holds now.
+        """Let `run` put other trees in place of `tree`, which the working tree holds now.
 
         An empty `tree`, here and in `run`, is the working tree as it stands. `work` has the paths
         that the result is about.
         """
-        self._stack, self._swapped, self.committed = [tree], [], committed
+        self._stack = [tree]
+        self._swapped = []
+        self.committed = committed
         with trees.scratch(self.repo) as folder:
             self._watch = TreeWatch(self.repo, folder, tree, work, self.generated)
             try:
@@ -123,80 +153,105 @@ class CheckRunner:
         again: int = 0,
         within: float | None = None,
     ) -> Run:
-        """Each value of `again` is a run of its own. `within` is less time than the limit."""
-        key, seconds = self._key(tree, check, setup, again), within or self.clock.limit
-        if (run := self._runs.get(key)) and not (run.timed_out and run.seconds < 0.9 * seconds):
-            return run
-        if self.clock.advanced and self._took.get(repr(check.words), 1) > self.clock.left():
+        """Run a check on a tree, or return the same run if it has been made already.
+
+        To repeat a run, pass another number as `again`. `within` is a shorter time limit.
+        """
+        key = self._key(tree, check, setup, again)
+        seconds = within or self.clock.limit
+        earlier = self._runs.get(key)
+        if earlier:
+            had_less_time = earlier.timed_out and earlier.seconds < _RETRY_SHARE * seconds
+            if not had_less_time:
+                return earlier
+
+        expected_seconds = self._durations.get(tuple(check.words), 1)
+        if self.clock.advanced and expected_seconds > self.clock.left():
             raise Unfinished
         self.prepare(tree, setup)
         self.last_runs[check.shell] = LastRun(tree, check)
-        self._runs[key] = run = self._execute(check, seconds)
-        self._took[repr(check.words)], self.clock.advanced = run.seconds, True
+        run = self._execute(check, seconds)
+        self._runs[key] = run
+        self._durations[tuple(check.words)] = run.seconds
+        self.clock.advanced = True
         return run
 
     def known(self, tree: str, check: Check, setup: Sequence[str]) -> Run | None:
+        """Return the first run of a check on a tree, if it has been made."""
         return self._runs.get(self._key(tree, check, setup, 0))
 
     def usual_time(self, check: Check) -> float | None:
-        """The longest that this check has taken, in any tree, to get as far as a pass."""
-        own = json.dumps([check.shell, check.words])
-        runs = (run for key, run in self._runs.items() if key.startswith(own) and not run.timed_out)
-        return max((run.seconds for run in runs if run.passed or not run.code), default=None)
+        """Return the longest that a check has taken, on any tree, in a run where a test passed."""
+        prefix = _key_prefix(check)
+        durations = []
+        for key, run in self._runs.items():
+            has_pass = run.passed or not run.code
+            if key.startswith(prefix) and has_pass and not run.timed_out:
+                durations.append(run.seconds)
+        return max(durations, default=None)
 
     def try_run(self, tree: str, check: Check, seconds: float) -> Run | None:
-        """Make a run that can be done without, in at most `seconds`. None if no time is left."""
-        within = max(0.1, min(self.clock.limit, seconds, self.clock.left()))
+        """Make an optional run in at most `seconds`, or return None if no time is left."""
+        available = min(self.clock.limit, seconds, self.clock.left())
+        within = max(_SHORTEST_RUN_SECONDS, available)
         try:
             return self.run(tree, check, within=within)
         except Unfinished:
             return None
 
     def forget(self, tree: str, check: Check, setup: Sequence[str] = ()) -> None:
-        """Have the next such run really made, for the sake of what it builds."""
+        """Drop a remembered run, so that the next one really runs and builds."""
         self._runs.pop(self._key(tree, check, setup, 0), None)
 
     def prepare(self, tree: str, setup: Sequence[str]) -> None:
-        """Show a tree, and run its setup operations unless they were the last to run."""
-        self._show(tree)
-        if not setup or self._set_up == (tree, list(setup)):
+        """Swap a tree in, and run its setup operations unless they were the last to run."""
+        self._swap_in(tree)
+        if not setup or self._last_setup == (tree, list(setup)):
             return
-        self._set_up = None
+        self._last_setup = None
         for shell in setup:
             self.operations_run.append(shell)
             run = self._execute(Check(shell), self.clock.limit)
             if run.timed_out:
                 raise NoProof(Verdict.TIMED_OUT, self.timeout_message(run))
             if run.code:
-                raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{tail(run.output, 1500)}")
-        self._set_up = (tree, list(setup))
+                output = tail(run.output, _SETUP_OUTPUT_CHARACTERS)
+                raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{output}")
+        self._last_setup = (tree, list(setup))
 
     def timeout_message(self, run: Run, within: float | None = None) -> str:
+        """Return the words that tell the person of a run that was stopped."""
+        seconds = round(within or self.clock.limit, 1)
         return (
-            f"`{run.line}` did not finish in {round(within or self.clock.limit, 1):g} s and was "
+            f"`{run.line}` did not finish in {seconds:g} s and was "
             "stopped. Run it by hand to see whether it hangs. If it is only slow, allow it longer "
             "with `--timeout SECONDS`."
         )
 
     @property
     def original_tree(self) -> str:
+        """Return the tree that the person has when nothing is swapped in."""
         return self._stack[0]
 
     def _key(self, tree: str, check: Check, setup: Sequence[str], again: int) -> str:
-        name = tree or self._watch.writes.digest()
-        return json.dumps([check.shell, check.words]) + json.dumps([name, list(setup), again])
+        tree_id = tree or self._watch.writes.digest()
+        return _key_prefix(check) + json.dumps([tree_id, list(setup), again])
 
-    def _show(self, tree: str) -> None:
-        """The first tree stays underneath, as later ones differ from it by only a few files."""
+    def _swap_in(self, tree: str) -> None:
+        """Put a tree in the working tree."""
         if tree == self._stack[-1]:
             return
-        depth = self._stack.index(tree) if tree in self._stack[:2] else min(len(self._stack) - 1, 1)
+        # The first swap stays underneath, since later trees differ from it by only a few files.
+        swaps = len(self._stack) - 1
+        depth = 0 if tree == self.original_tree else min(swaps, 1)
         self._unwind(depth)
         if tree == self._stack[-1]:
             return
+
         changes = trees.changes(self.repo, self._stack[-1], tree)
-        self._require_not_ours(changes)
-        locks.take_index(self.repo)  # here, since another git that holds it is no fault of the tree
+        self._require_outside_toolkit(changes)
+        # This is outside the `try`, since another git that holds the lock is no fault of the tree.
+        locks.take_index(self.repo)
         try:
             if self.committed:
                 worktree.require_visible(self.repo, changes)
@@ -209,20 +264,24 @@ class CheckRunner:
         self._watch.note_swap(changes)
 
     def _unwind(self, depth: int) -> None:
+        """Undo swaps until only `depth` of them are left."""
         try:
             self._settle_generated()
         finally:
             self.journal.unwind(depth)
             for paths in self._swapped[depth:]:
                 self._watch.note_swap(paths)
-            del self._stack[depth + 1 :], self._swapped[depth:]
+            del self._stack[depth + 1 :]
+            del self._swapped[depth:]
 
     def _settle_generated(self) -> None:
-        """Undo what a command generated in a proof or over a stand-in, and leave the rest."""
-        written, self._watch.regenerated = self._watch.regenerated, set()
-        ours = written if self.committed else written.intersection(self._stand_ins())
-        self.regenerated |= written - ours
-        self._watch.note_swap(self.undo_generated(self._stack[-1], ours))
+        """Undo what a command generated in a proof or over a swapped file, and leave the rest."""
+        written = self._watch.regenerated
+        self._watch.regenerated = set()
+        to_undo = written if self.committed else written & self._swapped_paths()
+        self.regenerated |= written - to_undo
+        restored = self.undo_generated(self._stack[-1], to_undo)
+        self._watch.note_swap(restored)
 
     def undo_generated(self, tree: str, paths: Collection[str]) -> list[str]:
         """Put back the tree's version of these generated files. Return those that differed."""
@@ -238,13 +297,13 @@ class CheckRunner:
             self.journal.notices.append(notice)
         return restored
 
-    def _stand_ins(self) -> set[str]:
-        return {path for paths in self._swapped for path in paths}
+    def _swapped_paths(self) -> set[str]:
+        return set().union(*self._swapped)
 
-    def _require_not_ours(self, paths: Collection[str]) -> None:
-        if self.repo.root in LIBRARY.parents and any(
-            LIBRARY in (self.repo.root / path).parents for path in paths
-        ):
+    def _require_outside_toolkit(self, paths: Collection[str]) -> None:
+        if self.repo.root not in LIBRARY.parents:
+            return
+        if any(LIBRARY in (self.repo.root / path).parents for path in paths):
             reason = (
                 "This would change the files that the toolkit is running from. Use a copy of it "
                 "from outside the clone, such as the plugin installed from a git URL."
@@ -252,29 +311,37 @@ class CheckRunner:
             raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
     def _execute(self, check: Check, limit: float) -> Run:
-        tree, seconds = self._stack[-1], min(limit, self.clock.left())
-        self.report(f"running {short(check.line, 200)}")
+        """Run a check on the tree that is in place, and refuse if that changes meanwhile."""
+        tree = self._stack[-1]
+        seconds = min(limit, self.clock.left())
+        self.report(f"running {short(check.line, _REPORTED_LINE_CHARACTERS)}")
         began = time.monotonic()
-        run = running.run(self.repo.root, check.command, check.words, max(seconds, 0.1))
+        timeout = max(seconds, _SHORTEST_RUN_SECONDS)
+        run = running.run(self.repo.root, check.command, check.words, timeout)
         run = replace(_masked(run), seconds=time.monotonic() - began)
 
-        rewritten = self._watch.require_unchanged(check.shell, tree, self._stand_ins())
-        if run.timed_out and seconds < 0.8 * limit and self.clock.advanced:
+        rewritten = self._watch.require_unchanged(check.shell, tree, self._swapped_paths())
+        if run.timed_out and seconds < _FAIR_SHARE * limit and self.clock.advanced:
             raise Unfinished
-        # An edit that was made and undone within the run looks like the same bytes again.
-        if not rewritten <= self._rewritten and not run.timed_out:
+        # A file that was written with the same bytes may have been edited and restored during the
+        # run. So the run is repeated the first time that this happens to each file.
+        if rewritten - self._rewritten and not run.timed_out:
             self._rewritten |= rewritten
             return self._execute(check, limit)
         return run
 
 
+def _key_prefix(check: Check) -> str:
+    """Return the text that begins the key of each of a check's runs."""
+    return json.dumps([check.shell, check.words])
+
+
 def _masked(run: Run) -> Run:
-    """Tests print their settings when they fail, and a run is stored and quoted."""
-    failed = {test: replace(why, message=mask(why.message)) for test, why in run.failed.items()}
-    errors = [replace(why, message=mask(why.message)) for why in run.errors]
+    """Mask the secrets in a run, since failing tests print their settings and runs are quoted."""
+    failed = {test: _masked_failure(failure) for test, failure in run.failed.items()}
+    errors = [_masked_failure(error) for error in run.errors]
     return replace(run, output=mask(run.output), failed=failed, errors=errors)
 
 
-def _file_time() -> float:
-    """Return a time that no later write is stamped before. Files go by a coarser clock."""
-    return time.time() - 0.02
+def _masked_failure(failure: Failure) -> Failure:
+    return replace(failure, message=mask(failure.message))

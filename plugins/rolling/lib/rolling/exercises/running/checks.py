@@ -1,4 +1,4 @@
-"""Turning a task's calls, or just its test files, into checks that run the map's commands."""
+"""Turns a task's calls, or just its test files, into checks that run the map's commands."""
 
 from __future__ import annotations
 
@@ -20,16 +20,16 @@ _METACHARACTER = re.compile(r"""[;&|<>$`(){}\[\]*?!\\'"\n]""")
 
 
 def commands_of(map_: Map) -> dict[str, Command]:
-    """The commands that may run unattended."""
-    return {
-        key: Command(shell, map_.runners.get(key), map_.roots.get(key, ""))
-        for key, shell in map_.commands.items()
-        if not destroys(map_, shell)
-    }
+    """Return the map's commands that may run unattended."""
+    commands = {}
+    for key, shell in map_.commands.items():
+        if not destroys(map_, shell):
+            commands[key] = Command(shell, map_.runners.get(key), map_.roots.get(key, ""))
+    return commands
 
 
 def destroys(map_: Map, shell: str) -> bool:
-    """Whether a command does, in any spelling, all that a destructive operation does.
+    """Say whether a command does, in any spelling, all that a destructive operation does.
 
     One step is not enough: a reset that ends in a migration does not make migrating destructive.
     """
@@ -37,41 +37,57 @@ def destroys(map_: Map, shell: str) -> bool:
 
 
 def line_of(map_: Map, call: Call) -> str:
-    return Check(map_.commands[call.key], [*call.words]).line
+    """Return the command line that a call stands for."""
+    return Check(map_.commands[call.key], list(call.words)).line
 
 
 def from_call(
     repo: Codebase, map_: Map, call: Call, candidate_trees: Sequence[str], moved: Mapping[str, str]
 ) -> Check:
-    """A word may be a path in any of `candidate_trees`. `moved` gives paths' new names."""
-    command, line = commands_of(map_).get(call.key), line_of(map_, call)
+    """Return the check for a task's call, or refuse if it is destructive or has shell syntax.
+
+    A word may be a path in any of `candidate_trees`. `moved` gives the new names of paths.
+    """
+    command = commands_of(map_).get(call.key)
+    line = line_of(map_, call)
     if command is None or destroys(map_, line):
         raise Refusal(
             f"The command `{line}` is destructive, so it is never run for you.",
             "The map needs a check here that destroys nothing.",
         )
-    words = []
-    for word in call.words:
-        name, colons, test = word.partition("::")
-        path = posixpath.normpath(posixpath.join(command.root, name))
-        if path in moved:
-            path = moved[path]
-            word = posixpath.relpath(path, command.root or ".") + colons + test
-        found = (repo.object_of(f"{tree}:{path}") for tree in candidate_trees)
-        if _METACHARACTER.search(word) and (colons or not any(found)):
-            raise Refusal(
-                f"The word {word!r} has a shell metacharacter and is not a path in the repository.",
-                "A task's words are plain arguments. Put shell syntax in the map's `commands`.",
-            )
-        words.append(word)
+    words = [_resolve_word(repo, command, word, candidate_trees, moved) for word in call.words]
     return Check.of(command, *words)
 
 
+def _resolve_word(
+    repo: Codebase,
+    command: Command,
+    word: str,
+    candidate_trees: Sequence[str],
+    moved: Mapping[str, str],
+) -> str:
+    """Return a call's word with its file's new name, or refuse if it has shell syntax."""
+    file, separator, test = word.partition("::")
+    path = posixpath.normpath(posixpath.join(command.root, file))
+    if path in moved:
+        path = moved[path]
+        word = posixpath.relpath(path, command.root or ".") + separator + test
+    if not _METACHARACTER.search(word):
+        return word
+    if not separator and any(repo.object_of(f"{tree}:{path}") for tree in candidate_trees):
+        return word
+    raise Refusal(
+        f"The word {word!r} has a shell metacharacter and is not a path in the repository.",
+        "A task's words are plain arguments. Put shell syntax in the map's `commands`.",
+    )
+
+
 def for_tests(repo: Codebase, commands: Mapping[str, Command], files: trees.Files) -> list[Check]:
-    """Checks that run the test files among `files`, and nothing else."""
-    paths = [
-        p for p, e in files.items() if repo.kinds.of(p) is Kind.TEST or inline.tests(repo, p, e)
-    ]
-    tests = {path: trees.text(repo, files[path]) for path in paths if files[path]}
-    selected = running.select(repo.root, commands, tests)
+    """Return checks that run the test files among `files`, and nothing else."""
+    texts = {}
+    for path, entry in files.items():
+        has_tests = repo.kinds.of(path) is Kind.TEST or inline.tests(repo, path, entry)
+        if has_tests and entry:
+            texts[path] = trees.text(repo, entry)
+    selected = running.select(repo.root, commands, texts)
     return [Check.of(commands[key], *words) for key, words in selected]

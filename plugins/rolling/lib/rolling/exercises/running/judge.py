@@ -1,4 +1,4 @@
-"""The one reading of a run. The proof and `verify` share it, so a proven reference passes."""
+"""Decides whether a run passed. The proof and `verify` share this, so a proven reference passes."""
 
 from __future__ import annotations
 
@@ -10,15 +10,24 @@ from rolling.exercises.proof import Check
 from rolling.languages.results import Failure, FailureKind, Run
 from rolling.records import Record, StrEnum
 
-# What may differ from one run to the next in a test's id: parameters, numbers, days and months.
+# These parts of a test's id may differ from one run to the next.
 _VALUE = re.compile(
-    r"\[.*\]|(?<![A-Za-z])(?:[0-9a-fA-F]{4,}-){4}[0-9a-fA-F]+|-?(?<![^\W_])[^\W\d_]*\d[^\W_]*"
-    r"|\b(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?|[AP]M"
-    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|\w*ber)?)\b"
+    r"""
+    \[.*\]                                                # parameters, as in test_add[1-2]
+    | (?<![A-Za-z]) (?:[0-9a-fA-F]{4,}-){4} [0-9a-fA-F]+  # a UUID
+    | -? (?<![^\W_]) [^\W\d_]* \d [^\W_]*                 # a word with a digit, such as -3 or a1f
+    | \b (?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun) (?:day)? \b
+    | \b [AP]M \b
+    | \b (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) (?:r?uary|ch|il|e|y|ust|\w*ber)? \b
+    """,
+    re.VERBOSE,
 )
+_EXCEPTION_NAME = re.compile(r"\b\w*(?:Error|Exception)\b")
 
 
 class Status(StrEnum):
+    """How a check ended."""
+
     PASSED = "passed"
     ALREADY_FAILING = "already-failing"
     NOT_RUN = "not-run"  # a run that the exercise can do without
@@ -38,11 +47,14 @@ class Role(StrEnum):
 
     @property
     def is_wider(self) -> bool:
+        """Say whether the command looks for damage beyond the task's own tests."""
         return self in (Role.RELATED, Role.SUITE)
 
 
 @dataclass
 class Outcome(Record):
+    """The judgement on one run of a check."""
+
     command: str
     held: bool
     status: Status
@@ -56,64 +68,87 @@ class Outcome(Record):
     # Only its exit code failed, as it always does.
     exit_code_ignored: bool = field(default=False, metadata={"key": "gate_excused"})
     tests_skipped: int = 0
-    removed: list[str] = field(
-        default_factory=list
-    )  # tests that ran without the change, and are gone
+    # These tests ran without the change, and no longer exist.
+    removed: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
+        """Say whether nothing here counts against the learner."""
         return self.status in (Status.PASSED, Status.ALREADY_FAILING, Status.NOT_RUN)
 
     @classmethod
     def skipped(cls, role: Role, command: str, why: str) -> Outcome:
-        return cls(command, False, Status.NOT_RUN, note=why, role=role)
+        """Return the outcome of a command that was not run."""
+        return cls(command, held=False, status=Status.NOT_RUN, note=why, role=role)
 
 
 def judge(check: Check, run: Run) -> Outcome:
+    """Return the outcome of a run, without counting the failures that the check excuses."""
     run = with_known_ids(run, [*check.left_out, *check.deciding, *check.similar_tests])
-    excused, passed = set(check.left_out), set(run.passed)
+    excused = set(check.left_out)
+    passed = set(run.passed)
     failed = [test for test in run.failed if test not in excused]
-    shapes = set(map(shape, excused)) if run.errors else set()
-    errors = [error for error in run.errors if shape(error.message) not in shapes]
     not_run = [test for test in check.deciding if test not in passed and test not in failed]
-    kinds = {failure.kind for failure in (*errors, *(run.failed[test] for test in failed))}
+
+    failures = _unexcused_errors(run, excused) + [run.failed[test] for test in failed]
+    kinds = {failure.kind for failure in failures}
     exit_code_ignored = check.ignores_exit_code and _fails_with_clean_report(run)
-    unexplained = run.code and not run.troubles and not exit_code_ignored
-    empty = run.named and not passed and not run.troubles
+    unexplained_exit_code = run.code and not run.troubles and not exit_code_ignored
+    no_test_ran = run.named and not passed and not run.troubles
+
     if run.timed_out:
         status = Status.TIMED_OUT
-    elif kinds == {FailureKind.ENVIRONMENT} or (check.always_fails and _unable(run)):
+    elif kinds == {FailureKind.ENVIRONMENT} or (check.always_fails and _could_not_start(run)):
         status = Status.COULD_NOT_RUN
     elif run.code and check.always_fails and not check.deciding:
         status = Status.ALREADY_FAILING
-    elif kinds or not_run or unexplained:
+    elif failures or not_run or unexplained_exit_code:
         status = Status.FAILED
-    elif empty:
+    elif no_test_ran:
         status = Status.COULD_NOT_RUN
+    elif run.code and not passed:
+        status = Status.ALREADY_FAILING
     else:
-        status = Status.ALREADY_FAILING if run.code and not passed else Status.PASSED
-    already = [test for test in run.failed if test in excused]
-    count = len(passed) + run.namesakes
-    outcome = Outcome(run.line, check.held, status, run.output, count, failed, not_run, already)
-    outcome.tests_skipped = len(run.skipped)
-    return replace(
-        outcome,
-        note="No test ran." if empty else "",
-        exit_code_ignored=exit_code_ignored and not empty,
+        status = Status.PASSED
+
+    return Outcome(
+        command=run.line,
+        held=check.held,
+        status=status,
+        output=run.output,
+        tests_passed=len(passed) + run.namesakes,
+        failed=failed,
+        not_run=not_run,
+        already_failing=[test for test in run.failed if test in excused],
+        note="No test ran." if no_test_ran else "",
+        exit_code_ignored=exit_code_ignored and not no_test_ran,
+        tests_skipped=len(run.skipped),
     )
 
 
+def _unexcused_errors(run: Run, excused: set[str]) -> list[Failure]:
+    if not run.errors:
+        return []
+    excused_shapes = {shape(trouble) for trouble in excused}
+    return [error for error in run.errors if shape(error.message) not in excused_shapes]
+
+
 def is_clean(run: Run) -> bool:
-    """Whether it passes with nothing excused."""
+    """Say whether a run passes with nothing excused."""
     return judge(Check(""), run).status is Status.PASSED
 
 
 def excuse(check: Check, control: Run, but: Collection[str] = ()) -> None:
-    """From now on, do not count what went wrong in a run that is not of the learner's making."""
+    """Make a check ignore what went wrong in `control`, a run without the learner's change.
+
+    The deciding tests and those in `but` still count.
+    """
     troubles = set(control.troubles).difference(but, check.deciding)
     check.left_out = sorted(troubles.union(check.left_out))
-    check.always_fails |= bool(control.code and not control.named)
-    check.ignores_exit_code |= _fails_with_clean_report(control)
+    if control.code and not control.named:
+        check.always_fails = True
+    if _fails_with_clean_report(control):
+        check.ignores_exit_code = True
 
 
 def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
@@ -133,43 +168,53 @@ def failure_kinds(run: Run) -> dict[str, str]:
 
 
 def _kind_of(failure: Failure) -> str:
-    raised = re.findall(r"\b\w*(?:Error|Exception)\b", failure.message)[:1]
-    return " ".join([failure.kind, *raised, *sorted(failure.names)])
+    words: list[str] = [failure.kind]
+    exception = _EXCEPTION_NAME.search(failure.message)
+    if exception:
+        words.append(exception.group())
+    words += sorted(failure.names)
+    return " ".join(words)
 
 
 def ids(run: Run) -> list[str]:
+    """Return the ids of the tests that ran."""
     return [*run.failed, *run.passed]
 
 
 def shape(test: str) -> str:
+    """Return a test's id with `#` for each value that may vary: `test_add#` for `test_add[1]`."""
     return _VALUE.sub("#", test)
 
 
 def with_known_ids(run: Run, known: Sequence[str]) -> Run:
-    """The run, with each new id renamed to a known one of its shape that the run lacks.
+    """Return the run with each new id renamed to a known one of its shape that the run lacks.
 
     Failures take names from the front of `known` and passes from the back, each name once. So
     when a case has been dropped, a name stays missing.
     """
-    present, vacant = set(ids(run)), dict[str, list[str]]()
+    present = set(ids(run))
+    missing_by_shape: dict[str, list[str]] = {}
     for test in dict.fromkeys(known):
         if test not in present:
-            vacant.setdefault(shape(test), []).append(test)
-    new = present.difference(known) if vacant else set()
+            missing_by_shape.setdefault(shape(test), []).append(test)
+    new_ids = present.difference(known)
 
-    def renamed(test: str, end: int) -> str:
-        names = vacant.get(shape(test)) if test in new else None
-        return names.pop(end) if names else test
+    def take_name(test: str, index: int) -> str:
+        if not missing_by_shape or test not in new_ids:
+            return test
+        names = missing_by_shape.get(shape(test))
+        return names.pop(index) if names else test
 
-    failed = {renamed(test, 0): failure for test, failure in run.failed.items()}
-    passed = [renamed(test, -1) for test in reversed(run.passed)]
-    return replace(run, failed=failed, passed=passed[::-1])
+    failed = {take_name(test, 0): failure for test, failure in run.failed.items()}
+    passed = [take_name(test, -1) for test in reversed(run.passed)]
+    passed.reverse()
+    return replace(run, failed=failed, passed=passed)
 
 
 def _fails_with_clean_report(run: Run) -> bool:
-    """Whether it failed though its report is clean, as at a coverage threshold."""
+    """Say whether a run failed though its report is clean, as at a coverage threshold."""
     return bool(run.code and run.named and not run.troubles)
 
 
-def _unable(run: Run) -> bool:
+def _could_not_start(run: Run) -> bool:
     return not run.named and any(error.kind is FailureKind.ENVIRONMENT for error in run.errors)

@@ -1,4 +1,4 @@
-"""Making sure that a run's result is about one version of the code.
+"""Makes sure that a run's result is about one version of the code.
 
 Nothing can tell an editor's write from a command's, so no write is undone on a guess. Only the
 map's `generated` says that a file is the command's.
@@ -18,6 +18,8 @@ from rolling.text import listing
 
 
 class TreeChanged(Refusal):
+    """The tested code changed during a run."""
+
     def __init__(self, what: str) -> None:
         super().__init__(
             f"{what}, so the result is about no one version of the code and does not count. "
@@ -28,6 +30,11 @@ class TreeChanged(Refusal):
 
 
 class TreeWatch:
+    """Notices writes to the tested files.
+
+    The working tree holds `tree` at first, and `work` has the paths that the result is about.
+    """
+
     def __init__(
         self,
         repo: Codebase,
@@ -36,19 +43,21 @@ class TreeWatch:
         work: Collection[str],
         generated: Sequence[str],
     ) -> None:
-        """The working tree holds `tree`, and `work` has the paths that the result is about."""
-        self._repo, self._work, self._generated = repo, set(work), generated
+        self._repo = repo
+        self._work = set(work)
+        self._generated = generated
         self.writes = writes.Writes(repo, scratch, work)
         self.regenerated: set[str] = set()
 
-        # These are compared at the first look, in case they were saved since `tree` was made.
+        # These are compared after the first run, in case they were saved since `tree` was made.
         self._unchecked = set(trees.entries(repo, tree, work)) if tree else set()
         # No tree has a version of these, so they are compared with what they hold now.
-        others = self._tested(set(self.writes.unlike_head) - self._unchecked, ())
-        self._at_first = {path: writes.content_id(repo, path) for path in others}
+        uncommitted = set(self.writes.unlike_head) - self._unchecked
+        tested = self._tested(uncommitted, swapped=())
+        self._initial_ids = {path: writes.content_id(repo, path) for path in tested}
 
     def note_swap(self, paths: Collection[str]) -> None:
-        """These are our own writes, which may yet hide a save that came just before or after."""
+        """Accept a swap's writes, but compare them later, as they may hide the person's save."""
         self.writes.accept(paths)
         self._unchecked.update(paths)
 
@@ -66,18 +75,20 @@ class TreeWatch:
         suspects = self._tested(written | self._unchecked, swapped)
         self._unchecked = set()
 
-        outside = suspects.intersection(self._at_first).difference(swapped)
-        changed = writes.unlike_tree(self._repo, tree or self.writes.commit, suspects - outside)
-        for path in outside:
-            if writes.content_id(self._repo, path) != self._at_first[path]:
+        outside_tree = suspects.intersection(self._initial_ids).difference(swapped)
+        expected_tree = tree or self.writes.commit
+        changed = writes.unlike_tree(self._repo, expected_tree, suspects - outside_tree)
+        for path in outside_tree:
+            if writes.content_id(self._repo, path) != self._initial_ids[path]:
                 changed.add(path)
         if changed:
             raise TreeChanged(f"{listing(sorted(changed))} changed while `{shell}` ran")
         return suspects & written
 
     def _tested(self, paths: set[str], swapped: Collection[str]) -> set[str]:
-        """Leave out documents, and the logs and notes that lie beside the project's own files."""
-        tested, doubtful = set(), set()
+        """Return the paths that can affect a test, which documents, logs and notes cannot."""
+        tested = set()
+        tested_if_tracked = set()
         for path in paths:
             if path.startswith(self._repo.maps) or covers(self._generated, path):
                 continue
@@ -86,6 +97,6 @@ class TreeWatch:
             if is_code(path) or path in self._work or path in swapped:
                 tested.add(path)
             elif not path.endswith("/"):
-                doubtful.add(path)
-        tracked = trees.entries(self._repo, self.writes.commit, doubtful)
-        return tested | doubtful.intersection(tracked)
+                tested_if_tracked.add(path)
+        tracked = trees.entries(self._repo, self.writes.commit, tested_if_tracked)
+        return tested | tested_if_tracked.intersection(tracked)

@@ -1,4 +1,4 @@
-"""Whose failure it is, found by running the same check again, and without the learner's change.
+"""Finds whose fault a failure is, by running the check again, and without the learner's change.
 
 The reference is never run here, since it would be in the learner's own files for that time. What
 it does is known from the proof.
@@ -35,14 +35,19 @@ from rolling.languages import Kind, is_code, isolation
 from rolling.languages.results import Failure, FailureKind, Run
 from rolling.system import files
 
-_WAVERED = "It failed and then passed on the same code, so that failure is not counted."
-_CHANGED = "Without the learner's change it now fails in a way that it did not when it was proven."
-# A line by which a command that names no tests reports something wrong.
+_FLAKY_NOTE = "It failed and then passed on the same code, so that failure is not counted."
+_ENVIRONMENT_NOTE = (
+    "Without the learner's change it now fails in a way that it did not when it was proven."
+)
+# A command that names no tests reports a problem by a line such as `app.py:3: unused import`.
 _COMPLAINT = re.compile(r"(?im)^.*(?:error|fail|not ok|warning|would reformat|:\d+:).*$")
 
 
 class Baseline:
-    """Needs `check_runner.swapping_trees`."""
+    """Judges runs of the learner's work against runs of the start, which are called controls.
+
+    Use it inside `check_runner.swapping_trees`.
+    """
 
     def __init__(self, check_runner: CheckRunner, plan: CheckPlan, work: Snapshot) -> None:
         self.check_runner = check_runner
@@ -58,12 +63,13 @@ class Baseline:
         return self._known.get(repr(key))
 
     def remember(self, value: object, *key: object) -> None:
+        """Store a value for a later `verify` of this exercise to recall."""
         self._known[repr(key)] = value
         files.write(self._file, json.dumps({self.plan.base: self._known}))
 
     @cached_property
     def tested_changes(self) -> dict[str, trees.Change]:
-        """The learner's changes, but for documents and for new logs and notes."""
+        """Return the learner's changes, except documents and new logs and notes."""
         tested = {}
         for path, change in self.work.changes.items():
             is_prose = self.check_runner.repo.kinds.of(path) is Kind.DOC and not is_code(path)
@@ -74,13 +80,13 @@ class Baseline:
 
     @cached_property
     def start(self) -> str | None:
-        """The tree without the learner's change, or None if that is not safe to run."""
+        """Return the tree without the learner's change, or None if that is not safe to run."""
         return self.without(self.tested_changes)
 
     def without(self, changes: dict[str, trees.Change]) -> str | None:
         """Return the learner's tree less these changes, unless they keep tests off real data."""
-        repo = self.check_runner.repo
-        tree = trees.edited(repo, self.work.tree, {p: change.old for p, change in changes.items()})
+        old_files = {path: change.old for path, change in changes.items()}
+        tree = trees.edited(self.check_runner.repo, self.work.tree, old_files)
         try:
             # An exercise's start was found to be safe when it was proven.
             if not self.plan.checks:
@@ -92,7 +98,7 @@ class Baseline:
         return tree
 
     def run_at_start(self, check: Check) -> Run | None:
-        """Return None where the start cannot be run, or does not finish."""
+        """Run a check at the start, or return None if it cannot be run or does not finish."""
         if self.start is None:
             return None
         tree = self.start
@@ -105,73 +111,77 @@ class Baseline:
         return None if run.timed_out else run
 
     def proven(self, tree: str, check: Check) -> Outcome:
-        """Judge one of the task's checks, of which the proof knows what to expect."""
+        """Run and judge one of the task's checks, of which the proof knows what to expect."""
         run = self.check_runner.run(tree, check)
-        outcome, deciding = judge(check, run), set(check.deciding)
+        outcome = judge(check, run)
         if run.timed_out:
             return replace(outcome, note=self.check_runner.timeout_message(run))
-        decided = outcome.not_run or deciding.intersection(outcome.failed)
-        if not outcome.ok and not decided and (deciding or not check.held):
-            outcome, check = self._retried(tree, check, run)
-        # With operations, the start may need setup that would undo the learner's own.
+        if _may_be_flaky(check, outcome):
+            outcome, check = self._retry(tree, check, run)
         is_doubtful = not outcome.ok and not _is_only_unsolved(check, run, outcome)
+        # With operations, the start may need setup that would undo the learner's own.
         if is_doubtful and not self.plan.has_setup:
-            outcome = self._beside_start(check, run, outcome)
-        if outcome.ok and (gone := self._gone(check, run)):
-            return replace(outcome, status=Status.FAILED, not_run=gone)
+            outcome = self._allow_for_environment(check, run, outcome)
+        if not outcome.ok:
+            return outcome
+        replaced_tests = self._replaced_tests(check, run)
+        if replaced_tests:
+            return replace(outcome, status=Status.FAILED, not_run=replaced_tests)
         return outcome
 
     def compared(self, role: Role, check: Check, run: Run, *, new: bool = False) -> Outcome:
-        """Judge a run that no proof has made. `new` files are not at the start."""
-        proven = [each for each in self.plan.checks if each.shell == check.shell]
-        # By exact id: this run may be of other files, where a like id is another test.
-        excused = {test for each in proven for test in each.left_out}.union(self.plan.outdated)
-        check = replace(
-            check,
-            left_out=[trouble for trouble in run.troubles if trouble in excused],
-            always_fails=any(each.always_fails and each.words == check.words for each in proven),
-            # A coverage threshold is met by a suite, and not by a few more tests.
-            ignores_exit_code=new,
-        )
+        """Judge a run that no proof has made. `new` says that the start lacks its files."""
+        check = self._with_proven_excuses(check, run)
+        # A coverage threshold is met by a suite, and not by a few more tests.
+        check = replace(check, ignores_exit_code=new)
         outcome = judge(check, run)
         if run.timed_out:
             outcome.note = self.check_runner.timeout_message(run)
         elif not outcome.ok:
-            outcome, check = self._explained(check, run, role, new)
+            outcome, check = self._explain_failure(check, run, role, new)
         if outcome.status is Status.COULD_NOT_RUN:
-            if run.skipped and not run.troubles:
-                outcome.status, outcome.note = Status.NOT_RUN, "All of its tests are skipped here."
-            elif role is Role.OWN:
-                outcome.status = outcome.status if run.troubles else Status.FAILED
-            elif run.troubles and not check.always_fails:
-                outcome.status = Status.FAILED
-            else:
-                outcome.status = Status.NOT_RUN
-                outcome.note = outcome.note or "It cannot run here, at the start either."
+            outcome = _reclassify_could_not_run(outcome, role, check, run)
         return replace(outcome, role=role)
 
-    def _explained(self, check: Check, run: Run, role: Role, new: bool) -> tuple[Outcome, Check]:
+    def _with_proven_excuses(self, check: Check, run: Run) -> Check:
+        """Return the check with what the proof excused for the same command."""
+        excused = set(self.plan.outdated)
+        always_fails = False
+        for proven in self.plan.checks:
+            if proven.shell != check.shell:
+                continue
+            excused.update(proven.left_out)
+            if proven.always_fails and proven.words == check.words:
+                always_fails = True
+        # Ids must match exactly: this run may be of other files, where a like id is another test.
+        left_out = [trouble for trouble in run.troubles if trouble in excused]
+        return replace(check, left_out=left_out, always_fails=always_fails)
+
+    def _explain_failure(
+        self, check: Check, run: Run, role: Role, new: bool
+    ) -> tuple[Outcome, Check]:
+        """Return the outcome and the check, once what is flaky or fails at the start is excused."""
         # A failure not seen before gets a fresh control, since the environment may have changed.
-        key = (
-            check.line,
-            failure_kinds(run),
-            sorted(run.troubles if run.named else _complaints(run)),
-        )
-        if known := self.recall(*key):
-            check = Check.load(known)
-            if (outcome := judge(check, run)).ok:
+        problems = run.troubles if run.named else _complaints(run)
+        key = (check.line, failure_kinds(run), sorted(problems))
+        stored_check = self.recall(*key)
+        if stored_check:
+            check = Check.load(stored_check)
+            outcome = judge(check, run)
+            if outcome.ok:
                 return outcome, check
-        outcome, retried = self._retried(self.work.tree, check, run)
-        if outcome.ok or known:
-            return outcome, retried
+        outcome, retried_check = self._retry(self.work.tree, check, run)
+        if outcome.ok or stored_check:
+            return outcome, retried_check
 
         control = self.run_at_start(check)
         if control and (control.named or self._fails_alike(check, run, control, role, new)):
             control = with_known_ids(control, ids(run))
-            for each in (check, retried):
-                excuse(each, control, but=self._unsolved(run, control))
+            unsolved = self._unsolved(run, control)
+            excuse(check, control, but=unsolved)
+            excuse(retried_check, control, but=unsolved)
         self.remember(check.dump(), *key)
-        return judge(retried, run), retried
+        return judge(retried_check, run), retried_check
 
     def _fails_alike(self, check: Check, run: Run, control: Run, role: Role, new: bool) -> bool:
         """Say whether a start that names no test can excuse the run, by failing as it does."""
@@ -194,38 +204,73 @@ class Baseline:
                     unsolved.append(test)
         return unsolved
 
-    def _retried(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
-        """Return the outcome after a second run, and the check with what wavered left out."""
-        again = self.check_runner.run(tree, check, again=1)
-        if (second := judge(check, again)).ok:
-            wavered = [*second.already_failing, *judge(check, run).failed]
-            return replace(second, already_failing=wavered, note=_WAVERED), check
-        wavered = [test for test in with_known_ids(again, ids(run)).passed if test in run.failed]
-        check = replace(check, left_out=[*check.left_out, *wavered])
+    def _retry(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
+        """Return the outcome after a second run, and the check with its flaky tests left out."""
+        second_run = self.check_runner.run(tree, check, again=1)
+        second_outcome = judge(check, second_run)
+        if second_outcome.ok:
+            not_counted = second_outcome.already_failing + judge(check, run).failed
+            return replace(second_outcome, already_failing=not_counted, note=_FLAKY_NOTE), check
+        second_run = with_known_ids(second_run, ids(run))
+        flaky = [test for test in second_run.passed if test in run.failed]
+        check = replace(check, left_out=check.left_out + flaky)
         return judge(check, run), check
 
-    def _beside_start(self, check: Check, run: Run, outcome: Outcome) -> Outcome:
+    def _allow_for_environment(self, check: Check, run: Run, outcome: Outcome) -> Outcome:
         """Blame the environment for whatever fails at the start now, and did not in the proof."""
-        if check.at_start is None or not (control := self.run_at_start(check)):
+        if check.at_start is None:
+            return outcome
+        control = self.run_at_start(check)
+        if control is None:
             return outcome
         control = with_known_ids(control, [*check.left_out, *check.deciding, *check.similar_tests])
-        changed = set()
-        for test, how in failure_kinds(control).items():
-            if how != check.at_start.get(test) and test not in check.left_out:
-                changed.add(test)
+        new_failures = set()
+        for test, kind in failure_kinds(control).items():
+            if kind != check.at_start.get(test) and test not in check.left_out:
+                new_failures.add(test)
 
-        if not changed:
+        if not new_failures:
             # A start that does not load never gets as far as the environment.
             return outcome if control.errors else replace(outcome, status=Status.FAILED)
-        if "" in changed or changed.intersection(check.deciding) or not control.passed:
-            return replace(outcome, status=Status.COULD_NOT_RUN, note=_CHANGED)
-        return judge(replace(check, left_out=[*check.left_out, *changed]), run)
+        has_new_error = "" in new_failures  # errors go under an empty id
+        if has_new_error or new_failures.intersection(check.deciding) or not control.passed:
+            return replace(outcome, status=Status.COULD_NOT_RUN, note=_ENVIRONMENT_NOTE)
+        check = replace(check, left_out=[*check.left_out, *new_failures])
+        return judge(check, run)
 
-    def _gone(self, check: Check, run: Run) -> list[str]:
-        """Return the deciding tests that passed under another id, though theirs has not expired."""
+    def _replaced_tests(self, check: Check, run: Run) -> list[str]:
+        """Return the deciding tests for which a test with a similar id was taken to stand.
+
+        An id that the start no longer has either, such as one with a date in it, is not counted.
+        """
         missing = set(check.deciding).difference(ids(run))
-        control = self.run_at_start(check) if missing else None
-        return sorted(missing.intersection(ids(control)) if control else missing)
+        if not missing:
+            return []
+        control = self.run_at_start(check)
+        if control is None:
+            return sorted(missing)
+        return sorted(missing.intersection(ids(control)))
+
+
+def _may_be_flaky(check: Check, outcome: Outcome) -> bool:
+    """Say whether a check failed, and only in a part that does not decide the exercise."""
+    if outcome.ok or outcome.not_run:
+        return False
+    if not check.deciding:
+        return not check.held  # a held check that names no test decides by its exit code
+    return set(check.deciding).isdisjoint(outcome.failed)
+
+
+def _reclassify_could_not_run(outcome: Outcome, role: Role, check: Check, run: Run) -> Outcome:
+    """Decide whether an unproven check that could not run counts against the learner."""
+    if run.skipped and not run.troubles:
+        return replace(outcome, status=Status.NOT_RUN, note="All of its tests are skipped here.")
+    if role is Role.OWN:
+        return outcome if run.troubles else replace(outcome, status=Status.FAILED)
+    if run.troubles and not check.always_fails:
+        return replace(outcome, status=Status.FAILED)
+    note = outcome.note or "It cannot run here, at the start either."
+    return replace(outcome, status=Status.NOT_RUN, note=note)
 
 
 def _is_only_unsolved(check: Check, run: Run, outcome: Outcome) -> bool:
@@ -240,8 +285,11 @@ def _is_only_unsolved(check: Check, run: Run, outcome: Outcome) -> bool:
 
 
 def _complaints(run: Run) -> set[str]:
+    """Return the lines of output that report a problem, without the values that may vary."""
     return {shape(line.strip()) for line in _COMPLAINT.findall(run.output)}
 
 
-def _is_same(one: Failure, other: Failure) -> bool:
-    return shape(one.message.partition("\n")[0]) == shape(other.message.partition("\n")[0])
+def _is_same(failure: Failure, other: Failure) -> bool:
+    first_line = failure.message.partition("\n")[0]
+    other_first_line = other.message.partition("\n")[0]
+    return shape(first_line) == shape(other_first_line)

@@ -20,7 +20,7 @@ class CheckPlan:
     also_verify: list[str] = field(default_factory=list)  # keys of `commands`
     destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
     never_run: list[str] | None = None  # the map's patterns
-    changes_code: bool = True  # if not, the work is an opinion
+    changes_code: bool = True  # if not, the learner only gives an opinion, as in a review
     has_setup: bool = False  # operations were run to prepare for the work
 
     # Only a proven exercise has the rest. `Proof` explains each.

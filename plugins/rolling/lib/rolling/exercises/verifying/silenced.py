@@ -1,4 +1,4 @@
-"""Tests that passed without the learner's change, and no longer run with it."""
+"""Finds tests that passed without the learner's change, and no longer run with it."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from rolling.git import trees
 from rolling.languages import Kind, isolation
 from rolling.languages.results import Run
 
-_SILENCED = (
+_SILENCED_NOTE = (
     "They pass without this change, and are now skipped or left out. Let them run again, or delete "
     "those that no longer apply."
 )
-_UNCOMPARED = "It could not be compared with a run without this change."
+_NOT_COMPARED_NOTE = "It could not be compared with a run without this change."
 
 
 def checked(baseline: Baseline, check: Check, run: Run, outcome: Outcome) -> Outcome:
@@ -25,21 +25,25 @@ def checked(baseline: Baseline, check: Check, run: Run, outcome: Outcome) -> Out
     if not run.named or not outcome.ok:
         return outcome
     if outcome.role is Role.OWN or _may_hide_tests(baseline):
-        at_start: Check = check
+        control_check = check
     elif run.skipped:
-        at_start = narrowed(baseline.check_runner.repo, check, run.skipped) or check
+        control_check = narrowed(baseline.check_runner.repo, check, run.skipped) or check
     else:
         return outcome
 
-    passed = _passed_at_start(baseline, at_start)
-    if passed is None:
-        return replace(outcome, note=outcome.note or _UNCOMPARED)
-    ran = ids(with_known_ids(run, passed) if at_start is check else run)
-    lost = sorted(set(passed).difference(ran, baseline.plan.outdated))
-    silenced = {*_still_written(baseline, lost, ids(run)), *set(lost).intersection(run.skipped)}
+    passed_at_start = _passed_at_start(baseline, control_check)
+    if passed_at_start is None:
+        return replace(outcome, note=outcome.note or _NOT_COMPARED_NOTE)
+    tests_run = ids(run)
+    if control_check is check:
+        tests_run = ids(with_known_ids(run, passed_at_start))
+    lost = sorted(set(passed_at_start).difference(tests_run, baseline.plan.outdated))
+
+    silenced = set(lost).intersection(run.skipped)
+    silenced.update(_still_written(baseline, lost, ids(run)))
     outcome = replace(outcome, removed=[test for test in lost if test not in silenced])
     if silenced:
-        return replace(outcome, status=Status.FAILED, not_run=sorted(silenced), note=_SILENCED)
+        return replace(outcome, status=Status.FAILED, not_run=sorted(silenced), note=_SILENCED_NOTE)
     return outcome
 
 
@@ -54,13 +58,13 @@ def _may_hide_tests(baseline: Baseline) -> bool:
 
 
 def _passed_at_start(baseline: Baseline, check: Check) -> list[str] | None:
+    """Return the tests that pass without the learner's change, or None if that is not known."""
+    check_runner = baseline.check_runner
     passed: list[str] | None = baseline.recall("passed", check.line)
     if passed is not None or baseline.start is None:
         return passed
     try:
-        run = baseline.check_runner.try_run(
-            baseline.start, check, baseline.check_runner.clock.limit
-        )
+        run = check_runner.try_run(baseline.start, check, check_runner.clock.limit)
     except NoProof:  # a file of the learner's stands in the start's way
         return None
     if run is None or run.timed_out:
@@ -69,22 +73,27 @@ def _passed_at_start(baseline: Baseline, check: Check) -> list[str] | None:
     return run.passed
 
 
-def _still_written(baseline: Baseline, lost: list[str], ran: list[str]) -> list[str]:
-    """Return the lost tests that the learner's edit of their file has left in it."""
-    found = []
-    for path, change in baseline.tested_changes.items() if lost else ():
-        if not (change.old and change.new):
+def _still_written(baseline: Baseline, lost: list[str], tests_run: list[str]) -> list[str]:
+    """Return the lost tests that are still in a file that the learner has edited."""
+    if not lost:
+        return []
+    repo = baseline.check_runner.repo
+    still_written = []
+    for path, change in baseline.tested_changes.items():
+        may_have_tests = repo.kinds.of(path) is Kind.TEST or repo.kinds.may_have_tests(path)
+        if not (change.old and change.new and may_have_tests):
             continue
-        if baseline.check_runner.repo.kinds.of(
-            path
-        ) is not Kind.TEST and not baseline.check_runner.repo.kinds.may_have_tests(path):
-            continue
-        without = languages.of(path).without
-        old, new = (trees.text(baseline.check_runner.repo, entry) for entry in change)
-        idle = without(path, new, ran)  # a table of cases ran if any of its rows did
-        if without(path, idle, lost) == idle:
+        old_text = trees.text(repo, change.old)
+        new_text = trees.text(repo, change.new)
+        # A table of cases counts as run if any of its rows ran.
+        text_not_run = languages.of(path).without(path, new_text, tests_run)
+        if not _defines_any(path, text_not_run, lost):
             continue
         for test in lost:
-            if without(path, old, [test]) != old and without(path, idle, [test]) != idle:
-                found.append(test)
-    return found
+            if _defines_any(path, old_text, [test]) and _defines_any(path, text_not_run, [test]):
+                still_written.append(test)
+    return still_written
+
+
+def _defines_any(path: str, text: str, tests: list[str]) -> bool:
+    return languages.of(path).without(path, text, tests) != text
