@@ -20,50 +20,52 @@ from rolling.text import stems
 
 _IMPORT = re.compile(r"^\s*(import|from|use|#include|\} from)\b|\brequire")
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
-_MOST, _MOST_PRECEDENTS = 5, 3
-_RECENT = 60  # commits to the paths; a habit from before those may be dead
-_COMPANION, _TESTED = 0.3, 0.15  # the least share of them that change the other file too
+_MOST = 5  # files in a list
+_MOST_PRECEDENTS = 3
+_MOST_SUBJECTS_SEARCHED = 2000
+_SHORTEST_TELLING_WORD = 4
+_RECENT = 60  # Only this many commits to the paths count, since an older habit may be dead.
+# The least share of those commits that must change another file, for it to go with the paths.
+_COMPANION = 0.3
+_TESTED = 0.15
 
 
 class Briefing:
+    """What a learner should know before changing some paths. `text` describes the change."""
+
     def __init__(self, history: CodeHistory, paths: Sequence[str], text: str = "") -> None:
-        self._history, self._said = history, stems(text)
+        self._history = history
+        self._ticket_words = stems(text)
         self.files = {file for file in history.files if covers(paths, file)}
-        self.new = [p for p in paths if not any(covers([p], file) for file in self.files)]
-        # A file that is yet to be written is likely to go as those beside it did.
-        folders = {posixpath.dirname(path) for path in self.new}
-        beside = (f for f in history.files if folders and posixpath.dirname(f) in folders)
-        self._near = self.files.union(filter(self._history.kinds.is_product, beside))
+        self.new = [path for path in paths if not self._names_a_file(path)]
+        # A file that is yet to be written is likely to change as those beside it did.
+        self._near = set(self.files)
+        new_folders = {posixpath.dirname(path) for path in self.new}
+        if new_folders:
+            beside = [file for file in history.files if posixpath.dirname(file) in new_folders]
+            self._near.update(filter(history.kinds.is_product, beside))
 
     @property
     def has_history(self) -> bool:
         return bool(self._commits)
 
     def precedents(self) -> list[Commit]:
-        """Small, recent, tested, about these files and in the ticket's words."""
+        """Return commits to copy: small, recent, tested, in these files and the ticket's words."""
         if not self._near:
-            focused = (one for one in self._history.commits[:2000] if mining.is_focused(one))
-            alike = sorted(focused, key=lambda one: -len(self._shared(one)))[:_MOST_PRECEDENTS]
-            return [one for one in alike if len(self._shared(one)) > 1]
-
-        def worth(age: int, commit: Commit, files: list[str]) -> float:
-            sources = [path for path in files if self._history.kinds.of(path) is Kind.SOURCE]
-            inside = len(self._near.intersection(files)) / max(1, len(sources))
-            tested = 2 if Kind.TEST in map(self._history.kinds.of, files) else 1
-            said = (1 + len(self._shared(commit))) ** 3
-            return math.sqrt(min(1, inside) * _weight(age, commit) * said) * tested
-
-        scored = ((worth(age, *pair), pair[0]) for age, pair in enumerate(self._commits))
-        return [
-            commit for _, commit in sorted(scored, key=lambda pair: -pair[0])[:_MOST_PRECEDENTS]
-        ]
+            return self._precedents_by_subject()
+        scored = []
+        for age, (commit, files) in enumerate(self._commits):
+            scored.append((self._precedent_score(age, commit, files), commit))
+        scored.sort(key=lambda pair: -pair[0])
+        return [commit for _, commit in scored[:_MOST_PRECEDENTS]]
 
     def companions(self) -> list[str]:
-        others = (p for p, share in self._shares.items() if share >= _COMPANION)
-        return [path for path in others if self._history.kinds.of(path) is not Kind.TEST][:_MOST]
+        """Return the files, other than tests, that usually change together with these."""
+        usual = [path for path, share in self._shares.items() if share >= _COMPANION]
+        return [path for path in usual if self._history.kinds.of(path) is not Kind.TEST][:_MOST]
 
     def tests(self) -> list[str]:
-        """Named for the files or for the ticket, changed with them, or else mentioning them."""
+        """Return the tests that are named for the files, change with them, or mention them."""
         every = [path for path in self._history.files if self._history.kinds.of(path) is Kind.TEST]
         folders = {posixpath.dirname(path) for path in self._near}
         beside = [path for path in every if posixpath.dirname(path) in folders]
@@ -72,7 +74,7 @@ class Briefing:
             subject, share = subject_of(path), self._shares.get(path, 0)
             scores[path] += round(100 * share) * (share >= _TESTED)
             scores[path] += 100 * (path in self.files or path in self._namesakes)
-            named = bool(subject) and stems(" ".join(subject)) <= self._said
+            named = bool(subject) and stems(" ".join(subject)) <= self._ticket_words
             scores[path] += 40 * len(subject) * (named and path in self._together)
         found = [path for path, score in scores.most_common(_MOST) if score]
         texts = self._history.texts(found)
@@ -110,7 +112,7 @@ class Briefing:
         return found
 
     def _mentioning(self, tests: Collection[str]) -> list[str]:
-        """A name that many files share, such as `utils`, counts only after its folder's."""
+        """Return the tests that import the files. A common name counts only with its folder's."""
         uses = Counter(map(file_stem, self._history.files))
         marks = {
             file_stem(p): p.split("/")[-2] if uses[file_stem(p)] > 1 and "/" in p else ""
@@ -127,34 +129,63 @@ class Briefing:
         )
         return [path for path, _ in hits.most_common(3)]
 
-    def _shared(self, commit: Commit) -> set[str]:
-        return {word for word in stems(commit.subject) & self._said if len(word) > 3}
+    def _names_a_file(self, path: str) -> bool:
+        return any(covers([path], file) for file in self.files)
+
+    def _precedents_by_subject(self) -> list[Commit]:
+        """Return the commits whose subjects share most words with the ticket, and at least two."""
+        recent = self._history.commits[:_MOST_SUBJECTS_SEARCHED]
+        focused = [commit for commit in recent if mining.is_focused(commit)]
+        focused.sort(key=lambda commit: -self._words_shared(commit))
+        return [commit for commit in focused[:_MOST_PRECEDENTS] if self._words_shared(commit) > 1]
+
+    def _precedent_score(self, age: int, commit: Commit, files: list[str]) -> float:
+        kinds = [self._history.kinds.of(path) for path in files]
+        share_inside = len(self._near.intersection(files)) / max(1, kinds.count(Kind.SOURCE))
+        likeness = (1 + self._words_shared(commit)) ** 3
+        score = math.sqrt(min(1, share_inside) * _weight(age, commit) * likeness)
+        return 2 * score if Kind.TEST in kinds else score
+
+    def _words_shared(self, commit: Commit) -> int:
+        shared = stems(commit.subject) & self._ticket_words
+        return len([word for word in shared if len(word) >= _SHORTEST_TELLING_WORD])
 
     @cached_property
     def _commits(self) -> list[tuple[Commit, list[str]]]:
-        history, near = self._history, self._near
-        names = near | history.earlier_names(near)
-        touching = (
-            c for c in history.commits if mining.is_focused(c) and not names.isdisjoint(c.paths)
-        )
-        return [(commit, history.surviving(commit)) for commit in touching][: 5 * _RECENT]
+        """The latest focused commits to these files, each with today's names of its files."""
+        history = self._history
+        names = self._near | history.earlier_names(self._near)
+        touching = []
+        for commit in history.commits:
+            if mining.is_focused(commit) and names.intersection(commit.paths):
+                touching.append((commit, history.surviving(commit)))
+        return touching[: 5 * _RECENT]
 
     @cached_property
     def _together(self) -> Counter[str]:
-        return Counter(path for _, files in self._commits for path in files)
+        """How many of those commits changed each file."""
+        counts: Counter[str] = Counter()
+        for _, files in self._commits:
+            counts.update(files)
+        return counts
 
     @cached_property
     def _shares(self) -> dict[str, float]:
-        """For each file that changed with them more than once, in what share of their changes."""
-        recent, weights = self._commits[:_RECENT], dict[str, float]()
+        """For each file that changed with these more than once, the share of changes it was in."""
+        recent = self._commits[:_RECENT]
         total = sum(_weight(age, commit) for age, (commit, _) in enumerate(recent))
+        shares: dict[str, float] = {}
         for age, (commit, files) in enumerate(recent):
             for path in files:
-                weights[path] = weights.get(path, 0) + _weight(age, commit) / total
-        found = (p for p in weights if p not in self._near and self._together[p] > 1)
-        return {path: weights[path] for path in sorted(found, key=lambda p: -weights[p])}
+                shares[path] = shares.get(path, 0) + _weight(age, commit) / total
+        others = [path for path in shares if path not in self._near and self._together[path] > 1]
+        others.sort(key=lambda path: -shares[path])
+        return {path: shares[path] for path in others}
 
 
 def _weight(age: int, commit: Commit) -> float:
-    """A chore says little of what a change of behaviour needs."""
-    return (0.25 if mining.is_chore(commit) else 1) * math.exp(-age / 25)
+    """Return how much a commit counts, when `age` later commits have touched the same files."""
+    weight = math.exp(-age / 25)
+    if mining.is_chore(commit):
+        return weight / 4  # A chore says little of what a change of behaviour needs.
+    return weight

@@ -12,11 +12,14 @@ from rolling.languages.results import Command
 from rolling.maps.model import Mode
 from rolling.records import Record
 
-PREFIX = "ticket-"  # of its slug
+PREFIX = "ticket-"  # of a ticket's slug
+_LONGEST_ABOUT = 2000  # characters of its text
 
 
 @dataclass
 class Ticket(Record):
+    """A piece of the learner's own work, which is opened as a lesson."""
+
     id: str
     slug: str
     title: str
@@ -25,22 +28,27 @@ class Ticket(Record):
     text: str = ""
     paths: list[str] = field(default_factory=list)  # where the work is expected
     branch: str = ""  # where it was last seen; empty for a detached HEAD
-    marks: list[str] = field(default_factory=list)  # of its commits so far
+    marks: list[str] = field(
+        default_factory=list
+    )  # what identifies its commits, after a rebase too
     protected: list[str] = field(default_factory=list)  # untracked when it was opened, and not code
     lessons: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
-    commands: dict[str, Command] = field(
-        default_factory=dict, metadata={"read": Command.load_each}
-    )  # guessed, with no map
-    never_run: list[str] | None = None  # likewise
+    # These two are guessed, and only in a clone that has no map.
+    commands: dict[str, Command] = field(default_factory=dict, metadata={"read": Command.load_each})
+    never_run: list[str] | None = None
 
     @property
     def about(self) -> str:
-        return f"{self.title}\n{self.text[:2000]}"
+        """Its title and the start of its text."""
+        return f"{self.title}\n{self.text[:_LONGEST_ABOUT]}"
 
     def base_in(self, repo: Repo) -> str | None:
-        """The newest of its bases that the clone still has."""
-        return next(filter(repo.commit_of, self.bases), None)
+        """Return the newest of its bases that the clone still has."""
+        for base in self.bases:
+            if repo.commit_of(base):
+                return base
+        return None
 
     @property
     def scope(self) -> list[str]:

@@ -16,7 +16,9 @@ from rolling.languages import Kind
 from rolling.languages.results import FailureKind, Run
 from rolling.records import StrEnum
 
-_STAY = (Kind.TEST, Kind.SUPPORT)
+_MOST_DECIDING = 3
+
+_Versions = dict[str, list[str]]  # by path, a file's text before the change and after it
 
 
 class OwnVerdict(StrEnum):
@@ -28,74 +30,102 @@ class OwnVerdict(StrEnum):
 
 @dataclass
 class OwnTests:
+    """The verdict on the learner's own tests, and some of those that earned it."""
+
     verdict: OwnVerdict
     deciding: list[str] = field(default_factory=list)
-    by_names: bool = False  # they fail only for want of a name that the change brings
+    by_names: bool = False  # They fail only for want of a name that the change brings.
 
 
 def judge(baseline: Baseline) -> OwnTests:
-    """Takes the learner's change out of the tree for some runs."""
-    check_runner, work = baseline.check_runner, baseline.work
+    """Run the learner's tests with their change and without it, which swaps it out of the tree."""
+    check_runner = baseline.check_runner
     repo = check_runner.repo
-    own = {path: c for path, c in related.own_tests(repo, work).items() if c.new}
+    work = baseline.work
+    own = {path: change for path, change in related.own_tests(repo, work).items() if change.new}
     if not own:
         return OwnTests(OwnVerdict.NONE)
+    red_tree = _tree_without_change(baseline, own)
+    if not red_tree:
+        return OwnTests(OwnVerdict.NOT_RUN)
+    versions: _Versions = {}
+    for path, change in own.items():
+        versions[path] = [trees.text(repo, change.old), trees.text(repo, change.new)]
+
+    verdict = OwnVerdict.NOT_RUN
+    for check in related.RelatedTests(repo, baseline.plan, work).checks(list(own)):
+        green = check_runner.run(work.tree, check)
+        if green.timed_out or _failed_on_environment(green):
+            continue
+        red = green if red_tree == work.tree else check_runner.run(red_tree, check)
+        if _failed_on_environment(red):
+            continue
+        deciding = _deciding_tests(versions, red, green)
+        if deciding:  # A second run rules out a test that failed by chance.
+            confirmed = _red_to_green(check_runner.run(red_tree, check, again=1), green)
+            deciding = [test for test in deciding if test in confirmed]
+        if deciding and (green.named or not _may_have_failed_before(baseline, check, own)):
+            failure_kinds = {failure.kind for failure in red.failures}
+            by_names = bool(failure_kinds) and FailureKind.BEHAVIOUR not in failure_kinds
+            return OwnTests(OwnVerdict.PROVEN, deciding, by_names)
+        verdict = OwnVerdict.PASSES_ALREADY
+    return OwnTests(verdict)
+
+
+def _tree_without_change(baseline: Baseline, own: dict[str, trees.Change]) -> str | None:
+    """Return a tree that has the learner's tests, and not the rest of their change."""
+    repo = baseline.check_runner.repo
     # Their tests keep today's setup, which may be all that keeps them off real data.
     setup = baseline.setup.among(baseline.tested_changes)
     reverted = {}
     for path, change in baseline.tested_changes.items():
-        if repo.kinds.of(path) not in _STAY and path not in setup:
+        if repo.kinds.of(path) not in (Kind.TEST, Kind.SUPPORT) and path not in setup:
             reverted[path] = change
-    found = OwnTests(OwnVerdict.NOT_RUN)
-    if not (without := baseline.without(reverted)):
-        return found
-    shared: trees.Files = {p: c.new for p, c in own.items() if p in reverted and c.old}
-    without = inline.put_into(repo, without, shared, list(shared))
-    texts = {path: [trees.text(repo, side) for side in change] for path, change in own.items()}
-    for check in related.RelatedTests(repo, baseline.plan, work).checks(list(own)):
-        green = check_runner.run(work.tree, check)
-        if green.timed_out or _is_unable(green):
-            continue
-        red = check_runner.run(without, check) if without != work.tree else green
-        if _is_unable(red):
-            continue
-        theirs = (test for test in reversed(_turned(red, green)) if _is_theirs(texts, test))
-        turned = list(islice(theirs, 3))
-        if turned and (again := _turned(check_runner.run(without, check, again=1), green)):
-            turned = [test for test in turned if test in again]
-            if turned and (green.named or not _failed_before(baseline, check, own)):
-                kinds = {failure.kind for failure in red.failures}
-                return OwnTests(
-                    OwnVerdict.PROVEN, turned, bool(kinds) and FailureKind.BEHAVIOUR not in kinds
-                )
-        found = OwnTests(OwnVerdict.PASSES_ALREADY)
-    return found
+    tree = baseline.without(reverted)
+    if not tree:
+        return None
+    with_inline_tests: trees.Files = {}
+    for path, change in own.items():
+        if path in reverted and change.old:
+            with_inline_tests[path] = change.new
+    return inline.put_into(repo, tree, with_inline_tests, list(with_inline_tests))
 
 
-def _is_unable(run: Run) -> bool:
-    return bool(run.failures) and all(f.kind is FailureKind.ENVIRONMENT for f in run.failures)
+def _failed_on_environment(run: Run) -> bool:
+    return {failure.kind for failure in run.failures} == {FailureKind.ENVIRONMENT}
 
 
-def _turned(red: Run, green: Run) -> list[str]:
-    """What passes with the change, and not without. With exit codes alone, the command does."""
+def _deciding_tests(versions: _Versions, red: Run, green: Run) -> list[str]:
+    """Return the last few tests that the learner wrote and that pass only with their change."""
+    last_first = reversed(_red_to_green(red, green))
+    written = (test for test in last_first if _is_new_or_edited(versions, test))
+    return list(islice(written, _MOST_DECIDING))
+
+
+def _red_to_green(red: Run, green: Run) -> list[str]:
+    """Return the tests that pass only with the change. If none is named, the command stands in."""
     if not green.named:
-        return [green.line] * bool(not green.code and (red.code or red.timed_out))
+        failed_without = red.code or red.timed_out
+        return [green.line] if failed_without and not green.code else []
     red = with_known_ids(red, ids(green))
-    unloaded = bool(red.errors or red.timed_out or (red.code and not red.named))
-    return [t for t in green.passed if t in red.failed or (unloaded and t not in red.passed)]
+    broke_off = red.errors or red.timed_out or (red.code and not red.named)
+    if broke_off:
+        return [test for test in green.passed if test in red.failed or test not in red.passed]
+    return [test for test in green.passed if test in red.failed]
 
 
-def _is_theirs(texts: dict[str, list[str]], test: str) -> bool:
-    """Not if it is in one of these files just as it was before. A red test may be anyone's."""
-    for path, sides in texts.items():
-        old, new = (languages.source_of(path, text, [test]) for text in sides)
-        if new:
-            return old.split() != new.split()
+def _is_new_or_edited(versions: _Versions, test: str) -> bool:
+    """Return whether the learner wrote a test. One whose source is not found counts as theirs."""
+    for path, (old_text, new_text) in versions.items():
+        old_source = languages.source_of(path, old_text, [test])
+        new_source = languages.source_of(path, new_text, [test])
+        if new_source:
+            return old_source.split() != new_source.split()
     return True
 
 
-def _failed_before(baseline: Baseline, check: Check, own: dict[str, trees.Change]) -> bool:
-    """Where no test is named, an old one in the same file may be what fails."""
+def _may_have_failed_before(baseline: Baseline, check: Check, own: dict[str, trees.Change]) -> bool:
+    """Return whether an old test in the same files may be what fails, where no test is named."""
     if not all(change.old for change in own.values()):
         return False
     run = baseline.run_at_start(check)

@@ -17,15 +17,18 @@ from rolling.tickets.model import Ticket
 
 @dataclass
 class Work:
+    """A ticket's change as it stands, and how to check it."""
+
     assignment: Assignment  # whose base is the tree as it would be without this change
     plan: CheckPlan
     snapshot: worktree.Snapshot
-    foreign: int  # commits that are left out
+    foreign: int  # how many commits by others are left out
     moved_from: str | None  # the branch that the ticket was last seen on, if it was another
     base_lost: bool
 
 
 def require_own_branch(repo: Repo) -> None:
+    """Refuse if HEAD is on an exercise's branch."""
     if branch.is_ours(repo.branch() or ""):
         raise Refusal(
             "This is an exercise's branch, which is no place for a ticket's work.",
@@ -34,24 +37,32 @@ def require_own_branch(repo: Repo) -> None:
 
 
 def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
-    """The ticket is updated, and is the caller's to store."""
-    here = repo.branch() or ""
+    """Return a ticket's work, and move the ticket to this branch. The caller stores the ticket."""
+    current_branch = repo.branch() or ""
     worktree.require_settled(repo)
     require_own_branch(repo)
     status = worktree.status(repo)
     worktree.require_resolved(status)
-    if not (base := ticket.base_in(repo)):
+    base = ticket.base_in(repo)
+    if not base:
         advice = "Give another with `rolling ticket --base REV`."
         raise Refusal("The ticket's base is no longer in this clone.", advice)
-    line = authorship.line(repo, base, {here or "HEAD", ticket.branch or "HEAD"}, ticket.marks)
-    moved_from = ticket.branch if ticket.branch != here else None
-    ticket.branch, ticket.marks = here, list(dict.fromkeys([*ticket.marks, *line.marks]))
-    assignment = replace(ticket.assignment, base=line.base)
-    plan = _check_plan(map_, ticket, line.base)
-    # A file that they have since given to git is the ticket's, whenever it was made.
+
+    own_branches = {current_branch or "HEAD", ticket.branch or "HEAD"}
+    line = authorship.line(repo, base, own_branches, ticket.marks)
+    moved_from = ticket.branch if ticket.branch != current_branch else None
+    ticket.branch = current_branch
+    ticket.marks = list(dict.fromkeys([*ticket.marks, *line.marks]))
+    # A file that the learner has since given to git is the ticket's, whenever it was made.
     protected = [path for path in ticket.protected if path in status.untracked]
-    snapshot = worktree.snapshot(repo, line.base, protected, status)
-    return Work(assignment, plan, snapshot, line.foreign, moved_from, base != ticket.bases[0])
+    return Work(
+        assignment=replace(ticket.assignment, base=line.base),
+        plan=_check_plan(map_, ticket, line.base),
+        snapshot=worktree.snapshot(repo, line.base, protected, status),
+        foreign=line.foreign,
+        moved_from=moved_from,
+        base_lost=base != ticket.bases[0],
+    )
 
 
 def _check_plan(map_: Map, ticket: Ticket, base: str) -> CheckPlan:

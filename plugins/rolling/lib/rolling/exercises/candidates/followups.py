@@ -12,12 +12,16 @@ from rolling.languages.codebase import CodeHistory
 # Lines that do nothing when the program runs: punctuation, comments and imports.
 _INERT = re.compile(r"\W*$|#(?!\[)|//|/\*|\*(\s|$)|:param |\.\. |(import|use) |from \S+ import ")
 
+_SHORTEST_DISTINCT_LINE = 12  # Anyone may have written a shorter line, such as `return nil`.
+
 _Line = tuple[str, str]  # a path, and a line of that file
 _Lines = frozenset[_Line]
 
 
 @dataclass
 class Followup:
+    """A later commit that reverted a change, or rewrote some of its lines."""
+
     commit: str
     subject: str
     reverts: bool
@@ -27,61 +31,81 @@ class Followup:
 
 @dataclass
 class Fate:
+    """How large a change was, and which later commits followed it up."""
+
     size: int  # of the change to source
     followups: list[Followup]
 
 
 def replay(history: CodeHistory, commits: Sequence[Commit]) -> dict[str, Fate]:
-    """Goes through `commits`, which are oldest first, noting whose lines each one takes out."""
+    """Return the fate of each commit, by its id. The commits are given oldest first."""
     edits = history.edits([commit.id for commit in commits])
-    writers: dict[_Line, Commit] = {}  # who last added the line
-    done: dict[tuple[_Lines, _Lines], Commit] = {}  # by what it added and what it removed
+    last_added_by: dict[_Line, Commit] = {}
+    by_change: dict[tuple[_Lines, _Lines], Commit] = {}  # by the lines added and those removed
     fates = {}
     for commit in commits:
-        source = {
-            p: edit
-            for p, edit in edits.get(commit.id, {}).items()
-            if history.kinds.of(p) is Kind.SOURCE
-        }
-        fates[commit.id] = Fate(lines_changed(source.values()), [])
-        added, removed = _net(source)
-        cut_from_today = done.get((removed, added)) if added or removed else None
-        touched = {cut_from_today.id: (cut_from_today, set(source))} if cut_from_today else {}
+        source_edits = _source_edits(history, edits.get(commit.id, {}))
+        fates[commit.id] = Fate(lines_changed(source_edits.values()), [])
+        added, removed = _net_lines(source_edits)
+
+        # By id, each earlier commit whose lines this one takes out, and the files that had them.
+        rewritten: dict[str, tuple[Commit, set[str]]] = {}
+        inverse = by_change.get((removed, added)) if added or removed else None
+        if inverse:
+            rewritten[inverse.id] = (inverse, set(source_edits))
         for path, line in removed:
-            writer = writers.pop((path, line), None)
-            if writer and len(line) > 11:  # a shorter line, such as `return nil`, is anyone's
-                touched.setdefault(writer.id, (writer, set()))[1].add(path)
-        for earlier, paths in touched.values():
-            reverts = earlier is cut_from_today or f'Revert "{earlier.subject}"' in commit.subject
+            earlier = last_added_by.pop((path, line), None)
+            if earlier and len(line) >= _SHORTEST_DISTINCT_LINE:
+                _, paths = rewritten.setdefault(earlier.id, (earlier, set()))
+                paths.add(path)
+
+        for earlier, paths in rewritten.values():
+            reverts = earlier is inverse or f'Revert "{earlier.subject}"' in commit.subject
             days = max(0, commit.time - earlier.time) // DAY
             followup = Followup(commit.id, commit.subject, reverts, sorted(paths), days)
             fates[earlier.id].followups.append(followup)
-        writers.update(dict.fromkeys(added, commit))
-        done[added, removed] = commit
+        last_added_by.update(dict.fromkeys(added, commit))
+        by_change[added, removed] = commit
     return fates
 
 
 def live(lines: Iterable[str]) -> list[str]:
+    """Return the lines that do something when the program runs."""
     return [line for line in lines if not _INERT.match(line)]
 
 
 def lines_changed(edits: Iterable[Edit]) -> int:
-    """Changed lines that do something. One that only moved is not counted."""
-    added: Counter[str] = Counter()
+    """Count the changed lines that do something. One that only moved is not counted."""
+    balance: Counter[str] = Counter()
     for edit in edits:
-        added.update(live(edit.added))
-        added.subtract(live(edit.removed))
-    return sum(map(abs, added.values()))
+        balance.update(live(edit.added))
+        balance.subtract(live(edit.removed))
+    return sum(abs(count) for count in balance.values())
 
 
-def difference(*texts: str) -> Edit:
-    """From the first text to the second, wherever their lines stand."""
-    old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in texts)
-    return Edit([*(new - old).elements()], [*(old - new).elements()])
+def difference(old_text: str, new_text: str) -> Edit:
+    """Return the lines that a text has gained and lost, whatever their order and indentation."""
+    old = _count_lines(old_text)
+    new = _count_lines(new_text)
+    added = list((new - old).elements())
+    removed = list((old - new).elements())
+    return Edit(added, removed)
 
 
-def _net(edits: dict[str, Edit]) -> tuple[_Lines, _Lines]:
-    """The lines added and the lines removed, without those that only moved within a file."""
-    added = frozenset((path, line) for path, edit in edits.items() for line in live(edit.added))
-    removed = frozenset((path, line) for path, edit in edits.items() for line in live(edit.removed))
-    return added - removed, removed - added
+def _count_lines(text: str) -> Counter[str]:
+    stripped = [line.strip() for line in text.split("\n")]
+    return Counter(line for line in stripped if line)
+
+
+def _source_edits(history: CodeHistory, edits: dict[str, Edit]) -> dict[str, Edit]:
+    return {path: edit for path, edit in edits.items() if history.kinds.of(path) is Kind.SOURCE}
+
+
+def _net_lines(edits: dict[str, Edit]) -> tuple[_Lines, _Lines]:
+    """Return the lines added and the lines removed, without those that only moved in a file."""
+    added: set[_Line] = set()
+    removed: set[_Line] = set()
+    for path, edit in edits.items():
+        added.update((path, line) for line in live(edit.added))
+        removed.update((path, line) for line in live(edit.removed))
+    return frozenset(added - removed), frozenset(removed - added)

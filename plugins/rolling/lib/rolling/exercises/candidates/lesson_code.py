@@ -15,57 +15,68 @@ from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.maps.model import Lesson, Map, Task
 from rolling.maps.pointers import Locator, pointers
 
+_COMMITS_PER_OPTION = 5  # More commits are mined than are wanted, since they are ranked again.
+
 
 @dataclass
 class LessonCode:
+    """One lesson's part of the repository, as a source of exercises for one learner."""
+
     repo: Codebase
     map: Map
     lesson: Lesson
-    goal: str = ""  # a learner's
-    gaps: Collection[str] = ()
+    goal: str = ""  # what the learner wants to be able to do
+    gaps: Collection[str] = ()  # the topics that the learner has struggled with
 
     def options(self, most: int, lengths: range = ANY_LENGTH) -> list[Option]:
-        """Up to `most` commits and as many functions, in one ranking."""
+        """Return up to `most` commits and as many functions, in one ranking."""
         focus = replace(self.focus, lengths=lengths)
         if not focus.paths:
             return []
-        found = mining.ranked(CodeHistory(self.repo), sorted(focus.paths), 5 * most)
-        fixes = (
-            one
-            for one in ranking.commits(self._code, focus, found)
-            if one.lines in lengths or lengths == ANY_LENGTH
-        )
-        both: list[Option] = [*ranking.best(fixes)[:most], *self.functions(most, lengths)]
-        return ranking.best(both)
+        history = CodeHistory(self.repo)
+        mined = mining.ranked(history, sorted(focus.paths), _COMMITS_PER_OPTION * most)
+        commits = ranking.commits(self._code, focus, mined)
+        if lengths != ANY_LENGTH:
+            commits = [commit for commit in commits if commit.lines in lengths]
+        options: list[Option] = [*ranking.best(commits)[:most], *self.functions(most, lengths)]
+        return ranking.best(options)
 
     def functions(self, most: int, lengths: range) -> list[ranking.FunctionOption]:
+        """Return up to `most` functions to rebuild, best first."""
         return ranking.functions(self._code, replace(self.focus, lengths=lengths), most)
 
     def task(self, option: Option) -> Task:
+        """Return the task that redoes an option's commit, or rebuilds its function."""
         if isinstance(option, ranking.CommitOption):
             return task_of(self.repo, self.lesson.slug, option.fix)
         return task_to_rebuild(self.lesson.slug, option.function)
 
     @cached_property
     def places(self) -> list[list[str]]:
-        """The files that its account points at, then its region's."""
-        texts = self.lesson.account, self.map.regions.get(self.lesson.region, "")
+        """Two lists of files: those that the lesson points at, and those that its region does."""
+        texts = [self.lesson.account, self.map.regions.get(self.lesson.region, "")]
         return [sorted(set(self._locator.pointed_at(text))) for text in texts]
 
     @cached_property
     def focus(self) -> Focus:
+        """What the lesson teaches, in the form that the ranking takes."""
         lesson = self.lesson
-        with_code = (
-            paths for paths in self.places if Kind.SOURCE in map(self.repo.kinds.of, paths)
-        )
-        symbols = (pointer.symbol or "" for pointer in pointers(lesson.account))
+        symbols = [pointer.symbol or "" for pointer in pointers(lesson.account)]
+        lesson_files = list(self._locator.pointed_at(lesson.account))
         return Focus(
-            set(next(with_code, self.places[0])),
-            {symbol.rpartition(".")[2] for symbol in symbols},
-            " ".join([lesson.title, *lesson.topics, self.goal]),
-            self.gaps,
-            lead=next(iter(self._locator.pointed_at(lesson.account)), ""),
+            paths=set(self._files_to_learn_from()),
+            symbols={symbol.rpartition(".")[2] for symbol in symbols},
+            subject=" ".join([lesson.title, *lesson.topics, self.goal]),
+            gaps=self.gaps,
+            lead=lesson_files[0] if lesson_files else "",
         )
+
+    def _files_to_learn_from(self) -> list[str]:
+        """Return the lesson's files, or its region's if only those include any source."""
+        for paths in self.places:
+            if any(self.repo.kinds.of(path) is Kind.SOURCE for path in paths):
+                return paths
+        return self.places[0]
 
     @cached_property
     def _code(self) -> Code:

@@ -9,11 +9,23 @@ from typing import TypeVar, Union
 from rolling import languages
 from rolling.exercises import size
 from rolling.exercises.candidates.functions import Code, Target
-from rolling.exercises.candidates.mining import Candidate, fit
+from rolling.exercises.candidates.mining import Candidate
+from rolling.exercises.candidates.scoring import fit
 from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
-_LEAD = 2
+_IDEAL_FEWEST_LINES = 10
+_IDEAL_MOST_LINES = 50
+
+# A score is multiplied by each of these that applies.
+_REAL_CHANGE = 2  # A commit also shows how the project's people work, and why.
+_IN_LEAD_FILE = 2
+_TESTED_IN_LESSON = 1.5
+_NAMED_BY_LESSON = 2.5
+_OWNER_NAMED_BY_LESSON = 1.3
+_WORD_OF_SUBJECT = 1.7  # for each of up to two words
+_GAP_IN_NAME = 4
+_GAP_IN_CODE = 2.5
 
 
 @dataclass
@@ -30,6 +42,8 @@ class Focus:
 
 @dataclass
 class CommitOption:
+    """A commit that could be redone."""
+
     fix: str
     lines: int
     score: float
@@ -37,6 +51,8 @@ class CommitOption:
 
 @dataclass
 class FunctionOption:
+    """A function that could be rebuilt, and the test files that are likely to reach it."""
+
     function: str  # as PATH#SYMBOL
     lines: int
     score: float
@@ -48,75 +64,117 @@ _Option = TypeVar("_Option", bound=Option)
 
 
 def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[CommitOption]:
+    """Score each mined commit for this focus, and keep their order."""
     options = []
-    for one in found:
-        added = "\n".join(one.added)
-        inside = sum(one.touched[path] for path in one.scope if path in focus.paths)
-        share = inside / max(1, sum(one.touched[path] for path in one.scope))
-        about = " ".join([one.subject, *one.scope, *one.tests])
-        worth = _worth(focus, one.lines or 1, len(code.parts(added)), about, added)
-        # A real change also shows how the project's people work, and why.
-        score = 2 * worth * (0.3 + 0.7 * share) * min(1, one.score) ** 0.5
-        score *= _LEAD if focus.lead in one.scope else 1
-        options.append(CommitOption(one.fix, one.lines or 0, score / (1000 if one.cosmetic else 1)))
+    for candidate in found:
+        score = _commit_score(code, focus, candidate)
+        options.append(CommitOption(candidate.fix, candidate.lines or 0, score))
     return options
 
 
 def functions(code: Code, focus: Focus, most: int) -> list[FunctionOption]:
-    """Best first. What goes with a function's body is worked out only for a shortlist."""
-    targets = (
-        target for path in sorted(focus.paths) for target in code.targets(path) if target.length
-    )
-    fitting = (one for one in targets if one.length < focus.lengths.stop)
-    promising = sorted(fitting, key=lambda one: -_promise(code, focus, one, one.length))
-    shortlist = best(_reached(code, focus, promising[: 10 * most + 100]))[: 2 * most]
+    """Return the best functions to rebuild. The costly steps are taken only for a shortlist."""
+    targets: list[Target] = []
+    for path in sorted(focus.paths):
+        targets += [each for each in code.targets(path) if 0 < each.length < focus.lengths.stop]
+    targets.sort(key=lambda target: -_function_worth(code, focus, target))
+    promising = targets[: 10 * most + 100]
+    shortlist = best(_reached_by_tests(code, focus, promising))[: 2 * most]
     for option in shortlist:
-        [target] = code.named(*option.function.split("#", 1))[:1]
-        option.lines = size.between(
-            code.kinds, target.path, code.stubbed(target, target.text), target.text
-        )
-        option.score *= _length(focus, option.lines) / _length(focus, target.length)
+        _measure_exactly(code, focus, option)
     return best(option for option in shortlist if option.lines in focus.lengths)[:most]
 
 
 def best(options: Iterable[_Option]) -> list[_Option]:
+    """Return the options with the highest score first."""
     return sorted(options, key=lambda option: -option.score)
 
 
-def _reached(code: Code, focus: Focus, targets: list[Target]) -> Iterator[FunctionOption]:
+def _commit_score(code: Code, focus: Focus, candidate: Candidate) -> float:
+    added = "\n".join(candidate.added)
+    about = " ".join([candidate.subject, *candidate.scope, *candidate.tests])
+    worth = _worth(focus, candidate.lines or 1, len(code.parts(added)), about, added)
+    all_lines = sum(candidate.touched[path] for path in candidate.scope)
+    lesson_lines = sum(candidate.touched[path] for path in candidate.scope if path in focus.paths)
+    share_in_lesson = lesson_lines / max(1, all_lines)
+    chance_of_proof: float = min(1, candidate.score) ** 0.5
+    score = _REAL_CHANGE * worth * (0.3 + 0.7 * share_in_lesson) * chance_of_proof
+    if focus.lead in candidate.scope:
+        score *= _IN_LEAD_FILE
+    if candidate.cosmetic:
+        score /= 1000
+    return score
+
+
+def _measure_exactly(code: Code, focus: Focus, option: FunctionOption) -> None:
+    """Correct an option's size and score for the helpers and imports that go with its body."""
+    path, _, symbol = option.function.partition("#")
+    target = code.named(path, symbol)[0]
+    stubbed = code.stubbed(target, target.text)
+    option.lines = size.between(code.kinds, target.path, stubbed, target.text)
+    option.score *= _length_score(focus, option.lines) / _length_score(focus, target.length)
+
+
+def _reached_by_tests(code: Code, focus: Focus, targets: list[Target]) -> Iterator[FunctionOption]:
     for target in targets:
-        if (reach := code.reach(target)).tests:
-            lesson_with_link_titles = (
-                1.5 if any(path in focus.paths for path in reach.likely) else 1
-            )
-            score = _promise(code, focus, target, target.length) * lesson_with_link_titles
-            score *= reach.chance * (1 - reach.share) ** 2
-            yield FunctionOption(target.pointer, target.length, score, reach.likely)
+        reach = code.reach(target)
+        if not reach.tests:
+            continue
+        score = _function_worth(code, focus, target)
+        if any(path in focus.paths for path in reach.likely):
+            score *= _TESTED_IN_LESSON
+        score *= reach.chance * (1 - reach.share) ** 2
+        yield FunctionOption(target.pointer, target.length, score, reach.likely)
 
 
-def _promise(code: Code, focus: Focus, target: Target, lines: int) -> float:
+def _function_worth(code: Code, focus: Focus, target: Target) -> float:
     function = target.function
-    named = {function.name, *function.definition.owners}.intersection(focus.symbols)
+    owners = function.definition.owners
     parts = code.parts(target.code) - {function.name}
-    worth = _worth(focus, lines, len(parts), f"{function.symbol}", target.body)
-    worth *= _LEAD if target.path == focus.lead else 1
+    worth = _worth(focus, target.length, len(parts), function.symbol, target.body)
+    if target.path == focus.lead:
+        worth *= _IN_LEAD_FILE
     # A constructor mostly copies its arguments, and every test of the class fails without it.
-    if function.name in (languages.of(target.path).constructor, *function.definition.owners):
+    if function.name == languages.of(target.path).constructor or function.name in owners:
         worth /= 4
-    return worth * (2.5 if function.name in named else 1.3 if named else 1)
+    if function.name in focus.symbols:
+        worth *= _NAMED_BY_LESSON
+    elif any(owner in focus.symbols for owner in owners):
+        worth *= _OWNER_NAMED_BY_LESSON
+    return worth
 
 
 def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:
-    own = stems(about)
-    on_subject = 1.7 ** min(2, len(own & stems(focus.subject)))
-    gaps = list(filter(None, map(stems, focus.gaps)))
-    in_name, in_code = (any(gap <= said for gap in gaps) for said in (own, stems(code)))
-    needed = 4 if in_name else 2.5 if in_code else 1
-    return _length(focus, lines) * (1 + min(parts, 6) / 3) * on_subject * needed
+    """Estimate how much writing some code would teach.
+
+    `parts` counts the project's own functions and types that it uses, and `about` is its name or
+    its description.
+    """
+    about_words = stems(about)
+    shared_words = about_words & stems(focus.subject)
+    worth = _length_score(focus, lines)
+    worth *= 1 + min(parts, 6) / 3
+    worth *= _WORD_OF_SUBJECT ** min(2, len(shared_words))
+    if _mentions_a_gap(focus, about_words):
+        worth *= _GAP_IN_NAME
+    elif _mentions_a_gap(focus, stems(code)):
+        worth *= _GAP_IN_CODE
+    return worth
 
 
-def _length(focus: Focus, lines: int) -> float:
-    """Most for 10 to 50 lines, or for the nearest to that of what was asked for."""
-    least = min(max(10, focus.lengths.start * 3 // 2), max(1, focus.lengths.stop // 2))
-    most = min(max(50, 2 * least), max(1, focus.lengths.stop * 2 // 3))
-    return fit(max(lines, 1), least, most) ** 2
+def _mentions_a_gap(focus: Focus, words: Collection[str]) -> bool:
+    for gap in focus.gaps:
+        gap_words = stems(gap)
+        if gap_words and gap_words.issubset(words):
+            return True
+    return False
+
+
+def _length_score(focus: Focus, lines: int) -> float:
+    """Score a length from 0 to 1. The ideal range is moved well inside the lengths asked for."""
+    wanted = focus.lengths
+    fewest = max(_IDEAL_FEWEST_LINES, wanted.start * 3 // 2)
+    fewest = min(fewest, max(1, wanted.stop // 2))
+    most = max(_IDEAL_MOST_LINES, 2 * fewest)
+    most = min(most, max(1, wanted.stop * 2 // 3))
+    return fit(max(lines, 1), fewest, most) ** 2

@@ -11,9 +11,13 @@ from rolling.git import remotes
 from rolling.languages.codebase import Codebase
 from rolling.text import clip
 
+_LONGEST_COMMENT = 600  # characters
+
 
 @dataclass
 class Comment:
+    """A reviewer's remark on one file of a pull request."""
+
     path: str
     line: int | None
     body: str
@@ -22,43 +26,53 @@ class Comment:
 
 @dataclass
 class Comments:
+    """The review comments that were found, or the reason that there are none."""
+
     items: list[Comment] = field(default_factory=list)
     missing: str = ""  # why there are none, as a sentence
 
 
 def comments(repo: Codebase, commit: str | None = None) -> Comments:
-    """The remarks on the pull request that merged `commit`, or the repository's latest ones.
+    """Return the remarks on the pull request that merged `commit`, or the repository's latest.
 
-    Replies and bots are left out. Never raises: everything works without these.
+    Replies and bots are left out. This never raises, since everything works without the remarks.
     """
     try:
         if commit is None:
-            found = _api(repo, "pulls/comments?sort=created&direction=desc&per_page=100")
+            answer = _api(repo, "pulls/comments?sort=created&direction=desc&per_page=100")
         else:
             pulls = _api(repo, f"commits/{repo.commit_of(commit) or commit}/pulls")
             merged = [pull["number"] for pull in pulls if pull.get("merged_at")]
             if not merged:
                 return Comments(missing="No merged pull request holds this commit.")
-            found = _api(repo, f"pulls/{merged[0]}/comments?per_page=100")
-        items = [_comment(one) for one in found if _opens_a_thread(one)]
+            answer = _api(repo, f"pulls/{merged[0]}/comments?per_page=100")
+        items = [_parse_comment(data) for data in answer if not _is_reply_or_bot(data)]
     except Refusal as refusal:
         return Comments(missing=f"Review comments were not read. {refusal.cause}")
     except (ValueError, KeyError, TypeError, AttributeError):
         return Comments(missing="`gh` did not answer with review comments.")
-    return Comments(items, "" if items else "GitHub has no review comments for this.")
+    if not items:
+        return Comments(missing="GitHub has no review comments for this.")
+    return Comments(items)
 
 
-def _opens_a_thread(comment: dict[str, Any]) -> bool:
-    return not comment.get("in_reply_to_id") and (comment.get("user") or {}).get("type") != "Bot"
+def _is_reply_or_bot(data: dict[str, Any]) -> bool:
+    if data.get("in_reply_to_id"):
+        return True
+    user = data.get("user") or {}
+    return user.get("type") == "Bot"
 
 
-def _comment(comment: dict[str, Any]) -> Comment:
-    body = clip(comment["body"].strip(), 600)
-    return Comment(comment["path"], comment.get("original_line"), body, comment["html_url"])
+def _parse_comment(data: dict[str, Any]) -> Comment:
+    body = clip(data["body"].strip(), _LONGEST_COMMENT)
+    return Comment(data["path"], data.get("original_line"), body, data["html_url"])
 
 
 def _api(repo: Codebase, endpoint: str) -> Any:
     # gh fills in {owner} and {repo} from the clone's remotes, but would ask its default host.
-    host = (remotes.shared_address(repo) or "").partition("/")[0]
-    named = ["--hostname", host] * ("." in host)  # one with no dot is an alias of ssh's
-    return json.loads(remotes.gh(repo, "api", "repos/{owner}/{repo}/" + endpoint, *named))
+    arguments = ["api", "repos/{owner}/{repo}/" + endpoint]
+    address = remotes.shared_address(repo) or ""
+    host = address.partition("/")[0]
+    if "." in host:  # A name with no dot is an ssh alias, which gh does not know.
+        arguments += ["--hostname", host]
+    return json.loads(remotes.gh(repo, *arguments))

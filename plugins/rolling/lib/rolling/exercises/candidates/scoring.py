@@ -1,0 +1,126 @@
+"""Scoring a commit as an exercise, by the lines that it changed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rolling.exercises import golden_files
+from rolling.exercises.candidates import subjects
+from rolling.exercises.candidates.followups import Followup, lines_changed, live
+from rolling.git.history import Edit
+from rolling.languages import Kind
+from rolling.languages.kinds import FileKinds
+from rolling.languages.source import QUOTED
+
+# A line that asserts something or begins a test, such as `expect(total)` or `t.Fatal(err)`.
+_ASSERTION = re.compile(
+    r"assert|expect|should|raises|require\.|\bt\.\w+\(|\b(test|it)\(|\b[tT]est_?\w"
+)
+_STRING = re.compile(rf"{QUOTED}|`[^`\n]*`")
+_TWO_WORDS = re.compile(r"[A-Za-z]+ [a-z]{2}")
+
+
+@dataclass
+class Candidate:
+    """A commit that could become an exercise. Its files go by today's names."""
+
+    fix: str
+    subject: str
+    tests: list[str]
+    scope: list[str]
+    lines: int | None = None  # of source that does something; None if the clone lacks them
+    score: float = 0.0
+    followups: list[Followup] = field(default_factory=list)
+    touched: Counter[str] = field(default_factory=Counter)  # lines of any sort, by file
+    added: list[str] = field(default_factory=list)  # its new lines of source
+    cosmetic: bool = False  # It mends a typo, a wording or a layout, and so teaches nothing.
+
+
+def fit(count: int, least: int, most: int) -> float:
+    """Return 1 for a count within the range, and less the further outside it is."""
+    return min(1.0, count / least, most / max(count, 1))
+
+
+def score_by_lines(
+    kinds: FileKinds,
+    candidate: Candidate,
+    edits: dict[str, Edit],
+    inline_tests: dict[str, Edit],
+    todays_lines: dict[str, set[str]],
+) -> None:
+    """Fill in a candidate, and favour a small, newly tested change that still stands today."""
+    source = {path: edit for path, edit in edits.items() if kinds.is_product(path)}
+    tests = _test_edits(kinds, edits, inline_tests)
+    new_test_lines = _all_new_lines(tests)
+    for path, edit in edits.items():
+        candidate.touched[path] += len(edit.added) + len(edit.removed)
+    candidate.lines = lines_changed(source.values())
+    candidate.added = _all_new_lines(source)
+    candidate.cosmetic = subjects.is_typo_fix(candidate.subject) or _is_cosmetic(source)
+
+    source_standing = _share_standing(source, todays_lines)
+    tests_standing = _share_standing(tests, todays_lines)
+    candidate.score *= fit(candidate.lines, 3, 30) * fit(len(new_test_lines), 1, 120)
+    candidate.score *= (0.1 + source_standing**2) * (0.5 + tests_standing)
+    if candidate.cosmetic:
+        candidate.score /= 100  # It is ranked last but kept, since an indent can be a fix.
+    if not any(_ASSERTION.search(line) for line in new_test_lines):
+        candidate.score /= 3
+    removed_test_lines = sum(len(live(edit.removed)) for edit in tests.values())
+    if len(new_test_lines) <= removed_test_lines:
+        candidate.score /= 3  # The tests were only kept in step with the code.
+
+
+def _test_edits(
+    kinds: FileKinds, edits: dict[str, Edit], inline_tests: dict[str, Edit]
+) -> dict[str, Edit]:
+    """Return the edits to tests or, if there are none, the edits to golden files."""
+    tests = {path: edit for path, edit in edits.items() if kinds.of(path) is Kind.TEST}
+    tests.update(inline_tests)
+    if tests:
+        return tests
+    return {path: edit for path, edit in edits.items() if golden_files.is_golden(kinds, path)}
+
+
+def _is_cosmetic(source: dict[str, Edit]) -> bool:
+    """Return whether the edits change only layout and the wording of messages."""
+    if not source:
+        return False
+    return all(_bare_code(edit.added) == _bare_code(edit.removed) for edit in source.values())
+
+
+def _bare_code(lines: list[str]) -> str:
+    """Return the code without its white space, its quotes and its messages."""
+    code = _STRING.sub(_contents_unless_prose, "\n".join(live(lines)))
+    return "".join(code.split())
+
+
+def _contents_unless_prose(match: re.Match[str]) -> str:
+    literal = match[0]
+    return "" if _TWO_WORDS.search(literal) else literal[1:-1]
+
+
+def _new_lines(edit: Edit) -> list[str]:
+    removed = set(edit.removed)
+    return [line for line in live(edit.added) if line not in removed]
+
+
+def _all_new_lines(edits: dict[str, Edit]) -> list[str]:
+    lines = []
+    for edit in edits.values():
+        lines += _new_lines(edit)
+    return lines
+
+
+def _share_standing(edits: dict[str, Edit], todays_lines: dict[str, set[str]]) -> float:
+    """Return the share of the added lines that are still there, and so can be taken out again."""
+    added = 0
+    standing = 0
+    for path, edit in edits.items():
+        for line in _new_lines(edit):
+            added += 1
+            if line in todays_lines.get(path, ()):
+                standing += 1
+    return standing / added if added else 0.5
