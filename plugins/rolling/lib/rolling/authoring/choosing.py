@@ -1,4 +1,4 @@
-"""Finding lessons exercises that hold, and writing them into the map."""
+"""Finds provable exercises for lessons, and writes them into the map."""
 
 from __future__ import annotations
 
@@ -33,30 +33,37 @@ class Assigned(NamedTuple):
 
 @dataclass
 class Chooser:
+    """Changes which exercises a map's lessons have, and keeps the proofs that failed."""
+
     prover: Prover
     failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.repo, self.map = self.prover.repo, self.prover.map
+        self.repo = self.prover.repo
+        self.map = self.prover.map
         require_editable(self.map)
         self._taken = {subject(self.repo, task) for task in self.map.tasks.values()}
 
     def give_task(self, lesson: Lesson) -> None:
-        """To a lesson with none."""
+        """Write a task for a lesson that needs one, or else record why there is none."""
         if not needs_exercise(lesson) or self.map.tasks_of(lesson.slug):
             return
-        before, own = len(self.failures), tasks_of(self.repo, self.map, lesson)
-        task = next(self._holding(chain(own, self._mined(lesson))), None)
-        missed = [proof for _, proof in self.failures[before:]]
+        earlier_failures = len(self.failures)
+        listed = tasks_of(self.repo, self.map, lesson)
+        candidates = chain(listed, self._mined(lesson))
+        task = next(self._provable(candidates), None)
         if task:
-            self._write(lesson, task)
-        elif missed and all(proof.blames_the_machine for proof in missed):
+            self._write_task(lesson, task)
+            self._clear_drafted_fixes(lesson)
             return
-        self._settle(lesson, "" if task else _why_none(len(missed)))
+        failed = [proof for _, proof in self.failures[earlier_failures:]]
+        if failed and all(proof.blames_the_machine for proof in failed):
+            return
+        self._clear_drafted_fixes(lesson, _why_none(len(failed)))
 
     def assign(self, lesson: Lesson, task: Task) -> Assigned:
-        """The lesson's drafted tasks make way, but none that someone has written a brief for."""
-        drafted = [one for one in self.map.tasks_of(lesson.slug) if _is_drafted(one)]
+        """Prove a task, and put it in place of the lesson's drafted tasks that have no brief."""
+        drafted = [other for other in self.map.tasks_of(lesson.slug) if _is_drafted(other)]
         for other in self.map.tasks.values():
             if other not in drafted and subject(self.repo, other) == subject(self.repo, task):
                 raise Refusal(
@@ -66,11 +73,14 @@ class Chooser:
         proof = proof_of(self.prover, task)
         if isinstance(proof, FailedProof):
             return Assigned(proof, None, [])
-        for file in (one.file for one in drafted if one.file):
-            kept.keep(self.repo, file)
-            file.unlink()
-        self._settle(lesson)
-        return Assigned(proof, self._write(lesson, task, drafted), [one.slug for one in drafted])
+        for other in drafted:
+            if other.file:
+                kept.keep(self.repo, other.file)
+                other.file.unlink()
+        self._clear_drafted_fixes(lesson)
+        replaced = [other.slug for other in drafted]
+        file = self._write_task(lesson, task, replaced)
+        return Assigned(proof, file, replaced)
 
     def prune(self, lessons: list[Lesson], proofs: Proofs) -> Iterator[Pruned]:
         """Replace the `fixes` that the code has moved on from."""
@@ -80,32 +90,40 @@ class Chooser:
                 "Prune in a whole clone.",
             )
         for lesson in self.map.lessons.values():
-            self._taken |= {subject(self.repo, t) for t in tasks_of(self.repo, self.map, lesson)}
+            for task in tasks_of(self.repo, self.map, lesson):
+                self._taken.add(subject(self.repo, task))
         dead = set()
         for task, proof in proofs:
             if isinstance(proof, FailedProof) and not proof.blames_the_machine and not task.file:
                 dead.add(task.fix)
         for lesson in lessons:
-            listed = [one.text for one in lesson.mentions if one.key == "fixes"]
-            if removed := [fix for fix in listed if (self.repo.commit_of(fix) or fix) in dead]:
-                commits = (task for task in self._mined(lesson) if task.fix)
-                added = [(t.fix or "")[:12] for t in islice(self._holding(commits), len(removed))]
-                with amending(lesson.file) as text:
-                    for fix in removed:
-                        text.drop_item("fixes", fix)
-                    text.add_under_key("fixes", [f"- {fix}" for fix in added])
-                yield Pruned(lesson.slug, removed, added)
+            listed = [mention.text for mention in lesson.mentions if mention.key == "fixes"]
+            removed = [fix for fix in listed if (self.repo.commit_of(fix) or fix) in dead]
+            if removed:
+                yield self._replace_fixes(lesson, removed)
+
+    def _replace_fixes(self, lesson: Lesson, removed: list[str]) -> Pruned:
+        candidates = (task for task in self._mined(lesson) if task.fix)
+        replacements = islice(self._provable(candidates), len(removed))
+        added = [task.fix[:12] for task in replacements if task.fix]
+        with amending(lesson.file) as text:
+            for fix in removed:
+                text.drop_item("fixes", fix)
+            text.add_under_key("fixes", [f"- {fix}" for fix in added])
+        return Pruned(lesson.slug, removed, added)
 
     def _mined(self, lesson: Lesson) -> Iterator[Task]:
         code = LessonCode(self.repo, self.map, lesson)
         yield from map(code.task, code.options(2 * _MOST_MISSES))
 
-    def _holding(self, tasks: Iterable[Task]) -> Iterator[Task]:
-        """Commits get only half of the tries, since a function is likelier to hold."""
+    def _provable(self, tasks: Iterable[Task]) -> Iterator[Task]:
+        """Yield the unused tasks that can be proven, until too many have failed."""
         misses = 0
         for task in tasks:
             name = subject(self.repo, task)
-            if name in self._taken or misses >= _MOST_MISSES // (2 if task.fix else 1):
+            # Commits get only half of the tries, since a function is likelier to be proven.
+            allowed_misses = _MOST_MISSES // 2 if task.fix else _MOST_MISSES
+            if name in self._taken or misses >= allowed_misses:
                 continue
             self._taken.add(name)
             proof = proof_of(self.prover, task)
@@ -115,29 +133,40 @@ class Chooser:
                 self.failures.append((task, proof))
                 misses += 1
 
-    def _settle(self, lesson: Lesson, why_none: str = "") -> None:
-        """A drafted lesson loses its `fixes`, which have no brief."""
-        if is_guessed(lesson):
-            with amending(lesson.file) as text:
-                for fix in lesson.fixes:
-                    text.drop_item("fixes", fix)
-                for key, value in no_exercise(why_none).items() if why_none else ():
+    def _clear_drafted_fixes(self, lesson: Lesson, why_none: str = "") -> None:
+        """Remove a drafted lesson's `fixes`, which have no brief, and record any `why_none`."""
+        if not is_guessed(lesson):
+            return
+        with amending(lesson.file) as text:
+            for fix in lesson.fixes:
+                text.drop_item("fixes", fix)
+            if why_none:
+                for key, value in no_exercise(why_none).items():
                     text.add_key(key, str(value))
 
-    def _write(self, lesson: Lesson, task: Task, gone: Iterable[Task] = ()) -> Path:
-        folder, direct = self.map.folder / "tasks", lesson.mode is Mode.DIRECT
-        taken = self.map.tasks.keys() - {one.slug for one in gone}
-        slug = unique(lesson.slug, {*taken, *(file.stem for file in folder.glob("*"))})
-        head = {"lesson": lesson.slug}
-        head |= {"fix": task.fix[:12]} if task.fix else {"rebuild": task.rebuild or ""}
-        head |= {"rung": Rung.CREATE} if task.rebuild and not direct else {}
-        body = f"## {'Situation' if direct else 'Brief'}\n"
-        files.write(folder / f"{slug}.md", frontmatter.render(head, body, GUESSED), mode=None)
-        return folder / f"{slug}.md"
+    def _write_task(self, lesson: Lesson, task: Task, freed_slugs: Iterable[str] = ()) -> Path:
+        folder = self.map.folder / "tasks"
+        taken = set(self.map.tasks).difference(freed_slugs)
+        taken.update(file.stem for file in folder.glob("*"))
+        file = folder / f"{unique(lesson.slug, taken)}.md"
+
+        is_direct = lesson.mode is Mode.DIRECT
+        keys = {"lesson": lesson.slug}
+        if task.fix:
+            keys["fix"] = task.fix[:12]
+        else:
+            keys["rebuild"] = task.rebuild or ""
+        if task.rebuild and not is_direct:
+            keys["rung"] = Rung.CREATE
+        body = "## Situation\n" if is_direct else "## Brief\n"
+        files.write(file, frontmatter.render(keys, body, GUESSED), mode=None)
+        return file
 
 
 def _is_drafted(task: Task) -> bool:
-    return bool(task.file and not task.brief and GUESSED.encode() in task.file.read_bytes())
+    if not task.file or task.brief:
+        return False
+    return GUESSED.encode() in task.file.read_bytes()
 
 
 def _why_none(tried: int) -> str:

@@ -1,4 +1,4 @@
-"""Taking lessons out of a map."""
+"""Takes lessons out of a map."""
 
 from pathlib import Path
 
@@ -9,16 +9,17 @@ from rolling.maps.model import Lesson, Map
 
 
 def drop(repo: Codebase, map_: Map, lessons: list[Lesson]) -> Path:
-    """With their tasks. A copy of each file is kept, in the folder that is returned."""
+    """Delete lessons and their tasks, and return the folder that keeps a copy of each file."""
     require_editable(map_)
-    gone = {lesson.slug for lesson in lessons}
+    dropped = {lesson.slug for lesson in lessons}
     for other in map_.lessons.values():
-        if other.slug not in gone:
+        if other.slug not in dropped:
             with amending(other.file) as text:
-                for slug in gone.intersection(other.requires):
+                for slug in dropped.intersection(other.requires):
                     text.drop_item("requires", slug)
-    tasks = [task.file for task in map_.tasks.values() if task.lesson in gone and task.file]
-    for file in dict.fromkeys([*tasks, *(lesson.file for lesson in lessons)]):
+    task_files = [task.file for task in map_.tasks.values() if task.lesson in dropped and task.file]
+    lesson_files = [lesson.file for lesson in lessons]
+    for file in dict.fromkeys(task_files + lesson_files):
         kept.keep(repo, file)
         file.unlink()
     return kept.folder(repo)

@@ -1,4 +1,4 @@
-"""A JSON file of the author's, to add to without losing anything that it holds."""
+"""Adds to a JSON file of the author's without losing anything that it holds."""
 
 import json
 import re
@@ -23,17 +23,20 @@ class JsonFile:
             raise Refusal(f"{file} does not hold a JSON object.", _ADVICE)
 
     def part(self, *keys: str, kind: type = dict) -> Any:
-        """The object or list under these nested keys, added if it is missing."""
-        parent = self.part(*keys[:-1]) if keys[:-1] else self.data
-        if not isinstance(parent.setdefault(keys[-1], kind()), kind):
+        """Return the object or list under these nested keys, and add it if it is missing."""
+        *outer_keys, key = keys
+        parent = self.part(*outer_keys) if outer_keys else self.data
+        value = parent.setdefault(key, kind())
+        if not isinstance(value, kind):
             wanted = "a list" if kind is list else "an object"
-            raise Refusal(f"`{keys[-1]}` in {self._file} is not {wanted}.", _ADVICE)
-        return parent[keys[-1]]
+            raise Refusal(f"`{key}` in {self._file} is not {wanted}.", _ADVICE)
+        return value
 
     def save(self) -> None:
-        """With the indent and the line ends that the file has, to keep its diff small."""
-        indent = re.search(r"\n([ \t]+)", self._text)
-        text = json.dumps(self.data, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        """Write the file with the indent and the line ends that it had, to keep its diff small."""
+        first_indent = re.search(r"\n([ \t]+)", self._text)
+        indent = first_indent[1] if first_indent else 2
+        text = json.dumps(self.data, indent=indent, ensure_ascii=False) + "\n"
         newline = "\r\n" if "\r\n" in self._text else "\n"
         files.write(self._file, text.replace("\n", newline).encode(), mode=None)
 

@@ -1,4 +1,4 @@
-"""The marketplace that this toolkit came from, so that a fork or a mirror is passed on."""
+"""Finds the marketplace that this toolkit came from, so that a fork or a mirror is passed on."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from rolling.git.repo import Repo
 from rolling.system import folders
 
 _PLUGIN = Path(__file__).resolve().parents[3]
+_SOURCE_KEYS = ("source", "repo", "url", "ref", "path")
+_OWNER_AND_NAME = re.compile(r"\w[\w-]*/[\w.-]+")
 
 
 class Origin(NamedTuple):
@@ -26,30 +28,53 @@ class Origin(NamedTuple):
 
 
 def find(typed: str | None = None) -> Origin:
-    """A plugin from git runs in the cache. One from a path runs where it lies, in a checkout."""
-    checkout, cache = _PLUGIN.parent.parent, Path(folders.plugins(), "cache").resolve()
-    listing = json_objects.read(checkout / ".claude-plugin/marketplace.json")
-    name = checkout.name if checkout.parent == cache else str(listing.get("name") or "rollingstart")
+    """Return the toolkit's marketplace. If the author `typed` a source, that one is used."""
+    # A plugin from git runs in the cache. One from a path runs where it lies, in a checkout.
+    checkout = _PLUGIN.parent.parent
+    cache = Path(folders.plugins(), "cache").resolve()
+    manifest = json_objects.read(checkout / ".claude-plugin/marketplace.json")
+    if checkout.parent == cache:
+        name = checkout.name
+    else:
+        name = str(manifest.get("name") or "rollingstart")
     if typed:
         return Origin(name, _source(typed))
-    known = json_objects.read(Path(folders.plugins(), "known_marketplaces.json")).get(name)
-    source = known.get("source") if isinstance(known, dict) else None
-    if isinstance(source, dict) and source.get("source") in ("github", "git"):
-        kept = (key for key in ("source", "repo", "url", "ref", "path") if key in source)
-        return Origin(name, {key: _without_credentials(str(source[key])) for key in kept})
-    if isinstance(source, dict) and source.get("source") == "directory":
-        checkout = Path(str(source.get("path")))
-    elif not listing:
-        return Origin(name, None)
-    with suppress(Refusal):
-        repo = Repo.find(checkout)
-        if repo.root == checkout.resolve() and (url := remotes.fetch_url(repo)):
-            return Origin(name, _source(url))
+
+    source = _registered_source(name)
+    if source.get("source") in ("github", "git"):
+        keys = [key for key in _SOURCE_KEYS if key in source]
+        return Origin(name, {key: _without_credentials(str(source[key])) for key in keys})
+    if source.get("source") == "directory":
+        return Origin(name, _remote_source(Path(str(source.get("path")))))
+    if manifest:
+        return Origin(name, _remote_source(checkout))
     return Origin(name, None)
 
 
+def _registered_source(name: str) -> dict[str, object]:
+    """Return where Claude Code says that it got a marketplace, or nothing if it does not say."""
+    marketplaces = json_objects.read(Path(folders.plugins(), "known_marketplaces.json"))
+    entry = marketplaces.get(name)
+    if not isinstance(entry, dict):
+        return {}
+    source = entry.get("source")
+    return source if isinstance(source, dict) else {}
+
+
+def _remote_source(checkout: Path) -> dict[str, str] | None:
+    """Return a checkout's remote as a source, if the folder is the root of a clone with one."""
+    with suppress(Refusal):
+        repo = Repo.find(checkout)
+        if repo.root != checkout.resolve():
+            return None
+        url = remotes.fetch_url(repo)
+        if url:
+            return _source(url)
+    return None
+
+
 def _source(typed: str) -> dict[str, str]:
-    if re.fullmatch(r"\w[\w-]*/[\w.-]+", typed):
+    if _OWNER_AND_NAME.fullmatch(typed):
         return {"source": "github", "repo": typed}
     if remotes.address(typed):
         return {"source": "git", "url": _without_credentials(typed)}

@@ -1,4 +1,4 @@
-"""A learner's own map, drafted into their state. Nothing is written in the clone."""
+"""Drafts a learner's own map into their state. Nothing is written in the clone."""
 
 from __future__ import annotations
 
@@ -41,40 +41,46 @@ class PersonalDraft:
 def sketch(repo: Codebase) -> None:
     """Draft the map, running nothing."""
     with _drafting(repo) as folder:
-        _add(repo, folder)
+        _extend_map(repo, folder)
 
 
 def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -> PersonalDraft:
-    """Add what is missing, and try each test command.
+    """Add what is missing, and try each test command, or only the one that the learner `told`.
 
     If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
     map had before. Any other then waits for the next call.
     """
     with _drafting(repo) as folder:
-        before, tree = reader.read(folder), _tree(repo)
+        before = reader.read(folder)
+        tree = _tree(repo)
         if told is not None:
-            _require_fit(tree, before, told)
+            _require_safe_line(tree, before, told)
         notices = redraft.redraft(tree, folder) if (folder / "map.md").exists() else []
-        waits = prompted or bool(notices)
         if not before.lessons or Preflight.read(folder).head != repo.head():
-            _add(repo, folder)
+            _extend_map(repo, folder)
         _add_never_run(tree, folder)
         if told:
-            _set(tree, folder, told.strip())
+            _set_test_command(tree, folder, told.strip())
         if told or notices:
-            _add(repo, folder)  # the commits whose tests can now be run
+            # A changed command may run the tests of commits that were left out before.
+            _extend_map(repo, folder)
 
         map_ = resolver.resolve(repo)
         commands = checks.commands_of(map_)
         withheld = drafter.withheld(tree, map_)
         waiting = []
         if told:
-            commands = {key: one for key, one in commands.items() if one.shell == told.strip()}
-        elif waits:
+            commands = {
+                key: command for key, command in commands.items() if command.shell == told.strip()
+            }
+        elif prompted or notices:
+            earlier = before.commands.values()
             waiting = [
-                c.shell for c in commands.values() if c.shell not in before.commands.values()
+                command.shell for command in commands.values() if command.shell not in earlier
             ]
-        tried = [] if waiting else trials.run(tree, map_, commands) + as_trials(withheld)
+        tried = []
+        if not waiting:
+            tried = trials.run(tree, map_, commands) + as_trials(withheld)
         preflight = replace(Preflight.read(folder), tried=tried)
         preflight.write(folder)
     added = [slug for slug in map_.lessons if slug not in before.lessons]
@@ -91,7 +97,7 @@ def ticket_never_run(repo: Codebase) -> list[str]:
     return risks.never_run(_tree(repo))
 
 
-def _require_fit(tree: Tree, map_: Map, told: str) -> None:
+def _require_safe_line(tree: Tree, map_: Map, told: str) -> None:
     destroys = checks.destroys(map_, told) or risks.may_destroy(tree, told)
     if not told.strip() or "\n" in told or destroys:
         raise Refusal(
@@ -106,7 +112,9 @@ def _tree(repo: Codebase) -> Tree:
 
 @contextmanager
 def _drafting(repo: Codebase) -> Iterator[Path]:
-    folder, found = resolver.personal(repo), resolver.locate(repo)
+    """Lock the personal map's folder and yield it, or refuse if no map should be drafted."""
+    folder = resolver.personal(repo)
+    found = resolver.locate(repo)
     if found not in (None, folder):
         raise Refusal(
             f"This clone has a map already, in {found}, so a personal one would not be used.",
@@ -119,24 +127,28 @@ def _drafting(repo: Codebase) -> Iterator[Path]:
         )
     if not found:
         drafter.require_code(_tree(repo))
-    files.append(lock := folder.with_name("drafting"), "")
+    lock = folder.with_name("drafting")
+    files.append(lock, "")
     with flock.exclusive(lock):
         yield folder
 
 
-def _add(repo: Codebase, folder: Path) -> None:
+def _extend_map(repo: Codebase, folder: Path) -> None:
     added = drafter.draft(repo, folder, personal=True)
     preflight = Preflight.read(folder)
-    preflight.head, preflight.whole = repo.head(), True
-    preflight.guesses += [one.shell for one in added.commands if one.shell not in preflight.guesses]
+    preflight.head = repo.head()
+    preflight.whole = True
+    shells = [guess.shell for guess in added.commands]
+    preflight.guesses += [shell for shell in shells if shell not in preflight.guesses]
     preflight.never_run += added.never_run
     preflight.write(folder)
 
 
 def _add_never_run(tree: Tree, folder: Path) -> None:
     """Add the tests that are new since the last draft, unless the learner has said `[]`."""
-    preflight, listed = Preflight.read(folder), reader.read(folder).never_run
-    known = [*preflight.never_run, *(listed or [])]
+    preflight = Preflight.read(folder)
+    listed = reader.read(folder).never_run
+    known = preflight.never_run + (listed or [])
     new = [pattern for pattern in risks.never_run(tree) if not covers(known, pattern)]
     if new and listed != []:
         text = MapText((folder / "map.md").read_bytes().decode())
@@ -145,20 +157,28 @@ def _add_never_run(tree: Tree, folder: Path) -> None:
         replace(preflight, never_run=preflight.never_run + new).write(folder)
 
 
-def _set(tree: Tree, folder: Path, told: str) -> None:
+def _set_test_command(tree: Tree, folder: Path, told: str) -> None:
     """Put the learner's command in place of the one for its suite. No later draft replaces it."""
-    map_, preflight = reader.read(folder), Preflight.read(folder)
-    replace(preflight, guesses=[one for one in preflight.guesses if one != told]).write(folder)
+    map_ = reader.read(folder)
+    preflight = Preflight.read(folder)
+    preflight.guesses = [shell for shell in preflight.guesses if shell != told]
+    preflight.write(folder)
     if told in map_.commands.values():
         return
-    present = redraft.as_guesses(map_)
-    same = choice.for_same_suite(tree, Command(told), present)
-    if same:
-        key = same.key
-    elif running.detect(tree.root, Command(told)) and all(one.runner for one in present):
-        key = unique("test", map_.commands)  # it is for a suite that had no command
-    else:
-        key = present[0].key if len(present) == 1 else "test"
+    key = _key_for(tree, map_, Command(told))
     text = MapText((folder / "map.md").read_bytes().decode())
     redraft.set_command(text, Guess(Purpose.TEST, key, told, ""))
     files.write(folder / "map.md", str(text))
+
+
+def _key_for(tree: Tree, map_: Map, command: Command) -> str:
+    """Return the key of the command that this one replaces, or a new key for a new suite."""
+    present = redraft.as_guesses(map_)
+    same_suite = choice.for_same_suite(tree, command, present)
+    if same_suite:
+        return same_suite.key
+    if running.detect(tree.root, command) and all(guess.runner for guess in present):
+        return unique("test", map_.commands)
+    if len(present) == 1:
+        return present[0].key
+    return "test"

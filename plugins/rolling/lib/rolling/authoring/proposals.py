@@ -25,6 +25,8 @@ class NeedKind(StrEnum):
 
 @dataclass
 class Need:
+    """Describes one thing that a learner found lacking in the map."""
+
     kind: NeedKind
     export: str  # the file that it came in, which stands for the learner
     title: str
@@ -51,34 +53,39 @@ class Proposals:
 
 
 def gather(files: Sequence[Path]) -> Proposals:
+    """Read learners' exports, and group what they ask of the map by subject."""
     needs: list[Need] = []
     notes: list[str] = []
-    maps: dict[str, Path] = {}
-    seen: dict[Path, dict[str, str]] = {}
+    file_by_map: dict[str, Path] = {}
+    counted: dict[Path, dict[str, str]] = {}
     for file in dict.fromkeys(files):
-        whole = export.read(file)
-        shared = whole.for_author()
-        maps.setdefault(whole.map_name.lower(), file)
-        if shared and (twins := [other for other in seen if seen[other] == shared]):
-            notes.append(f"{file} repeats {twins[0]}, and is counted once.")
+        exported = export.read(file)
+        shared = exported.for_author()
+        file_by_map.setdefault(exported.map_name.lower(), file)
+        duplicates = [other for other in counted if counted[other] == shared]
+        if shared and duplicates:
+            notes.append(f"{file} repeats {duplicates[0]}, and is counted once.")
             continue
-        seen[file] = shared
+        counted[file] = shared
         for path, text in shared.items():
-            read = _failed_proofs if path.endswith(".jsonl") else _written
-            needs += read(str(file), path, text, notes)
-    if len(maps) > 1:
-        each = listing(f"`{name}` ({file})" for name, file in maps.items())
+            if path.endswith(".jsonl"):
+                needs += _failed_proofs(str(file), path, text, notes)
+            else:
+                needs += _detour_or_escalation(str(file), path, text, notes)
+    if len(file_by_map) > 1:
+        maps = listing(f"`{name}` ({file})" for name, file in file_by_map.items())
         advice = "Give one map's at a time."
-        raise Refusal(f"These exports are from different maps: {each}.", advice)
-    return Proposals(len(seen), _grouped(needs), notes)
+        raise Refusal(f"These exports are from different maps: {maps}.", advice)
+    return Proposals(len(counted), _grouped(needs), notes)
 
 
-def _written(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
+def _detour_or_escalation(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
     document = frontmatter.parse_unchecked(text, Path(path))
     if not document.readable:
         notes.append(f"{origin}: {path!r} was left out. {document.problems[0].message}")
         return
-    fields, body = Fields(document, ()), "\n".join(document.body).strip()
+    fields = Fields(document, ())
+    body = "\n".join(document.body).strip()
     if path.startswith("detours/"):
         title = fields.text("title", prose=True) or document.file.stem
         topics = [*fields.names("topics"), document.file.stem, title]
@@ -86,20 +93,22 @@ def _written(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Ne
         yield Need(NeedKind.DETOUR, origin, title, body, subjects, fields.text("region"))
     else:
         # An escalation's topic is its kind, such as `question`, which says nothing of its subject.
-        topic, lesson = fields.text("topic", prose=True), _slug(fields.text("lesson"))
-        yield Need(NeedKind.ESCALATION, origin, topic, body, [f"lesson {lesson}"] if lesson else [])
+        topic = fields.text("topic", prose=True)
+        lesson = _slug(fields.text("lesson"))
+        subjects = [f"lesson {lesson}"] if lesson else []
+        yield Need(NeedKind.ESCALATION, origin, topic, body, subjects)
 
 
 def _failed_proofs(origin: str, path: str, text: str, notes: list[str]) -> Iterator[Need]:
-    """The last failure of each exercise, since a learner's retries add nothing."""
+    """Yield the last failure of each exercise, since a learner's retries add nothing."""
     found = {}
     for number, line in enumerate(text.split("\n"), 1):
         row = json_objects.parse(line)
         if row.get("verdict"):
-            what = _exercise(row)
+            exercise = _exercise(row)
             title = f"{row['verdict']} in {row.get('lesson')}, from the `{row.get('start')}` start"
             reason = str(row.get("reason") or "")
-            found[what] = Need(NeedKind.FAILED_PROOF, origin, title, reason, [what])
+            found[exercise] = Need(NeedKind.FAILED_PROOF, origin, title, reason, [exercise])
         elif line.strip():
             notes.append(f"{origin}: line {number} of {path} cannot be read, and was left out.")
     yield from found.values()
@@ -108,7 +117,9 @@ def _failed_proofs(origin: str, path: str, text: str, notes: list[str]) -> Itera
 def _exercise(row: dict[str, object]) -> str:
     if row.get("task"):
         return f"task {row['task']}"
-    return f"fix {str(row['fix'])[:12]}" if row.get("fix") else f"seam in {row.get('lesson')}"
+    if row.get("fix"):
+        return f"fix {str(row['fix'])[:12]}"
+    return f"seam in {row.get('lesson')}"
 
 
 def _slug(text: str) -> str:
@@ -116,18 +127,22 @@ def _slug(text: str) -> str:
 
 
 def _grouped(needs: list[Need]) -> list[Group]:
-    """Each need goes under whichever of its subjects the most learners share."""
-    under: dict[str, Group] = {}
+    """Put each need under whichever of its subjects the most learners share."""
+    candidates: dict[str, Group] = {}
     for need in needs:
         for subject in dict.fromkeys(need.subjects):
-            under.setdefault(subject, Group(subject, [])).needs.append(need)
+            candidates.setdefault(subject, Group(subject, [])).needs.append(need)
+
     groups: dict[str, Group] = {}
-    placed: set[int] = set()
-    for wide in sorted(under.values(), key=lambda group: -group.learners):
-        left = Group(wide.subject, [need for need in wide.needs if id(need) not in placed])
-        if left.learners > 1:
-            groups[left.subject] = left
-            placed.update(map(id, left.needs))
+    placed: set[int] = set()  # Needs go by identity, since two may be equal.
+    for candidate in sorted(candidates.values(), key=lambda group: -group.learners):
+        unplaced = [need for need in candidate.needs if id(need) not in placed]
+        group = Group(candidate.subject, unplaced)
+        if group.learners > 1:
+            groups[group.subject] = group
+            placed.update(id(need) for need in unplaced)
+
+    # What no two learners share goes under its own first subject.
     for need in needs:
         if id(need) not in placed:
             subject = need.subjects[0] if need.subjects else f"no lesson, from {need.export}"

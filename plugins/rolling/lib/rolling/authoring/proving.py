@@ -1,4 +1,4 @@
-"""Proving a whole map for its author: its exercises, and what its lessons claim."""
+"""Proves a whole map for its author: its exercises, and what its lessons claim."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Pruned(NamedTuple):
 
 @dataclass
 class MapProof:
-    """What is to be proven, and what has come of it so far."""
+    """Holds what is to be proven, and what has come of it so far."""
 
     tasks: list[Task]
     lessons: list[Lesson]  # none where the tasks were asked for by name
@@ -44,15 +44,18 @@ class MapProof:
     def plan(
         cls, repo: Codebase, map_: Map, asked: list[Task], lessons: list[Lesson], shard: slice
     ) -> MapProof:
-        tasks = asked + [task for lesson in lessons for task in tasks_of(repo, map_, lesson)]
+        tasks = list(asked)
+        for lesson in lessons:
+            tasks += tasks_of(repo, map_, lesson)
         return cls(tasks, lessons, shard, grouped(repo, tasks)[shard])
 
     def prove(self, prover: Prover, report: Callable[[str], None]) -> None:
-        """What is found stays, should the time run out."""
+        """Prove this shard. Results are stored as they come, in case the time runs out."""
         for count, group in enumerate(self.groups, 1):
             self.proofs += [(task, proof_of(prover, task)) for task in group]
             task, proof = self.proofs[-1]
-            self.reused += group[0] in prover.reused
+            if group[0] in prover.reused:
+                self.reused += 1
             report(f"[{count}/{len(self.groups)}] {task.slug}: {proof.verdict}")
         for lesson in self.lessons[self.shard]:
             self.claims += claims.tested(prover.check_runner, prover.map, lesson)
@@ -61,14 +64,18 @@ class MapProof:
 
     @property
     def ok(self) -> bool:
-        """`fixes` are only candidates. A task that was written or asked for must hold."""
-        broken = any(task.file or not self.lessons for task in self.failed)
-        if self.unfinished or broken or any(claim.fault for claim in self.claims):
+        """Say whether the map passes."""
+        # A lesson's `fixes` are only candidates. A task that was written or asked for must hold.
+        asked_by_name = not self.lessons
+        required_task_failed = any(task.file or asked_by_name for task in self.failed)
+        if self.unfinished or required_task_failed or any(claim.fault for claim in self.claims):
             return False
         if not self.tasks:
             return bool(self.claims)
+        if self.usable or any(pruned.added for pruned in self.pruned):
+            return True
         # One shard among several may have had nothing that holds.
-        return bool(self.usable or self.shard.step > 1 or any(one.added for one in self.pruned))
+        return bool(self.shard.step > 1)
 
     @property
     def failed(self) -> list[Task]:
@@ -81,34 +88,52 @@ class MapProof:
 
     @property
     def usable(self) -> int:
+        """Count the exercises that were tried, and for which no task failed."""
         failed = self.failed
-        return sum(not any(task in failed for task in group) for group in self.tried)
+        count = 0
+        for group in self.tried:
+            if not any(task in failed for task in group):
+                count += 1
+        return count
 
     def without_exercise(self) -> dict[str, int]:
-        """With how many tasks each has. A lesson with a task that was not tried is not judged."""
-        bare, failed = {}, self.failed
-        mended = {one.lesson for one in self.pruned if one.added}
-        for lesson in filter(needs_exercise, [] if self.unfinished else self.lessons):
-            own = [task for task in self.tasks if task.lesson == lesson.slug]
-            if lesson.slug not in mended and all(task in failed for task in own):
-                bare[lesson.slug] = len(own)
-        return bare
+        """Count the tasks of each lesson that needs an exercise and whose tasks all failed."""
+        if self.unfinished:
+            return {}
+        failed = self.failed
+        given_new_fixes = {pruned.lesson for pruned in self.pruned if pruned.added}
+        task_counts = {}
+        for lesson in self.lessons:
+            if not needs_exercise(lesson) or lesson.slug in given_new_fixes:
+                continue
+            tasks = [task for task in self.tasks if task.lesson == lesson.slug]
+            if all(task in failed for task in tasks):
+                task_counts[lesson.slug] = len(tasks)
+        return task_counts
 
 
 def tasks_of(repo: Codebase, map_: Map, lesson: Lesson) -> list[Task]:
-    """Its tasks, then the commits in its `fixes` that are not among them."""
-    tasks = map_.tasks_of(lesson.slug) + [task_of(repo, lesson.slug, fix) for fix in lesson.fixes]
-    groups = grouped(repo, tasks)
-    return [task for group in groups for task in group if task.file or task is group[0]]
+    """Return a lesson's tasks, then the commits in its `fixes` that are not among them."""
+    written = map_.tasks_of(lesson.slug)
+    from_fixes = [task_of(repo, lesson.slug, fix) for fix in lesson.fixes]
+    tasks = []
+    for group in grouped(repo, written + from_fixes):
+        tasks += [task for task in group if task.file or task is group[0]]
+    return tasks
 
 
 def subject(repo: Codebase, task: Task) -> str:
-    """The same for two tasks that are one exercise. Reviewing a commit is not redoing it."""
-    commit = task.fix and activities.of(task.rung).changes_code and repo.commit_of(task.fix)
-    return commit or task.rebuild or task.slug
+    """Return a key that is the same for two tasks that are one exercise."""
+    # Reviewing a commit is another exercise than redoing it.
+    if task.fix and activities.of(task.rung).changes_code:
+        commit = repo.commit_of(task.fix)
+        if commit:
+            return commit
+    return task.rebuild or task.slug
 
 
 def grouped(repo: Codebase, tasks: list[Task]) -> list[list[Task]]:
+    """Group the tasks that are one exercise."""
     groups: dict[str, list[Task]] = {}
     for task in tasks:
         groups.setdefault(subject(repo, task), []).append(task)
@@ -134,14 +159,18 @@ def needs_exercise(lesson: Lesson) -> bool:
 
 
 def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
-    """Each text of the map that gives a task's answer away: the task, the text, and what it has."""
+    """Yield the task, the place and the words wherever the map gives an answer away."""
     for task, proof in proofs:
-        if not (isinstance(proof, Proof) and task.lesson in map_.lessons):
+        if not isinstance(proof, Proof) or task.lesson not in map_.lessons:
             continue
-        lesson, answer = map_.lessons[task.lesson], spoilers.of_answer(repo, proof)
-        for where, text, hidden in (
+        lesson = map_.lessons[task.lesson]
+        answer = spoilers.of_answer(repo, proof)
+        places = (
             ("its brief", task.brief, spoilers.of_brief(repo, proof)),
             ("its lesson", f"{lesson.account}\n{lesson.rubric}", answer),
             ("the list of mistakes", map_.mistakes, answer),
-        ):
-            yield from [(task, where, secret) for secret in hidden if secret in text][:1]
+        )
+        for place, text, secrets in places:
+            leaked = [secret for secret in secrets if secret in text]
+            if leaked:
+                yield task, place, leaked[0]

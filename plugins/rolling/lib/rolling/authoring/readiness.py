@@ -1,4 +1,4 @@
-"""What would keep a maintainer from merging a map that is otherwise sound."""
+"""Finds what would keep a maintainer from merging a map that is otherwise sound."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,9 @@ from rolling.maps.model import Map, Problem
 from rolling.maps.pointers import prose_lines
 
 _COMMIT = re.compile(r"\b[0-9a-f]{7,40}\b")
+# A new entry begins at a bullet, a number or a blank line.
+_ENTRY_BREAK = re.compile(r"\n(?=[-*+] |\d+[.)] |\n)")
+# This matches a report of a code review, such as "reviewers often ask" or "caught in review".
 _HEARSAY = re.compile(
     r"\b(reviewers?|maintainers?) (often |keep |have |had )?(said|ask|flagg|point|caught|reject)"
     r"|\b(caught|flagged|raised|rejected|asked for|came up) in (code )?reviews?\b"
@@ -18,17 +21,19 @@ _HEARSAY = re.compile(
 
 
 def mistakes(map_: Map, overview: MapFile) -> Iterator[Problem]:
-    """A coding agent can read map.md, and the tutor quotes this list as fact."""
-    answers = {fix[:7]: f"lesson `{x.slug}`" for x in map_.lessons.values() for fix in x.fixes}
-    for task in map_.tasks.values():
-        if task.fix and activities.of(task.rung).has_checks:
-            answers[task.fix[:7]] = f"task `{task.slug}`"
-    places = {text.rstrip(): number for number, text in prose_lines(overview.text)}
-    for entry in re.split(r"\n(?=[-*+] |\d+[.)] |\n)", map_.mistakes):
-        line = places.get(entry.strip("\n").partition("\n")[0], 1)
-        for commit in (one for one in _COMMIT.findall(entry) if one[:7] in answers):
-            message = f"`{commit}` is the answer to the {answers[commit[:7]]}. Use another example."
-            yield Problem(overview.file, line, message, error=False)
+    """Warn of entries in the list of mistakes that give an answer away, or are hearsay."""
+    answers = _answers(map_)
+    line_numbers = {text.rstrip(): number for number, text in prose_lines(overview.text)}
+    for entry in _ENTRY_BREAK.split(map_.mistakes):
+        first_line = entry.strip("\n").partition("\n")[0]
+        line = line_numbers.get(first_line, 1)
+        # A coding agent can read map.md.
+        for commit in _COMMIT.findall(entry):
+            exercise = answers.get(commit[:7])
+            if exercise:
+                message = f"`{commit}` is the answer to the {exercise}. Use another example."
+                yield Problem(overview.file, line, message, error=False)
+        # The tutor quotes this list as fact.
         if _HEARSAY.search(" ".join(entry.split())) and not re.search("https?://", entry):
             message = (
                 "This speaks of a review. Link to the comment, or say only what the code shows."
@@ -36,12 +41,30 @@ def mistakes(map_: Map, overview: MapFile) -> Iterator[Problem]:
             yield Problem(overview.file, line, message, error=False)
 
 
+def _answers(map_: Map) -> dict[str, str]:
+    """Return the lesson or task that each commit solves, by the commit's short id."""
+    answers = {}
+    for lesson in map_.lessons.values():
+        for fix in lesson.fixes:
+            answers[fix[:7]] = f"lesson `{lesson.slug}`"
+    for task in map_.tasks.values():
+        if task.fix and activities.of(task.rung).has_checks:
+            answers[task.fix[:7]] = f"task `{task.slug}`"
+    return answers
+
+
 def unfinished_parts(map_: Map) -> dict[str, list[str]]:
-    """By kind, the lessons or the tasks that have one."""
-    lessons, tasked = map_.lessons.values(), {task.lesson for task in map_.tasks.values()}
-    bare = [x for x in lessons if not (x.slug in tasked or x.check or (x.exercise and x.fixes))]
+    """Return the slugs of the unfinished lessons and tasks, by what they lack."""
+    with_task = {task.lesson for task in map_.tasks.values()}
+    bare_fixes = []
+    no_exercise = []
+    for lesson in map_.lessons.values():
+        if lesson.fixes and lesson.exercise:
+            bare_fixes.append(lesson.slug)
+        elif not (lesson.slug in with_task or lesson.check or lesson.no_exercise_because):
+            no_exercise.append(lesson.slug)
     return {
         "no_brief": [task.slug for task in map_.tasks.values() if not task.brief],
-        "bare_fixes": [lesson.slug for lesson in lessons if lesson.fixes and lesson.exercise],
-        "no_exercise": [lesson.slug for lesson in bare if not lesson.no_exercise_because],
+        "bare_fixes": bare_fixes,
+        "no_exercise": no_exercise,
     }

@@ -1,4 +1,4 @@
-"""What a project's Claude Code settings need: the marketplace, the tutor, and prompts."""
+"""Adds the marketplace, the tutor and permission prompts to a project's Claude Code settings."""
 
 from __future__ import annotations
 
@@ -18,6 +18,9 @@ FILE = ".claude/settings.json"
 
 _QUOTES = r"""["'\\]*"""
 _SUBSTITUTION = r"(\$\([^()]*\)|`[^`]*`)"
+_ASSIGNMENT = re.compile(r"\w+=")
+# This splits a call such as `pnpm --filter web run db:reset` into its program with the options,
+# the optional `run`, and the script's name.
 _SCRIPT = re.compile(
     r"((?:pnpm|yarn|bun)(?: (?:--filter|-F|--dir|-C|--cwd|workspace)[ =]\S+)*) (run )?(\w[\w:.-]*)"
 )
@@ -33,62 +36,104 @@ class SettingsNote(Enum):
 
 
 def ask_rules(map_: Map) -> list[str]:
-    """A rule for each step of each destructive operation: the host judges steps one by one."""
-    steps = [step for shell in map_.destructive_shells for step in _steps(shell)]
-    escaped = (re.sub(r"[\\()]", r"\\\g<0>", step) for step in steps)
-    return list(dict.fromkeys(f"Bash({step} *)" for step in escaped))
+    """Return a rule for each step of each destructive operation, as the host judges by step."""
+    rules = []
+    for shell in map_.destructive_shells:
+        for step in _steps(shell):
+            escaped = re.sub(r"[\\()]", r"\\\g<0>", step)
+            rules.append(f"Bash({escaped} *)")
+    return list(dict.fromkeys(rules))
 
 
 def merge(root: Path, map_: Map, origin: Origin) -> tuple[list[SettingsNote], list[str]]:
-    """Add what the settings lack and change nothing that they have. The new rules come second."""
-    if reason := bounds.escape_reason(root, FILE):
+    """Add what the settings lack, change nothing else, and return notes and the new rules."""
+    reason = bounds.escape_reason(root, FILE)
+    if reason:
         raise Refusal(f"{FILE} {reason}.", "Make it a file in the repository.")
-    file, outcomes, added = JsonFile(root / FILE), [], []
-    name, source, tutor = origin.name, origin.source, origin.tutor
+    file = JsonFile(root / FILE)
+    marketplace = _add_marketplace(file, origin)
+    tutor = _enable_tutor(file, origin.tutor)
+    rules = _add_ask_rules(file, map_)
+    if rules or marketplace is SettingsNote.MARKETPLACE_ADDED or tutor is SettingsNote.TUTOR_ADDED:
+        file.save()
+    notes = [note for note in (marketplace, tutor) if note]
+    return notes, rules
+
+
+def _add_marketplace(file: JsonFile, origin: Origin) -> SettingsNote | None:
+    entry = {"source": origin.source}
     known = file.data.get("extraKnownMarketplaces")
-    if isinstance(known, dict) and name in known:
-        if source and known[name] != {"source": source}:
-            outcomes.append(SettingsNote.MARKETPLACE_DIFFERS)
-    elif source:
-        file.part("extraKnownMarketplaces")[name] = {"source": source}
-        outcomes.append(SettingsNote.MARKETPLACE_ADDED)
-    else:
-        outcomes.append(SettingsNote.MARKETPLACE_UNKNOWN)
+    if isinstance(known, dict) and origin.name in known:
+        if origin.source and known[origin.name] != entry:
+            return SettingsNote.MARKETPLACE_DIFFERS
+        return None
+    if not origin.source:
+        return SettingsNote.MARKETPLACE_UNKNOWN
+    file.part("extraKnownMarketplaces")[origin.name] = entry
+    return SettingsNote.MARKETPLACE_ADDED
+
+
+def _enable_tutor(file: JsonFile, tutor: str) -> SettingsNote | None:
     enabled = file.part("enabledPlugins")
-    if not enabled.get(tutor):
-        outcomes.append(SettingsNote.TUTOR_OFF if tutor in enabled else SettingsNote.TUTOR_ADDED)
-        enabled.setdefault(tutor, True)
+    if tutor not in enabled:
+        enabled[tutor] = True
+        return SettingsNote.TUTOR_ADDED
+    if not enabled[tutor]:
+        return SettingsNote.TUTOR_OFF
+    return None
+
+
+def _add_ask_rules(file: JsonFile, map_: Map) -> list[str]:
+    added = []
     for rule in ask_rules(map_):
         rules = file.part("permissions", "ask", kind=list)
-        if rule not in rules and rule.removesuffix(" *)") + ":*)" not in rules:
+        colon_spelling = rule.removesuffix(" *)") + ":*)"
+        if rule not in rules and colon_spelling not in rules:
             rules.append(rule)
             added.append(rule)
-    if added or {SettingsNote.MARKETPLACE_ADDED, SettingsNote.TUTOR_ADDED}.intersection(outcomes):
-        file.save()
-    return outcomes, added
+    return added
 
 
 def _steps(shell: str) -> list[str]:
-    found = []
+    """Return each simple command in a shell line that could do harm."""
+    steps = []
     # What a `$(...)` runs only gives the step a word, and is no reason to ask.
-    for simple in Lexer(re.sub(_SUBSTITUTION, "$()", shell)).found:
-        words = list(dropwhile(re.compile(r"\w+=").match, simple.words))
-        if words and words[0] not in _HARMLESS and (step := _as_typed(words, shell)):
-            found.append(step)
-            if script := _SCRIPT.fullmatch(step):
-                found.append(f"{script[1]} {'' if script[2] else 'run '}{script[3]}")
-    return found or [shell]
+    without_substitutions = re.sub(_SUBSTITUTION, "$()", shell)
+    for command in Lexer(without_substitutions).found:
+        words = list(dropwhile(_ASSIGNMENT.match, command.words))
+        if not words or words[0] in _HARMLESS:
+            continue
+        step = _as_typed(words, shell)
+        if step:
+            steps += _spellings(step)
+    return steps or [shell]
+
+
+def _spellings(step: str) -> list[str]:
+    """Return the step and, if it calls a package script, the same with or without `run`."""
+    call = _SCRIPT.fullmatch(step)
+    if not call:
+        return [step]
+    program, run, script = call.groups()
+    if run:
+        return [step, f"{program} {script}"]
+    return [step, f"{program} run {script}"]
 
 
 def _as_typed(words: list[str], shell: str) -> str:
-    """The words with their quotes, since the host compares text.
+    """Return the words with the quotes that they have in `shell`, since the host compares text.
 
     They end before one that cannot be found, as `{a,b}` cannot. A shorter rule only asks more.
     """
     plain = " ".join(words)
     if plain in shell:
         return plain
-    loose = {" ": r"\s+", "$()": _SUBSTITUTION}
-    pieces = (loose.get(piece, re.escape(piece)) for piece in re.findall(r"\$\(\)|.", plain))
-    typed = re.search(_QUOTES.join(["", *pieces, ""]), shell)
-    return typed[0] if typed else _as_typed(words[:-1], shell)
+    # Look for the same characters, with any quotes or backslashes between them.
+    special = {" ": r"\s+", "$()": _SUBSTITUTION}
+    pattern = _QUOTES
+    for piece in re.findall(r"\$\(\)|.", plain):
+        pattern += special.get(piece, re.escape(piece)) + _QUOTES
+    typed = re.search(pattern, shell)
+    if typed:
+        return typed[0]
+    return _as_typed(words[:-1], shell)

@@ -1,4 +1,4 @@
-"""The commands that check a project, and the operations that change a developer's machine."""
+"""Guesses the commands that check a project, and the operations that change a machine."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ STAGES = (
     "migrate",
     "seed",
 )
+# `_OPERATION`, `_CHECK`, `_SHIPS` and `_SERVICE_SUITE` match a script's name, such as `db:migrate`,
+# `format:check`, `deploy` and `test:e2e`. The others match what it runs.
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
 _CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
 _WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b|\bsed -i|\bgit (add|commit|checkout|stash)\b")
@@ -40,62 +42,79 @@ def guesses(tree: Tree, tests: list[Guess] | None = None) -> tuple[list[Guess], 
     if tests is None:
         tests = choice.test_commands(tree)
     runnable = [guess for guess in tests if not guess.withheld]
-    usual = [guess for language in LANGUAGES for guess in language.guesses(tree)]
-    checks, setups = (
-        [guess for guess in usual if guess.purpose is purpose]
-        for purpose in (Purpose.CHECK, Purpose.OPERATION)
-    )
+    usual: list[Guess] = []
+    for language in LANGUAGES:
+        usual += language.guesses(tree)
+    usual_checks = [guess for guess in usual if guess.purpose is Purpose.CHECK]
+    setups = [guess for guess in usual if guess.purpose is Purpose.OPERATION]
     if ".gitmodules" in tree.files:
         fetch = "git submodule update --init --recursive"
         setups.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
-    commands = _distinct([*runnable, *(_checks(tree, scripts) or checks)], [])
-    return commands, _distinct([*setups, *_operations(tree, scripts)], commands)
+    checks = _checks(tree, scripts) or usual_checks
+    commands = _distinct(runnable + checks, [])
+    operations = _distinct([*setups, *_operations(tree, scripts)], commands)
+    return commands, operations
 
 
 def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
-    """The scripts that only look, and are not part of a wider one."""
-    safe = {
+    """Return the checking scripts that change nothing, and are not part of a wider one."""
+    lines_by_script = {
         script: {step.text for step in steps}
         for script, steps in scripts.items()
-        if not script.folder and _CHECK.fullmatch(script.name) and "fix" not in script.name
-        if not any(_WRITES.search(s.text) or risks.step_destroys(tree, s.text) for s in steps)
-        if not installs(tree.scripts, script.call)
+        if _is_read_only_check(tree, script, steps)
     }
-    widest = (script for script, ran in safe.items() if not any(ran < x for x in safe.values()))
-    return [_guess(Purpose.CHECK, script) for script in widest]
+    widest = []
+    for script, lines in lines_by_script.items():
+        is_part_of_another = any(lines < other for other in lines_by_script.values())
+        if not is_part_of_another:
+            widest.append(_guess(Purpose.CHECK, script))
+    return widest
+
+
+def _is_read_only_check(tree: Tree, script: Script, steps: list[Step]) -> bool:
+    if script.folder or not _CHECK.fullmatch(script.name) or "fix" in script.name:
+        return False
+    if any(_WRITES.search(step.text) or risks.step_destroys(tree, step.text) for step in steps):
+        return False
+    return not installs(tree.scripts, script.call)
 
 
 def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess]:
-    """A destructive script is listed as typed and as what it runs, since people type both."""
-    services, marked = bool(tree.matching(r"(.*/)?(docker-)?compose[^/]*\.ya?ml")), set()
+    """Yield the scripts that set the project up, and those that may destroy something."""
+    has_services = bool(tree.matching(r"(.*/)?(docker-)?compose[^/]*\.ya?ml"))
+    destructive_names = set()
     for script, steps in scripts.items():
-        if script.folder and script.name in marked:
-            continue  # the guard knows a script by its name, in any workspace
+        if script.folder and script.name in destructive_names:
+            continue  # The guard knows a script by its name, in any workspace.
         guess = _guess(Purpose.DESTRUCTIVE, script)
         harmful = [step for step in steps if risks.step_destroys(tree, step.text)]
-        if on_services := services and _SERVICE_SUITE.match(script.name):
+        uses_services = has_services and _SERVICE_SUITE.match(script.name)
+        if uses_services:
             guess.origin = "its name: tests on real services may empty them"
-        if (
-            harmful
-            or on_services
-            or risks.DESTROYS.search(script.name)
-            or _SHIPS.search(script.name)
-        ):
-            marked.add(script.name)
+        sounds_harmful = risks.DESTROYS.search(script.name) or _SHIPS.search(script.name)
+        if harmful or uses_services or sounds_harmful:
+            destructive_names.add(script.name)
             yield guess
         elif not script.folder and _OPERATION.search(script.name):
             yield _guess(Purpose.OPERATION, script)
-        # What a variable holds inside a script is unknown here.
-        typed = [in_folder(step.folder, step.text) for step in harmful if "$" not in step.text]
-        if any(re.search(r"compose .*\bdown\b", step.text) for step in harmful):
-            typed += ["docker compose down --volumes", "docker compose down -v"]
-        yield from (replace(guess, key=f"{guess.key}-direct", shell=shell) for shell in typed)
+        for shell in _typed_directly(harmful):
+            yield replace(guess, key=f"{guess.key}-direct", shell=shell)
+
+
+def _typed_directly(steps: list[Step]) -> list[str]:
+    """Return what a person might type to take a script's steps without calling the script."""
+    # What a variable holds inside a script is unknown here.
+    shells = [in_folder(step.folder, step.text) for step in steps if "$" not in step.text]
+    if any(re.search(r"compose .*\bdown\b", step.text) for step in steps):
+        shells += ["docker compose down --volumes", "docker compose down -v"]
+    return shells
 
 
 def installs(scripts: Scripts, shell: str) -> bool:
-    """Whether it may change what is installed, which git ignores and no journal can undo."""
-    return any(map(_INSTALLS.search, [shell, *(step.text for step in scripts.steps(shell))]))
+    """Say whether a command may change what is installed, which no journal can undo."""
+    lines = [shell] + [step.text for step in scripts.steps(shell)]
+    return any(_INSTALLS.search(line) for line in lines)
 
 
 def _guess(purpose: Purpose, script: Script) -> Guess:
@@ -104,7 +123,7 @@ def _guess(purpose: Purpose, script: Script) -> Guess:
 
 
 def _distinct(found: list[Guess], others: list[Guess]) -> list[Guess]:
-    """One for each shell and suite, with a key of its own."""
+    """Keep one guess for each shell and suite, and give it a key that no other has."""
     kept: dict[tuple[str, str, str], Guess] = {}
     for guess in found:
         identity = (guess.shell, guess.runner, guess.root)

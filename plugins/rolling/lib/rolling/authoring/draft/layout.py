@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, permutations
+from itertools import chain, combinations, islice, permutations
 
 from rolling.authoring.draft.naming import SHELVES, is_index, subject
 from rolling.authoring.draft.tree import Tree
@@ -17,7 +17,8 @@ from rolling.text import unique, words
 
 # Names that unrelated code shares.
 _COMMON = {"app", "lib", "components", "utils", "util", "common", "helpers", "hooks", "types"}
-_MOST_PARTS, _MOST_REGIONS = 150, 18
+_MOST_PARTS = 150
+_MOST_REGIONS = 18
 _ALIKE = 1.3  # so close that two groups are one subject, however few regions there are
 
 _Links = dict[tuple[int, int], float]  # how much each pair of parts has in common
@@ -32,12 +33,14 @@ class Region:
 
 
 def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
-    """Weightiest first."""
+    """Divide the project's code into regions, the weightiest first."""
     weights = _weights(tree, commits)
-    size, total = math.log2(len(tree.code)), sum(weights.values())
+    size = math.log2(len(tree.code))
+    total = sum(weights.values())
     wanted = min(14, round(max(2 + size, 1.6 * size - 1)))
     floor = total / (8 + wanted**2 / 5)  # the least that earns a region
-    found, packages = list[Region](), _packages(tree, weights)
+    found: list[Region] = []
+    packages = _packages(tree, weights)
     for package in packages:
         if len(packages) > 1 and package.weight < 3 * floor:
             found.append(package)
@@ -47,13 +50,15 @@ def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
         parts = _namesakes_joined(parts)[:_MOST_PARTS]
         share = max(1, round(wanted * package.weight / total))
         groups = _grouped(parts, _links(tree, parts, commits), share, floor)
-        for region in (_joined([parts[index] for index in sorted(group)]) for group in groups):
+        for group in groups:
+            region = _joined([parts[index] for index in sorted(group)])
             region.files.sort(key=lambda path: -weights[path])
             name = package.name if root and len(groups) == 1 else _by_definitions(tree, region)
             found.append(replace(region, name=name or region.name))
     if len(packages) > 1:
         found = _namesakes_joined(found)
-    if rest := found[_MOST_REGIONS:]:
+    rest = found[_MOST_REGIONS:]
+    if rest:
         found[_MOST_REGIONS:] = [replace(_joined(rest), name="other-packages")]
     for at, region in enumerate(found):
         region.files.sort(key=lambda path: -weights[path])
@@ -62,7 +67,7 @@ def regions(tree: Tree, commits: list[list[str]]) -> list[Region]:
 
 
 def _packages(tree: Tree, weights: dict[str, float]) -> list[Region]:
-    """The code of each folder that has a manifest, and what is in none of them."""
+    """Return the code of each folder that has a manifest, and what is in none of them."""
     manifests = (path for path in tree.own if re.search(f"/({MANIFESTS})$", path))
     folders = sorted({path.rpartition("/")[0] + "/" for path in manifests}, key=len, reverse=True)
     inside: dict[str, list[str]] = {}
@@ -80,9 +85,9 @@ def _packages(tree: Tree, weights: dict[str, float]) -> list[Region]:
 
 
 def _weights(tree: Tree, commits: list[list[str]]) -> dict[str, float]:
-    """A file weighs more for its length, for how often it changes and for how much uses it."""
-    users = Counter(path for imported in tree.imports.values() for path in imported)
-    changes = Counter(path for files in commits[:1000] for path in files)
+    """Weigh each file by its length, by how often it changes and by how much uses it."""
+    users = tree.importer_counts()
+    changes = Counter(chain.from_iterable(commits[:1000]))
     weights = {}
     for path in tree.code:
         weights[path] = math.sqrt(tree.text(path).count("\n") + 1) * math.sqrt(1 + changes[path])
@@ -93,7 +98,7 @@ def _weights(tree: Tree, commits: list[list[str]]) -> dict[str, float]:
 
 
 def _grouped(parts: list[Region], links: _Links, wanted: int, floor: float) -> list[list[int]]:
-    """The parts' indexes. While groups are too many or too light, the lightest joins another."""
+    """Group the parts' indexes. While groups are too many or too light, the lightest is merged."""
     groups = [[index] for index in range(len(parts))]
     while len(groups) > 1:
         # The leading part counts twice, so that a heap of scraps does not outlast a real subject.
@@ -109,7 +114,7 @@ def _grouped(parts: list[Region], links: _Links, wanted: int, floor: float) -> l
 
 
 def _parts(folder: str, files: list[str], weights: dict[str, float]) -> Iterator[Region]:
-    """A folder whole, unless it is most of the project, or a large one that has its own parts."""
+    """Yield a folder whole, or in parts if it is most of the project or large and nested."""
     weight = sum(weights[path] for path in files)
     share = weight / sum(weights.values())
     flat = max(Counter(map(posixpath.dirname, files)).values()) > 0.7 * len(files)
@@ -138,7 +143,7 @@ def _name(place: str) -> str:
 
 
 def _namesakes_joined(parts: list[Region]) -> list[Region]:
-    """`api/billing/` and `web/billing/` are one subject."""
+    """Join the parts that share a name, such as `api/billing/` and `web/billing/`."""
     by_name: dict[str, list[Region]] = {}
     for part in parts:
         by_name.setdefault(part.name, []).append(part)
@@ -146,7 +151,7 @@ def _namesakes_joined(parts: list[Region]) -> list[Region]:
 
 
 def _joined(parts: list[Region]) -> Region:
-    """Named for the weightiest part, or for a word that most of the weight shares."""
+    """Join parts under the weightiest one's name, or a word that most of the weight shares."""
     weight = sum(part.weight for part in parts)
     shared: Counter[str] = Counter()
     for part in parts:
@@ -160,7 +165,7 @@ def _joined(parts: list[Region]) -> Region:
 
 
 def _by_definitions(tree: Tree, region: Region) -> str | None:
-    """Many small files of one kind, such as `boolValue` and `intValue`, go by that kind."""
+    """Name a region for what most of its files define, as `value` for `boolValue`."""
     firsts = [words(one.name) for path in region.files for one in islice(tree.definitions(path), 1)]
     kinds = Counter(name[-1] for name in firsts if name).most_common(1)
     leader = region.name in subject(region.files[0]) and region.name in subject(region.files[-1])
@@ -174,7 +179,7 @@ def _stems(part: Region) -> list[str]:
 
 
 def _links(tree: Tree, parts: list[Region], commits: list[list[str]]) -> _Links:
-    """From shared commits, imports, vocabulary, names and folders."""
+    """Score each pair of parts by shared commits, imports, vocabulary, names and folders."""
     owner = {path: index for index, part in enumerate(parts) for path in part.files}
     changed = [{owner[path] for path in files if path in owner} for files in commits]
     imported = [
@@ -185,7 +190,7 @@ def _links(tree: Tree, parts: list[Region], commits: list[list[str]]) -> _Links:
     ]
     links = dict.fromkeys(permutations(range(len(parts)), 2), 0.0)
     for events in (changed, imported):
-        seen = Counter(index for event in events for index in event)
+        seen = Counter(chain.from_iterable(events))
         for event in events:
             for a, b in permutations(event, 2):
                 links[a, b] += 1 / math.sqrt((seen[a] + 1) * (seen[b] + 1)) / (len(event) - 1)
@@ -206,6 +211,6 @@ def _overlap(one: set[str], other: set[str]) -> float:
 
 
 def _closeness(one: list[int], other: list[int], links: _Links) -> float:
-    """Between the mean link and the strongest, so that no group wins by size alone."""
+    """Blend the mean link with the strongest, so that no group wins by size alone."""
     found = [links[a, b] for a in one for b in other]
     return sum(found) / len(found) + max(found) / 4

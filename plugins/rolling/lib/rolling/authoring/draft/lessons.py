@@ -51,12 +51,14 @@ class DraftLesson:
     requires: str = SETUP
 
     def text(self, known: Container[str]) -> str:
-        """It requires only a lesson that is among those `known`."""
+        """Return the lesson's file. It requires only a lesson that is among those `known`."""
         head = {"title": self.title, "region": self.region, "depth": self.depth, **self.keys}
         head["requires"] = [self.requires] if self.requires in known else []
         lines = [""]
         for heading, items in self.account.items():
-            lines += [f"{heading}:", "", *(f"- `{item}`" for item in items), ""] if items else []
+            if items:
+                bullets = [f"- `{item}`" for item in items]
+                lines += [f"{heading}:", "", *bullets, ""]
         body = "\n".join([*lines, "## Rubric", "", self.rubric, ""])
         return frontmatter.render({key: head[key] for key in head if head[key]}, body, GUESSED)
 
@@ -67,7 +69,9 @@ def no_exercise(because: str) -> _Keys:
 
 def setup(tree: Tree, commands: list[Guess], operations: list[Guess], region: str) -> DraftLesson:
     safe = [guess for guess in operations if guess.purpose is Purpose.OPERATION]
-    steps = (guess.shell for stage in STAGES for guess in safe if stage in guess.key.split("-"))
+    steps = []
+    for stage in STAGES:
+        steps += [guess.shell for guess in safe if stage in guess.key.split("-")]
     account = {
         "Read first": tree.matching(GUIDES) or tree.matching(r"readme\.\w+"),
         "What sets it up": list(dict.fromkeys(steps)),
@@ -86,7 +90,8 @@ def lessons(
     to_rebuild: Callable[[list[str]], int],
 ) -> Iterator[DraftLesson]:
     region_of = {path: region for region in regions for path in region.files}
-    everything, total = subjects(tree, region_of, fixes), sum(one.weight for one in regions)
+    everything = subjects(tree, region_of, fixes)
+    total = sum(one.weight for one in regions)
     slugs = {"readme", SETUP}
 
     def sketch(name: str, depth: Depth, files: list[str], fixes: list[Candidate]) -> DraftLesson:
@@ -94,13 +99,17 @@ def lessons(
         ending, title = _FORMS[depth]
         slug = unique(name + ending, slugs)
         slugs.add(slug)
-        title, tests = titled(title, name), _tests(tree, name, files, fixes)
-        part = depth is Depth.WORKING and name != topic(
-            tree.kinds, files[0]
-        )  # of what its file does
+        title = titled(title, name)
+        tests = _tests(tree, name, files, fixes)
+        # A lesson that is not named for its file is about a part of what the file does.
+        part = depth is Depth.WORKING and name != topic(tree.kinds, files[0])
         named = name_parts(tree, files[0], name) if part else []
-        said = Counter(re.findall(r"[\w$]+", tree.text(tests[0])) if part and tests else ())
-        code = [one for path in files for one in _pointers(tree, path, 1 + 4 // len(files), said)]
+        words_in_test = Counter(
+            re.findall(r"[\w$]+", tree.text(tests[0])) if part and tests else ()
+        )
+        code = []
+        for path in files:
+            code += _pointers(tree, path, 1 + 4 // len(files), words_in_test)
         if named:
             title = f"`{named[0]}` in {posixpath.basename(files[0])}"
             code = [f"{files[0]}#{each}" for each in dict.fromkeys(named)]
@@ -109,7 +118,8 @@ def lessons(
         slight = [fix for fix in fixes if fix.cosmetic or Size.of(fix.lines or 1) is Size.SMALL]
         rebuilds = to_rebuild(files)
         listed = [fix for fix in fixes if fix not in slight]
-        listed += slight * (rebuilds < 6)
+        if rebuilds < 6:
+            listed += slight
         keys: _Keys = {"fixes": [fix.fix[:12] for fix in listed]}
         made = DraftLesson(
             slug, title, region_of[files[0]].name, depth, files[0], keys, account, _CHANGED
@@ -125,14 +135,17 @@ def lessons(
         smaller, larger = _spare_fixes(here, chosen)
         tour = sketch(region.name, Depth.ORIENTATION, region.files[:6], smaller)
         working = [sketch(one.name, Depth.WORKING, one.files, one.fixes[:FIXES]) for one in chosen]
-        if twin := next((one for one in working if _code(one) == _code(tour)), None):
-            working.remove(twin)  # the same code twice over, so it serves as the tour
-            tour = replace(twin, depth=Depth.ORIENTATION)
+        # A lesson on the very same code as the tour serves as the tour.
+        duplicates = [lesson for lesson in working if _code(lesson) == _code(tour)]
+        if duplicates:
+            working.remove(duplicates[0])
+            tour = replace(duplicates[0], depth=Depth.ORIENTATION)
         yield tour
         yield from (replace(lesson, requires=tour.slug) for lesson in working)
         if rank < min(3, len(regions) / 3):
             design = sketch(region.name, Depth.DEEP, region.files[:4], larger)
-            design.requires, design.keys["mode"] = [*working, tour][0].slug, Mode.DIRECT
+            design.requires = working[0].slug if working else tour.slug
+            design.keys["mode"] = Mode.DIRECT
             yield design
 
 
@@ -146,14 +159,14 @@ def _code(sketch: DraftLesson) -> list[str]:
 
 
 def _chosen(here: list[Subject], share: float) -> list[Subject]:
-    """A weightier region gets more lessons. Only its first one or two may lack a fix."""
+    """Choose more subjects for a weightier region. Only the first one or two may lack a fix."""
     most = min(6, 1 + round(14 * share))
     certain = 2 if most > 3 else 1
     return here[:certain] + [one for one in here[certain:most] if one.fixes]
 
 
 def _spare_fixes(here: list[Subject], chosen: list[Subject]) -> tuple[list[Candidate], ...]:
-    """The best that no lesson took: a smaller half for the tour, a larger for the deep lesson."""
+    """Split the best unused fixes: the smaller for the tour, the larger for the deep lesson."""
     spare = [fix for one in here for fix in (one.fixes[FIXES:] if one in chosen else one.fixes)]
     best = sorted(spare, key=lambda fix: -fix.score)[: 2 * FIXES]
     best.sort(key=lambda fix: fix.lines or 0)
@@ -162,7 +175,7 @@ def _spare_fixes(here: list[Subject], chosen: list[Subject]) -> tuple[list[Candi
 
 
 def _tests(tree: Tree, name: str, files: list[str], fixes: list[Candidate]) -> list[str]:
-    """Those that the fixes changed, then namesakes. One that the lesson is named for leads."""
+    """Return the tests that the fixes changed, then namesakes. The lesson's namesake leads."""
     names = {topic(tree.kinds, path) for path in files} - {""}
     found = [test for test, _ in Counter(t for fix in fixes for t in fix.tests).most_common()]
     found += [test for test in tree.tests if topic(tree.kinds, test) in names]
@@ -170,11 +183,16 @@ def _tests(tree: Tree, name: str, files: list[str], fixes: list[Candidate]) -> l
     return [test for test in dict.fromkeys(found) if test in tree.files][:3]
 
 
-def _pointers(tree: Tree, path: str, most: int, said: Counter[str]) -> list[str]:
-    """The public definitions most `said`, or largest. A name defined twice points at neither."""
+def _pointers(tree: Tree, path: str, most: int, words_in_test: Counter[str]) -> list[str]:
+    """Point at the public definitions that the test uses most, or else at the largest.
+
+    A name that is defined twice is left out, since it would point at neither.
+    """
     found = list(tree.definitions(path))
     uses = Counter(one.name for one in found)
     public = [d for d in found if uses[d.name] == 1 and not d.name.startswith(("_", "test"))]
-    public = [one for one in public if said[one.name]] or public
-    largest = sorted(public, key=lambda d: (-said[d.name], len(d.owners), d.start - d.end))[:most]
+    public = [one for one in public if words_in_test[one.name]] or public
+    largest = sorted(
+        public, key=lambda d: (-words_in_test[d.name], len(d.owners), d.start - d.end)
+    )[:most]
     return [f"{path}#{one.name}" for one in sorted(largest, key=lambda one: one.start)] or [path]

@@ -27,25 +27,28 @@ def titled(form: str, name: str) -> str:
 
 
 def stem(name: str) -> str:
-    """The same for `loader` and `loaders`, and for `compile` and `compiler`."""
+    """Return a stem that `loader` shares with `loaders`, and `compile` with `compiler`."""
     return re.sub(r"(?<=\w{3})(e|er|ing)?s?$", "", name.replace("-", ""))
 
 
 def is_index(path: str) -> bool:
-    """Whether a file stands for its folder, and so mostly lists other files."""
+    """Say whether a file stands for its folder, and so mostly lists other files."""
     return words(posixpath.basename(path))[:-1] in _INDEX_WORDS
 
 
 def subject(path: str) -> list[str]:
-    """What a file or folder is about, from the last step of its path that says anything."""
+    """Return what a file or folder is about, from the last telling step of its path."""
     steps = re.sub(r"\.\w+$", "", path).rstrip("/").split("/")
     named = [words(step) for step in steps if not step.startswith("[")]
-    return next((w for w in reversed(named) if w and "-".join(w) not in SHELVES), ["core"])
+    for step_words in reversed(named):
+        if step_words and "-".join(step_words) not in SHELVES:
+            return step_words
+    return ["core"]
 
 
 @cache
 def topic(kinds: FileKinds, path: str) -> str:
-    """What a file is about, in a few words. Empty if its name does not say."""
+    """Return what a file is about in a few words, or "" if its name does not say."""
     folder, name = posixpath.split(path)
     if name.split(".")[0] in ("test", "tests") and kinds.of(path) is Kind.SOURCE:
         return name.split(".")[0]

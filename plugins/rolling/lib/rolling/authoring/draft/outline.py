@@ -1,7 +1,6 @@
-"""The text of map.md: its keys and its sections."""
+"""Drafts the text of map.md: its keys and its sections."""
 
 import re
-from collections import Counter
 
 from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import GUIDES, SETUP
@@ -12,38 +11,58 @@ from rolling.maps import frontmatter
 from rolling.maps.model import Depth, Mode
 from rolling.text import listing
 
+# The suggested course has these depths in the busiest regions, in order.
+_COURSE_DEPTHS = [Depth.WORKING] * 3 + [Depth.ORIENTATION] * 3
+_MOST_PATHS = 24  # in one list
+
 
 def opening(tree: Tree) -> str:
-    declared = (language.project_name(tree) for language in LANGUAGES)
-    name = next(filter(None, declared), tree.root.name).rpartition("/")[2]
+    """Return the frontmatter that a new map starts with."""
+    name = _project_name(tree).rpartition("/")[2]
     return frontmatter.render({"name": name, "mode": Mode.WRITE})
 
 
+def _project_name(tree: Tree) -> str:
+    for language in LANGUAGES:
+        name = language.project_name(tree)
+        if name:
+            return name
+    return tree.root.name
+
+
 def keys(commands: list[Guess], operations: list[Guess]) -> dict[str, list[str]]:
-    """The lines that go under each key of the frontmatter, without their indent."""
-
-    def shells(guesses: list[Guess]) -> list[str]:
-        lines, origin = [], ""
-        for guess in guesses:
-            if guess.origin != origin:
-                lines.append(f"# guessed from {guess.origin}")
-            lines.append(frontmatter.pair(guess.key, guess.shell))
-            origin = guess.origin
-        return lines
-
+    """Return the lines that go under each key of the frontmatter, without their indent."""
+    command_lines = []
+    if commands:
+        command_lines = ["# Each must end within 90 s.", *_shell_lines(commands)]
+    destructive = [guess for guess in operations if guess.purpose is Purpose.DESTRUCTIVE]
     return {
-        "commands": ["# Each must end within 90 s.", *shells(commands)] if commands else [],
-        "runners": [f"{one.key}: {one.runner}" for one in commands if one.runner in RUNNERS],
-        "roots": [frontmatter.pair(one.key, one.root) for one in commands if one.root],
-        "operations": shells(operations),
-        "destructive": [f"- {one.key}" for one in operations if one.purpose is Purpose.DESTRUCTIVE],
+        "commands": command_lines,
+        "runners": [
+            f"{guess.key}: {guess.runner}" for guess in commands if guess.runner in RUNNERS
+        ],
+        "roots": [frontmatter.pair(guess.key, guess.root) for guess in commands if guess.root],
+        "operations": _shell_lines(operations),
+        "destructive": [f"- {guess.key}" for guess in destructive],
     }
 
 
+def _shell_lines(guesses: list[Guess]) -> list[str]:
+    """Return a line for each guess, and a comment wherever their origin changes."""
+    lines = []
+    origin = ""
+    for guess in guesses:
+        if guess.origin != origin:
+            lines.append(f"# guessed from {guess.origin}")
+        lines.append(frontmatter.pair(guess.key, guess.shell))
+        origin = guess.origin
+    return lines
+
+
 def sections(tree: Tree, regions: list[Region], names: list[str], setup: bool) -> dict[str, str]:
-    """By heading. The course goes through the first of `names`, which are the busiest regions."""
-    depths = zip(dict.fromkeys(names), [Depth.WORKING] * 3 + [Depth.ORIENTATION] * 3)
-    course = [f"{at}. {name}, {depth}" for at, (name, depth) in enumerate(depths, 1)]
+    """Return each section by its heading. `names` has all the regions, the busiest first."""
+    depths = zip(dict.fromkeys(names), _COURSE_DEPTHS)
+    course = [f"{number}. {name}, {depth}" for number, (name, depth) in enumerate(depths, 1)]
     if setup:
         course[0] += f": {SETUP}"
     places = {f"**{region.name}**": region.places for region in regions}
@@ -52,17 +71,19 @@ def sections(tree: Tree, regions: list[Region], names: list[str], setup: bool) -
         "Services": tree.matching(r"(docker/)?(docker-)?compose[^/]*\.ya?ml"),
         "Settings to copy": tree.matching(r"([^/]+/){0,2}\.env\.(example|sample|template)"),
     }
-    importers = Counter(path for found in tree.imports.values() for path in found)
+    importers = tree.importer_counts()
     corpus = {
         "Most imported": [path for path, count in importers.most_common(4) if count > 2],
-        "Legacy, by name": [p for p in tree.code if re.search(r"\b(legacy|deprecated)\b", p)],
+        "Legacy, by name": [
+            path for path in tree.code if re.search(r"\b(legacy|deprecated)\b", path)
+        ],
         "What CI runs": tree.matching(r"\.github/workflows/[^/]*|\.gitlab-ci\.yml"),
     }
     drafted = {
-        "Regions": ("folders and from what changes together", _pointed(places)),
+        "Regions": ("folders and from what changes together", _bullets(places)),
         "Suggested courses": ("where the work is", "\n".join(["### Generalist", "", *course])),
-        "Environment": ("files' names", _pointed(environment)),
-        "Corpus": ("imports and files' names", _pointed(corpus)),
+        "Environment": ("files' names", _bullets(environment)),
+        "Corpus": ("imports and files' names", _bullets(corpus)),
     }
     return {
         heading: f"<!-- guessed: from {origin} -->\n{body}"
@@ -71,6 +92,10 @@ def sections(tree: Tree, regions: list[Region], names: list[str], setup: bool) -
     }
 
 
-def _pointed(lists: dict[str, list[str]]) -> str:
-    named = {label: listing((f"`{path}`" for path in paths), 24) for label, paths in lists.items()}
-    return "\n".join(f"- {label}: {paths}." for label, paths in named.items() if paths)
+def _bullets(lists: dict[str, list[str]]) -> str:
+    lines = []
+    for label, paths in lists.items():
+        if paths:
+            pointers = listing((f"`{path}`" for path in paths), _MOST_PATHS)
+            lines.append(f"- {label}: {pointers}.")
+    return "\n".join(lines)

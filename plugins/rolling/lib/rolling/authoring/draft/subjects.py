@@ -1,5 +1,6 @@
 """The subjects that people work on. A test file names a behaviour, so its fixes make one."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from rolling.languages.results import Command
 from rolling.text import words
 
 FIXES = 5  # for each lesson; enough that one usually still applies to today's code
+_VAGUE_TOPICS = ("", "api", "core", "exports", "functional", "old", "smoke")
 
 
 @dataclass
@@ -27,7 +29,7 @@ def can_run(tree: Tree, commands: dict[str, Command]) -> Callable[[str], bool]:
 
 
 def runnable(runs: Callable[[str], bool], fixes: list[Candidate]) -> Iterator[Candidate]:
-    """With only the tests that a command can run, and only where some are left."""
+    """Yield the fixes that have a test which a command can run, with only those tests."""
     for fix in fixes:
         fix.tests = list(filter(runs, fix.tests))
         if fix.tests:
@@ -35,58 +37,67 @@ def runnable(runs: Callable[[str], bool], fixes: list[Candidate]) -> Iterator[Ca
 
 
 def subjects(tree: Tree, code: Collection[str], fixes: Iterable[Candidate]) -> list[Subject]:
-    """Those with the best exercises first, then the files of `code` that no fix leads to."""
+    """Return the subjects with the best exercises first, then files that no fix leads to."""
     namesakes = {stem(topic(tree.kinds, path)): path for path in reversed(list(code))}
-    tested: dict[str, list[Candidate]] = {}
+    by_test_topic: dict[str, list[Candidate]] = {}
     main_files = {}
     for fix in fixes:
-        if placed := [path for path in fix.scope if path in code and any(tree.definitions(path))]:
-            main_files[fix.fix] = max(placed, key=fix.touched.__getitem__)
-            tested.setdefault(
-                topic(tree.kinds, max(fix.tests, key=fix.touched.__getitem__)), []
-            ).append(fix)
+        changed = [path for path in fix.scope if path in code and any(tree.definitions(path))]
+        if changed:
+            main_files[fix.fix] = max(changed, key=fix.touched.__getitem__)
+            main_test = max(fix.tests, key=fix.touched.__getitem__)
+            by_test_topic.setdefault(topic(tree.kinds, main_test), []).append(fix)
+
     groups: dict[str, Subject] = {}
-    for name, fix in ((name, fix) for name, group in tested.items() for fix in group):
-        main, namesake = main_files[fix.fix], namesakes.get(stem(name))
-        # A test of one file often covers a fix in another, which is then that file's subject.
-        if namesake or not (name_parts(tree, main, name) or _is_theme(name, tested[name])):
-            name = (
-                topic(tree.kinds, namesake if namesake and namesake in fix.scope else main)
-                or "core"
-            )
-        groups.setdefault(stem(name), Subject(name, [], [])).fixes.append(fix)
+    for test_topic, topic_fixes in by_test_topic.items():
+        namesake = namesakes.get(stem(test_topic))
+        is_theme = _is_theme(test_topic, topic_fixes)
+        for fix in topic_fixes:
+            main = main_files[fix.fix]
+            name = test_topic
+            # A test of one file often covers a fix in another, which is then that file's subject.
+            if namesake or not (name_parts(tree, main, name) or is_theme):
+                file = namesake if namesake and namesake in fix.scope else main
+                name = topic(tree.kinds, file) or "core"
+            groups.setdefault(stem(name), Subject(name, [], [])).fixes.append(fix)
+
     found = list(groups.values())
-    for one in found:
-        one.fixes.sort(key=lambda fix: -fix.score)
-        counts = Counter(main_files[fix.fix] for fix in one.fixes[:FIXES])
+    for subject in found:
+        subject.fixes.sort(key=lambda fix: -fix.score)
+        counts = Counter(main_files[fix.fix] for fix in subject.fixes[:FIXES])
         mains = [path for path, _ in counts.most_common(3)]
-        one.files = list(dict.fromkeys([namesakes.get(stem(one.name), mains[0]), *mains]))
-    found.sort(key=lambda one: -sum(fix.score for fix in one.fixes[:4]) * len(one.fixes) ** 0.4)
-    lesson_with_link_titles = {one.files[0] for one in found}
-    rest = [
-        path for path in code if path not in lesson_with_link_titles and any(tree.definitions(path))
-    ]
+        first = namesakes.get(stem(subject.name), mains[0])
+        subject.files = list(dict.fromkeys([first, *mains]))
+    found.sort(key=_worth, reverse=True)
+    return found + _without_fixes(tree, code, found)
+
+
+def _worth(subject: Subject) -> float:
+    best_scores = sum(fix.score for fix in subject.fixes[:4])
+    return best_scores * math.pow(len(subject.fixes), 0.4)
+
+
+def _without_fixes(tree: Tree, code: Collection[str], known: list[Subject]) -> list[Subject]:
+    """Return a subject for each other file, unless one has its name already."""
+    taught = {subject.files[0] for subject in known}
+    stems = {stem(subject.name) for subject in known}
+    rest = [path for path in code if path not in taught and any(tree.definitions(path))]
     rest = [path for path in rest if not is_index(path)] or rest
+    found = []
     for path in rest:
-        if stem(name := topic(tree.kinds, path) or "core") not in groups:
-            found.append(groups.setdefault(stem(name), Subject(name, [path], [])))
+        name = topic(tree.kinds, path) or "core"
+        if stem(name) not in stems:
+            stems.add(stem(name))
+            found.append(Subject(name, [path], []))
     return found
 
 
 def name_parts(tree: Tree, path: str, name: str) -> list[str]:
-    """The file's definitions that a subject is named for, as `res-send-file` is for `sendFile`."""
+    """Return the definitions that a subject is named for, as `res-send-file` is for `sendFile`."""
     ends = {stem("".join(name.split("-")[at:])) for at in range(name.count("-") + 1)}
     return [one.name for one in tree.definitions(path) if stem("".join(words(one.name))) in ends]
 
 
 def _is_theme(name: str, fixes: list[Candidate]) -> bool:
-    """One that runs through several files, such as `inheritance`, and is fixed again and again."""
-    return len(fixes) > 1 and name not in (
-        "",
-        "api",
-        "core",
-        "exports",
-        "functional",
-        "old",
-        "smoke",
-    )
+    """Say whether a topic, such as `inheritance`, means something and is fixed repeatedly."""
+    return len(fixes) > 1 and name not in _VAGUE_TOPICS

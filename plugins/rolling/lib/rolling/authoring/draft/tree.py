@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,6 +13,9 @@ from rolling.languages.tracked import TrackedProject
 
 _TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage)\.py$")
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")
+_HEADER_LENGTH = 400  # A generated file says so within this many characters.
+# A pointer cannot name a path that has a space, a backtick, a separator or a wildcard.
+_POINTABLE = re.compile(r"[^\s`#:*?]+")
 
 
 class Tree(TrackedProject):
@@ -20,31 +24,45 @@ class Tree(TrackedProject):
 
     @cached_property
     def code(self) -> list[str]:
-        """The source worth teaching. Scripts and examples count only where there is no other."""
-        source = [
-            path
-            for path in filter(languages.is_code, self.written)
-            if self.kinds.of(path) is Kind.SOURCE and re.fullmatch(r"[^\s`#:*?]+", path)
-            if self.text(path).strip() and not _GENERATED.search(self.text(path)[:400])
-        ]
-        return [
+        """Return the source worth teaching: scripts and examples only if there is no other."""
+        source = [path for path in self.written if self._is_handwritten_source(path)]
+        product = [
             path for path in source if self.kinds.is_product(path) and not _TOOLING.search(path)
-        ] or source
+        ]
+        return product or source
 
     @cached_property
     def imports(self) -> dict[str, list[str]]:
-        """The project's files that each of its source files imports, sorted so that ties repeat."""
-        endings: dict[str, list[str]] = {}
+        """Return the project's files that each source file imports, in a stable order."""
+        # An import may give any ending of a module's path, such as `b/c` or `c` for `a/b/c`.
+        by_ending: dict[str, list[str]] = {}
         for path in self.code:
             steps = languages.of(path).module(path).split("/")
             for start in range(len(steps)):
-                endings.setdefault("/".join(steps[start:]), []).append(path)
+                by_ending.setdefault("/".join(steps[start:]), []).append(path)
 
-        def imported(path: str) -> set[str]:
-            names = filter(endings.get, languages.of(path).imports(self, path))
-            return {
-                max(endings[name], key=lambda other: len(posixpath.commonprefix([other, path])))
-                for name in names
-            }
+        imports = {}
+        for path in self.code:
+            names = languages.of(path).imports(self, path)
+            imported = {_nearest(path, by_ending[name]) for name in names if name in by_ending}
+            imports[path] = sorted(imported - {path})
+        return imports
 
-        return {path: sorted(imported(path) - {path}) for path in self.code}
+    def importer_counts(self) -> Counter[str]:
+        """Count the source files that import each file."""
+        counts: Counter[str] = Counter()
+        for imported in self.imports.values():
+            counts.update(imported)
+        return counts
+
+    def _is_handwritten_source(self, path: str) -> bool:
+        if not languages.is_code(path) or self.kinds.of(path) is not Kind.SOURCE:
+            return False
+        if not _POINTABLE.fullmatch(path):
+            return False
+        text = self.text(path)
+        return bool(text.strip()) and not _GENERATED.search(text[:_HEADER_LENGTH])
+
+
+def _nearest(path: str, others: list[str]) -> str:
+    return max(others, key=lambda other: len(posixpath.commonprefix([other, path])))
