@@ -262,6 +262,11 @@ def test_misnamed_files_fail_a_check_but_stop_no_learner(read):
     assert list(map_.lessons) == ["setup", "tax"]
 
 
+def test_an_unknown_rung_of_a_rebuild_is_reported_once(read):
+    map_ = read({"tasks/a.md": task("rebuild: shop/tax.py#total\nrung: climb")})
+    assert faults(map_) == [("tasks/a.md", 4, True)]
+
+
 def test_tasks_in_a_lessons_folder(read):
     bare = "---\nfix: abc1234\nrung: review\n---\n"
     map_ = read({f"lessons/{name}.md": bare for name in ("tax/first", "setup/first", "tax/own")})

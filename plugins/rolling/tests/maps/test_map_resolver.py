@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -65,6 +66,18 @@ def test_the_order_of_homes(repo, clone, tmp_path, monkeypatch):
     with pytest.raises(Refusal, match="ROLLING_MAP"):
         resolve(repo)
     assert write_map(tmp_path / "own") == resolve(repo).folder
+
+
+def test_a_chosen_map_is_found_though_the_clones_own_is_unreadable(repo, tmp_path, monkeypatch):
+    def deny(path):
+        raise PermissionError(path)
+
+    write_map(repo.root / ".rolling")
+    chosen = write_map(tmp_path / "own")
+    monkeypatch.setenv("ROLLING_MAP", str(chosen))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", deny)  # A file mode would not stop root.
+        assert locate(repo) == chosen
 
 
 def test_errors_are_listed_and_warnings_stop_nobody(repo):

@@ -20,8 +20,7 @@ def chosen(root: str) -> "str | None":
 
 def chosen_or_in_repository(root: str) -> "str | None":
     """Return the chosen folder, or else the clone's `.rolling/`. Either comes before any plugin."""
-    repository_map = _in_repository(root)
-    return chosen(root) or repository_map
+    return chosen(root) or _in_repository(root)
 
 
 def personal(common_dir: str) -> str:

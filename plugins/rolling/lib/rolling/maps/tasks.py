@@ -40,6 +40,7 @@ def task_from(document: Document, map_: Map, folder_lesson: str | None) -> Task:
     """
     fields = Fields(document, KEYS)
     fix = _fix(fields)
+    rung = fields.member("rung", Rung)
     an_operation = "a key of the map's `operations`"
     task = Task(
         slug=document.file.stem,
@@ -47,8 +48,8 @@ def task_from(document: Document, map_: Map, folder_lesson: str | None) -> Task:
         file=document.file,
         mode=fields.member("mode", Mode),
         fix=fix,
-        rebuild=_function_to_rebuild(fields, fix),
-        rung=fields.member("rung", Rung),
+        rebuild=_function_to_rebuild(fields, fix, rung),
+        rung=rung,
         starter=_starter(fields, map_.folder),
         scope=fields.repository_paths("scope"),
         scaffold=fields.repository_paths("scaffold"),
@@ -90,7 +91,7 @@ def _lesson(fields: Fields, map_: Map, folder_lesson: str | None) -> str:
     return named
 
 
-def _function_to_rebuild(fields: Fields, fix: str | None) -> str | None:
+def _function_to_rebuild(fields: Fields, fix: str | None, rung: Rung | None) -> str | None:
     """Return the task's `rebuild` as PATH#SYMBOL, if it has a valid one."""
     value = fields.text("rebuild").strip("`")
     if not value:
@@ -99,7 +100,7 @@ def _function_to_rebuild(fields: Fields, fix: str | None) -> str | None:
     if fix:
         fields.error(line, "A task has a `fix` or a `rebuild`. Make a task for each.")
         return None
-    if fields.member("rung", Rung) in (Rung.REVIEW, Rung.ARCHITECT):
+    if rung in (Rung.REVIEW, Rung.ARCHITECT):
         fields.error(line, "A `rebuild` is a change to write, so it cannot be at that `rung`.")
         return None
     file, symbol = split_function(value)
