@@ -95,6 +95,17 @@ def test_never_run_is_guessed_from_whole_names():
     assert guess_never_run(safe + unsafe) == [unsafe[2], "app/tests_e2e", unsafe[1]]
 
 
+def test_a_product_folder_named_integration_is_no_suite():
+    def guess(folder, *more):
+        tests = [f"{folder}/{name}" for name in ("slack_test.go", *more)]
+        return guess_never_run(tests, {f"{folder}/slack.go", *tests})
+
+    assert guess("internal/integration") == []
+    assert guess("internal/integration", "database_test.go") == ["internal/integration"]
+    for suite in ("integration", "test/integration", "internal/e2e"):
+        assert guess(suite) == [suite]
+
+
 def test_tests_of_an_installed_copy_blame_no_commit(clone, tmp_path):
     history(clone, command="cd tests && PYTHONPATH=../../installed python3 -m unittest",
             more="roots:\n  test: tests")  # fmt: skip

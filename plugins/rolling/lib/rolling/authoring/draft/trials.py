@@ -1,4 +1,4 @@
-"""Trying a drafted test command on a small test file, to tell the person whether it works."""
+"""Tries a drafted test command on a small test file, to tell the person whether it works."""
 
 from __future__ import annotations
 
@@ -56,9 +56,10 @@ class Trials:
                 return Trial(command.shell, False, "there was no time left")
             seconds = min(SECONDS, self.limit, left)
             run = running.run(tree.root, command, words, seconds)
-            if run.timed_out and not run.passed:  # slow is not wrong
+            if run.timed_out and not run.passed:  # A slow command may still be the right one.
                 return Trial(command.shell, False, f"it was stopped after {seconds:.0f} s")
-            if run.passed or not (running.detect(tree.root, command) or run.code):
+            # An unknown runner names no tests, so its exit code is all that there is to go by.
+            if run.passed or (not running.detect(tree.root, command) and not run.code):
                 return Trial(command.shell, True, "")
             faults.append(_fault(run))
             if not run.named:
@@ -71,7 +72,9 @@ class Trials:
         after = _changes(self.repo)
         changed = sorted(path for path in after if after[path] != before.get(path))
         untracked = [path for path in changed if path not in tree.files]
-        tracked = [p for p in changed if p in tree.files and not covers(map_.generated, p)]
+        tracked = [
+            path for path in changed if path in tree.files and not covers(map_.generated, path)
+        ]
         if untracked:
             self.notices.append(f"Written meanwhile, and left in place: {listing(untracked)}.")
         if tracked:
@@ -97,19 +100,21 @@ def samples(tree: Tree, never_run: list[str] | None, command: Command) -> Iterat
         # Small files that assert nothing are mostly helpers, so they come last.
         return not _ASSERTS.search(tree.text(path)), len(tree.text(path))
 
-    left_out = [path for path in tree.tests if is_never_run(path, never_run)]
+    left_out = [path for path in tree.tests if is_never_run(path, never_run, tree.files)]
     allowed = [path for path in tree.tests if path not in left_out and tree.text(path).strip()]
     if left_out and not choice.runs_one_known_suite(tree, command):
         return
-    holds_some = any(select(path) for path in left_out)
+    runs_left_out = any(select(path) for path in left_out)
     for path in sorted(allowed, key=order):
-        beside = [p for p in left_out if posixpath.dirname(p) == posixpath.dirname(path)]
+        folder = posixpath.dirname(path)
+        beside = [other for other in left_out if posixpath.dirname(other) == folder]
         for words in select(path):
-            if not words:  # the whole suite, which is the same for every file
-                if not holds_some:
+            if not words:  # This runs the whole suite, which is the same for every file.
+                if not runs_left_out:
                     yield words
                 return
-            if not any(words in select(other) for other in beside):  # as in one Go package
+            # The same words may run a file's neighbours too, as in one Go package.
+            if not any(words in select(other) for other in beside):
                 yield words
 
 
@@ -129,5 +134,9 @@ def _changes(repo: Codebase) -> dict[str, object]:
 
 
 def _fault(run: Run) -> str:
-    said = run.failures[0].message if run.failures else run.output if run.code else ""
-    return telling_line(said) or "no test passed"
+    output = ""
+    if run.failures:
+        output = run.failures[0].message
+    elif run.code:
+        output = run.output
+    return telling_line(output) or "no test passed"
