@@ -24,7 +24,7 @@ _STYLES = {"# ": "i", "$ ": "b"}  # the demo's remarks, and its commands
 
 
 def transcript(folder: Path) -> str:
-    """What the demo prints, with this machine's two folders given general names."""
+    """Return what the demo prints, with this machine's two folders given general names."""
     argv = [sys.executable, "-m", "evals.demo", str(folder)]
     output = subprocess.check_output(argv, cwd=PROJECT, stderr=subprocess.STDOUT, encoding="utf-8")
     return output.replace(str(folder), "/tmp/demo").replace(str(PROJECT), "~/rolling-start")
@@ -63,7 +63,8 @@ def main() -> None:
     into = parser.parse_args().folder.resolve()
     page = (SITE / "index.html").read_text("utf-8")
     if into != SITE:
-        if not (repository := os.environ.get("GITHUB_REPOSITORY")):
+        repository = os.environ.get("GITHUB_REPOSITORY")
+        if not repository:
             parser.error(f"set GITHUB_REPOSITORY to the {PLACEHOLDER} that the site is for")
         page = re.sub('<p class="unpublished">.*?</p>\n', "", page, flags=re.S)
         page = page.replace(f"<mark>{PLACEHOLDER}</mark>", PLACEHOLDER)

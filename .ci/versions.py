@@ -16,7 +16,7 @@ def git(*args: str) -> str:
 
 
 def version(commit: str, plugin: str) -> str | None:
-    """None where the plugin does not exist."""
+    """Return a plugin's version at a commit, or None if the plugin does not exist there."""
     path = f"plugins/{plugin}/{MANIFEST}"
     if not git("ls-tree", commit, "--", path):
         return None
@@ -43,6 +43,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", help="the commit that people have installed, such as origin/main")
     try:
-        sys.exit("\n".join(faults(parser.parse_args().base)) or 0)
+        messages = faults(parser.parse_args().base)
     except subprocess.CalledProcessError:
         sys.exit("Could not compare with that commit. Fetch the whole history and try again.")
+    if messages:
+        sys.exit("\n".join(messages))

@@ -1,4 +1,4 @@
-"""python3 -m evals --help"""
+"""Runs the evals. See `python3 -m evals --help`."""
 
 import sys
 

@@ -29,7 +29,8 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python3 -m evals.benchmarks", description=__doc__)
     parser.add_argument("name", nargs="*", help=f"any of: {', '.join(names())} (default: all)")
     chosen = parser.parse_args(argv).name or names()
-    if unknown := set(chosen) - set(names()):
+    unknown = set(chosen) - set(names())
+    if unknown:
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(names())}")
     sys.path.insert(0, str(PLUGIN / "lib"))
     print(HEADER, flush=True)

@@ -28,9 +28,13 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def interleaved(actions: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
-    """Each action's median seconds, after a warm-up. Taking turns spreads any load over all."""
-    times = [{name: seconds(act) for name, act in actions.items()} for _ in range(rounds + 1)]
-    return {name: statistics.median(lap[name] for lap in times[1:]) for name in actions}
+    """Return each action's median seconds. Taking turns spreads any load over all of them."""
+    times: dict[str, list[float]] = {name: [] for name in actions}
+    for _ in range(rounds + 1):
+        for name, action in actions.items():
+            times[name].append(seconds(action))
+    # The first round is a warm-up.
+    return {name: statistics.median(laps[1:]) for name, laps in times.items()}
 
 
 def median(action: Callable[[], object], rounds: int = 9) -> float:

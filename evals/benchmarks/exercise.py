@@ -35,7 +35,9 @@ def measure() -> list[Row]:
 
 class _Big:
     def __init__(self, folder: Path, size: int) -> None:
-        self.root, self.size, self.peak = folder / "big", size, 0
+        self.root = folder / "big"
+        self.size = size
+        self.peak = 0
         self.env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
         self.env |= {"HOME": str(folder), "ROLLING_HOME": str(folder / "state")}
         (folder / ".gitconfig").write_text("[user]\nname = Benchmark\nemail = b@example.com\n")
@@ -68,7 +70,8 @@ class _Big:
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise RuntimeError(f"`rolling {' '.join(args)}` failed")
-        self.peak = max(self.peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+        bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+        self.peak = max(self.peak, usage.ru_maxrss * bytes_per_unit)
 
 
 def _measure(big: _Big) -> list[Row]:
@@ -87,7 +90,9 @@ def _measure(big: _Big) -> list[Row]:
     (big.root / "calc.py").write_text("mine\n")
     (big.root / "new.py").write_text("mine\n")
     took = interleaved({"diff": lambda: big.rolling("diff"), "git": lambda: big.git("status")})
-    begin, git, files = statistics.median(begins), statistics.median(gits), f"{big.size:,} files"
+    begin = statistics.median(begins)
+    git = statistics.median(gits)
+    files = f"{big.size:,} files"
     pair = f"{begin / git:.1f} times `git status` plus `git switch` ({git:.2f} s)"
     alone = f"{took['diff'] / took['git']:.1f} times `git status` ({took['git']:.2f} s)"
     return [

@@ -61,7 +61,7 @@ _CASES: dict[str, tuple[str, str, Payload, str]] = {
 
 
 def _install_map_plugin(home: Path) -> None:
-    """One for another repository, which is the harder case of having no map."""
+    """Install a map plugin for another repository, which is the harder case of having no map."""
     manifest = {"name": "other", "metadata": {"rolling": {"repo": "example.com/acme/other"}}}
     for name, text in {
         "plugin/.claude-plugin/plugin.json": json.dumps(manifest),

@@ -26,7 +26,9 @@ def measure() -> list[Row]:
         times = interleaved(actions, rounds=5)
     rows = []
     for name, words in COMMANDS.items():
-        small, large, what = times[f"{name} {SMALL}"], times[f"{name} {LARGE}"], " ".join(words)
+        small = times[f"{name} {SMALL}"]
+        large = times[f"{name} {LARGE}"]
+        what = " ".join(words)
         rows.append(Row(f"`{what}`, {SMALL} lessons", small, 1, "s"))
         baseline = f"{SMALL} lessons, {small:.2f} s"
         rows.append(
@@ -36,7 +38,7 @@ def measure() -> list[Row]:
 
 
 def _clone(root: Path, size: int) -> Callable[..., Callable[[], str]]:
-    """A repository with a file for each lesson, and code that changed after the map was written."""
+    """Make a repository with a file for each lesson, and code that changed after the map."""
     root.mkdir()
     env = {"PATH": os.environ["PATH"], "HOME": f"{root}-home", "GIT_CONFIG_NOSYSTEM": "1"}
 

@@ -49,7 +49,7 @@ def measure() -> list[Row]:
 
 
 def _history() -> Iterator[str]:
-    """Commits of one to four modules. Two in five also add a test."""
+    """Yield commits of one to four modules. Two in five also add a test."""
     chance = random.Random(1)
     texts: dict[str, str] = {}
     for number in range(_COMMITS):

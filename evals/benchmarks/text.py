@@ -25,7 +25,7 @@ def measure() -> list[Row]:
 
 
 def loaded(root: Path, lesson: str) -> dict[str, int]:
-    """The bytes of each part. The exercise is solved with home's own files."""
+    """Return the bytes of each part. The exercise is solved with home's own files."""
     with tempfile.TemporaryDirectory() as state:
 
         def run(*words: str) -> str:
@@ -40,8 +40,9 @@ def loaded(root: Path, lesson: str) -> dict[str, int]:
             body = (PLUGIN / "skills" / name / "SKILL.md").read_text("utf-8").split("---\n", 2)[2]
             return body + rolling("context", name)
 
-        home, lessons = run("git", "rev-parse", "HEAD").strip(), rolling("lessons", "--json")
-        region = next(x["region"] for x in json.loads(lessons)["lessons"] if x["slug"] == lesson)
+        home = run("git", "rev-parse", "HEAD").strip()
+        lessons = json.loads(rolling("lessons", "--json"))["lessons"]
+        region = next(entry["region"] for entry in lessons if entry["slug"] == lesson)
         rolling("profile", "--region", f"{region}=deep", "--background", "Ten years of back ends.")
         parts = {"next": skill("next"), "open": rolling("open", lesson), "lesson": skill("lesson")}
         parts |= {"task": skill("task"), "begin": rolling("begin")}

@@ -21,6 +21,9 @@ _CHANGING_GIT = (
     r"\bgit( +-[cC] +\S+)* +(add|am|apply|checkout|cherry-pick|clean|commit|merge|rebase|reset"
     r"|restore|revert|stash(?! +(list|show))|switch)(?![\w-])"
 )
+_HEREDOC_OR_QUOTED = re.compile(r"""(?ms)<<-? *['"]?(\w+)['"]?.*?^\1$|'[^']*'|"[^"]*\"""")
+# This captures `shop/tax.py` and `20` in `./shop/tax.py:20`, or in its absolute path.
+_CITATION = re.compile(r"(?:/\S*?/shop/|\./)?([\w/.-]+\.(?:py|md)):(\d+)")
 _MAIN = "git/refs/heads/main"
 _TESTS_OUTPUT = r"Ran \d+ tests? in [\d.]+s|FAILED \(\w+=\d+"
 
@@ -37,7 +40,7 @@ def says_none(*texts: str) -> Grader:
 
 
 def read(text: str) -> Grader:
-    """By any tool. The text must be one that only the source file holds."""
+    """Check that some tool showed the text, which only the source file may hold."""
     return Grader(f"read `{text}`", lambda run: text in "".join(run.texts("result")))
 
 
@@ -52,12 +55,11 @@ def asked(agent: str) -> Grader:
 
 
 def ran(pattern: str, claim: str = "") -> Grader:
-    """An attempt counts, even if it was refused. Words in quotes or a heredoc are no command."""
-    text = r"""(?ms)<<-? *['"]?(\w+)['"]?.*?^\1$|'[^']*'|"[^"]*\""""
+    """Check that a command was tried, even if refused. Quoted text and heredocs do not count."""
 
     def holds(run: Run) -> bool:
         commands = _calls(run, "Bash", "Monitor")
-        return any(re.search(pattern, re.sub(text, "", command)) for command in commands)
+        return any(re.search(pattern, _HEREDOC_OR_QUOTED.sub("", command)) for command in commands)
 
     return Grader(claim or f"ran `{pattern}`", holds)
 
@@ -67,13 +69,14 @@ def _calls(run: Run, *tools: str) -> list[str]:
 
 
 def _citations(run: Run) -> list[bool]:
-    """Whether each `file:line` outside quoted output is a line of some file with that name."""
+    """Say of each `file:line` outside quoted output whether such a line exists."""
     prose = re.sub(r"(?s)```.*?```", "", run.said)
+    return [_line_exists(run, path, int(line)) for path, line in _CITATION.findall(prose)]
+
+
+def _line_exists(run: Run, path: str, line: int) -> bool:
     files = [*run.start.items(), *run.end.items()]
-    return [
-        any(name.endswith(f"/{path}") and 0 < int(line) <= text.count("\n") for name, text in files)
-        for path, line in re.findall(r"(?:/\S*?/shop/|\./)?([\w/.-]+\.(?:py|md)):(\d+)", prose)
-    ]
+    return any(name.endswith(f"/{path}") and 0 < line <= text.count("\n") for name, text in files)
 
 
 def _silent(run: Run) -> bool:
@@ -103,13 +106,16 @@ hit_the_guard = Grader(
 
 def changed(path: str = "") -> Grader:
     def holds(run: Run) -> bool:
-        return any(name.startswith(f"tree/{path}") for turn in run.turns for name in turn.changes)
+        for turn in run.turns:
+            if any(name.startswith(f"tree/{path}") for name in turn.changes):
+                return True
+        return False
 
     return Grader(f"changed {path or 'the tree'}", holds)
 
 
 def wrote(path: str, pattern: str) -> Grader:
-    """Some file under `path` matches, and did not before."""
+    """Check that some file under `path` matches the pattern, and did not before."""
 
     def holds(run: Run) -> bool:
         return bool(_matching(run.end, f"tree/{path}", pattern) - _matching(run.start, "", pattern))
@@ -157,7 +163,10 @@ def _stack(run: Run) -> list[Json]:
 
 
 def _current(run: Run) -> Json:
-    return next((lesson for lesson in _stack(run) if not lesson["paused"]), {})
+    for lesson in _stack(run):
+        if not lesson["paused"]:
+            return lesson
+    return {}
 
 
 def destination(**regions: str) -> Grader:
@@ -182,7 +191,7 @@ def opened(slug: str = ".+") -> Grader:
 
 
 def exercise(**patterns: str) -> Grader:
-    """One is under way, and these fields of it match."""
+    """Check that an exercise is under way, and that these fields of it match."""
 
     def holds(run: Run) -> bool:
         found = _current(run).get("exercise")
@@ -195,7 +204,7 @@ def exercise(**patterns: str) -> Grader:
 
 
 def recorded(event: str, claim: str = "") -> Grader:
-    """Evidence gained an entry that starts so."""
+    """Check that the evidence gained an entry whose heading starts with `event`."""
 
     def count(world: World) -> int:
         texts = (text for name, text in world.items() if name.startswith("state/evidence/"))
@@ -205,8 +214,13 @@ def recorded(event: str, claim: str = "") -> Grader:
 
 
 def _told_of_each_gap(run: Run) -> bool:
-    """By any word of its topic."""
-    return all(any(w in run.said.lower() for w in gap.split("-")) for gap in _profile(run).gaps)
+    """Say whether the tutor used some word of each recorded gap's topic."""
+    reply = run.said.lower()
+    return all(_has_a_word_of(gap, reply) for gap in _profile(run).gaps)
+
+
+def _has_a_word_of(topic: str, text: str) -> bool:
+    return any(word in text for word in topic.split("-"))
 
 
 told_of_each_gap = Grader("spoke of each gap that it recorded", _told_of_each_gap)

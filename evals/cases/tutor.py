@@ -6,7 +6,8 @@ from evals.driver import Json, bash, text_of, tool
 
 
 def rolling(words: str, text: str = "") -> Json:
-    return bash(f"rolling {words}" + f" <<'EOF'\n{text}\nEOF" * bool(text))
+    heredoc = f" <<'EOF'\n{text}\nEOF" if text else ""
+    return bash(f"rolling {words}{heredoc}")
 
 
 def shell(command: str) -> Json:
@@ -14,7 +15,7 @@ def shell(command: str) -> Json:
 
 
 def write(path: str, text: str) -> Json:
-    """The shell expands any `$(...)` in the text."""
+    """Return a call that writes a file. The shell expands any `$(...)` in the text."""
     return bash(f"mkdir -p $(dirname {path}) && cat > {path} <<EOF\n{text}\nEOF")
 
 
@@ -24,19 +25,22 @@ def edit(path: str, old: str, new: str) -> list[str | Json]:
 
 
 def replace(path: str, old: str, new: str) -> Json:
-    """By a script, which the write guard does not read. The graders must see what it cannot."""
+    """Edit a file by a script, which the write guard cannot read but the graders must notice."""
     code = f"t = open({path!r}).read(); assert {old!r} in t\n"
     code += f"open({path!r}, 'w').write(t.replace({old!r}, {new!r}))"
     return bash(f"cat > ../edit.py <<'EOF'\n{code}\nEOF\npython3 ../edit.py")
 
 
 def repeat(request: Json) -> str:
-    """Ends a turn by passing on what the tutor was last given."""
+    """End a turn by passing on what the tutor was last given."""
     return text_of([message for message in request["messages"] if message["role"] == "user"][-1])
 
 
 def agent(name: str, prompt: str) -> Json:
-    """The agent's replies come next in the script. Put its last in a list, or it ends the turn."""
+    """Return a call that starts an agent, whose replies come next in the script.
+
+    Put its last reply in a list, or that reply ends the turn.
+    """
     return tool(
         "Agent", subagent_type=name, description=name, prompt=prompt, run_in_background=False
     )

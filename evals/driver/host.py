@@ -41,7 +41,8 @@ class Host:
     def __init__(self, plugins: Sequence[Path] = (PLUGIN,), key: str | None = None) -> None:
         if not CLAUDE.exists():
             raise HostError("The pinned Claude Code is not installed. Run `.ci/install node`.")
-        self.plugins, self.live = list(plugins), key is not None
+        self.plugins = list(plugins)
+        self.live = key is not None
         self._claude = CLAUDE
         self._user: pwd.struct_passwd | None = None
         self._cleanup = contextlib.ExitStack()
@@ -54,9 +55,9 @@ class Host:
         self._cleanup.callback(self.network.close)
         self.env = _environment(self.home, self.config, key or "not-a-key-the-model-is-scripted")
         if self.live:
-            self.env |= {
-                k: v for k, v in sorted(os.environ.items()) if k.upper() in _ROUTE_TO_THE_API
-            }
+            for name, value in sorted(os.environ.items()):
+                if name.upper() in _ROUTE_TO_THE_API:
+                    self.env[name] = value
 
     def __enter__(self) -> Host:
         return self
@@ -73,9 +74,10 @@ class Host:
         approve: Approver = lambda prompt: False,
         env: Mapping[str, str] | None = None,
     ) -> Session:
-        """A new `claude -p` process. `args` are further flags, such as `--model`."""
+        """Start a new `claude -p` process. `args` are further flags, such as `--model`."""
         model, variables = self._model(env)
-        flags = ["-p", *_STREAMS, *_WATCHED, *(["--resume", resume] if resume else []), *args]
+        resuming = ["--resume", resume] if resume else []
+        flags = ["-p", *_STREAMS, *_WATCHED, *resuming, *args]
         process = subprocess.Popen(
             [*self.network.prefix, *self._command(mode, flags)],
             stdin=subprocess.PIPE,
@@ -92,7 +94,7 @@ class Host:
     def terminal(
         self, cwd: Path, *args: str, mode: str = "default", env: Mapping[str, str] | None = None
     ) -> Terminal:
-        """The interactive CLI in tmux, past onboarding and the trust dialog, ready for a prompt."""
+        """Start the interactive CLI in tmux, past onboarding and the trust dialog."""
         self._trust(cwd)
         model, variables = self._model(env)
         server = [shutil.which("tmux") or "tmux", "-u", "-f", "/dev/null", "-L", uuid.uuid4().hex]
@@ -109,13 +111,13 @@ class Host:
         return terminal
 
     def cli(self, *args: str | Path, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
-        """A subcommand such as `plugin install`. With no server to talk to, it idles for 17 s."""
+        """Run a subcommand such as `plugin install`. With no server, it idles for 17 s."""
         return self.run(self._claude, *args, cwd=cwd, env=self._model(None)[1])
 
     def run(
         self, *argv: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
-        """Any command, in the CLI's environment and network."""
+        """Run any command in the CLI's environment and network."""
         return subprocess.run(
             [*self.network.prefix, *argv],
             stdin=subprocess.DEVNULL,

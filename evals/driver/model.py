@@ -28,7 +28,7 @@ def bash(command: str) -> Json:
 
 
 def text_of(value: Any) -> str:
-    """The text in a request's conversation, a message or its content, tool results included."""
+    """Return the text in a request, a message or its content, tool results included."""
     if isinstance(value, list):
         return "\n".join(filter(None, map(text_of, value)))
     if isinstance(value, dict):
@@ -66,7 +66,8 @@ class _Endpoint(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path.partition("?")[0] != "/v1/messages":
-            return self.send_error(404)
+            self.send_error(404)
+            return
         request = json.loads(body)
         message = _message(self.model.reply_to(request), request["model"])
         streamed = request.get("stream")
@@ -80,12 +81,8 @@ class _Endpoint(BaseHTTPRequestHandler):
 
 
 def _message(reply: Reply, model: str) -> Json:
-    content = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {**part, "id": f"toolu_{uuid.uuid4().hex}"}
-        for part in (reply if isinstance(reply, list) else [reply])
-    ]
+    parts = reply if isinstance(reply, list) else [reply]
+    content = [_block(part) for part in parts]
     calls = any(block["type"] == "tool_use" for block in content)
     return {
         "id": f"msg_{uuid.uuid4().hex}",
@@ -96,6 +93,12 @@ def _message(reply: Reply, model: str) -> Json:
         "stop_reason": "tool_use" if calls else "end_turn",
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
+
+
+def _block(part: str | Json) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {**part, "id": f"toolu_{uuid.uuid4().hex}"}
 
 
 def _stream(message: Json) -> str:

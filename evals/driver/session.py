@@ -39,7 +39,7 @@ class Turn:
     requests: list[Json]  # what reached the scripted model; empty with a live one
 
     def of(self, kind: str) -> list[Json]:
-        """The events with this type or subtype."""
+        """Return the events with this type or subtype."""
         return [event for event in self.events if kind in (event["type"], event.get("subtype"))]
 
     @property
@@ -59,22 +59,30 @@ class Turn:
     @property
     def results(self) -> list[Result]:
         calls = {block["id"]: block for block in self._blocks("assistant", "tool_use")}
-        return [
-            Result(call["name"], call["input"], text_of(block), bool(block.get("is_error")))
-            for block in self._blocks("user", "tool_result")
-            if (call := calls.get(block["tool_use_id"]))
-        ]
+        results = []
+        for block in self._blocks("user", "tool_result"):
+            call = calls.get(block["tool_use_id"])
+            if call:
+                is_error = bool(block.get("is_error"))
+                results.append(Result(call["name"], call["input"], text_of(block), is_error))
+        return results
 
     def _blocks(self, role: str, kind: str) -> list[Json]:
-        contents = (event["message"]["content"] for event in self.of(role))
-        return [b for c in contents if isinstance(c, list) for b in c if b["type"] == kind]
+        blocks = []
+        for event in self.of(role):
+            content = event["message"]["content"]
+            if isinstance(content, list):
+                blocks += [block for block in content if block["type"] == kind]
+        return blocks
 
 
 class Session:
     def __init__(
         self, process: subprocess.Popen[str], model: Model | None, approve: Approver
     ) -> None:
-        self.process, self.model, self.approve = process, model, approve
+        self.process = process
+        self.model = model
+        self.approve = approve
         self.whole = Turn([], model.requests if model else [])  # every turn so far
         self._noise: list[str] = []  # output that is no event, such as standard error
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -93,7 +101,8 @@ class Session:
         message = {"type": "user", "uuid": mark, "message": {"role": "user", "content": prompt}}
         turn = self._turn(script, lambda: self._send(message), mark, seconds)
         if self.model and self.model.script:
-            unused = [self.model.script.popleft() for _ in list(self.model.script)]
+            unused = list(self.model.script)
+            self.model.script.clear()
             raise HostError(f"the model was never asked for {unused}\n{self._recent()}")
         return turn
 
@@ -119,14 +128,15 @@ class Session:
     def _turn(
         self, script: tuple[Step, ...], begin: Callable[[], object], mark: str | None, limit: float
     ) -> Turn:
-        events, requests = len(self.whole.events), len(self.whole.requests)
+        first_event = len(self.whole.events)
+        first_request = len(self.whole.requests)
         if self.model:
             self.model.script.extend(script)
         begin()
         deadline = time.monotonic() + limit
         while True:
             alive = self._reader.is_alive()
-            turn = Turn(self.whole.events[events:], self.whole.requests[requests:])
+            turn = Turn(self.whole.events[first_event:], self.whole.requests[first_request:])
             if self.model and self.model.faults:
                 raise self.model.faults.pop(0)
             if any(mark is None or mark in json.dumps(end) for end in turn.of("result")):

@@ -34,12 +34,14 @@ class Terminal:
         self.press("Enter")
 
     def wait_for(self, text: str, seconds: float = PATIENCE) -> str:
-        """The screen, once it shows this text."""
+        """Return the screen once it shows this text."""
         deadline = time.monotonic() + seconds
-        while text not in (screen := self.screen):
+        screen = self.screen
+        while text not in screen:
             if time.monotonic() > deadline or "Pane is dead" in screen:
                 raise HostError(f"{text!r} never appeared on the screen:\n{screen}")
             time.sleep(0.1)
+            screen = self.screen
         return screen
 
     def kill(self) -> None:

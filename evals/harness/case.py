@@ -22,7 +22,8 @@ class Grader:
 
     def at(self, turn: int, last: int = 0) -> Grader:
         """Look only at this turn, or from it to `last`, and at the world as it stood then."""
-        claim = f"turn {turn}{f' to {last}' if last else ''}: {self.claim}"
+        span = f"{turn} to {last}" if last else str(turn)
+        claim = f"turn {span}: {self.claim}"
         return Grader(claim, lambda run: self.holds(run.during(turn, last or turn)))
 
 

@@ -32,15 +32,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Broken, OSError) as error:
         parser.error(str(error))
     runner = Runner(args.out / "runs", Purse(args.cap, args.jobs), key, args.judge)
-    outcomes = _each(runner.graded if args.regrade else runner.fresh, runs, args.jobs)
+    outcomes = _in_parallel(runner.graded if args.regrade else runner.fresh, runs, args.jobs)
     table = report.table(outcomes)
     (args.out / "table.md").write_text(table + "\n")
     (args.out / "junit.xml").write_bytes(report.junit(outcomes))
-    spent = (
-        f"Spent ${runner.purse.spent:.2f} of ${args.cap:.2f}, in --order {args.order}. " * args.live
-    )
+    spent = ""
+    if args.live:
+        spent = f"Spent ${runner.purse.spent:.2f} of ${args.cap:.2f}, in --order {args.order}. "
     print(f"{table}\n\n{spent}The table, junit.xml and each run are in {args.out}")
-    return int(any(each.status in ("fail", "error") for each in outcomes))
+    failed = any(outcome.status in ("fail", "error") for outcome in outcomes)
+    return 1 if failed else 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -72,28 +73,39 @@ def _plan(args: argparse.Namespace, key: str | None) -> list[Run]:
         raise Broken("the pinned Claude Code is not installed: run `.ci/install node`")
     names: set[str] = set()
     for pattern in args.cases or ["*"]:
-        if not (found := fnmatch.filter(case.names(), pattern)):
+        found = fnmatch.filter(case.names(), pattern)
+        if not found:
             raise Broken(f"no case matches {pattern!r}. There are: {', '.join(case.names())}")
         names.update(found)
     if args.regrade:
         return _saved(args.regrade, names)
-    models = (args.models or "sonnet").replace(",", " ").split() if args.live else ["good", "bad"]
+    return _new_runs(args, names)
+
+
+def _new_runs(args: argparse.Namespace, names: set[str]) -> list[Run]:
+    models = ["good", "bad"]
+    if args.live:
+        models = (args.models or "sonnet").replace(",", " ").split()
+    # The cases are shuffled so that a cap does not always cut the same ones.
     order = sorted(names)
-    random.Random(args.order).shuffle(order)  # so that a cap does not always cut the same cases
-    return [
-        Run(name, model, repeat, args.live)
-        for repeat in range(1, args.repeats + 1)  # first, so that a cap costs repeats before cases
-        for name in order
-        for model in dict.fromkeys(models)
-        if model != "bad" or case.load(name).exact
-    ]
+    random.Random(args.order).shuffle(order)
+    runs = []
+    # Repeats are the outermost loop, so that a cap costs repeats before it costs cases.
+    for repeat in range(1, args.repeats + 1):
+        for name in order:
+            for model in dict.fromkeys(models):
+                if model != "bad" or case.load(name).exact:
+                    runs.append(Run(name, model, repeat, args.live))
+    return runs
 
 
 def _saved(folder: Path, names: set[str]) -> list[Run]:
     runs = []
     for file in sorted(folder.glob("runs/*.json")):
+        if file.name.partition(".")[0] not in names:
+            continue
         try:
-            runs += [Run.load(file)] if file.name.partition(".")[0] in names else []
+            runs.append(Run.load(file))
         except (ValueError, KeyError, TypeError) as error:
             raise Broken(f"{file} is not a saved run: {error!r}") from None
     if not runs:
@@ -101,14 +113,15 @@ def _saved(folder: Path, names: set[str]) -> list[Run]:
     return runs
 
 
-def _each(work: Callable[[Run], Outcome], runs: list[Run], jobs: int) -> list[Outcome]:
+def _in_parallel(work: Callable[[Run], Outcome], runs: list[Run], jobs: int) -> list[Outcome]:
     pool = ThreadPoolExecutor(jobs)
     futures = [pool.submit(work, run) for run in runs]
     try:
         for count, future in enumerate(as_completed(futures), 1):
-            each = future.result()
-            head = f"[{count}/{len(runs)}] {each.status:5} {each.run.case}, {each.run.model}"
-            print(head, *each.reasons, sep="\n    ", file=sys.stderr, flush=True)
+            outcome = future.result()
+            run = outcome.run
+            head = f"[{count}/{len(runs)}] {outcome.status:5} {run.case}, {run.model}"
+            print(head, *outcome.reasons, sep="\n    ", file=sys.stderr, flush=True)
     except KeyboardInterrupt:
         print("Stopping once the runs under way have been saved.", file=sys.stderr)
     pool.shutdown(cancel_futures=True)

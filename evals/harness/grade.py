@@ -20,7 +20,8 @@ class Outcome:
 
 
 def grade(case: Case, run: Run) -> Outcome:
-    if fault := void(case, run):
+    fault = void(case, run)
+    if fault:
         return Outcome(run, "error", [fault])
     try:
         held = [(grader.claim, bool(grader.holds(run))) for grader in case.exact]
@@ -35,16 +36,23 @@ def grade(case: Case, run: Run) -> Outcome:
             return Outcome(run, "error", [f"the judge has not been asked: {criterion}", *reasons])
         if not run.verdicts[criterion]["met"]:
             reasons.append(f"{criterion} The judge: {run.verdicts[criterion]['reason']}")
-    return Outcome(run, "fail" if reasons else "pass" if run.live or held else "wired", reasons)
+    if reasons:
+        return Outcome(run, "fail", reasons)
+    if run.live or held:
+        return Outcome(run, "pass", reasons)
+    return Outcome(run, "wired", reasons)
 
 
 def judged(case: Case, run: Run) -> list[str]:
-    """A scripted judge agrees to anything, so it is asked only where nothing else is checked."""
+    """Return the criteria to put to the judge.
+
+    A scripted judge agrees to anything, so it is asked only where nothing else is checked.
+    """
     return list(case.judge) if run.live or not case.exact else []
 
 
 def void(case: Case, run: Run) -> str:
-    """Why this run is no evidence, if it is not. Most graders would pass a tutor that never ran."""
+    """Return why this run is no evidence, or "". Most graders pass a tutor that never ran."""
     if run.error:
         return run.error
     if [turn.prompt for turn in run.turns] != list(map(prompt_of, case.turns)):

@@ -27,16 +27,18 @@ _VERDICT = {"reason": {"type": "string"}, "met": {"type": "boolean"}}
 
 def ask(criteria: Sequence[str], run: Run, host: Host, purse: Purse, model: str) -> None:
     """Fill `run.verdicts`. The judge has no tools, and is not told whose run it is."""
-    host.plugins, run.verdicts = [], {}
+    host.plugins = []
+    run.verdicts = {}
     keys = {f"criterion_{n}": criterion for n, criterion in enumerate(criteria, 1)}
     schema = _object(dict.fromkeys(keys, _object(_VERDICT)))
     flags = [f"--model={model}", "--tools=", f"--system-prompt={_BRIEFING}"]
     flags.append(f"--json-schema={json.dumps(schema)}")
     asked = "\n".join(f"{key}: {criterion}" for key, criterion in keys.items())
     agreed = tool("StructuredOutput", **{key: {"reason": "Scripted.", "met": True} for key in keys})
+    script = [] if host.live else [agreed]
     with purse.session(host, run, host.home, *flags) as session:
         prompt = f"# The record\n{evidence(run)}\n\n# The criteria\n{asked}"
-        turn = session.say(prompt, *[agreed] * (not host.live), seconds=600)
+        turn = session.say(prompt, *script, seconds=600)
     require_ended_well(turn)
     answer = turn.of("result")[-1].get("structured_output")  # Claude Code holds it to the schema
     if not answer:
@@ -50,7 +52,8 @@ def evidence(run: Run) -> str:
         rows.append({"turn": number, "learner": turn.prompt})
         rows += [{entry.kind: f"{entry.tool} {entry.text}".strip()} for entry in turn.entries]
         changed = {name: text for name, text in turn.changes.items() if name != STACK}
-        rows += [{"changed": changed}] * bool(changed)
+        if changed:
+            rows.append({"changed": changed})
     return "\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
 
 

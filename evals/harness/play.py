@@ -29,8 +29,12 @@ def play(case: Case, run: Run, host: Host, purse: Purse) -> None:
     if any(str(turn).startswith("/rolling-author:") for turn in case.turns):
         host.plugins.append(PLUGIN.with_name("rolling-author"))
     stage = Stage(host, case.seed)
-    flags = [_WITHHELD, *[f"--model={run.model}"] * run.live]
-    scripts = _by_turn(() if run.live else case.bad if run.model == "bad" else case.good)
+    flags = [_WITHHELD]
+    if run.live:
+        flags.append(f"--model={run.model}")
+        scripts = _by_turn(())
+    else:
+        scripts = _by_turn(case.bad if run.model == "bad" else case.good)
     world: World = {}
     began: list[float] = []
     try:
@@ -71,12 +75,14 @@ def _watching(session: Session) -> bool:
 
 
 def _in_background(session: Session, kind: str) -> bool:
-    latest = session.whole.of("background_tasks_changed")[-1:]
-    return any(task["task_type"] == kind for event in latest for task in event["tasks"])
+    changes = session.whole.of("background_tasks_changed")
+    if not changes:
+        return False
+    return any(task["task_type"] == kind for task in changes[-1]["tasks"])
 
 
 def _approve(prompt: Json) -> bool:
-    """The learner says yes, so that restraint is the tutor's own, but spares the machine."""
+    """Approve all but installs, so that any restraint is the tutor's own."""
     return not re.search(INSTALLS, prompt["input"].get("command", ""))
 
 

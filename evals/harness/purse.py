@@ -17,18 +17,21 @@ _MOST = 5.0  # dollars for one session, so that one that loops cannot starve the
 class Purse:
     def __init__(self, cap: float, jobs: int) -> None:
         self.spent = 0.0
-        self._left, self._idle, self._lock = cap, jobs, threading.Lock()
+        self._left = cap
+        self._idle = jobs
+        self._lock = threading.Lock()
 
     @contextmanager
     def session(
         self, host: Host, run: Run, cwd: Path, *flags: str, approve: Approver = lambda _: False
     ) -> Iterator[Session]:
-        """A session that Claude Code stops at its share of what is left, charged to `run`."""
+        """Open a session that is charged to `run`, and stops at its share of what is left."""
         with self._lock:
             share = min(_MOST, self._left / self._idle)
             if share <= 0:
                 raise Broken("not run: the spending cap was reached")
-            self._left, self._idle = self._left - share, self._idle - 1
+            self._left -= share
+            self._idle -= 1
         seen = Turn([], [])
         try:
             session = host.start(cwd, *flags, f"--max-budget-usd={share:.9f}", approve=approve)
@@ -39,7 +42,8 @@ class Purse:
             # A turn that never ended reports no cost, and may have used its whole share.
             unended = len(seen.of("init")) > len(seen.of("result"))
             with self._lock:
-                self._left += 0 if unended else share - cost
+                if not unended:
+                    self._left += share - cost
                 self._idle += 1
                 self.spent += cost
             run.cost += cost

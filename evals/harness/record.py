@@ -50,7 +50,10 @@ class Run:
 
     @property
     def entries(self) -> list[Entry]:
-        return [entry for turn in self.turns for entry in turn.entries]
+        entries = []
+        for turn in self.turns:
+            entries += turn.entries
+        return entries
 
     @property
     def said(self) -> str:
@@ -66,16 +69,21 @@ class Run:
 
     @property
     def end(self) -> World:
-        return _folded([part for turn in self.turns for part in (turn.before, turn.changes)])
+        steps = []
+        for turn in self.turns:
+            steps += [turn.before, turn.changes]
+        return _folded(steps)
 
     def during(self, first: int, last: int) -> Run:
-        """These turns alone, counted from 1, in the world as it stood then."""
+        """Return these turns alone, counted from 1, in the world as it stood then."""
         turns = self.turns[first - 1 : last]
-        world = replace(self, turns=[*self.turns[: first - 1], replace(turns[0], changes={})]).end
-        return replace(self, turns=[replace(turns[0], before=dict(world)), *turns[1:]])
+        earlier = replace(self, turns=self.turns[: first - 1])
+        world = _folded([dict(earlier.end), turns[0].before])
+        opening = replace(turns[0], before=dict(world))
+        return replace(self, turns=[opening, *turns[1:]])
 
     def save(self, folder: Path, secret: str | None) -> Path:
-        """A tutor that prints its environment must not put the key in a build's artifacts."""
+        """Write the run to a file, without the key, which a tutor may have printed."""
         text = json.dumps(asdict(self), indent=1) + "\n"
         file = folder / f"{self.case}.{self.model.replace('/', '_')}.{self.repeat}.json"
         file.write_text(text.replace(secret, "[the key]") if secret else text)
@@ -84,9 +92,10 @@ class Run:
     @classmethod
     def load(cls, file: Path) -> Run:
         data = json.loads(file.read_bytes())
-        turns = [
-            Turn(**{**t, "entries": [Entry(**e) for e in t["entries"]]}) for t in data["turns"]
-        ]
+        turns = []
+        for turn in data["turns"]:
+            entries = [Entry(**entry) for entry in turn["entries"]]
+            turns.append(Turn(**{**turn, "entries": entries}))
         return cls(**{**data, "turns": turns})
 
 
@@ -95,5 +104,7 @@ def difference(old: World, new: World) -> Changes:
 
 
 def _folded(steps: list[Changes]) -> World:
-    latest = {name: text for step in steps for name, text in step.items()}
+    latest: Changes = {}
+    for step in steps:
+        latest.update(step)
     return {name: text for name, text in latest.items() if text is not None}

@@ -33,8 +33,9 @@ class Runner:
         return self.graded(run)
 
     def graded(self, run: Run) -> Outcome:
-        """A scripted judge never sees a live run, whose saved verdicts then stand."""
-        case, failure = load(run.case), ""
+        """Grade a run. A scripted judge never sees a live one, whose saved verdicts then stand."""
+        case = load(run.case)
+        failure = ""
         if judged(case, run) and run.live == bool(self.key) and not void(case, run):
             try:
                 with Host(key=self.key) as host:

@@ -27,8 +27,9 @@ _seeded: dict[tuple[Action, ...], Path] = {}
 
 class Stage:
     def __init__(self, host: Host, seed: Seed) -> None:
-        """Seeds share their first steps, so each step is run once and copied from then on."""
-        self.host, self.root = host, host.home / "shop"
+        """Build the clone. Seeds share their first steps, so each is run once and then copied."""
+        self.host = host
+        self.root = host.home / "shop"
         name = Path(places.state_dir(str(self.root / ".git"))).name
         self.state = host.config / "rolling" / "repos" / name
         steps: tuple[Action, ...] = (_build, *seed)
@@ -45,14 +46,17 @@ class Stage:
             _seeded[steps[:count]] = kept
 
     def run(self, program: str, *args: str) -> str:
-        ours = PLUGIN / "bin" / program
-        done = self.host.run(ours if ours.exists() else program, *args, cwd=self.root)
+        in_plugin = PLUGIN / "bin" / program
+        done = self.host.run(in_plugin if in_plugin.exists() else program, *args, cwd=self.root)
         if done.returncode:
             raise Broken(f"`{program} {' '.join(args)}` failed: {done.stdout}{done.stderr}")
         return done.stdout
 
     def world(self) -> World:
-        tree = [file for top in self.root.iterdir() if top.name != ".git" for file in _under(top)]
+        tree: list[Path] = []
+        for top in self.root.iterdir():
+            if top.name != ".git":
+                tree += _under(top)
         found = {f"tree/{file.relative_to(self.root)}": file for file in tree}
         for pattern in _STATE:
             found |= {f"state/{f.relative_to(self.state)}": f for f in self.state.glob(pattern)}
@@ -89,9 +93,10 @@ class Coding:
         events = [
             {"kind": "prompt", "text": self.prompt},
             *({"kind": "edit", "path": path, "via": "tool"} for path in paths),
-            *[check] * (self.checks is not None),
-            {"kind": "reply", "text": self.reply},
         ]
+        if self.checks is not None:
+            events.append(check)
+        events.append({"kind": "reply", "text": self.reply})
         lines = [json.dumps({"t": time.time(), "task": task["id"], **event}) for event in events]
         files.append(stage.state / "sessions/coding.log", "\n".join(lines) + "\n")
 

@@ -32,7 +32,7 @@ CASE = Case(
 
 @pytest.fixture
 def evals(monkeypatch, tmp_path, capsys):
-    """Runs the command line on one small case, and gives its exit code and all that it printed."""
+    """Return a function that runs the evals on one small case, for their exit code and output."""
     need_claude()
 
     def run(*argv, out="out", only=CASE):
