@@ -1,4 +1,4 @@
-"""Going from a stored snapshot, or another file that tests read, to the tests that read it."""
+"""Finds the tests that read a golden file: a stored snapshot, or other data for tests."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ from rolling.languages.kinds import FileKinds
 from rolling.paths import file_stem
 
 _DATA_FOLDER = re.compile(r"(^|/)(__snapshots__|snapshots|testdata|fixtures?|golden)/")
-_MOST_BESIDE = 5
+_MOST_BESIDE = 5  # tests in one folder; among more, there is no telling which reads the file
 
 
 def is_golden(kinds: FileKinds, path: str) -> bool:
-    return kinds.of(path) is Kind.SUPPORT and (bool(_DATA_FOLDER.search(path)) or not is_code(path))
+    """Say whether a file is data that tests read."""
+    if kinds.of(path) is not Kind.SUPPORT:
+        return False
+    return bool(_DATA_FOLDER.search(path)) or not is_code(path)
 
 
 def readers(kinds: FileKinds, golden: Iterable[str], files: Iterable[str]) -> list[str]:
@@ -24,9 +27,10 @@ def readers(kinds: FileKinds, golden: Iterable[str], files: Iterable[str]) -> li
     found: list[str] = []
     for path in golden:
         data_folder = _DATA_FOLDER.search(path)
-        home = path[: data_folder.start()] if data_folder else posixpath.dirname(path)
-        beside = [test for test in tests if posixpath.dirname(test) == home]
-        named = [test for test in beside if _is_named_after(path[len(home) :], test)]
+        test_folder = path[: data_folder.start()] if data_folder else posixpath.dirname(path)
+        rest_of_path = path.removeprefix(test_folder)
+        beside = [test for test in tests if posixpath.dirname(test) == test_folder]
+        named = [test for test in beside if _is_named_after(rest_of_path, test)]
         if named:
             found += named
         elif len(beside) <= _MOST_BESIDE:
@@ -35,4 +39,6 @@ def readers(kinds: FileKinds, golden: Iterable[str], files: Iterable[str]) -> li
 
 
 def _is_named_after(path: str, test: str) -> bool:
-    return bool(re.search(rf"(^|/|__){re.escape(file_stem(test))}([./]|__)", path))
+    """Say whether a test's name is one part of a path, as `cart` is of `shop__cart__total.snap`."""
+    name = re.escape(file_stem(test))
+    return bool(re.search(rf"(^|/|__){name}([./]|__)", path))

@@ -28,17 +28,19 @@ class Exercise(Record):
     name: str  # the task's slug, or the fix's short id
     rung: Rung = field(metadata={"read": Rung})
     basis: Proof | Draft = field(metadata={"read": _load_basis, "key": "proof"})
-    commands: dict[str, Command] = field(metadata={"read": Command.load_each})  # as at the start
+    # These are the map's commands as they were when the exercise began.
+    commands: dict[str, Command] = field(metadata={"read": Command.load_each})
     operations: dict[str, str] = field(default_factory=dict)  # the setup that it has run
     brief: str = ""
     source: str = ""
     id: str = ""
     branch: str = ""
     base: str = ""  # the branch's first commit
-    home_ref: str | None = None
+    home_ref: str | None = None  # the branch that the learner was on, unless HEAD was detached
     home_commit: str = ""
     protected: list[str] = field(default_factory=list)  # untracked or ignored at home
-    made_here: dict[str, bool] = field(default_factory=dict)  # each untracked file seen since
+    # This says of each untracked file seen since whether it was made on the exercise's branch.
+    made_here: dict[str, bool] = field(default_factory=dict)
     left_at: float = 0  # when the toolkit took the learner home, if still away
     pinned: bool = False
 
@@ -67,10 +69,12 @@ class Exercise(Record):
 
     @property
     def ref(self) -> str:
+        """Return the full name of the exercise's branch."""
         return HEADS + self.branch
 
     @property
     def home(self) -> str:
+        """Return the branch or the commit that the learner goes back to."""
         return self.home_ref or self.home_commit
 
     @property

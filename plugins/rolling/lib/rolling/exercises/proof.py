@@ -12,7 +12,7 @@ from rolling.records import Record, StrEnum
 
 
 class Verdict(StrEnum):
-    """Best first."""
+    """The ways in which a proof can end, with the best first."""
 
     PROVEN = "proven"
     NEEDS_NAMES = "needs-names"
@@ -31,13 +31,17 @@ class Verdict(StrEnum):
 
 
 class NoProof(Exception):
+    """A step of the proof has failed. `output` is that of the run which the reason quotes."""
+
     def __init__(self, verdict: Verdict, reason: str, output: str = "") -> None:
-        """`output` is that of the run which the reason quotes."""
         super().__init__(reason)
-        self.verdict, self.reason, self.output = verdict, reason, output
+        self.verdict = verdict
+        self.reason = reason
+        self.output = output
 
     @classmethod
     def of(cls, verdict: Verdict, run: Run, lead: str = "") -> NoProof:
+        """Return a failure whose reason quotes a run, after the sentence `lead`."""
         return cls(verdict, f"{lead} {run.quoted}".lstrip(), run.ending)
 
 
@@ -54,10 +58,11 @@ class Check(Record):
     runner: str | None = None
     root: str = ""
     held: bool = False  # it runs with the held files in place
-    must_fail: bool = False  # at the start
+    must_fail: bool = False  # the task says that it fails at the start
     deciding: list[str] = field(default_factory=list)  # tests that go from red to green
     left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
-    always_fails: bool = field(default=False, metadata={"key": "hopeless"})  # and names no tests
+    # It fails whatever is changed, and names no tests.
+    always_fails: bool = field(default=False, metadata={"key": "hopeless"})
     # It exits with a failure even when every test passes, as at a coverage threshold.
     ignores_exit_code: bool = field(default=False, metadata={"key": "gated"})
     # Other tests whose ids differ from a deciding one's only in their values.
@@ -75,10 +80,12 @@ class Check(Record):
 
     @property
     def line(self) -> str:
-        return " ".join([self.shell, *map(shlex.quote, self.words)])
+        """Return the command line as a person would type it."""
+        quoted_words = [shlex.quote(word) for word in self.words]
+        return " ".join([self.shell, *quoted_words])
 
 
-def _files(data: dict[str, list[str] | None]) -> Files:
+def _load_files(data: dict[str, list[str] | None]) -> Files:
     return {path: Entry(*entry) if entry else None for path, entry in data.items()}
 
 
@@ -95,27 +102,27 @@ class Proof(Record):
     fix: str | None = None
     parent: str = ""  # the commit that the start sits on
     tree: str = ""  # what the learner is given
-    held: Files = field(default_factory=dict, metadata={"read": _files})
+    held: Files = field(default_factory=dict, metadata={"read": _load_files})
     # The source files among the held ones. Only their tests are held.
     inline: list[str] = field(default_factory=list)
     # What the solution changes in `tree`.
-    reference: Files = field(default_factory=dict, metadata={"read": _files})
+    reference: Files = field(default_factory=dict, metadata={"read": _load_files})
     checks: list[Check] = field(default_factory=list, metadata={"read": Check.load_each})
-    names: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)  # that the tests expect word for word
-    scope: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)  # new names that the tests use
+    texts: list[str] = field(default_factory=list)  # strings that the tests expect word for word
+    scope: list[str] = field(default_factory=list)  # the paths where the work is expected
     scaffold: list[str] = field(default_factory=list)
-    shown: bool = False
+    shown: bool = False  # the deciding tests are in the learner's tree
     symptoms: list[str] = field(default_factory=list)  # how the deciding tests fail
     also_verify: list[str] = field(default_factory=list)  # keys of the exercise's commands
     destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
     never_run: list[str] | None = None  # the map's patterns
     # The tests in `tree` that the reference makes fail.
     outdated: list[str] = field(default_factory=list)
-    function: str = ""  # that is to be rebuilt, as PATH#SYMBOL
+    function: str = ""  # the function to rebuild, as PATH#SYMBOL
     # Whether `parent` is a commit with no history. The reference is then today's code.
     without_history: bool = field(default=False, metadata={"key": "orphan"})
-    lines: int = 0  # of code that the reference changes
+    lines: int = 0  # how many lines of code the reference changes
 
     @property
     def held_files(self) -> list[str]:
@@ -125,7 +132,10 @@ class Proof(Record):
     @property
     def deciding(self) -> list[str]:
         """Return the tests that go from red to green."""
-        return [test for check in self.checks for test in check.deciding]
+        tests = []
+        for check in self.checks:
+            tests += check.deciding
+        return tests
 
 
 @dataclass(frozen=True)
@@ -136,8 +146,9 @@ class FailedProof:
     start: str  # the name of the source that was tried
     reason: str
     fix: str | None = None
-    output: str = ""  # of the run that the reason quotes
-    command_fails: bool = False  # in today's code too, so no other task would do better
+    output: str = ""  # the output of the run that the reason quotes
+    # The command fails in today's code too, so no other task would do better.
+    command_fails: bool = False
 
     @classmethod
     def of(cls, error: NoProof, start: str, fix: str | None = None) -> FailedProof:

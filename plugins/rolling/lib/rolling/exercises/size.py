@@ -11,6 +11,9 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.kinds import FileKinds
 from rolling.records import StrEnum
 
+_MOST_SMALL_LINES = 9
+_MOST_MEDIUM_LINES = 30
+
 
 class Size(StrEnum):
     SMALL = "small"
@@ -19,21 +22,29 @@ class Size(StrEnum):
 
     @classmethod
     def of(cls, lines: int) -> Size | None:
-        """None for work that is not counted in lines."""
+        """Return the size of a change, or None for work that is not counted in lines."""
         if not lines:
             return None
-        return cls.SMALL if lines < 10 else cls.MEDIUM if lines <= 30 else cls.LARGE
+        if lines <= _MOST_SMALL_LINES:
+            return cls.SMALL
+        if lines <= _MOST_MEDIUM_LINES:
+            return cls.MEDIUM
+        return cls.LARGE
 
 
 def between(kinds: FileKinds, path: str, old: str, new: str) -> int:
-    """The lines of code that differ, without comments, imports, brackets and inline tests."""
-    return lines_changed([difference(*(kinds.split(path, text)[0] for text in (old, new)))])
+    """Count the lines of code that differ, without comments, imports, brackets and inline tests."""
+    old_code, _ = kinds.split(path, old)
+    new_code, _ = kinds.split(path, new)
+    return lines_changed([difference(old_code, new_code)])
 
 
 def of_changes(repo: Codebase, changes: Mapping[str, trees.Change]) -> int:
-    sources = {
-        path: change for path, change in changes.items() if repo.kinds.of(path) is Kind.SOURCE
-    }
-    return sum(
-        between(repo.kinds, p, *(trees.text(repo, side) for side in c)) for p, c in sources.items()
-    )
+    """Count the lines of code that differ in the source files among `changes`."""
+    lines = 0
+    for path, change in changes.items():
+        if repo.kinds.of(path) is Kind.SOURCE:
+            old = trees.text(repo, change.old)
+            new = trees.text(repo, change.new)
+            lines += between(repo.kinds, path, old, new)
+    return lines

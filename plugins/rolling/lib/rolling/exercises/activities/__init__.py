@@ -15,5 +15,8 @@ ACTIVITIES: tuple[Activity, ...] = (Write(), Steer(), Review(), Architect())
 
 
 def of(rung: Rung | None) -> Activity:
-    """A task that names no rung is a change to write."""
-    return next(each for each in ACTIVITIES if not rung or rung in each.rungs)
+    """Return the activity of a rung. A task that names no rung is a change to write."""
+    for activity in ACTIVITIES:
+        if not rung or rung in activity.rungs:
+            return activity
+    raise ValueError(f"No activity has the rung {rung}.")

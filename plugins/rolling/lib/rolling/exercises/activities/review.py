@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from rolling.exercises.activities.protocol import Activity, require_scope
 from rolling.exercises.proof import Draft, NoProof, Proof, Verdict
 from rolling.exercises.starts.fix import Fix, is_carried, with_todays_files
@@ -12,12 +14,15 @@ from rolling.maps.model import Rung, Task
 
 
 def is_rules(path: str) -> bool:
-    """Instructions for agents. Today's may hold the review's answer, as a rule written since."""
-    named = path.rpartition("/")[2] in ("CLAUDE.md", "AGENTS.md")
-    return named or (path.startswith(".claude/") and path.endswith(".md"))
+    """Say whether a file instructs agents. Today's version may hold a review's answer as a rule."""
+    if posixpath.basename(path) in ("CLAUDE.md", "AGENTS.md"):
+        return True
+    return path.startswith(".claude/") and path.endswith(".md")
 
 
 class _Merged(StartSource):
+    """The code as it stood just after the commit to review."""
+
     name = "then"
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
@@ -25,12 +30,13 @@ class _Merged(StartSource):
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
         tree = with_todays_files(repo, fix.commit, head, but=is_rules)
-        return Start(fix.parent, tree, tree, scope=sorted(fix.changes))
+        return Start(fix.parent, red=tree, green=tree, scope=sorted(fix.changes))
 
 
 class Review(Activity):
     rungs = (Rung.REVIEW,)
-    changes_code = has_checks = False
+    changes_code = False
+    has_checks = False
 
     def sources(self, task: Task) -> list[StartSource]:
         return [_Merged()]
@@ -40,13 +46,12 @@ class Review(Activity):
         return Verdict.PROVEN, "its commit and paths exist; this rung has no failing test"
 
     def commits(self, repo: Codebase, basis: Proof | Draft, message: str) -> list[tuple[str, str]]:
-        """The change is the last commit, under its own message."""
+        """Return two commits: the code before the change, and the change with its own message."""
         assert basis.fix
-        changes = trees.changes(repo, basis.parent, basis.fix)
-        before = {
-            path: c.old
-            for path, c in changes.items()
-            if is_rules(path) or not is_carried(repo, path)
-        }
-        its_own = repo.message(basis.fix) + "\n"
-        return [(trees.edited(repo, basis.tree, before), message), (basis.tree, its_own)]
+        old_files = {}
+        for path, change in trees.changes(repo, basis.parent, basis.fix).items():
+            if is_rules(path) or not is_carried(repo, path):
+                old_files[path] = change.old
+        change_message = repo.message(basis.fix) + "\n"
+        tree_before = trees.edited(repo, basis.tree, old_files)
+        return [(tree_before, message), (basis.tree, change_message)]

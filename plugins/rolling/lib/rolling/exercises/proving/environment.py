@@ -1,4 +1,4 @@
-"""Failures that are no one commit's doing: a command that cannot run, and trees too old for it."""
+"""Recognises failures that no commit is to blame for: a broken command, or trees too old for it."""
 
 from __future__ import annotations
 
@@ -27,6 +27,9 @@ from rolling.paths import file_stem
 from rolling.text import listing, short
 
 _MOST_TRIED = 3  # test files, since one may be broken by itself
+_MOST_CONSIDERED = 20  # test files, since the command may not run all of them
+_MOST_FILES_LISTED = 3
+_LONGEST_CAUSE = 200  # characters
 
 
 def _no_test_passes(check: Check, run: Run) -> CommandFails:
@@ -39,8 +42,9 @@ def _no_test_passes(check: Check, run: Run) -> CommandFails:
 
 
 def _runs_another_copy(check: Check, paths: list[str]) -> CommandFails:
+    listed = listing(paths, _MOST_FILES_LISTED)
     reason = (
-        f"`{check.line}` passes even with {listing(paths, 3)} taken away, so it tests another copy "
+        f"`{check.line}` passes even with {listed} taken away, so it tests another copy "
         "of the code and no commit is to blame. That is usually an installed copy or an old build. "
         "Install the project as editable or linked, or have the command build first, and try again."
     )
@@ -48,99 +52,123 @@ def _runs_another_copy(check: Check, paths: list[str]) -> CommandFails:
 
 
 class _Cause(NamedTuple):
+    """Why a command failed on an old tree."""
+
     shell: str
     message: str
-    names: tuple[str, ...]  # what it says is missing
+    missing_names: tuple[str, ...]
+
+
+class _OldFailure(NamedTuple):
+    """An old tree on which a command failed even with the reference."""
+
+    commit: str
+    words: tuple[str, ...]
+    verdict: Verdict
 
 
 @dataclass
 class Environment:
+    """What one call's failed proofs have shown about the map's commands on this machine."""
+
     check_runner: CheckRunner
     map: Map
-    _working: set[str] = field(default_factory=set)
-    _reading_the_tree: set[str] = field(default_factory=set)
-    _failing: dict[str, CommandFails] = field(default_factory=dict)
-    _old_trees: dict[_Cause, list[tuple[str, list[str], Verdict]]] = field(default_factory=dict)
+    _working_shells: set[str] = field(default_factory=set)
+    _shells_testing_the_tree: set[str] = field(default_factory=set)  # and not an installed copy
+    _failing_shells: dict[str, CommandFails] = field(default_factory=dict)
+    _old_failures: dict[_Cause, list[_OldFailure]] = field(default_factory=dict)
 
     def reject_known_failures(self, start: Start, wanted: list[Check]) -> None:
-        """Spare a start the runs whose end is known."""
+        """Raise `NoProof`, with no run, if earlier proofs show that one of the checks will fail."""
         for check in wanted:
-            if check.shell in self._failing:
-                raise self._failing[check.shell]
-            for cause, failed in self._old_trees.items() if self._is_old(start) else ():
-                if cause.shell == check.shell and self._shares(start, check, cause):
+            if check.shell in self._failing_shells:
+                raise self._failing_shells[check.shell]
+            if not self._is_old(start):
+                continue
+            for cause, failures in self._old_failures.items():
+                if cause.shell == check.shell and self._would_fail_too(start, check, cause):
                     reason = (
-                        f"Not run, since {len(failed)} old trees have failed in a way that this "
+                        f"Not run, since {len(failures)} old trees have failed in a way that this "
                         f"one would too: {cause.message}"
                     )
-                    raise NoProof(failed[0][2], reason)
+                    raise NoProof(failures[0].verdict, reason)
 
     def examine(self, start_runs: StartRuns, verdict: Verdict) -> None:
-        """The preflight, before a start is blamed. Its own runs often show that the command works.
+        """Raise `CommandFails` if a command, and not the start, is why a proof has failed.
 
-        Needs `check_runner.swapping_trees`.
+        Call this inside `check_runner.swapping_trees`.
         """
         if verdict is Verdict.PASSES_ALREADY and start_runs.greens:
-            self._require_tree_is_tested(start_runs.greens[0][0], start_runs)
+            first_check, _ = start_runs.greens[0]
+            self._require_tree_is_tested(first_check, start_runs)
         for check, run in start_runs.greens:
-            if _passes(run):
-                self._working.add(check.shell)
-            elif check.held and check.shell not in self._working and not run.timed_out:
-                self._preflight(check, start_runs)
-            if (
-                not _passes(run)
-                and self._is_old(start_runs.start)
-                and (cause := _cause(check, run))
-            ):
-                failure = (start_runs.start.parent, check.words, verdict)
-                self._old_trees.setdefault(cause, []).append(failure)
+            if _has_a_pass(run):
+                self._working_shells.add(check.shell)
+                continue
+            if check.held and check.shell not in self._working_shells and not run.timed_out:
+                self._require_works_today(check, start_runs)
+            if self._is_old(start_runs.start):
+                self._note_old_failure(start_runs.start, check, run, verdict)
+
+    def _note_old_failure(self, start: Start, check: Check, run: Run, verdict: Verdict) -> None:
+        cause = _cause(check, run)
+        if cause:
+            failure = _OldFailure(start.parent, tuple(check.words), verdict)
+            self._old_failures.setdefault(cause, []).append(failure)
 
     def _require_tree_is_tested(self, check: Check, start_runs: StartRuns) -> None:
         """Take away the code that the tests import. If they still pass, they use another copy."""
-        repo, start = self.check_runner.repo, start_runs.start
-        if check.shell in self._reading_the_tree:
+        if check.shell in self._shells_testing_the_tree:
             return
+        repo = self.check_runner.repo
+        start = start_runs.start
         tests = {path: trees.text(repo, entry) for path, entry in start.held.items()}
         changed = trees.changes(repo, start.red, start.green)
         imported = [path for path in changed if is_code(path) and _is_imported(path, tests)]
         if not imported:
             return
 
-        folders = set(map(posixpath.dirname, imported))
-        gone: trees.Files = {}
+        folders = {posixpath.dirname(path) for path in imported}
+        deletions: trees.Files = {}
         for path in repo.files(start.red):
             is_source = is_code(path) and repo.kinds.of(path) is Kind.SOURCE
             if is_source and posixpath.dirname(path) in folders and path not in start.held:
-                gone[path] = None
+                deletions[path] = None
         try:
-            run = start_runs.run(trees.edited(repo, start.red, gone), check)
+            run = start_runs.run(trees.edited(repo, start.red, deletions), check)
         except NoProof:
             return
-        if run.passed and is_clean(run) and gone.keys() & set(imported):
-            self._failing[check.shell] = _runs_another_copy(check, imported)
-            raise self._failing[check.shell]
-        self._reading_the_tree.add(check.shell)
+        if run.passed and is_clean(run) and any(path in deletions for path in imported):
+            self._failing_shells[check.shell] = _runs_another_copy(check, imported)
+            raise self._failing_shells[check.shell]
+        self._shells_testing_the_tree.add(check.shell)
 
-    def _preflight(self, failed: Check, start_runs: StartRuns) -> None:
-        today, runs = self.check_runner.repo.tree_of("HEAD"), []
+    def _require_works_today(self, failed_check: Check, start_runs: StartRuns) -> None:
+        """Raise `CommandFails` if the command passes no test in today's code either."""
+        today = self.check_runner.repo.tree_of("HEAD")
         setup = [*start_runs.setup, *start_runs.reference_setup]
-        for check in islice(self._samples(failed, [*start_runs.start.held]), _MOST_TRIED):
-            with suppress(NoProof):  # its setup failed, which has been said
+        samples = self._sample_checks(failed_check, list(start_runs.start.held))
+        runs = []
+        for check in islice(samples, _MOST_TRIED):
+            with suppress(NoProof):  # its setup failed, which has been reported
                 runs.append(self.check_runner.run(today, check, setup))
-            if not runs or _passes(runs[-1]) or runs[-1].timed_out:
-                self._working.add(failed.shell)
+            if not runs or _has_a_pass(runs[-1]) or runs[-1].timed_out:
+                self._working_shells.add(failed_check.shell)
                 return
         if runs:
-            self._failing[failed.shell] = _no_test_passes(failed, runs[0])
-            raise self._failing[failed.shell]
+            self._failing_shells[failed_check.shell] = _no_test_passes(failed_check, runs[0])
+            raise self._failing_shells[failed_check.shell]
 
-    def _samples(self, failed: Check, held: Sequence[str]) -> Iterator[Check]:
-        """Today's version of the commit's own tests, then those that lie nearest."""
-        repo, commands = self.check_runner.repo, {"test": failed.command}
+    def _sample_checks(self, failed_check: Check, held: Sequence[str]) -> Iterator[Check]:
+        """Yield checks of today's tests: the commit's own first, then those that lie nearest."""
+        repo = self.check_runner.repo
+        commands = {"test": failed_check.command}
         tests = inline.test_files(repo, "HEAD")
         tests = [path for path in tests if not is_never_run(path, self.map.never_run)]
-        tests.sort(key=lambda p: [-len(posixpath.commonprefix([p, each])) for each in held[:1]])
-        for path, entry in ((p, trees.entries(repo, "HEAD", [p])[p]) for p in tests[:20]):
+        if held:
+            tests.sort(key=lambda path: len(posixpath.commonprefix([path, held[0]])), reverse=True)
+        for path in tests[:_MOST_CONSIDERED]:
+            entry = trees.entries(repo, "HEAD", [path])[path]
             for check in checks.for_tests(repo, commands, {path: entry}):
                 if not checks.destroys(self.map, check.line):
                     yield check
@@ -148,16 +176,20 @@ class Environment:
     def _is_old(self, start: Start) -> bool:
         return not start.cut_from_today and start.parent != self.check_runner.repo.head()
 
-    def _shares(self, start: Start, check: Check, cause: _Cause) -> bool:
-        """Two trees make a cause. If both failed on the same tests, it may be those tests' own."""
-        repo, failed = self.check_runner.repo, self._old_trees[cause]
-        calls = {tuple(words) for _, words, _ in failed}
-        return (
-            len({commit for commit, _, _ in failed}) > 1
-            and (len(calls) > 1 or tuple(check.words) in calls)
-            and any(repo.is_ancestor(start.parent, commit) for commit, _, _ in failed)
-            and all(search.has_word(repo, start.green, name) for name in cause.names)
-        )
+    def _would_fail_too(self, start: Start, check: Check, cause: _Cause) -> bool:
+        """Say whether a cause that has made two later trees fail applies to this start as well."""
+        repo = self.check_runner.repo
+        failures = self._old_failures[cause]
+        commits = {failure.commit for failure in failures}
+        if len(commits) == 1:
+            return False
+        # If the trees all failed on the same tests, the cause may be those tests' own.
+        calls = {failure.words for failure in failures}
+        if len(calls) == 1 and tuple(check.words) not in calls:
+            return False
+        if not any(repo.is_ancestor(start.parent, failure.commit) for failure in failures):
+            return False
+        return all(search.has_word(repo, start.green, name) for name in cause.missing_names)
 
 
 def _is_imported(path: str, tests: dict[str, str]) -> bool:
@@ -165,20 +197,31 @@ def _is_imported(path: str, tests: dict[str, str]) -> bool:
     name = posixpath.basename(posixpath.dirname(path))
     if name in ("", "src", "lib"):
         name = file_stem(path)
-    naming = re.compile(rf"(?m)^(?=.*\b(import|require|use)\b).*\b{re.escape(name)}\b")
-    alike = (text for test, text in tests.items() if languages.of(test) is languages.of(path))
-    return any(map(naming.search, alike))
+    # This matches a line that has both an importing word and the name, in either order.
+    import_line = re.compile(rf"(?m)^(?=.*\b(import|require|use)\b).*\b{re.escape(name)}\b")
+    texts = [text for test, text in tests.items() if languages.of(test) is languages.of(path)]
+    return any(import_line.search(text) for text in texts)
 
 
-def _passes(run: Run) -> bool:
-    return bool(run.passed) or not (run.named or run.code or run.errors or run.timed_out)
+def _has_a_pass(run: Run) -> bool:
+    """Say whether a test passed, or a command that names no tests succeeded."""
+    if run.passed:
+        return True
+    return not (run.named or run.code or run.errors or run.timed_out)
 
 
 def _cause(check: Check, run: Run) -> _Cause | None:
+    """Return why a run hung or crashed, in words that other trees' runs can share."""
     if run.timed_out:
         return _Cause(check.shell, "their tests hang.", ())
     if not run.errors:
         return None
-    names = tuple(sorted({name for error in run.errors for name in error.names}))
-    last = re.sub(r"\d+", "N", run.errors[0].message.strip().rpartition("\n")[2])
-    return _Cause(check.shell, f"missing {', '.join(names)}." if names else short(last, 200), names)
+    missing: set[str] = set()
+    for error in run.errors:
+        missing.update(error.names)
+    if missing:
+        names = tuple(sorted(missing))
+        return _Cause(check.shell, f"missing {', '.join(names)}.", names)
+    last_line = run.errors[0].message.strip().rpartition("\n")[2]
+    without_numbers = re.sub(r"\d+", "N", last_line)
+    return _Cause(check.shell, short(without_numbers, _LONGEST_CAUSE), ())

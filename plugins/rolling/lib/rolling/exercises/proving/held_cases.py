@@ -1,4 +1,4 @@
-"""Taking the held cases out of a start, so that the tests that are left load and pass."""
+"""Takes the held cases out of a start, so that the tests that are left load and pass."""
 
 from __future__ import annotations
 
@@ -8,111 +8,166 @@ from collections.abc import Collection, Iterator
 from rolling import languages
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.proving.start_runs import StartRuns, names_file
-from rolling.exercises.running.judge import ids, judge
+from rolling.exercises.running.judge import Outcome, ids, judge
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
+from rolling.languages.source import Definition
+
+_MOST_ROUNDS = 3  # a file that loads once it is cut can then show failures, which are cut next
+_MOST_SAMPLES_TRIED = 5
 
 
 def tree_without_held_cases(
     start_runs: StartRuns, checks: list[Check], new_names: list[str]
 ) -> str:
-    """The learner's tree. Each of the start's removals is tried whole, and then cut further."""
-    repo, start = start_runs.check_runner.repo, start_runs.start
+    """Return the learner's tree. Each of the start's removals is tried whole, then cut further."""
+    repo = start_runs.check_runner.repo
+    start = start_runs.start
+    usual_removal = start.test_removals[0]
     if not start.cut_from_today:
-        return trees.edited(repo, start.red, start.test_removals[0])
-    excused = Check(
-        "", left_out=[each for check in checks for each in check.left_out], ignores_exit_code=True
-    )
-    every = [test for check in checks for test in ids(start_runs.green(check))]
-    for uncut in start.test_removals:
-        removal = {**start.held, **uncut}
+        return trees.edited(repo, start.red, usual_removal)
+
+    all_tests = []
+    for check in checks:
+        all_tests += ids(start_runs.green(check))
+    for uncut_removal in start.test_removals:
+        removal = {**start.held, **uncut_removal}
         # A file that is just as the fix added it can go. One that has changed has others' tests.
-        if _deletes(repo, removal) - _deletes(repo, start.test_removals[0]):
+        if _deleted_tests(repo, removal) - _deleted_tests(repo, usual_removal):
             continue
-        for _ in range(3):  # a file that loads once it is cut can then show failures
+        for _ in range(_MOST_ROUNDS):
             tree = trees.edited(repo, start.red, removal)
-            runs = [_run(start_runs, tree, check, removal) for check in _left(checks, removal)]
-            failing = [run for run in runs if run.troubles or not run.named]
-            outcomes = [outcome for run in failing if not (outcome := judge(excused, run)).ok]
+            outcomes = _failed_outcomes(start_runs, tree, checks, removal)
             if not outcomes:
                 return tree
-            tests = {test for outcome in outcomes for test in outcome.failed}
-            cut = _cut(repo, removal, tests or {*_users(repo, removal, new_names, every)})
-            if cut == removal:
+            tests_to_cut: set[str] = set()
+            for outcome in outcomes:
+                tests_to_cut.update(outcome.failed)
+            if not tests_to_cut:
+                tests_to_cut = _tests_using(repo, removal, new_names, all_tests)
+            cut_removal = _without_tests(repo, removal, tests_to_cut)
+            if cut_removal == removal:
                 break
-            removal = cut
+            removal = cut_removal
     raise NoProof(Verdict.DOES_NOT_APPLY, "Its tests cannot be taken out of today's tree.")
 
 
-def _deletes(repo: Codebase, removal: trees.Files) -> set[str]:
-    return {
-        path for path, entry in removal.items() if not entry and repo.kinds.of(path) is Kind.TEST
-    }
+def innermost_definitions(path: str, text: str) -> list[Definition]:
+    """Return the definitions that contain no others, such as test methods and not their class."""
+    definitions = list(languages.of(path).definitions(text))
+    owners: set[str] = set()
+    for definition in definitions:
+        owners.update(definition.owners)
+    return [definition for definition in definitions if definition.name not in owners]
 
 
-def _left(checks: list[Check], removal: trees.Files) -> Iterator[Check]:
-    """The checks, without the words that name a test file which `removal` removes."""
-    gone = [path for path, entry in removal.items() if not entry]
+def _failed_outcomes(
+    start_runs: StartRuns, tree: str, checks: list[Check], removal: trees.Files
+) -> list[Outcome]:
+    """Run the checks on a tree that has had `removal` applied, and return those that fail."""
+    excuses = Check("", ignores_exit_code=True)
     for check in checks:
-        words = [word for word in check.words if not any(names_file(word, p) for p in gone)]
-        if words == check.words or any(names_file(w, path) for w in words for path in removal):
+        excuses.left_out += check.left_out
+
+    failed = []
+    for check in _remaining_checks(checks, removal):
+        run = _run_quickly(start_runs, tree, check, removal)
+        if run.named and not run.troubles:
+            continue
+        outcome = judge(excuses, run)
+        if not outcome.ok:
+            failed.append(outcome)
+    return failed
+
+
+def _deleted_tests(repo: Codebase, removal: trees.Files) -> set[str]:
+    deleted = [path for path, entry in removal.items() if not entry]
+    return {path for path in deleted if repo.kinds.of(path) is Kind.TEST}
+
+
+def _remaining_checks(checks: list[Check], removal: trees.Files) -> Iterator[Check]:
+    """Yield the checks that still have a file to run, without the words for deleted files."""
+    deleted = [path for path, entry in removal.items() if not entry]
+    for check in checks:
+        words = [word for word in check.words if not _names_any(word, deleted)]
+        if words == check.words or any(_names_any(word, removal) for word in words):
             yield Check.of(check.command, *words)
 
 
-def _run(start_runs: StartRuns, tree: str, check: Check, removal: trees.Files) -> Run:
-    """Most tests have passed on this code already. One of them shows that the file still loads."""
-    repo, red = (
-        start_runs.check_runner.repo,
-        start_runs.check_runner.known(start_runs.start.red, check, start_runs.setup),
-    )
-    before, now = _texts(repo, start_runs.start.held), _texts(repo, removal)
-    if red and len(now) == 1 and not red.errors and _only_takes_out(before, now, red.failed):
-        sample = [test for test in red.passed[:5] if _has(now, test)][:1]
-        narrow = start_runs.narrowed_to(
-            check, [*sample, *(test for test in red.failed if _has(now, test))]
-        )
-        if sample and narrow and sample[0] in (run := start_runs.run(tree, narrow)).passed:
+def _names_any(word: str, paths: Collection[str]) -> bool:
+    return any(names_file(word, path) for path in paths)
+
+
+def _run_quickly(start_runs: StartRuns, tree: str, check: Check, removal: trees.Files) -> Run:
+    """Run a check, on only a few of its tests where that is enough.
+
+    Most tests have passed on this code already. One of them shows that the file still loads.
+    """
+    repo = start_runs.check_runner.repo
+    red = start_runs.check_runner.known(start_runs.start.red, check, start_runs.setup)
+    before = _test_texts(repo, start_runs.start.held)
+    after = _test_texts(repo, removal)
+    if not red or red.errors or len(after) != 1 or not _only_takes_out(before, after, red.failed):
+        return start_runs.run(tree, check)
+
+    samples = [test for test in red.passed[:_MOST_SAMPLES_TRIED] if _has_test(after, test)]
+    failed_before = [test for test in red.failed if _has_test(after, test)]
+    narrow_check = start_runs.narrowed_to(check, samples[:1] + failed_before)
+    if samples and narrow_check:
+        run = start_runs.run(tree, narrow_check)
+        if samples[0] in run.passed:
             return run
     return start_runs.run(tree, check)
 
 
-def _only_takes_out(before: dict[str, str], now: dict[str, str], failed: Collection[str]) -> bool:
-    """Whether nothing is brought back but old versions of the tests that fail, which are found."""
-    rest = "".join(languages.of(path).without(path, text, failed) for path, text in now.items())
-    known = "\n".join(before.values()).splitlines()
-    return set(rest.splitlines()) <= set(known) and all(_has(before, test) for test in failed)
+def _only_takes_out(before: dict[str, str], after: dict[str, str], failed: Collection[str]) -> bool:
+    """Say whether every line is one that has run, apart from old versions of the failed tests."""
+    rest = "".join(languages.of(path).without(path, text, failed) for path, text in after.items())
+    lines_before = "\n".join(before.values()).splitlines()
+    if not set(rest.splitlines()).issubset(lines_before):
+        return False
+    return all(_has_test(before, test) for test in failed)
 
 
-def _texts(repo: Codebase, files: trees.Files) -> dict[str, str]:
-    tests = {
-        p: e
-        for p, e in files.items()
-        if e and (repo.kinds.of(p) is Kind.TEST or repo.kinds.may_have_tests(p))
-    }
-    return {path: trees.exact_text(repo, entry) for path, entry in tests.items()}
+def _test_texts(repo: Codebase, files: trees.Files) -> dict[str, str]:
+    """Return the text of each file that may have tests, by its path."""
+    texts = {}
+    for path, entry in files.items():
+        if entry and (repo.kinds.of(path) is Kind.TEST or repo.kinds.may_have_tests(path)):
+            texts[path] = trees.exact_text(repo, entry)
+    return texts
 
 
-def _has(texts: dict[str, str], test: str) -> bool:
-    return any(languages.of(p).without(p, text, [test]) != text for p, text in texts.items())
+def _has_test(texts: dict[str, str], test: str) -> bool:
+    for path, text in texts.items():
+        text_without_test = languages.of(path).without(path, text, [test])
+        if text_without_test != text:
+            return True
+    return False
 
 
-def _users(repo: Codebase, files: trees.Files, names: list[str], tests: list[str]) -> Iterator[str]:
-    """The tests that use a new name, which in a compiled language stop all the others."""
-    for path, text in _texts(repo, files).items():
-        found = list(languages.of(path).definitions(text))
-        owners = {owner for each in found for owner in each.owners}
-        for each in (each for each in found if each.name not in owners):
-            if set(languages.of(path).syntax.names(text[each.start : each.end])).intersection(
-                names
-            ):
-                yield from (test for test in tests if each.name in re.findall(r"\w+", test))
+def _tests_using(
+    repo: Codebase, files: trees.Files, names: list[str], tests: list[str]
+) -> set[str]:
+    """Return the tests that use any of `names`, which in a compiled language stop all others."""
+    users: set[str] = set()
+    for path, text in _test_texts(repo, files).items():
+        syntax = languages.of(path).syntax
+        for definition in innermost_definitions(path, text):
+            body = text[definition.start : definition.end]
+            if set(syntax.names(body)).intersection(names):
+                users.update(test for test in tests if definition.name in re.findall(r"\w+", test))
+    return users
 
 
-def _cut(repo: Codebase, files: trees.Files, tests: Collection[str]) -> trees.Files:
+def _without_tests(repo: Codebase, files: trees.Files, tests: Collection[str]) -> trees.Files:
+    """Return the files with these tests cut out of them."""
     cut = dict(files)
-    for path, text in _texts(repo, files).items():
-        shorter = languages.of(path).without(path, text, tests)
-        cut[path] = (entry := files[path]) and trees.store_text(repo, shorter, entry)
+    for path, text in _test_texts(repo, files).items():
+        entry = files[path]
+        if entry:
+            shorter_text = languages.of(path).without(path, text, tests)
+            cut[path] = trees.store_text(repo, shorter_text, entry)
     return cut

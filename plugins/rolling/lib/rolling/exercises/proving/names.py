@@ -1,4 +1,4 @@
-"""The names and texts that a solution must have because its tests do, and none could guess."""
+"""Finds the names and texts that the held tests require, and that a learner could not guess."""
 
 from __future__ import annotations
 
@@ -14,102 +14,173 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.results import Failure, FailureKind
 from rolling.languages.source import WORD
 
-_KEYWORD = re.compile(rf"(?<=[\s(,{{])(?!\d)({WORD})(?:=(?!=)|: )")  # an argument's name, or a key
+# This finds an argument's name or a key, such as `limit` in `f(limit=3)` or `{limit: 3}`.
+_KEYWORD = re.compile(rf"(?<=[\s(,{{])(?!\d)({WORD})(?:=(?!=)|: )")
+# This matches the name of an operator, such as `<=>` or `operator+=`, and gives its first sign.
 _OPERATOR = re.compile(r"(?:operator)?([^\w$])\W*")
-# What stands for a value in a text: a placeholder of any language, or an escape such as `\n`.
-_HOLE = re.compile(r"[$#]?\{[^{}]*\}|%[-+#\d.]*[a-zA-Z]|%\(\w+\)\w|\$\w+|\\[nrtsdw][+*]?|\.[*+]")
+# This finds a name without its signs, such as `total` in `$total` or `total!`.
+_BARE_NAME = re.compile(r"\$?(\w+)")
+# These stand for a value in a string, in one language or another.
+_PLACEHOLDER = re.compile(
+    r"""
+    [$#]? \{ [^{}]* \}      # {name} or ${name}
+    | % [-+#\d.]* [a-zA-Z]  # %s or %.2f
+    | % \( \w+ \) \w        # %(name)s
+    | \$ \w+                # $name
+    | \\ [nrtsdw] [+*]?     # an escape, such as \n or \d+
+    | \. [*+]               # a wildcard in a regular expression
+    """,
+    re.VERBOSE,
+)
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
+_ESCAPED_CHARACTER = re.compile(r"\\(.)")
+_THREE_LETTERS = re.compile(r"[^\W\d]{3}")
+_WORD_OR_PATH = re.compile(r"[\w./-]+")
+
+_SHORTEST_PHRASE = 8  # characters
+_LONG_STRING = 1000  # characters; a string this long is data and not a message
 
 
 class Names:
+    """Compares what a start's reference adds with what its held tests use."""
+
     def __init__(self, repo: Codebase, start: Start) -> None:
-        self._repo, self._start = repo, start
-        texts = {path: trees.text(repo, entry) for path, entry in start.held.items()}
-        self._held = {path: repo.kinds.split(path, text)[1] or text for path, text in texts.items()}
-        self._tests = "\n".join(self._held.values())
-        self._used: set[str] = set()
-        for path, tests in self._held.items():
-            self._used |= _names(path, tests)
-        self._added: set[str] = set()  # names on the lines that the reference adds
-        self._modules: dict[str, str] = {}  # what imports call a new file, to its path
+        self._repo = repo
+        self._start = start
+
+        self._test_code: dict[str, str] = {}  # by path
+        self._used: set[str] = set()  # names in the tests
+        for path, entry in start.held.items():
+            text = trees.text(repo, entry)
+            _, inline_tests = repo.kinds.split(path, text)
+            self._test_code[path] = inline_tests or text
+            self._used |= _names(path, self._test_code[path])
+        self._all_test_code = "\n".join(self._test_code.values())
+
+        # These describe the source files that the reference changes.
+        self._added: set[str] = set()  # names on the lines that it adds
+        self._old_names: set[str] = set()
+        self._old_definitions: set[str] = set()
+        self._new_definitions: set[str] = set()
         self._old_source = ""
         self._new_texts: set[str] = set()
-        defined: set[str] = set()
-        before: set[str] = set()
-        still: set[str] = set()  # what the start defines as well
+        self._new_modules: dict[str, str] = {}  # each new file's path, by the name that imports use
         for path, change in trees.changes(repo, start.red, start.green).items():
-            if repo.kinds.of(path) is not Kind.SOURCE or not change.new:
-                continue
-            old, new = (repo.kinds.split(path, trees.text(repo, entry))[0] for entry in change)
-            added = "\n".join(set(new.splitlines()) - set(old.splitlines()))
-            language = languages.of(path)
-            self._added.update(name for name in _names(path, added) if not _is_own(path, name))
-            self._old_source += old
-            self._new_texts |= _texts(path, new) - _texts(path, old)
-            defined.update(one.name for one in language.definitions(new))
-            still.update(one.name for one in language.definitions(old))
-            before |= _names(path, old)
-            if not change.old:
-                self._modules[language.module(path).rpartition("/")[2]] = path
-        self._taken_out = defined - still
-        self._used |= {name for name in self._added if _is_applied(name, self._tests)}
-        fresh = self._added - before
-        self._defined = _spelt(defined, self._added) & fresh & self._used
-        self._keywords = _spelt(_KEYWORD.findall(self._tests), self._added) & fresh
+            if repo.kinds.of(path) is Kind.SOURCE and change.new:
+                self._read_source_change(path, change)
+
+        for name in self._added:
+            if _is_operator_in(name, self._all_test_code):
+                self._used.add(name)
+
+    def _read_source_change(self, path: str, change: trees.Change) -> None:
+        language = languages.of(path)
+        old, _ = self._repo.kinds.split(path, trees.text(self._repo, change.old))
+        new, _ = self._repo.kinds.split(path, trees.text(self._repo, change.new))
+        added_lines = set(new.splitlines()) - set(old.splitlines())
+        for name in _names(path, "\n".join(added_lines)):
+            if not _belongs_to_language(path, name):
+                self._added.add(name)
+        self._old_names |= _names(path, old)
+        self._old_definitions.update(definition.name for definition in language.definitions(old))
+        self._new_definitions.update(definition.name for definition in language.definitions(new))
+        self._old_source += old
+        self._new_texts |= _texts(path, new) - _texts(path, old)
+        if not change.old:
+            module_name = language.module(path).rpartition("/")[2]
+            self._new_modules[module_name] = path
 
     def needed(self) -> set[str]:
-        """Found by reading, since a test stops at the first name that it misses."""
-        return self._defined | set(filter(self._is_new, self._keywords - self._defined))
+        """Return the new definitions and keyword arguments that the tests use.
+
+        They are found by reading, since a test stops at the first name that it misses.
+        """
+        introduced = self._added - self._old_names
+        definitions = _mentioned(self._new_definitions, self._added) & introduced & self._used
+        keywords = _mentioned(_KEYWORD.findall(self._all_test_code), self._added) & introduced
+        new_keywords = {name for name in keywords - definitions if self._is_new(name)}
+        return definitions | new_keywords
 
     def texts(self) -> list[str]:
-        """What the reference newly says and the tests look for, unless the start shows it."""
-        expected = {text for path, tests in self._held.items() for text in _texts(path, tests)}
-        pairs = (sorted(pair, key=len) for pair in product(self._new_texts, expected))
-        shared = {a for a, b in pairs if a == b or (a in b and _is_phrase(a))}
-        fresh = {text for text in shared if text not in self._old_source}
-        fresh = {text for text in fresh if _is_phrase(text) or self._is_new(text)}
-        return sorted(text for text in fresh if not any(text in other for other in fresh - {text}))
+        """Return the texts that the reference adds and the tests look for, and the start lacks."""
+        unseen = set()
+        for text in self._texts_in_both():
+            if text in self._old_source:
+                continue
+            if _is_phrase(text) or self._is_new(text):
+                unseen.add(text)
+        return sorted(text for text in unseen if not _is_part_of_another(text, unseen))
+
+    def _texts_in_both(self) -> set[str]:
+        """Return the texts that the reference adds and the tests have, whole or as a phrase."""
+        test_texts: set[str] = set()
+        for path, code in self._test_code.items():
+            test_texts |= _texts(path, code)
+        shared = set()
+        for pair in product(self._new_texts, test_texts):
+            shorter, longer = sorted(pair, key=len)
+            if shorter == longer or (shorter in longer and _is_phrase(shorter)):
+                shared.add(shorter)
+        return shared
 
     def later_use(self) -> str | None:
-        """Where code that came after the fix uses something that undoing the fix takes out."""
-        uses: dict[str, str] = {}
-        for path, line in search.lines(self._repo, self._start.red, self._taken_out):
-            held = line.rstrip() in self._held.get(path, "")
-            if self._repo.kinds.of(path) is Kind.SOURCE and not held and not _COMMENT.match(line):
-                uses.update(dict.fromkeys(self._taken_out & _names(path, line), path))
-        for name, path in sorted(uses.items()):
+        """Say where code that came after the fix uses something that undoing the fix takes out."""
+        taken_out = self._new_definitions - self._old_definitions
+        paths_by_name: dict[str, str] = {}
+        for path, line in search.lines(self._repo, self._start.red, taken_out):
+            is_held = line.rstrip() in self._test_code.get(path, "")
+            if self._repo.kinds.of(path) is not Kind.SOURCE or is_held or _COMMENT.match(line):
+                continue
+            for name in taken_out & _names(path, line):
+                paths_by_name[name] = path
+        for name, path in sorted(paths_by_name.items()):
             if self._is_new(name):  # a word that was in use before means something else there
                 return f"{path} has come to use `{name}`, which undoing the fix would take out."
         return None
 
     def broken_by_undoing(self, failure: Failure) -> bool:
-        """Whether today's source itself, and not a test, misses a name that the fix brought."""
-        unbound = any(re.search(one.unbound, failure.message) for one in languages.LANGUAGES)
-        unasked = (self._added - self._used).intersection(failure.names)
-        return bool(self._start.cut_from_today and unbound and unasked)
+        """Say whether today's source itself, and not a test, misses a name that the fix brought."""
+        if not self._start.cut_from_today:
+            return False
+        unused_by_tests = self._added - self._used
+        if unused_by_tests.isdisjoint(failure.names):
+            return False
+        return any(re.search(language.unbound, failure.message) for language in languages.LANGUAGES)
 
     def behind(self, failure: Failure) -> set[str]:
-        """The new names whose absence explains a failure, if that is what explains it."""
-        found = set()
-        for name in failure.names if failure.kind in (FailureKind.NAME, FailureKind.IMPORT) else ():
-            parts = re.split(r"[./:]+", languages.of(name).module(name) if "/" in name else name)
-            last = parts[-1] or name  # Ruby can define `/`
-            if last in self._modules and last in self._tests:
-                found.add(self._modules[last])
+        """Return the new names and files whose absence explains a failure."""
+        if failure.kind not in (FailureKind.NAME, FailureKind.IMPORT):
+            return set()
+        missing = set()
+        for qualified_name in failure.names:
+            name = _last_part(qualified_name)
+            if name in self._new_modules and name in self._all_test_code:
+                missing.add(self._new_modules[name])
             elif failure.kind == FailureKind.NAME:
-                found |= _spelt([last], self._added & self._used)
-        return found
+                missing |= _mentioned([name], self._added & self._used)
+        return missing
 
     def _is_new(self, name: str) -> bool:
         return not search.has_word(self._repo, self._start.parent, name)
+
+
+def _last_part(name: str) -> str:
+    """Return `cart` for `shop.cart`, `shop::cart` or `shop/cart.js`."""
+    qualified = languages.of(name).module(name) if "/" in name else name
+    last = re.split(r"[./:]+", qualified)[-1]
+    return last or name  # Ruby can define a method called `/`
+
+
+def _is_part_of_another(text: str, texts: set[str]) -> bool:
+    return any(text != other and text in other for other in texts)
 
 
 def _names(path: str, text: str) -> set[str]:
     return set(languages.of(path).syntax.names(text))
 
 
-def _spelt(mentions: Iterable[str], names: set[str]) -> set[str]:
-    """Those of `names` that are mentioned.
+def _mentioned(mentions: Iterable[str], names: set[str]) -> set[str]:
+    """Return those of `names` that are among `mentions`.
 
     A message or a heading may leave out a name's signs, as rustc does the `!` of a macro.
     """
@@ -117,29 +188,35 @@ def _spelt(mentions: Iterable[str], names: set[str]) -> set[str]:
     inexact = mentioned - names
     found = mentioned & names
     for name in names:
-        letters = re.match(r"\$?(\w+)", name)
-        if letters and letters[1] in inexact and not _OPERATOR.fullmatch(name):
+        bare_name = _BARE_NAME.match(name)
+        if bare_name and bare_name[1] in inexact and not _OPERATOR.fullmatch(name):
             found.add(name)
     return found
 
 
-def _is_applied(name: str, tests: str) -> bool:
-    """Whether it is an operator that the tests may use, which they do by its sign alone."""
+def _is_operator_in(name: str, tests: str) -> bool:
+    """Say whether a name is an operator that the tests may use, which they do by its sign alone."""
     operator = _OPERATOR.fullmatch(name)
     return bool(operator and operator[1] in tests)
 
 
-def _is_own(path: str, name: str) -> bool:
+def _belongs_to_language(path: str, name: str) -> bool:
     return bool(re.fullmatch(languages.of(path).own_names, name))
 
 
 def _is_phrase(text: str) -> bool:
-    return len(text) >= 8 and not re.fullmatch(r"[\w./-]+", text)
+    return len(text) >= _SHORTEST_PHRASE and not _WORD_OR_PATH.fullmatch(text)
 
 
 def _texts(path: str, code: str) -> set[str]:
-    """The fixed parts of a file's strings."""
-    strings = source.strings(code, languages.of(path).syntax)
-    parts = (part for each in strings if len(each) < 1000 for part in _HOLE.split(each))
-    plain = (re.sub(r"\\(.)", r"\1", part).strip(" ^$") for part in parts)
-    return {text for text in plain if re.search(r"[^\W\d]{3}", text) and "\n" not in text}
+    """Return the fixed parts of the strings in a file's code."""
+    texts = set()
+    for string in source.strings(code, languages.of(path).syntax):
+        if len(string) >= _LONG_STRING:
+            continue
+        for part in _PLACEHOLDER.split(string):
+            # A test may look for the text with a regular expression, escaped and anchored.
+            text = _ESCAPED_CHARACTER.sub(r"\1", part).strip(" ^$")
+            if _THREE_LETTERS.search(text) and "\n" not in text:
+                texts.add(text)
+    return texts

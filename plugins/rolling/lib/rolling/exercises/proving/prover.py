@@ -1,4 +1,4 @@
-"""From a task, or from only a commit, to a verdict and a start."""
+"""Proves a task by trying each of its starts, and keeps the proof for the next time."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from rolling.exercises.proof import Check, FailedProof, NoProof, Proof, ProofRes
 from rolling.exercises.proving import red_green
 from rolling.exercises.proving.environment import Environment
 from rolling.exercises.proving.start_runs import StartRuns
-from rolling.exercises.running import checks, related
+from rolling.exercises.proving.task_checks import checks_for_task
+from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import LIBRARY, CheckRunner
 from rolling.exercises.running.tree_watch import TreeChanged
 from rolling.exercises.starts.protocol import Start, StartSource
@@ -28,9 +29,10 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command
 from rolling.maps.model import Map, Rung, Task
 from rolling.system import files
-from rolling.text import as_code, listing
+from rolling.text import as_code
 
 _ROOT_COMMIT_MESSAGE = "The project's files, without their history\n"
+_SLUG_LENGTH = 10  # characters of a commit's id
 
 
 class DestructiveSetupRequired(Refusal):
@@ -38,8 +40,11 @@ class DestructiveSetupRequired(Refusal):
 
 
 def task_of(repo: Codebase, lesson: str, revision: str) -> Task:
+    """Return the task of redoing a commit."""
     commit = repo.commit_of(revision)
-    return Task(commit[:10] if commit else revision, lesson, fix=commit or revision)
+    if not commit:
+        return Task(revision, lesson, fix=revision)
+    return Task(commit[:_SLUG_LENGTH], lesson, fix=commit)
 
 
 def task_to_review(repo: Codebase, lesson: str, revision: str) -> Task:
@@ -53,61 +58,93 @@ def task_to_rebuild(lesson: str, function: str) -> Task:
 
 @dataclass(frozen=True)
 class Prover:
+    """Proves tasks in one clone, with one map."""
+
     repo: Codebase
     check_runner: CheckRunner
     map: Map
-    kept: Path  # proofs that can be used again
+    kept: Path  # the folder of proofs that can be used again
     reuse: bool = True
     setup_done: bool = False  # the person has run the destructive operations
-    reused: list[Task] = field(default_factory=list)  # whose kept proofs it has given back
+    reused: list[Task] = field(default_factory=list)  # the tasks that were given a kept proof
 
     @cached_property
     def _environment(self) -> Environment:
         return Environment(self.check_runner, self.map)
 
     @cached_property
-    def _setup(self) -> TestSetup:
+    def _test_setup(self) -> TestSetup:
         return TestSetup(self.repo, self.map.commands.values())
 
     def prove(self, task: Task) -> ProofResult:
-        """Needs a clean tree, and leaves it as it was."""
-        map_, head = self.map, self.repo.head()
-        self.operations(task.setup + task.reference_setup)
+        """Return a task's kept proof, or try to make one. The tree must be clean, and stays so."""
+        head = self.repo.head()
+        self.operations(task.setup + task.reference_setup)  # refuses if one is destructive
         starter = read_starter(self.repo, task.starter)
-        lesson = map_.lessons.get(task.lesson)
-        # A task that expects an ordinary check to fail at the start has its test in the open.
-        shown = bool(lesson and lesson.shown) or bool(
-            task.expect_fail and not task.held and not task.held_verify
-        )
-        # Writing a proven commit up as a task, with a brief and a rung, needs no new proof.
-        recipe = replace(task, slug="", lesson="", file=None, mode=None, rung=None, mentions=[])
-        recipe = replace(
-            recipe, brief="", source="", fix=task.fix and self.repo.commit_of(task.fix)
-        )
-        file = self.kept / f"{_digest(recipe, type(activities.of(task.rung)), shown)}.json"
-        settings = (
-            map_.operations,
-            map_.destructive,
-            map_.also_verify,
-            map_.never_run,
-            *map_.tests,
-        )
-        world = _digest(head, starter, checks.commands_of(map_), settings, _own_code())
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            kept = json.loads(file.read_text())
-            proof = Proof.load(kept["proof"])
-            if self.reuse and kept["world"] == world and _is_whole(self.repo, proof):
-                self.reused.append(task)
-                return proof
-        result = self._best(task, head, starter, shown)
+        shown = self._shows_its_tests(task)
+        file = self._proof_file(task, shown)
+        inputs = self._inputs_digest(head, starter)
+
+        kept_proof = self._read_kept_proof(file, inputs)
+        if kept_proof:
+            self.reused.append(task)
+            return kept_proof
+        result = self._try_starts(task, head, starter, shown)
         if isinstance(result, Proof):
-            files.write(file, json.dumps({"world": world, "proof": result.dump()}))
+            files.write(file, json.dumps({"world": inputs, "proof": result.dump()}))
         else:
             files.remove(file)
         return result
 
+    def _shows_its_tests(self, task: Task) -> bool:
+        lesson = self.map.lessons.get(task.lesson)
+        if lesson and lesson.shown:
+            return True
+        # A task that expects an ordinary check to fail at the start has its test in the open.
+        return bool(task.expect_fail) and not task.held and not task.held_verify
+
+    def _proof_file(self, task: Task, shown: bool) -> Path:
+        """Return the file for a task's proof, named after only what the proof depends on.
+
+        So writing a proven commit up as a task, with a brief and a rung, needs no new proof.
+        """
+        fix = self.repo.commit_of(task.fix) if task.fix else task.fix
+        recipe = replace(
+            task,
+            slug="",
+            lesson="",
+            file=None,
+            mode=None,
+            rung=None,
+            mentions=[],
+            brief="",
+            source="",
+            fix=fix,
+        )
+        activity_type = type(activities.of(task.rung))
+        return self.kept / f"{_digest(recipe, activity_type, shown)}.json"
+
+    def _inputs_digest(self, head: str, starter: trees.Files) -> str:
+        """Return a digest of everything besides the task that can make a kept proof stale."""
+        settings = (
+            self.map.operations,
+            self.map.destructive,
+            self.map.also_verify,
+            self.map.never_run,
+            *self.map.tests,
+        )
+        return _digest(head, starter, checks.commands_of(self.map), settings, _toolkit_digest())
+
+    def _read_kept_proof(self, file: Path, inputs: str) -> Proof | None:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(file.read_text())
+            proof = Proof.load(stored["proof"])
+            if self.reuse and stored["world"] == inputs and _has_all_objects(self.repo, proof):
+                return proof
+        return None
+
     def operations(self, keys: list[str]) -> list[str]:
-        """The shell of those that the toolkit is to run."""
+        """Return the shell of each operation to run, or refuse if the person must run one first."""
         shells = [self.map.operations[key] for key in keys]
         destructive = [shell for shell in shells if checks.destroys(self.map, shell)]
         if destructive and not self.setup_done:
@@ -118,7 +155,7 @@ class Prover:
             )
         return [shell for shell in shells if shell not in destructive]
 
-    def _best(self, task: Task, head: str, starter: trees.Files, shown: bool) -> ProofResult:
+    def _try_starts(self, task: Task, head: str, starter: trees.Files, shown: bool) -> ProofResult:
         """Try the task's starts in order, and return the result with the best verdict."""
         proofs: list[Proof] = []
         failures: list[FailedProof] = []
@@ -131,9 +168,12 @@ class Prover:
             if _is_final(result):
                 break
 
-        fix = task.fix and (self.repo.commit_of(task.fix) or task.fix)
+        fix = task.fix
+        if fix:
+            fix = self.repo.commit_of(fix) or fix
         if proofs:
-            return replace(min(proofs, key=lambda proof: proof.verdict.rank), fix=fix)
+            best = min(proofs, key=lambda proof: proof.verdict.rank)
+            return replace(best, fix=fix)
         return replace(_main_failure(failures), fix=fix)
 
     def _attempt_on_head(
@@ -153,31 +193,35 @@ class Prover:
     ) -> ProofResult:
         """Try to prove one start. Call this inside `check_runner.swapping_trees`."""
         try:
-            start = source.build(self.repo, task, head)
-            task_checks: list[Check] = []
-            if activities.of(task.rung).has_checks:
-                if task.fix and start.test_removals:
-                    self._setup.make_safe(start, head, held_by_author=task.held)
-                add_starter(self.repo, start, starter)
-                task_checks = self._checks(task, start)
-            self._environment.reject_known_failures(start, task_checks)
-
-            setup = self.operations(task.setup)
-            reference_setup = self.operations(task.reference_setup)
-            start_runs = StartRuns(self.check_runner, start, setup, reference_setup)
-            shown = shown or bool(start.function)
-            try:
-                proof = self._prove_start(task, source, start_runs, task_checks, shown)
-            except NoProof as failure:
-                if (
-                    start.test_removals and self.check_runner.original_tree == head
-                ):  # and so no draft
-                    self._environment.examine(start_runs, failure.verdict)
-                raise
-            source.confirm(self.repo, task, proof)
-            return proof
+            return self._build_and_prove(task, source, head, starter, shown)
         except NoProof as failure:
             return FailedProof.of(failure, source.name)
+
+    def _build_and_prove(
+        self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
+    ) -> Proof:
+        start = source.build(self.repo, task, head)
+        task_checks: list[Check] = []
+        if activities.of(task.rung).has_checks:
+            if task.fix and start.has_reference:
+                self._test_setup.make_safe(start, head, held_by_author=task.held)
+            add_starter(self.repo, start, starter)
+            task_checks = checks_for_task(self.repo, self.map, task, start)
+        self._environment.reject_known_failures(start, task_checks)
+
+        setup = self.operations(task.setup)
+        reference_setup = self.operations(task.reference_setup)
+        start_runs = StartRuns(self.check_runner, start, setup, reference_setup)
+        shown = shown or bool(start.function)
+        try:
+            proof = self._prove_start(task, source, start_runs, task_checks, shown)
+        except NoProof as failure:
+            is_draft = self.check_runner.original_tree != head
+            if start.has_reference and not is_draft:
+                self._environment.examine(start_runs, failure.verdict)
+            raise
+        source.confirm(self.repo, task, proof)
+        return proof
 
     def _prove_start(
         self,
@@ -196,7 +240,7 @@ class Prover:
         findings = self._run_held_checks(task, start_runs, held_checks, shown)
         held_files = [path for path in findings.held if path not in inline_files]
         outdated = []
-        if start.test_removals:
+        if start.has_reference:
             commands = self._commands_of(held_checks)
             outdated = red_green.outdated_tests(start_runs, findings.tree, held_files, commands)
         red_green.run_ordinary_checks(start_runs, ordinary_checks, findings.tree, held_files)
@@ -234,7 +278,7 @@ class Prover:
     def _run_held_checks(
         self, task: Task, start_runs: StartRuns, held_checks: list[Check], shown: bool
     ) -> red_green.Findings:
-        if start_runs.start.test_removals:
+        if start_runs.start.has_reference:
             return red_green.decide(start_runs, held_checks, shown=shown)
         # There is no reference solution, so the activity gives the verdict.
         tree = start_runs.start.red
@@ -257,38 +301,6 @@ class Prover:
         touched = {*changed, *start.held}
         return sorted(path for path in touched if self.repo.kinds.of(path) is not Kind.DOC)
 
-    def _checks(self, task: Task, start: Start) -> list[Check]:
-        repo, found = self.repo, []
-        calls = [(call, call in task.expect_fail) for call in task.verify]
-        calls += [(call, True) for call in task.held_verify]
-        for call, held in dict.fromkeys(calls):
-            check = checks.from_call(repo, self.map, call, (start.red, start.green), start.moved)
-            found.append(replace(check, held=held, must_fail=held and call in task.expect_fail))
-        if not any(check.held for check in found):
-            found += [replace(check, held=True) for check in self._derived_checks(task, start)]
-        return found
-
-    def _derived_checks(self, task: Task, start: Start) -> list[Check]:
-        """Return the checks that run the start's held tests, for a task that names none."""
-        map_, commands = self.map, checks.commands_of(self.map)
-        if start.function and not task.held:
-            commands = related.off_services(commands)
-        elif task.held and map_.never_run is None:  # the author's word counts for more than a guess
-            return checks.for_tests(self.repo, commands, start.held)
-        tests = related.SafeTests(
-            self.repo, commands, map_.destructive_shells, map_.never_run, start.red
-        )
-        held = [path for path, entry in start.held.items() if entry]
-        found = tests.checks(held)
-        if not found and tests.unsafe and checks.for_tests(self.repo, commands, start.held):
-            unsafe = sorted(tests.unsafe.intersection(held) or tests.unsafe)
-            reason = (
-                f"Running its tests would run {listing(unsafe, 3)}, which may need a real service "
-                "or destroy data. The map's `never-run` says which tests those are."
-            )
-            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
-        return found
-
 
 def _is_final(result: ProofResult) -> bool:
     """Say whether there is no use in trying another start."""
@@ -301,26 +313,31 @@ def _main_failure(failures: list[FailedProof]) -> FailedProof:
     """Return the failure with the best verdict, with the reasons of all that share it."""
     if failures[-1].command_fails:
         return failures[-1]
-    if failures[0].verdict is Verdict.COULD_NOT_RUN:  # then older code cannot be blamed either
+    if failures[0].verdict is Verdict.COULD_NOT_RUN:
+        # If the first start could not run, a later start's reference cannot be blamed either.
         failures = [
             failure for failure in failures if failure.verdict is not Verdict.REFERENCE_FAILS
         ]
     best = min(failures, key=lambda failure: failure.verdict.rank)
     reasons = [failure.reason for failure in failures if failure.verdict is best.verdict]
-    return replace(best, reason="\n".join(dict.fromkeys(reasons)))
+    distinct_reasons = dict.fromkeys(reasons)
+    return replace(best, reason="\n".join(distinct_reasons))
 
 
-def _is_whole(repo: Codebase, proof: Proof) -> bool:
-    """Whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
+def _has_all_objects(repo: Codebase, proof: Proof) -> bool:
+    """Say whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
     entries = [*proof.held.values(), *proof.reference.values()]
     return bool(repo.commit_of(proof.parent)) and trees.are_whole(repo, proof.tree, entries)
 
 
 @cache
-def _own_code() -> str:
-    """A proof that another version of the toolkit made may rest on a fault since mended."""
-    found = (file for part in ("exercises", "languages") for file in (LIBRARY / part).rglob("*.py"))
-    return _digest(*(file.read_bytes() for file in sorted(found)))
+def _toolkit_digest() -> str:
+    """Return a digest of the code that makes proofs, since another version's may be wrong."""
+    sources: list[Path] = []
+    for package in ("exercises", "languages"):
+        sources += (LIBRARY / package).rglob("*.py")
+    contents = [file.read_bytes() for file in sorted(sources)]
+    return _digest(*contents)
 
 
 def _digest(*parts: object) -> str:

@@ -1,11 +1,10 @@
-"""The proof of one start: named tests fail there and pass with the reference, twice each."""
+"""Proves one start: named tests fail there (red) and pass with the reference (green), twice."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rolling import languages
 from rolling.exercises import inline
 from rolling.exercises.candidates.followups import difference
 from rolling.exercises.proof import Check, NoProof, Verdict
@@ -30,7 +29,11 @@ from rolling.maps.model import Task
 from rolling.shell.globs import covers
 from rolling.text import counted, listing
 
-_OWN_REASONS = (FailureKind.BEHAVIOUR, FailureKind.NAME)
+# These are the ways in which a test fails for want of the solution.
+_UNSOLVED_KINDS = (FailureKind.BEHAVIOUR, FailureKind.NAME)
+# This stands for a test's id where the command names no tests, and only its exit code counts.
+_WHOLE_RUN = ""
+_MOST_TESTS_LISTED = 3
 _MOST_SYMPTOMS = 5
 _LONGEST_SYMPTOM = 400  # characters
 
@@ -49,13 +52,20 @@ class Findings:
 
 
 @dataclass
-class _Pair:
-    """A check's first run on each side."""
+class _Comparison:
+    """A check's first run on the red tree, and its first on the green."""
 
     check: Check
     red: Run
     green: Run
-    needs: dict[str, set[str]]  # each test that turns green, with the new names that it failed on
+    # Each test that goes from red to green, with the new names that it failed for want of.
+    turned_green: dict[str, set[str]]
+
+    def leave_out(self, flaky_tests: list[str]) -> None:
+        """Stop counting tests that gave another result on a second run."""
+        for test in flaky_tests:
+            del self.turned_green[test]
+            self.check.left_out.append(test)
 
 
 def decide(start_runs: StartRuns, checks: list[Check], *, shown: bool) -> Findings:
@@ -64,34 +74,43 @@ def decide(start_runs: StartRuns, checks: list[Check], *, shown: bool) -> Findin
     if not checks:
         raise _nothing_to_run(start_runs)
     names = Names(start_runs.check_runner.repo, start)
-    if start.cut_from_today and (later_use := names.later_use()):
-        raise NoProof(Verdict.DOES_NOT_APPLY, later_use)
-    pairs = _first_runs(start_runs, checks, names)
-    # The order green, red, red, green also catches a test that fails every other time.
-    for confirm in (_confirm_red, _confirm_green):
-        for pair in (pair for pair in pairs if pair.needs):
-            confirm(start_runs, pair)
-            set_deciding(pair.check, [test for test in pair.needs if test], pair.green)
-    if not (wants := [wanted for pair in pairs for wanted in pair.needs.values()]):
+    if start.cut_from_today:
+        later_use = names.later_use()
+        if later_use:
+            raise NoProof(Verdict.DOES_NOT_APPLY, later_use)
+
+    comparisons = _first_runs(start_runs, checks, names)
+    _second_runs(start_runs, comparisons)
+    missing_names_per_test: list[set[str]] = []
+    for comparison in comparisons:
+        missing_names_per_test += comparison.turned_green.values()
+    if not missing_names_per_test:
         raise NoProof(Verdict.COULD_NOT_RUN, "Its tests gave another result on a second run.")
-    for pair in pairs:
-        if not judge(pair.check, pair.green).ok:
-            raise start_runs.reference_failure(pair.green)
-        pair.check.at_start = failure_kinds(pair.red)
-    verdict = Verdict.NEEDS_NAMES if all(wants) else Verdict.PROVEN
-    needed_names = sorted(names.needed().union(*wants))
+    for comparison in comparisons:
+        if not judge(comparison.check, comparison.green).ok:
+            raise start_runs.reference_failure(comparison.green)
+        comparison.check.at_start = failure_kinds(comparison.red)
+
+    needed_names = sorted(names.needed().union(*missing_names_per_test))
     texts = names.texts()
-    tree = (
-        start.red if shown else held_cases.tree_without_held_cases(start_runs, checks, needed_names)
-    )
+    tree = start.red
+    if not shown:
+        tree = held_cases.tree_without_held_cases(start_runs, checks, needed_names)
     return Findings(
-        verdict, _basis(checks), tree, dict(start.held), needed_names, texts, _symptoms(pairs)
+        verdict=Verdict.NEEDS_NAMES if all(missing_names_per_test) else Verdict.PROVEN,
+        reason=_describe_evidence(checks),
+        tree=tree,
+        held=dict(start.held),
+        names=needed_names,
+        texts=texts,
+        symptoms=_symptoms(comparisons),
     )
 
 
 def _nothing_to_run(start_runs: StartRuns) -> NoProof:
     """Return the failure of a start that has no held check."""
-    repo, held = start_runs.check_runner.repo, start_runs.start.held
+    repo = start_runs.check_runner.repo
+    held = start_runs.start.held
     tests = [path for path in held if repo.kinds.of(path) is Kind.TEST]
     tests += inline.among(repo, held)
     if tests:
@@ -99,13 +118,14 @@ def _nothing_to_run(start_runs: StartRuns) -> NoProof:
     return NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")
 
 
-def _symptoms(pairs: list[_Pair]) -> list[str]:
+def _symptoms(comparisons: list[_Comparison]) -> list[str]:
     """Say how the first few deciding tests fail at the start."""
     symptoms = []
-    for pair in pairs:
-        for test in pair.check.deciding:
-            if test in pair.red.failed:
-                symptoms.append(f"{test}: {pair.red.failed[test].message[:_LONGEST_SYMPTOM]}")
+    for comparison in comparisons:
+        for test in comparison.check.deciding:
+            failure = comparison.red.failed.get(test)
+            if failure:
+                symptoms.append(f"{test}: {failure.message[:_LONGEST_SYMPTOM]}")
     return symptoms[:_MOST_SYMPTOMS]
 
 
@@ -114,43 +134,69 @@ def expect(start_runs: StartRuns, checks: list[Check], task: Task, *, shown: boo
 
     With no reference to go by, those are the tests that must come to pass.
     """
-    repo, theirs = start_runs.check_runner.repo, [*task.scope, *task.scaffold]
-    tree = start_runs.start.red
+    repo = start_runs.check_runner.repo
     held = dict(start_runs.start.held)
     for check in checks:
-        red = start_runs.red(check)
-        if check.must_fail and not red.code:
+        first = start_runs.red(check)
+        if check.must_fail and not first.code:
             raise NoProof(Verdict.PASSES_ALREADY, "A check that should fail at the start passes.")
-        again = with_known_ids(start_runs.red(check, 1), ids(red)) if red.failed else red
-        check.left_out = sorted(red.failed.keys() ^ again.failed.keys())
-        set_deciding(check, [test for test in red.failed if test in again.failed], red)
+        second = first
+        if first.failed:
+            second = with_known_ids(start_runs.red(check, again=1), ids(first))
+        failed_once = set(first.failed).symmetric_difference(second.failed)
+        failed_twice = [test for test in first.failed if test in second.failed]
+        check.left_out = sorted(failed_once)
+        set_deciding(check, failed_twice, first)
         # Tests that are not the learner's to change are run as they stood.
         if shown and (task.scope or not check.deciding):
-            tests = (path for path in repo.files(tree) if repo.kinds.of(path) is Kind.TEST)
-            named = (path for path in tests if any(names_file(w, path) for w in check.words))
-            fixed = [path for path in named if not covers(theirs, path)]
-            held.update(trees.entries(repo, tree, fixed))
+            held.update(_tests_outside_scope(repo, start_runs.start.red, check, task))
     return held
+
+
+def _tests_outside_scope(repo: Codebase, tree: str, check: Check, task: Task) -> trees.Files:
+    """Return the test files that a check names, except those that the learner is to edit."""
+    editable = [*task.scope, *task.scaffold]
+    paths = []
+    for path in repo.files(tree):
+        if repo.kinds.of(path) is not Kind.TEST:
+            continue
+        if any(names_file(word, path) for word in check.words) and not covers(editable, path):
+            paths.append(path)
+    return dict(trees.entries(repo, tree, paths))
 
 
 def run_ordinary_checks(
     start_runs: StartRuns, checks: list[Check], tree: str, held_files: list[str]
 ) -> None:
     """Note what ordinary checks report before the learner has changed anything."""
-    repo, start = start_runs.check_runner.repo, start_runs.start
-    changes = trees.changes(repo, tree, start.green) if checks else {}
-    for check, red in [(check, require_ran(start_runs.run(tree, check))) for check in checks]:
+    if not checks:
+        return
+    repo = start_runs.check_runner.repo
+    start = start_runs.start
+    changes = trees.changes(repo, tree, start.green)
+    old_tests = {path: change.old for path, change in changes.items() if path in held_files}
+    reds = [require_ran(start_runs.run(tree, check)) for check in checks]
+
+    for check, red in zip(checks, reds):
         green = red if start.red == start.green else start_runs.green(check)
-        if not is_clean(green) and (is_clean(red) or green.failed.keys() & set(red.passed)):
+        if _is_regression(red, green):
             raise start_runs.reference_failure(green)
         excuse(check, green)
         # A learner's tree keeps the old tests that the held ones replace.
-        if old := {path: change.old for path, change in changes.items() if path in held_files}:
-            excuse(check, start_runs.run(trees.edited(repo, start.green, old), check, solved=True))
+        if old_tests:
+            solved_tree = trees.edited(repo, start.green, old_tests)
+            excuse(check, start_runs.run(solved_tree, check, solved=True))
         set_deciding(check, [], green)
         check.at_start = failure_kinds(red)
         if not judge(check, green).ok:
             raise start_runs.reference_failure(green)
+
+
+def _is_regression(red: Run, green: Run) -> bool:
+    """Say whether the reference breaks something that works at the start."""
+    if is_clean(green):
+        return False
+    return is_clean(red) or not set(red.passed).isdisjoint(green.failed)
 
 
 def outdated_tests(
@@ -163,13 +209,15 @@ def outdated_tests(
 
     `verify` could not find that out without putting the reference in their tree.
     """
-    repo, green = start_runs.check_runner.repo, start_runs.start.green
+    repo = start_runs.check_runner.repo
+    green = start_runs.start.green
     changes = trees.changes(repo, learners_tree, green)
     replaced = {path: changes[path] for path in held_files if path in changes}
     if all(_only_adds_cases(repo, path, change) for path, change in replaced.items()):
         return []
 
-    tree = trees.edited(repo, green, {path: change.old for path, change in replaced.items()})
+    old_tests = {path: change.old for path, change in replaced.items()}
+    tree = trees.edited(repo, green, old_tests)
     tests: trees.Files = dict(trees.entries(repo, tree, held_files))
     outdated = []
     for check in for_tests(repo, commands, tests):
@@ -179,99 +227,181 @@ def outdated_tests(
 
 def _only_adds_cases(repo: Codebase, path: str, change: trees.Change) -> bool:
     """Say whether every old definition is still there, and so has passed with the reference."""
-    old, new = (trees.text(repo, entry) for entry in change)
+    old = trees.text(repo, change.old)
+    new = trees.text(repo, change.new)
     if not old:
         return True
     if difference(old, new).removed or not is_code(path):
         return False
-    definitions = list(languages.of(path).definitions(old))
-    owners = {owner for each in definitions for owner in each.owners}
-    return all(old[each.start : each.end] in new for each in definitions if each.name not in owners)
+    definitions = held_cases.innermost_definitions(path, old)
+    return all(old[definition.start : definition.end] in new for definition in definitions)
 
 
-def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> list[_Pair]:
+def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> list[_Comparison]:
+    """Run each check on both trees, and raise `NoProof` unless some test turns green."""
     greens = [start_runs.green(check) for check in checks]
     if not any(green.passed or not green.code for green in greens):
-        raise start_runs.reference_failure(
-            greens[0]
-        )  # nothing can turn green, so the start need not be tried
-    reds = [
-        with_known_ids(start_runs.red(check), ids(green)) for check, green in zip(checks, greens)
-    ]
-    wanted = [run for check, run in zip(checks, reds) if check.must_fail]
-    if any(map(is_clean, wanted)) or all(map(is_clean, reds)):
-        skipped = listing((test for run in reds for test in run.skipped), 3)
-        aside = f" These are skipped here, and may be what would fail: {skipped}." * bool(skipped)
-        raise NoProof(Verdict.PASSES_ALREADY, f"Its tests pass at the start.{aside}")
-    pairs = [_Pair(*each, _compare(*each, names)) for each in zip(checks, reds, greens)]
-    if any(pair.needs for pair in pairs):
-        return pairs
-    for green in (run for run in greens if not is_clean(run)):
-        raise start_runs.reference_failure(green)
-    red = next(run for run in reds if not is_clean(run))
-    if not red.failures or any(each.kind is FailureKind.ENVIRONMENT for each in red.failures):
-        raise NoProof.of(Verdict.COULD_NOT_RUN, red)
-    raise NoProof.of(Verdict.DOES_NOT_APPLY, red, "No test fails for a reason of its own.")
+        # Nothing can turn green, so the red tree need not be tried.
+        raise start_runs.reference_failure(greens[0])
+    reds = []
+    for check, green in zip(checks, greens):
+        reds.append(with_known_ids(start_runs.red(check), ids(green)))
+    _require_failure_at_start(checks, reds)
+
+    comparisons = []
+    for check, red, green in zip(checks, reds, greens):
+        excuse(check, green)
+        turned_green = _tests_turned_green(check, red, green, names)
+        comparisons.append(_Comparison(check, red, green, turned_green))
+    if not any(comparison.turned_green for comparison in comparisons):
+        raise _nothing_turned_green(start_runs, reds, greens)
+    return comparisons
 
 
-def _compare(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[str]]:
-    excuse(check, green)
+def _require_failure_at_start(checks: list[Check], reds: list[Run]) -> None:
+    """Raise `NoProof` if every check passes at the start, or any that the task says must fail."""
+    all_pass = all(is_clean(red) for red in reds)
+    any_passes_wrongly = any(check.must_fail and is_clean(red) for check, red in zip(checks, reds))
+    if not all_pass and not any_passes_wrongly:
+        return
+    reason = "Its tests pass at the start."
+    skipped: list[str] = []
+    for red in reds:
+        skipped += red.skipped
+    if skipped:
+        listed = listing(skipped, _MOST_TESTS_LISTED)
+        reason += f" These are skipped here, and may be what would fail: {listed}."
+    raise NoProof(Verdict.PASSES_ALREADY, reason)
+
+
+def _nothing_turned_green(start_runs: StartRuns, reds: list[Run], greens: list[Run]) -> NoProof:
+    """Return the failure of a start where something fails, but no test goes from red to green."""
+    for green in greens:
+        if not is_clean(green):
+            return start_runs.reference_failure(green)
+    failing_reds = [red for red in reds if not is_clean(red)]
+    red = failing_reds[0]
+    kinds = {failure.kind for failure in red.failures}
+    if not kinds or FailureKind.ENVIRONMENT in kinds:
+        return NoProof.of(Verdict.COULD_NOT_RUN, red)
+    return NoProof.of(Verdict.DOES_NOT_APPLY, red, "No test fails for a reason of its own.")
+
+
+def _tests_turned_green(check: Check, red: Run, green: Run, names: Names) -> dict[str, set[str]]:
+    """Return each test that goes from red to green, with the new names that it failed on."""
     errors = [error for error in red.errors if error.message not in check.left_out]
-    missing = set().union(*map(names.behind, errors))
+    missing_at_load: set[str] = set()
+    for error in errors:
+        missing_at_load |= names.behind(error)
+
     if not red.named and not green.named:
-        return {"": missing} if red.code and not green.code and (missing or not errors) else {}
-    needs = {}
+        # A crash counts only if it names something that is missing.
+        if red.code and not green.code and (missing_at_load or not errors):
+            return {_WHOLE_RUN: missing_at_load}
+        return {}
+
+    turned_green = {}
     for test in green.passed:
-        if failure := red.failed.get(test):
-            wanted = names.behind(failure)
-            if wanted or (failure.kind in _OWN_REASONS and not names.broken_by_undoing(failure)):
-                needs[test] = wanted
-        elif missing and test not in red.passed:
-            needs[test] = missing
-    return needs
+        failure = red.failed.get(test)
+        if failure:
+            missing = names.behind(failure)
+            is_unsolved = failure.kind in _UNSOLVED_KINDS and not names.broken_by_undoing(failure)
+            if missing or is_unsolved:
+                turned_green[test] = missing
+        elif missing_at_load and test not in red.passed:
+            turned_green[test] = missing_at_load
+    return turned_green
 
 
-def _confirm_red(start_runs: StartRuns, pair: _Pair) -> None:
-    narrow = start_runs.narrowed_to(pair.check, [*pair.needs])
-    run = narrow and start_runs.run(start_runs.start.red, narrow, 1)
-    # It must show each test again, or else that the tests do not load, as they did not before.
-    expected = pair.needs.keys() & pair.red.failed.keys()
-    if not run or not (expected <= set(ids(run)) and (expected or run.errors)):
-        run = start_runs.red(pair.check, 1)
-    again = with_known_ids(run, ids(pair.green))
-
-    def fails(test: str) -> bool:
-        return test in again.failed if test in pair.red.failed else test not in again.passed
-
-    _keep(pair, lambda test: fails(test) if test else bool(again.code))
+def _second_runs(start_runs: StartRuns, comparisons: list[_Comparison]) -> None:
+    """Run each tree again, and let the tests that give the same result decide the exercise."""
+    # The order green, red, red, green also catches a test that fails every other time.
+    for confirm in (_confirm_red, _confirm_green):
+        for comparison in comparisons:
+            if comparison.turned_green:
+                confirm(start_runs, comparison)
+                deciding = [test for test in comparison.turned_green if test != _WHOLE_RUN]
+                set_deciding(comparison.check, deciding, comparison.green)
 
 
-def _confirm_green(start_runs: StartRuns, pair: _Pair) -> None:
-    def lacking(run: Run) -> set[str]:
-        return pair.needs.keys() - set(run.passed)
+def _confirm_red(start_runs: StartRuns, comparison: _Comparison) -> None:
+    """Leave out the tests that do not fail a second time on the red tree."""
+    run = _narrowed_red_run(start_runs, comparison)
+    if run is None:
+        run = start_runs.red(comparison.check, again=1)
+    run = with_known_ids(run, ids(comparison.green))
 
-    narrow, green = start_runs.narrowed_to(pair.check, [*pair.needs]), start_runs.start.green
-    run = narrow and start_runs.run(green, narrow, 1, solved=True)
+    flaky = []
+    for test in comparison.turned_green:
+        if test == _WHOLE_RUN:
+            fails_again = bool(run.code)
+        elif test in comparison.red.failed:
+            fails_again = test in run.failed
+        else:  # it did not load the first time
+            fails_again = test not in run.passed
+        if not fails_again:
+            flaky.append(test)
+    comparison.leave_out(flaky)
+
+
+def _narrowed_red_run(start_runs: StartRuns, comparison: _Comparison) -> Run | None:
+    """Run on the red tree only the tests that turned green. Return None if that shows nothing."""
+    narrow_check = start_runs.narrowed_to(comparison.check, list(comparison.turned_green))
+    if narrow_check is None:
+        return None
+    run = start_runs.run(start_runs.start.red, narrow_check, again=1)
+    failed_before = set(comparison.turned_green).intersection(comparison.red.failed)
+    if failed_before:
+        return run if failed_before.issubset(ids(run)) else None
+    # The tests did not load before, so this run must show an error too.
+    return run if run.errors else None
+
+
+def _confirm_green(start_runs: StartRuns, comparison: _Comparison) -> None:
+    """Leave out the tests that do not pass a second time on the green tree."""
+    run = _narrowed_green_run(start_runs, comparison)
+    if run is None:
+        run = start_runs.green(comparison.check, again=1)
+        run = with_known_ids(run, ids(comparison.green))
+        excuse(comparison.check, run, but=comparison.turned_green)
+
+    flaky = []
+    for test in comparison.turned_green:
+        passes_again = not run.code if test == _WHOLE_RUN else test in run.passed
+        if not passes_again:
+            flaky.append(test)
+    comparison.leave_out(flaky)
+
+
+def _narrowed_green_run(start_runs: StartRuns, comparison: _Comparison) -> Run | None:
+    """Run on the green tree only the tests that turned green. Return None if they need others."""
+    tests = list(comparison.turned_green)
+    narrow_check = start_runs.narrowed_to(comparison.check, tests)
+    if narrow_check is None:
+        return None
+    green_tree = start_runs.start.green
+    run = start_runs.run(green_tree, narrow_check, again=1, solved=True)
+    if set(tests).issubset(run.passed):
+        return run
     # A test that never passes alone needs its neighbours. One that does at times is flaky.
-    if narrow and run and lacking(run) and lacking(start_runs.run(green, narrow, 2, solved=True)):
-        run = None
-    if not run:
-        run = with_known_ids(start_runs.green(pair.check, 1), ids(pair.green))
-        excuse(pair.check, run, but=pair.needs)
-    _keep(pair, lambda test: test in run.passed if test else not run.code)
+    retry = start_runs.run(green_tree, narrow_check, again=2, solved=True)
+    return run if set(tests).issubset(retry.passed) else None
 
 
-def _keep(pair: _Pair, steady: Callable[[str], bool]) -> None:
-    for test in [test for test in pair.needs if not steady(test)]:
-        del pair.needs[test]
-        pair.check.left_out.append(test)
-
-
-def _basis(held: list[Check]) -> str:
-    count = sum(len(check.deciding) for check in held)
+def _describe_evidence(checks: list[Check]) -> str:
+    """Say what the proof rests on."""
+    count = sum(len(check.deciding) for check in checks)
     basis = counted(count, "named test") if count else "exit codes alone"
-    left_out = [test for check in held for test in check.left_out if test]
-    rest = f"; left out as flaky or failing either way: {listing(left_out, 3)}" * bool(left_out)
-    if any(check.ignores_exit_code for check in held):
-        rest += "; the command's exit code is not counted, as it fails even when every test passes"
-    return f"it rests on {basis}, twice red at the start and twice green with the reference{rest}"
+    clauses = [f"it rests on {basis}, twice red at the start and twice green with the reference"]
+
+    left_out: list[str] = []
+    for check in checks:
+        left_out += [test for test in check.left_out if test != _WHOLE_RUN]
+    if left_out:
+        listed = listing(left_out, _MOST_TESTS_LISTED)
+        clauses.append(f"left out as flaky or failing either way: {listed}")
+    if any(check.ignores_exit_code for check in checks):
+        clauses.append(
+            "the command's exit code is not counted, as it fails even when every test passes"
+        )
+    return "; ".join(clauses)

@@ -1,4 +1,4 @@
-"""Running checks on the two sides of a start, for no longer and on no more than is needed."""
+"""Runs checks on a start's red and green trees, and stops early a run that seems to hang."""
 
 from __future__ import annotations
 
@@ -16,35 +16,52 @@ from rolling.languages.results import FailureKind, Run
 from rolling.text import as_code
 
 _MOST_NAMED = 50  # tests on one command line
-_SLOWER = 10  # times its usual time, after which a run is taken to hang
+
+# A run is taken to hang once it has gone past all three of these.
+_HANG_SECONDS = 5
+_HANG_DIVISOR = 5  # of the time limit
+_HANG_FACTOR = 10  # times the check's usual time
+
+# A word may be an option, as in `-Dtest=CartTest`, and may have backslashes as escapes.
+_OPTION_NAME_OR_BACKSLASH = re.compile(r"^-[\w-]+=|\\")
+# A package's name begins with a letter or a scope, as in `@scope/name`.
+_PACKAGE_START = re.compile(r"@?\w")
 
 
 @dataclass
 class StartRuns:
+    """Makes the runs of one start, each after its setup operations."""
+
     check_runner: CheckRunner
     start: Start
     setup: Sequence[str] = ()
     reference_setup: Sequence[str] = ()
-    greens: list[tuple[Check, Run]] = field(default_factory=list)  # so far, however they ended
+    # These are the runs of the green tree so far, however they ended.
+    greens: list[tuple[Check, Run]] = field(default_factory=list)
 
     def red(self, check: Check, again: int = 0) -> Run:
+        """Run a check without the solution, and raise `NoProof` if no test could run."""
         return require_ran(self.run(self.start.red, check, again))
 
     def green(self, check: Check, again: int = 0) -> Run:
+        """Run a check with the solution, and raise `NoProof` if no test could run."""
         return require_ran(self.run(self.start.green, check, again, solved=True))
 
     def run(self, tree: str, check: Check, again: int = 0, *, solved: bool = False) -> Run:
-        check_runner, setup = (
-            self.check_runner,
-            [*self.setup, *(self.reference_setup if solved else ())],
-        )
+        """Run a check on any tree, and raise `NoProof` if it times out.
+
+        `solved` says that the tree has the reference, and so needs the reference's setup too.
+        """
+        check_runner = self.check_runner
+        solved_setup = [*self.setup, *self.reference_setup]
+        setup = solved_setup if solved else self.setup
         today = check_runner.repo.tree_of(check_runner.original_tree)
-        within = None if tree == today else self._patience(check)
+        within = None if tree == today else self._shorter_limit(check)
         run = check_runner.run(tree, check, setup, again, within)
         if run.timed_out and within and check_runner.usual_time(check) is None:
-            # It hangs, or it is only slow. Today's code tells which.
-            check_runner.run(today, check, [*self.setup, *self.reference_setup])
-            within = None if check_runner.usual_time(check) is None else self._patience(check)
+            # Either it hangs or it is only slow. A run of today's code tells which.
+            check_runner.run(today, check, solved_setup)
+            within = None if check_runner.usual_time(check) is None else self._shorter_limit(check)
             run = check_runner.run(tree, check, setup, again, within)
         if tree == self.start.green:
             self.greens.append((check, run))
@@ -52,25 +69,39 @@ class StartRuns:
             raise NoProof(Verdict.TIMED_OUT, check_runner.timeout_message(run, within))
         return run
 
-    def _patience(self, check: Check) -> float | None:
-        """None for the whole limit, which a run that may have much to build gets."""
-        check_runner, limit = self.check_runner, self.check_runner.clock.limit
-        seconds = max(5, limit / 5, _SLOWER * (check_runner.usual_time(check) or 0))
-        builds = any(path.endswith(languages.of(path).compiled) for path in self.start.held)
-        return seconds if seconds < limit and not builds else None
+    def _shorter_limit(self, check: Check) -> float | None:
+        """Return the seconds after which a run is taken to hang, or None for the whole limit."""
+        if any(path.endswith(languages.of(path).compiled) for path in self.start.held):
+            return None  # it may have much to build
+        limit = self.check_runner.clock.limit
+        usual_time = self.check_runner.usual_time(check) or 0
+        seconds = max(_HANG_SECONDS, limit / _HANG_DIVISOR, _HANG_FACTOR * usual_time)
+        return seconds if seconds < limit else None
 
     def narrowed_to(self, check: Check, tests: Sequence[str]) -> Check | None:
+        """Return a check that runs only these tests, where its runner can do that."""
         return narrowed(self.check_runner.repo, check, tests)
 
     def reference_failure(self, green: Run) -> NoProof:
-        """Why the reference fails: the environment, if that is what the failures point to."""
-        missing = {n for f in green.failures if f.kind is FailureKind.IMPORT for n in f.names}
-        paths = self.check_runner.repo.files(self.start.green) if missing else []
-        if packages := sorted(name for name in missing if _is_package(name, paths)):
+        """Return the failure to raise for a green run that failed, which may blame the machine."""
+        packages = self._missing_packages(green)
+        if packages:
             lead = f"Not installed here: {as_code(packages)}."
             return NoProof.of(Verdict.COULD_NOT_RUN, green, lead)
-        ours = {failure.kind for failure in green.failures} != {FailureKind.ENVIRONMENT}
-        return NoProof.of(Verdict.REFERENCE_FAILS if ours else Verdict.COULD_NOT_RUN, green)
+        kinds = {failure.kind for failure in green.failures}
+        if kinds == {FailureKind.ENVIRONMENT}:
+            return NoProof.of(Verdict.COULD_NOT_RUN, green)
+        return NoProof.of(Verdict.REFERENCE_FAILS, green)
+
+    def _missing_packages(self, green: Run) -> list[str]:
+        failed_imports: set[str] = set()
+        for failure in green.failures:
+            if failure.kind is FailureKind.IMPORT:
+                failed_imports.update(failure.names)
+        if not failed_imports:
+            return []
+        paths = self.check_runner.repo.files(self.start.green)
+        return sorted(name for name in failed_imports if _is_package(name, paths))
 
 
 def narrowed(repo: Codebase, check: Check, tests: Sequence[str]) -> Check | None:
@@ -82,6 +113,7 @@ def narrowed(repo: Codebase, check: Check, tests: Sequence[str]) -> Check | None
 
 
 def require_ran(run: Run) -> Run:
+    """Return the run, or raise `NoProof` if it got as far as no test."""
     if any(error.kind is FailureKind.ENVIRONMENT for error in run.errors) and not run.passed:
         raise NoProof.of(Verdict.COULD_NOT_RUN, run)
     if run.named and not run.passed and not run.troubles:
@@ -90,14 +122,22 @@ def require_ran(run: Run) -> Run:
 
 
 def names_file(word: str, path: str) -> bool:
-    """Whether a runner's word means this file, as a path from any root, a module or a class."""
-    bare = re.sub(r"^-[\w-]+=|\\", "", word).removeprefix("./").partition("::")[0]
-    stem = path.rpartition(".")[0]
-    return f"/{path}".endswith(f"/{bare}") or f"/{stem}".endswith(f"/{bare.replace('.', '/')}")
+    """Say whether a runner's word means this file, as a path from any root, a module or a class."""
+    value = _OPTION_NAME_OR_BACKSLASH.sub("", word)
+    name = value.removeprefix("./").partition("::")[0]
+    if f"/{path}".endswith(f"/{name}"):
+        return True
+    path_without_suffix = path.rpartition(".")[0]
+    module_as_path = name.replace(".", "/")
+    return f"/{path_without_suffix}".endswith(f"/{module_as_path}")
 
 
 def _is_package(name: str, paths: list[str]) -> bool:
-    """Whether an import is of something to install, and not of a file inside the project."""
-    first, *inner = re.split(r"[/.]", name)
-    own = any(p.startswith(f"{first}/") or (inner and first in re.split("[/.]", p)) for p in paths)
-    return bool(re.match(r"@?\w", first)) and not own
+    """Say whether an import is of something to install, and not of a file inside the project."""
+    top_name, *inner_names = re.split(r"[/.]", name)
+    for path in paths:
+        if path.startswith(f"{top_name}/"):
+            return False
+        if inner_names and top_name in re.split(r"[/.]", path):
+            return False
+    return bool(_PACKAGE_START.match(top_name))

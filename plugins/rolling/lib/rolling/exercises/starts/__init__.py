@@ -17,4 +17,5 @@ FOR_CHANGES: tuple[StartSource, ...] = (
 
 
 def is_old_code(name: str) -> bool:
+    """Say whether the start with this name gives the learner code from the past."""
     return any(source.is_old_code and source.name == name for source in FOR_CHANGES)

@@ -13,4 +13,4 @@ class AsIs(StartSource):
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         tree = repo.tree_of(head)
-        return Start(head, tree, tree)
+        return Start(parent=head, red=tree, green=tree)

@@ -19,57 +19,72 @@ _CARRIED = {".claude", "CLAUDE.md", ".mcp.json", *TOOLCHAIN.version_files}
 
 @dataclass
 class Fix:
+    """The commit that a task redoes, and what it changed."""
+
     commit: str
     parent: str
     changes: dict[str, trees.Change]
-    forward: dict[str, str]  # a path at the fix, to its name today where that differs
+    forward: dict[str, str]  # today's name of each file that has been renamed since, by its old one
 
     @classmethod
     def read(cls, repo: Codebase, task: Task, head: str) -> Fix:
-        commit = task.fix and repo.commit_of(task.fix)
-        parent = commit and repo.commit_of(commit + "^")
-        if not commit or not parent:
-            cause = f"The commit {task.fix} {'has no parent in' if commit else 'is not in'}"
-            deepen = " The clone is shallow: `git fetch --unshallow` deepens it."
-            advice = deepen if repo.is_shallow() else ""
-            raise NoProof(Verdict.DOES_NOT_APPLY, f"{cause} this clone.{advice}")
-        changes = {
-            path: change
-            for path, change in trees.changes(repo, parent, commit).items()
-            if not is_carried(repo, path) and not change.submodule
-        }
-        present = {path for path, change in changes.items() if change.new}
-        gone = present - trees.entries(repo, head, present).keys()
-        return cls(commit, parent, changes, renames.between(repo, commit, head) if gone else {})
+        """Read a task's fix, or raise `NoProof` if the clone lacks it or its parent."""
+        commit = repo.commit_of(task.fix) if task.fix else None
+        if not commit:
+            raise _not_in_clone(repo, f"The commit {task.fix} is not in this clone.")
+        parent = repo.commit_of(commit + "^")
+        if not parent:
+            raise _not_in_clone(repo, f"The commit {task.fix} has no parent in this clone.")
+
+        changes = {}
+        for path, change in trees.changes(repo, parent, commit).items():
+            if not is_carried(repo, path) and not change.submodule:
+                changes[path] = change
+        paths = {path for path, change in changes.items() if change.new}
+        missing_today = paths - trees.entries(repo, head, paths).keys()
+        forward = renames.between(repo, commit, head) if missing_today else {}
+        return cls(commit, parent, changes, forward)
 
     def tests(self, repo: Codebase) -> list[str]:
         """Return its tests and their helpers, and those whose stored output alone it changes.
 
         Tests inside a new source file are left out, since nothing at the start would compile them.
         """
-        found = [
-            path
-            for path, change in self.changes.items()
-            if repo.kinds.of(path) in (Kind.TEST, Kind.SUPPORT)
-            or (change.old and inline.are_changed(repo, path, change))
-        ]
-        golden = [path for path in found if golden_files.is_golden(repo.kinds, path)]
-        if golden and all(repo.kinds.of(path) is Kind.SUPPORT for path in found):
-            found += golden_files.readers(repo.kinds, golden, repo.files(self.commit))
-        return found
+        paths = []
+        for path, change in self.changes.items():
+            is_test_or_helper = repo.kinds.of(path) in (Kind.TEST, Kind.SUPPORT)
+            if is_test_or_helper or (change.old and inline.are_changed(repo, path, change)):
+                paths.append(path)
+        golden = [path for path in paths if golden_files.is_golden(repo.kinds, path)]
+        if golden and all(repo.kinds.of(path) is Kind.SUPPORT for path in paths):
+            paths += golden_files.readers(repo.kinds, golden, repo.files(self.commit))
+        return paths
+
+
+def _not_in_clone(repo: Codebase, reason: str) -> NoProof:
+    if repo.is_shallow():
+        reason += " The clone is shallow: `git fetch --unshallow` deepens it."
+    return NoProof(Verdict.DOES_NOT_APPLY, reason)
 
 
 def with_todays_files(
     repo: Codebase, commit: str, head: str, but: Callable[[str], bool] = lambda _: False
 ) -> str:
-    """An old commit's tree with what is carried. Every start on old code is made from this."""
-    since = {p: c for p, c in trees.changes(repo, commit, head).items() if not but(p)}
-    carried = {path: change.new for path, change in since.items() if is_carried(repo, path)}
+    """Return an old commit's tree with today's version of each carried file.
+
+    Every start on old code is made from this. Paths for which `but` is true stay old.
+    """
+    carried = {}
+    for path, change in trees.changes(repo, commit, head).items():
+        if not but(path) and is_carried(repo, path):
+            carried[path] = change.new
     return trees.edited(repo, commit, carried)
 
 
 def is_carried(repo: Codebase, path: str) -> bool:
-    """Today's ignore rules go too: old ones would have git add secrets, or clean away notes."""
+    """Say whether every start has today's version of a file, however old its code is."""
+    # Old ignore rules would have git add secrets, or clean away notes.
     if worktree.is_ignore_file(path) and repo.kinds.of(path) is not Kind.SUPPORT:
         return (repo.root / path).parent.exists()
-    return path.split("/")[0] in _CARRIED or f"{path}/".startswith(repo.maps)
+    top_name = path.split("/")[0]
+    return top_name in _CARRIED or f"{path}/".startswith(repo.maps)

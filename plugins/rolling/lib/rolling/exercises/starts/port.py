@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from rolling import languages
@@ -20,6 +19,9 @@ from rolling.maps.model import Task
 from rolling.text import listing
 
 _MOST_FILES = 15  # a wider commit is a migration, with no one bug to put back
+_MOST_TESTS_LISTED = 3
+_LONGEST_VAGUE_TITLE = 10  # characters; a title this short could be in any line by chance
+_ID_SEPARATOR = re.compile(r" > |::|#")  # as in `cart > adds`, `cart.py::test_add` or `Cart#adds`
 
 
 @dataclass
@@ -30,62 +32,88 @@ class Port(StartSource):
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         changes = self.draft.changes
-        tests = (Kind.TEST, Kind.SUPPORT)
-        if touched := [
-            p for p in changes if repo.kinds.of(p) in tests or _in_tests(repo, p, changes[p])
-        ]:
+        touched = [path for path, change in changes.items() if _changes_tests(repo, path, change)]
+        if touched:
             reason = f"The draft changes tests, in {listing(touched)}. Leave them as they were."
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         fix = Fix.read(repo, task, head)
-        held: trees.Files = dict(trees.entries(repo, self.draft.tree, tests_of(repo, task, head)))
-        start = Start(fix.parent, self.draft.tree, repo.tree_of(self.base), held, [{}], fix.forward)
-        start.cut_from_today = start.without_history = True
-        return start
+        test_paths = tests_of(repo, task, head)
+        held: trees.Files = dict(trees.entries(repo, self.draft.tree, test_paths))
+        return Start(
+            parent=fix.parent,
+            red=self.draft.tree,
+            green=repo.tree_of(self.base),
+            held=held,
+            test_removals=[{}],  # it begins with no edit, and the cases that fail are then cut
+            moved=fix.forward,
+            cut_from_today=True,
+            without_history=True,
+        )
 
     def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
-        """Breaking something else is no port. With exit codes alone, that cannot be told."""
+        """Raise `NoProof` if the draft breaks something other than what the fix mended.
+
+        With exit codes alone, that cannot be told.
+        """
         fix = Fix.read(repo, task, "HEAD")
-        edits = (
-            difference(*(trees.text(repo, e) for e in fix.changes[p])) for p in fix.tests(repo)
-        )
-        added = [_squeezed(line) for edit in edits for line in edit.added]
+        added_lines = []
+        for path in fix.tests(repo):
+            change = fix.changes[path]
+            edit = difference(trees.text(repo, change.old), trees.text(repo, change.new))
+            added_lines += [_unformatted(line) for line in edit.added]
         held = {path: trees.text(repo, entry) for path, entry in proof.held.items()}
-        if proof.deciding and not any(_is_among(added, held, test) for test in proof.deciding):
-            reason = f"None of the tests that fail is the fix's own: {listing(proof.deciding, 3)}."
-            raise NoProof(Verdict.DOES_NOT_APPLY, f"{reason} Put back the bug that it mended.")
+        if not proof.deciding:
+            return
+        if not any(_is_written_by_fix(test, held, added_lines) for test in proof.deciding):
+            listed = listing(proof.deciding, _MOST_TESTS_LISTED)
+            reason = (
+                f"None of the tests that fail is the fix's own: {listed}. "
+                "Put back the bug that it mended."
+            )
+            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
 
 
 def tests_of(repo: Codebase, task: Task, head: str) -> list[str]:
-    """The fix's test files, as they are called today. There is no port without one."""
+    """Return today's paths of the fix's test files, or raise `NoProof` if none is left."""
     fix = Fix.read(repo, task, head)
     paths = task.held or [fix.forward.get(path, path) for path in fix.tests(repo)]
-    if not (found := list(trees.entries(repo, head, paths))):
+    found = list(trees.entries(repo, head, paths))
+    if not found:
         raise NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")
     return found
 
 
 def is_possible(repo: Codebase, task: Task) -> bool:
-    with suppress(NoProof, Refusal):
-        if task.fix and not task.file and tests_of(repo, task, "HEAD"):
-            return len(Fix.read(repo, task, "HEAD").changes) <= _MOST_FILES
-    return False
+    """Say whether a task is a bare commit that is small enough to port and still has tests."""
+    if not task.fix or task.file:
+        return False
+    try:
+        tests_of(repo, task, "HEAD")
+        fix = Fix.read(repo, task, "HEAD")
+    except (NoProof, Refusal):
+        return False
+    return len(fix.changes) <= _MOST_FILES
 
 
-def _in_tests(repo: Codebase, path: str, change: trees.Change) -> bool:
+def _changes_tests(repo: Codebase, path: str, change: trees.Change) -> bool:
+    if repo.kinds.of(path) in (Kind.TEST, Kind.SUPPORT):
+        return True
     return inline.tests(repo, path, change.old) != inline.tests(repo, path, change.new)
 
 
-def _is_among(added: Sequence[str], held: dict[str, str], test: str) -> bool:
-    """Whether the test has a line that the fix wrote, and that is not found all over its file."""
+def _is_written_by_fix(test: str, held: dict[str, str], added_lines: Sequence[str]) -> bool:
+    """Say whether the fix wrote a test's title, or a line that only this test has in its file."""
     for path, text in held.items():
-        rest = languages.of(path).without(path, text, [test])
-        own = set(map(_squeezed, difference(rest, text).added))
-        if own.difference(map(_squeezed, rest.split("\n"))).intersection(added) - {""}:
+        rest_of_file = languages.of(path).without(path, text, [test])
+        test_lines = {_unformatted(line) for line in difference(rest_of_file, text).added}
+        other_lines = {_unformatted(line) for line in rest_of_file.split("\n")}
+        unique_lines = test_lines - other_lines - {""}
+        if unique_lines.intersection(added_lines):
             return True
-    title = _squeezed(re.split(r" > |::|#", test)[-1])
-    return len(title) > 10 and any(title in line for line in added)
+    title = _unformatted(_ID_SEPARATOR.split(test)[-1])
+    return len(title) > _LONGEST_VAGUE_TITLE and any(title in line for line in added_lines)
 
 
-def _squeezed(line: str) -> str:
-    """What a formatter leaves alone."""
+def _unformatted(line: str) -> str:
+    """Return a line without spaces and punctuation, which a formatter may have changed since."""
     return re.sub(r"\W+", "", line)

@@ -11,7 +11,7 @@ from rolling.maps.model import Task
 from rolling.maps.tasks import split_function
 from rolling.text import as_code, nearest
 
-_MOST_TESTS = 12
+_MOST_TESTS = 12  # test files, in a wide attempt
 
 
 @dataclass
@@ -20,30 +20,52 @@ class Rebuild(StartSource):
     wide: bool  # more test files are tried, after the likely ones
 
     def fits(self, task: Task) -> bool:
-        return bool(task.rebuild) and not (self.wide and task.held)
+        if self.wide and task.held:
+            return False  # the author chose the tests, so there are no others to try
+        return bool(task.rebuild)
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         code, target = find(repo, head, task.rebuild or "")
-        reach = code.reach(target)
-        tests = task.held or (reach.tests[:_MOST_TESTS] if self.wide else reach.likely)
-        if not tests or (self.wide and tests == reach.likely):
-            others = "other " * bool(tests)
-            reason = f"No {others}test names `{target.function.name}`, its callers or its file."
-            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
+        tests = self._choose_tests(code, target, task)
         entry = trees.entries(repo, head, [target.path])[target.path]
-        stub = trees.store_text(repo, code.stubbed(target, trees.exact_text(repo, entry)), entry)
-        red = trees.edited(repo, head, {target.path: stub})
+        stubbed_text = code.stubbed(target, trees.exact_text(repo, entry))
+        stubbed_file = trees.store_text(repo, stubbed_text, entry)
+        red = trees.edited(repo, head, {target.path: stubbed_file})
         held: trees.Files = dict(trees.entries(repo, red, tests))
-        start = Start(head, red, repo.tree_of(head), held, [{}], scope=[target.path])
-        start.cut_from_today = start.without_history = True
-        start.function = target.pointer
-        return start
+        return Start(
+            parent=head,
+            red=red,
+            green=repo.tree_of(head),
+            held=held,
+            test_removals=[{}],  # the tests are shown, so nothing is taken out
+            scope=[target.path],
+            cut_from_today=True,
+            without_history=True,
+            function=target.pointer,
+        )
+
+    def _choose_tests(self, code: Code, target: Target, task: Task) -> list[str]:
+        reach = code.reach(target)
+        if task.held:
+            tests = task.held
+        elif self.wide:
+            tests = reach.tests[:_MOST_TESTS]
+        else:
+            tests = reach.likely
+
+        subject = f"`{target.function.name}`, its callers or its file"
+        if not tests:
+            raise NoProof(Verdict.DOES_NOT_APPLY, f"No test names {subject}.")
+        if self.wide and tests == reach.likely:
+            raise NoProof(Verdict.DOES_NOT_APPLY, f"No other test names {subject}.")
+        return tests
 
 
 def find(repo: Codebase, head: str, pointer: str) -> tuple[Code, Target]:
+    """Return the function that PATH#NAME points to, or raise `NoProof` saying why there is none."""
     path, symbol = split_function(pointer)
     code = Code(repo, head, [path])
-    found, symbols = code.named(path, symbol), [one.function.symbol for one in code.targets(path)]
+    found = code.named(path, symbol)
     if len(found) == 1:
         return code, found[0]
     if not symbol:
@@ -53,7 +75,9 @@ def find(repo: Codebase, head: str, pointer: str) -> tuple[Code, Target]:
     elif not code.paths:
         reason = f"{path} is not source code in a language whose functions can be rebuilt."
     elif found:
-        reason = f"`{symbol}` may be any of {as_code(one.function.symbol for one in found)}."
+        symbols = [target.function.symbol for target in found]
+        reason = f"`{symbol}` may be any of {as_code(symbols)}."
     else:
+        symbols = [target.function.symbol for target in code.targets(path)]
         reason = f"{path} has no function `{symbol}` with a body.{nearest(symbol, symbols)}"
     raise NoProof(Verdict.DOES_NOT_APPLY, reason)

@@ -19,4 +19,5 @@ class Seam(StartSource):
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         held = {path: inline.held_of(repo, path, self.draft.changes[path]) for path in task.held}
         old_tests = {path: self.draft.changes[path].old for path in task.held}
-        return Start(head, trees.edited(repo, self.base, held), self.draft.tree, held, [old_tests])
+        red = trees.edited(repo, self.base, held)
+        return Start(head, red=red, green=self.draft.tree, held=held, test_removals=[old_tests])

@@ -11,20 +11,25 @@ from rolling.languages.codebase import Codebase
 
 
 def read_starter(repo: Codebase, folder: Path | None) -> trees.Files:
-    """The starter's files, but for those that the person has an untracked copy of."""
-    found: trees.Files = {}
-    for file in sorted(folder.rglob("*")) if folder else ():
-        path = file.relative_to(folder or "").as_posix()
-        theirs = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
-        if file.is_file() and not theirs:
-            found[path] = trees.store(repo, file.read_bytes(), trees.mode_of(file))
-    return found
+    """Return the starter's files, except those that the person has an untracked copy of."""
+    if folder is None:
+        return {}
+    starter: trees.Files = {}
+    for file in sorted(folder.rglob("*")):
+        path = file.relative_to(folder).as_posix()
+        is_untracked = os.path.lexists(repo.root / path) and not trees.entries(repo, "HEAD", [path])
+        if file.is_file() and not is_untracked:
+            starter[path] = trees.store(repo, file.read_bytes(), trees.mode_of(file))
+    return starter
 
 
 def add_starter(repo: Codebase, start: Start, starter: trees.Files) -> None:
-    def with_it(tree: str) -> str:
-        there = trees.entries(repo, tree, starter).keys() | start.held.keys()
-        missing = {path: entry for path, entry in starter.items() if path not in there}
+    """Add to both of a start's trees the starter's files that they lack and that are not held."""
+
+    def with_starter(tree: str) -> str:
+        taken_paths = trees.entries(repo, tree, starter).keys() | start.held.keys()
+        missing = {path: entry for path, entry in starter.items() if path not in taken_paths}
         return trees.edited(repo, tree, missing) if missing else tree
 
-    start.red, start.green = with_it(start.red), with_it(start.green)
+    start.red = with_starter(start.red)
+    start.green = with_starter(start.green)

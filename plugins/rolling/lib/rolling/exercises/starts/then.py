@@ -14,13 +14,18 @@ class Then(StartSource):
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
-        backward = {new: old for old, new in fix.forward.items()}
-        paths = [backward.get(path, path) for path in task.held] or fix.tests(repo)
+        old_names = {new: old for old, new in fix.forward.items()}
+        test_paths = [old_names.get(path, path) for path in task.held] or fix.tests(repo)
         green = with_todays_files(repo, fix.commit, head)
-        before = {path: change.old for path, change in fix.changes.items()}
-        held: trees.Files = {path: None for path in paths if path in fix.changes}
-        held.update(trees.entries(repo, green, paths))
-        held.update({p: inline.held_of(repo, p, c) for p, c in fix.changes.items() if p in held})
-        red = trees.edited(repo, green, {**before, **held})
-        old_tests = {path: before[path] for path in held if path in before}
-        return Start(fix.parent, red, green, held, [old_tests], backward)
+
+        # A test that the fix deleted is held as absent.
+        held: trees.Files = {path: None for path in test_paths if path in fix.changes}
+        held.update(trees.entries(repo, green, test_paths))
+        for path, change in fix.changes.items():
+            if path in held:
+                held[path] = inline.held_of(repo, path, change)
+
+        before_fix = {path: change.old for path, change in fix.changes.items()}
+        red = trees.edited(repo, green, {**before_fix, **held})
+        old_tests = {path: before_fix[path] for path in held if path in before_fix}
+        return Start(fix.parent, red, green, held, test_removals=[old_tests], moved=old_names)

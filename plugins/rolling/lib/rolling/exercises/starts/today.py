@@ -1,5 +1,7 @@
 """Today's code with a fix undone, so that what is installed still matches."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 
 from rolling.exercises import inline
@@ -8,7 +10,7 @@ from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.starts.undoing import reverse, without_added_text
 from rolling.git import trees
-from rolling.git.trees import Conflict
+from rolling.git.trees import Change, Conflict, Entry
 from rolling.languages import Kind, is_migration
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
@@ -22,48 +24,87 @@ class Today(StartSource):
         if not repo.is_ancestor(fix.commit, head):
             raise NoProof(Verdict.DOES_NOT_APPLY, "The fix is not in this branch's history.")
         changes = {fix.forward.get(path, path): change for path, change in fix.changes.items()}
-        paths = [fix.forward.get(path, path) for path in task.held or fix.tests(repo)]
-        held: trees.Files = dict(trees.entries(repo, head, paths))
-        rest = {path: c for path, c in changes.items() if path not in held and path not in paths}
+        old_test_paths = task.held or fix.tests(repo)
+        test_paths = [fix.forward.get(path, path) for path in old_test_paths]
+        held: trees.Files = dict(trees.entries(repo, head, test_paths))
+
+        code_changes = {}
+        edited_tests = {}
+        for path, change in changes.items():
+            if path not in held and path not in test_paths:
+                code_changes[path] = change
+            elif path in test_paths and change.old:
+                edited_tests[path] = change.new
+
         # Where code and tests share a file, each is undone with the other as it stands today.
-        shared = inline.among(repo, {p: c.new for p, c in changes.items() if p in paths and c.old})
-        for path in shared:
-            code = (inline.joined(repo, path, side, held.get(path)) for side in changes[path])
-            rest[path] = trees.Change(*code)
-        cut_from_today = _undone(repo, head, rest)
-        for path in shared:
-            held[path] = cut_from_today[path]
-            tests = (inline.joined(repo, path, held[path], side) for side in changes[path])
-            changes[path] = trees.Change(*tests)
-            if not inline.tests(repo, path, held[path]):  # they have moved out since
+        shared_paths = inline.among(repo, edited_tests)
+        for path in shared_paths:
+            code_changes[path] = _code_part(repo, path, changes[path], tests=held.get(path))
+        undone_code = _undo_code(repo, head, code_changes)
+        for path in shared_paths:
+            held[path] = undone_code[path]
+            changes[path] = _tests_part(repo, path, changes[path], code=held[path])
+            if not inline.tests(repo, path, held[path]):  # they have since moved to another file
                 del held[path]
-        red = trees.edited(repo, head, cut_from_today)
-        reversed_tests = {path: entry for path, entry in held.items() if path in changes}
-        for path in reversed_tests:
-            with suppress(Conflict):
-                reversed_tests[path] = reverse(repo, held[path], changes[path])
-        older = {path: changes[path].old for path in reversed_tests}
-        removals = [reversed_tests, older]
+
+        red = trees.edited(repo, head, undone_code)
+        test_removals = _test_removals(repo, held, changes)
         return Start(
-            fix.parent, red, repo.tree_of(head), held, removals, fix.forward, cut_from_today=True
+            parent=fix.parent,
+            red=red,
+            green=repo.tree_of(head),
+            held=held,
+            test_removals=test_removals,
+            moved=fix.forward,
+            cut_from_today=True,
         )
 
 
-def _undone(repo: Codebase, head: str, changes: dict[str, trees.Change]) -> trees.Files:
-    kinds = {path: repo.kinds.of(path) for path in changes}
+def _code_part(repo: Codebase, path: str, change: Change, tests: Entry | None) -> Change:
+    """Return a change to a file's code alone, with the same inline tests on both sides."""
+    old = inline.joined(repo, path, change.old, tests)
+    new = inline.joined(repo, path, change.new, tests)
+    return Change(old, new)
+
+
+def _tests_part(repo: Codebase, path: str, change: Change, code: Entry | None) -> Change:
+    """Return a change to a file's inline tests alone, with the same code on both sides."""
+    old = inline.joined(repo, path, code, change.old)
+    new = inline.joined(repo, path, code, change.new)
+    return Change(old, new)
+
+
+def _test_removals(
+    repo: Codebase, held: trees.Files, changes: dict[str, Change]
+) -> list[trees.Files]:
+    """Return two ways to take the fix's cases out: undoing them, or going back to the old files."""
+    undone_tests = {path: entry for path, entry in held.items() if path in changes}
+    for path in undone_tests:
+        with suppress(Conflict):
+            undone_tests[path] = reverse(repo, held[path], changes[path])
+    old_tests = {path: changes[path].old for path in undone_tests}
+    return [undone_tests, old_tests]
+
+
+def _undo_code(repo: Codebase, head: str, changes: dict[str, Change]) -> trees.Files:
+    """Return the edits that take the changes out of today's source files and documents."""
     # Schemas stay, to match the learner's database. That fails where the models are source.
-    schemas = [path for path, of in kinds.items() if of is Kind.SCHEMA]
-    if schemas and all(map(is_migration, schemas)):
+    schemas = [path for path in changes if repo.kinds.of(path) is Kind.SCHEMA]
+    if schemas and all(is_migration(path) for path in schemas):
         reason = "Undoing it would part the models from their migrations."
         raise NoProof(Verdict.DOES_NOT_APPLY, reason)
-    # Manifests and settings stay as they are, to match what is installed.
-    now, edits = trees.entries(repo, head, changes), {}
-    for path in (path for path, of in kinds.items() if of in (Kind.SOURCE, Kind.DOC)):
+
+    todays_files = trees.entries(repo, head, changes)
+    edits = {}
+    for path, change in changes.items():
+        kind = repo.kinds.of(path)
+        if kind not in (Kind.SOURCE, Kind.DOC):
+            continue  # manifests and settings stay as they are, to match what is installed
         try:
-            edits[path] = reverse(repo, now.get(path), changes[path])
+            edits[path] = reverse(repo, todays_files.get(path), change)
         except Conflict:
-            if kinds[path] is not Kind.DOC:
+            if kind is Kind.SOURCE:
                 reason = f"{path} has changed too much since."
                 raise NoProof(Verdict.DOES_NOT_APPLY, reason) from None
-            edits[path] = without_added_text(repo, now.get(path), changes[path])
+            edits[path] = without_added_text(repo, todays_files.get(path), change)
     return edits

@@ -1,4 +1,4 @@
-"""Taking an old change out of a file as it is today."""
+"""Takes an old change out of a file as it is today."""
 
 from __future__ import annotations
 
@@ -10,45 +10,65 @@ from rolling.git.trees import Change, Conflict, Entry
 from rolling.languages.codebase import Codebase
 
 _MOST_COMPARED = 300_000  # bytes; difflib is slow beyond that
+_CONTEXT_LINES = 2  # on each side of a hunk
 
 
 def reverse(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
+    """Return today's file with a change undone, or raise `Conflict`."""
     if now == change.new:
         return change.old
     if not (now and change.old and change.new) or not now.is_regular:
         raise Conflict
-    texts = [trees.read(repo, entry) for entry in (now, change.new, change.old)]
-    merged = trees.merged(repo, *texts)
-    return trees.store(repo, _moved(*texts) if merged is None else merged, now.mode)
+    today = trees.read(repo, now)
+    after = trees.read(repo, change.new)
+    before = trees.read(repo, change.old)
+    undone = trees.merged(repo, today, after, before)
+    if undone is None:
+        undone = _undo_moved_hunks(today, after, before)
+    return trees.store(repo, undone, now.mode)
 
 
-def _moved(now: bytes, fixed: bytes, before: bytes) -> bytes:
+def _undo_moved_hunks(today: bytes, after: bytes, before: bytes) -> bytes:
     """Undo each hunk where it stands today. A merge cannot follow code that has moved."""
-    if len(fixed) > _MOST_COMPARED:
+    if len(after) > _MOST_COMPARED:
         raise Conflict
-    new, old = fixed.splitlines(keepends=True), before.splitlines(keepends=True)
-    for hunk in SequenceMatcher(None, new, old).get_grouped_opcodes(2):
-        found = b"".join(new[hunk[0][1] : hunk[-1][2]])
-        if now.count(found) != 1:
+    new_lines = after.splitlines(keepends=True)
+    old_lines = before.splitlines(keepends=True)
+    undone = today
+    for hunk in SequenceMatcher(None, new_lines, old_lines).get_grouped_opcodes(_CONTEXT_LINES):
+        _, new_start, _, old_start, _ = hunk[0]
+        _, _, new_end, _, old_end = hunk[-1]
+        new_text = b"".join(new_lines[new_start:new_end])
+        old_text = b"".join(old_lines[old_start:old_end])
+        if undone.count(new_text) != 1:
             raise Conflict
-        now = now.replace(found, b"".join(old[hunk[0][3] : hunk[-1][4]]))
-    return now
+        undone = undone.replace(new_text, old_text)
+    return undone
 
 
 def without_added_text(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
-    """For prose. A changelog's entry gets crowded by later ones, wrapped anew and given links."""
+    """Return today's version of a document without the lines that a change added.
+
+    Lines are matched by their words, since a changelog's entry gets wrapped anew and given links.
+    """
     if not now:
         return None
-    old, new = (trees.read(repo, entry) for entry in change)
-    lines = {*map(_words, new.splitlines())} - {*map(_words, old.splitlines()), ()}
-    phrases = _phrases(new) - _phrases(old)
+    old = trees.read(repo, change.old)
+    new = trees.read(repo, change.new)
+    old_lines = {_words(line) for line in old.splitlines()}
+    added_lines = {_words(line) for line in new.splitlines()} - old_lines
+    added_phrases = _phrases(new) - _phrases(old)
 
     def was_added(line: bytes) -> bool:
-        own = _phrases(line)
-        return _words(line) in lines or 0 < len(own) <= 2 * len(own & phrases)
+        words = _words(line)
+        if words and words in added_lines:
+            return True
+        phrases = _phrases(line)
+        return bool(phrases) and len(phrases & added_phrases) >= len(phrases) / 2
 
-    kept = (line for line in trees.read(repo, now).splitlines(keepends=True) if not was_added(line))
-    return trees.store(repo, b"".join(kept), now.mode)
+    lines = trees.read(repo, now).splitlines(keepends=True)
+    kept_lines = [line for line in lines if not was_added(line)]
+    return trees.store(repo, b"".join(kept_lines), now.mode)
 
 
 def _words(text: bytes) -> tuple[str, ...]:
@@ -56,5 +76,6 @@ def _words(text: bytes) -> tuple[str, ...]:
 
 
 def _phrases(text: bytes) -> set[tuple[str, ...]]:
+    """Return each run of three words in a text."""
     words = _words(text)
     return set(zip(words, words[1:], words[2:]))
