@@ -8,6 +8,7 @@ It installs nothing, writes nothing in the tree and changes no test's result. Th
     sources  the project's own source files, as paths from the root
     helpers  its other code, such as tests and fixtures, whose functions are no steps of a run
     calls    false to record which functions each test reaches, and true to record every call
+    only     the id of the one test whose calls are wanted, or nothing for every test that runs
 
 The recorder adds events to files named `*.jsonl` in that folder, as one JSON object to a line. A
 function in an event is `[path, line, name]`, with a path from the root and any line of its
@@ -63,6 +64,7 @@ class RecordingRequest:
     helpers: list[str]
     tests: list[str]  # the test files that the run is for
     calls: bool = False
+    only: str = ""  # A runner that picks tests by their titles may run others beside this one.
 
     def write(self) -> None:
         """Leave the request where the recorder reads it."""
@@ -71,6 +73,7 @@ class RecordingRequest:
             "sources": self.sources,
             "helpers": self.helpers,
             "calls": self.calls,
+            "only": self.only,
         }
         (self.folder / "wanted.json").write_text(json.dumps(wanted))
 
