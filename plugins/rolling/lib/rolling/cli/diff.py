@@ -40,7 +40,7 @@ def do_diff(args: Namespace) -> Reply:
             from rolling.views import tickets
 
             work = current_work(workspace.repo, workspace.catalog.map, workspace.stack, ticket)
-            text, paths = tickets.change(workspace.repo, work, diffs.MOST)
+            text, paths = tickets.change(workspace.repo, work, diffs.MOST_DIFF_LENGTH)
             return Reply(text, {"files": paths})
 
         exercise = workspace.stack.require_exercise()[1]
@@ -48,7 +48,7 @@ def do_diff(args: Namespace) -> Reply:
         if workspace.journal.notices:
             status = None  # A recovery may have changed the tree since the status was read.
         snapshot = workspace.stack.snapshot(exercise, status)
-        text, paths = diffs.change(workspace.repo, exercise, snapshot, diffs.MOST)
+        text, paths = diffs.change(workspace.repo, exercise, snapshot, diffs.MOST_DIFF_LENGTH)
         return Reply(text, {"files": paths})
 
     status_thread.join()

@@ -190,9 +190,9 @@ def do_reveal(workspace: Workspace, args: Namespace) -> Reply:
     """Show the reference or the held tests, and record that they were shown."""
     opened, exercise = workspace.stack.require_exercise()
     if args.what == "test":
-        text = diffs.held_tests(workspace.repo, exercise, diffs.MOST)
+        text = diffs.held_tests(workspace.repo, exercise, diffs.MOST_DIFF_LENGTH)
         workspace.learner.record(opened.slug, EntryKind.REVEALED_TEST)
     else:
-        text = diffs.reference(workspace.repo, exercise, diffs.MOST)
+        text = diffs.reference(workspace.repo, exercise, diffs.MOST_DIFF_LENGTH)
         workspace.learner.record(opened.slug, EntryKind.REVEALED)
     return Reply(text)

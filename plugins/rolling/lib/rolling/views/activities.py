@@ -17,18 +17,29 @@ from rolling.text import clip, counted, joined, listing, quoted, section, short,
 from rolling.views import patches
 from rolling.views.guides import guide
 
-_MOST_FOLLOWUPS = 4
+_MOST_FOLLOWUPS_WEIGHED = 40
+_MOST_FOLLOWUPS_SHOWN = 4
+_MOST_RULES_SHOWN = 6
+# Room is counted in characters.
+_ROOM_FOR_FIRST_FOLLOWUP = 3000
+_ROOM_FOR_OTHER_FOLLOWUPS = 2000
+_ROOM_FOR_COMMENTS = 1000
+_PATCH_LENGTH_TO_READ = 50_000
 
 
 class Wording(NamedTuple):
-    work: str  # for the learner
-    coaching: str = ""  # for the tutor, while they work
-    history: Callable[[Codebase, Exercise], str] = lambda *_: ""  # to read their work against
+    """A wording holds the texts that differ from one activity to another."""
+
+    work: str  # What the learner does.
+    coaching: str = ""  # What the tutor does meanwhile.
+    # This returns the history to compare their work with.
+    history: Callable[[Codebase, Exercise], str] = lambda repo, exercise: ""
 
 
 def wording(exercise: Exercise) -> Wording:
+    """Return the wording for the exercise's activity."""
     opinion = guide("opinion")
-    return {
+    wordings = {
         Write: Wording("The learner writes the change, and their own test, in any editor."),
         Steer: Wording(
             "The learner directs a coding agent until they would merge.",
@@ -47,59 +58,95 @@ def wording(exercise: Exercise) -> Wording:
             opinion,
             _region_history,
         ),
-    }[type(exercise.activity)]
+    }
+    return wordings[type(exercise.activity)]
 
 
-def _after_review(repo: Codebase, exercise: Exercise, limit: int = 6000) -> str:
-    """What became of the reviewed change. The plainest repair has most of the room."""
+def _after_review(repo: Codebase, exercise: Exercise) -> str:
+    """Describe what became of the reviewed change: repairs, comments and new rules."""
     fix = exercise.basis.fix or ""
-    later = mining.followups(repo, fix, exercise.home_commit)
-
-    def weight(each: Followup) -> float:
-        paths = trees.changes(repo, each.commit + "^", each.commit)
-        return mining.weight(each, Kind.TEST in map(repo.kinds.of, paths))
-
-    shown = sorted(later[:40], key=weight, reverse=True)[:_MOST_FOLLOWUPS]
-    parts = [] if later else ["No later commit reverts this change or rewrites its lines."]
-    for each in shown:
-        verb = "reverted it" if each.reverts else "rewrote some of its lines"
-        room = limit // 2 if each is shown[0] else limit // 3 // (len(shown) - 1)
-        parts.append(
-            f"{each.commit[:10]} {verb}, {each.days} day(s) later:\n{quoted(each.subject)}"
-        )
-        parts.append(patches.between(repo, each.commit + "^", each.commit, room, each.paths))
-    if len(later) > len(shown):
-        parts.append(f"[cut: {len(later) - len(shown)} more commits touched those lines]")
+    history = _followups(repo, mining.followups(repo, fix, exercise.home_commit))
     comments = reviews.comments(repo, fix)
-    said = "\n\n".join(f"{c.path}:{c.line}\n{quoted(c.body)}" for c in comments.items)
+    quotations = [f"{item.path}:{item.line}\n{quoted(item.body)}" for item in comments.items]
+    comments_text = clip(joined(*quotations), _ROOM_FOR_COMMENTS)
     return joined(
-        section("What followed in history", joined(*parts)),
-        section("The maintainers' comments", clip(said, limit // 6) or comments.missing or "None."),
+        section("What followed in history", history),
+        section("The maintainers' comments", comments_text or comments.missing or "None."),
         section("Rules written after this change", _later_rules(repo, exercise)),
     )
 
 
+def _followups(repo: Codebase, followups: list[Followup]) -> str:
+    """Show the commits that most plainly repair the change. The first has most of the room."""
+    if not followups:
+        return "No later commit reverts this change or rewrites its lines."
+
+    def weight(followup: Followup) -> float:
+        paths = trees.changes(repo, followup.commit + "^", followup.commit)
+        changes_tests = any(repo.kinds.of(path) is Kind.TEST for path in paths)
+        return mining.weight(followup, changes_tests)
+
+    ranked = sorted(followups[:_MOST_FOLLOWUPS_WEIGHED], key=weight, reverse=True)
+    best = ranked[:_MOST_FOLLOWUPS_SHOWN]
+    parts = []
+    for followup in best:
+        if followup is best[0]:
+            room = _ROOM_FOR_FIRST_FOLLOWUP
+        else:
+            room = _ROOM_FOR_OTHER_FOLLOWUPS // (len(best) - 1)
+        commit = followup.commit
+        verb = "reverted it" if followup.reverts else "rewrote some of its lines"
+        parts.append(
+            f"{commit[:10]} {verb}, {followup.days} day(s) later:\n{quoted(followup.subject)}"
+        )
+        parts.append(patches.between(repo, commit + "^", commit, room, followup.paths))
+    if len(followups) > len(best):
+        parts.append(f"[cut: {len(followups) - len(best)} more commits touched those lines]")
+    return joined(*parts)
+
+
 def _later_rules(repo: Codebase, exercise: Exercise) -> str:
-    """Those nearest to the change's own words."""
-    since = trees.changes(repo, exercise.base, exercise.home_commit)
-    texts = {p: [trees.text(repo, side) for side in c] for p, c in since.items() if is_rules(p)}
-    added = {line: path for path in texts for line in difference(*texts[path]).added}
-    said = set(words(trees.patch(repo, exercise.base + "^", exercise.base, 50_000, context=0)[0]))
-    nearest = sorted(added, key=lambda line: -sum(map(len, said.intersection(words(line)))))[:6]
-    lines = "\n".join(f"{added[line]}: {short(line, 200)}" for line in nearest)
-    return lines and (
-        f"{listing(dict.fromkeys(added.values()), 4)} gained {counted(len(added), 'line')} since, "
-        f"such as these. Mark the review against none of them.\n{quoted(lines)}"
+    """Quote the rules added since the change that have the most words in common with it."""
+    path_by_rule = _added_rules(repo, exercise)
+    base = exercise.base
+    patch, _ = trees.patch(repo, base + "^", base, _PATCH_LENGTH_TO_READ, context=0)
+    patch_words = set(words(patch))
+    if not path_by_rule:
+        return ""
+
+    def letters_in_common(rule: str) -> int:
+        return sum(len(word) for word in patch_words.intersection(words(rule)))
+
+    closest = sorted(path_by_rule, key=letters_in_common, reverse=True)[:_MOST_RULES_SHOWN]
+    examples = "\n".join(f"{path_by_rule[rule]}: {short(rule, limit=200)}" for rule in closest)
+    files = listing(dict.fromkeys(path_by_rule.values()), most=4)
+    return (
+        f"{files} gained {counted(len(path_by_rule), 'line')} since, "
+        f"such as these. Mark the review against none of them.\n{quoted(examples)}"
     )
 
 
+def _added_rules(repo: Codebase, exercise: Exercise) -> dict[str, str]:
+    """Return each line that a file of rules has gained since the change, with the file's path."""
+    path_by_rule = {}
+    for path, change in trees.changes(repo, exercise.base, exercise.home_commit).items():
+        if not is_rules(path):
+            continue
+        old_text = trees.text(repo, change.old)
+        new_text = trees.text(repo, change.new)
+        for line in difference(old_text, new_text).added:
+            path_by_rule[line] = path
+    return path_by_rule
+
+
 def _region_history(repo: Codebase, exercise: Exercise) -> str:
-    found = mining.churn(repo, exercise.assignment.scope, exercise.home_commit)
+    """List the region's most changed files, and the files that change with them."""
+    churn = mining.churn(repo, exercise.assignment.scope, exercise.home_commit)
 
     def rows(counts: list[tuple[str, int]]) -> str:
         return "\n".join(f"- {path}: {commits}" for path, commits in counts) or "None."
 
     return joined(
-        section("Churn: the region's most changed files, by commits", rows(found.changed)),
-        section("Coupling: outside files that change with them, by commits", rows(found.coupled)),
+        section("Churn: the region's most changed files, by commits", rows(churn.changed)),
+        section("Coupling: outside files that change with them, by commits", rows(churn.coupled)),
     )

@@ -15,7 +15,7 @@ from rolling.exercises.size import Size
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.learner.state import State
-from rolling.maps.model import Mode
+from rolling.maps.model import Lesson, Mode
 from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
@@ -24,40 +24,55 @@ from rolling.views import activities, rebuilds
 from rolling.views.context import lesson_with_link_titles
 from rolling.views.lessons import way_home
 
+_MOST_NAMES = 30
+# Room is counted in characters.
+_ROOM_FOR_LESSON = 9000
+_ROOM_FOR_RUBRIC = 3000
+_ROOM_FOR_BRIEF = 5000
+_ROOM_FOR_EXAMPLE_OUTPUT = 600
+# This starts a line such as `KeyError: 'id'` or `java.io.IOException`.
+_EXCEPTION_LINE = r"[\w.]*(Error|Exception)\b"
+
 
 def started(
     repo: Codebase, catalog: Catalog, learner: Learner, exercise: Exercise, notes: str
 ) -> str:
+    """Tell the tutor of an exercise or a draft that has just begun."""
+    lesson = lesson_with_link_titles(catalog, learner.stack.require_lesson().slug)
     proof = exercise.proof
     if not proof:
-        job = "write a test and a solution, and seal them with `rolling seal --held TEST_FILE`"
-        if exercise.basis.fix:
-            job = "port the bug that `rolling brief --material` gives it, and run `rolling seal`"
-        draft = (
-            f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
-            "`rolling cancel` discards the draft."
-        )
-        this = lesson_with_link_titles(catalog, learner.stack.require_lesson().slug)
-        about = {
-            "The lesson": this.account,
-            "Rubric": this.rubric,
-            "For the drafter": this.for_tutor,
-        }
-        lesson = [] if exercise.basis.fix else fitted(9000, about)
-        return joined(draft, way_home(repo, exercise), notes, *lesson)
-    head = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    rubric = clip(
-        lesson_with_link_titles(catalog, learner.stack.require_lesson().slug).rubric, 3000
-    )
+        return _draft_started(repo, lesson, exercise, notes)
+    verdict = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
     if proof.function and not exercise.brief:
-        head += (
+        verdict += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."
         )
-    return joined(head, notes, present(repo, learner.state, exercise), section("Rubric", rubric))
+    rubric = section("Rubric", clip(lesson.rubric, _ROOM_FOR_RUBRIC))
+    return joined(verdict, notes, present(repo, learner.state, exercise), rubric)
+
+
+def _draft_started(repo: Codebase, lesson: Lesson, exercise: Exercise, notes: str) -> str:
+    """Say what the drafter is to do. One that writes a new exercise is given the lesson too."""
+    if exercise.basis.fix:
+        job = "port the bug that `rolling brief --material` gives it, and run `rolling seal`"
+        lesson_sections = []
+    else:
+        job = "write a test and a solution, and seal them with `rolling seal --held TEST_FILE`"
+        texts = {
+            "The lesson": lesson.account,
+            "Rubric": lesson.rubric,
+            "For the drafter": lesson.for_tutor,
+        }
+        lesson_sections = fitted(_ROOM_FOR_LESSON, texts)
+    instruction = (
+        f"A draft is open on {exercise.branch}. Have the rolling:drafter agent {job}. "
+        "`rolling cancel` discards the draft."
+    )
+    return joined(instruction, way_home(repo, exercise), notes, *lesson_sections)
 
 
 def present(repo: Codebase, state: State, exercise: Exercise) -> str:
-    """Everything here can be passed on to the learner."""
+    """Describe the exercise, with nothing that cannot be passed on to the learner."""
     facts = [
         f"Mode: {exercise.mode}. {activities.wording(exercise).work}",
         f"Branch: {exercise.branch}. Nothing need be staged or committed.",
@@ -67,64 +82,74 @@ def present(repo: Codebase, state: State, exercise: Exercise) -> str:
         facts += _proven_facts(repo, exercise, exercise.proof)
     if exercise.mode == Mode.DIRECT:
         facts += second_session(repo, state, exercise.assignment)
+    bullets = "\n".join(f"- {fact}" for fact in facts)
+
     title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
-    brief = clip(rebuilds.brief(repo, exercise), 5000) or (
-        "None is stored yet. `rolling brief --material` gives what is needed to write one."
-    )
-    return joined(
-        section("The exercise", "\n".join(f"- {f}" for f in facts)), section(title, brief)
-    )
+    brief = clip(rebuilds.brief(repo, exercise), _ROOM_FOR_BRIEF)
+    if not brief:
+        brief = "None is stored yet. `rolling brief --material` gives what is needed to write one."
+    return joined(section("The exercise", bullets), section(title, brief))
 
 
 def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]:
     """Return what the proof knows that the learner may be told."""
-    worked_in = [p for p in proof.inline if proof.reference.get(p) not in (None, proof.held[p])]
-    hidden = () if proof.shown else proof.held.keys() - worked_in
-    # A new file's name can say what the answer is, so only files that are there are listed.
-    new = {path for path in proof.reference if not (repo.root / path).exists()}
-    scope = [path for path in proof.scope if path not in hidden and path not in new]
     facts = []
     if proof.lines:
         facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
-    if scope and not exercise.activity.watched:  # finding the place is part of directing an agent
+    scope = _visible_scope(repo, proof)
+    # Finding the place is part of directing an agent.
+    if scope and not exercise.activity.watched:
         facts.append(f"Where the work is: {listing(scope)}.")
     if proof.names:
-        facts.append(f"The tests use these names, so the change must: {listing(proof.names, 30)}.")
+        names = listing(proof.names, _MOST_NAMES)
+        facts.append(f"The tests use these names, so the change must: {names}.")
     if proof.texts:
         facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
     if proof.scaffold:
         facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
-    if commands := visible_checks(repo.root, proof):
+    commands = visible_checks(repo.root, proof)
+    if commands:
         facts.append(f"Checks to run at any time: {as_code(commands)}.")
     if any(check.held for check in proof.checks):
         where = "is in the tree already" if proof.shown else "is held back, and runs at the end"
         facts.append(f"A test that decides the exercise {where}.")
     if proof.verdict is Verdict.OPEN_ENDED:
         facts.append("It has no reference solution, so it was not proven solvable.")
-    if (
-        proof.reference
-        and (proof.fix or proof.without_history)
-        and not starts.is_old_code(proof.start)
-    ):
+    is_from_project = proof.fix or proof.without_history
+    if proof.reference and is_from_project and not starts.is_old_code(proof.start):
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )
     return facts
 
 
+def _visible_scope(repo: Codebase, proof: Proof) -> list[str]:
+    """Return the paths of the scope that give nothing away."""
+    hidden = set() if proof.shown else set(proof.held)
+    # A held file may also have code for the learner to change, next to its tests.
+    for path in proof.inline:
+        if proof.reference.get(path) not in (None, proof.held[path]):
+            hidden.discard(path)
+    # A new file's name can say what the answer is.
+    hidden.update(path for path in proof.reference if not (repo.root / path).exists())
+    return [path for path in proof.scope if path not in hidden]
+
+
 def exact_texts(proof: Proof) -> str:
-    return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), 30)
+    """List the texts that the tests expect, each in quotes."""
+    return listing((json.dumps(text, ensure_ascii=False) for text in proof.texts), _MOST_NAMES)
 
 
 def second_session(repo: Codebase, state: State, assignment: Assignment) -> list[str]:
-    root, logs = shlex.quote(str(repo.root)), shlex.quote(str(state.sessions))
-    what = (
-        "The coding agent is"
-        if assignment.activity.watched
-        else "If they want an agent's help, it is"
-    )
+    """Say how to start the coding agent's session, and what is logged of it."""
+    root = shlex.quote(str(repo.root))
+    logs = shlex.quote(str(state.sessions))
+    if assignment.activity.watched:
+        opening = "The coding agent is"
+    else:
+        opening = "If they want an agent's help, it is"
     return [
-        f"{what} a second, ordinary session: in another terminal, "
+        f"{opening} a second, ordinary session: in another terminal, "
         f"`cd {root} && claude`. It is told nothing of the lesson.",
         "That session is logged while this task is open: prompts, the paths it edits, commands "
         "with pass or fail, and replies. No file contents or command output. The log stays on "
@@ -132,15 +157,20 @@ def second_session(repo: Codebase, state: State, assignment: Assignment) -> list
     ]
 
 
-def example(shell: str, now: Run) -> str:
-    """Of a crash only the end, since the lines above it say where the bug is."""
-    lines = now.output.strip().split("\n")
-    wrong = next((x for x in reversed(lines) if re.match(r"[\w.]*(Error|Exception)\b", x)), None)
-    output = wrong if now.code and wrong else tail(now.output, 600)
-    outcome = "Now that fails, and prints:" if now.code else "Now that prints:"
+def example(shell: str, run: Run) -> str:
+    """Show a command, and what it prints at the start of the exercise."""
+    lines = run.output.strip().split("\n")
+    exceptions = [line for line in lines if re.match(_EXCEPTION_LINE, line)]
+    # A crash shows only its last exception, since the traceback says where the bug is.
+    if run.code and exceptions:
+        output = exceptions[-1]
+    else:
+        output = tail(run.output, _ROOM_FOR_EXAMPLE_OUTPUT)
+    outcome = "Now that fails, and prints:" if run.code else "Now that prints:"
     printed = fenced(output) if output.strip() else "nothing."
     return "\n".join(["For example:", fenced(shell, "sh"), outcome, printed])
 
 
 def size(lines: int) -> str:
+    """Describe an exercise's size by its name and its number of lines."""
     return f"{Size.of(lines)}, about {counted(lines, 'line')} of code"

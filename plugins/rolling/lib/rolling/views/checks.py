@@ -8,21 +8,21 @@ from rolling.text import clip, counted, fenced, joined, listing, short, tail
 from rolling.tickets.own_tests import OwnVerdict
 from rolling.tutor.checking import Report
 
-_STATUS = {
+_STATUS_TEXTS = {
     Status.PASSED: "passed",
     Status.FAILED: "FAILED",
     Status.ALREADY_FAILING: "fails without the learner's change too, so it does not count",
     Status.COULD_NOT_RUN: "COULD NOT RUN: the environment, not the learner's change",
     Status.TIMED_OUT: "TIMED OUT",
 }
-_WIDER = {Role.RELATED: "Related tests", Role.SUITE: "The rest of the suite"}
+_WIDER_RUN_TITLES = {Role.RELATED: "Related tests", Role.SUITE: "The rest of the suite"}
 _EXIT_CODE_IGNORED = (
     "Its exit code is not counted: it fails though every test passes, whatever the learner does."
 )
-_EXCUSED = "Not counted, as they waver, or fail at the start or with the reference too"
-_HELD = "A change of another shape can be right and still fail it. `rolling reveal test` shows it."
-
-
+_NOT_COUNTED = "Not counted, as they waver, or fail at the start or with the reference too"
+_HELD_TEST_CAVEAT = (
+    "A change of another shape can be right and still fail it. `rolling reveal test` shows it."
+)
 _OWN_TESTS = {
     OwnVerdict.PROVEN: "fails without their change, and passes with it",
     OwnVerdict.PASSES_ALREADY: "None that they added or changed both fails without their change "
@@ -30,136 +30,184 @@ _OWN_TESTS = {
     OwnVerdict.NONE: "They added or changed no test.",
     OwnVerdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
 }
+_ROOM_FOR_NOT_RUN = 1200
 
 
 def data(report: Report) -> dict[str, Any]:
-    own = report.own and {
-        "own_tests": report.own.verdict,
-        "missed_companions": report.missed_companions,
-    }
-    return {
-        **(own or {}),
-        "passed": report.passed,
-        "unfinished": not report.finished,
-        "checks": [each.dump() for each in report.checks],
-        "wider": [each.dump() for each in report.ran if each.role.is_wider],
-        "not_run": [
-            {"role": each.role, "command": each.command, "reason": each.note}
-            for each in report.outcomes
-            if each.status is Status.NOT_RUN
-        ],
-    }
+    """Return the report as the data of `--json`."""
+    result: dict[str, Any] = {}
+    if report.own:
+        result["own_tests"] = report.own.verdict
+        result["missed_companions"] = report.missed_companions
+    result["passed"] = report.passed
+    result["unfinished"] = not report.finished
+    result["checks"] = [outcome.dump() for outcome in report.checks]
+    result["wider"] = [outcome.dump() for outcome in report.ran if outcome.role.is_wider]
+    result["not_run"] = [
+        {"role": outcome.role, "command": outcome.command, "reason": outcome.note}
+        for outcome in _not_run(report)
+    ]
+    return result
 
 
 def text(report: Report, limit: int) -> str:
-    failing = [each for each in report.outcomes if not each.ok]
-    room = limit // max(1, len(failing))
-    # A held check runs the learner's test file again, as it will be.
-    again = {each.command for each in report.checks if each.held}
-    once = (each for each in report.checks if each.held or not each.ok or each.command not in again)
-    worst_first = sorted(once, key=lambda each: each.ok)
-    skipped = [
-        f"Not run: {each.command and f'`{short(each.command, 150)}`. '}{each.note}"
-        for each in report.outcomes
-        if each.status is Status.NOT_RUN
-    ]
-    return joined(
-        _headline(report),
-        "Nothing has been changed yet." * report.unchanged,
-        *_of_ticket(report),
-        *(_describe(report, each, room) for each in worst_first),
-        *(_summary(report, role) for role in _WIDER),
-        *_tests("Passed without this change, and no longer there to run", _removed(report)),
-        clip("\n".join(skipped), 1200),
-        "Nothing else was run." if report.passed else "",
-    )
+    """Describe the checks, failures first. The failures share `limit` characters of output."""
+    failures = [outcome for outcome in report.outcomes if not outcome.ok]
+    room_each = limit // max(1, len(failures))
+    parts = [_headline(report)]
+    if report.unchanged:
+        parts.append("Nothing has been changed yet.")
+    parts += _ticket_findings(report)
+    parts += [_describe(report, outcome, room_each) for outcome in _checks_to_describe(report)]
+    parts += [_summary(report, role) for role in _WIDER_RUN_TITLES]
+    removed = _removed_tests(report)
+    parts += _test_list("Passed without this change, and no longer there to run", removed)
+    not_run = "\n".join(_why_not_run(outcome) for outcome in _not_run(report))
+    parts.append(clip(not_run, _ROOM_FOR_NOT_RUN))
+    if report.passed:
+        parts.append("Nothing else was run.")
+    return joined(*parts)
+
+
+def _checks_to_describe(report: Report) -> list[Outcome]:
+    """Return the checks, failures first, without any pass that a held check repeats."""
+    held_commands = {outcome.command for outcome in report.checks if outcome.held}
+    outcomes = []
+    for outcome in report.checks:
+        is_repeated_pass = outcome.ok and not outcome.held and outcome.command in held_commands
+        if not is_repeated_pass:
+            outcomes.append(outcome)
+    return sorted(outcomes, key=lambda outcome: outcome.ok)
+
+
+def _not_run(report: Report) -> list[Outcome]:
+    return [outcome for outcome in report.outcomes if outcome.status is Status.NOT_RUN]
+
+
+def _why_not_run(outcome: Outcome) -> str:
+    if outcome.command:
+        return f"Not run: `{short(outcome.command, limit=150)}`. {outcome.note}"
+    return f"Not run: {outcome.note}"
 
 
 def _headline(report: Report) -> str:
     """Say how it went, and for a pass what it leaves out, all in one line."""
     if not report.finished:
         return "The checks are not finished. Run `rolling verify` to go on with them."
-    if any(not each.ok for each in report.outcomes):
+    if any(not outcome.ok for outcome in report.outcomes):
         return "The checks do NOT pass."
     if not report.passed:
         return "No test ran and passed here, so nothing is shown to pass."
 
-    left_out = []
-    for each in report.outcomes:
-        if each.status is Status.NOT_RUN and each.command:
-            rest = "the rest of " if each.role is Role.SUITE else ""
-            left_out.append(f"{rest}`{short(each.command, 60)}`")
-        elif each.status is Status.NOT_RUN:
-            left_out.append("the tests in `never-run`")
-    # Later runs repeat the tests of earlier ones, so their counts are not added up.
-    if skipped := max(each.tests_skipped for each in report.ran):
-        left_out.append(counted(skipped, "skipped test"))
-    if removed := _removed(report):
-        left_out.append(f"{counted(len(removed), 'test')} that ran before this change")
-
     sentences = ["The checks pass."]
+    left_out = _left_out(report)
     if left_out:
-        sentences.append(f"Not run: {listing(dict.fromkeys(left_out), 6)}.")
-    excused = {test for each in report.ran for test in each.already_failing}
-    excused.update(each.command for each in report.ran if each.status is Status.ALREADY_FAILING)
+        sentences.append(f"Not run: {listing(dict.fromkeys(left_out), most=6)}.")
+    excused = set()
+    for outcome in report.ran:
+        excused.update(outcome.already_failing)
+        if outcome.status is Status.ALREADY_FAILING:
+            excused.add(outcome.command)
     if excused:
         sentences.append(f"Not counted: {counted(len(excused), 'failure')}.")
     return " ".join(sentences)
 
 
-def _removed(report: Report) -> list[str]:
-    return sorted({test for each in report.ran for test in each.removed})
+def _left_out(report: Report) -> list[str]:
+    """Name the commands and tests that a pass says nothing about."""
+    left_out = []
+    for outcome in _not_run(report):
+        if not outcome.command:
+            left_out.append("the tests in `never-run`")
+            continue
+        prefix = "the rest of " if outcome.role is Role.SUITE else ""
+        left_out.append(f"{prefix}`{short(outcome.command, limit=60)}`")
+    # Later runs repeat the tests of earlier ones, so their counts are not added up.
+    skipped = max(outcome.tests_skipped for outcome in report.ran)
+    if skipped:
+        left_out.append(counted(skipped, "skipped test"))
+    removed = _removed_tests(report)
+    if removed:
+        left_out.append(f"{counted(len(removed), 'test')} that ran before this change")
+    return left_out
+
+
+def _removed_tests(report: Report) -> list[str]:
+    removed = set()
+    for outcome in report.ran:
+        removed.update(outcome.removed)
+    return sorted(removed)
 
 
 def _summary(report: Report, role: Role) -> str:
-    """The runs of one kind that found nothing, however many they are."""
-    ran = [each for each in report.ran if each.role is role and each.ok]
-    commands = listing((f"`{short(each.command, 100)}`" for each in ran), 2)
-    count = _passing(sum(each.tests_passed for each in ran))
-    excused = [test for each in ran for test in each.already_failing]
-    excused += [f"`{each.command}`" for each in ran if each.status is Status.ALREADY_FAILING]
-    lines = [f"{_WIDER[role]} {commands}: no new failure{count}.", *_tests(_EXCUSED, excused)]
-    return "\n".join(lines) if ran else ""
+    """Sum up the runs of one role that found no new failure."""
+    passes = [outcome for outcome in report.ran if outcome.role is role and outcome.ok]
+    if not passes:
+        return ""
+    commands = [f"`{short(outcome.command, limit=100)}`" for outcome in passes]
+    count = _passing_count(sum(outcome.tests_passed for outcome in passes))
+    excused = []
+    for outcome in passes:
+        excused += outcome.already_failing
+    for outcome in passes:
+        if outcome.status is Status.ALREADY_FAILING:
+            excused.append(f"`{outcome.command}`")
+    line = f"{_WIDER_RUN_TITLES[role]} {listing(commands, most=2)}: no new failure{count}."
+    return "\n".join([line, *_test_list(_NOT_COUNTED, excused)])
 
 
-def _of_ticket(report: Report) -> Iterator[str]:
-    if report.own and report.finished:
-        own, said = report.own, _OWN_TESTS[report.own.verdict]
-        if own.deciding:
-            said = f"{short(own.deciding[0], 200)} {said}."
-            said += " Without it, it fails on a name that is not there yet." * own.by_names
-        yield f"Their own tests: {own.verdict}. {said}"
+def _ticket_findings(report: Report) -> Iterator[str]:
+    """Say what the learner's own tests show, and which files they may have forgotten."""
+    own_tests = report.own
+    if own_tests and report.finished:
+        explanation = _OWN_TESTS[own_tests.verdict]
+        if own_tests.deciding:
+            explanation = f"{short(own_tests.deciding[0], limit=200)} {explanation}."
+            if own_tests.by_names:
+                explanation += " Without it, it fails on a name that is not there yet."
+        yield f"Their own tests: {own_tests.verdict}. {explanation}"
     if report.missed_companions:
         yield f"Often changed with these files, and not here: {listing(report.missed_companions)}."
 
 
 def _describe(report: Report, outcome: Outcome, room: int) -> str:
-    held = outcome.held and not report.shown
-    what = "Held test" if held else _WIDER.get(outcome.role, "Check")
-    how = _STATUS[outcome.status] + _passing(outcome.tests_passed)
+    """Describe one check, with the end of its output if it failed."""
+    is_hidden = outcome.held and not report.shown
+    title = "Held test" if is_hidden else _WIDER_RUN_TITLES.get(outcome.role, "Check")
+    result = _STATUS_TEXTS[outcome.status] + _passing_count(outcome.tests_passed)
     lines = [
-        f"{what} `{short(outcome.command, 300)}`: {how}.",
-        *_tests("Failing", outcome.failed),
-        *_tests("Did not run, which is not a pass", outcome.not_run),
-        *_tests(_EXCUSED, outcome.already_failing),
+        f"{title} `{short(outcome.command, limit=300)}`: {result}.",
+        *_test_list("Failing", outcome.failed),
+        *_test_list("Did not run, which is not a pass", outcome.not_run),
+        *_test_list(_NOT_COUNTED, outcome.already_failing),
     ]
     if outcome.status is Status.COULD_NOT_RUN:
         lines.append("Run the command by hand to see what the environment lacks.")
-    if outcome.held and any(
-        o.ok and not o.held and o.command == outcome.command for o in report.checks
-    ):
+    if outcome.held and _passes_with_own_tests(report, outcome.command):
         lines.append("That is with the project's version of the tests. The learner's own passes.")
-    lines += [outcome.note] if outcome.note else []
-    lines += [_EXIT_CODE_IGNORED] if outcome.exit_code_ignored else []
-    lines += [_HELD] if held and outcome.status is Status.FAILED and not report.unchanged else []
+    if outcome.note:
+        lines.append(outcome.note)
+    if outcome.exit_code_ignored:
+        lines.append(_EXIT_CODE_IGNORED)
+    if is_hidden and outcome.status is Status.FAILED and not report.unchanged:
+        lines.append(_HELD_TEST_CAVEAT)
     if not outcome.ok and outcome.output.strip():
         lines.append(fenced(tail(outcome.output.strip(), room)))
     return "\n".join(lines)
 
 
-def _passing(count: int) -> str:
+def _passes_with_own_tests(report: Report, command: str) -> bool:
+    """Return whether the command passed on the learner's version of the test files."""
+    return any(check.ok and not check.held and check.command == command for check in report.checks)
+
+
+def _passing_count(count: int) -> str:
     return f" ({count} passing)" if count else ""
 
 
-def _tests(label: str, tests: list[str]) -> list[str]:
-    return [f"{label}: {listing((short(test, 150) for test in tests), 5)}."] if tests else []
+def _test_list(label: str, tests: list[str]) -> list[str]:
+    """Return one line that names the tests, or no line if there are none."""
+    if not tests:
+        return []
+    names = [short(test, limit=150) for test in tests]
+    return [f"{label}: {listing(names, most=5)}."]

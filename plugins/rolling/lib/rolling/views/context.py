@@ -23,52 +23,92 @@ from rolling.tutor.progress import progress as progress_of
 from rolling.tutor.stack import LessonStack
 from rolling.views import progress
 
-_STATES = {Stage.WAITING: "builds on one not yet taken", Stage.OUTSIDE: "outside the destination"}
+_STAGE_LABELS = {
+    Stage.WAITING: "builds on one not yet taken",
+    Stage.OUTSIDE: "outside the destination",
+}
 _MOST_RANKED = 3
-ROOM = 22_500  # characters, less what headings, preferences and notices may add
-Context = tuple[list[str], str]  # what there is to know, and what to do now
+# A context may have this many characters, which leaves some for headings, preferences and notices.
+ROOM = 22_500
+# A context is the sections that the tutor should know, and what it should do now.
+Context = tuple[list[str], str]
+_ROOM_FOR_MAP = ROOM - 5000  # The rest is for the learner's profile and the next step.
+# This matches `[[slug]]`, `[[slug|label]]` or `[[slug#heading]]`, and captures the slug.
+_LESSON_LINK = r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]"
 
 
 def start(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
-    map_, profile, folder = catalog.map, learner.profile, learner.state.folder
-
-    def size(destination: dict[str, str]) -> int:
-        return len(route.destination(map_, Profile(destination=destination)))
-
-    regions = []
-    for name, description in map_.regions.items():
-        counts = ", ".join(f"{size({name: depth})} to {depth}" for depth in DEPTHS)
-        regions.append(f"- {name} (lessons: {counts}): {_described(catalog.map, description)}")
-    courses = [
-        f"### {course.name}\n{', '.join(f'{r}={depth}' for r, depth in course.regions.items())} "
-        f"({size(course.regions)} lessons)\n{course.prose}"
-        for course in map_.courses
-    ]
-    assumed = sorted({topic for lesson in map_.lessons.values() for topic in lesson.assumes})
+    """Return the context for choosing a destination: the map and the learner."""
+    map_ = catalog.map
+    profile = learner.profile
     if profile.destination.keys() & map_.regions.keys():
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
-        now = f"This is their first time. Progress is kept in {folder}."
-    if dirty := listing(branch.to_park(repo)):
+        now = f"This is their first time. Progress is kept in {learner.state.folder}."
+    dirty = listing(branch.to_park(repo))
+    if dirty:
         now += (
             f" Say too that an exercise parks their changes to {dirty}, and puts them back exactly."
         )
-    texts = {
+
+    assumed = set()
+    for lesson in map_.lessons.values():
+        assumed.update(lesson.assumes)
+    overview = {
         f"The map: {map_.name}": map_.intro or "(no introduction)",
-        "Regions": "\n".join(regions),
-        "Suggested courses": "\n".join(courses) or "None. Go by the regions.",
-        "Topics that lessons assume": listing(assumed, 80),
+        "Regions": _regions_with_sizes(map_),
+        "Suggested courses": _courses(map_) or "None. Go by the regions.",
+        "Topics that lessons assume": listing(sorted(assumed), most=80),
     }
-    slugs = {"Lessons": _lessons(catalog.map)}
     parts = [
-        *fitted(ROOM - 5000, texts, slugs),
+        *progress.notices(catalog, learner),
+        *fitted(_ROOM_FOR_MAP, overview, {"Lessons": _lessons_by_region(map_)}),
         about_learner(learner),
         *progress.drift(map_, profile),
     ]
-    return [*progress.notices(catalog, learner), *parts], joined(first_use(catalog.map), now)
+    return parts, joined(first_use(map_), now)
+
+
+def _regions_with_sizes(map_: Map) -> str:
+    """List the regions, each with its number of lessons to each depth."""
+    rows = []
+    for name, description in map_.regions.items():
+        counts = ", ".join(f"{_lesson_count(map_, {name: depth})} to {depth}" for depth in DEPTHS)
+        rows.append(f"- {name} (lessons: {counts}): {_region_summary(map_, description)}")
+    return "\n".join(rows)
+
+
+def _courses(map_: Map) -> str:
+    entries = []
+    for course in map_.courses:
+        depths = ", ".join(f"{region}={depth}" for region, depth in course.regions.items())
+        count = _lesson_count(map_, course.regions)
+        entries.append(f"### {course.name}\n{depths} ({count} lessons)\n{course.prose}")
+    return "\n".join(entries)
+
+
+def _lesson_count(map_: Map, destination: dict[str, str]) -> int:
+    return len(route.destination(map_, Profile(destination=destination)))
+
+
+def _region_summary(map_: Map, description: str) -> str:
+    """Return a region's description. In a personal map that is a list of paths, so shorten it."""
+    if map_.source is Source.PERSONAL:
+        return listing(description.split(", "), most=4)
+    return description
+
+
+def _lessons_by_region(map_: Map) -> str:
+    by_region: dict[str, list[str]] = {}
+    for lesson in map_.lessons.values():
+        by_region.setdefault(lesson.region, []).append(lesson.slug)
+    return "\n".join(
+        f"- {region}: {listing(slugs, most=40)}" for region, slugs in by_region.items()
+    )
 
 
 def first_use(map_: Map) -> str:
+    """Return what to do about a personal map whose test command has yet to be tried."""
     if map_.source is not Source.PERSONAL or Preflight.read(map_.folder).tried:
         return ""
     return (
@@ -80,109 +120,121 @@ def first_use(map_: Map) -> str:
     )
 
 
-def _described(map_: Map, region: str) -> str:
-    """A draft's is only a list of paths, the weightiest first."""
-    return listing(region.split(", "), 4) if map_.source is Source.PERSONAL else region
-
-
-def _lessons(map_: Map) -> str:
-    by_region: dict[str, list[str]] = {}
-    for lesson in map_.lessons.values():
-        by_region.setdefault(lesson.region, []).append(lesson.slug)
-    return "\n".join(f"- {region}: {listing(slugs, 40)}" for region, slugs in by_region.items())
-
-
 def next_(catalog: Catalog, learner: Learner) -> Context:
-    found = progress_of(catalog, learner)
-    by_slug, first = {lesson.slug: lesson for lesson in found.lessons}, found.route[:_MOST_RANKED]
-    ranked = [
-        f"{n}. {slug}: {by_slug[slug].title} ({by_slug[slug].mode}). {by_slug[slug].reason}"
-        for n, slug in enumerate(first, 1)
-    ]
-    states: dict[str, list[str]] = {}
-    for each in (each for each in found.lessons if each.slug not in first):
-        states.setdefault(_STATES.get(each.state, each.state), []).append(each.slug)
-    rest = "\n".join(f"- {state}: {', '.join(slugs)}" for state, slugs in states.items())
+    """Return the context for choosing a lesson: the best few on the route, and all the others."""
+    standing = progress_of(catalog, learner)
+    by_slug = {lesson.slug: lesson for lesson in standing.lessons}
+    best_slugs = standing.route[:_MOST_RANKED]
+    ranked = []
+    for rank, slug in enumerate(best_slugs, 1):
+        lesson = by_slug[slug]
+        ranked.append(f"{rank}. {slug}: {lesson.title} ({lesson.mode}). {lesson.reason}")
+
+    slugs_by_label: dict[str, list[str]] = {}
+    for lesson in standing.lessons:
+        if lesson.slug not in best_slugs:
+            label = _STAGE_LABELS.get(lesson.state, lesson.state)
+            slugs_by_label.setdefault(label, []).append(lesson.slug)
+    others = "\n".join(f"- {label}: {', '.join(slugs)}" for label, slugs in slugs_by_label.items())
+
     if learner.stack.lessons:
-        top = learner.stack.lessons[-1]
-        stage = "paused" if top.paused else "open"
-        now = f"`{top.slug}` is {stage} ({top.progress}). Unless another is named, resume it."
+        newest = learner.stack.lessons[-1]
+        stage = "paused" if newest.paused else "open"
+        now = f"`{newest.slug}` is {stage} ({newest.progress}). Unless another is named, resume it."
     elif ranked:
         now = "Unless a lesson is named, open the first on the route."
-    elif learner.profile.destination.keys() & found.regions.keys():
+    elif learner.profile.destination.keys() & standing.regions.keys():
         now = "Every lesson in the destination is done. /rolling:start can widen it."
     else:
         now = "There is no profile yet. Unless a lesson is named, send them to /rolling:start."
-    return [
+    parts = [
         *progress.notices(catalog, learner),
         about_learner(learner),
         section("The route, best first", "\n".join(ranked)),
-        section("Other lessons (`rolling lessons` has their titles)", clip(rest, 9000)),
+        section("Other lessons (`rolling lessons` has their titles)", clip(others, limit=9000)),
         *progress.drift(catalog.map, learner.profile),
-    ], now
+    ]
+    return parts, now
 
 
 def ticket(catalog: Catalog, learner: Learner) -> Context:
-    regions = [f"- {n}: {_described(catalog.map, text)}" for n, text in catalog.map.regions.items()]
+    """Return the context for opening a ticket."""
+    map_ = catalog.map
+    regions = [f"- {name}: {_region_summary(map_, text)}" for name, text in map_.regions.items()]
     now = "Find where the work is, and open the ticket."
-    if under_way := learner.stack.ticket:
+    under_way = learner.stack.ticket
+    if under_way:
         now = (
             f"The ticket `{under_way.slug}` is under way. Unless they bring another, run "
             f"`rolling resume {under_way.slug}` and load rolling:lesson."
         )
-    parts = [section("Regions", clip("\n".join(regions), 7000)), about_learner(learner)]
-    return [*progress.notices(catalog, learner), *parts], joined(first_use(catalog.map), now)
+    parts = [section("Regions", clip("\n".join(regions), limit=7000)), about_learner(learner)]
+    return [*progress.notices(catalog, learner), *parts], joined(first_use(map_), now)
 
 
 def cancel(stack: LessonStack) -> Context:
+    """Return the context for stopping: the lessons that are open or paused."""
     if not stack.lessons:
         return [], "No lesson is open or paused, so there is nothing to stop. Say so."
-    lines = [
-        f"- {entry.slug}: {entry.title} ({'paused' if entry.paused else 'open'}; {entry.progress})"
-        for entry in reversed(stack.lessons)
-    ]
-    return [section("Lessons, the newest first", "\n".join(lines))], ""
+    rows = []
+    for entry in reversed(stack.lessons):
+        stage = "paused" if entry.paused else "open"
+        rows.append(f"- {entry.slug}: {entry.title} ({stage}; {entry.progress})")
+    return [section("Lessons, the newest first", "\n".join(rows))], ""
 
 
 def status(
-    repo: Codebase, catalog: Catalog, learner: Learner, found: Progress, page: Path
+    repo: Codebase, catalog: Catalog, learner: Learner, standing: Progress, page: Path
 ) -> Context:
-    view = fenced(clip(progress.text(repo, found), 15_000, "`rolling status` shows it all"))
-    so_far = record(learner.state, learner.stack.lessons[-1], 2000) if learner.stack.lessons else ""
-    parts = [view, f"The page: {page.as_uri()}", section("So far in the open work", so_far)]
+    """Return the context for reporting progress, with a link to the page."""
+    summary = clip(
+        progress.text(repo, standing), limit=15_000, rest="`rolling status` shows it all"
+    )
+    parts = [fenced(summary), f"The page: {page.as_uri()}"]
+    if learner.stack.lessons:
+        so_far = recent_evidence(learner.state, learner.stack.lessons[-1], limit=2000)
+        parts.append(section("So far in the open work", so_far))
     return [*progress.notices(catalog, learner), *parts], ""
 
 
 def escalate(learner: Learner) -> Context:
+    """Return the context for writing a note to a human."""
     if not learner.stack.lessons:
         return ["No lesson is open, so the note will have no trace attached."], ""
-    top = learner.stack.lessons[-1]
-    so_far = section("So far", record(learner.state, top, 3000))
-    return [f"Lesson: {top.title} ({top.progress}).", so_far], ""
+    newest = learner.stack.lessons[-1]
+    so_far = section("So far", recent_evidence(learner.state, newest, limit=3000))
+    return [f"Lesson: {newest.title} ({newest.progress}).", so_far], ""
 
 
 def preferences(learner: Learner) -> str:
-    said = quoted(clip(learner.profile.preferences, 1000))
-    return section("Their preferences, which come before the usual shape of a lesson", said)
+    """Return the learner's preferences as a section, or nothing if they have none."""
+    quotation = quoted(clip(learner.profile.preferences, limit=1000))
+    return section("Their preferences, which come before the usual shape of a lesson", quotation)
+
+
+def recent_evidence(state: State, opened: OpenLesson, limit: int) -> str:
+    """Return the last `limit` characters of what has happened in a lesson."""
+    entries = evidence.load(state.evidence(opened.slug))
+    return tail(evidence.as_list(entries), limit)
 
 
 def about_learner(learner: Learner) -> str:
-    return section("The learner", clip(progress.about(learner.profile), 3000))
-
-
-def record(state: State, opened: OpenLesson, limit: int) -> str:
-    return tail(evidence.as_list(evidence.load(state.evidence(opened.slug))), limit)
+    """Return the learner's profile as a section."""
+    return section("The learner", clip(progress.about(learner.profile), limit=3000))
 
 
 def lesson_with_link_titles(catalog: Catalog, slug: str) -> Lesson:
-    """A lesson with each `[[link]]` in its prose spelt out."""
+    """Return a copy of a lesson, with each `[[link]]` in its prose replaced by a title."""
 
-    def titled(link: re.Match[str]) -> str:
+    def title_of(link: re.Match[str]) -> str:
         linked = catalog.map.lessons.get(link[1].strip().lower())
         return f'"{linked.title}" (a lesson)' if linked else link[0]
 
-    this = replace(catalog.lesson(slug))
-    for part in ("account", "rubric", "talk_through", "for_tutor"):
-        text = re.sub(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]", titled, getattr(this, part))
-        setattr(this, part, text)
-    return this
+    lesson = catalog.lesson(slug)
+    return replace(
+        lesson,
+        account=re.sub(_LESSON_LINK, title_of, lesson.account),
+        rubric=re.sub(_LESSON_LINK, title_of, lesson.rubric),
+        talk_through=re.sub(_LESSON_LINK, title_of, lesson.talk_through),
+        for_tutor=re.sub(_LESSON_LINK, title_of, lesson.for_tutor),
+    )

@@ -13,71 +13,91 @@ from rolling.languages.codebase import Codebase
 from rolling.text import joined, listing
 from rolling.views import patches
 
-MOST = 24_000  # characters of a diff that is asked for
+MOST_DIFF_LENGTH = 24_000  # A diff that is asked for may have this many characters.
+_MOST_PATHS_LISTED = 40
 
 
 def change(
     repo: Codebase, exercise: Exercise, work: worktree.Snapshot, limit: int
 ) -> tuple[str, list[str]]:
-    """The learner's work, and its paths."""
-    notes, before, changed = [*left_behind(work.status)], exercise.base, work.changes
-    if newest := ownership.newest_merged_commit(repo, exercise):
-        own = trees.changes(repo, newest, work.tree)
-        theirs = {path: change.new for path, change in changed.items() if path not in own}
-        before = trees.edited(repo, before, theirs)
-        changed = {path: change for path, change in changed.items() if path in own}
+    """Describe the learner's work on an exercise, and return that with the changed paths."""
+    notes = list(left_behind(work.status))
+    base = exercise.base
+    changes = work.changes
+    merged_commit = ownership.newest_merged_commit(repo, exercise)
+    if merged_commit:
+        own_paths = trees.changes(repo, merged_commit, work.tree)
+        merged_in = {path: edit.new for path, edit in changes.items() if path not in own_paths}
+        base = trees.edited(repo, base, merged_in)
+        changes = {path: edit for path, edit in changes.items() if path in own_paths}
         notes.append(
-            f"A pull, a merge or a rebase brought in history up to {newest[:10]}. Left out, since "
-            f"they are just as it has them: {listing(theirs) or 'no files'}."
+            f"A pull, a merge or a rebase brought in history up to {merged_commit[:10]}. "
+            f"Left out, since they are just as it has them: {listing(merged_in) or 'no files'}."
         )
-    foreign_files = [path for path, here in exercise.made_here.items() if not here]
-    if foreign_files := [path for path in foreign_files if path not in work.changes]:
+
+    made_elsewhere = [path for path, made_here in exercise.made_here.items() if not made_here]
+    left_out = [path for path in made_elsewhere if path not in work.changes]
+    if left_out:
         notes.append(
-            f"Left out, as made on another branch or ignored there: {listing(foreign_files)}. "
+            f"Left out, as made on another branch or ignored there: {listing(left_out)}. "
             "`git add` makes a file the exercise's."
         )
     if exercise.activity.watched:
-        elsewhere = refs.other_worktrees(repo).items()
-        notes += [
-            f"The worktree {path} began from this exercise, and its work is not checked here. To "
-            "bring it, commit there and `git merge` its branch here."
-            for path, head in elsewhere
-            if repo.is_ancestor(exercise.base, head)
-        ]
-    return described(repo, exercise.assignment, before, work, changed, notes, limit)
+        notes += _unchecked_worktrees(repo, exercise)
+    return described(repo, exercise.assignment, base, work, changes, notes, limit)
+
+
+def _unchecked_worktrees(repo: Codebase, exercise: Exercise) -> Iterator[str]:
+    """Yield a note on each worktree that a coding agent may have made from the exercise."""
+    for path, head in refs.other_worktrees(repo).items():
+        if repo.is_ancestor(exercise.base, head):
+            yield (
+                f"The worktree {path} began from this exercise, and its work is not checked here. "
+                "To bring it, commit there and `git merge` its branch here."
+            )
 
 
 def described(
     repo: Codebase,
     assignment: Assignment,
-    before: str,
+    base: str,
     work: worktree.Snapshot,
-    changed: dict[str, trees.Change],
+    changes: dict[str, trees.Change],
     notes: list[str],
     limit: int,
 ) -> tuple[str, list[str]]:
+    """Return a text with the changed files, the notes and the diff, and the changed paths."""
     if work.secrets:
-        notes.append(f"Left out, since they look like secrets: {listing(work.secrets, 40)}.")
-    if not changed:
+        secrets = listing(work.secrets, _MOST_PATHS_LISTED)
+        notes.append(f"Left out, since they look like secrets: {secrets}.")
+    if not changes:
         nothing = "Nothing else" if work.secrets else "Nothing"
         return joined(f"{nothing} has changed since the exercise began.", *notes), []
-    names = [
-        path + (" (deleted)" if not change.new else "" if change.old else " (new)")
-        for path, change in changed.items()
-    ]
-    outside = [path for path in changed if assignment.is_outside(repo.kinds, path)]
+    labels = [_label(path, edit) for path, edit in changes.items()]
+    outside = [path for path in changes if assignment.is_outside(repo.kinds, path)]
     if assignment.scope and outside:
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
-    patch = patches.between(repo, before, work.tree, limit)
-    return joined(f"Changed: {listing(names, 40)}.", *notes, patch), list(changed)
+    patch = patches.between(repo, base, work.tree, limit)
+    return joined(f"Changed: {listing(labels, _MOST_PATHS_LISTED)}.", *notes, patch), list(changes)
+
+
+def _label(path: str, edit: trees.Change) -> str:
+    if not edit.new:
+        return f"{path} (deleted)"
+    if not edit.old:
+        return f"{path} (new)"
+    return path
 
 
 def left_behind(status: worktree.TreeStatus) -> Iterator[str]:
-    if nested := listing(status.nested):
+    """Yield a note on nested repositories, if there are any."""
+    nested = listing(status.nested)
+    if nested:
         yield f"Repositories inside this one are left as they are, not kept: {nested}."
 
 
 def reference(repo: Codebase, exercise: Exercise, limit: int) -> str:
+    """Return the reference solution as a diff against the start."""
     if not exercise.proof or not exercise.proof.reference:
         raise Refusal("This exercise has no reference solution.", "Answer from the code itself.")
     solved = trees.edited(repo, exercise.base, exercise.proof.reference)
@@ -85,12 +105,15 @@ def reference(repo: Codebase, exercise: Exercise, limit: int) -> str:
 
 
 def held_tests(repo: Codebase, exercise: Exercise, limit: int) -> str:
+    """Return the held tests as a diff against the start."""
     held = exercise.proof.held if exercise.proof else {}
-    with_them = trees.edited(repo, exercise.base, held)
-    if not (patch := patches.between(repo, exercise.base, with_them, limit)):
+    tree_with_tests = trees.edited(repo, exercise.base, held)
+    patch = patches.between(repo, exercise.base, tree_with_tests, limit)
+    if not patch:
         raise Refusal("This exercise holds no test back.", "Any test it has is in the tree.")
     return patch
 
 
 def under_review(repo: Codebase, exercise: Exercise, limit: int) -> str:
+    """Return the change that the learner is to review."""
     return patches.between(repo, exercise.base + "^", exercise.base, limit)

@@ -19,32 +19,27 @@ from rolling.text import as_code, counted, listing
 
 GIVE_ONE = "Give one that is safe with `rolling draft --test COMMAND`."
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
+_MOST_FOLLOWUPS = 4
 
 
 def drafted(
     added: DraftAdditions, folder: Path, tried: list[Trial], notices: list[str], shallow: bool
 ) -> tuple[str, dict[str, Any]]:
-    data = {
-        "regions": [region.name for region in added.regions],
-        "lessons": [lesson.slug for lesson in added.lessons],
-        "commands": [guess.shell for guess in added.commands],
-        "operations": [g.shell for g in added.operations if g.purpose is Purpose.OPERATION],
-        "destructive": [g.shell for g in added.operations if g.purpose is Purpose.DESTRUCTIVE],
-        "never_run": added.never_run,
-        "sections": added.sections,
-        "fixes": added.fixed,
-    }
+    """Report what a draft added to the map, and how its test commands did."""
+    additions = _additions_by_kind(added)
     every_trial = tried + as_trials(added.withheld)
-    whole = {"added": data, "tried": [one.dump() for one in every_trial]}
+    data = {"added": additions, "tried": [trial.dump() for trial in every_trial]}
     withheld = not_run(added.withheld, "Put one that is safe under `commands` in map.md.")
-    if not any(data.values()):
-        return "\n".join([f"The map in {folder} has all that a draft would add.", *withheld]), whole
+    if not any(additions.values()):
+        return "\n".join([f"The map in {folder} has all that a draft would add.", *withheld]), data
+
     lines = [f"Added to {folder}:"]
-    for what, new in data.items():
-        if new:
-            lines.append(f"  {what.replace('_', '-')} ({len(new)}): {listing(new, 60)}")
-    lines += [*map(_trial, tried), *notices, *withheld]
-    unconfirmed = [one.shell for one in tried if one.fault]
+    for kind, names in additions.items():
+        if names:
+            lines.append(f"  {kind.replace('_', '-')} ({len(names)}): {listing(names, most=60)}")
+    lines += [_describe_trial(trial) for trial in tried]
+    lines += notices + withheld
+    unconfirmed = [trial.shell for trial in tried if trial.fault]
     if unconfirmed:
         lines.append(
             f"Kept, though no test was seen to pass: {as_code(unconfirmed)}. "
@@ -56,40 +51,75 @@ def drafted(
         "Each guess is marked `guessed`. Read the commands and operations in map.md first. Then "
         "`rolling-map outline` finds each lesson an exercise that holds."
     )
-    return "\n".join(lines + [_SHALLOW] * shallow), whole
+    if shallow:
+        lines.append(_SHALLOW)
+    return "\n".join(lines), data
 
 
-def personal(done: PersonalDraft) -> tuple[str, dict[str, Any]]:
-    map_, tried = done.map, done.preflight.tried
-    of_the_map = [one for one in tried if one.shell in map_.commands.values()]
+def _additions_by_kind(added: DraftAdditions) -> dict[str, list[str]]:
+    def operations(purpose: Purpose) -> list[str]:
+        return [guess.shell for guess in added.operations if guess.purpose is purpose]
+
+    return {
+        "regions": [region.name for region in added.regions],
+        "lessons": [lesson.slug for lesson in added.lessons],
+        "commands": [guess.shell for guess in added.commands],
+        "operations": operations(Purpose.OPERATION),
+        "destructive": operations(Purpose.DESTRUCTIVE),
+        "never_run": added.never_run,
+        "sections": added.sections,
+        "fixes": added.fixed,
+    }
+
+
+def personal(draft: PersonalDraft) -> tuple[str, dict[str, Any]]:
+    """Report a personal map, and whether its tests run on this machine."""
+    map_ = draft.map
+    tried = draft.preflight.tried
+    map_trials = [trial for trial in tried if trial.shell in map_.commands.values()]
     lines = [
         f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, in these "
-        f"regions: {listing(map_.regions, 20)}. No maintainer has reviewed it.",
+        f"regions: {listing(map_.regions, most=20)}. No maintainer has reviewed it.",
         f"It is in {map_.folder}, outside the clone.",
-        *map(_trial, of_the_map),
-        *done.notices,
-        *not_run(done.withheld, GIVE_ONE),
     ]
+    lines += [_describe_trial(trial) for trial in map_trials]
+    lines += draft.notices
+    lines += not_run(draft.withheld, GIVE_ONE)
     if map_.never_run:
         lines.append(agreed.never_run_sentence(map_.never_run))
-    without = "so for now there are walkthroughs and reviews, and no exercise to write."
-    if done.waiting:
+
+    consequence = "so for now there are walkthroughs and reviews, and no exercise to write."
+    if draft.waiting:
         lines.append(
-            f"Nothing was run, since {as_code(done.waiting)} has yet to be agreed to. "
+            f"Nothing was run, since {as_code(draft.waiting)} has yet to be agreed to. "
             "Run `rolling draft` again to see its steps and try it."
         )
     elif not map_.commands:
-        lines.append(f"There is no test command, {without} {'' if done.withheld else GIVE_ONE}")
-    elif done.preflight.failed:
+        advice = "" if draft.withheld else GIVE_ONE  # A withheld command has had this advice.
+        lines.append(f"There is no test command, {consequence} {advice}")
+    elif draft.preflight.failed:
         lines.append(
-            f"The tests do not run here, {without} "
+            f"The tests do not run here, {consequence} "
             "`rolling draft` tries again, and `rolling draft --test COMMAND` takes your command."
         )
-    elif all(one.fault for one in of_the_map):
+    elif all(trial.fault for trial in map_trials):
         lines.append("The first exercise will show whether the tests run.")
-    data = {"folder": str(map_.folder), "lessons": list(map_.lessons), "commands": map_.commands}
-    data |= {"added": done.added, "never_run": map_.never_run or []}
-    return "\n".join(lines).strip(), {**data, "tried": [one.dump() for one in tried]}
+    data = {
+        "folder": str(map_.folder),
+        "lessons": list(map_.lessons),
+        "commands": map_.commands,
+        "added": draft.added,
+        "never_run": map_.never_run or [],
+        "tried": [trial.dump() for trial in tried],
+    }
+    return "\n".join(lines).strip(), data
+
+
+def _describe_trial(trial: Trial) -> str:
+    if not trial.fault:
+        return f"`{trial.shell}` passed a test."
+    outcome = "failed" if trial.ran else "was not judged"
+    return f"`{trial.shell}` {outcome}: {trial.fault}"
 
 
 def not_run(withheld: list[Guess], advice: str) -> list[str]:
@@ -103,65 +133,81 @@ def not_run(withheld: list[Guess], advice: str) -> list[str]:
     return lines
 
 
-def _trial(one: Trial) -> str:
-    outcome = "failed" if one.ran else "was not judged"
-    verdict = f"{outcome}: {one.fault}" if one.fault else "passed a test."
-    return f"`{one.shell}` {verdict}"
-
-
 def mined(
-    found: list[Candidate], review: bool, said: Comments | None, shallow: bool
+    candidates: list[Candidate], for_review: bool, comments: Comments | None, shallow: bool
 ) -> tuple[str, dict[str, Any]]:
-    none = "was later repaired or reverted" if review else "changes both source and tests"
-    lines = list(map(_described, found)) or [f"No small commit here {none}."]
-    data: dict[str, Any] = {"candidates": list(map(_data, found))}
-    if said:
-        lines += ["", said.missing or "Review comments, as their writers typed them:"]
-        lines += [f"{one.path}  {one.url}\n    {' '.join(one.body.split())}" for one in said.items]
+    """Report the commits that would make good exercises, and any review comments."""
+    if candidates:
+        lines = [_describe_candidate(candidate) for candidate in candidates]
+    elif for_review:
+        lines = ["No small commit here was later repaired or reverted."]
+    else:
+        lines = ["No small commit here changes both source and tests."]
+    data: dict[str, Any] = {"candidates": [_candidate_data(candidate) for candidate in candidates]}
+    if comments:
+        lines += ["", comments.missing or "Review comments, as their writers typed them:"]
+        for comment in comments.items:
+            body = " ".join(comment.body.split())
+            lines.append(f"{comment.path}  {comment.url}\n    {body}")
         data["comments"] = [
-            {"path": one.path, "line": one.line, "body": one.body, "url": one.url}
-            for one in said.items
+            {"path": comment.path, "line": comment.line, "body": comment.body, "url": comment.url}
+            for comment in comments.items
         ]
-        data["comments_missing"] = said.missing
-    return "\n".join(lines + [_SHALLOW] * shallow), data
+        data["comments_missing"] = comments.missing
+    if shallow:
+        lines.append(_SHALLOW)
+    return "\n".join(lines), data
 
 
-def functions(found: list[FunctionOption]) -> tuple[str, dict[str, Any]]:
-    lines = [
-        f"{one.function} ({counted(one.lines, 'line')})\n    tests: {listing(one.tests)}"
-        for one in found
+def functions(options: list[FunctionOption]) -> tuple[str, dict[str, Any]]:
+    """Report the functions that would be good to write again."""
+    lines = []
+    candidates = []
+    for option in options:
+        lines.append(f"{option.function} ({counted(option.lines, 'line')})")
+        lines.append(f"    tests: {listing(option.tests)}")
+        candidates.append(
+            {
+                "function": option.function,
+                "lines": option.lines,
+                "tests": option.tests,
+                "size": Size.of(option.lines),
+                "score": option.score,
+            }
+        )
+    text = "\n".join(lines) or "No test names a function here, or its callers."
+    return text, {"candidates": candidates}
+
+
+def _candidate_data(candidate: Candidate) -> dict[str, Any]:
+    followups = [
+        {
+            "commit": followup.commit,
+            "subject": followup.subject,
+            "reverts": followup.reverts,
+            "paths": followup.paths,
+            "days": followup.days,
+        }
+        for followup in candidate.followups
     ]
-    data = [
-        {"function": one.function, "lines": one.lines, "tests": one.tests}
-        | {"size": Size.of(one.lines), "score": one.score}
-        for one in found
-    ]
-    return "\n".join(lines) or "No test names a function here, or its callers.", {
-        "candidates": data
+    return {
+        "fix": candidate.fix,
+        "subject": candidate.subject,
+        "tests": candidate.tests,
+        "scope": candidate.scope,
+        "lines": candidate.lines,
+        "score": candidate.score,
+        "followups": followups,
     }
 
 
-def _data(one: Candidate) -> dict[str, Any]:
-    followups = [
-        {
-            "commit": later.commit,
-            "subject": later.subject,
-            "reverts": later.reverts,
-            "paths": later.paths,
-            "days": later.days,
-        }
-        for later in one.followups
-    ]
-    commit = {"fix": one.fix, "subject": one.subject, "tests": one.tests, "scope": one.scope}
-    return {**commit, "lines": one.lines, "score": one.score, "followups": followups}
-
-
-def _described(one: Candidate) -> str:
-    size = "not in this partial clone" if one.lines is None else f"{one.lines} lines"
-    lines = [f"{one.fix[:12]}  {one.subject}", f"{listing(one.scope)} ({size})"]
-    if one.tests:
-        lines.append(f"tests: {listing(one.tests)}")
-    for later in one.followups[:4]:
-        verb = "reverted" if later.reverts else "repaired"
-        lines.append(f"{verb} after {later.days} days by {later.commit[:12]}  {later.subject}")
+def _describe_candidate(candidate: Candidate) -> str:
+    size = "not in this partial clone" if candidate.lines is None else f"{candidate.lines} lines"
+    lines = [f"{candidate.fix[:12]}  {candidate.subject}", f"{listing(candidate.scope)} ({size})"]
+    if candidate.tests:
+        lines.append(f"tests: {listing(candidate.tests)}")
+    for followup in candidate.followups[:_MOST_FOLLOWUPS]:
+        verb = "reverted" if followup.reverts else "repaired"
+        commit = f"{followup.commit[:12]}  {followup.subject}"
+        lines.append(f"{verb} after {followup.days} days by {commit}")
     return "\n    ".join(lines)

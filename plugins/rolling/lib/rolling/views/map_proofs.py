@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rolling.authoring.claims import TestedClaim
@@ -14,145 +14,223 @@ from rolling.languages.results import Run
 from rolling.maps.model import Task
 from rolling.text import clip, counted, fenced, joined, listing, quoted, short, tail, telling_line
 
-_NOTHING = (
+_NOTHING_TO_PROVE = (
     "Nothing was proven, since there is no task, commit in `fixes` or claim here. "
     "`rolling-map outline` finds each lesson an exercise."
 )
+Leaks = list[tuple[Task, str, str]]  # Each is a task, the place that spoils it, and the text there.
+_MOST_SLUGS_LISTED = 12
+_MOST_PROBE_LINES = 40
+# Room is counted in characters.
+_ROOM_FOR_REASONS = 12_000
+_LEAST_ROOM_FOR_REASON = 200
+_ROOM_FOR_PROBE_OUTPUT = 6000
+_NAME_OR_NUMBER = re.compile(
+    r"""
+    `[^`]*`                       # code in backticks
+    | \S*\w[/.]\w\S*              # a path or a dotted name, such as src/app.py
+    | \b[0-9a-f]*\d[0-9a-f]*\b    # a number or a commit's id
+    """,
+    re.VERBOSE,
+)
 
 
-def report(
-    found: MapProof, leaks: list[tuple[Task, str, str]], *, verbose: bool
-) -> tuple[str, dict[str, Any]]:
-    bare = found.without_exercise()
-    rows = [(t.lesson or "-", t.slug, proof.verdict, proof.start) for t, proof in found.proofs]
-    asked = [row for row, (task, _) in zip(rows, found.proofs) if verbose or not task.lesson]
-    notes = [*_unstated(found.proofs)]
-    notes += [f"{task.slug}: {where} gives away {secret!r}." for task, where, secret in leaks]
-    notes += _failed_claims(found.claims)
-    notes += [f"{slug}: its `check` does not pass here. {fault}" for slug, fault in found.setups]
-    notes += [
-        f"{one.lesson}: took {listing(one.removed)} out of `fixes`, and "
-        + (f"put in {listing(one.added)}." if one.added else "found no other commit that holds.")
-        for one in found.pruned
-    ]
-    why = [
-        (s, f"none of its {n} holds" if n else "it lists no task or fix") for s, n in bare.items()
-    ]
+def report(map_proof: MapProof, leaks: Leaks, *, verbose: bool) -> tuple[str, dict[str, Any]]:
+    """Report the proof of a map. Unless `verbose`, a lesson's task that holds is only counted."""
+    verdict_rows = []
+    for task, proof in map_proof.proofs:
+        if verbose or not task.lesson:
+            verdict_rows.append((task.lesson or "-", task.slug, proof.verdict, proof.start))
+    no_exercise_rows = []
+    for slug, count in map_proof.without_exercise().items():
+        reason = f"none of its {count} holds" if count else "it lists no task or fix"
+        no_exercise_rows.append((slug, reason))
     text = joined(
-        _table(("Lesson", "Task", "Verdict", "Start"), asked),
-        *causes(found.proofs, verbose=verbose),
-        "\n".join(notes),
-        _table(("Lessons with no exercise", "Why"), why),
-        _summary(found),
+        _table(("Lesson", "Task", "Verdict", "Start"), verdict_rows),
+        *causes(map_proof.proofs, verbose=verbose),
+        "\n".join(_notes(map_proof, leaks)),
+        _table(("Lessons with no exercise", "Why"), no_exercise_rows),
+        _summary(map_proof),
     )
-    return text, {
-        "results": [_data(*each) for each in found.proofs],
-        "unfinished": found.unfinished,
-        "no_exercise": list(bare),
-        "usable": found.usable,
-        "total": len(found.groups),
-        "claims": [
-            {"lesson": one.lesson, "test": str(one.claim), "holds": not one.fault}
-            | {"reason": one.fault}
-            for one in found.claims
-        ],
-        "reused": found.reused,
-        "failed_checks": [{"lesson": slug, "reason": fault} for slug, fault in found.setups],
-        "leaks": [{"task": task.slug, "in": where, "text": text} for task, where, text in leaks],
+    return text, _report_data(map_proof, leaks)
+
+
+def _notes(map_proof: MapProof, leaks: Leaks) -> Iterator[str]:
+    """Yield a line for each thing to mend besides a failed proof, and for each pruned lesson."""
+    yield from _missing_from_briefs(map_proof.proofs)
+    for task, place, text in leaks:
+        yield f"{task.slug}: {place} gives away {text!r}."
+    yield from _failed_claims(map_proof.claims)
+    for slug, fault in map_proof.setups:
+        yield f"{slug}: its `check` does not pass here. {fault}"
+    for pruned in map_proof.pruned:
+        if pruned.added:
+            replacement = f"put in {listing(pruned.added)}"
+        else:
+            replacement = "found no other commit that holds"
+        yield f"{pruned.lesson}: took {listing(pruned.removed)} out of `fixes`, and {replacement}."
+
+
+def _report_data(map_proof: MapProof, leaks: Leaks) -> dict[str, Any]:
+    return {
+        "results": [_result_data(task, proof) for task, proof in map_proof.proofs],
+        "unfinished": map_proof.unfinished,
+        "no_exercise": list(map_proof.without_exercise()),
+        "usable": map_proof.usable,
+        "total": len(map_proof.groups),
+        "claims": [_claim_data(tested) for tested in map_proof.claims],
+        "reused": map_proof.reused,
+        "failed_checks": [{"lesson": slug, "reason": fault} for slug, fault in map_proof.setups],
+        "leaks": [{"task": task.slug, "in": place, "text": text} for task, place, text in leaks],
         "pruned": [
-            {"lesson": one.lesson, "removed": one.removed, "added": one.added}
-            for one in found.pruned
+            {"lesson": pruned.lesson, "removed": pruned.removed, "added": pruned.added}
+            for pruned in map_proof.pruned
         ],
     }
 
 
+def _claim_data(tested: TestedClaim) -> dict[str, Any]:
+    return {
+        "lesson": tested.lesson,
+        "test": str(tested.claim),
+        "holds": not tested.fault,
+        "reason": tested.fault,
+    }
+
+
 def causes(proofs: Sequence[tuple[Task, ProofResult]], *, verbose: bool = False) -> Iterator[str]:
-    """The failures, in groups whose reasons differ only in names and numbers."""
+    """Describe the failed proofs, in groups whose reasons differ only in names and numbers."""
     groups: dict[tuple[str, str], list[tuple[Task, FailedProof]]] = {}
     for task, proof in proofs:
-        if isinstance(proof, Proof):
-            continue
-        key = (proof.verdict, proof.reason if verbose else _general(_gist(proof)))
-        groups.setdefault(key, []).append((task, proof))
+        if isinstance(proof, FailedProof):
+            cause = proof.reason if verbose else _without_names_and_numbers(_gist(proof))
+            groups.setdefault((proof.verdict, cause), []).append((task, proof))
+
     for group in groups.values():
-        slugs, proof = list(dict.fromkeys(task.slug for task, _ in group)), group[0][1]
-        whole = verbose or proof.command_fails or len(proofs) == 1
-        reason = clip(proof.reason, max(200, 12_000 // len(groups))) if whole else _gist(proof)
-        alike = any(_gist(other) != _gist(proof) for _, other in group)
-        yield f"{proof.verdict}: {listing(slugs, 12)}.{' The first:' * alike}\n{quoted(reason)}"
+        _, first = group[0]
+        if verbose or first.command_fails or len(proofs) == 1:
+            room = max(_LEAST_ROOM_FOR_REASON, _ROOM_FOR_REASONS // len(groups))
+            reason = clip(first.reason, room)
+        else:
+            reason = _gist(first)
+        slugs = dict.fromkeys(task.slug for task, _ in group)
+        heading = f"{first.verdict}: {listing(slugs, _MOST_SLUGS_LISTED)}."
+        if any(_gist(other) != _gist(first) for _, other in group):
+            heading += " The first:"
+        yield f"{heading}\n{quoted(reason)}"
 
 
 def probed(runs: list[Run]) -> tuple[str, dict[str, Any], bool]:
-    parts, sound = [], []
+    """Return the text and the data of a probe's runs, and whether they all passed."""
+    parts = []
     for run in runs:
-        sound.append(
-            not (run.code or run.timed_out or run.failures) and run.named <= bool(run.passed)
-        )
-        ended = "was stopped at its time limit" if run.timed_out else f"exited {run.code}"
-        counts = f"{len(run.passed)} passed, {len(run.failed)} failed, {len(run.skipped)} skipped"
-        lines = [f"`{run.line}` {ended}{f': {counts}' * run.named}."]
-        lines += [f"DID NOT LOAD OR START: {telling_line(why.message)}" for why in run.errors]
-        lines += [f"FAILED {test}: {telling_line(why.message)}" for test, why in run.failed.items()]
-        lines += [f"SKIPPED {listing(run.skipped, 5)}"] * bool(run.skipped)
-        output = "" if sound[-1] else fenced(tail(run.output, 6000 // len(runs)))
-        parts.append(joined("\n".join(lines[:40]), output))
+        parts.append(_describe_run(run))
+        if not _passed(run):
+            parts.append(fenced(tail(run.output, _ROOM_FOR_PROBE_OUTPUT // len(runs))))
     data = [
         {"command": run.line, "code": run.code, "passed": run.passed, "failed": list(run.failed)}
         for run in runs
     ]
-    return joined(*parts), {"runs": data}, all(sound)
+    return joined(*parts), {"runs": data}, all(_passed(run) for run in runs)
 
 
-def _general(reason: str) -> str:
-    return re.sub(r"`[^`]*`|\S*\w[/.]\w\S*|\b[0-9a-f]*\d[0-9a-f]*\b", "", reason)
+def _passed(run: Run) -> bool:
+    """Return whether a run succeeded. A runner that names its tests must have passed one."""
+    if run.code or run.timed_out or run.failures:
+        return False
+    return bool(run.passed) or not run.named
+
+
+def _describe_run(run: Run) -> str:
+    ending = "was stopped at its time limit" if run.timed_out else f"exited {run.code}"
+    if run.named:
+        ending += (
+            f": {len(run.passed)} passed, {len(run.failed)} failed, {len(run.skipped)} skipped"
+        )
+    lines = [f"`{run.line}` {ending}."]
+    for error in run.errors:
+        lines.append(f"DID NOT LOAD OR START: {telling_line(error.message)}")
+    for test, failure in run.failed.items():
+        lines.append(f"FAILED {test}: {telling_line(failure.message)}")
+    if run.skipped:
+        lines.append(f"SKIPPED {listing(run.skipped, most=5)}")
+    return "\n".join(lines[:_MOST_PROBE_LINES])
+
+
+def _without_names_and_numbers(reason: str) -> str:
+    return _NAME_OR_NUMBER.sub("", reason)
 
 
 def _failed_claims(claims: list[TestedClaim]) -> Iterator[str]:
+    """Describe the claims that do not hold, with each cause given once."""
     groups: dict[str, list[TestedClaim]] = {}
-    for one in (one for one in claims if one.fault):
-        groups.setdefault(_general(one.fault), []).append(one)
-    for first, *rest in groups.values():
+    for tested in claims:
+        if tested.fault:
+            groups.setdefault(_without_names_and_numbers(tested.fault), []).append(tested)
+    for first, *others in groups.values():
         yield f"{first.lesson}: a claim rests on `{first.claim}`. {first.fault}"
-        if rest:
-            others = [f"{one.lesson} ({one.claim.name})" for one in rest]
-            yield f"  Likewise: {listing(others, 12)}."
+        if others:
+            names = [f"{other.lesson} ({other.claim.name})" for other in others]
+            yield f"  Likewise: {listing(names, _MOST_SLUGS_LISTED)}."
 
 
 def _gist(proof: FailedProof) -> str:
-    return telling_line(proof.output) or short(proof.reason.partition("\n")[0], 300)
+    """Return the one line that best says why a proof failed."""
+    first_line = proof.reason.partition("\n")[0]
+    return telling_line(proof.output) or short(first_line, limit=300)
 
 
-def _unstated(proofs: Proofs) -> Iterator[str]:
+def _missing_from_briefs(proofs: Proofs) -> Iterator[str]:
+    """Name what a task's tests expect and its brief does not state."""
     for task, proof in proofs:
-        if isinstance(proof, FailedProof):
+        is_only_a_fix = task.lesson and not task.file  # It has no brief to mend.
+        if isinstance(proof, FailedProof) or is_only_a_fix:
             continue
-        for what, needed, show in (("names", proof.names, str), ("texts", proof.texts, repr)):
-            lacking = [show(one) for one in needed if one not in task.brief]
-            if lacking and (task.file or not task.lesson):
-                yield f"{task.slug} needs these {what} in its brief: {listing(lacking, 30)}."
+        names = [name for name in proof.names if name not in task.brief]
+        if names:
+            yield f"{task.slug} needs these names in its brief: {listing(names, most=30)}."
+        texts = [repr(text) for text in proof.texts if text not in task.brief]
+        if texts:
+            yield f"{task.slug} needs these texts in its brief: {listing(texts, most=30)}."
 
 
-def _summary(found: MapProof) -> str:
-    total, sound = len(found.groups), sum(not one.fault for one in found.claims)
-    if not (total or found.claims or found.unfinished):
-        return _NOTHING
-    said = [f"{found.usable} of {total} usable."] * bool(total)
-    said += [f"{sound} of {counted(len(found.claims), 'claim')} held."] * bool(found.claims)
-    if found.reused:
-        said.append(
-            f"{counted(found.reused, 'proof')} stood from before, with this commit and these "
+def _summary(map_proof: MapProof) -> str:
+    total = len(map_proof.groups)
+    if not (total or map_proof.claims or map_proof.unfinished):
+        return _NOTHING_TO_PROVE
+    sentences = []
+    if total:
+        sentences.append(f"{map_proof.usable} of {total} usable.")
+    if map_proof.claims:
+        holding = sum(not tested.fault for tested in map_proof.claims)
+        sentences.append(f"{holding} of {counted(len(map_proof.claims), 'claim')} held.")
+    if map_proof.reused:
+        sentences.append(
+            f"{counted(map_proof.reused, 'proof')} stood from before, with this commit and these "
             "commands. Use `--again` if the environment has changed."
         )
-    if found.unfinished:
-        said.append(
-            f"{total - len(found.tried) or 'More'} still to prove: run this again to go on."
-        )
-    elif not found.pruned and any(task.lesson and not task.file for task in found.failed):
-        said.append("`--prune` replaces the `fixes` that the code has moved on from.")
-    return " ".join(said)
+    if map_proof.unfinished:
+        remaining = total - len(map_proof.tried)
+        sentences.append(f"{remaining or 'More'} still to prove: run this again to go on.")
+    elif not map_proof.pruned and any(task.lesson and not task.file for task in map_proof.failed):
+        sentences.append("`--prune` replaces the `fixes` that the code has moved on from.")
+    return " ".join(sentences)
 
 
-def _data(task: Task, proof: ProofResult) -> dict[str, Any]:
+def _table(headings: tuple[str, ...], body: Sequence[tuple[str, ...]]) -> str:
+    """Return the rows in aligned columns, or nothing if there are no rows."""
+    if not body:
+        return ""
+    rows = [headings, *body]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = []
+    for row in rows:
+        cells = [cell.ljust(width) for cell, width in zip(row, widths)]
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
+
+
+def _result_data(task: Task, proof: ProofResult) -> dict[str, Any]:
     data = {
         "lesson": task.lesson,
         "task": task.slug,
@@ -164,8 +242,17 @@ def _data(task: Task, proof: ProofResult) -> dict[str, Any]:
         "usable": isinstance(proof, Proof),
     }
     if isinstance(proof, FailedProof):
-        lists = ("scope", "tests", "checks", "held", "names", "texts")
-        return {**data, **{key: [] for key in lists}, "size": None, "lines": 0}
+        return {
+            **data,
+            "scope": [],
+            "tests": [],
+            "checks": [],
+            "held": [],
+            "names": [],
+            "texts": [],
+            "size": None,
+            "lines": 0,
+        }
     return {
         **data,
         "scope": proof.scope,
@@ -177,10 +264,3 @@ def _data(task: Task, proof: ProofResult) -> dict[str, Any]:
         "size": Size.of(proof.lines),
         "lines": proof.lines,
     }
-
-
-def _table(heads: tuple[str, ...], body: Iterable[tuple[str, ...]]) -> str:
-    rows = [heads, *body]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join(lines) if rows[1:] else ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from rolling import languages
@@ -20,106 +20,157 @@ from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
 from rolling.views import brief, patches
 
+_MOST_DECIDING_TESTS = 12
+_MOST_PLACES_PER_TASK = 6
+_MOST_PLACES = 18
+_LEAST_GAP = 3  # Hunks with fewer lines between them are named as one range.
+# Room is counted in characters.
+_ROOM_FOR_TESTS = 9000
+_ROOM_PER_TEST_NAMED = 500
+
 
 def of(repo: Codebase, exercise: Exercise) -> str:
-    """What to write a brief from, or to port a bug from."""
+    """Return what to write the exercise's brief from, or for a port, what to draft it from."""
     basis = exercise.basis
     if exercise.drafting and basis.fix:
-        tests = port.tests_of(repo, Task("", "", fix=basis.fix), basis.parent)
-        return joined(
-            "For the drafter alone. Put the bug that this commit mended back into today's source.",
-            _message(repo, basis.fix, 2000),
-            section("Its source", patches.of_kinds(repo, basis.fix, [Kind.SOURCE], 12_000)),
-            section(
-                "Its cases, one of which must fail",
-                patches.of_kinds(repo, basis.fix, [Kind.TEST, Kind.SUPPORT], 7000),
-            ),
-            section("Its test files today, which must stay as they are", listing(tests, 20)),
-        )
+        return _for_port(repo, basis.fix, basis.parent)
     return joined(
         "For the tutor alone. A commit message often gives the solution away: take only the "
         "symptom from it.",
-        section("The author's note", quoted(clip(exercise.source, 2000))),
-        facts(repo, exercise.proof, 9000) if exercise.proof else "",
+        section("The author's note", quoted(clip(exercise.source, limit=2000))),
+        facts(repo, exercise.proof, _ROOM_FOR_TESTS) if exercise.proof else "",
+    )
+
+
+def _for_port(repo: Codebase, fix: str, parent: str) -> str:
+    """Show the drafter the fix whose bug it is to put back."""
+    test_files = port.tests_of(repo, Task("", "", fix=fix), parent)
+    message = _commit_message(repo, fix, room=2000)
+    source = patches.of_kinds(repo, fix, [Kind.SOURCE], limit=12_000)
+    cases = patches.of_kinds(repo, fix, [Kind.TEST, Kind.SUPPORT], limit=7000)
+    return joined(
+        "For the drafter alone. Put the bug that this commit mended back into today's source.",
+        message,
+        section("Its source", source),
+        section("Its cases, one of which must fail", cases),
+        section("Its test files today, which must stay as they are", listing(test_files, most=20)),
     )
 
 
 def facts(repo: Codebase, proof: Proof, room: int, rest: str = "") -> str:
-    """`room` is for the tests' source, and `rest` says how to see what is cut of it."""
-    symptoms = clip("\n".join(proof.symptoms), room // 3)
-    # A symptom opens with its test's name.
-    others = [test for test in proof.deciding if f"{test}: " not in symptoms]
-    also = f"These fail too: {listing(others, room // 500)}." * bool(others)
+    """Return what a proof shows of the problem: the commit's message, the tests and the failures.
+
+    `room` is for the tests' source, and `rest` says how to see what is cut from it.
+    """
     return joined(
-        _message(repo, proof.fix, room // 4),
-        section("The deciding tests", joined(*_deciding(repo, proof, room, rest))),
-        section("How the deciding tests fail", symptoms and joined(fenced(symptoms), also)),
-        section("Names that the brief must state", listing(proof.names, 30)),
+        _commit_message(repo, proof.fix, room // 4),
+        section("The deciding tests", _deciding_tests(repo, proof, room, rest)),
+        section("How the deciding tests fail", _symptoms(proof, room)),
+        section("Names that the brief must state", listing(proof.names, most=30)),
         section("Texts that it must give word for word", brief.exact_texts(proof)),
     )
 
 
-def _message(repo: Codebase, fix: str | None, room: int) -> str:
-    said = quoted(clip(repo.message(fix), room)) if fix else ""
-    return section("The commit's message", said)
+def _commit_message(repo: Codebase, fix: str | None, room: int) -> str:
+    if not fix:
+        return ""
+    return section("The commit's message", quoted(clip(repo.message(fix), room)))
 
 
-def _deciding(repo: Codebase, proof: Proof, room: int, rest: str) -> Iterator[str]:
-    """Their source. Where they cannot be picked out, what the held files add to the start."""
-    found = False
+def _symptoms(proof: Proof, room: int) -> str:
+    """Show how the deciding tests fail, and name those whose failures did not fit."""
+    symptoms = clip("\n".join(proof.symptoms), room // 3)
+    if not symptoms:
+        return ""
+    # A symptom opens with its test's name.
+    others = [test for test in proof.deciding if f"{test}: " not in symptoms]
+    if not others:
+        return fenced(symptoms)
+    names = listing(others, most=room // _ROOM_PER_TEST_NAMED)
+    return joined(fenced(symptoms), f"These fail too: {names}.")
+
+
+def _deciding_tests(repo: Codebase, proof: Proof, room: int, rest: str) -> str:
+    """Show the deciding tests' source, or failing that, what the held files add to the start."""
+    blocks = []
     for path, entry in proof.held.items():
         text = trees.text(repo, entry)
         if is_secret(path, text):
             continue
-        if source := languages.source_of(path, text, proof.deciding[:12]):
-            found = True
-            yield fenced(clip(source, room // len(proof.held), rest))
-    if proof.held and not found:
-        with_them = trees.edited(repo, proof.tree, proof.held)
-        unshown = f"Read them in {listing(proof.held)}. They may be inherited or generated there."
-        yield patches.between(repo, proof.tree, with_them, room * 2 // 3) or unshown
+        source = languages.source_of(path, text, proof.deciding[:_MOST_DECIDING_TESTS])
+        if source:
+            blocks.append(fenced(clip(source, room // len(proof.held), rest)))
+    if blocks or not proof.held:
+        return joined(*blocks)
+
+    tree_with_tests = trees.edited(repo, proof.tree, proof.held)
+    patch = patches.between(repo, proof.tree, tree_with_tests, room * 2 // 3)
+    return patch or f"Read them in {listing(proof.held)}. They may be inherited or generated there."
 
 
 def spoilers(repo: Codebase, tasks: list[Task]) -> str:
-    """The lines that these exercises would take out, so that a walkthrough can go round them."""
+    """Name the lines that these exercises would take out, so that a walkthrough can avoid them."""
     places: list[str] = []
-    for task in (task for task in tasks if activities.of(task.rung).changes_code):
-        with suppress(Refusal, NoProof):  # a shallow or partial clone; `begin` explains that
-            places += list(dict.fromkeys(_places(repo, task)))[:6]
+    for task in tasks:
+        if not activities.of(task.rung).changes_code:
+            continue
+        # A shallow or partial clone may lack the commits, which `begin` will explain.
+        with suppress(Refusal, NoProof):
+            distinct = list(dict.fromkeys(_places_taken_out(repo, task)))
+            places += distinct[:_MOST_PLACES_PER_TASK]
     if not places:
         return ""
     return (
-        f"An exercise may take out: {listing(dict.fromkeys(places), 18)}. Say what that code is "
-        "for, and neither quote it nor explain its special cases. The code around it is safe."
+        f"An exercise may take out: {listing(dict.fromkeys(places), _MOST_PLACES)}. Say what that "
+        "code is for, and neither quote it nor explain its special cases. "
+        "The code around it is safe."
     )
 
 
-def _places(repo: Codebase, task: Task) -> Iterator[str]:
+def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
+    """Yield each place in today's source that the task's start lacks, such as `app.py:10-14`."""
     head = repo.head()
     try:
-        red = activities.of(task.rung).sources(task)[0].build(repo, task, head).red
-    except NoProof:  # it no longer reverses, so only the names of its functions still hold
-        yield from _functions_of(repo, Fix.read(repo, task, head))
+        source = activities.of(task.rung).sources(task)[0]
+        red_tree = source.build(repo, task, head).red
+    except NoProof:
+        # The fix can no longer be reversed, so only the names of its functions still hold.
+        yield from _functions_changed(repo, Fix.read(repo, task, head))
         return
-    for path in (
-        path for path in trees.changes(repo, red, head) if repo.kinds.of(path) is Kind.SOURCE
-    ):
-        spans: list[range] = []
-        for hunk in trees.hunks(repo, red, head, path):
-            joins = spans and hunk.start - spans[-1].stop < 3
-            spans.append(range((spans.pop() if joins else hunk).start, hunk.stop))
-        yield from (f"{path}:{s.start}" + f"-{s[-1]}" * (len(s) > 1) for s in spans)
+    for path in trees.changes(repo, red_tree, head):
+        if repo.kinds.of(path) is not Kind.SOURCE:
+            continue
+        for span in _merge_close(trees.hunks(repo, red_tree, head, path)):
+            if len(span) > 1:
+                yield f"{path}:{span.start}-{span[-1]}"
+            else:
+                yield f"{path}:{span.start}"
 
 
-def _functions_of(repo: Codebase, fix: Fix) -> Iterator[str]:
-    for path in (path for path in fix.changes if repo.kinds.of(path) is Kind.SOURCE):
-        text, today = trees.text(repo, fix.changes[path].new), fix.forward.get(path, path)
-        lines = [(text.count("\n", 0, one.start), text.count("\n", 0, one.end), one.name)
-                 for one in languages.of(path).definitions(text)]  # fmt: skip
+def _merge_close(hunks: Iterable[range]) -> list[range]:
+    """Join the ranges of lines that nearly touch."""
+    spans: list[range] = []
+    for hunk in hunks:
+        if spans and hunk.start - spans[-1].stop < _LEAST_GAP:
+            spans[-1] = range(spans[-1].start, hunk.stop)
+        else:
+            spans.append(hunk)
+    return spans
+
+
+def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[str]:
+    """Name the innermost function around each hunk of a fix, if its file still exists."""
+    for path, change in fix.changes.items():
+        if repo.kinds.of(path) is not Kind.SOURCE:
+            continue
+        text = trees.text(repo, change.new)
+        todays_path = fix.forward.get(path, path)
+        functions = []
+        for definition in languages.of(path).definitions(text):
+            first_line = text.count("\n", 0, definition.start) + 1
+            last_line = text.count("\n", 0, definition.end) + 1
+            functions.append((definition.name, first_line, last_line))
         for hunk in trees.hunks(repo, fix.parent, fix.commit, path):
-            around = [name for first, last, name in lines if first < hunk.start <= last + 1]
-            yield from (
-                f"a part of `{name}` in {today}"
-                for name in around[-1:]
-                if (repo.root / today).exists()
-            )
+            enclosing = [name for name, first, last in functions if first <= hunk.start <= last]
+            if enclosing and (repo.root / todays_path).exists():
+                yield f"a part of `{enclosing[-1]}` in {todays_path}"

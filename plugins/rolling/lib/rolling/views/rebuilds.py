@@ -5,57 +5,85 @@ from __future__ import annotations
 import re
 
 from rolling import languages
+from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.model import Exercise
 from rolling.exercises.starts import rebuild
 from rolling.git import trees
 from rolling.languages import bodies
 from rolling.languages.codebase import Codebase
+from rolling.languages.source import Function
 from rolling.text import clip, counted, fenced, joined, listing, section
 from rolling.views import diffs
 
+_FILE_SEPARATOR = (
+    r" > |::"  # This follows the file in `a.test.js > adds` and `test_a.py::test_add`.
+)
+
 
 def brief(repo: Codebase, exercise: Exercise) -> str:
-    """The stored one, if there is one or this is no rebuild."""
+    """Return the stored brief, or for a rebuild that has none, one made from the code."""
     proof = exercise.proof
     if exercise.brief or not proof or not proof.function:
         return exercise.brief
     code, target = rebuild.find(repo, exercise.base, proof.function)
     language = languages.of(target.path)
-    # Of several overloads, it is no longer the longest.
-    namesakes = (f for f in language.functions(target.text) if f.symbol == target.function.symbol)
-    stubs = (f for f in namesakes if language.stub.split(";")[0] in target.text[slice(*f.body)])
-    function = next(stubs, target.function)
-    start, end = bodies.description(target.text, function, language.syntax)
+    function = _stubbed_function(target)
     line = target.text.count("\n", 0, function.definition.start) + 1
-    whole = trees.text(repo, proof.reference[target.path])
-    gone = {f.name for f in language.functions(whole)} - {
-        t.function.name for t in code.targets(target.path)
-    }
-    helpers = f" So have {counted(len(gone), 'helper')} that only it used." * bool(gone)
-    callers = [f"`{one.function.symbol}` ({one.path})" for one in code.callers(target)]
-    doubt = "" if code.is_unique(target) else ", or a namesake's,"
-    cases = dict.fromkeys(map(_title, proof.deciding))
-    return joined(
-        f"The body of `{function.symbol}` ({target.path}:{line}) has been taken out.{helpers} "
-        "Write it again, in your own design. This is all that the code says of it:",
-        fenced(clip(target.text[start:end], 2500)),
-        f"The name `{target.known_as}`{doubt} is used by {listing(callers, 5)}."
-        if callers
-        else "No function near it uses its name, so its tests are the best guide to its callers.",
-        f"Without it these fail: {listing(cases, 6)}." * bool(cases),
-    )
+    opening = f"The body of `{function.symbol}` ({target.path}:{line}) has been taken out."
+
+    reference_text = trees.text(repo, proof.reference[target.path])
+    names_in_reference = {other.name for other in language.functions(reference_text)}
+    names_at_start = {other.function.name for other in code.targets(target.path)}
+    removed_helpers = names_in_reference - names_at_start
+    if removed_helpers:
+        opening += f" So have {counted(len(removed_helpers), 'helper')} that only it used."
+
+    start, end = bodies.description(target.text, function, language.syntax)
+    parts = [
+        f"{opening} Write it again, in your own design. This is all that the code says of it:",
+        fenced(clip(target.text[start:end], limit=2500)),
+        _callers_sentence(code, target),
+    ]
+    tests = dict.fromkeys(_test_title(test) for test in proof.deciding)
+    if tests:
+        parts.append(f"Without it these fail: {listing(tests, most=6)}.")
+    return joined(*parts)
+
+
+def _stubbed_function(target: Target) -> Function:
+    """Return the overload whose body is the stub.
+
+    The target is the longest overload, which the one that was taken out may no longer be.
+    """
+    language = languages.of(target.path)
+    stub_statement = language.stub.split(";")[0]
+    for function in language.functions(target.text):
+        start, end = function.body
+        if function.symbol == target.function.symbol and stub_statement in target.text[start:end]:
+            return function
+    return target.function
+
+
+def _callers_sentence(code: Code, target: Target) -> str:
+    callers = [f"`{caller.function.symbol}` ({caller.path})" for caller in code.callers(target)]
+    if not callers:
+        return "No function near it uses its name, so its tests are the best guide to its callers."
+    caveat = "" if code.is_unique(target) else ", or a namesake's,"
+    return f"The name `{target.known_as}`{caveat} is used by {listing(callers, most=5)}."
+
+
+def _test_title(test: str) -> str:
+    """Return a test's name without its file or its parameters."""
+    without_parameters = test.partition("[")[0]
+    name = re.split(_FILE_SEPARATOR, without_parameters, maxsplit=1)[-1]
+    return f"`{name}`"
 
 
 def comparison(repo: Codebase, exercise: Exercise, passed: bool) -> str:
-    """Only after a pass, since they may want to carry on."""
+    """Show the project's version of a rebuilt function, but not while they may want to carry on."""
     if not exercise.proof or not exercise.proof.function:
         return ""
     title = "The project's own version"
     if not passed:
         return section(title, "Kept back until the checks pass. If they ask: `rolling reveal`.")
-    return section(title, diffs.reference(repo, exercise, 5000))
-
-
-def _title(test: str) -> str:
-    """Without its file, or the values of one case of a table."""
-    return f"`{re.split(r' > |::', test.partition('[')[0], maxsplit=1)[-1]}`"
+    return section(title, diffs.reference(repo, exercise, limit=5000))

@@ -7,24 +7,24 @@ from typing import Any
 
 from rolling.authoring.origin import Origin
 from rolling.authoring.packaging import Marketplace
-from rolling.authoring.proposals import Need, Proposals
+from rolling.authoring.proposals import Group, Need, Proposals
 from rolling.authoring.settings import FILE, SettingsNote
 from rolling.maps.model import Map
 from rolling.maps.plugins import Plugin
 from rolling.text import clip, counted, fenced, listing
 
-_EXCERPT = 1200  # characters of one learner's text; `--json` has all of it
+_MOST_EXCERPT_LENGTH = 1200  # `--json` has all of a learner's text.
 _ADDED = {
-    SettingsNote.MARKETPLACE_ADDED: "the marketplace {0.name}",
-    SettingsNote.TUTOR_ADDED: "the plugin {0.tutor}",
+    SettingsNote.MARKETPLACE_ADDED: "the marketplace {origin.name}",
+    SettingsNote.TUTOR_ADDED: "the plugin {origin.tutor}",
 }
 _NOTES = {
-    SettingsNote.MARKETPLACE_DIFFERS: "The settings already have a source for `{0.name}`.",
+    SettingsNote.MARKETPLACE_DIFFERS: "The settings already have a source for `{origin.name}`.",
     SettingsNote.MARKETPLACE_UNKNOWN: (
-        "The marketplace was not added: this machine has no `{0.name}` that others "
+        "The marketplace was not added: this machine has no `{origin.name}` that others "
         "could fetch. Run this again with `--marketplace OWNER/NAME`, or with its git URL."
     ),
-    SettingsNote.TUTOR_OFF: "The settings turn {0.tutor} off, and that was left as it is.",
+    SettingsNote.TUTOR_OFF: "The settings turn {origin.tutor} off, and that was left as it is.",
 }
 
 FROM_PERSONAL = (
@@ -32,37 +32,50 @@ FROM_PERSONAL = (
     "accounts, so read them before you commit it. `rolling-map draft` adds a setup lesson and the "
     "project's other checks."
 )
+_MOST_SUBJECT_LENGTH = 100
+# These are the control characters apart from tab and newline, which a terminal might act on.
+_CONTROL_CHARACTER = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def merged(
     outcomes: list[SettingsNote], rules: list[str], origin: Origin
 ) -> tuple[str, dict[str, Any]]:
-    added = [_ADDED[one].format(origin) for one in outcomes if one in _ADDED]
+    """Report what was added to the project's settings, and what was left as it is."""
+    added = [_ADDED[outcome].format(origin=origin) for outcome in outcomes if outcome in _ADDED]
     added += [f"a prompt before {rule}" for rule in rules]
-    notes = [_NOTES[one].format(origin) for one in outcomes if one in _NOTES]
+    notes = [_NOTES[outcome].format(origin=origin) for outcome in outcomes if outcome in _NOTES]
     lines = [f"Added to {FILE}:" if added else f"Nothing was added to {FILE}."]
-    lines += [f"  {one}" for one in added] + notes
+    lines += [f"  {addition}" for addition in added]
+    lines += notes
     if added:
         lines.append(f"Commit it. Each learner still runs `/plugin install {origin.tutor}` once.")
     return "\n".join(lines), {"added": added, "notes": notes}
 
 
 def packaged(
-    plugin: Plugin, before: Plugin | None, market: Marketplace | None
+    plugin: Plugin, previous: Plugin | None, marketplace: Marketplace | None
 ) -> tuple[str, dict[str, Any]]:
+    """Report a plugin that was made or refreshed, and what is left to do to publish it."""
     release = f" at {plugin.ref}" if plugin.ref else ""
     lines = [f"{plugin.folder} is `{plugin.name}` {plugin.version}, for {plugin.repo}{release}."]
-    if market and plugin.name not in market.plugins:
-        lines.append(f"List it in {market.file} to publish it.")
-    elif not market and not before:
+    if marketplace and plugin.name not in marketplace.plugins:
+        lines.append(f"List it in {marketplace.file} to publish it.")
+    elif not marketplace and not previous:
         lines.append("List it in a marketplace's `.claude-plugin/marketplace.json` to publish it.")
-    if before and before.version == plugin.version:
+    if previous and previous.version == plugin.version:
         lines.append("Installed copies update only when the version changes: give --version.")
-    data = {"folder": str(plugin.folder), "name": plugin.name, "version": plugin.version}
-    return "\n".join(lines), {**data, "repo": plugin.repo, "ref": plugin.ref}
+    data = {
+        "folder": str(plugin.folder),
+        "name": plugin.name,
+        "version": plugin.version,
+        "repo": plugin.repo,
+        "ref": plugin.ref,
+    }
+    return "\n".join(lines), data
 
 
 def adopted(plugin: Plugin, map_: Map) -> tuple[str, dict[str, Any]]:
+    """Report that a map plugin was copied into the repository."""
     text = (
         f"Copied `{plugin.name}` {plugin.version} to .rolling/, with "
         f"{counted(len(map_.lessons), 'lesson')} and {counted(len(map_.tasks), 'task')}. "
@@ -73,6 +86,7 @@ def adopted(plugin: Plugin, map_: Map) -> tuple[str, dict[str, Any]]:
 
 
 def proposed(findings: Proposals) -> tuple[str, dict[str, Any]]:
+    """Quote the needs that several learners share, and list those of only one."""
     shared = [group for group in findings.groups if group.learners > 1]
     lines = [
         f"{counted(findings.exports, 'export')}, and {counted(len(shared), 'need')} that several "
@@ -82,26 +96,36 @@ def proposed(findings: Proposals) -> tuple[str, dict[str, Any]]:
     for group in shared:
         lines.append(f"\n## {_one_line(group.subject)}: {group.learners} learners")
         for need in group.needs:
+            excerpt = clip(f"{need.title}\n{need.text}", _MOST_EXCERPT_LENGTH, "See --json")
             lines.append(f"{need.kind.capitalize()} from {need.export}:")
-            lines.append(fenced(clip(f"{need.title}\n{need.text}", _EXCERPT, "See --json")))
-    if alone := [group for group in findings.groups if group.learners == 1]:
+            lines.append(fenced(excerpt))
+
+    unshared = [group for group in findings.groups if group.learners == 1]
+    if unshared:
         lines.append("\n## From one learner each (their text is in --json)")
-        lines += [
-            f"- {_one_line(group.subject)}: {listing(need.kind for need in group.needs)}"
-            for group in alone
-        ]
-    groups = [
-        {"subject": one.subject, "needs": list(map(_need, one.needs)), "learners": one.learners}
-        for one in findings.groups
-    ]
-    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", "\n".join(lines))
+    for group in unshared:
+        kinds = listing(need.kind for need in group.needs)
+        lines.append(f"- {_one_line(group.subject)}: {kinds}")
+    text = re.sub(_CONTROL_CHARACTER, "", "\n".join(lines))
+    groups = [_group_data(group) for group in findings.groups]
     return text, {"exports": findings.exports, "groups": groups, "notes": findings.notes}
 
 
-def _need(need: Need) -> dict[str, Any]:
-    said = {"kind": need.kind, "export": need.export, "title": need.title, "text": need.text}
-    return {**said, "subjects": need.subjects, "region": need.region}
+def _group_data(group: Group) -> dict[str, Any]:
+    needs = [_need_data(need) for need in group.needs]
+    return {"subject": group.subject, "needs": needs, "learners": group.learners}
+
+
+def _need_data(need: Need) -> dict[str, Any]:
+    return {
+        "kind": need.kind,
+        "export": need.export,
+        "title": need.title,
+        "text": need.text,
+        "subjects": need.subjects,
+        "region": need.region,
+    }
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())[:100]
+    return " ".join(text.split())[:_MOST_SUBJECT_LENGTH]

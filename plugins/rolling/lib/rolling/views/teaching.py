@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
@@ -21,7 +20,7 @@ from rolling.tutor.choice import Choice, Choices, has_exercise
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import HINTS
 from rolling.views import activities, brief, material, progress, tickets
-from rolling.views.context import ROOM, Context, lesson_with_link_titles, record
+from rolling.views.context import ROOM, Context, lesson_with_link_titles, recent_evidence
 from rolling.views.guides import guide
 
 UNREVIEWED = "No maintainer has reviewed this map, so call nothing a convention without showing it."
@@ -30,52 +29,74 @@ _SETUP = (
     "closes it and opens the next if {} pass. If not, help with what failed, from "
     "`rolling context environment`. The repair is theirs, and /rolling:done checks again."
 )
+_MOST_CHOICES_GUARDED = 3  # The walkthrough avoids the code of this many likely exercises.
+_MOST_CHOICES_UNNAMED = 8  # The subjects of this many likely exercises are not shown.
+_MOST_REPAIRS = 6
+# This matches the subject of a commit that only answers a bot, a review or CI.
+_HOUSEKEEPING = r"(?i)pre-commit|\[bot|review|\bci\b"
 
 
 def lesson(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
+    """Return the context for teaching the open lesson, at whatever step it has reached."""
     opened = learner.stack.require_lesson()
     if opened.ticket:
         return tickets.under_way(repo, catalog.map, learner, opened.ticket)
-    this, map_, exercise = (
-        lesson_with_link_titles(catalog, opened.slug),
-        catalog.map,
-        opened.exercise,
-    )
-    setup = bool(this.check and not map_.tasks_of(this.slug))
-    heading = "The lesson" if map_.source is Source.PERSONAL else "The author's account"
-    authors = {heading: this.account, "Rubric": this.rubric}
-    authors["For the tutor alone"] = this.for_tutor
-    rest = {"The learner": progress.about(learner.profile)}
-    rest["So far in this lesson"] = record(learner.state, opened, 1500)
+    current = lesson_with_link_titles(catalog, opened.slug)
+    map_ = catalog.map
+    exercise = opened.exercise
+    is_setup = bool(current.check and not map_.tasks_of(current.slug))
+    is_personal = map_.source is Source.PERSONAL
+
+    account_title = "The lesson" if is_personal else "The author's account"
+    lesson_texts = {
+        account_title: current.account,
+        "Rubric": current.rubric,
+        "For the tutor alone": current.for_tutor,
+    }
+    background = {
+        "The learner": progress.about(learner.profile),
+        "So far in this lesson": recent_evidence(learner.state, opened, limit=1500),
+    }
+    facts: list[str] = []
     if exercise:
-        facts, now = _during(repo, learner.state, exercise)
-        if exercise.rung is Rung.REVIEW:  # those notes may hold the answer
-            authors["For the tutor alone"] = ""
-        rest["Code to follow and to avoid"] = map_.corpus * (exercise.rung is Rung.ARCHITECT)
-    elif setup and this.slug in learner.profile.satisfied:
-        facts, now, rest = [], "Go through it with them.", rest | _environment(catalog.map)
-    elif setup:
-        facts, now = [], _SETUP.format(as_code(opened.checks) or "its checks")
+        facts, now = _during_exercise(repo, learner.state, exercise)
+        if exercise.rung is Rung.REVIEW:
+            lesson_texts["For the tutor alone"] = ""  # These notes may hold the answer.
+        is_design = exercise.rung is Rung.ARCHITECT
+        background["Code to follow and to avoid"] = map_.corpus if is_design else ""
+    elif is_setup and current.slug in learner.profile.satisfied:
+        now = "Go through it with them."
+        background.update(_environment_texts(map_))
+    elif is_setup:
+        now = _SETUP.format(as_code(opened.checks) or "its checks")
     else:
-        facts, now = _before(repo, catalog.map, learner, this)
-    head = f"{_heading(this)} {HINTS[map_.hints]}"
-    head += f"\n{UNREVIEWED}" * (map_.source is Source.PERSONAL)
-    return [head, *fitted(ROOM - len(joined(*facts, now)), authors, rest), *facts], now
+        facts, now = _walkthrough(repo, map_, learner, current)
+
+    heading = f"{_heading(current)} {HINTS[map_.hints]}"
+    if is_personal:
+        heading += f"\n{UNREVIEWED}"
+    room = ROOM - len(joined(*facts, now))
+    return [heading, *fitted(room, lesson_texts, background), *facts], now
 
 
 def environment(map_: Map) -> Context:
+    """Return the context for helping with setup: the author's notes and the map's commands."""
     now = "Give commands exactly as they are written. The learner runs those that change anything."
-    return fitted(ROOM, _environment(map_)), now
+    return fitted(ROOM, _environment_texts(map_)), now
 
 
 def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
+    """Return the context for beginning an exercise in the open lesson."""
     opened = learner.stack.require_lesson()
-    this = lesson_with_link_titles(catalog, opened.slug)
-    tasks = [
-        f"- {each.slug} ({each.mode or this.mode}, {rung}{', done before' if closed else ''}): "
-        + short(" ".join(each.brief.split()), 120)
-        for closed, rung, each in route.ladder(catalog.map, this, learner.profile)
-    ]
+    current = lesson_with_link_titles(catalog, opened.slug)
+    rows = []
+    for was_done, rung, authored in route.ladder(catalog.map, current, learner.profile):
+        details = f"{authored.mode or current.mode}, {rung}"
+        if was_done:
+            details += ", done before"
+        summary = short(" ".join(authored.brief.split()), limit=120)
+        rows.append(f"- {authored.slug} ({details}): {summary}")
+
     if opened.ticket:
         now = f"This is a ticket. For an exercise, open a lesson: {listing(opened.ticket.lessons)}."
     elif opened.exercise and opened.exercise.drafting:
@@ -86,103 +107,137 @@ def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
             "one, run `rolling begin` with that flag. If not, build nothing; load rolling:lesson."
         )
     else:
-        now = _no_exercise(catalog.map, this) or _obstacle(repo) or "Run `rolling begin`."
-    parts = [section("The author's tasks, in the order of choice", clip("\n".join(tasks), 4000))]
-    return [_heading(this), *parts, section("Once it has begun", guide("present"))], now
+        now = _why_no_exercise(catalog.map, current) or _obstacle(repo) or "Run `rolling begin`."
+    parts = [
+        _heading(current),
+        section("The author's tasks, in the order of choice", clip("\n".join(rows), limit=4000)),
+        section("Once it has begun", guide("present")),
+    ]
+    return parts, now
 
 
-def saved(repo: Codebase, map_: Map, learner: Learner, this: Lesson) -> str:
-    """Its new pointers may have changed which exercise is first."""
-    choices = Choices(repo, map_, learner, this)
-    ahead = choices.offered(3)
-    spoilers = material.spoilers(repo, [one.task for one in ahead])
-    return joined("The lesson is saved.", spoilers, _offer(repo, map_, this, choices, ahead))
+def saved(repo: Codebase, map_: Map, learner: Learner, current: Lesson) -> str:
+    """Confirm that a lesson is saved, and renew the offer, which its new pointers may change."""
+    choices = Choices(repo, map_, learner, current)
+    likely = choices.offered(_MOST_CHOICES_GUARDED)
+    spoilers = material.spoilers(repo, [choice.task for choice in likely])
+    return joined("The lesson is saved.", spoilers, _offer(repo, map_, current, choices, likely))
 
 
-def _before(repo: Codebase, map_: Map, learner: Learner, this: Lesson) -> Context:
-    choices = Choices(repo, map_, learner, this)
-    ahead = choices.offered(3) if this.slug in map_.lessons else []
-    spoilers = material.spoilers(repo, [one.task for one in ahead])
-    facts, now = [section("To keep for the exercise", spoilers)], guide("walkthrough")
-    if accounts.is_unwritten(map_, this):
-        traps = section("Repairs that history shows here", _traps(repo, choices, this))
-        return [*facts, traps], joined(now, guide("account"))
-    return facts, joined(now, _offer(repo, map_, this, choices, ahead))
+def _walkthrough(repo: Codebase, map_: Map, learner: Learner, current: Lesson) -> Context:
+    """Return what the tutor needs before any exercise has begun."""
+    choices = Choices(repo, map_, learner, current)
+    likely = choices.offered(_MOST_CHOICES_GUARDED) if current.slug in map_.lessons else []
+    spoilers = material.spoilers(repo, [choice.task for choice in likely])
+    facts = [section("To keep for the exercise", spoilers)]
+    if accounts.is_unwritten(map_, current):
+        repairs = _past_repairs(repo, choices, current)
+        facts.append(section("Repairs that history shows here", repairs))
+        ending = guide("account")
+    else:
+        ending = _offer(repo, map_, current, choices, likely)
+    return facts, joined(guide("walkthrough"), ending)
 
 
-def _traps(repo: Codebase, choices: Choices, this: Lesson) -> str:
-    """Not those that may be served, since a subject often gives its fix away."""
-    served = tuple(filter(None, (one.task.fix for one in choices.offered(8))))
-    found = mining.repairs(CodeHistory(repo), choices.paths)
-    others = (one for one in found if not one.id.startswith((*served, *this.fixes)))
-    others = (
-        one for one in others if not re.search(r"(?i)pre-commit|\[bot|review|\bci\b", one.subject)
-    )
-    return quoted(
-        "\n".join(f"{one.id[:10]} {short(one.subject, 120)}" for one in islice(others, 6))
-    )
+def _past_repairs(repo: Codebase, choices: Choices, current: Lesson) -> str:
+    """List commits that repaired the lesson's code.
+
+    Any that may become an exercise is left out, since a subject often gives its fix away.
+    """
+    likely = choices.offered(_MOST_CHOICES_UNNAMED)
+    likely_fixes = [choice.task.fix for choice in likely if choice.task.fix]
+    reserved = (*likely_fixes, *current.fixes)
+    rows = []
+    for commit in mining.repairs(CodeHistory(repo), choices.paths):
+        if commit.id.startswith(reserved) or re.search(_HOUSEKEEPING, commit.subject):
+            continue
+        rows.append(f"{commit.id[:10]} {short(commit.subject, limit=120)}")
+        if len(rows) == _MOST_REPAIRS:
+            break
+    return quoted("\n".join(rows))
 
 
-def _during(repo: Codebase, state: State, exercise: Exercise) -> Context:
+def _during_exercise(repo: Codebase, state: State, exercise: Exercise) -> Context:
+    """Return what the tutor needs to present an exercise and to coach."""
     if exercise.drafting:
         return [], "An exercise is being drafted. Load rolling:task to finish it."
-    facts, wording = [brief.present(repo, state, exercise)], activities.wording(exercise)
+    facts = [brief.present(repo, state, exercise)]
+    wording = activities.wording(exercise)
     if exercise.activity.watched:
-        facts.append(
-            f"For the tutor alone, the task's scope: {listing(exercise.assignment.scope)}."
-        )
+        scope = listing(exercise.assignment.scope)
+        facts.append(f"For the tutor alone, the task's scope: {scope}.")
     if exercise.rung is Rung.ARCHITECT:
         facts.append(wording.history(repo, exercise))
     if not branch.is_on(repo, exercise):
         return facts, "The tree is not on the exercise's branch. Run `rolling resume` first."
-    unless = (
+    now = (
+        f"{guide('present')} "
         "If this conversation has presented it, or they are back, say where it stands and coach."
     )
-    return facts, joined(f"{guide('present')} {unless}", wording.coaching)
+    return facts, joined(now, wording.coaching)
 
 
-def _offer(repo: Codebase, map_: Map, this: Lesson, choices: Choices, ahead: list[Choice]) -> str:
-    if none := _no_exercise(map_, this):
-        return f"Offer no exercise. {none}"
-    lines = choices.lines(ahead[0]) if ahead else 0
-    size = f", likely {brief.size(lines)}" * bool(lines)
+def _offer(
+    repo: Codebase, map_: Map, current: Lesson, choices: Choices, likely: list[Choice]
+) -> str:
+    """Say whether and how to offer an exercise at the end of the walkthrough."""
+    reason = _why_no_exercise(map_, current)
+    if reason:
+        return f"Offer no exercise. {reason}"
+    lines = choices.lines(likely[0]) if likely else 0
+    size = f", likely {brief.size(lines)}" if lines else ""
     offer = f"End with one offer of an exercise{size}. On a yes, load `rolling:task`."
     return f"{offer} On a no, offer to close the lesson. {_obstacle(repo)}"
 
 
-def _no_exercise(map_: Map, this: Lesson) -> str:
-    if this.check and not has_exercise(map_, this):
+def _why_no_exercise(map_: Map, current: Lesson) -> str:
+    """Say why the lesson has no exercise, or return nothing if it can have one."""
+    if current.check and not has_exercise(map_, current):
         return "The learner gets the lesson's checks to pass, and /rolling:done runs them."
-    if this.no_exercise_because:
-        return f"This lesson has no exercise, so offer to close it. {this.no_exercise_because}"
+    if current.no_exercise_because:
+        return f"This lesson has no exercise, so offer to close it. {current.no_exercise_because}"
     if map_.source is Source.PERSONAL and (Preflight.read(map_.folder).failed or not map_.commands):
         return (
             "The tests do not run here, which they have been told. They can review a past change "
             "instead: `rolling begin --review`. Once they have mended it, run `rolling draft`."
         )
-    return "" if this.exercise else "This lesson has no exercise; /rolling:done closes it."
+    if not current.exercise:
+        return "This lesson has no exercise; /rolling:done closes it."
+    return ""
 
 
 def _obstacle(repo: Codebase) -> str:
+    """Say what in the clone stands in the way of an exercise, if anything does."""
     try:
         worktree.require_settled(repo)
     except Refusal as refusal:
         return f"Tell the learner what stands in the way of an exercise: {refusal}"
     dirty = listing(branch.to_park(repo))
-    return dirty and (
+    if not dirty:
+        return ""
+    return (
         f"There are uncommitted changes in {dirty}. Unless they have agreed to it already, say as "
         "you offer the exercise that these are parked meanwhile and put back exactly on return. "
         "Then use `rolling begin --park`."
     )
 
 
-def _environment(map_: Map) -> dict[str, str]:
+def _environment_texts(map_: Map) -> dict[str, str]:
+    """Return the author's notes on the environment, and the map's commands, by title."""
     safe = [shell for key, shell in map_.operations.items() if key not in map_.destructive]
-    harmful = map_.destructive_shells
-    lists = {"Checks": [*map_.commands.values()], "Operations": safe, "These destroy data": harmful}
-    lines = (f"{title}: {listing((f'`{x}`' for x in xs), 99)}" for title, xs in lists.items() if xs)
+    shells_by_title = {
+        "Checks": list(map_.commands.values()),
+        "Operations": safe,
+        "These destroy data": map_.destructive_shells,
+    }
+    lines = []
+    for title, shells in shells_by_title.items():
+        if shells:
+            commands = [f"`{shell}`" for shell in shells]
+            lines.append(f"{title}: {listing(commands, most=99)}")
     return {"Environment": map_.environment, "The map's commands": "\n".join(lines)}
 
 
-def _heading(this: Lesson) -> str:
-    return f"# {this.title}\n{this.slug}: {this.region}, {this.depth}, {this.mode} mode."
+def _heading(current: Lesson) -> str:
+    details = f"{current.region}, {current.depth}, {current.mode} mode"
+    return f"# {current.title}\n{current.slug}: {details}."

@@ -8,7 +8,7 @@ from rolling.text import listing, short
 from rolling.tutor.turns import Turn
 from rolling.tutor.watch import Ending
 
-_EVENT = 490  # Claude Code's Monitor cuts a line at 500 characters
+_MOST_EVENT_LENGTH = 490  # Claude Code's Monitor cuts a line at 500 characters.
 _OUTCOMES = {True: "ok", False: "failed", None: "result unknown"}
 _LAST_CHECK = {True: "last passed", False: "last failed", None: "last result unknown"}
 # The end of a watch wakes the tutor even if it is silent, so each end says what to do.
@@ -18,76 +18,108 @@ ENDINGS = {
     Ending.OVER: "The watch is over: the task has ended or is paused. Do not start it again.",
     Ending.REPLACED: "The watch is over: a newer one has taken its place. Do not start it again.",
 }
+# A digest tries each of these limits on the length of a text, until all the turns fit.
+_TEXT_LENGTHS = (6000, 2000, 800, 300, 120, 60)
+_ROOM_FOR_DIGEST_NOTICE = 200
+_ROOM_FOR_PAGE_NOTICE = 100
+_ROOM_PER_ITEM = 50  # A list of paths or commands shows one item for this many characters of room.
 
 
-def event(what: Turn | Ending) -> str:
-    return ENDINGS[what] if isinstance(what, Ending) else _within(what, _EVENT)
+def event(news: Turn | Ending) -> str:
+    """Return the line that a watch prints for a turn, or for its own end."""
+    if isinstance(news, Ending):
+        return ENDINGS[news]
+    return _fullest_line(news, _MOST_EVENT_LENGTH)
 
 
 def digest(turns: list[Turn], limit: int) -> str:
-    """Every turn, as fully as fits. Past that, the middle of the story goes."""
+    """Describe every turn as fully as fits. If even short lines do not, leave out the middle."""
     if not turns:
         return "No coding session was logged, so nothing is known of how the change was directed."
-    for room in (6000, 2000, 800, 300, 120, 60):
+    for room in _TEXT_LENGTHS:
         lines = [_line(turn, room) for turn in turns]
-        if len(text := "\n".join(lines)) <= limit:
+        text = "\n".join(lines)
+        if len(text) <= limit:
             return text
-    keep = max(0, limit - 200) // (2 * max(len(line) + 1 for line in lines))
-    cut = turns[keep : len(turns) - keep]
+
+    longest_line = max(len(line) for line in lines) + len("\n")
+    lines_that_fit = max(0, limit - _ROOM_FOR_DIGEST_NOTICE) // longest_line
+    cut_start = lines_that_fit // 2
+    cut_end = len(turns) - cut_start
+    cut = turns[cut_start:cut_end]
+    out_of_scope = [turn for turn in cut if turn.outside]
     notice = (
         f"[cut: turns {cut[0].number} to {cut[-1].number}, of which "
-        f"{sum(bool(turn.outside) for turn in cut)} edited outside the scope. "
+        f"{len(out_of_scope)} edited outside the scope. "
         f"`rolling turns {cut[0].number}` shows them.]"
     )
-    return "\n".join([*lines[:keep], notice, *lines[len(lines) - keep :]])
+    return "\n".join([*lines[:cut_start], notice, *lines[cut_end:]])
 
 
 def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]:
-    """As many whole turns as fit, from the one numbered `first`, and their text."""
-    if not (rest := turns[max(first - 1, 0) :]):
+    """Return as many whole turns as fit, from the one numbered `first`, and their text."""
+    requested = turns[max(first - 1, 0) :]
+    if not requested:
         return [], f"There is no turn {first}: {len(turns)} turn(s) were logged."
+    room = limit - _ROOM_FOR_PAGE_NOTICE
     lines: list[str] = []
-    for turn in rest:
-        line = _within(turn, limit - 100)
-        if len("\n".join([*lines, line])) > limit - 100:
+    for turn in requested:
+        line = _fullest_line(turn, room)
+        if len("\n".join([*lines, line])) > room:
             notice = f"[cut: `rolling turns {turn.number}` goes on, up to turn {len(turns)}.]"
-            return rest[: len(lines)], "\n".join([*lines, notice])
+            return requested[: len(lines)], "\n".join([*lines, notice])
         lines.append(line)
-    return rest, "\n".join(lines)
+    return requested, "\n".join(lines)
 
 
-def _said(text: str, room: int) -> str:
-    return json.dumps(short(" ".join(text.split()), room), ensure_ascii=False)
+def _fullest_line(turn: Turn, limit: int) -> str:
+    """Return the fullest line that fits, shrinking its texts by a tenth at a time."""
+    room = limit
+    line = _line(turn, room)
+    while room and _utf16_length(line) > limit:
+        room = room * 9 // 10
+        line = _line(turn, room)
+    return line
+
+
+def _utf16_length(text: str) -> int:
+    """Measure a text as Claude Code does, in UTF-16 units of two bytes."""
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def _line(turn: Turn, room: int) -> str:
-    """One line, with `room` characters for each text. Texts are quoted, so they stay text."""
-    most = max(1, room // 50)
-    parts = [f"Turn {turn.number}, session {turn.session[:8]}"]
-    parts.append(f"learner: {_said(turn.prompt, room) if turn.prompt else 'no prompt'}")
-    inside = [path for path in turn.edits if path not in turn.outside]
-    for label, paths in (
-        ("edited", inside),
-        ("edited outside the scope", turn.outside),
-        ("still changed outside the scope", turn.lingering),
-    ):
+    """Describe a turn on one line, with `room` characters for each text."""
+    most_items = max(1, room // _ROOM_PER_ITEM)
+    prompt = _quote(turn.prompt, room) if turn.prompt else "no prompt"
+    parts = [f"Turn {turn.number}, session {turn.session[:8]}", f"learner: {prompt}"]
+
+    paths_by_label = {
+        "edited": [path for path in turn.edits if path not in turn.outside],
+        "edited outside the scope": turn.outside,
+        "still changed outside the scope": turn.lingering,
+    }
+    for label, paths in paths_by_label.items():
         if paths:
-            parts.append(f"{label}: {listing((_said(path, room) for path in paths), most)}")
+            quoted_paths = [_quote(path, room) for path in paths]
+            parts.append(f"{label}: {listing(quoted_paths, most_items)}")
     if turn.commands:
-        ran = [f"{_said(c, room // 3)} {_OUTCOMES[ok]}" for c, ok in turn.commands]
-        earlier = f"{len(ran) - most} earlier, " if len(ran) > most else ""
-        parts.append(f"ran: {earlier}{', '.join(ran[-most:])}")
-    state = _LAST_CHECK[turn.last_check] if turn.checks_ran else "never run"
-    since = f", {turn.unchecked} edited file(s) unchecked" if turn.unchecked else ""
-    parts.append(f"checks: {state}{since}")
-    silence = "no reply" if turn.ended else "no reply yet"
-    parts.append(f"agent: {_said(turn.reply, room * 2 // 3) if turn.reply else silence}")
+        runs = [f"{_quote(command, room // 3)} {_OUTCOMES[ok]}" for command, ok in turn.commands]
+        earlier = f"{len(runs) - most_items} earlier, " if len(runs) > most_items else ""
+        parts.append(f"ran: {earlier}{', '.join(runs[-most_items:])}")
+
+    checks = _LAST_CHECK[turn.last_check] if turn.checks_ran else "never run"
+    if turn.unchecked:
+        checks += f", {turn.unchecked} edited file(s) unchecked"
+    parts.append(f"checks: {checks}")
+    if turn.reply:
+        reply = _quote(turn.reply, room * 2 // 3)
+    else:
+        reply = "no reply" if turn.ended else "no reply yet"
+    parts.append(f"agent: {reply}")
     return " | ".join(parts)
 
 
-def _within(turn: Turn, limit: int) -> str:
-    """The fullest line that fits, measured as Claude Code does, in UTF-16."""
-    room = limit
-    while len((line := _line(turn, room)).encode("utf-16-le", "replace")) > 2 * limit and room:
-        room = room * 9 // 10
-    return line
+def _quote(text: str, room: int) -> str:
+    """Put a text on one line and in quotes, so that it cannot pass for part of the report."""
+    one_line = " ".join(text.split())
+    return json.dumps(short(one_line, room), ensure_ascii=False)
