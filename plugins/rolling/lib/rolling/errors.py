@@ -2,7 +2,7 @@
 
 
 class Refusal(Exception):
-    """Something that cannot be done: the cause, and the way out."""
+    """A request cannot be carried out. `cause` says why, and `advice` says what to do instead."""
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause}\n{advice}" if advice else cause)

@@ -28,33 +28,36 @@ class Record:
 
     @classmethod
     def load(cls: type[_Self], data: dict[str, Any]) -> _Self:
+        """Build a record from stored data. Keys that it does not know are ignored."""
         values = {}
-        for each in fields(cls):
-            if _key(each) in data:
-                read = each.metadata.get("read", copy)
-                values[each.name] = read(data[_key(each)])
+        for field in fields(cls):
+            key = _stored_key(field)
+            if key in data:
+                read = field.metadata.get("read", copy)
+                values[field.name] = read(data[key])
         return cls(**values)
 
     @classmethod
     def load_each(cls, data: list[Any] | dict[str, Any]) -> Any:
         """Load a list of records, or a dictionary whose values are records."""
         if isinstance(data, dict):
-            return {name: cls.load(each) for name, each in data.items()}
-        return [cls.load(each) for each in data]
+            return {name: cls.load(item) for name, item in data.items()}
+        return [cls.load(item) for item in data]
 
     def dump(self) -> dict[str, Any]:
-        return {_key(each): _as_json(getattr(self, each.name)) for each in fields(self)}
+        """Return the record as data that `json.dumps` accepts."""
+        return {_stored_key(field): _as_json(getattr(self, field.name)) for field in fields(self)}
 
 
-def _key(declared: Field[Any]) -> str:
-    return declared.metadata.get("key") or declared.name
+def _stored_key(field: Field[Any]) -> str:
+    return field.metadata.get("key") or field.name
 
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, Record):
         return value.dump()
     if isinstance(value, dict):
-        return {name: _as_json(each) for name, each in value.items()}
+        return {name: _as_json(item) for name, item in value.items()}
     if isinstance(value, list):
-        return [_as_json(each) for each in value]
+        return [_as_json(item) for item in value]
     return value

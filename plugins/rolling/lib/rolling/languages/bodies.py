@@ -6,65 +6,79 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from rolling.languages.source import (
-    DEEPEST,
-    IDENTIFIER,
-    Definition,
-    Function,
-    Span,
-    Syntax,
-    blanked,
-    closed,
-    cut,
-    documented,
-    uncommented,
-)
+from rolling.languages import source
+from rolling.languages.source import DEEPEST, IDENTIFIER, Definition, Function, Span, Syntax
 
-_TYPE = r"\b(?:class|struct|interface|enum|trait|type|mod|record|union)\s+"
+_TYPE_KEYWORD = r"\b(?:class|struct|interface|enum|trait|type|mod|record|union)\s+"
+_BRACE = re.compile("[{}]")
+# One item in the list of an import, such as `total`, `total as sum` or `* as cart`.
+_IMPORTED_ITEM = re.compile(r"[\w$*](?:[^,{}()\n]*[\w$])?")
 
 
 def in_braces(text: str, syntax: Syntax, found: Iterable[Definition]) -> Iterator[Function]:
-    """The definitions that end in braces after parameters, as a callback's last lines may too."""
-    code = blanked(text, syntax)
-    for one in found:
-        closing = one.start + len(code[one.start : one.end].rstrip(" \t\r\n),;")) - 1
-        opened: list[int] = []
-        for brace in re.compile("[{}]").finditer(code, one.start, closing):
-            if brace[0] == "{":
-                opened.append(brace.start())
-            elif opened:
-                opened.pop()
-        if code[closing] != "}" or not opened:
+    """Yield those of the definitions that are functions, and end with a body in braces."""
+    code = source.blanked(text, syntax)
+    for definition in found:
+        braces = _final_braces(code, definition)
+        if not braces:
             continue
-        head = code[one.start : opened[-1]].rstrip()
-        signature = "(" in head and head.count("(") == head.count(")") and head[-1] not in "=:,?|"
-        is_type = re.search(rf"{_TYPE}{re.escape(one.name)}\b", head)
-        if (signature or head.endswith(("=>", ")"))) and not is_type:
-            yield from trimmed(text, one, opened[-1] + 1, closing)
+        opening, closing = braces
+        heading = code[definition.start : opening].rstrip()
+        if _is_function_heading(heading, definition.name):
+            yield from trimmed(text, definition, opening + 1, closing)
 
 
-def after_heading(code: str, one: Definition, heading: str) -> int:
-    """Where a definition's name and parameters end, or 0 if it does not begin as `heading`."""
-    found = re.compile(heading).search(code, one.start, one.end)
-    if not found:
+def _final_braces(code: str, definition: Definition) -> tuple[int, int] | None:
+    """Return the positions of the pair of braces that ends a definition, if one does."""
+    # A function that is passed to a call ends as `});` does.
+    without_punctuation = code[definition.start : definition.end].rstrip(" \t\r\n),;")
+    closing = definition.start + len(without_punctuation) - 1
+    unclosed = []
+    for brace in _BRACE.finditer(code, definition.start, closing):
+        if brace[0] == "{":
+            unclosed.append(brace.start())
+        elif unclosed:
+            unclosed.pop()
+    if code[closing] != "}" or not unclosed:
+        return None
+    return unclosed[-1], closing
+
+
+def _is_function_heading(heading: str, name: str) -> bool:
+    """Say whether the braces after this text hold a function's body, and not a type or a value."""
+    if re.search(rf"{_TYPE_KEYWORD}{re.escape(name)}\b", heading):
+        return False
+    if heading.endswith(("=>", ")")):
+        return True
+    # A return type may follow the parameters, but after an operator the braces are an operand.
+    has_parameters = "(" in heading and heading.count("(") == heading.count(")")
+    return has_parameters and heading[-1] not in "=:,?|"
+
+
+def after_heading(code: str, definition: Definition, heading: str) -> int:
+    """Return where a definition's name and parameters end, or 0 if `heading` does not match it."""
+    match = re.compile(heading).search(code, definition.start, definition.end)
+    if not match:
         return 0
-    return closed(code, found.end()) if code.startswith("(", found.end()) else found.end()
+    if code.startswith("(", match.end()):
+        return source.closed(code, match.end())
+    return match.end()
 
 
-def trimmed(text: str, one: Definition, start: int, end: int) -> Iterator[Function]:
-    """The function with this body, unless that is empty."""
-    if inner := text[start:end].strip():
-        start = text.index(inner, start)
-        yield Function(one, (start, start + len(inner)))
+def trimmed(text: str, definition: Definition, start: int, end: int) -> Iterator[Function]:
+    """Yield the function whose body lies between `start` and `end`, unless that is blank."""
+    body = text[start:end].strip()
+    if body:
+        body_start = text.index(body, start)
+        yield Function(definition, (body_start, body_start + len(body)))
 
 
 def description(text: str, function: Function, syntax: Syntax) -> Span:
-    """Its doc comment, its signature and any docstring."""
-    start = documented(text, function.definition.start)
-    above = text[:start].rstrip(" \t").splitlines(keepends=True)
-    while above and re.match(rf"\s*{_remark(syntax)}", above[-1]):
-        above.pop()
-    return len("".join(above)), function.body[0]
+    """Return the span of a function's doc comment, its signature and any docstring."""
+    start = source.start_with_block_comment(text, function.definition.start)
+    lines_above = source.lines_above_comments(text[:start], _line_comment(syntax))
+    body_start, _ = function.body
+    return len("".join(lines_above)), body_start
 
 
 def without_helpers(
@@ -73,43 +87,104 @@ def without_helpers(
     syntax: Syntax,
     helpers: Callable[[str, set[str]], Iterable[Definition]],
 ) -> str:
-    """`after`, less the helpers that were used `before` and are not now.
+    """Return `after`, less the helpers that were used in `before` and are not now.
 
     `helpers` is given a text and some names, and finds the helpers among those.
     """
-    was = Counter(IDENTIFIER.findall(uncommented(before, syntax)))
+    old_counts = Counter(IDENTIFIER.findall(source.uncommented(before, syntax)))
     for _ in range(DEEPEST):  # cutting one helper may leave another unused
-        code = uncommented(after, syntax)
-        now = Counter(IDENTIFIER.findall(code))
+        code = source.uncommented(after, syntax)
+        new_counts = Counter(IDENTIFIER.findall(code))
+        less_used_names = set(old_counts - new_counts)
         unused = []
-        for one in helpers(after, set(was - now)):
-            uses_inside = IDENTIFIER.findall(code[one.start : one.end]).count(one.name)
-            if now[one.name] == uses_inside:
-                unused.append((documented(after, one.start), one.end))
+        for helper in helpers(after, less_used_names):
+            own_uses = IDENTIFIER.findall(code[helper.start : helper.end]).count(helper.name)
+            if new_counts[helper.name] == own_uses:
+                unused.append(helper.span)
         if not unused:
             break
-        after = cut(after, unused, _remark(syntax))
+        after = _cut_with_block_comments(after, unused, _line_comment(syntax))
     return after
 
 
+def cut_with_helpers(text: str, spans: Iterable[Span], syntax: Syntax, helper_start: str) -> str:
+    """Return the text without the spans, or the helpers that only they used.
+
+    This is for a language that `source.braced_definitions` reads. `helper_start` is a pattern for
+    the start of a function that no other file can use.
+    """
+    spans = list(spans)
+    if not spans:
+        return text
+    old_counts = _word_counts(text, syntax)
+    for _ in range(DEEPEST):  # cutting one helper may leave another unused
+        text = _cut_with_block_comments(text, spans, "//")
+        new_counts = _word_counts(text, syntax)
+        spans = []
+        for helper in source.braced_definitions(text, syntax):
+            # A name that appears once is only defined.
+            is_newly_unused = new_counts[helper.name] == 1 and old_counts[helper.name] > 1
+            if is_newly_unused and re.match(helper_start, text[helper.start : helper.end]):
+                spans.append(helper.span)
+        if not spans:
+            break
+    return text
+
+
+def _word_counts(text: str, syntax: Syntax) -> Counter[str]:
+    return Counter(re.findall(r"\w+", source.blanked(text, syntax)))
+
+
+def _cut_with_block_comments(text: str, spans: list[Span], line_comment: str) -> str:
+    widened = [(source.start_with_block_comment(text, start), end) for start, end in spans]
+    return source.cut(text, widened, line_comment)
+
+
 def without_imports(before: str, after: str, syntax: Syntax) -> str:
-    """`after`, less its imports of names that were used `before` and are not now."""
-    statement, code = re.compile(syntax.imports, re.M), blanked if syntax.inert else uncommented
-    was, now = (IDENTIFIER.findall(statement.sub("", code(x, syntax))) for x in (before, after))
-    gone = set(was).difference(now)
+    """Return `after`, less its imports of names that were used in `before` and are not now."""
+    unused_names = _used_names(before, syntax) - _used_names(after, syntax)
 
-    def if_used(found: re.Match[str]) -> str:
-        start, end = (at - found.start() for at in found.span(found.lastindex or 0))
-        names = found[0][start:end]
-        items = re.findall(r"[\w$*](?:[^,{}()\n]*[\w$])?", uncommented(names, syntax))
-        unused = [item for item in items if gone.intersection(IDENTIFIER.findall(item)[-1:])]
-        for item in (rf"(?<![\w$]){re.escape(item)}(?![\w$])" for item in unused):
-            names = re.sub(rf"{item}\s*,\s*(?=[^\s)}}])|,\s*{item}|{item}", "", names, count=1)
-        return "" if items and unused == items else found[0][:start] + names + found[0][end:]
+    def rewrite(statement: re.Match[str]) -> str:
+        return _import_without(statement, unused_names, syntax)
 
-    return statement.sub(if_used, after)
+    return re.sub(syntax.imports, rewrite, after, flags=re.M)
 
 
-def _remark(syntax: Syntax) -> str:
-    """What begins a comment of one line."""
+def _used_names(text: str, syntax: Syntax) -> set[str]:
+    """Return the names that a text has outside its comments and its imports."""
+    code = source.blanked(text, syntax) if syntax.inert else source.uncommented(text, syntax)
+    outside_imports = re.sub(syntax.imports, "", code, flags=re.M)
+    return set(IDENTIFIER.findall(outside_imports))
+
+
+def _import_without(statement: re.Match[str], unused_names: set[str], syntax: Syntax) -> str:
+    """Return an import statement less the unused names, or nothing if it binds no others."""
+    text = statement.string
+    list_start, list_end = statement.span(statement.lastindex or 0)
+    item_list = text[list_start:list_end]
+    items = _IMPORTED_ITEM.findall(source.uncommented(item_list, syntax))
+    unused_items = [item for item in items if _bound_name(item) in unused_names]
+    if items and unused_items == items:
+        return ""
+    for item in unused_items:
+        item_list = _without_item(item_list, item)
+    return text[statement.start() : list_start] + item_list + text[list_end : statement.end()]
+
+
+def _bound_name(item: str) -> str:
+    """Return the name that an item of an import binds: `sum` for `total as sum`."""
+    names = IDENTIFIER.findall(item)
+    return names[-1] if names else ""
+
+
+def _without_item(item_list: str, item: str) -> str:
+    """Return a list less one item, and one of the commas beside it."""
+    alone = rf"(?<![\w$]){re.escape(item)}(?![\w$])"
+    before_another_item = rf"{alone}\s*,\s*(?=[^\s)}}])"
+    after_another_item = rf",\s*{alone}"
+    return re.sub(f"{before_another_item}|{after_another_item}|{alone}", "", item_list, count=1)
+
+
+def _line_comment(syntax: Syntax) -> str:
+    """Return a pattern for the start of a line comment. `//!` and `#!` are about the whole file."""
     return "//(?!!)" if "//" in syntax.comments else "#(?!!)"

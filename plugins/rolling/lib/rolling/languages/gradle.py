@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
 from rolling.languages import jvm
-from rolling.languages.protocols import Launch, Request, Words
+from rolling.languages.launch import Launch, Request, Words
 
 _FILTER = "--tests="
 
 
-class Gradle(jvm.Build):
+class Gradle(jvm.BuildTool):
+    """Gradle, which `inside/init.gradle` sets up. An id is `shop.CartTest::adds()`."""
+
     name = "gradle"
     starts = r"gradlew?(?!.* -x test) (.* )?(\S*[tT]est|(\S*:)?(check|build))"
     launcher = (
@@ -25,12 +27,12 @@ class Gradle(jvm.Build):
     )
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        return [_filtered(launch, jvm.classes(tests))]
+        return [_filter_words(launch, jvm.classes(tests))]
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
-        methods = jvm.methods(tests)
-        if methods and _are_ours(words):
-            return _filtered(launch, map(".".join, methods))
+        names = [f"{class_name}.{method}" for class_name, method in jvm.methods(tests)]
+        if names and _are_filter_words(words):
+            return _filter_words(launch, names)
         return words
 
     def flags(self, request: Request) -> list[str]:
@@ -38,25 +40,28 @@ class Gradle(jvm.Build):
         return ["--offline", *afresh, "--init-script", request.inside("init.gradle")]
 
     def ask(self, request: Request) -> None:
-        """The init script applies the filter, since Android's `test` task takes no `--tests`."""
-        if request.launch.seen and request.words and _are_ours(request.words):
+        # The init script applies the filter, since Android's `test` task takes no `--tests`.
+        if request.launch.seen and request.words and _are_filter_words(request.words):
             names = [word.removeprefix(_FILTER) for word in request.words if word != "test"]
-            request.words = [f"-Prolling.tests={','.join(names)}"]
+            request.words = ["-Prolling.tests=" + ",".join(names)]
         super().ask(request)
 
 
-def _filtered(launch: Launch, names: Iterable[str]) -> Words:
-    """The words as a person would type them, with a test task for the filter to belong to."""
+def _filter_words(launch: Launch, names: Iterable[str]) -> Words:
+    """Return the words that a person would type to run these classes or methods."""
     if any(word.startswith("--tests") for word in launch.words):
-        return ()  # ours would take the place of the project's own
+        return ()  # our filter would take the place of the command's own
     filters = [_FILTER + name for name in names]
+    # A filter belongs to the task just before it, which must be a test task.
     tasks = [word for word in launch.words if not word.startswith(("-", "$"))]
     if tasks and tasks[-1].lower().endswith("test"):
         return tuple(filters)
     return ("test", *filters)
 
 
-def _are_ours(words: Sequence[str]) -> bool:
-    """Whether they are only what `_filtered` gives, and no task or flag of an author's."""
-    others = [word for word in words if not word.startswith(_FILTER)]
-    return not others or (others == ["test"] and len(words) > 1)
+def _are_filter_words(words: Sequence[str]) -> bool:
+    """Say whether the words are like those of `_filter_words`, with none of an author's."""
+    other_words = [word for word in words if not word.startswith(_FILTER)]
+    if not other_words:
+        return True
+    return other_words == ["test"] and len(words) > 1

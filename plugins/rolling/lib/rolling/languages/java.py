@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from rolling.languages import generic, jvm, source
+from rolling.languages import bodies, generic, jvm, source
 from rolling.languages.gradle import Gradle
 from rolling.languages.maven import Maven
 from rolling.languages.project import Guess, Project, Purpose
@@ -14,11 +14,18 @@ from rolling.languages.results import Signs
 from rolling.languages.source import Definition
 from rolling.shell.scripts import in_folder
 
+# The start of a compiler's message: `Cart.java:[12,5] ` in Maven, or `Cart.java:12: error: `.
 _COMPILER = r"\.java:(?:\[[\d,]+\]|\d+: error:) "
+# `import shop.Cart;` or `import static shop.Cart.total;`. The group is `shop.Cart`.
+_IMPORTED_CLASS = re.compile(r"(?m)^import (?:static )?((?:[a-z]\w*\.)+[A-Z]\w*)")
+_PRIVATE_MEMBER = r"(?:@SuppressWarnings.*\s+)?private\b"
+# `<artifactId>shop` in a pom, or `rootProject.name = "shop"` in Gradle's settings.
+_PROJECT_NAME = re.compile(r"(?:<artifactId>|rootProject\.name *= *.)([\w.-]+)")
 
 
 class Java(Language):
-    suffixes = compiled = (".java",)
+    suffixes = (".java",)
+    compiled = suffixes
     runners = (Maven(), Gradle())
     own_names = r"equals|hashCode|toString|compareTo|iterator|close|clone|serialVersionUID"
     paths = Paths(
@@ -31,7 +38,8 @@ class Java(Language):
         manifest=r"pom\.xml|build\.gradle(\.kts)?",
     )
     toolchain = Toolchain(version_files=(".java-version",))
-    stub, private = 'throw new UnsupportedOperationException("Not implemented");', r"\bprivate\b"
+    stub = 'throw new UnsupportedOperationException("Not implemented");'
+    private = r"\bprivate\b"
     syntax = jvm.SYNTAX
     signs = Signs(
         environment=(
@@ -52,54 +60,74 @@ class Java(Language):
     )
 
     def definitions(self, text: str) -> Iterator[Definition]:
-        return source.braced(text, self.syntax)
+        return source.braced_definitions(text, self.syntax)
 
     def imports(self, project: Project, path: str) -> Iterable[str]:
-        found = re.findall(r"(?m)^import (?:static )?((?:[a-z]\w*\.)+[A-Z]\w*)", project.text(path))
-        return [name.replace(".", "/") for name in found]
+        return [name.replace(".", "/") for name in _IMPORTED_CLASS.findall(project.text(path))]
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
-        tests = [test.partition("::") for test in test_ids]
-
-        def is_named(one: Definition, owner: str, name: str) -> bool:
-            if one.owners[-1:] != (re.split(r"[.$]", owner)[-1],):
-                return False
-            # Gradle reports a title where there is one, and of a table's case only its number.
-            head = text[one.start : one.end].partition(f" {one.name}(")[0]
-            titled = f'@DisplayName("{name}")' in head
-            numbered = name.startswith("[") and "@ParameterizedTest" in head
-            return titled or numbered or re.split(r"[(\[{]", name)[0] == one.name
-
-        found = self.definitions(text)
-        spans = [one.span for one in found if any(is_named(one, o, n) for o, _, n in tests)]
-        shorter = source.pruned(text, spans, self.syntax, r"(?:@SuppressWarnings.*\s+)?private\b")
-        return self.without_imports(text, shorter)  # what only they imported may not exist yet
+        ids = list(test_ids)
+        spans = []
+        for method in self.definitions(text):
+            if any(_is_method_of(test_id, method, text) for test_id in ids):
+                spans.append(method.span)
+        shorter = bodies.cut_with_helpers(text, spans, self.syntax, _PRIVATE_MEMBER)
+        # A class that only these tests imported may not exist yet, and then nothing would compile.
+        return self.without_imports(text, shorter)
 
     def guesses(self, project: Project) -> Iterator[Guess]:
-        homes: list[str] = []
+        build_roots: list[str] = []
         for manifest in project.named("pom.xml") + project.named(*Gradle.manifests):
-            folder, name = posixpath.split(manifest)
-            if any(PurePosixPath(folder).is_relative_to(home) for home in homes):
-                continue  # a module, or a second build of the same code
-            homes.append(folder)
-            runner, tool = ("maven", "mvn") if name == "pom.xml" else ("gradle", "gradle")
-            if posixpath.join(folder, f"{tool}w") in project.files:
-                tool = f"./{tool}w"
+            folder, file_name = posixpath.split(manifest)
+            if any(PurePosixPath(folder).is_relative_to(root) for root in build_roots):
+                continue  # it is a module, or a second build of the same code
+            build_roots.append(folder)
             if any(PurePosixPath(test).is_relative_to(folder) for test in project.tests):
-                shell = in_folder(folder, f"{tool} test")
-                yield Guess(Purpose.TEST, "test", shell, name, runner, folder)
+                yield _test_guess(project, folder, file_name)
 
     def project_name(self, project: Project) -> str:
         pom = re.sub(r"(?s)<parent>.*?</parent>", "", project.text("pom.xml"))
         settings = project.text("settings.gradle") + project.text("settings.gradle.kts")
-        found = re.search(r"(?:<artifactId>|rootProject\.name *= *.)([\w.-]+)", pom + settings)
-        return found[1] if found else ""
+        match = _PROJECT_NAME.search(pom + settings)
+        return match[1] if match else ""
+
+
+def _is_method_of(test_id: str, method: Definition, text: str) -> bool:
+    """Say whether a test such as `shop.CartTest::adds()` may be this method."""
+    full_class_name, _, test_name = test_id.partition("::")
+    class_name = re.split(r"[.$]", full_class_name)[-1]
+    if not method.owners or method.owners[-1] != class_name:
+        return False
+    # Gradle reports a test by its title if it has one, and a parameterized case by its number.
+    annotations, _, _ = text[method.start : method.end].partition(f" {method.name}(")
+    if f'@DisplayName("{test_name}")' in annotations:
+        return True
+    if test_name.startswith("[") and "@ParameterizedTest" in annotations:
+        return True
+    name_without_arguments = re.split(r"[(\[{]", test_name)[0]
+    return name_without_arguments == method.name
+
+
+def _test_guess(project: Project, folder: str, manifest_name: str) -> Guess:
+    """Return the test command of one build, through its wrapper script if it has one."""
+    if manifest_name == "pom.xml":
+        runner = "maven"
+        program = "mvn"
+    else:
+        runner = "gradle"
+        program = "gradle"
+    wrapper = f"{program}w"
+    if posixpath.join(folder, wrapper) in project.files:
+        program = f"./{wrapper}"
+    shell = in_folder(folder, f"{program} test")
+    return Guess(Purpose.TEST, "test", shell, manifest_name, runner, folder)
 
 
 class OnTheJvm(generic.Generic):
-    """Languages that have no rules here, but whose tests the same builds run."""
+    """Kotlin, Scala and Groovy, whose source we do not read, but whose tests Java's tools run."""
 
-    suffixes = compiled = (".kt", ".scala", ".groovy")
+    suffixes = (".kt", ".scala", ".groovy")
+    compiled = suffixes
     runners = Java.runners
 
     def guesses(self, project: Project) -> Iterator[Guess]:

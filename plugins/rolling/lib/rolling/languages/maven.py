@@ -1,17 +1,15 @@
 """Running tests with Maven."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from types import MappingProxyType
 
 from rolling.errors import Refusal
-from rolling.git import versions
-from rolling.git.repo import Repo
-from rolling.languages import jvm
-from rolling.languages.protocols import Launch, Request, Route, Words
+from rolling.languages import jvm, maven_target
+from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.shell.scripts import read_project_file
 
 _SETTINGS = (
@@ -28,10 +26,17 @@ _SETTINGS = (
     "-Dpts.enabled=false",
     "-Dgib.disable=true",
 )
-_SUREFIRE_RUNS = r"Test.*|.*(Tests?|TestCase)"  # the classes, unless a pom says otherwise
+_DEFAULT_TEST_CLASS = re.compile(r"Test.*|.*(Tests?|TestCase)")  # unless a pom says otherwise
+_SUREFIRE_PLUGIN = re.compile(r"(?s)<artifactId>maven-surefire-plugin<.*?</plugin>")
+# A choice of tests that only Maven can work out: a file, a property, a regex, a negation or a list.
+_COMPLEX_CHOICE = re.compile(r"<(in|ex)cludesFile>|<test>|<(in|ex)clude>[^<]*[$%!,]")
+_CHOOSES_TESTS = re.compile(r"-D(test|surefire\.(in|ex)cludes(File)?)=")
+_CHOOSES_MODULES = re.compile(r"-pl|--projects|-f$|--file")
 
 
-class Maven(jvm.Build):
+class Maven(jvm.BuildTool):
+    """Maven, whose plugin Surefire runs the tests. An id is `shop.CartTest::adds`."""
+
     name = "maven"
     aliases = ("mvn",)
     starts = r"mvnw?(?!.* -DskipTests) (.* )?((\S+[:-])?test|verify|package)"
@@ -44,35 +49,23 @@ class Maven(jvm.Build):
     variables = MappingProxyType({"MAVEN_ARGS": "--offline", "MAVEN_OPTS": " ".join(_SETTINGS)})
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        """`-Dtest` overrides the project's own choice of tests, so it must never widen that."""
-        home = launch.root / launch.folder
-        named = {path: text for path, text in tests.items() if not _may_be_left_out(home, path)}
-        if _chooses_tests(launch) or not named:
+        # `-Dtest` overrides the project's own choice of tests, so it must never widen that.
+        folder = launch.root / launch.folder
+        nameable = {path: text for path, text in tests.items() if _surely_runs(folder, path)}
+        if _chooses_tests(launch) or not nameable:
             return [()]
-        calls = [self._naming(launch, named)]
-        if len(named) < len(tests):
+        calls = [_words_to_run(launch, nameable)]
+        if len(nameable) < len(tests):
             calls.append(())  # the whole command runs the others, if anything does
         return calls
 
-    def _naming(self, launch: Launch, tests: Mapping[str, str]) -> Words:
-        home = launch.root / launch.folder
-        words = [f"-Dtest={','.join(jvm.classes(tests))}"]
-        modules = {path.split("/src/")[0] for path in tests}
-        listed = re.findall(r"<module>([^<]+)", read_project_file(home, "pom.xml"))
-        placed = any(re.match(r"-pl|--projects|-f$|--file", word) for word in launch.words)
-        known = all(module in listed or module.split("/")[0] in listed for module in modules)
-        if launch.route is not Route.HOOK and known and not placed:
-            words += ["-pl", ",".join(sorted(modules)), "-am"]
-        if listed:
-            words.append("-Dsurefire.failIfNoSpecifiedTests=false")
-        return tuple(words)
-
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
-        names = ",".join(map("#".join, jvm.methods(tests)))
-        others = [word for word in words if not word.startswith("-Dtest=")]
-        if not names or len(others) == len(words):
+        names = [f"{class_name}#{method}" for class_name, method in jvm.methods(tests)]
+        other_words = [word for word in words if not word.startswith("-Dtest=")]
+        has_filter = len(other_words) < len(words)
+        if not names or not has_filter:
             return words
-        return (f"-Dtest={names}", *others)
+        return ("-Dtest=" + ",".join(names), *other_words)
 
     def flags(self, request: Request) -> list[str]:
         return ["--offline", "--batch-mode", "--fail-at-end", *_SETTINGS]
@@ -80,81 +73,49 @@ class Maven(jvm.Build):
     def ask(self, request: Request) -> None:
         super().ask(request)
         with suppress(Refusal, OSError):
-            _drop_stale(request.launch)
+            maven_target.delete_stale_files(request.launch)
+
+
+def _words_to_run(launch: Launch, tests: Mapping[str, str]) -> Words:
+    """Return the words that run these files' classes, and build only the modules that they need."""
+    pom = read_project_file(launch.root / launch.folder, "pom.xml")
+    listed = re.findall(r"<module>([^<]+)", pom)
+    modules = {path.split("/src/")[0] for path in tests}
+    all_are_listed = all(module in listed or module.split("/")[0] in listed for module in modules)
+    chooses_modules = any(_CHOOSES_MODULES.match(word) for word in launch.words)
+
+    words = ["-Dtest=" + ",".join(jvm.classes(tests))]
+    if launch.route is not Route.HOOK and all_are_listed and not chooses_modules:
+        words += ["-pl", ",".join(sorted(modules)), "-am"]
+    if listed:
+        words.append("-Dsurefire.failIfNoSpecifiedTests=false")
+    return tuple(words)
 
 
 def _chooses_tests(launch: Launch) -> bool:
-    settings = read_project_file(launch.root / launch.folder, ".mvn/maven.config").split()
-    choice = r"-D(test|surefire\.(in|ex)cludes(File)?)="
-    return any(re.match(choice, word) for word in [*launch.words, *settings])
+    config = read_project_file(launch.root / launch.folder, ".mvn/maven.config")
+    return any(_CHOOSES_TESTS.match(word) for word in [*launch.words, *config.split()])
 
 
-def _may_be_left_out(home: Path, path: str) -> bool:
-    """Whether Surefire would not run this file by itself, as with one that needs a database."""
+def _surely_runs(folder: Path, path: str) -> bool:
+    """Say whether Surefire runs this file unasked. A pom may leave out one that needs a service."""
     file = PurePosixPath(path)
-    poms = "".join(read_project_file(home, f"{folder}/pom.xml") for folder in file.parents)
-    plugin = r"(?s)<artifactId>maven-surefire-plugin<.*?</plugin>"
-    settings = "".join(re.findall(plugin, poms))
-    included = re.findall(r"<include>([^<]+)", settings)
+    poms = "".join(read_project_file(folder, f"{parent}/pom.xml") for parent in file.parents)
+    settings = "".join(_SUREFIRE_PLUGIN.findall(poms))
+    if _COMPLEX_CHOICE.search(settings):
+        return False
     excluded = re.findall(r"<exclude>([^<]+)", settings)
-    if re.search(r"<(in|ex)cludesFile>|<test>|<(in|ex)clude>[^<]*[$%!,]", settings):
-        return True  # only Maven can tell
     if any(_matches(file, pattern) for pattern in excluded):
-        return True
-    if included:  # each may belong to another profile
-        return not all(_matches(file, pattern) for pattern in included)
-    return not re.fullmatch(_SUREFIRE_RUNS, file.stem)
+        return False
+    included = re.findall(r"<include>([^<]+)", settings)
+    if included:  # each may belong to another profile, so all have to match
+        return all(_matches(file, pattern) for pattern in included)
+    return bool(_DEFAULT_TEST_CLASS.fullmatch(file.stem))
 
 
 def _matches(file: PurePosixPath, pattern: str) -> bool:
-    stem = re.sub(r"\.(java|class|\*)$", "", pattern.strip()).replace(".", "/")
-    return fnmatchcase(
-        f"/{file.with_suffix('')}", "*/" + stem.removeprefix("**/").replace("**/", "*")
-    )
-
-
-def _drop_stale(launch: Launch) -> None:
-    """Maven keeps what it made of a file that has gone, and then tests with it.
-
-    A class goes only if Maven's list or git's history has its source, and a resource only if
-    git has its very bytes. Whatever else is under `target/` may be the only copy.
-    """
-    root = launch.root.resolve()
-    orphans: dict[Path, str] = {}
-    for depth in range(4):
-        for pom in (root / launch.folder).glob("*/" * depth + "pom.xml"):
-            compiled = _compiled(pom.parent)
-            for built, made_from in _without_source(pom.parent):
-                if made_from not in compiled:
-                    orphans[built] = made_from.relative_to(root).as_posix()
-                elif built.suffix == ".class":
-                    built.unlink()
-    if not orphans:
-        return
-    repo = Repo.find(root)
-    history = versions.of(repo, set(orphans.values()))
-    for built, path in orphans.items():
-        blobs = history.get(path)
-        if blobs and (path.endswith(".java") or versions.blob_of(repo, built) in blobs):
-            built.unlink()
-
-
-def _compiled(module: Path) -> set[Path]:
-    """The sources that Maven last compiled, by its own list."""
-    lists = module.glob("target/maven-status/maven-compiler-plugin/*/*/inputFiles.lst")
-    text = "\n".join(file.read_text("utf-8", "replace") for file in lists)
-    return set(map(Path, text.splitlines()))
-
-
-def _without_source(module: Path) -> Iterator[tuple[Path, Path]]:
-    """Each built file whose source is not in its usual place, with that place."""
-    for output, inputs in (("classes", "src/main"), ("test-classes", "src/test")):
-        folder = module / "target" / output
-        for built in list(folder.rglob("*")):
-            name = built.relative_to(folder)
-            made_from = module / inputs / "resources" / name
-            if built.suffix == ".class":
-                outer = built.stem.partition("$")[0]
-                made_from = module / inputs / "java" / name.parent / f"{outer}.java"
-            if built.is_file() and not made_from.exists():
-                yield built, made_from
+    """Say whether a pattern of Surefire's, such as `**/*IT.java` or `shop.*Test`, takes a file."""
+    without_suffix = re.sub(r"\.(java|class|\*)$", "", pattern.strip())
+    glob = without_suffix.replace(".", "/").removeprefix("**/").replace("**/", "*")
+    class_path = file.with_suffix("")
+    return fnmatchcase(f"/{class_path}", f"*/{glob}")

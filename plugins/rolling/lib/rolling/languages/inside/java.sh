@@ -3,7 +3,7 @@
 # however deep in scripts that is. The toolkit sets two variables in place of the next line.
 # VARIABLES
 
-# A build that a test starts is not ours.
+# A build that a test starts must get the real `java`, and none of our flags.
 PATH=$(printf '%s\n' "$PATH" | tr : '\n' | grep -vxF "$stand_in/bin" | paste -sd: -)
 program=java
 if [ -n "$real_home" ]; then
@@ -12,7 +12,7 @@ if [ -n "$real_home" ]; then
 fi
 
 for tool in "$stand_in"/*.flags; do
-  . "$tool" # which sets $launcher and $flags
+  . "$tool" # this sets $launcher and $flags
   if printf '%s\n' "$@" | grep -Eq "$launcher"; then
     eval "set -- \"\$@\" $flags"
   fi
