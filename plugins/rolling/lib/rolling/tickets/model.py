@@ -28,9 +28,7 @@ class Ticket(Record):
     text: str = ""
     paths: list[str] = field(default_factory=list)  # where the work is expected
     branch: str = ""  # where it was last seen; empty for a detached HEAD
-    marks: list[str] = field(
-        default_factory=list
-    )  # what identifies its commits, after a rebase too
+    marks: list[str] = field(default_factory=list)  # These identify its commits, even if rebased.
     protected: list[str] = field(default_factory=list)  # untracked when it was opened, and not code
     lessons: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)

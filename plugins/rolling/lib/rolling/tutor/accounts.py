@@ -17,16 +17,19 @@ from rolling.tutor import citations
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.stack import LessonStack
 
-_WRITTEN = "guessed: a model wrote this from the code. Delete this line once you have checked it."
-_POINTERS = "Where to look"
+_GUESSED_COMMENT = (
+    "guessed: a model wrote this from the code. Delete this line once you have checked it."
+)
+_POINTERS_HEADING = "### Where to look"
 
 
 def is_unwritten(map_: Map, lesson: Lesson) -> bool:
+    """Return whether a lesson is only a draft in a personal map, for the tutor to write."""
     return _is_personal(map_, lesson) and is_guessed(lesson)
 
 
 def save(repo: Repo, catalog: Catalog, stack: LessonStack, title: str | None, body: str) -> Lesson:
-    """For the open lesson. The draft's pointers stay, since its exercises are found by them."""
+    """Save the tutor's text as the open lesson, and return that lesson as it now reads."""
     old = catalog.lesson(stack.require_lesson().slug)
     if not _is_personal(catalog.map, old):
         raise Refusal(
@@ -46,23 +49,23 @@ def save(repo: Repo, catalog: Catalog, stack: LessonStack, title: str | None, bo
     }
     head = {key: value for key, value in head.items() if value}
     new = checked(repo, catalog.map, head, mask(body), old.file, "account")
-    drafted = joined(f"### {_POINTERS}", old.account.rpartition(f"### {_POINTERS}")[2].strip())
-    parts = {"Rubric": new.rubric, "Talk through": new.talk_through, "For the tutor": new.for_tutor}
-    sections = (f"## {name}\n\n{text}" for name, text in parts.items() if text)
-    text = frontmatter.render(head, joined(new.account, drafted, *sections) + "\n", _WRITTEN)
+    text = frontmatter.render(head, _merged_body(old, new), _GUESSED_COMMENT)
     files.write(old.file, text)
     stack.require_lesson().title = new.title
     stack.save()
-    return reader.read_lesson(text, old.file, catalog.map)[0]
+    saved, _ = reader.read_lesson(text, old.file, catalog.map)
+    return saved
 
 
 def checked(
     repo: Repo, map_: Map, head: frontmatter.Values, body: str, file: Path, what: str
 ) -> Lesson:
+    """Read a lesson from its parts, and refuse a faulty one. `what` names it in the refusal."""
     text = frontmatter.render(head, body.strip() + "\n")
     lesson, problems = reader.read_lesson(text, file, map_)
     faults = [problem.message for problem in problems if problem.error]
-    faults = faults or _ungrounded(repo, body)
+    if not faults:
+        faults = _citation_faults(repo, body)
     if faults or not lesson.rubric:
         raise Refusal(
             f"The {what} was not saved. {' '.join(faults) or 'It has no `## Rubric`.'}",
@@ -75,10 +78,31 @@ def _is_personal(map_: Map, lesson: Lesson) -> bool:
     return map_.source is Source.PERSONAL and lesson.slug in map_.lessons
 
 
-def _ungrounded(repo: Repo, body: str) -> list[str]:
-    root, paths, found = repo.root, repo.files(), pointers(body)
-    locator = Locator(root, paths)
-    if not any(map(locator.paths, found)):
+def _merged_body(old: Lesson, new: Lesson) -> str:
+    """Return the new text with the draft's pointers, by which the lesson's exercises are found."""
+    _, _, old_pointers = old.account.rpartition(_POINTERS_HEADING)
+    parts = [new.account, joined(_POINTERS_HEADING, old_pointers.strip())]
+    sections = {
+        "Rubric": new.rubric,
+        "Talk through": new.talk_through,
+        "For the tutor": new.for_tutor,
+    }
+    parts += [f"## {name}\n\n{text}" for name, text in sections.items() if text]
+    return joined(*parts) + "\n"
+
+
+def _citation_faults(repo: Repo, body: str) -> list[str]:
+    """Return what is wrong with the pointers or, if they are sound, with the cited lines."""
+    paths = repo.files()
+    body_pointers = pointers(body)
+    locator = Locator(repo.root, paths)
+    if not any(locator.paths(pointer) for pointer in body_pointers):
         return ["It points at no file of this repository."]
-    faults = [fault for pointer in found if (fault := locator.fault(pointer))]
-    return faults or [f"{x}." for x in citations.faults(body, str(root), "\0".join(paths), [])]
+    faults = []
+    for pointer in body_pointers:
+        fault = locator.fault(pointer)
+        if fault:
+            faults.append(fault)
+    if faults:
+        return faults
+    return [f"{fault}." for fault in citations.faults(body, str(repo.root), "\0".join(paths), [])]

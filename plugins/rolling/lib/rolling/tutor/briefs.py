@@ -13,17 +13,18 @@ from rolling.shell.commands import includes
 from rolling.tutor.stack import LessonStack
 
 _SEAL_FIRST = "Store the brief after `rolling seal`."
-_MEND = "The brief was not stored. Mend the example, or take one from the deciding tests."
+_MEND_EXAMPLE = "The brief was not stored. Mend the example, or take one from the deciding tests."
 
 
 def store(repo: Codebase, stack: LessonStack, exercise: Exercise, text: str) -> None:
+    """Store an exercise's brief, unless it has a spoiler in it."""
     proof = exercise.require_proof(_SEAL_FIRST)
-    hidden = spoilers.of_brief(repo, proof)
-    if leak := next((secret for secret in hidden if secret in text), None):
-        raise Refusal(
-            f"The brief gives away {leak!r}, so it was not stored.",
-            "Describe the symptom without it, and store the brief again.",
-        )
+    for spoiler in spoilers.of_brief(repo, proof):
+        if spoiler in text:
+            raise Refusal(
+                f"The brief gives away {spoiler!r}, so it was not stored.",
+                "Describe the symptom without it, and store the brief again.",
+            )
     exercise.brief = mask(text.strip())
     stack.save()
 
@@ -43,7 +44,7 @@ def try_example(
         ):
             run = check_runner.run(check_runner.repo.tree_of(exercise.base), Check(shell))
     except (NoProof, Unfinished) as failure:
-        raise Refusal(f"The example could not be run. {failure}".strip(), _MEND) from None
+        raise Refusal(f"The example could not be run. {failure}".strip(), _MEND_EXAMPLE) from None
     if run.timed_out or any(error.kind is FailureKind.ENVIRONMENT for error in run.errors):
-        raise Refusal(f"The example did not run to its end: {run.quoted}", _MEND)
+        raise Refusal(f"The example did not run to its end: {run.quoted}", _MEND_EXAMPLE)
     return run

@@ -18,10 +18,13 @@ from rolling.tutor.stack import LessonStack
 
 
 class Catalog:
-    """Each part is read when it is first asked for, so a broken map stops only what needs it."""
+    """The lessons of one clone.
+
+    Each part is read when it is first asked for, so a broken map stops only what needs it.
+    """
 
     def __init__(self, repo: Repo, state: State, stack: LessonStack, *, needs_map: bool) -> None:
-        """Without `needs_map`, a clone that has no map gets a blank one."""
+        """Make a catalog. Without `needs_map`, a clone that has no map gets a blank one."""
         self._repo = repo
         self._state = state
         self._stack = stack
@@ -41,28 +44,40 @@ class Catalog:
         return reader.read(folder) if superseded else None
 
     def leave_earlier_map(self) -> None:
+        """Mark the personal map as one that the learner has moved on from."""
         if self.earlier_map:
             files.write(self.earlier_map.folder / personal.LEFT_MARKER, "")
 
     @cached_property
     def tickets(self) -> dict[str, Ticket]:
-        """Those of every worktree, ended ones too."""
-        found = map(json_objects.read, sorted(self._state.tickets.glob("*.json")))
-        return {data["slug"]: Ticket.load(data) for data in found if data}
+        """The tickets of every worktree by slug, including those that have ended."""
+        tickets = {}
+        for file in sorted(self._state.tickets.glob("*.json")):
+            data = json_objects.read(file)
+            if data:
+                tickets[data["slug"]] = Ticket.load(data)
+        return tickets
 
     @cached_property
     def detours(self) -> dict[str, Lesson]:
-        return {
-            file.stem: reader.read_lesson(evidence.read(file), file, self.map)[0]
-            for file in sorted(self._state.detours.glob("*.md"))
-        }
+        """The lessons that were written for this learner, by slug."""
+        detours = {}
+        for file in sorted(self._state.detours.glob("*.md")):
+            lesson, _ = reader.read_lesson(evidence.read(file), file, self.map)
+            detours[file.stem] = lesson
+        return detours
 
     def lesson(self, slug: str) -> Lesson:
+        """Return the lesson, detour or ticket with this slug, or refuse if there is none."""
         known = {**self.detours, **self.map.lessons}
-        if slug not in known and (ticket := self.tickets.get(slug)):
+        if slug in known:
+            return known[slug]
+        ticket = self.tickets.get(slug)
+        if ticket:
             return Lesson(slug, self._state.tickets, ticket.title, "", Depth.WORKING, ticket.mode)
-        if slug not in known and any(entry.slug == slug for entry in self._stack.lessons):
-            known |= self.earlier_map.lessons if self.earlier_map else {}
+        # A lesson that was opened from the personal map can still be finished.
+        if self._stack.has(slug) and self.earlier_map:
+            known.update(self.earlier_map.lessons)
         if slug not in known:
             raise Refusal(
                 f"There is no lesson `{slug}`.{nearest(slug, known)}",

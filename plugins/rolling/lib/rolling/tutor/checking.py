@@ -28,14 +28,20 @@ from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.stack import LessonStack
 
+_LONGEST_RECORDED_COMMAND = 300
+
 
 class Submission(NamedTuple):
+    """The learner's work, and the plan for checking it."""
+
     plan: CheckPlan
     work: worktree.Snapshot
 
 
 @dataclass
 class Report:
+    """How one run of a lesson's checks went."""
+
     outcomes: list[Outcome] = field(default_factory=list)
     finished: bool = True
     shown: bool = False  # the deciding test is in the tree
@@ -45,11 +51,17 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Other tests can take a pass away. They give one only to a ticket, which has no check."""
-        required = any(each.role in (Role.TASK, Role.OWN) for each in self.ran)
+        """Whether the work passes.
+
+        Any failure prevents a pass. An exercise also needs its own checks to have run. A ticket
+        has none, so it needs a change and some tests that passed.
+        """
+        if not self.finished or not all(outcome.ok for outcome in self.outcomes):
+            return False
         if self.own:
-            required = not self.unchanged and any(o.status is Status.PASSED for o in self.tests)
-        return self.finished and required and all(each.ok for each in self.outcomes)
+            tests_passed = any(outcome.status is Status.PASSED for outcome in self.tests)
+            return tests_passed and not self.unchanged
+        return any(outcome.role in (Role.TASK, Role.OWN) for outcome in self.ran)
 
     @property
     def ran(self) -> list[Outcome]:
@@ -67,111 +79,136 @@ class Report:
 
 
 def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submission | None:
-    """None for a lesson with no exercise."""
+    """Return the work on the open ticket or exercise, or None if the lesson has neither."""
     opened = stack.require_lesson()
     if opened.ticket:
-        found = tickets.current_work(repo, catalog.map, stack, opened.ticket)
-        return Submission(found.plan, found.snapshot)
-    if not (exercise := opened.exercise):
+        ticket_work = tickets.current_work(repo, catalog.map, stack, opened.ticket)
+        return Submission(ticket_work.plan, ticket_work.snapshot)
+    exercise = opened.exercise
+    if not exercise:
         return None
     advice = "`rolling seal` runs its test both ways, and /rolling:cancel discards it."
     plan = CheckPlan.of(exercise, exercise.require_proof(advice))
     work = stack.snapshot(exercise)
     worktree.require_settled(repo)
     ownership.require_unsolved(repo, exercise)
-    with suppress(Refusal):  # tests that the map has come to forbid are not run either
-        if (forbidden := catalog.map.never_run) is not None:
-            plan = replace(plan, never_run=[*(plan.never_run or []), *forbidden])
+    # Tests that the map has come to forbid are not run either, if the map can be read.
+    with suppress(Refusal):
+        forbidden_now = catalog.map.never_run
+        if forbidden_now is not None:
+            forbidden_before = plan.never_run or []
+            plan = replace(plan, never_run=[*forbidden_before, *forbidden_now])
     return Submission(plan, work)
 
 
 def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
-    """The map's commands that the person must have agreed to before `run`."""
+    """Return the commands that the person must have agreed to before `run`."""
     opened = stack.require_lesson()
-    task = opened.assignment
-    own = [*(c.shell for c in task.commands.values()), *task.operations.values()] if task else []
-    return own if opened.exercise else own + catalog.map.runnable()
+    assignment = opened.assignment
+    commands = []
+    if assignment:
+        commands += [command.shell for command in assignment.commands.values()]
+        commands += assignment.operations.values()
+    if not opened.exercise:
+        commands += catalog.map.runnable()
+    return commands
 
 
 def run(
-    catalog: Catalog, learner: Learner, check_runner: CheckRunner, subject: Submission | None
+    catalog: Catalog, learner: Learner, check_runner: CheckRunner, submission: Submission | None
 ) -> Report:
-    """With no `subject`, the lesson's own `check` runs."""
-    if not subject:
-        report = _of_lesson(catalog, learner.stack, check_runner)
-    elif ticket := learner.stack.require_lesson().ticket:
-        report = _of_ticket(check_runner, ticket, subject)
+    """Check a submission and record the result. With none, run the lesson's own `check`."""
+    ticket = learner.stack.require_lesson().ticket
+    if not submission:
+        report = _check_lesson(catalog, learner.stack, check_runner)
+    elif ticket:
+        report = _check_ticket(check_runner, ticket, submission)
     else:
-        report = Report(shown=subject.plan.shown, unchanged=not subject.work.changes)
-        outcomes = verify.outcomes(check_runner, *subject)
-        _collect(report, check_runner, outcomes, "The held test could not be put in place")
+        report = _check_exercise(check_runner, submission)
     if report.finished and (report.checks or report.passed):
-        _record(learner, report, _as_left(check_runner, subject.work) if subject else None)
+        work = _with_regenerated_files(check_runner, submission.work) if submission else None
+        _record(learner, report, work)
     return report
 
 
-def _as_left(check_runner: CheckRunner, work: worktree.Snapshot) -> worktree.Snapshot:
+def _with_regenerated_files(
+    check_runner: CheckRunner, work: worktree.Snapshot
+) -> worktree.Snapshot:
     """Return the work with the generated files as the commands rewrote them."""
-    rewritten = trees.entries(check_runner.repo, work.tree, check_runner.regenerated)
-    now = trees.as_added(check_runner.repo, list(rewritten))
-    return replace(work, tree=trees.edited(check_runner.repo, work.tree, now)) if now else work
+    repo = check_runner.repo
+    paths = list(trees.entries(repo, work.tree, check_runner.regenerated))
+    rewritten = trees.as_added(repo, paths)
+    if not rewritten:
+        return work
+    return replace(work, tree=trees.edited(repo, work.tree, rewritten))
 
 
-def _of_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunner) -> Report:
-    if not (calls := catalog.lesson(stack.require_lesson().slug).check):
-        stack.require_exercise()  # which refuses, and says how to begin one
-    own = [checks.from_call(check_runner.repo, catalog.map, call, ["HEAD"], {}) for call in calls]
-    _collect(
-        report := Report(),
-        check_runner,
-        verify.in_place(check_runner, own),
-        "They could not be run",
-    )
+def _check_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunner) -> Report:
+    calls = catalog.lesson(stack.require_lesson().slug).check
+    if not calls:
+        stack.require_exercise()  # This refuses, and says how to begin an exercise.
+    repo = check_runner.repo
+    lesson_checks = [checks.from_call(repo, catalog.map, call, ["HEAD"], {}) for call in calls]
+    report = Report()
+    outcomes = verify.in_place(check_runner, lesson_checks)
+    _collect(report, check_runner, outcomes, "They could not be run")
     return report
 
 
-def _of_ticket(check_runner: CheckRunner, ticket: Ticket, subject: Submission) -> Report:
-    report = Report(unchanged=not subject.work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
-    report.missed_companions = tickets.missed_companions(
-        check_runner.repo, ticket, subject.work.changes
-    )
+def _check_exercise(check_runner: CheckRunner, submission: Submission) -> Report:
+    plan, work = submission
+    report = Report(shown=plan.shown, unchanged=not work.changes)
+    outcomes = verify.outcomes(check_runner, plan, work)
+    _collect(report, check_runner, outcomes, "The held test could not be put in place")
+    return report
+
+
+def _check_ticket(check_runner: CheckRunner, ticket: Ticket, submission: Submission) -> Report:
+    plan, work = submission
+    report = Report(unchanged=not work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
+    report.missed_companions = tickets.missed_companions(check_runner.repo, ticket, work.changes)
 
     def judge_own_tests(baseline: Baseline) -> None:
         report.own = own_tests.judge(baseline)
 
-    outcomes = verify.outcomes(check_runner, *subject, before_wider_checks=judge_own_tests)
+    outcomes = verify.outcomes(check_runner, plan, work, before_wider_checks=judge_own_tests)
     _collect(report, check_runner, outcomes, "The change could not be taken out")
-    used = [each.command for each in report.outcomes]
-    for key, command in subject.plan.commands.items():
+    lines_run = [outcome.command for outcome in report.outcomes]
+    for key, command in plan.commands.items():
         is_test = command.runner or "test" in key
-        if not is_test and not any(line.startswith(command.shell) for line in used):
-            why = "It is not among the map's `also-verify`."
-            report.outcomes.append(Outcome.skipped(Role.ALSO, command.shell, why))
+        if not is_test and not any(line.startswith(command.shell) for line in lines_run):
+            reason = "It is not among the map's `also-verify`."
+            report.outcomes.append(Outcome.skipped(Role.ALSO, command.shell, reason))
     return report
 
 
 def _collect(
-    report: Report, check_runner: CheckRunner, outcomes: Iterator[Outcome], if_stuck: str
+    report: Report, check_runner: CheckRunner, outcomes: Iterator[Outcome], error_heading: str
 ) -> None:
-    """As many as there is time for."""
+    """Add as many outcomes to the report as there is time for."""
     try:
         with check_runner.resumable():
             report.outcomes.extend(outcomes)
     except Unfinished:
         report.finished = False
     except NoProof as failure:
-        raise Refusal(f"{if_stuck}. {failure.reason}") from None
+        raise Refusal(f"{error_heading}. {failure.reason}") from None
 
 
 def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) -> None:
     opened = learner.stack.require_lesson()
-    opened.verified, opened.passed = work.tree if work else "", report.passed
+    opened.verified = work.tree if work else ""
+    opened.passed = report.passed
     if work and report.passed and not finishing.was_helped(learner.state, opened, work.changes):
         opened.unaided = work.tree
     learner.stack.save()
-    lines = list(
-        dict.fromkeys(f"{each.status}: {short(each.command, 300)}" for each in report.checks)
-    )
-    lines += [f"own tests: {report.own.verdict}"] if report.own else []
+
+    lines = []
+    for outcome in report.checks:
+        line = f"{outcome.status}: {short(outcome.command, _LONGEST_RECORDED_COMMAND)}"
+        if line not in lines:
+            lines.append(line)
+    if report.own:
+        lines.append(f"own tests: {report.own.verdict}")
     verdict = "passed" if report.passed else "did not pass"
     learner.record(opened.slug, EntryKind.CHECKED, verdict, "\n".join(lines))

@@ -22,18 +22,25 @@ from rolling.tutor import route
 from rolling.tutor.learner import Learner
 
 _MOST_MINED = 6  # commits, and as many functions
+_MOST_EXTRA_FOR_CLOSED = 20
 
 
 class Choice(NamedTuple):
+    """A task on offer, and its length if the ranking measured that."""
+
     task: Task
-    lines: int | None = None  # as its ranking found them
+    lines: int | None = None
 
 
 def has_exercise(map_: Map, lesson: Lesson) -> bool:
-    return lesson.exercise and not (lesson.check and not map_.tasks_of(lesson.slug))
+    """Return whether a lesson has an exercise. One with its own `check` needs a task for that."""
+    only_has_check = lesson.check and not map_.tasks_of(lesson.slug)
+    return lesson.exercise and not only_has_check
 
 
 class Choices:
+    """The exercises that one lesson can offer to one learner."""
+
     def __init__(self, repo: Codebase, map_: Map, learner: Learner, lesson: Lesson) -> None:
         self._repo = repo
         self._map = map_
@@ -41,67 +48,88 @@ class Choices:
         self._lesson = lesson
 
     def every(self, lengths: range = ANY_LENGTH) -> Iterator[Choice]:
-        """The lesson's tasks, its fixes, what is mined, and last those done before."""
-        lesson, repo = self._lesson, self._repo
+        """Yield the lesson's tasks, then its fixes, then what is mined, then those done before."""
+        lesson = self._lesson
         ladder = route.ladder(self._map, lesson, self._learner.profile)
-        yield from (Choice(task) for closed, _, task in ladder if not closed)
-        seen = self._closed | {task.rebuild for _, _, task in ladder}
-        seen |= {task_of(repo, "", task.fix).slug for _, _, task in ladder if task.fix}
-        again = [Choice(task) for closed, _, task in ladder if closed]
-        # No author chose a personal map's, so they take their chances with what is mined.
+        done_before = []
+        for closed, _, task in ladder:
+            if closed:
+                done_before.append(Choice(task))
+            else:
+                yield Choice(task)
+
+        # A fix or a function that one of those tasks already uses is not offered as new.
+        seen = set(self._closed)
+        for _, _, task in ladder:
+            seen.add(task.rebuild)
+            if task.fix:
+                seen.add(task_of(self._repo, "", task.fix).slug)
+        # No author chose a personal map's fixes, so they are ranked with what is mined.
         fixes = [] if self._map.source is Source.PERSONAL else lesson.fixes
-        for task in (task_of(repo, lesson.slug, commit) for commit in fixes):
+        for commit in fixes:
+            task = task_of(self._repo, lesson.slug, commit)
             if task.slug in seen:
-                again.append(Choice(task))
+                done_before.append(Choice(task))
             else:
                 seen.add(task.slug)
                 yield Choice(task)
-        mined = self._choices(self._code.options(self._room, lengths))
-        yield from (one for one in mined if one.task.slug not in seen)
-        yield from again
+
+        for choice in self._choices(self._code.options(self._most_to_mine, lengths)):
+            if choice.task.slug not in seen:
+                yield choice
+        yield from done_before
 
     @property
     def paths(self) -> Collection[str]:
+        """The files that the lesson is about."""
         return self._code.focus.paths
 
     def offered(self, most: int) -> list[Choice]:
-        """The first few, unless the lesson is one with no exercise."""
-        return [*islice(self.every(), most)] if has_exercise(self._map, self._lesson) else []
+        """Return the first few choices, or none for a lesson that has no exercise."""
+        if not has_exercise(self._map, self._lesson):
+            return []
+        return list(islice(self.every(), most))
 
     def functions(self, lengths: range) -> list[Choice]:
-        return self._new_first(self._choices(self._code.functions(self._room, lengths)))
+        """Return functions to rebuild, with those done before last."""
+        options = self._code.functions(self._most_to_mine, lengths)
+        return self._new_first(self._choices(options))
 
     def reviews(self) -> list[Choice]:
-        """The author's, then changes that were later repaired, in the lesson or else its region."""
-        tasks = self._map.tasks_of(self._lesson.slug)
-        own = [task for task in tasks if isinstance(activities.of(task.rung), activities.Review)]
-        mined = (
-            mining.review_candidates(self._repo, paths, self._room)
-            for paths in self._code.places
-            if paths
-        )
-        found = [
-            task_to_review(self._repo, self._lesson.slug, c.fix)
-            for c in next(filter(None, mined), [])
-        ]
-        return self._new_first([Choice(task) for task in own + found])
+        """Return changes to review: the author's, and then some that were later repaired."""
+        slug = self._lesson.slug
+        tasks = []
+        for task in self._map.tasks_of(slug):
+            if isinstance(activities.of(task.rung), activities.Review):
+                tasks.append(task)
+        tasks += [task_to_review(self._repo, slug, change.fix) for change in self._repaired()]
+        return self._new_first([Choice(task) for task in tasks])
 
     def lines(self, choice: Choice) -> int:
-        """About how many it asks for, or 0 if that cannot be told."""
-        task, repo = choice.task, self._repo
+        """Return about how many lines a choice asks for, or 0 if that cannot be told."""
         if choice.lines is not None:
             return choice.lines
+        task = choice.task
+        repo = self._repo
         try:
             if task.rebuild:
                 code, target = rebuild.find(repo, repo.head(), task.rebuild)
-                return size.between(
-                    repo.kinds, target.path, code.stubbed(target, target.text), target.text
-                )
+                stubbed = code.stubbed(target, target.text)
+                return size.between(repo.kinds, target.path, stubbed, target.text)
             if task.fix and activities.of(task.rung).changes_code:
                 return size.of_changes(repo, Fix.read(repo, task, repo.head()).changes)
-        except (NoProof, Refusal):  # `begin` explains a commit that the clone lacks
+        except (NoProof, Refusal):  # It is for `begin` to explain a commit that the clone lacks.
             pass
         return 0
+
+    def _repaired(self) -> list[mining.Candidate]:
+        """Return the repaired changes in the lesson's files, or else in its region's."""
+        for paths in self._code.places:
+            if paths:
+                found = mining.review_candidates(self._repo, paths, self._most_to_mine)
+                if found:
+                    return found
+        return []
 
     def _choices(self, options: Iterable[ranking.Option]) -> list[Choice]:
         return [Choice(self._code.task(option), option.lines) for option in options]
@@ -114,12 +142,13 @@ class Choices:
         return {name for _, name in self._learner.profile.closed()}
 
     @cached_property
-    def _room(self) -> int:
-        """Those that were done or passed over must not crowd out the rest."""
+    def _most_to_mine(self) -> int:
+        """Enough that those which were done or passed over do not crowd out the rest."""
         opened = self._learner.stack.current
-        return _MOST_MINED + min(len(self._closed), 20) + len(opened.passed_over if opened else ())
+        passed_over = len(opened.passed_over) if opened else 0
+        return _MOST_MINED + min(len(self._closed), _MOST_EXTRA_FOR_CLOSED) + passed_over
 
     @cached_property
     def _code(self) -> LessonCode:
-        map_, profile = self._map, self._learner.profile
-        return LessonCode(self._repo, map_, self._lesson, profile.why, [*profile.gaps])
+        profile = self._learner.profile
+        return LessonCode(self._repo, self._map, self._lesson, profile.why, list(profile.gaps))

@@ -18,6 +18,7 @@ from rolling.tutor.learner import Learner
 from rolling.tutor.stack import LessonStack
 
 _DEEPEST = 2
+_LONGEST_SLUG = 50  # characters taken from the title
 
 
 def take(
@@ -29,41 +30,56 @@ def take(
     region: str | None,
     body: str,
 ) -> list[lessons.LessonEvent]:
-    title, body = mask(title), mask(body)
-    left = learner.stack.current.slug if learner.stack.current else None
-    if _depth(catalog, learner.stack, left) >= _DEEPEST:
+    """Save a detour and open it. The open lesson is paused until the detour ends."""
+    title = mask(title)
+    body = mask(body)
+    parent = learner.stack.current.slug if learner.stack.current else None
+    if _depth(catalog, learner.stack, parent) >= _DEEPEST:
         raise Refusal(
             "This is a detour off a detour already, and that is as deep as they go.",
             "Suggest a few minutes with a teammate. /rolling:escalate writes them a note.",
         )
-    near = learner.stack.ticket.lessons[:1] if learner.stack.ticket else []
-    regions = (catalog.lesson(slug).region for slug in [left, *near] if slug)
-    region = region or next(filter(None, regions), left and next(iter(catalog.map.regions), ""))
+    region = region or _default_region(catalog, learner.stack, parent)
     if not region:
         raise Refusal("No lesson is open to take a region from.", "Give one with `--region`.")
-    stem = "detour-" + (slug_of(title)[:50].strip("-") or "topic")
-    slug = unique(stem, {*catalog.detours, *catalog.map.lessons})
+    name = slug_of(title)[:_LONGEST_SLUG].strip("-") or "topic"
+    slug = unique(f"detour-{name}", {*catalog.detours, *catalog.map.lessons})
     values: frontmatter.Values = {
         "title": " ".join(title.split()),
         "region": name_of(region),
         "depth": Depth.ORIENTATION,
         "mode": Mode.WRITE,
-        "topics": [profile.topic(each) for each in topics],
+        "topics": [profile.topic(topic) for topic in topics],
     }
     file = learner.state.detours / f"{slug}.md"
     lesson = accounts.checked(journal.repo, catalog.map, values, body, file, "detour")
-    paused = lessons.pause(journal, learner) if left else []
+
+    events = lessons.pause(journal, learner) if parent else []
     files.write(file, frontmatter.render(values, body.strip() + "\n"))
-    if left:
-        learner.record(left, EntryKind.DETOURED, slug)
-    return paused + lessons.open_lesson(
-        journal, catalog, learner, lesson, f"A detour on {', '.join(topics)}.", left
-    )
+    if parent:
+        learner.record(parent, EntryKind.DETOURED, slug)
+    reason = f"A detour on {', '.join(topics)}."
+    return events + lessons.open_lesson(journal, catalog, learner, lesson, reason, parent)
+
+
+def _default_region(catalog: Catalog, stack: LessonStack, parent: str | None) -> str | None:
+    """Return the region of the open lesson, or of the ticket's first lesson, or the map's first."""
+    slugs = [parent] if parent else []
+    if stack.ticket:
+        slugs += stack.ticket.lessons[:1]
+    for slug in slugs:
+        region = catalog.lesson(slug).region
+        if region:
+            return region
+    regions = list(catalog.map.regions) if parent else []
+    return regions[0] if regions else None
 
 
 def _depth(catalog: Catalog, stack: LessonStack, slug: str | None) -> int:
+    """Count the detours that lead to a lesson, itself included."""
     parents = {entry.slug: entry.detour_of for entry in stack.lessons}
     depth = 0
     while slug in catalog.detours and depth < _DEEPEST:
-        depth, slug = depth + 1, parents.get(slug)
+        depth += 1
+        slug = parents.get(slug)
     return depth

@@ -21,10 +21,15 @@ from rolling.system import process
 
 _OLDEST_GIT = (2, 30)
 OLDEST_CLAUDE_CODE = (2, 1, 310)
+# For example, "2.1.310 (Claude Code)".
+_CLAUDE_CODE_VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)\S* \(Claude Code\)")
+_SECONDS_TO_ANSWER = 10
 
 
 @dataclass
 class Finding(Record):
+    """One thing that was examined, and whether it is in order."""
+
     name: str
     ok: bool | None  # None where it cannot be told from here
     detail: str
@@ -42,52 +47,63 @@ def examine_tools() -> Iterator[Finding]:
 
 
 def is_tutor(state: State) -> bool:
+    """Return whether this command was run from the tutor's session."""
     mark = state.worktree / "tutor"
     return mark.exists() and mark.read_text() == os.environ.get("CLAUDE_CODE_SESSION_ID")
 
 
 def hooks(state: State) -> Finding:
-    """A hook leaves a mark with the session's id whenever a /rolling: command is typed."""
+    """Find out whether hooks run. One writes down the session's id at each /rolling: command."""
     mark = state.worktree / "hooks-seen"
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
-    seen = mark.read_text().strip() if mark.exists() else None
-    if session and seen == session:
+    last_session = mark.read_text().strip() if mark.exists() else None
+    if session and last_session == session:
         return Finding("hooks", True, "running in this session")
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(mark.stat().st_mtime)) if seen else ""
-    past = f"last seen on {when}" if seen else "never seen in this clone"
-    how = "Type /rolling:status, then run this again"
-    if session:
-        off = "If they are still not seen, `disableAllHooks`, `--bare` or a policy has them off"
-        return Finding("hooks", False, f"not seen in this session ({past}). {how}. {off}.")
-    return Finding("hooks", None, f"{past}. {how} inside Claude Code, to test them.")
+    past = "never seen in this clone"
+    if last_session:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(mark.stat().st_mtime))
+        past = f"last seen on {when}"
+    advice = "Type /rolling:status, then run this again"
+    if not session:
+        return Finding("hooks", None, f"{past}. {advice} inside Claude Code, to test them.")
+    causes = "If they are still not seen, `disableAllHooks`, `--bare` or a policy has them off"
+    return Finding("hooks", False, f"not seen in this session ({past}). {advice}. {causes}.")
+
+
+def probe(name: str, describe: Callable[[], str]) -> Finding:
+    """Return a finding with what `describe` says, or with the error that it raises."""
+    try:
+        return Finding(name, True, describe())
+    except (Refusal, OSError) as error:
+        return Finding(name, False, str(error))
 
 
 def _git() -> str:
     here = Path.cwd()
     version = Repo(here, here, here).version()
-    shown = "git version " + ".".join(map(str, version))
+    description = f"git version {_dotted(version)}"
     if version < _OLDEST_GIT:
-        raise Refusal(f"{shown} is too old.", "Install git {}.{} or later.".format(*_OLDEST_GIT))
-    return shown
+        raise Refusal(f"{description} is too old.", f"Install git {_dotted(_OLDEST_GIT)} or later.")
+    return description
 
 
 def _claude_code() -> Finding:
-    """The one that is running this, which need not be the one on PATH."""
-    name, oldest = "claude code", "{}.{}.{}".format(*OLDEST_CLAUDE_CODE)
-    found = None
-    if program := os.environ.get("CLAUDE_CODE_EXECPATH"):
+    """Examine the Claude Code that is running this, which need not be the one on PATH."""
+    name = "claude code"
+    oldest = _dotted(OLDEST_CLAUDE_CODE)
+    program = os.environ.get("CLAUDE_CODE_EXECPATH")
+    match = None
+    if program:
         with suppress(Refusal):
-            said = process.answer([program, "--version"], Path.cwd(), 10, {})
-            found = re.search(r"(\d+)\.(\d+)\.(\d+)\S* \(Claude Code\)", os.fsdecode(said))
-    if not found:
+            output = process.answer([program, "--version"], Path.cwd(), _SECONDS_TO_ANSWER, {})
+            match = _CLAUDE_CODE_VERSION.search(os.fsdecode(output))
+    if not match:
         return Finding(name, None, f"its version cannot be seen from here. It needs {oldest}.")
-    if tuple(map(int, found.groups())) < OLDEST_CLAUDE_CODE:
-        return Finding(name, False, f"{found[0]} is too old. Update it to {oldest} or later.")
-    return Finding(name, True, found[0])
+    version = tuple(int(number) for number in match.groups())
+    if version < OLDEST_CLAUDE_CODE:
+        return Finding(name, False, f"{match[0]} is too old. Update it to {oldest} or later.")
+    return Finding(name, True, match[0])
 
 
-def probe(name: str, describe: Callable[[], str]) -> Finding:
-    try:
-        return Finding(name, True, describe())
-    except (Refusal, OSError) as error:
-        return Finding(name, False, str(error))
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(str(number) for number in version)

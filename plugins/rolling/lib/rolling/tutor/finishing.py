@@ -13,23 +13,30 @@ from rolling.tutor.open_lesson import OpenLesson
 
 
 def of(state: State, opened: OpenLesson, work: Snapshot | None) -> Finish:
+    """Return how a lesson ends if it is closed with this work."""
     if not opened.assignment:
         return Finish.READ
-    passed = work and opened.passed and opened.verified == work.tree
-    if not (work and passed and opened.assignment.activity.changes_code):
+    if not work or not opened.passed or opened.verified != work.tree:
         return Finish.ATTEMPTED
-    helped = opened.unaided != work.tree and was_helped(state, opened, work.changes)
-    return Finish.HELPED if helped else Finish.SOLVED
+    if not opened.assignment.activity.changes_code:
+        return Finish.ATTEMPTED
+    if opened.unaided != work.tree and was_helped(state, opened, work.changes):
+        return Finish.HELPED
+    return Finish.SOLVED
 
 
 def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bool:
-    """An answer that was seen stays seen, though its exercise is cancelled and begun again."""
-    task, under_way = opened.assignment, ""
-    assert task
+    """Return whether the learner has seen the answer, or the tutor has written any of the change.
+
+    An answer that was seen stays seen, even if its exercise is cancelled and begun again.
+    """
+    assignment = opened.assignment
+    assert assignment
+    under_way = ""
     for entry in evidence.load(state.evidence(opened.slug)):
         if entry.deed is EntryKind.BEGAN:
             under_way = entry.exercise
-        elif entry.deed is EntryKind.REVEALED and under_way == task.name:
+        elif entry.deed is EntryKind.REVEALED and under_way == assignment.name:
             return True
-    edits = set(evidence.read(state.worktree / hook_state.TUTOR_EDITS).split("\n"))
-    return opened.assisted or any(f"{task.id} {path}" in edits for path in changed)
+    tutor_edits = set(evidence.read(state.worktree / hook_state.TUTOR_EDITS).split("\n"))
+    return opened.assisted or any(f"{assignment.id} {path}" in tutor_edits for path in changed)

@@ -13,7 +13,7 @@ from rolling.text import listing, nearest
 def set_destination(
     map_: Map, profile: Profile, course: str | None, drops: Sequence[str], regions: Sequence[str]
 ) -> None:
-    """The course first, then the drops, then the regions."""
+    """Change the destination: take a course's regions, then drop some, then set `REGION=DEPTH`s."""
     if course is not None:
         courses = {each.name: each for each in map_.courses}
         profile.course = _one_of(courses, course, "course")
@@ -28,14 +28,18 @@ def set_destination(
                 f"`--region {pair}` has no depth. Nothing was changed.",
                 f"Write it as `--region {pair}=DEPTH`, with one of: {listing(DEPTHS)}.",
             )
-        profile.destination[_one_of(map_.regions, name, "region")] = _one_of(DEPTHS, depth, "depth")
+        depth = _one_of(DEPTHS, depth, "depth")
+        region = _one_of(map_.regions, name, "region")
+        profile.destination[region] = depth
 
 
 def _one_of(known: Iterable[str], word: str, what: str) -> str:
+    """Return the known name that a word means, whatever its case, or refuse."""
     names = {name.casefold(): name for name in known}
-    if word.strip().casefold() not in names:
+    folded = word.strip().casefold()
+    if folded not in names:
         raise Refusal(
             f"There is no {what} `{word}`.{nearest(word, names.values())} Nothing was changed.",
             f"Choose from: {listing(names.values(), 30) or 'none on this map'}.",
         )
-    return names[word.strip().casefold()]
+    return names[folded]

@@ -11,7 +11,7 @@ from rolling.tutor.stack import LessonStack
 
 @dataclass(frozen=True)
 class Learner:
-    """Their profile, the evidence of what they did, and the lessons that they have open."""
+    """The learner's profile, the evidence of what they did, and the lessons that they have open."""
 
     state: State
     stack: LessonStack
@@ -22,7 +22,7 @@ class Learner:
         return profile.load(self.state.profile)
 
     def record(
-        self, lesson: str, deed: evidence.EntryKind, about: str = "", text: str = ""
+        self, lesson: str, kind: evidence.EntryKind, about: str = "", text: str = ""
     ) -> None:
         """Add an entry to a lesson's evidence."""
-        evidence.add(self.state.evidence(lesson), deed, about, text)
+        evidence.add(self.state.evidence(lesson), kind, about, text)

@@ -11,6 +11,7 @@ from typing import Any
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch, ownership
+from rolling.exercises.model import Exercise
 from rolling.git import worktree
 from rolling.git.journal import Journal
 from rolling.git.repo import Repo
@@ -18,7 +19,6 @@ from rolling.learner.evidence import EntryKind
 from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
 from rolling.tickets import work as ticket_work
-from rolling.tickets.model import Ticket
 from rolling.tutor import finishing, route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
@@ -27,6 +27,8 @@ from rolling.tutor.stack import LessonStack
 
 
 class Action(Enum):
+    """What was done to a lesson."""
+
     OPENED = auto()
     OPEN_ALREADY = auto()
     SKIPPED = auto()
@@ -34,11 +36,13 @@ class Action(Enum):
     RESUMED = auto()
     CLOSED = auto()
     CANCELLED = auto()
-    LEFT_PAUSED = auto()  # the lessons under one that ended
+    LEFT_PAUSED = auto()  # A lesson ended, and those under it on the stack stay paused.
 
 
 @dataclass
 class LessonEvent:
+    """One thing that was done to a lesson, with what the learner is to be told of it."""
+
     action: Action
     lesson: OpenLesson
     move: branch.Arrival | branch.Departure | branch.OffBranchDeparture | None = None
@@ -46,7 +50,7 @@ class LessonEvent:
     unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
     refusal: Refusal | None = None  # why the lesson that a detour left could not be resumed
     finish: Finish | None = None
-    reason: str = ""  # the route's, for opening it
+    reason: str = ""  # why the route chose it
 
 
 def open_lesson(
@@ -57,62 +61,64 @@ def open_lesson(
     reason: str,
     detour_of: str | None = None,
 ) -> list[LessonEvent]:
-    if any(entry.slug == lesson.slug for entry in learner.stack.lessons):
+    """Open a lesson, or resume it if it is on the stack. The one that was open is paused."""
+    stack = learner.stack
+    if stack.has(lesson.slug):
         return resume(journal, catalog, learner, lesson.slug)
     satisfied = learner.profile.satisfied
     unmet = [slug for slug in lesson.requires if slug not in satisfied]
-    if (left := learner.stack.current) and left.ticket and lesson.slug not in catalog.tickets:
-        detour_of = left.slug  # so that they come back to it
-    events = pause(journal, learner) if left else []
+    previous = stack.current
+    if previous and previous.ticket and lesson.slug not in catalog.tickets:
+        detour_of = previous.slug  # The learner comes back to the ticket afterwards.
+    events = pause(journal, learner) if previous else []
     opened = OpenLesson.of(lesson, catalog.map, detour_of)
-    if ticket := catalog.tickets.get(lesson.slug):
+    ticket = catalog.tickets.get(lesson.slug)
+    if ticket:
         opened.work = replace(ticket, branch=journal.repo.branch() or "")
-    learner.stack.lessons.append(opened)
-    learner.stack.save()
+    stack.lessons.append(opened)
+    stack.save()
     learner.record(lesson.slug, EntryKind.OPENED, text=reason)
     return [*events, LessonEvent(Action.OPENED, opened, unmet=unmet)]
 
 
 def open_next(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEvent]:
+    """Open the first lesson on the learner's route."""
     steps = route.route(catalog.map, learner.profile, learner.stack.ticket)
     if not steps:
         raise Refusal("No lesson is left in the destination.", "/rolling:start can widen it.")
-    *before, last = open_lesson(
-        journal, catalog, learner, catalog.lesson(steps[0].slug), steps[0].reason
-    )
-    return [*before, replace(last, reason=steps[0].reason)]
+    step = steps[0]
+    events = open_lesson(journal, catalog, learner, catalog.lesson(step.slug), step.reason)
+    events[-1].reason = step.reason
+    return events
 
 
 def advance(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEvent]:
-    """Past a setup lesson whose checks have passed."""
+    """Close a setup lesson whose checks have passed, and go on to the next if there is one."""
     events = close(journal, catalog, learner)
-    with suppress(Refusal):  # there is nowhere to go yet
-        events += [] if learner.stack.current else open_next(journal, catalog, learner)
+    with suppress(Refusal):  # There may be nowhere to go yet.
+        if not learner.stack.current:
+            events += open_next(journal, catalog, learner)
     return events
 
 
 def skip(journal: Journal, catalog: Catalog, learner: Learner, lesson: Lesson) -> list[LessonEvent]:
-    current = learner.stack.current
-    if any(entry.slug == lesson.slug and entry.work for entry in learner.stack.lessons):
+    """Count a lesson as satisfied without taking it."""
+    stack = learner.stack
+    current = stack.current
+    if any(entry.slug == lesson.slug and entry.work for entry in stack.lessons):
         raise Refusal(f"`{lesson.slug}` has an exercise under way.", "Close or cancel it instead.")
-    learner.stack.lessons[:] = [
-        entry for entry in learner.stack.lessons if entry.slug != lesson.slug
-    ]
-    learner.stack.store(
-        learner.stack.pending(
-            {"lesson": lesson.slug, "topics": lesson.topics, "finish": Finish.SKIPPED}
-        )
-    )
+    stack.lessons[:] = [entry for entry in stack.lessons if entry.slug != lesson.slug]
+    closed = {"lesson": lesson.slug, "topics": lesson.topics, "finish": Finish.SKIPPED}
+    stack.store(stack.pending(closed))
     learner.record(lesson.slug, EntryKind.SKIPPED)
-    back = (
-        _go_back(journal, catalog, learner, current)
-        if current and current.slug == lesson.slug
-        else []
-    )
-    return [LessonEvent(Action.SKIPPED, OpenLesson.of(lesson, catalog.map)), *back]
+    later_events = []
+    if current and current.slug == lesson.slug:
+        later_events = _go_back(journal, catalog, learner, current)
+    return [LessonEvent(Action.SKIPPED, OpenLesson.of(lesson, catalog.map)), *later_events]
 
 
 def pause(journal: Journal, learner: Learner) -> list[LessonEvent]:
+    """Pause the open lesson. The work on its exercise is committed, and the learner goes home."""
     opened = learner.stack.require_lesson()
     opened.paused = True
     move = _put_away(journal, learner.stack, opened, "Work in progress")
@@ -126,22 +132,30 @@ def pausing_for(
 ) -> Iterator[list[LessonEvent]]:
     """Pause the open lesson for another, which the block stores or refuses.
 
-    Only an exercise is paused even then, since its work is committed before the other is tried.
+    A refusal undoes the pause, unless the lesson has an exercise: that work has been committed
+    before the other lesson is tried.
     """
-    left = learner.stack.current if learner.stack.current is not wanted else None
-    events = pause(journal, learner) if left and left.exercise else []
-    if left and not left.exercise:
-        left.paused, events = True, [LessonEvent(Action.PAUSED, left)]
+    previous = learner.stack.current
+    if previous is wanted:
+        previous = None
+    events = []
+    if previous and previous.exercise:
+        events = pause(journal, learner)
+    elif previous:
+        previous.paused = True
+        events = [LessonEvent(Action.PAUSED, previous)]
     try:
         yield events
     except Refusal:
         learner.stack.discard_changes()
-        if left and left.exercise:
-            kept = f"`{left.slug}` was paused first, with its work on {left.exercise.branch}."
-            journal.notices.append(f"{kept} `rolling resume {left.slug}` goes back.")
+        if previous and previous.exercise:
+            journal.notices.append(
+                f"`{previous.slug}` was paused first, with its work on {previous.exercise.branch}. "
+                f"`rolling resume {previous.slug}` goes back."
+            )
         raise
-    if left and not left.exercise:
-        learner.record(left.slug, EntryKind.PAUSED)
+    if previous and not previous.exercise:
+        learner.record(previous.slug, EntryKind.PAUSED)
 
 
 def resume(
@@ -152,83 +166,75 @@ def resume(
     *,
     park: bool = False,
 ) -> list[LessonEvent]:
-    repo, opened, current = journal.repo, _find(learner.stack, slug), learner.stack.current
-    away = opened.exercise if opened.exercise and not branch.is_on(repo, opened.exercise) else None
-    if opened.ticket and opened is current:
-        _follow(journal.repo, catalog, learner.stack, opened.ticket)
-    if opened is current and not away:
+    """Make a lesson on the stack the open one, and go back to its exercise's branch."""
+    repo = journal.repo
+    stack = learner.stack
+    opened = _find(stack, slug)
+    exercise = opened.exercise
+    if exercise and not branch.is_on(repo, exercise):
+        events, arrival = _resume_on_branch(journal, learner, opened, exercise, park=park)
+    elif opened is stack.current:
+        _follow_ticket(repo, catalog, stack, opened)
         return [LessonEvent(Action.OPEN_ALREADY, opened)]
-    tip = branch.tip(repo, away, opened.slug) if away else ""
-    # A commit detached while the lesson was paused is the person's own place, not a look around.
-    keeps_old_home = (
-        away and (repo.branch() or not opened.paused) and branch.cannot_be_home(repo, away)
-    )
-    if away and park:  # while the times still tell where each new file was made
-        ownership.foreign_files(repo, away, worktree.status(repo).untracked)
-        learner.stack.save()
-    with pausing_for(journal, learner, opened) as events:
-        learner.stack.lessons.remove(opened)
-        learner.stack.lessons.append(opened)
-        opened.paused = False
-        move = None
-        if away:
-            branch.require_home(journal, park=park)
-            move = branch.enter(
-                journal, away, tip, learner.stack.pending, from_home=not keeps_old_home
-            )
-        else:
-            learner.stack.save()
-    if opened.ticket:
-        _follow(journal.repo, catalog, learner.stack, opened.ticket)
+    else:
+        arrival = None
+        with pausing_for(journal, learner, opened) as events:
+            stack.make_current(opened)
+            stack.save()
+        _follow_ticket(repo, catalog, stack, opened)
     learner.record(opened.slug, EntryKind.RESUMED)
-    return [*events, LessonEvent(Action.RESUMED, opened, move)]
+    return [*events, LessonEvent(Action.RESUMED, opened, arrival)]
 
 
 def close(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEvent]:
+    """End the open lesson, and record in the profile how it went."""
     opened = learner.stack.require_lesson()
     profile = learner.profile
     try:
         lesson = catalog.lesson(opened.slug)
-    except Refusal:  # a broken map must not trap anyone on an exercise's branch
+    except Refusal:  # A broken map must not trap anyone on an exercise's branch.
         lesson = None
     closed: dict[str, Any] = {"lesson": opened.slug, "topics": lesson.topics if lesson else []}
-    how = "with no exercise" if opened.passed is None else opened.progress
+    summary = "with no exercise" if opened.passed is None else opened.progress
+    exercise = opened.exercise
     work = None
-    if opened.ticket:
-        with suppress(Refusal):  # a ticket can be closed in the middle of anything
-            work = ticket_work.of(journal.repo, catalog.map, opened.ticket).snapshot
-    if exercise := opened.exercise:
+    if exercise:
         exercise.require_proof()
-        checks = {True: "passed", False: "did not pass", None: "were not run"}[opened.passed]
-        how = f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {checks}"
-        fresh = (work := learner.stack.snapshot(exercise)).tree == opened.verified
-        how += " on an earlier version" if opened.passed is not None and not fresh else ""
+        work = learner.stack.snapshot(exercise)
+        summary = _exercise_summary(opened, exercise, work)
         closed["exercise"] = f"{exercise.rung} {exercise.name}"
-    closed["finish"] = finish = finishing.of(learner.state, opened, work)
+    elif opened.ticket:
+        with suppress(Refusal):  # A ticket can be closed even in the middle of a rebase.
+            work = ticket_work.of(journal.repo, catalog.map, opened.ticket).snapshot
+    finish = finishing.of(learner.state, opened, work)
+    closed["finish"] = finish
+
     learner.stack.lessons.pop()
     move = _put_away(journal, learner.stack, opened, "Work", closed)
-    learner.record(opened.slug, EntryKind.CLOSED, how)
-    profile.close(**closed)
-    rung = route.next_rung(catalog.map, lesson, profile) if lesson and exercise else None
-    return [
-        LessonEvent(Action.CLOSED, opened, move, rung, finish=finish),
-        *_go_back(journal, catalog, learner, opened),
-    ]
+    learner.record(opened.slug, EntryKind.CLOSED, summary)
+    profile.close(**closed)  # This copy was read before the closing was stored.
+    next_rung = route.next_rung(catalog.map, lesson, profile) if lesson and exercise else None
+    event = LessonEvent(Action.CLOSED, opened, move, next_rung, finish=finish)
+    return [event, *_go_back(journal, catalog, learner, opened)]
 
 
 def cancel(
     journal: Journal, catalog: Catalog, learner: Learner, slug: str | None = None
 ) -> list[LessonEvent]:
+    """Take a lesson off the stack without satisfying it. Its work is kept."""
     opened = _find(learner.stack, slug)
     was_current = opened is learner.stack.current
     learner.stack.lessons.remove(opened)
     move = _put_away(journal, learner.stack, opened, "Unfinished work")
     learner.record(opened.slug, EntryKind.CANCELLED)
-    back = _go_back(journal, catalog, learner, opened) if was_current else []
-    return [LessonEvent(Action.CANCELLED, opened, move), *back]
+    events = [LessonEvent(Action.CANCELLED, opened, move)]
+    if was_current:
+        events += _go_back(journal, catalog, learner, opened)
+    return events
 
 
 def assist(learner: Learner) -> None:
+    """Record that the learner has asked the tutor to write the change."""
     opened = learner.stack.require_lesson()
     if not opened.work:
         raise Refusal("No exercise or ticket is under way.", "The tutor may write anything.")
@@ -237,11 +243,43 @@ def assist(learner: Learner) -> None:
     learner.record(opened.slug, EntryKind.ASSISTED)
 
 
-def _follow(repo: Repo, catalog: Catalog, stack: LessonStack, ticket: Ticket) -> None:
-    """To the branch that they are on now, unless that is in the middle of something."""
-    with suppress(Refusal):
-        ticket_work.of(repo, catalog.map, ticket)
+def _resume_on_branch(
+    journal: Journal, learner: Learner, opened: OpenLesson, exercise: Exercise, *, park: bool
+) -> tuple[list[LessonEvent], branch.Arrival | None]:
+    """Make a lesson the open one, and switch to its exercise's branch."""
+    repo = journal.repo
+    stack = learner.stack
+    tip = branch.tip(repo, exercise, opened.slug)
+    # A commit that was checked out while the lesson was paused is where the person means to be.
+    detached_while_paused = not repo.branch() and opened.paused
+    from_home = detached_while_paused or not branch.cannot_be_home(repo, exercise)
+    if park:
+        # Note where each new file was made, since parking changes the times that tell.
+        ownership.foreign_files(repo, exercise, worktree.status(repo).untracked)
         stack.save()
+    with pausing_for(journal, learner, opened) as events:
+        stack.make_current(opened)
+        branch.require_home(journal, park=park)
+        arrival = branch.enter(journal, exercise, tip, stack.pending, from_home=from_home)
+    return events, arrival
+
+
+def _follow_ticket(repo: Repo, catalog: Catalog, stack: LessonStack, opened: OpenLesson) -> None:
+    """Move the lesson's ticket, if any, to this branch, unless git is in mid-operation."""
+    if opened.ticket:
+        with suppress(Refusal):
+            ticket_work.of(repo, catalog.map, opened.ticket)
+            stack.save()
+
+
+def _exercise_summary(opened: OpenLesson, exercise: Exercise, work: worktree.Snapshot) -> str:
+    if opened.passed is None:
+        result = "were not run"
+    else:
+        result = "passed" if opened.passed else "did not pass"
+        if work.tree != opened.verified:
+            result += " on an earlier version"
+    return f"after {exercise.name} ({exercise.rung}) on {exercise.branch}; checks {result}"
 
 
 def _put_away(
@@ -252,14 +290,17 @@ def _put_away(
     closed: dict[str, Any] | None = None,
 ) -> branch.Departure | branch.OffBranchDeparture | None:
     """Store the stack as it now is, going home first if the tree is on the lesson's branch."""
-    repo, exercise, for_good = journal.repo, opened.exercise, opened not in stack.lessons
+    repo = journal.repo
+    exercise = opened.exercise
+    for_good = opened not in stack.lessons
     pending = partial(stack.pending, closed)
     if not exercise:
         stack.store(pending())
         return None
     if not branch.is_on(repo, exercise):
         return branch.leave_off_branch(journal, exercise, pending, for_good=for_good)
-    subject += "" if exercise.mode is Mode.DIRECT else f" on {opened.title}"
+    if exercise.mode is not Mode.DIRECT:  # A coding agent must not learn the lesson from the log.
+        subject += f" on {opened.title}"
     worktree.require_settled(repo)
     try:
         return branch.leave(journal, exercise, subject, pending, for_good=for_good)
@@ -271,8 +312,11 @@ def _put_away(
 def _go_back(
     journal: Journal, catalog: Catalog, learner: Learner, ended: OpenLesson
 ) -> list[LessonEvent]:
-    if not any(entry.slug == ended.detour_of for entry in learner.stack.lessons):
-        return [LessonEvent(Action.LEFT_PAUSED, ended)] if learner.stack.lessons else []
+    """Resume the lesson that an ended detour left, or else report that the rest stay paused."""
+    if not learner.stack.lessons:
+        return []
+    if not learner.stack.has(ended.detour_of):
+        return [LessonEvent(Action.LEFT_PAUSED, ended)]
     try:
         return resume(journal, catalog, learner, ended.detour_of)
     except Refusal as refusal:
@@ -280,10 +324,9 @@ def _go_back(
 
 
 def _find(stack: LessonStack, slug: str | None) -> OpenLesson:
+    """Return the lesson on the stack that has this slug or, with no slug, the newest."""
     for entry in reversed(stack.lessons):
-        if slug in (None, entry.slug):
+        if slug is None or entry.slug == slug:
             return entry
-    raise Refusal(
-        f"`{slug}` is neither open nor paused." if slug else "No lesson is open or paused.",
-        "/rolling:next opens one.",
-    )
+    cause = f"`{slug}` is neither open nor paused." if slug else "No lesson is open or paused."
+    raise Refusal(cause, "/rolling:next opens one.")

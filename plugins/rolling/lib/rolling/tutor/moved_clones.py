@@ -15,43 +15,48 @@ from rolling.system import files, places
 
 
 def follow_clone(repo: Codebase) -> list[str]:
-    """Bring the state folder to the name that the clone's present path gives it."""
-    common, notices = places.known_as(str(repo.common_dir)), []
-    own, found = Path(places.folder_for(common)), Path(places.state_dir(common))
-    if found != own:
-        found.rename(own)
-        notices.append(f"This clone has moved, and its progress has followed it to {own}.")
-    elif (old := places.moved_from(common)) and Path(places.folder_for(old)).is_dir():
-        notices.append(
-            f"This clone has moved to a path that had progress of its own, which is in use. "
-            f"What it had at {old} is still in {places.folder_for(old)}."
-        )
-    if places.last_path(common) != common:
-        files.write(places.path_record(common), os.fsencode(common))
-    return notices + _copied(repo, State(repo.git_dir, repo.common_dir))
-
-
-def _copied(repo: Codebase, state: State) -> list[str]:
-    """A copy of a clone starts afresh, unless it was taken in the middle of an exercise."""
-    if state.stack.exists() or state.profile.exists():
-        return []
-    ref = repo.branch() or ""
-    stacks = state.folder.parent.glob(f"*/{state.stack.relative_to(state.folder)}")
-    for file in stacks if branch.is_ours(ref) else ():
-        for lesson in json_objects.read(file).get("lessons", []):
-            exercise = lesson.get("exercise")
-            if exercise and HEADS + exercise["branch"] == ref:
-                shutil.copytree(file.parents[2], state.folder, dirs_exist_ok=True)
-                return [
-                    f"This clone was moved or copied. Its progress came from {file.parents[2]}."
-                ]
-    return []
+    """Give the state folder the name for the clone's present path, and return any notices."""
+    clone_path = places.known_as(str(repo.common_dir))
+    expected = Path(places.folder_for(clone_path))
+    actual = Path(places.state_dir(clone_path))
+    notices = []
+    if actual != expected:
+        actual.rename(expected)
+        notices.append(f"This clone has moved, and its progress has followed it to {expected}.")
+    else:
+        old_path = places.moved_from(clone_path)
+        if old_path and Path(places.folder_for(old_path)).is_dir():
+            notices.append(
+                "This clone has moved to a path that had progress of its own, which is in use. "
+                f"What it had at {old_path} is still in {places.folder_for(old_path)}."
+            )
+    if places.last_path(clone_path) != clone_path:
+        files.write(places.path_record(clone_path), os.fsencode(clone_path))
+    return notices + _copy_state_from_original(repo, State(repo.git_dir, repo.common_dir))
 
 
 def removed_worktrees(repo: Codebase, state: State) -> list[Path]:
-    """The lists of open lessons whose worktrees git no longer has."""
-    return [
-        file
-        for file in sorted(state.folder.glob(f"worktrees/linked-*/{state.stack.name}"))
-        if not (repo.common_dir / "worktrees" / file.parent.name.removeprefix("linked-")).exists()
-    ]
+    """Return the files of open lessons whose worktrees git no longer has."""
+    orphans = []
+    for file in sorted(state.folder.glob(f"worktrees/linked-*/{state.stack.name}")):
+        name = file.parent.name.removeprefix("linked-")
+        if not (repo.common_dir / "worktrees" / name).exists():
+            orphans.append(file)
+    return orphans
+
+
+def _copy_state_from_original(repo: Codebase, state: State) -> list[str]:
+    """Give a clone that was copied in mid-exercise its original's state. Others start afresh."""
+    if state.stack.exists() or state.profile.exists():
+        return []
+    ref = repo.branch() or ""
+    if not branch.is_ours(ref):
+        return []
+    for file in state.folder.parent.glob(f"*/{state.stack.relative_to(state.folder)}"):
+        for lesson in json_objects.read(file).get("lessons", []):
+            exercise = lesson.get("exercise")
+            if exercise and HEADS + exercise["branch"] == ref:
+                original = file.parents[2]  # The file is in FOLDER/worktrees/NAME/.
+                shutil.copytree(original, state.folder, dirs_exist_ok=True)
+                return [f"This clone was moved or copied. Its progress came from {original}."]
+    return []

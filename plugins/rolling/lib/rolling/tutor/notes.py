@@ -1,7 +1,6 @@
 """Notes in a lesson's evidence, and notes for a human. Nothing is sent."""
 
 import time
-from itertools import count
 from pathlib import Path
 
 from rolling.languages.codebase import Codebase
@@ -14,31 +13,54 @@ from rolling.text import joined, listing
 from rolling.tutor import citations
 from rolling.tutor.learner import Learner
 
+_LONGEST_SLUG = 100  # in a file's name
+
 
 def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: bool) -> list[str]:
-    """Returns what is wrong with its citations."""
+    """Add a note to the open lesson's evidence, and return what is wrong with its citations.
+
+    `gaps` are topics for the profile. A `catch` is a fault that the tutor found, not the learner.
+    """
     opened = learner.stack.require_lesson()
-    updated = learner.profile
+    learner_profile = learner.profile
     held = opened.proof.held_files if opened.proof else []
-    missing = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
-    about = (opened.work or learner.stack.require_exercise()[1]).id if catch else ""
-    if topics := [profile.topic(gap) for gap in gaps]:
+    faults = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
+    about = ""
+    if catch:
+        work = opened.work
+        if not work:
+            _, work = learner.stack.require_exercise()  # This refuses, and says how to begin one.
+        about = work.id
+    if gaps:
+        topics = [profile.topic(gap) for gap in gaps]
         about += f"; gap: {listing(topics)}"
-        updated.gaps.update(dict.fromkeys(topics, opened.slug))
-        profile.save(learner.state.profile, updated)
-    about += f"; citations that do not resolve: {listing(missing)}" if missing else ""
-    learner.record(opened.slug, EntryKind.CAUGHT if catch else EntryKind.NOTED, about, text)
-    return missing
+        for topic in topics:
+            learner_profile.gaps[topic] = opened.slug
+        profile.save(learner.state.profile, learner_profile)
+    if faults:
+        about += f"; citations that do not resolve: {listing(faults)}"
+    kind = EntryKind.CAUGHT if catch else EntryKind.NOTED
+    learner.record(opened.slug, kind, about, text)
+    return faults
 
 
 def escalate(learner: Learner, topic: str, note: str, trace: str) -> Path:
+    """Write a note for the learner to take to a teammate, and return its file."""
     slug = learner.stack.lessons[-1].slug if learner.stack.lessons else "none"
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    names = (f"{stamp}{f'.{n}' if n else ''}-{slug[:100]}.md" for n in count())
-    file = next(f for name in names if not (f := learner.state.escalations / name).exists())
+    file = _unused_file(learner.state.escalations, slug[:_LONGEST_SLUG])
     body = mask(joined(note.strip(), trace))
     text = frontmatter.render({"lesson": slug, "topic": mask(topic)}, body)
     files.write(file, text + "\n")
     if learner.stack.lessons:
         learner.record(slug, EntryKind.ESCALATED, f"({topic}) in {file.name}", note)
+    return file
+
+
+def _unused_file(folder: Path, slug: str) -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    file = folder / f"{stamp}-{slug}.md"
+    number = 0
+    while file.exists():
+        number += 1
+        file = folder / f"{stamp}.{number}-{slug}.md"
     return file

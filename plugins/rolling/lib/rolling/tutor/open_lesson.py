@@ -18,7 +18,8 @@ from rolling.records import Record
 from rolling.tickets.model import Ticket
 
 _REMINDER_BYTES = 1024
-_LONGEST = 400  # a longer list of tests is no command for a person to type
+_REMINDER_CHECKS_BYTES = 300
+_LONGEST_TYPED = 400  # A longer list of tests is no command for a person to type.
 HINTS = {
     Hints.ON_REQUEST: "Give hints when asked, and not before.",
     Hints.OFFER: "Offer a hint when the learner seems stuck.",
@@ -27,7 +28,7 @@ HINTS = {
 
 @dataclass
 class OpenLesson(Record):
-    """It holds enough to be put away even if the map breaks."""
+    """A lesson that is open or paused. It holds enough to be put away even if the map breaks."""
 
     slug: str
     title: str
@@ -37,31 +38,41 @@ class OpenLesson(Record):
     detour_of: str | None = None  # the lesson to go back to
     work: Exercise | Ticket | None = None  # stored as `exercise` or as `ticket`
     verified: str = ""  # the tree on which the checks last ran
-    passed: bool | None = None
-    passed_over: list[str] = field(
-        default_factory=list
-    )  # exercises that were exchanged for another
+    passed: bool | None = None  # None until the checks have run
+    passed_over: list[str] = field(default_factory=list)  # exercises exchanged for another
     checks: list[str] = field(default_factory=list)  # the lesson's own, as they are typed
     assisted: bool = False  # the learner has had the tutor write the change
     unaided: str = ""  # the last tree that passed before any help
 
     @classmethod
     def of(cls, lesson: Lesson, map_: Map, detour_of: str | None = None) -> OpenLesson:
-        own = [checks.line_of(map_, call) for call in lesson.check]
+        """Return a lesson as it is when it has just been opened."""
+        lines = [checks.line_of(map_, call) for call in lesson.check]
         return cls(
-            lesson.slug, lesson.title, lesson.mode, map_.hints, detour_of=detour_of, checks=own
+            lesson.slug, lesson.title, lesson.mode, map_.hints, detour_of=detour_of, checks=lines
         )
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> OpenLesson:
-        exercise, ticket = data.get("exercise"), data.get("ticket")
-        work = Exercise.load(exercise) if exercise else Ticket.load(ticket) if ticket else None
+        work: Exercise | Ticket | None = None
+        if data.get("exercise"):
+            work = Exercise.load(data["exercise"])
+        elif data.get("ticket"):
+            work = Ticket.load(data["ticket"])
         return replace(super().load(data), work=work)
 
     def dump(self) -> dict[str, Any]:
         data = super().dump()
         work = data.pop("work")
-        return {**data, "exercise": self.exercise and work, "ticket": self.ticket and work}
+        data["exercise"] = work if self.exercise else None
+        data["ticket"] = work if self.ticket else None
+        return data
+
+    def start(self, exercise: Exercise) -> None:
+        """Take up an exercise, and forget how the last one went."""
+        self.work = exercise
+        self.passed = None
+        self.assisted = False
 
     @property
     def exercise(self) -> Exercise | None:
@@ -78,22 +89,29 @@ class OpenLesson(Record):
 
     @property
     def proof(self) -> Proof | None:
-        """Return the proof of the exercise under way, if there is one and it is no draft."""
+        """The proof of the exercise under way, if there is one and it is no draft."""
         return self.exercise.proof if self.exercise else None
 
     @property
     def progress(self) -> str:
+        """How far the lesson has got, in a few words."""
         if self.exercise and self.exercise.drafting:
             return "an exercise is being drafted"
-        stage = "exercise under way" if self.exercise else "no exercise begun"
-        stage = "ticket under way" if self.ticket else stage
-        if self.passed is None:
-            unrun = self.proof and self.proof.checks
-            return f"{stage}; checks not run yet" if unrun else stage
-        return f"{stage}; checks {'passed' if self.passed else 'did not pass'} when last run"
+        if self.ticket:
+            stage = "ticket under way"
+        elif self.exercise:
+            stage = "exercise under way"
+        else:
+            stage = "no exercise begun"
+        if self.passed is not None:
+            result = "passed" if self.passed else "did not pass"
+            return f"{stage}; checks {result} when last run"
+        if self.proof and self.proof.checks:
+            return f"{stage}; checks not run yet"
+        return stage
 
     def for_hooks(self, root: Path) -> dict[str, Any]:
-        """What `hook_state` reads."""
+        """Return the data that `hook_state` reads."""
         return {
             "format": hook_state.FORMAT,
             "lesson": self.slug,
@@ -125,32 +143,37 @@ class OpenLesson(Record):
         }
 
     def _reminder(self, root: Path) -> str:
-        """The title comes last, so that it is the first thing to be cut."""
-        mode = self.exercise.mode if self.exercise else self.mode
+        """Return the lines that hooks give the tutor, so that it keeps the lesson in mind."""
+        mode = self.mode
         commands = self.checks
         if self.exercise:
+            mode = self.exercise.mode
             commands = visible_checks(root, self.proof) if self.proof else []
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
             f"Lesson: {self.slug}. Mode: {mode}. Progress: {self.progress}. {HINTS[self.hints]}",
-            *[f"Checks: {_cut('; '.join(commands), 300)}."] * bool(commands),
-            f"About: {self.title}",
         ]
-        return _cut("\n".join(lines), _REMINDER_BYTES)
+        if commands:
+            lines.append(f"Checks: {_truncate('; '.join(commands), _REMINDER_CHECKS_BYTES)}.")
+        # The title comes last, so that it is the first thing to be cut.
+        lines.append(f"About: {self.title}")
+        return _truncate("\n".join(lines), _REMINDER_BYTES)
 
 
 def visible_checks(root: Path, proof: Proof) -> list[str]:
     """Return the commands that a learner can be given. A held test's path stays hidden."""
-    checks = proof.checks
-    known = [check for check in checks if proof.shown or not check.held]
+    visible = [check for check in proof.checks if proof.shown or not check.held]
     lines = []
-    for check in known:
+    for check in visible:
         line = running.as_typed(root, check.command, check.words)
-        lines.append(line if len(line) <= _LONGEST else check.shell)
-    for check in checks:
-        if check.shell not in {each.shell for each in known}:
-            line = running.as_typed(root, check.command, ["TESTS"] if check.words else [])
+        lines.append(line if len(line) <= _LONGEST_TYPED else check.shell)
+    visible_shells = {check.shell for check in visible}
+    for check in proof.checks:
+        if check.shell not in visible_shells:
+            # A plain word stands in at first, since `<tests>` would be quoted for the shell.
+            words = ["TESTS"] if check.words else []
+            line = running.as_typed(root, check.command, words)
             lines.append(line.replace("TESTS", "<tests>"))
     return list(dict.fromkeys(lines))
 
@@ -159,14 +182,17 @@ def _branch_for_hooks(exercise: Exercise | None) -> dict[str, Any]:
     """Return what hooks are told of an exercise's branch. A ticket has no such branch."""
     if not exercise:
         return {"drafting": False, "return_ref": None, "return_commit": "", "fix": None}
+    home_ref = exercise.home_ref
     return {
         "drafting": exercise.drafting,
-        "return_ref": exercise.home_ref and exercise.home_ref.removeprefix(HEADS),
+        "return_ref": home_ref.removeprefix(HEADS) if home_ref else None,
         "return_commit": exercise.home_commit,
         "fix": exercise.basis.fix,
     }
 
 
-def _cut(text: str, size: int) -> str:
+def _truncate(text: str, most_bytes: int) -> str:
     data = text.encode(errors="replace")
-    return text if len(data) <= size else data[: size - 3].decode(errors="ignore") + "..."
+    if len(data) <= most_bytes:
+        return text
+    return data[: most_bytes - len("...")].decode(errors="ignore") + "..."

@@ -11,17 +11,20 @@ from rolling.exercises.branches import branch
 from rolling.exercises.size import Size
 from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish, Profile
-from rolling.maps.model import DEPTHS, Depth, Map, Mode
+from rolling.maps.model import DEPTHS, Depth, Lesson, Map, Mode
 from rolling.records import Record, StrEnum
 from rolling.tutor import route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices
 from rolling.tutor.learner import Learner
+from rolling.tutor.open_lesson import OpenLesson
 
 _MOST_SIZED = 3
 
 
 class Stage(StrEnum):
+    """Where a lesson stands for this learner."""
+
     DONE = "done"
     OPEN = "open"
     PAUSED = "paused"
@@ -33,6 +36,8 @@ class Stage(StrEnum):
 
 @dataclass
 class LessonStatus(Record):
+    """One lesson's row in the learner's progress."""
+
     slug: str
     title: str
     region: str
@@ -55,6 +60,8 @@ class LessonStatus(Record):
 
 @dataclass
 class Progress:
+    """Every lesson's status, and how much of the destination is done."""
+
     name: str
     regions: dict[str, str]
     profile: Profile
@@ -67,84 +74,132 @@ class Progress:
 
     @property
     def next(self) -> LessonStatus | None:
-        return next((each for each in self.lessons if each.state is Stage.NEXT), None)
+        """The best lesson to open next."""
+        for lesson in self.lessons:
+            if lesson.state is Stage.NEXT:
+                return lesson
+        return None
 
 
 def progress(catalog: Catalog, learner: Learner) -> Progress:
-    map_, profile = catalog.map, learner.profile
-    ticket = learner.stack.ticket
-    steps = route.route(map_, profile, ticket) if profile.destination or ticket else []
-    reasons = {step.slug: step.reason for step in steps}
-    wanted = {lesson.slug for lesson in route.destination(map_, profile)}
-    stacked = {
-        entry.slug: Stage.PAUSED if entry.paused else Stage.OPEN for entry in learner.stack.lessons
-    }
-    left = {entry.slug: entry.detour_of for entry in learner.stack.lessons}
-    states = {
-        **dict.fromkeys(wanted, Stage.WAITING),
-        **dict.fromkeys(reasons, Stage.READY),
-        **dict.fromkeys([slug for slug in reasons if slug not in stacked][:1], Stage.NEXT),
-        **dict.fromkeys(profile.satisfied, Stage.DONE),
-        **stacked,
-    }
-    finished, others = profile.finished, []
-    branches = {
-        entry.slug: entry.assignment.branch for entry in learner.stack.lessons if entry.assignment
-    }
-    for slug in dict.fromkeys([*stacked, *(slug for slug in catalog.tickets if slug in finished)]):
-        with suppress(Refusal):  # the map has lost it
-            others.append(catalog.lesson(slug))
-    lessons = [
-        LessonStatus(
-            *(x.slug, x.title, x.region, x.depth, x.mode, x.topics, x.assumes, x.requires),
-            states.get(x.slug, Stage.OUTSIDE),
-            reasons.get(x.slug, ""),
-            x.slug in catalog.detours,
-            left.get(x.slug),
-            bool(profile.destination) and x.slug in map_.lessons and x.slug not in wanted,
-            finish=finished.get(x.slug),
-            waits_on=[slug for slug in x.requires if slug in wanted and slug not in finished],
-            ticket=x.slug in catalog.tickets,
-            branch=branches.get(x.slug, ""),
+    """Return the learner's progress, without the sizes of exercises."""
+    map_ = catalog.map
+    profile = learner.profile
+    stack = learner.stack
+    reasons = {}
+    if profile.destination or stack.ticket:
+        reasons = {step.slug: step.reason for step in route.route(map_, profile, stack.ticket)}
+    destination = {lesson.slug for lesson in route.destination(map_, profile)}
+    on_stack = {entry.slug: entry for entry in stack.lessons}
+    stages = _stages(destination, list(reasons), profile.satisfied, on_stack)
+    finished = profile.finished
+
+    statuses = []
+    for lesson in _all_lessons(catalog, on_stack, finished):
+        slug = lesson.slug
+        opened = on_stack.get(slug)
+        assignment = opened.assignment if opened else None
+        unfinished = [required for required in lesson.requires if required not in finished]
+        status = LessonStatus(
+            slug=slug,
+            title=lesson.title,
+            region=lesson.region,
+            depth=lesson.depth,
+            mode=lesson.mode,
+            topics=lesson.topics,
+            assumes=lesson.assumes,
+            requires=lesson.requires,
+            state=stages.get(slug, Stage.OUTSIDE),
+            reason=reasons.get(slug, ""),
+            detour=slug in catalog.detours,
+            detour_of=opened.detour_of if opened else None,
+            extra=bool(profile.destination) and slug in map_.lessons and slug not in destination,
+            finish=finished.get(slug),
+            waits_on=[required for required in unfinished if required in destination],
+            ticket=slug in catalog.tickets,
+            branch=assignment.branch if assignment else "",
         )
-        for x in {**{x.slug: x for x in others}, **catalog.detours, **map_.lessons}.values()
-    ]
-    tiers = _tiers(map_)
-    lessons.sort(key=lambda x: (x.detour, DEPTHS.index(x.depth), tiers.get(x.slug, 0), x.slug))
-    done = len(wanted & set(profile.satisfied))
-    newest_first = list(reversed(stacked))
-    doing = learner.stack.current.progress if learner.stack.current else ""
+        statuses.append(status)
+
     return Progress(
-        map_.name,
-        map_.regions,
-        profile,
-        lessons,
-        list(reasons),
-        done,
-        len(wanted),
-        doing,
-        newest_first,
+        name=map_.name,
+        regions=map_.regions,
+        profile=profile,
+        lessons=_in_reading_order(map_, statuses),
+        route=list(reasons),
+        done=len(destination.intersection(profile.satisfied)),
+        total=len(destination),
+        doing=stack.current.progress if stack.current else "",
+        stack=list(reversed(on_stack)),
     )
 
 
 def add_sizes(repo: Codebase, catalog: Catalog, learner: Learner, found: Progress) -> None:
-    """For the exercises under way, and the first few on the route: finding each takes a moment."""
-    begun = {entry.slug: entry.exercise for entry in learner.stack.lessons if entry.exercise}
-    at_home = not any(branch.is_on(repo, exercise) for exercise in begun.values())
-    ahead = {*found.stack, *found.route[:_MOST_SIZED]} if at_home else ()
-    for standing in found.lessons:
-        if standing.slug in begun:
-            proof = begun[standing.slug].proof
-            standing.size = Size.of(proof.lines) if proof else None
-        elif standing.slug in ahead and not (standing.detour or standing.ticket):
-            choices = Choices(repo, catalog.map, learner, catalog.lesson(standing.slug))
-            standing.size = next((Size.of(choices.lines(one)) for one in choices.offered(1)), None)
+    """Add the sizes of the exercises under way, and of the first few on the route.
+
+    The rest are left out, since finding each takes a moment.
+    """
+    under_way = {entry.slug: entry.exercise for entry in learner.stack.lessons if entry.exercise}
+    at_home = not any(branch.is_on(repo, exercise) for exercise in under_way.values())
+    upcoming = {*found.stack, *found.route[:_MOST_SIZED]} if at_home else set()
+    for status in found.lessons:
+        if status.slug in under_way:
+            proof = under_way[status.slug].proof
+            status.size = Size.of(proof.lines) if proof else None
+        elif status.slug in upcoming and not status.detour and not status.ticket:
+            choices = Choices(repo, catalog.map, learner, catalog.lesson(status.slug))
+            offered = choices.offered(1)
+            status.size = Size.of(choices.lines(offered[0])) if offered else None
 
 
-def _tiers(map_: Map) -> dict[str, int]:
-    """How long a chain of `requires` leads to each lesson."""
+def _stages(
+    destination: set[str],
+    on_route: list[str],
+    satisfied: list[str],
+    on_stack: dict[str, OpenLesson],
+) -> dict[str, Stage]:
+    """Return each lesson's stage. Each step here overrides those above it."""
+    stages = dict.fromkeys(destination, Stage.WAITING)
+    stages.update(dict.fromkeys(on_route, Stage.READY))
+    unopened = [slug for slug in on_route if slug not in on_stack]
+    if unopened:
+        stages[unopened[0]] = Stage.NEXT
+    stages.update(dict.fromkeys(satisfied, Stage.DONE))
+    for slug, opened in on_stack.items():
+        stages[slug] = Stage.PAUSED if opened.paused else Stage.OPEN
+    return stages
+
+
+def _all_lessons(
+    catalog: Catalog, on_stack: dict[str, OpenLesson], finished: dict[str, Finish]
+) -> list[Lesson]:
+    """Return the map's lessons, the detours, whatever is on the stack, and finished tickets."""
+    finished_tickets = [slug for slug in catalog.tickets if slug in finished]
+    by_slug = {}
+    for slug in [*on_stack, *finished_tickets]:
+        with suppress(Refusal):  # The map may no longer have a lesson that is on the stack.
+            by_slug[slug] = catalog.lesson(slug)
+    by_slug.update(catalog.detours)
+    by_slug.update(catalog.map.lessons)
+    return list(by_slug.values())
+
+
+def _in_reading_order(map_: Map, statuses: list[LessonStatus]) -> list[LessonStatus]:
+    """Sort lessons by depth, each after those that it requires, with the detours last."""
+    chain_lengths = _chain_lengths(map_)
+
+    def position(status: LessonStatus) -> tuple[bool, int, int, str]:
+        depth = DEPTHS.index(status.depth)
+        return status.detour, depth, chain_lengths.get(status.slug, 0), status.slug
+
+    return sorted(statuses, key=position)
+
+
+def _chain_lengths(map_: Map) -> dict[str, int]:
+    """Return how long a chain of `requires` leads to each lesson."""
     requires = {slug: lesson.requires for slug, lesson in map_.lessons.items()}
-    tiers: dict[str, int] = {}
+    lengths: dict[str, int] = {}
     for slug in TopologicalSorter(requires).static_order():
-        tiers[slug] = max((tiers[each] + 1 for each in requires.get(slug, [])), default=0)
-    return tiers
+        through_each = [lengths[required] + 1 for required in requires.get(slug, [])]
+        lengths[slug] = max(through_each, default=0)
+    return lengths

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.learner.profile import Profile, topic
@@ -12,124 +13,164 @@ from rolling.text import listing
 from rolling.tickets.model import Ticket
 
 _LADDER = list(Rung)
-_LEVELS = dict(zip(DEPTHS, ["groundwork", "everyday work", "deeper work"]))
-_USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
+_DEPTH_NAMES = dict(zip(DEPTHS, ["groundwork", "everyday work", "deeper work"]))
+USUAL_RUNG = {Mode.WRITE: Rung.MODIFY, Mode.DIRECT: Rung.ARTICULATE}
 
 
 @dataclass
 class RouteStep(Record):
+    """A lesson on the route, and why it is where it is."""
+
     slug: str
     reason: str
 
 
+class LadderStep(NamedTuple):
+    """One of a lesson's tasks, with its rung and whether the learner has closed it."""
+
+    closed: bool
+    rung: Rung
+    task: Task
+
+
 def destination(map_: Map, profile: Profile) -> list[Lesson]:
-    """A region at a depth holds its lessons at that depth and shallower."""
-    return [
-        lesson
-        for lesson in map_.lessons.values()
-        if lesson.region in profile.destination
-        and DEPTHS.index(lesson.depth) <= DEPTHS.index(profile.destination[lesson.region])
-    ]
+    """Return the lessons in each region of the destination, down to the depth chosen for it."""
+    lessons = []
+    for lesson in map_.lessons.values():
+        depth = profile.destination.get(lesson.region)
+        if depth and DEPTHS.index(lesson.depth) <= DEPTHS.index(depth):
+            lessons.append(lesson)
+    return lessons
 
 
 def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[RouteStep]:
-    """The reachable lessons, best first. A ticket's lead, wherever on the map they are."""
+    """Return the reachable lessons, best first. A ticket's lessons lead, wherever they are."""
     if not profile.destination and not ticket:
         raise Refusal(
             "There is no profile with a destination for this clone yet.",
             "Pick one with /rolling:start, or with `rolling profile --course NAME`.",
         )
     satisfied = set(profile.satisfied)
-    ahead = {each.slug: each for each in destination(map_, profile) if each.slug not in satisfied}
-    reachable = [lesson for lesson in ahead.values() if not ahead.keys() & set(lesson.requires)]
-    openers = next((c.openers for c in map_.courses if c.name == profile.course), [])
+    ahead = [lesson for lesson in destination(map_, profile) if lesson.slug not in satisfied]
+    slugs_ahead = {lesson.slug for lesson in ahead}
+    reachable = [lesson for lesson in ahead if slugs_ahead.isdisjoint(lesson.requires)]
+    openers = _openers(map_, profile)
     regions = list(profile.destination)
-    rungs = _direct_rungs(map_, list(ahead.values()))
-    lowest = min(rungs.values(), default=0)
+    rungs = _direct_rungs(map_, ahead)
+    lowest_rung = min(rungs.values(), default=0)
 
     def rank(lesson: Lesson) -> tuple[object, ...]:
+        # False sorts first, so a lesson with unknown topics or gaps comes early.
         return (
             openers.index(lesson.slug) if lesson.slug in openers else len(openers),
-            not _lacks(lesson, profile),
+            not _unknown_topics(lesson, profile),
             not _gaps(lesson, profile),
-            rungs.get(lesson.slug, lowest),
+            rungs.get(lesson.slug, lowest_rung),
             regions.index(lesson.region),
             DEPTHS.index(lesson.depth),
             lesson.slug in rungs,
             lesson.slug,
         )
 
-    ranked = sorted(reachable, key=rank)
-    urgent = (
-        [s for s in ticket.lessons if s in map_.lessons and s not in satisfied] if ticket else []
-    )
-    leads: dict[str, list[str]] = {}
-    for later in ahead.values():
-        for slug in later.requires:
-            leads.setdefault(slug, []).append(f'"{later.title}"')
-
-    def reason(lesson: Lesson) -> str:
-        opens = listing(leads.get(lesson.slug, []), 2)
-        return _reason(map_, lesson, profile, openers) + f" It leads to {opens}." * bool(opens)
-
-    return [RouteStep(slug, "It covers the code that your ticket touches.") for slug in urgent] + [
-        RouteStep(lesson.slug, reason(lesson)) for lesson in ranked if lesson.slug not in urgent
-    ]
+    for_ticket = []
+    if ticket:
+        on_map = [slug for slug in ticket.lessons if slug in map_.lessons]
+        for_ticket = [slug for slug in on_map if slug not in satisfied]
+    steps = [RouteStep(slug, "It covers the code that your ticket touches.") for slug in for_ticket]
+    leads_to = _dependants(ahead)
+    for lesson in sorted(reachable, key=rank):
+        if lesson.slug in for_ticket:
+            continue
+        reason = _reason(map_, lesson, profile, openers)
+        if lesson.slug in leads_to:
+            reason += f" It leads to {listing(leads_to[lesson.slug], 2)}."
+        steps.append(RouteStep(lesson.slug, reason))
+    return steps
 
 
 def rung_of(task: Task, mode: Mode) -> Rung:
-    return task.rung if task.rung and task.rung.mode == mode else _USUAL_RUNG[mode]
+    """Return the task's own rung if that is in this mode, or else the mode's usual one."""
+    if task.rung and task.rung.mode == mode:
+        return task.rung
+    return USUAL_RUNG[mode]
 
 
-def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[tuple[bool, Rung, Task]]:
-    """A lesson's tasks as (closed, rung, task), the lowest rung not yet closed first."""
+def ladder(map_: Map, lesson: Lesson, profile: Profile) -> list[LadderStep]:
+    """Return a lesson's tasks, beginning with the lowest rung that is not yet closed."""
     done = profile.closed(lesson.slug)
-    closed_rungs, closed_names = {rung for rung, _ in done}, {name for _, name in done}
-    rows = [
-        (task.slug in closed_names, rung_of(task, task.mode or lesson.mode), task)
-        for task in map_.tasks_of(lesson.slug)
-    ]
-    return sorted(rows, key=lambda row: (row[0], row[1] in closed_rungs, _LADDER.index(row[1])))
+    closed_rungs = {rung for rung, _ in done}
+    closed_names = {name for _, name in done}
+    steps = []
+    for task in map_.tasks_of(lesson.slug):
+        rung = rung_of(task, task.mode or lesson.mode)
+        steps.append(LadderStep(task.slug in closed_names, rung, task))
+    steps.sort(key=lambda step: (step.closed, step.rung in closed_rungs, _LADDER.index(step.rung)))
+    return steps
 
 
 def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> Rung | None:
-    return next((rung for closed, rung, _ in ladder(map_, lesson, profile) if not closed), None)
+    """Return the rung of the lesson's next task, or None if all are closed."""
+    for step in ladder(map_, lesson, profile):
+        if not step.closed:
+            return step.rung
+    return None
+
+
+def _openers(map_: Map, profile: Profile) -> list[str]:
+    """Return the lessons that the learner's course puts first."""
+    for course in map_.courses:
+        if course.name == profile.course:
+            return course.openers
+    return []
+
+
+def _dependants(lessons: list[Lesson]) -> dict[str, list[str]]:
+    """Return, for each slug, the quoted titles of those lessons that require it."""
+    titles: dict[str, list[str]] = {}
+    for lesson in lessons:
+        for slug in lesson.requires:
+            titles.setdefault(slug, []).append(f'"{lesson.title}"')
+    return titles
 
 
 def _direct_rungs(map_: Map, lessons: list[Lesson]) -> dict[str, int]:
-    """How high each direct lesson starts. A route climbs the rungs across regions."""
+    """Return how high each direct lesson starts, since a route climbs the rungs across regions."""
     heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == Mode.DIRECT}
     for task in map_.tasks.values():
         if task.lesson in heights:
-            heights[task.lesson].append(RUNGS[Mode.DIRECT].index(rung_of(task, Mode.DIRECT)))
-    return {slug: min(found, default=0) for slug, found in heights.items()}
+            rung = rung_of(task, Mode.DIRECT)
+            heights[task.lesson].append(RUNGS[Mode.DIRECT].index(rung))
+    return {slug: min(task_heights, default=0) for slug, task_heights in heights.items()}
 
 
-def _lacks(lesson: Lesson, profile: Profile) -> list[str]:
-    return [each for each in lesson.assumes if topic(each) not in profile.knows]
+def _unknown_topics(lesson: Lesson, profile: Profile) -> list[str]:
+    return [name for name in lesson.assumes if topic(name) not in profile.knows]
 
 
 def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
-    return [each for each in lesson.topics + lesson.assumes if topic(each) in profile.gaps]
+    return [name for name in lesson.topics + lesson.assumes if topic(name) in profile.gaps]
 
 
 def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> str:
-    """What puts it where it is, in the order that ranks it."""
-    if lesson.slug in openers[:1] and not profile.satisfied:
+    """Say why a lesson is where it is. The causes are tried in the order that ranks them."""
+    unknown = _unknown_topics(lesson, profile)
+    gaps = _gaps(lesson, profile)
+    if openers and lesson.slug == openers[0] and not profile.satisfied:
         reason = f"It opens the {profile.course} course."
     elif lesson.slug in openers:
         reason = f"The {profile.course} course puts it before the rest."
-    elif lacks := _lacks(lesson, profile):
-        reason = (
-            f"It comes early, as it leans on {listing(lacks)}, which you have not said you know."
-        )
-    elif gaps := _gaps(lesson, profile):
+    elif unknown:
+        topics = listing(unknown)
+        reason = f"It comes early, as it leans on {topics}, which you have not said you know."
+    elif gaps:
         reason = f"It comes early, as it covers {listing(gaps)}, which came up as a gap."
     else:
-        first = lesson.region == next(iter(profile.destination))
-        place = "the first region" if first else "a later region"
-        reason = f"It is {_LEVELS[lesson.depth]} in {lesson.region}, {place} of your destination."
-    if outside := [slug for slug in lesson.requires if slug not in profile.satisfied]:
+        regions = list(profile.destination)
+        place = "the first region" if lesson.region == regions[0] else "a later region"
+        depth = _DEPTH_NAMES[lesson.depth]
+        reason = f"It is {depth} in {lesson.region}, {place} of your destination."
+    outside = [slug for slug in lesson.requires if slug not in profile.satisfied]
+    if outside:
         titles = listing(f'"{map_.lessons[slug].title}"' for slug in outside)
         reason += f" It builds on {titles}, which is outside your destination."
     return reason

@@ -20,7 +20,10 @@ from rolling.tutor.open_lesson import OpenLesson
 
 
 class LessonStack:
-    """Callers change the lessons in place, and then call `save` or give `pending` to a switch."""
+    """The open and paused lessons of a worktree.
+
+    Callers change the lessons in place, and then call `save` or give `pending` to a switch.
+    """
 
     def __init__(self, repo: Repo, state: State) -> None:
         self._repo = repo
@@ -28,7 +31,7 @@ class LessonStack:
 
     @cached_property
     def lessons(self) -> list[OpenLesson]:
-        """Return the lessons, newest last. All but the last are paused."""
+        """The lessons, newest last. All but the last are paused."""
         return read_lessons(self._state.stack)
 
     def discard_changes(self) -> None:
@@ -37,9 +40,23 @@ class LessonStack:
 
     @property
     def current(self) -> OpenLesson | None:
-        return self.lessons[-1] if self.lessons and not self.lessons[-1].paused else None
+        """The lesson that is open, and not paused."""
+        if self.lessons and not self.lessons[-1].paused:
+            return self.lessons[-1]
+        return None
+
+    def has(self, slug: str | None) -> bool:
+        """Return whether a lesson is open or paused."""
+        return any(entry.slug == slug for entry in self.lessons)
+
+    def make_current(self, opened: OpenLesson) -> None:
+        """Put a lesson on top of the stack, unpaused, whether or not it was on it before."""
+        self.lessons[:] = [entry for entry in self.lessons if entry is not opened]
+        self.lessons.append(opened)
+        opened.paused = False
 
     def require_lesson(self) -> OpenLesson:
+        """Return the open lesson, or refuse if there is none."""
         if self.current:
             return self.current
         if self.lessons:
@@ -50,6 +67,7 @@ class LessonStack:
         raise Refusal("No lesson is open.", "Open one with /rolling:next, or `rolling open SLUG`.")
 
     def require_exercise(self) -> tuple[OpenLesson, Exercise]:
+        """Return the open lesson and its exercise, or refuse if it has none."""
         opened = self.require_lesson()
         if opened.ticket:
             raise Refusal(
@@ -63,46 +81,57 @@ class LessonStack:
             )
         return opened, opened.exercise
 
-    def snapshot(self, exercise: Exercise, found: TreeStatus | None = None) -> Snapshot:
+    def snapshot(self, exercise: Exercise, status: TreeStatus | None = None) -> Snapshot:
         """Return the learner's work on an exercise.
 
-        Whose each new file is gets stored at once, since a swap changes the times that tell.
+        Where each new file was made is stored at once, since a swap changes the times that tell.
         """
-        seen = dict(exercise.made_here)
-        work = branch.work(self._repo, exercise, found)
-        if exercise.made_here != seen:
+        before = dict(exercise.made_here)
+        work = branch.work(self._repo, exercise, status)
+        if exercise.made_here != before:
             self.save()
         return work
 
     @property
     def ticket(self) -> Ticket | None:
-        """The newest that is open or paused."""
-        return next((entry.ticket for entry in reversed(self.lessons) if entry.ticket), None)
+        """The newest ticket that is open or paused."""
+        for entry in reversed(self.lessons):
+            if entry.ticket:
+                return entry.ticket
+        return None
 
     def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
-        """The stack as it is now, as data that the journal can store later, or twice."""
+        """Return the stack as data that the journal can store later, or twice.
+
+        `closed` holds the arguments of `Profile.close`, for a lesson that ends in the same step.
+        """
         return {"lessons": [entry.dump() for entry in self.lessons], "closed": closed}
 
     def save(self) -> None:
         self.store(self.pending())
 
     def store(self, pending: dict[str, Any]) -> None:
+        """Write out pending data: the profile, the tickets, the stack and the hooks' file."""
         if pending["closed"]:
-            learner = profile.load(self._state.profile)
-            learner.close(**pending["closed"])
-            profile.save(self._state.profile, learner)
-        for ticket in filter(None, (entry.get("ticket") for entry in pending["lessons"])):
-            files.write(self._state.tickets / f"{ticket['slug']}.json", json.dumps(ticket))
-        stack = {"format": FORMAT, "lessons": pending["lessons"]}
-        files.write(self._state.stack, json.dumps(stack))
-        if pending["lessons"]:
-            top = OpenLesson.load(pending["lessons"][-1]).for_hooks(self._repo.root)
-            files.write(self._state.worktree / hook_state.FILE, json.dumps(top))
+            learner_profile = profile.load(self._state.profile)
+            learner_profile.close(**pending["closed"])
+            profile.save(self._state.profile, learner_profile)
+        lessons = pending["lessons"]
+        for entry in lessons:
+            ticket = entry.get("ticket")
+            if ticket:
+                files.write(self._state.tickets / f"{ticket['slug']}.json", json.dumps(ticket))
+        files.write(self._state.stack, json.dumps({"format": FORMAT, "lessons": lessons}))
+        hooks_file = self._state.worktree / hook_state.FILE
+        if lessons:
+            newest = OpenLesson.load(lessons[-1])
+            files.write(hooks_file, json.dumps(newest.for_hooks(self._repo.root)))
         else:
-            files.remove(self._state.worktree / hook_state.FILE)
+            files.remove(hooks_file)
 
 
 def read_lessons(file: Path) -> list[OpenLesson]:
+    """Read a stored stack. A missing file is an empty one, and a damaged one is refused."""
     if not file.exists():
         return []
     try:

@@ -7,6 +7,7 @@ command may be in a personal map, an open exercise or a ticket, and must not run
 from __future__ import annotations
 
 import re
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -34,6 +35,7 @@ from rolling.system import files
 from rolling.tutor.open_lesson import OpenLesson
 
 _TICKETS_CHECKED = "tickets-checked"  # a mark in the worktree's state folder
+# A file with no extension, such as a Makefile, or a script, a manifest or a guide.
 _MAY_DEFINE_A_COMMAND = re.compile(
     r"(^|/)[^./]*$|\.(sh|bash|mk|make|py|json|toml|ini|cfg|txt|ya?ml|xml|md|rst)$"
 )
@@ -41,13 +43,15 @@ _MAY_DEFINE_A_COMMAND = re.compile(
 
 @dataclass
 class Replacements:
+    """What the person is to be told, and the stale commands that nothing could replace."""
+
     notices: list[str] = field(default_factory=list)
-    irreplaceable: set[str] = field(default_factory=set)  # stale, and nothing can take their place
+    irreplaceable: set[str] = field(default_factory=set)
 
 
 def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replacements:
     """Put right the personal map and the open lessons. The caller stores the lessons."""
-    done = Replacements()
+    replacements = Replacements()
     personal = resolver.personal(repo)
     if (personal / "map.md").exists():
         in_use = personal
@@ -55,14 +59,18 @@ def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replac
             in_use = resolver.locate(repo) or personal
         if in_use == personal and not Preflight.read(personal).whole:
             with _todays_project(repo, stack) as project:
-                done.notices += redraft.redraft(project, personal)
-        _in_exercises(repo, stack, Preflight.read(personal).guesses, in_use, done)
-    _in_tickets(repo, state, stack, done)
-    return done
+                replacements.notices += redraft.redraft(project, personal)
+        _replace_in_exercises(repo, stack, Preflight.read(personal).guesses, in_use, replacements)
+    _replace_in_tickets(repo, state, stack, replacements)
+    return replacements
 
 
-def _in_exercises(
-    repo: Codebase, stack: list[OpenLesson], drafted: list[str], folder: Path, done: Replacements
+def _replace_in_exercises(
+    repo: Codebase,
+    stack: list[OpenLesson],
+    drafted: list[str],
+    folder: Path,
+    replacements: Replacements,
 ) -> None:
     exercises = [opened.exercise for opened in stack if opened.exercise]
     if not exercises:
@@ -72,51 +80,65 @@ def _in_exercises(
     for exercise in exercises:
         for key, old in list(exercise.commands.items()):
             if old.shell in stale:
-                _replace(repo, exercise, key, _successor(repo, map_, key, old), done)
+                _replace(repo, exercise, key, _successor(repo, map_, key, old), replacements)
 
 
 def _successor(repo: Codebase, map_: Map, key: str, old: Command) -> Command | None:
     """Return the map's command for the same suite, or else the one under the same key."""
     project = Project(repo.root, set(), [], [])
-    same = choice.for_same_suite(project, old, redraft.as_guesses(map_))
-    return checks.commands_of(map_).get(same.key if same else key)
+    equivalent = choice.for_same_suite(project, old, redraft.as_guesses(map_))
+    return checks.commands_of(map_).get(equivalent.key if equivalent else key)
 
 
 def _replace(
-    repo: Codebase, exercise: Exercise, key: str, new: Command | None, done: Replacements
+    repo: Codebase, exercise: Exercise, key: str, new: Command | None, replacements: Replacements
 ) -> None:
+    """Give an exercise a new command in place of an old one, if its checks can all use that."""
     old = exercise.commands[key]
-    if proof := exercise.proof:
+    proof = exercise.proof
+    if proof:
         replaced = []
         for check in proof.checks:
-            same = _with_command(repo, proof, check, new) if check.shell == old.shell else [check]
-            if not same:
-                done.irreplaceable.add(old.shell)
+            if check.shell != old.shell:
+                replaced.append(check)
+                continue
+            equivalent = _with_command(repo, proof, check, new)
+            if not equivalent:
+                replacements.irreplaceable.add(old.shell)
                 return
-            replaced += same
+            replaced += equivalent
         exercise.basis = replace(proof, checks=replaced)
     if new:
         exercise.commands[key] = new
-        done.notices.append(f"The open exercise now runs `{new.shell}` in place of `{old.shell}`.")
+        replacements.notices.append(
+            f"The open exercise now runs `{new.shell}` in place of `{old.shell}`."
+        )
     else:
         del exercise.commands[key]
-        done.notices.append(f"The open exercise no longer runs `{old.shell}`.")
+        replacements.notices.append(f"The open exercise no longer runs `{old.shell}`.")
 
 
 def _with_command(repo: Codebase, proof: Proof, check: Check, new: Command | None) -> list[Check]:
     """Return checks of the same tests by the new command, or none if it cannot name them."""
-    runner = running.detect(repo.root, new) if new else None
-    if not new or not runner:
+    if not new:
         return []
-    if (runner, new.root) == (running.detect(repo.root, check.command), check.root):
+    runner = running.detect(repo.root, new)
+    if not runner:
+        return []
+    if runner == running.detect(repo.root, check.command) and new.root == check.root:
         return [replace(check, shell=new.shell, runner=new.runner)]
     # Another runner has other names for the tests, so now all in the held files must pass.
-    found = checks.for_tests(repo, {"test": new}, proof.held)
-    return [replace(one, held=check.held, must_fail=check.must_fail) for one in found if one.words]
+    new_checks = []
+    for new_check in checks.for_tests(repo, {"test": new}, proof.held):
+        if new_check.words:
+            new_checks.append(replace(new_check, held=check.held, must_fail=check.must_fail))
+    return new_checks
 
 
-def _in_tickets(repo: Codebase, state: State, stack: list[OpenLesson], done: Replacements) -> None:
-    """A ticket with no map has commands of its own, and does not say which release guessed them."""
+def _replace_in_tickets(
+    repo: Codebase, state: State, stack: list[OpenLesson], replacements: Replacements
+) -> None:
+    """Guess the commands of tickets again, once, since none says which release guessed them."""
     tickets = [opened.ticket for opened in stack if opened.ticket and opened.ticket.commands]
     mark = state.worktree / _TICKETS_CHECKED
     if not tickets or mark.exists():
@@ -124,35 +146,44 @@ def _in_tickets(repo: Codebase, state: State, stack: list[OpenLesson], done: Rep
     with _todays_project(repo, stack) as project:
         guesses = choice.test_commands(project)
     commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
-    shells = {command.shell for command in commands.values()}
-    changed = False
-    for ticket in tickets:
-        if {command.shell for command in ticket.commands.values()} != shells:
-            ticket.commands, changed = dict(commands), True
-            now = ", ".join(f"`{shell}`" for shell in sorted(shells))
-            done.notices.append(
-                f"The test commands guessed for `{ticket.slug}` were not the project's own. It now "
-                f"runs {now or 'none: give one with `rolling draft --test COMMAND`'}."
-            )
-    if not changed:  # otherwise the mark waits until the tickets are seen to have been stored
+    shells = _shells(commands)
+    stale_tickets = [ticket for ticket in tickets if _shells(ticket.commands) != shells]
+    listed = ", ".join(f"`{shell}`" for shell in sorted(shells))
+    for ticket in stale_tickets:
+        ticket.commands = dict(commands)
+        replacements.notices.append(
+            f"The test commands guessed for `{ticket.slug}` were not the project's own. It now "
+            f"runs {listed or 'none: give one with `rolling draft --test COMMAND`'}."
+        )
+    # After a change, the mark waits until a later command sees that the tickets were stored.
+    if not stale_tickets:
         files.write(mark, "")
+
+
+def _shells(commands: dict[str, Command]) -> set[str]:
+    return {command.shell for command in commands.values()}
 
 
 @contextmanager
 def _todays_project(repo: Codebase, stack: list[OpenLesson]) -> Iterator[Project]:
-    """An exercise's branch may hold old scripts, so there they are read from the home commit."""
+    """Give the project as it is at home, since an exercise's branch may hold old scripts."""
     homes = [opened.exercise.home_commit for opened in stack if opened.exercise]
-    if not (homes and branch.is_ours(repo.branch() or "") and repo.commit_of(homes[-1])):
+    on_exercise = homes and branch.is_ours(repo.branch() or "")
+    if not on_exercise or not repo.commit_of(homes[-1]):
         yield TrackedProject(repo.root, FileKinds(repo.root), repo.files())
         return
     contents = Contents(repo, homes[-1])
-    modes = {path: entry.mode for path, entry in contents.files.items() if entry.mode[:3] == "100"}
-    wanted = [p for p in modes if _MAY_DEFINE_A_COMMAND.search(p) or repo.kinds.of(p) is Kind.TEST]
+    regular = {path: entry for path, entry in contents.files.items() if entry.is_regular}
+    wanted = []
+    for path in regular:
+        if _MAY_DEFINE_A_COMMAND.search(path) or repo.kinds.of(path) is Kind.TEST:
+            wanted.append(path)
     texts = contents.texts(wanted)
     with tempfile.TemporaryDirectory(prefix="rolling-") as folder:
-        for path, mode in modes.items():
-            file = Path(folder, path)
+        root = Path(folder)
+        for path, entry in regular.items():
+            file = root / path
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(texts.get(path, ""), "utf-8")
-            file.chmod(int(mode[3:], 8))
-        yield TrackedProject(Path(folder), FileKinds(Path(folder)), modes)
+            file.write_text(texts.get(path, ""), "utf-8")  # Of other files, only the name matters.
+            file.chmod(stat.S_IMODE(int(entry.mode, 8)))
+        yield TrackedProject(root, FileKinds(root), regular)

@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Optional
 
 from rolling.errors import Refusal
 from rolling.git import authorship, log, worktree
@@ -19,7 +18,7 @@ from rolling.learner.evidence import EntryKind
 from rolling.learner.state import State
 from rolling.maps import bounds, resolver
 from rolling.maps.fields import slug_of
-from rolling.maps.model import DEPTHS, Hints, Lesson, Map, Mode
+from rolling.maps.model import DEPTHS, Hints, Map, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.masking import mask
 from rolling.text import stems, unique
@@ -32,13 +31,19 @@ from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.stack import LessonStack
 
-_Guess = Optional[Callable[[], tuple[dict[str, Command], list[str]]]]
-_MOST_LESSONS, _MOST_PATHS, _LONGEST_TITLE = 3, 50, 200
+# This gives the test commands of a clone that has no map, and the tests to leave out.
+_Guess = Callable[[], tuple[dict[str, Command], list[str]]]
+_MOST_LESSONS = 3
+_MOST_PATHS = 50
+_MOST_BASES = 30
+_MOST_FILES_FOR_COMPANIONS = 20
+_LONGEST_TITLE = 200
+_LONGEST_SLUG = 40  # characters taken from the title
 
 
 @dataclass
 class TicketEdit:
-    """What is left out stays as the ticket has it."""
+    """The changes to make to a ticket. What is left empty stays as the ticket has it."""
 
     title: str | None
     text: str
@@ -49,6 +54,8 @@ class TicketEdit:
 
 @dataclass
 class OpenedTicket:
+    """A ticket that has been opened or edited, and what history says of its paths."""
+
     ticket: Ticket
     events: list[lessons.LessonEvent]
     precedents: list[Commit]
@@ -62,44 +69,109 @@ def open_ticket(
     journal: Journal,
     catalog: Catalog,
     learner: Learner,
-    wanted: TicketEdit,
-    guess: _Guess,
+    edit: TicketEdit,
+    guess: _Guess | None,
 ) -> OpenedTicket:
-    """`guess` gives the test commands of a clone that has no map, and the tests to leave out."""
-    title = " ".join(mask(wanted.title or "").split())[:_LONGEST_TITLE]
-    paths, known = _within_bounds(repo, wanted.paths), _known(learner.stack, title)
-    if wanted.base and not repo.commit_of(wanted.base):
-        raise Refusal(f"`{wanted.base}` is not a commit in this clone.", "Correct `--base`.")
-    with lessons.pausing_for(journal, learner, known) as events:
+    """Open a new ticket, or edit and resume the one on the stack that has this title."""
+    title = " ".join(mask(edit.title or "").split())[:_LONGEST_TITLE]
+    edit = replace(edit, paths=_checked_paths(repo, edit.paths))
+    existing = _find_on_stack(learner.stack, title)
+    if edit.base and not repo.commit_of(edit.base):
+        raise Refusal(f"`{edit.base}` is not a commit in this clone.", "Correct `--base`.")
+    with lessons.pausing_for(journal, learner, existing) as events:
         work.require_own_branch(repo)
-        ticket = known.ticket if known and known.ticket else _new(repo, learner.state, title)
-        briefing = _edit(repo, catalog, ticket, replace(wanted, paths=paths), guess)
-        fresh = OpenLesson(ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST, work=ticket)
-        opened = known or fresh
+        if existing and existing.ticket:
+            ticket = existing.ticket
+        else:
+            ticket = _new_ticket(repo, learner.state, title)
+        briefing = _apply_edit(repo, catalog, ticket, edit, guess)
+        opened = existing
+        if not opened:
+            opened = OpenLesson(ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST)
+            opened.work = ticket
         if opened.mode != ticket.mode:
-            opened.mode, opened.assisted = ticket.mode, False
-        learner.stack.lessons[:] = [
-            *(entry for entry in learner.stack.lessons if entry is not opened),
-            opened,
-        ]
-        opened.paused = False
+            opened.mode = ticket.mode
+            opened.assisted = False
+        learner.stack.make_current(opened)
         learner.stack.save()
-    about = "" if known else ticket.about
+    about = "" if existing else ticket.about
     learner.record(ticket.slug, EntryKind.TICKET, f"in {ticket.mode} mode", about)
-    found = briefing.precedents(), briefing.companions(), briefing.new, briefing.has_history
-    return OpenedTicket(ticket, events, *found)
+    return OpenedTicket(
+        ticket=ticket,
+        events=events,
+        precedents=briefing.precedents(),
+        companions=briefing.companions(),
+        new=briefing.new,
+        has_history=briefing.has_history,
+    )
 
 
-def _edit(
-    repo: Codebase, catalog: Catalog, ticket: Ticket, wanted: TicketEdit, guess: _Guess
+def current_work(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
+    """Return a ticket's work as it stands, and store that the ticket is now on this branch."""
+    before = replace(ticket)
+    ticket_work = work.of(repo, map_, ticket)
+    if ticket != before:
+        stack.save()
+    return ticket_work
+
+
+def missed_companions(repo: Codebase, ticket: Ticket, changed: Collection[str]) -> list[str]:
+    """Return the files that usually change with the changed ones, and have not this time."""
+    history = CodeHistory(repo, ticket.base_in(repo))
+    sources = [path for path in changed if repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)]
+    companions = []
+    # Files are taken one by one, since one file's habit would be lost among several.
+    for path in sources[:_MOST_FILES_FOR_COMPANIONS]:
+        companions += Briefing(history, [path]).companions()
+    return [path for path in dict.fromkeys(companions) if path not in changed]
+
+
+def covering(repo: Codebase, map_: Map, paths: Collection[str], about: str) -> list[str]:
+    """Return the lessons that point at these files most narrowly, or else one of their region's."""
+    locator = Locator(repo.root, [*repo.files(), *paths])
+    teaching = [lesson for lesson in map_.lessons.values() if not lesson.check]
+    scores = {}
+    for lesson in teaching:
+        shared_words = stems(" ".join([lesson.title, *lesson.topics])) & stems(about)
+        score = math.sqrt(_overlap(locator, lesson.account, paths)) * (1 + len(shared_words))
+        if lesson.mode is not Mode.WRITE:
+            score /= 2
+        if score:
+            scores[lesson.slug] = score
+    if scores:
+        return sorted(scores, key=lambda slug: -scores[slug])[:_MOST_LESSONS]
+
+    overlaps = {name: _overlap(locator, text, paths) for name, text in map_.regions.items()}
+    nearby = [lesson for lesson in teaching if overlaps[lesson.region]]
+    if not nearby:
+        return []
+    best = min(nearby, key=lambda lesson: (-overlaps[lesson.region], DEPTHS.index(lesson.depth)))
+    return [best.slug]
+
+
+def _overlap(locator: Locator, text: str, paths: Collection[str]) -> float:
+    """Add up, for each pointer in a text, the share of its files that are among `paths`."""
+    shares = []
+    for pointer in pointers(text):
+        files = set(locator.paths(pointer))
+        if files:
+            shares.append(len(files.intersection(paths)) / len(files))
+    return sum(shares)
+
+
+def _apply_edit(
+    repo: Codebase, catalog: Catalog, ticket: Ticket, edit: TicketEdit, guess: _Guess | None
 ) -> Briefing:
-    if wanted.base:  # a branch that has moved on stands for where this one left it
-        base = repo.commit_of(wanted.base) or ""
-        ticket.bases = log.first_parents(repo, repo.merge_base(base, "HEAD") or base, 30)
+    """Change a ticket, work out its tests and lessons again, and return its briefing."""
+    if edit.base:
+        base = repo.commit_of(edit.base) or ""
+        # A branch that has moved on stands for the commit where this one left it.
+        fork = repo.merge_base(base, "HEAD") or base
+        ticket.bases = log.first_parents(repo, fork, _MOST_BASES)
         ticket.marks = authorship.marks_between(repo, ticket.bases[0])
-    ticket.text = mask(wanted.text.strip()) or ticket.text
-    ticket.mode = wanted.mode or ticket.mode
-    ticket.paths = wanted.paths or ticket.paths
+    ticket.text = mask(edit.text.strip()) or ticket.text
+    ticket.mode = edit.mode or ticket.mode
+    ticket.paths = edit.paths or ticket.paths
     ticket.branch = repo.branch() or ""
     briefing = Briefing(CodeHistory(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
     ticket.tests = briefing.tests()
@@ -110,72 +182,36 @@ def _edit(
     return briefing
 
 
-def current_work(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
-    """Its work as it stands. From now on the ticket is on this branch."""
-    before = replace(ticket)
-    found = work.of(repo, map_, ticket)
-    if ticket != before:
-        stack.save()
-    return found
-
-
-def missed_companions(repo: Codebase, ticket: Ticket, changed: Collection[str]) -> list[str]:
-    """Each changed file's own, since a habit of one would be drowned among several."""
-    history = CodeHistory(repo, ticket.base_in(repo))
-    sources = [path for path in changed if repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)][:20]
-    found = (path for file in sources for path in Briefing(history, [file]).companions())
-    return [path for path in dict.fromkeys(found) if path not in changed]
-
-
-def covering(repo: Codebase, map_: Map, paths: Collection[str], about: str) -> list[str]:
-    """The lessons that point at these files, most narrowly first. Failing that, their region's."""
-    locator = Locator(repo.root, [*repo.files(), *paths])
-    wanted = set(paths)
-
-    def claim(text: str) -> float:
-        meant = (set(locator.paths(pointer)) for pointer in pointers(text))
-        return sum(len(files & wanted) / len(files) for files in meant if files)
-
-    def rank(lesson: Lesson) -> float:
-        said = stems(" ".join([lesson.title, *lesson.topics])) & stems(about)
-        usual = 1 if lesson.mode is Mode.WRITE else 0.5
-        return math.sqrt(claim(lesson.account)) * (1 + len(said)) * usual
-
-    ranks = {slug: rank(lesson) for slug, lesson in map_.lessons.items() if not lesson.check}
-    found = sorted(filter(ranks.get, ranks), key=lambda slug: -ranks[slug])[:_MOST_LESSONS]
-    return found or _first_of(map_, {name: claim(text) for name, text in map_.regions.items()})
-
-
-def _first_of(map_: Map, claims: dict[str, float]) -> list[str]:
-    inside = (one for one in map_.lessons.values() if claims[one.region] and not one.check)
-    ranked = sorted(inside, key=lambda one: (-claims[one.region], DEPTHS.index(one.depth)))
-    return [one.slug for one in ranked[:1]]
-
-
-def _known(stack: LessonStack, title: str) -> OpenLesson | None:
-    """The open or paused ticket of this title, or with no title the newest."""
-    tickets = (one for one in reversed(stack.lessons) if one.ticket)
-    found = next((one for one in tickets if title in ("", one.title)), None)
-    if not found and not title:
+def _find_on_stack(stack: LessonStack, title: str) -> OpenLesson | None:
+    """Return the open or paused ticket that has this title or, with no title, the newest."""
+    for entry in reversed(stack.lessons):
+        if entry.ticket and (not title or entry.title == title):
+            return entry
+    if not title:
         raise Refusal("No ticket is open.", "Open one with `--title`, or with `--issue`.")
-    return found
+    return None
 
 
-def _new(repo: Codebase, state: State, title: str) -> Ticket:
-    folder = state.tickets
-    taken = {file.stem for file in (*folder.glob("*.json"), *folder.parent.glob("evidence/*"))}
-    slug = unique(PREFIX + (slug_of(title)[:40].strip("-._") or "work"), taken)
-    ticket = Ticket(
-        f"{slug}-{time.time():.0f}", slug, title, log.first_parents(repo, repo.head(), 30)
+def _new_ticket(repo: Codebase, state: State, title: str) -> Ticket:
+    taken = {file.stem for file in state.tickets.glob("*.json")}
+    taken.update(file.stem for file in state.tickets.parent.glob("evidence/*"))
+    name = slug_of(title)[:_LONGEST_SLUG].strip("-._") or "work"
+    slug = unique(PREFIX + name, taken)
+    return Ticket(
+        id=f"{slug}-{time.time():.0f}",
+        slug=slug,
+        title=title,
+        bases=log.first_parents(repo, repo.head(), _MOST_BASES),
+        protected=[path for path in worktree.status(repo).untracked if not is_code(path)],
     )
-    ticket.protected = [path for path in worktree.status(repo).untracked if not is_code(path)]
-    return ticket
 
 
-def _within_bounds(repo: Codebase, paths: Sequence[str]) -> list[str]:
+def _checked_paths(repo: Codebase, paths: Sequence[str]) -> list[str]:
+    """Return the paths tidied and without repeats. Refuse too many, or one outside the clone."""
     if len(paths) > _MOST_PATHS:
         raise Refusal(f"A ticket takes at most {_MOST_PATHS} paths.", "Name their folders.")
     for path in paths:
-        if reason := bounds.escape_reason(repo.root, path):
+        reason = bounds.escape_reason(repo.root, path)
+        if reason:
             raise Refusal(f"`{path}` {reason}.", "Give a path in the repository.")
-    return list(dict.fromkeys(map(bounds.tidy, paths)))
+    return list(dict.fromkeys(bounds.tidy(path) for path in paths))

@@ -28,17 +28,22 @@ from rolling.tutor.turns import Turn
 
 # Claude Code's Monitor cuts a batch of lines at 3,000 characters, and after a burst it discards
 # all but one batch in two seconds.
-_BATCH, _PACE = 5, 2.1
-_POLL = 0.3
+_TURNS_IN_BATCH = 5
+_SECONDS_BETWEEN_BATCHES = 2.1
+_SECONDS_BETWEEN_POLLS = 0.3
+_TOKEN_FILE = "watcher"  # It holds the token of the newest watch.
 
 
 class Ending(Enum):
+    """Why a watch stopped."""
+
     TIME_UP = auto()
     OVER = auto()
     REPLACED = auto()
 
 
 def watched(stack: LessonStack) -> Assignment:
+    """Return the direct task under way, or refuse if there is none."""
     assignment = stack.current.assignment if stack.current else None
     if not assignment or assignment.mode != Mode.DIRECT:
         raise Refusal(
@@ -51,79 +56,97 @@ def watched(stack: LessonStack) -> Assignment:
 def events(
     repo: Codebase, state: State, assignment: Assignment, seconds: float
 ) -> Iterator[Turn | Ending]:
-    """The caller writes out each event before it asks for the next."""
-    token, seen = uuid.uuid4().hex, None
-    files.write(state.worktree / "watcher", token)
+    """Yield each turn as it ends, and then why the watch stopped. With no `seconds`, look once.
+
+    The caller writes out each event before it asks for the next.
+    """
+    token = uuid.uuid4().hex
+    files.write(state.worktree / _TOKEN_FILE, token)
     deadline = time.monotonic() + seconds
-    host = os.environ.get("CLAUDE_PID", "")
-    hosted = bool(seconds and host)
-    visible = process.lives(host)  # from inside its sandbox, the host cannot be seen
-    while not (ending := _ending(state, assignment, token)):
-        if visible and not process.lives(host):
-            return  # a watch outlives a tutor that was killed, and would deliver turns to no one
+    host_pid = os.environ.get("CLAUDE_PID", "")
+    in_monitor = bool(seconds and host_pid)
+    batch_size = _TURNS_IN_BATCH if in_monitor else None
+    host_is_visible = process.lives(host_pid)  # It cannot be seen from inside its sandbox.
+    stamps_when_drained = None
+    while True:
+        ending = _ending(state, assignment, token)
+        if ending:
+            yield ending
+            return
+        if host_is_visible and not process.lives(host_pid):
+            return  # The tutor was killed, so the turns would be delivered to no one.
         delivered = 0
-        if (stamps := _stamps(state)) != seen:
-            delivered = yield from _deliver(repo, state, assignment, _BATCH if hosted else None)
-            seen = None if delivered else stamps
+        stamps = _log_stamps(state)
+        if stamps != stamps_when_drained:
+            delivered = yield from _deliver(repo, state, assignment, batch_size)
+            stamps_when_drained = None if delivered else stamps
         if not seconds:
             return
         if time.monotonic() >= deadline:
-            break
-        time.sleep(_PACE if delivered and hosted else _POLL)
-    yield ending or Ending.TIME_UP
+            yield Ending.TIME_UP
+            return
+        time.sleep(_SECONDS_BETWEEN_BATCHES if delivered and in_monitor else _SECONDS_BETWEEN_POLLS)
 
 
 def _deliver(
     repo: Codebase, state: State, assignment: Assignment, most: int | None
 ) -> Generator[Turn, None, int]:
-    """The turns that have ended and that no watch has delivered, and then how many there were."""
+    """Yield the turns that have ended and that no watch has delivered, and return how many."""
     record = state.worktree / "delivered"
-    files.append(record, "")  # so that it is private
-    with flock.exclusive(record):  # the watch that this one replaces may be in here still
-        known = set(record.read_text(errors="replace").splitlines())
-        story = turns.read(repo, state, assignment)
-        # Not by number: turns are counted afresh when a log is deleted.
-        marked = ((f"{assignment.id} {turn.session} {turn.began}", turn) for turn in story)
-        fresh = [(mark, turn) for mark, turn in marked if turn.ended and mark not in known][:most]
-        first_edits = _changed_outside_scope(repo, assignment, story) if fresh else {}
-        for mark, turn in fresh:
-            earlier = (path for path, number in first_edits.items() if number < turn.number)
+    files.append(record, "")  # This creates the file with private permissions.
+    with flock.exclusive(record):  # The watch that this one replaces may still be delivering.
+        delivered = set(record.read_text(errors="replace").splitlines())
+        all_turns = turns.read(repo, state, assignment)
+        ended = [turn for turn in all_turns if turn.ended]
+        batch = [turn for turn in ended if _turn_id(assignment, turn) not in delivered][:most]
+        if not batch:
+            return 0
+        first_edits = _changed_outside_scope(repo, assignment, all_turns)
+        for turn in batch:
+            earlier = [path for path, number in first_edits.items() if number < turn.number]
             turn.lingering = [path for path in earlier if path not in turn.outside]
             yield turn
-            files.append(record, mark + "\n")
-    return len(fresh)
+            files.append(record, _turn_id(assignment, turn) + "\n")
+    return len(batch)
+
+
+def _turn_id(assignment: Assignment, turn: Turn) -> str:
+    # A turn's number would not do, since turns are counted afresh when a log is deleted.
+    return f"{assignment.id} {turn.session} {turn.began}"
 
 
 def _changed_outside_scope(
-    repo: Codebase, assignment: Assignment, story: list[Turn]
+    repo: Codebase, assignment: Assignment, all_turns: list[Turn]
 ) -> dict[str, int]:
-    """Files edited outside the scope that are changed still, each with the first turn to do it."""
-    first = {path: turn.number for turn in reversed(story) for path in turn.outside}
-    if not first:
+    """Return each file outside the scope that is still changed, and the first turn to edit it."""
+    first_edits = {}
+    for turn in reversed(all_turns):  # An earlier turn overwrites a later one.
+        for path in turn.outside:
+            first_edits[path] = turn.number
+    if not first_edits:
         return {}
     # Neither command takes the index's lock, which the coding agent may want at any moment.
     status = worktree.status(repo)
-    changed = {
-        *status.uncommitted,
-        *status.untracked,
-        *trees.changes(repo, assignment.base, "HEAD"),
-    }
-    return {path: number for path, number in first.items() if path in changed}
+    committed = trees.changes(repo, assignment.base, "HEAD")
+    changed = {*status.uncommitted, *status.untracked, *committed}
+    return {path: number for path, number in first_edits.items() if path in changed}
 
 
 def _ending(state: State, assignment: Assignment, token: str) -> Ending | None:
-    folder = state.worktree
+    """Return why the watch must stop, or None if it is to go on."""
     with suppress(OSError, LookupError, TypeError):
-        top = hook_state.HookState(json_objects.read(folder / hook_state.FILE))
-        if not top.paused and top.exercise and top.exercise.id == assignment.id:
-            return None if (folder / "watcher").read_text() == token else Ending.REPLACED
+        lesson = hook_state.HookState(json_objects.read(state.worktree / hook_state.FILE))
+        if not lesson.paused and lesson.exercise and lesson.exercise.id == assignment.id:
+            newest_token = (state.worktree / _TOKEN_FILE).read_text()
+            return None if newest_token == token else Ending.REPLACED
     return Ending.OVER
 
 
-def _stamps(state: State) -> list[tuple[str, int, int]]:
-    found = []
+def _log_stamps(state: State) -> list[tuple[str, int, int]]:
+    """Return each log's name, size and time, which tell cheaply whether any has changed."""
+    stamps = []
     for file in sorted(state.sessions.glob("*.log")):
-        with suppress(FileNotFoundError):  # the learner may delete it
+        with suppress(FileNotFoundError):  # The learner may delete a log.
             status = file.stat()
-            found.append((file.name, status.st_size, status.st_mtime_ns))
-    return found
+            stamps.append((file.name, status.st_size, status.st_mtime_ns))
+    return stamps

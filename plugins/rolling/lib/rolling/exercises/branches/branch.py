@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 
 from rolling.errors import Refusal
@@ -23,20 +22,26 @@ from rolling.maps.model import Mode
 from rolling.system import disk
 from rolling.text import listing
 
-State = Callable[[], dict[str, Any]]  # called last, once the exercise has been filled in
-_DRAFT = "A draft"
-is_ours = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?").fullmatch
+# This gives the state to store with a switch. It is called once the exercise has been updated.
+_GetState = Callable[[], dict[str, Any]]
+_DRAFT_SUBJECT = "A draft"
+# For example, refs/heads/rolling/cart-totals-20250131-093000.
+_EXERCISE_REF = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?")
 
 
 @dataclass
 class Arrival:
+    """What happened on switching to an exercise's branch."""
+
     changes: dict[str, trees.Change]  # from where the learner was
-    untracked: list[str]  # files of theirs that stay out of the exercise
+    untracked: list[str]  # the learner's files that stay out of the exercise
     rescued: str | None  # a commit that has been given a branch
 
 
 @dataclass
 class Departure:
+    """What happened on switching away from an exercise's branch."""
+
     to: Switch
     work: worktree.Snapshot
     tip: str | None = None  # where the work is kept; a bare draft is only set aside
@@ -46,34 +51,42 @@ class Departure:
 
 @dataclass
 class OffBranchDeparture:
-    """The lesson was put away while the tree was somewhere else."""
+    """What happened on putting an exercise away while HEAD was not on its branch."""
 
     rescued: str | None
     missing: list[str]  # files from before the exercise, which only its branch has now
 
 
+def is_ours(ref: str) -> bool:
+    """Return whether a ref is named as an exercise's branch is."""
+    return bool(_EXERCISE_REF.fullmatch(ref))
+
+
 def require_home(journal: Journal, *, park: bool = False) -> None:
-    """Untracked code is parked too, since it may not build without the rest."""
+    """Refuse unless HEAD is off every exercise and the tree is clean, after parking if asked."""
     repo = journal.repo
-    if is_ours(ref := repo.branch() or ""):
+    ref = repo.branch() or ""
+    if is_ours(ref):
         raise Refusal(
             f"You are on {ref.removeprefix(HEADS)}, which is another exercise's branch.",
             "Go back to your own branch with `git switch`, then try again.",
         )
     if park:
+        # Untracked code is parked too, since it may not build without the rest.
         parking.park(journal, is_code)
     worktree.require_clean(repo)
 
 
 def to_park(repo: Repo) -> list[str]:
-    """Nothing, unless a tracked file stands in an exercise's way."""
+    """Return the files that parking would take, if a tracked one is in an exercise's way."""
     if not worktree.in_the_way(repo):
         return []
-    tracked, loose = parking.to_take(repo, worktree.status(repo), is_code)
-    return tracked + loose
+    tracked, untracked = parking.to_take(repo, worktree.status(repo), is_code)
+    return tracked + untracked
 
 
 def kept_branches(repo: Repo) -> list[str]:
+    """Return the names of the branches that hold exercises or rescued commits."""
     found = refs.under(repo, HEADS + "rolling", HEADS + "rolling-start", HEADS + pins.kept("*"))
     return [ref.removeprefix(HEADS) for ref in found if is_ours(ref) or "/rolling-kept-" in ref]
 
@@ -83,63 +96,68 @@ def is_on(repo: Repo, exercise: Exercise) -> bool:
 
 
 def cannot_be_home(repo: Repo, exercise: Exercise) -> bool:
-    """Whether HEAD is on an offshoot of the exercise or on no branch, which would be no home."""
+    """Return whether HEAD has left home for an offshoot of the exercise, or for no branch."""
     if repo.position() == exercise.home:
         return False
     return not repo.branch() or ownership.descends_from_start(repo, exercise, "HEAD")
 
 
 def work(
-    repo: Repo, exercise: Exercise, found: worktree.TreeStatus | None = None
+    repo: Repo, exercise: Exercise, status: worktree.TreeStatus | None = None
 ) -> worktree.Snapshot:
+    """Return a snapshot of the learner's work, without the files that belong to other branches."""
     if not is_on(repo, exercise):
         worktree.require_settled(repo)
         raise Refusal(
             f"The exercise is on the branch {exercise.branch}, and this tree is not.",
             f"Get back with `rolling resume`, or with `git switch {exercise.branch}`.",
         )
-    found = found or worktree.status(repo)
-    foreign_files = set(ownership.foreign_files(repo, exercise, found.untracked))
-    found.untracked = [path for path in found.untracked if path not in foreign_files]
-    return worktree.snapshot(repo, exercise.base, exercise.protected, found)
+    status = status or worktree.status(repo)
+    foreign_files = set(ownership.foreign_files(repo, exercise, status.untracked))
+    status.untracked = [path for path in status.untracked if path not in foreign_files]
+    return worktree.snapshot(repo, exercise.base, exercise.protected, status)
 
 
 def way_home(repo: Repo, exercise: Exercise) -> str:
-    """A git command that works, even if the branch is gone or another worktree has it."""
+    """Return a git command that goes home, even if that branch is gone or in another worktree."""
     return refs.switch_command(_home_branch(repo, exercise) or exercise.home_commit)
 
 
 def create(repo: Codebase, exercise: Exercise, lesson: str, title: str) -> None:
     """Give the exercise a new branch's name and first commits. No ref is made yet."""
-    # A coding agent reads the log, and must not be primed by it.
-    discreet = exercise.mode is Mode.DIRECT
-    topic = "work" if discreet else re.sub(r"[^\w-]+", "-", lesson)
-    subject = "Starting point" if discreet else f"Start an exercise: {title}"
+    if exercise.mode is Mode.DIRECT:
+        # A coding agent reads the log, and must not be primed by it.
+        topic = "work"
+        subject = "Starting point"
+    else:
+        topic = re.sub(r"[^\w-]+", "-", lesson)
+        subject = f"Start an exercise: {title}"
     message = (
         f"{subject}\n\nRolling Start made this branch for one piece of work, and will keep that "
         "work here.\nIt is not meant to be merged or pushed.\n"
     )
     # Git cannot have both a branch `rolling` and branches under `rolling/`.
     folder = "rolling-start" if repo.commit_of(HEADS + "rolling") else "rolling"
-    stamp = f"{topic}-{time.strftime('%Y%m%d-%H%M%S')}"
-    ids = (stamp + (f"-{n}" if n > 1 else "") for n in count(1))
-    exercise.id = next(id_ for id_ in ids if not repo.commit_of(f"{HEADS}{folder}/{id_}"))
-    exercise.branch, exercise.base = f"{folder}/{exercise.id}", exercise.basis.parent
+    exercise.id = _unused_id(repo, folder, topic)
+    exercise.branch = f"{folder}/{exercise.id}"
+    exercise.base = exercise.basis.parent
     for tree, text in exercise.activity.commits(repo, exercise.basis, message):
         exercise.base = trees.commit(repo, tree, exercise.base, text, ours=True)
 
 
 def tip(repo: Repo, exercise: Exercise, lesson: str) -> str:
-    """The commit to resume at. A draft that was paused has no branch, and is put back on one."""
+    """Return the commit to resume at. A paused draft has no branch, so it is committed afresh."""
     if refs.is_taken(repo, exercise.ref):
         raise Refusal(
             f"The branch {exercise.branch} is checked out in another worktree.",
             "Switch that worktree to another branch, then try again.",
         )
-    if found := repo.commit_of(exercise.ref):
-        return found
-    if exercise.drafting and (draft := repo.object_of(pins.draft(exercise))):
-        return trees.commit(repo, draft, exercise.base, f"{_DRAFT}\n", ours=True)
+    commit = repo.commit_of(exercise.ref)
+    if commit:
+        return commit
+    draft = repo.object_of(pins.draft(exercise)) if exercise.drafting else None
+    if draft:
+        return trees.commit(repo, draft, exercise.base, f"{_DRAFT_SUBJECT}\n", ours=True)
     raise Refusal(
         f"The exercise's branch, {exercise.branch}, is gone.",
         f"If you renamed it, switch to it and run `git branch -m {exercise.branch}`. If not, "
@@ -148,86 +166,126 @@ def tip(repo: Repo, exercise: Exercise, lesson: str) -> str:
 
 
 def enter(
-    journal: Journal, exercise: Exercise, commit: str, state: State, *, from_home: bool = True
+    journal: Journal, exercise: Exercise, commit: str, state: _GetState, *, from_home: bool = True
 ) -> Arrival:
-    """From a clean tree onto the exercise's branch, noting where home is now."""
+    """Switch from a clean tree to the exercise's branch. With `from_home`, HEAD is the new home."""
     repo = journal.repo
     with journal.frozen():
-        status, head = worktree.untracked_files(repo), repo.head()
-        changed, resuming = trees.changes(repo, head, commit), bool(exercise.home_commit)
+        status = worktree.untracked_files(repo)
+        head = repo.head()
+        changes = trees.changes(repo, head, commit)
+        resuming = bool(exercise.home_commit)
         if from_home:
             rescued = _release_home(repo, exercise)
-            exercise.home_ref, exercise.home_commit = repo.branch(), head
+            exercise.home_ref = repo.branch()
+            exercise.home_commit = head
         else:
             rescued = pins.rescue(repo, head)
-        theirs = ownership.foreign_files(repo, exercise, status.untracked) if resuming else []
-        if not resuming or exercise.left_at:
-            theirs = [path for path in status.untracked if not exercise.made_here.get(path)]
-            exercise.protected += theirs
-        # A file that home has come to track is one that the exercise can have its own of.
-        tracked = {path for path, change in changed.items() if change.old and from_home}
-        exercise.protected = sorted({*exercise.protected, *status.ignored} - tracked)
-        exercise.left_at, exercise.pinned = 0, True
-        wanted_refs = {exercise.ref: commit, **pins.of(repo, exercise)}
-        # The exercise's own secret file is untracked at a home that does not have one.
-        new = [path for path, change in changed.items() if resuming and not change.old]
-        secrets = worktree.secrets_among(repo, [*status.edited, *_on_disk(repo, new)])
-        to = Switch(commit, exercise.ref, state(), wanted_refs)
-        _switch(journal, head, status, to, secrets)
-    return Arrival(changed, [path for path in theirs if not path.startswith(repo.maps)], rescued)
+
+        foreign = _protect_foreign_files(repo, exercise, status, resuming=resuming)
+        protected = {*exercise.protected, *status.ignored}
+        if from_home:
+            # Once home tracks a file, the exercise can have its own version of it.
+            protected -= {path for path, change in changes.items() if change.old}
+        exercise.protected = sorted(protected)
+        exercise.left_at = 0
+        exercise.pinned = True
+
+        new_refs = {exercise.ref: commit, **pins.of(repo, exercise)}
+        local_files = list(status.edited)
+        if resuming:
+            # The exercise's own secret file is untracked at a home that does not have one.
+            added = [path for path, change in changes.items() if not change.old]
+            local_files += [path for path in added if disk.is_file(repo.root, path)]
+        secrets = worktree.secrets_among(repo, local_files)
+        _switch(journal, head, status, Switch(commit, exercise.ref, state(), new_refs), secrets)
+    return Arrival(changes, [path for path in foreign if not path.startswith(repo.maps)], rescued)
 
 
 def leave(
-    journal: Journal, exercise: Exercise, subject: str, state: State, *, for_good: bool
+    journal: Journal, exercise: Exercise, subject: str, state: _GetState, *, for_good: bool
 ) -> Departure:
     """Commit the work on the exercise's branch and return home, in one step."""
     ref = _home_branch(journal.repo, exercise)
-    commit = (ref and journal.repo.commit_of(ref)) or exercise.home_commit
-    to = Switch(commit, ref, {}, {}, pins.names(exercise) if for_good else [])
+    home_tip = journal.repo.commit_of(ref) if ref else None
+    drop_refs = pins.names(exercise) if for_good else []
+    to = Switch(home_tip or exercise.home_commit, ref, {}, {}, drop_refs)
     return _depart(journal, exercise, subject, to, state)
 
 
 def move_on(
-    journal: Journal, old: Exercise, new: Exercise, state: State, sealed: str | None = None
+    journal: Journal, old: Exercise, new: Exercise, state: _GetState, sealed: str | None = None
 ) -> Departure:
     """Go from one of an exercise's branches straight to a fresh one.
 
     `sealed` is the tree of a draft that was proven, and only that is taken out.
     """
-    wanted_refs = {new.ref: new.base, **pins.of(journal.repo, new)}
-    to = Switch(new.base, new.ref, {}, wanted_refs, pins.names(old))
+    new_refs = {new.ref: new.base, **pins.of(journal.repo, new)}
+    to = Switch(new.base, new.ref, {}, new_refs, pins.names(old))
     return _depart(journal, old, "An earlier attempt", to, state, sealed)
 
 
 def leave_off_branch(
-    journal: Journal, exercise: Exercise, state: State, *, for_good: bool
+    journal: Journal, exercise: Exercise, state: _GetState, *, for_good: bool
 ) -> OffBranchDeparture:
+    """Put away an exercise whose branch HEAD is not on. The tree is left as it is."""
     repo = journal.repo
-    if not repo.branch():  # a rebase or a bisect of its branch detaches HEAD
+    if not repo.branch():  # A rebase or a bisect of the exercise's branch detaches HEAD.
         worktree.require_settled(repo)
-    rescued = _release_home(repo, exercise) if for_good else None
-    if not for_good:  # while HEAD's log still tells where each was made
+    rescued = None
+    if for_good:
+        rescued = _release_home(repo, exercise)
+    else:
+        # Note where each new file was made, while HEAD's log can still tell.
         ownership.foreign_files(repo, exercise, worktree.status(repo).untracked)
     journal.store(state())
-    whole = repo.commit_of(exercise.ref) and repo.commit_of(exercise.base)
-    home_files = ownership.committed_home_files(repo, exercise, exercise.ref) if whole else []
+
+    home_files = []
+    if repo.commit_of(exercise.ref) and repo.commit_of(exercise.base):
+        home_files = ownership.committed_home_files(repo, exercise, exercise.ref)
     if for_good:
-        bare = repo.commit_of(exercise.ref) == exercise.base and not refs.is_taken(
-            repo, exercise.ref
-        )
-        refs.put(repo, dict.fromkeys([*pins.names(exercise), *[exercise.ref] * bare]))
-    return OffBranchDeparture(
-        rescued, [path for path in home_files if not os.path.lexists(repo.root / path)]
-    )
+        drop_refs = pins.names(exercise)
+        holds_no_work = repo.commit_of(exercise.ref) == exercise.base
+        if holds_no_work and not refs.is_taken(repo, exercise.ref):
+            drop_refs.append(exercise.ref)
+        refs.put(repo, dict.fromkeys(drop_refs, None))
+    missing = [path for path in home_files if not os.path.lexists(repo.root / path)]
+    return OffBranchDeparture(rescued, missing)
+
+
+def _unused_id(repo: Repo, folder: str, topic: str) -> str:
+    stem = f"{topic}-{time.strftime('%Y%m%d-%H%M%S')}"
+    exercise_id = stem
+    number = 1
+    while repo.commit_of(f"{HEADS}{folder}/{exercise_id}"):
+        number += 1
+        exercise_id = f"{stem}-{number}"
+    return exercise_id
+
+
+def _protect_foreign_files(
+    repo: Repo, exercise: Exercise, status: worktree.TreeStatus, *, resuming: bool
+) -> list[str]:
+    """Return the untracked files that are not the exercise's, and protect them if it is time to."""
+    if resuming:
+        foreign = ownership.foreign_files(repo, exercise, status.untracked)
+        if not exercise.left_at:  # The learner left with git, so these are judged one by one.
+            return foreign
+    foreign = [path for path in status.untracked if not exercise.made_here.get(path)]
+    exercise.protected += foreign
+    return foreign
 
 
 def _home_branch(repo: Repo, exercise: Exercise) -> str | None:
+    """Return home's branch, if it still exists and no other worktree has it."""
     ref = exercise.home_ref
-    return ref if ref and repo.commit_of(ref) and not refs.is_taken(repo, ref) else None
+    if ref and repo.commit_of(ref) and not refs.is_taken(repo, ref):
+        return ref
+    return None
 
 
 def _release_home(repo: Repo, exercise: Exercise) -> str | None:
-    """A home on no branch is held only by its pin, and by a start that may yet be dropped."""
+    """Rescue a detached home, which only its pin and the exercise's branch may be keeping."""
     home = exercise.home_commit
     if exercise.home_ref or not home or repo.is_ancestor(home, "HEAD"):
         return None
@@ -239,45 +297,70 @@ def _depart(
     exercise: Exercise,
     subject: str,
     to: Switch,
-    state: State,
+    state: _GetState,
     sealed: str | None = None,
 ) -> Departure:
+    """Keep the work that is in the tree, and then make the switch."""
     repo = journal.repo
     worktree.require_settled(repo)
     with journal.frozen():
-        now = work(repo, exercise)
-        if sealed and now.tree != sealed:
-            _leave_late_saves(repo, exercise, trees.changes(repo, sealed, now.tree))
-            now = work(repo, exercise)
-        worktree.require_resolved(now.status)
-        if exercise.drafting and not now.status.staged and _is_bare_draft(repo, exercise):
-            # A draft is no one's work to keep on a branch, but someone may have typed in it.
-            # A ref to a bare tree saves that, and stays out of `git log --all`.
-            if (earlier := repo.object_of(pins.draft(exercise))) and earlier != now.tree:
-                to.set_refs[f"{pins.draft(exercise)}-{earlier[:10]}"] = earlier
-            to.set_refs[pins.draft(exercise)] = now.tree
-            to.drop_refs.append(exercise.ref)
-            departure = Departure(to, now)
+        snapshot = work(repo, exercise)
+        if sealed and snapshot.tree != sealed:
+            _leave_late_saves(repo, exercise, trees.changes(repo, sealed, snapshot.tree))
+            snapshot = work(repo, exercise)
+        worktree.require_resolved(snapshot.status)
+        if exercise.drafting and not snapshot.status.staged and _is_bare_draft(repo, exercise):
+            departure = _set_draft_aside(repo, exercise, snapshot, to)
         else:
-            named = trees.has_identity(repo)
-            to.set_refs[exercise.ref] = commit = _commit_work(repo, exercise, now, subject, named)
-            home_files = ownership.committed_home_files(repo, exercise, "HEAD")
-            departure = Departure(to, now, commit, home_files, not named and commit != repo.head())
-            if commit == exercise.base and to.drop_refs:  # it is over, and holds nothing of theirs
-                to.drop_refs.append(exercise.ref)
-        ownership.keep_staged_foreign_files(journal, exercise, now.status)
+            departure = _keep_on_branch(repo, exercise, snapshot, to, subject)
+        ownership.keep_staged_foreign_files(journal, exercise, snapshot.status)
+
         exercise.left_at = time.time()
+        # The files that were made here are in the commit now, so only the others are remembered.
         exercise.made_here = {path: False for path, here in exercise.made_here.items() if not here}
         to.state = state()
         head = repo.head()
-        actual, left = ownership.map_files_to_swap(repo, exercise, now, to.commit)
-        _switch(journal, trees.edited(repo, now.tree, actual), now.status, to, now.secrets)
-    if left:
+        map_files, left_behind = ownership.map_files_to_swap(repo, exercise, snapshot, to.commit)
+        tree = trees.edited(repo, snapshot.tree, map_files)
+        _switch(journal, tree, snapshot.status, to, snapshot.secrets)
+    if left_behind:
         journal.notices.append(
-            f"Your edits to {listing(left)} stay in the commit {head[:12]}, on {exercise.branch}, "
-            "since the map has changed there too."
+            f"Your edits to {listing(left_behind)} stay in the commit {head[:12]}, "
+            f"on {exercise.branch}, since the map has changed there too."
         )
     return departure
+
+
+def _set_draft_aside(
+    repo: Repo, exercise: Exercise, snapshot: worktree.Snapshot, to: Switch
+) -> Departure:
+    """Have the switch drop a draft's branch, and save its tree under a ref.
+
+    A draft is no one's work to keep on a branch, but someone may have typed in it. A ref to a bare
+    tree saves that, and stays out of `git log --all`.
+    """
+    ref = pins.draft(exercise)
+    earlier = repo.object_of(ref)
+    if earlier and earlier != snapshot.tree:
+        to.set_refs[f"{ref}-{earlier[:10]}"] = earlier
+    to.set_refs[ref] = snapshot.tree
+    to.drop_refs.append(exercise.ref)
+    return Departure(to, snapshot)
+
+
+def _keep_on_branch(
+    repo: Repo, exercise: Exercise, snapshot: worktree.Snapshot, to: Switch, subject: str
+) -> Departure:
+    """Commit the work, and have the switch move the exercise's branch to that commit."""
+    has_identity = trees.has_identity(repo)
+    commit = _commit_work(repo, exercise, snapshot, subject, has_identity)
+    to.set_refs[exercise.ref] = commit
+    home_files = ownership.committed_home_files(repo, exercise, "HEAD")
+    anonymous = not has_identity and commit != repo.head()
+    is_over = bool(to.drop_refs)  # Its pins are dropped only when it is left for good.
+    if is_over and commit == exercise.base:
+        to.drop_refs.append(exercise.ref)
+    return Departure(to, snapshot, commit, home_files, anonymous)
 
 
 def _leave_late_saves(repo: Repo, exercise: Exercise, paths: Collection[str]) -> None:
@@ -294,11 +377,11 @@ def _leave_late_saves(repo: Repo, exercise: Exercise, paths: Collection[str]) ->
 def _switch(
     journal: Journal, tree: str, status: worktree.TreeStatus, to: Switch, secrets: list[str]
 ) -> None:
-    """Switches without touching the secret files, whose bytes no commit holds."""
+    """Switch without touching the secret files, whose bytes no commit holds."""
     if secrets:
         # A switch passes over a file that is the same on both sides.
-        theirs = trees.entries(journal.repo, to.commit, secrets)
-        tree = trees.edited(journal.repo, tree, {path: theirs.get(path) for path in secrets})
+        incoming = trees.entries(journal.repo, to.commit, secrets)
+        tree = trees.edited(journal.repo, tree, {path: incoming.get(path) for path in secrets})
     journal.switch(tree, status, to)
     if secrets:
         journal.notices.append(
@@ -307,27 +390,28 @@ def _switch(
         )
 
 
-def _on_disk(repo: Repo, paths: list[str]) -> list[str]:
-    return [path for path in paths if disk.is_file(repo.root, path)]
-
-
 def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
-    """Whether the branch has no commit on it, or only the one that `tip` made."""
-    return repo.head() == exercise.base or (
+    """Return whether the branch has no commit on it, or only the one that `tip` made."""
+    if repo.head() == exercise.base:
+        return True
+    return (
         repo.commit_of("HEAD^") == exercise.base
-        and repo.message("HEAD") == _DRAFT
+        and repo.message("HEAD") == _DRAFT_SUBJECT
         and repo.tree_of("HEAD") == repo.object_of(pins.draft(exercise))
     )
 
 
 def _commit_work(
-    repo: Repo, exercise: Exercise, now: worktree.Snapshot, subject: str, named: bool
+    repo: Repo, exercise: Exercise, snapshot: worktree.Snapshot, subject: str, has_identity: bool
 ) -> str:
-    commit, steps = repo.head(), [(now.tree, subject)]
-    if now.status.only_staged:
+    """Commit the work, after any version that only the index holds, and return the last commit."""
+    commit = repo.head()
+    steps = []
+    if snapshot.status.only_staged:
         staged = worktree.snapshot(repo, exercise.base, exercise.protected, worktree.TreeStatus())
-        steps.insert(0, (staged.tree, f"{subject} (as staged)"))
+        steps.append((staged.tree, f"{subject} (as staged)"))
+    steps.append((snapshot.tree, subject))
     for tree, message in steps:
         if tree != repo.tree_of(commit):
-            commit = trees.commit(repo, tree, commit, message + "\n", ours=not named)
+            commit = trees.commit(repo, tree, commit, message + "\n", ours=not has_identity)
     return commit

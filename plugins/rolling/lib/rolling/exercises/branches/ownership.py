@@ -14,65 +14,82 @@ from rolling.text import listing
 
 
 def foreign_files(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> list[str]:
-    """The untracked files that were made on another branch, or that home ignores.
+    """Return the untracked files that were made on another branch, or that home ignores.
 
     Untracked files follow HEAD wherever it goes, so each is judged once, when it is first seen.
+    The answer is noted in `exercise.made_here`.
     """
     protected = set(exercise.protected)
-    paths = [
-        path
-        for path in untracked
-        if not (path[-1] == "/" or path.startswith(repo.maps) or worktree.within(protected, path))
-    ]
-    if unseen := [path for path in paths if path not in exercise.made_here]:
-        away = refs.absences(repo, exercise.branch, exercise.left_at)
-        ignored = worktree.ignored_at(repo, exercise.home_commit, unseen)
-        for path in (path for path in unseen if os.path.lexists(repo.root / path)):
-            made = os.lstat(repo.root / path).st_ctime
-            elsewhere = any(since < made < until for since, until in away)
-            exercise.made_here[path] = not elsewhere and path not in ignored
-    # A name that has been given up may be used again, on either side.
+    paths = []
+    for path in untracked:
+        is_folder = path.endswith("/")
+        if not (is_folder or path.startswith(repo.maps) or worktree.within(protected, path)):
+            paths.append(path)
+    unseen = [path for path in paths if path not in exercise.made_here]
+    if unseen:
+        _note_where_made(repo, exercise, unseen)
+    # The name of a deleted file may be used again, on either branch.
     for path in list(exercise.made_here):
         if not os.path.lexists(repo.root / path):
             del exercise.made_here[path]
     return [path for path in paths if not exercise.made_here.get(path)]
 
 
+def _note_where_made(repo: Repo, exercise: Exercise, paths: list[str]) -> None:
+    """Compare each file's time with the periods in which HEAD was off the exercise's branch."""
+    absences = refs.absences(repo, exercise.branch, exercise.left_at)
+    ignored = worktree.ignored_at(repo, exercise.home_commit, paths)
+    for path in paths:
+        if not os.path.lexists(repo.root / path):
+            continue
+        made_at = os.lstat(repo.root / path).st_ctime
+        made_elsewhere = any(since < made_at < until for since, until in absences)
+        exercise.made_here[path] = not made_elsewhere and path not in ignored
+
+
 def committed_home_files(repo: Repo, exercise: Exercise, commit: str) -> list[str]:
-    """Home's untracked files that the person committed on the exercise, as `git add -A` does."""
+    """Return home's untracked files that were committed on the exercise, as by `git add -A`."""
     protected = set(exercise.protected)
-    added = (path for path, c in trees.changes(repo, exercise.base, commit).items() if not c.old)
+    changes = trees.changes(repo, exercise.base, commit)
+    added = [path for path, change in changes.items() if not change.old]
     return [path for path in added if worktree.within(protected, path)]
 
 
 def descends_from_start(repo: Repo, exercise: Exercise, commit: str) -> bool:
-    """Whether it has the exercise's start, which keeps its author when it is amended or rebased."""
-    shared = repo.merge_base(commit, exercise.ref)
+    """Return whether a commit's history has the exercise's start.
+
+    A start that was amended or rebased counts too, and is known by its author.
+    """
+    merge_base = repo.merge_base(commit, exercise.ref)
     lacks_history = exercise.proof and exercise.proof.without_history
     parent = None if lacks_history else exercise.basis.parent
-    if shared and trees.any_is_ours(repo, shared, parent):
+    if merge_base and trees.any_is_ours(repo, merge_base, parent):
         return True
     return repo.is_ancestor(exercise.base, commit)
 
 
 def newest_merged_commit(repo: Repo, exercise: Exercise) -> str | None:
-    """The newest commit from elsewhere that a pull, a merge or a rebase has put under HEAD."""
+    """Return the newest commit that a pull, a merge or a rebase has brought from elsewhere."""
     if repo.head() == exercise.base:
         return None
-    others = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
-    homes = filter(None, [exercise.home_ref, exercise.home_commit, exercise.basis.fix])
-    others += (home for home in homes if not descends_from_start(repo, exercise, home))
-    return refs.newest_shared(repo, exercise.basis.parent, others)
+    sources = [ref for ref in refs.remotes_without(repo, exercise.base) if exercise.id not in ref]
+    for revision in (exercise.home_ref, exercise.home_commit, exercise.basis.fix):
+        if revision and not descends_from_start(repo, exercise, revision):
+            sources.append(revision)
+    return refs.newest_shared(repo, exercise.basis.parent, sources)
 
 
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:
-    """The exercise starts from before its fix, so catching up with home brings the fix in."""
+    """Refuse if catching up with later history has brought in the project's own solution."""
     proof = exercise.proof
     if not proof or not proof.reference or not (proof.fix or proof.without_history):
         return
     newest = newest_merged_commit(repo, exercise)
-    changed = trees.changes(repo, proof.parent, newest) if newest else {}
-    if solved := [path for path in proof.reference if path in changed]:
+    if not newest:
+        return
+    changed = trees.changes(repo, proof.parent, newest)
+    solved = [path for path in proof.reference if path in changed]
+    if solved:
         raise Refusal(
             "A pull, a merge or a rebase has brought the project's later history into this "
             f"branch, and with it the project's own fix of {listing(solved, 3)}. A pass would not "
@@ -85,33 +102,42 @@ def require_unsolved(repo: Repo, exercise: Exercise) -> None:
 def keep_staged_foreign_files(
     journal: Journal, exercise: Exercise, status: worktree.TreeStatus
 ) -> None:
-    """They go into no commit, yet the index may hold the only copy of a version."""
-    repo, protected = journal.repo, set(exercise.protected)
+    """Save a copy of each staged version of home's files, since no commit will hold it."""
+    repo = journal.repo
+    protected = set(exercise.protected)
     paths = [path for path in status.only_staged if worktree.within(protected, path)]
-    changes = (
-        worktree.snapshot(repo, exercise.base, (), worktree.TreeStatus()).changes if paths else {}
-    )
+    if not paths:
+        return
+    staged = worktree.snapshot(repo, exercise.base, (), worktree.TreeStatus())
     for path in paths:
-        if path in changes and (entry := changes[path].new) and not changes[path].old:
-            copy = kept.keep_entry(repo, path, entry)
+        change = staged.changes.get(path)
+        if change and change.new and not change.old:
+            copy = kept.keep_entry(repo, path, change.new)
             journal.notices.append(f"The staged version of {path} is kept as {copy}.")
 
 
 def map_files_to_swap(
-    repo: Repo, exercise: Exercise, now: worktree.Snapshot, to: str
+    repo: Repo, exercise: Exercise, work: worktree.Snapshot, destination: str
 ) -> tuple[trees.Files, list[str]]:
-    """The map's files that differ from the start's and are to be swapped like any file.
+    """Return the map's files that a switch is to swap, and those whose edits it leaves behind.
 
-    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree. The
-    person's own edits stay in place, unless they are committed and `to` has changed the file too.
-    Those are also listed apart.
+    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree, and
+    that is swapped like any file. The person's own edits stay in place, unless they are committed
+    and `destination` has changed the file too.
     """
-    other = {p for p in trees.changes(repo, exercise.base, "HEAD") if p.startswith(repo.maps)}
-    if not (other := other.difference(now.status.uncommitted, now.status.untracked)):
+    changes = trees.changes(repo, exercise.base, "HEAD")
+    committed = {path for path in changes if path.startswith(repo.maps)}
+    committed = committed.difference(work.status.uncommitted, work.status.untracked)
+    if not committed:
         return {}, []
-    fork = repo.merge_base("HEAD", repo.commit_of(exercise.home) or exercise.home_commit)
-    own = other.intersection(trees.changes(repo, fork, "HEAD")) if fork else other
-    changed_on_both_sides = own.intersection(trees.changes(repo, exercise.base, to))
-    actual = trees.entries(repo, "HEAD", repo.maps)
-    swapped = {path: actual.get(path) for path in other - own | changed_on_both_sides}
-    return swapped, sorted(changed_on_both_sides.intersection(trees.changes(repo, "HEAD", to)))
+    home = repo.commit_of(exercise.home) or exercise.home_commit
+    fork = repo.merge_base("HEAD", home)
+    own_edits = committed
+    if fork:
+        own_edits = committed.intersection(trees.changes(repo, fork, "HEAD"))
+    from_history = committed - own_edits
+    conflicting = own_edits.intersection(trees.changes(repo, exercise.base, destination))
+    at_head = trees.entries(repo, "HEAD", repo.maps)
+    to_swap = {path: at_head.get(path) for path in from_history | conflicting}
+    left_behind = conflicting.intersection(trees.changes(repo, "HEAD", destination))
+    return to_swap, sorted(left_behind)

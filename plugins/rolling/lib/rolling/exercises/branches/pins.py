@@ -10,33 +10,40 @@ _KINDS = ("home", "start", "fix", "files")
 
 
 def names(exercise: Exercise) -> list[str]:
+    """Return the names of an exercise's pins."""
     return [f"refs/rolling/{kind}/{exercise.id}" for kind in _KINDS]
 
 
 def draft(exercise: Exercise) -> str:
+    """Return the name of the ref that holds a draft that was set aside."""
     return f"refs/rolling/drafts/{exercise.id}"
 
 
 def of(repo: Repo, exercise: Exercise) -> dict[str, str]:
-    """The held tests and the reference go in a bare tree, which `git log --all` does not show."""
-    proof, fix = exercise.proof, exercise.basis.fix
+    """Return each pin that the exercise needs, and the object that it is to hold."""
+    proof = exercise.proof
+    fix = exercise.basis.fix
     entries = [*proof.held.values(), *proof.reference.values()] if proof else []
-    bundle = trees.bundle(repo, filter(None, entries))
+    # The held tests and the reference go in a bare tree, which `git log --all` does not show.
+    bundle = trees.bundle(repo, [entry for entry in entries if entry])
     objects = (exercise.home_commit, exercise.base, fix, bundle)
-    # A fix from another branch may be gone, if the exercise was begun before there were pins.
-    return {
-        ref: oid
-        for ref, oid in zip(names(exercise), objects)
-        if oid and (oid != fix or repo.commit_of(oid))
-    }
+    pins = {}
+    for ref, object_id in zip(names(exercise), objects):
+        if not object_id:
+            continue
+        # A fix from another branch may be gone, if the exercise was begun before there were pins.
+        if object_id != fix or repo.commit_of(object_id):
+            pins[ref] = object_id
+    return pins
 
 
 def kept(commit: str) -> str:
+    """Return the name of the branch that `rescue` gives to a commit."""
     return f"rolling-kept-{commit[:10]}"
 
 
 def rescue(repo: Repo, commit: str, but: str = "") -> str | None:
-    """Give a branch to a commit that is about to be left behind with none. Returns it, if so."""
+    """Give a branch to a commit that has none, not counting `but`. Return the commit if so."""
     if not refs.is_loose(repo, commit, but):
         return None
     refs.put(repo, {refs.HEADS + kept(commit): commit})

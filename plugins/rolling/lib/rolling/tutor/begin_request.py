@@ -1,0 +1,62 @@
+"""What the learner asks of `rolling begin`, and what comes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from rolling.exercises.branches.branch import Arrival
+from rolling.exercises.candidates.ranking import ANY_LENGTH
+from rolling.exercises.proof import FailedProof
+from rolling.maps.model import Mode, Task
+from rolling.records import StrEnum
+from rolling.tutor.lessons import LessonEvent
+
+
+class Exchange(StrEnum):
+    """How the new exercise is to differ from the one under way, or from the one on offer."""
+
+    HARDER = "harder"
+    EASIER = "easier"
+    ANOTHER = "another"
+
+    def lengths(self, lines: int) -> range:
+        """Return the lengths that will do in exchange for an exercise of so many lines."""
+        if self is Exchange.HARDER:
+            return range(lines + 1, ANY_LENGTH.stop)
+        if self is Exchange.EASIER:
+            return range(1, lines)
+        return ANY_LENGTH
+
+
+class Pick(StrEnum):
+    """Where an exercise is to come from. Each but the first is a flag of `begin`."""
+
+    BEST = "best"
+    TASK = "task"
+    FIX = "fix"
+    REBUILD = "rebuild"
+    REVIEW = "review"
+    PORT = "port"
+    SEAM = "seam"
+
+
+@dataclass
+class BeginRequest:
+    """The exercise that the learner wants."""
+
+    pick: Pick
+    name: str  # of the task, commit or function; empty for the best of its sort
+    mode: Mode | None
+    exchange: Exchange | None
+    park: bool  # whether to set uncommitted work aside
+
+
+@dataclass
+class BeginResult:
+    """The exercise that was begun, if any was, and the tasks that could not be proven."""
+
+    arrival: Arrival | None = None  # None if no exercise was begun
+    failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
+    finished: bool = True  # False if time ran out first
+    portable: list[str] = field(default_factory=list)  # the failed commits that `--port` could use
+    left: LessonEvent | None = None  # the exercise that this one was exchanged for
