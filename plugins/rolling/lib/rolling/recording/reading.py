@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from rolling.languages.recorders import Detail, Event, RecordingRequest
 from rolling.languages.results import Run
+from rolling.paths import folders_above
 from rolling.recording import source_order
 from rolling.recording.model import RecordedFile, RecordedTest
 from rolling.recording.working_files import WorkingFiles
@@ -101,5 +102,9 @@ def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
     if not tests:
         return f"no test ran: {short(run.ending, 200)}"
     ids = {test.id for test in tests}
-    failed = [test for test in run.failed if test in ids or test.startswith(path)]
+    failed = []
+    for test in run.failed:
+        # The id of a subtest is below its parent's, as a path is below a folder.
+        if test.startswith(path) or ids.intersection([test, *folders_above(test)]):
+            failed.append(test)
     return f"it has failing tests: {listing(failed, 2)}" if failed else ""
