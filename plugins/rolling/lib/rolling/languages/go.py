@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from rolling.languages import go_output
+from rolling.languages import go_output, go_recording
 from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Paths, Runner, Toolchain
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run, Signs
 from rolling.languages.source import QUOTED, SLASH_COMMENTS, Function, Syntax, blanked, cut
 from rolling.paths import join_path
@@ -38,6 +39,7 @@ class GoTest(Runner):
     starts = r"go (-C[ =]\S+ )?test"
     program = "go"
     shim_drops = r"--?update(?:-\w+)?"  # by custom, the flag that rewrites golden files
+    records = Detail.FUNCTIONS
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
         patterns = [word for word in launch.operands if "/" in word or "$" in word or word == "."]
@@ -89,6 +91,12 @@ class GoTest(Runner):
             request.add(verbose)
         if not any(word.startswith("-count") for word in request.given):
             request.add("-count=1")
+
+    def record(self, request: Request, recording: RecordingRequest) -> None:
+        go_recording.load(request, recording, Go.syntax)
+
+    def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
+        go_recording.convert(recording)
 
     def read(self, run: Run, report: str, output: str) -> None:
         # Only the shim writes a report, to say that the command tests none of the chosen packages.

@@ -1,0 +1,177 @@
+"""Getting Go's recorder into a build, and making events of the logs that it leaves.
+
+With `-overlay`, Go compiles copies of the project's files in which each function has a probe, and
+finds the recorder in a folder of the module that is not on disk. Coverage would not do: it gives
+one profile to a process, and plugins and the project's own coverage would be affected.
+"""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from rolling.languages import go_probes
+from rolling.languages.go_probes import Probe
+from rolling.languages.launch import INSIDE, Request
+from rolling.languages.recorders import Event, RecordingRequest
+from rolling.languages.source import Syntax, blanked
+
+_RECORDER_FOLDER = "_rolling"  # `./...` passes over a folder whose name begins like this
+_PROBES_FILE = "go-probes.json"
+# Go takes one of each of these flags, so ours would undo the project's.
+_TAKEN_FLAG = re.compile(r"(^|\s|=[\"']?)--?(overlay|toolexec)\b")
+_MODULE_PATH = re.compile(r'(?m)^module\s+"?([^\s"]+)')
+_NOT_THE_PROJECTS = re.compile(r"(^|/)(vendor|testdata)/")
+
+
+class _Module(NamedTuple):
+    folder: str
+    import_path: str
+
+
+def load(request: Request, recording: RecordingRequest, syntax: Syntax) -> None:
+    """Write the overlay, and have the run use it."""
+    if _TAKEN_FLAG.search(" ".join([*request.given, request.env["GOFLAGS"]])):
+        return
+    root = recording.root.resolve()
+    probes: list[Probe] = []
+    replacements = {}
+    insertions = {}
+    recorders = set()
+    for path in sorted({*recording.sources, *recording.helpers, *recording.tests}):
+        if not path.endswith(".go") or _NOT_THE_PROJECTS.search(path):
+            continue
+        module = _module_of(root, path)
+        if not module:
+            continue
+        text = _read(root / path)
+        recorder = f"{module.import_path}/{_RECORDER_FOLDER}"
+        found = go_probes.insertions(path, text, blanked(text, syntax), recorder, probes)
+        if found:
+            copy = request.scratch / "overlay" / path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(go_probes.inserted(text, found).encode("utf-8", "surrogateescape"))
+            replacements[str(root / path)] = str(copy)
+            insertions[str(root / path)] = found
+            recorders.add(str(root / module.folder / _RECORDER_FOLDER / "recorder.go"))
+    replacements.update(dict.fromkeys(recorders, str(INSIDE / "go/recorder.go")))
+
+    overlay = request.scratch / "overlay.json"
+    overlay.write_text(json.dumps({"Replace": replacements}))
+    plan = request.scratch / "cover.json"
+    plan.write_text(json.dumps({"insertions": insertions, "recorders": sorted(recorders)}))
+    (recording.folder / _PROBES_FILE).write_text(json.dumps(probes))
+
+    wrapper = ["sh", str(INSIDE / "go/toolexec.sh"), sys.executable, str(plan)]
+    toolexec = " ".join(f'"{word}"' for word in wrapper)
+    # These are not in GOFLAGS, which would give them to the command's linters and builds too. Vet
+    # is off because it has to enter each package's folder, and the recorder's is not there.
+    request.add(f"-overlay={overlay}", f"-toolexec={toolexec}", "-vet=off")
+    request.env["ROLLING_GO_FUNCTIONS"] = str(len(probes))
+    request.env["PWD"] = str(root)  # By way of a link, Go would see other paths than the overlay's.
+
+
+def _read(file: Path) -> str:
+    """Return a file's text with every byte kept, or nothing if there is no such file."""
+    try:
+        return file.read_bytes().decode("utf-8", "surrogateescape")
+    except OSError:
+        return ""
+
+
+def _module_of(root: Path, path: str) -> _Module | None:
+    """Return the module that the nearest go.mod above a file declares."""
+    for folder in PurePosixPath(path).parents:
+        declared = _MODULE_PATH.search(_read(root / folder / "go.mod"))
+        if declared:
+            return _Module(str(folder), declared[1])
+    return None
+
+
+@dataclass
+class _Test:
+    """What a log says of one test, or of all that ran outside the tests."""
+
+    file: str = ""
+    name: str = ""
+    seconds: float = 0
+    reached: list[Probe] = field(default_factory=list)
+    children: list[_Test] = field(default_factory=list)  # a suite's methods, or the top-level tests
+
+
+def convert(recording: RecordingRequest) -> None:
+    """Write events for the logs of a run, and remove those, since another run may follow."""
+    for log in sorted(recording.folder.glob("*.golog")):
+        probes = json.loads((recording.folder / _PROBES_FILE).read_text())
+        outside = _read_log(log, probes)
+        with (recording.folder / "go.jsonl").open("a") as events:
+            for event in _events(recording.root, outside):
+                events.write(json.dumps(event) + "\n")
+        log.unlink()
+
+
+def _read_log(log: Path, probes: list[tuple[str, int, str]]) -> _Test:
+    """Return what ran outside the tests of one process, with those tests as its children."""
+    tests = {"0": _Test()}
+    for line in _read(log).splitlines():
+        with suppress(ValueError, KeyError):  # A full disk may cut a line short, or lose one.
+            kind, number, *values = line.split(" ")
+            if kind == "begin":
+                parent, function, name = values
+                tests[number] = _Test(Probe(*probes[int(function)]).path, name)
+                tests[parent].children.append(tests[number])
+            elif kind == "reach":
+                [function] = values
+                tests[number].reached.append(Probe(*probes[int(function)]))
+            else:
+                [seconds] = values
+                tests[number].seconds = float(seconds)
+    return tests["0"]
+
+
+def _events(root: Path, outside: _Test) -> Iterator[Event]:
+    """Yield the events of one package's process."""
+    if not outside.children:
+        return
+    package = _package_of(root, outside.children[0].file)
+    # Each package starts up by itself, so that is a fixture of its files and nothing to the others.
+    yield from _fixture_events(outside)
+    for test in outside.children:
+        if test.children:
+            yield from _fixture_events(test)
+        for each in (test, *test.children):
+            about = {"file": each.file, "test": f"{package}::{each.name}"}
+            if not each.children:
+                for function in each.reached:
+                    yield {**about, "part": "own", "function": function}
+            in_methods = sum(method.seconds for method in each.children)
+            yield {**about, "seconds": max(0, each.seconds - in_methods)}
+
+
+def _fixture_events(around: _Test) -> Iterator[Event]:
+    """Yield what ran around some tests, as a fixture of each file that has one of them."""
+    for file in sorted(_files(around)):
+        for function in around.reached:
+            yield {"file": file, "part": "fixture", "function": function}
+
+
+def _files(test: _Test) -> set[str]:
+    """Return the files of a test and of all those that it ran."""
+    files = {test.file} if test.file else set()
+    for child in test.children:
+        files.update(_files(child))
+    return files
+
+
+def _package_of(root: Path, path: str) -> str:
+    """Return the import path of the package that a file is in."""
+    module = _module_of(root, path) or _Module(".", "")
+    folder = PurePosixPath(path).parent.relative_to(module.folder)
+    return posixpath.normpath(f"{module.import_path}/{folder}")

@@ -1,0 +1,54 @@
+"""Runs Go's `cover` tool, and puts the recorder's probes in the files that it writes.
+
+That tool reads the files on disk, and not the overlay. So it counts the project's own statements,
+and the project's coverage is what it would be without us, but what it writes has lost the probes.
+
+The arguments are the plan that languages/go_recording.py wrote, and then the tool's command.
+"""
+
+# mypy: ignore-errors
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def restore_probes(covered, insertions):
+    """Put a file's probes in its covered form, unless the tool has moved the place of any."""
+    # The tool adds one line at the top, so the numbers of lines serve as indexes.
+    lines = covered.read_bytes().split(b"\n")
+    for number, before, text in reversed(insertions):
+        start = before.encode("utf-8", "surrogateescape")
+        if not lines[number].startswith(start):
+            return
+        lines[number] = start + text.encode() + lines[number][len(start) :]
+    covered.write_bytes(b"\n".join(lines))
+
+
+def main(plan_file, *command):
+    """Run the tool, and return its exit code."""
+    if "-outfilelist" not in command:
+        return subprocess.call(command)  # Go is asking for the tool's version.
+    plan = json.loads(Path(plan_file).read_text())
+    first_source = command.index("-outfilelist") + 2
+    sources = command[first_source:]
+    # A file of the tool's own variables may come before those that stand for the sources.
+    outputs = Path(command[first_source - 1]).read_text().splitlines()[-len(sources) :]
+
+    if sources[0] in plan["recorders"]:
+        # A pattern such as `-coverpkg=./...` takes in the recorder, which must count for nothing.
+        empty = Path(outputs[0]).with_name("empty.go")
+        empty.write_text("package recorder\n")
+        code = subprocess.call([*command[:first_source], empty])
+        Path(outputs[0]).write_bytes(Path(__file__).with_name("recorder.go").read_bytes())
+        return code
+
+    code = subprocess.call(command)
+    if code == 0:
+        for source, output in zip(sources, outputs):
+            restore_probes(Path(output), plan["insertions"].get(os.path.abspath(source), []))
+    return code
+
+
+sys.exit(main(*sys.argv[1:]))
