@@ -26,6 +26,19 @@ def restore_probes(covered, insertions):
     covered.write_bytes(b"\n".join(lines))
 
 
+def pass_over_recorder(tool, covered):
+    """Have the tool cover an empty package, and put the recorder's code into what it writes."""
+    clause = b"\npackage recorder\n"
+    gap = b"// The code goes here."
+    empty = covered.with_name("empty.go")
+    empty.write_bytes(clause + gap + b"\n")
+    code = subprocess.call([*tool, empty])
+    if code == 0:
+        _, _, recorder = Path(__file__).with_name("recorder.go").read_bytes().partition(clause)
+        covered.write_bytes(covered.read_bytes().replace(gap, recorder))
+    return code
+
+
 def main(plan_file, *command):
     """Run the tool, and return its exit code."""
     if "-outfilelist" not in command:
@@ -38,11 +51,7 @@ def main(plan_file, *command):
 
     if sources[0] in plan["recorders"]:
         # A pattern such as `-coverpkg=./...` takes in the recorder, which must count for nothing.
-        empty = Path(outputs[0]).with_name("empty.go")
-        empty.write_text("package recorder\n")
-        code = subprocess.call([*command[:first_source], empty])
-        Path(outputs[0]).write_bytes(Path(__file__).with_name("recorder.go").read_bytes())
-        return code
+        return pass_over_recorder(command[:first_source], Path(outputs[0]))
 
     code = subprocess.call(command)
     if code == 0:

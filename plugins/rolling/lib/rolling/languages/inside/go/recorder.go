@@ -7,7 +7,7 @@
 //	reach TEST FUNCTION
 //	end TEST SECONDS
 //
-// Tests are numbered from 1, and test 0 stands for whatever runs outside them.
+// Tests are numbered from 1, and test 0 stands for whatever runs outside every test.
 //
 // The project's go.mod decides the version of the language, so this file uses nothing recent.
 package recorder
