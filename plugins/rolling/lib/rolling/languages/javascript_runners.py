@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from rolling.languages import jest_report, reports
 from rolling.languages.javascript_source import SUFFIXES
 from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run
 from rolling.paths import join_path
 from rolling.shell.scripts import read_project_file
 from rolling.system import process
+
+_RECORDER = INSIDE / "javascript"
 
 # `from "vitest"` or `require("@jest/globals")`. The group is the runner's name.
 _IMPORTS_RUNNER = re.compile(r"(?:from |require\()['\"]@?(node:test|vitest|jest|playwright)\b")
@@ -34,6 +38,7 @@ class _NodeRunner(Runner):
     hook = "NODE_OPTIONS"
     interpreter = "node"
     title_flags: Words = ("--testNamePattern", "-t")  # these choose tests, and we use the first
+    records = Detail.FUNCTIONS
 
     def prepare(self, request: Request) -> None:
         # Turborepo hides most variables from a task, but not this one. So the hook is loaded
@@ -43,6 +48,17 @@ class _NodeRunner(Runner):
         request.extend("NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}")
         # A forced task still stores what it built, which may be of a tree that is not theirs.
         request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
+
+    def record(self, request: Request, recording: RecordingRequest) -> None:
+        # A project's coverage and compilers pass over whatever is in a folder of this name.
+        copy = request.scratch / "node_modules"
+        copy.mkdir()
+        for file in _RECORDER.glob("*.cjs"):
+            shutil.copyfile(file, copy / file.name)
+        arguments = json.dumps([str(recording.folder), self.name])
+        loader = copy / "load.cjs"
+        loader.write_text(f'require("./recorder.cjs")(...{arguments});\n')
+        request.extend("NODE_OPTIONS", f"--require {json.dumps(str(loader), ensure_ascii=False)}")
 
     def takes(self, text: str) -> bool:
         imported = _IMPORTS_RUNNER.search(text)
@@ -117,6 +133,10 @@ class Vitest(Jest):
             if "run" in request.launch.words or "--run" in request.launch.words:
                 flags.remove("--run")
         self._add_flags(request, *flags)
+
+    def record(self, request: Request, recording: RecordingRequest) -> None:
+        super().record(request, recording)
+        request.flags.append(f"--reporter={_RECORDER / 'vitest-reporter.cjs'}")
 
 
 class Mocha(_NodeRunner):
