@@ -160,12 +160,13 @@ class JavaScriptRecorderTests(RecorderTests):
 
         command = Command(self.shell)
         (tmp_path / "one").mkdir()
-        request = RecordingRequest(tmp_path / "one", clone.root, self.sources, [], [path], True)
+        request = RecordingRequest(
+            tmp_path / "one", clone.root, self.sources, [], [path], True, ships
+        )
         words = running.only(clone.root, command, [path], [ships])
         run = running.run(clone.root, command, words, 240, request)
         [(_, tests)] = reading.records(request, self.detail, run)
-        assert [names(test.callers) for test in tests if test.id == ships] == [{"ship", "label"}]
-        assert [test.id for test in tests] == run.passed
+        assert {test.id: names(test.callers) for test in tests} == {ships: {"ship", "label"}}
 
     def require_same_coverage(self, clone, shell, read):
         """Check that `read` finds the same coverage after a recorded run as after a plain one."""

@@ -24,6 +24,7 @@ class Timeline {
   #overhead = 0n; // nanoseconds that went on collecting, which are no test's
   #began = nanoseconds();
   #isByFile = false; // whether the tests of this file count as one
+  #only; // the id of the one test that is wanted, if it is not all of them
   #variable;
   #places;
   #counters;
@@ -32,6 +33,7 @@ class Timeline {
   // `variable` names the environment variable by which a child learns whose part it is.
   constructor(folder, variable) {
     const wanted = JSON.parse(readFileSync(join(folder, "wanted.json"), "utf8"));
+    this.#only = wanted.only;
     this.#variable = variable;
     this.#moments = env[variable] ? JSON.parse(env[variable]) : STARTUP;
     this.#events = openSync(join(folder, "javascript.jsonl"), "a");
@@ -48,7 +50,7 @@ class Timeline {
     if (path === this.#file) return;
     const overhead = Number(this.#overhead);
     const share = overhead / Number(nanoseconds() - this.#began);
-    this.#isByFile = overhead > LEAST_OVERHEAD && share > GREATEST_SHARE;
+    this.#isByFile = !this.#only && overhead > LEAST_OVERHEAD && share > GREATEST_SHARE;
     this.#file = path;
     this.#running.clear();
     this.#move();
@@ -74,6 +76,7 @@ class Timeline {
 
   end(test) {
     this.leaveBody(test);
+    if (!this.#isWanted(test.id)) return;
     const seconds = Number(this.#now() - test.began) / 1e9;
     this.#write([stringify({ file: test.file, test: test.id, seconds })]);
   }
@@ -89,6 +92,10 @@ class Timeline {
   release() {
     this.#places.forget();
     return this.#counters.release();
+  }
+
+  #isWanted(id) {
+    return !this.#only || !id || id === this.#only;
   }
 
   #now() {
@@ -112,8 +119,9 @@ class Timeline {
 
   #credit(scripts) {
     const lines = [];
+    const moments = this.#moments.filter(({ test }) => this.#isWanted(test));
     for (const place of this.#places.called(scripts)) {
-      for (const moment of this.#moments) {
+      for (const moment of moments) {
         const line = stringify({ ...moment, function: place });
         if (!this.#written.has(line)) lines.push(line);
         this.#written.add(line);
