@@ -9,9 +9,13 @@ The arguments are the plan that languages/go_recording.py wrote, and then the to
 # mypy: ignore-errors
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
+
+
+def run(command):
+    """Run a program, and return its exit code."""
+    return os.spawnv(os.P_WAIT, command[0], command)
 
 
 def restore_probes(covered, insertions):
@@ -32,7 +36,7 @@ def pass_over_recorder(tool, covered):
     gap = b"// The code goes here."
     empty = covered.with_name("empty.go")
     empty.write_bytes(clause + gap + b"\n")
-    code = subprocess.call([*tool, empty])
+    code = run([*tool, str(empty)])
     if code == 0:
         _, _, recorder = Path(__file__).with_name("recorder.go").read_bytes().partition(clause)
         covered.write_bytes(covered.read_bytes().replace(gap, recorder))
@@ -42,7 +46,7 @@ def pass_over_recorder(tool, covered):
 def main(plan_file, *command):
     """Run the tool, and return its exit code."""
     if "-outfilelist" not in command:
-        return subprocess.call(command)  # Go is asking for the tool's version.
+        return run(command)  # Go is asking for the tool's version.
     plan = json.loads(Path(plan_file).read_text())
     first_source = command.index("-outfilelist") + 2
     sources = command[first_source:]
@@ -53,7 +57,7 @@ def main(plan_file, *command):
         # A pattern such as `-coverpkg=./...` takes in the recorder, which must count for nothing.
         return pass_over_recorder(command[:first_source], Path(outputs[0]))
 
-    code = subprocess.call(command)
+    code = run(command)
     if code == 0:
         for source, output in zip(sources, outputs):
             restore_probes(Path(output), plan["insertions"].get(os.path.abspath(source), []))
