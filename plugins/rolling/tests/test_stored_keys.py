@@ -14,7 +14,8 @@ from rolling.records import Record
 # `OpenLesson` stores its `work` as `exercise` or as `ticket`.
 KEYS = {
     "Check": (
-        "shell words runner root held must_fail deciding left_out hopeless gated siblings at_start"
+        "shell words runner root held must_fail deciding left_out hopeless gated siblings at_start "
+        "whole_words"
     ),
     "Command": "shell runner root",
     "Draft": "start parent tree fix verdict",
@@ -37,6 +38,10 @@ KEYS = {
         "role gate_excused tests_skipped removed"
     ),
     "Parked": "id home worktree files permissions intended",
+    "RecordedFile": (
+        "path detail test_count seconds start_seconds functions fixtures startup digests problem "
+        "made_at stopped_after size"
+    ),
     "Preflight": "head guesses whole never_run tried",
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "

@@ -178,7 +178,7 @@ def test_imports_and_fixtures_for_the_whole_run_are_the_start_up(clone):
         "def test_it(db):\n    pass\n"
     )
     file, _ = recorded(clone, source, test)
-    assert (names(file.startup), file.fixtures, file.functions) == ({"register", "migrate"}, [], [])
+    assert (names(file.startup), file.fixtures, file.functions) == ({"register", "migrate"}, [], {})
 
 
 def test_a_test_that_patches_what_the_recorder_uses_is_recorded_all_the_same(clone):
@@ -189,7 +189,7 @@ def test_a_test_that_patches_what_the_recorder_uses_is_recorded_all_the_same(clo
         "    assert not dumps.called and not write.called\n"
     )
     file, _ = recorded(clone, SHOP, test)
-    assert file.functions == ["shop.py#refund"]
+    assert file.functions == {"shop.py#refund": 0}
 
 
 def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(clone):

@@ -61,7 +61,7 @@ def after_heading(code: str, definition: Definition, heading: str) -> int:
     if not match:
         return 0
     if code.startswith("(", match.end()):
-        return source.closed(code, match.end())
+        return source.bracket_end(code, match.end())
     return match.end()
 
 

@@ -52,6 +52,6 @@ def _method_being_called(text: str, syntax: Syntax) -> str:
     _, _, statement = source.blanked(text, syntax).rpartition(";")
     calls = list(_CALL.finditer(statement))
     for call in reversed(calls):
-        if not source.closed(statement, call.end() - 1):
+        if not source.bracket_end(statement, call.end() - 1):
             return call[1]
     return ""

@@ -6,7 +6,15 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from rolling.languages.source import QUOTED, SLASH_COMMENTS, WORD, Span, Syntax, blanked, closed
+from rolling.languages.source import (
+    QUOTED,
+    SLASH_COMMENTS,
+    WORD,
+    Span,
+    Syntax,
+    blanked,
+    bracket_end,
+)
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
@@ -87,10 +95,10 @@ def find_blocks(text: str) -> list[TitledBlock]:
     blocks = []
     for call in _TEST_CALL.finditer(code):
         opening = call.end()
-        end = closed(code, opening)
+        end = bracket_end(code, opening)
         if end and code.startswith("(", end):  # the first brackets held the table of `each`
             opening = end
-            end = closed(code, opening)
+            end = bracket_end(code, opening)
         if end:
             is_suite = call["function"] in _SUITE_FUNCTIONS
             blocks.append(

@@ -11,7 +11,7 @@ from rolling.languages.phpunit import PhpUnit
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.protocols import Language, Paths, Toolchain
 from rolling.languages.results import Signs
-from rolling.languages.source import SLASH_COMMENTS, WORD, Span, Syntax, blanked, closed, cut
+from rolling.languages.source import SLASH_COMMENTS, WORD, Span, Syntax, blanked, bracket_end, cut
 from rolling.paths import join_path
 from rolling.shell.scripts import in_folder
 
@@ -130,12 +130,12 @@ def _pest_cases(text: str) -> Iterator[tuple[str, Span]]:
     code = blanked(text, Php.syntax)
     for call in phpunit.PEST_CASE.finditer(text):
         start = call.start("function")
-        end = closed(code, start)
+        end = bracket_end(code, start)
         is_in_comment_or_string = not code.startswith(call["function"], start)
         if not end or is_in_comment_or_string:
             continue
         while _CHAINED_CALL.match(code, end):
-            end = closed(code, end) or len(code)
+            end = bracket_end(code, end) or len(code)
         between_quotes = call["title"][1:-1]
         title = re.sub(r"""\\(['"\\])""", r"\1", between_quotes)
         if call["function"] == "it":

@@ -84,6 +84,7 @@ class Language(Protocol):
     compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
     inline_marks: Words = ()  # a source file that has tests of its own contains one of these
     index: str = ""  # the stem of a file that stands for its folder, such as `__init__`
+    call_method: str = ""  # the method by which an object is called as if it were a function
     constructor: str = ""  # the name of a constructor, unless that is the name of its class
     stub: str = ""  # a body that says "not implemented". With none, no function is rebuilt
 
@@ -206,6 +207,14 @@ class Runner(Protocol):
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         """Return the words of a call, changed to run the tests with these ids and few others."""
         return words
+
+    def test_id(self, definition: Definition) -> str:
+        """Return as much of a test's id as `only` needs, or nothing if this defines no test."""
+        return ""
+
+    def workers(self, launch: Launch, count: int) -> Words:
+        """Return the words that make it use so many processes, if it would not anyway."""
+        return ()
 
     def prepare(self, request: Request) -> None:
         """Switch off what would pick, cache or rewrite its results.

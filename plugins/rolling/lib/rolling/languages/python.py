@@ -71,6 +71,7 @@ class Python(Language):
         offline={"UV_OFFLINE": "1", "PIP_NO_INDEX": "1"},
     )
     index = "__init__"
+    call_method = "__call__"
     constructor = "__init__"
     unbound = "is not defined|cannot import name"
     stub = "raise NotImplementedError"

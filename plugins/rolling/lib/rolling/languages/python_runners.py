@@ -14,9 +14,10 @@ from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route, 
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail
 from rolling.languages.results import Run
+from rolling.languages.source import Definition
 from rolling.paths import join_path
 from rolling.shell.globs import within
-from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS
+from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS, read_project_file
 
 SUFFIXES = (".py", ".pyi")
 
@@ -28,6 +29,10 @@ _IGNORED_PATH = re.compile(r" --ignore[= ](\S+)")
 _NOX = re.compile(r"(?<![\w./=-])nox(?= |$)(?! nox)")
 # Where tox looks for `pass_env`, in tox.ini, tox.toml and pyproject.toml.
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
+_ADDED_OPTIONS = re.compile(r"(?m)^addopts\b.*(?:\n[ \t]+.*)*")
+_XDIST_OPTION = re.compile(
+    r"""(?<![^\s"'=])(-n ?=?|--numprocesses[ =])["', ]*(\d|auto|logical|\$)"""
+)
 _UNITTEST_OPTIONS_WITH_VALUES = ("-k", "-p", "-s", "-t")
 
 
@@ -89,6 +94,18 @@ class Pytest(_PythonRunner):
             *earlier_words, by_file = words  # `select` has added an expression already
             return (*earlier_words, f"({by_file}) and ({wanted})")
         return (*words, "-k", wanted)
+
+    def test_id(self, definition: Definition) -> str:
+        if not definition.name.startswith("test"):
+            return ""
+        return "::".join(["", *definition.owners, definition.name])
+
+    def workers(self, launch: Launch, count: int) -> Words:
+        if count > 1:
+            return (f"--numprocesses={count}",)
+        texts = [read_project_file(launch.directory, name) for name in (*self.settings, "tox.ini")]
+        options = [" ".join(launch.words), *_ADDED_OPTIONS.findall("\n".join(texts))]
+        return ("-n0",) if any(map(_XDIST_OPTION.search, options)) else ()
 
     def ask(self, request: Request) -> None:
         essential_flags = [f"--junitxml={request.report}", "--maxfail=0"]
@@ -162,6 +179,18 @@ class Unittest(_PythonRunner):
         if _has_keyword_filter(launch):
             return words  # ours would add to the command's own
         return (*words, *(f"-k*{test}" for test in tests))
+
+    def test_id(self, definition: Definition) -> str:
+        if not definition.name.startswith("test"):
+            return ""
+        return ".".join([*definition.owners, definition.name])
+
+    def workers(self, launch: Launch, count: int) -> Words:
+        """Only Django's runner has workers."""
+        is_parallel = any(word.startswith("--parallel") for word in launch.words)
+        if "unittest" in launch.words or (count == 1 and not is_parallel):
+            return ()
+        return (f"--parallel={count}",)
 
     def ask(self, request: Request) -> None:
         launch = request.launch

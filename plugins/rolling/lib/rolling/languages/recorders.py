@@ -77,6 +77,11 @@ class RecordingRequest:
         }
         (self.folder / "wanted.json").write_text(json.dumps(wanted))
 
+    def clear(self) -> None:
+        """Forget the events so far, since the run is to be made again."""
+        for file in self.folder.glob("*.jsonl"):
+            file.unlink()
+
     def events(self) -> Iterator[Event]:
         """Yield the events that the run has left."""
         for file in sorted(self.folder.glob("*.jsonl")):

@@ -46,6 +46,10 @@ class Failure(Record):
     message: str
     names: list[str] = field(default_factory=list)  # what the message says is missing
 
+    @property
+    def is_assertion(self) -> bool:
+        return bool(_ASSERTION.match(self.message))
+
 
 @dataclass
 class Run(Record):

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from rolling.languages import bodies, ruby_cases, ruby_source
 from rolling.languages.project import Guess, Project, Purpose
-from rolling.languages.protocols import INSIDE, Language, Paths, Request, Runner, Toolchain
-from rolling.languages.recorders import Detail, RecordingRequest
+from rolling.languages.protocols import Language, Paths, Toolchain
 from rolling.languages.results import Signs
 from rolling.languages.ruby_runners import Minitest, RSpec
 from rolling.languages.ruby_source import METHOD_HEADING, OPERATOR
@@ -27,30 +26,9 @@ _CUSTOM_SPEC_TASK = re.compile(
 )
 
 
-class _Recorded(Runner):
-    """The recording of either runner, since one recorder serves both."""
-
-    records = Detail.CALLS
-
-    def record(self, request: Request, recording: RecordingRequest) -> None:
-        # By its path, the recorder is found even in a process that a test starts with another
-        # RUBYLIB. RUBYOPT cannot hold a space, though.
-        recorder = INSIDE / "rolling_recorder.rb"
-        name = recorder.stem if re.search(r"\s", str(recorder)) else recorder
-        request.extend("RUBYOPT", f"-r{name}", first=True)
-
-
-class _RecordedRSpec(_Recorded, RSpec):
-    """RSpec, with the recorder."""
-
-
-class _RecordedMinitest(_Recorded, Minitest):
-    """Minitest, with the recorder."""
-
-
 class Ruby(Language):
     suffixes = (".rb",)
-    runners = (_RecordedRSpec(), _RecordedMinitest())
+    runners = (RSpec(), Minitest())
     own_names = r"initialize|to_[sah]|inspect|method_missing|respond_to(_missing)?\??|hash|each"
     browser = r"\bselenium\b|\bjs: true\b|SystemTestCase|type: :system"
     paths = Paths(
@@ -72,6 +50,7 @@ class Ruby(Language):
         },
         offline={"BUNDLE_AUTO_INSTALL": "false"},
     )
+    call_method = "call"
     constructor = "initialize"
     stub = "raise NotImplementedError"
     syntax = ruby_source.SYNTAX

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from rolling.languages import reports
 from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run
 
 # A Ruby program that loads the whole suite, for a project that has no task to run it.
@@ -25,6 +26,7 @@ class _RubyRunner(Runner):
     """What the two runners share, since one hook serves both."""
 
     hook = "RUBYOPT"
+    records = Detail.CALLS
 
     def prepare(self, request: Request) -> None:
         request.extend("RUBYLIB", str(INSIDE), os.pathsep)  # RUBYOPT cannot hold a space
@@ -44,6 +46,13 @@ class _RubyRunner(Runner):
 
     def read(self, run: Run, report: str, output: str) -> None:
         reports.lines(run, report)
+
+    def record(self, request: Request, recording: RecordingRequest) -> None:
+        # By its path, the recorder is found even in a process that a test starts with another
+        # RUBYLIB. RUBYOPT cannot hold a space, though.
+        recorder = INSIDE / "rolling_recorder.rb"
+        name = recorder.stem if re.search(r"\s", str(recorder)) else recorder
+        request.extend("RUBYOPT", f"-r{name}", first=True)
 
 
 class RSpec(_RubyRunner):

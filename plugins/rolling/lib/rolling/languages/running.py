@@ -22,13 +22,16 @@ from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Command, Failure, FailureKind, Run
-from rolling.shell.scripts import ARGUMENTS, Scripts
+from rolling.shell.scripts import ARGUMENTS, Scripts, read_project_file
 from rolling.system import process
 from rolling.text import tail
 
 # Where a command takes its arguments: `$@`, `${@}` or `$*`.
 _USES_ARGUMENTS = re.compile(r"\$\{?[@*]")
 _ARGUMENTS_WITH_QUOTES = re.compile(r'"?\$\{?[@*]\}?"?')
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_SETS_VARIABLES = re.compile(r"(?m)^[^\t#].*=|^(export|-?include|\.EXPORT_ALL)")
+_PLAIN_WORDS = re.compile(r"[\w ./=:,-]+")
 _CONTROL_CHARACTERS = re.compile(r"[\x0e-\x1f]")
 # How many characters are kept of the start of a run's output, and of its end.
 _OUTPUT_HEAD = 4000
@@ -63,8 +66,20 @@ def select(
 
     A call is the key of a command, and the words to give it. A file that nothing runs is left out.
     """
+    calls = []
+    for key, paths in assign(root, commands, tests).items():
+        launch = launch_of(root, commands[key])
+        its_tests = {_from_runners_folder(launch, path): tests[path] for path in paths}
+        calls += [(key, words) for words in _words(launch, its_tests)]
+    return list(dict.fromkeys(calls))
+
+
+def assign(
+    root: Path, commands: Mapping[str, Command], tests: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Return the paths of `tests` under the key of the command that suits each best."""
     launches = {key: launch_of(root, command) for key, command in commands.items()}
-    tests_by_command: dict[str, dict[str, str]] = {}
+    paths_by_key: dict[str, list[str]] = {}
     for path, text in tests.items():
         ranks = {}
         for key, launch in launches.items():
@@ -72,14 +87,17 @@ def select(
                 ranks[key] = _rank(f"{key} {commands[key].shell}", launch, path)
         if ranks:
             best = max(ranks, key=lambda key: ranks[key])
-            relative_path = _from_runners_folder(launches[best], path)
-            tests_by_command.setdefault(best, {})[relative_path] = text
+            paths_by_key.setdefault(best, []).append(path)
+    return paths_by_key
 
-    calls = []
-    for key, its_tests in tests_by_command.items():
-        for words in _words(launches[key], its_tests):
-            calls.append((key, words))
-    return list(dict.fromkeys(calls))
+
+def with_workers(root: Path, command: Command, words: Sequence[str], count: int) -> Words:
+    """Return the words of a call, changed to use so many processes if the runner can be told."""
+    launch = launch_of(root, command)
+    # Words for a command that has none of its own might take the place of its default tests.
+    if not launch.reached or launch.stems or not (words or launch.route is Route.HOOK):
+        return tuple(words)
+    return (*words, *launch.runner.workers(launch, count))
 
 
 def only(root: Path, command: Command, words: Sequence[str], tests: Sequence[str]) -> Words:
@@ -233,7 +251,26 @@ def _container_report(launch: Launch) -> Iterator[Path | None]:
 
 def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
     """Return a line that a person can type to run these tests, if perhaps with others."""
-    return _line(command, launch_of(root, command), words)
+    launch = launch_of(root, command)
+    if words and not launch.passes_arguments and _only_starts_runner(launch, command):
+        line = shlex.join([*launch.words, *words])
+        return f"(cd {shlex.quote(launch.folder)} && {line})" if launch.folder else line
+    return _line(command, launch, words)
+
+
+def _only_starts_runner(launch: Launch, command: Command) -> bool:
+    """Say whether a make target is nothing but its runner's line, which can then be typed itself.
+
+    Any variable or other step might be what keeps the tests off real data.
+    """
+    steps = Scripts(launch.root, [], deep=True).steps(command.shell)
+    if len(steps) != 1 or launch.operands or launch.call_chain[:1] != ("make",):
+        return False
+    makefiles = [read_project_file(launch.directory, name) for name in _MAKEFILES]
+    has_variables = _SETS_VARIABLES.search("\n".join(makefiles))
+    if has_variables or "=" in command.shell:
+        return False
+    return bool(_PLAIN_WORDS.fullmatch(" ".join(launch.words)))
 
 
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:

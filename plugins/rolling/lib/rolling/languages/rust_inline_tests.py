@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from rolling.languages.source import Syntax, blanked, closed
+from rolling.languages.source import Syntax, blanked, bracket_end
 
 ModulePath = tuple[str, ...]  # the `mod` blocks around something, outermost first
 
@@ -101,7 +101,7 @@ def _scan(text: str, syntax: Syntax) -> tuple[list[_Item], dict[ModulePath, int]
         bracket = token.end() - 1
         if token["module"]:
             module = (*module, token["module"])
-            block_end = closed(code, bracket)
+            block_end = bracket_end(code, bracket)
             module_ends[module] = block_end - 1 if block_end else len(code)
             position = token.end()
         elif token[0] == "#[":
@@ -121,7 +121,7 @@ def _scan(text: str, syntax: Syntax) -> tuple[list[_Item], dict[ModulePath, int]
 
 def _past_brackets(code: str, opening: int) -> int:
     """Return the position after a pair of brackets, or the end of the code if it is not closed."""
-    return closed(code, opening) or len(code)
+    return bracket_end(code, opening) or len(code)
 
 
 def _past_attributes(code: str, first_bracket: int) -> int:

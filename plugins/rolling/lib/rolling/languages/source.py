@@ -156,7 +156,7 @@ def braced_definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
         if not heading:
             continue
         start = brace - len(lead_in.lstrip())
-        end = closed(code, brace)
+        end = bracket_end(code, brace)
         owners = _still_open(enclosing, start)
         if end and len(owners) < DEEPEST:
             definition = _definition(heading, owners, start, end)
@@ -175,7 +175,7 @@ def _opening_braces(code: str) -> Iterator[tuple[str, int]]:
         lead_in += code[position : delimiter.start()]
         position = delimiter.end()
         if delimiter[0] == "(":
-            end = closed(code, delimiter.start())
+            end = bracket_end(code, delimiter.start())
             if end:
                 blanks = " " * (end - position - 1)
                 lead_in += f"({blanks})"
@@ -244,7 +244,7 @@ def _string_or_comment(syntax: Syntax) -> re.Pattern[str]:
     return re.compile(f"{syntax.strings}|(?P<comment>{syntax.comments})")
 
 
-def closed(code: str, opening: int) -> int:
+def bracket_end(code: str, opening: int) -> int:
     """Return the position just past the partner of the first bracket from `opening` on, or 0."""
     bracket = _BRACKET.search(code, opening)
     if not bracket:

@@ -8,8 +8,8 @@ from rolling.records import Record
 
 
 def path_of(function: str) -> str:
-    """Return the file of a function."""
-    return function.rpartition("#")[0]
+    """Return the file of a function. Given a path alone, return that."""
+    return function.rpartition("#")[0] or function
 
 
 def name_of(function: str) -> str:
@@ -26,6 +26,15 @@ class RecordedTest:
     # The functions that the test itself reached, in the order of their first calls. Each has the
     # function that made that call, which is earlier in the order, or "" if the test made it.
     callers: dict[str, str]
+    failed: bool = False
+
+    def depths(self) -> dict[str, int]:
+        """Return how many of the project's functions stand between the test and each function."""
+        depths = {"": -1}
+        for function, caller in self.callers.items():
+            depths[function] = depths[caller] + 1
+        del depths[""]
+        return depths
 
     def path_to(self, function: str) -> list[str]:
         """Return the calls that lead from the test to a function, ending with that function."""
@@ -45,9 +54,12 @@ class RecordedFile(Record):
     test_count: int
     seconds: float  # what its tests took
     start_seconds: float  # what the runner took besides, in the run that recorded it
-    functions: list[str]  # reached by the tests themselves
+    functions: dict[str, int]  # reached by the tests themselves, each with its least depth
     fixtures: list[str]  # reached as they were set up and torn down
     startup: list[str]  # reached before any test, as in an import
     digests: dict[str, str]  # of this file, and of each that it reached
     problem: str  # why its tests may reach more than this, as when one of them failed
     made_at: float  # by `time.time`
+    # If its run was stopped, the seconds that it had. It is recorded again once it can have more.
+    stopped_after: float
+    size: int  # of its text, by which the time of a file that is not recorded is estimated

@@ -41,25 +41,25 @@ def records(
             _add(by_file[event["file"]], event, files, sources)
 
     in_tests = sum(sum(seen.seconds.values()) for seen in by_file.values())
+    start_seconds = 0 if run.timed_out else max(0, run.seconds - in_tests)
     for path in request.tests:
         seen = by_file[path]
-        tests = _tests(seen, detail, files)
-        functions: dict[str, str] = {}
-        for test in tests:
-            functions.update(test.callers)
+        tests = _tests(seen, detail, files, run)
         reached_paths = sorted({path, *seen.paths, *startup.paths})
         recorded = RecordedFile(
             path=path,
             detail=detail,
             test_count=len(tests),
             seconds=round(sum(seen.seconds.values()), 3),
-            start_seconds=round(max(0, run.seconds - in_tests), 3),
-            functions=list(functions),
+            start_seconds=round(start_seconds, 3),
+            functions=_least_depths(tests),
             fixtures=sorted(seen.shared),
             startup=sorted(startup.shared),
             digests={each: files.digest(each) for each in reached_paths},
             problem=_problem(path, tests, run),
             made_at=time.time(),
+            stopped_after=run.seconds / len(request.tests) if run.timed_out else 0,
+            size=files.size(path),
         )
         yield recorded, tests
 
@@ -83,18 +83,28 @@ def _add(seen: _Seen, event: Event, files: WorkingFiles, sources: set[str]) -> N
         callers[function] = caller if caller in callers else ""
 
 
-def _tests(seen: _Seen, detail: Detail, files: WorkingFiles) -> list[RecordedTest]:
+def _tests(seen: _Seen, detail: Detail, files: WorkingFiles, run: Run) -> list[RecordedTest]:
     tests = []
     for test, seconds in seen.seconds.items():
         callers = seen.callers.get(test, {})
         if detail is Detail.FUNCTIONS:
             callers = source_order.callers(files, list(callers))
-        tests.append(RecordedTest(test, round(seconds, 4), callers))
+        tests.append(RecordedTest(test, round(seconds, 4), callers, test in run.failed))
     return tests
+
+
+def _least_depths(tests: list[RecordedTest]) -> dict[str, int]:
+    least: dict[str, int] = {}
+    for test in tests:
+        for function, depth in test.depths().items():
+            least[function] = min(depth, least.get(function, depth))
+    return least
 
 
 def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
     """Return why a file's tests may reach more than they were seen to, if there is a reason."""
+    if run.timed_out:
+        return f"it was stopped after {run.seconds:.0f} s, before all of its tests had ended"
     if not tests and run.errors:
         return f"it did not run: {short(run.errors[0].message, 200)}"
     if not tests and (run.passed or run.failed):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
@@ -11,6 +12,7 @@ from typing import Any
 
 from rolling import languages
 from rolling.languages.source import Definition, Function, blanked
+from rolling.recording.model import path_of
 
 
 class WorkingFiles:
@@ -31,25 +33,55 @@ class WorkingFiles:
         """Return `PATH#SYMBOL` for a function as a recorder gives it, if it is in the file."""
         return self._pointer_at(*place)
 
+    def function(self, pointer: str) -> Function | None:
+        """Return the function that `PATH#SYMBOL` names, if the file has it."""
+        path, _, symbol = pointer.rpartition("#")
+        return self.functions(path).get(symbol)
+
+    def has(self, pointer: str) -> bool:
+        """Say whether the file still defines what `PATH#SYMBOL` names."""
+        return self._definition(pointer) is not None
+
     def line(self, pointer: str) -> int:
         """Return the line that has a function's name, or 0 if the function is not there."""
-        path, _, symbol = pointer.rpartition("#")
-        function = self.functions(path).get(symbol)
-        if function is None:
+        definition = self._definition(pointer)
+        if definition is None:
             return 0
-        code = self.code(path)
-        heading = code[function.definition.start : function.body[0]]
-        decorators = heading.rpartition(f" {function.name}")[0]
-        return code.count("\n", 0, function.definition.start + len(decorators)) + 1
+        code = self.code(path_of(pointer))
+        # The definition begins with its decorators, which may have the name in them too.
+        heading = re.compile(rf"(?m)^(?![ \t]*@).*?(?<![\w$]){re.escape(definition.name)}")
+        line_start = code.rfind("\n", 0, definition.start) + 1
+        found = heading.search(code, line_start, definition.end)
+        return code.count("\n", 0, found.start() if found else definition.start) + 1
 
     def body(self, pointer: str) -> str:
         """Return a function's body, without its comments and strings."""
-        path, _, symbol = pointer.rpartition("#")
-        function = self.functions(path).get(symbol)
-        if function is None:
+        function = self.function(pointer)
+        definition = self._definition(pointer)
+        if definition is None:
             return ""
-        start, end = function.body
-        return self.code(path)[start:end]
+        start, end = function.body if function else definition.span
+        return self.code(path_of(pointer))[start:end]
+
+    def source(self, pointer: str) -> str:
+        """Return the whole text of a function, with its comments."""
+        definition = self._definition(pointer)
+        return self.text(path_of(pointer))[definition.start : definition.end] if definition else ""
+
+    def size(self, path: str) -> int:
+        """Return a file's length in bytes."""
+        try:
+            return (self._root / path).stat().st_size
+        except OSError:
+            return 0
+
+    def _definition(self, pointer: str) -> Definition | None:
+        function = self.function(pointer)
+        if function:
+            return function.definition
+        path, _, symbol = pointer.rpartition("#")
+        named = [each for each in self._definitions(path) if _symbol_of(each) == symbol]
+        return named[0] if named else None
 
     def _bytes(self, path: str) -> bytes:
         try:
@@ -94,8 +126,7 @@ class WorkingFiles:
             return ""
         named = [candidate for candidate in candidates if candidate.name == name]
         innermost = max(named or candidates, key=lambda candidate: candidate.start)
-        symbol = ".".join([*innermost.owners[-1:], innermost.name])
-        return f"{path}#{symbol}"
+        return f"{path}#{_symbol_of(innermost)}"
 
     def _around(self, path: str, line: int, definitions: list[Definition]) -> list[Definition]:
         """Return the definitions that have any of this line in them."""
@@ -104,3 +135,7 @@ class WorkingFiles:
             return []
         first, last = starts[line - 1], starts[line]
         return [each for each in definitions if each.start < last and first < each.end]
+
+
+def _symbol_of(definition: Definition) -> str:
+    return ".".join([*definition.owners[-1:], definition.name])

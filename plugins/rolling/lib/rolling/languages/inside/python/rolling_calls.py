@@ -63,7 +63,8 @@ def _arguments(frame):
 class CallWatcher:
     """Reports every call that a test itself makes, and what came of it."""
 
-    def __init__(self, emit, source_function, profile_all_threads):
+    def __init__(self, emit, source_function, profile_all_threads, only):
+        self.only = only
         self.emit = emit
         self.source_function = source_function
         self.profile_all_threads = profile_all_threads
@@ -74,9 +75,13 @@ class CallWatcher:
 
     def watch(self, moment):
         """Begin or stop, as this part of the test requires."""
-        self.is_watching = moment["part"] == "own"
+        self.is_watching = moment["part"] == "own" and self.is_wanted(moment["test"])
         if moment["part"] != "startup":  # A fixture may start a thread that serves the test.
             self.profile_all_threads(self.on_profile)
+
+    def is_wanted(self, test):
+        """Say whether this is the test asked for, of whose id only the end may be known."""
+        return test.endswith(self.only) or test.partition("[")[0].endswith(self.only)
 
     def on_profile(self, frame, event, value):
         if not self.is_watching:

@@ -249,7 +249,7 @@ def _watcher():
         return _ReachWatcher()
     from rolling_calls import CallWatcher
 
-    return CallWatcher(emit, source_function, profile_all_threads)
+    return CallWatcher(emit, source_function, profile_all_threads, _WANTED["only"])
 
 
 _timeline = _Timeline(_watcher())

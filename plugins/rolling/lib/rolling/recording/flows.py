@@ -1,0 +1,129 @@
+"""A flow starts where tests enter the project, as at a view, and holds what that calls."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from rolling import languages
+from rolling.recording.model import RecordedFile, RecordedTest, name_of, path_of
+from rolling.recording.reach import Reach
+from rolling.recording.working_files import WorkingFiles
+
+# A function that this share of all flows use is a helper, and no step of any of them.
+_HELPER_SHARE = 0.25
+_FEWEST_FLOWS_FOR_HELPERS = 12
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The way that one test took through a flow."""
+
+    path: str  # the test's file
+    test: RecordedTest
+    steps: dict[str, int]  # the functions in the order of their first calls, each with its depth
+
+    @property
+    def name(self) -> str:
+        """What `rolling trace --test` takes."""
+        return self.test.id or self.path
+
+
+@dataclass(frozen=True)
+class Flow:
+    entry: str
+    passages: list[Passage]  # those that pass first, and then the fullest
+
+    @property
+    def functions(self) -> list[str]:
+        """Every step that some test took, in the order of the fullest."""
+        steps: dict[str, int] = {}
+        for passage in self.passages:
+            steps.update(passage.steps)
+        return list(steps)
+
+
+def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
+    """Return the flows in these records, those with the most tests first."""
+    by_entry: dict[str, list[Passage]] = {}
+    for record in records:
+        for test in reach.recording.tests_of(record.path):
+            for steps in _main_ways(reach.working, test):
+                entry = next(iter(steps))
+                by_entry.setdefault(entry, []).append(Passage(record.path, test, steps))
+
+    helpers = _helpers(by_entry)
+    flows = []
+    for entry, passages in by_entry.items():
+        if reach.working.has(entry):
+            trimmed = [_without(passage, helpers - {entry}) for passage in passages]
+            trimmed.sort(key=lambda passage: (passage.test.failed, -len(passage.steps)))
+            flows.append(Flow(entry, trimmed))
+    return sorted(flows, key=lambda flow: -len(flow.passages))
+
+
+def _main_ways(working: WorkingFiles, test: RecordedTest) -> list[dict[str, int]]:
+    """Return the steps below the entry that a test is about, or each entry of a whole file.
+
+    A test also calls the project to prepare and to look, so the entry that does most is taken.
+    """
+    callees: dict[str, list[str]] = {}
+    for function, caller in test.callers.items():
+        callees.setdefault(caller, []).append(function)
+    ways = [_steps_from(entry, callees, 0) for entry in _entries(working, callees, "")]
+    if not test.id or not ways:
+        return ways
+    return [max(reversed(ways), key=len)]
+
+
+def _entries(working: WorkingFiles, callees: dict[str, list[str]], caller: str) -> list[str]:
+    """Return what a test called, looking through middleware and the wrappers of decorators."""
+    entries = []
+    for function in callees.get(caller, ()):
+        if caller and _names(working, caller, function):
+            continue  # It is the wrapper's own work, and not what the wrapper was handed.
+        wrapped = _entries(working, callees, function) if _may_wrap(working, function) else []
+        entries += wrapped or [function]
+    return entries
+
+
+def _may_wrap(working: WorkingFiles, function: str) -> bool:
+    """Say whether a function is of a sort that passes a call on to whatever it was given."""
+    path = path_of(function)
+    if "middleware" in function.lower() or name_of(function) == languages.of(path).call_method:
+        return True
+    owner = function.rpartition("#")[2].rpartition(".")[0]
+    return any(each.name == owner for each in working.functions(path).values())
+
+
+def _names(working: WorkingFiles, caller: str, function: str) -> bool:
+    mention = rf"(?<![\w$]){re.escape(name_of(function))}(?![\w$])"
+    return bool(re.search(mention, working.body(caller)))
+
+
+def _steps_from(function: str, callees: dict[str, list[str]], depth: int) -> dict[str, int]:
+    steps = {function: depth}
+    for callee in callees.get(function, ()):
+        steps.update(_steps_from(callee, callees, depth + 1))
+    return steps
+
+
+def _helpers(by_entry: dict[str, list[Passage]]) -> set[str]:
+    if len(by_entry) < _FEWEST_FLOWS_FOR_HELPERS:
+        return set()
+    flows_using: Counter[str] = Counter()
+    for passages in by_entry.values():
+        flows_using.update(set().union(*(passage.steps for passage in passages)))
+    most = _HELPER_SHARE * len(by_entry)
+    return {function for function, count in flows_using.items() if count > most}
+
+
+def _without(passage: Passage, helpers: set[str]) -> Passage:
+    """Leave out the helpers, and move what they called up into their place."""
+    steps = {}
+    for function in passage.steps:
+        if function not in helpers:
+            above = [each for each in passage.test.path_to(function) if each in steps]
+            steps[function] = len(above)
+    return Passage(passage.path, passage.test, steps)

@@ -1,0 +1,183 @@
+"""Matching a question in plain words to functions, test files and flows.
+
+A word counts for more the fewer of the project's functions have it, and for most in a name.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from rolling import languages
+from rolling.recording.flows import Flow, Passage
+from rolling.recording.model import path_of
+from rolling.recording.reach import Reach
+from rolling.text import words
+
+# These words ask a question or state a goal, and say nothing of what it is about.
+_ASKING = re.compile(
+    "a|about|after|all|am|an|and|any|are|as|at|be|becomes?|been|before|but|by|can|code|comes?|"
+    "could|do|does|done|during|each|explain|for|from|gets?|go|goes|going|happens?|has|have|here|"
+    "how|i|if|in|into|is|it|its|know|learn|like|made|makes?|me|my|needs?|new|of|on|once|one|or|"
+    "our|out|over|should|show|so|some|that|the|their|them|then|there|these|they|this|through|to|"
+    "understand|up|used?|wants?|was|way|we|what|when|where|which|who|why|will|with|work|working|"
+    "works|would|you"
+)
+_ENDING = re.compile(r"(?<=\w{3})(ications?|ations?|ions?|ings?|ers?|ies|ied|ed|es|e|y|(?<!s)s)$")
+_DOUBLED = re.compile(r"([bdgmnprt])\1$")  # as in `tagg`, from `tagging`
+_SHORTEST_INSIDE = 5  # A shorter stem would be found inside other words, as `ping` in `mapping`.
+_MOST_SOURCES = 3000
+_BEST_FUNCTIONS = 12
+
+# How much a word counts in each part of a function, of a flow and of a test file.
+_IN_NAME = 1.0
+_IN_PATH = 0.7
+_IN_TEXT = 0.6  # if it is there many times
+_PER_DEPTH = 0.7
+_IN_TEST_NAME = 0.6
+_ELSEWHERE_TOO = 0.3  # of what it counts for in the second best part
+
+
+@dataclass(frozen=True)
+class Match:
+    """A flow, and the test whose way through it fits a question best."""
+
+    flow: Flow
+    passage: Passage
+    score: float
+
+
+class Question:
+    def __init__(self, reach: Reach, text: str) -> None:
+        self._reach = reach
+        telling = [word for word in words(text) if not _ASKING.fullmatch(word)]
+        self.terms = list(dict.fromkeys(map(stem, telling)))
+        self._patterns = {term: _pattern(term) for term in self.terms}
+        self._in_function = cache(self._weigh_function)
+
+    def functions(self) -> list[str]:
+        """Return the functions that have any of the question's words, the best first."""
+        scores = {function: self._total(self._in_function(function)) for function in self._found}
+        return sorted(filter(scores.__getitem__, scores), key=lambda function: -scores[function])
+
+    def test_files(self) -> list[str]:
+        """Return the test files that are likeliest to show the answer, the best first."""
+        scores: Counter[str] = Counter()
+        by_words = {}
+        for path in self._reach.test_files:
+            in_text = self._counts(self._reach.working.text(path))
+            parts = [self._presence(path, _IN_PATH), _by_frequency(in_text, _IN_TEXT)]
+            by_words[path] = self._total(_combined(parts))
+        ranked = sorted(filter(by_words.__getitem__, by_words), key=lambda path: -by_words[path])
+        _add_ranking(scores, ranked, weight=2)
+
+        best = self.functions()[:_BEST_FUNCTIONS]
+        self._reach.prepare({path_of(function) for function in best})
+        for rank, function in enumerate(best):
+            files = [file.path for file in self._reach.files([function])]
+            _add_ranking(scores, files[:2], weight=4 / (rank + 4))
+        return [path for path, _ in scores.most_common()]
+
+    def matches(self, flows: list[Flow]) -> list[Match]:
+        """Return the flows that have any of the question's words, the best first."""
+        found = []
+        for flow in flows:
+            passing = [passage for passage in flow.passages if not passage.test.failed]
+            scored = [Match(flow, each, self._score(each)) for each in passing or flow.passages]
+            best = max(scored, key=lambda match: match.score)
+            if best.score:
+                found.append(best)
+        return sorted(found, key=lambda match: -match.score)
+
+    def _score(self, passage: Passage) -> float:
+        parts = [self._presence(f"{passage.path} {passage.test.id}", _IN_TEST_NAME)]
+        for function, depth in passage.steps.items():
+            weights = self._in_function(function)
+            parts.append({term: weights[term] * _PER_DEPTH**depth for term in weights})
+        # A flow of one or two small steps has little to explain.
+        lines = sum(self._reach.working.source(each).count("\n") for each in passage.steps)
+        substance = min(1, math.log(2 + lines) / math.log(60))
+        return self._total(_combined(parts)) * substance
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        kinds = self._reach.repo.kinds
+        code = [path for path in self._reach.paths if languages.is_code(path)]
+        return [path for path in code if kinds.is_product(path)]
+
+    @cached_property
+    def _found(self) -> list[str]:
+        """The functions of the source files that have any of the words."""
+        working = self._reach.working
+        by_path = sorted(self._sources, key=lambda path: not self._counts(path))
+        functions = []
+        for path in by_path[:_MOST_SOURCES]:
+            text = working.text(path).lower()
+            if self._counts(path) or any(term in text for term in self.terms):
+                functions += [f"{path}#{symbol}" for symbol in working.functions(path)]
+        return functions
+
+    @cached_property
+    def _rarity(self) -> dict[str, float]:
+        having: Counter[str] = Counter()
+        for function in self._found:
+            having.update(self._in_function(function).keys())
+        everything = len(self._found) + len(self._sources)
+        return {term: math.log(1 + everything / (having[term] + 10)) for term in self.terms}
+
+    def _weigh_function(self, function: str) -> dict[str, float]:
+        """Return how much of each word a function has."""
+        path, _, symbol = function.rpartition("#")
+        in_text = self._counts(self._reach.working.source(function))
+        parts = [self._presence(symbol, _IN_NAME), self._presence(path, _IN_PATH)]
+        return _combined([*parts, _by_frequency(in_text, _IN_TEXT)])
+
+    def _counts(self, text: str) -> Counter[str]:
+        lower = text.lower()
+        present = [term for term in self.terms if term in lower]
+        spaced = " ".join(words(text)) if present else ""
+        return +Counter({term: len(self._patterns[term].findall(spaced)) for term in present})
+
+    def _presence(self, text: str, weight: float) -> dict[str, float]:
+        return dict.fromkeys(self._counts(text), weight)
+
+    def _total(self, weights: dict[str, float]) -> float:
+        return sum(self._rarity[term] * weight for term, weight in weights.items())
+
+
+def stem(word: str) -> str:
+    """Return what the forms of a word have in common, as `notif` for `notify` and `notified`."""
+    shorter = _ENDING.sub("", word)
+    return _DOUBLED.sub(r"\1", shorter) if shorter != word else word
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    """Return a pattern for a stem in a text of lower-case words."""
+    if len(term) >= _SHORTEST_INSIDE:
+        return re.compile(re.escape(term))
+    return re.compile(rf"\b{re.escape(term)}\w?(?:ings?|ers?|ions?|ed|es|e|s|y)?\b")
+
+
+def _by_frequency(counts: Counter[str], most: float) -> dict[str, float]:
+    return {term: most * count / (count + 2) for term, count in counts.items()}
+
+
+def _combined(parts: list[dict[str, float]]) -> dict[str, float]:
+    """Give each word its best weight in any part, and a little of its second best."""
+    by_term: dict[str, list[float]] = {}
+    for part in parts:
+        for term, weight in part.items():
+            by_term.setdefault(term, [0.0]).append(weight)
+    combined = {}
+    for term, weights in by_term.items():
+        best, second, *_ = sorted(weights, reverse=True)
+        combined[term] = best + _ELSEWHERE_TOO * second
+    return combined
+
+
+def _add_ranking(scores: Counter[str], paths: list[str], weight: float) -> None:
+    for rank, path in enumerate(paths):
+        scores[path] += round(1000 * weight / (rank + 2))

@@ -1,0 +1,242 @@
+"""The one answer to "which tests reach this?", for mining, proofs, `verify`, tickets and traces.
+
+A place is a function, as `PATH#SYMBOL`, or a whole file. The recording answers for the test files
+that it has, and a guess answers for the rest. A record that has gone stale still counts, since what
+a test used to reach is better evidence than its names are.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cache, cached_property
+from pathlib import Path
+
+from rolling.languages import Kind
+from rolling.languages.codebase import Codebase
+from rolling.languages.services import is_never_run
+from rolling.recording.guess import Guessed, Guesser, subject_of
+from rolling.recording.model import RecordedFile, path_of
+from rolling.recording.store import Recording, is_fresh
+from rolling.recording.working_files import WorkingFiles
+from rolling.system.places import state_dir
+
+_MOST_LIKELY = 10  # guessed files for one place
+_LIKELY_SHARE = 0.25  # of the best guess's score
+_CHANCE_PER_HOP = 0.8
+
+
+class Way(IntEnum):
+    """How a test file comes to reach a place, the most telling first."""
+
+    OWN = auto()  # one of its tests calls it
+    FIXTURE = auto()  # it is called as they are set up
+    STARTUP = auto()  # it is called before any test, as in an import
+    LIKELY = auto()  # this is a guess, and among the best
+    POSSIBLE = auto()  # this is a poorer guess
+
+    @property
+    def is_guess(self) -> bool:
+        return self >= Way.LIKELY
+
+
+@dataclass(frozen=True)
+class ReachingFile:
+    """A test file that reaches a place."""
+
+    path: str
+    way: Way
+    depth: int = 0  # how many of the project's functions stand between its best test and the place
+
+
+@dataclass(frozen=True)
+class ReachingTest:
+    """A recorded test that reaches a place by its own calls."""
+
+    path: str
+    id: str  # empty where the recorder goes by whole files
+    depth: int
+    seconds: float
+    failed: bool
+
+
+class Reach:
+    """Answers for the working tree as it stands, so it is good only until that changes."""
+
+    def __init__(
+        self,
+        repo: Codebase,
+        never_run: list[str] | None,
+        changed: Collection[str] = (),
+    ) -> None:
+        """Open the recording, in which the `changed` files make no record stale."""
+        self.repo = repo
+        self.recording = Recording(Path(state_dir(str(repo.common_dir)), "recording"))
+        self.working = WorkingFiles(repo.root)
+        self._never_run = never_run
+        self._changed = changed
+        self._guessers: dict[str, Guesser] = {}  # by a path that each was made for
+        self._guess = cache(self._make_guess)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The project's files, less the tests that are never run."""
+        files = set(self.repo.unignored_files())
+        paths = []
+        for path in sorted(files):
+            is_test = self.repo.kinds.of(path) is Kind.TEST
+            if not (is_test and is_never_run(path, self._never_run, files)):
+                paths.append(path)
+        return paths
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        """The test files that may be run."""
+        tests = [path for path in self.paths if self.repo.kinds.of(path) is Kind.TEST]
+        return [path for path in tests if self.working.size(path)]
+
+    def records(self) -> list[RecordedFile]:
+        """Return the records of the test files that are still there and may be run."""
+        stored = self.recording.files
+        return [stored[path] for path in self.test_files if path in stored]
+
+    def fresh_records(self) -> list[RecordedFile]:
+        """Return the records that show the tests and the code as they are now."""
+        return [record for record in self.records() if self.is_fresh(record.path)]
+
+    def is_fresh(self, path: str) -> bool:
+        """Say whether a test file has been recorded as it and the code are now."""
+        record = self.recording.files.get(path)
+        return record is not None and is_fresh(record, self.working, self._changed)
+
+    def is_known(self, path: str) -> bool:
+        """Say whether the recording can answer for a test file, so that no guess is needed."""
+        record = self.recording.files.get(path)
+        is_whole = record and record.test_count and not record.stopped_after
+        return bool(is_whole) and self.is_fresh(path)
+
+    def has_same_tests(self, path: str) -> bool:
+        """Say whether a recorded test file is as it was, whatever has become of the code."""
+        is_same = self.recording.files[path].digests[path] == self.working.digest(path)
+        return is_same or path in self._changed
+
+    def is_in_fixtures(self, path: str, places: Collection[str]) -> bool:
+        """Say whether a recorded file reaches these places as its tests are set up or loaded."""
+        record = self.recording.files[path]
+        return bool(_matcher(places)([*record.fixtures, *record.startup]))
+
+    def all_tests(self, path: str) -> list[ReachingTest]:
+        """Return every test of a recorded file."""
+        tests = self.recording.tests_of(path)
+        return [ReachingTest(path, test.id, 0, test.seconds, test.failed) for test in tests]
+
+    def files(self, places: Collection[str]) -> list[ReachingFile]:
+        """Return the test files that reach any of these places, the most direct first."""
+        recorded = self.recorded_files(places)
+        named = {each.path for each in recorded}
+        return recorded + [each for each in self.guessed_files(places) if each.path not in named]
+
+    def recorded_files(self, places: Collection[str]) -> list[ReachingFile]:
+        """Return the test files that were seen to reach any of these places."""
+        in_places = _matcher(places)
+        found = []
+        for record in self.records():
+            depths = [record.functions[each] for each in in_places(record.functions)]
+            if depths:
+                found.append(ReachingFile(record.path, Way.OWN, min(depths)))
+            elif in_places(record.fixtures):
+                found.append(ReachingFile(record.path, Way.FIXTURE))
+            elif in_places(record.startup):
+                found.append(ReachingFile(record.path, Way.STARTUP))
+        subjects = {subject_of(path_of(place)) for place in places}
+
+        def directness(file: ReachingFile) -> tuple[Way, int, bool]:
+            return file.way, file.depth, subject_of(file.path) not in subjects
+
+        return sorted(found, key=directness)
+
+    def guessed_files(self, places: Collection[str]) -> list[ReachingFile]:
+        """Return the test files that may reach these places, of those with no fresh record."""
+        if self.test_files and all(map(self.is_known, self.test_files)):
+            return []
+        self.prepare({path_of(place) for place in places})
+        scores: Counter[str] = Counter()
+        likely: set[str] = set()
+        for place in places:
+            guessed = self._guess(place)
+            scores.update(guessed.scores)
+            likely.update(_likely(guessed))
+        found = []
+        for path, _ in scores.most_common():
+            if not self.is_known(path):
+                found.append(ReachingFile(path, Way.LIKELY if path in likely else Way.POSSIBLE))
+        return sorted(found, key=lambda file: file.way)
+
+    def tests(self, places: Collection[str]) -> list[ReachingTest]:
+        """Return the recorded tests that reach these places by their own calls, most direct first.
+
+        Among equals, those come first whose files do, and then the quickest.
+        """
+        in_places = _matcher(places)
+        found = []
+        for rank, file in enumerate(self.recorded_files(places)):
+            if file.way is not Way.OWN:
+                break
+            for test in self.recording.tests_of(file.path):
+                depths = [len(test.path_to(each)) - 1 for each in in_places(test.callers)]
+                if depths:
+                    reaching = ReachingTest(
+                        file.path, test.id, min(depths), test.seconds, test.failed
+                    )
+                    found.append(((test.failed, reaching.depth, rank), reaching))
+        found.sort(key=lambda pair: pair[0])
+        return [reaching for _, reaching in found]
+
+    def chance(self, function: str) -> float:
+        """Estimate how likely it is that some test fails without a function."""
+        if self.recorded_files([function]):
+            return 1
+        if not self.guessed_files([function]):
+            return 0
+        return _CHANCE_PER_HOP ** (self._guess(function).hops + 1)
+
+    def share(self, function: str) -> float:
+        """Estimate what part of all the test files reach a function."""
+        recorded = self.recorded_files([function])
+        if any(file.way is Way.STARTUP for file in recorded):
+            return 0.9
+        share = len(recorded) / (len(self.test_files) + 3)
+        if self.guessed_files([function]):
+            return max(share, self._guess(function).share)
+        return share
+
+    def prepare(self, paths: Collection[str]) -> None:
+        """Read the files around these paths in one go, since questions about them are to come."""
+        new = [path for path in paths if path not in self._guessers]
+        if new:
+            guesser = Guesser(self.repo.kinds, self.working, self.paths, new)
+            self._guessers.update(dict.fromkeys(new, guesser))
+
+    def _make_guess(self, place: str) -> Guessed:
+        return self._guessers[path_of(place)].guess(place)
+
+
+def _likely(guessed: Guessed) -> list[str]:
+    best = guessed.scores.most_common(_MOST_LIKELY)
+    return [path for path, score in best if score >= _LIKELY_SHARE * best[0][1]]
+
+
+def _matcher(places: Collection[str]) -> Callable[[Collection[str]], list[str]]:
+    """Return a function that picks, from some functions, those that are in these places."""
+    functions = [place for place in places if path_of(place) != place]
+    prefixes = tuple(f"{place}#" for place in places if path_of(place) == place)
+
+    def pick(candidates: Collection[str]) -> list[str]:
+        picked = [function for function in functions if function in candidates]
+        if prefixes:
+            picked += [function for function in candidates if function.startswith(prefixes)]
+        return picked
+
+    return pick
