@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
-NON_TUTORING_SKILLS = ("status", "escalate")  # Typing one does not make a session the tutor.
+# Typing one of these does not make a session the tutor.
+NON_TUTORING_SKILLS = ("status", "escalate", "trace")
 
 
 class Event:

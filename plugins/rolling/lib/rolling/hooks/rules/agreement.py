@@ -26,7 +26,7 @@ def ask(event: Event) -> None:
         event.ask("Lessons run these commands, from this repository's map, on your machine:")
     for shell in shells:
         event.ask(*described(event, shell))
-    event.ask(left_out(event))
+    event.ask(agreed.RECORDED, left_out(event))
     event.ask("If you agree, you are asked again only when they change.")
 
 
@@ -54,19 +54,19 @@ def _is_at_home(event: Event) -> bool:
 
 
 def _about_to_be_agreed(event: Event) -> list[str]:
-    """Return the commands that a call of `begin`, `verify` or `seal` would record as agreed.
+    """Return the commands that a call of a verb such as `begin` would record as agreed.
 
     Running one of these verbs is what records agreement, so every spelling of it must ask.
     """
-    verbs = {verb for verb in ("begin", "verify", "seal") if event.calls(verb)}
+    verbs = {verb for verb in ("begin", "verify", "seal", "trace") if event.calls(verb)}
     if not verbs:
         return []
     exercise = event.any_exercise()
-    if not exercise or verbs == {"begin"}:
+    if not exercise or verbs == {"begin"} or (verbs == {"trace"} and _is_at_home(event)):
         return runnable(event)
     # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
     exercise_commands = list(exercise.commands.values())
-    if verbs == {"verify"} and exercise_commands and not exercise.is_ticket:
+    if verbs <= {"verify", "trace"} and exercise_commands and not exercise.is_ticket:
         return exercise_commands
     return runnable(event) + exercise_commands
 

@@ -1,0 +1,1 @@
+"""Answering "how does this work?" from runs of the project's tests."""

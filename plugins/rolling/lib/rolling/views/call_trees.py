@@ -1,0 +1,83 @@
+"""Draws calls as an indented tree, with the place of each function."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from rolling.languages.source import IDENTIFIER
+from rolling.recording import calls
+from rolling.recording.calls import TracedCall
+from rolling.recording.model import name_of, path_of
+from rolling.recording.working_files import WorkingFiles
+from rolling.text import counted, short
+
+_MOST_CALLS = 80
+_MOST_STEPS = 20
+_LONGEST_ARGUMENTS = 160
+
+
+def cited(working: WorkingFiles, function: str) -> str:
+    """Return a function's name with its file and line."""
+    return f"`{_symbol(function)}` ({_place(working, function)})"
+
+
+def of_calls(working: WorkingFiles, traced: list[TracedCall]) -> str:
+    """Draw a test's calls with their values."""
+    lines = []
+    drawn: set[str] = set()
+    for depth, call in calls.flattened(traced):
+        line = _symbol(call.function)
+        if call.args is not None:
+            arguments = ", ".join(f"{name}={value}" for name, value in call.args.items())
+            line += f"({short(arguments, _LONGEST_ARGUMENTS)})"
+        if call.raises:
+            line += " raised"
+        elif call.returns is not None:
+            line += f" -> {call.returns}"
+        if call.times > 1:
+            line += f"  x{call.times}"
+        if call.function not in drawn:
+            line += f"  {_place(working, call.function)}"
+        drawn.add(call.function)
+        lines.append((depth, line))
+    return _tree(lines, _MOST_CALLS)
+
+
+def of_steps(working: WorkingFiles, steps: Mapping[str, int]) -> str:
+    """Draw a flow's steps, which are given with their depths."""
+    lines = []
+    for function, depth in steps.items():
+        lines.append((depth, f"{_symbol(function)}  {_place(working, function)}"))
+    return _tree(lines, _MOST_STEPS)
+
+
+def named_but_not_called(working: WorkingFiles, traced: list[TracedCall]) -> list[str]:
+    """Return the functions that those which ran name in their own files, and did not call."""
+    called = dict.fromkeys(call.function for _, call in calls.flattened(traced))
+    names_called = {name_of(function) for function in called}
+    found = []
+    for function in called:
+        path = path_of(function)
+        named = set(IDENTIFIER.findall(working.body(function))) - names_called
+        for symbol, other in working.functions(path).items():
+            if other.name in named and f"{other.name}(" in working.body(function):
+                found.append(cited(working, f"{path}#{symbol}"))
+    return list(dict.fromkeys(found))
+
+
+def _tree(lines: list[tuple[int, str]], most: int) -> str:
+    """Indent each line by its depth. If there are too many, the deepest are left out."""
+    shallowest_first = sorted(range(len(lines)), key=lambda index: lines[index][0])
+    kept = [lines[index] for index in sorted(shallowest_first[:most])]
+    drawn = ["  " * depth + line for depth, line in kept]
+    if len(lines) > most:
+        drawn.append(f"[{counted(len(lines) - most, 'deeper call')} left out; --json has all]")
+    return "\n".join(drawn)
+
+
+def _symbol(function: str) -> str:
+    return function.rpartition("#")[2]
+
+
+def _place(working: WorkingFiles, function: str) -> str:
+    return f"{path_of(function)}:{working.line(function)}"
