@@ -30,7 +30,7 @@ def build(path: Path) -> Path:
 
 
 def commit(root: Path, name: str) -> str:
-    """The id of the commit that has this name in history.txt."""
+    """Return the id of the commit that has this name in history.txt."""
     position = [change.name for change in changes()].index(name)
     return _git(root, "rev-list", "--reverse", "main").split()[position]
 

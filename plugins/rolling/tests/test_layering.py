@@ -14,7 +14,7 @@ LAYERS = [
     {"cli", "hooks"},
     {"views"},
     {"tutor", "authoring"},
-    {"tickets"},
+    {"tickets", "tracing"},
     {"exercises"},
     {"learner", "recording"},
     {"maps"},
@@ -82,6 +82,7 @@ def test_only_git_knows_gits_arguments():
 def test_only_system_knows_the_operating_system():
     particular = {"fcntl", "signal", "select", "subprocess"}
     users = {name for name, imported in imports() if imported.split(".")[0] in particular}
+    users = {name for name in users if "/inside/" not in name}  # that code runs in other programs
     assert {name for name in users if package(name) != "system"} == {"git/repo"}
 
 

@@ -44,11 +44,11 @@ def test_a_file_that_has_gained_other_tests_is_never_deleted_to_hide_one(clone):
     assert outcome(clone) == ("needs-names", "then")  # a tree from before the file was there
 
 
-def test_second_runs_take_only_the_deciding_tests(clone, tmp_path):
+def test_a_proof_runs_no_test_that_the_fix_left_as_it_was(clone, tmp_path):
     log = tmp_path / "log"
     slow = case("zzz_slow", f"open({str(log)!r}, 'a').write('x')")
     history(clone, {TEST: OLD_TEST + slow}, {"calc.py": FIXED, TEST: NEW_TEST + slow})
-    assert (result(clone)["tests"], log.read_text()) == ([THREE], "xx")
+    assert (result(clone)["tests"], log.exists()) == ([THREE], False)
 
 
 def test_a_deciding_test_that_needs_its_neighbour_still_decides(clone):

@@ -16,6 +16,7 @@ def file_that(check, first=""):
 
 NEAR = file_that("calc.half(6) == 3", "import calc")
 FAR = file_that("shop.half(6) == 3", "import shop")
+UNNAMED = file_that("getattr(__import__('sh' 'op'), 'ha' 'lf')(6) == 3")
 
 
 def begun(clone, files=(), fix=(), **options):
@@ -41,7 +42,7 @@ def skipped(data):
     return [(each["role"], each["command"]) for each in data["not_run"]]
 
 
-@pytest.mark.parametrize(("text", "role"), [(NEAR, "related"), (FAR, "suite")])
+@pytest.mark.parametrize(("text", "role"), [(NEAR, "related"), (UNNAMED, "suite")])
 @pytest.mark.lengthy
 def test_breaking_another_test_is_no_pass(clone, text, role):
     begun(clone, {"tests/test_other.py": text, "tests/test_red.py": file_that("False")})
@@ -120,7 +121,7 @@ def test_integration_and_destructive_tests_are_never_picked(clone, tmp_path):
     )
     files = {"tests/test_integration.py": harmful, "tests/test_live.py": harmful}
     begun(clone, {**files, "tests/test_other.py": FAR}, more=more)
-    assert blamed(verify(clone, BROKEN)) == [("suite", "tests.test_other.T.test_it")]
+    assert blamed(verify(clone, BROKEN)) == [("related", "tests.test_other.T.test_it")]
     data = verify(clone, RIGHT)
     assert (data["passed"], skipped(data), mark.exists()) == (True, [("suite", "")], False)
 

@@ -61,7 +61,7 @@ def test_weaker_tests_give_no_pass(clone, how):
         ("cart.py", "Give it as PATH#NAME"),
         ("basket.py#total", "No committed file"),
         (f"{TEST}#test_a_label_fits", "is not source code"),
-        ("cart.py#receipt", "passes-already"),
+        ("cart.py#receipt", "No test reaches"),
     ],
 )
 def test_what_cannot_be_rebuilt_says_why(clone, pointer, cause):

@@ -89,7 +89,7 @@ def test_a_name_is_given_whole(clone, case):
     repo = Codebase(Repo.find(clone.root))
     names = Names(repo, Start(parent, red, green, trees.entries(repo, red, [held])))
     failure = Failure(FailureKind.BEHAVIOUR, message)
-    behind = names.behind(explained(failure, [languages.of(path).signs], in_test=False))
+    behind = names.missing_in(explained(failure, [languages.of(path).signs], in_test=False))
     assert names.needed() | behind == expected
     assert bool(behind) == bool(message and expected)
 

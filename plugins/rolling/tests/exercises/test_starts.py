@@ -22,7 +22,7 @@ def test_a_today_start_holds_no_trace_of_the_answer(clone):
     found = result(clone)
     assert (found["verdict"], found["start"], found["tests"]) == ("proven", "today", [THREE])
     assert (found["held"], found["scope"]) == ([TEST], ["calc.py", TEST])
-    assert found["checks"] == ["python3 -m unittest tests.test_calc"]
+    assert found["checks"] == ["python3 -m unittest tests.test_calc '-k*CalcTest.test_three'"]
     clone.rolling("begin")
     assert (clone.read("calc.py"), clone.read(TEST)) == (BUGGY, OLD_TEST)
     assert (clone.read("CHANGES.md"), clone.read("later.py")) == (

@@ -52,7 +52,7 @@ def test_what_failed_already_is_kept_apart_from_the_learners_failure(clone):
     assert data["checks"][0]["already_failing"] == ["tests.test_old.OldTest.test_never"]
 
     data = verify(clone, {"calc.py": "def double(n):\n    return 6\n"})
-    assert statuses(data) == (False, ["failed", "already-failing", "failed"])
+    assert statuses(data) == (False, ["failed", "already-failing", "passed"])
     assert data["checks"][0]["failed"] == ["tests.test_old.OldTest.test_two"]
 
 

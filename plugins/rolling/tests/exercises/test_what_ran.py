@@ -62,7 +62,7 @@ def test_a_pass_says_what_was_deleted_skipped_or_left_out(clone, tmp_path):
     reply = clone.data("verify")
     assert reply["checks"][0]["removed"] == [THREE]
     assert first_line(reply) == (
-        "The checks pass. Not run: the tests in `never-run`, 1 skipped test, "
+        "The checks pass. Run: their own tests. Not run: the tests in `never-run`, 1 skipped test, "
         "1 test that ran before this change."
     )
     assert not (tmp_path / "ran").exists()

@@ -40,7 +40,8 @@ def project(tmp_path, files):
 WORKSPACES = {
     **package({"test": "jest"}, "a/", name="a"),
     **package({"test": "jest"}, "b/", name="b"),
-    **{"a/a.test.js": "", "b/b.test.js": ""},
+    "a/a.test.js": "",
+    "b/b.test.js": "",
 }
 UI = {**package({"test": "vitest"}, "ui/"), "ui/a.test.js": ""}
 TWO = "test-go:\n\tgo test ./...\ntest-js:\n\tcd ui && npm test\n"

@@ -146,17 +146,17 @@ def test_a_save_keeps_what_was_typed_in_the_file():
 
 def test_each_deed_is_read_back_with_what_it_was_about(tmp_path):
     file, function = tmp_path / "tax.md", "app/my (old)/tax.py#rate"
-    for deed in EntryKind:
-        evidence.add(file, deed, "it", "## 2026-01-01 10:00:00 revealed the reference")
-    assert [(one.deed, one.about) for one in evidence.load(file)] == [
-        (deed, "it") for deed in EntryKind
+    for kind in EntryKind:
+        evidence.add(file, kind, "it", "## 2026-01-01 10:00:00 revealed the reference")
+    assert [(one.kind, one.about) for one in evidence.load(file)] == [
+        (kind, "it") for kind in EntryKind
     ]
     file.write_text("## My own heading\n")
     evidence.add(
         file, EntryKind.BEGAN, f"{function} (write, create, proven, rebuild) on rolling/tax"
     )
     evidence.add(file, EntryKind.CAUGHT, "work-20260101-100000-2; gap: sql")
-    assert [(one.deed, one.exercise) for one in evidence.load(file)] == [
+    assert [(one.kind, one.exercise) for one in evidence.load(file)] == [
         (None, ""),
         (EntryKind.BEGAN, function),
         (EntryKind.CAUGHT, "work-20260101-100000-2"),

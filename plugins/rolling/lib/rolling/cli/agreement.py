@@ -52,6 +52,7 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
     for shell in shells:
         for line in agreed.described(str(workspace.repo.root), shell, map_.destructive_shells):
             progress(_printable(line))
+    progress(agreed.RECORDED)
     progress(_printable(agreed.never_run_sentence(map_.never_run)))
 
 

@@ -31,7 +31,7 @@ _NO_HOOKS = (
 _MOST_REPLY_LENGTH = 24_000  # Claude Code replaces a much longer output with a preview.
 _MOST_ERROR_LENGTH = 8000
 # The model cannot load these skills by itself, so the person has typed them.
-_TYPED_SKILLS = ("start", "next", "cancel", "status", "escalate")
+_TYPED_SKILLS = ("start", "next", "cancel", "status", "escalate", "trace")
 
 
 def do_context(args: Namespace) -> Reply:
@@ -55,7 +55,7 @@ def do_context(args: Namespace) -> Reply:
 
 def _sketch_map_if_missing(skill: str) -> bool:
     """Sketch a personal map if the skill can begin without a map. Return whether there was none."""
-    if skill not in ("start", "ticket"):
+    if skill not in ("start", "ticket", "trace"):
         return False
     repo = Repo.find()
     if resolver.locate(repo):
@@ -65,11 +65,11 @@ def _sketch_map_if_missing(skill: str) -> bool:
     try:
         personal.sketch(Codebase(repo))
     except Refusal:
-        if skill == "start":  # A ticket can do without a map.
+        if skill != "ticket":  # A ticket can do without a map.
             raise
     # Hooks ignore a clone that has no map, so none has recorded that this session is the tutor.
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
-    if session:
+    if session and skill != "trace":
         files.write(state.worktree / "tutor", session)
     return True
 
@@ -103,6 +103,7 @@ def _context_builders(workspace: Workspace, args: Namespace) -> dict[str, Callab
         "lesson": lambda: teaching.lesson(workspace.repo, workspace.catalog, workspace.learner),
         "task": lambda: teaching.task(workspace.repo, workspace.catalog, workspace.learner),
         "ticket": lambda: context.ticket(workspace.catalog, workspace.learner),
+        "trace": lambda: context.trace(workspace.catalog, workspace.learner),
         "done": lambda: _done_context(workspace, args),
         "cancel": lambda: context.cancel(workspace.stack),
         "status": lambda: _status_context(workspace),
@@ -132,11 +133,13 @@ def _done_context(workspace: Workspace, args: Namespace) -> Context:
         return done.at_walkthrough(workspace.stack)
 
     submission = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
-    shells = checking.shells(workspace.catalog, workspace.stack)
+    shells = checking.commands_to_agree(workspace.catalog, workspace.stack)
     report = None
     if not agreement.not_agreed(workspace, shells):
         check_runner = check_runner_for(workspace, args, inline=True)
-        report = checking.run(workspace.catalog, workspace.learner, check_runner, submission)
+        report = checking.run(
+            workspace.catalog, workspace.learner, check_runner, submission, is_inline=True
+        )
     return done.feedback(workspace.repo, workspace.catalog, workspace.learner, submission, report)
 
 

@@ -23,6 +23,7 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.project import Purpose
 from rolling.maps import reader, resolver
 from rolling.maps.personal import Trial
+from rolling.recording.reach import Reach
 from rolling.shell.globs import covers
 from rolling.text import listing
 from rolling.tutor.workspace import Workspace
@@ -77,7 +78,9 @@ def do_mine(args: Namespace) -> Reply:
     if args.functions:
         focus = ranking.Focus(paths=_source_files(repo, paths))
         code = Code(repo, repo.head(), focus.paths)
-        text, data = drafts.functions(ranking.functions(code, focus, args.limit))
+        text, data = drafts.functions(
+            ranking.functions(code, Reach(repo, never_run=None), focus, args.limit)
+        )
         return Reply(text, data)
 
     for_review = args.review or args.mistakes

@@ -13,8 +13,8 @@ from rolling.exercises.running.check_runner import Unfinished
 from rolling.exercises.size import Size
 from rolling.learner.evidence import EntryKind
 from rolling.text import joined
-from rolling.tutor import begin, briefs, checking, tickets
-from rolling.tutor.begin import BeginRequest, BeginResult, Exchange, Pick
+from rolling.tutor import begin, briefs, checking, drafted_exercises, serving, tickets
+from rolling.tutor.begin_request import BeginRequest, BeginResult, Exchange, Pick
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
 from rolling.views import brief, checks, diffs, lessons, material, proofs
@@ -97,7 +97,9 @@ def do_seal(workspace: Workspace, args: Namespace) -> Reply:
     held = [from_root(workspace.repo, path) for path in args.held]
     prover = prover_for(workspace, args)
     try:
-        proof = begin.seal(workspace.journal, workspace.catalog, workspace.learner, prover, held)
+        proof = drafted_exercises.seal(
+            workspace.journal, workspace.catalog, workspace.learner, prover, held
+        )
     except Unfinished:
         return Reply(proofs.AGAIN, {"verdict": None, "unfinished": True}, ok=False)
     if isinstance(proof, Proof):
@@ -149,11 +151,13 @@ def do_brief(workspace: Workspace, args: Namespace) -> Reply:
 def do_verify(workspace: Workspace, args: Namespace) -> Reply:
     """Run the open lesson's checks on the learner's work."""
     submission = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
-    agreement.agree(workspace, checking.shells(workspace.catalog, workspace.stack))
+    agreement.agree(workspace, checking.commands_to_agree(workspace.catalog, workspace.stack))
     if workspace.stack.require_lesson().ticket:
         progress(ticket_view.TAKES_OUT)
     check_runner = check_runner_for(workspace, args)
-    report = checking.run(workspace.catalog, workspace.learner, check_runner, submission)
+    report = checking.run(
+        workspace.catalog, workspace.learner, check_runner, submission, whole_suite=args.suite
+    )
 
     # Only a setup lesson has checks and no work to submit.
     if args.advance and report.passed and not submission:
@@ -179,7 +183,7 @@ def do_restart(workspace: Workspace, args: Namespace) -> Reply:
         return Reply(text, data)
 
     _, old_exercise = workspace.stack.require_exercise()
-    departure = begin.restart(repo, workspace.journal, workspace.learner, args.mode)
+    departure = serving.restart(repo, workspace.journal, workspace.learner, args.mode)
     notes = list(lessons.kept_work(old_exercise, departure))
     _, new_exercise = workspace.stack.require_exercise()
     return Reply(joined(*notes, brief.present(repo, workspace.state, new_exercise)))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rolling.cli.verbs import SETUP_DONE, TIMEOUT, Argument, Verb, arg, flag, repeated, run
+from rolling.cli.verbs import SETUP_DONE, TIMEOUT, WORKERS, Argument, Verb, arg, flag, repeated, run
 
 # The modes are spelt out, since `maps.model` is slow to import.
 _MODE = arg("--mode", choices=("write", "direct"))
@@ -49,6 +49,23 @@ VERBS = [
         arg("--base", "what the change goes against (default: HEAD)", metavar="REV"),
         _MODE,
         _TEXT,
+    ),
+    Verb(
+        "trace",
+        "trace",
+        "show what the project's tests really call",
+        [
+            arg("--about", "the flows that best match a question", metavar="TEXT"),
+            arg(
+                "--function",
+                "the tests that reach it, and the first one's calls",
+                metavar="PATH#SYMBOL",
+            ),
+            arg("--test", "the calls of one test", metavar="ID"),
+            flag("--all", "record every test file"),
+        ],
+        TIMEOUT,
+        WORKERS,
     ),
     Verb(
         "profile",
@@ -114,6 +131,7 @@ VERBS = [
         _PARK,
         SETUP_DONE,
         TIMEOUT,
+        WORKERS,
     ),
     Verb(
         "seal",
@@ -145,7 +163,9 @@ VERBS = [
         "exercise",
         "run the checks, and then the held test",
         flag("--advance", "if a setup lesson's checks pass, close it and open the next"),
+        flag("--suite", "also run a long suite, in as many calls as it takes"),
         TIMEOUT,
+        WORKERS,
     ),
     Verb("restart", "exercise", "start again, keeping this attempt", _MODE),
     Verb("diff", "diff", "the working tree against the start, new files included"),

@@ -133,4 +133,7 @@ def _exit_without_verb(
 
 
 SETUP_DONE = flag("--setup-done", "the destructive setup has been run by hand")
-TIMEOUT = arg("--timeout", "the limit for one run (ROLLING_TIMEOUT, or 90)", metavar="SECONDS")
+TIMEOUT = arg(
+    "--timeout", "the limit for one run (ROLLING_TIMEOUT, the map's, or 90)", metavar="SECONDS"
+)
+WORKERS = arg("--workers", "the processes for a large run of tests", metavar="N")

@@ -51,7 +51,7 @@ def joined(repo: Codebase, path: str, code: Entry | None, tests: Entry | None) -
     return trees.store_text(repo, languages.of(path).join(code_text, tests_text), code)
 
 
-def held_of(repo: Codebase, path: str, change: Change) -> Entry | None:
+def with_new_tests(repo: Codebase, path: str, change: Change) -> Entry | None:
     """Return a file with a change made to its tests, and not yet to its code."""
     if change.old and tests(repo, path, change.new):
         return joined(repo, path, code=change.old, tests=change.new)

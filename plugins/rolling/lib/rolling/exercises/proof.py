@@ -69,6 +69,7 @@ class Check(Record):
     similar_tests: list[str] = field(default_factory=list, metadata={"key": "siblings"})
     # How each test failed at the start, by `judge.failure_kinds`. An older proof does not say.
     at_start: dict[str, str] | None = None
+    whole_words: list[str] | None = None  # if it runs single tests, the words for their files
 
     @classmethod
     def of(cls, command: Command, *words: str) -> Check:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 FILE = "agreed.json"  # in the clone's state folder
+RECORDED = "Any of the suite may be run, to record what it calls. That stays on this machine."
 _MOST_PATTERNS_SHOWN = 20
 
 

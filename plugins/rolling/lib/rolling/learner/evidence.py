@@ -39,29 +39,29 @@ class EntryKind(StrEnum):
 class EvidenceEntry(NamedTuple):
     """One entry in a lesson's evidence."""
 
-    deed: EntryKind | None  # None for a heading that someone typed
+    kind: EntryKind | None  # None for a heading that someone typed
     about: str  # the rest of its heading
     text: str  # the whole entry
 
     @property
     def exercise(self) -> str:
         """The name of the exercise that was begun, or the id of the one that a catch was in."""
-        if self.deed is EntryKind.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
+        if self.kind is EntryKind.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
             return self.about.rpartition(" (")[0]
-        if self.deed is EntryKind.CAUGHT:  # `about` is "ID; DETAILS".
+        if self.kind is EntryKind.CAUGHT:  # `about` is "ID; DETAILS".
             return self.about.partition(";")[0]
         return ""
 
 
 # An entry's heading: `## 2025-01-31 09:30:00 revealed the reference`, and perhaps more.
-_HEADING = re.compile(rf"## \S+ \S+ (?P<deed>{'|'.join(EntryKind)})\b ?(?P<about>.*)")
+_HEADING = re.compile(rf"## \S+ \S+ (?P<kind>{'|'.join(EntryKind)})\b ?(?P<about>.*)")
 _BEFORE_HEADING = re.compile(r"^(?=## )", re.MULTILINE)
 
 
-def add(file: Path, deed: EntryKind, about: str = "", text: str = "") -> None:
+def add(file: Path, kind: EntryKind, about: str = "", text: str = "") -> None:
     """Append an entry, with `about` in its heading and `text` below it."""
-    summary = " ".join(f"{deed} {mask(about)}".split())
-    summary = summary.replace(f"{deed} ;", f"{deed};")  # `about` may begin with a semicolon.
+    summary = " ".join(f"{kind} {mask(about)}".split())
+    summary = summary.replace(f"{kind} ;", f"{kind};")  # `about` may begin with a semicolon.
     entry = f"\n## {time.strftime('%Y-%m-%d %H:%M:%S')} {summary}\n"
     body = mask(text)
     if body.strip():
@@ -94,4 +94,4 @@ def _parse(text: str) -> EvidenceEntry:
     heading = _HEADING.match(text)
     if not heading:
         return EvidenceEntry(None, "", text)
-    return EvidenceEntry(EntryKind(heading["deed"]), heading["about"], text)
+    return EvidenceEntry(EntryKind(heading["kind"]), heading["about"], text)

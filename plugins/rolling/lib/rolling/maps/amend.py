@@ -40,6 +40,13 @@ class MapText:
     def add_key(self, key: str, value: str) -> None:
         self._insert(self._frontmatter_end(), [f"{key}: {quote(value)}"])
 
+    def set_key(self, key: str, value: str) -> None:
+        """Give a key one value, in place of any that it has."""
+        for entry in reversed(self._document().entries):
+            if entry.key == key:
+                del self._lines[entry.line - 1]
+        self._insert(self._frontmatter_end(), [f"{key}: {value}"])
+
     def add_under_key(self, key: str, lines: list[str]) -> None:
         """Add lines after those that are indented under a key.
 

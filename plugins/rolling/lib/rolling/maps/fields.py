@@ -116,6 +116,15 @@ class Fields:
                 first = value
         return first
 
+    def count(self, key: str) -> int | None:
+        """Return a key's value, which must be a whole number above zero."""
+        text = self.text(key)
+        if re.fullmatch(r"[1-9][0-9]{0,5}", text):
+            return int(text)
+        if text:
+            self.error(self.line(key), f"`{key}` takes a whole number above 0, and not `{text}`.")
+        return None
+
     def choice(self, key: str, known: Collection[str], what: str = "") -> str | None:
         """Return a key's value, which must be among `known`."""
         name = name_of(self.text(key))

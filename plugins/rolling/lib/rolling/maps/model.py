@@ -177,6 +177,8 @@ class Map:
     tests: list[str] = field(default_factory=list)  # patterns, in place of the languages' guess
     generated: list[str] = field(default_factory=list)  # patterns of what the commands rewrite
     never_run: list[str] | None = None  # patterns of tests; None leaves them to a guess
+    timeout: int | None = None  # the seconds that one run may take
+    workers: int | None = None  # the processes for a large run
     intro: str = ""
     regions: dict[str, str] = field(default_factory=dict)  # name to description
     courses: list[Course] = field(default_factory=list)

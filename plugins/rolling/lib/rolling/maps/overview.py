@@ -30,6 +30,8 @@ KEYS = (
     "tests",
     "generated",
     "never-run",
+    "timeout",
+    "workers",
     "format",
 )
 _SECTIONS = ("regions", "suggested courses", "environment", "corpus", "mistakes agents make here")
@@ -51,6 +53,8 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     map_.generated = fields.repository_paths("generated")
     if fields.has("never-run"):
         map_.never_run = fields.repository_paths("never-run")
+    map_.timeout = fields.count("timeout")
+    map_.workers = fields.count("workers")
     map_.mentions += fields.mentions
     _report_mistyped_destructive(document, map_)
 

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import math
 import posixpath
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from rolling.exercises.candidates import mining
-from rolling.exercises.candidates.functions import needs_services, subject_of
 from rolling.git.history import Commit
 from rolling.languages import Kind
 from rolling.languages.codebase import CodeHistory
-from rolling.paths import file_stem
+from rolling.recording.reach import Reach, Way
 from rolling.shell.globs import covers
 from rolling.text import stems
 
-_IMPORT = re.compile(r"^\s*(import|from|use|#include|\} from)\b|\brequire")
-_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
+_MOST_PLACES = 20
 _MOST = 5  # files in a list
 _MOST_PRECEDENTS = 3
 _MOST_SUBJECTS_SEARCHED = 2000
@@ -27,7 +24,6 @@ _SHORTEST_TELLING_WORD = 4
 _RECENT = 60  # Only this many commits to the paths count, since an older habit may be dead.
 # The least share of those commits that must change another file, for it to go with the paths.
 _COMPANION = 0.3
-_TESTED = 0.15
 
 
 class Briefing:
@@ -64,70 +60,13 @@ class Briefing:
         usual = [path for path, share in self._shares.items() if share >= _COMPANION]
         return [path for path in usual if self._history.kinds.of(path) is not Kind.TEST][:_MOST]
 
-    def tests(self) -> list[str]:
-        """Return the tests that are named for the files, change with them, or mention them."""
-        every = [path for path in self._history.files if self._history.kinds.of(path) is Kind.TEST]
-        folders = {posixpath.dirname(path) for path in self._near}
-        beside = [path for path in every if posixpath.dirname(path) in folders]
-        scores = Counter[str]()
-        for path in every if self._near else ():
-            subject, share = subject_of(path), self._shares.get(path, 0)
-            scores[path] += round(100 * share) * (share >= _TESTED)
-            scores[path] += 100 * (path in self.files or path in self._namesakes)
-            named = bool(subject) and stems(" ".join(subject)) <= self._ticket_words
-            scores[path] += 40 * len(subject) * (named and path in self._together)
-        found = [path for path, score in scores.most_common(_MOST) if score]
-        texts = self._history.texts(found)
-        found = [
-            path
-            for path in found
-            if not needs_services(self._history.kinds, path, texts.get(path, ""))
-        ] or found
-        inline = [path for path in sorted(self.files) if self._history.kinds.may_have_tests(path)][
-            :_MOST
-        ]
-        found = found or list(dict.fromkeys(self._mentioning(every) + beside))[:_MOST]
-        return found + [
-            path
-            for path, text in self._history.texts(inline).items()
-            if mining.has_tests(path, text)
-        ]
-
-    @cached_property
-    def _namesakes(self) -> set[str]:
-        """For each file, the tests of its name that are nearest to it."""
-        by_subject: dict[frozenset[str], list[str]] = {}
-        for path in (
-            path for path in self._history.files if self._history.kinds.of(path) is Kind.TEST
-        ):
-            by_subject.setdefault(subject_of(path), []).append(path)
-        found = set[str]()
-        for file in (*self.files, *self.new):
-            folders = set(file.split("/")[:-1])
-            apart = {
-                test: len(set(test.split("/")[:-1]) - folders - _TEST_FOLDERS)
-                for test in by_subject.get(subject_of(file), ())
-            }
-            found.update(test for test, steps in apart.items() if not steps or len(apart) == 1)
-        return found
-
-    def _mentioning(self, tests: Collection[str]) -> list[str]:
-        """Return the tests that import the files. A common name counts only with its folder's."""
-        uses = Counter(map(file_stem, self._history.files))
-        marks = {
-            file_stem(p): p.split("/")[-2] if uses[file_stem(p)] > 1 and "/" in p else ""
-            for p in self.files
-        }
-        folders = {posixpath.dirname(path) or path for path in tests}
-        if not tests or len(marks) > 20 or len(folders) > 500:
-            return []
-        hits = Counter(
-            path
-            for path, line in self._history.search(marks.keys() - {""}, folders)
-            if self._history.kinds.of(path) is Kind.TEST and _IMPORT.search(line)
-            if any(name in line and folder in line for name, folder in marks.items())
-        )
-        return [path for path, _ in hits.most_common(3)]
+    def tests(self, reach: Reach) -> list[str]:
+        """Return the test files that reach these paths, or those beside a new one."""
+        named = [path for path in sorted(self.files) if self._history.kinds.of(path) is Kind.TEST]
+        places = sorted(self._near.difference(named))[:_MOST_PLACES]
+        files = reach.files(places) if places else []
+        likely = [file.path for file in files if file.way is not Way.POSSIBLE]
+        return list(dict.fromkeys(named + likely))[:_MOST]
 
     def _names_a_file(self, path: str) -> bool:
         return any(covers([path], file) for file in self.files)

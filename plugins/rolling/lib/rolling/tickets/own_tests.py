@@ -8,7 +8,6 @@ from itertools import islice
 from rolling import languages
 from rolling.exercises import inline
 from rolling.exercises.proof import Check
-from rolling.exercises.running import related
 from rolling.exercises.running.judge import ids, with_known_ids
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.git import trees
@@ -42,7 +41,7 @@ def judge(baseline: Baseline) -> OwnTests:
     check_runner = baseline.check_runner
     repo = check_runner.repo
     work = baseline.work
-    own = {path: change for path, change in related.own_tests(repo, work).items() if change.new}
+    own = {path: change for path, change in baseline.own_tests.items() if change.new}
     if not own:
         return OwnTests(OwnVerdict.NONE)
     red_tree = _tree_without_change(baseline, own)
@@ -53,7 +52,7 @@ def judge(baseline: Baseline) -> OwnTests:
         versions[path] = [trees.text(repo, change.old), trees.text(repo, change.new)]
 
     verdict = OwnVerdict.NOT_RUN
-    for check in related.RelatedTests(repo, baseline.plan, work).checks(list(own)):
+    for check in baseline.checks_of_own(list(own)):
         green = check_runner.run(work.tree, check)
         if green.timed_out or _failed_on_environment(green):
             continue

@@ -25,14 +25,10 @@ from rolling.maps.model import Lesson, Map, Rung, Source, Task
 from rolling.system import files
 from rolling.text import short
 from rolling.tutor import drafted_exercises, lessons, requested_tasks, serving
-from rolling.tutor.begin_request import BeginRequest, BeginResult, Exchange, Pick
+from rolling.tutor.begin_request import BeginRequest, BeginResult, Pick
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices
-from rolling.tutor.drafted_exercises import seal
 from rolling.tutor.learner import Learner
-from rolling.tutor.serving import restart
-
-__all__ = ["BeginRequest", "BeginResult", "Exchange", "Pick", "begin", "restart", "seal"]
 
 _MOST_DEFERRED = 5
 _LONGEST_LOGGED_REASON = 500

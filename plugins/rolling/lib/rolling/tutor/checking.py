@@ -101,7 +101,7 @@ def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submi
     return Submission(plan, work)
 
 
-def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
+def commands_to_agree(catalog: Catalog, stack: LessonStack) -> list[str]:
     """Return the commands that the person must have agreed to before `run`."""
     opened = stack.require_lesson()
     assignment = opened.assignment
@@ -115,16 +115,29 @@ def shells(catalog: Catalog, stack: LessonStack) -> list[str]:
 
 
 def run(
-    catalog: Catalog, learner: Learner, check_runner: CheckRunner, submission: Submission | None
+    catalog: Catalog,
+    learner: Learner,
+    check_runner: CheckRunner,
+    submission: Submission | None,
+    *,
+    whole_suite: bool = False,
+    is_inline: bool = False,
 ) -> Report:
-    """Check a submission and record the result. With none, run the lesson's own `check`."""
+    """Check a submission and record the result. With none, run the lesson's own `check`.
+
+    A review begins with a skill's inline call or a plain `verify`, and `--suite` goes on with it.
+    """
     ticket = learner.stack.require_lesson().ticket
+    if submission and not is_inline:
+        check_runner.recall_review(only_inline=not whole_suite)
     if not submission:
         report = _check_lesson(catalog, learner.stack, check_runner)
     elif ticket:
-        report = _check_ticket(check_runner, ticket, submission)
+        report = _check_ticket(check_runner, ticket, submission, whole_suite)
     else:
-        report = _check_exercise(check_runner, submission)
+        report = _check_exercise(check_runner, submission, whole_suite)
+    if submission:
+        check_runner.keep_review(passed=report.passed, is_inline=is_inline)
     if report.finished and (report.checks or report.passed):
         work = _with_regenerated_files(check_runner, submission.work) if submission else None
         _record(learner, report, work)
@@ -155,15 +168,17 @@ def _check_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunne
     return report
 
 
-def _check_exercise(check_runner: CheckRunner, submission: Submission) -> Report:
+def _check_exercise(check_runner: CheckRunner, submission: Submission, whole_suite: bool) -> Report:
     plan, work = submission
     report = Report(shown=plan.shown, unchanged=not work.changes)
-    outcomes = verify.outcomes(check_runner, plan, work)
+    outcomes = verify.outcomes(check_runner, plan, work, whole_suite=whole_suite)
     _collect(report, check_runner, outcomes, "The held test could not be put in place")
     return report
 
 
-def _check_ticket(check_runner: CheckRunner, ticket: Ticket, submission: Submission) -> Report:
+def _check_ticket(
+    check_runner: CheckRunner, ticket: Ticket, submission: Submission, whole_suite: bool
+) -> Report:
     plan, work = submission
     report = Report(unchanged=not work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
     report.missed_companions = tickets.missed_companions(check_runner.repo, ticket, work.changes)
@@ -171,7 +186,9 @@ def _check_ticket(check_runner: CheckRunner, ticket: Ticket, submission: Submiss
     def judge_own_tests(baseline: Baseline) -> None:
         report.own = own_tests.judge(baseline)
 
-    outcomes = verify.outcomes(check_runner, plan, work, before_wider_checks=judge_own_tests)
+    outcomes = verify.outcomes(
+        check_runner, plan, work, before_wider_checks=judge_own_tests, whole_suite=whole_suite
+    )
     _collect(report, check_runner, outcomes, "The change could not be taken out")
     lines_run = [outcome.command for outcome in report.outcomes]
     for key, command in plan.commands.items():

@@ -12,6 +12,7 @@ from rolling.exercises import activities, size
 from rolling.exercises.candidates import mining, ranking
 from rolling.exercises.candidates.lesson_code import LessonCode
 from rolling.exercises.candidates.ranking import ANY_LENGTH
+from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.proof import NoProof
 from rolling.exercises.proving.prover import task_of, task_to_review
 from rolling.exercises.starts import rebuild
@@ -122,7 +123,7 @@ class Choices:
             pass
         return 0
 
-    def _repaired(self) -> list[mining.Candidate]:
+    def _repaired(self) -> list[Candidate]:
         """Return the repaired changes in the lesson's files, or else in its region's."""
         for paths in self._code.places:
             if paths:

@@ -34,9 +34,9 @@ def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bo
     assert assignment
     under_way = ""
     for entry in evidence.load(state.evidence(opened.slug)):
-        if entry.deed is EntryKind.BEGAN:
+        if entry.kind is EntryKind.BEGAN:
             under_way = entry.exercise
-        elif entry.deed is EntryKind.REVEALED and under_way == assignment.name:
+        elif entry.kind is EntryKind.REVEALED and under_way == assignment.name:
             return True
     tutor_edits = set(evidence.read(state.worktree / hook_state.TUTOR_EDITS).split("\n"))
     return opened.assisted or any(f"{assignment.id} {path}" in tutor_edits for path in changed)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rolling.exercises.assignment import Assignment
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import Proof
+from rolling.exercises.proof import Check, Proof
 from rolling.exercises.running import checks
 from rolling.git.refs import HEADS
 from rolling.languages import running
@@ -166,8 +166,7 @@ def visible_checks(root: Path, proof: Proof) -> list[str]:
     visible = [check for check in proof.checks if proof.shown or not check.held]
     lines = []
     for check in visible:
-        line = running.as_typed(root, check.command, check.words)
-        lines.append(line if len(line) <= _LONGEST_TYPED else check.shell)
+        lines.append(_quickest_line(root, check))
     visible_shells = {check.shell for check in visible}
     for check in proof.checks:
         if check.shell not in visible_shells:
@@ -176,6 +175,15 @@ def visible_checks(root: Path, proof: Proof) -> list[str]:
             line = running.as_typed(root, check.command, words)
             lines.append(line.replace("TESTS", "<tests>"))
     return list(dict.fromkeys(lines))
+
+
+def _quickest_line(root: Path, check: Check) -> str:
+    """Return the command for a check's tests, or else for their files, that is short to type."""
+    for words in (check.words, checks.whole(check).words):
+        line = running.as_typed(root, check.command, words)
+        if len(line) <= _LONGEST_TYPED:
+            return line
+    return check.shell
 
 
 def _branch_for_hooks(exercise: Exercise | None) -> dict[str, Any]:

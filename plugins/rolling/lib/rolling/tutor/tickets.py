@@ -21,6 +21,7 @@ from rolling.maps.fields import slug_of
 from rolling.maps.model import DEPTHS, Hints, Map, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.masking import mask
+from rolling.recording.reach import Reach
 from rolling.text import stems, unique
 from rolling.tickets import work
 from rolling.tickets.briefing import Briefing
@@ -174,7 +175,7 @@ def _apply_edit(
     ticket.paths = edit.paths or ticket.paths
     ticket.branch = repo.branch() or ""
     briefing = Briefing(CodeHistory(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
-    ticket.tests = briefing.tests()
+    ticket.tests = briefing.tests(Reach(repo, catalog.map.never_run))
     if resolver.locate(repo):
         ticket.lessons = covering(repo, catalog.map, [*briefing.files, *briefing.new], ticket.about)
     elif guess:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rolling.exercises.activities import Architect, Review, Steer, Write
-from rolling.exercises.activities.review import is_rules
+from rolling.exercises.activities.review import is_agent_instructions
 from rolling.exercises.candidates import mining, reviews
 from rolling.exercises.candidates.followups import Followup, difference
 from rolling.exercises.model import Exercise
@@ -130,7 +130,7 @@ def _added_rules(repo: Codebase, exercise: Exercise) -> dict[str, str]:
     """Return each line that a file of rules has gained since the change, with the file's path."""
     path_by_rule = {}
     for path, change in trees.changes(repo, exercise.base, exercise.home_commit).items():
-        if not is_rules(path):
+        if not is_agent_instructions(path):
             continue
         old_text = trees.text(repo, change.old)
         new_text = trees.text(repo, change.new)

@@ -99,7 +99,7 @@ def _headline(report: Report) -> str:
     if not report.passed:
         return "No test ran and passed here, so nothing is shown to pass."
 
-    sentences = ["The checks pass."]
+    sentences = ["The checks pass.", _what_was_run(report)]
     left_out = _left_out(report)
     if left_out:
         sentences.append(f"Not run: {listing(dict.fromkeys(left_out), most=6)}.")
@@ -113,12 +113,28 @@ def _headline(report: Report) -> str:
     return " ".join(sentences)
 
 
+def _what_was_run(report: Report) -> str:
+    """Say what a pass covers."""
+    names = {
+        Role.TASK: "the exercise's tests",
+        Role.OWN: "their own tests",
+        Role.ALSO: "the map's other checks",
+        Role.RELATED: "tests that reach the change",
+        Role.SUITE: "the suite",
+    }
+    roles = {outcome.role for outcome in report.ran}
+    return f"Run: {listing(name for role, name in names.items() if role in roles)}."
+
+
 def _left_out(report: Report) -> list[str]:
     """Name the commands and tests that a pass says nothing about."""
     left_out = []
     for outcome in _not_run(report):
         if not outcome.command:
-            left_out.append("the tests in `never-run`")
+            is_related = outcome.role is Role.RELATED
+            left_out.append(
+                outcome.note.partition(".")[0] if is_related else "the tests in `never-run`"
+            )
             continue
         prefix = "the rest of " if outcome.role is Role.SUITE else ""
         left_out.append(f"{prefix}`{short(outcome.command, limit=60)}`")

@@ -172,6 +172,18 @@ def ticket(catalog: Catalog, learner: Learner) -> Context:
     return [*progress.notices(catalog, learner), *parts], joined(first_use(map_), now)
 
 
+def trace(catalog: Catalog, learner: Learner) -> Context:
+    """Return the context for answering a question from a run."""
+    facts = ["They have a profile." if learner.state.profile.exists() else "They have no profile."]
+    opened = learner.stack.current
+    if opened and opened.exercise:
+        facts.append(
+            "An exercise is under way, so a trace shows their own code. Give no answer away."
+        )
+    now = "Trace the question. The first run may ask them to agree to the project's test command."
+    return [*catalog.map.notices, " ".join(facts)], now
+
+
 def cancel(stack: LessonStack) -> Context:
     """Return the context for stopping: the lessons that are open or paused."""
     if not stack.lessons:

@@ -180,7 +180,7 @@ def _background(
     needs_mistakes = is_direct and map_.mistakes not in criteria.values()
     criteria = {**criteria, "Code to follow and to avoid": map_.corpus}
     criteria["Mistakes agents make here"] = map_.mistakes if needs_mistakes else ""
-    notable = [entry for entry in entries if entry.deed not in _ROUTINE_ENTRIES]
+    notable = [entry for entry in entries if entry.kind not in _ROUTINE_ENTRIES]
     about_learner = {
         "Their background": quoted(learner.profile.background),
         "Gaps that a lesson would fill": listing(_topics_ahead(map_, learner, lesson), most=40),
@@ -208,5 +208,5 @@ def _topics_ahead(map_: Map, learner: Learner, current: Lesson) -> list[str]:
 def _catches(entries: list[evidence.EvidenceEntry], assignment: Assignment) -> str:
     """List the agent's mistakes that the tutor caught in this exercise."""
     in_exercise = [entry for entry in entries if entry.exercise == assignment.id]
-    catches = [entry for entry in in_exercise if entry.deed is EntryKind.CAUGHT]
+    catches = [entry for entry in in_exercise if entry.kind is EntryKind.CAUGHT]
     return evidence.as_list(catches) or "None recorded."

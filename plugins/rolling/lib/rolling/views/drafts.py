@@ -8,9 +8,9 @@ from typing import Any
 from rolling.authoring.draft.drafter import DraftAdditions
 from rolling.authoring.draft.trials import as_trials
 from rolling.authoring.personal import PersonalDraft
-from rolling.exercises.candidates.mining import Candidate
 from rolling.exercises.candidates.ranking import FunctionOption
 from rolling.exercises.candidates.reviews import Comments
+from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.learner import agreed

@@ -164,7 +164,7 @@ def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[str]:
         if repo.kinds.of(path) is not Kind.SOURCE:
             continue
         text = trees.text(repo, change.new)
-        todays_path = fix.forward.get(path, path)
+        todays_path = fix.renamed.get(path, path)
         functions = []
         for definition in languages.of(path).definitions(text):
             first_line = text.count("\n", 0, definition.start) + 1

@@ -2,8 +2,8 @@
 
 from rolling.exercises.proof import FailedProof
 from rolling.maps.model import Task
-from rolling.text import as_code, clip, joined
-from rolling.tutor.begin import BeginRequest, BeginResult, Exchange, Pick
+from rolling.text import as_code, clip, joined, listing
+from rolling.tutor.begin_request import BeginRequest, BeginResult, Exchange, Pick
 
 AGAIN = "Not finished yet, and the tree is as it was. Run the same command again to go on."
 Failures = list[tuple[Task, FailedProof]]
@@ -57,8 +57,14 @@ def reasons(failures: Failures) -> list[str]:
     """Return each failure's verdict and reason, cut so that they all fit in a reply."""
     if not failures:
         return []
-    room = min(_MOST_REASON_LENGTH, _ROOM_FOR_REASONS // len(failures))
-    return [f"{task.slug}: {proof.verdict}. {clip(proof.reason, room)}" for task, proof in failures]
+    slugs_by_cause: dict[tuple[str, str], list[str]] = {}
+    for task, proof in failures:
+        slugs_by_cause.setdefault((proof.verdict, proof.reason), []).append(task.slug)
+    room = min(_MOST_REASON_LENGTH, _ROOM_FOR_REASONS // len(slugs_by_cause))
+    lines = []
+    for (verdict, reason), slugs in slugs_by_cause.items():
+        lines.append(f"{listing(slugs)}: {verdict}. {clip(reason, room)}")
+    return lines
 
 
 def rerun_advice(operations: list[str]) -> str:

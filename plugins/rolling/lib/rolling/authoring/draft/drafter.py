@@ -27,6 +27,7 @@ from rolling.maps.amend import MapText, amending
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Map
 from rolling.maps.pointers import Locator
+from rolling.recording.reach import Reach
 from rolling.shell.globs import covers
 from rolling.system import files
 
@@ -129,10 +130,12 @@ def _code_lessons(
     for region in regions:
         main_files += region.files[:_MOST_FILES_READ]
     code = Code(repo, repo.head(), main_files)
+    reach = Reach(repo, never_run=None)
+    reach.prepare(code.paths)
 
     def lines_to_rebuild(paths: list[str]) -> int:
         """Return the length of the best function, or 0 if no command runs a test of it."""
-        for function in ranking.functions(code, ranking.Focus(paths), 1):
+        for function in ranking.functions(code, reach, ranking.Focus(paths), 1):
             if any(can_run(test) for test in function.tests):
                 return function.lines
         return 0

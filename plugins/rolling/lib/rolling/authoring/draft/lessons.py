@@ -15,7 +15,7 @@ from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.naming import is_index, titled, topic
 from rolling.authoring.draft.subjects import FIXES, Subject, name_parts, subjects
 from rolling.authoring.draft.tree import Tree
-from rolling.exercises.candidates.mining import Candidate
+from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter

@@ -8,7 +8,7 @@ from functools import cache
 
 from rolling.authoring.draft.naming import is_index, stem, topic
 from rolling.authoring.draft.tree import Tree
-from rolling.exercises.candidates.mining import Candidate
+from rolling.exercises.candidates.scoring import Candidate
 from rolling.languages import running
 from rolling.languages.results import Command
 from rolling.text import words

@@ -13,7 +13,7 @@ from rolling.languages.codebase import Codebase
 from rolling.maps.model import Rung, Task
 
 
-def is_rules(path: str) -> bool:
+def is_agent_instructions(path: str) -> bool:
     """Say whether a file instructs agents. Today's version may hold a review's answer as a rule."""
     if posixpath.basename(path) in ("CLAUDE.md", "AGENTS.md"):
         return True
@@ -29,7 +29,7 @@ class _Merged(StartSource):
         if not task.fix:
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
-        tree = with_todays_files(repo, fix.commit, head, but=is_rules)
+        tree = with_todays_files(repo, fix.commit, head, but=is_agent_instructions)
         return Start(fix.parent, red=tree, green=tree, scope=sorted(fix.changes))
 
 
@@ -50,7 +50,7 @@ class Review(Activity):
         assert basis.fix
         old_files = {}
         for path, change in trees.changes(repo, basis.parent, basis.fix).items():
-            if is_rules(path) or not is_carried(repo, path):
+            if is_agent_instructions(path) or not is_carried(repo, path):
                 old_files[path] = change.old
         change_message = repo.message(basis.fix) + "\n"
         tree_before = trees.edited(repo, basis.tree, old_files)

@@ -1,11 +1,10 @@
-"""Today's functions, and what their names tell of who calls them and which tests reach them."""
+"""Today's functions, and what their names tell of who calls them."""
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -16,17 +15,14 @@ from rolling.git.history import Contents
 from rolling.languages import Kind, bodies
 from rolling.languages.codebase import Codebase
 from rolling.languages.kinds import FileKinds
-from rolling.languages.services import is_never_run
 from rolling.languages.source import IDENTIFIER, Definition, Function, blanked
-from rolling.paths import file_stem, folders_above
-from rolling.text import words
+from rolling.recording.guess import nearest_first
 
 # The name of something that is called, an attribute, or a type: `total(`, `.price` or `Cart`.
 _USED = re.compile(r"[\w$]+(?=\s*\()|(?<=\.)\w+|\b[A-Z][\w$]+")
-_MOST_READ = 400  # files of source, and as many of tests: those nearest to the ones asked about
+_MOST_READ = 400  # source files: those nearest to the ones asked about
 _LARGEST = 400_000  # characters; nobody wrote a larger file by hand
-_HOPS = 3
-_MOST_CALLERS = 8
+_MOST_CALLING_FILES = 24
 
 
 @dataclass(frozen=True)
@@ -70,14 +66,6 @@ class Target:
         return len(live(line.strip() for line in self.code.split("\n")))
 
 
-@dataclass
-class Reach:
-    tests: list[str]  # the likeliest first
-    likely: list[str]  # the few of them to try first
-    chance: float  # that one of them fails without it
-    share: float  # of all the tests, since one that every fixture needs is a poor exercise
-
-
 class Code:
     """An index of the functions and names in the files that are `near`, and those around them."""
 
@@ -90,49 +78,25 @@ class Code:
         self.paths = [path for path in present if can_rebuild(self.kinds, path)]
         self._texts = self._read_texts(contents, near)
         self._source: dict[str, set[str]] = {}  # the identifiers in each source file
-        self._tests: dict[str, Counter[str]] = {}
-        self._support: set[str] = set()
         for path, text in self._texts.items():
-            self._index(path, text)
+            code, _ = self.kinds.split(path, text)
+            self._source[path] = set(IDENTIFIER.findall(code))
         self.targets = cache(self._targets)
-        self._naming = cache(lambda name: [p for p, said in self._tests.items() if name in said])
-        self._callers = cache(self._find_callers)
 
     def _read_texts(self, contents: Contents, near: Collection[str]) -> dict[str, str]:
-        """Read the files asked about, and the nearest files of each kind in their languages."""
+        """Read the files asked about, and the nearest source files in their languages."""
         suffixes: set[str] = set()
         for path in self.paths:
             suffixes.update(languages.of(path).suffixes)
         endings = tuple(suffixes)
         same_language = [path for path in contents.files if path.endswith(endings)]
-        nearest_first = _nearest_first(same_language, self.paths)
-
-        wanted = set(self.paths)
-        counts: Counter[Kind] = Counter()
-        for path in nearest_first:
-            if not contents.files[path].is_regular:
-                continue
-            kind = self.kinds.of(path)
-            if kind is Kind.SOURCE and not self.kinds.is_product(path) and path not in near:
-                continue
-            counts[kind] += 1
-            if counts[kind] <= _MOST_READ:
-                wanted.add(path)
-        texts = contents.texts(path for path in nearest_first if path in wanted)
+        sources = []
+        for path in nearest_first(same_language, self.paths):
+            is_asked_about = path in near and self.kinds.of(path) is Kind.SOURCE
+            if contents.files[path].is_regular and (is_asked_about or self.kinds.is_product(path)):
+                sources.append(path)
+        texts = contents.texts(sources[: max(_MOST_READ, len(self.paths))])
         return {path: text for path, text in texts.items() if len(text) < _LARGEST}
-
-    def _index(self, path: str, text: str) -> None:
-        kind = self.kinds.of(path)
-        tests = ""
-        if kind is Kind.SOURCE:
-            code, tests = self.kinds.split(path, text)
-            self._source[path] = set(IDENTIFIER.findall(code))
-        elif kind is Kind.TEST:
-            tests = text
-        elif kind is Kind.SUPPORT:
-            self._support.update(IDENTIFIER.findall(text))
-        if tests and not needs_services(self.kinds, path, tests):
-            self._tests[path] = Counter(IDENTIFIER.findall(tests))
 
     def _targets(self, path: str) -> list[Target]:
         """Return a file's functions, without its inline tests. Of overloads, keep the longest."""
@@ -164,14 +128,12 @@ class Code:
 
     def callers(self, target: Target) -> list[Target]:
         """Return the functions that use its name, which may mean a namesake of it."""
-        found = [one for one in self._callers(target.known_as) if one.pointer != target.pointer]
-        return sorted(found, key=lambda one: one.path != target.path)
-
-    def _find_callers(self, name: str) -> list[Target]:
-        paths = [path for path, said in self._source.items() if name in said]
-        return [
-            one for p in paths[: 3 * _MOST_CALLERS] for one in self.targets(p) if name in one.uses
-        ]
+        name = target.known_as
+        paths = [path for path, identifiers in self._source.items() if name in identifiers]
+        found = []
+        for path in sorted(paths[:_MOST_CALLING_FILES], key=lambda path: path != target.path):
+            found += [each for each in self.targets(path) if name in each.uses]
+        return [caller for caller in found if caller.pointer != target.pointer]
 
     def is_unique(self, target: Target) -> bool:
         return self._defined[target.known_as] <= 1
@@ -188,41 +150,6 @@ class Code:
             definitions = languages.of(path).definitions(self._texts[path])
             counts.update(definition.name for definition in definitions)
         return counts
-
-    def reach(self, target: Target) -> Reach:
-        hops, level = {target.known_as: 0}, [target]
-        for hop in range(1, _HOPS + 1):
-            callers = (one for each in level for one in self.callers(each)[:_MOST_CALLERS])
-            level = [one for one in callers if one.known_as not in hops][:_MOST_CALLERS]
-            hops |= {one.known_as: hop for one in level}
-        scores = Counter[str]()
-        weights = {name: 0.3**hop for name, hop in hops.items()}
-        weights |= {o: 0.2 for o in target.function.definition.owners[-1:] if o not in weights}
-        for name, weight in weights.items():
-            for path in (naming := self._naming(name)):
-                rarity = 10 * weight / math.sqrt(len(naming))
-                scores[path] += math.ceil(10 * rarity * math.log1p(self._tests[path][name]))
-        own, file = set(words(target.known_as)), subject_of(target.path)
-        for path in self._tests:
-            subject = subject_of(path)
-            if subject and (subject == file or path == target.path):
-                scores[path] = 3 * scores[path] + 100
-            elif own and own <= subject:
-                scores[path] *= 3
-        nearest = min((hop for name, hop in hops.items() if self._naming(name)), default=_HOPS + 1)
-        chance = 0.8**nearest * (1 if self.is_unique(target) else 0.8)
-        share = max(0.8**hop * self._share(n for n in hops if hops[n] <= hop) for hop in range(4))
-        tests = [path for path, score in scores.most_common() if score]
-        likely = [path for path in tests[:3] if 4 * scores[path] >= scores[tests[0]]]
-        return Reach(tests, likely, chance, share)
-
-    def _share(self, names: Iterable[str]) -> float:
-        """Of the test files. What a fixture or a helper names is used by most of them."""
-        shared, paths = False, set()
-        for name in names:
-            shared |= name in self._support
-            paths.update(self._naming(name))
-        return max(len(paths) / (len(self._tests) + 3), 0.7 * shared)
 
     def stubbed(self, target: Target, text: str) -> str:
         """Return the file with a stub for the function, less the helpers and imports only it used.
@@ -260,33 +187,6 @@ def can_rebuild(kinds: FileKinds, path: str) -> bool:
     return bool(languages.of(path).stub) and kinds.of(path) is Kind.SOURCE
 
 
-def needs_services(kinds: FileKinds, path: str, text: str) -> bool:
-    """Return whether a file's tests seem to need a browser or a running service."""
-    if kinds.of(path) is Kind.TEST and is_never_run(path, None):
-        return True
-    return bool(re.search(languages.of(path).browser, text))
-
-
-@cache
-def subject_of(path: str) -> frozenset[str]:
-    """Return the words of a file's name, which `carts.py` and `test_cart.py` have in common."""
-    singulars = frozenset(word.removesuffix("s") for word in words(file_stem(path)))
-    return singulars - {"test", "spec"}
-
-
 def _body_size(function: Function) -> int:
     start, end = function.body
     return end - start
-
-
-def _nearest_first(paths: Iterable[str], near: Collection[str]) -> list[str]:
-    """Sort paths by sharing a subject with a file that is `near`, and then by shared folders."""
-    folders: set[str] = set()
-    for path in near:
-        folders.update(folders_above(path))
-    subjects = {subject_of(path) for path in near}
-
-    def nearness(path: str) -> tuple[bool, int]:
-        return subject_of(path) in subjects, len(folders.intersection(folders_above(path)))
-
-    return sorted(paths, key=nearness, reverse=True)

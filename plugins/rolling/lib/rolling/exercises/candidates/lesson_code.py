@@ -14,6 +14,7 @@ from rolling.languages import Kind
 from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.maps.model import Lesson, Map, Task
 from rolling.maps.pointers import Locator, pointers
+from rolling.recording.reach import Reach
 
 _COMMITS_PER_OPTION = 5  # More commits are mined than are wanted, since they are ranked again.
 
@@ -43,7 +44,9 @@ class LessonCode:
 
     def functions(self, most: int, lengths: range) -> list[ranking.FunctionOption]:
         """Return up to `most` functions to rebuild, best first."""
-        return ranking.functions(self._code, replace(self.focus, lengths=lengths), most)
+        return ranking.functions(
+            self._code, self._reach, replace(self.focus, lengths=lengths), most
+        )
 
     def task(self, option: Option) -> Task:
         """Return the task that redoes an option's commit, or rebuilds its function."""
@@ -81,6 +84,10 @@ class LessonCode:
     @cached_property
     def _code(self) -> Code:
         return Code(self.repo, self.repo.head(), self.focus.paths)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.repo, self.map.never_run)
 
     @cached_property
     def _locator(self) -> Locator:

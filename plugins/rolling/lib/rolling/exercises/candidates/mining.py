@@ -12,8 +12,7 @@ from rolling import languages
 from rolling.exercises import golden_files
 from rolling.exercises.candidates import subjects
 from rolling.exercises.candidates.followups import Followup, difference, replay
-from rolling.exercises.candidates.scoring import Candidate as Candidate
-from rolling.exercises.candidates.scoring import fit, score_by_lines
+from rolling.exercises.candidates.scoring import Candidate, fit, score_by_lines
 from rolling.git import log
 from rolling.git.history import DAY, Commit, Edit
 from rolling.languages import Kind

@@ -9,13 +9,14 @@ from typing import TypeVar, Union
 from rolling import languages
 from rolling.exercises import size
 from rolling.exercises.candidates.functions import Code, Target
-from rolling.exercises.candidates.mining import Candidate
-from rolling.exercises.candidates.scoring import fit
+from rolling.exercises.candidates.scoring import Candidate, fit
+from rolling.recording.reach import Reach, Way
 from rolling.text import stems
 
 ANY_LENGTH = range(1, 100_000)
 _IDEAL_FEWEST_LINES = 10
 _IDEAL_MOST_LINES = 50
+_MOST_TESTS_NAMED = 3
 
 # A score is multiplied by each of these that applies.
 _REAL_CHANGE = 2  # A commit also shows how the project's people work, and why.
@@ -72,14 +73,15 @@ def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[CommitOpti
     return options
 
 
-def functions(code: Code, focus: Focus, most: int) -> list[FunctionOption]:
+def functions(code: Code, reach: Reach, focus: Focus, most: int) -> list[FunctionOption]:
     """Return the best functions to rebuild. The costly steps are taken only for a shortlist."""
     targets: list[Target] = []
     for path in sorted(focus.paths):
         targets += [each for each in code.targets(path) if 0 < each.length < focus.lengths.stop]
     targets.sort(key=lambda target: -_function_worth(code, focus, target))
+    reach.prepare(code.paths)
     promising = targets[: 10 * most + 100]
-    shortlist = best(_reached_by_tests(code, focus, promising))[: 2 * most]
+    shortlist = best(_reached_by_tests(code, reach, focus, promising))[: 2 * most]
     for option in shortlist:
         _measure_exactly(code, focus, option)
     return best(option for option in shortlist if option.lines in focus.lengths)[:most]
@@ -115,16 +117,20 @@ def _measure_exactly(code: Code, focus: Focus, option: FunctionOption) -> None:
     option.score *= _length_score(focus, option.lines) / _length_score(focus, target.length)
 
 
-def _reached_by_tests(code: Code, focus: Focus, targets: list[Target]) -> Iterator[FunctionOption]:
+def _reached_by_tests(
+    code: Code, reach: Reach, focus: Focus, targets: list[Target]
+) -> Iterator[FunctionOption]:
     for target in targets:
-        reach = code.reach(target)
-        if not reach.tests:
+        files = reach.files([target.pointer])
+        tests = [file.path for file in files if file.way is not Way.POSSIBLE][:_MOST_TESTS_NAMED]
+        if not tests:
             continue
         score = _function_worth(code, focus, target)
-        if any(path in focus.paths for path in reach.likely):
+        if any(path in focus.paths for path in tests):
             score *= _TESTED_IN_LESSON
-        score *= reach.chance * (1 - reach.share) ** 2
-        yield FunctionOption(target.pointer, target.length, score, reach.likely)
+        # What every test needs is a poor exercise, since nothing works until it is done.
+        score *= reach.chance(target.pointer) * (1 - reach.share(target.pointer)) ** 2
+        yield FunctionOption(target.pointer, target.length, score, tests)
 
 
 def _function_worth(code: Code, focus: Focus, target: Target) -> float:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from rolling import languages
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.proving.start_runs import StartRuns, names_file
+from rolling.exercises.running.checks import whole
 from rolling.exercises.running.judge import Outcome, ids, judge
 from rolling.git import trees
 from rolling.languages import Kind
@@ -72,8 +73,11 @@ def _failed_outcomes(
         excuses.left_out += check.left_out
 
     failed = []
-    for check in _remaining_checks(checks, removal):
-        run = _run_quickly(start_runs, tree, check, removal)
+    for check in checks:
+        remaining = _remaining(check, removal)
+        if remaining is None:
+            continue
+        run = _run_quickly(start_runs, tree, check, remaining, removal)
         if run.named and not run.troubles:
             continue
         outcome = judge(excuses, run)
@@ -87,30 +91,38 @@ def _deleted_tests(repo: Codebase, removal: trees.Files) -> set[str]:
     return {path for path in deleted if repo.kinds.of(path) is Kind.TEST}
 
 
-def _remaining_checks(checks: list[Check], removal: trees.Files) -> Iterator[Check]:
-    """Yield the checks that still have a file to run, without the words for deleted files."""
+def _remaining(check: Check, removal: trees.Files) -> Check | None:
+    """Return a check of the whole files that are not deleted, or None if that leaves no file."""
     deleted = [path for path, entry in removal.items() if not entry]
-    for check in checks:
-        words = [word for word in check.words if not _names_any(word, deleted)]
-        if words == check.words or any(_names_any(word, removal) for word in words):
-            yield Check.of(check.command, *words)
+    all_words = whole(check).words
+    words = [word for word in all_words if not _names_any(word, deleted)]
+    if words == all_words or any(_names_any(word, removal) for word in words):
+        return Check.of(check.command, *words)
+    return None
 
 
 def _names_any(word: str, paths: Collection[str]) -> bool:
     return any(names_file(word, path) for path in paths)
 
 
-def _run_quickly(start_runs: StartRuns, tree: str, check: Check, removal: trees.Files) -> Run:
-    """Run a check, on only a few of its tests where that is enough.
+def _run_quickly(
+    start_runs: StartRuns, tree: str, check: Check, remaining: Check, removal: trees.Files
+) -> Run:
+    """Run what remains of a check, or only a few of its tests where that is enough.
 
-    Most tests have passed on this code already. One of them shows that the file still loads.
+    Most tests have passed on this code already. A few of them show that the file still loads.
     """
     repo = start_runs.check_runner.repo
-    red = start_runs.check_runner.known(start_runs.start.red, check, start_runs.setup)
+    red = start_runs.check_runner.earlier_run(start_runs.start.red, check, start_runs.setup)
     before = _test_texts(repo, start_runs.start.held)
     after = _test_texts(repo, removal)
-    if not red or red.errors or len(after) != 1 or not _only_takes_out(before, after, red.failed):
+    has_all_files = remaining.words == whole(check).words
+    if not (red and has_all_files and _only_takes_out(before, after, red.failed)):
+        return start_runs.run(tree, remaining)
+    if check.whole_words is not None:
         return start_runs.run(tree, check)
+    if red.errors or len(after) != 1:
+        return start_runs.run(tree, remaining)
 
     samples = [test for test in red.passed[:_MOST_SAMPLES_TRIED] if _has_test(after, test)]
     failed_before = [test for test in red.failed if _has_test(after, test)]
@@ -119,7 +131,7 @@ def _run_quickly(start_runs: StartRuns, tree: str, check: Check, removal: trees.
         run = start_runs.run(tree, narrow_check)
         if samples[0] in run.passed:
             return run
-    return start_runs.run(tree, check)
+    return start_runs.run(tree, remaining)
 
 
 def _only_takes_out(before: dict[str, str], after: dict[str, str], failed: Collection[str]) -> bool:

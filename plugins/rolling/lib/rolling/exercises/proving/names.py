@@ -147,7 +147,7 @@ class Names:
             return False
         return any(re.search(language.unbound, failure.message) for language in languages.LANGUAGES)
 
-    def behind(self, failure: Failure) -> set[str]:
+    def missing_in(self, failure: Failure) -> set[str]:
         """Return the new names and files whose absence explains a failure."""
         if failure.kind not in (FailureKind.NAME, FailureKind.IMPORT):
             return set()

@@ -13,13 +13,22 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.exercises import activities, inline, size
 from rolling.exercises.old_code import TestSetup
-from rolling.exercises.proof import Check, FailedProof, NoProof, Proof, ProofResult, Verdict
+from rolling.exercises.proof import (
+    Check,
+    CommandFails,
+    FailedProof,
+    NoProof,
+    Proof,
+    ProofResult,
+    Verdict,
+)
 from rolling.exercises.proving import red_green
 from rolling.exercises.proving.environment import Environment
 from rolling.exercises.proving.start_runs import StartRuns
-from rolling.exercises.proving.task_checks import checks_for_task
+from rolling.exercises.proving.task_checks import attempts
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import LIBRARY, CheckRunner
+from rolling.exercises.running.recorder import SHORT_SECONDS
 from rolling.exercises.running.tree_watch import TreeChanged
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.starts.starter import add_starter, read_starter
@@ -28,6 +37,8 @@ from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command
 from rolling.maps.model import Map, Rung, Task
+from rolling.recording.durations import Durations
+from rolling.recording.reach import Reach
 from rolling.system import files
 from rolling.text import as_code
 
@@ -71,6 +82,10 @@ class Prover:
     @cached_property
     def _environment(self) -> Environment:
         return Environment(self.check_runner, self.map)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.repo, self.map.never_run)
 
     @cached_property
     def _test_setup(self) -> TestSetup:
@@ -201,22 +216,56 @@ class Prover:
         self, task: Task, source: StartSource, head: str, starter: trees.Files, shown: bool
     ) -> Proof:
         start = source.build(self.repo, task, head)
-        task_checks: list[Check] = []
-        if activities.of(task.rung).has_checks:
-            if task.fix and start.has_reference:
-                self._test_setup.make_safe(start, head, held_by_author=task.held)
-            add_starter(self.repo, start, starter)
-            task_checks = checks_for_task(self.repo, self.map, task, start)
-        self._environment.reject_known_failures(start, task_checks)
+        if not activities.of(task.rung).has_checks:
+            return self._prove_with(task, source, self._runs_of(task, start), [], shown)
+        if task.fix and start.has_reference:
+            self._test_setup.make_safe(start, head, held_by_author=task.held)
+        add_starter(self.repo, start, starter)
 
+        *quicker, last = attempts(self.check_runner, self.map, self._reach, task, start)
+        for chosen, task_checks in quicker:
+            start_runs = self._runs_of(task, chosen)
+            try:
+                return self._prove_with(task, source, start_runs, task_checks, shown)
+            except NoProof as failure:
+                if not self._more_tests_may_help(failure, start_runs, task_checks):
+                    raise
+        chosen, task_checks = last
+        return self._prove_with(task, source, self._runs_of(task, chosen), task_checks, shown)
+
+    def _runs_of(self, task: Task, start: Start) -> StartRuns:
         setup = self.operations(task.setup)
-        reference_setup = self.operations(task.reference_setup)
-        start_runs = StartRuns(self.check_runner, start, setup, reference_setup)
+        return StartRuns(self.check_runner, start, setup, self.operations(task.reference_setup))
+
+    def _more_tests_may_help(
+        self, failure: NoProof, start_runs: StartRuns, tried: list[Check]
+    ) -> bool:
+        """Say whether whole files, or more of them, might prove what these checks did not."""
+        if isinstance(failure, CommandFails) or failure.verdict is Verdict.TIMED_OUT:
+            return False
+        if all(check.whole_words is None for check in tried):
+            return True
+        if failure.verdict is Verdict.PASSES_ALREADY:
+            return Durations(self._reach).of(start_runs.start.held) < SHORT_SECONDS
+        # A single test may need its neighbours, or the runner may not know it by that name.
+        first_greens = [run for _, run in start_runs.greens[: len(tried)]]
+        return any(run.failed or not (run.passed or run.errors) for run in first_greens)
+
+    def _prove_with(
+        self,
+        task: Task,
+        source: StartSource,
+        start_runs: StartRuns,
+        task_checks: list[Check],
+        shown: bool,
+    ) -> Proof:
+        start = start_runs.start
+        self._environment.reject_known_failures(start, task_checks)
         shown = shown or bool(start.function)
         try:
             proof = self._prove_start(task, source, start_runs, task_checks, shown)
         except NoProof as failure:
-            is_draft = self.check_runner.original_tree != head
+            is_draft = self.check_runner.original_tree != self.repo.head()
             if start.has_reference and not is_draft:
                 self._environment.examine(start_runs, failure.verdict)
             raise
@@ -282,7 +331,7 @@ class Prover:
             return red_green.decide(start_runs, held_checks, shown=shown)
         # There is no reference solution, so the activity gives the verdict.
         tree = start_runs.start.red
-        held = red_green.expect(start_runs, held_checks, task, shown=shown)
+        held = red_green.note_expected_failures(start_runs, held_checks, task, shown=shown)
         verdict, reason = activities.of(task.rung).without_reference(self.repo, task, tree)
         return red_green.Findings(verdict, reason, tree, held)
 

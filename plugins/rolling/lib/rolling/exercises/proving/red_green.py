@@ -22,9 +22,10 @@ from rolling.exercises.running.judge import (
     with_known_ids,
 )
 from rolling.git import trees
-from rolling.languages import Kind, is_code
+from rolling.languages import Kind, is_code, running
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command, FailureKind, Run
+from rolling.languages.source import Definition
 from rolling.maps.model import Task
 from rolling.shell.globs import covers
 from rolling.text import counted, listing
@@ -129,7 +130,9 @@ def _symptoms(comparisons: list[_Comparison]) -> list[str]:
     return symptoms[:_MOST_SYMPTOMS]
 
 
-def expect(start_runs: StartRuns, checks: list[Check], task: Task, *, shown: bool) -> trees.Files:
+def note_expected_failures(
+    start_runs: StartRuns, checks: list[Check], task: Task, *, shown: bool
+) -> trees.Files:
     """Note in each held check what fails twice at the start, and return the files to hold.
 
     With no reference to go by, those are the tests that must come to pass.
@@ -220,9 +223,23 @@ def outdated_tests(
     tree = trees.edited(repo, green, old_tests)
     tests: trees.Files = dict(trees.entries(repo, tree, held_files))
     outdated = []
+    edited = _edited_tests(repo, replaced)
     for check in for_tests(repo, commands, tests):
-        outdated += start_runs.run(tree, check, solved=True).troubles
+        runner = running.launch_of(repo.root, check.command).runner
+        narrow = start_runs.narrowed_to(check, [runner.test_id(each) for each in edited])
+        outdated += start_runs.run(tree, narrow or check, solved=True).troubles
     return outdated
+
+
+def _edited_tests(repo: Codebase, changes: Mapping[str, trees.Change]) -> list[Definition]:
+    """Return the old definitions that these changes edit or remove, helpers included."""
+    edited = []
+    for path, change in changes.items():
+        old = trees.text(repo, change.old)
+        new = trees.text(repo, change.new)
+        definitions = held_cases.innermost_definitions(path, old)
+        edited += [each for each in definitions if old[each.start : each.end] not in new]
+    return edited
 
 
 def _only_adds_cases(repo: Codebase, path: str, change: trees.Change) -> bool:
@@ -243,6 +260,12 @@ def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> lis
     if not any(green.passed or not green.code for green in greens):
         # Nothing can turn green, so the red tree need not be tried.
         raise start_runs.reference_failure(greens[0])
+    for check, green in zip(checks, greens):
+        if check.whole_words is not None and green.failed:
+            # A test may pass only beside its neighbours, so its whole file is to be tried.
+            raise start_runs.reference_failure(green)
+        if _repeats_green_first(start_runs, check):
+            start_runs.green(check, again=1)
     reds = []
     for check, green in zip(checks, greens):
         reds.append(with_known_ids(start_runs.red(check), ids(green)))
@@ -256,6 +279,14 @@ def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> lis
     if not any(comparison.turned_green for comparison in comparisons):
         raise _nothing_turned_green(start_runs, reds, greens)
     return comparisons
+
+
+def _repeats_green_first(start_runs: StartRuns, check: Check) -> bool:
+    """Say whether a check's tests were seen to reach the function, and so are sure to decide.
+
+    Its runs then go green, green, red, red, which leaves the build of the start behind.
+    """
+    return bool(start_runs.start.function) and check.whole_words is not None
 
 
 def _require_failure_at_start(checks: list[Check], reds: list[Run]) -> None:
@@ -292,7 +323,7 @@ def _tests_turned_green(check: Check, red: Run, green: Run, names: Names) -> dic
     errors = [error for error in red.errors if error.message not in check.left_out]
     missing_at_load: set[str] = set()
     for error in errors:
-        missing_at_load |= names.behind(error)
+        missing_at_load |= names.missing_in(error)
 
     if not red.named and not green.named:
         # A crash counts only if it names something that is missing.
@@ -304,7 +335,7 @@ def _tests_turned_green(check: Check, red: Run, green: Run, names: Names) -> dic
     for test in green.passed:
         failure = red.failed.get(test)
         if failure:
-            missing = names.behind(failure)
+            missing = names.missing_in(failure)
             is_unsolved = failure.kind in _UNSOLVED_KINDS and not names.broken_by_undoing(failure)
             if missing or is_unsolved:
                 turned_green[test] = missing
@@ -377,7 +408,7 @@ def _narrowed_green_run(start_runs: StartRuns, comparison: _Comparison) -> Run |
     """Run on the green tree only the tests that turned green. Return None if they need others."""
     tests = list(comparison.turned_green)
     narrow_check = start_runs.narrowed_to(comparison.check, tests)
-    if narrow_check is None:
+    if narrow_check is None or _repeats_green_first(start_runs, comparison.check):
         return None
     green_tree = start_runs.start.green
     run = start_runs.run(green_tree, narrow_check, again=1, solved=True)

@@ -8,14 +8,11 @@ from dataclasses import dataclass, field
 
 from rolling import languages
 from rolling.exercises.proof import Check, NoProof, Verdict
+from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner
 from rolling.exercises.starts.protocol import Start
-from rolling.languages import running
-from rolling.languages.codebase import Codebase
 from rolling.languages.results import FailureKind, Run
 from rolling.text import as_code
-
-_MOST_NAMED = 50  # tests on one command line
 
 # A run is taken to hang once it has gone past all three of these.
 _HANG_SECONDS = 5
@@ -57,17 +54,27 @@ class StartRuns:
         setup = solved_setup if solved else self.setup
         today = check_runner.repo.tree_of(check_runner.original_tree)
         within = None if tree == today else self._shorter_limit(check)
+        if check_runner.time_outs.would_be_stopped(check, check_runner.clock.limit):
+            raise NoProof(Verdict.TIMED_OUT, check_runner.timeout_message(check.line))
         run = check_runner.run(tree, check, setup, again, within)
         if run.timed_out and within and check_runner.usual_time(check) is None:
             # Either it hangs or it is only slow. A run of today's code tells which.
-            check_runner.run(today, check, solved_setup)
+            if check_runner.run(today, check, solved_setup).timed_out:
+                raise self._too_slow(check)
             within = None if check_runner.usual_time(check) is None else self._shorter_limit(check)
             run = check_runner.run(tree, check, setup, again, within)
         if tree == self.start.green:
             self.greens.append((check, run))
+        if run.timed_out and tree == today:
+            raise self._too_slow(check)
         if run.timed_out:
-            raise NoProof(Verdict.TIMED_OUT, check_runner.timeout_message(run, within))
+            raise NoProof(Verdict.TIMED_OUT, check_runner.timeout_message(run.line, within))
         return run
+
+    def _too_slow(self, check: Check) -> NoProof:
+        """Remember that a check does not fit even on today's code, and return that failure."""
+        self.check_runner.time_outs.note(check, self.check_runner.clock.limit)
+        return NoProof(Verdict.TIMED_OUT, self.check_runner.timeout_message(check.line))
 
     def _shorter_limit(self, check: Check) -> float | None:
         """Return the seconds after which a run is taken to hang, or None for the whole limit."""
@@ -80,7 +87,7 @@ class StartRuns:
 
     def narrowed_to(self, check: Check, tests: Sequence[str]) -> Check | None:
         """Return a check that runs only these tests, where its runner can do that."""
-        return narrowed(self.check_runner.repo, check, tests)
+        return checks.few(self.check_runner.repo, check, tests)
 
     def reference_failure(self, green: Run) -> NoProof:
         """Return the failure to raise for a green run that failed, which may blame the machine."""
@@ -102,14 +109,6 @@ class StartRuns:
             return []
         paths = self.check_runner.repo.files(self.start.green)
         return sorted(name for name in failed_imports if _is_package(name, paths))
-
-
-def narrowed(repo: Codebase, check: Check, tests: Sequence[str]) -> Check | None:
-    """Return a check that runs only these tests, where its runner can do that."""
-    if not all(tests) or len(tests) > _MOST_NAMED:
-        return None
-    words = list(running.only(repo.root, check.command, check.words, tests))
-    return None if words == check.words else Check.of(check.command, *words)
 
 
 def require_ran(run: Run) -> Run:

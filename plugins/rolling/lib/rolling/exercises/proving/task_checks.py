@@ -2,54 +2,91 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import replace
 
 from rolling.exercises.proof import Check, NoProof, Verdict
-from rolling.exercises.running import checks, related
+from rolling.exercises.proving import choosing_tests
+from rolling.exercises.proving.choosing_tests import ChosenTests
+from rolling.exercises.running import checks
+from rolling.exercises.running.check_runner import CheckRunner
+from rolling.exercises.running.recorder import Recorder
+from rolling.exercises.running.safe_tests import SafeTests, off_services
 from rolling.exercises.starts.protocol import Start
+from rolling.git import trees
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Map, Task
+from rolling.recording.reach import Reach
 from rolling.text import listing
 
 _MOST_FILES_LISTED = 3
 
 
-def checks_for_task(repo: Codebase, map_: Map, task: Task, start: Start) -> list[Check]:
-    """Return the checks that prove a task at this start, and later judge the learner's work."""
+def attempts(
+    check_runner: CheckRunner, map_: Map, reach: Reach, task: Task, start: Start
+) -> list[tuple[Start, list[Check]]]:
+    """Return the ways to prove a task at a start, the quickest first.
+
+    Each has the start with the tests to hold, and the checks that also judge the learner's work.
+    """
+    repo = check_runner.repo
+    named = _named_checks(repo, map_, task, start)
+    if any(check.held for check in named):
+        return [(start, named)]
+    commands = checks.commands_of(map_)
+    if task.held and map_.never_run is None:
+        # The author chose these tests, which counts for more than a guess that they are unsafe.
+        return [(start, named + _held(checks.for_tests(repo, commands, start.held)))]
+
+    is_ours_to_choose = bool(start.function) and not task.held
+    if is_ours_to_choose:
+        commands = off_services(commands)
+    safe = SafeTests(repo, commands, map_.destructive_shells, map_.never_run, start.red)
+    recorder = Recorder(check_runner, reach, safe)
+    if is_ours_to_choose:
+        choices = choosing_tests.for_function(recorder, start.function)
+    elif task.fix and start.has_reference:
+        choices = choosing_tests.for_change(recorder.selection, start, before=start.parent)
+    else:
+        choices = [ChosenTests([path for path, entry in start.held.items() if entry])]
+
+    found: list[tuple[Start, list[Check]]] = []
+    for choice in choices:
+        chosen = start
+        if is_ours_to_choose:
+            chosen = replace(start, held=dict(trees.entries(repo, start.red, choice.paths)))
+        attempt = (chosen, deepcopy(named) + _held(choice.checks(recorder.selection)))
+        if attempt not in found:
+            found.append(attempt)
+    first_start, first_checks = found[0]
+    if len(first_checks) == len(named):
+        _refuse_if_unsafe(safe, first_start)
+    return found
+
+
+def _named_checks(repo: Codebase, map_: Map, task: Task, start: Start) -> list[Check]:
     # Each call is paired with whether it is held.
     calls = [(call, call in task.expect_fail) for call in task.verify]
     calls += [(call, True) for call in task.held_verify]
-    distinct_calls = dict.fromkeys(calls)
-
-    task_checks = []
-    for call, held in distinct_calls:
+    named = []
+    for call, held in dict.fromkeys(calls):
         check = checks.from_call(repo, map_, call, (start.red, start.green), start.moved)
         must_fail = held and call in task.expect_fail
-        task_checks.append(replace(check, held=held, must_fail=must_fail))
-    if not any(check.held for check in task_checks):
-        for check in _checks_for_held_tests(repo, map_, task, start):
-            task_checks.append(replace(check, held=True))
-    return task_checks
+        named.append(replace(check, held=held, must_fail=must_fail))
+    return named
 
 
-def _checks_for_held_tests(repo: Codebase, map_: Map, task: Task, start: Start) -> list[Check]:
-    """Return the checks that run the start's held tests, except those that are unsafe to run."""
-    commands = checks.commands_of(map_)
-    if start.function and not task.held:
-        commands = related.off_services(commands)
-    elif task.held and map_.never_run is None:
-        # The author chose these tests, which counts for more than a guess that they are unsafe.
-        return checks.for_tests(repo, commands, start.held)
+def _held(task_checks: list[Check]) -> list[Check]:
+    return [replace(check, held=True) for check in task_checks]
 
-    tests = related.SafeTests(repo, commands, map_.destructive_shells, map_.never_run, start.red)
-    held_paths = [path for path, entry in start.held.items() if entry]
-    safe_checks = tests.checks(held_paths)
-    if not safe_checks and tests.unsafe and checks.for_tests(repo, commands, start.held):
-        unsafe = tests.unsafe.intersection(held_paths) or tests.unsafe
+
+def _refuse_if_unsafe(safe: SafeTests, start: Start) -> None:
+    """Raise `NoProof` if a start has no check only because its tests must never be run."""
+    if safe.unsafe and checks.for_tests(safe.repo, safe.commands, start.held):
+        unsafe = safe.unsafe.intersection(start.held) or safe.unsafe
         listed = listing(sorted(unsafe), _MOST_FILES_LISTED)
         reason = (
             f"Running its tests would run {listed}, which may need a real service "
             "or destroy data. The map's `never-run` says which tests those are."
         )
         raise NoProof(Verdict.DOES_NOT_APPLY, reason)
-    return safe_checks

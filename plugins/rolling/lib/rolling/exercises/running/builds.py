@@ -15,7 +15,7 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.exercises import inline, spoilers
 from rolling.exercises.proof import Proof
-from rolling.exercises.proving.start_runs import narrowed
+from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner
 from rolling.exercises.running.tree_watch import TreeChanged
 from rolling.git import kept, trees, worktree
@@ -79,7 +79,7 @@ def rebuild_from_start(check_runner: CheckRunner, proof: Proof, setup: Sequence[
         last_run = check_runner.last_runs.get(shell)
         if last_run and _has_same_code(repo, last_run.tree, start):
             continue
-        quick_check = narrowed(repo, check, check.deciding) or check
+        quick_check = checks.few(repo, check, check.deciding) or check
         check_runner.forget(start, quick_check, setup)
         check_runner.run(start, quick_check, setup)
     refresh(check_runner, start)

@@ -12,13 +12,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.exercises.proof import Check, NoProof, Verdict
+from rolling.exercises.running.time_outs import TimeOuts
 from rolling.exercises.running.tree_watch import TreeWatch
 from rolling.git import kept, locks, trees, worktree
 from rolling.git.journal import Journal
 from rolling.languages import running
 from rolling.languages.codebase import Codebase
+from rolling.languages.recorders import RecordingRequest
 from rolling.languages.results import Failure, Run
 from rolling.masking import mask
 from rolling.system import files
@@ -27,6 +30,7 @@ from rolling.text import listing, short, tail
 LIBRARY = Path(__file__).resolve().parents[2]
 
 _RESUME_SECONDS = 2 * 3600  # how long the runs of an unfinished call can be used again
+_REVIEW_SECONDS = 15 * 60
 _SHORTEST_RUN_SECONDS = 0.1
 _FILE_CLOCK_LAG_SECONDS = 0.02  # files are stamped by a coarser clock than `time.time`
 _SETUP_OUTPUT_CHARACTERS = 1500
@@ -48,7 +52,7 @@ class Clock:
     limit: float  # seconds, for one run
     deadline: float  # for the whole call, by `time.monotonic`
     # The call has finished a run or waited for a lock, so a fresh call would have more time.
-    advanced: bool = False
+    has_progressed: bool = False
 
     def left(self) -> float:
         """Return the seconds until the deadline."""
@@ -67,7 +71,7 @@ class CheckRunner:
     """Swaps trees into the clone, runs checks on them, and remembers each run.
 
     `folder` holds what is remembered from one call to the next. `generated` has the patterns of
-    the tracked files that the commands rewrite.
+    the tracked files that the commands rewrite, and `workers` is the number for a large run.
     """
 
     def __init__(
@@ -78,6 +82,7 @@ class CheckRunner:
         clock: Clock,
         report: Callable[[str], None],
         generated: Sequence[str] = (),
+        workers: int | None = None,
     ) -> None:
         self.repo = repo
         self.journal = journal
@@ -85,6 +90,8 @@ class CheckRunner:
         self.clock = clock
         self.report = report
         self.generated = generated
+        self.workers = workers
+        self.time_outs = TimeOuts(folder / "time-outs.json")
         # No file that a run writes is stamped earlier. A resumed call keeps the first call's time.
         self.began = time.time() - _FILE_CLOCK_LAG_SECONDS
         self.committed = False  # the person's tree is a commit's, as in a proof
@@ -113,11 +120,28 @@ class CheckRunner:
             self._save_runs(file)
             raise
 
+    def recall_review(self, *, only_inline: bool) -> None:
+        """Take over the runs of a review that has just passed, so that none is made again.
+
+        With `only_inline`, that must have been a skill's own review, which the tutor goes on with.
+        """
+        file = self.folder / "review.json"
+        stored = json_objects.read(file)
+        is_recent = time.time() - stored.get("at", 0) < _REVIEW_SECONDS
+        if is_recent and (stored["inline"] or not only_inline):
+            self._runs.update(Run.load_each(stored["runs"]))
+
+    def keep_review(self, *, passed: bool, is_inline: bool) -> None:
+        """Store the runs of a review. After a failure the cause may be mended outside the tree."""
+        runs = {key: run.dump() for key, run in self._runs.items() if passed}
+        stored = {"at": time.time(), "inline": is_inline, "runs": runs}
+        files.write(self.folder / "review.json", json.dumps(stored))
+
     def _load_runs(self, file: Path) -> None:
         stored = json.loads(file.read_text())
         runs = Run.load_each(stored["runs"])
         self.began = stored["began"]
-        self._runs = runs
+        self._runs.update(runs)
         for tree, check in stored["last"]:
             self.last_runs[check["shell"]] = LastRun(tree, Check.load(check))
 
@@ -152,6 +176,7 @@ class CheckRunner:
         setup: Sequence[str] = (),
         again: int = 0,
         within: float | None = None,
+        recording: RecordingRequest | None = None,
     ) -> Run:
         """Run a check on a tree, or return the same run if it has been made already.
 
@@ -160,23 +185,31 @@ class CheckRunner:
         key = self._key(tree, check, setup, again)
         seconds = within or self.clock.limit
         earlier = self._runs.get(key)
-        if earlier:
+        if earlier and not recording:
             had_less_time = earlier.timed_out and earlier.seconds < _RETRY_SHARE * seconds
             if not had_less_time:
                 return earlier
 
         expected_seconds = self._durations.get(tuple(check.words), 1)
-        if self.clock.advanced and expected_seconds > self.clock.left():
+        if self.clock.has_progressed and expected_seconds > self.clock.left():
             raise Unfinished
         self.prepare(tree, setup)
         self.last_runs[check.shell] = LastRun(tree, check)
-        run = self._execute(check, seconds)
+        run = self._execute(check, seconds, recording)
         self._runs[key] = run
         self._durations[tuple(check.words)] = run.seconds
-        self.clock.advanced = True
+        self.clock.has_progressed = True
         return run
 
-    def known(self, tree: str, check: Check, setup: Sequence[str]) -> Run | None:
+    def run_recorded(self, check: Check, recording: RecordingRequest) -> Run:
+        """Run a check under its recorder, on the person's own tree."""
+        return self.run(self.original_tree, check, recording=recording)
+
+    def longest_run(self) -> float:
+        """Return the seconds of the longest run so far that came to an end."""
+        return max((run.seconds for run in self._runs.values() if not run.timed_out), default=0)
+
+    def earlier_run(self, tree: str, check: Check, setup: Sequence[str]) -> Run | None:
         """Return the first run of a check on a tree, if it has been made."""
         return self._runs.get(self._key(tree, check, setup, 0))
 
@@ -213,17 +246,17 @@ class CheckRunner:
             self.operations_run.append(shell)
             run = self._execute(Check(shell), self.clock.limit)
             if run.timed_out:
-                raise NoProof(Verdict.TIMED_OUT, self.timeout_message(run))
+                raise NoProof(Verdict.TIMED_OUT, self.timeout_message(run.line))
             if run.code:
                 output = tail(run.output, _SETUP_OUTPUT_CHARACTERS)
                 raise NoProof(Verdict.COULD_NOT_RUN, f"`{shell}` failed:\n{output}")
         self._last_setup = (tree, list(setup))
 
-    def timeout_message(self, run: Run, within: float | None = None) -> str:
+    def timeout_message(self, line: str, within: float | None = None) -> str:
         """Return the words that tell the person of a run that was stopped."""
         seconds = round(within or self.clock.limit, 1)
         return (
-            f"`{run.line}` did not finish in {seconds:g} s and was "
+            f"`{short(line, _REPORTED_LINE_CHARACTERS)}` did not finish in {seconds:g} s and was "
             "stopped. Run it by hand to see whether it hangs. If it is only slow, allow it longer "
             "with `--timeout SECONDS`."
         )
@@ -310,24 +343,28 @@ class CheckRunner:
             )
             raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
-    def _execute(self, check: Check, limit: float) -> Run:
+    def _execute(
+        self, check: Check, limit: float, recording: RecordingRequest | None = None
+    ) -> Run:
         """Run a check on the tree that is in place, and refuse if that changes meanwhile."""
         tree = self._stack[-1]
         seconds = min(limit, self.clock.left())
         self.report(f"running {short(check.line, _REPORTED_LINE_CHARACTERS)}")
         began = time.monotonic()
         timeout = max(seconds, _SHORTEST_RUN_SECONDS)
-        run = running.run(self.repo.root, check.command, check.words, timeout)
+        run = running.run(self.repo.root, check.command, check.words, timeout, recording)
         run = replace(_masked(run), seconds=time.monotonic() - began)
 
         rewritten = self._watch.require_unchanged(check.shell, tree, self._swapped_paths())
-        if run.timed_out and seconds < _FAIR_SHARE * limit and self.clock.advanced:
+        if run.timed_out and seconds < _FAIR_SHARE * limit and self.clock.has_progressed:
             raise Unfinished
         # A file that was written with the same bytes may have been edited and restored during the
         # run. So the run is repeated the first time that this happens to each file.
         if rewritten - self._rewritten and not run.timed_out:
             self._rewritten |= rewritten
-            return self._execute(check, limit)
+            if recording:
+                recording.clear()
+            return self._execute(check, limit, recording)
         return run
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from rolling.errors import Refusal
 from rolling.exercises import inline
@@ -16,6 +17,8 @@ from rolling.languages.results import Command
 from rolling.maps.model import Call, Map
 from rolling.shell.commands import includes
 
+_MOST_NAMED = 400  # tests in one call
+_MOST_IN_ONE_PROCESS = 50
 _METACHARACTER = re.compile(r"""[;&|<>$`(){}\[\]*?!\\'"\n]""")
 
 
@@ -91,3 +94,35 @@ def for_tests(repo: Codebase, commands: Mapping[str, Command], files: trees.File
             texts[path] = trees.text(repo, entry)
     selected = running.select(repo.root, commands, texts)
     return [Check.of(commands[key], *words) for key, words in selected]
+
+
+def narrowed(repo: Codebase, check: Check, tests: Sequence[str]) -> Check | None:
+    """Return a check that runs only these tests, where its runner can do that."""
+    if not tests or not all(tests) or len(tests) > _MOST_NAMED:
+        return None
+    whole_words = whole(check).words
+    words = list(running.only(repo.root, check.command, whole_words, tests))
+    if words == whole_words:
+        return None
+    return replace(Check.of(check.command, *words), whole_words=whole_words)
+
+
+def few(repo: Codebase, check: Check, tests: Sequence[str]) -> Check | None:
+    """Return a check that runs a handful of a check's tests in one process, where that can be."""
+    narrow = narrowed(repo, check, tests) if len(tests) <= _MOST_IN_ONE_PROCESS else None
+    return with_workers(repo, narrow, 1) if narrow else None
+
+
+def whole(check: Check) -> Check:
+    """Return a check that runs the whole files of a check's tests."""
+    return Check.of(
+        check.command, *(check.words if check.whole_words is None else check.whole_words)
+    )
+
+
+def with_workers(repo: Codebase, check: Check, count: int | None) -> Check:
+    """Return a check that uses so many processes. With None, the command decides."""
+    if count is None:
+        return check
+    words = running.with_workers(repo.root, check.command, check.words, count)
+    return replace(check, words=list(words))

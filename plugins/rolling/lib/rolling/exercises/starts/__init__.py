@@ -10,8 +10,7 @@ from rolling.exercises.starts.today import Today
 FOR_CHANGES: tuple[StartSource, ...] = (
     Today(),
     Then(),
-    Rebuild(wide=False),
-    Rebuild(wide=True),
+    Rebuild(),
     AsIs(),
 )
 

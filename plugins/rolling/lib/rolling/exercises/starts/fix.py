@@ -24,7 +24,7 @@ class Fix:
     commit: str
     parent: str
     changes: dict[str, trees.Change]
-    forward: dict[str, str]  # today's name of each file that has been renamed since, by its old one
+    renamed: dict[str, str]  # today's name of each file that has been renamed since, by its old one
 
     @classmethod
     def read(cls, repo: Codebase, task: Task, head: str) -> Fix:
@@ -42,8 +42,8 @@ class Fix:
                 changes[path] = change
         paths = {path for path, change in changes.items() if change.new}
         missing_today = paths - trees.entries(repo, head, paths).keys()
-        forward = renames.between(repo, commit, head) if missing_today else {}
-        return cls(commit, parent, changes, forward)
+        renamed = renames.between(repo, commit, head) if missing_today else {}
+        return cls(commit, parent, changes, renamed)
 
     def tests(self, repo: Codebase) -> list[str]:
         """Return its tests and their helpers, and those whose stored output alone it changes.

@@ -45,7 +45,7 @@ class Port(StartSource):
             green=repo.tree_of(self.base),
             held=held,
             test_removals=[{}],  # it begins with no edit, and the cases that fail are then cut
-            moved=fix.forward,
+            moved=fix.renamed,
             cut_from_today=True,
             without_history=True,
         )
@@ -76,7 +76,7 @@ class Port(StartSource):
 def tests_of(repo: Codebase, task: Task, head: str) -> list[str]:
     """Return today's paths of the fix's test files, or raise `NoProof` if none is left."""
     fix = Fix.read(repo, task, head)
-    paths = task.held or [fix.forward.get(path, path) for path in fix.tests(repo)]
+    paths = task.held or [fix.renamed.get(path, path) for path in fix.tests(repo)]
     found = list(trees.entries(repo, head, paths))
     if not found:
         raise NoProof(Verdict.DOES_NOT_APPLY, "It has no test that is still there to run.")

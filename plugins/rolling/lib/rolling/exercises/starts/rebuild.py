@@ -1,7 +1,5 @@
 """Today's code, less the body of one function. It needs no history."""
 
-from dataclasses import dataclass
-
 from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.protocol import Start, StartSource
@@ -11,27 +9,21 @@ from rolling.maps.model import Task
 from rolling.maps.tasks import split_function
 from rolling.text import as_code, nearest
 
-_MOST_TESTS = 12  # test files, in a wide attempt
 
-
-@dataclass
 class Rebuild(StartSource):
     name = "rebuild"
-    wide: bool  # more test files are tried, after the likely ones
 
     def fits(self, task: Task) -> bool:
-        if self.wide and task.held:
-            return False  # the author chose the tests, so there are no others to try
         return bool(task.rebuild)
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         code, target = find(repo, head, task.rebuild or "")
-        tests = self._choose_tests(code, target, task)
         entry = trees.entries(repo, head, [target.path])[target.path]
         stubbed_text = code.stubbed(target, trees.exact_text(repo, entry))
         stubbed_file = trees.store_text(repo, stubbed_text, entry)
         red = trees.edited(repo, head, {target.path: stubbed_file})
-        held: trees.Files = dict(trees.entries(repo, red, tests))
+        # If the task names no tests, the prover chooses them.
+        held: trees.Files = dict(trees.entries(repo, red, task.held))
         return Start(
             parent=head,
             red=red,
@@ -43,22 +35,6 @@ class Rebuild(StartSource):
             without_history=True,
             function=target.pointer,
         )
-
-    def _choose_tests(self, code: Code, target: Target, task: Task) -> list[str]:
-        reach = code.reach(target)
-        if task.held:
-            tests = task.held
-        elif self.wide:
-            tests = reach.tests[:_MOST_TESTS]
-        else:
-            tests = reach.likely
-
-        subject = f"`{target.function.name}`, its callers or its file"
-        if not tests:
-            raise NoProof(Verdict.DOES_NOT_APPLY, f"No test names {subject}.")
-        if self.wide and tests == reach.likely:
-            raise NoProof(Verdict.DOES_NOT_APPLY, f"No other test names {subject}.")
-        return tests
 
 
 def find(repo: Codebase, head: str, pointer: str) -> tuple[Code, Target]:

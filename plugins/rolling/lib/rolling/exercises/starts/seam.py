@@ -17,7 +17,9 @@ class Seam(StartSource):
     draft: Snapshot
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
-        held = {path: inline.held_of(repo, path, self.draft.changes[path]) for path in task.held}
+        held = {
+            path: inline.with_new_tests(repo, path, self.draft.changes[path]) for path in task.held
+        }
         old_tests = {path: self.draft.changes[path].old for path in task.held}
         red = trees.edited(repo, self.base, held)
         return Start(head, red=red, green=self.draft.tree, held=held, test_removals=[old_tests])

@@ -14,7 +14,7 @@ class Then(StartSource):
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
-        old_names = {new: old for old, new in fix.forward.items()}
+        old_names = {new: old for old, new in fix.renamed.items()}
         test_paths = [old_names.get(path, path) for path in task.held] or fix.tests(repo)
         green = with_todays_files(repo, fix.commit, head)
 
@@ -23,7 +23,7 @@ class Then(StartSource):
         held.update(trees.entries(repo, green, test_paths))
         for path, change in fix.changes.items():
             if path in held:
-                held[path] = inline.held_of(repo, path, change)
+                held[path] = inline.with_new_tests(repo, path, change)
 
         before_fix = {path: change.old for path, change in fix.changes.items()}
         red = trees.edited(repo, green, {**before_fix, **held})

@@ -23,9 +23,9 @@ class Today(StartSource):
         fix = Fix.read(repo, task, head)
         if not repo.is_ancestor(fix.commit, head):
             raise NoProof(Verdict.DOES_NOT_APPLY, "The fix is not in this branch's history.")
-        changes = {fix.forward.get(path, path): change for path, change in fix.changes.items()}
+        changes = {fix.renamed.get(path, path): change for path, change in fix.changes.items()}
         old_test_paths = task.held or fix.tests(repo)
-        test_paths = [fix.forward.get(path, path) for path in old_test_paths]
+        test_paths = [fix.renamed.get(path, path) for path in old_test_paths]
         held: trees.Files = dict(trees.entries(repo, head, test_paths))
 
         code_changes = {}
@@ -55,7 +55,7 @@ class Today(StartSource):
             green=repo.tree_of(head),
             held=held,
             test_removals=test_removals,
-            moved=fix.forward,
+            moved=fix.renamed,
             cut_from_today=True,
         )
 

@@ -28,11 +28,16 @@ from rolling.exercises.running.judge import (
     shape,
     with_known_ids,
 )
+from rolling.exercises.running.recorder import Recorder
+from rolling.exercises.running.safe_tests import SafeTests, off_services
+from rolling.exercises.running.selection import SMALL_SECONDS, Selection
+from rolling.exercises.verifying import changed_code
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees
 from rolling.git.worktree import Snapshot
 from rolling.languages import Kind, is_code, isolation
 from rolling.languages.results import Failure, FailureKind, Run
+from rolling.recording.reach import Reach
 from rolling.system import files
 
 _FLAKY_NOTE = "It failed and then passed on the same code, so that failure is not counted."
@@ -50,6 +55,7 @@ class Baseline:
     """
 
     def __init__(self, check_runner: CheckRunner, plan: CheckPlan, work: Snapshot) -> None:
+        repo = check_runner.repo
         self.check_runner = check_runner
         self.plan = plan
         self.work = work
@@ -57,6 +63,40 @@ class Baseline:
         self.setup = TestSetup(check_runner.repo, shells)
         self._file = check_runner.folder / "compared.json"
         self._known: dict[str, Any] = json_objects.read(self._file).get(plan.base, {})
+
+        self.own_tests = {}  # the files in which the learner has changed tests
+        for path, change in work.changes.items():
+            if repo.kinds.of(path) is Kind.TEST or inline.are_changed(repo, path, change):
+                self.own_tests[path] = change
+        commands = off_services(plan.commands, [check.shell for check in plan.checks])
+        self.safe = SafeTests(repo, commands, plan.destructive, plan.never_run, work.tree)
+        reach = Reach(repo, plan.never_run, changed=[*work.changes, *plan.reference])
+        self.recorder = Recorder(check_runner, reach, self.safe)
+
+    def checks_of_own(self, paths: list[str]) -> list[Check]:
+        """Return checks for some of the test files that the learner changed."""
+        selection = self._selection
+        whole = [path for path in paths if path not in self.narrowed_own_tests]
+        versions = {path: self.narrowed_own_tests[path] for path in paths if path not in whole}
+        return selection.of_files(whole) + selection.of_tests(*selection.changed_tests(versions))
+
+    @cached_property
+    def narrowed_own_tests(self) -> dict[str, tuple[str, str]]:
+        """The slow files in which they only wrote or edited tests, with both versions."""
+        repo = self.check_runner.repo
+        found = {}
+        for path, change in self.own_tests.items():
+            if change.old and change.new and self._selection.durations.of([path]) > SMALL_SECONDS:
+                versions = (trees.text(repo, change.old), trees.text(repo, change.new))
+                ids, _ = self._selection.changed_tests({path: versions})
+                # If anything else has changed, such as a helper, there are more of these.
+                if ids.get(path) and changed_code.count(path, *versions) == len(ids[path]):
+                    found[path] = versions
+        return found
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return self.recorder.selection
 
     def recall(self, *key: object) -> Any:
         """Return what an earlier `verify` of this exercise found out."""
@@ -110,12 +150,12 @@ class Baseline:
             return None
         return None if run.timed_out else run
 
-    def proven(self, tree: str, check: Check) -> Outcome:
+    def run_proven_check(self, tree: str, check: Check) -> Outcome:
         """Run and judge one of the task's checks, of which the proof knows what to expect."""
         run = self.check_runner.run(tree, check)
         outcome = judge(check, run)
         if run.timed_out:
-            return replace(outcome, note=self.check_runner.timeout_message(run))
+            return replace(outcome, note=self.check_runner.timeout_message(run.line))
         if _may_be_flaky(check, outcome):
             outcome, check = self._retry(tree, check, run)
         is_doubtful = not outcome.ok and not _is_only_unsolved(check, run, outcome)
@@ -129,14 +169,16 @@ class Baseline:
             return replace(outcome, status=Status.FAILED, not_run=replaced_tests)
         return outcome
 
-    def compared(self, role: Role, check: Check, run: Run, *, new: bool = False) -> Outcome:
+    def judge_against_start(
+        self, role: Role, check: Check, run: Run, *, new: bool = False
+    ) -> Outcome:
         """Judge a run that no proof has made. `new` says that the start lacks its files."""
         check = self._with_proven_excuses(check, run)
         # A coverage threshold is met by a suite, and not by a few more tests.
         check = replace(check, ignores_exit_code=new)
         outcome = judge(check, run)
         if run.timed_out:
-            outcome.note = self.check_runner.timeout_message(run)
+            outcome.note = self.check_runner.timeout_message(run.line)
         elif not outcome.ok:
             outcome, check = self._explain_failure(check, run, role, new)
         if outcome.status is Status.COULD_NOT_RUN:
@@ -281,6 +323,13 @@ def _is_only_unsolved(check: Check, run: Run, outcome: Outcome) -> bool:
             return False
         if failures[test].kind is not FailureKind.BEHAVIOUR:
             return False
+    # Where nothing passes and no test gets as far as an assertion, a service may be down.
+    kinds = failure_kinds(run)
+    at_start = check.at_start or {}
+    crashes = [test for test in outcome.failed if not failures[test].is_assertion]
+    new_crashes = [test for test in crashes if kinds.get(test) != at_start.get(test)]
+    if not run.passed and new_crashes == outcome.failed:
+        return False
     return bool(outcome.failed) and not run.errors
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rolling import languages
 from rolling.exercises.proof import Check, NoProof
-from rolling.exercises.proving.start_runs import narrowed
+from rolling.exercises.running import checks
 from rolling.exercises.running.judge import Outcome, Role, Status, ids, with_known_ids
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.git import trees
@@ -20,14 +20,14 @@ _SILENCED_NOTE = (
 _NOT_COMPARED_NOTE = "It could not be compared with a run without this change."
 
 
-def checked(baseline: Baseline, check: Check, run: Run, outcome: Outcome) -> Outcome:
+def fail_if_silenced(baseline: Baseline, check: Check, run: Run, outcome: Outcome) -> Outcome:
     """Fail the outcome if a test was switched off, and note those that were deleted."""
     if not run.named or not outcome.ok:
         return outcome
     if outcome.role is Role.OWN or _may_hide_tests(baseline):
         control_check = check
     elif run.skipped:
-        control_check = narrowed(baseline.check_runner.repo, check, run.skipped) or check
+        control_check = checks.few(baseline.check_runner.repo, check, run.skipped) or check
     else:
         return outcome
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from rolling.exercises import inline
 from rolling.exercises.proof import Check
-from rolling.exercises.running import builds, related
+from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, judge
 from rolling.exercises.verifying import silenced, wider
@@ -26,6 +26,8 @@ def outcomes(
     plan: CheckPlan,
     work: Snapshot,
     before_wider_checks: Callable[[Baseline], None] = lambda _: None,
+    *,
+    whole_suite: bool = False,
 ) -> Iterator[Outcome]:
     """Run the plan's checks on the learner's work, and yield each outcome as it is known.
 
@@ -42,9 +44,8 @@ def outcomes(
         builds.refreshed(check_runner),
         check_runner.swapping_trees(work.tree, committed=False, work=watched_paths),
     ):
-        tests = related.RelatedTests(check_runner.repo, plan, work)
         all_passed = True
-        for outcome in _required_outcomes(baseline, tests):
+        for outcome in _required_outcomes(baseline):
             if not outcome.ok:
                 all_passed = False
             yield outcome
@@ -52,9 +53,10 @@ def outcomes(
         yield from _also_verify_outcomes(baseline)
         if not all_passed:
             yield Outcome.skipped(Role.SUITE, "", f"The other tests. {wider.WAITING_NOTE}")
-        elif work.changes:
+        elif work.changes or whole_suite:
             _require_time_for_wider_checks(check_runner, began)
-            yield from wider.outcomes(baseline, tests)
+            check_runner.prepare(work.tree, ())
+            yield from wider.WiderTests(baseline).outcomes(whole_suite=whole_suite)
 
 
 def _require_time_for_wider_checks(check_runner: CheckRunner, began: float) -> None:
@@ -72,41 +74,39 @@ def in_place(check_runner: CheckRunner, wanted: list[Check]) -> Iterator[Outcome
             run = check_runner.run("", check)
             outcome = judge(check, run)
             if run.timed_out:
-                outcome.note = check_runner.timeout_message(run)
+                outcome.note = check_runner.timeout_message(run.line)
             yield outcome
 
 
-def _required_outcomes(baseline: Baseline, tests: related.RelatedTests) -> Iterator[Outcome]:
+def _required_outcomes(baseline: Baseline) -> Iterator[Outcome]:
     """Run the task's checks, the tests that the learner touched, and then the held tests."""
     ordinary_checks = [check for check in baseline.plan.checks if not check.held]
     for check in ordinary_checks:
-        yield baseline.proven(baseline.work.tree, check)
+        yield baseline.run_proven_check(baseline.work.tree, check)
     lines_run = {check.line for check in ordinary_checks}
-    yield from _own_test_outcomes(baseline, tests, lines_run)
+    yield from _own_test_outcomes(baseline, lines_run)
     yield from _held_outcomes(baseline)
 
 
-def _own_test_outcomes(
-    baseline: Baseline, tests: related.RelatedTests, lines_run: set[str]
-) -> Iterator[Outcome]:
+def _own_test_outcomes(baseline: Baseline, lines_run: set[str]) -> Iterator[Outcome]:
     """Run the test files that the learner added or edited, and add to `lines_run`."""
-    changes = related.own_tests(baseline.check_runner.repo, baseline.work)
+    changes = baseline.own_tests
     added = [path for path, change in changes.items() if change.new and not change.old]
     edited = [path for path, change in changes.items() if change.new and change.old]
 
     # Added files are run apart, since a runner may refuse a path that the start lacks.
     for paths, are_new in ((added, True), (edited, False)):
-        for check in tests.checks(paths):
+        for check in baseline.checks_of_own(paths):
             if check.line in lines_run:
                 continue
             lines_run.add(check.line)
             run = baseline.check_runner.run(baseline.work.tree, check)
-            outcome = baseline.compared(Role.OWN, check, run, new=are_new)
+            outcome = baseline.judge_against_start(Role.OWN, check, run, new=are_new)
             if not are_new:
-                outcome = silenced.checked(baseline, check, run, outcome)
+                outcome = silenced.fail_if_silenced(baseline, check, run, outcome)
             yield outcome
 
-    unsafe = sorted(tests.unsafe.intersection(added + edited))
+    unsafe = sorted(baseline.safe.unsafe.intersection(added + edited))
     if unsafe:
         note = f"The changed {listing(unsafe, _MOST_FILES_LISTED)}. {wider.UNSAFE_NOTE}"
         yield Outcome.skipped(Role.OWN, "", note)
@@ -127,7 +127,7 @@ def _held_outcomes(baseline: Baseline) -> Iterator[Outcome]:
     for check in plan.checks:
         if check.held:
             tree = inline.put_into(repo, baseline.work.tree, held, plan.inline)
-            yield baseline.proven(tree, check)
+            yield baseline.run_proven_check(tree, check)
 
 
 def _also_verify_outcomes(baseline: Baseline) -> Iterator[Outcome]:
@@ -149,6 +149,6 @@ def _run_unless_slow(baseline: Baseline, check: Check) -> Outcome:
     if not timed_out_before:
         run = baseline.check_runner.run(baseline.work.tree, check)
         if not run.timed_out:
-            return baseline.compared(Role.ALSO, check, run)
+            return baseline.judge_against_start(Role.ALSO, check, run)
     baseline.remember(True, check.line, limit)
     return Outcome.skipped(Role.ALSO, check.line, wider.SLOW_NOTE)

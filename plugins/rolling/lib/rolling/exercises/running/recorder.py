@@ -1,0 +1,202 @@
+"""Fills the recording in slices, the test files that are likeliest to matter first."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from rolling import languages
+from rolling.exercises.proof import Check
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
+from rolling.exercises.running.safe_tests import SafeTests
+from rolling.exercises.running.selection import Selection
+from rolling.exercises.running.time_outs import MORE_TIME
+from rolling.languages import Kind, running
+from rolling.languages.protocols import Runner
+from rolling.languages.recorders import Detail, RecordingRequest
+from rolling.languages.results import Run
+from rolling.recording import calls, reading
+from rolling.recording.calls import TracedCall
+from rolling.recording.durations import Durations
+from rolling.recording.reach import Reach, Way
+from rolling.recording.working_files import WorkingFiles
+from rolling.text import counted
+
+SHORT_SECONDS = 20  # Nobody is asked before tests that take no longer than this are run.
+_SLICE_SHARE = 0.5  # of the time limit, since an estimate may be far out
+_STARTS_LEFT = 4  # With less time than so many starts of the runner, a slice waits for a new call.
+_SEARCH_SLICE_SECONDS = 10
+_MOST_SEARCH_SLICES = 3
+
+
+@dataclass(frozen=True)
+class TracedTest:
+    """A run of one test, and the calls that it made."""
+
+    run: Run
+    detail: Detail
+    calls: list[TracedCall]
+    is_cut: bool = False  # it made more calls than are recorded
+
+
+class Recorder:
+    """Runs tests under their recorders. Use it inside `check_runner.swapping_trees`."""
+
+    def __init__(self, check_runner: CheckRunner, reach: Reach, safe: SafeTests) -> None:
+        self._check_runner = check_runner
+        self._safe = safe
+        self.reach = reach
+
+    @property
+    def selection(self) -> Selection:
+        """A maker of checks that goes by all that has been recorded so far."""
+        return Selection(self._safe, Durations(self.reach), self._check_runner.workers)
+
+    @cached_property
+    def recordable(self) -> dict[str, Detail]:
+        """The test files that can be recorded, each with what its recorder gives."""
+        found: dict[str, Detail] = {}
+        for key, paths in self._safe.by_command(self.reach.test_files).items():
+            detail = running.records(self._safe.repo.root, self._safe.commands[key])
+            if detail is not Detail.GUESS and self._safe.checks(paths[:1]):
+                found.update(dict.fromkeys(paths, detail))
+        return found
+
+    def runner_of(self, path: str) -> Runner:
+        """Return the runner of a test file that can be recorded."""
+        [key] = self._safe.by_command([path])
+        return running.launch_of(self._safe.repo.root, self._safe.commands[key]).runner
+
+    def missing(self, paths: Collection[str] | None = None) -> list[str]:
+        """Return those of these files, or of all, that can be recorded and have no fresh record."""
+        missing = []
+        for path in self.recordable if paths is None else paths:
+            if path in self.recordable and not self._is_settled(path):
+                missing.append(path)
+        return missing
+
+    def _is_settled(self, path: str) -> bool:
+        if not self.reach.is_fresh(path):
+            return False
+        stopped_after = self.reach.recording.files[path].stopped_after
+        return not stopped_after or self._check_runner.clock.limit <= MORE_TIME * stopped_after
+
+    def fill(self, paths: Collection[str] | None = None) -> None:
+        """Record these files, or all of them, and raise `Unfinished` if time runs out first."""
+        clock = self._check_runner.clock
+        done: set[str] = set()  # A test that rewrites what it reaches is never fresh.
+        while True:
+            missing = [path for path in self.missing(paths) if path not in done]
+            if not missing:
+                return
+            durations = Durations(self.reach)
+            if clock.has_progressed and clock.left() < min(
+                clock.limit, _STARTS_LEFT * durations.start
+            ):
+                raise Unfinished
+            group = next(durations.slices(missing, _SLICE_SHARE * min(clock.limit, clock.left())))
+            was_stopped = self.record(group)
+            if len(group) == 1 or not was_stopped:
+                done.update(group)
+
+    def fill_for(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
+        """Record the files that may reach some places, until enough is known or few are left."""
+        for _ in range(_MOST_SEARCH_SLICES):
+            if is_enough() or self.fill_if_short():
+                return
+            candidates = self.missing([file.path for file in self.reach.files(places)])
+            if not candidates:
+                return
+            self.record(next(Durations(self.reach).slices(candidates, _SEARCH_SLICE_SECONDS)))
+
+    def fill_likely(self, places: Collection[str]) -> None:
+        """Record the files that reached these places before, and those most likely to."""
+        files = self.reach.files(places)
+        likely = self.missing([file.path for file in files if file.way is not Way.POSSIBLE])
+        self.fill_within(likely, SHORT_SECONDS)
+
+    def fill_within(self, paths: Collection[str], seconds: float) -> None:
+        """Record as many of these files as should take so long, and at least the first."""
+        if paths:
+            self.fill(next(Durations(self.reach).slices(paths, seconds)))
+
+    def fill_if_short(self) -> bool:
+        """Record all that is missing if that should be quick, and say whether it was."""
+        if Durations(self.reach).of(self.missing()) > SHORT_SECONDS:
+            return False
+        self.fill()
+        return True
+
+    def record(self, paths: Collection[str]) -> bool:
+        """Run and record some files, and say whether a run had to be stopped."""
+        done = len(self.recordable) - len(self.missing())
+        progress = f"{done} of {len(self.recordable)} are done"
+        self._check_runner.report(f"recording {counted(len(paths), 'test file')} ({progress})")
+        runs = []
+        for its_paths in self._safe.by_command(paths).values():
+            checks = self.selection.of_files(its_paths)
+            for check, run in zip(checks, self.run_recorded(checks, its_paths)):
+                runs.append(run)
+                if run.timed_out:
+                    self._check_runner.time_outs.note(check, run.seconds)
+        return any(run.timed_out for run in runs)
+
+    def run_recorded(self, checks: list[Check], paths: list[str]) -> list[Run]:
+        """Run the checks of one command's test files, and store what each file reached."""
+        if not checks:
+            return []
+        command = checks[0].command
+        if not all(check.words for check in checks):  # The command can only run all of its tests.
+            by_key = self._safe.by_command(self.recordable).items()
+            paths = next(each for key, each in by_key if self._safe.commands[key] == command)
+        with self._request(paths, calls=False) as request:
+            runs = [self._check_runner.run_recorded(check, request) for check in checks]
+            for record, tests in reading.records(request, self.recordable[paths[0]], _as_one(runs)):
+                self.reach.recording.save(record, tests)
+        self.reach.recording.trim()
+        return runs
+
+    def trace(self, path: str, test_id: str) -> TracedTest:
+        """Run one test, or a whole file if the id is empty, and return its calls."""
+        detail = self.recordable[path]
+        checks = self.selection.of_tests({path: [test_id]}, seconds=0)
+        with self._request([path], calls=True, only=test_id) as request:
+            run = _as_one([self._check_runner.run_recorded(check, request) for check in checks])
+            if detail is Detail.CALLS:
+                events = list(request.events())
+                traced = calls.from_events(events, WorkingFiles(request.root))
+                return TracedTest(run, detail, traced, any("cut" in event for event in events))
+            [(_, tests)] = reading.records(request, detail, run)
+        own = [test for test in tests if test.id == test_id] or tests
+        return TracedTest(run, detail, calls.from_record(own[0]) if own else [])
+
+    @contextmanager
+    def _request(
+        self, tests: list[str], *, calls: bool, only: str = ""
+    ) -> Iterator[RecordingRequest]:
+        repo = self._safe.repo
+        sources = []
+        helpers = []
+        for path in filter(languages.is_code, self.reach.paths):
+            if repo.kinds.of(path) is Kind.SOURCE:
+                sources.append(path)
+            else:
+                helpers.append(path)
+        with tempfile.TemporaryDirectory(prefix="rolling-recording-") as folder:
+            yield RecordingRequest(Path(folder), repo.root, sources, helpers, tests, calls, only)
+
+
+def _as_one(runs: list[Run]) -> Run:
+    """Return the results of several calls of a command as those of one."""
+    merged = replace(runs[0], passed=[], failed={}, errors=[], seconds=0)
+    for run in runs:
+        merged.passed += run.passed
+        merged.failed.update(run.failed)
+        merged.errors += run.errors
+        merged.seconds += run.seconds
+        merged.timed_out = merged.timed_out or run.timed_out
+    return merged

@@ -1,0 +1,81 @@
+"""Making checks of test files or of single tests, with as many workers as suit their size."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+
+from rolling import languages
+from rolling.exercises.proof import Check
+from rolling.exercises.running import checks
+from rolling.exercises.running.safe_tests import SafeTests
+from rolling.languages import running
+from rolling.recording.durations import Durations
+from rolling.recording.reach import ReachingTest
+
+SMALL_SECONDS = 5  # Tests that take less than this end before more workers would have started.
+
+
+class Selection:
+    """Makes one check for each command, wherever its runner can take all the tests at once."""
+
+    def __init__(self, safe: SafeTests, durations: Durations, workers: int | None) -> None:
+        """`workers` is the map's number for large runs. None leaves it to each command."""
+        self.safe = safe
+        self.durations = durations
+        self._workers = workers
+
+    def of_files(self, paths: Collection[str]) -> list[Check]:
+        """Return checks that run these test files whole."""
+        seconds = self.durations.of(paths)
+        return [self.sized(check, seconds) for check in self.safe.checks(paths)]
+
+    def of_tests(self, ids: Mapping[str, list[str]], seconds: float) -> list[Check]:
+        """Return checks that run the tests with these ids, which are given by their files.
+
+        Where a runner cannot pick them out, their files are run whole.
+        """
+        found = []
+        for paths in self.safe.by_command(ids).values():
+            its_ids = []
+            for path in paths:
+                its_ids += ids[path]
+            for check in self.safe.checks(paths):
+                narrow = checks.narrowed(self.safe.repo, check, its_ids)
+                if narrow:
+                    found.append(self.sized(narrow, seconds))
+                else:
+                    found.append(self.sized(check, self.durations.of(paths)))
+        return found
+
+    def of_recorded(self, tests: Iterable[ReachingTest]) -> list[Check]:
+        """Return checks that run these tests of the recording."""
+        ids: dict[str, list[str]] = {}
+        seconds = 0.0
+        for test in tests:
+            ids.setdefault(test.path, []).append(test.id)
+            seconds += test.seconds
+        return self.of_tests(ids, seconds)
+
+    def changed_tests(
+        self, versions: Mapping[str, tuple[str, str]]
+    ) -> tuple[dict[str, list[str]], float]:
+        """Return the ids of the tests that differ in each file, and about how long they take.
+
+        `versions` has each file's old text and its new. Not every runner can read ids off a text.
+        """
+        ids = {}
+        seconds = 0.0
+        for key, paths in self.safe.by_command(versions).items():
+            runner = running.launch_of(self.safe.repo.root, self.safe.commands[key]).runner
+            for path in paths:
+                old, new = versions[path]
+                tests = list(filter(runner.test_id, languages.of(path).definitions(new)))
+                changed = [test for test in tests if new[test.start : test.end] not in old]
+                ids[path] = [runner.test_id(test) for test in changed]
+                seconds += self.durations.of([path]) * len(changed) / max(1, len(tests))
+        return ids, seconds
+
+    def sized(self, check: Check, seconds: float) -> Check:
+        """Return a check with the workers that suit tests which take so long."""
+        is_small = seconds < SMALL_SECONDS and bool(check.words)
+        return checks.with_workers(self.safe.repo, check, 1 if is_small else self._workers)

@@ -1,0 +1,36 @@
+"""Remembers the checks that were too slow, so that nobody waits for the same one to be stopped."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+
+from rolling import json_objects
+from rolling.exercises.proof import Check
+from rolling.system import files
+
+_KEPT_SECONDS = 24 * 3600  # A machine may only have been busy.
+MORE_TIME = 1.2  # A check is tried again once it can have this many times as long.
+
+
+class TimeOuts:
+    """For each check that was stopped on code that does not hang, how long it had run."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def would_be_stopped(self, check: Check, seconds: float) -> bool:
+        """Say whether a check is known not to end in about this time."""
+        stopped_after, _ = self._recent().get(check.line, (0, 0))
+        return bool(seconds <= MORE_TIME * stopped_after)
+
+    def note(self, check: Check, seconds: float) -> None:
+        """Remember that a check was stopped after so long."""
+        known = {**self._recent(), check.line: [seconds, time.time()]}
+        files.write(self._file, json.dumps(known))
+
+    def _recent(self) -> dict[str, list[float]]:
+        earliest = time.time() - _KEPT_SECONDS
+        stored = json_objects.read(self._file)
+        return {line: entry for line, entry in stored.items() if entry[1] > earliest}

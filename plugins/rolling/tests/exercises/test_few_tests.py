@@ -1,0 +1,146 @@
+"""Proofs and `verify` run only the tests that can matter, and none that is known not to fit."""
+
+from collections import Counter
+
+import app
+import pytest
+
+TOTAL = "app/money.py#total"
+SLEEP = "__import__('time').sleep({})"
+
+
+def rebuilding(clone, function=TOTAL, more=(), **options):
+    app.create(clone, **options).rolling("trace", "--all")
+    clone.commit("Add tests", more)
+    clone.rolling("open", "doubling")
+    app.ran(clone)
+    return clone.data("begin", "--rebuild", function)
+
+
+def roles(data):
+    return [each["role"] for each in data["checks"] + data["wider"]]
+
+
+@pytest.mark.parametrize("command", ["python3 -m unittest", "python3 -m pytest"])
+def test_a_rebuild_is_proven_in_four_runs_of_the_tests_that_reach_it_and_checked_in_one(
+    clone, command
+):
+    assert rebuilding(clone, more=app.LONG, command=command)["verdict"] == "proven"
+    assert Counter(app.ran(clone)) == {"total": 4, "nothing": 4, "buying": 4}
+    clone.write({"app/money.py": app.SOURCE["app/money.py"]})
+    data = clone.data("verify")
+    assert data["passed"] and sorted(app.ran(clone)) == ["buying", "nothing", "total"]
+    [left] = data["not_run"]
+    assert left["role"] == "suite" and "--suite" in left["reason"]
+
+    assert clone.data("verify", "--suite")["not_run"] == []
+    assert Counter(app.ran(clone))["total"] == 1  # in the suite, and not again by itself
+
+
+def test_a_change_to_another_function_is_caught_by_the_one_test_that_reaches_it(clone):
+    rebuilding(clone, more=app.LONG)
+    app.ran(clone)
+    alerts = clone.read("app/alerts.py").replace("return 5", "return 50")
+    clone.write({"app/money.py": app.SOURCE["app/money.py"], "app/alerts.py": alerts})
+    data = clone.data("verify", code=1)
+    assert [(each["role"], each["failed"]) for each in data["wider"]] == [
+        ("related", ["tests.test_site.Case.test_lateness"])
+    ]
+    assert not {"balance", "zoo"}.intersection(app.ran(clone))
+
+
+def test_a_change_outside_any_function_runs_all_that_reach_its_file(clone):
+    rebuilding(clone, more=app.LONG)
+    app.ran(clone)
+    clone.write({"app/money.py": "RATE = 2\n" + app.SOURCE["app/money.py"]})
+    assert clone.data("verify")["passed"]
+    assert sorted(app.ran(clone)) == ["balance", "buying", "nothing", "total"]
+
+
+def test_a_test_that_passes_only_beside_its_neighbours_is_run_with_its_file(clone):
+    tests = app.test_file(a="Case.ready = True", b="assert self.ready and not money.discounted(10)")
+    begun = rebuilding(clone, "app/money.py#discounted", {"tests/test_pair.py": tests})
+    assert begun["verdict"] == "proven"
+    clone.write({"app/money.py": app.SOURCE["app/money.py"]})
+    assert clone.data("verify")["checks"][0]["tests_passed"] == 2
+
+
+def test_a_related_test_that_needs_its_neighbours_still_catches_a_break(clone):
+    tests = app.test_file(a="Case.ready = True", b="assert self.ready and not money.discounted(10)")
+    app.create(clone, {**app.LONG, "tests/test_pair.py": tests})
+    clone.rolling("trace", "--function", "app/money.py#discounted")
+    clone.rolling("ticket", "--title", "Change the discount", "--path", "app/alerts.py")
+    clone.write({"app/money.py": clone.read("app/money.py").replace("- 10", "- 20")})
+    data = clone.data("verify", code=1)
+    assert [each["failed"] for each in data["wider"]] == [["tests.test_pair.Case.test_b"]]
+
+
+def test_a_real_change_is_proven_by_the_tests_that_it_brought(clone):
+    app.create(clone)
+    tests = clone.read("tests/test_money.py") + "\n    def test_gift(self):\n"
+    tests += '        self.assertEqual(money.price("gift"), 0)\n'
+    money = clone.read("app/money.py").replace("len(item)", '0 if item == "gift" else len(item)')
+    fix = clone.commit("Make gifts free", {"app/money.py": money, "tests/test_money.py": tests})
+    clone.rolling("open", "doubling")
+    assert clone.data("begin", "--fix", fix)["verdict"] == "proven"
+    assert Counter(app.ran(clone)) == {"gift": 4}
+
+
+def test_in_a_slow_file_only_the_learners_new_test_is_run_without_their_change(clone):
+    padded = app.TESTS["tests/test_money.py"].replace("import os\n", "import os\n" + "#\n" * 20_000)
+    app.create(clone, {"tests/test_money.py": padded})
+    clone.rolling("ticket", "--title", "Free gifts", "--path", "app/money.py")
+    new_test = '\n    def test_gift(self):\n        self.assertEqual(money.price("gift"), 0)\n'
+    money = clone.read("app/money.py").replace("len(item)", '0 if item == "gift" else len(item)')
+    clone.write({"app/money.py": money, "tests/test_money.py": padded + new_test})
+    assert clone.data("verify")["own_tests"] == "proven"
+    runs = Counter(app.ran(clone))
+    assert runs["gift"] - runs["total"] == 3  # once with their change, and twice without
+
+
+def test_the_skills_own_review_is_not_repeated_by_the_tutor_but_a_new_review_is(clone):
+    rebuilding(clone)
+    clone.write({"app/money.py": app.SOURCE["app/money.py"]})
+    app.ran(clone)
+    clone.rolling("context", "done")
+    first = app.ran(clone)
+    assert "total" in first and clone.data("verify")["passed"] and app.ran(clone) == []
+    clone.rolling("verify")
+    assert app.ran(clone) == first
+
+
+def test_few_tests_run_in_one_process_and_many_as_the_project_runs_them(clone):
+    rebuilding(clone, more=app.LONG, command="python3 -m pytest -n 2")
+    clone.write({"app/money.py": app.SOURCE["app/money.py"]})
+    data = clone.data("verify", "--suite")
+    assert "-n0" in data["checks"][0]["command"]
+    [large] = [each["command"] for each in data["wider"] if "test_zoo" in each["command"]]
+    assert "-n0" not in large
+
+
+def test_a_personal_map_keeps_a_raised_limit_and_its_workers(clone):
+    clone.commit("An application", {".gitignore": "__pycache__\n", **app.SOURCE, **app.TESTS})
+    clone.rolling("draft")
+    clone.rolling("trace", "--all", "--timeout", "20")
+    clone.rolling("trace", "--all", "--timeout", "200", "--workers", "3")
+    clone.rolling("trace", "--all", "--timeout", "300")
+    [map_file] = (clone.root.parent / "home").rglob("map/map.md")
+    kept = [
+        line for line in map_file.read_text().split("\n") if line.startswith(("timeout", "workers"))
+    ]
+    assert sorted(kept) == ["timeout: 300", "workers: 3"]
+    assert "notices" not in clone.data("trace", "--all")
+
+
+@pytest.mark.lengthy
+def test_what_was_too_slow_is_not_started_again_until_there_is_more_time(clone):
+    slow = {
+        "tests/test_money.py": app.test_file(total=SLEEP.format(3) + "; assert money.total(['a'])")
+    }
+    app.create(clone, slow | {"tests/test_site.py": ""}, settings="timeout: 2\n")
+    clone.rolling("open", "doubling")
+    assert clone.data("begin", "--rebuild", TOTAL, code=1)["verdict"] == "timed-out"
+    assert app.ran(clone) == ["total"]
+    assert "--timeout" in clone.rolling("begin", "--rebuild", "app/money.py#price", code=1)
+    assert app.ran(clone) == []
+    assert clone.data("begin", "--rebuild", TOTAL, "--timeout", "30")["verdict"] == "proven"
