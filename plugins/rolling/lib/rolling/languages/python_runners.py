@@ -81,14 +81,18 @@ class Pytest(_PythonRunner):
         """Narrow by keyword, since an id's path is from pytest's root, which may be elsewhere."""
         if _has_keyword_filter(launch):
             return words
-        expressions = []
+        names_by_class: dict[str, list[str]] = {}
         for test in tests:
             without_case, _, _ = test.partition("[")
             _path, *names = without_case.split("::")
             if not _DOTTED_NAME.fullmatch("".join(names)):
                 return words
-            expressions.append(" and ".join(names))
-        wanted = " or ".join(dict.fromkeys(expressions))
+            names_by_class.setdefault(" and ".join(names[:-1]), []).append(names[-1])
+        expressions = []
+        for classes, names in names_by_class.items():
+            any_name = " or ".join(dict.fromkeys(names))
+            expressions.append(f"{classes} and ({any_name})" if classes else any_name)
+        wanted = " or ".join(expressions)
 
         if len(words) >= 2 and words[-2] == "-k":
             *earlier_words, by_file = words  # `select` has added an expression already
