@@ -13,7 +13,7 @@ from rolling.recording.working_files import WorkingFiles
 
 # A function that this share of all flows use is a helper, and no step of any of them.
 _HELPER_SHARE = 0.25
-_FEWEST_FLOWS_FOR_HELPERS = 12
+_FEWEST_TO_TELL_HELPERS = 12
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ class Flow:
 def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
     """Return the flows in these records, those with the most tests first."""
     by_entry: dict[str, list[Passage]] = {}
+    everywhere = _reached_everywhere(records)
     for record in records:
         for test in reach.recording.tests_of(record.path):
-            for steps in _main_ways(reach.working, test):
+            for steps in _main_ways(reach.working, test, everywhere):
                 entry = next(iter(steps))
                 by_entry.setdefault(entry, []).append(Passage(record.path, test, steps))
 
@@ -63,7 +64,9 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
     return sorted(flows, key=lambda flow: -len(flow.passages))
 
 
-def _main_ways(working: WorkingFiles, test: RecordedTest) -> list[dict[str, int]]:
+def _main_ways(
+    working: WorkingFiles, test: RecordedTest, everywhere: set[str]
+) -> list[dict[str, int]]:
     """Return the steps below the entry that a test is about, or each entry of a whole file.
 
     A test also calls the project to prepare and to look, so the entry that does most is taken.
@@ -71,21 +74,44 @@ def _main_ways(working: WorkingFiles, test: RecordedTest) -> list[dict[str, int]
     callees: dict[str, list[str]] = {}
     for function, caller in test.callers.items():
         callees.setdefault(caller, []).append(function)
-    ways = [_steps_from(entry, callees, 0) for entry in _entries(working, callees, "")]
+    # Where a test goes in through middleware, its other calls only prepare for that.
+    wrappers = [each for each in callees.get("", ()) if _may_wrap(working, each)]
+    if test.id and everywhere.intersection(wrappers):
+        callees[""] = wrappers
+    entries = _entries(working, callees, everywhere, caller="")
+    ways = [_steps_from(entry, callees, 0) for entry in entries]
     if not test.id or not ways:
         return ways
     return [max(reversed(ways), key=len)]
 
 
-def _entries(working: WorkingFiles, callees: dict[str, list[str]], caller: str) -> list[str]:
+def _entries(
+    working: WorkingFiles, callees: dict[str, list[str]], everywhere: set[str], caller: str
+) -> list[str]:
     """Return what a test called, looking through middleware and the wrappers of decorators."""
     entries = []
     for function in callees.get(caller, ()):
-        if caller and _names(working, caller, function):
-            continue  # It is the wrapper's own work, and not what the wrapper was handed.
-        wrapped = _entries(working, callees, function) if _may_wrap(working, function) else []
-        entries += wrapped or [function]
+        is_callers_own_work = caller and (
+            function in everywhere or _names(working, caller, function)
+        )
+        if _may_wrap(working, function):
+            wrapped = _entries(working, callees, everywhere, function)
+            # One that passes nothing on has turned the call away, unless it is what is tested.
+            entries += wrapped or ([] if caller or function in everywhere else [function])
+        elif not is_callers_own_work:
+            entries.append(function)
     return entries
+
+
+def _reached_everywhere(records: list[RecordedFile]) -> set[str]:
+    """Return the functions that a large part of the test files reach, whatever they are about."""
+    if len(records) < _FEWEST_TO_TELL_HELPERS:
+        return set()
+    files_reaching: Counter[str] = Counter()
+    for record in records:
+        files_reaching.update(record.functions.keys())
+    most = _HELPER_SHARE * len(records)
+    return {function for function, count in files_reaching.items() if count > most}
 
 
 def _may_wrap(working: WorkingFiles, function: str) -> bool:
@@ -110,7 +136,7 @@ def _steps_from(function: str, callees: dict[str, list[str]], depth: int) -> dic
 
 
 def _helpers(by_entry: dict[str, list[Passage]]) -> set[str]:
-    if len(by_entry) < _FEWEST_FLOWS_FOR_HELPERS:
+    if len(by_entry) < _FEWEST_TO_TELL_HELPERS:
         return set()
     flows_using: Counter[str] = Counter()
     for passages in by_entry.values():

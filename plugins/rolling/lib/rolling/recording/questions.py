@@ -27,6 +27,7 @@ _ASKING = re.compile(
     "works|would|you"
 )
 _ENDING = re.compile(r"(?<=\w{3})(ications?|ations?|ions?|ings?|ers?|ies|ied|ed|es|e|y|(?<!s)s)$")
+_TWO_WORD_VERB = re.compile(r"\b(log|sign|check|set|back|clean|look)\w{0,4} (in|out|up|on)\b")
 _DOUBLED = re.compile(r"([bdgmnprt])\1$")  # as in `tagg`, from `tagging`
 _SHORTEST_INSIDE = 5  # A shorter stem would be found inside other words, as `ping` in `mapping`.
 _MOST_SOURCES = 3000
@@ -37,8 +38,15 @@ _IN_NAME = 1.0
 _IN_PATH = 0.7
 _IN_TEXT = 0.6  # if it is there many times
 _PER_DEPTH = 0.7
-_IN_TEST_NAME = 0.6
+_IN_TEST_PATH = 0.5
+_IN_TEST_NAME = 0.05
 _ELSEWHERE_TOO = 0.3  # of what it counts for in the second best part
+
+_ENOUGH_LINES = 60
+_MOST_REORDERED = 40
+# What a flow loses, at most, to those that come before it.
+_REPEATED_CODE = 0.5
+_ANSWERED_WORD = 0.3
 
 
 @dataclass(frozen=True)
@@ -50,10 +58,18 @@ class Match:
     score: float
 
 
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    flow: Flow
+    passage: Passage
+    weights: dict[str, float]  # how much of each word it has
+    substance: float  # from 0 to 1, since a flow of a few lines has little to explain
+
+
 class Question:
     def __init__(self, reach: Reach, text: str) -> None:
         self._reach = reach
-        telling = [word for word in words(text) if not _ASKING.fullmatch(word)]
+        telling = [word for word in _with_compounds(words(text)) if not _ASKING.fullmatch(word)]
         self.terms = list(dict.fromkeys(map(stem, telling)))
         self._patterns = {term: _pattern(term) for term in self.terms}
         self._in_function = cache(self._weigh_function)
@@ -82,25 +98,52 @@ class Question:
         return [path for path, _ in scores.most_common()]
 
     def matches(self, flows: list[Flow]) -> list[Match]:
-        """Return the flows that have any of the question's words, the best first."""
-        found = []
-        for flow in flows:
-            passing = [passage for passage in flow.passages if not passage.test.failed]
-            scored = [Match(flow, each, self._score(each)) for each in passing or flow.passages]
-            best = max(scored, key=lambda match: match.score)
-            if best.score:
-                found.append(best)
-        return sorted(found, key=lambda match: -match.score)
+        """Return the flows that have any of the question's words, the best first.
 
-    def _score(self, passage: Passage) -> float:
-        parts = [self._presence(f"{passage.path} {passage.test.id}", _IN_TEST_NAME)]
-        for function, depth in passage.steps.items():
-            weights = self._in_function(function)
-            parts.append({term: weights[term] * _PER_DEPTH**depth for term in weights})
-        # A flow of one or two small steps has little to explain.
-        lines = sum(self._reach.working.source(each).count("\n") for each in passage.steps)
-        substance = min(1, math.log(2 + lines) / math.log(60))
-        return self._total(_combined(parts)) * substance
+        A flow counts for less once a better one has shown its code, or has answered for its words.
+        """
+        remaining = [self._candidate(flow) for flow in flows]
+        remaining = [each for each in remaining if each.weights]
+        remaining.sort(key=lambda each: -self._total(each.weights) * each.substance)
+        others = remaining[_MOST_REORDERED:]
+        remaining = remaining[:_MOST_REORDERED]
+        open_part = dict.fromkeys(self.terms, 1.0)  # of each word, what is yet to be answered for
+        shown: set[str] = set()
+
+        def score(candidate: _Candidate) -> float:
+            weights = {term: weight * open_part[term] for term, weight in candidate.weights.items()}
+            steps = candidate.passage.steps
+            repeated = len(shown.intersection(steps)) / len(steps)
+            return self._total(weights) * candidate.substance * (1 - _REPEATED_CODE * repeated)
+
+        found = []
+        while remaining:
+            best = max(remaining, key=score)
+            remaining.remove(best)
+            found.append(Match(best.flow, best.passage, score(best)))
+            shown.update(best.passage.steps)
+            for term, weight in best.weights.items():
+                open_part[term] *= 1 - _ANSWERED_WORD * min(1, weight)
+        return found + [Match(each.flow, each.passage, score(each)) for each in others]
+
+    def _candidate(self, flow: Flow) -> _Candidate:
+        """Return a flow with the test that fits best. A test's own name only settles a tie."""
+        candidates = []
+        passing = [passage for passage in flow.passages if not passage.test.failed]
+        for passage in passing or flow.passages:
+            parts = [self._presence(passage.path, _IN_TEST_PATH)]
+            for function, depth in passage.steps.items():
+                weights = self._in_function(function)
+                parts.append({term: weights[term] * _PER_DEPTH**depth for term in weights})
+            lines = sum(self._reach.working.source(each).count("\n") for each in passage.steps)
+            substance = min(1, math.log(2 + lines) / math.log(_ENOUGH_LINES))
+            candidates.append(_Candidate(flow, passage, _combined(parts), substance))
+
+        def fit(candidate: _Candidate) -> float:
+            in_name = self._presence(candidate.passage.test.id, _IN_TEST_NAME)
+            return self._total(candidate.weights) * candidate.substance + self._total(in_name)
+
+        return max(candidates, key=fit)
 
     @cached_property
     def _sources(self) -> list[str]:
@@ -132,7 +175,10 @@ class Question:
         """Return how much of each word a function has."""
         path, _, symbol = function.rpartition("#")
         in_text = self._counts(self._reach.working.source(function))
-        parts = [self._presence(symbol, _IN_NAME), self._presence(path, _IN_PATH)]
+        # `ping` is all about pings, and `ping_details_dialog` much less so.
+        name_words = words(symbol.rpartition(".")[2]) or [symbol]
+        share = len([word for word in name_words if self._counts(word)]) / len(name_words)
+        parts = [self._presence(symbol, _IN_NAME * (1 + share) / 2), self._presence(path, _IN_PATH)]
         return _combined([*parts, _by_frequency(in_text, _IN_TEXT)])
 
     def _counts(self, text: str) -> Counter[str]:
@@ -146,6 +192,12 @@ class Question:
 
     def _total(self, weights: dict[str, float]) -> float:
         return sum(self._rarity[term] * weight for term, weight in weights.items())
+
+
+def _with_compounds(question: list[str]) -> list[str]:
+    """Spell `log in` and `on call` as one word each, which is not about logs or calls."""
+    text = _TWO_WORD_VERB.sub(r"\1\2", " ".join(question))
+    return text.replace("on call", "oncall").split()
 
 
 def stem(word: str) -> str:
