@@ -23,6 +23,8 @@ KEYS = (
     "topics",
     "fixes",
     "check",
+    "flow",
+    "steps",
     "no-exercise-because",
 )
 GUESSED = "guessed: all of this file. Delete this line once you have checked it."
@@ -37,6 +39,8 @@ _COMMIT_ID = re.compile(
     """,
     re.VERBOSE,
 )
+# An item of `steps`: a function, after its depth if that is not 0.
+_STEP = re.compile(r"(?:(?P<depth>\d{1,2}) +)?(?P<path>[^#]+)#(?P<symbol>\S+)")
 
 
 def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson:
@@ -57,6 +61,8 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
         topics=fields.names("topics"),
         fixes=fields.commits("fixes"),
         check=fields.calls("check", map_),
+        flow=fields.text("flow"),
+        steps=_steps(fields),
         shown=fields.choice("test", ("held", "shown")) == "shown",
         exercise=fields.choice("exercise", ("none",)) != "none" and not no_exercise_because,
         no_exercise_because=no_exercise_because,
@@ -69,6 +75,11 @@ def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson
 def is_guessed(lesson: Lesson) -> bool:
     """Say whether a lesson still has the comment that marks it as an unchecked draft."""
     return GUESSED in lesson.file.read_bytes().decode(errors="replace")
+
+
+def written_steps(steps: Mapping[str, int]) -> list[str]:
+    """Return a flow's steps as the items of the key `steps`."""
+    return [f"{depth} {function}" for function, depth in steps.items()]
 
 
 def cycles(lessons: Mapping[str, Lesson]) -> Iterator[list[str]]:
@@ -105,6 +116,23 @@ def _region(fields: Fields, map_: Map) -> str:
     if not map_.regions:
         return ""
     return fields.choice("region", map_.regions, "a region of this map") or ""
+
+
+def _steps(fields: Fields) -> dict[str, int]:
+    """Return the functions under `steps`. Each is at most one deeper than the one before it."""
+    steps: dict[str, int] = {}
+    deepest = 0
+    for item, line in fields.items("steps", commas=False):
+        step = _STEP.fullmatch(item)
+        if not step:
+            fields.error(line, f"`{item}` is not a step. Write `DEPTH PATH#SYMBOL`.")
+            continue
+        path = fields.path(step["path"], line)
+        if path:
+            depth = min(int(step["depth"] or 0), deepest)
+            steps[f"{path}#{step['symbol']}"] = depth
+            deepest = depth + 1
+    return steps
 
 
 def _phrase(fields: Fields, key: str) -> str:

@@ -125,6 +125,9 @@ class Lesson:
     topics: list[str] = field(default_factory=list)
     fixes: list[str] = field(default_factory=list)
     check: list[Call] = field(default_factory=list)
+    flow: str = ""  # a test that shows the lesson, as `rolling trace --test` takes it
+    # The functions that this test goes through, as PATH#SYMBOL and in order, each with its depth.
+    steps: dict[str, int] = field(default_factory=dict)
     shown: bool = False  # `test: shown`
     exercise: bool = True  # false for `exercise: none`
     no_exercise_because: str = ""

@@ -7,7 +7,7 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps import frontmatter, reader
-from rolling.maps.lessons import is_guessed
+from rolling.maps.lessons import is_guessed, written_steps
 from rolling.maps.model import Lesson, Map, Source
 from rolling.maps.pointers import Locator, pointers
 from rolling.masking import mask
@@ -45,6 +45,8 @@ def save(repo: Repo, catalog: Catalog, stack: LessonStack, title: str | None, bo
         "assumes": old.assumes,
         "topics": old.topics,
         "fixes": old.fixes,
+        "flow": old.flow,
+        "steps": written_steps(old.steps),
         "exercise": "" if old.exercise else "none",
     }
     head = {key: value for key, value in head.items() if value}
