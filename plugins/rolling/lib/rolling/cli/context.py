@@ -1,4 +1,17 @@
-"""`rolling context`, the one inline command of every skill."""
+"""`rolling context`, the one inline command of every skill.
+
+Its shape comes from how Claude Code treats a skill's inline commands:
+
+- It runs them concurrently. So each skill has only this one, which gives the diff and the checks
+  of one tree.
+- It aborts the skill on a non-zero exit, before the model can explain. So this always exits 0.
+- It sends a command to the background at 120 seconds, and starts the turn without it. So this ends
+  within 100, and leaves unfinished checks as the tutor's first action.
+- It replaces about 30,000 characters of output with a preview. So this stays under 25,000, and
+  says what it cut.
+- It pastes `$ARGUMENTS` into the shell unquoted. So this takes nothing that the person typed.
+- It shows them to no hook. So this runs none of the map's commands until those are agreed to.
+"""
 
 import os
 from argparse import Namespace

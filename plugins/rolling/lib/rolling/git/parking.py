@@ -4,6 +4,9 @@ The ref is a commit shaped like a stash, so plain git can recover it. Git's filt
 may change what a commit holds, so a second ref holds each file's very bytes. The commit's message
 lists those, and nothing is stored anywhere else.
 
+Every command puts back parked work that is at home, before and after its own work, so no way home
+has to.
+
 Parking and putting back are each a `Journal.rearrange`, so a kill leaves all of it or none. Home
 is the branch or the commit that the work was parked on.
 """

@@ -12,7 +12,9 @@ full disk stops a swap before it touches the tree. From there each step is a ren
 out, and the new one in. So undoing a swap needs no free space, and a link is set aside like any
 file and never written through.
 
-An undo removes only files that still hold what was put there. Whatever was saved since stays.
+An undo removes only files that still hold what was put there. Whatever was saved since stays, and
+an edit to our version is replayed on the person's (see `replay.py`). Git's index stays locked until
+the undo, so that no commit can take in a swapped file.
 """
 
 from __future__ import annotations

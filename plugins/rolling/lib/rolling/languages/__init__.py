@@ -9,7 +9,7 @@ To add a language:
 4. Hooks have no time to import this package, so they have lists of their own. Unless they are
    there already, add its formatter to `hooks/writes.py`, its runner to `hooks/check_result.py`
    (which has a separate list for programs that do more than test), and a wrapper like
-   `bundle exec` to `shell/commands.py`.
+   `bundle exec` to `shell/invocation.py`.
 5. Put its tests in `tests/languages/`, as subclasses of those in `conformance.py` there, with a
    small project for each runner in `tests/projects.py`.
 6. List it in the README and in `docs/exercises.md`.

@@ -1,4 +1,8 @@
-"""What a learner does in an exercise: a file for each, and this list of them."""
+"""What a learner does in an exercise: a file for each, and this list of them.
+
+A new one needs a file here, a place in `ACTIVITIES`, its rung in `maps/model.py`, and its wording
+in `views/activities.py`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Which files and commits are an exercise's, and which only share the clone with it."""
+"""Which files and commits are an exercise's, and which only share the clone with it.
+
+An untracked or ignored file belongs to the branch that it was made on, going by its change time and
+HEAD's log. Other branches' files stay in place, and out of every snapshot.
+"""
 
 from __future__ import annotations
 
