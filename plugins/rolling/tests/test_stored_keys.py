@@ -13,6 +13,7 @@ from rolling.records import Record
 # To rename a field, give it `metadata={"key": OLD}`. A new one needs a default.
 # `OpenLesson` stores its `work` as `exercise` or as `ticket`.
 KEYS = {
+    "ChangingCommit": "id day subject",
     "Check": (
         "shell words runner root held must_fail deciding left_out hopeless gated siblings at_start "
         "whole_words"
@@ -25,6 +26,7 @@ KEYS = {
     ),
     "Failure": "kind message names",
     "Finding": "name ok detail",
+    "FunctionChange": "function gone commits uncommitted",
     "LessonStatus": (
         "slug title region depth mode topics assumes requires state reason detour "
         "detour_of extra size finish waits_on ticket branch"

@@ -26,6 +26,8 @@ class State:
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
         self.stack = self.worktree / "lessons.json"  # the open lessons
         self.tickets = self.folder / "tickets"
+        self.notebook = self.folder / "notebook.md"
+        self.waiting_notes = self.folder / "notebook-waiting.md"  # until their exercises are over
         self._agreed = self.folder / agreed.FILE
 
     def evidence(self, lesson: str) -> Path:

@@ -14,6 +14,11 @@ def names(exercise: Exercise) -> list[str]:
     return [f"refs/rolling/{kind}/{exercise.id}" for kind in _KINDS]
 
 
+def is_under_way(repo: Repo, exercise_id: str) -> bool:
+    """Say whether an exercise is open or paused, in any of the clone's worktrees."""
+    return repo.object_of(f"refs/rolling/start/{exercise_id}") is not None
+
+
 def draft(exercise: Exercise) -> str:
     """Return the name of the ref that holds a draft that was set aside."""
     return f"refs/rolling/drafts/{exercise.id}"

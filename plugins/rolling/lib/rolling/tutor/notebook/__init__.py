@@ -1,0 +1,1 @@
+"""What the learner has found out, and which of it the code has since left behind."""

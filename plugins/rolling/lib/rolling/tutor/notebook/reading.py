@@ -1,0 +1,83 @@
+"""The notebook's entries, each with what has become of the code that it cites."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from rolling.errors import Refusal
+from rolling.exercises.starts.rebuild import Rebuild
+from rolling.git.repo import Repo
+from rolling.learner import notebook
+from rolling.learner.notebook import FlowStep, Note
+from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import home, waiting
+from rolling.tutor.notebook.changes import ChangeFinder, FunctionChange
+from rolling.tutor.notebook.versions import CodeVersion
+
+
+@dataclass(frozen=True)
+class NotebookEntry:
+    """An entry as it stands today."""
+
+    note: Note  # its title, text, kind, lesson and day, and a flow's steps
+    changes: list[FunctionChange]
+    lines: dict[str, int]  # where each function that it cites is now. One that is gone has 0
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.changes)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    entries: list[NotebookEntry] = field(default_factory=list)  # the oldest first
+    waiting: int = 0  # how many more it will have once the exercises under way are over
+    problem: Refusal | None = None  # why the file cannot be read
+
+
+def read(repo: Repo, learner: Learner) -> Notebook:
+    """Return the notebook, without repeats or anything of an answer that is still held."""
+    try:
+        waiting_notes = waiting.release(repo, learner.state)
+        notes = latest(notebook.load(learner.state.notebook))
+    except Refusal as refusal:
+        return Notebook(problem=refusal)
+    if not notes:
+        return Notebook(waiting=len(waiting_notes))
+
+    exercises = [opened.exercise for opened in learner.stack.lessons if opened.exercise]
+    fixes = {exercise.basis.fix for exercise in exercises if exercise.basis.fix}
+    proofs = [exercise.proof for exercise in exercises if exercise.proof]
+    rebuilt = {proof.function for proof in proofs if proof.start == Rebuild.name}
+    code = home.code(repo, learner.stack)
+    finder = ChangeFinder(code, unnamed=fixes) if code else None
+    in_view = CodeVersion(repo) if not code or code.commit else code
+    entries = []
+    for whole in notes:
+        note = _without_callees(whole, rebuilt)
+        changes = finder.of(note) if finder else []
+        lines = {function: in_view.line(function) for function in note.cites}
+        entries.append(NotebookEntry(note, changes, lines))
+    return Notebook(entries, len(waiting_notes))
+
+
+def latest(notes: list[Note]) -> list[Note]:
+    """Return entries without repeats. A flow that was traced again stands for the earlier one."""
+    by_identity: dict[tuple[str, ...], Note] = {}
+    for note in notes:
+        by_identity.pop(note.identity, None)
+        by_identity[note.identity] = note
+    return list(by_identity.values())
+
+
+def _without_callees(note: Note, rebuilt: set[str]) -> Note:
+    """Leave out of a flow what a function calls, while the learner is to write that function."""
+    shown: list[FlowStep] = []
+    for step in note.steps:
+        if not (shown and shown[-1].function in rebuilt and step.depth > shown[-1].depth):
+            shown.append(step)
+    if shown == note.steps:
+        return note
+    functions = {step.function for step in shown}
+    cites = {function: digest for function, digest in note.cites.items() if function in functions}
+    return replace(note, text=notebook.as_list(shown), cites=cites)

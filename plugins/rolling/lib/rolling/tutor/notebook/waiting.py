@@ -1,0 +1,43 @@
+"""Entries that wait outside the notebook, since they could give an exercise's answer away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rolling.errors import Refusal
+from rolling.exercises.branches import pins
+from rolling.git.repo import Repo
+from rolling.learner import notebook
+from rolling.learner.notebook import Note
+from rolling.learner.state import State
+from rolling.system import files
+
+
+def add(repo: Repo, state: State, notes: Iterable[Note]) -> None:
+    """Store entries, and move those that need not wait into the notebook."""
+    notebook.add(state.waiting_notes, notes)
+    release(repo, state)
+
+
+def release(repo: Repo, state: State) -> list[Note]:
+    """Move the entries whose exercises are over into the notebook, and return the others."""
+    waiting = notebook.load(state.waiting_notes)
+    exercises = {note.exercise for note in waiting if note.exercise}
+    under_way = {exercise for exercise in exercises if pins.is_under_way(repo, exercise)}
+    due = [note for note in waiting if note.exercise not in under_way]
+    if not due:
+        return waiting
+    try:
+        notebook.add(state.notebook, due)
+    except (
+        Refusal,
+        OSError,
+    ):  # They wait for the notebook to be put right, which reading asks for.
+        return waiting
+    # A kill before this leaves repeats, which reading passes over, and never a gap.
+    rest = [note for note in waiting if note.exercise in under_way]
+    if rest:
+        files.write(state.waiting_notes, notebook.render(rest))
+    else:
+        files.remove(state.waiting_notes)
+    return rest
