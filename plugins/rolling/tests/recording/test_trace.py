@@ -7,6 +7,7 @@ from tiny import picture, refused
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
 from rolling.recording.reach import Reach
+from rolling.recording.working_files import WorkingFiles
 
 TOTAL = "app/money.py#total"
 
@@ -173,3 +174,9 @@ def test_a_slice_that_does_not_fit_is_halved_and_a_file_that_never_will_is_named
 )
 def test_bad_input_is_refused_with_its_cause(clone, arguments, cause):
     assert cause in refused(app.create(clone), "trace", *arguments)
+
+
+def test_a_function_is_cited_by_the_line_of_its_name(clone):
+    source = '"""One.\n\nTwo.\n"""\n\n\n@route(\n    "pay",\n)\n@pay.setter\ndef pay():\n    pass\n'
+    clone.write({"shop.py": source})
+    assert WorkingFiles(clone.root).line("shop.py#pay") == 11

@@ -182,7 +182,9 @@ class Unittest(_PythonRunner):
             return words  # a class gives its own ids, which -k does not look at
         if _has_keyword_filter(launch):
             return words  # ours would add to the command's own
-        return (*words, *(f"-k*{test}" for test in tests))
+        # The words name the modules already, so a class and a method are enough.
+        endings = dict.fromkeys(".".join(test.split(".")[-2:]) for test in tests)
+        return (*words, *(f"-k*{ending}" for ending in endings))
 
     def test_id(self, definition: Definition) -> str:
         if not definition.name.startswith("test"):

@@ -52,7 +52,8 @@ class WorkingFiles:
         heading = re.compile(rf"(?m)^(?![ \t]*@).*?(?<![\w$]){re.escape(definition.name)}")
         line_start = code.rfind("\n", 0, definition.start) + 1
         found = heading.search(code, line_start, definition.end)
-        return code.count("\n", 0, found.start() if found else definition.start) + 1
+        position = found.end() if found else definition.start
+        return self.text(path_of(pointer)).count("\n", 0, position) + 1
 
     def body(self, pointer: str) -> str:
         """Return a function's body, without its comments and strings."""
