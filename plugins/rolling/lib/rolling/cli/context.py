@@ -13,11 +13,14 @@ Its shape comes from how Claude Code treats a skill's inline commands:
 - It shows them to no hook. So this runs none of the map's commands until those are agreed to.
 """
 
+import json
 import os
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
+from rolling import json_objects
 from rolling.authoring import personal
 from rolling.cli import agreement
 from rolling.cli.boundary import Reply, attempt
@@ -80,11 +83,20 @@ def _sketch_map_if_missing(skill: str) -> bool:
     except Refusal:
         if skill != "ticket":  # A ticket can do without a map.
             raise
-    # Hooks ignore a clone that has no map, so none has recorded that this session is the tutor.
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
-    if session and skill != "trace":
-        files.write(state.worktree / "tutor", session)
+    _record_role(state.worktree, skill)
     return True
+
+
+def _record_role(folder: Path, skill: str) -> None:
+    """Record what `hooks/rules/role.py` would have, since hooks ignore a clone with no map."""
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID")
+    if not session:
+        return
+    if skill == "trace":
+        notes_file = folder / "notes" / f"{os.path.basename(session)}.json"
+        files.write(notes_file, json.dumps({**json_objects.read(notes_file), "trace": True}))
+    else:
+        files.write(folder / "tutor", session)
 
 
 def _gather(workspace: Workspace, args: Namespace) -> Reply:

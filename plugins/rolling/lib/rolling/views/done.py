@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rolling.exercises.assignment import Assignment
 from rolling.exercises.model import Exercise
+from rolling.exercises.running.judge import Status
 from rolling.languages.codebase import Codebase
 from rolling.learner import evidence
 from rolling.learner.evidence import EntryKind
@@ -26,6 +27,17 @@ _COMPARE_DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "
     "Theirs may be the better."
 )
+_OFFER_SUITE = (
+    "If a pass leaves tests for `rolling verify --suite`, give your review first. End it by "
+    "offering that run, unless you have before, and wait for their answer before you close."
+)
+_AFTER_TIME_OUT = (
+    "If a run is stopped at its time limit and their change does not hang, try once with "
+    "`rolling verify --timeout 300`, and the Bash tool's `timeout` at 360000. Add `--workers N` "
+    "only if the project has pytest-xdist or Django's runner."
+)
+_BASH_TOOL_SECONDS = 120  # After this, Claude Code sends a command to the background.
+_SPARE_SECONDS = 30  # for stopping a run, and putting the tree back
 # The rest of the context already says what these entries would.
 _ROUTINE_ENTRIES = (
     EntryKind.OPENED,
@@ -67,7 +79,7 @@ def feedback(
         first_step = "Run `rolling verify` first, until it has finished."
     if not submission:
         now = "Say how the checks went. If they pass, run `rolling close` now."
-        return [*parts, checks_section], joined(first_step, now)
+        return [*parts, checks_section], joined(first_step, _time_needed(catalog.map), now)
 
     _, exercise = learner.stack.require_exercise()
     proof = exercise.require_proof()
@@ -79,6 +91,7 @@ def feedback(
         diff_room = _ROOM_FOR_DIFF // 2 if exercise.mode is Mode.DIRECT else _ROOM_FOR_DIFF
         change, _ = diffs.change(repo, exercise, submission.work, diff_room)
         parts += [section("The change", change), checks_section]
+        first_step = joined(first_step, _long_runs_guide(catalog.map, report))
     else:
         first_step = ""  # There is nothing to verify.
     passed = bool(report and report.passed)
@@ -130,6 +143,7 @@ def of_ticket(repo: Codebase, catalog: Catalog, learner: Learner, ticket: Ticket
 
     now = joined(
         f"Tell them this, once, and then run `rolling verify`: {ticket_view.TAKES_OUT}",
+        _long_runs_guide(map_, report=None),
         _feedback_guide(map_, work.assignment),
         "Say what `verify` showed of their own test and of the files that often change with these, "
         "and whether the change does all that the ticket asks. If it stays open, end by "
@@ -148,6 +162,28 @@ def _checks_section(report: Report | None) -> str:
         return section("The checks", "Not run: the map's commands have yet to be agreed to.")
     text = checks.text(report, _ROOM_FOR_CHECK_OUTPUT)
     return section("The checks", clip(text, _ROOM_FOR_CHECKS))
+
+
+def _long_runs_guide(map_: Map, report: Report | None) -> str:
+    """Say what to do about tests that take long. Until the checks finish, any of it may apply."""
+    if not report or not report.finished:
+        return joined(_time_needed(map_), _AFTER_TIME_OUT, _OFFER_SUITE)
+    ways_out = " ".join(outcome.note for outcome in report.outcomes)
+    timed_out = any(outcome.status is Status.TIMED_OUT for outcome in report.outcomes)
+    parts = [_time_needed(map_)]
+    if timed_out or "--timeout" in ways_out:
+        parts.append(_AFTER_TIME_OUT)
+    if report.passed and "--suite" in ways_out:
+        parts.append(_OFFER_SUITE)
+    return joined(*parts)
+
+
+def _time_needed(map_: Map) -> str:
+    """Say how long to wait for `verify`, if the map allows it longer than the Bash tool would."""
+    seconds = (map_.timeout or 0) + _SPARE_SECONDS
+    if seconds <= _BASH_TOOL_SECONDS:
+        return ""
+    return f"For any `rolling verify` here, set the Bash tool's `timeout` to {seconds * 1000}."
 
 
 def _feedback_guide(map_: Map, assignment: Assignment) -> str:
