@@ -37,6 +37,13 @@ def chromium():
         yield browser
 
 
+def page_of(clone):
+    """Write a clone's progress page, and return its file."""
+    file = clone.root.parent / "progress.html"
+    clone.rolling("status", "--html", file)
+    return file
+
+
 @contextmanager
 def visit(browser, file, width=DESKTOP, **options):
     """The page must raise no error, ask for nothing outside its folder, and fit the width."""

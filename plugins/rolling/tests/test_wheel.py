@@ -42,7 +42,7 @@ def take_a_lesson(programs, root, env=()):
     page = root.with_name("progrès.html")
     call("rolling", "status", "--html", page)
     for part in ("page.css", "page.js"):
-        source = PROJECT / "plugins/rolling/lib/rolling/views" / part
+        source = PROJECT / "plugins/rolling/lib/rolling/views/page" / part
         assert source.read_bytes().strip() in page.read_bytes()
     assert str(programs.parent.resolve()) in call("rolling", "doctor")
 

@@ -4,10 +4,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from browsing import chromium
 from support import Clone, lacking
 
 from evals.driver import CLAUDE, Host
 from evals.driver.network import can_isolate
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

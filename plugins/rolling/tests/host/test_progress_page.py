@@ -1,9 +1,9 @@
 """The page that `rolling status --html` writes, in Chromium."""
 
 import random
+import re
 
-import pytest
-from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
+from browsing import DESKTOP, PHONE, lowest_contrast, page_of, visit
 from mapped import OVERVIEW, lesson, write_map
 from playwright.sync_api import expect
 
@@ -16,7 +16,7 @@ LINES = """async () => {
   const origin = document.querySelector(".map svg").getBoundingClientRect();
   const boxes = [...document.querySelectorAll(".lesson")]
     .map((e) => ({ ...e.getBoundingClientRect().toJSON(), slug: e.id.slice(7) }));
-  return [...document.querySelectorAll(".map path")].map((path) => {
+  return [...document.querySelectorAll(".map path:not([d=''])")].map((path) => {
     const at = (length, margin) => {
       const point = path.getPointAtLength(length), x = point.x + origin.x, y = point.y + origin.y;
       return boxes.find((b) => x > b.left - margin && x < b.right + margin
@@ -29,18 +29,6 @@ LINES = """async () => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-def page_of(clone):
-    file = clone.root.parent / "progress.html"
-    clone.rolling("status", "--html", file)
-    return file
-
-
 def under_way(sample):
     sample.rolling("profile", "--course", "Generalist")
     for slug in ("setup", "how-changes-ship"):
@@ -50,6 +38,9 @@ def under_way(sample):
 
 def assert_graph(tab, clone, *more):
     edges = [[r, x["slug"]] for x in clone.data("lessons")["lessons"] for r in x["requires"]]
+    if tab.viewport_size["width"] == PHONE:
+        chosen = tab.get_attribute(".chosen", "id").removeprefix("lesson-")
+        edges = [edge for edge in edges if chosen in edge]
     assert sorted(tab.evaluate(LINES)) == sorted([*edge, False] for edge in [*edges, *more])
 
 
@@ -65,7 +56,7 @@ def test_the_route_its_reasons_and_the_graph_at_each_width_and_in_each_scheme(br
             assert ranks == [str(n + 1) for n in range(len(route))]
             for slug, word in (
                 ("setup", "Done · Skipped"),
-                ("stock", "Later"),
+                ("stock", "Best taken later"),
                 ("refunds", "Off your route"),
             ):
                 assert tab.inner_text(f"#lesson-{slug} small") == word
@@ -82,7 +73,9 @@ def test_the_keyboard_reaches_every_lesson_follows_a_link_and_copies_a_command(b
     with visit(browser, page_of(under_way(sample)), permissions=permissions) as tab:
         focused = "document.activeElement.closest('.lesson')?.id"
         lessons, reached = tab.locator(".lesson").count(), set()
-        for _ in range(lessons + tab.locator(".top :is(a, button, summary):visible").count()):
+        for _ in range(
+            lessons + tab.locator(":is(nav, .top, .key) :is(a, button, summary):visible").count()
+        ):
             tab.keyboard.press("Tab")
             reached.add(tab.evaluate(focused))
         assert len(reached - {None}) == lessons == len(sample.data("lessons")["lessons"])
@@ -107,7 +100,7 @@ def test_the_whole_route_is_one_list_on_a_phone_and_back_returns_to_it(browser, 
         assert sorted(order) == sorted(left)
         assert all(order.index(w) < order.index(s) for s in left for w in lessons[s]["waits_on"])
         row = tab.locator(".ahead li:has([href='#lesson-stock'])")
-        assert f'It waits for "{lessons["carts"]["title"]}"' in row.inner_text()
+        assert f'after "{lessons["carts"]["title"]}", but you can open it now' in row.inner_text()
 
         row.scroll_into_view_if_needed()
         before = tab.evaluate("scrollY")
@@ -122,18 +115,81 @@ def test_the_whole_route_is_one_list_on_a_phone_and_back_returns_to_it(browser, 
         assert tab.evaluate("scrollY") == before
 
 
+def test_an_open_lesson_names_only_the_command_that_copy_gives(browser, sample):
+    under_way(sample).rolling("open", "stock")
+    with visit(browser, page_of(sample), permissions=["clipboard-read", "clipboard-write"]) as tab:
+        tab.click(".now button")
+        tab.get_by_text("Copied").wait_for()
+        assert tab.evaluate("navigator.clipboard.readText()") == "/rolling:next stock"
+        for card in (".now", "#lesson-stock"):
+            assert re.findall(r"/rolling:\w+", tab.text_content(card)) == ["/rolling:next"]
+
+
+def test_on_a_phone_arrows_in_and_arrows_out_keep_apart(browser, clone):
+    # Each of four lessons leads to each of four more, which no gutter has the room to draw.
+    files = {f"lessons/a{n}.md": lesson("requires: [setup]") for n in range(4)}
+    files |= {f"lessons/b{n}.md": lesson("requires: [a0, a1, a2, a3]") for n in range(4)}
+    files |= {"lessons/b1.md": lesson("requires: [a0, a1, a2, a3]", depth="deep")}
+    files |= {"lessons/c.md": lesson("requires: [b1]", depth="orientation")}
+    write_map(clone.root / ".rolling", files)
+    clone.commit("Add a map")
+    with visit(browser, page_of(clone), PHONE, has_touch=True) as tab:
+        tab.tap("#lesson-b1 summary")
+        assert_graph(tab, clone)
+        lefts = tab.locator("path.lit").evaluate_all("all => all.map((path) => path.getBBox().x)")
+        lanes = {(start == "b1", x) for (start, _, _), x in zip(tab.evaluate(LINES), lefts)}
+        (_, lane_in), (_, lane_out) = sorted(lanes)
+        assert abs(lane_in - lane_out) >= 10
+
+
+def test_the_key_explains_the_words_in_use_and_a_later_lesson_is_not_locked(browser, sample):
+    under_way(sample).rolling("open", "money")
+    sample.rolling("close")
+    with visit(browser, page_of(sample)) as tab:
+        key = dict(zip(*(tab.locator(f".key {part}").all_inner_texts() for part in ("dt", "dd"))))
+        assert tab.inner_text("#lesson-money small").startswith("Done · Read")
+        assert "walkthrough" in key["Read"] and "make changes" in key["Working"]
+        assert "Solved" not in key
+        assert "not locked" in key[tab.inner_text("#lesson-stock small")]
+        tab.click("#lesson-stock summary")
+        assert "you can open it now" in tab.inner_text("#lesson-stock")
+
+
+def test_the_chosen_lesson_outlasts_scrolling_and_back_restores_the_focus(browser, sample):
+    with visit(browser, page_of(under_way(sample))) as tab:
+        link = tab.locator(".ahead a").first
+        link.press("Enter")
+        expect(tab.locator(f"{link.get_attribute('href')} summary")).to_be_focused()
+        tab.go_back()
+        expect(link).to_be_focused()
+
+        tab.click("#lesson-stock summary")
+        tab.mouse.wheel(0, -300)
+        tab.hover("#lesson-setup")
+        tab.click("h1")
+        assert tab.get_attribute(".chosen", "id") == "lesson-stock"
+        assert tab.locator("path.lit").count() == 2
+
+        tab.click("#lesson-stock a.from")
+        expect(tab.locator(".chosen")).to_have_id("lesson-carts")
+        tab.go_back()
+        expect(tab.locator("#lesson-stock a.from")).to_be_focused()
+        expect(tab.locator(".chosen")).to_have_id("lesson-stock")
+
+
 def test_work_under_way_has_its_mark_size_branch_and_way_to_finish(browser, sample):
     under_way(sample).rolling("ticket", "--title", "Blank names", "--path", "shop/orders/cart.py")
     with visit(browser, page_of(sample)) as tab:
         assert "your ticket" in tab.inner_text(".now").lower()
         assert tab.inner_text(".now h2") == "Blank names"
+        assert tab.inner_text(".now .branch") == "Git branch: main"
     for words in (["cancel"], ["skip", "invoice-tax"], ["open", "invoice-tax"]):
         sample.rolling(*words)
     branch = sample.data("begin")["branch"]
     with visit(browser, page_of(sample)) as tab:
         marks = tab.inner_text("#lesson-invoice-tax small")
         assert marks == "In progress · Skipped before · Off your route · Small exercise"
-        assert branch in tab.inner_text(".now")
+        assert tab.inner_text(".now .branch") == f"Git branch: {branch}"
         assert tab.inner_text(".now .command code") == "/rolling:done"
 
 

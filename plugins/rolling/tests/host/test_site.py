@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from browsing import DESKTOP, PHONE, chromium, lowest_contrast, visit
+from browsing import DESKTOP, PHONE, lowest_contrast, visit
 from playwright.sync_api import expect
 from support import PROJECT
 
@@ -33,13 +33,12 @@ def commands(transcript):
     return re.findall(r"(?m)^\$ rolling \w+", transcript)
 
 
-def test_the_site_fits_each_width_and_shows_what_the_demo_really_does(tmp_path):
+def test_the_site_fits_each_width_and_shows_what_the_demo_really_does(browser, tmp_path):
     built = tmp_path / "site/index.html"
-    with chromium() as browser:
-        argv = [sys.executable, PROJECT / ".ci/pages.py", built.parent]
-        subprocess.run(argv, env={**os.environ, "GITHUB_REPOSITORY": "acme/tutor"}, check=True)
-        install, fresh, links = read(browser, built, DESKTOP, "light")
-        unfilled, kept, _ = read(browser, PROJECT / "site/index.html", PHONE, "dark")
+    argv = [sys.executable, PROJECT / ".ci/pages.py", built.parent]
+    subprocess.run(argv, env={**os.environ, "GITHUB_REPOSITORY": "acme/tutor"}, check=True)
+    install, fresh, links = read(browser, built, DESKTOP, "light")
+    unfilled, kept, _ = read(browser, PROJECT / "site/index.html", PHONE, "dark")
 
     assert install == [
         "/plugin marketplace add acme/tutor",

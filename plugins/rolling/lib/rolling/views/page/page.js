@@ -10,17 +10,23 @@ const edges = [...map.querySelectorAll("a.from")].map((link) => {
   line.classList.toggle("aside", to.matches(".outside"));
   return { from, to, line };
 });
+let chosen = map.querySelector(".chosen");
+const touches = ({ from, to }, lesson) => lesson === from || lesson === to;
 
 // Lines keep to the gutters between columns, and cross a column only below a region's lessons.
 function draw() {
   const origin = map.getBoundingClientRect();
-  const gutter = parseFloat(getComputedStyle(map.querySelector(".region") ?? map).columnGap);
+  const grid = getComputedStyle(map.querySelector(".region") ?? map);
+  const gutter = parseFloat(grid.columnGap);
+  // One column has one gutter, with room for only the chosen lesson's lines: those in, and those out.
+  const narrow = !grid.gridTemplateColumns.includes(" ");
   const box = (element) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
     return { left: left - origin.x, right: right - origin.x, top: top - origin.y, bottom: bottom - origin.y };
   };
-  const lane = lanes(Math.floor((gutter - 16) / 6));
+  const lane = lanes(narrow ? 2 : Math.floor((gutter - 16) / 6), narrow ? 12 : 6);
   const shapes = edges.map(({ from, to }) => {
+    if (narrow && !touches({ from, to }, chosen)) return "";
     const a = box(from), b = box(to), onward = b.left > a.right;
     const x1 = onward ? a.right + gutter : a.left, x2 = b.left;
     const adjacent = Math.abs(x1 - x2) < 1, y2 = b.top + 25;
@@ -29,7 +35,7 @@ function draw() {
     const below = box(from.closest(".region")).bottom - 12;
     const runs = adjacent ? [[x1, y1, y2]] : [[x1, y1, below], [x2, below, y2]];
     const turns = runs.flatMap(([column, ...ys]) => {
-      const x = lane(column, ys, from);
+      const x = lane(column, ys, narrow ? from === chosen : from);
       return ys.map((y) => [x, y]);
     });
     return `${rounded([[onward ? a.right : a.left, y1], ...turns, [x2 - 1, y2]])} m-5 -4 l5 4 l-5 4`;
@@ -37,17 +43,17 @@ function draw() {
   edges.forEach(({ line }, n) => line.setAttribute("d", shapes[n])); // after all the measuring
 }
 
-// Gives a vertical run its x: a lane that no other lesson's lines use there, while there is one.
-function lanes(count) {
+// Gives a vertical run its x: a lane that no other owner's lines use there, while there is one.
+function lanes(count, spacing) {
   const taken = [];
-  return (column, ys, from) => {
+  return (column, ys, owner) => {
     const top = Math.min(...ys), bottom = Math.max(...ys);
     const near = taken.filter((r) => Math.abs(r.column - column) < 1 && r.top <= bottom && top <= r.bottom);
-    const free = [...Array(count).keys()].filter((n) => near.every((r) => r.n !== n || r.from === from));
-    const own = near.find((r) => r.from === from && (!free.length || free.includes(r.n)));
+    const free = [...Array(count).keys()].filter((n) => near.every((r) => r.n !== n || r.owner === owner));
+    const own = near.find((r) => r.owner === owner && (!free.length || free.includes(r.n)));
     const n = own?.n ?? free[0] ?? count - 1;
-    taken.push({ column, top, bottom, from, n });
-    return column - 15 - n * 6;
+    taken.push({ column, top, bottom, owner, n });
+    return column - 15 - n * spacing;
   };
 }
 
@@ -62,11 +68,20 @@ function rounded(points) {
   return `M${points[0]} ${corners.join(" ")} L${points.at(-1)}`;
 }
 
-function light(event) {
-  const lesson = event.target.closest(".lesson");
-  for (const { from, to, line } of edges) {
-    if (line.classList.toggle("lit", lesson === from || lesson === to)) svg.append(line); // on top
+function mark(lesson, name) {
+  for (const edge of edges) {
+    if (edge.line.classList.toggle(name, touches(edge, lesson))) svg.append(edge.line); // on top
   }
+}
+
+// A lesson stays chosen until another is, wherever the pointer and the focus go meanwhile.
+function choose(lesson) {
+  if (!lesson) return;
+  chosen?.classList.remove("chosen");
+  chosen = lesson;
+  chosen.classList.add("chosen");
+  mark(chosen, "lit");
+  draw();
 }
 
 async function copy(button) {
@@ -81,20 +96,40 @@ async function copy(button) {
 
 const resizes = new ResizeObserver(draw);
 for (const cell of map.querySelectorAll(".depth, .lesson")) resizes.observe(cell);
-for (const name of ["pointerover", "focusin"]) document.addEventListener(name, light);
+choose(chosen);
+for (const name of ["click", "focusin"]) {
+  map.addEventListener(name, (event) => {
+    // A click on a link has already chosen the lesson that it leads to.
+    if (name === "focusin" || !event.target.closest("a")) choose(event.target.closest(".lesson"));
+  });
+}
+document.addEventListener("pointerover", (event) => mark(event.target.closest(".lesson"), "pointed"));
 for (const button of document.querySelectorAll("button")) {
   button.hidden = false;
   button.addEventListener("click", () => copy(button));
 }
 
-// Links are the browser's own, so that Back returns to where the reader was.
-function reveal(lesson) {
-  if (!lesson) return;
-  lesson.open = true;
-  lesson.querySelector("summary").focus({ preventScroll: true });
+// Links are the browser's own, so that Back returns to where the reader was. Each place in the
+// history notes the link by which it was left, and Back gives the focus to that link.
+const links = [...document.querySelectorAll("a[href^='#']")];
+
+function reveal(element) {
+  if (!element) return;
+  for (let around = element; around; around = around.parentElement) {
+    if (around.matches("details")) around.open = true;
+  }
+  const control = element.matches("details") ? element.querySelector("summary") : element;
+  control.focus({ preventScroll: true });
 }
-const addressed = () => reveal(document.getElementById(location.hash.slice(1)));
-addEventListener("hashchange", addressed);
-addressed();
-// A second click on one link changes no address.
-for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => reveal(target(link)));
+
+function arrive() {
+  reveal(links[history.state?.leftBy] ?? document.getElementById(location.hash.slice(1)));
+}
+
+addEventListener("hashchange", arrive);
+arrive();
+links.forEach((link, leftBy) => link.addEventListener("click", () => {
+  if (link.hash !== location.hash) history.replaceState({ leftBy }, "");
+  // A second click on one link changes no address, so nothing else would reveal its target.
+  reveal(target(link));
+}));

@@ -1,0 +1,57 @@
+"""The learner's progress as one self-contained page.
+
+Everything is in the markup. The script only draws the arrows between lessons, copies commands and
+moves the focus.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from pathlib import Path
+
+from rolling.tutor.progress import Progress
+from rolling.views.page import lesson_map, route
+from rolling.views.page.lessons import ShownLessons
+from rolling.views.page.markup import escape
+
+MARK = '<meta name="generator" content="Rolling Start">'  # Only such a file is replaced.
+
+
+def render(progress: Progress) -> str:
+    """Return the page's HTML, with its style and its script inside."""
+    style = _read("page.css")
+    script = _read("page.js")
+    policy = (
+        f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    lessons = ShownLessons(progress, ())
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+{MARK}
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(progress.name)}: your route</title>
+<style>{style}</style>
+{route.header(progress)}
+<main>
+<div class="top">{route.now(lessons)}{route.ahead(lessons)}</div>
+{lesson_map.render(lessons)}
+</main>
+<footer>Type commands in Claude Code. This page is a snapshot, and
+<code>/rolling:status</code> writes it again.</footer>
+<script>{script}</script>
+</html>
+"""
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def _csp_hash(text: str) -> str:
+    """Return the source by which a Content Security Policy allows this style or script."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
