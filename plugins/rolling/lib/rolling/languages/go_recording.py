@@ -51,7 +51,7 @@ def load(request: Request, recording: RecordingRequest, syntax: Syntax) -> None:
         module = _module_of(root, path)
         if not module:
             continue
-        text = _read(root / path)
+        text = recording.overlay.get(path) or _read(root / path)
         recorder = f"{module.import_path}/{_RECORDER_FOLDER}"
         found = go_probes.insertions(path, text, blanked(text, syntax), recorder, probes)
         if found:

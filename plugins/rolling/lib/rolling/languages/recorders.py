@@ -33,9 +33,9 @@ source functions. A value is text, which shows plain data as it is and anything 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,8 @@ class RecordingRequest:
     tests: list[str]  # the test files that the run is for
     calls: bool = False
     only: str = ""  # A runner that picks tests by their titles may run others beside this one.
+    # For Go, the text to compile in place of a file's own, by its path.
+    overlay: Mapping[str, str] = field(default_factory=dict)
 
     def write(self) -> None:
         """Leave the request where the recorder reads it."""

@@ -85,7 +85,7 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
     if rest and path.endswith(start.removeprefix("./")):
         name = rest[0]
 
-    ids = _recorded_ids(reach, path) or _written_ids(recorder, path)
+    ids = test_ids(recorder, path)
     matching = _matching(ids, typed, name)
     if not matching and not reach.is_known(path):
         recorder.fill([path])
@@ -102,6 +102,11 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
     else:
         cause = f"{path} could not be recorded: {reach.recording.files[path].problem}"
     raise Refusal(cause, "Name one test, or give only the file's path for all of them.")
+
+
+def test_ids(recorder: Recorder, path: str) -> list[str]:
+    """Return the ids of a file's tests, as far as they are known without a run."""
+    return _recorded_ids(recorder.reach, path) or _written_ids(recorder, path)
 
 
 def _matching(ids: list[str], typed: str, name: str) -> list[str]:

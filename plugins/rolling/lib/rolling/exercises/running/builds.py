@@ -106,7 +106,7 @@ def _move_leftovers_away(check_runner: CheckRunner, proof: Proof) -> None:
 def _has_built_anything(check_runner: CheckRunner) -> bool:
     if check_runner.regenerated:
         return True
-    return any(_ignored_files(check_runner.repo, since=check_runner.began))
+    return any(ignored_files(check_runner.repo, since=check_runner.began))
 
 
 def _has_same_code(repo: Codebase, tree: str, other_tree: str) -> bool:
@@ -119,7 +119,7 @@ def _built_from_reference(repo: Codebase, proof: Proof, since: float) -> list[st
 
     Few builds delete an earlier bundle, or the output of a source file that no longer exists.
     """
-    written = _ignored_files(repo, since)
+    written = ignored_files(repo, since)
     built = [path for path in written if is_code(path) or path.endswith(COMPILED)]
     if not built:
         return []
@@ -145,7 +145,7 @@ def _source_name(path: str) -> str:
     return stem.split("$")[0]
 
 
-def _ignored_files(repo: Codebase, since: float) -> Iterator[str]:
+def ignored_files(repo: Codebase, since: float) -> Iterator[str]:
     """Yield the ignored files that were written since a time, except installed packages."""
     for ignored in worktree.status(repo, "-unormal", "--ignored=matching").ignored:
         for file in _files_at(repo.root / ignored):

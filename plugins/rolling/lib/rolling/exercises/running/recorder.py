@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -160,11 +160,17 @@ class Recorder:
         self.reach.recording.trim()
         return runs
 
-    def trace(self, path: str, test_id: str) -> TracedTest:
-        """Run one test, or a whole file if the id is empty, and return its calls."""
+    def trace(
+        self, path: str, test_id: str, overlay: Mapping[str, str] | None = None
+    ) -> TracedTest:
+        """Run one test, or a whole file if the id is empty, and return its calls.
+
+        `overlay` is that of a `RecordingRequest`.
+        """
         detail = self.recordable[path]
         checks = self.selection.of_tests({path: [test_id]}, seconds=0)
-        with self._request([path], calls=True, only=test_id) as request:
+        with self._request([path], calls=True, only=test_id) as plain_request:
+            request = replace(plain_request, overlay=overlay or {})
             run = _as_one([self._check_runner.run_recorded(check, request) for check in checks])
             if detail is Detail.CALLS:
                 events = list(request.events())
