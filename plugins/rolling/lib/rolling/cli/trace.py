@@ -12,12 +12,14 @@ from rolling.cli.limits import check_runner_for
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.exercises.running import checks
-from rolling.exercises.running.check_runner import Unfinished
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.recorder import Recorder
 from rolling.languages.results import Command
-from rolling.tracing import tracer
+from rolling.recording.working_files import WorkingFiles
+from rolling.tracing import tracer, what_if
 from rolling.tutor.workspace import Workspace
 from rolling.views import traces
+from rolling.views.what_if import of_experiment
 
 _LONGEST_TYPED = 2000
 
@@ -29,6 +31,8 @@ def do_trace(workspace: Workspace, args: Namespace) -> Reply:
     commands, shells = _commands(workspace)
     agreement.agree(workspace, shells)
     check_runner = check_runner_for(workspace, args)
+    if args.change:
+        return _what_if(workspace, check_runner, commands, args)
     with tracer.recorder_for(check_runner, workspace.catalog.map, commands) as recorder:
         try:
             text, data = _answer(workspace, recorder, args)
@@ -43,7 +47,9 @@ def _require_one_form(args: Namespace) -> None:
     if not typed and not args.all:
         advice = "Give `--about QUESTION`, `--function PATH#SYMBOL`, `--test ID` or `--all`."
         raise Refusal("There is nothing to trace.", advice)
-    if len(typed) > _LONGEST_TYPED:
+    if args.change and not args.test:
+        raise Refusal("`--change` is for one test.", "Name it with `--test ID`.")
+    if any(len(text) > _LONGEST_TYPED for text in [typed, *map("".join, args.change)]):
         raise Refusal(f"That is longer than {_LONGEST_TYPED:,} characters.", "Shorten it.")
 
 
@@ -64,6 +70,28 @@ def _commands(workspace: Workspace) -> tuple[Mapping[str, Command], list[str]]:
     return exercise.commands, [command.shell for command in exercise.commands.values()]
 
 
+def _typed_test(workspace: Workspace, args: Namespace) -> str:
+    typed: str = args.test.strip()
+    path, separator, name = typed.partition("::")
+    return from_root(workspace.repo, path) + separator + name
+
+
+def _what_if(
+    workspace: Workspace,
+    check_runner: CheckRunner,
+    commands: Mapping[str, Command],
+    args: Namespace,
+) -> Reply:
+    typed = _typed_test(workspace, args)
+    try:
+        experiment = what_if.run(check_runner, workspace.catalog.map, commands, typed, args.change)
+    except Unfinished:
+        text = "Time ran out before the copy had a result. Run the same command again."
+        return Reply(text, {"unfinished": True}, ok=False)
+    text, data = of_experiment(WorkingFiles(workspace.repo.root), typed, experiment)
+    return Reply(text, data, ok=experiment.has_run)
+
+
 def _answer(workspace: Workspace, recorder: Recorder, args: Namespace) -> traces.TextAndData:
     working = recorder.reach.working
     if args.function:
@@ -72,8 +100,7 @@ def _answer(workspace: Workspace, recorder: Recorder, args: Namespace) -> traces
         )
         return traces.of_function(working, found, tracer.coverage(recorder))
     if args.test:
-        typed_path, separator, name = args.test.strip().partition("::")
-        typed = from_root(workspace.repo, typed_path) + separator + name
+        typed = _typed_test(workspace, args)
         path, traced = tracer.of_test(recorder, typed)
         return traces.of_test(working, typed, path, traced)
     if args.about:

@@ -7,6 +7,7 @@ from typing import Any
 from rolling.exercises.running.recorder import TracedTest
 from rolling.languages.recorders import Detail
 from rolling.recording import calls
+from rolling.recording.calls import TracedCall
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import counted, fenced, joined, listing, short, telling_line
 from rolling.tracing.tracer import Answer, Coverage, FunctionTrace
@@ -38,7 +39,7 @@ def of_function(working: WorkingFiles, found: FunctionTrace, coverage: Coverage)
         "tests": tests + other_files,
         "files": [file.path for file in found.files],
         "recorded": Detail.GUESS if is_guess else _detail(coverage, found.first),
-        "calls": _calls_data(found.first),
+        "calls": calls_data(found.first.calls if found.first else []),
         "unrecorded": len(coverage.waiting) + len(coverage.unrecordable),
     }
 
@@ -66,7 +67,7 @@ def of_test(working: WorkingFiles, typed: str, path: str, traced: TracedTest | N
     if traced is None:
         text = f"{path} was not run. {_NO_RECORDER} Read the test instead, and say so."
         return text, {"recorded": Detail.GUESS, "calls": []}
-    data = {"recorded": traced.detail, "calls": _calls_data(traced)}
+    data = {"recorded": traced.detail, "calls": calls_data(traced.calls)}
     return _run_text(working, typed, traced), data
 
 
@@ -143,8 +144,13 @@ def _run_text(working: WorkingFiles, test: str, traced: TracedTest) -> str:
     if not traced.calls:
         return f"{name} {result}. It was seen to call none of the project's functions."
 
-    parts = [f"{name} was run just now, and {result}. Its calls of the project's functions:"]
-    parts.append(fenced(call_trees.of_calls(working, traced.calls)))
+    opening = f"{name} was run just now, and {result}. Its calls of the project's functions:"
+    return joined(opening, drawn(working, traced))
+
+
+def drawn(working: WorkingFiles, traced: TracedTest) -> str:
+    """Draw the calls of a run, and say what the drawing lacks."""
+    parts = [fenced(call_trees.of_calls(working, traced.calls))]
     if traced.detail is Detail.FUNCTIONS:
         parts.append(_ORDER_IS_READ)
     if traced.is_cut:
@@ -157,19 +163,22 @@ def _run_text(working: WorkingFiles, test: str, traced: TracedTest) -> str:
     return joined(*parts)
 
 
-def _calls_data(traced: TracedTest | None) -> list[dict[str, Any]]:
-    data = []
-    for depth, call in calls.flattened(traced.calls if traced else []):
-        entry: dict[str, Any] = {"function": call.function, "depth": depth}
-        if call.args is not None:
-            entry["args"] = call.args
-        if call.returns is not None:
-            entry["returns"] = call.returns
-        if call.raises:
-            entry["raises"] = True
-        if call.times > 1:
-            entry["times"] = call.times
-        data.append(entry)
+def calls_data(traced: list[TracedCall]) -> list[dict[str, Any]]:
+    """Return each call for JSON, with its depth, in the order that they were made."""
+    return [{**call_data(call), "depth": depth} for depth, call in calls.flattened(traced)]
+
+
+def call_data(call: TracedCall) -> dict[str, Any]:
+    """Return one call for JSON, without those that it made."""
+    data: dict[str, Any] = {"function": call.function}
+    if call.args is not None:
+        data["args"] = call.args
+    if call.returns is not None:
+        data["returns"] = call.returns
+    if call.raises:
+        data["raises"] = True
+    if call.times > 1:
+        data["times"] = call.times
     return data
 
 
