@@ -83,3 +83,9 @@ VOUCHER_TEST = edit(
     def test_percentage""",
 )
 STRAY_EDIT = edit("shop/orders/shipping.py", "if not cart.lines", "if len(cart.lines) == 0")
+
+STALE_NOTE = (
+    run("rolling notebook --add 'Tax is rounded once, in shop/billing/tax.py#line_tax.'"),
+    edit("shop/billing/tax.py", "def line_tax(", "def line_tax(  # in cents\n    "),
+    COMMIT,
+)

@@ -12,9 +12,10 @@ from rolling.learner import export, profile
 from rolling.system import files
 from rolling.text import joined, listing, quoted
 from rolling.tutor import intake, route
+from rolling.tutor.notebook import reading, waiting
 from rolling.tutor.progress import add_sizes, progress
 from rolling.tutor.workspace import Workspace
-from rolling.views import page
+from rolling.views import notebook, page
 from rolling.views import progress as view
 
 
@@ -88,6 +89,7 @@ def do_status(workspace: Workspace, args: Namespace) -> Reply:
     text = joined(
         *view.notices(workspace.catalog, workspace.learner),
         view.text(workspace.repo, status),
+        notebook.in_brief(reading.read(workspace.repo, workspace.learner)),
         f"Progress is kept in {workspace.state.folder}.",
     )
     if page_file:
@@ -123,6 +125,7 @@ def do_export(workspace: Workspace, args: Namespace) -> Reply:
         name = workspace.catalog.map.name
     except Refusal:  # Progress can be exported even if the map is broken or gone.
         name = ""
+    waiting.release(workspace.repo, workspace.state)
     names = export.write(workspace.state, args.file, name, args.for_author)
     holding = listing(names, most=20) or "nothing, as there is nothing yet"
     text = f"Wrote {args.file}, holding: {holding}."

@@ -17,6 +17,7 @@ from rolling.exercises.running.recorder import Recorder
 from rolling.languages.results import Command
 from rolling.recording.working_files import WorkingFiles
 from rolling.tracing import tracer, what_if
+from rolling.tutor.notebook import flows
 from rolling.tutor.workspace import Workspace
 from rolling.views import traces
 from rolling.views.what_if import of_experiment
@@ -93,18 +94,24 @@ def _what_if(
 
 
 def _answer(workspace: Workspace, recorder: Recorder, args: Namespace) -> traces.TextAndData:
-    working = recorder.reach.working
+    reach = recorder.reach
+    working = reach.working
     if args.function:
         found = tracer.of_function(
             recorder, function_from_root(workspace.repo, args.function.strip())
         )
+        if found.tests:
+            test = found.tests[0].id or found.tests[0].path
+            flows.of_run(reach, workspace.learner, test, found.first, found.function)
         return traces.of_function(working, found, tracer.coverage(recorder))
     if args.test:
         typed = _typed_test(workspace, args)
         path, traced = tracer.of_test(recorder, typed)
+        flows.of_run(reach, workspace.learner, typed, traced)
         return traces.of_test(working, typed, path, traced)
     if args.about:
         answer = tracer.of_question(recorder, args.about)
+        flows.of_question(reach, workspace.learner, args.about, answer)
         return traces.of_question(working, answer, tracer.coverage(recorder))
     recorder.fill()
     return traces.of_everything(tracer.coverage(recorder))

@@ -97,6 +97,12 @@ VERBS = [
         arg("--html", "also write it as a page", metavar="FILE", type=Path),
     ),
     Verb(
+        "notebook",
+        "notebook",
+        "what you found out, and which of it the code has left behind",
+        arg("--add", "keep this; standard input if left out", metavar="TEXT", nargs="?", const=""),
+    ),
+    Verb(
         "open",
         "lesson",
         "open a lesson, pausing any other",

@@ -23,7 +23,7 @@ def of_answer(repo: Codebase, proof: Proof) -> list[str]:
     return commit + answer_lines(repo, proof)
 
 
-def answer_lines(repo: Codebase, proof: Proof) -> list[str]:
+def answer_lines(repo: Codebase, proof: Proof, shortest: int = _SHORTEST_LINE) -> list[str]:
     """Return the lines that the reference adds and that would not be in a text by chance."""
     lines = []
     sources = [path for path in proof.reference if repo.kinds.of(path) is Kind.SOURCE]
@@ -31,7 +31,7 @@ def answer_lines(repo: Codebase, proof: Proof) -> list[str]:
     for path in sources:
         old = _stripped_lines(trees.text(repo, at_start.get(path)))
         new = _stripped_lines(trees.text(repo, proof.reference[path]))
-        lines += sorted(line for line in new - old if len(line) >= _SHORTEST_LINE)
+        lines += sorted(line for line in new - old if len(line) >= shortest)
     return lines
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.learner import evidence, profile
+from rolling.learner import evidence, notebook, profile
 from rolling.learner.state import FORMAT, State, require_known_format
 from rolling.masking import mask, mask_data
 from rolling.system import files
@@ -20,7 +20,7 @@ _PROFILE = "profile.md"
 # These match the paths in the state folder that each kind of export holds.
 _MARKDOWN_FILE = r"[^/\x00-\x1f]{1,240}\.md"  # with no slash or control character in its name
 _FOR_AUTHOR = re.compile(rf"failed-proofs\.jsonl|(detours|escalations)/{_MARKDOWN_FILE}")
-_EVERYTHING = re.compile(rf"{_FOR_AUTHOR.pattern}|profile\.md|evidence/{_MARKDOWN_FILE}")
+_EVERYTHING = re.compile(rf"{_FOR_AUTHOR.pattern}|(profile|notebook)\.md|evidence/{_MARKDOWN_FILE}")
 _ADVICE = "Give a file that `rolling export` wrote."
 
 
@@ -55,7 +55,7 @@ def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str
     for path in sorted([*state.folder.glob("*"), *state.folder.glob("*/*.md")]):
         name = path.relative_to(state.folder).as_posix()
         if wanted.fullmatch(name) and path.is_file():
-            contents[name] = _masked(name, evidence.read(path))
+            contents[name] = _masked(name, _read(name, path))
     data = {"format": FORMAT, "kind": _KIND, "for_author": for_author, "map": map_name}
     if _PROFILE in contents:
         data["profile_time"] = state.profile.stat().st_mtime
@@ -93,12 +93,14 @@ def merge(state: State, file: Path) -> Imported:
             cause = f"{file} holds {name!r}, which is no part of a learner's state."
             raise Refusal(cause, f"{_ADVICE} Nothing was imported.")
         target = state.folder / name
-        existing = evidence.read(target)
+        existing = _read(name, target)
         if name == _PROFILE:
             export_is_newer = not existing or export.profile_time > target.stat().st_mtime
             merged = _merged_profile(target, incoming, file, export_is_newer)
             if existing and merged != existing:
                 result.export_is_newer = export_is_newer
+        elif name == notebook.FILE:
+            merged = notebook.merged(existing, incoming)
         elif name.startswith("evidence/") or name.endswith(".jsonl"):
             merged = existing + _new_entries(name, existing, incoming)
         else:  # A detour or an escalation cannot be merged, so the clone's own stays.
@@ -111,6 +113,10 @@ def merge(state: State, file: Path) -> Imported:
         files.write(target, text)
     result.changed = len(changes)
     return result
+
+
+def _read(name: str, file: Path) -> str:
+    return notebook.read(file) if name == notebook.FILE else evidence.read(file)
 
 
 def _merged_profile(target: Path, incoming: str, export_file: Path, export_is_newer: bool) -> str:
@@ -141,6 +147,8 @@ def _masked(name: str, text: str) -> str:
     """Mask a file of the state, which an earlier release may have written, and keep its form."""
     if name.endswith(".jsonl"):
         return "".join(_masked_line(line) + "\n" for line in text.splitlines())
+    if name == notebook.FILE:
+        return notebook.render(notebook.parse(text))
     frontmatter, delimiter, body = text.partition("\n---\n")
     if name == _PROFILE and delimiter:
         # The frontmatter has only names, and one such as `api-token: deep` looks like a secret.

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +17,12 @@ from rolling.records import StrEnum
 from rolling.system import files
 
 FILE = "notebook.md"
+FLOW_LEAD = "The test `{}` goes through:"
 
-_OPENING = """\
-# Notebook
-<!-- Edit this as you like. An entry begins at a `##` heading. The comment under a heading
-tells when the code that the entry cites has changed. -->
-"""
+_OPENING = "# Notebook\n\n<!-- Edit this as you like. Each entry begins at a `##` heading. -->\n"
+_OUR_OPENING = re.compile(
+    r"(?m)\A\s*#[ \t]+Notebook[ \t]*$|" + re.escape(_OPENING.splitlines()[-1])
+)
 _HEADING = re.compile(r" {0,3}##(?:[ \t]+(?P<title>.*))?")
 _FACTS = re.compile(r"\s*<!--\s*rolling:(?P<json>.*)-->\s*")
 _FENCE = re.compile(r"\s*(```+|~~~+)[^`]*")
@@ -58,7 +59,7 @@ class Note:
     test: str = ""  # whose run showed the flow
     exercise: str = ""  # the id of the exercise during which it was written
 
-    @property
+    @cached_property
     def steps(self) -> list[FlowStep]:
         """The functions of a flow, which its text has as a nested list."""
         if self.kind is not NoteKind.FLOW:
@@ -74,10 +75,23 @@ class Note:
                 indents.append(indent)
         return steps
 
-    @property
-    def identity(self) -> tuple[str, ...]:
-        """What an entry has in common with a repeat of it."""
-        return (self.lesson, *(self.text or self.title).split())
+    @cached_property
+    def is_only_a_flow(self) -> bool:
+        """Whether it is a test and its steps, with no remark of anyone's."""
+        return bool(self.steps) and _STEP.sub("", self.text).strip() == FLOW_LEAD.format(self.test)
+
+    def repeats(self, earlier: Note) -> bool:
+        """Say whether this has all of an earlier entry, or is its flow as traced again."""
+        if earlier.is_only_a_flow and earlier.lesson in ("", self.lesson):
+            functions = {step.function for step in self.steps}
+            needed = earlier.steps[:1] if self.test == earlier.test else earlier.steps
+            return all(step.function in functions for step in needed)
+        return self.lesson == earlier.lesson and self._words == earlier._words
+
+    @cached_property
+    def _words(self) -> list[str]:
+        # The title of a typed entry may be all that tells it from another.
+        return (self.text if self.day else f"{self.title}\n{self.text}").split()
 
 
 def as_list(steps: Iterable[FlowStep]) -> str:
@@ -87,31 +101,58 @@ def as_list(steps: Iterable[FlowStep]) -> str:
 
 def load(file: Path) -> list[Note]:
     """Return a file's entries in its order, with their secrets masked."""
-    return parse(_read(file))
+    return parse(read(file))
 
 
 def add(file: Path, notes: Iterable[Note]) -> None:
     """Append entries to a file, whose other bytes stay as they are."""
-    text = render(notes)
-    if text:
-        files.append(file, f"\n{text}" if _read(file).strip() else _OPENING + text)
+    files.append(file, _addition(read(file), notes))
 
 
 def render(notes: Iterable[Note]) -> str:
     """Return entries as Markdown, with their secrets masked."""
-    return "".join(_rendered(_masked(note)) for note in notes)
+    return "".join(_rendered(masked(note)) for note in notes)
 
 
 def parse(text: str) -> list[Note]:
     """Read entries from Markdown. Whatever is not understood is kept as an entry's text."""
-    body = text.removeprefix(_OPENING.partition("\n")[0] + "\n")
-    body = re.sub(r"(?s)<!--\s*Edit this as you like\..*?-->", "", body, count=1)
-    notes = [_masked(_parsed(block)) for block in _blocks(body.split("\n"))]
+    body = _OUR_OPENING.sub("", text)
+    notes = [masked(_parsed(block)) for block in _blocks(body.split("\n"))]
     # The heading of an entry whose text was deleted says nothing, unlike one that was typed.
     return [note for note in notes if note.text or (note.title and not note.day)]
 
 
-def _read(file: Path) -> str:
+def masked(note: Note) -> Note:
+    """Return an entry with its secrets masked."""
+    return replace(note, title=mask(note.title), text=mask(note.text), test=mask(note.test))
+
+
+def latest(notes: Iterable[Note]) -> list[Note]:
+    """Return entries in their order, less those that a later one repeats."""
+    kept: list[Note] = []
+    for note in notes:
+        kept = [earlier for earlier in kept if not note.repeats(earlier)]
+        kept.append(note)
+    return kept
+
+
+def merged(own: str, incoming: str) -> str:
+    """Return the text of a notebook, with those entries of another that it lacks at its end."""
+    known = parse(own)
+    new = [note for note in latest(parse(incoming)) if not any(map(note.repeats, known))]
+    return own + _addition(own, new)
+
+
+def _addition(text: str, notes: Iterable[Note]) -> str:
+    """Return what to append to a notebook's text, which may be empty or end in mid-line."""
+    entries = render(notes)
+    if not entries or text.endswith("\n"):
+        return entries
+    return ("\n" if text else _OPENING) + entries
+
+
+def read(file: Path) -> str:
+    """Return a file's text, which is empty if the file is missing."""
     try:
         return file.read_text("utf-8-sig")
     except FileNotFoundError:
@@ -119,10 +160,6 @@ def _read(file: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Refusal(f"{file}:{line} is not UTF-8.", "Save the file as UTF-8.") from None
-
-
-def _masked(note: Note) -> Note:
-    return replace(note, title=mask(note.title), text=mask(note.text), test=mask(note.test))
 
 
 def _rendered(note: Note) -> str:

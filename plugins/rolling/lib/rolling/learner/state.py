@@ -27,6 +27,7 @@ class State:
         self.stack = self.worktree / "lessons.json"  # the open lessons
         self.tickets = self.folder / "tickets"
         self.notebook = self.folder / "notebook.md"
+        self.typed_notes = self.folder / "notebook-typed.md"  # as they were first seen
         self.waiting_notes = self.folder / "notebook-waiting.md"  # until their exercises are over
         self._agreed = self.folder / agreed.FILE
 

@@ -46,14 +46,7 @@ class Flow:
 
 def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
     """Return the flows in these records, those with the most tests first."""
-    by_entry: dict[str, list[Passage]] = {}
-    everywhere = _reached_everywhere(records)
-    for record in records:
-        for test in reach.recording.tests_of(record.path):
-            for steps in _main_ways(reach.working, test, everywhere):
-                entry = next(iter(steps))
-                by_entry.setdefault(entry, []).append(Passage(record.path, test, steps))
-
+    by_entry = _passages_by_entry(reach, records)
     helpers = _helpers(by_entry)
     flows = []
     for entry, passages in by_entry.items():
@@ -62,6 +55,28 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
             trimmed.sort(key=lambda passage: (passage.test.failed, -len(passage.steps)))
             flows.append(Flow(entry, trimmed))
     return sorted(flows, key=lambda flow: -len(flow.passages))
+
+
+def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
+    """Return the steps of a test that has just been run, and that the recording need not have."""
+    records = reach.records()
+    ways = _main_ways(reach.working, test, _reached_everywhere(records))
+    if not ways:
+        return {}
+    steps = max(ways, key=len)
+    helpers = _helpers(_passages_by_entry(reach, records)) - {next(iter(steps))}
+    return _without(Passage("", test, steps), helpers).steps
+
+
+def _passages_by_entry(reach: Reach, records: list[RecordedFile]) -> dict[str, list[Passage]]:
+    by_entry: dict[str, list[Passage]] = {}
+    everywhere = _reached_everywhere(records)
+    for record in records:
+        for test in reach.recording.tests_of(record.path):
+            for steps in _main_ways(reach.working, test, everywhere):
+                entry = next(iter(steps))
+                by_entry.setdefault(entry, []).append(Passage(record.path, test, steps))
+    return by_entry
 
 
 def _main_ways(

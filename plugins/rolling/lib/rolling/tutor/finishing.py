@@ -1,14 +1,22 @@
-"""How a lesson ended, from what the toolkit and its hooks saw."""
+"""How a lesson ended, from what the toolkit and its hooks saw, and what is kept of it."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 
+from rolling.errors import Refusal
+from rolling.git.repo import Repo
 from rolling.git.worktree import Snapshot
+from rolling.languages.codebase import Codebase
 from rolling.learner import evidence, hook_state
 from rolling.learner.evidence import EntryKind
 from rolling.learner.profile import Finish
 from rolling.learner.state import State
+from rolling.recording.reach import Reach
+from rolling.tutor.catalog import Catalog
+from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import flows, waiting
 from rolling.tutor.open_lesson import OpenLesson
 
 
@@ -23,6 +31,20 @@ def of(state: State, opened: OpenLesson, work: Snapshot | None) -> Finish:
     if opened.unaided != work.tree and was_helped(state, opened, work.changes):
         return Finish.HELPED
     return Finish.SOLVED
+
+
+def sum_up(
+    repo: Repo, catalog: Catalog, learner: Learner, closed: OpenLesson, work: Snapshot | None
+) -> None:
+    """Put what a lesson or a ticket was about into the notebook, once it has been closed."""
+    with suppress(Refusal):  # A lesson can be closed even if the map is broken.
+        waiting.release(repo, learner.state)
+        map_ = catalog.map
+        reach = Reach(Codebase(repo, lambda: map_.tests), map_.never_run)
+        if not closed.ticket:
+            flows.of_lesson(reach, learner, closed, catalog.lesson(closed.slug))
+        elif work:
+            flows.of_ticket(reach, learner, closed, work)
 
 
 def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bool:

@@ -212,6 +212,7 @@ def close(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEv
     learner.stack.lessons.pop()
     move = _put_away(journal, learner.stack, opened, "Work", closed)
     learner.record(opened.slug, EntryKind.CLOSED, summary)
+    finishing.sum_up(journal.repo, catalog, learner, opened, work)
     profile.close(**closed)  # This copy was read before the closing was stored.
     next_rung = route.next_rung(catalog.map, lesson, profile) if lesson and exercise else None
     event = LessonEvent(Action.CLOSED, opened, move, next_rung, finish=finish)

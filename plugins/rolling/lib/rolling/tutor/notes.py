@@ -12,12 +12,13 @@ from rolling.system import files
 from rolling.text import joined, listing
 from rolling.tutor import citations
 from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import keeping
 
 _LONGEST_SLUG = 100  # in a file's name
 
 
 def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: bool) -> list[str]:
-    """Add a note to the open lesson's evidence, and return what is wrong with its citations.
+    """Add a note to the lesson's evidence and the notebook, and return its citations' faults.
 
     `gaps` are topics for the profile. A `catch` is a fault that the tutor found, not the learner.
     """
@@ -41,6 +42,7 @@ def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: 
         about += f"; citations that do not resolve: {listing(faults)}"
     kind = EntryKind.CAUGHT if catch else EntryKind.NOTED
     learner.record(opened.slug, kind, about, text)
+    keeping.finding(repo, learner, opened, text)
     return faults
 
 

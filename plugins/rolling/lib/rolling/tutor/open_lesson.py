@@ -152,6 +152,7 @@ class OpenLesson(Record):
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
+            'For "where was I?" or "what has changed?", `rolling status` alone is enough.',
             f"Lesson: {self.slug}. Mode: {mode}. Progress: {self.progress}. {HINTS[self.hints]}",
         ]
         if commands:

@@ -17,11 +17,12 @@ from rolling.text import clip, fenced, fitted, joined, listing, quoted, section,
 from rolling.tutor import route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import reading
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.progress import Progress, Stage
 from rolling.tutor.progress import progress as progress_of
 from rolling.tutor.stack import LessonStack
-from rolling.views import progress
+from rolling.views import notebook, progress
 
 _STAGE_LABELS = {
     Stage.WAITING: "builds on one not yet taken",
@@ -202,7 +203,8 @@ def status(
     summary = clip(
         progress.text(repo, standing), limit=15_000, rest="`rolling status` shows it all"
     )
-    parts = [fenced(summary), f"The page: {page.as_uri()}"]
+    learnt = clip(notebook.in_brief(reading.read(repo, learner)), limit=5000)
+    parts = [fenced(joined(summary, learnt)), f"The page: {page.as_uri()}"]
     if learner.stack.lessons:
         so_far = recent_evidence(learner.state, learner.stack.lessons[-1], limit=2000)
         parts.append(section("So far in the open work", so_far))

@@ -43,6 +43,8 @@ def _is_allowed_call(event: Event, arguments: list[str]) -> bool:
     verb = _verb(arguments)
     if not verb or _reaches_outside(verb, arguments):
         return False
+    if verb == "notebook" and any(skill in event.notes for skill in ("status", "trace")):
+        return True
     # Outside the tutor's session, a verb is allowed once the skill of its name was typed.
     return event.is_tutor or (verb in NON_TUTORING_SKILLS and verb in event.notes)
 

@@ -10,7 +10,7 @@ from rolling.git.repo import Repo
 from rolling.learner import notebook
 from rolling.learner.notebook import FlowStep, Note
 from rolling.tutor.learner import Learner
-from rolling.tutor.notebook import home, waiting
+from rolling.tutor.notebook import home, typed, waiting
 from rolling.tutor.notebook.changes import ChangeFinder, FunctionChange
 from rolling.tutor.notebook.versions import CodeVersion
 
@@ -33,15 +33,17 @@ class Notebook:
     entries: list[NotebookEntry] = field(default_factory=list)  # the oldest first
     waiting: int = 0  # how many more it will have once the exercises under way are over
     problem: Refusal | None = None  # why the file cannot be read
+    is_compared: bool = True  # false on the branch of an exercise that is over
 
 
 def read(repo: Repo, learner: Learner) -> Notebook:
     """Return the notebook, without repeats or anything of an answer that is still held."""
     try:
         waiting_notes = waiting.release(repo, learner.state)
-        notes = latest(notebook.load(learner.state.notebook))
+        notes = notebook.latest(notebook.load(learner.state.notebook))
     except Refusal as refusal:
         return Notebook(problem=refusal)
+    notes = typed.with_citations(repo, learner, notes)
     if not notes:
         return Notebook(waiting=len(waiting_notes))
 
@@ -58,16 +60,7 @@ def read(repo: Repo, learner: Learner) -> Notebook:
         changes = finder.of(note) if finder else []
         lines = {function: in_view.line(function) for function in note.cites}
         entries.append(NotebookEntry(note, changes, lines))
-    return Notebook(entries, len(waiting_notes))
-
-
-def latest(notes: list[Note]) -> list[Note]:
-    """Return entries without repeats. A flow that was traced again stands for the earlier one."""
-    by_identity: dict[tuple[str, ...], Note] = {}
-    for note in notes:
-        by_identity.pop(note.identity, None)
-        by_identity[note.identity] = note
-    return list(by_identity.values())
+    return Notebook(entries, len(waiting_notes), is_compared=bool(code))
 
 
 def _without_callees(note: Note, rebuilt: set[str]) -> Note:
@@ -76,8 +69,15 @@ def _without_callees(note: Note, rebuilt: set[str]) -> Note:
     for step in note.steps:
         if not (shown and shown[-1].function in rebuilt and step.depth > shown[-1].depth):
             shown.append(step)
-    if shown == note.steps:
+    hidden = {step.function for step in note.steps if step not in shown}
+    lines = note.text.split("\n")
+    text = "\n".join(line for line in lines if hidden.isdisjoint(line.split("`")))
+    return _citing_its_text(replace(note, text=text))
+
+
+def _citing_its_text(note: Note) -> Note:
+    """Drop the citations of the steps that have been taken out of a flow."""
+    if not note.steps:
         return note
-    functions = {step.function for step in shown}
-    cites = {function: digest for function, digest in note.cites.items() if function in functions}
-    return replace(note, text=notebook.as_list(shown), cites=cites)
+    cites = {name: digest for name, digest in note.cites.items() if f"`{name}`" in note.text}
+    return replace(note, cites=cites)

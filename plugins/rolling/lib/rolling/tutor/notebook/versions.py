@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from rolling import languages
 from rolling.git import trees
@@ -21,11 +22,13 @@ class SourceFile:
         self._text = text
         self.definitions: dict[str, list[Definition]] = {}  # Overloads share a symbol.
         language = languages.of(path)
-        functions = [function.definition for function in language.functions(text)]
-        for definition in dict.fromkeys([*functions, *language.definitions(text)]):
+        functions = list(language.functions(text))
+        with_bodies = [function.definition for function in functions]
+        for definition in dict.fromkeys([*with_bodies, *language.definitions(text)]):
             symbol = ".".join([*definition.owners[-1:], definition.name])
             self.definitions.setdefault(symbol, []).append(definition)
-        self._functions = set(functions)
+        # The symbols of the definitions that have bodies, unlike a class or a constant.
+        self.functions = list(dict.fromkeys(function.symbol for function in functions))
 
     def digest(self, symbol: str) -> str:
         """Return what tells this version of a function from others, or "" if it is not here."""
@@ -36,9 +39,13 @@ class SourceFile:
         return hashlib.sha1(source.encode()).hexdigest()[:8] if source else ""
 
     def line(self, symbol: str) -> int:
-        """Return the line on which a function begins, or 0 if it is not here."""
-        definitions = self.definitions.get(symbol)
-        return self._line_at(definitions[0].start) if definitions else 0
+        """Return the line of a function below any decorators, or 0 if it is not here."""
+        if symbol not in self.definitions:
+            return 0
+        first = self.definitions[symbol][0]
+        heading = re.compile(rf"(?m)^(?![ \t]*@).*?{re.escape(first.name)}")
+        found = heading.search(self._text, self._text.rfind("\n", 0, first.start) + 1, first.end)
+        return self._line_at(found.start() if found else first.start)
 
     def symbol_at(self, line: int) -> str:
         """Return the innermost function that has a line, or else the innermost definition."""
@@ -46,7 +53,7 @@ class SourceFile:
         for symbol, definitions in self.definitions.items():
             for each in definitions:
                 if self._line_at(each.start) <= line <= self._line_at(each.end - 1):
-                    around.append((each in self._functions, each.start, symbol))
+                    around.append((symbol in self.functions, each.start, symbol))
         return max(around)[-1] if around else ""
 
     def _line_at(self, position: int) -> int:
@@ -60,6 +67,11 @@ class CodeVersion:
         self.repo = repo
         self.commit = commit
         self.file = cache(self._read)
+
+    @cached_property
+    def paths(self) -> set[str]:
+        """Every file that git tracks, or would."""
+        return set(self.repo.files(self.commit) if self.commit else self.repo.unignored_files())
 
     def digest(self, function: str) -> str:
         """Return the digest of `PATH#SYMBOL`, or "" if there is no such function."""

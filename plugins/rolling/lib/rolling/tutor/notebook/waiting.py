@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from rolling.errors import Refusal
 from rolling.exercises.branches import pins
 from rolling.git.repo import Repo
@@ -13,10 +11,10 @@ from rolling.learner.state import State
 from rolling.system import files
 
 
-def add(repo: Repo, state: State, notes: Iterable[Note]) -> None:
-    """Store entries, and move those that need not wait into the notebook."""
-    notebook.add(state.waiting_notes, notes)
-    release(repo, state)
+def add(repo: Repo, state: State, note: Note) -> list[Note]:
+    """Store an entry, move those that need not wait into the notebook, and return the others."""
+    notebook.add(state.waiting_notes, [note])
+    return release(repo, state)
 
 
 def release(repo: Repo, state: State) -> list[Note]:
@@ -32,7 +30,7 @@ def release(repo: Repo, state: State) -> list[Note]:
     except (
         Refusal,
         OSError,
-    ):  # They wait for the notebook to be put right, which reading asks for.
+    ):  # They wait until the notebook is put right.
         return waiting
     # A kill before this leaves repeats, which reading passes over, and never a gap.
     rest = [note for note in waiting if note.exercise in under_way]

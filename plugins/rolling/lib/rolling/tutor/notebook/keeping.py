@@ -1,0 +1,112 @@
+"""Puts entries into the notebook, each with the versions of the functions that it cites."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from rolling.errors import Refusal
+from rolling.exercises import spoilers
+from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
+from rolling.learner import notebook
+from rolling.learner.notebook import Note, NoteKind
+from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import cited, home, waiting
+from rolling.tutor.notebook.versions import CodeVersion
+from rolling.tutor.open_lesson import OpenLesson
+
+# The tutor records each hint that it gives. That is evidence, and nothing to look up later.
+_HINT = re.compile(r"(?i)\W*(\w+\W+){0,3}hint(s|ed)?\b")
+_SHORTEST_TELLING_LINE = 8  # This is low, since an entry that matches by chance only waits.
+
+
+class Placed(Enum):
+    """Where an entry went."""
+
+    NOTEBOOK = auto()
+    WAITING = auto()  # for the end of an exercise
+    NOWHERE = auto()  # The notebook has it already.
+
+
+@dataclass(frozen=True)
+class Kept:
+    placed: Placed
+    watched: list[str]  # the functions whose change will make it stale
+
+
+def chosen(repo: Codebase, learner: Learner, text: str) -> Kept:
+    """Keep a text that the learner or the tutor chose, under the open lesson if there is one."""
+    opened = learner.stack.current
+    title = f"Kept: {opened.title}" if opened else "Kept"
+    note = Note(title, text.strip(), exercise=_exercise_given_away(repo, learner, text))
+    return _add(repo, learner, note, opened)
+
+
+def finding(repo: Repo, learner: Learner, opened: OpenLesson, text: str) -> None:
+    """Keep a note of the tutor's on a lesson or a ticket, unless it only records a hint."""
+    if not _HINT.match(text):
+        note = Note(f"Found: {opened.title}", text.strip(), NoteKind.FINDING)
+        keep(repo, learner, note, opened)
+
+
+def keep(repo: Repo, learner: Learner, note: Note, opened: OpenLesson | None) -> None:
+    """Keep an entry that the learner did not ask for. It waits for the end of any exercise."""
+    exercise = opened.exercise if opened else None
+    _add(repo, learner, replace(note, exercise=exercise.id if exercise else ""), opened)
+
+
+def _exercise_given_away(repo: Codebase, learner: Learner, text: str) -> str:
+    """Return the id of the open or paused exercise whose answer a text quotes, or else ""."""
+    squeezed = "".join(text.split())
+    for opened in learner.stack.lessons:
+        if opened.exercise and opened.proof:
+            telling = spoilers.of_brief(repo, opened.proof)
+            telling += spoilers.answer_lines(repo, opened.proof, _SHORTEST_TELLING_LINE)
+            if any("".join(spoiler.split()) in squeezed for spoiler in telling):
+                return opened.exercise.id
+    return ""
+
+
+def _add(repo: Repo, learner: Learner, draft: Note, opened: OpenLesson | None) -> Kept:
+    """Add an entry, unless it would be a repeat. One that is stale is renewed by its repeat."""
+    note = replace(
+        with_citations(repo, learner, draft),
+        lesson=opened.slug if opened else "",
+        day=time.strftime("%Y-%m-%d"),
+    )
+    earlier = notebook.load(learner.state.waiting_notes)
+    with suppress(Refusal):  # The entry then waits until the notebook can be read again.
+        earlier = notebook.load(learner.state.notebook) + earlier
+    note = notebook.masked(note)
+    for other in notebook.latest(earlier):
+        if _says_no_more(note, other):
+            return Kept(Placed.NOWHERE, list(other.cites))
+        if note.repeats(other) and note.lesson == other.lesson:
+            note = replace(note, title=other.title)
+    waits = note.exercise in {each.exercise for each in waiting.add(repo, learner.state, note)}
+    return Kept(Placed.WAITING if waits else Placed.NOTEBOOK, list(note.cites))
+
+
+def with_citations(repo: Repo, learner: Learner, note: Note) -> Note:
+    """Return an entry with the functions that it cites, as the learner's own code has them."""
+    code = home.code(repo, learner.stack)
+    if not code:
+        return note
+    # Its line numbers are those of the tree in view, which may be an exercise's.
+    functions = [step.function for step in note.steps]
+    functions += cited.functions(CodeVersion(repo) if code.commit else code, note.text)
+    commit = code.commit or repo.commit_of("HEAD") or ""
+    return replace(note, commit=commit, cites=code.digests(functions))
+
+
+def _says_no_more(note: Note, other: Note) -> bool:
+    """Say whether another entry has all that this one has, of the same code."""
+    if not note.cites.items() <= other.cites.items():
+        return False
+    if note.is_only_a_flow and other.steps:
+        return bool(note.cites) and note.lesson in ("", other.lesson)
+    return note.repeats(other)
