@@ -17,7 +17,9 @@ OFFLINE_LFS = (
     "lfs.skipdownloaderrors=true",
 )
 # Git's errors have one of these when it needs an object that it may not fetch.
-MISSING_OBJECT = re.compile(r"promisor remote|unable to read|bad (tree )?object|transport '")
+MISSING_OBJECT = re.compile(
+    r"promisor remote|unable to read|bad (tree )?object|: bad file|transport '"
+)
 # This matches a line such as `Error downloading object: logo.png (4d7a214): Smudge error`.
 _LFS_FAILURE = re.compile(r"^Error downloading object: (.+) \([0-9a-f]+\): ", re.MULTILINE)
 # This matches a line such as `Errors logged to .git/lfs/logs/20240101T120000.5.log`.
