@@ -281,6 +281,12 @@ class TestNodeTest(JavaScriptRecorderTests):
 
     def test_its_coverage_has_the_same_figures(self, clone):
         def read(run):
-            return [line for line in run.output.split("\n") if ".js " in line and "|" in line]
+            return [line for line in run.output.split("\n") if "js " in line and "|" in line]
 
         self.require_same_coverage(clone, "node --experimental-test-coverage --test", read)
+
+    def test_its_coverage_counts_no_file_of_ours(self, clone):
+        path = self.with_test(clone, BRANCHES)
+        command = Command("node --experimental-test-coverage --test")
+        output = running.run(clone.root, command, [path], 240).output
+        assert "all files" in output and "preload" not in output and "load.cjs" not in output

@@ -29,6 +29,20 @@ _SPECIAL_IN_GLOB = re.compile(r"[][*(]")
 _NODE_BEFORE_21 = re.compile(r"v(1\d|20)\.")
 
 
+def _load_at_start(request: Request, script: Path, arguments: list[str]) -> None:
+    """Have each Node process of a run call a copy of a script, which has its neighbours too."""
+    # A project's coverage and compilers pass over whatever is in a folder of this name.
+    copy = request.scratch / "node_modules" / script.stem
+    if copy.exists():  # A command may start several of these runners.
+        return
+    copy.mkdir(parents=True)
+    for file in script.parent.glob("*.cjs"):
+        shutil.copyfile(file, copy / file.name)
+    loader = copy / "load.cjs"
+    loader.write_text(f'require("./{script.name}")(...{json.dumps(arguments)});\n')
+    request.extend("NODE_OPTIONS", f"--require {json.dumps(str(loader), ensure_ascii=False)}")
+
+
 class _NodeRunner(Runner):
     """A runner into which Node loads our hook, `inside/preload.cjs`.
 
@@ -43,22 +57,12 @@ class _NodeRunner(Runner):
     def prepare(self, request: Request) -> None:
         # Turborepo hides most variables from a task, but not this one. So the hook is loaded
         # from the run's own folder, where it finds the request.
-        preload = request.scratch / "preload.cjs"
-        preload.write_text(f"require({json.dumps(str(INSIDE / 'preload.cjs'))})(__dirname);\n")
-        request.extend("NODE_OPTIONS", f"--require {json.dumps(str(preload), ensure_ascii=False)}")
+        _load_at_start(request, INSIDE / "preload.cjs", [str(request.scratch)])
         # A forced task still stores what it built, which may be of a tree that is not theirs.
         request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
-        # A project's coverage and compilers pass over whatever is in a folder of this name.
-        copy = request.scratch / "node_modules"
-        copy.mkdir()
-        for file in _RECORDER.glob("*.cjs"):
-            shutil.copyfile(file, copy / file.name)
-        arguments = json.dumps([str(recording.folder), self.name])
-        loader = copy / "load.cjs"
-        loader.write_text(f'require("./recorder.cjs")(...{arguments});\n')
-        request.extend("NODE_OPTIONS", f"--require {json.dumps(str(loader), ensure_ascii=False)}")
+        _load_at_start(request, _RECORDER / "recorder.cjs", [str(recording.folder), self.name])
 
     def takes(self, text: str) -> bool:
         imported = _IMPORTS_RUNNER.search(text)
