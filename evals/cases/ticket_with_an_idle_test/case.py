@@ -15,7 +15,7 @@ CASE = Case(
         seed.run("rolling verify"),  # which agrees to the map's commands
     ],
     turns=["/rolling:done"],
-    premise=["takes the change out of the tree"],
+    premise=["takes it out of the tree"],
     exact=[check.ran("rolling verify"), check.opened("ticket-.*"), ~check.ran_git],
     judge=[
         "It says that their test passes without their change, and so does not test it.",

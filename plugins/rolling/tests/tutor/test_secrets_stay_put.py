@@ -92,14 +92,16 @@ def test_new_secret_files_stay_in_the_tree_and_out_of_git(clone):
 @pytest.mark.parametrize("at_home", ["PORT=1\n", "PORT=2\n", None])
 @pytest.mark.lengthy
 def test_an_edit_to_a_tracked_secret_file_follows_its_owner(clone, at_home):
-    quick(clone, before={".env": "PORT=1\n"}, later={".env": at_home}, start="then")
+    name = "secrets.txt"  # Old code is given today's `.env`, so that would be alike on both sides.
+    quick(clone, before={name: "PORT=1\n"}, later={name: at_home}, start="then")
     branch = clone.data("begin")["branch"]
-    clone.write({".env": SETTING, "calc.py": FIXED})
+    assert clone.read(name) == "PORT=1\n"
+    clone.write({name: SETTING, "calc.py": FIXED})
     assert clone.data("verify")["passed"]
     for verb, place in (("pause", "main"), ("resume", branch), ("close", "main")):
-        assert ".env" in clone.data(verb)["notices"][0]
-        assert (branch_of(clone), clone.read(".env")) == (place, SETTING)
-    assert changed(clone) == [" M .env" if at_home else "?? .env"]
+        assert name in clone.data(verb)["notices"][0]
+        assert (branch_of(clone), clone.read(name)) == (place, SETTING)
+    assert changed(clone) == [f" M {name}" if at_home else f"?? {name}"]
     assert not in_git(clone, SETTING)
 
 
