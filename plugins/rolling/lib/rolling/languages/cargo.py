@@ -20,6 +20,7 @@ class Cargo(Runner):
     name = "cargo"
     aliases = ("cargo-test",)
     starts = r"cargo (\+\S+ )?test"
+    rewrites = ("**/Cargo.lock",)
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         prefixes_by_flags: dict[Words, list[str]] = {}

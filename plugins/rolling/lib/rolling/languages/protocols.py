@@ -177,6 +177,7 @@ class Runner(Protocol):
     shim_drops: str = _MATCHES_NOTHING  # a pattern for those that only a shim can take out
     settings: Words = ()  # the files that may give it such options as well
 
+    rewrites: Words = ()  # patterns of the lockfiles that any run of it may bring up to date
     records: Detail = Detail.GUESS  # what its recorder gives, if it has one
 
     def route(self, launch: Launch) -> Route:

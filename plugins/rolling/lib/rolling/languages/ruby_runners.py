@@ -26,6 +26,7 @@ class _RubyRunner(Runner):
     """What the two runners share, since one hook serves both."""
 
     hook = "RUBYOPT"
+    rewrites = ("**/Gemfile.lock",)  # Bundler adds this machine's platform, for one.
     records = Detail.CALLS
 
     def prepare(self, request: Request) -> None:

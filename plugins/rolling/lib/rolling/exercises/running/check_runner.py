@@ -355,6 +355,8 @@ class CheckRunner:
         run = running.run(self.repo.root, check.command, check.words, timeout, recording)
         run = replace(_masked(run), seconds=time.monotonic() - began)
 
+        runner = running.launch_of(self.repo.root, check.command).runner
+        self._watch.expect_rewrites(runner.rewrites)
         rewritten = self._watch.require_unchanged(check.shell, tree, self._swapped_paths())
         if run.timed_out and seconds < _FAIR_SHARE * limit and self.clock.has_progressed:
             raise Unfinished

@@ -1,7 +1,7 @@
 """Makes sure that a run's result is about one version of the code.
 
-Nothing can tell an editor's write from a command's, so no write is undone on a guess. Only the
-map's `generated` says that a file is the command's.
+Nothing can tell an editor's write from a command's, so no write is undone on a guess. A file is
+the command's only if the map's `generated` says so, or it is the lockfile of the command's runner.
 """
 
 from __future__ import annotations
@@ -45,7 +45,7 @@ class TreeWatch:
     ) -> None:
         self._repo = repo
         self._work = set(work)
-        self._generated = generated
+        self._generated = set(generated)
         self.writes = writes.Writes(repo, scratch, work)
         self.regenerated: set[str] = set()
 
@@ -55,6 +55,10 @@ class TreeWatch:
         uncommitted = set(self.writes.unlike_head) - self._unchecked
         tested = self._tested(uncommitted, swapped=())
         self._initial_ids = {path: writes.content_id(repo, path) for path in tested}
+
+    def expect_rewrites(self, patterns: Collection[str]) -> None:
+        """Treat more files as generated from now on."""
+        self._generated.update(patterns)
 
     def note_swap(self, paths: Collection[str]) -> None:
         """Accept a swap's writes, but compare them later, as they may hide the person's save."""
