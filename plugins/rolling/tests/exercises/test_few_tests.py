@@ -144,3 +144,54 @@ def test_what_was_too_slow_is_not_started_again_until_there_is_more_time(clone):
     assert "--timeout" in clone.rolling("begin", "--rebuild", "app/money.py#price", code=1)
     assert app.ran(clone) == []
     assert clone.data("begin", "--rebuild", TOTAL, "--timeout", "30")["verdict"] == "proven"
+
+
+def test_a_review_is_repeated_once_a_file_outside_its_tree_has_changed(clone):
+    rebuilding(clone, more={".gitignore": "__pycache__\n.env\n"})
+    clone.write({"app/money.py": app.SOURCE["app/money.py"], ".env": "DOOR=open\n"})
+    app.ran(clone)
+    clone.rolling("context", "done")
+    first = app.ran(clone)
+    clone.write({".env": "DOOR=ajar\n"})
+    assert clone.data("verify")["passed"] and app.ran(clone) == first
+
+
+# Only the three most direct files decide a rebuild, so the one that goes through the site does not.
+DIRECT = {
+    f"tests/test_direct_{name}.py": app.test_file(direct="assert money.total(['a']) == 1")
+    for name in "abc"
+}
+
+
+@pytest.mark.lengthy
+def test_a_rebuild_that_still_fails_as_its_stub_did_in_a_further_test_does_not_pass(clone):
+    large = app.test_file(large="assert web.Middleware()('checkout', ['x' * 200]) == 190")
+    app.create(clone, {**DIRECT, "tests/test_large.py": large}).rolling("open", "doubling")
+    clone.rolling("begin", "--rebuild", TOTAL)
+    [stub] = [line.strip() for line in clone.read("app/money.py").split("\n") if "raise" in line]
+    clone.rolling("trace", "--all")
+    partial = app.SOURCE["app/money.py"].replace("return discounted(amount)", stub)
+    clone.write({"app/money.py": partial})
+    data = clone.data("verify", code=1)
+    assert data["wider"][-1]["failed"] == ["tests.test_large.Case.test_large"]
+
+
+@pytest.mark.lengthy
+def test_a_test_that_fails_today_is_not_held_against_a_right_rebuild(clone):
+    broken = app.test_file(broken="assert money.total(['tea']) == 4")
+    app.create(clone, {"tests/test_broken.py": broken}).rolling("open", "doubling")
+    clone.rolling("begin", "--rebuild", TOTAL)
+    clone.write({"app/money.py": app.SOURCE["app/money.py"]})
+    assert clone.data("verify")["passed"]
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("first", [["trace", "--all"], ["status"]])
+def test_a_change_that_hangs_a_related_test_is_not_taken_for_a_slow_test(clone, first):
+    app.create(clone, settings="timeout: 6\n").rolling("trace", "--all")
+    clone.rolling("ticket", "--title", "Be patient", "--path", "app/alerts.py")
+    alerts = clone.read("app/alerts.py").replace("return 5", SLEEP.format(600))
+    clone.write({"app/alerts.py": alerts})
+    clone.rolling(*first)
+    data = clone.data("verify", code=1)
+    assert [each["status"] for each in data["wider"]] == ["timed-out"]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from rolling.git import trees
+from rolling.git import trees, worktree
 from rolling.git.repo import Repo
 from rolling.system import disk
 
@@ -74,6 +75,20 @@ class Writes:
         except FileNotFoundError:  # An editor's temporary file may have gone by now.
             return None
         return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def digest_of_uncommitted(repo: Repo) -> str:
+    """Return a text that changes when an edited, untracked or ignored file is written.
+
+    Of a folder that is ignored whole, only its own list of names is watched.
+    """
+    status = worktree.status(repo, "-uall", "--ignored=matching")
+    stamps = {}
+    for path in (*status.uncommitted, *status.untracked, *status.ignored):
+        with suppress(OSError):
+            on_disk = os.stat(repo.root / path)
+            stamps[path] = (on_disk.st_size, on_disk.st_mtime_ns)
+    return hashlib.sha1(ascii(stamps).encode()).hexdigest()
 
 
 def content_id(repo: Repo, path: str, length: int = disk.SHA1_LENGTH) -> str | None:

@@ -76,6 +76,12 @@ def for_change(selection: Selection, start: Start, before: str) -> list[ChosenTe
     return [ChosenTests(held, ids, seconds), ChosenTests(held)]
 
 
+def failing(reach: Reach, function: str) -> list[str]:
+    """Return the ids of the tests that reach a function, and fail with the code as it is."""
+    tests = reach.tests([function])
+    return [test.id for test in tests if test.failed and reach.is_fresh(test.path)]
+
+
 def _fresh_tests(reach: Reach, function: str) -> list[ReachingTest]:
     return [
         test for test in reach.tests([function]) if not test.failed and reach.is_fresh(test.path)

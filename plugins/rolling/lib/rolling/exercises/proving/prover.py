@@ -288,10 +288,10 @@ class Prover:
 
         findings = self._run_held_checks(task, start_runs, held_checks, shown)
         held_files = [path for path in findings.held if path not in inline_files]
-        outdated = []
+        outdated = list(start.failing_today)
         if start.has_reference:
             commands = self._commands_of(held_checks)
-            outdated = red_green.outdated_tests(start_runs, findings.tree, held_files, commands)
+            outdated += red_green.outdated_tests(start_runs, findings.tree, held_files, commands)
         red_green.run_ordinary_checks(start_runs, ordinary_checks, findings.tree, held_files)
 
         changes = trees.changes(self.repo, findings.tree, start.green)

@@ -45,6 +45,7 @@ def attempts(
     recorder = Recorder(check_runner, reach, safe)
     if is_ours_to_choose:
         choices = choosing_tests.for_function(recorder, start.function)
+        start = replace(start, failing_today=choosing_tests.failing(reach, start.function))
     elif task.fix and start.has_reference:
         choices = choosing_tests.for_change(recorder.selection, start, before=start.parent)
     else:

@@ -17,7 +17,7 @@ from rolling.errors import Refusal
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.running.time_outs import TimeOuts
 from rolling.exercises.running.tree_watch import TreeWatch
-from rolling.git import kept, locks, trees, worktree
+from rolling.git import kept, locks, trees, worktree, writes
 from rolling.git.journal import Journal
 from rolling.languages import running
 from rolling.languages.codebase import Codebase
@@ -99,6 +99,7 @@ class CheckRunner:
         self.last_runs: dict[str, LastRun] = {}  # by shell
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
+        self._reviewed_at: float | None = None  # Runs that are taken over keep their age.
         self._durations: dict[tuple[str, ...], float] = {}  # by a check's words
         self._stack = [""]  # the person's tree, and those that are swapped in over it
         self._swapped: list[Collection[str]] = []  # the paths of each swap
@@ -128,14 +129,26 @@ class CheckRunner:
         file = self.folder / "review.json"
         stored = json_objects.read(file)
         is_recent = time.time() - stored.get("at", 0) < _REVIEW_SECONDS
-        if is_recent and (stored["inline"] or not only_inline):
+        if not is_recent or (only_inline and not stored["inline"]):
+            return
+        # A run goes by its tree, which has no ignored file, secret or other branch's file.
+        if stored.get("uncommitted") == writes.digest_of_uncommitted(self.repo):
             self._runs.update(Run.load_each(stored["runs"]))
+            self._reviewed_at = stored["at"]
 
     def keep_review(self, *, passed: bool, is_inline: bool) -> None:
         """Store the runs of a review. After a failure the cause may be mended outside the tree."""
-        runs = {key: run.dump() for key, run in self._runs.items() if passed}
-        stored = {"at": time.time(), "inline": is_inline, "runs": runs}
-        files.write(self.folder / "review.json", json.dumps(stored))
+        file = self.folder / "review.json"
+        if not passed:
+            files.remove(file)
+            return
+        stored = {
+            "at": self._reviewed_at or time.time(),
+            "inline": is_inline,
+            "uncommitted": writes.digest_of_uncommitted(self.repo),
+            "runs": {key: run.dump() for key, run in self._runs.items()},
+        }
+        files.write(file, json.dumps(stored))
 
     def _load_runs(self, file: Path) -> None:
         stored = json.loads(file.read_text())

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from rolling import languages
 from rolling.exercises.proof import Check
@@ -15,6 +13,7 @@ from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.safe_tests import SafeTests
 from rolling.exercises.running.selection import Selection
 from rolling.exercises.running.time_outs import MORE_TIME
+from rolling.git import trees
 from rolling.languages import Kind, running
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
@@ -141,7 +140,8 @@ class Recorder:
             checks = self.selection.of_files(its_paths)
             for check, run in zip(checks, self.run_recorded(checks, its_paths)):
                 runs.append(run)
-                if run.timed_out:
+                # Outside a proof it may be the learner's work that hangs, which `verify` must see.
+                if run.timed_out and self._check_runner.committed:
                     self._check_runner.time_outs.note(check, run.seconds)
         return any(run.timed_out for run in runs)
 
@@ -192,8 +192,9 @@ class Recorder:
                 sources.append(path)
             else:
                 helpers.append(path)
-        with tempfile.TemporaryDirectory(prefix="rolling-recording-") as folder:
-            yield RecordingRequest(Path(folder), repo.root, sources, helpers, tests, calls, only)
+        # The events have values that are not masked yet, so they go where a kill leaves nothing.
+        with trees.scratch(repo) as folder:
+            yield RecordingRequest(folder, repo.root, sources, helpers, tests, calls, only)
 
 
 def _as_one(runs: list[Run]) -> Run:

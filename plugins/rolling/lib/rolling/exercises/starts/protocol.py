@@ -27,6 +27,9 @@ class Start:
     without_history: bool = False  # its branch has no history, since that would hold the answer
     # This is the function to rebuild, as PATH#SYMBOL. The toolkit chose its tests, and shows them.
     function: str = ""
+    failing_today: list[str] = field(
+        default_factory=list
+    )  # the ids of tests that reach it and fail
 
     @property
     def has_reference(self) -> bool:

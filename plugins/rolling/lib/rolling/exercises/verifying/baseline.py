@@ -219,7 +219,7 @@ class Baseline:
         control = self.run_at_start(check)
         if control and (control.named or self._fails_alike(check, run, control, role, new)):
             control = with_known_ids(control, ids(run))
-            unsolved = self._unsolved(run, control)
+            unsolved = self._unsolved(check, run, control)
             excuse(check, control, but=unsolved)
             excuse(retried_check, control, but=unsolved)
         self.remember(check.dump(), *key)
@@ -236,7 +236,7 @@ class Baseline:
             return False  # its tests fail at the start by design, and an exit code says no more
         return complaints <= _complaints(control)
 
-    def _unsolved(self, run: Run, control: Run) -> list[str]:
+    def _unsolved(self, check: Check, run: Run, control: Run) -> list[str]:
         """Return the tests that fail at the start only because the exercise is not yet done."""
         unsolved = list(self.plan.deciding)
         if self.plan.without_history:
@@ -244,6 +244,10 @@ class Baseline:
             for test, failure in control.failed.items():
                 if test in run.failed and not _is_same(failure, run.failed[test]):
                     unsolved.append(test)
+        # Nor does the start excuse a test that is known to need the function. If it was run
+        # without its neighbours, that may be why it fails, and its whole file is run next.
+        if self.plan.function and check.whole_words is None:
+            unsolved += [test.id for test in self.recorder.reach.tests([self.plan.function])]
         return unsolved
 
     def _retry(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:

@@ -230,14 +230,15 @@ class WiderTests:
             yield Outcome.skipped(role, check.line, SLOW_NOTE)
             return
         run: Run | None
-        if must_end or role is Role.RELATED:
+        has_full_time = must_end or role is Role.RELATED
+        if has_full_time:
             run = check_runner.run(self._tree, check, within=seconds)
         else:
             run = check_runner.try_run(self._tree, check, seconds)
 
         if run and not run.timed_out:
             yield from self._judged(role, check, run)
-        elif run and role is Role.RELATED and self._hangs(check, run.seconds):
+        elif run and has_full_time and self._hangs(check, run.seconds):
             note = "It did not finish, though it is quick without this change."
             yield Outcome(check.line, held=False, status=Status.TIMED_OUT, note=note, role=role)
         else:
@@ -281,10 +282,15 @@ class WiderTests:
             )
 
     def _hangs(self, check: Check, waited: float) -> bool:
-        """Say whether a check that was stopped is much quicker without the learner's change."""
+        """Say whether a check that was stopped is much quicker without the learner's change.
+
+        A hang has often used up the call's time, and then the next call finds this out.
+        """
         start = self._baseline.start
-        run = self._check_runner.try_run(start, check, waited / _HANG_FACTOR) if start else None
-        if run is None or run.timed_out:
+        if not start:
+            return False
+        run = self._check_runner.run(start, check, within=waited / _HANG_FACTOR)
+        if run.timed_out:
             return False
         # At the start of an exercise, a slow test may be quick only because it fails.
         return not (run.troubles and self._baseline.plan.reference)
