@@ -102,6 +102,19 @@ class Oracle:
                 dirty.discard(project.SECRET)
             self.forbid("halfway", dirty - excused - {project.MAP_DRAFT})
 
+    def note_staged_and_set_aside(self, command, exercise, said):
+        """Let the kept folder have one thing: a version of home's file that only the index held.
+
+        They have overwritten or deleted that save, and no commit of the exercise may take it in.
+        """
+        before = command.before
+        for path in exercise.others.intersection(before.index).difference(exercise.start.index):
+            staged = before.staged(path)
+            is_replaced = path not in before.files or blob_id(before.files[path]) != staged
+            is_named = path in said or not command.reply  # a killed command says nothing
+            if is_replaced and is_named and staged in map(blob_id, self.world.shelved()):
+                self._give_up({staged} - command.after.held)
+
     def _follow_meddling(self, command):
         """A file that they saved, which has been judged by its lines, is now their version."""
         before, files = command.before, command.after.files

@@ -16,13 +16,13 @@ from walk.toolkit import Kill
 from walk.world import World
 
 STARTING = ("begin", "seal", "restart")
-LOOKING = ("verify", "diff")
+LOOKING = ("verify", "trace", "diff")
 
 
 class Person:
     def __init__(self, seed, folder, toolkit, checks, counts=None):
         self.random, self.toolkit = random.Random(seed), toolkit
-        self.world = World(folder, rewritten=self.chance(0.5))
+        self.world = World(folder, rewritten=self.chance(0.5), records=seed % 2 == 1)
         self.log, self.counts = [], Counter() if counts is None else counts
         self.oracle = Oracle(self.world, checks, self.counts)
         self.now = self.world.look()
@@ -118,7 +118,10 @@ class Person:
         said = call.data.get("message", "") + self._ask_status(command, call)
         after = self.now = command.after = self.world.look()
 
+        if on_it:
+            self.oracle.note_staged_and_set_aside(command, on_it, said)
         self.oracle.after_command(command, said)
+        self.counts["traced runs"] += len(command.runs) if command.verb == "trace" else 0
         self.counts["parkings"] += len(after.parked.keys() - before.parked.keys())
         self.counts["saves"] += len(command.saves)
         if args[0] == "ticket" and call.data.get("ok") and not on_it and not self.oracle.moved:
@@ -128,7 +131,7 @@ class Person:
         verdicts.judge_voiding(self.oracle, command)
         if on_it and on_it.key:
             verdicts.judge_secrecy(self.oracle, command, on_it)
-        if command.verb == "verify":
+        if command.verb in ("verify", "trace"):
             verdicts.judge_build(self.oracle, command)
         if command.verb == "verify" and ticket:
             verdicts.judge_ticket(self.oracle, command, ticket)

@@ -33,6 +33,11 @@ for file; do
     elif [ "$got" != "$wanted" ]; then
       code=1 fault="<failure message='expected $wanted, got $got'/>"
     fi
+    [ -z "$ROLLING_RECORDING" ] || {
+      test='"file": "'$file'", "test": "'$file::$name'"'
+      echo '{'$test', "part": "own", "function": ["'$source'", 1, "'$key'"]}'
+      echo '{'$test', "seconds": 0.001}'
+    } >>"$ROLLING_RECORDING/events.jsonl"
     cases="$cases<testcase classname='$file' name='$name'>$fault</testcase>"
   done <"$file"
 done

@@ -75,7 +75,8 @@ def _judge_generated(oracle, command):
     from_theirs = [
         run.generated
         for run in command.runs
-        if project.has_same_source(run.files, command.before.files) and command.verb == "verify"
+        if project.has_same_source(run.files, command.before.files)
+        and command.verb in ("verify", "trace")
     ]
     if text in command.generated:
         oracle.require("regenerated", text in from_theirs, "it stayed")

@@ -21,6 +21,8 @@ from walk.stops import Stops
 # These are the only names that the walk knows in the library. An entry point is a module's `main`.
 LIBRARY, PACKAGE = "plugins/rolling/lib", "rolling"
 ENTRIES = {"rolling": "rolling.cli.tutor", "rolling-hook": "rolling.hooks.main"}
+# A runner with a recorder is too slow to walk, so the project's script stands in as this one's.
+RUNNERS, RECORDERS = "rolling.languages.generic", "rolling.languages.recorders"
 
 # The audit events before which a kill can fall.
 EFFECTS = {
@@ -115,6 +117,8 @@ class Toolkit:
             setattr(sys, name, os.fdopen(number, mode, encoding="utf-8", closefd=False))
         _unload()
         sys.modules.update(self.modules)
+        if world.records:
+            self.modules[RUNNERS].JUNIT.records = self.modules[RECORDERS].Detail.FUNCTIONS
         sys.argv, tempfile.tempdir = list(argv), None
         # The library counts its time limit from its import.
         clock, since = time.monotonic, time.monotonic() - self.loaded_at

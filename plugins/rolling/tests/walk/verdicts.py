@@ -122,7 +122,7 @@ def judge_secrecy(oracle, command, exercise):
     if command.switched or exercise.is_solved_in(command.before.files):
         return
     trees = [run.files for run in command.runs]
-    if command.left_by_kill and command.verb in ("verify", "diff", "status"):
+    if command.left_by_kill and command.verb in ("verify", "trace", "diff", "status"):
         trees.append(command.left_by_kill)
     oracle.require("shown", not any(map(exercise.is_solved_in, trees)), exercise.key)
     if not exercise.is_solved_in(command.before.built):

@@ -73,7 +73,8 @@ class Picture:
 
 
 class World:
-    def __init__(self, folder, *, rewritten):
+    def __init__(self, folder, *, rewritten, records):
+        self.records = records  # whether the toolkit is to ask the test command what it reaches
         self.folder = Path(folder).resolve()
         programs = shutil.which("git"), sys.executable
         self.env = {

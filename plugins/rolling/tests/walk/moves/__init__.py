@@ -30,6 +30,7 @@ WEIGHTS = {
     verbs.begin: (0.3, 0.3, 20),
     verbs.ticket: (0.5, 0.5, 7),
     verbs.verify: (13, 1, 0.3),
+    verbs.trace: (3, 1, 1.5),
     verbs.diff: (4, 0.5, 0),
     verbs.status: (1, 1, 1),
     verbs.pause: (3, 1, 0),

@@ -8,13 +8,13 @@ from walk.invariants import OWN_BRANCHES
 from walk.moves import edits, meddling
 from walk.moves.edits import answer, edit
 from walk.moves.git import commit, stash
-from walk.project import FEE, FEE_TEST, TAX
+from walk.project import FEE, FEE_TEST, LEVY, TAX, TAX_TEST
 
 KILLS, MEDDLING, PARKING = 0.3, 0.4, 0.35
 
 
 def _verb(person, *args):
-    if args[0] in ("begin", "seal", "verify") and person.chance(MEDDLING):
+    if args[0] in ("begin", "seal", "verify", "trace") and person.chance(MEDDLING):
         return person.rolling(*args, meddler=_meddler(person, meddling.KINDS))
     return person.rolling(*args, kill=person.chance(KILLS))
 
@@ -63,7 +63,12 @@ def verify(person):
     if person.is_on_it and not person.exercise.key and person.chance(0.9):
         seal(person)
     else:
-        _verb(person, "verify")
+        _verb(person, "verify", *["--suite"] * person.chance(0.2))
+
+
+def trace(person):
+    forms = [["--all"], ["--function", f"{LEVY}#levy"], ["--test", TAX_TEST], ["--about", "levy"]]
+    _verb(person, "trace", *person.random.choice(forms))
 
 
 def diff(person):
