@@ -26,6 +26,7 @@ from rolling.cli import agreement
 from rolling.cli.boundary import Reply, attempt
 from rolling.cli.handlers import MOST_NOTICES, in_workspace
 from rolling.cli.limits import check_runner_for
+from rolling.cli.page import write_page
 from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
@@ -35,7 +36,7 @@ from rolling.system import files
 from rolling.text import clip, joined, listing, section
 from rolling.tutor import checking, doctor, progress
 from rolling.tutor.workspace import Workspace
-from rolling.views import context, done, page, teaching
+from rolling.views import context, done, teaching
 from rolling.views.context import Context
 from rolling.views.guides import guide
 
@@ -172,6 +173,5 @@ def _status_context(workspace: Workspace) -> Context:
     """Write the progress page, and return the context that points to it."""
     status = progress.progress(workspace.catalog, workspace.learner)
     page_file = workspace.state.folder / "progress.html"
-    progress.add_sizes(workspace.repo, workspace.catalog, workspace.learner, status)
-    files.write(page_file, page.render(status))
+    write_page(workspace, status, page_file)
     return context.status(workspace.repo, workspace.catalog, workspace.learner, status, page_file)

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
+from rolling.cli.page import write_page
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.git import parking
 from rolling.learner import export, profile
-from rolling.system import files
 from rolling.text import joined, listing, quoted
 from rolling.tutor import intake, route
 from rolling.tutor.notebook import reading, waiting
-from rolling.tutor.progress import add_sizes, progress
+from rolling.tutor.progress import progress
 from rolling.tutor.workspace import Workspace
 from rolling.views import notebook, page
 from rolling.views import progress as view
@@ -97,8 +97,7 @@ def do_status(workspace: Workspace, args: Namespace) -> Reply:
             raise Refusal(
                 f"{page_file} exists, and is not a progress page.", "Choose another name."
             )
-        add_sizes(workspace.repo, workspace.catalog, workspace.learner, status)
-        files.write(page_file, page.render(status))
+        write_page(workspace, status, page_file)
         text += f"\nThe page is {page_file.resolve()}."
 
     current = workspace.stack.current

@@ -80,6 +80,12 @@ class Note:
         """Whether it is a test and its steps, with no remark of anyone's."""
         return bool(self.steps) and _STEP.sub("", self.text).strip() == FLOW_LEAD.format(self.test)
 
+    @property
+    def remarks(self) -> str:
+        """The text of a flow, without its test and its bare steps."""
+        lines = self.text.removeprefix(FLOW_LEAD.format(self.test)).split("\n")
+        return "\n".join(line for line in lines if not _STEP.fullmatch(line))
+
     def repeats(self, earlier: Note) -> bool:
         """Say whether this has all of an earlier entry, or is its flow as traced again."""
         if earlier.is_only_a_flow and earlier.lesson in ("", self.lesson):

@@ -69,6 +69,11 @@ class WorkingFiles:
         definition = self._definition(pointer)
         return self.text(path_of(pointer))[definition.start : definition.end] if definition else ""
 
+    def span(self, pointer: str) -> tuple[int, int]:
+        """Return where in its file a function's text is. One that is not there has no length."""
+        definition = self._definition(pointer)
+        return definition.span if definition else (0, 0)
+
     def size(self, path: str) -> int:
         """Return a file's length in bytes."""
         try:

@@ -15,8 +15,8 @@ _DEPTHS = {
 }
 _STAGES = {
     STAGE_LABELS[Stage.READY]: "A good step now. Numbers rank these.",
-    STAGE_LABELS[Stage.WAITING]: "It builds on a lesson ahead, but is not locked.",
-    STAGE_LABELS[Stage.OUTSIDE]: "Beyond your destination, but not locked.",
+    STAGE_LABELS[Stage.WAITING]: "Builds on a lesson ahead. It is not locked.",
+    STAGE_LABELS[Stage.OUTSIDE]: "Beyond your destination. It is not locked.",
 }
 _FINISHES = {
     Finish.SOLVED: "Your change passed the checks.",
@@ -47,7 +47,7 @@ def render(lessons: ShownLessons) -> str:
 def _kinds(lessons: list[LessonStatus]) -> dict[str, str]:
     meanings = {}
     if any(lesson.mode == Mode.DIRECT for lesson in lessons):
-        meanings["Direct mode"] = "You direct a coding agent, which writes the change."
+        meanings["Direct mode"] = "You direct a coding agent."
     if any(lesson.detour for lesson in lessons):
         meanings["Detour"] = "A side lesson, written for you."
     return meanings

@@ -6,7 +6,7 @@ from rolling.maps.model import DEPTHS
 from rolling.tutor.progress import LessonStatus
 from rolling.views.page import key
 from rolling.views.page.lessons import ShownLessons, badges
-from rolling.views.page.markup import definitions, element_id, escape, prose, tag
+from rolling.views.page.markup import definitions, element_id, escape, prose, section, tag
 
 _INTRODUCTION = (
     "Select any lesson for the command that opens it. An arrow leads to a lesson that builds on "
@@ -21,14 +21,10 @@ def render(lessons: ShownLessons) -> str:
     # Tickets are in the region that has no name, which goes at the top.
     names = dict.fromkeys(["", *progress.profile.destination, *progress.regions, *in_use])
     regions = "\n".join(_region(lessons, name) for name in names if name in in_use)
-    if in_use:
-        opening = tag("p", _INTRODUCTION, "lead") + key.render(lessons)
-    else:
-        opening = tag("p", "It has no lessons yet.", "lead")
-    return (
-        f'<section id="map"><h2>The map</h2>{opening}'
-        f'<div class="map"><svg aria-hidden="true"></svg>\n{regions}</div></section>'
-    )
+    body = f'<div class="map"><svg aria-hidden="true"></svg>\n{regions}</div>'
+    if not in_use:
+        return section("map", "The map", "It has no lessons yet.", body)
+    return section("map", "The map", _INTRODUCTION, key.render(lessons) + body)
 
 
 def _region(lessons: ShownLessons, name: str) -> str:
@@ -52,7 +48,7 @@ def _aim(lessons: ShownLessons, region: str) -> str:
     if not destination or not region:
         return ""
     depth = destination.get(region)
-    aim = f"Your destination: {escape(depth)} depth" if depth else "Outside your destination"
+    aim = f"Your destination: {escape(depth)}" if depth else "Outside your destination"
     return tag("p", aim, "aim")
 
 

@@ -30,6 +30,12 @@ def tag(name: str, markup: str, css_class: str = "") -> str:
     return f"<{name}{attribute}>{markup}</{name}>" if markup else ""
 
 
+def section(anchor: str, heading: str, introduction: str, body: str) -> str:
+    """Return a part of the page, to which a link can move the focus."""
+    opening = tag("h2", heading) + tag("p", introduction, "lead")
+    return f'<section id="{anchor}" tabindex="-1">{opening}{body}</section>'
+
+
 def definitions(markup_by_label: dict[str, str]) -> str:
     """Return a list of labelled facts, without those that are empty."""
     rows = [f"<dt>{label}</dt><dd>{text}</dd>" for label, text in markup_by_label.items() if text]
