@@ -141,8 +141,9 @@ class Diagrams:
             return DiagramStep(function, depth, file, line, is_exercise=True)
         start, end = self._working.span(function)
         text = self._working.text(path)
-        source = text[text.rfind("\n", 0, start) + 1 : end].rstrip()
-        return DiagramStep(function, depth, file, line, source, text.count("\n", 0, start) + 1)
+        first, last = text.count("\n", 0, start), text.count("\n", 0, end - 1)
+        source = "\n".join(text.split("\n")[first : last + 1]).rstrip()
+        return DiagramStep(function, depth, file, line, source, first + 1)
 
     def _overlaps(self, function: str, other: str) -> bool:
         """Say whether two functions share any text, as when one is defined inside the other."""
