@@ -34,7 +34,7 @@ _OFFER_SUITE = (
 _AFTER_TIME_OUT = (
     "If a run is stopped at its time limit and their change does not hang, try once with "
     "`rolling verify --timeout 300`, and the Bash tool's `timeout` at 360000. Add `--workers N` "
-    "only if the project has pytest-xdist or Django's runner."
+    "only if the project is set up to run its tests in parallel."
 )
 _BASH_TOOL_SECONDS = 120  # After this, Claude Code sends a command to the background.
 _SPARE_SECONDS = 30  # for stopping a run, and putting the tree back
