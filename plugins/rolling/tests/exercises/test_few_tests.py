@@ -5,6 +5,11 @@ from collections import Counter
 import app
 import pytest
 
+from rolling.exercises.verifying import changed_code
+from rolling.git import trees
+from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
+
 TOTAL = "app/money.py#total"
 SLEEP = "__import__('time').sleep({})"
 
@@ -195,3 +200,21 @@ def test_a_change_that_hangs_a_related_test_is_not_taken_for_a_slow_test(clone, 
     clone.rolling(*first)
     data = clone.data("verify", code=1)
     assert [each["status"] for each in data["wider"]] == ["timed-out"]
+
+
+@pytest.mark.parametrize(
+    ("new_import", "functions"),
+    [("from a import x, y", ["f"]), ("from b import x", ["f", "g"])],
+)
+def test_a_changed_import_counts_for_the_functions_that_use_it(clone, new_import, functions):
+    text = "{}\n\ndef f():\n    return {}\n\ndef g():\n    return x\n\ndef h():\n    pass\n"
+    clone.commit("Before", {"m.py": text.format("from a import x", 1)})
+    clone.commit("After", {"m.py": text.format(new_import, 2)})
+    repo = Codebase(Repo.find(clone.root))
+    places = changed_code.places(repo, trees.changes(repo, "HEAD~", "HEAD"))
+    assert places == [f"m.py#{name}" for name in functions]
+
+
+def test_workers_are_not_asked_of_a_pytest_that_has_none(clone):
+    app.create(clone, app.LONG, command="python3 -m pytest -p no:xdist")
+    assert clone.data("trace", "--all", "--workers", "2")["tests"] == 6

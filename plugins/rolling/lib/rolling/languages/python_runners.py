@@ -105,11 +105,13 @@ class Pytest(_PythonRunner):
         return "::".join(["", *definition.owners, definition.name])
 
     def workers(self, launch: Launch, count: int) -> Words:
-        if count > 1:
-            return (f"--numprocesses={count}",)
         texts = [read_project_file(launch.directory, name) for name in (*self.settings, "tox.ini")]
         options = [" ".join(launch.words), *_ADDED_OPTIONS.findall("\n".join(texts))]
-        return ("-n0",) if any(map(_XDIST_OPTION.search, options)) else ()
+        has_xdist = any(map(_XDIST_OPTION.search, options))
+        if count == 1:
+            return ("-n0",) if has_xdist else ()
+        # The hook takes the option out again if xdist turns out not to be installed.
+        return (f"--numprocesses={count}",) if has_xdist or launch.route is Route.HOOK else ()
 
     def ask(self, request: Request) -> None:
         essential_flags = [f"--junitxml={request.report}", "--maxfail=0"]

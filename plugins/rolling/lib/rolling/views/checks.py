@@ -119,9 +119,11 @@ def _what_was_run(report: Report) -> str:
         Role.TASK: "the exercise's tests",
         Role.OWN: "their own tests",
         Role.ALSO: "the map's other checks",
-        Role.RELATED: "tests that reach the change",
+        Role.RELATED: "related tests",
         Role.SUITE: "the suite",
     }
+    if any(outcome.role is Role.SUITE and outcome.command for outcome in _not_run(report)):
+        names[Role.SUITE] = "part of the suite"
     roles = {outcome.role for outcome in report.ran}
     return f"Run: {listing(name for role, name in names.items() if role in roles)}."
 

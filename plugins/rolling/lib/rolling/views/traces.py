@@ -214,8 +214,8 @@ def _has_tests(coverage: Coverage) -> bool:
 
 
 def _is_complete(coverage: Coverage) -> bool:
-    is_partial = coverage.waiting or any(record.problem for record in coverage.recorded)
-    return _has_tests(coverage) and not is_partial
+    has_problem = any(record.problem for record in coverage.recorded)
+    return _has_tests(coverage) and not (coverage.waiting or coverage.unrecordable or has_problem)
 
 
 def _detail(coverage: Coverage, traced: TracedTest | None) -> Detail:

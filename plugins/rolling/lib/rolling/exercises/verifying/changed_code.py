@@ -12,6 +12,7 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.source import IDENTIFIER
 
 _IMPORT_LINE = re.compile(r"(import|from|use|require\w*|#include)\b|.*\brequire\(")
+_IMPORT_KEYWORDS = {"import", "from", "as", "use", "require", "include", "const", "type"}
 
 
 def places(repo: Codebase, changes: Mapping[str, trees.Change]) -> list[str]:
@@ -43,6 +44,10 @@ def _edited(path: str, old: str, new: str) -> list[str] | None:
     if old_rest != new_rest:
         return None
     edited = [each for each, text in old_functions.items() if new_functions.get(each) != text]
+    rebound = _rebound_names(path, old, new)
+    for symbol, text in old_functions.items():
+        if symbol not in edited and rebound.intersection(IDENTIFIER.findall(text)):
+            edited.append(symbol)
     added = [symbol for symbol in new_functions if symbol not in old_functions]
     # A new function that no changed one names may be called in another way, as an override is.
     for symbol in added:
@@ -50,6 +55,23 @@ def _edited(path: str, old: str, new: str) -> list[str] | None:
         if symbol.rpartition(".")[2].rstrip("?!=") not in IDENTIFIER.findall("\n".join(others)):
             return None
     return edited
+
+
+def _rebound_names(path: str, old: str, new: str) -> set[str]:
+    """Return the names in each old import that is gone or changed, and did not only grow."""
+    new_imports = _imports(path, new)
+    names: set[str] = set()
+    for old_import in _imports(path, old):
+        if not any(old_import <= new_import for new_import in new_imports):
+            names.update(old_import)
+    return names - _IMPORT_KEYWORDS
+
+
+def _imports(path: str, text: str) -> list[set[str]]:
+    """Return the identifiers of each import in a file."""
+    statements = [found[0] for found in re.finditer(languages.of(path).syntax.imports, text, re.M)]
+    statements += [line for line in text.split("\n") if _IMPORT_LINE.match(line)]
+    return [set(IDENTIFIER.findall(statement)) for statement in statements]
 
 
 def _split(path: str, text: str) -> tuple[dict[str, str], list[str]]:

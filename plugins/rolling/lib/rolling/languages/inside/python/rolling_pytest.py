@@ -73,11 +73,16 @@ class _Plugin:
         self._is_read = request.is_for("pytest")
         self._chosen = request.get("chosen") if self._is_read else []
 
-    def pytest_load_initial_conftests(self, args):
+    def pytest_load_initial_conftests(self, early_config, args):
         """Add the run's flags and words, before any `--`."""
-        if self._is_read:
-            end = args.index("--") if "--" in args else len(args)
-            args[end:end] = request.get("flags") + request.get("words")
+        if not self._is_read:
+            return
+        words = request.get("flags") + request.get("words")
+        # Only xdist knows about workers. Without it the tests run in one process.
+        if not hasattr(early_config.known_args_namespace, "numprocesses"):
+            words = [word for word in words if not word.startswith("--numprocesses=")]
+        end = args.index("--") if "--" in args else len(args)
+        args[end:end] = words
 
     def pytest_cmdline_main(self, config):
         """Switch off the options that would keep a test from running afresh."""
