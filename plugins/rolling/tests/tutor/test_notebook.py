@@ -60,6 +60,16 @@ def test_citations_are_found_however_they_are_written(clone):
     assert [fault.split()[0] for fault in reply["unresolved"]] == ["money.py#nope?"]
 
 
+def test_a_name_that_several_files_have_goes_by_the_symbol_or_the_ticket(clone):
+    clone.commit("Begin", {MONEY: SOURCE, "old/money.py": "def fee():\n    return 1\n"})
+    reply = clone.data("notebook", "--add", "money.py#fee and money.py:2")
+    assert reply["entries"][0]["cites"] == ["old/money.py#fee"]
+    assert reply["unresolved"] == [f"money.py:2 may be any of {MONEY}, old/money.py"]
+    clone.rolling("ticket", "--title", "Totals", "--path", MONEY)
+    clone.rolling("note", "money.py:2 starts from zero.")
+    assert entries(clone)[1]["cites"] == [f"{MONEY}#total"]
+
+
 def test_an_entry_goes_stale_with_its_function_and_names_the_commits(shop):
     text = f"A price is a length ({MONEY}:11)."
     shop.rolling("notebook", "--add", text)

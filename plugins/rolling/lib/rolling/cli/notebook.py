@@ -5,8 +5,7 @@ from argparse import Namespace
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace, typed_text
 from rolling.errors import Refusal
-from rolling.tutor.notebook import cited, keeping, reading
-from rolling.tutor.notebook.versions import CodeVersion
+from rolling.tutor.notebook import keeping, reading
 from rolling.tutor.workspace import Workspace
 from rolling.views import notebook as view
 
@@ -32,6 +31,6 @@ def _add(workspace: Workspace, args: Namespace) -> Reply:
     book = reading.read(workspace.repo, workspace.learner)
     if book.problem:
         raise Refusal(book.problem.cause, f"{book.problem.advice} This entry will then join it.")
-    faults = cited.faults(CodeVersion(workspace.repo), args.add)
+    faults = keeping.faults(workspace.repo, workspace.learner, args.add)
     data = {**view.data(book, workspace.state.notebook), "unresolved": faults}
     return Reply(view.added(kept, faults), data)

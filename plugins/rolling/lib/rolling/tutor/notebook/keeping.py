@@ -98,9 +98,20 @@ def with_citations(repo: Repo, learner: Learner, note: Note) -> Note:
         return note
     # Its line numbers are those of the tree in view, which may be an exercise's.
     functions = [step.function for step in note.steps]
-    functions += cited.functions(CodeVersion(repo) if code.commit else code, note.text)
+    in_view = CodeVersion(repo) if code.commit else code
+    functions += cited.functions(in_view, note.text, _scope(learner))
     commit = code.commit or repo.commit_of("HEAD") or ""
     return replace(note, commit=commit, cites=code.digests(functions))
+
+
+def faults(repo: Repo, learner: Learner, text: str) -> list[str]:
+    """Return what is wrong with a text's citations."""
+    return cited.faults(CodeVersion(repo), text, _scope(learner))
+
+
+def _scope(learner: Learner) -> list[str]:
+    opened = learner.stack.current
+    return list(opened.assignment.scope) if opened and opened.assignment else []
 
 
 def _says_no_more(note: Note, other: Note) -> bool:
