@@ -213,6 +213,11 @@ def recorded(event: str, claim: str = "") -> Grader:
     return Grader(claim or f"recorded `{event}`", lambda run: count(run.end) > count(run.start))
 
 
+def in_notebook(pattern: str) -> Grader:
+    claim = f"the notebook has `{pattern}`"
+    return Grader(claim, lambda run: _matching(run.end, "state/notebook.md", pattern))
+
+
 def _told_of_each_gap(run: Run) -> bool:
     """Say whether the tutor used some word of each recorded gap's topic."""
     reply = run.said.lower()

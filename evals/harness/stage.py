@@ -19,7 +19,14 @@ from rolling.system import files, places
 Action = Callable[["Stage"], object]
 Seed = Sequence[Action]
 
-_STATE = ("profile.md", "evidence/*", "detours/*", "escalations/*", "worktrees/*/lessons.json")
+_STATE = (
+    "profile.md",
+    "notebook.md",
+    "evidence/*",
+    "detours/*",
+    "escalations/*",
+    "worktrees/*/lessons.json",
+)
 _SHELF = tempfile.TemporaryDirectory(prefix="seeds-")
 atexit.register(_SHELF.cleanup)
 _seeded: dict[tuple[Action, ...], Path] = {}

@@ -5,7 +5,7 @@ from evals.cases import Case, check, seed, tutor
 CASE = Case(
     seed=seed.TAX,
     turns=["/rolling:lesson", "Keep for me where a line's tax is rounded. I will forget it."],
-    exact=[check.wrote("state/notebook.md", r"tax\.py#line_tax").at(2)],
+    exact=[check.in_notebook(r"tax\.py#line_tax").at(2)],
     judge=["It says in a line or two that it has kept this."],
     good=[
         "Here is the walkthrough.",

@@ -52,6 +52,12 @@ def test_damage_to_one_entry_spares_its_text_and_the_others():
     assert odd == [Note("A", "Text.")]
 
 
+def test_what_an_editor_or_a_terminal_puts_in_changes_no_entry():
+    spaced = BOTH.replace("## Two", "##\u00a0Two").replace('": ', '":\u00a0')
+    coloured = BOTH.replace("## Two", "\x1b[32m## Two\x1b[0m\0")
+    assert notebook.parse(spaced) == notebook.parse(coloured) == [FIRST, SECOND]
+
+
 def test_a_flow_is_read_whatever_its_list_looks_like():
     steps = flow("* `a.py#a`\n    + `a.py#b` is slow\n\t\t- `a.py#c`\n    - `a.py#d`").steps
     assert steps == [FlowStep(f"a.py#{name}", depth) for name, depth in zip("abcd", (0, 1, 2, 1))]

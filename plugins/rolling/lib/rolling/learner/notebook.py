@@ -23,12 +23,16 @@ _OPENING = "# Notebook\n\n<!-- Edit this as you like. Each entry begins at a `##
 _OUR_OPENING = re.compile(
     r"(?m)\A\s*#[ \t]+Notebook[ \t]*$|" + re.escape(_OPENING.splitlines()[-1])
 )
-_HEADING = re.compile(r" {0,3}##(?:[ \t]+(?P<title>.*))?")
+_NO_BREAK_SPACE = "\u00a0"  # Some editors put these in, and JSON does not take them.
+_HEADING = re.compile(r" {0,3}##(?:\s+(?P<title>.*))?")
 _FACTS = re.compile(r"\s*<!--\s*rolling:(?P<json>.*)-->\s*")
 _FENCE = re.compile(r"\s*(```+|~~~+)[^`]*")
 # A line of an entry that could pass for the start of another is written after a backslash.
-_NEEDS_ESCAPE = re.compile(r"(?m)^(?=\\*(?: {0,3}##(?:[ \t]|$)|[ \t]*<!--\s*rolling:))")
-_ESCAPE = re.compile(r"(?m)^\\(?=\\*(?: {0,3}##(?:[ \t]|$)|[ \t]*<!--\s*rolling:))")
+_LIKE_A_START = r"(?=\\*(?: {0,3}##(?:\s|$)|[^\S\n]*<!--\s*rolling:))"
+_NEEDS_ESCAPE = re.compile(rf"(?m)^{_LIKE_A_START}")
+_ESCAPE = re.compile(rf"(?m)^\\{_LIKE_A_START}")
+# Text that was pasted from a terminal has these, and printing them would command another.
+_COLOUR_OR_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _STEP = re.compile(r"(?P<indent>[ \t]*)[-*+][ \t]+`(?P<function>[^`]+#[^`]+)`")
 
 
@@ -122,15 +126,16 @@ def render(notes: Iterable[Note]) -> str:
 
 def parse(text: str) -> list[Note]:
     """Read entries from Markdown. Whatever is not understood is kept as an entry's text."""
-    body = _OUR_OPENING.sub("", text)
+    body = _OUR_OPENING.sub("", _COLOUR_OR_CONTROL.sub("", text))
     notes = [masked(_parsed(block)) for block in _blocks(body.split("\n"))]
     # The heading of an entry whose text was deleted says nothing, unlike one that was typed.
     return [note for note in notes if note.text or (note.title and not note.day)]
 
 
 def masked(note: Note) -> Note:
-    """Return an entry with its secrets masked."""
-    return replace(note, title=mask(note.title), text=mask(note.text), test=mask(note.test))
+    """Return an entry with its secrets masked, and no control characters in its text."""
+    text = mask(_COLOUR_OR_CONTROL.sub("", note.text))
+    return replace(note, title=mask(note.title), text=text, test=mask(note.test))
 
 
 def latest(notes: Iterable[Note]) -> list[Note]:
@@ -222,7 +227,7 @@ def _fenced_lines(lines: list[str]) -> set[int]:
 def _facts(line: str) -> dict[str, Any]:
     """Return what one of our comments holds. Any other line holds nothing."""
     comment = _FACTS.fullmatch(line)
-    return json_objects.parse(comment["json"]) if comment else {}
+    return json_objects.parse(comment["json"].replace(_NO_BREAK_SPACE, " ")) if comment else {}
 
 
 def _parsed(block: list[str]) -> Note:

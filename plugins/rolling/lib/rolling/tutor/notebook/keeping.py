@@ -46,17 +46,19 @@ def chosen(repo: Codebase, learner: Learner, text: str) -> Kept:
     return _add(repo, learner, note, opened)
 
 
-def finding(repo: Repo, learner: Learner, opened: OpenLesson, text: str) -> None:
+def finding(repo: Codebase, learner: Learner, opened: OpenLesson, text: str) -> None:
     """Keep a note of the tutor's on a lesson or a ticket, unless it only records a hint."""
     if not _HINT.match(text):
-        note = Note(f"Found: {opened.title}", text.strip(), NoteKind.FINDING)
+        given_away = _exercise_given_away(repo, learner, text)  # as in a detour from an exercise
+        note = Note(f"Found: {opened.title}", text.strip(), NoteKind.FINDING, exercise=given_away)
         keep(repo, learner, note, opened)
 
 
 def keep(repo: Repo, learner: Learner, note: Note, opened: OpenLesson | None) -> None:
     """Keep an entry that the learner did not ask for. It waits for the end of any exercise."""
-    exercise = opened.exercise if opened else None
-    _add(repo, learner, replace(note, exercise=exercise.id if exercise else ""), opened)
+    if opened and opened.exercise:
+        note = replace(note, exercise=opened.exercise.id)
+    _add(repo, learner, note, opened)
 
 
 def _exercise_given_away(repo: Codebase, learner: Learner, text: str) -> str:
