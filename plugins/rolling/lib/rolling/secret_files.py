@@ -6,7 +6,7 @@ import os
 import re
 
 _MOST_READ = 100_000  # bytes of a file
-# These endings mark a copy, as in `.env.bak` or `.env~`, which is as secret as its original.
+# These suffixes mark a backup, as in `.env.bak` or `.env~`, which is as secret as the original.
 _BACKUP = r"(~|\.(bak|backup|old|orig|save|sw[op]|rolling-kept(-\d+)?))+$"
 # A template, such as `.env.example`, is meant to be shared.
 _TEMPLATE = r"(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schema)s?($|[._-])"
@@ -60,7 +60,7 @@ def is_secret_in(root: str | os.PathLike[str], path: str) -> bool:
 
 
 def has_telling_name(path: str) -> bool:
-    """Say whether the name alone makes a file worth reading for secrets."""
+    """Say whether a file's name suggests that it may contain secrets."""
     return is_secret(path) or bool(re.fullmatch(_SETTINGS_NAMES, _plain_name(path)))
 
 

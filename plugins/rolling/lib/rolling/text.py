@@ -12,11 +12,11 @@ from collections.abc import Container, Iterable
 from rolling.masking import mask
 
 _FILLERS = {"the", "and", "how", "for", "with", "when", "that", "this", "from", "should", "not"}
-_CUT_NOTE_LENGTH = 40  # the room that `clip` leaves for saying what it cut
+_CUT_NOTE_LENGTH = 40  # the characters that `clip` reserves for its note
 _MOST_LINE_LENGTH = 300
 _LEAST_SECTION_LENGTH = 100
 _STEM_LENGTH = 4
-_SHORTEST_WORD = 3  # letters, below which a word tells nothing
+_SHORTEST_WORD = 3  # letters; a shorter word is ignored
 _SHORTEST_FENCE = 3
 # This starts a line such as `KeyError: 'id'`, which pytest prints after an `E`.
 _EXCEPTION_LINE = r"(E +)?[\w.]*(Error|Exception):"
@@ -46,7 +46,7 @@ def short(line: str, limit: int) -> str:
 
 
 def tail(text: str, limit: int) -> str:
-    """Return the end of a text, where a runner says how it went."""
+    """Return the end of a text, which is where a runner prints its summary."""
     if len(text) > limit:
         text = mask(text)
     if len(text) <= limit:
@@ -57,7 +57,7 @@ def tail(text: str, limit: int) -> str:
 def telling_line(output: str) -> str:
     """Return the line of a failed command's output that most likely says why.
 
-    That is the last exception, or else the first complaint, or else the first line.
+    That is the last exception, or else the first error message, or else the first line.
     """
     lines = [line.strip() for line in output.split("\n") if line.strip()]
     if not lines:
@@ -96,7 +96,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> set[str]:
-    """Return enough of each telling word that `parser` is `parsing`, and `cache` is `caches`."""
+    """Return a short prefix of each significant word, so that `parser` matches `parsing`."""
     telling = [word for word in words(text) if len(word) >= _SHORTEST_WORD and word not in _FILLERS]
     return {word[:_STEM_LENGTH] for word in telling}
 
@@ -141,9 +141,10 @@ def joined(*parts: str) -> str:
 
 
 def fitted(room: int, *groups: dict[str, str]) -> list[str]:
-    """Return a section for each title and text. A group has what room the earlier ones leave.
+    """Return a section for each (title, text), cut to fit `room` characters in all.
 
-    Within a group the longest texts are cut first, and each keeps at least its opening.
+    Earlier groups get their space first. Within a group the longest texts are cut first, and each
+    keeps at least its opening.
     """
     sections: list[str] = []
     for texts in groups:
@@ -154,7 +155,7 @@ def fitted(room: int, *groups: dict[str, str]) -> list[str]:
 
 
 def _fair_share(room: int, texts: Iterable[str]) -> int:
-    """Return the room for each long text, once those that fit an equal share have had theirs."""
+    """Return the character budget of each long text, after the short ones are given in full."""
     lengths = sorted(map(len, texts))
     while len(lengths) > 1 and lengths[0] <= room // len(lengths):
         room -= lengths.pop(0)

@@ -14,7 +14,7 @@ from rolling.shell.globs import covers
 
 @dataclass(frozen=True)
 class Assignment:
-    """A piece of work that the learner has in hand."""
+    """The exercise or ticket that the learner is working on."""
 
     id: str
     name: str
@@ -24,7 +24,8 @@ class Assignment:
     base: str  # the commit that the work is compared with
     scope: list[str]  # patterns of the paths where the work is expected
     commands: dict[str, Command]
-    operations: dict[str, str] = field(default_factory=dict)  # the setup that has been run for it
+    # The setup commands already run, by key.
+    operations: dict[str, str] = field(default_factory=dict)
 
     def is_outside(self, kinds: FileKinds, path: str) -> bool:
         """Say whether a path is outside the scope. A test may be written anywhere."""

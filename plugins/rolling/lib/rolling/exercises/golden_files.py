@@ -11,7 +11,7 @@ from rolling.languages.kinds import FileKinds
 from rolling.paths import file_stem
 
 _DATA_FOLDER = re.compile(r"(^|/)(__snapshots__|snapshots|testdata|fixtures?|golden)/")
-_MOST_BESIDE = 5  # tests in one folder; among more, there is no telling which reads the file
+_MOST_BESIDE = 5  # with more tests than this in a folder, we cannot guess which reads the file
 
 
 def is_golden(kinds: FileKinds, path: str) -> bool:

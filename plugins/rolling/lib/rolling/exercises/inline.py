@@ -1,4 +1,4 @@
-"""Tests that share a file with their code. Only that part of such a file is ever held."""
+"""Inline tests: tests inside a source file, as in Rust. Only the test part is ever held."""
 
 from __future__ import annotations
 
@@ -59,7 +59,11 @@ def with_new_tests(repo: Codebase, path: str, change: Change) -> Entry | None:
 
 
 def put_into(repo: Codebase, tree: str, held: Files, shared: list[str]) -> str:
-    """Return a tree with the held tests in place. The `shared` files keep the tree's code."""
+    """Return `tree` with the held tests added.
+
+    `shared` lists the source files with inline tests. For those, only the tests are replaced, and
+    the code stays as it is in `tree`.
+    """
     edits = dict(held)
     in_tree = trees.entries(repo, tree, shared)
     for path in shared:

@@ -1,4 +1,4 @@
-"""A proof that has been handed to a learner, or a draft of one, on a branch of its own."""
+"""The stored record of an exercise: a proof or a draft, and the branch that it is on."""
 
 from __future__ import annotations
 
@@ -23,14 +23,15 @@ def _load_basis(data: dict[str, Any]) -> Proof | Draft:
 
 @dataclass
 class Exercise(Record):
-    """An exercise under way. Its mode and activity follow from its rung, so they never clash."""
+    """An open or paused exercise. Its mode and activity are derived from its rung."""
 
     name: str  # the task's slug, or the fix's short id
     rung: Rung = field(metadata={"read": Rung})
     basis: Proof | Draft = field(metadata={"read": _load_basis, "key": "proof"})
     # These are the map's commands as they were when the exercise began.
     commands: dict[str, Command] = field(metadata={"read": Command.load_each})
-    operations: dict[str, str] = field(default_factory=dict)  # the setup that it has run
+    # The setup commands already run, by key.
+    operations: dict[str, str] = field(default_factory=dict)
     brief: str = ""
     source: str = ""
     id: str = ""
@@ -39,9 +40,9 @@ class Exercise(Record):
     home_ref: str | None = None  # the branch that the learner was on, unless HEAD was detached
     home_commit: str = ""
     protected: list[str] = field(default_factory=list)  # untracked or ignored at home
-    # This says of each untracked file seen since whether it was made on the exercise's branch.
+    # For each untracked file seen since the exercise began: was it made on the exercise's branch?
     made_here: dict[str, bool] = field(default_factory=dict)
-    left_at: float = 0  # when the toolkit took the learner home, if still away
+    left_at: float = 0  # when the toolkit switched home, or 0 once the learner is back
     pinned: bool = False
 
     @property

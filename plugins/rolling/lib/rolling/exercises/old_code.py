@@ -1,7 +1,8 @@
-"""Keeps old code away from today's data.
+"""Stops tests of old commits from touching the developer's real data.
 
-Tests spare a developer's database only because of settings, fixtures and wrappers, and an old tree
-may be from before those. So it gets today's, and is not run if it finds its data another way.
+Tests avoid a developer's database only because of settings, fixtures and wrapper scripts, and an
+old tree may predate those. So an old tree gets today's test setup files, and is not run at all if
+it locates its data differently from today's code.
 """
 
 from __future__ import annotations
@@ -60,7 +61,7 @@ class TestSetup:
     def _safe_removals(
         self, start: Start, today: str, held_by_author: Collection[str]
     ) -> list[trees.Files]:
-        """Return the start's test removals with today's setup, less those that are still unsafe."""
+        """Apply today's setup to each of `start.test_removals`, and drop any that stay unsafe."""
         safe_removals: list[trees.Files] = []
         for old_removal in start.test_removals:
             old_tree = trees.edited(self._repo, start.red, old_removal)
@@ -71,7 +72,8 @@ class TestSetup:
             try:
                 self.require_same_data(trees.edited(self._repo, start.red, removal), today)
             except NoProof:
-                # The first removal must be safe. The rest are last resorts, with even older tests.
+                # The first set of edits must be safe. The rest are fallbacks, with even older
+                # tests.
                 if not safe_removals:
                     raise
             else:
@@ -88,7 +90,8 @@ class TestSetup:
         edits: trees.Files = {}
         for path in paths:
             old, new = changes[path]
-            # A helper that came or went is loaded only by tests that came or went with it.
+            # A helper that was added or deleted since is imported only by tests that were added or
+            # deleted with it.
             is_optional = _is_helper(self._repo.kinds, path) and not self._is_always_loaded(path)
             if (old and new) or (not is_optional and posixpath.dirname(path) in folders):
                 edits[path] = new
@@ -176,7 +179,7 @@ def _scripts_loaded_by(repo: Codebase, shell: str) -> set[str]:
 
 
 def _require_file_has_same_data(kinds: FileKinds, path: str, old_text: str, new_text: str) -> None:
-    """Raise `NoProof` if a file's old version finds or deletes data otherwise than today's."""
+    """Raise `NoProof` if a file's old version locates or deletes data differently from today's."""
     edit = difference(old_text, new_text)
     old_lines = "\n".join(edit.removed)
     new_lines = "\n".join(edit.added)
@@ -193,7 +196,7 @@ def _is_helper(kinds: FileKinds, path: str) -> bool:
 
 
 def _is_sample(path: str) -> bool:
-    """Say whether a file is code that tests only read, as a parser's or a linter's do."""
+    """Say whether a file is sample input that tests read but never run, as for a parser."""
     return bool(_SAMPLE_FOLDER.search(path))
 
 

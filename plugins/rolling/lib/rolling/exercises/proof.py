@@ -1,4 +1,4 @@
-"""What comes of trying to prove a task: a proof, a failure, or a draft still to be proven."""
+"""The results of trying to prove a task: a proof, a failure, or a draft not yet proven."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Verdict(StrEnum):
 
 
 class NoProof(Exception):
-    """A step of the proof has failed. `output` is that of the run which the reason quotes."""
+    """A step of the proof failed. `output` is the output of the run that the reason quotes."""
 
     def __init__(self, verdict: Verdict, reason: str, output: str = "") -> None:
         super().__init__(reason)
@@ -51,7 +51,7 @@ class CommandFails(NoProof):
 
 @dataclass
 class Check(Record):
-    """One of the map's commands with its words, and what the proof learnt of it."""
+    """One call of a map command, with its arguments and what the proof learnt about it."""
 
     shell: str
     words: list[str] = field(default_factory=list)
@@ -61,15 +61,16 @@ class Check(Record):
     must_fail: bool = False  # the task says that it fails at the start
     deciding: list[str] = field(default_factory=list)  # tests that go from red to green
     left_out: list[str] = field(default_factory=list)  # flaky, or failing whatever is changed
-    # It fails whatever is changed, and names no tests.
+    # The command fails with or without the solution, and reports no per-test results.
     always_fails: bool = field(default=False, metadata={"key": "hopeless"})
     # It exits with a failure even when every test passes, as at a coverage threshold.
     ignores_exit_code: bool = field(default=False, metadata={"key": "gated"})
-    # Other tests whose ids differ from a deciding one's only in their values.
+    # Other tests whose ids differ from a deciding test's id only in their parameter values.
     similar_tests: list[str] = field(default_factory=list, metadata={"key": "siblings"})
     # How each test failed at the start, by `judge.failure_kinds`. An older proof does not say.
     at_start: dict[str, str] | None = None
-    whole_words: list[str] | None = None  # if it runs single tests, the words for their files
+    # If `words` selects single tests, the arguments that select their whole files.
+    whole_words: list[str] | None = None
 
     @classmethod
     def of(cls, command: Command, *words: str) -> Check:
@@ -98,8 +99,10 @@ class Proof(Record):
     """
 
     verdict: Verdict = field(metadata={"read": Verdict})
-    start: str  # the name of its source
-    reason: str = ""  # what the verdict rests on
+    # The `name` of the `StartSource` that built it. Sources can share a name: `AsIs` is also
+    # "today", and a review's source is also "then".
+    start: str
+    reason: str = ""  # the explanation of the verdict
     fix: str | None = None
     parent: str = ""  # the commit that the start sits on
     tree: str = ""  # what the learner is given
@@ -116,8 +119,9 @@ class Proof(Record):
     shown: bool = False  # the deciding tests are in the learner's tree
     symptoms: list[str] = field(default_factory=list)  # how the deciding tests fail
     also_verify: list[str] = field(default_factory=list)  # keys of the exercise's commands
-    destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
-    never_run: list[str] | None = None  # the map's patterns
+    # The command lines of the map's destructive operations.
+    destructive: list[str] = field(default_factory=list)
+    never_run: list[str] | None = None  # the map's `never-run` patterns
     # The tests in `tree` that the reference makes fail.
     outdated: list[str] = field(default_factory=list)
     function: str = ""  # the function to rebuild, as PATH#SYMBOL
@@ -159,7 +163,7 @@ class FailedProof:
 
     @property
     def blames_the_machine(self) -> bool:
-        """Say whether the same task might be proven in a better environment."""
+        """Say whether the failure may come from the environment, and not from the task."""
         return self.verdict in (Verdict.COULD_NOT_RUN, Verdict.TIMED_OUT)
 
 
@@ -174,5 +178,5 @@ class Draft(Record):
     parent: str  # the commit that it sits on
     tree: str
     fix: str | None = None  # the commit whose bug is to be put back, if there is one
-    # A draft is stored in a proof's place, and this tells the two apart.
+    # A draft is stored under the same key as a proof. This field tells the two apart.
     verdict: Verdict = field(default=Verdict.DRAFTING, metadata={"read": Verdict})

@@ -1,4 +1,4 @@
-"""What would give an exercise's answer away, if a text held it."""
+"""Finds the strings that would give away an exercise's solution if a text contained them."""
 
 from rolling.exercises.proof import Proof
 from rolling.git import trees

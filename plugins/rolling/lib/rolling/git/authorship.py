@@ -1,7 +1,8 @@
-"""Which of the commits under HEAD were made on this line of work, and which came from elsewhere.
+"""Tells the commits made on the current line of work from those pulled or merged into it.
 
-Names do not tell, since a person may pull their own commits. A commit is this line's if no other
-ref has it, or if it was made on one of the line's branches, however it has been rebased since.
+Author names do not help, since users may pull their own commits. A commit belongs to this line if
+no other ref contains it, or if it was made on one of the line's branches, even if it has been
+rebased since.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from rolling.git import refs, trees
 from rolling.git.repo import Repo
 
-# A commit's mark is what it keeps through a rebase: its author's time and address, and its subject.
+# A mark identifies a commit across rebases: its author date, author email and subject.
 _MARK = "%at %ae %s"
 _ACTIONS_THAT_COMMIT = ("commit", "cherry-pick", "revert", "am")  # as the reflog names them
 
@@ -20,8 +21,8 @@ _ACTIONS_THAT_COMMIT = ("commit", "cherry-pick", "revert", "am")  # as the reflo
 class LineOfWork(NamedTuple):
     """The commits from a base to HEAD, divided by where they were made."""
 
-    base: str  # the base's tree, with all the changes that came from elsewhere
-    marks: list[str]  # of the commits that were made on this line
+    base: str  # the base's tree, plus all the changes that came from elsewhere
+    marks: list[str]  # the marks of the commits made on this line
     foreign: int  # how many commits came from elsewhere
 
 
@@ -50,7 +51,7 @@ def line(repo: Repo, base: str, branches: Collection[str], known: Collection[str
     non_merges = [commit.id for commit in commits if len(commit.parents) == 1]
     foreign = [commit for commit in non_merges if commit not in made_here]
 
-    # What lies under all of this line's commits is taken in one step, and the rest one by one.
+    # Jump to the newest commit below all of ours, then apply the other foreign commits one by one.
     tree = repo.tree_of(base)
     to_apply = foreign
     upstream = _newest_not_built_on(commits, made_here)
@@ -80,7 +81,7 @@ def _made_here(
 ) -> set[str]:
     """Return the ids of those commits that were made on this line of work."""
     on_no_other_ref = _on_no_other_ref(repo, base)
-    # Git puts `=` before a commit that was under the base already, and was rebased with the rest.
+    # `--cherry-mark` puts `=` before a commit that is a rebased copy of one already in the base.
     compared = set(repo.git("rev-list", "--cherry-mark", "--right-only", f"{base}...HEAD").split())
     marks = set(known)
     for branch in branches:
@@ -97,7 +98,7 @@ def _made_here(
 
 
 def _on_no_other_ref(repo: Repo, base: str) -> set[str]:
-    """Return the commits since `base` that only HEAD and the current branch have."""
+    """Return the commits since `base` that are reachable only from HEAD and the current branch."""
     tips = refs.under(repo, "refs/heads", "refs/remotes", "refs/tags")
     others = [oid for ref, oid in tips.items() if ref != repo.branch()]
     excluded = "".join(f"^{revision}\n" for revision in [*others, base, "FETCH_HEAD"])
@@ -128,7 +129,7 @@ def _newest_not_built_on(commits: list[_Commit], made_here: set[str]) -> str | N
 
 
 def _apply(repo: Repo, tree: str, old: str, new: str) -> str:
-    """Return the tree, changed as `old` is to `new`. A file that conflicts is as `new` has it."""
+    """Apply the diff from `old` to `new` to a tree. On a conflict, take the file from `new`."""
     if tree == repo.tree_of(old):
         return repo.tree_of(new)
     changes = trees.changes(repo, old, new)

@@ -34,7 +34,7 @@ def any_is_ours(repo: Repo, commit: str, since: str | None) -> bool:
 
 
 def has_identity(repo: Repo) -> bool:
-    """Say whether the person has told git who they are, so that it need not guess."""
+    """Say whether the user has configured a name and an email address in git."""
     return all(
         repo.ask("-c", "user.useConfigOnly=true", "var", identity)
         for identity in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT")

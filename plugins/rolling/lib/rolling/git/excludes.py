@@ -1,6 +1,7 @@
-"""Taking out of `info/exclude` the blocks that format 1 of the journal put there.
+"""Cleans up `info/exclude` after an earlier release (journal format 1), which added blocks.
 
-They hid untracked files from `git add -A`, and so handed them to `git clean -X` and to a pull.
+The blocks hid untracked files from `git add -A`. But ignored files can be deleted by `git clean -X`
+and overwritten by a pull.
 """
 
 from __future__ import annotations

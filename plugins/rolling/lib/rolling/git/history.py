@@ -1,7 +1,7 @@
 """A branch's commits, with their files under the names that they have today.
 
-Names are quick to read and lines are slow, so `History` holds only names, and `edits` reads
-the lines of a shortlist.
+File names are quick to read and diffs are slow, so `History` holds only names. `edits` reads the
+diffs of a few chosen commits.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from rolling.paths import file_stem
 
 DAY = 86_400  # seconds
 _PATCH = ("-p", "-U0", "-w", "-M", "--no-prefix")
-# Git then takes a larger file, which is generated and no one's exercise, for a binary one.
+# Git then treats a larger file as binary and skips its diff. Such a file is usually generated.
 _SMALL_FILES = ("-c", "core.bigFileThreshold=1m")
 
 
@@ -28,7 +28,7 @@ class Commit(NamedTuple):
     id: str
     time: int
     subject: str
-    paths: list[str]  # as they were named then, without files that were only moved
+    paths: list[str]  # the paths as named in that commit, without pure renames
 
 
 class Edit(NamedTuple):
@@ -93,7 +93,7 @@ class History(Contents):
         options = ("--name-status", "-M100%", "--min-parents=1", "--max-parents=1", "--date-order")
         for header, fields in log.commits(repo, *options, self._head, "--", header="%H %ct %s"):
             commit, time, subject = header.split(" ", 2)
-            # A file that was edited as it moved is no exact rename, but it keeps its stem.
+            # An edited and moved file is not an exact rename, so match it by its file name's stem.
             paths, moved = renames.read(fields, file_stem)
             self.commits.append(Commit(commit, int(time), subject, paths))
             for old, new in moved.items():
@@ -113,7 +113,7 @@ class History(Contents):
         return [path for path in names if path in self.files]
 
     def versions(self, files: Iterable[tuple[str, str]]) -> dict[tuple[str, str], list[str]]:
-        """Return, for each commit and path as it was then, any text before and any text after."""
+        """Return the old and new text, where they exist, of each (commit, path in that commit)."""
         names_by_file = {}
         for commit, path in files:
             if "\n" not in path:  # Git is asked for one name on each line.

@@ -1,9 +1,9 @@
-"""Every change to a clone: written down first, and put right by the next command if cut short.
+"""The journal: a write-ahead log of changes to a clone, so that a killed command can be recovered.
 
 The journal is a stack of swaps (see `swap.py`) in the git directory, each in a numbered folder.
-The swap for a proof or a held test is always undone. A switch is a swap that is meant to stand.
-It holds git's index lock, prepares the next index, sets its refs, and then moves HEAD. That move
-decides it: a switch that was killed before it is undone, and one killed after it is finished.
+The swap for a proof or a held test is always undone. A switch is a swap that is meant to last.
+It takes git's index lock, prepares the next index, sets its refs, and then moves HEAD. Moving HEAD
+makes it final: recovery undoes a switch that was killed before that, and finishes one killed after.
 
 A switch adds these files to its swap's folder:
 
@@ -13,7 +13,7 @@ A switch adds these files to its swap's folder:
     ready         an empty file, made once the refs are set and only HEAD is left to move
     stands.json   `switch.json`, renamed once HEAD is seen to have moved
 
-The guarantee covers a killed process. Swapped files are not forced to disk, so a power cut is as
+The guarantee covers a killed process. Swapped files are not fsynced, so a power cut is as
 safe as it is for git itself.
 """
 
@@ -44,11 +44,11 @@ _NEXT_INDEX = "index"
 
 @dataclass
 class Switch(Record):
-    """Where a switch takes HEAD, and what else changes with it."""
+    """Where a switch takes HEAD, and which refs change with it."""
 
     commit: str
     ref: str | None  # None detaches HEAD
-    state: dict[str, Any]  # for the caller to store once the switch stands
+    state: dict[str, Any]  # passed to the `store` callback once the switch is final
     set_refs: dict[str, str] = field(default_factory=dict)  # set before HEAD moves
     drop_refs: list[str] = field(default_factory=list)  # deleted after HEAD moves
 
@@ -60,28 +60,28 @@ class Switch(Record):
 
 @dataclass
 class Arrangement:
-    """Changes to the working tree and, apart from those, to the index."""
+    """Changes to the working tree, and separate changes to the index."""
 
     changes: dict[str, trees.Change] = field(default_factory=dict)
-    exact: dict[str, int] = field(default_factory=dict)  # as `Swap.apply` takes it
+    exact: dict[str, int] = field(default_factory=dict)  # see `Swap.apply`
     staged: trees.Files = field(default_factory=dict)
     intended: list[str] = field(default_factory=list)  # as by `git add -N`
 
 
 class Journal:
-    """The swaps of one worktree. `store` is given the `state` of each switch that stands."""
+    """The swaps of one worktree. `store` is called with the `state` of each final switch."""
 
     def __init__(self, repo: Repo, store: Callable[[dict[str, Any]], None]) -> None:
         self.repo = repo
         self.store = store
         self.folder = repo.git_dir / "rolling" / "journal"
-        self.notices: list[str] = []  # what was done unasked, for the head of the reply
+        self.notices: list[str] = []  # messages about side effects, shown at the top of the reply
 
     @contextmanager
     def locked(self, first: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Lock the clone, call `first`, and recover from any command that was cut short.
+        """Lock the clone, call `first`, and recover from any command that was killed.
 
-        Every command does this, so two at once take turns, and none sees half of another's work.
+        Every command does this, so commands run one at a time and never see a half-finished change.
         """
         with locks.clone_lock(self.repo):
             first()
@@ -99,8 +99,8 @@ class Journal:
     ) -> None:
         """Swap files in until `unwind`, which the caller must call even if this fails.
 
-        Git's index stays locked until then, even after a kill, so no commit can take them in.
-        The options are those of `Swap.apply`.
+        Git's index stays locked until then, even after a kill, so that the swapped files cannot be
+        committed. The options are those of `Swap.apply`.
         """
         locks.take_index(self.repo)
         self._new_swap().apply(changes, over=over, in_history=in_history)
@@ -110,7 +110,10 @@ class Journal:
         return len(self._swaps())
 
     def unwind(self, depth: int = 0) -> None:
-        """End the swaps above `depth`, newest first. Only a switch that stands is not undone."""
+        """End the swaps above `depth`, newest first.
+
+        Each is undone, unless it is a final switch.
+        """
         for swap in reversed(self._swaps()[depth:]):
             if (swap.folder / _UNDECIDED).exists():
                 self._decide(swap)
@@ -123,7 +126,7 @@ class Journal:
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
-        """Keep other git commands off the index, from a last look at the tree through a switch."""
+        """Hold git's index lock, so that nothing changes between reading the tree and switching."""
         locks.take_index(self.repo)
         try:
             yield
@@ -167,7 +170,7 @@ class Journal:
     def rearrange(self, wanted: Arrangement, to: Switch) -> None:
         """Change the files and the index by a switch to where HEAD is already.
 
-        Call it inside `frozen`. HEAD does not move, so the switch stands once its refs are set.
+        Call it inside `frozen`. HEAD does not move, so the switch is final once its refs are set.
         """
         worktree.require_visible(self.repo, {*wanted.changes, *wanted.staged})
 
@@ -186,7 +189,7 @@ class Journal:
     ) -> None:
         """Take each step of a switch, and then end it just as recovery would after a kill.
 
-        `stage` is given the next index, to make its changes there.
+        `stage` is a callback that edits the next index.
         """
         repo = self.repo
         swap = self._new_swap()
@@ -196,7 +199,7 @@ class Journal:
             files.write(swap.folder / _UNDECIDED, json.dumps([to.dump(), origin, refs_before]))
             swap.apply(changes, over=False, in_history=False, exact=exact)
 
-            # The next index is made from this one, so that it keeps its marks and cached times.
+            # Start from a copy of the index, to keep its flags and cached stat data.
             trees.copy_index(repo, swap.folder / _INDEX_BEFORE)
             next_index = trees.copy_index(repo, swap.folder / _NEXT_INDEX)
             stage(next_index)
@@ -204,7 +207,8 @@ class Journal:
 
             for ref, value in to.set_refs.items():
                 self._set_ref(ref, value, expected=refs_before[ref])
-            # Until now the work was on no branch, so a HEAD moved by hand must decide nothing.
+            # Before this marker, the work is on no branch. So if we are killed earlier, recovery
+            # must undo the switch even if the user has moved HEAD to its target.
             (swap.folder / _READY).touch()
             if to.position != origin:
                 self._move_head(to)
@@ -212,7 +216,7 @@ class Journal:
             self.unwind()
 
     def _decide(self, swap: Swap) -> None:
-        """Mark a switch as standing if it has moved HEAD, and otherwise undo it."""
+        """Mark a switch as final if it has moved HEAD, and otherwise undo it."""
         repo = self.repo
         record = swap.folder / _UNDECIDED
         stored_switch, origin, refs_before = json.loads(record.read_text())
@@ -224,7 +228,8 @@ class Journal:
 
         # If the person has gone elsewhere since, the refs stay as they are.
         refs_to_undo = to.set_refs if position == origin else {}
-        # The files come first: they need no free space, and then no commit is their only copy.
+        # Restore the files before the refs. That needs no free disk space, and the refs may hold
+        # the only other copy of the work.
         swap.undo(our_commits=refs_to_undo.values())
         locks.release_index(repo)
         for ref, value in refs_to_undo.items():
@@ -233,14 +238,15 @@ class Journal:
         record.unlink()
 
     def _finish(self, swap: Swap) -> None:
-        """Do what is left of a switch that stands. Each step can be repeated after a kill."""
+        """Complete a final switch. Each step is safe to repeat after a kill."""
         record = swap.folder / _STANDS
         stored_switch = json.loads(record.read_text())[0]
         to = Switch.load(stored_switch)
         is_installed = self._install_index(swap.folder)
         locks.release_index(self.repo)
         swap.finish()
-        # With no state it is a rearrangement, whose refs may have the only copy of what was staged.
+        # A switch with no state comes from `rearrange`. If its index was not installed, keep its
+        # refs, which may hold the only copy of the staged changes.
         if is_installed or to.state:
             refs.put(self.repo, dict.fromkeys(to.drop_refs, None))
         if to.state:
@@ -264,7 +270,7 @@ class Journal:
             return False
         if index_before.read_bytes() == (self.repo.git_dir / "index").read_bytes():
             return False
-        # The bytes also differ when git has only refreshed its cached times.
+        # The bytes also differ when git has only refreshed its cached stat data.
         list_entries = ("ls-files", "--stage", "-z")
         entries_now = self.repo.raw(*list_entries)
         entries_before = self.repo.raw(*list_entries, env=trees.index_at(index_before))
@@ -282,7 +288,7 @@ class Journal:
         locks.change_ref(self.repo, "HEAD", *command)
 
     def _set_ref(self, ref: str, value: str | None, expected: str | None) -> None:
-        """Set a ref, provided that it still has the expected value. None stands for no ref."""
+        """Set a ref if it still has the expected value. None means that the ref does not exist."""
         change = (ref, value) if value else ("-d", ref)
         locks.change_ref(self.repo, ref, "update-ref", "-m", "rolling", *change, expected or "")
 

@@ -1,4 +1,4 @@
-"""Versions of files that must not be lost, and must not pass for the person's work either.
+"""Backs up file versions that must not be lost, but must not stay in the working tree.
 
 Each is copied to `rolling/kept/` in the git directory, and the caller names it in the reply.
 """
@@ -27,23 +27,23 @@ def name(file: Path) -> str:
 
 
 def keep(repo: Repo, file: Path) -> Path:
-    """Copy a file to where no snapshot sees it, and return the copy."""
+    """Copy a file to the backup folder, and return the copy's path."""
     copy = folder(repo) / name(file)
     disk.copy(file, copy)
     return copy
 
 
 def keep_entry(repo: Repo, path: str, entry: trees.Entry) -> Path:
-    """Keep a version that git has, as a checkout would write it, and return the copy."""
+    """Back up a blob, as a checkout would write it, and return the copy's path."""
     with trees.scratch(repo) as checkout:
         trees.export(repo, {path: entry}, checkout)
         return keep(repo, checkout / path)
 
 
 def restore(repo: Repo, files: trees.Files) -> list[str]:
-    """Put these versions in the working tree, and return the paths that were not so already.
+    """Write these versions to the working tree, and return the paths that changed.
 
-    A copy is kept of each file that this replaces or removes.
+    Each file that this replaces or removes is backed up.
     """
     differing = []
     with trees.scratch(repo) as checkout:

@@ -1,4 +1,4 @@
-"""What a clone turns out to lack, since nothing is ever downloaded for it."""
+"""Tracks the objects and LFS files that a clone is missing, since we never download any."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from pathlib import Path
 from rolling.errors import Refusal
 from rolling.text import listing
 
-# Git LFS makes its own requests, whatever git is allowed. With these settings it has no server and
-# no transfer program to ask, so it gives the objects that it has and a pointer file for any other.
+# Git LFS ignores git's protocol restrictions. These settings leave it no server or transfer
+# program, so it uses local objects and writes a pointer file for any that is missing.
 OFFLINE_LFS = (
     "lfs.url=file:///dev/null",
     "lfs.standalonetransferagent=",
@@ -34,13 +34,13 @@ class MissingObjects(Refusal):
         super().__init__(cause, f"`{fetch}` brings them.")
 
     def __str__(self) -> str:
-        """Leave out the advice, which a reply gives once however many commits were passed over."""
+        """Leave out the advice, so that a reply can give it once for many skipped commits."""
         return self.cause
 
 
 @dataclass
 class Lacking:
-    """What git has missed during one command."""
+    """The objects that git found missing during one toolkit command."""
 
     fetch: str = ""  # the command that completes a partial clone, once an object was missed
     lfs_files: set[str] = field(default_factory=set)
@@ -54,7 +54,8 @@ class Lacking:
     def notices(self, reply: str) -> list[str]:
         """Return a line for each fetch that would help, unless the reply has named it already."""
         lines = []
-        if self.fetch and "--no-filter" not in reply:  # Every form of that fetch has it.
+        # Every variant of the fetch command has this option.
+        if self.fetch and "--no-filter" not in reply:
             lines.append(
                 "This is a partial clone, so only part of its history could be read. "
                 f"`{self.fetch}` brings the rest."

@@ -1,8 +1,8 @@
-"""Our lock on a clone, and git's own lock files when they are ours.
+"""The toolkit's lock on a clone, and the git lock files that the toolkit causes.
 
-After a kill, one of git's lock files is removed only if it is known to be ours. Our lock on the
-index is a marked symlink, so the git directory must be on a file system that has symlinks. The
-locks on refs are git's to take, so they are noted beforehand.
+After a kill, we remove a git lock file only if we know that it is ours. Our `index.lock` is a
+symlink with a known target, so the git directory's file system must support symlinks. Git takes the
+locks on refs itself, so we list them in a file before running it.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from rolling.system import files, flock
 _CLONE_WAIT_SECONDS = 90
 _INDEX_TRIES = 20
 _INDEX_RETRY_SECONDS = 0.05
-_GIT_CALL_SECONDS = 2  # how soon after our note the git that we start has taken its locks
+_GIT_CALL_SECONDS = 2  # git is assumed to take its locks within this time of our listing them
 _OUR_LINK_TARGET = "held-by-rolling-start"
 
 
@@ -29,13 +29,13 @@ _OUR_LINK_TARGET = "held-by-rolling-start"
 def clone_lock(repo: Repo) -> Iterator[None]:
     """Let one command run at a time, across all of a clone's worktrees."""
     with flock.exclusive(repo.common_dir / "rolling" / "lock", _CLONE_WAIT_SECONDS) as descriptor:
-        # A git that outlives a killed command must still hold the lock.
+        # A git child process that outlives a killed toolkit must keep holding the lock.
         os.set_inheritable(descriptor, True)
         yield
 
 
 def take_index(repo: Repo) -> None:
-    """Take git's lock on the index. Ours is a symlink, so it is known as ours from its birth."""
+    """Create `index.lock` as a symlink, which takes the lock and marks it as ours atomically."""
     lock = repo.git_dir / "index.lock"
     for _ in range(_INDEX_TRIES):  # An editor's background `git status` holds it for a moment.
         with suppress(FileExistsError):
@@ -57,7 +57,7 @@ def release_index(repo: Repo) -> None:
 
 
 def change_ref(repo: Repo, ref: str, *command: str) -> None:
-    """Run a git command that changes `ref`, having noted the lock files that it may leave."""
+    """Run a git command that changes `ref`, first listing the lock files that it may leave."""
     possible_locks = [
         repo.git_dir / "HEAD.lock",
         repo.common_dir / f"{ref}.lock",
@@ -78,7 +78,7 @@ def change_ref(repo: Repo, ref: str, *command: str) -> None:
 
 
 def clear_ref_locks(repo: Repo) -> None:
-    """Remove the locks that a killed git left. One taken later than that call is someone else's."""
+    """Remove the ref locks that our killed git call left. A newer lock is someone else's."""
     note = _note(repo)
     if not note.exists():
         return

@@ -20,14 +20,14 @@ def commits(repo: Repo, *options: str, header: str = "%H") -> Iterator[tuple[str
     In a clone that lacks old trees, the history ends where those begin, as in a shallow one.
     """
     command = ("log", "-z", "--no-follow", "--no-relative", f"--format=%x00{header}", "--stdin")
-    buffered = {"GIT_FLUSH": "0"}  # Otherwise git wakes this process for each commit.
+    buffered = {"GIT_FLUSH": "0"}  # Otherwise git flushes its output after each commit.
     try:
         log = repo.git(*command, *options, env=buffered)
     except MissingObjects:
         limits = "".join(f"^{commit}\n" for commit in _unreadable(repo))
         try:
             log = repo.git(*command, *options, stdin=limits, env=buffered)
-        except MissingObjects:  # The options ask for the contents of files too.
+        except MissingObjects:  # Some of the options need file contents, which the clone lacks.
             return
     # Git prints the line break after a header even where `-w` then leaves nothing to follow it.
     for record in filter(None, re.split(r"\0\n?\0", f"\0{log}\0")):
@@ -55,11 +55,11 @@ def last_edits(repo: Repo, folder: str) -> dict[str, str]:
 
 
 def lines_changed(repo: Repo, since: Sequence[str], paths: set[str]) -> dict[str, Counter[str]]:
-    """Count the lines of each file that changed after each commit. Give the oldest commit last."""
+    """Count the lines changed in each file since each commit. `since` must be newest first."""
     pathspecs = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []
     options = ("--numstat", "--no-textconv", "-w", "--sparse", *_MAIN_LINE, "^" + since[-1])
     total: Counter[str] = Counter()
-    # A commit that the log never reaches, such as the oldest, keeps the running total itself.
+    # All entries share one running total, until the log reaches their commit and it is copied.
     changed_after = dict.fromkeys(since, total)
     for commit, rows in commits(repo, *options, "--", *pathspecs):
         if commit in changed_after:

@@ -1,14 +1,12 @@
-"""Uncommitted work, set aside under a ref and put back byte for byte.
+"""Parking: setting uncommitted work aside under a ref, and restoring it byte for byte.
 
-The ref is a commit shaped like a stash, so plain git can recover it. Git's filters and line ends
-may change what a commit holds, so a second ref holds each file's very bytes. The commit's message
-lists those, and nothing is stored anywhere else.
+The ref points at a commit shaped like a stash, so plain git can recover it. Git's filters and
+line-ending conversion can alter committed content, so a second ref holds each file's raw bytes. The
+commit message lists those files, and nothing is stored anywhere else.
 
-Every command puts back parked work that is at home, before and after its own work, so no way home
-has to.
-
-Parking and putting back are each a `Journal.rearrange`, so a kill leaves all of it or none. Home
-is the branch or the commit that the work was parked on.
+Home is the branch or commit that the work was parked on. Every toolkit command restores parked work
+if HEAD is at its home, both before and after doing its own job. Parking and restoring each use
+`Journal.rearrange`, so they are atomic even if the process is killed.
 """
 
 from __future__ import annotations
@@ -46,12 +44,12 @@ def _read_files(stored: dict[str, list[str] | None]) -> trees.Files:
 
 @dataclass
 class Parked(Record):
-    """One lot of parked work, as its commit's message describes it."""
+    """One set of parked work, as its commit message describes it."""
 
     id: str
     home: str  # a branch's full name, or else a commit
     worktree: str  # the name of its git directory
-    files: trees.Files = field(metadata={"read": _read_files})  # each file's very bytes
+    files: trees.Files = field(metadata={"read": _read_files})  # each file's raw bytes
     permissions: dict[str, int]
     intended: list[str]  # as by `git add -N`
 
@@ -77,8 +75,8 @@ def to_take(
 ) -> tuple[list[str], list[str]]:
     """Return the tracked files and the untracked files that `park` would take.
 
-    It takes each changed tracked file. It takes an untracked one that stands in such a file's
-    place, or that `goes_too` chooses and that does not look like a secret.
+    Every changed tracked file is taken. An untracked file is taken if it occupies such a file's
+    path, or if `goes_too` accepts it and it does not look like a secret.
     """
     tracked = worktree.in_the_way(repo, status)
     as_files_or_folders = {*tracked, *(path + "/" for path in tracked)}
@@ -149,10 +147,10 @@ def is_due(repo: Repo, parked: Parked) -> bool:
 
 
 def put_back_due(journal: Journal, told: Collection[str]) -> list[str]:
-    """Put back all the work that is due, and return the ids of any that could not be.
+    """Restore all parked work whose home we are at, and return the ids of any that failed.
 
-    Every command does this before and after its own work, so no way of going home has to. `told`
-    has the ids whose failure the person has heard of already.
+    Every command calls this before and after its own job, so the code that switches home need not.
+    `told` has the ids whose failure was already reported to the user.
     """
     stuck = []
     for parked in everything(journal.repo):
@@ -172,7 +170,7 @@ def put_back_due(journal: Journal, told: Collection[str]) -> list[str]:
 
 
 def _put_back(journal: Journal, parked: Parked) -> None:
-    """Put back all of the work or none. If it has to be merged, a ref keeps it as it was."""
+    """Restore all of the work or none. If a merge is needed, a ref keeps the original."""
     repo = journal.repo
     before_merge = _BEFORE_MERGE_REFS + parked.id
     worktree.require_settled(repo)
@@ -216,7 +214,7 @@ def _require_plain_changes(
 def _require_no_secrets(
     repo: Repo, status: worktree.TreeStatus, tracked: list[str], untracked: list[str]
 ) -> None:
-    """Refuse to give git a secret's bytes that the person has not staged themselves."""
+    """Refuse to store a secret file in git, unless the user has staged it."""
     edited = [path for path in tracked if path in status.edited]
     secrets = worktree.secrets_among(repo, untracked + edited)
     if secrets:
@@ -273,5 +271,5 @@ def _belongs_to_another_worktree(repo: Repo, parked: Parked) -> bool:
 
 
 def _marker(repo: Repo) -> Path:
-    """Return the file whose absence says that nothing is parked, which spares a call to git."""
+    """Return a marker file that exists when work may be parked. Checking it avoids running git."""
     return repo.common_dir / "rolling" / "parked"

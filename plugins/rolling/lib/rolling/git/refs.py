@@ -1,4 +1,4 @@
-"""Branches and other refs: who holds a commit, and where HEAD has been."""
+"""Branches and other refs: which ones contain a commit, and where HEAD has been."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ HEADS = "refs/heads/"
 _MOVE = re.compile(r"^HEAD@\{(\d+)\} checkout: moving from (\S+) to (\S+)$", re.M)
 _REBASE = r"\((start|finish|abort)\)|rebase"  # in the reflog, as in `pull (start): checkout main`
 _WORKTREE = r"(?m)^worktree (.+)\nHEAD (\w+)"
-_SAME_MOMENT = 2  # seconds within which an exact time may be that of a logged move
+_SAME_MOMENT = 2  # seconds by which an exact time may differ from its reflog entry
 
 
 class _Move(NamedTuple):
@@ -96,8 +96,9 @@ def switch_command(position: str) -> str:
 def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float]]:
     """Return the spans of time in which HEAD was certainly off a branch, newest first.
 
-    The reflog has whole seconds, so a span is narrowed to what is certain. Two moves have exact
-    times: the HEAD file times the newest, and `left_at` the first departure that is no older.
+    Reflog times are whole seconds, so each span is rounded inwards. Two switches have exact times.
+    The HEAD file's mtime dates the newest, and `left_at` dates the first switch away from the
+    branch at or after that time.
     """
     log = repo.ask("log", "-g", "-n1000", "--date=unix", "--format=%gd %gs", "HEAD", "--") or ""
     moves = [_Move(int(second), old, new) for second, old, new in _MOVE.findall(log)]
@@ -132,7 +133,7 @@ def _exact_time_of_newest_move(repo: Repo, log: str) -> float | None:
     newest_move = _MOVE.search(log)
     if not newest_move:
         return None
-    # A rebase writes the HEAD file too, and so does giving one up.
+    # A rebase writes the HEAD file too, and so does aborting one.
     logged_since = log[: newest_move.start()]
     if re.search(_REBASE, logged_since):
         return None

@@ -38,7 +38,7 @@ def addresses(repo: Repo) -> list[str]:
 
 
 def shared_address(repo: Repo) -> str | None:
-    """Return the address of the repository that everyone has, which in a fork is `upstream`."""
+    """Return the address of the project's main repository, which in a fork is `upstream`."""
     urls = [repo.ask("config", f"remote.{name}.url") or "" for name in ("upstream", "origin")]
     candidates = _addresses_of(urls) + addresses(repo)
     return candidates[0] if candidates else None

@@ -1,4 +1,4 @@
-"""Where files went: as git finds it, or else as their names suggest."""
+"""Finds renamed files, using git's rename detection and then similar names as a fallback."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from rolling.errors import Refusal
 from rolling.git import log
 from rolling.git.repo import Repo
 
-_TOO_COMMON = 50  # added files of one name, among which a guess would mean nothing
+_TOO_COMMON = 50  # with this many added files of one name, we do not guess among them
 
 
 def between(repo: Repo, old: str, new: str) -> dict[str, str]:
@@ -19,9 +19,10 @@ def between(repo: Repo, old: str, new: str) -> dict[str, str]:
 
 
 def read(fields: list[str], name: Callable[[str], str]) -> tuple[list[str], dict[str, str]]:
-    """Read `--name-status`, and return the paths that are no renames, and where files went.
+    """Parse `--name-status` output. Return the paths that were not renamed, and the renames.
 
-    A deleted file also went to an added one with the same `name`, in the most alike folder.
+    A deleted file also counts as renamed to an added file for which `name` gives the same result.
+    The one in the most similar folder is chosen.
     """
     statuses = {}
     moved = {}
@@ -62,16 +63,17 @@ def follow(path: str, files: Container[str], step: Callable[[str], str | None]) 
 
 
 class Gone:
-    """The files that history had and that are not among today's `files`."""
+    """Finds what became of files that are in history but not among today's `files`."""
 
     def __init__(self, repo: Repo, files: set[str]) -> None:
         self._repo = repo
         self._files = files
         self._moves: dict[str, dict[str, str]] = {}
-        self.deleted_by: dict[str, str] = {}  # a commit, or nothing if it is not committed yet
+        self.deleted_by: dict[str, str] = {}  # by path, the deleting commit, or "" if uncommitted
         if repo.commit_of("HEAD"):
             self.deleted_by = dict.fromkeys(set(repo.files()) - files, "")
-            # Not merges: beside all of a branch's edits, a moved file no longer looks like itself.
+            # Skip merges: their diffs include a whole branch's edits, which defeats rename
+            # detection.
             options = ("--no-merges", "--no-renames", "--date-order", "--diff-filter=D")
             for commit, paths in log.commits(repo, *options, "--name-only", "HEAD", "--"):
                 for path in set(paths) - files:
@@ -113,12 +115,12 @@ class Gone:
 
 
 def _compared(repo: Repo, *sides: str) -> dict[str, str]:
-    """Return where files went, by a git command that compares two sides."""
+    """Return the renames that a git diff command finds."""
     command = (*sides, "-r", "-z", "-l5000", "--name-status")
     try:
         fields = repo.fields(*command, "-M40%", "--")
     except Refusal:  # A partial clone lacks the contents, and only exact renames need none.
         fields = repo.fields(*command, "-M100%", "--")
-    # A file put into another language, as from .rst to .md, keeps its name and few of its lines.
+    # A file converted to another format, as from .rst to .md, keeps its stem but few of its lines.
     _, moved = read(fields, name=lambda path: splitext(path)[0])
     return moved

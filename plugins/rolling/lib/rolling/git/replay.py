@@ -1,7 +1,7 @@
-"""Carrying a person's edit from our stand-in for a file over to their own version of it.
+"""Reapplies to the user's file an edit that they made while our version was swapped in.
 
-An editor reloads a file that was swapped, and saves it with whatever is typed next. That save is
-neither the person's version nor ours, so only the typing is kept.
+An editor reloads a swapped file (the stand-in), and then saves it with whatever the user types
+next. The saved file mixes our version with their edit, so we keep only the edit.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ _MOST_LINES = 20_000  # difflib is slow beyond that
 
 
 def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
-    """Say whether a save keeps most of the stand-in, and is nearer to it than to the original."""
+    """Say whether `saved` looks like an edit of the stand-in, and not of the original."""
     in_save = _phrases(saved)
     in_stand_in = _phrases(stand_in)
     in_original = _phrases(original)
@@ -22,7 +22,7 @@ def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
 
 
 def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
-    """Edit the original as the stand-in was edited. Return None if it lacks the edited lines."""
+    """Apply the edit from `stand_in` to `saved` to the original. Return None if it does not fit."""
     saved_lines, our_lines, lines = (
         text.splitlines(keepends=True) for text in (saved, stand_in, original)
     )

@@ -37,7 +37,7 @@ _SETTINGS = (
     "maintenance.auto=false",
     *OFFLINE_LFS,
 )
-# These commands name their objects by id, so their answers cannot change and are remembered.
+# These commands name their objects by id, so their answers cannot change and are cached.
 _ID = "[0-9a-f]{40,64}"
 _BY_IDS = re.compile(
     rf"cat-file blob {_ID}(\^\{{tree\}})?"
@@ -66,7 +66,7 @@ class Repo:
     root: Path
     git_dir: Path
     common_dir: Path
-    # The map's folders. Edits there are never an exercise's work, and follow from branch to branch.
+    # The map's folders. Edits there are never part of an exercise, and stay in place on a switch.
     maps: tuple[str, ...] = field(default=(".rolling/",), compare=False)
     settings: tuple[str, ...] = field(default=_SETTINGS, compare=False)
     environment: dict[str, str] = field(default_factory=clean_environment, compare=False)
@@ -96,7 +96,7 @@ class Repo:
             ) from None
         root, git_dir, common_dir = ((here / line).resolve() for line in printed.split("\n"))
         repo = cls(root, git_dir, common_dir)
-        # Hooks that the configuration names run whatever `core.hooksPath` says.
+        # Hooks defined in git's configuration run regardless of `core.hooksPath`.
         hooks = repo.ask("config", "--name-only", "--get-regexp", r"^hook\..+\.event$") or ""
         repo.settings += tuple(
             f"{key.removesuffix('event')}enabled=false" for key in hooks.splitlines()
@@ -122,7 +122,7 @@ class Repo:
         return os.fsdecode(self.raw(*args, stdin=os.fsencode(stdin), env=env)).rstrip("\n")
 
     def ask(self, *args: str) -> str | None:
-        """Run git and return its answer, or None where it says no by failing."""
+        """Run git and return its output, or None if it exits with a failure."""
         try:
             return self.git(*args)
         except Killed:
@@ -190,7 +190,7 @@ class Repo:
         return tuple(int(number) for number in numbers[:3])
 
     def refetch_command(self, commit: str) -> str | None:
-        """Return the command that completes a commit's history, or None in a whole clone."""
+        """Return the command that completes a commit's history, or None in a full clone."""
         keys = self.ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$")
         if not keys:
             return None
@@ -250,7 +250,8 @@ class Repo:
     ) -> Iterator[subprocess.Popen[bytes]]:
         environment = {
             **self.environment,
-            "GIT_ALLOW_PROTOCOL": "",  # This allows none, and no configuration can overrule it.
+            # This allows no protocol, and no configuration can override it.
+            "GIT_ALLOW_PROTOCOL": "",
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_NO_LAZY_FETCH": "1",
             "GIT_OPTIONAL_LOCKS": "0",
@@ -263,7 +264,8 @@ class Repo:
         settings = []
         for setting in self.settings:
             settings += ["-c", setting]
-        # With a whole path, no `cwd` and no `close_fds`, Python 3.9 spawns it and does not fork.
+        # With an absolute path, no `cwd` and no `close_fds`, Python 3.9 uses the faster
+        # posix_spawn.
         process = subprocess.Popen(
             [git, "-C", self.root, *settings, *args],
             env=environment,

@@ -12,9 +12,9 @@ full disk stops a swap before it touches the tree. From there each step is a ren
 out, and the new one in. So undoing a swap needs no free space, and a link is set aside like any
 file and never written through.
 
-An undo removes only files that still hold what was put there. Whatever was saved since stays, and
-an edit to our version is replayed on the person's (see `replay.py`). Git's index stays locked until
-the undo, so that no commit can take in a swapped file.
+An undo removes only files that still have the content that we wrote. A file that the user saved
+since stays, and an edit to our version is replayed on theirs (see `replay.py`). Git's index stays
+locked until the undo, so that a swapped file cannot be committed.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ class _Plan(TypedDict):
     """What `plan.json` holds. An `Entry` comes back from JSON as a plain list."""
 
     placed: dict[str, str]  # the fingerprint of each file that is put in
-    in_history: bool  # whether a commit holds the entries in `old`
+    in_history: bool  # whether the entries in `old` are in a commit
     old: trees.Files  # the files that are set aside, with None for one that git does not know
     new: trees.Files  # the files that are put in; an earlier release did not store these
     position: str  # where HEAD was
@@ -73,8 +73,9 @@ class Swap:
         """Make the changes in the working tree, leaving submodules alone.
 
         `over` also sets aside files that `changes` does not know of, instead of refusing.
-        `in_history` says that a commit holds the old entries, so an undo need not keep them.
-        `exact` has the permissions of files that are to be their blob's bytes, with no filter.
+        `in_history` says that the old entries are in a commit, so an undo need not keep them.
+        `exact` maps paths to permission bits. Those files are written as raw blobs, without git's
+        filters.
         """
         changes = {path: change.without_submodules() for path, change in changes.items()}
         self._write_new_files(changes, exact or {})
@@ -105,9 +106,9 @@ class Swap:
             self._move_into_tree(self.new, path, mtimes)
 
     def undo(self, *, our_commits: Collection[str] = ()) -> None:
-        """Put back what was there. What has been written since stays in the tree.
+        """Restore the original files. Any file that was saved since the swap stays.
 
-        `our_commits` are those that we may have put under HEAD ourselves.
+        `our_commits` are the commits that the toolkit itself may have moved HEAD to.
         """
         plan_file = self.plan if self.plan.exists() else self.lifted
         if not plan_file.exists():
@@ -163,7 +164,8 @@ class Swap:
 
         unknown = [path for path in changes if path not in outgoing and self._is_file(path)]
         if unknown:
-            # Where case is ignored, a renamed file answers to two names, and must move only once.
+            # On a case-insensitive file system, two paths can be one file, which must move only
+            # once.
             inodes = {os.lstat(self.repo.root / path).st_ino for path in outgoing}
             for path in unknown:
                 if os.lstat(self.repo.root / path).st_ino not in inodes:
@@ -174,7 +176,7 @@ class Swap:
         """Return the paths that git has written or removed since, which an undo leaves alone.
 
         That happens when the person deletes our lock on the index and switches to somewhere else.
-        If they have committed on the same branch instead, they are told.
+        If they committed on the same branch instead, a notice warns them.
         """
         paths = {*plan["old"], *plan["placed"]}
         head = self.repo.commit_of("HEAD")
@@ -202,7 +204,7 @@ class Swap:
                 (self.repo.root / partial_copy).unlink()
 
     def _lift(self, plan: _Plan, theirs: set[str]) -> dict[str, float]:
-        """Take our files out of the tree, and return the modification times that they had.
+        """Remove our files from the working tree, and return their mtimes.
 
         `theirs` are the paths that git has taken over, which are left alone.
         """
@@ -246,7 +248,7 @@ class Swap:
                 why = "was edited while Rolling Start's version stood in for yours"
                 self._keep_beside(file, path, why)
                 return
-            # It is written in the journal, so that a kill leaves no half of it in the tree.
+            # Write it in the journal first, so that a kill cannot leave a partial file in the tree.
             files.write(edited_file, edited, set_aside.stat().st_mode)
             if file.read_bytes() == saved:
                 break  # Otherwise the editor has saved again meanwhile.
@@ -258,10 +260,10 @@ class Swap:
         )
 
     def _release(self, committed: Mapping[str, Entry | None]) -> None:
-        """Let go of the set-aside files that git can give back, and return the rest to the tree.
+        """Discard the set-aside files that git can restore, and return the rest to the tree.
 
-        Git must be seen to give back the same bytes, apart from line ends. A late save, or a clean
-        filter that drops content, leaves bytes that no commit holds.
+        A file is discarded only if a checkout gives the same bytes, apart from line endings. A late
+        save, or a clean filter that drops content, leaves bytes that are in no commit.
         """
         doubtful: trees.Files = {}
         for path in self._still_set_aside(committed):
@@ -289,9 +291,10 @@ class Swap:
         self.notices.append(f"{path} {why}. That version is kept as {name}.")
 
     def _move_into_tree(self, folder: Path, path: str, mtimes: Mapping[str, float]) -> None:
-        """Move a file in from `old` or `new`, dated a later second than the one that it replaces.
+        """Move a file in from `old` or `new`, with an mtime in a later second than the old file's.
 
-        Python's and others' caches go by size and whole seconds, and make and cargo by order.
+        Python's bytecode cache compares size and mtime in whole seconds. make and cargo rebuild
+        only for a newer mtime.
         """
         source = folder / path
         replaced_mtime = mtimes.get(path, os.lstat(source).st_mtime - 1)
@@ -300,10 +303,10 @@ class Swap:
         disk.move(source, self.repo.root / path)
 
     def _remove_empty_folders(self, paths: Iterable[str]) -> None:
-        """Remove the folders that these paths left empty, short of the current directory."""
+        """Remove the folders that these paths left empty, but never the current directory."""
         here = Path.cwd()
         for path in paths:
-            with suppress(OSError):  # The first folder that is not empty ends the climb.
+            with suppress(OSError):  # Stop at the first parent folder that is not empty.
                 for parent in reversed(folders_above(path)):
                     folder = self.repo.root / parent
                     if folder == here or self._is_folder_blocked(parent):

@@ -35,7 +35,7 @@ _MOST_NAMED = 500  # paths on one command line; past that, the whole tree is lis
 
 
 class Conflict(Exception):
-    """Two changes to one file do not go together."""
+    """Two changes to one file cannot be merged."""
 
 
 class Entry(NamedTuple):
@@ -164,7 +164,7 @@ def read(repo: Repo, entry: Entry | None) -> bytes:
 
 
 def text(repo: Repo, entry: Entry | None) -> str:
-    """Return a file's text for reading, with a stand-in for any byte that is not UTF-8."""
+    """Return a file's text for reading, with U+FFFD for any byte that is not UTF-8."""
     return read(repo, entry).decode(errors="replace")
 
 
@@ -190,7 +190,7 @@ def mode_of(file: Path) -> str:
 
 
 def merged(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
-    """Return `ours`, changed as `base` is to `theirs`, or None if that conflicts."""
+    """Merge the change from `base` to `theirs` into `ours`. Return None on a conflict."""
     with scratch(repo) as folder:
         texts = {folder / "ours": ours, folder / "base": base, folder / "theirs": theirs}
         for file, content in texts.items():
@@ -203,7 +203,7 @@ def merged(repo: Repo, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
 def three_way(
     repo: Repo, ours: Entry | None, base: Entry | None, theirs: Entry | None
 ) -> Entry | None:
-    """Return `ours`, changed as `base` is to `theirs`, or raise `Conflict`."""
+    """Merge the change from `base` to `theirs` into `ours`, or raise `Conflict`."""
     if ours == base:
         return theirs
     if theirs in (base, ours):
@@ -221,7 +221,7 @@ def three_way(
 
 
 def are_whole(repo: Repo, tree: str, files: Iterable[Entry | None]) -> bool:
-    """Say whether git has all of a tree, and these files."""
+    """Say whether git has every object of a tree, and the blobs of these files."""
     blobs = {entry.oid for entry in files if entry and not entry.is_submodule}
     return repo.ask("rev-list", "--objects", "--quiet", tree, *blobs, "^HEAD^{tree}") is not None
 
@@ -316,7 +316,7 @@ def intend(repo: Repo, index: Mapping[str, str], paths: list[str]) -> None:
 
 
 def as_on_disk(repo: Repo, path: str) -> Entry | None:
-    """Put a file's very bytes into git, with no filter and no change of line ends."""
+    """Store a file's raw bytes in git, with no filter or line-ending conversion."""
     file = repo.root / path
     if not disk.is_file(repo.root, path):
         return None

@@ -1,4 +1,4 @@
-"""Working out how parked work goes back on a home that may have changed meanwhile."""
+"""Plans how to restore parked work onto a home that may have changed since."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from rolling.text import listing
 def plan(
     repo: Repo, stash: str, files: trees.Files, permissions: Mapping[str, int], intended: list[str]
 ) -> tuple[Arrangement, bool]:
-    """Return what puts the work back, and whether it had to be merged with newer commits.
+    """Return the changes that restore the work, and whether it was merged with newer commits.
 
     The arguments are the ref and the fields of a `Parked`. Refuse if anything would be overwritten.
     """
@@ -52,7 +52,7 @@ class _Planner:
         self.is_merged = False
 
     def add(self, path: str, parked_file: Entry | None) -> None:
-        """Plan one file's return. Raise `Conflict` if it clashes with a change made since."""
+        """Plan how to restore one file. Raise `Conflict` if it clashes with a later change."""
         home_has_changed = self.in_old_head.get(path) != self.in_head.get(path)
         on_disk = trees.as_on_disk(self.repo, path)
         to_stage = self._merge_with_head(path, self.in_old_index.get(path))

@@ -42,7 +42,7 @@ class TreeStatus:
     submodules: list[str] = field(default_factory=list)
     untracked: list[str] = field(default_factory=list)  # a nested repository ends in a slash
     ignored: list[str] = field(default_factory=list)
-    index_is_head: bool = False  # true only if the whole tree was looked at
+    index_is_head: bool = False  # true only if the status covered the whole tree
 
     @property
     def uncommitted(self) -> list[str]:
@@ -50,7 +50,7 @@ class TreeStatus:
 
     @property
     def only_staged(self) -> list[str]:
-        """Return the paths changed again after `git add`, of which only the index has a version."""
+        """Return the paths edited again after `git add`. Their staged version is nowhere else."""
         return sorted(set(self.staged) & {*self.edited, *self.deleted, *self.untracked})
 
     @property
@@ -99,9 +99,9 @@ def _add_changed_path(tree_status: TreeStatus, details: str) -> None:
 
 
 def in_the_way(repo: Repo, tree_status: TreeStatus | None = None) -> list[str]:
-    """Return the uncommitted changes, less those that follow the person from branch to branch.
+    """Return the uncommitted changes that block a switch.
 
-    Those that follow are edits to the map, and unstaged edits to files that look like secrets.
+    Edits to the map and unstaged edits to secret files do not, since a switch leaves them in place.
     """
     tree_status = tree_status or status(repo, "-uno")
     unstaged_secrets = set(secrets_among(repo, tree_status.edited)).difference(tree_status.staged)
@@ -113,7 +113,7 @@ def in_the_way(repo: Repo, tree_status: TreeStatus | None = None) -> list[str]:
 
 
 def secrets_among(repo: Repo, paths: Iterable[str]) -> list[str]:
-    """Return the files that look like secrets. Only the person ever gives their bytes to git."""
+    """Return the files that look like secrets. The toolkit never stores those in git."""
     return [path for path in paths if is_secret_in(repo.root, path)]
 
 
@@ -130,7 +130,7 @@ def under_way(repo: Repo) -> str | None:
 
 
 def way_out(verb: str) -> str:
-    """Return the command that gives up an unfinished git command."""
+    """Return the command that aborts an unfinished git command."""
     if verb == "bisect":
         return "git bisect reset"
     return f"git {verb} --abort"
@@ -180,7 +180,7 @@ def untracked_files(repo: Repo) -> TreeStatus:
 
 
 def require_visible(repo: Repo, paths: Collection[str]) -> None:
-    """Refuse paths whose edits git has been told not to see, since a swap would lose those."""
+    """Refuse paths marked assume-unchanged or skip-worktree: a swap would lose their edits."""
     for line in repo.fields("ls-files", "-v", "-z"):
         tag, _, path = line.partition(" ")
         if tag not in _HIDING_MARKS or path not in paths:

@@ -17,9 +17,9 @@ _Stamp = tuple[int, int, int]  # a file's inode, size and modification time
 
 
 class Writes:
-    """Watches a working tree for writes, from the moment that it is made.
+    """Watches a working tree for writes, from the moment that this object is created.
 
-    Git finds the files whose times are not the index's, so only those few are looked at here.
+    Git lists the files whose stat data differs from the index, so only those few are checked here.
     """
 
     def __init__(self, repo: Repo, folder: Path, also: Iterable[str]) -> None:
@@ -36,7 +36,7 @@ class Writes:
         self.accept([*self.unlike_head, *also])
 
     def accept(self, paths: Iterable[str]) -> None:
-        """Count no write to these paths that has been made so far."""
+        """Ignore the writes made to these paths so far."""
         for path in paths:
             self._stamps[path] = self._stamp(path)
 
@@ -51,7 +51,7 @@ class Writes:
         return written
 
     def digest(self) -> str:
-        """Return a name for the tree as it stands, putting none of the person's files into git."""
+        """Return a digest of the working tree, without storing any of its files in git."""
         return hashlib.sha1(ascii([self.commit, self._stamps]).encode()).hexdigest()
 
     def _read_head(self) -> str | None:
@@ -102,7 +102,7 @@ def content_id(repo: Repo, path: str, length: int = disk.SHA1_LENGTH) -> str | N
 
 
 def unlike_tree(repo: Repo, tree: str, paths: Collection[str]) -> set[str]:
-    """Return those of the paths that do not hold what the tree has."""
+    """Return the paths whose content on disk differs from `tree`."""
     entries = trees.entries(repo, tree, paths)
     unlike = set()
     doubtful = []

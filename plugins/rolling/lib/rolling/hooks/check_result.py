@@ -8,9 +8,9 @@ from rolling.shell.exit_status import must_have_succeeded
 from rolling.shell.invocation import ShellCommand
 
 _RUNNERS = ("pytest", "unittest", "tox", "nox", "vitest", "jest", "mocha", "rspec", "phpunit")
-# These programs do many things, and their first operand says which.
+# These programs have subcommands, so their first operand is part of what identifies them.
 _HAVE_VERBS = ("make", "just", "go", "cargo", "git", "docker", "turbo", "manage.py", "artisan")
-# With one of these options, a runner succeeds without running the tests, or however they end.
+# With one of these options, a runner exits with 0 without running tests, or even if they fail.
 _NO_VERDICT_OPTION = r"""(?x)
     --(co|collect-only|list|list-?[tT]ests|no-run|fixtures|ignore-errors|exit-zero|fail-never)
   | -list(=.*)?                                               # go test
@@ -33,7 +33,7 @@ _TAIL_LENGTH = 100_000  # Only this many characters are read, from the end of ea
 def ran_checks(event: Event) -> bool:
     """Say whether the call ran something like the exercise's checks.
 
-    This is generous, since it is unfair to tell a learner wrongly that the checks never ran.
+    This errs towards yes, so that a learner is never wrongly told that the checks did not run.
     """
     known = []
     for check in event.exercise.checks:
@@ -79,7 +79,7 @@ def passed(event: Event) -> "bool | None":
 
 
 def _final_steps(checks: list[str]) -> list[ShellCommand]:
-    """Return the last step of each check. The steps before it only prepare."""
+    """Return the last step of each check. The steps before it are only setup."""
     final_steps = []
     for check in checks:
         check_steps = steps(check)

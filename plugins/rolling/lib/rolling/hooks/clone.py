@@ -31,7 +31,7 @@ class Clone:
         try:
             self.folder = places.worktree_dir(self.git_dir, self.common_dir)
         except Refusal as refusal:
-            # Nothing can be read or stored under this path, and rules that need no state go on.
+            # Every read or write under this path fails, but rules that need no state still run.
             self.folder = os.devnull + "/worktrees/main"
             self.fault = refusal.cause
         self.state = os.path.dirname(os.path.dirname(self.folder))
@@ -67,7 +67,7 @@ class Clone:
         return None
 
     def real(self, path: str) -> str:
-        """Follow a path's links, and spell it as on disk where the disk ignores case.
+        """Resolve symlinks, and use the on-disk letter case on a case-insensitive file system.
 
         A path in the worktree begins with `root`, however that part of it was spelt.
         """
@@ -104,7 +104,7 @@ class Clone:
             try:  # noqa: SIM105
                 files.write(path, dumps({"stamp": stamp, "value": value}))
             except OSError:
-                pass  # On a full disk the guards are slower, and still on.
+                pass  # With a full disk nothing is cached, but the guards still work.
         return value
 
     def files(self, fresh: bool = False) -> str:

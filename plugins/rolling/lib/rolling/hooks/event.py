@@ -1,7 +1,7 @@
 """One call from Claude Code, with the state that the rules read.
 
-An exercise is in force while its lesson is not paused and the worktree is on its branch. Its mode
-is "write" if the learner writes the change, and "direct" if they direct a coding agent. That agent
+An exercise is active while its lesson is not paused and the worktree is on its branch. Its mode is
+"write" if the learner writes the change, and "direct" if they direct a coding agent. That agent
 works in a coding session, which is any session but the tutor's, and is guarded and logged.
 """
 
@@ -38,9 +38,10 @@ class Event:
         self.shell: str = self.input.get("command", "") if self.tool in _SHELL_TOOLS else ""
         self._commands: list[ShellCommand] | None = None
 
-        # Notes are what rules remember about this session from one event to the next.
+        # Notes are per-session data that rules keep from one event to the next.
         self.notes: Data = read_json(self.notes_file(self.session), {})
-        # Faults are reasons why guards may be off, and questions go into one permission prompt.
+        # `faults` lists why guards may not be working. `questions` are joined into one permission
+        # prompt.
         self.faults: list[str] = [fault for fault in (clone.fault, map_facts.get("fault")) if fault]
         self.questions: list[str] = []
         self.rule_failed = False
@@ -54,7 +55,7 @@ class Event:
         if self.lesson_elsewhere and self._began_from(self.lesson_elsewhere.exercise):
             self.lesson = self.lesson_elsewhere
             exercise = self.lesson.exercise
-        # The mode is empty if no exercise is in force.
+        # The mode is empty if no exercise is active.
         self.mode = exercise.mode if exercise and not self.off_branch else ""
 
         self.is_tutor = clone.tutor() == self.session
@@ -62,7 +63,7 @@ class Event:
         self.is_coding_session = (
             self.mode == "direct" and not self.is_tutor
         )  # It is a coding session.
-        # The drafter is the tutor's subagent, which prepares an exercise out of sight.
+        # The drafter is the tutor's subagent. It writes an exercise without the learner seeing it.
         is_drafting = self.is_tutor and bool(self.mode) and self.exercise.drafting
         self.is_drafter = is_drafting and payload.get("agent_type") == "rolling:drafter"
 
@@ -100,7 +101,7 @@ class Event:
 
     @property
     def exercise(self) -> ExerciseState:
-        """The lesson's exercise. There is one whenever there is a `mode`, or `off_branch` holds."""
+        """The lesson's exercise. It exists whenever `mode` is set or `off_branch` is true."""
         assert self.lesson and self.lesson.exercise
         return self.lesson.exercise
 
@@ -131,7 +132,7 @@ class Event:
         return self._commands
 
     def calls(self, *verbs: str, program: str = "rolling") -> list[list[str]]:
-        """Return the words of each call of the program with one of these verbs."""
+        """Return the arguments of each call of `program` that has one of these verbs."""
         return [
             command.words
             for command in self.commands()
@@ -153,7 +154,7 @@ class Event:
         self.questions += [_escape_unprintable(line) for line in lines]
 
     def may_allow(self) -> bool:
-        """Say whether the call may be let through unasked: no rule has asked, and none failed."""
+        """Say whether the call may skip the permission prompt: no rule has asked or failed."""
         return not self.questions and not self.rule_failed
 
     def output(self, **fields: str) -> Data:

@@ -1,4 +1,4 @@
-"""JSON through the standard library's C core, since importing `json` costs half a Python start."""
+"""JSON through the C module `_json`, since importing `json` adds half to Python's start-up time."""
 
 import _json
 

@@ -23,7 +23,7 @@ _UNKNOWN = ""  # This stands for a path that the script works out as it runs.
 def written(script: str, arguments: list[str]) -> "list[str] | None":
     """Return the paths that a script may write, or None if it writes nothing.
 
-    A write that does not name its file on the spot may be to any path that the script mentions.
+    If a write's path is not a string literal, every path that the script mentions counts.
     """
     script = script.replace('"', "'")
     targets = _targets(script)
@@ -36,7 +36,7 @@ def written(script: str, arguments: list[str]) -> "list[str] | None":
 
 
 def _targets(script: str) -> list[str]:
-    """Return the path of each write in the script, or `_UNKNOWN` where it is no plain string."""
+    """Return the path of each write in the script, or `_UNKNOWN` if it is not a string literal."""
     targets = []
     for call in (*_NODE_WRITES, *_NODE_DELETES, *_OTHER_CHANGES):
         targets += [_leading_string(after) for after in script.split(call)[1:]]
@@ -73,7 +73,7 @@ def _call_arguments(text: str) -> str:
 
 
 def _leading_string(text: str) -> str:
-    """Return the string that `text` starts with, if that is a whole argument and is no mode."""
+    """Return the leading string literal, if it is a whole argument and not a file mode."""
     before, _, rest = text.lstrip().partition("'")
     string, _, after = rest.partition("'")
     if before or string in _WRITE_MODES or not after.startswith((",", ")")):

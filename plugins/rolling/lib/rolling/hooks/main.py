@@ -1,8 +1,8 @@
 """Reads an event from Claude Code, asks its rules in turn, and prints the first answer.
 
 Hooks have no time to run git or to read the map. Commands write down what hooks need of the open
-lesson (`learner/hook_state.py`), and hooks keep their own cache of the map (`map_facts.py`).
-Claude Code gives a plugin's SessionEnd hook 1.5 seconds, whatever it asks for.
+lesson (`learner/hook_state.py`), and hooks keep their own cache of the map (`map_facts.py`). Claude
+Code gives a plugin's SessionEnd hook 1.5 seconds, whatever timeout it declares.
 """
 
 import os
@@ -105,7 +105,7 @@ def _clones(payload: Data) -> list[Clone]:
 
 
 def _event(payload: Data, clones: list[Clone]) -> "Event | None":
-    """Return the event in the first worktree that has a map or a lesson, if any has."""
+    """Build the `Event` for the first worktree that has a map or a lesson, if there is one."""
     if payload["hook_event_name"] == "UserPromptExpansion":  # The person typed a skill.
         if clones:
             _wait_for_map_plugins(clones[0])
@@ -122,7 +122,7 @@ def _event(payload: Data, clones: list[Clone]) -> "Event | None":
 
 
 def _wait_for_map_plugins(clone: Clone) -> None:
-    """Give time to a map plugin that was just installed, which registers on this same event."""
+    """Wait for a newly installed map plugin, whose own hook registers it on this same event."""
     if not map_facts(clone) and "" in plugin_roots():
         import time
 
@@ -130,7 +130,7 @@ def _wait_for_map_plugins(clone: Clone) -> None:
 
 
 def _in_order_of_preference(clones: list[Clone], session: str) -> list[Clone]:
-    """Order a session's two worktrees, so that a tutor keeps its own when it changes folder."""
+    """Order a session's two worktrees, so that the tutor keeps its lesson after a `cd`."""
     first, second = sorted(clones, key=lambda clone: clone.tutor() != session)
     if first.state == second.state:
         # They are worktrees of one clone, and each has its own branch, with a map or without.
@@ -155,7 +155,7 @@ def _run_rules(event: Event) -> Data:
         answer = _run_rule(rule, event)
         if answer:
             return answer
-    # One prompt carries every question, since a yes answers them all.
+    # All questions go in one prompt, since one approval lets the call run.
     return event.decide("ask", "\n".join(event.questions)) if event.questions else {}
 
 
@@ -179,7 +179,8 @@ def _warning(event: Event) -> Data:
         event.note(warned=True)
     except OSError:
         if event.name not in ("SessionStart", "UserPromptExpansion"):
-            return {}  # With nowhere to remember the warning, give it only at these rare events.
+            # We cannot record that the warning was shown, so show it only on rare events.
+            return {}
     cause = event.faults[0].rstrip(".")
     return {
         "systemMessage": f"Rolling Start: some or all of the guards are off: {cause}. "

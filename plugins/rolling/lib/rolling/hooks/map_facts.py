@@ -1,4 +1,4 @@
-"""What hooks need of a clone's map, which is read only when it has changed."""
+"""Caches the facts that hooks need from a clone's map, and rereads the map only when it changes."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Works out what a tool call would look at, by the usual routes.
+"""Works out which files and revisions a tool call would read, for common tools and programs.
 
 A glob that starts with `!` leaves files out of a search.
 """
@@ -18,7 +18,7 @@ _SEARCH_PROGRAMS = {
     "fd": "-e -t -E --extension --type --exclude",
 }
 _RECURSIVE = {"-r", "-R", "--recursive", "--dereference-recursive"}
-_NEVER_OPEN_FILES = {"wc", "ls", "echo", "rm"}  # At least, they show nothing of the text.
+_NEVER_OPEN_FILES = {"wc", "ls", "echo", "rm"}  # At least, they never print a file's contents.
 _NAMES_ONLY = "!*"  # This is the glob of a search that shows no file's text.
 
 _GIT_LOGS = ("log", "whatchanged", "shortlog", "rev-list", "cherry", "show-branch")
@@ -103,7 +103,7 @@ class Reads:
 
         pathspecs = [word for word in operands if word in files or _is_pathspec_pattern(word)]
         pathspecs += arguments.after_dashes
-        # The commit that starts an exercise can hold the whole map, if that is newer than the fix.
+        # An exercise's first commit adds the whole map, if the map is newer than the fix.
         if _prints_patches(verb, arguments.flags, operands):
             self._add_pathspecs(pathspecs, folder, default_root=self._root)
         elif verb in ("grep", "ls-files"):
@@ -113,7 +113,7 @@ class Reads:
         names_an_earlier_head = word == "-" or "@{-" in word or "HEAD@{" in word
         if names_an_earlier_head:
             self.any_revision = True
-        # A bare name may be a branch's even if a file has it too.
+        # A name with no slash may be a branch, even if a file has the same name.
         if not is_file or "/" not in word:
             self.revisions += _base_revisions(word)
         _revision, colon, path = word.partition(":")
@@ -194,7 +194,7 @@ def _is_pathspec_pattern(word: str) -> bool:
 
 
 def _base_revisions(revision: str) -> list[str]:
-    """Return the names that a revision counts from: `a~2..b@{1}:path` gives `a` and `b`."""
+    """Return the base names in a revision: `a~2..b@{1}:path` gives `a` and `b`."""
     without_path = revision.partition(":")[0]
     names = []
     for end in without_path.replace("...", "..").split(".."):
@@ -214,6 +214,6 @@ def _prints_patches(verb: str, flags: set[str], operands: list[str]) -> bool:
     if verb == "show":
         return not any(":" in word[1:] for word in operands)  # `REVISION:path` is one file.
     if verb == "diff":
-        # Only a parent, or a revision in a variable, reaches back over a commit.
+        # Such a diff can span a commit only if it names a parent or uses a variable.
         return any("~" in word or "^" in word or "$" in word for word in operands)
     return bool(flags & _PATCH)

@@ -1,4 +1,4 @@
-"""Puts a worktree right after a command was killed, without waiting for the next command.
+"""Recovers a worktree after a command was killed, without waiting for the next command.
 
 Until then the person's work may be out of the tree, and git's index may be locked.
 """
@@ -55,7 +55,7 @@ def _recover(root: str, common_dir: str) -> list[str]:
         try:
             stack.enter_context(flock.exclusive(Path(common_dir, "rolling", "lock"), patience=0))
         except (Refusal, OSError):
-            return []  # the command is still running, or this is not ours to write
+            return []  # the command is still running, or we lack permission to write here
 
         from rolling.git.repo import Repo
         from rolling.tutor.workspace import Workspace
@@ -66,7 +66,7 @@ def _recover(root: str, common_dir: str) -> list[str]:
             notices = workspace.journal.notices
             with workspace.locked():
                 pass
-        except Exception as error:  # a hook that fails would tell nobody
+        except Exception as error:  # an uncaught error in a hook would not be shown to the user
             notices.append(
                 f"An interrupted command may have left files out of place in {root}. {error} "
                 "`rolling status` there tries again to put them right."

@@ -1,4 +1,4 @@
-"""Works out the paths that shell commands would change, by the usual routes.
+"""Works out which paths shell commands would change, for common programs.
 
 A folder stands for anything inside it.
 """
@@ -66,7 +66,7 @@ def targets(commands: list[ShellCommand], clone: Clone) -> list[str]:
 def _target_words(
     command: ShellCommand, previous: "ShellCommand | None", clone: Clone
 ) -> list[str]:
-    """Return the words for what a command changes, with any names that `previous` hands it."""
+    """Return the arguments that a command changes, including file names piped from `previous`."""
     if command.name == "find":  # What it runs with `-exec` is the next command in the list.
         return _listed_files(command, clone) if "-delete" in command.words else []
     if command.is_dry_run() or _CHECK_ONLY_OPTIONS.intersection(command.words):
@@ -89,7 +89,7 @@ def _is_handed_names(command: ShellCommand, previous: ShellCommand) -> bool:
 
 
 def _changed(command: ShellCommand) -> "list[str] | None":
-    """Return the words that name what a command changes, or None if it is not known to write."""
+    """Return the arguments naming what a command changes, or None if it is not known to write."""
     name = command.name
     if name in _CHANGE_EVERY_OPERAND:
         return command.arguments(_CHANGE_EVERY_OPERAND[name]).positional
@@ -146,7 +146,7 @@ def _task_name(command: ShellCommand) -> str:
     """Return the verb, make target or package script that a command runs, or "" if none."""
     if command.name in _FORMAT_BY_VERB:
         return command.verb()
-    # A bare `fmt` is no package's script, but the program that wraps text.
+    # A bare `fmt` is the Unix program that wraps text, and not a package script.
     return command.name if command.may_be_package_script() else ""
 
 
@@ -265,7 +265,7 @@ def _changed_by_git(command: ShellCommand) -> "list[str] | None":
 
 
 def _git_leaves_source_alone(verb: str, arguments: Arguments) -> bool:
-    """Say whether a verb that could change the tree is told not to, or to clean ignored files."""
+    """Say whether a git verb's options stop it from changing files, other than ignored ones."""
     flags = arguments.flags
     if flags & {"--cached", "--staged", "-S"} and not flags & {"--worktree", "-W"}:
         return True

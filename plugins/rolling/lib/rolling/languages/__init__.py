@@ -26,7 +26,7 @@ from rolling.languages.protocols import Kind as Kind
 from rolling.languages.protocols import Language, Runner, Toolchain
 from rolling.text import joined
 
-# The first that has a file's suffix gets the file.
+# A file belongs to the first language that lists its suffix.
 LANGUAGES: tuple[Language, ...] = (
     python.Python(),
     javascript.JavaScript(),
@@ -106,12 +106,12 @@ def of(path: str) -> Language:
 
 
 def is_code(path: str) -> bool:
-    """Say whether a file is in a programming language, even one that has no file here."""
+    """Say whether a file is in a programming language, even one with no module in this package."""
     return path.endswith(SUFFIXES)
 
 
 def source_of(path: str, text: str, tests: Sequence[str]) -> str:
-    """Return the lines of these tests, or nothing where they cannot be picked out."""
+    """Return the source lines of these tests, or "" if they cannot be located."""
     without_tests = of(path).without(path, text, tests)
     if without_tests == text:
         return ""

@@ -1,4 +1,4 @@
-"""Finding a function's body, and taking it out along with what only it used."""
+"""Finds a function's body, and removes it along with helpers and imports that only it used."""
 
 from __future__ import annotations
 
@@ -87,9 +87,9 @@ def without_helpers(
     syntax: Syntax,
     helpers: Callable[[str, set[str]], Iterable[Definition]],
 ) -> str:
-    """Return `after`, less the helpers that were used in `before` and are not now.
+    """Return `after` without the helpers that were used in `before` and are now unused.
 
-    `helpers` is given a text and some names, and finds the helpers among those.
+    `helpers` is a callback. It takes a text and some names, and returns the helpers among them.
     """
     old_counts = Counter(IDENTIFIER.findall(source.uncommented(before, syntax)))
     for _ in range(DEEPEST):  # cutting one helper may leave another unused
@@ -108,7 +108,7 @@ def without_helpers(
 
 
 def cut_with_helpers(text: str, spans: Iterable[Span], syntax: Syntax, helper_start: str) -> str:
-    """Return the text without the spans, or the helpers that only they used.
+    """Return the text without the spans, and without helpers that only those spans used.
 
     This is for a language that `source.braced_definitions` reads. `helper_start` is a pattern for
     the start of a function that no other file can use.
@@ -186,5 +186,5 @@ def _without_item(item_list: str, item: str) -> str:
 
 
 def _line_comment(syntax: Syntax) -> str:
-    """Return a pattern for the start of a line comment. `//!` and `#!` are about the whole file."""
+    """Return a pattern for the start of a line comment. It excludes `//!` and `#!`."""
     return "//(?!!)" if "//" in syntax.comments else "#(?!!)"

@@ -29,7 +29,7 @@ _SETS_UP_TESTS = re.compile(
 # `option(BUILD_TESTS "Build the tests" OFF)`, or the same with no default.
 _OPTION_THAT_IS_OFF = re.compile(r'(?i)option\s*\((\w+)\s+"[^"]*"\s*(?:OFF)?\)')
 _SLOW_TESTS = re.compile("FUZZ|VALGRIND|BENCH")
-_BUILD_FOLDER = "build-rolling"  # the person may keep a configuration of their own in `build`
+_BUILD_FOLDER = "build-rolling"  # not `build`, where the user may have a configuration
 
 
 class C(Language):
@@ -101,7 +101,7 @@ class C(Language):
             names.add(name)
             google_cases.update(_GOOGLE_ID.findall(name))
 
-        # Once nothing runs a Unity case, it goes as any unused function does.
+        # Once its RUN_TEST call is removed, a Unity case is removed like any unused function.
         unity_calls = re.finditer(rf"{UNITY_CALL}[^;]*;", source.blanked(text, self.syntax))
         spans = [call.span() for call in unity_calls if call[1] in names]
         for definition in self.definitions(text):
@@ -119,7 +119,7 @@ class C(Language):
         for option in _test_options(cmake_text):
             configure += f" -D{option}=ON"
 
-        # Tests run offline, so a build that downloads its dependencies does that in an install.
+        # Tests run offline, so a build that downloads dependencies needs a separate install step.
         if re.search(r"FetchContent|CPMAddPackage", cmake_text):
             hide = f"mkdir -p {_BUILD_FOLDER} && echo '*' >{_BUILD_FOLDER}/.gitignore"
             fetch = f"{hide} && {configure} -DFETCHCONTENT_FULLY_DISCONNECTED=OFF"

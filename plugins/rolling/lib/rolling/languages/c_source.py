@@ -18,7 +18,7 @@ _FUNCTION_HEADING = (
 
 SYNTAX = Syntax(
     comments=SLASH_COMMENTS,
-    # A quote after a digit opens nothing, since C++ allows numbers such as 1'000.
+    # A quote after a digit does not start a literal, since C++ allows numbers such as 1'000.
     strings=rf'R"\((?s:.*?)\)"|(?<!\d)(?:{QUOTED})',
     heading=f"{_TYPE_HEADING}|{_FUNCTION_HEADING}",
     names=re.compile(rf"{OPERATOR}|{WORD}").findall,

@@ -38,12 +38,12 @@ class Cargo(Runner):
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         if any(" " in test for test in tests):
-            return words  # that is a doctest, which no filter picks out
+            return words  # no filter can select a doctest
         if "--" not in launch.words and "--" not in words:
             words = (*words, "--")
         while _ends_with_module_filter(words):
             words = words[:-1]
-        # An id may begin with its target. A filter matches any part of a name, so that is dropped.
+        # A filter matches any part of a test's name, so drop the target from the start of each id.
         filters = dict.fromkeys(test.split("::", 1)[-1] for test in tests)
         return (*words, *filters)
 
@@ -72,10 +72,10 @@ def _ends_with_module_filter(words: Words) -> bool:
 
 
 def _flags_and_prefix(launch: Launch, path: str) -> tuple[Words, str]:
-    """Return the flags that run a file's tests, and how the tests' names begin if that is known.
+    """Return the flags that run a file's tests, and the prefix of their names if it is known.
 
-    The flags never add a target that the command leaves out. They leave out the doctests, which
-    are a part of the solution's text.
+    The flags never add a target that the command leaves out. They exclude doctests, since those are
+    part of the solution's text.
     """
     if any(_CHOOSES_TESTS.fullmatch(word) for word in launch.words):
         return (), ""
@@ -98,5 +98,5 @@ def _flags_and_prefix(launch: Launch, path: str) -> tuple[Words, str]:
         flags.append("--tests")
     if (folder / path).exists():
         return tuple(flags), ""
-    # Only another tree has the file, so there is nothing to go by but its path.
+    # The file is not in the working tree, so guess from its path.
     return tuple(flags), cargo_targets.usual_prefix(path)

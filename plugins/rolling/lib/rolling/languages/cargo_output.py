@@ -24,7 +24,7 @@ _COMPILER_ERROR = re.compile(r"(?m)^error(?!: could not comp|: abort)\b.*(?:\n.+
 
 
 class _Results(NamedTuple):
-    """What came of one target's tests, by their names within it."""
+    """The results of one target's tests, by their names within the target."""
 
     passed: list[str]
     skipped: list[str]
@@ -34,7 +34,8 @@ class _Results(NamedTuple):
 
 def read(run: Run, output: str) -> None:
     """Record in `run` the result of each test, and any errors of the compiler."""
-    # A test may print a count too, so one needs its heading, unless cargo was too quiet for any.
+    # A test may print text like a test count, so require a target heading unless cargo printed
+    # none.
     heading = _TARGET_HEADING
     if not re.search(heading, output, re.M):
         heading += "?"
@@ -78,7 +79,7 @@ def _finished_results(run: Run, text: str, pass_count: int, fail_count: int) -> 
     for pattern in (_RESULT_LINE, _RESULT_ANYWHERE):
         statuses = pattern.findall(progress)
         skipped = _names_with("ignored", statuses)
-        # What a test prints may stand in place of its `ok`, so every other test counts as passed.
+        # A test's own output can displace its `ok`, so every test not otherwise listed has passed.
         names = dict.fromkeys(name for name, _ in statuses)
         passed = [name for name in names if name not in failed and name not in skipped]
         if len(passed) == pass_count:

@@ -27,7 +27,7 @@ class CargoTarget(NamedTuple):
     """A library, a program or an integration test, which cargo compiles as one crate."""
 
     flags: tuple[str, ...]  # the flags that make `cargo test` run it alone
-    root: str  # its first file, from the package's folder
+    root: str  # its crate root file, relative to the package's folder
     tested: bool = True  # whether a plain `cargo test` runs it
 
 
@@ -35,7 +35,7 @@ def package_of(folder: Path, path: str) -> str:
     """Return the folder of the package that has a file. Both are relative to `folder`."""
     usual = re.match(r"(.*?)/(?:src|tests)/", path)
     if usual and not (folder / usual[1]).exists():
-        return usual[1]  # only another tree has it
+        return usual[1]  # the file is not in the working tree, so guess
     while path:
         path = posixpath.dirname(path)
         if "[package]" in read_project_file(folder, join_path(path, "Cargo.toml")):
@@ -44,7 +44,7 @@ def package_of(folder: Path, path: str) -> str:
 
 
 def usual_prefix(path: str) -> str:
-    """Return how the names of a file's tests usually begin: `cart::` for `src/cart.rs`."""
+    """Return the usual prefix of a file's test names: `cart::` for `src/cart.rs`."""
     match = _USUAL_PATH.fullmatch(path)
     if not match or match["folder"] == "tests":
         return ""

@@ -11,7 +11,7 @@ from rolling.languages.kinds import FileKinds
 
 
 class Codebase(Repo):
-    """Whatever has to tell tests from source takes one of these in place of a bare `Repo`."""
+    """A `Repo` that can also tell test files from source files."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class Codebase(Repo):
 
 
 class CodeHistory(History):
-    """The commits of a codebase, whose files are told apart as today's are."""
+    """The commits of a codebase, with their files classified by today's rules."""
 
     def __init__(self, repo: Codebase, head: str | None = None) -> None:
         super().__init__(repo, head)

@@ -106,7 +106,7 @@ def _name_patterns(launch: Launch, path: str, text: str) -> list[str]:
 
     if re.search(r"gtest_(discover|add)_tests", cmake_text):
         if "add_test(" in cmake_text:
-            return []  # the file may be registered in either way
+            return []  # we cannot tell which way the file is registered
         suites = dict.fromkeys(suite for suite, _ in GOOGLE_TEST.findall(text))
         return [f".*{suite}[./].*" for suite in suites]
 
@@ -123,10 +123,10 @@ def _name_patterns(launch: Launch, path: str, text: str) -> list[str]:
 
 
 def _with_filter(launch: Launch, words: Words, patterns: Sequence[str]) -> Words:
-    """Return the words with a `-R` for these patterns first, in place of our earlier one."""
+    """Return the arguments with a `-R` for these patterns first, replacing any that we added."""
     other_words = words[2:] if words[:1] == ("-R",) else words
     if "-R" in launch.words or "--tests-regex" in launch.words or "-R" in other_words:
-        return words  # a second filter would undo the author's
+        return words  # a second filter would override the author's
     alternatives = "|".join(dict.fromkeys(patterns))
     return ("-R", f"^({alternatives})$", *other_words)
 

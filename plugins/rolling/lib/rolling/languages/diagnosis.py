@@ -1,4 +1,4 @@
-"""Completing a run that has been read: stable ids for its tests, and a cause for each failure."""
+"""Post-processes a parsed run: makes its test ids stable, and classifies each failure."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def complete(run: Run, launch: Launch, command: Command) -> None:
     signs = _signs_for(launch.runner)
     paths = _PathCleaner(launch.root, _root_as_runner_saw_it(run, launch))
     _explain_failures(run, paths, signs)
-    # Of tests that share an id, a failure counts before a pass, and a pass before a skip.
+    # If tests share an id, a failure overrides a pass, and a pass overrides a skip.
     run.passed = paths.stable_ids(run.passed, excluding=run.failed)
     run.skipped = paths.stable_ids(run.skipped, excluding={*run.passed, *run.failed})
 
@@ -40,7 +40,7 @@ def complete(run: Run, launch: Launch, command: Command) -> None:
 
 
 class _PathCleaner:
-    """Takes out of ids and messages what depends on where and when the tests ran."""
+    """Removes from ids and messages the parts that depend on where and when the tests ran."""
 
     def __init__(self, root: Path, seen_root: Path) -> None:
         either_root = f"{re.escape(str(seen_root))}|{re.escape(str(root))}"
@@ -71,7 +71,7 @@ def _signs_for(runner: Runner) -> list[Signs]:
 
 
 def _root_as_runner_saw_it(run: Run, launch: Launch) -> Path:
-    """Return the tree's real path, or where a container has it, going by the paths in results."""
+    """Return the tree's real path, or its mount point in a container, inferred from results."""
     if not launch.apart:
         return launch.root.resolve()
     for name in (*run.passed, *run.troubles, *run.skipped):
@@ -118,8 +118,8 @@ def _never_started(run: Run, runner: Runner, ending: str) -> bool:
 
 
 def _note_refused_download(run: Run, command: Command) -> None:
-    """Record the cause and the way out, if the run failed because downloads are off."""
-    # A missing package may be the code's own doing, and then its name is the evidence.
+    """Record the cause and advice, if the run failed because downloads are disabled."""
+    # If an error names a missing package, the code may be at fault, so keep that error.
     if any(error.names for error in run.errors):
         return
     for line in run.output.splitlines():

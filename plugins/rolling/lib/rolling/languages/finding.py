@@ -23,7 +23,7 @@ _ONLY_MENTIONS = {"echo", "install", "which", "command"}
 def find_runner(root: Path, command: Command, steps: Sequence[Step]) -> Launch:
     """Return how a command with these steps starts its runner. The launch has no route yet."""
     started = _runners_started(steps)
-    # If the map names the runner, no other will do.
+    # If the map names the runner, consider only that one.
     eligible = [runner for runner in started if command.runner in (None, runner.name)]
     named_runner = RUNNERS.get(command.runner or "", EXIT_CODE)
     runner = eligible[0] if eligible else named_runner
@@ -34,7 +34,7 @@ def find_runner(root: Path, command: Command, steps: Sequence[Step]) -> Launch:
     for runner_step in runner_steps:
         operands += _operands(runner_step, runner)
     texts = [command.shell, *(any_step.text for any_step in steps)]
-    # A command that hides its runner may start any.
+    # If no runner is visible in the command, it may start any.
     possible = started or list(RUNNERS.values())
     return Launch(
         runner=runner,
@@ -93,7 +93,7 @@ def _as_one_step(command: Command, steps: Sequence[Step]) -> Step:
 
 
 def _operands(step: Step, runner: Runner) -> list[str]:
-    """Return the words after the runner's own name that may say which tests it runs."""
+    """Return the arguments after the runner's name that may select tests."""
     after_name = 1
     while not re.search(start_pattern(runner), " ".join(step.words[:after_name])):
         after_name += 1

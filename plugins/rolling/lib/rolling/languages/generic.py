@@ -1,4 +1,4 @@
-"""What holds whatever the language, and the little that is known of those with no file here."""
+"""Language-independent rules, and the fallback for languages with no module in this package."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ DOCS = (
     r"|^(docs?|changelog\.d|\.changeset)/|(^|/)newsfragments/"
     r"|(^|/)(?i:readme|changelog|changes|history|news|authors|licen[cs]e|notice)(\.txt)?$"
 )
-# What each tool says when it wants the network, and a variable of ours has turned that off.
+# What each tool prints when it needs the network, but our environment variables forbid that.
 REFUSED_DOWNLOAD = re.compile(
     r"disabled by GOPROXY|toolchain not available"  # Go
     r"|ENOTCACHED|ERR_PNPM_NO_OFFLINE"  # npm and pnpm
@@ -42,7 +42,7 @@ _AFTER_RETURN_TYPE = (  # static List<int> Totals(int year) {
 
 
 class ExitCode(Runner):
-    """Any command that is not known to name its results."""
+    """Any command that is not known to report per-test results."""
 
     name = ""
 
@@ -59,7 +59,7 @@ class JUnit(Runner):
 
 
 class Generic(Language):
-    """Any language that has no file of its own here."""
+    """The fallback for any language that has no module in this package."""
 
     compiled: tuple[str, ...] = (".cs", ".swift")
     suffixes: tuple[str, ...] = (

@@ -44,7 +44,7 @@ class GoTest(Runner):
     def leaves_out(self, launch: Launch, path: str) -> bool:
         patterns = [word for word in launch.operands if "/" in word or "$" in word or word == "."]
         if not patterns or not all(pattern.startswith(".") for pattern in patterns):
-            return False  # only `go list` can tell, and the shim asks it
+            return False  # only `go list` can tell, and the shim runs that later
         folder = posixpath.dirname(path)
         return not any(_covers(join_path(pattern), folder) for pattern in patterns)
 
@@ -86,7 +86,7 @@ class GoTest(Runner):
         if request.launch.apart:
             request.add("-json", "-count=1")
             return
-        # The command may have its own -v, or set GOFLAGS afresh.
+        # The command may have its own -v, or override GOFLAGS.
         if "-json" not in request.given:
             request.add(verbose)
         if not any(word.startswith("-count") for word in request.given):
@@ -105,7 +105,7 @@ class GoTest(Runner):
 
 
 def _covers(pattern: str, folder: str) -> bool:
-    """Say whether a pattern for packages, such as `cart` or `cart/...`, takes in a folder."""
+    """Say whether a package pattern, such as `cart` or `cart/...`, includes a folder."""
     package = f"{folder}/".lstrip("/")
     prefix, wildcard, _ = pattern.partition("...")
     if wildcard:
@@ -126,7 +126,7 @@ def _set_go_flags(request: Request, go_flags: str) -> None:
 
 
 def _has_run_flag(launch: Launch) -> bool:
-    """Say whether the command has a -run of its own, which a second one would undo."""
+    """Say whether the command has its own -run, which a second one would override."""
     return any(_RUN_FLAG.match(word) for word in launch.words)
 
 
@@ -227,5 +227,5 @@ class Go(Language):
 
 
 def _package_name(import_path: str) -> str:
-    """Return the name that a package has by custom: `redis` for `example.com/go-redis/v9`."""
+    """Return a package's conventional name: `redis` for `example.com/go-redis/v9`."""
     return posixpath.basename(_MAJOR_VERSION.sub("", import_path)).removeprefix("go-")

@@ -28,7 +28,7 @@ def read(run: Run, output: str) -> None:
     package_start = 0
     for line in _PACKAGE_END.finditer(text):
         printed = text[package_start : line.start()]
-        # A test printed this line if it comes unmarked while the package is still running.
+        # If this line has no mark and the package is still running, a test printed it, and not Go.
         if line[0].startswith(_MARK) or _has_finished(printed):
             run.named = True
             package_start = line.end()
@@ -41,7 +41,7 @@ def read(run: Run, output: str) -> None:
 
 
 def _has_finished(printed: str) -> bool:
-    """Say whether Go's last line in a package's output is its verdict, or if it marks none."""
+    """Say whether Go's last marked line for a package is its verdict, or no line is marked."""
     _, mark, after_last_mark = printed.rpartition(_MARK)
     return not mark or after_last_mark.startswith(("PASS\n", "FAIL"))
 
@@ -81,7 +81,7 @@ def _read_package(run: Run, package: str, text: str, mark: str, *, failed: bool)
         elif verdict == "SKIP":
             run.skipped.append(test)
 
-    # A subtest's failure is not its parent's as well. Their ids nest as paths do.
+    # Do not count a parent as failed along with its subtest. Their ids nest like paths.
     parents: set[str] = set()
     for test in failures:
         parents.update(folders_above(test))
@@ -95,7 +95,10 @@ def _read_package(run: Run, package: str, text: str, mark: str, *, failed: bool)
 def _messages_and_verdicts(
     package: str, text: str, mark: str
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Return what each test printed and how it ended, by id. A later pass undoes no failure."""
+    """Return what each test printed and how it ended, by id.
+
+    A later pass never overrides a failure.
+    """
     pieces: dict[str, list[str]] = {}
     verdicts: dict[str, str] = {}
     for heading, printed in reports.sections(mark + _TEST_HEADING, text):

@@ -1,4 +1,4 @@
-"""Beginning each function of a Go file with a probe, which is a call of inside/go/recorder.go.
+"""Inserts a probe, which is a call of inside/go/recorder.go, at the start of each Go function.
 
 A probe goes on a line that is already there, so that every message keeps its line number.
 """
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 _PACKAGE_CLAUSE = re.compile(r"\bpackage\s+\w+")
 _HEADING = re.compile(r"(?m)^func\b\s*(?:\((?P<receiver>[^()]*)\)\s*)?(?P<name>\w+)\s*(?=[(\[])")
-# What matters on the way to a body: a bracket, the brace of a type, or the end of a line.
+# The tokens that matter in finding a body: a bracket, a type's brace, or the end of a line.
 _SIGNATURE_MARK = re.compile(r"\b(?:struct|interface)\s*\{|[][(){}\n]")
 _TEST_NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
 # `(t *testing.T)`, under any name for the package. The group is the parameter's name.
@@ -57,7 +57,7 @@ def insertions(
         parallel = _PARALLEL.match(code, body)
         if not call:
             additions.append((body, f"_rolling.Reach({number});"))
-        elif parallel:  # The wait for its turn is no part of the test.
+        elif parallel:  # Time spent waiting in `t.Parallel()` is not part of the test.
             additions.append((parallel.end(), f"; defer {call}()"))
         else:
             additions.append((body, f"defer {call}();"))

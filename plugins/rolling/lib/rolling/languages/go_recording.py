@@ -1,8 +1,8 @@
-"""Getting Go's recorder into a build, and making events of the logs that it leaves.
+"""Adds the recorder to a Go build, and converts the logs that it writes into events.
 
 With `-overlay`, Go compiles copies of the project's files in which each function has a probe, and
-finds the recorder in a folder of the module that is not on disk. Coverage would not do: it gives
-one profile to a process, and plugins and the project's own coverage would be affected.
+finds the recorder in a virtual folder of the module. Go's coverage cannot do this job: it gives one
+profile per process, and would affect plugins and the project's own coverage.
 """
 
 from __future__ import annotations
@@ -23,9 +23,9 @@ from rolling.languages.launch import INSIDE, Request
 from rolling.languages.recorders import Event, RecordingRequest
 from rolling.languages.source import Syntax, blanked
 
-_RECORDER_FOLDER = "_rolling"  # `./...` passes over a folder whose name begins like this
+_RECORDER_FOLDER = "_rolling"  # `./...` skips a folder whose name begins with an underscore
 _PROBES_FILE = "go-probes.json"
-# Go takes one of each of these flags, so ours would undo the project's.
+# Go accepts each of these flags once, so ours would override the project's.
 _TAKEN_FLAG = re.compile(r"(^|\s|=[\"']?)--?(overlay|toolexec)\b")
 _MODULE_PATH = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _NOT_THE_PROJECTS = re.compile(r"(^|/)(vendor|testdata)/")
@@ -75,7 +75,8 @@ def load(request: Request, recording: RecordingRequest, syntax: Syntax) -> None:
     # is off because it has to enter each package's folder, and the recorder's is not there.
     request.add(f"-overlay={overlay}", f"-toolexec={toolexec}", "-vet=off")
     request.env["ROLLING_GO_FUNCTIONS"] = str(len(probes))
-    request.env["PWD"] = str(root)  # By way of a link, Go would see other paths than the overlay's.
+    # Through a symlink, Go would see paths that do not match the overlay's.
+    request.env["PWD"] = str(root)
 
 
 def _read(file: Path) -> str:
@@ -141,7 +142,7 @@ def _events(root: Path, outside: _Test) -> Iterator[Event]:
     if not outside.children:
         return
     package = _package_of(root, outside.children[0].file)
-    # Each package starts up by itself, so that is a fixture of its files and nothing to the others.
+    # Each package has its own start-up, so report that as a fixture of its files only.
     yield from _fixture_events(outside)
     for test in outside.children:
         if test.children:

@@ -50,7 +50,7 @@ class Gradle(jvm.BuildTool):
 def _filter_words(launch: Launch, names: Iterable[str]) -> Words:
     """Return the words that a person would type to run these classes or methods."""
     if any(word.startswith("--tests") for word in launch.words):
-        return ()  # our filter would take the place of the command's own
+        return ()  # our filter would replace the command's own
     filters = [_FILTER + name for name in names]
     # A filter belongs to the task just before it, which must be a test task.
     tasks = [word for word in launch.words if not word.startswith(("-", "$"))]
@@ -60,7 +60,7 @@ def _filter_words(launch: Launch, names: Iterable[str]) -> Words:
 
 
 def _are_filter_words(words: Sequence[str]) -> bool:
-    """Say whether the words are like those of `_filter_words`, with none of an author's."""
+    """Say whether the arguments all come from `_filter_words`, and none from the author."""
     other_words = [word for word in words if not word.startswith(_FILTER)]
     if not other_words:
         return True

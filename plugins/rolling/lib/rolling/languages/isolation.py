@@ -1,4 +1,4 @@
-"""What keeps a project's tests apart from a developer's data, and its builds from its source."""
+"""Patterns for the code that keeps tests away from real data, and for build output."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from rolling.text import words
 
 INSTALLED = {"node_modules", "site-packages", "vendor", ".git"}  # folders of installed packages
-COMPILED = (".class", ".pyc", ".o", ".obj", ".map", ".beam")  # what a build makes of source
-# What a run or a person leaves beside the code, which no test depends on.
+COMPILED = (".class", ".pyc", ".o", ".obj", ".map", ".beam")  # the suffixes of compiled files
+# Logs, reports and notes that a run or a user leaves in the tree. No test depends on them.
 OUTPUT = re.compile(
     r"\.(log|out|tmp|prof|lcov|sw[op]|bak|orig|rolling-kept(-\d+)?)$|~$"  # debug.log, cart.py~
     r"|^[^/]*\.txt$"  # notes.txt, at the root
     r"|(^|/)\.?(coverage|htmlcov|junit|reports?|(test[-_])?results)([./-]|$)"  # coverage/
 )
 
-# Files that a runner or its wrapper loads with no test asking for them.
+# Files that a runner or its wrapper loads automatically, though no test imports them.
 BOOTSTRAP = re.compile(
     r"(^|/)(conftest\.py|(spec|test|rails)_helper\.(rb|exs)|(main|setup)_test\.go"
     r"|(manage|runtests|noxfile)\.py"
@@ -31,13 +31,13 @@ BOOTSTRAP = re.compile(
 )
 # A file such as `settings.py`, `local_settings.py`, `config_test.js` or `settings/dev.py`.
 _SETTINGS = re.compile(r"(^|[/_])(settings|config)(/[^/]+|(_\w+)?\.\w+)$")
-# What comes before a file that a command runs or reads its settings from.
+# An option or a program whose next argument is a script or a settings file.
 LOADS_NEXT_WORD = re.compile(
     r"\.|source|exec"
     r"|(.*/)?((ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php)"  # an interpreter, such as /bin/bash
     r"|-[cfr]|--(config\w*|require|import|bootstrap|env-file|file)"
 )
-# The words of a helper's line that may have to do with where tests do their work.
+# Words in a test helper which suggest that it sets where tests store their data.
 _SETS_UP = {
     *("setup", "teardown", "set", "tear", "fixture", "before", "after", "config", "configure"),
     *("settings", "env", "environ", "db", "database", "connect", "connection", "url", "host"),
@@ -76,14 +76,14 @@ FOCUS = re.compile(r"\.only\b|\b(fit|fdescribe|fcontext)[ (]|\bfocus: true|, :fo
 
 
 def is_test_settings(path: str, text: str) -> bool:
-    """Say whether a source file may give tests a place of their own for data."""
+    """Say whether a source file may configure a separate data location for tests."""
     if not _SETTINGS.search(path) or not _LOCATES_DATA.search(text):
         return False
     return "DATABASES" in text or bool({"test", "tests", "testing"} & set(words(f"{path} {text}")))
 
 
 def may_set_tests_up(lines: Iterable[str]) -> bool:
-    """Say whether these lines of a test helper may decide where tests do their work."""
+    """Say whether these lines of a test helper may set where tests store their data."""
     text = "\n".join(lines)
     return bool(_SETS_UP.intersection(words(text)) or _LOCATES_DATA.search(text))
 

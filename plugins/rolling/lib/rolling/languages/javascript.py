@@ -138,7 +138,7 @@ class JavaScript(Language):
             if any(re.fullmatch(pattern, titles, re.S) for titles in unwanted_titles):
                 removed.append(test)
 
-        # A subtest goes with the test that it is in.
+        # A subtest is removed along with its parent.
         kept = [test for test in tests if not blocks_around(removed, test.span)]
         emptied = []
         for block in blocks:

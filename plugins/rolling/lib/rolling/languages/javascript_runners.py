@@ -58,7 +58,7 @@ class _NodeRunner(Runner):
         # Turborepo hides most variables from a task, but not this one. So the hook is loaded
         # from the run's own folder, where it finds the request.
         _load_at_start(request, INSIDE / "preload.cjs", [str(request.scratch)])
-        # A forced task still stores what it built, which may be of a tree that is not theirs.
+        # Even a forced task writes to the cache, and its output may be from a swapped-in tree.
         request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
@@ -114,7 +114,7 @@ class Jest(_NodeRunner):
         request.choose(SUFFIXES)
         _escape_paths(request, _SPECIAL_IN_REGEX, r"\\\g<0>")  # with a backslash before each
         flags = ["--json", f"--outputFile={request.report}", "--ci"]
-        # ts-jest keeps a file's type errors, or their absence, when a distant import changes.
+        # ts-jest caches a file's type check, even when an indirect import changes.
         manifests = {"package.json", join_path(request.launch.folder, "package.json")}
         if any("ts-jest" in read_project_file(request.launch.root, path) for path in manifests):
             flags.append("--no-cache")
@@ -161,7 +161,7 @@ class NodeTest(_NodeRunner):
     shim_drops = "--test-update-snapshots|--watch"
 
     def route(self, launch: Launch) -> Route:
-        """Use the hook only if it is needed, and each test file has a process for it to work in."""
+        """Use the hook only if it is needed, and only if each test file gets its own process."""
         may_share_a_process = any("isolation" in word for word in launch.words)
         if launch.route is Route.HOOK and (launch.bare or may_share_a_process):
             return Route.ARGUMENTS if launch.passes_arguments else Route.NONE
@@ -180,7 +180,8 @@ class NodeTest(_NodeRunner):
     def ask(self, request: Request) -> None:
         launch = request.launch
         request.choose(SUFFIXES)
-        # Since 21 a path is a glob. npm would let the shell undo an escape, but it quotes a `?`.
+        # Since Node 21, a path is a glob. npm would let the shell undo an escape, but it quotes a
+        # `?`.
         looks_like_glob = any(_SPECIAL_IN_GLOB.search(word) for word in request.words)
         if looks_like_glob and not _NODE_BEFORE_21.match(process.ask("node --version")):
             _escape_paths(request, _SPECIAL_IN_GLOB, "?")
@@ -224,7 +225,7 @@ def _title_pattern(titles: str) -> str:
 
 
 def _escape_paths(request: Request, special: re.Pattern[str], replacement: str) -> None:
-    """Replace special characters in the paths, for a runner that takes a path for a pattern."""
+    """Escape special characters in the paths, for a runner that treats a path as a pattern."""
     words = []
     for word in request.words:
         words.append(special.sub(replacement, word) if request.is_file(word) else word)

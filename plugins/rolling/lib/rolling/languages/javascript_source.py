@@ -58,7 +58,7 @@ _TEST_CALL = re.compile(
 )
 # A first argument that is one string, as in `("adds", `.
 _TITLE_ARGUMENT = re.compile(r"""\(\s*(["'`])(?P<title>(?:\\.|(?!\1)[^\\])*)\1\s*,""", re.S)
-# What is not printed as it is written in a title: `%s`, `${total}`, `$case.name` or `\n`.
+# Placeholders and escapes in a title: `%s`, `${total}`, `$case.name` or `\n`.
 _PLACEHOLDER = re.compile(r"%[a-z#$]|\$\{.*?\}|\$[\w.]+|\\[nt]")
 _ANY_TEXT_IN_ONE_TITLE = "(?:(?! > ).)*"  # an id has ` > ` between its titles
 

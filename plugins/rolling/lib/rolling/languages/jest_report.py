@@ -21,7 +21,7 @@ def read(run: Run, report: str) -> None:
     """Record the result of each test in a report."""
     documents = list(reports.documents(run, report))
     if run.timed_out and not any("testResults" in document for document in documents):
-        reports.lines(run, report)  # what our own reporter wrote along the way
+        reports.lines(run, report)  # fall back on what our own reporter wrote during the run
         return
     for document in documents:
         for file in document.get("testResults", []):

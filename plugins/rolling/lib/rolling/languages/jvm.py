@@ -47,7 +47,8 @@ class BuildTool(Runner):
         raise NotImplementedError
 
     def route(self, launch: Launch) -> Route:
-        # Behind make, a wrapper is out of a shim's reach, but it still runs our stand-in `java`.
+        # A shim cannot intercept a wrapper that make calls, but the wrapper still runs our fake
+        # `java`.
         if launch.seen and not (launch.reached or launch.apart):
             return Route.HOOK
         return launch.route
@@ -84,7 +85,7 @@ class BuildTool(Runner):
             run.error(message, FailureKind.SYNTAX)
 
     def _pass_through_java(self, request: Request, flags: Sequence[str]) -> None:
-        """Have our stand-in for `java` add these flags whenever it starts this tool.
+        """Make our `java` wrapper add these flags whenever it starts this tool.
 
         A variable would be simpler, but not every release of either tool takes flags from one.
         """
@@ -107,7 +108,7 @@ class BuildTool(Runner):
         return release
 
     def _wrapper_distribution(self, launch: Launch) -> str:
-        """Return the name of the wrapper's download, unless that is kept in an unusual place."""
+        """Return the name of the wrapper's download, unless it is stored in a custom location."""
         scripts = [word for word in launch.words if PurePosixPath(word).name == self.wrapper]
         moves_home = rf"{self.home_variable}|(^| )(-g|--gradle-user-home)\b|user\.home"
         if not scripts or re.search(moves_home, " ".join(launch.call_chain)):

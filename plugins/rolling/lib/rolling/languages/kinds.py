@@ -1,4 +1,4 @@
-"""Telling what each of a project's files is for."""
+"""Classifies a project's files as source, test, support, manifest and so on."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from rolling.languages import LANGUAGES, Kind, any_of, generic
 from rolling.shell.globs import covers
 from rolling.shell.scripts import read_project_file
 
-# The first that matches decides. A manifest has no suffix of its language, so all are asked.
+# The first match decides. A manifest's suffix does not show its language, so all are tried.
 _PATTERNS = (
     (Kind.CONFIG, [generic.TOOL_FOLDERS]),
     (Kind.SUPPORT, [language.paths.support for language in LANGUAGES]),
@@ -25,7 +25,7 @@ _PATTERNS = (
     (Kind.CONFIG, [language.paths.config for language in LANGUAGES]),
 )
 _KINDS = [(kind, re.compile(any_of(patterns))) for kind, patterns in _PATTERNS]
-# Source that is beside the product, and no part of it.
+# Source that is not part of the product, such as examples and tools.
 _ASIDE = re.compile(
     r"(^|/)_?(examples?|samples?|demos?|docs?|bench\w*|fuzz|scripts|generated)/"
     r"|^testing/"
@@ -36,7 +36,7 @@ _ASIDE = re.compile(
 
 class FileKinds:
     def __init__(self, root: Path, test_patterns: Callable[[], Sequence[str]] = tuple) -> None:
-        """`test_patterns` gives the map's `tests`. If it gives none, tests go by their names.
+        """Take a callback that returns the map's `tests`, or nothing to detect tests by name.
 
         It is called only when a file is first asked about, since reading a map takes time.
         """
@@ -45,7 +45,7 @@ class FileKinds:
         self._known: dict[str, Kind] = {}
 
     def of(self, path: str) -> Kind:
-        """Say what a file is for. Its path decides, unless its language has to look inside."""
+        """Return a file's kind. Its path decides, unless its language needs to read the file."""
         if path not in self._known:
             self._known[path] = self._find(path)
         return self._known[path]

@@ -1,4 +1,4 @@
-"""How a command starts its test runner, and the request that the toolkit makes of one run."""
+"""How a command starts its test runner (`Launch`), and our settings for one run (`Request`)."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _TEST_FOLDER = re.compile(r"([\w-]+/)*tests(/[\w-]+)*|(test|spec)/[\w/-]+")
 
 
 class Route(Enum):
-    """The way by which the toolkit's words, such as test paths, get to the runner in a command."""
+    """How the toolkit's extra arguments, such as test paths, reach the runner inside a command."""
 
     NONE = auto()  # there is no way, so the whole command runs
     ARGUMENTS = auto()  # the command passes its own arguments on
@@ -44,7 +44,7 @@ class Route(Enum):
 
 @dataclass
 class Launch:
-    """How a command comes to start its runner.
+    """How a command starts its runner.
 
     The examples are for `npm test`, where package.json has `"test": "jest --ci src"`.
     """
@@ -54,17 +54,17 @@ class Launch:
     root: Path  # the repository's root
     folder: str  # where the runner runs, as a path from the root
     passes_arguments: bool  # arguments given to the whole command arrive at the runner
-    dashes: Words  # a `--` for each wrapper that would keep those arguments for itself, as npm does
+    dashes: Words  # one `--` for each wrapper that would consume those arguments, as npm does
     seen: bool  # the runner was found in the command, and not only named by the map
     call_chain: Words = ()  # the words of every command on the way: npm test jest --ci src
-    direct: bool = False  # the map's command spells out the runner, which no script hides
+    direct: bool = False  # the runner appears in the map's command itself, and not in a script
     stems: bool = False  # the command takes its files as $ROLLING_STEMS
     operands: list[str] = field(default_factory=list)  # the runner's words that may name tests: src
     calls: int = 0  # how many of the command's steps start the runner
     others: list[Runner] = field(default_factory=list)  # other runners that the command may start
     route: Route = Route.NONE
-    hooked: bool = False  # our code gets into the runner
-    shim: str = ""  # the program that gets a stand-in, if one does
+    hooked: bool = False  # our hook is loaded into the runner
+    shim: str = ""  # the program that a shim replaces, if any
 
     @property
     def directory(self) -> Path:
@@ -73,12 +73,12 @@ class Launch:
 
     @property
     def reached(self) -> bool:
-        """Whether words get to the runner, by any route."""
+        """Whether our arguments reach the runner, by any route."""
         return self.route is not Route.NONE
 
     @property
     def bare(self) -> bool:
-        """Whether the map gives just the runner, and leaves it to each call to name the tests."""
+        """Whether the map's command is just the runner, with no test paths."""
         return self.direct and self.passes_arguments and not self.operands
 
     @property
@@ -89,17 +89,17 @@ class Launch:
 
     @property
     def apart(self) -> bool:
-        """Whether the runner is in a container, which shares the tree and nothing else with us."""
+        """Whether the runner is in a container, which shares only the working tree with us."""
         return self.seen and bool(CONTAINER.search(" ".join(self.call_chain)))
 
 
 @dataclass
 class Request:
-    """What one run is going to be, which its runner may change before it starts."""
+    """The settings for one run, which its runner may change before it starts."""
 
     launch: Launch
     shell: str  # the command line to run
-    words: list[str]  # words for the runner, which go by the launch's route
+    words: list[str]  # arguments for the runner, delivered by the launch's route
     # Where the runner writes its results. This is a pipe, which $ROLLING_REPORT names too.
     # For a runner in a container it is a file, by a relative path.
     report: Path
@@ -107,7 +107,8 @@ class Request:
     env: dict[str, str] = field(default_factory=dict)
     chosen: list[str] = field(default_factory=list)  # absolute paths of the only tests to run
     flags: list[str] = field(default_factory=list)  # flags that a hook adds, whatever the route
-    arguments: list[str] = field(default_factory=list)  # the command's own, beside a hook or shim
+    # Arguments for the command itself, when a hook or a shim is used.
+    arguments: list[str] = field(default_factory=list)
     extended: dict[str, list[str]] = field(default_factory=dict)  # what we added to each variable
 
     @property
@@ -116,9 +117,9 @@ class Request:
         return [*self.launch.words, *self.words]
 
     def extend(self, variable: str, value: str, separator: str = " ", first: bool = False) -> None:
-        """Add a value to an environment variable, and keep what the variable already has.
+        """Append or prepend a value to an environment variable, keeping its current value.
 
-        This is better than a flag wherever it will do, since it passes through any wrapper.
+        Prefer this to a flag where possible, since a variable passes through any wrapper.
         """
         if value in self.extended.get(variable, []):
             return
@@ -137,9 +138,9 @@ class Request:
             self.words = [*self.words, *flags]
 
     def choose(self, suffixes: Words) -> None:
-        """Move the paths from `words` to `chosen`, so that the hook narrows the run to them.
+        """Move the paths from `words` to `chosen`, so that the hook filters the run to them.
 
-        As arguments they would add to the command's tests, and might add one that it leaves out.
+        As arguments they would add to the command's tests, perhaps adding one that it excludes.
         """
         if self.launch.route is not Route.HOOK:
             return

@@ -31,7 +31,7 @@ _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
 class Token(NamedTuple):
-    """A name, a mark, a literal value, or a longer piece that is taken as code."""
+    """A name, a punctuation mark, a literal value, or a longer piece that is treated as code."""
 
     text: str
     start: int
@@ -55,10 +55,10 @@ class Lexicon(NamedTuple):
     constants: tuple[str, ...]  # its booleans and its null
     comment: str
     string: str  # a string with no interpolation, which is on one line
-    code: str  # what has quotes or digits in it, and is no literal here
-    template: str = "(?!)"  # up to the opening quote of what may have code inside
-    interpolation: str = ""  # what begins that code
-    heredoc: str = "(?!)"  # the mark that announces one, with the group `tag`
+    code: str  # text with quotes or digits that is not a literal
+    template: str = "(?!)"  # the start of a string that may have interpolation, up to its quote
+    interpolation: str = ""  # the start of an interpolation
+    heredoc: str = "(?!)"  # the start of a heredoc, with the group `tag`
     has_regular_expressions: bool = False
 
 

@@ -56,7 +56,7 @@ class Maven(jvm.BuildTool):
             return [()]
         calls = [_words_to_run(launch, nameable)]
         if len(nameable) < len(tests):
-            calls.append(())  # the whole command runs the others, if anything does
+            calls.append(())  # fall back on the whole command for the other files
         return calls
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
@@ -98,7 +98,10 @@ def _chooses_tests(launch: Launch) -> bool:
 
 
 def _surely_runs(folder: Path, path: str) -> bool:
-    """Say whether Surefire runs this file unasked. A pom may leave out one that needs a service."""
+    """Say whether Surefire runs this file by default.
+
+    A pom may exclude one that needs a service.
+    """
     file = PurePosixPath(path)
     poms = "".join(read_project_file(folder, f"{parent}/pom.xml") for parent in file.parents)
     settings = "".join(_SUREFIRE_PLUGIN.findall(poms))
@@ -114,7 +117,7 @@ def _surely_runs(folder: Path, path: str) -> bool:
 
 
 def _matches(file: PurePosixPath, pattern: str) -> bool:
-    """Say whether a pattern of Surefire's, such as `**/*IT.java` or `shop.*Test`, takes a file."""
+    """Say whether a Surefire pattern, such as `**/*IT.java` or `shop.*Test`, matches a file."""
     without_suffix = re.sub(r"\.(java|class|\*)$", "", pattern.strip())
     glob = without_suffix.replace(".", "/").removeprefix("**/").replace("**/", "*")
     class_path = file.with_suffix("")

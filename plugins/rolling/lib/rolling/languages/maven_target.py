@@ -14,10 +14,10 @@ _MODULE_LEVELS = 4  # how many levels of folders are searched for modules, the t
 
 
 def delete_stale_files(launch: Launch) -> None:
-    """Delete each built file whose source has gone, if it can be built again.
+    """Delete each built file whose source no longer exists, if it can be built again.
 
-    A class goes only if Maven's list or git's history has its source, and a resource only if
-    git has its very bytes. Whatever else is under `target/` may be the only copy.
+    A class is deleted only if its source is in Maven's list or in git's history, and a resource
+    only if git has its exact bytes. Anything else under `target/` may be the only copy.
     """
     root = launch.root.resolve()
     unlisted: dict[Path, str] = {}  # built files that Maven's list lacks, with their sources' paths

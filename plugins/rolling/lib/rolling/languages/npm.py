@@ -1,4 +1,4 @@
-"""The commands that a JavaScript project's manifests give."""
+"""Guesses a JavaScript project's commands from its package.json files."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from rolling.languages.project import Guess, Project, Purpose
 from rolling.paths import join_path
 from rolling.shell.scripts import Script
 
-# The names of scripts that run the unit tests, the plainest first.
+# The names of scripts that run the unit tests, in order of preference.
 _TEST_SCRIPTS = (
     "test",
     "tests",
@@ -44,7 +44,7 @@ _PATH_INTO_BUILD = re.compile(r"""["']((?:\.\./)+(?:dist|build|lib|out))[/"']"""
 def guesses(project: Project) -> Iterator[Guess]:
     """Yield the installs, and Node's own runner if the tests import it.
 
-    A package's test script is no guess. It is the project's own command, from `test_commands`.
+    Test scripts are not included here. They come from `test_commands`.
     """
     tests = [test for test in project.tests if test.endswith(SUFFIXES)]
     if any("node:test" in project.text(test) for test in tests):
@@ -53,7 +53,7 @@ def guesses(project: Project) -> Iterator[Guess]:
 
 
 def tested_packages(project: Project) -> list[str]:
-    """Return the folders whose test script is the nearest above some test."""
+    """Return each folder that has a test script and is the closest such folder to a test."""
     scripted = [folder for folder in project.scripts.packages if _test_script(project, folder)]
     return [folder for folder in project.homes(scripted, SUFFIXES) if folder in scripted]
 
@@ -65,7 +65,7 @@ def test_commands(project: Project, folder: str) -> Iterator[str]:
         return
     packages = [package for package in tested_packages(project) if package != folder]
     if not folder and packages and _only_calls_packages(project, script):
-        return  # each package's script is then the project's own
+        return  # use each package's script instead
     if not folder and len(packages) > 1 and _ONE_TURBO_CALL.fullmatch(script.body):
         for package in packages:
             name = project.scripts.package(package).get("name") or f"./{package}"
@@ -103,9 +103,9 @@ def _scripts(project: Project, folder: str) -> dict[str, Script]:
 
 
 def _test_script(project: Project, folder: str) -> Script | None:
-    """Return a package's plainest test script.
+    """Return a package's preferred test script.
 
-    One that watches gives way to another that does not, if that has all of its other words.
+    A script in watch mode is replaced by one that has the same arguments without watching.
     """
     scripts = _scripts(project, folder)
     named = [scripts[name] for name in _TEST_SCRIPTS if name in scripts]

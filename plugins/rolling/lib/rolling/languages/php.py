@@ -91,7 +91,8 @@ class Php(Language):
         titles = _pest_titles(path, tests)
         spans += [span for title, span in _pest_cases(text) if title in titles]
 
-        # A data provider holds the expected values, so it goes with the last test that uses it.
+        # A data provider holds the expected values, so it is removed with the last test that uses
+        # it.
         old_providers = set(_DATA_PROVIDER.findall(text))
         new_providers = set(_DATA_PROVIDER.findall(cut(text, spans, _COMMENT_LINE)))
         unused_providers = old_providers - new_providers

@@ -17,7 +17,7 @@ SETTINGS_FILES = ("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
 # The start of a test in Pest, as in `it('adds a line'`.
 PEST_CASE = re.compile(rf"(?m)^[ \t]*(?P<function>it|test)\(\s*(?P<title>{QUOTED})")
 
-# A result that decides nothing: a warning may stop a test, and a risky one asserted nothing.
+# An inconclusive result: a warning may stop a test, and a "risky" test asserted nothing.
 _UNDECIDED = re.compile(r'(?s)<(warning|error(?= type="[^"]*Risky))\b.*?</\1>')
 _FAILURE_TAG = re.compile(r"<failure [^>]*(?<!/)>")  # an opening tag, with text after it
 _CHOOSES_SUITE = re.compile(r"-c$|--configuration|--testsuite")
@@ -39,7 +39,7 @@ class PhpUnit(Runner):
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         if any(word.startswith("--filter") for word in launch.words):
-            return [()]  # our filter would take the place of the command's own
+            return [()]  # our filter would replace the command's own
         if _has_own_suite(launch):
             return [tuple(tests)]
         return [(path,) for path in tests]  # before version 10, it runs only the first file
@@ -55,7 +55,7 @@ class PhpUnit(Runner):
         return (*words, rf"{_METHOD_FILTER}({alternatives})\b/")
 
     def prepare(self, request: Request) -> None:
-        # An empty entry stands for the folder that PHP was built to read.
+        # An empty entry means PHP's default folder.
         request.env[self.hook] = f"{os.environ.get(self.hook, '')}{os.pathsep}{INSIDE}"
         request.env["ROLLING_PHP_PREPEND"] = str(INSIDE / "phpunit.php")
         request.env.setdefault("ROLLING_PHPUNIT", "")
@@ -74,7 +74,8 @@ class PhpUnit(Runner):
 
     def read(self, run: Run, report: str, output: str) -> None:
         report = _UNDECIDED.sub("<skipped/>", report)
-        # PHPUnit keeps `<failure>` for assertions, so what one quotes is not a missing name.
+        # PHPUnit uses `<failure>` only for assertions. Label them, so their text is not read as a
+        # missing name.
         report = _FAILURE_TAG.sub(r"\g<0>Assertion: ", report)
         reports.junit(run, report)
         for test in list(run.failed):

@@ -36,7 +36,7 @@ class Guess:
     origin: str  # what it was guessed from
     runner: str = ""
     root: str = ""
-    everything: str = ""  # the word that makes it run every test, if it needs one
+    everything: str = ""  # the argument that makes it run every test, if it needs one
     withheld: str = ""  # why this test command must be neither run nor put in a map
 
     @property
@@ -96,7 +96,7 @@ class Project:
         return [script for script in scripts if _PLAIN_SCRIPT_NAME.fullmatch(script.name)]
 
     def homes(self, packages: list[str], suffixes: tuple[str, ...]) -> list[str]:
-        """Return those of the packages, and the root, that are the nearest above some test."""
+        """Return each package folder, or the root, that is the closest one above some test."""
         homes = set()
         for test in self.tests:
             if test.endswith(suffixes):

@@ -58,7 +58,8 @@ class Paths(NamedTuple):
     dependencies: str
     support: str = ""
     config: str = ""
-    source: str = ""  # files that are source, though their folder has the name of a test folder
+    # Files that are source, even though they are in a folder named like a test folder.
+    source: str = ""
     manifest: str = ""  # the name of a file that makes its folder a package
 
 
@@ -82,19 +83,19 @@ class Language(Protocol):
     runners: tuple[Runner, ...] = ()
     toolchain: Toolchain = Toolchain()
     compiled: tuple[str, ...] = ()  # suffixes of tests that a command cannot be given by path
-    inline_marks: Words = ()  # a source file that has tests of its own contains one of these
+    inline_marks: Words = ()  # a source file with inline tests contains one of these
     index: str = ""  # the stem of a file that stands for its folder, such as `__init__`
     call_method: str = ""  # the method by which an object is called as if it were a function
     constructor: str = ""  # the name of a constructor, unless that is the name of its class
     stub: str = ""  # a body that says "not implemented". With none, no function is rebuilt
 
-    # A pattern for names that the language dictates, so that no learner has to guess them.
+    # A pattern for names that the language defines, which a learner need not be told.
     own_names: str = r"__\w+__"
-    # A pattern for the message that comes of using a name which nothing has defined.
+    # A pattern for the error message about an undefined name.
     unbound: str = _MATCHES_NOTHING
     # A pattern for the text of a test that drives a browser.
     browser: str = r"\bselenium\b"
-    # A pattern for the first lines of a function that is not for other files.
+    # A pattern for the first lines of a private function.
     private: str = _MATCHES_NOTHING
 
     def definitions(self, text: str) -> Iterator[Definition]:
@@ -113,7 +114,7 @@ class Language(Protocol):
         return True
 
     def is_private(self, text: str, function: Function) -> bool:
-        """Say whether a function is not meant for other files."""
+        """Say whether a function is private to its file."""
         line_start = text.rfind("\n", 0, function.definition.start) + 1
         body_start, _ = function.body
         return bool(re.search(self.private, text[line_start:body_start], re.M))
@@ -132,13 +133,13 @@ class Language(Protocol):
         return os.path.splitext(path)[0]
 
     def imports(self, project: Project, path: str) -> Iterable[str]:
-        """Return the modules that a file imports, or the ends of their names."""
+        """Return the modules that a file imports. A name may be only a suffix of the full one."""
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
         """Return the text of a test file, less these tests.
 
-        One case of a table-driven test takes the whole test with it. An id that is not found in the
-        text is passed over.
+        Naming one case of a table-driven test removes the whole test. An id that is not found in
+        the text is passed over.
         """
         return text
 
@@ -162,13 +163,13 @@ class Runner(Protocol):
     """How to ask one test runner for certain tests, and how to read its results."""
 
     name: str  # what a map's `runners` calls it
-    # Other names that a release has accepted. A map with a name that is not known does not open.
+    # Names that earlier releases accepted. A map that names an unknown runner fails to load.
     aliases: tuple[str, ...] = ()
-    # A pattern for the words that start it. With none, only a map can say that a command does.
+    # A pattern for the command that starts it. Without one, only a map can select this runner.
     starts: str = _MATCHES_NOTHING
     out_of_source: bool = False  # it runs in a build folder, which has none of the test files
     leaves_junit: bool = False  # it writes JUnit files under its folder, which are then read
-    hook: str = ""  # the variable that loads our code into it, if that code takes words
+    hook: str = ""  # the environment variable that loads our hook, if the hook accepts arguments
     interpreter: str = ""  # the program that reads that variable, if it is always found on PATH
     program: str = ""  # a program that always gets a shim, which narrows the command's own tests
 
@@ -181,7 +182,7 @@ class Runner(Protocol):
     records: Detail = Detail.GUESS  # what its recorder gives, if it has one
 
     def route(self, launch: Launch) -> Route:
-        """Return the route that its words take. The launch comes with the best one available."""
+        """Choose how arguments reach the runner. `launch.route` is the best route available."""
         return launch.route
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
@@ -190,7 +191,8 @@ class Runner(Protocol):
             return False
         calls = self.select(launch, {path: ""})
         if not any(path in words for words in calls):
-            return False  # it is not given tests by their paths, so its operands are other things
+            # This runner does not take test paths, so its operands mean something else.
+            return False
         for operand in launch.operands:
             plain_part = _END_OF_PLAIN_PATH.split(join_path(operand))[0]
             if plain_part in path:
@@ -202,7 +204,7 @@ class Runner(Protocol):
         return True
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
-        """Return the words of each call that it takes to run `tests`, a text for each path."""
+        """Return the arguments of each call needed to run `tests`, which maps paths to texts."""
         return [tuple(tests)]
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
@@ -218,14 +220,15 @@ class Runner(Protocol):
         return ()
 
     def prepare(self, request: Request) -> None:
-        """Switch off what would pick, cache or rewrite its results.
+        """Disable options that select tests, cache results or rewrite expected output.
 
-        This is called for every runner that a command may start, and not only the one that is read.
+        This is called for every runner that a command may start, not only the one whose results are
+        read.
         """
         return
 
     def ask(self, request: Request) -> None:
-        """Change the request so that the runner runs every test afresh, and names each result."""
+        """Change the request so that the runner skips no test, and reports per-test results."""
         return
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
@@ -233,7 +236,7 @@ class Runner(Protocol):
         return
 
     def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
-        """Write events for what the recorder left in another form, once the run has been read."""
+        """Convert the recorder's own output format to events, after the run has been read."""
         return
 
     def read(self, run: Run, report: str, output: str) -> None:

@@ -31,7 +31,7 @@ _BEFORE_BODY = re.compile(
 )
 _SIGN_OF_TESTS = re.compile(r"assert|TestCase|\b(py|unit|doc)test\b")
 
-# A built-in type that lacks an attribute shows a wrong value, and not a name yet to be written.
+# A missing attribute on a built-in type means a wrong value, and not a name yet to be written.
 _BUILT_IN = "NoneType|str|bytes|int|float|bool|list|tuple|dict|set|function"
 _MISSING_ATTRIBUTE = (
     rf"(?:'(?!(?:{_BUILT_IN})')[^'\s]+' object"  # 'Cart' object
@@ -53,7 +53,7 @@ class Python(Language):
             r"|(requirements/?|constraints)[^/]*\.(txt|in))$"  # requirements/dev.txt
             r"|^((packages|libs)/[^/]+/)?setup\.py$"  # only at the top of a package
         ),
-        # What a package offers its users for their own tests, such as django/test/client.py.
+        # Test utilities that a package ships to its users, such as django/test/client.py.
         source=(
             r"^(?!src/|tests?/)\w+/test/"
             r"(?!_|\w*(base|common|fixture|help|mock|util))"  # no helper of its own tests
@@ -117,7 +117,7 @@ class Python(Language):
                 yield join_path(*name.split("."))
 
     def is_test(self, path: str, read: Callable[[str], str]) -> bool:
-        """Look inside a `tests.py`, which in a template engine holds the tests of its templates."""
+        """Look inside a `tests.py`, since it may be source, like a template engine's `is` tests."""
         if posixpath.basename(path) != "tests.py":
             return True
         text = read(path)
@@ -131,7 +131,7 @@ class Python(Language):
                 spans.append(definition.span)
         while spans:
             text = cut(text, spans, "#(?!!)")  # with the comments above, but not a `#!` line
-            # A class that is left with no body goes next.
+            # Then remove any class that is left with no body.
             spans = [
                 definition.span
                 for definition in self.definitions(text)

@@ -29,7 +29,7 @@ def guesses(project: Project) -> Iterator[Guess]:
 
 
 def _package_manager(project: Project, folder: str) -> str | None:
-    """Return a lockfile's tool, if this machine has it. Otherwise the active environment serves."""
+    """Return a lockfile's tool, if it is installed. The fallback is the active environment."""
     for tool in ("uv", "poetry", "pdm"):
         lockfile = f"{tool}.lock"
         if lockfile in project.files or join_path(folder, lockfile) in project.files:
@@ -95,7 +95,7 @@ def _django_script(project: Project, folder: str) -> str | None:
 def _checks(project: Project) -> Iterator[Guess]:
     ruff_settings = project.table("pyproject.toml", r"tool\.ruff(?:\.\w+)?")
     if ruff_settings or project.files & {"ruff.toml", ".ruff.toml"}:
-        # Ruff can be set to rewrite files, and a check must leave the learner's alone.
+        # Ruff can be configured to fix files, and a check must not change the learner's files.
         shell = _python_command(project, "", "-m ruff check --no-fix .")
         yield Guess(Purpose.CHECK, "lint", shell, "the settings for ruff")
 

@@ -45,7 +45,8 @@ class _PythonRunner(Runner):
     def prepare(self, request: Request) -> None:
         hook_folder = str(INSIDE / "python")
         request.env["ROLLING_INSIDE"] = hook_folder
-        # Ours has to be the first `sitecustomize` on the path. It loads the one that it hides.
+        # Ours has to be the first `sitecustomize` on the path. It then loads the one that it
+        # shadows.
         request.extend("PYTHONPATH", hook_folder, os.pathsep, first=True)
         # A command that sets the path itself would leave the toolkit's code out.
         if not CONTAINER.search(" ".join(request.launch.call_chain)):
@@ -72,7 +73,7 @@ class Pytest(_PythonRunner):
 
     def select(self, launch: Launch, tests: Mapping[str, str]) -> list[Words]:
         if launch.route is not Route.HOOK and launch.test_folders and "-k" not in launch.words:
-            # More paths would only add to the folder that it runs.
+            # Extra paths would add to the command's folder instead of narrowing it.
             file_names = [posixpath.basename(path) for path in tests]
             return [(*tests, "-k", " or ".join(file_names))]
         return [tuple(tests)]
@@ -118,7 +119,8 @@ class Pytest(_PythonRunner):
         further_flags = ["--continue-on-collection-errors", "-o", "junit_family=xunit1"]
         request.flags = [*essential_flags, *further_flags]
         request.extend("PYTEST_ADDOPTS", shlex.join(request.flags))  # in case the hook is lost
-        # This moves the cache, which --lf replays. `-o cache_dir` is an error where it is off.
+        # This moves the cache that --lf reads. `-o cache_dir` fails if the cache plugin is
+        # disabled.
         request.env["TOX_ENV_DIR"] = str(request.report.parent)
         request.choose(SUFFIXES)
         _pass_through_tox_and_nox(request)
@@ -145,12 +147,12 @@ class Unittest(_PythonRunner):
 
     def route(self, launch: Launch) -> Route:
         if _is_bare_unittest(launch):
-            return Route.ARGUMENTS  # which can name a folder that its own search would not enter
+            return Route.ARGUMENTS  # arguments can name a folder that discovery would skip
         return launch.route
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
         folder = (launch.directory / path).parent
-        # A search for tests stops at a folder in a package that is no package itself.
+        # Discovery does not enter a subfolder of a package unless it is a package too.
         if _is_bare_unittest(launch) and _is_package(folder.parent) and not _is_package(folder):
             return True
         starts = [join_path(word) for word in launch.operands if word != "discover"]
@@ -181,9 +183,9 @@ class Unittest(_PythonRunner):
 
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         if not all(_DOTTED_NAME.fullmatch(test) for test in tests):
-            return words  # a class gives its own ids, which -k does not look at
+            return words  # the class overrides its test ids, and -k does not match those
         if _has_keyword_filter(launch):
-            return words  # ours would add to the command's own
+            return words  # our -k would widen the command's own selection
         # The words name the modules already, so a class and a method are enough.
         endings = dict.fromkeys(".".join(test.split(".")[-2:]) for test in tests)
         return (*words, *(f"-k*{ending}" for ending in endings))
@@ -255,7 +257,7 @@ def _choose_modules(request: Request) -> None:
             continue
         path = _path_named(request.launch.directory, word)
         if path is None:
-            return  # it names a class or a test, so it has to go as it is
+            return  # it names a class or a test, so it must stay an argument
         chosen.append(os.path.realpath(path))
     request.chosen = chosen
     request.words = other_words
@@ -274,7 +276,7 @@ def _pass_through_tox_and_nox(request: Request) -> None:
     """Get our variables through tox and nox, and keep those from installing anything."""
     if not SESSION_RUNNERS.intersection(request.launch.call_chain):
         return
-    # The copy of the project that they installed is of some other tree.
+    # Their installed copy of the project was built from a different tree.
     directory = request.launch.directory
     source_folders = os.pathsep.join([str(directory / "src"), str(directory)])
     request.extend("PYTHONPATH", source_folders, os.pathsep)

@@ -49,9 +49,9 @@ Event = dict[str, Any]
 class Detail(StrEnum):
     """How much is known of what a test does."""
 
-    CALLS = "calls"  # which function called which, as a run showed it
+    CALLS = "calls"  # which function called which
     FUNCTIONS = "functions"  # which functions ran. Their order is read from the source
-    GUESS = "guess"  # nothing was recorded, so it goes by names and imports
+    GUESS = "guess"  # nothing was recorded, so we guess from names and imports
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class RecordingRequest:
     helpers: list[str]
     tests: list[str]  # the test files that the run is for
     calls: bool = False
-    only: str = ""  # A runner that picks tests by their titles may run others beside this one.
+    # The id of the one test to trace. A runner that selects tests by title may run others too.
+    only: str = ""
     # For Go, the text to compile in place of a file's own, by its path.
     overlay: Mapping[str, str] = field(default_factory=dict)
 

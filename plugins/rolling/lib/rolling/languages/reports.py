@@ -1,4 +1,4 @@
-"""Reading the forms of report that several runners share."""
+"""Parses the report formats that several runners share, and records the results in a `Run`."""
 
 import json
 import os
@@ -24,7 +24,7 @@ _PYTEST_EXCEPTION_LINE = re.compile(r"(?m)^E +(.*)")
 
 
 class FileVersion(NamedTuple):
-    """A file as it is at one moment. After a write, it compares as different."""
+    """A file's path, mtime and size. After a write, it compares as different."""
 
     path: Path
     modified_ns: int
@@ -109,7 +109,7 @@ def _case_id(case: ElementTree.Element) -> str:
 
 
 def xml_files(*folders: Path) -> set[FileVersion]:
-    """Return each possible report as it is now, to tell later which ones a run wrote."""
+    """Return the current version of each XML file, to detect later which ones a run wrote."""
     versions = set()
     for folder in folders:
         for path in _xml_paths(folder):
@@ -130,7 +130,7 @@ def _xml_paths(folder: Path) -> Iterator[Path]:
 
 
 def lines(run: Run, text: str) -> None:
-    """Record what the toolkit's own code inside a runner writes: a line of JSON for each result."""
+    """Record the results that our hook inside a runner writes, as one line of JSON each."""
     for result in documents(run, text):
         if not result:
             continue  # an empty object only says that the runner has started

@@ -1,4 +1,4 @@
-"""A command, what came of running it, and telling why a test failed."""
+"""A command, the result of running it, and the classification of test failures."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Failure(Record):
 
 @dataclass
 class Run(Record):
-    """What came of running a command. Tests that were never reached are in none of its lists."""
+    """The result of running a command. Tests that were never reached are in none of its lists."""
 
     line: str  # the command as a person would type it
     code: int  # its exit code
@@ -63,9 +63,11 @@ class Run(Record):
     failed: dict[str, Failure] = field(default_factory=dict, metadata={"read": Failure.load_each})
     # What did not load, compile or start.
     errors: list[Failure] = field(default_factory=list, metadata={"read": Failure.load_each})
-    named: bool = False  # the runner's own report was read, even if it names no test
+    # Whether there are per-test results: the runner's report was read, even if it lists no test. If
+    # not, only the exit code is known.
+    named: bool = False
     skipped: list[str] = field(default_factory=list)  # expected failures are here too
-    namesakes: int = 0  # how many tests passed under an id that another has too
+    namesakes: int = 0  # how many passing tests share their id with another test
     seconds: float = 0
 
     def fail(self, test: str, message: str) -> None:
@@ -73,7 +75,7 @@ class Run(Record):
         self.failed.setdefault(test, Failure(FailureKind.BEHAVIOUR, message))
 
     def error(self, message: str, kind: FailureKind = FailureKind.BEHAVIOUR) -> None:
-        """Record what kept tests from running. `kind` holds unless the message shows another."""
+        """Record an error that stopped tests from running. `kind` is the default kind."""
         self.errors.append(Failure(kind, message))
 
     def unreadable(self, why: str) -> None:
@@ -104,7 +106,7 @@ class Run(Record):
 
 
 class Signs(NamedTuple):
-    """Patterns for the messages by which a language shows each kind of failure.
+    """Patterns for a language's error messages, one for each kind of failure.
 
     They are tried in this order. A group in a pattern captures the name of what is missing.
     """
@@ -131,7 +133,8 @@ def explained(failure: Failure, signs: Iterable[Signs], *, in_test: bool) -> Fai
     message = clip(failure.message.strip(), _MESSAGE_LENGTH)
     evidence = _evidence(failure.message, in_test=in_test)
     if in_test and _ASSERTION.match(evidence):
-        return Failure(failure.kind, message)  # what an assertion quotes is only data
+        # An assertion's message quotes data, so do not search it.
+        return Failure(failure.kind, message)
     for kind, patterns in _patterns_by_kind(signs).items():
         if not patterns or (in_test and kind is FailureKind.SYNTAX):
             continue

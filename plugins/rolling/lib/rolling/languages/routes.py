@@ -1,8 +1,8 @@
-"""Getting words to the runner inside a command, while all the rest of the command runs as it is.
+"""Passes extra arguments to the test runner inside a command, leaving the rest of it unchanged.
 
-A runner that can load our code is given them by that hook. Another gets them as the command's
-arguments, or else from a shim: a stand-in for its program at the front of PATH. Hooks and shims
-read one request, which is a file in the run's own folder.
+If the runner can load our code, that hook adds them. Otherwise they are passed as the command's
+arguments, or else added by a shim: a wrapper for the runner's program, first on PATH. Hooks and
+shims read them from a request file in the run's temporary folder.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from rolling.paths import join_path
 from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS, Step, read_project_file
 from rolling.system import process
 
-# After one of these, the runner has none of our variables.
+# Each of these hides our environment variables from the runner.
 _CLEARS_VARIABLES = re.compile(
     r"(^| )(sudo|ssh|kubectl|vagrant"
     r"|env (-i|-|-u (PYTHONPATH|NODE_OPTIONS))"  # env -i pytest
@@ -59,7 +59,8 @@ def find(launch: Launch, shell: str, steps: Sequence[Step]) -> None:
     all_words = " ".join(launch.call_chain)
     entering = _ENTERS_CONTAINER.search(all_words)
     if entering:
-        launch.shim = entering[1]  # this shim ends the tests in there when the run is stopped
+        # This shim stops the tests in the container if the run is stopped.
+        launch.shim = entering[1]
     elif runner.hook and not CONTAINER.search(all_words) and not _loses_variables(launch):
         _plan_hook(launch, shell, surroundings, program)
     if program and _find_option(runner.shim_drops, _runner_words(launch)) and not launch.apart:
@@ -87,9 +88,9 @@ def _best_route(launch: Launch, steps: Sequence[Step], program: str) -> Route:
 
 
 def _needs_arguments(launch: Launch, steps: Sequence[Step]) -> bool:
-    """Say whether the command may need the words as its arguments, whatever else would work.
+    """Say whether the words must go as the command's arguments, even if a hook or shim would work.
 
-    It may if it hides the runner, or gives its arguments to another step too.
+    That is so if the runner is not visible in the command, or another step uses the arguments too.
     """
     if not launch.passes_arguments:
         return False
@@ -147,7 +148,7 @@ def _find_option(pattern: str, text: str) -> str:
 
 
 def _loses_variables(launch: Launch) -> bool:
-    """Say whether a wrapper takes the hook's variable away, where no shim can put it back."""
+    """Say whether a wrapper clears the hook's variable where no shim can restore it."""
     if _CLEARS_VARIABLES.search(" ".join(launch.call_chain)):
         return True
     env_file = read_project_file(launch.root, join_path(launch.folder, ".env"))
@@ -163,8 +164,9 @@ def _plan_hook(launch: Launch, shell: str, surroundings: str, program: str) -> N
         if reset and not brings_its_own_interpreter:
             launch.shim = runner.interpreter
     else:
-        # The runner mends an assignment in the map's own command. A script may set the variable
-        # in ways that cannot be read, so behind one there is always a shim.
+        # Our `Runner` rewrites an assignment in the map's own command. A script may set the
+        # variable in ways that we cannot parse, so a command that calls a script always gets a
+        # shim.
         reset = _resets(runner.hook, surroundings)
         if reset or not launch.direct:
             launch.shim = program
@@ -219,7 +221,7 @@ def _program_for_shim(launch: Launch, text: str) -> str:
     if _CLEARS_VARIABLES.search(" ".join(launch.call_chain)):
         return ""
     if launch.runner.program in words and not launch.apart:
-        return launch.runner.program  # a whole toolchain, which a project's own folders never hold
+        return launch.runner.program  # a toolchain is never installed inside the project
 
     program = words[0]
     if _ASSIGNS_PATH.search(text) or not _PROGRAM_ON_PATH.fullmatch(program):
@@ -259,7 +261,7 @@ def send(request: Request) -> list[str]:
 
 
 def _write_shim(request: Request) -> None:
-    """Write the shim. Python works out the real command, and the shell then becomes it."""
+    """Write the shim. It asks Python for the real command, and then `exec`s that."""
     folder = request.scratch / "bin"
     folder.mkdir()
     shim = folder / request.launch.shim

@@ -141,7 +141,7 @@ def _tests_in(project: Project, folder: str) -> list[str]:
     """Return the Ruby tests that a command in this folder should run."""
     prefixes: tuple[str, ...] = (folder,)
     if not _has_gemfile(project, folder):
-        # Tests in other places then belong to some tool that the project carries.
+        # Tests in other folders then belong to a tool that is bundled with the project.
         prefixes = (join_path(folder, "test") + "/", join_path(folder, "spec") + "/")
     return [path for path in project.tests if path.endswith(".rb") and path.startswith(prefixes)]
 

@@ -21,7 +21,7 @@ _COMPUTED_TEXT = re.compile(r"#\{.*?\}|\\[ntu]\w*")  # `#{count}`, or an escape 
 def without(path: str, text: str, test_ids: Iterable[str]) -> str:
     """Return the text of a test file, less these tests.
 
-    A group that is left empty goes too, since its title and its set-up give the case away.
+    A group that is left empty is removed too, since its title and its set-up give the case away.
     """
     ids = list(test_ids)
     examples = _examples_in(path, ids)

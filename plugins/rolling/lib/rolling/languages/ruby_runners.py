@@ -49,8 +49,8 @@ class _RubyRunner(Runner):
         reports.lines(run, report)
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
-        # By its path, the recorder is found even in a process that a test starts with another
-        # RUBYLIB. RUBYOPT cannot hold a space, though.
+        # An absolute path works even in a test's subprocess that has another RUBYLIB. But RUBYOPT
+        # cannot contain a space.
         recorder = INSIDE / "rolling_recorder.rb"
         name = recorder.stem if re.search(r"\s", str(recorder)) else recorder
         request.extend("RUBYOPT", f"-r{name}", first=True)
@@ -129,7 +129,7 @@ def _has_no_files(launch: Launch) -> bool:
 
 
 def _words_go_to_rake(launch: Launch) -> bool:
-    """Say whether added words would go to rake, which takes a path for the name of a task."""
+    """Say whether added arguments would go to rake, which would read a path as a task name."""
     return _runs(launch, "rake") and launch.route is not Route.HOOK
 
 

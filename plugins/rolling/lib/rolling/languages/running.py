@@ -1,6 +1,7 @@
 """Choosing the command for a test file, running it, and reading which tests passed.
 
-Exit codes mislead both ways, so results go by the names in each runner's own report.
+An exit code can be wrong about success or failure, so results come from the runner's per-test
+report.
 """
 
 from __future__ import annotations
@@ -39,7 +40,7 @@ _OUTPUT_TAIL = 16_000
 
 
 def launch_of(root: Path, command: Command) -> Launch:
-    """Follow a command to its runner, and find the way by which words get there."""
+    """Follow a command to its runner, and work out how to pass arguments to that runner."""
     packages = [command.root] if command.root else []
     steps = Scripts(root, packages, deep=True).steps(command.shell)
     launch = find_runner(root, command, steps)
@@ -53,7 +54,7 @@ def detect(root: Path, command: Command) -> str | None:
 
 
 def records(root: Path, command: Command) -> Detail:
-    """Say what a run of the command can record. No recorder gets into a container."""
+    """Say what a run of the command can record. Nothing can be recorded in a container."""
     launch = launch_of(root, command)
     is_shut_out = launch.apart or (launch.runner.hook and not launch.hooked)
     return Detail.GUESS if is_shut_out else launch.runner.records
@@ -94,7 +95,7 @@ def assign(
 def with_workers(root: Path, command: Command, words: Sequence[str], count: int) -> Words:
     """Return the words of a call, changed to use so many processes if the runner can be told."""
     launch = launch_of(root, command)
-    # Words for a command that has none of its own might take the place of its default tests.
+    # If a command has no arguments, adding some could replace its default tests.
     if not launch.reached or launch.stems or not (words or launch.route is Route.HOOK):
         return tuple(words)
     return (*words, *launch.runner.workers(launch, count))
@@ -119,7 +120,7 @@ def _fits(key: str, launch: Launch, path: str, text: str) -> bool:
     if not (runner.out_of_source or PurePosixPath(path).is_relative_to(launch.folder)):
         return False
     if runner is EXIT_CODE:
-        # An unknown runner is only a guess, so it never gets a suite that may need a real service.
+        # An unknown runner is only a guess, so never use one that may need a real service.
         if ON_SERVICES.search(" ".join([key, *launch.words])) or re.search(language.browser, text):
             return False
         return "test" in key or "spec" in key
@@ -139,7 +140,7 @@ def _rank(name: str, launch: Launch, path: str) -> tuple[int, ...]:
         not folders or path.startswith(folders),
         launch.reached,
         launch.passes_arguments,
-        -len(launch.words),  # the plainest: not the one with coverage or a filter
+        -len(launch.words),  # the shortest, so not the one with coverage or a filter
     )
 
 
@@ -235,7 +236,7 @@ def _default_arguments(launch: Launch) -> list[str]:
 
 @contextmanager
 def _container_report(launch: Launch) -> Iterator[Path | None]:
-    """Give a runner in a container a place in the tree for its report, which git does not see."""
+    """Provide a report file for a runner in a container: inside the tree, but hidden from git."""
     began = time.monotonic()
     if not (launch.apart and launch.directory.is_dir()):
         yield None
@@ -244,13 +245,13 @@ def _container_report(launch: Launch) -> Iterator[Path | None]:
         Path(folder, ".gitignore").write_text("*\n")
         Path(folder).chmod(0o777)  # the container may have another user
         yield launch.directory / Path(folder).name / "report.txt"
-    # Caches in the container are beyond our reach, and Python's misses an edit that is made within
-    # the same second. So a run there lasts at least that long.
+    # We cannot disable caches in the container, and Python's bytecode cache misses an edit made
+    # within the same second. So make each run last at least a second.
     time.sleep(max(0, began + 1 - time.monotonic()))
 
 
 def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
-    """Return a line that a person can type to run these tests, if perhaps with others."""
+    """Return a command line that the user can type to run these tests, and perhaps others."""
     launch = launch_of(root, command)
     if words and not launch.passes_arguments and _only_starts_runner(launch, command):
         line = shlex.join([*launch.words, *words])
@@ -259,7 +260,7 @@ def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
 
 
 def _only_starts_runner(launch: Launch, command: Command) -> bool:
-    """Say whether a make target is nothing but its runner's line, which can then be typed itself.
+    """Say whether a make target only calls its runner, so the user can call the runner directly.
 
     Any variable or other step might be what keeps the tests off real data.
     """
@@ -274,7 +275,7 @@ def _only_starts_runner(launch: Launch, command: Command) -> bool:
 
 
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
-    """Return the command with the words as its arguments, or in a comment if that will not do."""
+    """Return the command with `words` as arguments, or in a comment if it cannot take them."""
     if not words:
         return command.shell
     would_add_to_its_tests = launch.operands and launch.route in (Route.HOOK, Route.SHIM)

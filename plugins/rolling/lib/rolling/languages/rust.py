@@ -34,7 +34,7 @@ class Rust(Language):
     )
     toolchain = Toolchain(
         version_files=("rust-toolchain", "rust-toolchain.toml"),
-        # No snapshot is rewritten to match, or left beside its test.
+        # Stop snapshot tools from updating snapshots, or writing new ones beside the tests.
         unattended={
             "INSTA_UPDATE": "no",
             "INSTA_FORCE_PASS": "0",

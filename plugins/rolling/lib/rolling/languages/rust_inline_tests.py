@@ -32,7 +32,7 @@ def split(text: str, syntax: Syntax) -> tuple[str, str]:
     items, _ = _scan(text, syntax)
     tests = "".join(text[item.start : item.end] for item in items)
     if not re.search(rf"{TEST_ATTRIBUTE}|\bmod\s", tests):
-        return text, ""  # imports and helpers alone are nothing to run
+        return text, ""  # imports and helpers alone do not count as tests
     return _without_items(text, items), tests
 
 
@@ -60,8 +60,8 @@ def _insertions(
 ) -> dict[int, str]:
     """Return the text of the new items, by the position in the old file at which each goes."""
     old_starts = {(item.module, item.heading): item.start for item in old_items}
-    # An item that has no old version goes just above the next that has, since a macro has to come
-    # before its uses. With no such item, it goes at the end of its module.
+    # Put a new item just above the next item that already exists, since a macro must come before
+    # its uses. If there is none, put it at the end of its module.
     positions = dict(module_ends)
     insertions: dict[int, str] = {}
     for item in reversed(new_items):
@@ -69,7 +69,7 @@ def _insertions(
         text = tests[item.start : item.end]
         if (module, item.heading) in old_starts:
             positions[module] = old_starts[module, item.heading]
-        while module not in positions:  # the old file lacks this module, so the item brings it
+        while module not in positions:  # the old file lacks this module, so wrap the item in it
             text = f"\n#[cfg(test)]\nmod {module[-1]} {{{text}\n}}"
             module = module[:-1]
         position = positions[module]

@@ -1,4 +1,4 @@
-"""Which tests may need a real service or destroy data, where the map's `never-run` does not say."""
+"""Guesses which tests need a real service or destroy data, if the map has no `never-run`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _TEST_MARK = re.compile(r"^test_|[._](test|spec)(?=\.\w+$)")
 def is_never_run(path: str, patterns: Sequence[str] | None, files: Collection[str] = ()) -> bool:
     """Say whether a test file must be left alone. With no `patterns`, its name decides.
 
-    The project's `files` tell a folder of the product from a suite of the same name.
+    `files` is used to tell a source folder from a test suite that has the same name.
     """
     if patterns is None:
         return _guessed_pattern(path, files) is not None
@@ -33,7 +33,7 @@ def guess_never_run(tests: Iterable[str], files: Collection[str] = ()) -> list[s
 
 
 def _guessed_pattern(path: str, files: Collection[str]) -> str | None:
-    """Go by whole names, so that `integrations/`, which is a product's own code, is no match."""
+    """Match whole names only, so that a source folder such as `integrations/` does not match."""
     for folder in folders_above(path):
         name = folder.rpartition("/")[2]
         if _is_suite_name(_words_of(name)) and not _is_product_folder(folder, files):
@@ -43,7 +43,8 @@ def _guessed_pattern(path: str, files: Collection[str]) -> str | None:
     name_words = _words_of(stem)
     if _is_suite_name(name_words) or stem.endswith("IT"):
         return path
-    # A kind of test is named last or first, as in `MySqlIntegrationTests` and `e2e_test_login`.
+    # The kind of test comes first or last in a name, as in `e2e_test_login` and
+    # `MySqlIntegrationTests`.
     for word, following in zip(name_words, name_words[1:]):
         if word in _SUITE_NAMES and following in _TEST_WORDS:
             return path

@@ -17,7 +17,7 @@ from typing import NamedTuple
 Span = tuple[int, int]
 
 IDENTIFIER = re.compile(r"[\w$]+")
-# Python's `\w` lacks the accents and vowel signs that many scripts write as characters apart.
+# Python's `\w` does not match combining marks, such as accents and vowel signs.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e\u3099\u309a"
 WORD = rf"[\w${_MARKS}]+"
 SLASH_COMMENTS = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -49,7 +49,7 @@ class Syntax(NamedTuple):
     strings: str
     heading: str  # how a definition begins, with its name as the last group that matches
     imports: str = "(?!)"  # the lines of one import, with the names that it binds as the last group
-    inert: bool = False  # whether strings are only data, and never use a name as a template does
+    inert: bool = False  # true if strings have no interpolation, and so never use a name
     # Finds the names in a text, each spelt in full, as in Ruby's `empty?` or Rust's `assert!`.
     names: Callable[[str], Iterable[str]] = _NAME.findall
 
@@ -84,11 +84,11 @@ class Function(NamedTuple):
 
 
 def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
-    """Yield each definition, in a language where indents show how far one goes."""
+    """Yield each definition, in a language where indentation shows where one ends."""
     code = blanked(text, syntax)
     enclosing: list[Definition] = []
     open_ends: list[int] = []  # where each definition or decorator that we are inside ends
-    decorators: Span | None = None  # those that have not yet met their definition
+    decorators: Span | None = None  # decorators whose definition has not been reached yet
     for heading in re.finditer(f"{_DECORATOR}|{syntax.heading}", code, re.M):
         start = heading.end() - len(heading[0].lstrip())
         open_ends = [end for end in open_ends if start < end]
@@ -245,7 +245,7 @@ def _string_or_comment(syntax: Syntax) -> re.Pattern[str]:
 
 
 def bracket_end(code: str, opening: int) -> int:
-    """Return the position just past the partner of the first bracket from `opening` on, or 0."""
+    """Return the position after the bracket that closes the first one from `opening`, or 0."""
     bracket = _BRACKET.search(code, opening)
     if not bracket:
         return 0

@@ -1,4 +1,4 @@
-"""A project as its tracked files show it, without what it has borrowed from others."""
+"""A project's tracked files, without vendored or generated code."""
 
 import posixpath
 import re
@@ -25,5 +25,5 @@ class TrackedProject(Project):
         super().__init__(root, files, own, tests)
 
     def _is_in_product_folder(self, path: str) -> bool:
-        """Judge the folder alone, by asking about a file in it whose name says nothing."""
+        """Classify the folder alone, by classifying an imaginary file in it with a neutral name."""
         return self.kinds.is_product(posixpath.join(posixpath.dirname(path), "x"))

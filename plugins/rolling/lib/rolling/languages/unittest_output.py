@@ -1,6 +1,6 @@
 """Reading the result of each test from what `unittest -v` prints.
 
-This is for a Python that the toolkit's own code cannot get into, as in a container.
+This is the fallback for when our hook cannot be loaded, as in a container.
 """
 
 from __future__ import annotations
@@ -23,14 +23,14 @@ _SUMMARY = re.compile(
 )
 _SUMMARY_RULE = re.compile(r"(?m)^-{70}\nRan \d+ test")
 _SKIPPED = re.compile(r"(?m)(skipped ['\"].*|expected (failure|success))$")
-# What is reported as a test and is none: a module that did not load, or a `setUpClass`.
+# Entries reported as tests that are not: a module that did not load, or a `setUpClass`.
 _NOT_A_TEST = re.compile(r"^unittest\.loader\.|\.(setUp|tearDown)(Class|Module)$")
 # The rest of a traceback's `File` line, and the indented source under it.
 _REST_OF_FRAME = re.compile(r"\A.*\n(?: .*\n)*")
 
 
 def read(run: Run, output: str) -> None:
-    """Record the results, unless the tests that are named differ in number from those counted."""
+    """Record the results, unless the number of tests listed differs from the summary's count."""
     summaries = list(_SUMMARY.finditer(output))
     printed_by_test = {}
     for test, printed in _sections(_STARTED, output):
@@ -38,7 +38,7 @@ def read(run: Run, output: str) -> None:
             printed_by_test[test] = printed
     count = sum(int(summary["count"]) for summary in summaries)
     if not summaries or len(printed_by_test) != count:
-        return  # the exit code is then all that there is
+        return  # fall back on the exit code
     run.named = True
 
     any_skipped = any(re.search("skipped|expected", summary["details"]) for summary in summaries)

@@ -1,6 +1,6 @@
 """The commands that the person has agreed to run, each with what it expanded to at the time.
 
-Hooks import this on every shell call, so it imports the reader of scripts only when it must.
+Hooks import this on every shell call, so it imports `rolling.shell` lazily.
 """
 
 TYPE_CHECKING = False
@@ -27,7 +27,8 @@ def missing(
 ) -> list[str]:
     """Return the commands that are new, or whose scripts have changed since they were agreed to.
 
-    An exercise's branch may have the scripts of years ago, so there only the command counts.
+    An exercise's branch may have old versions of the scripts, so away from home only the command's
+    text is compared.
     """
     agreed = set(entries)
     unagreed = []

@@ -1,4 +1,4 @@
-"""The record of each lesson, which is only ever added to."""
+"""Evidence: an append-only log of what happened in each lesson."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class EvidenceEntry(NamedTuple):
 
     @property
     def exercise(self) -> str:
-        """The name of the exercise that was begun, or the id of the one that a catch was in."""
+        """The exercise's name for a `BEGAN` entry, or its id for a `CAUGHT` entry."""
         if self.kind is EntryKind.BEGAN:  # `about` is "NAME (DETAILS) on BRANCH".
             return self.about.rpartition(" (")[0]
         if self.kind is EntryKind.CAUGHT:  # `about` is "ID; DETAILS".
@@ -65,7 +65,7 @@ def add(file: Path, kind: EntryKind, about: str = "", text: str = "") -> None:
     entry = f"\n## {time.strftime('%Y-%m-%d %H:%M:%S')} {summary}\n"
     body = mask(text)
     if body.strip():
-        # The text is quoted, so that nothing in it can pass for an entry of the toolkit's.
+        # The text is quoted, so that none of its lines can be parsed as a new entry.
         entry += quoted(body) + "\n"
     files.append(file, entry)
 
@@ -86,7 +86,7 @@ def load(file: Path) -> list[EvidenceEntry]:
 
 
 def as_list(record: list[EvidenceEntry]) -> str:
-    """Return entries as list items, for a text in which their headings would pass for its own."""
+    """Return entries as list items, so that their headings do not nest in a larger document."""
     return "\n".join("- " + entry.text.removeprefix("## ") for entry in record)
 
 

@@ -42,8 +42,10 @@ class Imported:
     """What an import did."""
 
     changed: int = 0  # the number of files
-    kept: list[str] = field(default_factory=list)  # where the clone's own file differs, and stays
-    export_is_newer: bool | None = None  # of the export's profile; None unless two were merged
+    # Files that differ, where the clone's version was kept.
+    kept: list[str] = field(default_factory=list)
+    # Whether the export's profile was newer, or None if no profiles were merged.
+    export_is_newer: bool | None = None
 
 
 def write(state: State, file: Path, map_name: str, for_author: bool) -> list[str]:
@@ -144,7 +146,7 @@ def _is_dict_of_texts(value: object) -> bool:
 
 
 def _masked(name: str, text: str) -> str:
-    """Mask a file of the state, which an earlier release may have written, and keep its form."""
+    """Mask a state file without breaking its format. An earlier release may not have masked it."""
     if name.endswith(".jsonl"):
         return "".join(_masked_line(line) + "\n" for line in text.splitlines())
     if name == notebook.FILE:

@@ -44,7 +44,9 @@ class ExerciseState:
         self.home_commit: str = stored["return_commit"]
         self.fix: str | None = stored["fix"]
         self.checks: list[str] = stored["checks"]
-        self.commands: dict[str, str] = stored["commands"]  # all the shell agreed at the start
+        # The command lines agreed to at the start.
+        self.commands: dict[str, str] = stored["commands"]
         self.is_ticket: bool = stored.get("ticket", False)  # real work, with no answer to hide
-        self.assisted: bool = stored.get("assisted", False)  # the tutor may write it
+        # The tutor is allowed to write the change.
+        self.assisted: bool = stored.get("assisted", False)
         self.base: str = stored.get("base", "")

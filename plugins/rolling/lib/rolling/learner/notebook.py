@@ -40,8 +40,8 @@ class NoteKind(StrEnum):
     """What an entry of the notebook holds. These words are stored."""
 
     FLOW = "flow"
-    FINDING = "finding"  # of a review
-    KEPT = "kept"  # by the learner or the tutor
+    FINDING = "finding"  # something found in a review
+    KEPT = "kept"  # saved on request by the learner or the tutor
 
 
 class FlowStep(NamedTuple):
@@ -58,9 +58,9 @@ class Note:
     kind: NoteKind = NoteKind.KEPT
     lesson: str = ""  # the slug of its lesson or ticket
     day: str = ""  # as YYYY-MM-DD
-    commit: str = ""  # where the learner's own branch was
+    commit: str = ""  # the commit that the learner's own branch was at
     cites: Mapping[str, str] = field(default_factory=dict)  # each `PATH#SYMBOL`, with its digest
-    test: str = ""  # whose run showed the flow
+    test: str = ""  # the test whose run showed the flow
     exercise: str = ""  # the id of the exercise during which it was written
 
     @cached_property
@@ -69,7 +69,7 @@ class Note:
         if self.kind is not NoteKind.FLOW:
             return []
         steps = []
-        indents: list[int] = []  # of the steps that lead to the present one
+        indents: list[int] = []  # the indents of the current step's callers
         for line in self.text.expandtabs(4).split("\n"):
             step = _STEP.match(line)
             if step:
@@ -81,7 +81,7 @@ class Note:
 
     @cached_property
     def is_only_a_flow(self) -> bool:
-        """Whether it is a test and its steps, with no remark of anyone's."""
+        """Whether the entry has only a test and its steps, with no comment."""
         return bool(self.steps) and _STEP.sub("", self.text).strip() == FLOW_LEAD.format(self.test)
 
     @property
@@ -91,7 +91,7 @@ class Note:
         return "\n".join(line for line in lines if not _STEP.fullmatch(line))
 
     def repeats(self, earlier: Note) -> bool:
-        """Say whether this has all of an earlier entry, or is its flow as traced again."""
+        """Say whether this entry contains all of an earlier one, or is a new trace of its flow."""
         if earlier.is_only_a_flow and earlier.lesson in ("", self.lesson):
             functions = {step.function for step in self.steps}
             needed = earlier.steps[:1] if self.test == earlier.test else earlier.steps
@@ -100,7 +100,7 @@ class Note:
 
     @cached_property
     def _words(self) -> list[str]:
-        # The title of a typed entry may be all that tells it from another.
+        # A hand-typed entry may differ from another only in its title.
         return (self.text if self.day else f"{self.title}\n{self.text}").split()
 
 
@@ -128,7 +128,7 @@ def parse(text: str) -> list[Note]:
     """Read entries from Markdown. Whatever is not understood is kept as an entry's text."""
     body = _OUR_OPENING.sub("", _COLOUR_OR_CONTROL.sub("", text))
     notes = [masked(_parsed(block)) for block in _blocks(body.split("\n"))]
-    # The heading of an entry whose text was deleted says nothing, unlike one that was typed.
+    # Drop a generated entry whose text was deleted, but keep a hand-typed heading.
     return [note for note in notes if note.text or (note.title and not note.day)]
 
 
@@ -181,7 +181,8 @@ def _rendered(note: Note) -> str:
         "commit": note.commit,
         "test": note.test,
         "exercise": note.exercise,
-        # These are pairs, since a digest under a name such as `check_token` looks like a secret.
+        # Use a list and not a dict, since a digest under a key such as `check_token` would be
+        # masked.
         "cites": [{"function": name, "digest": digest} for name, digest in note.cites.items()],
     }
     comment = json.dumps({key: value for key, value in facts.items() if value})
@@ -207,7 +208,7 @@ def _blocks(lines: list[str]) -> list[list[str]]:
 
 
 def _fenced_lines(lines: list[str]) -> set[int]:
-    """Return the numbers of the lines in code blocks. A block that is left open is none."""
+    """Return the numbers of the lines in code blocks. An unclosed block does not count."""
     inside: set[int] = set()
     fence = ""
     start = 0
@@ -225,7 +226,7 @@ def _fenced_lines(lines: list[str]) -> set[int]:
 
 
 def _facts(line: str) -> dict[str, Any]:
-    """Return what one of our comments holds. Any other line holds nothing."""
+    """Return the metadata in one of our HTML comments. It is empty for any other line."""
     comment = _FACTS.fullmatch(line)
     return json_objects.parse(comment["json"].replace(_NO_BREAK_SPACE, " ")) if comment else {}
 

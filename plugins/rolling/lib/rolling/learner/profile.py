@@ -29,7 +29,7 @@ _UNDERLINE = re.compile(r"[-=]+\s*")
 
 
 class Finish(StrEnum):
-    """How a lesson ended. The best comes first, and a lesson that ends again keeps its best."""
+    """How a lesson ended, from best to worst. A repeated lesson keeps its best ending."""
 
     SOLVED = "solved"
     HELPED = "helped"
@@ -47,9 +47,10 @@ class Profile:
     destination: dict[str, str] = field(default_factory=dict)  # region to depth, in order
     knows: list[str] = field(default_factory=list)  # topics
     satisfied: list[str] = field(default_factory=list)  # the lessons that have ended
-    endings: dict[str, Finish] = field(default_factory=dict)  # of those satisfied
+    endings: dict[str, Finish] = field(default_factory=dict)  # how each satisfied lesson ended
     exercises: list[str] = field(default_factory=list)  # each closed one, as "lesson rung name"
-    gaps: dict[str, str] = field(default_factory=dict)  # a topic, to the lesson where it showed
+    # Maps a topic to the lesson where the learner struggled with it.
+    gaps: dict[str, str] = field(default_factory=dict)
     background: str = ""
     why: str = ""
     preferences: str = ""
@@ -97,7 +98,7 @@ class Profile:
         new_exercises = [f"{lesson} {exercise}"] if exercise else []
         self.exercises = _union(self.exercises, new_exercises)
         covered = {topic(text) for text in topics}
-        # A gap that showed in this very lesson is a reservation, and is not filled by it.
+        # Finishing a lesson does not clear a gap that was recorded in that same lesson.
         self.gaps = {
             gap: shown_in
             for gap, shown_in in self.gaps.items()
@@ -124,7 +125,10 @@ class Profile:
             setattr(self, name, mask(_tidy(text)))
 
     def merged(self, older: Profile) -> Profile:
-        """Return a profile with the progress of both, and this one's choices where it has any."""
+        """Merge two profiles' progress.
+
+        For settings, this profile's values win where it has any.
+        """
         return Profile(
             course=self.course or older.course,
             destination=self.destination or older.destination,
@@ -185,7 +189,7 @@ def render(profile: Profile) -> str:
     for name in _PROSE_SECTIONS:
         text = getattr(profile, name)
         if text:
-            # The text is quoted, so that a heading in someone's words stays in their words.
+            # The text is quoted, so that a heading inside it is not parsed as a new section.
             quoted = "\n".join(f"> {line}" for line in text.split("\n"))
             parts.append(section(name.title(), _tidy(quoted)))
     return joined(*parts) + "\n"
@@ -260,7 +264,7 @@ def _read_gaps(fields: Fields) -> dict[str, str]:
 def _split_body(body: list[str]) -> dict[str, list[str]]:
     """Return the lines of each prose section, unquoted, and all other lines as the notes.
 
-    Unlike a map's sections these keep every line, since they are saved again.
+    No line is dropped, since the result is written back to the file.
     """
     headings = _headings(body)
     lines_under: dict[str, list[str]] = {name: [] for name in (*_PROSE_SECTIONS, _NOTES)}
@@ -296,7 +300,7 @@ def _topics_in(texts: Iterable[str]) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    """Normalise what an editor may change unasked: line ends, and space at the end of a line."""
+    """Normalise what an editor may change by itself: line endings and trailing spaces."""
     return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)).strip()
 
 

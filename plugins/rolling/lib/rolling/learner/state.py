@@ -27,8 +27,10 @@ class State:
         self.stack = self.worktree / "lessons.json"  # the open lessons
         self.tickets = self.folder / "tickets"
         self.notebook = self.folder / "notebook.md"
-        self.typed_notes = self.folder / "notebook-typed.md"  # as they were first seen
-        self.waiting_notes = self.folder / "notebook-waiting.md"  # until their exercises are over
+        # Hand-typed notebook entries, as first seen.
+        self.typed_notes = self.folder / "notebook-typed.md"
+        # Entries withheld until their exercises end.
+        self.waiting_notes = self.folder / "notebook-waiting.md"
         self._agreed = self.folder / agreed.FILE
 
     def evidence(self, lesson: str) -> Path:

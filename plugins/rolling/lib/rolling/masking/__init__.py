@@ -1,8 +1,8 @@
 """Masks the secrets in text that is stored, shown to a model or exported.
 
 A secret is found in three ways: by its own shape, by the name that it is given, and by being a
-value that this clone or this environment keeps secret. Each takes time in proportion to the text.
-Never mask a command that is yet to be run, or a file of the person's.
+value that this clone or this environment keeps secret. Each takes linear time. Never mask a command
+that is yet to be run, or a file of the person's.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ def mask(text: str) -> str:
 
 
 def mask_data(data: Any) -> Any:
-    """Mask each string in data that is bound for JSON. Masking the JSON itself could break it."""
+    """Mask each string in data before it is serialised. Masking JSON text could make it invalid."""
     if isinstance(data, str):
         return mask(data)
     if isinstance(data, dict):

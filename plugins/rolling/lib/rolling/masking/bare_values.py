@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rolling.masking.words import Secrecy, looks_random
 
-SHORTEST_TOKEN = 8  # characters that a value needs when its name only may hold a secret
+SHORTEST_TOKEN = 8  # the shortest value to mask when its name is only possibly a secret's
 _SHORTEST_PIN = 4
 _LONG_PASSPHRASE = 4  # words
 
@@ -20,7 +20,7 @@ _CODE = r"""(?x)
 """
 # A random value such as `X9kq(` may start like a call.
 _RANDOM_LIKE_A_CALL = r"[A-Z]\w?\d[a-z]\w*[(\[<{]"
-# After `PASSWORD=`, only the plainest code is no secret, such as `os.environ[` or `settings.KEY`.
+# After `PASSWORD=`, only obvious code is left unmasked, such as `os.environ[` or `settings.KEY`.
 _CODE_AFTER_A_CONSTANT = r"[a-z_.]+[(\[]$|[a-z]+\.\w+[(\[]|[a-z]+\.[A-Z_]+$|api_key$|/[a-z]+/"
 _VARIABLE_OR_TYPE = r"[a-z]+(_[a-z]+)+|[A-Z]\w+(Str|String|Field|Type)"  # as `SecretStr`
 _DECLARATION = r"\b(const|let|var|val|final) $"
@@ -53,7 +53,7 @@ class Occurrence(NamedTuple):
     before: str  # the text just before the name
     name: str
     link: str  # what stands between the name and the value, such as ` = `
-    kind: str  # of link, as `named.py` lists them, or "flag" for `--name VALUE`
+    kind: str  # the kind of link, as `named.py` lists them, or "flag" for `--name VALUE`
     level: Secrecy
 
 
@@ -117,7 +117,7 @@ def _is_weak_password(value: str, mention: Occurrence, after: str) -> bool:
 
 
 def _is_out_of_place(word: str, mention: Occurrence, after: str) -> bool:
-    """Say whether a plain word is given as the secret, and is no part of a sentence about it."""
+    """Say whether a plain word is the secret itself, and not part of a sentence about it."""
     starts_line = bool(re.search(_LINE_START, mention.before))
     ends_line = bool(re.match(_LINE_END, after))
     if starts_line and ends_line and mention.link.strip() in (":", "="):

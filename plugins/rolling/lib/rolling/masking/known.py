@@ -1,4 +1,4 @@
-"""Finds the very values that the environment and the current clone's secret files hold."""
+"""Finds the exact secret values that are set in the environment and in the clone's secret files."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _MOST_VALUES = 500
 _LONGER_THAN_A_WORD = 12
 _TOO_LONG_FOR_CHANCE = 16  # A shorter value could be part of a commit's id, or of a longer word.
 _NOT_SEARCHED = ("node_modules", "vendor", "target", "build", "dist", "venv", "__pycache__")
-# These two are quick tests, which spare most names the full ones.
+# These two are cheap prefilters, so that most names skip the full checks.
 _NAME_HINT = r"(?i)pass|pw|secret|token|key|credential|auth|salt"
 _FILE_HINT = r"(?i)^\.|env|secret|credential|token|auth|\.(key|properties|tfvars)"
 # This matches `NAME=value` or `"name": "value"`. The last group that matches is the value.
@@ -79,7 +79,7 @@ def _is_secret_setting(name: str, value: str) -> bool:
 def _is_distinctive(value: str) -> bool:
     """Say whether a value can be masked wherever it appears.
 
-    A development password such as `postgres` is also a word that text needs.
+    A development password such as `postgres` is also an ordinary word, so it is not.
     """
     if is_placeholder(value) or os.path.isabs(value):
         return False

@@ -112,7 +112,7 @@ def _last_word(text: str) -> str:
 
 
 def _takes_literal(name: str, link: str, before: str) -> bool:
-    """Say whether a string that follows in a call is the name's value, and no mere neighbour."""
+    """Say whether the next string in a call is the name's value, and not an unrelated argument."""
     if link.startswith("("):
         return bool(re.search(_SETTER, name))
     if "," in link:

@@ -1,4 +1,4 @@
-"""Finds the secrets that show by their own shape, or by a fixed place in a URL or a command."""
+"""Finds secrets by their format, or by their position in a URL or a command."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _HAS_DIGIT = r"(?=[\w.~+/-]{0,200}\d)"
 _ARGUMENT = r"""(?P<secret>(?<=')[^'\n]+|(?<=")[^"\n]+|[^\s'"\\-][^\s'"\\]*)"""
 
 # Each pattern is compiled and tried only if the text, in lower case, has one of its hints. The
-# secret is the group of that name, or else the whole match.
+# secret is the group named `secret`, or else the whole match.
 _SHAPES = (
     # Services give their tokens these prefixes.
     ("ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{20,}"),
@@ -127,7 +127,7 @@ def find(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _private_keys(text: str) -> Iterator[tuple[int, int]]:
-    """Yield what lies between a key's first and last lines. Code that only names them is left."""
+    """Yield the text between a key's BEGIN and END lines, unless it is code that mentions them."""
     edges = list(re.finditer(_KEY_EDGE, text))
     for edge, following in zip(edges, [*edges[1:], None]):
         if edge[1] != "BEGIN":

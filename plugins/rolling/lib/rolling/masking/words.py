@@ -35,7 +35,7 @@ _DESCRIPTION = r"""(?x)
 """
 # In capitals, a name such as `DB_PW` or `CI_TOKEN` is a variable that holds a secret.
 _CERTAIN_IN_CAPITALS = r"_(pass|pw)$|(^|_)token$"
-# A name that starts so, such as `reset_password`, is more likely a function or a switch.
+# A name with one of these prefixes, such as `reset_password`, is likely a function or a flag.
 _ACTION = r"(tests?|reset|change|forgot|check|hash|validate|verify|is|has|show|use|no|ask)_"
 
 # These stand for a value: `$TOKEN`, `${token}`, `{{ token }}`, `<token>`, `%s`, `***` and so on.

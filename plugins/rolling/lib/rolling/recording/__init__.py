@@ -1,1 +1,1 @@
-"""What a project's tests were seen to call, and the one answer to which tests reach some code."""
+"""Records which functions a project's tests call, and finds the tests that reach some code."""

@@ -18,7 +18,7 @@ _DEEPEST = 40  # Calls below this depth, which only recursion gets to, are left 
 
 @dataclass
 class TracedCall:
-    """A call of one of the project's functions. Of several alike, the first has the values."""
+    """A call of a project function. If it stands for repeated calls, the values are the first's."""
 
     function: str
     args: dict[str, str] | None = None
@@ -29,7 +29,7 @@ class TracedCall:
 
 
 def from_events(events: Iterable[Event], files: WorkingFiles) -> list[TracedCall]:
-    """Return the calls that a test made itself, each with those that it made in turn."""
+    """Return the call trees of a test: its direct calls, each with its callees."""
     test = TracedCall("")
     by_id: dict[str, TracedCall] = {}
     for event in events:
@@ -73,7 +73,7 @@ def flattened(calls: list[TracedCall], depth: int = 0) -> list[tuple[int, Traced
 
 
 def _folded(calls: list[TracedCall], depth: int) -> list[TracedCall]:
-    """Keep the first of the calls that went the same way, and count the others."""
+    """Merge sibling calls that have the same call tree, keeping the first and a count."""
     if depth > _DEEPEST:
         return []
     first_by_way: dict[tuple[object, ...], TracedCall] = {}
@@ -89,7 +89,7 @@ def _folded(calls: list[TracedCall], depth: int) -> list[TracedCall]:
 
 
 def _named(calls: list[TracedCall]) -> list[TracedCall]:
-    """Put its callees in the place of any call whose function was not found in the source."""
+    """Replace each call whose function was not found in the source with its callees."""
     found = []
     for call in calls:
         found += [call] if call.function else _named(call.callees)
@@ -97,9 +97,9 @@ def _named(calls: list[TracedCall]) -> list[TracedCall]:
 
 
 def _secrets(calls: Iterable[TracedCall]) -> dict[str, str]:
-    """Return the masked form of each value that its name shows to be a secret.
+    """Map each value whose parameter name marks it as a secret to its masked form.
 
-    The same value may then be passed on under a name that shows nothing.
+    The same value must also be masked where it is passed on under an innocent name.
     """
     named_values: set[tuple[str, str]] = set()
     for call in calls:

@@ -1,4 +1,4 @@
-"""How long test files take, and cutting a list of them into slices that fit a time."""
+"""Estimates how long test files take, and splits them into batches that fit a time limit."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ from statistics import median
 
 from rolling.recording.reach import Reach
 
-# Until something is recorded, tests are taken to be as slow as those that use a database are.
+# Until something is recorded, assume the speed of typical tests that use a database.
 _USUAL_BYTES_PER_SECOND = 3000
 
 
 class Durations:
-    """Estimates from the recording. A file that is not in it goes by its size."""
+    """Time estimates from the recording. An unrecorded file is estimated from its size."""
 
     def __init__(self, reach: Reach) -> None:
         self._working = reach.working
         records = [each for each in reach.records() if each.seconds or each.stopped_after]
         self._seconds = {each.path: max(each.seconds, each.stopped_after) for each in records}
-        self.start = 0.0  # what a run takes before and after its tests
+        self.start = 0.0  # the runner's start-up and shutdown time, in seconds
         self._seconds_per_byte = 1 / _USUAL_BYTES_PER_SECOND
         if records:
             self.start = median(record.start_seconds for record in records)
@@ -37,7 +37,7 @@ class Durations:
         return total
 
     def slices(self, paths: Iterable[str], seconds: float) -> Iterator[list[str]]:
-        """Yield the files in order, in groups that take about so long. A longer file is alone."""
+        """Yield the files in order, in batches of about `seconds`. A slower file goes alone."""
         group: list[str] = []
         total = 0.0
         for path in paths:

@@ -1,4 +1,4 @@
-"""A flow starts where tests enter the project, as at a view, and holds what that calls."""
+"""Finds flows. A flow is an entry function that tests call, such as a view, and its callees."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from rolling.recording.model import RecordedFile, RecordedTest, name_of, path_of
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 
-# A function that this share of all flows use is a helper, and no step of any of them.
+# A function used by this fraction of all flows is a helper, and is left out of their steps.
 _HELPER_SHARE = 0.25
 _FEWEST_TO_TELL_HELPERS = 12
 
 
 @dataclass(frozen=True)
 class Passage:
-    """The way that one test took through a flow."""
+    """The functions that one test called within a flow."""
 
     path: str  # the test's file
     test: RecordedTest
@@ -26,18 +26,18 @@ class Passage:
 
     @property
     def name(self) -> str:
-        """What `rolling trace --test` takes."""
+        """The test's name, in the form that `rolling trace --test` accepts."""
         return self.test.id or self.path
 
 
 @dataclass(frozen=True)
 class Flow:
     entry: str
-    passages: list[Passage]  # those that pass first, and then the fullest
+    passages: list[Passage]  # passing tests first, then those with the most steps
 
     @property
     def functions(self) -> list[str]:
-        """Every step that some test took, in the order of the fullest."""
+        """Every function that any of the tests called, in the order of `passages`."""
         steps: dict[str, int] = {}
         for passage in self.passages:
             steps.update(passage.steps)
@@ -58,7 +58,7 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
 
 
 def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
-    """Return the steps of a test that has just been run, and that the recording need not have."""
+    """Return the steps of a test that has just run, whether or not it is in the recording."""
     records = reach.records()
     ways = _main_ways(reach.working, test, _reached_everywhere(records))
     if not ways:
@@ -82,14 +82,15 @@ def _passages_by_entry(reach: Reach, records: list[RecordedFile]) -> dict[str, l
 def _main_ways(
     working: WorkingFiles, test: RecordedTest, everywhere: set[str]
 ) -> list[dict[str, int]]:
-    """Return the steps below the entry that a test is about, or each entry of a whole file.
+    """Return the steps under a test's main entry function, or under each entry for a whole file.
 
-    A test also calls the project to prepare and to look, so the entry that does most is taken.
+    A test also calls project code for setup and assertions, so the entry with the most steps is
+    taken as the main one.
     """
     callees: dict[str, list[str]] = {}
     for function, caller in test.callers.items():
         callees.setdefault(caller, []).append(function)
-    # Where a test goes in through middleware, its other calls only prepare for that.
+    # If a test enters through middleware, its other calls are only setup.
     wrappers = [each for each in callees.get("", ()) if _may_wrap(working, each)]
     if test.id and everywhere.intersection(wrappers):
         callees[""] = wrappers
@@ -103,7 +104,7 @@ def _main_ways(
 def _entries(
     working: WorkingFiles, callees: dict[str, list[str]], everywhere: set[str], caller: str
 ) -> list[str]:
-    """Return what a test called, looking through middleware and the wrappers of decorators."""
+    """Return the functions that a test called, skipping middleware and decorator wrappers."""
     entries = []
     for function in callees.get(caller, ()):
         is_callers_own_work = caller and (
@@ -111,7 +112,7 @@ def _entries(
         )
         if _may_wrap(working, function):
             wrapped = _entries(working, callees, everywhere, function)
-            # One that passes nothing on has turned the call away, unless it is what is tested.
+            # A wrapper with no callee has rejected the request, unless it is the code under test.
             entries += wrapped or ([] if caller or function in everywhere else [function])
         elif not is_callers_own_work:
             entries.append(function)
@@ -119,7 +120,7 @@ def _entries(
 
 
 def _reached_everywhere(records: list[RecordedFile]) -> set[str]:
-    """Return the functions that a large part of the test files reach, whatever they are about."""
+    """Return the functions that a large fraction of all test files reach."""
     if len(records) < _FEWEST_TO_TELL_HELPERS:
         return set()
     files_reaching: Counter[str] = Counter()
@@ -130,7 +131,7 @@ def _reached_everywhere(records: list[RecordedFile]) -> set[str]:
 
 
 def _may_wrap(working: WorkingFiles, function: str) -> bool:
-    """Say whether a function is of a sort that passes a call on to whatever it was given."""
+    """Say whether a function looks like middleware or a decorator's wrapper."""
     path = path_of(function)
     if "middleware" in function.lower() or name_of(function) == languages.of(path).call_method:
         return True
@@ -161,7 +162,7 @@ def _helpers(by_entry: dict[str, list[Passage]]) -> set[str]:
 
 
 def _without(passage: Passage, helpers: set[str]) -> Passage:
-    """Leave out the helpers, and move what they called up into their place."""
+    """Remove the helpers from a passage. A removed step's callees move up one level."""
     steps = {}
     for function in passage.steps:
         if function not in helpers:

@@ -1,4 +1,4 @@
-"""Guessing from names and imports which test files reach some code, where none is recorded."""
+"""Guesses from names and imports which unrecorded test files reach some code."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ _MOST_NAMES_OF_A_FILE = 40
 _IMPORT_LINE = re.compile(r"(?m)^\s*(?:import|from|use|#include|\} from)\b.*|\brequire.*")
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "unit"}
 
-# What counts towards a test file's score.
-_NAMES_IT = 100  # It is less for a name that many tests have, and for each caller in between.
+# The points that add up to a test file's score.
+_NAMES_IT = 100  # Reduced for a name that many tests use, and for each caller in between.
 _PER_HOP = 0.3
 _NAMES_ITS_CLASS = 0.2
 _NAMED_AFTER_FILE = 100
@@ -42,8 +42,8 @@ class Guessed:
     """The test files that may reach some code."""
 
     scores: Counter[str]
-    hops: int  # how many callers stand between the code and the nearest name that a test has
-    share: float  # of all tests, the part that probably reaches it
+    hops: int  # how many calls separate the code from the nearest function that a test names
+    share: float  # the estimated fraction of all tests that reach the code
 
 
 class Guesser:
@@ -105,7 +105,7 @@ class Guesser:
             self._imports[path] = set(words(" ".join(_IMPORT_LINE.findall(tests))))
 
     def _names_of(self, place: str) -> list[str]:
-        """Return the words that code writes to use a function, or anything in a file."""
+        """Return the identifiers that refer to a function, or to anything in a file."""
         path = path_of(place)
         if place != path:
             return [self._known_as(place)]
@@ -114,7 +114,7 @@ class Guesser:
         return list(dict.fromkeys(names))
 
     def _known_as(self, pointer: str) -> str:
-        """Return the word that a function's callers write, which for a constructor is its class."""
+        """Return the name that callers use for a function. For a constructor it is the class."""
         *owners, name = pointer.rpartition("#")[2].split(".")
         name = name.rstrip("?!=")
         is_special = re.fullmatch(rf"{languages.of(path_of(pointer)).own_names}|\W*", name)
@@ -147,7 +147,7 @@ class Guesser:
         return [test for test, identifiers in self._tests.items() if name in identifiers]
 
     def _add_nearness(self, scores: Counter[str], place: str, name_words: set[str]) -> None:
-        """Raise the tests that are named after the code, import its file, or lie beside it."""
+        """Add points to tests that are named after the code, import it, or are in its folder."""
         path = path_of(place)
         module_words = set(words(_module_name(path)))
         namesakes = [test for test in self._tests if subject_of(test) == subject_of(path)]
@@ -157,7 +157,7 @@ class Guesser:
                 scores[test] += _IMPORTS_FILE
             if posixpath.dirname(test) == posixpath.dirname(path):
                 scores[test] += _IN_SAME_FOLDER
-            # Where many folders have a `test_utils`, only this one's is about this file.
+            # If several folders have a `test_utils`, only the one in the matching folder counts.
             is_own = test in namesakes and (len(namesakes) == 1 or _mirrors(test, path))
             if test == path or (is_own and subject_of(test)):
                 scores[test] = _SAME_SUBJECT_FACTOR * scores[test] + _NAMED_AFTER_FILE
@@ -165,7 +165,7 @@ class Guesser:
                 scores[test] *= _SAME_SUBJECT_FACTOR
 
     def _share(self, hops: dict[str, int]) -> float:
-        """Estimate what part of the tests reach the code. Most use what a helper names."""
+        """Estimate the fraction of tests that reach the code. It is high if a helper uses it."""
         share = 0.0
         tests: set[str] = set()
         for name, hop in hops.items():
@@ -184,7 +184,7 @@ def subject_of(path: str) -> frozenset[str]:
 
 
 def nearest_first(paths: Iterable[str], near: Collection[str]) -> list[str]:
-    """Sort paths by sharing a subject with a file that is `near`, and then by shared folders."""
+    """Sort paths: first those named like a file in `near`, then by folders in common."""
     folders: set[str] = set()
     for path in near:
         folders.update(folders_above(path))
@@ -201,7 +201,7 @@ def _in_same_languages(paths: Iterable[str], near: Collection[str]) -> list[str]
     """Keep the code in the languages of these files, and scripts, which can test any language."""
     suffixes = set(generic.GENERIC.suffixes)
     for path in near:
-        # Any code may use a file that is in no language of ours, such as a template.
+        # Any code may use a file that is in no supported language, such as a template.
         is_generic = languages.of(path) is generic.GENERIC
         suffixes.update(languages.SUFFIXES if is_generic else languages.of(path).suffixes)
     endings = tuple(suffixes)
@@ -209,12 +209,12 @@ def _in_same_languages(paths: Iterable[str], near: Collection[str]) -> list[str]
 
 
 def _module_name(path: str) -> str:
-    """Return what code calls a file by."""
+    """Return the name by which a file is imported."""
     if file_stem(path) in (*INDEXES, "main", "lib") and "/" in path:
         return posixpath.basename(posixpath.dirname(path))
     return file_stem(path)
 
 
 def _mirrors(test: str, path: str) -> bool:
-    """Say whether a test is in the same folders as a file, but for those that only hold tests."""
+    """Say whether a test's folders match a file's, ignoring folders such as `tests`."""
     return set(test.split("/")[:-1]) - _TEST_FOLDERS <= set(path.split("/")[:-1])

@@ -1,4 +1,4 @@
-"""What is kept of a recorded test file. A function is written `PATH#SYMBOL` throughout."""
+"""The stored record of a test file. A function is written `PATH#SYMBOL` throughout."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ def name_of(function: str) -> str:
 class RecordedTest:
     """One test, or a whole file whose recorder cannot tell its tests apart."""
 
-    id: str  # as its runner names it. For a whole file it is empty
+    id: str  # the runner's id for the test, or empty for a whole file
     seconds: float
-    # The functions that the test itself reached, in the order of their first calls. Each has the
-    # function that made that call, which is earlier in the order, or "" if the test made it.
+    # Maps each function that the test reached to its first caller, or to "" if that was the test.
+    # The keys are in order of first call, so a caller always comes before its callees.
     callers: dict[str, str]
     failed: bool = False
 
     def depths(self) -> dict[str, int]:
-        """Return how many of the project's functions stand between the test and each function."""
+        """Return each function's call depth. A function that the test calls directly has 0."""
         depths = {"": -1}
         for function, caller in self.callers.items():
             depths[function] = depths[caller] + 1
@@ -52,14 +52,14 @@ class RecordedFile(Record):
     path: str
     detail: str  # a value of `Detail`
     test_count: int
-    seconds: float  # what its tests took
-    start_seconds: float  # what the runner took besides, in the run that recorded it
-    functions: dict[str, int]  # reached by the tests themselves, each with its least depth
-    fixtures: list[str]  # reached as they were set up and torn down
-    startup: list[str]  # reached before any test, as in an import
-    digests: dict[str, str]  # of this file, and of each that it reached
-    problem: str  # why its tests may reach more than this, as when one of them failed
+    seconds: float  # the total time of its tests
+    start_seconds: float  # the runner's start-up and shutdown time in that run
+    functions: dict[str, int]  # called by the tests themselves, each with its smallest call depth
+    fixtures: list[str]  # functions called during test setup and teardown
+    startup: list[str]  # functions called before any test, as during an import
+    digests: dict[str, str]  # content digests of the test file and of each file that it reached
+    problem: str  # why the record may be incomplete, such as a failed test
     made_at: float  # by `time.time`
-    # If its run was stopped, the seconds that it had. It is recorded again once it can have more.
+    # The time limit in seconds, if the run timed out. A longer limit triggers a new recording.
     stopped_after: float
-    size: int  # of its text, by which the time of a file that is not recorded is estimated
+    size: int  # the test file's size, used to estimate the time of unrecorded files

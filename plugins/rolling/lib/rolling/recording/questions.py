@@ -1,6 +1,6 @@
-"""Matching a question in plain words to functions, test files and flows.
+"""Matches a question in plain words to functions, test files and flows.
 
-A word counts for more the fewer of the project's functions have it, and for most in a name.
+Rare words weigh more than common ones, and a word weighs most when it is in a name.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from rolling.recording.model import path_of
 from rolling.recording.reach import Reach
 from rolling.text import words
 
-# These words ask a question or state a goal, and say nothing of what it is about.
+# Stop words: they phrase a question or a goal, but do not name its topic.
 _ASKING = re.compile(
     "a|about|after|all|am|an|and|any|are|as|at|be|becomes?|been|before|but|by|can|code|comes?|"
     "could|do|does|done|during|each|explain|for|from|gets?|go|goes|going|happens?|has|have|here|"
@@ -40,18 +40,18 @@ _IN_TEXT = 0.6  # if it is there many times
 _PER_DEPTH = 0.7
 _IN_TEST_PATH = 0.5
 _IN_TEST_NAME = 0.05
-_ELSEWHERE_TOO = 0.3  # of what it counts for in the second best part
+_ELSEWHERE_TOO = 0.3  # the fraction that a word's second best match adds
 
 _ENOUGH_LINES = 60
 _MOST_REORDERED = 40
-# What a flow loses, at most, to those that come before it.
+# The largest penalties for a flow that overlaps with flows ranked above it.
 _REPEATED_CODE = 0.5
 _ANSWERED_WORD = 0.3
 
 
 @dataclass(frozen=True)
 class Match:
-    """A flow, and the test whose way through it fits a question best."""
+    """A flow, and its test that best matches a question."""
 
     flow: Flow
     passage: Passage
@@ -62,7 +62,7 @@ class Match:
 class _Candidate:
     flow: Flow
     passage: Passage
-    weights: dict[str, float]  # how much of each word it has
+    weights: dict[str, float]  # how strongly the flow matches each word
     substance: float  # from 0 to 1, since a flow of a few lines has little to explain
 
 
@@ -100,14 +100,15 @@ class Question:
     def matches(self, flows: list[Flow]) -> list[Match]:
         """Return the flows that have any of the question's words, the best first.
 
-        A flow counts for less once a better one has shown its code, or has answered for its words.
+        A flow's score drops if a better flow already covers its functions or the words that it
+        matches.
         """
         remaining = [self._candidate(flow) for flow in flows]
         remaining = [each for each in remaining if each.weights]
         remaining.sort(key=lambda each: -self._total(each.weights) * each.substance)
         others = remaining[_MOST_REORDERED:]
         remaining = remaining[:_MOST_REORDERED]
-        open_part = dict.fromkeys(self.terms, 1.0)  # of each word, what is yet to be answered for
+        open_part = dict.fromkeys(self.terms, 1.0)  # the fraction of each word not yet covered
         shown: set[str] = set()
 
         def score(candidate: _Candidate) -> float:
@@ -127,7 +128,7 @@ class Question:
         return found + [Match(each.flow, each.passage, score(each)) for each in others]
 
     def _candidate(self, flow: Flow) -> _Candidate:
-        """Return a flow with the test that fits best. A test's own name only settles a tie."""
+        """Return a flow with its best matching test. The test's name only breaks ties."""
         candidates = []
         passing = [passage for passage in flow.passages if not passage.test.failed]
         for passage in passing or flow.passages:
@@ -172,10 +173,11 @@ class Question:
         return {term: math.log(1 + everything / (having[term] + 10)) for term in self.terms}
 
     def _weigh_function(self, function: str) -> dict[str, float]:
-        """Return how much of each word a function has."""
+        """Return how strongly a function matches each word."""
         path, _, symbol = function.rpartition("#")
         in_text = self._counts(self._reach.working.source(function))
-        # `ping` is all about pings, and `ping_details_dialog` much less so.
+        # A word counts more in a short name: `ping` matches "ping" better than
+        # `ping_details_dialog`.
         name_words = words(symbol.rpartition(".")[2]) or [symbol]
         share = len([word for word in name_words if self._counts(word)]) / len(name_words)
         parts = [self._presence(symbol, _IN_NAME * (1 + share) / 2), self._presence(path, _IN_PATH)]
@@ -195,7 +197,7 @@ class Question:
 
 
 def _with_compounds(question: list[str]) -> list[str]:
-    """Spell `log in` and `on call` as one word each, which is not about logs or calls."""
+    """Join phrases such as `log in` and `on call`, so that they do not match `log` or `call`."""
     text = _TWO_WORD_VERB.sub(r"\1\2", " ".join(question))
     return text.replace("on call", "oncall").split()
 

@@ -1,8 +1,8 @@
-"""The one answer to "which tests reach this?", for mining, proofs, `verify`, tickets and traces.
+"""Answers "which tests reach this code?" for mining, proofs, `verify`, tickets and traces.
 
-A place is a function, as `PATH#SYMBOL`, or a whole file. The recording answers for the test files
-that it has, and a guess answers for the rest. A record that has gone stale still counts, since what
-a test used to reach is better evidence than its names are.
+A place is a function, as `PATH#SYMBOL`, or a whole file. Recorded test files are looked up, and the
+rest are guessed from names. A stale record is still used, since what a test used to call is better
+evidence than a guess.
 """
 
 from __future__ import annotations
@@ -29,13 +29,13 @@ _CHANCE_PER_HOP = 0.8
 
 
 class Way(IntEnum):
-    """How a test file comes to reach a place, the most telling first."""
+    """How a test file reaches a place, from the strongest evidence to the weakest."""
 
     OWN = auto()  # one of its tests calls it
-    FIXTURE = auto()  # it is called as they are set up
+    FIXTURE = auto()  # it is called during test setup
     STARTUP = auto()  # it is called before any test, as in an import
-    LIKELY = auto()  # this is a guess, and among the best
-    POSSIBLE = auto()  # this is a poorer guess
+    LIKELY = auto()  # not recorded, but one of the best guesses
+    POSSIBLE = auto()  # not recorded, and a low-scoring guess
 
     @property
     def is_guess(self) -> bool:
@@ -48,7 +48,7 @@ class ReachingFile:
 
     path: str
     way: Way
-    depth: int = 0  # how many of the project's functions stand between its best test and the place
+    depth: int = 0  # the smallest call depth at which one of its tests reaches the place
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,14 @@ class ReachingTest:
     """A recorded test that reaches a place by its own calls."""
 
     path: str
-    id: str  # empty where the recorder goes by whole files
+    id: str  # empty if the recorder cannot tell tests apart
     depth: int
     seconds: float
     failed: bool
 
 
 class Reach:
-    """Answers for the working tree as it stands, so it is good only until that changes."""
+    """Looks up which tests reach a place. Make a new one when the working tree changes."""
 
     def __init__(
         self,
@@ -71,13 +71,13 @@ class Reach:
         never_run: list[str] | None,
         changed: Collection[str] = (),
     ) -> None:
-        """Open the recording, in which the `changed` files make no record stale."""
+        """Open the recording. Edits to the `changed` files do not make a record stale."""
         self.repo = repo
         self.recording = Recording(Path(state_dir(str(repo.common_dir)), "recording"))
         self.working = WorkingFiles(repo.root)
         self._never_run = never_run
         self._changed = changed
-        self._guessers: dict[str, Guesser] = {}  # by a path that each was made for
+        self._guessers: dict[str, Guesser] = {}  # cached by each path that the guesser covers
         self._guess = cache(self._make_guess)
 
     @cached_property
@@ -107,7 +107,7 @@ class Reach:
         return [record for record in self.records() if self.is_fresh(record.path)]
 
     def is_fresh(self, path: str) -> bool:
-        """Say whether a test file has been recorded as it and the code are now."""
+        """Say whether a test file's record is up to date with the test file and the code."""
         record = self.recording.files.get(path)
         return record is not None and is_fresh(record, self.working, self._changed)
 
@@ -118,7 +118,7 @@ class Reach:
         return bool(is_whole) and self.is_fresh(path)
 
     def has_same_tests(self, path: str) -> bool:
-        """Say whether a recorded test file is as it was, whatever has become of the code."""
+        """Say whether a test file is unchanged since it was recorded, even if the code changed."""
         is_same = self.recording.files[path].digests[path] == self.working.digest(path)
         return is_same or path in self._changed
 
@@ -175,9 +175,9 @@ class Reach:
         return sorted(found, key=lambda file: file.way)
 
     def tests(self, places: Collection[str]) -> list[ReachingTest]:
-        """Return the recorded tests that reach these places by their own calls, most direct first.
+        """Return the recorded tests that call these places, with the smallest call depth first.
 
-        Among equals, those come first whose files do, and then the quickest.
+        Ties go by the rank of the test's file, and then to the quickest test.
         """
         in_places = _matcher(places)
         found = []
@@ -203,7 +203,7 @@ class Reach:
         return _CHANCE_PER_HOP ** (self._guess(function).hops + 1)
 
     def share(self, function: str) -> float:
-        """Estimate what part of all the test files reach a function."""
+        """Estimate the fraction of all test files that reach a function."""
         recorded = self.recorded_files([function])
         if any(file.way is Way.STARTUP for file in recorded):
             return 0.9
@@ -213,7 +213,7 @@ class Reach:
         return share
 
     def prepare(self, paths: Collection[str]) -> None:
-        """Read the files around these paths in one go, since questions about them are to come."""
+        """Preload the files near these paths in one batch, to speed up later lookups."""
         new = [path for path in paths if path not in self._guessers]
         if new:
             guesser = Guesser(self.repo.kinds, self.working, self.paths, new)
@@ -229,7 +229,7 @@ def _likely(guessed: Guessed) -> list[str]:
 
 
 def _matcher(places: Collection[str]) -> Callable[[Collection[str]], list[str]]:
-    """Return a function that picks, from some functions, those that are in these places."""
+    """Return a filter that keeps the functions which are in these places."""
     functions = [place for place in places if path_of(place) != place]
     prefixes = tuple(f"{place}#" for place in places if path_of(place) == place)
 

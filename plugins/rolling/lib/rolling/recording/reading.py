@@ -1,4 +1,4 @@
-"""Making records of the events that a recorder wrote."""
+"""Turns the events that a recorder wrote into records."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class _Seen:
     """The events of one test file so far, or those of the start-up."""
 
     paths: set[str] = field(default_factory=set)
-    shared: set[str] = field(default_factory=set)  # functions that were not a test's own calls
+    shared: set[str] = field(default_factory=set)  # functions called outside a test's body
     callers: dict[str, dict[str, str]] = field(default_factory=dict)  # by test
     seconds: dict[str, float] = field(default_factory=dict)  # by test
 
@@ -102,7 +102,7 @@ def _least_depths(tests: list[RecordedTest]) -> dict[str, int]:
 
 
 def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
-    """Return why a file's tests may reach more than they were seen to, if there is a reason."""
+    """Return why a file's record may be incomplete, if there is a reason."""
     if run.timed_out:
         return f"it was stopped after {run.seconds:.0f} s, before all of its tests had ended"
     if not tests and run.errors:
@@ -114,7 +114,7 @@ def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
     ids = {test.id for test in tests}
     failed = []
     for test in run.failed:
-        # The id of a subtest is below its parent's, as a path is below a folder.
+        # A subtest's id is its parent's id, a slash and its own name.
         if test.startswith(path) or ids.intersection([test, *folders_above(test)]):
             failed.append(test)
     return f"it has failing tests: {listing(failed, 2)}" if failed else ""

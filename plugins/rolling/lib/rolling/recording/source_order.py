@@ -1,4 +1,4 @@
-"""Putting functions that ran in order by reading their source, where a recorder gives no order."""
+"""Infers who called whom from the source, for recorders that report only what ran."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from rolling.recording.working_files import WorkingFiles
 
 
 def callers(files: WorkingFiles, functions: list[str]) -> dict[str, str]:
-    """Return each function with one of the others that names it, or with "" if none does."""
+    """Map each function to another whose body names it, or to "" if there is none."""
     callees = _callees(files, functions)
     called = set()
     for names in callees.values():
         called.update(names)
-    # Functions that name only each other come last, and the first of them stands for the rest.
+    # Functions that name only each other come last, and the first of them becomes an entry.
     entries = sorted(functions, key=lambda function: function in called)
 
     found: dict[str, str] = {}
@@ -32,7 +32,7 @@ def callers(files: WorkingFiles, functions: list[str]) -> dict[str, str]:
 
 
 def _callees(files: WorkingFiles, functions: list[str]) -> dict[str, list[str]]:
-    """Return for each function those of the others that its body names, in that order."""
+    """Map each function to the others that its body names, in order of appearance."""
     by_name: dict[str, list[str]] = {}
     for function in functions:
         by_name.setdefault(name_of(function), []).append(function)

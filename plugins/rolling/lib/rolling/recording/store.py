@@ -21,7 +21,8 @@ from rolling.recording.working_files import WorkingFiles
 from rolling.system import files
 
 MOST_BYTES = 100_000_000
-# What made a test fail may be outside the tree, such as a package that was not installed.
+# A record with a problem expires, since the cause may be outside the tree, such as a missing
+# package.
 _PROBLEM_SECONDS = 3600
 _UNREADABLE = (OSError, ValueError, TypeError, IndexError)
 
@@ -83,7 +84,7 @@ class Recording:
 
 
 def is_fresh(record: RecordedFile, working: WorkingFiles, apart_from: Collection[str] = ()) -> bool:
-    """Say whether the test file and all that it reached are as they were, but for some paths."""
+    """Say whether the test file and the files it reached are unchanged, ignoring `apart_from`."""
     if record.problem and time.time() - record.made_at > _PROBLEM_SECONDS:
         return False
     for path, digest in record.digests.items():

@@ -16,7 +16,7 @@ from rolling.recording.model import path_of
 
 
 class WorkingFiles:
-    """Reads each file once, so an instance is good only while the tree stays as it is."""
+    """Caches each file's text, so make a new one when the working tree changes."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -30,7 +30,7 @@ class WorkingFiles:
         self._line_starts = cache(self._find_line_starts)
 
     def pointer(self, place: Sequence[Any]) -> str:
-        """Return `PATH#SYMBOL` for a function as a recorder gives it, if it is in the file."""
+        """Convert a function as a recorder reports it to `PATH#SYMBOL`, if the file has it."""
         return self._pointer_at(*place)
 
     def function(self, pointer: str) -> Function | None:
@@ -125,7 +125,8 @@ class WorkingFiles:
             namesakes = [function for function in functions if function.name == name]
             candidates = namesakes if len(namesakes) == 1 else []
         else:
-            # A function without a name, such as a route's handler, goes by what it is a part of.
+            # An anonymous function, such as a route handler, is named after its enclosing
+            # definition.
             candidates = self._around(path, line, functions)
             candidates = candidates or self._around(path, line, self._definitions(path))
         if not candidates:
@@ -135,7 +136,7 @@ class WorkingFiles:
         return f"{path}#{_symbol_of(innermost)}"
 
     def _around(self, path: str, line: int, definitions: list[Definition]) -> list[Definition]:
-        """Return the definitions that have any of this line in them."""
+        """Return the definitions that overlap this line."""
         starts = self._line_starts(path)
         if not 0 < line < len(starts):
             return []

@@ -16,11 +16,11 @@ from rolling.shell.invocation import (
 )
 from rolling.shell.lexer import Lexer
 
-# These only prepare or report. The empty name is that of a command which only sets variables.
+# These commands only prepare or print. "" is the name of a command that only sets variables.
 _NOT_WORK = ("", "cd", "echo", "printf", "export", "set", "sleep", "source", ".", "true", "[")
 _SOURCING = ("source", ".")
 _TAKE_SHELL_TEXT = ("ssh", "su", "watch", "concurrently", "nix-shell")
-# A command does the same with or without its "yes, really". These are without their dashes.
+# Options that only skip a confirmation, and so are ignored in comparisons. Dashes are omitted.
 _CONFIRMATIONS = {"f", "force", "y", "yes", "noinput", "nointeraction", "noninteractive"}
 
 
@@ -46,7 +46,7 @@ def commands(text: str, cwd: str) -> list[ShellCommand]:
 
 
 def steps(shell: str, root: str = "") -> list[ShellCommand]:
-    """Return the commands in a map's shell that do its work, or else the files that it sources."""
+    """Return the commands in `shell` that do real work, or else the files that it sources."""
     leaves = [command for command in commands(shell, root) if not _nested_commands(command)]
     working = [command for command in leaves if command.name not in _NOT_WORK or command.outputs]
     if working:
@@ -56,7 +56,7 @@ def steps(shell: str, root: str = "") -> list[ShellCommand]:
 
 
 def runs(line: list[ShellCommand], shell: str, root: str) -> bool:
-    """Say whether any of a line's commands does a step of `shell`, which is run from `root`."""
+    """Say whether any command in `line` matches a step of `shell`, which is run in `root`."""
     return any(_is_done_by(step, line) for step in steps(shell, root))
 
 
@@ -102,7 +102,7 @@ def _nested_commands(command: ShellCommand) -> list[ShellCommand]:
 
 
 def _executed_by_find(find: ShellCommand) -> list[ShellCommand]:
-    """Return the command after `-exec`, as if `xargs` handed it the names that are found."""
+    """Return the command after `-exec`, treating it as if `xargs` passed it the found names."""
     for option in ("-exec", "-execdir"):
         if option not in find.words:
             continue
@@ -132,7 +132,7 @@ def _may_launch(command: ShellCommand, step: ShellCommand) -> bool:
             continue
         launched = command.with_words(command.words[index + 1 :])
         nested = _nested_commands(launched)
-        # One word alone is no evidence: `chmod +x wipe.sh` runs nothing.
+        # A single matching word is not enough: `chmod +x wipe.sh` does not run the script.
         is_plausible = looks_like_a_launcher or launched.wrappers or len(step.words) > 1 or nested
         if is_plausible and any(_is_same(candidate, step) for candidate in [launched, *nested]):
             return True
@@ -191,7 +191,7 @@ def _argument_values(command: ShellCommand) -> list[str]:
 
 
 def _spellings(command: ShellCommand, argument: str) -> set[str]:
-    """Return an argument as written, as expanded and as a path, with case and spacing evened."""
+    """Return an argument as written, expanded and as a path, with case and spacing normalised."""
     expanded = command.expand(argument).split(VALUE_SEPARATOR)
     spellings = set()
     for spelling in [argument, *expanded, *command.paths(argument)]:

@@ -22,7 +22,7 @@ def must_have_succeeded(text: str, pipefail: bool = False) -> list[ShellCommand]
 
 
 def _as_tree(simple_commands: list[SimpleCommand]) -> list[_Node]:
-    """Nest the lexer's list, which has what is inside a command first and one level deeper."""
+    """Build a tree from the lexer's flat list, in which nested commands precede their parent."""
     nodes: list[_Node] = []
     for simple in simple_commands:
         children = []

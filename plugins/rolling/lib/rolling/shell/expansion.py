@@ -1,4 +1,4 @@
-"""Expands a command into what a person is shown of it before they let it run."""
+"""Expands a command into the steps that the user sees before agreeing to run it."""
 
 from __future__ import annotations
 
@@ -72,11 +72,12 @@ _TASK_CALL = rf"(?:\"@|make |MAKE\) |just |task: )({_TASK_NAME})"
 
 @dataclass
 class Expansion:
-    """What a command comes down to, and what could not be followed."""
+    """The steps that a command expands to, and the files that could not be followed."""
 
     steps: list[str] = field(default_factory=list)  # The simple commands, in order.
     settings: list[str] = field(default_factory=list)  # The variables and files given to them.
-    unfollowed: list[str] = field(default_factory=list)  # Files that decide more than is shown.
+    # Files that affect the command but are not expanded.
+    unfollowed: list[str] = field(default_factory=list)
     unfollowed_text: str = ""  # The parts of those files that the command is known to use.
 
     def lines(self) -> list[str]:
@@ -197,7 +198,7 @@ def _workspaces(root: Path) -> list[str]:
 
 
 def _settings(root: Path, step: Step) -> list[str]:
-    """Return what the callers of a step put into its environment."""
+    """Return the environment variables and files that a step's callers set for it."""
     callers_words = step.call_chain[: -len(step.words)]
     settings = [word for word in callers_words if re.match(r"[A-Z_]\w*=", word)]
     script_folder = step.script.folder if step.script else step.folder
@@ -218,7 +219,7 @@ def _settings(root: Path, step: Step) -> list[str]:
 
 
 def _was_followed(step: Step, steps: list[Step]) -> bool:
-    """Say whether this step is the caller of another, which shows what it does."""
+    """Say whether this step was expanded into further steps, which show what it does."""
     length = len(step.call_chain)
     return any(
         len(other.call_chain) > length and other.call_chain[:length] == step.call_chain
@@ -227,9 +228,9 @@ def _was_followed(step: Step, steps: list[Step]) -> bool:
 
 
 def _unfollowed(root: Path, step: Step) -> tuple[str, str]:
-    """Return the name of what decides a step's work, usually a file, and the text to show of it.
+    """Return the name of the unexpanded file or program behind a step, and its text to show.
 
-    Both are empty if the step's own words say all that there is to say.
+    Both are empty if the step's own command line says everything.
     """
     if step.words[0] in ("echo", "printf"):
         return "", ""

@@ -19,7 +19,7 @@ def within(path: str, folder: str) -> bool:
 
 
 def _composed(path: str) -> str:
-    """Compose accents, as git does on macOS, where a name on disk may have them decomposed."""
+    """Normalise to Unicode NFC, as git does on macOS, where names on disk may be decomposed."""
     if path.isascii():
         return path
     from unicodedata import normalize

@@ -1,4 +1,4 @@
-"""One call of a program: what it is once its wrappers are taken off, and what it is given.
+"""Parses one program call: strips wrappers such as `sudo`, and sorts out the arguments.
 
 Throughout, a list of options is one string with spaces between them, such as "-C --cwd".
 """
@@ -145,7 +145,7 @@ class ShellCommand:
         return ShellCommand(SimpleCommand(words), self.cwd, self._variables)
 
     def takes_names(self) -> bool:
-        """Say whether it is handed the file names that the command before it prints."""
+        """Say whether it receives the previous command's output as file names, as with `xargs`."""
         return "xargs" in self.wrappers or UNKNOWN_OUTPUT in self.words
 
     def with_names(self, names: list[str]) -> "ShellCommand":
@@ -201,7 +201,7 @@ class ShellCommand:
         return word
 
     def paths(self, *words: str) -> list[str]:
-        """Return the absolute paths that words stand for, as far as their text tells."""
+        """Return the absolute paths that these arguments refer to, without running anything."""
         paths = []
         for word in words:
             for value in self.expand(word).split(VALUE_SEPARATOR):
@@ -276,7 +276,7 @@ def _wrapped_words(wrapper: str, arguments: list[str]) -> list[str]:
 
 
 def _expand_wildcards(path: str) -> list[str]:
-    """Return the paths on disk that match. A last name that matches none stays as it is."""
+    """Return the paths on disk that match. An unmatched last component is kept as written."""
     if ("*" not in path and "?" not in path) or len(path) > _MAX_PATTERN_LENGTH:
         return [path]
     folder, pattern = os.path.split(path)

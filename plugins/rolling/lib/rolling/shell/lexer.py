@@ -30,7 +30,7 @@ class SimpleCommand:
 
 
 class _Heredoc:
-    """A heredoc that has been announced, and whose text starts on the next line."""
+    """A heredoc whose `<<` has been read, and whose text starts on the next line."""
 
     def __init__(self, command: SimpleCommand, delimiter: str, indent: str, expands: bool) -> None:
         self.command = command
@@ -40,7 +40,7 @@ class _Heredoc:
 
 
 class Lexer:
-    """Reads a text as soon as it is made, and leaves the commands in `found`.
+    """Parses a text in its constructor, and leaves the commands in `found`.
 
     The commands in a subshell or a substitution are listed before the command that holds them.
     """
@@ -110,7 +110,7 @@ class Lexer:
             indent = "\t" if operator == "<<-" else ""
             is_unquoted = word == self._text[start : self._position]
             self._pending_heredocs.append(_Heredoc(command, word, indent, expands=is_unquoted))
-            # The quotes around a delimiter hold no text of the command's.
+            # The quotes around a heredoc's delimiter are not a quoted argument.
             self.quoted_spans = [span for span in self.quoted_spans if span[0] < start]
         elif word and not names_a_descriptor:
             files = command.outputs if ">" in operator else command.inputs
@@ -189,7 +189,7 @@ class Lexer:
         return "" if char == "\n" else char
 
     def _read_substitution(self, opener: str) -> str:
-        """Read the commands after a backtick or a `$`, and return what stands for their output."""
+        """Read the commands after a backtick or a `$`. Return a placeholder for their output."""
         if opener == "`":
             self._read_commands(closer="`")
         elif self._take("("):

@@ -21,7 +21,7 @@ from rolling.shell.recipes import JUSTFILES, MAKEFILES, nox_shell, recipes, tox_
 RAN_NOTHING = r"No projects matched the filters|None of the selected packages has"
 # make prints this when a file or a folder has the name of a target that is not phony.
 UP_TO_DATE = r"make\S*: (\S+ is up to date|Nothing to be done for \S+)\.\Z"
-SESSION_RUNNERS = {"tox", "nox"}  # Each runs commands in an environment of its own making.
+SESSION_RUNNERS = {"tox", "nox"}  # Each runs commands in a virtual environment that it creates.
 # A word that stands for a script's arguments: `$@`, `$*`, or `${@:-tests}` with a default.
 ARGUMENTS = re.compile(r"\$\{?[@*](?::-(.*?))?\}?")
 SCRIPT_PATH = r"/|\.sh$"  # A program named like this may be a file in the project.
@@ -59,8 +59,9 @@ class Step:
 
     words: list[str]
     folder: str
-    gets_arguments: bool  # Whether arguments that are added to the whole command arrive here.
-    dashes: tuple[str, ...] = ()  # A `--` for each wrapper that would keep them for itself.
+    gets_arguments: bool  # Whether arguments appended to the top-level command reach this step.
+    # One `--` for each wrapper that would otherwise consume those arguments.
+    dashes: tuple[str, ...] = ()
     script: Script | None = None  # The script in which it is written.
     text: str = ""
     call_chain: tuple[str, ...] = ()  # The words of its callers, and then its own.
@@ -70,7 +71,7 @@ class Scripts:
     """The scripts of a project, each folder's read when it is first needed."""
 
     def __init__(self, root: Path, packages: Sequence[str] = (), *, deep: bool = False) -> None:
-        """Take the folders that a call into every workspace is followed to, as `packages`.
+        """Take in `packages` the folders that a command for all workspaces expands to.
 
         If `deep`, a step that starts a shell script, tox or nox is followed by the steps in that.
         """
@@ -86,7 +87,7 @@ class Scripts:
         return self._by_folder[folder]
 
     def steps(self, shell: str) -> list[Step]:
-        """Return the steps that `shell` comes down to, when it is run from the root."""
+        """Return the steps that the command line `shell` expands to, when run from the root."""
         return list(self._follow(shell, Step([], "", gets_arguments=True), set()))
 
     def package(self, folder: str) -> dict[str, Any]:
@@ -105,7 +106,7 @@ class Scripts:
         return "npm" if parent == folder else self.manager(parent)
 
     def manager_in(self, folder: str) -> str:
-        """Return the words that make the package manager work in `folder`."""
+        """Return the command prefix that makes the package manager work in `folder`."""
         tool = self.manager(folder)
         if not folder:
             return tool
@@ -168,7 +169,8 @@ class Scripts:
         shell = self._shell_script(step) or self._session_shell(step)
         if shell and shell not in seen:
             seen.add(shell)
-            # The last `:` keeps arguments from a command that does not ask for them.
+            # End with the no-op `:`, so that arguments are not appended to the script's last
+            # command.
             yield from self._follow(f"{shell}\n:", step, seen)
 
     def _shell_script(self, step: Step) -> str:
@@ -286,7 +288,7 @@ class Scripts:
 
 def _folder_after_cd(folder: str, cd_words: list[str]) -> str:
     if any("$" in word for word in cd_words):
-        return folder  # Where a variable leads is not known.
+        return folder  # We cannot know the variable's value.
     destination = cd_words[1] if len(cd_words) > 1 else ""
     return join_path(folder, destination)
 
@@ -317,7 +319,7 @@ def is_shell_script(path: str, text: str) -> bool:
 
 
 def join_words(words: Sequence[str]) -> str:
-    """Join words into shell, with their assignments, variables and wildcards still at work."""
+    """Join words into a command line, leaving assignments, variables and wildcards unquoted."""
     return " ".join(_quoted(word) for word in words)
 
 
@@ -332,7 +334,7 @@ def _quoted(word: str) -> str:
 
 
 def in_folder(folder: str, shell: str) -> str:
-    """Return shell that runs `shell` in a folder. The empty folder is the root."""
+    """Return a command line that runs `shell` in a folder. The empty folder is the root."""
     return f"cd {shlex.quote(folder)} && {shell}" if folder else shell
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from rolling.paths import folders_above
 
-PART = ".rolling-part"  # ends the name of a copy that is not yet whole
-SHA1_LENGTH = 40  # of an object's id, unless the repository uses SHA-256
+PART = ".rolling-part"  # the suffix of a copy in progress
+SHA1_LENGTH = 40  # the length of an object id, unless the repository uses SHA-256
 _BLOCK_BYTES = 1024 * 1024
 
 
@@ -45,7 +45,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def copy(source: Path, target: Path) -> None:
-    """Copy a file under another name and then rename it, so half a copy never bears its name."""
+    """Copy a file atomically, by writing it under a temporary name and renaming it."""
     target.parent.mkdir(parents=True, exist_ok=True)
     part = Path(f"{target}{PART}")
     part.unlink(missing_ok=True)
@@ -54,7 +54,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def blob_id(file: Path, length: int = SHA1_LENGTH) -> str:
-    """Return the id that git would give a file's very bytes, in the hash of that length."""
+    """Return the git blob id of a file's raw bytes. `length` selects SHA-1 or SHA-256."""
     digest = hashlib.sha1() if length == SHA1_LENGTH else hashlib.sha256()
     digest.update(b"blob %d\0" % file.lstat().st_size)
     if file.is_symlink():
@@ -67,7 +67,7 @@ def blob_id(file: Path, length: int = SHA1_LENGTH) -> str:
 
 
 def fingerprint(file: Path) -> str:
-    """Return a text that tells a file or a link from any with other content."""
+    """Return a string that identifies the content of a file or the target of a link."""
     kind = "link" if file.is_symlink() else "file"
     return f"{kind} {blob_id(file)}"
 

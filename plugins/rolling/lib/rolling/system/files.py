@@ -12,10 +12,10 @@ _ORDINARY_FOLDER = 0o777
 def write(
     path: "str | os.PathLike[str]", content: "str | bytes", mode: "int | None" = PRIVATE
 ) -> None:
-    """Replace a file, and force it to the disk.
+    """Replace a file atomically, and fsync it.
 
-    A `mode` of None is for a file that the person shares. It keeps the mode that it has, and a link
-    to it stays a link.
+    Pass `mode=None` for a file that belongs to the user. It then keeps its permissions, and a
+    symlink to it stays a symlink.
     """
     private = mode == PRIVATE
     if mode is None:
@@ -33,7 +33,7 @@ def write(
 
 
 def append(path: "str | os.PathLike[str]", content: str) -> None:
-    """Add to a file in one write, so that concurrent writers never tear each other's text."""
+    """Append in one write, so that the text of concurrent writers is never interleaved."""
     _make_folder(os.path.dirname(path), _PRIVATE_FOLDER)
     _put(path, os.O_APPEND, content, PRIVATE)
 

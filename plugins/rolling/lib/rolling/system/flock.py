@@ -18,7 +18,7 @@ def exclusive(file: Path, patience: float = math.inf) -> Iterator[int]:
     """Take the lock, unless this process has it already, and yield its descriptor.
 
     Wait for it for up to `patience` seconds. A child that inherits the descriptor holds the lock
-    too. `FILE.held` exists meanwhile, so one that is there while the lock is free shows that its
+    too. `FILE.held` exists while the lock is held. If it exists while the lock is free, the last
     holder was killed.
     """
     if file in _held:

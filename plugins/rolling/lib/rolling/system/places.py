@@ -5,7 +5,7 @@ import os
 from rolling.errors import Refusal
 from rolling.system import folders
 
-_MOST_NAME_LENGTH = 40  # of the part of a state folder's name that a person can read
+_MOST_NAME_LENGTH = 40  # characters in the readable part of a state folder's name
 _HASH_LENGTH = 12
 _FNV_OFFSET = 0xCBF29CE484222325
 _FNV_PRIME = 0x100000001B3
@@ -19,7 +19,7 @@ def home() -> str:
 
 
 def require_usable_home(common_dir: str) -> None:
-    """Refuse a state folder that moves with the current folder, or that a commit could take in."""
+    """Refuse a state folder that is a relative path, or is inside a worktree."""
     folder = home()
     if not os.path.isabs(folder):
         fault = "is a relative path"
@@ -61,9 +61,9 @@ def state_dir(common_dir: str) -> str:
 
 
 def known_as(common_dir: str) -> str:
-    """Return the spelling of a clone's path that its state goes by.
+    """Return the spelling of a clone's path under which its state is stored.
 
-    One folder can answer to several: macOS ignores case, and whether an accent is composed.
+    One folder can have several spellings, since macOS ignores case and Unicode normalisation.
     """
     spellings = [last_path(common_dir), common_dir]
     if not common_dir.isascii():
@@ -108,7 +108,7 @@ def moved_from(common_dir: str) -> str:
 
 
 def folder_for(common_dir: str) -> str:
-    """Return the state folder for this very spelling of a path: the clone's name and a hash."""
+    """Return the state folder for this exact spelling of a path: the clone's name and a hash."""
     parent, name = os.path.split(common_dir)
     if name == ".git":
         name = os.path.basename(parent)

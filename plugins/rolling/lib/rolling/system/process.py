@@ -23,13 +23,13 @@ from typing import IO
 from rolling.errors import Refusal
 
 LIMIT = 8_000_000  # bytes kept of the output, and of the report
-CUT = "\n[cut: "  # stands where more than that was left out
+CUT = "\n[cut: "  # marks where output over the limit was dropped
 GRACE = 5  # seconds that an interrupted run has to clean up, such as to drop its test database
 SHELL = "/bin/sh"
 _QUARTER = LIMIT // 4
 _POLL_SECONDS = 0.01
 _READ_BYTES = 64 * 1024
-_LAST_READS = 32  # of what is still in the pipes once a run has ended
+_LAST_READS = 32  # how many times the pipes are read after a run has ended
 _MOST_QUOTED = 300  # characters of a program's errors
 
 # The watcher ends a run whose toolkit has died. The run sends it its process group, and nothing
@@ -45,7 +45,7 @@ tenths=$(($1 * 10))
 while [ "$tenths" -gt 0 ] && kill -s 0 -- "-$group"; do sleep 0.1; tenths=$((tenths - 1)); done
 kill -s KILL -- "-$group"
 kill -s KILL 0"""
-_ANNOUNCE = "echo $$ >&0; exec </dev/null; "  # a run's first input is the watcher's pipe
+_ANNOUNCE = "echo $$ >&0; exec </dev/null; "  # a run's stdin starts as the pipe to the watcher
 # These are a terminal's escape sequences, such as `ESC[31m` for red and `ESC(B` in a reset.
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B")
 # These say who the person is and where their configuration lives. Any other GIT_ variable
@@ -96,7 +96,7 @@ class _Ends:
 
 
 def settle_in() -> None:
-    """Make this process read names as UTF-8, and take any request to stop as it takes Ctrl-C."""
+    """Make this process use UTF-8 for paths, and treat termination signals like Ctrl-C."""
     if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
         # Maps and git both spell paths in UTF-8, whatever the locale says.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
@@ -119,12 +119,12 @@ def plain(text: str) -> str:
 
 
 def ask(shell: str) -> str:
-    """Return what a toolchain says of itself, or nothing where it is not installed."""
+    """Return the output of a short query, such as a version check, or "" if it fails."""
     return os.fsdecode(subprocess.run(shell, shell=True, capture_output=True).stdout)
 
 
 def answer(words: Sequence[str], folder: Path, seconds: int, env: Mapping[str, str]) -> bytes:
-    """Return what a program printed. One that is absent, fails or takes too long is a refusal."""
+    """Run a program and return its output. Refuse if it is missing, fails or times out."""
     name = f"`{words[0]}`"
     environment = {**clean_environment(), **env}
     try:
@@ -205,13 +205,13 @@ def execute(
 
 
 def _hear_interrupts() -> None:
-    """Undo the ignoring of Ctrl-C that a toolkit started in the background would pass on."""
+    """Re-enable SIGINT if it is ignored, as in a background job, since children inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @contextmanager
 def _watcher(output: int, report: int) -> Iterator[IO[bytes] | None]:
-    """Keep a watcher for the length of the block, and give the pipe that it listens to."""
+    """Run the watcher process during the block, and yield the pipe that it reads."""
     with subprocess.Popen(
         [SHELL, "-c", _WATCHER, "sh", str(GRACE)],
         stdin=subprocess.PIPE,

@@ -1,1 +1,1 @@
-"""The learner's own work as the lesson: on their branch, with no start and no reference."""
+"""Tickets: the learner's real work as a lesson, on their branch, with no start or reference."""

@@ -1,4 +1,4 @@
-"""What history and the tests say of some paths: changes to copy, and files that go with them."""
+"""Briefs the learner on some paths: similar past commits, related files, and tests."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ _MOST = 5  # files in a list
 _MOST_PRECEDENTS = 3
 _MOST_SUBJECTS_SEARCHED = 2000
 _SHORTEST_TELLING_WORD = 4
-_RECENT = 60  # Only this many commits to the paths count, since an older habit may be dead.
-# The least share of those commits that must change another file, for it to go with the paths.
+_RECENT = 60  # Only this many commits to the paths count, since conventions change.
+# A file is a companion if at least this fraction of those commits changed it too.
 _COMPANION = 0.3
 
 
@@ -34,7 +34,7 @@ class Briefing:
         self._ticket_words = stems(text)
         self.files = {file for file in history.files if covers(paths, file)}
         self.new = [path for path in paths if not self._names_a_file(path)]
-        # A file that is yet to be written is likely to change as those beside it did.
+        # A new file has no history, so use the history of the files in its folder.
         self._near = set(self.files)
         new_folders = {posixpath.dirname(path) for path in self.new}
         if new_folders:
@@ -46,7 +46,7 @@ class Briefing:
         return bool(self._commits)
 
     def precedents(self) -> list[Commit]:
-        """Return commits to copy: small, recent, tested, in these files and the ticket's words."""
+        """Return example commits: small, recent, tested, and close in files or wording."""
         if not self._near:
             return self._precedents_by_subject()
         scored = []
@@ -110,7 +110,7 @@ class Briefing:
 
     @cached_property
     def _shares(self) -> dict[str, float]:
-        """For each file that changed with these more than once, the share of changes it was in."""
+        """Map each file that changed with these more than once to its fraction of their commits."""
         recent = self._commits[:_RECENT]
         total = sum(_weight(age, commit) for age, (commit, _) in enumerate(recent))
         shares: dict[str, float] = {}
@@ -126,5 +126,6 @@ def _weight(age: int, commit: Commit) -> float:
     """Return how much a commit counts, when `age` later commits have touched the same files."""
     weight = math.exp(-age / 25)
     if mining.is_chore(commit):
-        return weight / 4  # A chore says little of what a change of behaviour needs.
+        # A chore, such as a refactoring, is a poor example of a feature or a fix.
+        return weight / 4
     return weight

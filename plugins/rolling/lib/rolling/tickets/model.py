@@ -23,7 +23,8 @@ class Ticket(Record):
     id: str
     slug: str
     title: str
-    bases: list[str]  # its base and then older commits, since no ref pins it
+    # Its base commit, then ancestors as fallbacks in case `git gc` deletes the base.
+    bases: list[str]
     mode: Mode = field(default=Mode.WRITE, metadata={"read": Mode})
     text: str = ""
     paths: list[str] = field(default_factory=list)  # where the work is expected

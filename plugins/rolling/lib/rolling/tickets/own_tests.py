@@ -29,11 +29,11 @@ class OwnVerdict(StrEnum):
 
 @dataclass
 class OwnTests:
-    """The verdict on the learner's own tests, and some of those that earned it."""
+    """The verdict on the tests that the learner wrote, with some examples."""
 
     verdict: OwnVerdict
     deciding: list[str] = field(default_factory=list)
-    by_names: bool = False  # They fail only for want of a name that the change brings.
+    by_names: bool = False  # They fail only because a name that the change adds is missing.
 
 
 def judge(baseline: Baseline) -> OwnTests:
@@ -74,7 +74,7 @@ def judge(baseline: Baseline) -> OwnTests:
 def _tree_without_change(baseline: Baseline, own: dict[str, trees.Change]) -> str | None:
     """Return a tree that has the learner's tests, and not the rest of their change."""
     repo = baseline.check_runner.repo
-    # Their tests keep today's setup, which may be all that keeps them off real data.
+    # Keep the learner's test setup, which may be all that keeps the tests off real data.
     setup = baseline.setup.among(baseline.tested_changes)
     reverted = {}
     for path, change in baseline.tested_changes.items():
@@ -102,7 +102,7 @@ def _deciding_tests(versions: _Versions, red: Run, green: Run) -> list[str]:
 
 
 def _red_to_green(red: Run, green: Run) -> list[str]:
-    """Return the tests that pass only with the change. If none is named, the command stands in."""
+    """Return the tests that pass only with the change, or the command if it lists no tests."""
     if not green.named:
         failed_without = red.code or red.timed_out
         return [green.line] if failed_without and not green.code else []
@@ -124,7 +124,7 @@ def _is_new_or_edited(versions: _Versions, test: str) -> bool:
 
 
 def _may_have_failed_before(baseline: Baseline, check: Check, own: dict[str, trees.Change]) -> bool:
-    """Return whether an old test in the same files may be what fails, where no test is named."""
+    """Return whether, with no per-test results, the failure could come from an existing test."""
     if not all(change.old for change in own.values()):
         return False
     run = baseline.run_at_start(check)

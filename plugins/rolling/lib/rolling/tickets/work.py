@@ -19,7 +19,7 @@ from rolling.tickets.model import Ticket
 class Work:
     """A ticket's change as it stands, and how to check it."""
 
-    assignment: Assignment  # whose base is the tree as it would be without this change
+    assignment: Assignment  # its base is the tree as it would be without this change
     plan: CheckPlan
     snapshot: worktree.Snapshot
     foreign: int  # how many commits by others are left out
@@ -53,7 +53,7 @@ def of(repo: Repo, map_: Map, ticket: Ticket) -> Work:
     moved_from = ticket.branch if ticket.branch != current_branch else None
     ticket.branch = current_branch
     ticket.marks = list(dict.fromkeys([*ticket.marks, *line.marks]))
-    # A file that the learner has since given to git is the ticket's, whenever it was made.
+    # A file that the learner has since added to git belongs to the ticket, however old it is.
     protected = [path for path in ticket.protected if path in status.untracked]
     return Work(
         assignment=replace(ticket.assignment, base=line.base),

@@ -1,4 +1,4 @@
-"""The copy of a test file, which stands beside it for one run."""
+"""Makes a temporary copy of a test file, in the same folder, for one run."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MARK = "rolling_what_if"
 
 
 def path_of_copy(path: str) -> str:
-    """Return a path in the same folder, which the patterns that find the test will find too."""
+    """Return a path for the copy that the runner's test discovery will also match."""
     folder, name = posixpath.split(path)
     prefix = re.match(r"(test|spec)[_-]", name)
     if prefix:
@@ -32,7 +32,7 @@ def path_of_copy(path: str) -> str:
 
 
 def renamed(text: str, path: str, other_path: str) -> str:
-    """Return a test's id or message with one file's name, or its module's, for the other's."""
+    """Return a test id or a message with `path`, or its module name, changed to `other_path`."""
     name = posixpath.basename(path)
     other_name = posixpath.basename(other_path)
     if name in text:
@@ -40,7 +40,7 @@ def renamed(text: str, path: str, other_path: str) -> str:
     if not name.endswith(".py"):
         return text
     module = re.escape(name.removesuffix(".py"))
-    # Only a class and a test follow the module, whose name may also be a package's.
+    # Match the module only before `.Class.test`, since a package may have the same name.
     pattern = rf"(?<!\w){module}(?=\.\w+\.\w+$)"
     return re.sub(pattern, lambda _: other_name.removesuffix(".py"), text)
 
@@ -57,14 +57,14 @@ def beside(check_runner: CheckRunner, path: str, text: str) -> Iterator[str]:
         yield copy
     finally:
         check_runner.journal.unwind()
-        # What a build made of the copy would be run with the person's own tests.
+        # Delete the copy's build output, or it would run with the user's own tests.
         for built in builds.ignored_files(repo, since=check_runner.began):
             if _MARK in posixpath.basename(built):
                 (repo.root / built).unlink()
 
 
 def _data_files(repo: Repo, path: str, copy: str) -> trees.Files:
-    """Return the copy's own snapshots and recorded responses, which are found by a test's name.
+    """Return copies of the test's snapshots and recorded responses, renamed to match `copy`.
 
     Without them a run would write new snapshots, or go to the network.
     """

@@ -13,7 +13,7 @@ from rolling.maps.tasks import split_function
 from rolling.recording.reach import Reach
 from rolling.text import as_code, listing, nearest, short
 
-# What stands between the parts of a test's id, in one runner or another.
+# The separators in a test id, in any supported runner.
 _BETWEEN_PARTS = re.compile(r"::| > |[.#/]")
 _AFTER_PATH = re.compile(r"::| > |#")
 _MOST_LISTED = 5
@@ -49,7 +49,7 @@ def function(reach: Reach, typed: str) -> str:
 
 
 def test_file(reach: Reach, typed: str) -> str:
-    """Return the file of a test that is named as its runner does, or as `PATH::NAME`."""
+    """Return the file of a test, given the runner's id for it or `PATH::NAME`."""
     start = _AFTER_PATH.split(typed)[0].removeprefix("./")
     if start in reach.test_files:
         return start
@@ -91,7 +91,7 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
         recorder.fill([path])
         ids = _recorded_ids(reach, path)
         matching = _matching(ids, typed, name)
-    # Of a test with several cases, the first stands for all.
+    # For a parametrised test, use its first case.
     if len({each.partition("[")[0] for each in matching}) == 1:
         return matching[0]
     if matching:
@@ -110,7 +110,7 @@ def test_ids(recorder: Recorder, path: str) -> list[str]:
 
 
 def _matching(ids: list[str], typed: str, name: str) -> list[str]:
-    """Return the ids that end as a typed name does, whichever marks stand between their parts."""
+    """Return the ids that end with the typed name, ignoring which separators are used."""
     if typed in ids:
         return [typed]
     wanted = _parts(name)
@@ -128,7 +128,7 @@ def _parts(test: str) -> list[str]:
 
 
 def _is_named_by(path: str, typed: str) -> bool:
-    """Say whether an id has a file's path, from any folder, or the name of its module."""
+    """Say whether a typed id contains a file's path, from any folder, or its module name."""
     start = _AFTER_PATH.split(typed)[0].removeprefix("./")
     if f"/{path}".endswith(f"/{start}") or f"/{start}".endswith(f"/{posixpath.dirname(path)}"):
         return True

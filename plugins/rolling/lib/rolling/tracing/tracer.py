@@ -26,11 +26,11 @@ _FUNCTIONS_CONSIDERED = 5
 
 @dataclass(frozen=True)
 class Coverage:
-    """How much of the suite an answer rests on. Each test file is in one of the first three."""
+    """How much of the suite is recorded. Each test file is in one of the first three lists."""
 
-    recorded: list[RecordedFile]  # fresh records
+    recorded: list[RecordedFile]  # up-to-date records
     waiting: list[str]  # files that can be recorded, and have not been
-    unrecordable: list[str]  # files that no recorder can follow
+    unrecordable: list[str]  # files that no recorder supports
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class FunctionTrace:
 
 @dataclass(frozen=True)
 class Answer:
-    """The flows that fit a question, and the functions that fit it and are in no recorded run."""
+    """The flows that match a question, and the matching functions that no recorded test calls."""
 
     matches: list[Match]
     not_run: list[str]
@@ -75,7 +75,7 @@ def coverage(recorder: Recorder) -> Coverage:
 
 
 def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
-    """Find the tests that reach a function, and run the most direct for its calls."""
+    """Find the tests that reach a function, and trace the most direct one."""
     reach = recorder.reach
     function = naming.function(reach, typed)
 
@@ -92,7 +92,7 @@ def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
 
 
 def of_test(recorder: Recorder, typed: str) -> tuple[str, TracedTest | None]:
-    """Run one test for its calls. Return its file too, and no run if it has no recorder."""
+    """Trace one test. Return its file and the run, which is None if no recorder supports it."""
     path = naming.test_file(recorder.reach, typed)
     if path not in recorder.recordable:
         return path, None
@@ -106,7 +106,7 @@ def of_question(recorder: Recorder, text: str) -> Answer:
     if question.terms and not recorder.fill_if_short():
         likeliest = question.test_files()[:_FILES_FOR_A_QUESTION]
         recorder.fill_within(recorder.missing(likeliest), SHORT_SECONDS)
-    # A stale record could show what the answer to an exercise calls.
+    # A stale record could reveal which functions an exercise's solution calls.
     records = reach.fresh_records()
     matches = question.matches(flows.find(reach, records))[:_MOST_FLOWS]
     have_run: set[str] = set()

@@ -1,4 +1,4 @@
-"""Making the text of a test file in which only literal values differ."""
+"""Edits the text of a test file so that only literal values change."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class ChangedLine:
 
 
 class ValueEditor:
-    """Changes the literals of one test, or of the set-up that it has in its own file.
+    """Changes the literals of one test, or of its setup code in the same file.
 
     An empty `test_id` stands for the whole file. `other_ids` are the file's other tests.
     """
@@ -53,7 +53,7 @@ class ValueEditor:
         self._tokens = literals.tokens(self._text, lexicon)
 
     def changed(self, changes: Sequence[Sequence[str]]) -> tuple[str, list[ChangedLine]]:
-        """Return the file's text with each old piece changed to its new one, and those lines."""
+        """Apply the (old, new) changes, and return the file's new text and the changed lines."""
         replacements: Replacements = {}
         for old, new in changes:
             found = self._only_place(old, new)
@@ -72,7 +72,7 @@ class ValueEditor:
         return text, lines
 
     def _only_place(self, old: str, new: str) -> Replacements:
-        """Return the one place that a change is for. The test's own lines come before the rest."""
+        """Return the single match for `old`, preferring the test's own lines to the rest."""
         places = list(self._places(old, new))
         own = [place for place in places if self._is_inside(place, self._own_ids)]
         places = own or [place for place in places if not self._is_inside(place, self._other_ids)]
@@ -91,7 +91,7 @@ class ValueEditor:
         )
 
     def _places(self, old: str, new: str) -> Iterator[Replacements]:
-        """Yield what a change would replace, at each place where the file has its old tokens."""
+        """Yield the replacements for each place where the tokens of `old` appear in the file."""
         old_tokens = literals.tokens(old, self._lexicon)
         differences = _differences(old_tokens, literals.tokens(new, self._lexicon))
         if not differences:
@@ -105,7 +105,7 @@ class ValueEditor:
                 yield {here[index]: value for index, value in differences.items()}
 
     def _is_inside(self, place: Replacements, test_ids: Sequence[str]) -> bool:
-        """Say whether a change is within these tests, so that cutting them out leaves no trace."""
+        """Say whether a change is inside these tests: removing them removes the change."""
         without = languages.of(self._path).without
         changed = without(self._path, self._replaced(place), test_ids)
         return changed == without(self._path, self._text, test_ids)
@@ -134,7 +134,7 @@ class ValueEditor:
         return literals.tokens(source, self._lexicon)
 
     def _require_same_code(self, text: str, replacements: Replacements) -> None:
-        """Read the new text afresh, since a value may join with what stands beside it."""
+        """Tokenise the new text again, since a new value could merge with the token next to it."""
         expected = []
         for token in self._tokens:
             value = replacements.get(token, token)

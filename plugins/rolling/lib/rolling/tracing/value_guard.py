@@ -1,8 +1,8 @@
-"""Which literal values may not be changed, since they may say where a test acts or what it runs.
+"""Refuses changes to literals that may control which files, hosts or commands a test uses.
 
-A test is safe on the paths, hosts and commands that its author gave it, and may not be on others.
-Nothing in a string proves what it is for, so this goes by its form, by the names around it, and by
-what else the test does, and refuses when in doubt.
+A test is safe with the values that its author gave it, and may not be with others. We cannot know
+what a string is for, so we judge by its form, the names around it and what else the test calls, and
+refuse when in doubt.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from rolling.text import words
 
 _LONGEST_STRING = 200
 _PLAIN_WORD = re.compile(
-    r"\w[\w-]*[,.:!?]?"  # a word, with the mark that may follow it in a sentence
+    r"\w[\w-]*[,.:!?]?"  # a word, with optional punctuation after it
     r"|[-+]?\d[\dT:+-]*([.,]\d+)?[Z%]?"  # a number, a date or a time
     r"|\w[\w.+-]*@example\.(com|org|net)"  # an address that is reserved for examples
 )
@@ -27,7 +27,7 @@ _COMMAND_OR_HOST = re.compile(
     r"|git|curl|wget|ssh|docker|npm|npx|pip|python3?|ruby|rake|flushall|flushdb)\b"
     r"| *(make|kill|touch|node|drop|truncate|alter|delete from|insert into|update \w+ set) "
 )
-# Words in the names around a value which say that it keeps a test off real things, or picks one.
+# Words in nearby names which suggest that a value selects a real resource, or disables one.
 _PROTECTING_WORD = re.compile(
     r"dry|dryrun|sandbox|live|prod|production|env|environ|setenv|getenv|db|databases?|dsn|connect"
     r"|host|hostname|port|socket|pid|kill|chmod|import|require|vcr|cassette"
@@ -37,7 +37,7 @@ _PLACE_WORD = re.compile(r"path|file|filename|dir|directory|folder|url|uri|cmd|c
 _TAKES_A_NAME = re.compile(
     r"(?i)(do|un)?mock|patch|spyOn|stub\w*|object|[gs]etattr|delattr|receive|from|usefixtures"
 )
-# Names by which a test may run a string, or take it for a file.
+# Names which suggest that a test executes a string, or uses it as a path.
 _ACTS_ON_STRINGS = re.compile(
     r"(\w+_)?eval|exec|execSync|execFile\w*|execa|execute\w*|Exec\w*|system|[pP]open\d?|spawn\w*"
     r"|subprocess|Open3|call_command|Function|constantize|const_get|public_send|__send__"
@@ -49,7 +49,10 @@ _CLOSING = (")", "]", "}")
 
 
 def objection_to_string(string: str, folders: Sequence[Path]) -> str:
-    """Return why a string is not plain data, or nothing. It may name no file in these folders."""
+    """Return why a string is not plain data, or "" if it is.
+
+    It must not name a file in `folders`.
+    """
     if len(string) > _LONGEST_STRING:
         return f"it is longer than {_LONGEST_STRING} characters"
     if not all(_PLAIN_WORD.fullmatch(word) for word in string.split(" ") if word):
@@ -62,7 +65,7 @@ def objection_to_string(string: str, folders: Sequence[Path]) -> str:
 
 
 def objection_to_place(text: str, before: Sequence[Token], value: Token, *, is_string: bool) -> str:
-    """Return why the value that follows these tokens must stay as it is, or nothing."""
+    """Return why the value after the tokens `before` must not change, or "" if it may."""
     line_start = text.rfind("\n", 0, value.start) + 1
     on_its_line = [token for token in before if token.start >= line_start]
     for name in [*_names(on_its_line), *_enclosing_names(before)]:
@@ -78,7 +81,7 @@ def objection_to_place(text: str, before: Sequence[Token], value: Token, *, is_s
 
 
 def objection_to_test(test: Sequence[Token]) -> str:
-    """Return why no string of a test may be changed, or nothing."""
+    """Return why none of a test's strings may change, or "" if they may."""
     for token in test:
         if _ACTS_ON_STRINGS.fullmatch(token.text):
             return f"the test uses `{token.text}`, which may run a string or take it for a file"

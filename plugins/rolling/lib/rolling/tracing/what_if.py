@@ -21,7 +21,7 @@ _READ_INSTEAD = "Answer from reading, and say so."
 
 
 class Difference(NamedTuple):
-    """The calls at one step of two runs. None says that a run has no call there."""
+    """The two runs' calls at the same position. None means that a run has no call there."""
 
     unchanged: TracedCall | None
     changed: TracedCall | None
@@ -38,11 +38,11 @@ class Experiment:
 
     @property
     def has_run(self) -> bool:
-        """Whether the changed test came to a result, which may be a failure."""
+        """Whether the changed test finished, with a pass or a failure."""
         return _has_run(self.changed)
 
     def first_other_call(self) -> Difference | None:
-        """Return where the two runs first go different ways."""
+        """Return the first position at which the two runs call different functions."""
         for step in self._steps():
             if not _is_same_function(step):
                 return step
@@ -72,7 +72,8 @@ def run(
     with tracer.recorder_for(check_runner, map_, commands) as recorder:
         path = naming.test_file(recorder.reach, typed)
         _require_traceable(recorder, path)
-        # A changed value may be in the id of a case, so all the cases of a Python test are run.
+        # A parametrised case's id may contain the changed value, so run all of a Python test's
+        # cases.
         test_id = _without_case(path, naming.test_id(recorder, path, typed))
         text, lines = _editor(recorder, path, test_id).changed(changes)
 
@@ -117,9 +118,10 @@ def _editor(recorder: Recorder, path: str, test_id: str) -> ValueEditor:
 
 
 def _trace_overlaid(recorder: Recorder, path: str, test_id: str, text: str) -> TracedTest:
-    """Trace a Go test, whose copy is only in the build: a second file would declare names twice."""
+    """Trace a Go test through a build overlay, since a second file would declare names twice."""
     traced = recorder.trace(path, test_id, overlay={path: text})
-    # The copy and the recorder come by one overlay, so with no calls it may be the test that ran.
+    # One overlay supplies both the copy and the recorder. With no calls recorded, it may have been
+    # ignored, and the original test may have run.
     if _has_run(traced) and not traced.calls:
         raise Refusal(
             "The copy was not seen to run: it calls none of the project's functions, or the "
@@ -130,7 +132,7 @@ def _trace_overlaid(recorder: Recorder, path: str, test_id: str, text: str) -> T
 
 
 def _trace_copy(recorder: Recorder, path: str, test_id: str, copy: str) -> TracedTest:
-    """Trace the copy, and give its failures the name of the file that the person has."""
+    """Trace the copy, and report its failures under the original file's name."""
     if copy not in recorder.recordable:
         raise Refusal(f"The map's command would not run a copy of {path}.", _READ_INSTEAD)
     traced = recorder.trace(copy, copies.renamed(test_id, path, copy))
@@ -148,7 +150,7 @@ def _has_run(traced: TracedTest) -> bool:
 
 
 def _paired(unchanged: list[TracedCall], changed: list[TracedCall]) -> list[Difference]:
-    """Pair the calls of two runs in order, with those that each pair made in turn."""
+    """Pair up the calls of two runs in order, including their callees."""
     steps = []
     for old, new in zip_longest(unchanged, changed):
         steps.append(Difference(old, new))

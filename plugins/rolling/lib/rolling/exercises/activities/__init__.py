@@ -1,7 +1,7 @@
-"""What a learner does in an exercise: a file for each, and this list of them.
+"""The activities: what a learner does in an exercise. Each has one module in this package.
 
-A new one needs a file here, a place in `ACTIVITIES`, its rung in `maps/model.py`, and its wording
-in `views/activities.py`.
+To add one, write its module, list it in `ACTIVITIES`, add its rung to `maps/model.py`, and add its
+wording to `views/activities.py`.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ ACTIVITIES: tuple[Activity, ...] = (Write(), Steer(), Review(), Architect())
 
 
 def of(rung: Rung | None) -> Activity:
-    """Return the activity of a rung. A task that names no rung is a change to write."""
+    """Return the activity for a rung. The default, for a task with no rung, is writing."""
     for activity in ACTIVITIES:
         if not rung or rung in activity.rungs:
             return activity

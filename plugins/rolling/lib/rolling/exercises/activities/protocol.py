@@ -1,4 +1,4 @@
-"""What an activity provides. The defaults are those of a change that is to be written."""
+"""The base class of activities. Its defaults suit an exercise in which code is written."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ class Activity(Protocol):
 
     rungs: tuple[Rung, ...]
     changes_code: bool = True  # if not, the learner only gives an opinion, as in a review
-    has_checks: bool = True  # the task's checks and starter count
+    has_checks: bool = True  # whether the task's checks and starter files are used
     watched: bool = False  # an agent writes the change, and the tutor follows its turns
 
     def sources(self, task: Task) -> list[StartSource]:
-        """Return the sources of the starts to try for a task, in order."""
+        """Return the `StartSource`s to try for a task, in order."""
         return [source for source in starts.FOR_CHANGES if source.fits(task)]
 
     def without_reference(self, repo: Codebase, task: Task, tree: str) -> tuple[Verdict, str]:

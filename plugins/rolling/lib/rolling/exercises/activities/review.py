@@ -14,7 +14,10 @@ from rolling.maps.model import Rung, Task
 
 
 def is_agent_instructions(path: str) -> bool:
-    """Say whether a file instructs agents. Today's version may hold a review's answer as a rule."""
+    """Say whether a file holds instructions for coding agents, such as CLAUDE.md.
+
+    Today's version may have a rule that gives away what the review should find.
+    """
     if posixpath.basename(path) in ("CLAUDE.md", "AGENTS.md"):
         return True
     return path.startswith(".claude/") and path.endswith(".md")

@@ -1,4 +1,4 @@
-"""Going onto an exercise's branch, and coming home with the work kept on it."""
+"""Switches to an exercise's branch, and back home after committing the work on that branch."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from rolling.maps.model import Mode
 from rolling.system import disk
 from rolling.text import listing
 
-# This gives the state to store with a switch. It is called once the exercise has been updated.
+# A callback that returns the state to save with a switch. It runs after the exercise is updated.
 _GetState = Callable[[], dict[str, Any]]
 _DRAFT_SUBJECT = "A draft"
 # For example, refs/heads/rolling/cart-totals-20250131-093000.
@@ -33,9 +33,9 @@ _EXERCISE_REF = re.compile(r"refs/heads/rolling(-start)?/.+-\d{8}-\d{6}(-\d+)?")
 class Arrival:
     """What happened on switching to an exercise's branch."""
 
-    changes: dict[str, trees.Change]  # from where the learner was
+    changes: dict[str, trees.Change]  # compared with the commit that the learner left
     untracked: list[str]  # the learner's files that stay out of the exercise
-    rescued: str | None  # a commit that has been given a branch
+    rescued: str | None  # a detached commit that was given a branch to keep it reachable
 
 
 @dataclass
@@ -44,21 +44,21 @@ class Departure:
 
     to: Switch
     work: worktree.Snapshot
-    tip: str | None = None  # where the work is kept; a bare draft is only set aside
+    tip: str | None = None  # the commit with the work, or None for an uncommitted draft
     committed_home_files: list[str] = field(default_factory=list)
     anonymous: bool = False  # the commit is not in the learner's name
 
 
 @dataclass
 class OffBranchDeparture:
-    """What happened on putting an exercise away while HEAD was not on its branch."""
+    """What happened on pausing or ending an exercise while HEAD was not on its branch."""
 
     rescued: str | None
     missing: list[str]  # files from before the exercise, which only its branch has now
 
 
 def is_ours(ref: str) -> bool:
-    """Return whether a ref is named as an exercise's branch is."""
+    """Return whether a ref's name has the form of an exercise branch."""
     return bool(_EXERCISE_REF.fullmatch(ref))
 
 
@@ -78,7 +78,7 @@ def require_home(journal: Journal, *, park: bool = False) -> None:
 
 
 def to_park(repo: Repo) -> list[str]:
-    """Return the files that parking would take, if a tracked one is in an exercise's way."""
+    """Return the files that `--park` would set aside, if any tracked file blocks an exercise."""
     if not worktree.in_the_way(repo):
         return []
     tracked, untracked = parking.to_take(repo, worktree.status(repo), is_code)
@@ -96,7 +96,7 @@ def is_on(repo: Repo, exercise: Exercise) -> bool:
 
 
 def cannot_be_home(repo: Repo, exercise: Exercise) -> bool:
-    """Return whether HEAD has left home for an offshoot of the exercise, or for no branch."""
+    """Return whether HEAD is away from home, and detached or on a branch off the exercise."""
     if repo.position() == exercise.home:
         return False
     return not repo.branch() or ownership.descends_from_start(repo, exercise, "HEAD")
@@ -124,9 +124,9 @@ def way_home(repo: Repo, exercise: Exercise) -> str:
 
 
 def create(repo: Codebase, exercise: Exercise, lesson: str, title: str) -> None:
-    """Give the exercise a new branch's name and first commits. No ref is made yet."""
+    """Set the exercise's branch name and create its first commits. No ref is made yet."""
     if exercise.mode is Mode.DIRECT:
-        # A coding agent reads the log, and must not be primed by it.
+        # A coding agent reads `git log`, so the messages must not hint at the lesson.
         topic = "work"
         subject = "Starting point"
     else:
@@ -194,7 +194,7 @@ def enter(
         new_refs = {exercise.ref: commit, **pins.of(repo, exercise)}
         local_files = list(status.edited)
         if resuming:
-            # The exercise's own secret file is untracked at a home that does not have one.
+            # A secret file that the exercise tracks becomes untracked if home does not track it.
             added = [path for path, change in changes.items() if not change.old]
             local_files += [path for path in added if disk.is_file(repo.root, path)]
         secrets = worktree.secrets_among(repo, local_files)
@@ -216,9 +216,10 @@ def leave(
 def move_on(
     journal: Journal, old: Exercise, new: Exercise, state: _GetState, sealed: str | None = None
 ) -> Departure:
-    """Go from one of an exercise's branches straight to a fresh one.
+    """Switch from an exercise's branch straight to a new one, without going home.
 
-    `sealed` is the tree of a draft that was proven, and only that is taken out.
+    `sealed` is the tree of a draft that was proven. Only its changes are removed from the working
+    tree.
     """
     new_refs = {new.ref: new.base, **pins.of(journal.repo, new)}
     to = Switch(new.base, new.ref, {}, new_refs, pins.names(old))
@@ -228,7 +229,7 @@ def move_on(
 def leave_off_branch(
     journal: Journal, exercise: Exercise, state: _GetState, *, for_good: bool
 ) -> OffBranchDeparture:
-    """Put away an exercise whose branch HEAD is not on. The tree is left as it is."""
+    """Pause or end an exercise while HEAD is on another branch. No file is changed."""
     repo = journal.repo
     if not repo.branch():  # A rebase or a bisect of the exercise's branch detaches HEAD.
         worktree.require_settled(repo)
@@ -236,7 +237,7 @@ def leave_off_branch(
     if for_good:
         rescued = _release_home(repo, exercise)
     else:
-        # Note where each new file was made, while HEAD's log can still tell.
+        # Record which branch each new file was made on, while the reflog still shows it.
         ownership.foreign_files(repo, exercise, worktree.status(repo).untracked)
     journal.store(state())
 
@@ -266,10 +267,11 @@ def _unused_id(repo: Repo, folder: str, topic: str) -> str:
 def _protect_foreign_files(
     repo: Repo, exercise: Exercise, status: worktree.TreeStatus, *, resuming: bool
 ) -> list[str]:
-    """Return the untracked files that are not the exercise's, and protect them if it is time to."""
+    """Return the untracked files of other branches, adding them to `protected` when needed."""
     if resuming:
         foreign = ownership.foreign_files(repo, exercise, status.untracked)
-        if not exercise.left_at:  # The learner left with git, so these are judged one by one.
+        # The learner switched away with git itself, so each file is classified separately.
+        if not exercise.left_at:
             return foreign
     foreign = [path for path in status.untracked if not exercise.made_here.get(path)]
     exercise.protected += foreign
@@ -285,7 +287,7 @@ def _home_branch(repo: Repo, exercise: Exercise) -> str | None:
 
 
 def _release_home(repo: Repo, exercise: Exercise) -> str | None:
-    """Rescue a detached home, which only its pin and the exercise's branch may be keeping."""
+    """Give a branch to a detached home commit, which may otherwise become unreachable."""
     home = exercise.home_commit
     if exercise.home_ref or not home or repo.is_ancestor(home, "HEAD"):
         return None
@@ -300,7 +302,7 @@ def _depart(
     state: _GetState,
     sealed: str | None = None,
 ) -> Departure:
-    """Keep the work that is in the tree, and then make the switch."""
+    """Save the work in the working tree, and then switch branches."""
     repo = journal.repo
     worktree.require_settled(repo)
     with journal.frozen():
@@ -334,10 +336,10 @@ def _depart(
 def _set_draft_aside(
     repo: Repo, exercise: Exercise, snapshot: worktree.Snapshot, to: Switch
 ) -> Departure:
-    """Have the switch drop a draft's branch, and save its tree under a ref.
+    """Make the switch delete a draft's branch, and save the draft's tree under a ref.
 
-    A draft is no one's work to keep on a branch, but someone may have typed in it. A ref to a bare
-    tree saves that, and stays out of `git log --all`.
+    An agent's draft does not deserve a branch, but the user may have edited it. A ref that points
+    at a tree keeps those edits, and does not show in `git log --all`.
     """
     ref = pins.draft(exercise)
     earlier = repo.object_of(ref)
@@ -357,14 +359,14 @@ def _keep_on_branch(
     to.set_refs[exercise.ref] = commit
     home_files = ownership.committed_home_files(repo, exercise, "HEAD")
     anonymous = not has_identity and commit != repo.head()
-    is_over = bool(to.drop_refs)  # Its pins are dropped only when it is left for good.
+    is_over = bool(to.drop_refs)  # Pins are dropped only when the exercise ends.
     if is_over and commit == exercise.base:
         to.drop_refs.append(exercise.ref)
     return Departure(to, snapshot, commit, home_files, anonymous)
 
 
 def _leave_late_saves(repo: Repo, exercise: Exercise, paths: Collection[str]) -> None:
-    """Keep what was saved during a draft's proof from being taken out with the draft."""
+    """Make the switch leave alone the files that the user saved during a draft's proof."""
     tracked = trees.entries(repo, exercise.base, paths)
     if tracked:
         raise Refusal(
@@ -379,7 +381,7 @@ def _switch(
 ) -> None:
     """Switch without touching the secret files, whose bytes no commit holds."""
     if secrets:
-        # A switch passes over a file that is the same on both sides.
+        # A switch does not touch a file that is identical in both commits.
         incoming = trees.entries(journal.repo, to.commit, secrets)
         tree = trees.edited(journal.repo, tree, {path: incoming.get(path) for path in secrets})
     journal.switch(tree, status, to)
@@ -404,7 +406,7 @@ def _is_bare_draft(repo: Repo, exercise: Exercise) -> bool:
 def _commit_work(
     repo: Repo, exercise: Exercise, snapshot: worktree.Snapshot, subject: str, has_identity: bool
 ) -> str:
-    """Commit the work, after any version that only the index holds, and return the last commit."""
+    """Commit the work and return the commit. Changes that are only staged are committed first."""
     commit = repo.head()
     steps = []
     if snapshot.status.only_staged:

@@ -1,7 +1,8 @@
-"""Which files and commits are an exercise's, and which only share the clone with it.
+"""Tells an exercise's files and commits from the others in the same clone.
 
-An untracked or ignored file belongs to the branch that it was made on, going by its change time and
-HEAD's log. Other branches' files stay in place, and out of every snapshot.
+An untracked or ignored file belongs to the branch that it was made on, judging by its ctime and
+HEAD's reflog. Files of other branches are called foreign. They stay in place, and are left out of
+every snapshot.
 """
 
 from __future__ import annotations
@@ -40,7 +41,7 @@ def foreign_files(repo: Repo, exercise: Exercise, untracked: Iterable[str]) -> l
 
 
 def _note_where_made(repo: Repo, exercise: Exercise, paths: list[str]) -> None:
-    """Compare each file's time with the periods in which HEAD was off the exercise's branch."""
+    """Compare each file's ctime with the periods in which HEAD was off the exercise's branch."""
     absences = refs.absences(repo, exercise.branch, exercise.left_at)
     ignored = worktree.ignored_at(repo, exercise.home_commit, paths)
     for path in paths:
@@ -84,7 +85,7 @@ def newest_merged_commit(repo: Repo, exercise: Exercise) -> str | None:
 
 
 def require_unsolved(repo: Repo, exercise: Exercise) -> None:
-    """Refuse if catching up with later history has brought in the project's own solution."""
+    """Refuse if a merge or rebase of later history has brought in the reference solution."""
     proof = exercise.proof
     if not proof or not proof.reference or not (proof.fix or proof.without_history):
         return
@@ -123,11 +124,11 @@ def keep_staged_foreign_files(
 def map_files_to_swap(
     repo: Repo, exercise: Exercise, work: worktree.Snapshot, destination: str
 ) -> tuple[trees.Files, list[str]]:
-    """Return the map's files that a switch is to swap, and those whose edits it leaves behind.
+    """Return the map files to replace in a switch, and those whose edits stay on the old branch.
 
-    A snapshot has the start's map, but a reset, merge or rebase puts history's in the tree, and
-    that is swapped like any file. The person's own edits stay in place, unless they are committed
-    and `destination` has changed the file too.
+    Snapshots always contain the start's version of the map. But a reset, merge or rebase can put
+    another committed version in the working tree, and that is replaced like any other file. The
+    user's edits stay in place, unless they are committed and `destination` changed the file too.
     """
     changes = trees.changes(repo, exercise.base, "HEAD")
     committed = {path for path in changes if path.startswith(repo.maps)}

@@ -1,4 +1,4 @@
-"""Refs that keep what an exercise needs, and what the person made, from garbage collection."""
+"""Pins: refs that stop `git gc` from deleting an exercise's objects or the user's commits."""
 
 from __future__ import annotations
 
@@ -25,11 +25,12 @@ def draft(exercise: Exercise) -> str:
 
 
 def of(repo: Repo, exercise: Exercise) -> dict[str, str]:
-    """Return each pin that the exercise needs, and the object that it is to hold."""
+    """Return the object id that each of the exercise's pins should point at."""
     proof = exercise.proof
     fix = exercise.basis.fix
     entries = [*proof.held.values(), *proof.reference.values()] if proof else []
-    # The held tests and the reference go in a bare tree, which `git log --all` does not show.
+    # The held tests and the reference are pinned by a tree with no commit, which `git log --all`
+    # does not show.
     bundle = trees.bundle(repo, [entry for entry in entries if entry])
     objects = (exercise.home_commit, exercise.base, fix, bundle)
     pins = {}
@@ -48,7 +49,7 @@ def kept(commit: str) -> str:
 
 
 def rescue(repo: Repo, commit: str, but: str = "") -> str | None:
-    """Give a branch to a commit that has none, not counting `but`. Return the commit if so."""
+    """Create a branch for a commit that no ref but `but` reaches. Return the commit if created."""
     if not refs.is_loose(repo, commit, but):
         return None
     refs.put(repo, {refs.HEADS + kept(commit): commit})

@@ -1,4 +1,4 @@
-"""What became of changes: which later ones reverted them, or rewrote their lines."""
+"""Finds follow-ups: later commits that reverted a change or rewrote its lines."""
 
 import re
 from collections import Counter
@@ -26,19 +26,19 @@ class Followup:
     subject: str
     reverts: bool
     paths: list[str]
-    days: int  # after the change that it follows
+    days: int  # days since the original change
 
 
 @dataclass
 class Fate:
     """How large a change was, and which later commits followed it up."""
 
-    size: int  # of the change to source
+    size: int  # changed lines of source code
     followups: list[Followup]
 
 
 def replay(history: CodeHistory, commits: Sequence[Commit]) -> dict[str, Fate]:
-    """Return the fate of each commit, by its id. The commits are given oldest first."""
+    """Return a `Fate` for each commit id. `commits` must be oldest first."""
     edits = history.edits([commit.id for commit in commits])
     last_added_by: dict[_Line, Commit] = {}
     by_change: dict[tuple[_Lines, _Lines], Commit] = {}  # by the lines added and those removed
@@ -48,7 +48,8 @@ def replay(history: CodeHistory, commits: Sequence[Commit]) -> dict[str, Fate]:
         fates[commit.id] = Fate(lines_changed(source_edits.values()), [])
         added, removed = _net_lines(source_edits)
 
-        # By id, each earlier commit whose lines this one takes out, and the files that had them.
+        # Maps the id of each earlier commit whose lines are removed here to that commit and the
+        # affected files.
         rewritten: dict[str, tuple[Commit, set[str]]] = {}
         inverse = by_change.get((removed, added)) if added or removed else None
         if inverse:

@@ -1,4 +1,4 @@
-"""Today's functions, and what their names tell of who calls them."""
+"""An index of today's functions. Callers are guessed by name, without running anything."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from rolling.recording.guess import nearest_first
 
 # The name of something that is called, an attribute, or a type: `total(`, `.price` or `Cart`.
 _USED = re.compile(r"[\w$]+(?=\s*\()|(?<=\.)\w+|\b[A-Z][\w$]+")
-_MOST_READ = 400  # source files: those nearest to the ones asked about
+_MOST_READ = 400  # source files, nearest first to the requested paths
 _LARGEST = 400_000  # characters; nobody wrote a larger file by hand
 _MOST_CALLING_FILES = 24
 
@@ -44,7 +44,7 @@ class Target:
 
     @property
     def known_as(self) -> str:
-        """The word that its callers write. For a constructor or `+` that is its class's name."""
+        """The name that callers use. For a constructor or an operator, it is the class's name."""
         name = self.function.name.rstrip("?!=")
         owners = self.function.definition.owners
         is_special = re.fullmatch(rf"{languages.of(self.path).own_names}|\W*", name)
@@ -127,7 +127,7 @@ class Code:
         return [target for target in namesakes if not target.function.definition.owners]
 
     def callers(self, target: Target) -> list[Target]:
-        """Return the functions that use its name, which may mean a namesake of it."""
+        """Return the functions that use the target's name. Some may mean another of that name."""
         name = target.known_as
         paths = [path for path, identifiers in self._source.items() if name in identifiers]
         found = []
@@ -152,9 +152,10 @@ class Code:
         return counts
 
     def stubbed(self, target: Target, text: str) -> str:
-        """Return the file with a stub for the function, less the helpers and imports only it used.
+        """Return the file's text with the function's body replaced by a stub.
 
-        `text` is the target's file, with every byte as it is.
+        Helpers and imports that only this function used are removed too. `text` is the exact text
+        of the target's file.
         """
         language = languages.of(target.path)
         symbol = target.function.symbol

@@ -56,7 +56,7 @@ class LessonCode:
 
     @cached_property
     def places(self) -> list[list[str]]:
-        """Two lists of files: those that the lesson points at, and those that its region does."""
+        """Two lists: the files that the lesson points at, and those that its region points at."""
         texts = [self.lesson.account, self.map.regions.get(self.lesson.region, "")]
         return [sorted(set(self._locator.pointed_at(text))) for text in texts]
 
@@ -75,7 +75,7 @@ class LessonCode:
         )
 
     def _files_to_learn_from(self) -> list[str]:
-        """Return the lesson's files, or its region's if only those include any source."""
+        """Return the lesson's files, or its region's files if only the region has source code."""
         for paths in self.places:
             if any(self.repo.kinds.of(path) is Kind.SOURCE for path in paths):
                 return paths

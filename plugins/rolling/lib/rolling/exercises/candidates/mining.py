@@ -1,4 +1,4 @@
-"""What history offers a lesson: changes to redo, changes to review, and where the work goes."""
+"""Mines git history for commits to redo, commits to review, and the most changed files."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.shell.globs import covers
 
 _MOST_FILES = 15  # A commit of more files than this says little about any one of them.
-_MOST_REPLAYED = 500  # how many changes are read for what became of them
+_MOST_REPLAYED = 500  # how many commits are searched for follow-ups
 _MOST_CHURNED = 10
 _COMMITS_TO_HALF_SCORE = 300
 _DAYS_TO_HALF_SCORE = 1500
-_DAYS_TO_HALF_WEIGHT = 90  # of a followup
+_DAYS_TO_HALF_WEIGHT = 90  # a follow-up this many days later counts half
 _LARGEST_REPAIR = 60  # lines
 _LATEST_REPAIR = 365  # days after the change
 
@@ -48,7 +48,7 @@ def ranked(history: CodeHistory, paths: Sequence[str], limit: int) -> list[Candi
     mixed_files = _files_with_inline_tests(history)
     shortlist_size = 2 * limit + 40
     if mixed_files:
-        # Names do not tell whether inline tests were changed, so more commits are read.
+        # File names do not show whether inline tests changed, so more commits are read.
         shortlist_size *= 4
     shortlist = _best(_scored_by_names(history, paths, mixed_files), shortlist_size)
 
@@ -67,7 +67,7 @@ def ranked(history: CodeHistory, paths: Sequence[str], limit: int) -> list[Candi
 def followups(repo: Codebase, commit: str, head: str | None = None) -> list[Followup]:
     """Return the later commits that revert this one or rewrite its lines, soonest first.
 
-    A merge stands for all the commits of its branch.
+    A merge commit is treated as all the commits that it merged.
     """
     history = CodeHistory(repo, head)
     own_ids = log.brought_by(repo, commit)
@@ -88,7 +88,7 @@ def followups(repo: Codebase, commit: str, head: str | None = None) -> list[Foll
 
 
 def weight(followup: Followup, tested: bool) -> float:
-    """Return how plainly a followup shows a fault. One with a test was about behaviour."""
+    """Score how strongly a follow-up suggests a bug. One that changes tests scores higher."""
     is_bug_fix = subjects.is_bug_fix(followup.subject)
     if followup.reverts or (is_bug_fix and tested):
         strength = 3.0
@@ -159,7 +159,7 @@ def is_chore(commit: Commit) -> bool:
 
 
 def repairs(history: CodeHistory, paths: Collection[str]) -> Iterator[Commit]:
-    """Yield the commits that say that they fix or revert something in these files."""
+    """Yield the commits to these files whose subject says that they fix or revert something."""
     for commit in filter(is_focused, history.commits):
         subject = commit.subject
         is_fix = subjects.is_bug_fix(subject) and not subjects.is_bulk_change(subject)
@@ -228,7 +228,10 @@ def _take_inline_tests(history: CodeHistory, edits: _Edits, mixed_files: set[str
 def _scored_by_names(
     history: CodeHistory, paths: Sequence[str], mixed_files: set[str]
 ) -> Iterator[Candidate]:
-    """Yield candidates, favouring recent ones with few files and nothing to install or migrate."""
+    """Yield candidates scored by metadata alone, without reading their diffs.
+
+    Recent commits with few files and nothing to install or migrate score highest.
+    """
     is_product = history.kinds.is_product
     for age, commit in enumerate(history.commits):
         if not is_focused(commit):
@@ -260,7 +263,7 @@ def _scored_by_names(
 def _rescore(
     history: CodeHistory, shortlist: list[Candidate], edits: _Edits, inline_tests: _Edits
 ) -> None:
-    """Correct each candidate's score, now that its lines and today's files can be read."""
+    """Adjust each candidate's score, using its diff and today's version of its files."""
     paths: set[str] = set()
     for candidate in shortlist:
         paths.update(candidate.scope, candidate.tests)

@@ -1,4 +1,4 @@
-"""Commits and functions in one order: by what each would teach, then by its chance of proving."""
+"""Ranks commits and functions together, by teaching value and by the chance of a proof."""
 
 from __future__ import annotations
 
@@ -34,11 +34,11 @@ class Focus:
     """What is to be learnt."""
 
     paths: Collection[str] = ()  # the lesson's files, tests too
-    symbols: Collection[str] = ()  # that it names in them
-    subject: str = ""  # its title and topics, and the learner's goal
-    gaps: Collection[str] = ()  # the learner's
+    symbols: Collection[str] = ()  # the symbols that the lesson names in those files
+    subject: str = ""  # the lesson's title and topics, and the learner's goal
+    gaps: Collection[str] = ()  # the topics that the learner has struggled with
     lengths: range = ANY_LENGTH
-    lead: str = ""  # the file that it points at first
+    lead: str = ""  # the first file that the lesson points at
 
 
 @dataclass
@@ -109,7 +109,7 @@ def _commit_score(code: Code, focus: Focus, candidate: Candidate) -> float:
 
 
 def _measure_exactly(code: Code, focus: Focus, option: FunctionOption) -> None:
-    """Correct an option's size and score for the helpers and imports that go with its body."""
+    """Update an option's size and score to include helpers and imports removed with the body."""
     path, _, symbol = option.function.partition("#")
     target = code.named(path, symbol)[0]
     stubbed = code.stubbed(target, target.text)
@@ -128,7 +128,7 @@ def _reached_by_tests(
         score = _function_worth(code, focus, target)
         if any(path in focus.paths for path in tests):
             score *= _TESTED_IN_LESSON
-        # What every test needs is a poor exercise, since nothing works until it is done.
+        # A function that every test needs is a poor exercise: nothing works until it is done.
         score *= reach.chance(target.pointer) * (1 - reach.share(target.pointer)) ** 2
         yield FunctionOption(target.pointer, target.length, score, tests)
 
@@ -177,7 +177,7 @@ def _mentions_a_gap(focus: Focus, words: Collection[str]) -> bool:
 
 
 def _length_score(focus: Focus, lines: int) -> float:
-    """Score a length from 0 to 1. The ideal range is moved well inside the lengths asked for."""
+    """Score a line count from 0 to 1, favouring counts well inside the requested range."""
     wanted = focus.lengths
     fewest = max(_IDEAL_FEWEST_LINES, wanted.start * 3 // 2)
     fewest = min(fewest, max(1, wanted.stop // 2))

@@ -1,4 +1,4 @@
-"""What maintainers said in review, when GitHub's `gh` is installed and can get it."""
+"""Fetches pull request review comments, if GitHub's `gh` is installed and signed in."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ class Candidate:
     subject: str
     tests: list[str]
     scope: list[str]
-    lines: int | None = None  # of source that does something; None if the clone lacks them
+    lines: int | None = None  # changed lines of code, or None if a partial clone lacks the blobs
     score: float = 0.0
     followups: list[Followup] = field(default_factory=list)
     touched: Counter[str] = field(default_factory=Counter)  # lines of any sort, by file
@@ -50,7 +50,7 @@ def score_by_lines(
     inline_tests: dict[str, Edit],
     todays_lines: dict[str, set[str]],
 ) -> None:
-    """Fill in a candidate, and favour a small, newly tested change that still stands today."""
+    """Fill in a candidate's fields. Favour a small change with new tests whose lines survive."""
     source = {path: edit for path, edit in edits.items() if kinds.is_product(path)}
     tests = _test_edits(kinds, edits, inline_tests)
     new_test_lines = _all_new_lines(tests)
@@ -115,7 +115,7 @@ def _all_new_lines(edits: dict[str, Edit]) -> list[str]:
 
 
 def _share_standing(edits: dict[str, Edit], todays_lines: dict[str, set[str]]) -> float:
-    """Return the share of the added lines that are still there, and so can be taken out again."""
+    """Return the fraction of the added lines that still exist today, and so can be undone."""
     added = 0
     standing = 0
     for path, edit in edits.items():

@@ -19,12 +19,12 @@ _REPAIR = re.compile(r"\b(fix|bug|regress|broke|crash|correct|hotfix)|🐛|🚑"
 
 
 def is_chore(subject: str) -> bool:
-    """Return whether it names upkeep, such as a refactoring, and not a change of behaviour."""
+    """Return whether a subject describes upkeep, such as a refactoring, not new behaviour."""
     return bool(_CHORE.search(subject))
 
 
 def is_bulk_change(subject: str) -> bool:
-    """Return whether it names a first import of the code, or a reformatting."""
+    """Return whether a subject describes a first import of the code, or a reformatting."""
     return bool(_BULK_CHANGE.search(subject))
 
 

@@ -69,12 +69,13 @@ class _OldFailure(NamedTuple):
 
 @dataclass
 class Environment:
-    """What one call's failed proofs have shown about the map's commands on this machine."""
+    """What failed proofs in this process have shown about the map's commands on this machine."""
 
     check_runner: CheckRunner
     map: Map
     _working_shells: set[str] = field(default_factory=set)
-    _shells_testing_the_tree: set[str] = field(default_factory=set)  # and not an installed copy
+    # Commands known to test the working tree, and not an installed copy.
+    _shells_testing_the_tree: set[str] = field(default_factory=set)
     _failing_shells: dict[str, CommandFails] = field(default_factory=dict)
     _old_failures: dict[_Cause, list[_OldFailure]] = field(default_factory=dict)
 
@@ -117,7 +118,10 @@ class Environment:
             self._old_failures.setdefault(cause, []).append(failure)
 
     def _require_tree_is_tested(self, check: Check, start_runs: StartRuns) -> None:
-        """Take away the code that the tests import. If they still pass, they use another copy."""
+        """Check that the tests use the working tree, by deleting the code that they import.
+
+        If they still pass, they import an installed copy.
+        """
         if check.shell in self._shells_testing_the_tree:
             return
         repo = self.check_runner.repo
@@ -160,7 +164,7 @@ class Environment:
             raise self._failing_shells[failed_check.shell]
 
     def _sample_checks(self, failed_check: Check, held: Sequence[str]) -> Iterator[Check]:
-        """Yield checks of today's tests: the commit's own first, then those that lie nearest."""
+        """Yield checks that run today's tests: the commit's test files first, then nearby ones."""
         repo = self.check_runner.repo
         commands = {"test": failed_check.command}
         tests = inline.test_files(repo, "HEAD")
@@ -183,7 +187,7 @@ class Environment:
         commits = {failure.commit for failure in failures}
         if len(commits) == 1:
             return False
-        # If the trees all failed on the same tests, the cause may be those tests' own.
+        # If the trees all failed on the same tests, those tests may be the cause.
         calls = {failure.words for failure in failures}
         if len(calls) == 1 and tuple(check.words) not in calls:
             return False
@@ -211,7 +215,7 @@ def _has_a_pass(run: Run) -> bool:
 
 
 def _cause(check: Check, run: Run) -> _Cause | None:
-    """Return why a run hung or crashed, in words that other trees' runs can share."""
+    """Return why a run hung or crashed, normalised so that it can be compared across trees."""
     if run.timed_out:
         return _Cause(check.shell, "their tests hang.", ())
     if not run.errors:

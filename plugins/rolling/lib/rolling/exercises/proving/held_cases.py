@@ -1,4 +1,4 @@
-"""Takes the held cases out of a start, so that the tests that are left load and pass."""
+"""Removes the held test cases from a start, so that the remaining tests load and pass."""
 
 from __future__ import annotations
 
@@ -16,14 +16,18 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.languages.source import Definition
 
-_MOST_ROUNDS = 3  # a file that loads once it is cut can then show failures, which are cut next
+_MOST_ROUNDS = 3  # removing cases can let a file load, and so reveal more failing cases to remove
 _MOST_SAMPLES_TRIED = 5
 
 
 def tree_without_held_cases(
     start_runs: StartRuns, checks: list[Check], new_names: list[str]
 ) -> str:
-    """Return the learner's tree. Each of the start's removals is tried whole, then cut further."""
+    """Return the tree to give to the learner.
+
+    Each set of edits in `start.test_removals` is tried in turn. If tests still fail after it, those
+    cases are removed too.
+    """
     repo = start_runs.check_runner.repo
     start = start_runs.start
     usual_removal = start.test_removals[0]
@@ -35,7 +39,8 @@ def tree_without_held_cases(
         all_tests += ids(start_runs.green(check))
     for uncut_removal in start.test_removals:
         removal = {**start.held, **uncut_removal}
-        # A file that is just as the fix added it can go. One that has changed has others' tests.
+        # A test file can be deleted only if it is exactly as the fix added it. If it has changed
+        # since, it contains tests from other commits.
         if _deleted_tests(repo, removal) - _deleted_tests(repo, usual_removal):
             continue
         for _ in range(_MOST_ROUNDS):
@@ -135,7 +140,7 @@ def _run_quickly(
 
 
 def _only_takes_out(before: dict[str, str], after: dict[str, str], failed: Collection[str]) -> bool:
-    """Say whether every line is one that has run, apart from old versions of the failed tests."""
+    """Say whether `after` adds no untested lines, apart from old versions of the failed tests."""
     rest = "".join(languages.of(path).without(path, text, failed) for path, text in after.items())
     lines_before = "\n".join(before.values()).splitlines()
     if not set(rest.splitlines()).issubset(lines_before):
@@ -163,7 +168,7 @@ def _has_test(texts: dict[str, str], test: str) -> bool:
 def _tests_using(
     repo: Codebase, files: trees.Files, names: list[str], tests: list[str]
 ) -> set[str]:
-    """Return the tests that use any of `names`, which in a compiled language stop all others."""
+    """Return the tests that use any of `names`. In a compiled language they break the build."""
     users: set[str] = set()
     for path, text in _test_texts(repo, files).items():
         syntax = languages.of(path).syntax

@@ -16,11 +16,12 @@ from rolling.languages.source import WORD
 
 # This finds an argument's name or a key, such as `limit` in `f(limit=3)` or `{limit: 3}`.
 _KEYWORD = re.compile(rf"(?<=[\s(,{{])(?!\d)({WORD})(?:=(?!=)|: )")
-# This matches the name of an operator, such as `<=>` or `operator+=`, and gives its first sign.
+# This matches the name of an operator, such as `<=>` or `operator+=`, and captures its first
+# character.
 _OPERATOR = re.compile(r"(?:operator)?([^\w$])\W*")
-# This finds a name without its signs, such as `total` in `$total` or `total!`.
+# This finds a name without its punctuation, such as `total` in `$total` or `total!`.
 _BARE_NAME = re.compile(r"\$?(\w+)")
-# These stand for a value in a string, in one language or another.
+# These match placeholders in format strings, in each supported language.
 _PLACEHOLDER = re.compile(
     r"""
     [$#]? \{ [^{}]* \}      # {name} or ${name}
@@ -124,7 +125,7 @@ class Names:
         return shared
 
     def later_use(self) -> str | None:
-        """Say where code that came after the fix uses something that undoing the fix takes out."""
+        """Say where code written after the fix uses a name that undoing the fix removes."""
         taken_out = self._new_definitions - self._old_definitions
         paths_by_name: dict[str, str] = {}
         for path, line in search.lines(self._repo, self._start.red, taken_out):
@@ -134,12 +135,12 @@ class Names:
             for name in taken_out & _names(path, line):
                 paths_by_name[name] = path
         for name, path in sorted(paths_by_name.items()):
-            if self._is_new(name):  # a word that was in use before means something else there
+            if self._is_new(name):  # a name that predates the fix refers to something else
                 return f"{path} has come to use `{name}`, which undoing the fix would take out."
         return None
 
     def broken_by_undoing(self, failure: Failure) -> bool:
-        """Say whether today's source itself, and not a test, misses a name that the fix brought."""
+        """Say whether source code, and not a test, fails for lack of a name that the fix added."""
         if not self._start.cut_from_today:
             return False
         unused_by_tests = self._added - self._used
@@ -182,7 +183,7 @@ def _names(path: str, text: str) -> set[str]:
 def _mentioned(mentions: Iterable[str], names: set[str]) -> set[str]:
     """Return those of `names` that are among `mentions`.
 
-    A message or a heading may leave out a name's signs, as rustc does the `!` of a macro.
+    A message or a heading may leave out a name's punctuation, as rustc omits the `!` of a macro.
     """
     mentioned = set(mentions)
     inexact = mentioned - names
@@ -195,7 +196,7 @@ def _mentioned(mentions: Iterable[str], names: set[str]) -> set[str]:
 
 
 def _is_operator_in(name: str, tests: str) -> bool:
-    """Say whether a name is an operator that the tests may use, which they do by its sign alone."""
+    """Say whether a name is an operator, such as `operator+`, whose symbol the tests contain."""
     operator = _OPERATOR.fullmatch(name)
     return bool(operator and operator[1] in tests)
 

@@ -1,4 +1,4 @@
-"""Proves a task by trying each of its starts, and keeps the proof for the next time."""
+"""Proves a task by trying each of its starts, and caches the proof."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ _SLUG_LENGTH = 10  # characters of a commit's id
 
 
 class DestructiveSetupRequired(Refusal):
-    """A destructive operation stands in the way, and only the person may run it."""
+    """The task needs a destructive operation, which only the user may run."""
 
 
 def task_of(repo: Codebase, lesson: str, revision: str) -> Task:
@@ -77,7 +77,7 @@ class Prover:
     kept: Path  # the folder of proofs that can be used again
     reuse: bool = True
     setup_done: bool = False  # the person has run the destructive operations
-    reused: list[Task] = field(default_factory=list)  # the tasks that were given a kept proof
+    reused: list[Task] = field(default_factory=list)  # the tasks whose proof came from the cache
 
     @cached_property
     def _environment(self) -> Environment:
@@ -92,7 +92,10 @@ class Prover:
         return TestSetup(self.repo, self.map.commands.values())
 
     def prove(self, task: Task) -> ProofResult:
-        """Return a task's kept proof, or try to make one. The tree must be clean, and stays so."""
+        """Return a task's cached proof, or try to make one.
+
+        The tree must be clean, and stays so.
+        """
         head = self.repo.head()
         self.operations(task.setup + task.reference_setup)  # refuses if one is destructive
         starter = read_starter(self.repo, task.starter)
@@ -115,13 +118,14 @@ class Prover:
         lesson = self.map.lessons.get(task.lesson)
         if lesson and lesson.shown:
             return True
-        # A task that expects an ordinary check to fail at the start has its test in the open.
+        # If a task expects a check that is not held to fail at the start, its tests are visible.
         return bool(task.expect_fail) and not task.held and not task.held_verify
 
     def _proof_file(self, task: Task, shown: bool) -> Path:
-        """Return the file for a task's proof, named after only what the proof depends on.
+        """Return the cache file for a task's proof.
 
-        So writing a proven commit up as a task, with a brief and a rung, needs no new proof.
+        The file name is a digest of only the fields that affect the proof. So adding a brief or a
+        rung to a proven commit needs no new proof.
         """
         fix = self.repo.commit_of(task.fix) if task.fix else task.fix
         recipe = replace(
@@ -140,7 +144,7 @@ class Prover:
         return self.kept / f"{_digest(recipe, activity_type, shown)}.json"
 
     def _inputs_digest(self, head: str, starter: trees.Files) -> str:
-        """Return a digest of everything besides the task that can make a kept proof stale."""
+        """Return a digest of everything besides the task that can make a cached proof stale."""
         settings = (
             self.map.operations,
             self.map.destructive,
@@ -159,7 +163,7 @@ class Prover:
         return None
 
     def operations(self, keys: list[str]) -> list[str]:
-        """Return the shell of each operation to run, or refuse if the person must run one first."""
+        """Return the command line of each operation, or refuse if the user must run one first."""
         shells = [self.map.operations[key] for key in keys]
         destructive = [shell for shell in shells if checks.destroys(self.map, shell)]
         if destructive and not self.setup_done:
@@ -247,7 +251,7 @@ class Prover:
             return True
         if failure.verdict is Verdict.PASSES_ALREADY:
             return Durations(self._reach).of(start_runs.start.held) < SHORT_SECONDS
-        # A single test may need its neighbours, or the runner may not know it by that name.
+        # A single test may depend on others in its file, or the runner may not accept its id.
         first_greens = [run for _, run in start_runs.greens[: len(tried)]]
         return any(run.failed or not (run.passed or run.errors) for run in first_greens)
 
@@ -359,7 +363,7 @@ def _is_final(result: ProofResult) -> bool:
 
 
 def _main_failure(failures: list[FailedProof]) -> FailedProof:
-    """Return the failure with the best verdict, with the reasons of all that share it."""
+    """Return the failure with the best verdict, joining the reasons of any that tie with it."""
     if failures[-1].command_fails:
         return failures[-1]
     if failures[0].verdict is Verdict.COULD_NOT_RUN:
@@ -374,7 +378,7 @@ def _main_failure(failures: list[FailedProof]) -> FailedProof:
 
 
 def _has_all_objects(repo: Codebase, proof: Proof) -> bool:
-    """Say whether git still has all that the proof refers to. Nothing keeps it from `git gc`."""
+    """Say whether git still has every object in the proof. `git gc` may have deleted some."""
     entries = [*proof.held.values(), *proof.reference.values()]
     return bool(repo.commit_of(proof.parent)) and trees.are_whole(repo, proof.tree, entries)
 

@@ -30,9 +30,9 @@ from rolling.maps.model import Task
 from rolling.shell.globs import covers
 from rolling.text import counted, listing
 
-# These are the ways in which a test fails for want of the solution.
+# These kinds of failure can be caused by the missing solution.
 _UNSOLVED_KINDS = (FailureKind.BEHAVIOUR, FailureKind.NAME)
-# This stands for a test's id where the command names no tests, and only its exit code counts.
+# This replaces a test id when a command reports no per-test results, only an exit code.
 _WHOLE_RUN = ""
 _MOST_TESTS_LISTED = 3
 _MOST_SYMPTOMS = 5
@@ -59,7 +59,7 @@ class _Comparison:
     check: Check
     red: Run
     green: Run
-    # Each test that goes from red to green, with the new names that it failed for want of.
+    # Maps each test that goes from red to green to the missing new names that made it fail.
     turned_green: dict[str, set[str]]
 
     def leave_out(self, flaky_tests: list[str]) -> None:
@@ -133,9 +133,9 @@ def _symptoms(comparisons: list[_Comparison]) -> list[str]:
 def note_expected_failures(
     start_runs: StartRuns, checks: list[Check], task: Task, *, shown: bool
 ) -> trees.Files:
-    """Note in each held check what fails twice at the start, and return the files to hold.
+    """Record in each held check the tests that fail twice at the start. Return the files to hold.
 
-    With no reference to go by, those are the tests that must come to pass.
+    This is for a task with no reference solution. The learner must make those tests pass.
     """
     repo = start_runs.check_runner.repo
     held = dict(start_runs.start.held)
@@ -150,7 +150,7 @@ def note_expected_failures(
         failed_twice = [test for test in first.failed if test in second.failed]
         check.left_out = sorted(failed_once)
         set_deciding(check, failed_twice, first)
-        # Tests that are not the learner's to change are run as they stood.
+        # Tests that the learner should not edit are held, so their original versions run.
         if shown and (task.scope or not check.deciding):
             held.update(_tests_outside_scope(repo, start_runs.start.red, check, task))
     return held
@@ -262,7 +262,8 @@ def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> lis
         raise start_runs.reference_failure(greens[0])
     for check, green in zip(checks, greens):
         if check.whole_words is not None and green.failed:
-            # A test may pass only beside its neighbours, so its whole file is to be tried.
+            # A test may depend on others in its file. Failing here makes the prover try the whole
+            # file.
             raise start_runs.reference_failure(green)
         if _repeats_green_first(start_runs, check):
             start_runs.green(check, again=1)
@@ -282,9 +283,9 @@ def _first_runs(start_runs: StartRuns, checks: list[Check], names: Names) -> lis
 
 
 def _repeats_green_first(start_runs: StartRuns, check: Check) -> bool:
-    """Say whether a check's tests were seen to reach the function, and so are sure to decide.
+    """Say whether to run green twice before red, because the tests are known to reach the function.
 
-    Its runs then go green, green, red, red, which leaves the build of the start behind.
+    The order green, green, red, red leaves the start's build output in place, as the learner needs.
     """
     return bool(start_runs.start.function) and check.whole_words is not None
 
@@ -376,7 +377,7 @@ def _confirm_red(start_runs: StartRuns, comparison: _Comparison) -> None:
 
 
 def _narrowed_red_run(start_runs: StartRuns, comparison: _Comparison) -> Run | None:
-    """Run on the red tree only the tests that turned green. Return None if that shows nothing."""
+    """Rerun on the red tree only the tests that turned green. Return None if inconclusive."""
     narrow_check = start_runs.narrowed_to(comparison.check, list(comparison.turned_green))
     if narrow_check is None:
         return None
@@ -414,13 +415,13 @@ def _narrowed_green_run(start_runs: StartRuns, comparison: _Comparison) -> Run |
     run = start_runs.run(green_tree, narrow_check, again=1, solved=True)
     if set(tests).issubset(run.passed):
         return run
-    # A test that never passes alone needs its neighbours. One that does at times is flaky.
+    # A test that never passes alone depends on other tests. One that sometimes does is flaky.
     retry = start_runs.run(green_tree, narrow_check, again=2, solved=True)
     return run if set(tests).issubset(retry.passed) else None
 
 
 def _describe_evidence(checks: list[Check]) -> str:
-    """Say what the proof rests on."""
+    """Describe the evidence for the proof, for its `reason`."""
     count = sum(len(check.deciding) for check in checks)
     basis = counted(count, "named test") if count else "exit codes alone"
     clauses = [f"it rests on {basis}, twice red at the start and twice green with the reference"]

@@ -14,12 +14,12 @@ from rolling.exercises.starts.protocol import Start
 from rolling.languages.results import FailureKind, Run
 from rolling.text import as_code
 
-# A run is taken to hang once it has gone past all three of these.
+# A run is treated as hung once it exceeds all three of these thresholds.
 _HANG_SECONDS = 5
-_HANG_DIVISOR = 5  # of the time limit
+_HANG_DIVISOR = 5  # the time limit is divided by this
 _HANG_FACTOR = 10  # times the check's usual time
 
-# A word may be an option, as in `-Dtest=CartTest`, and may have backslashes as escapes.
+# An argument may be an option, as in `-Dtest=CartTest`, and may have backslashes as escapes.
 _OPTION_NAME_OR_BACKSLASH = re.compile(r"^-[\w-]+=|\\")
 # A package's name begins with a letter or a scope, as in `@scope/name`.
 _PACKAGE_START = re.compile(r"@?\w")
@@ -72,7 +72,7 @@ class StartRuns:
         return run
 
     def _too_slow(self, check: Check) -> NoProof:
-        """Remember that a check does not fit even on today's code, and return that failure."""
+        """Record that a check times out even on today's code, and return that failure."""
         self.check_runner.time_outs.note(check, self.check_runner.clock.limit)
         return NoProof(Verdict.TIMED_OUT, self.check_runner.timeout_message(check.line))
 
@@ -90,7 +90,10 @@ class StartRuns:
         return checks.few(self.check_runner.repo, check, tests)
 
     def reference_failure(self, green: Run) -> NoProof:
-        """Return the failure to raise for a green run that failed, which may blame the machine."""
+        """Return the failure to raise for a failed green run.
+
+        Its verdict may be `COULD_NOT_RUN`.
+        """
         packages = self._missing_packages(green)
         if packages:
             lead = f"Not installed here: {as_code(packages)}."
@@ -112,7 +115,7 @@ class StartRuns:
 
 
 def require_ran(run: Run) -> Run:
-    """Return the run, or raise `NoProof` if it got as far as no test."""
+    """Return the run, or raise `NoProof` if it failed before running any test."""
     if any(error.kind is FailureKind.ENVIRONMENT for error in run.errors) and not run.passed:
         raise NoProof.of(Verdict.COULD_NOT_RUN, run)
     if run.named and not run.passed and not run.troubles:
@@ -121,7 +124,7 @@ def require_ran(run: Run) -> Run:
 
 
 def names_file(word: str, path: str) -> bool:
-    """Say whether a runner's word means this file, as a path from any root, a module or a class."""
+    """Say whether a runner's argument refers to this file, as a path, a module or a class."""
     value = _OPTION_NAME_OR_BACKSLASH.sub("", word)
     name = value.removeprefix("./").partition("::")[0]
     if f"/{path}".endswith(f"/{name}"):

@@ -1,4 +1,4 @@
-"""Chooses the checks of a task: those that it names, or else those that run its held tests."""
+"""Chooses a task's checks: the commands that it names, or else commands for its held tests."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ _MOST_FILES_LISTED = 3
 def attempts(
     check_runner: CheckRunner, map_: Map, reach: Reach, task: Task, start: Start
 ) -> list[tuple[Start, list[Check]]]:
-    """Return the ways to prove a task at a start, the quickest first.
+    """Return the attempts to make at proving a start, quickest first.
 
-    Each has the start with the tests to hold, and the checks that also judge the learner's work.
+    Each attempt is a pair: the start with its held tests filled in, and the checks to run. The same
+    checks later judge the learner's work.
     """
     repo = check_runner.repo
     named = _named_checks(repo, map_, task, start)
@@ -35,7 +36,7 @@ def attempts(
         return [(start, named)]
     commands = checks.commands_of(map_)
     if task.held and map_.never_run is None:
-        # The author chose these tests, which counts for more than a guess that they are unsafe.
+        # The author chose these tests, which overrides our guess that they are unsafe.
         return [(start, named + _held(checks.for_tests(repo, commands, start.held)))]
 
     is_ours_to_choose = bool(start.function) and not task.held

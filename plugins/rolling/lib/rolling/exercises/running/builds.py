@@ -1,8 +1,9 @@
-"""Makes sure that no build of another tree is left behind.
+"""Replaces build output that was made from a tree other than the user's.
 
-A test command may build into a folder that git ignores, or keep a test database, and no swap
-undoes that. Only the command knows how to replace what it made, so it has the last run on the code
-that stays in the tree.
+A test command may build into a folder that git ignores, or keep a test database, and swapping trees
+does not undo that. Only the command can replace its output, so we rerun it last, on the tree that
+the user keeps. We do so only if a run wrote an ignored or generated file in the clone, so a
+database elsewhere does not cause a rerun.
 """
 
 from __future__ import annotations
@@ -24,12 +25,13 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.isolation import COMPILED, INSTALLED
 from rolling.text import counted, listing
 
+# Files that are not built into the product. A build of another tree can stay if only these differ.
 _NOT_BUILT = (Kind.TEST, Kind.SUPPORT, Kind.DOC)
 
 
 @contextmanager
 def refreshed(check_runner: CheckRunner) -> Iterator[None]:
-    """Rebuild from the person's own tree when the block ends, even if it ends in a refusal."""
+    """Rebuild from the user's tree when the block ends, even if it ends in a refusal."""
     try:
         yield
     except Refusal:
@@ -42,13 +44,13 @@ def _refresh_original_tree(check_runner: CheckRunner) -> None:
     if not check_runner.last_runs:
         return
     tree = check_runner.original_tree
-    # Only the build matters here, so a file that is saved during the run spoils nothing.
+    # Only the build output matters here, so it is harmless if a file is saved during the run.
     with suppress(TreeChanged), check_runner.swapping_trees(tree, committed=check_runner.committed):
         refresh(check_runner, tree)
 
 
 def refresh(check_runner: CheckRunner, tree: str) -> None:
-    """Run on `tree` each command that last built some other code.
+    """Rerun on `tree` each command whose last run built different source code.
 
     Call this inside `check_runner.swapping_trees`.
     """
@@ -69,8 +71,8 @@ def refresh(check_runner: CheckRunner, tree: str) -> None:
 def rebuild_from_start(check_runner: CheckRunner, proof: Proof, setup: Sequence[str]) -> None:
     """Replace or remove everything that was built from the reference.
 
-    A kept proof needs this too, since the person's own last build was of today's code. Call this
-    inside `check_runner.swapping_trees`.
+    A cached proof needs this too, since the user's last build was of today's code. Call this inside
+    `check_runner.swapping_trees`.
     """
     repo = check_runner.repo
     start = inline.put_into(repo, proof.tree, proof.held, proof.inline)
@@ -87,7 +89,7 @@ def rebuild_from_start(check_runner: CheckRunner, proof: Proof, setup: Sequence[
 
 
 def _move_leftovers_away(check_runner: CheckRunner, proof: Proof) -> None:
-    """Move the built files that still show the answer to the folder of kept files."""
+    """Move build output that still reveals the solution to the backup folder."""
     repo = check_runner.repo
     leftovers = _built_from_reference(repo, proof, since=check_runner.began)
     if not leftovers:
@@ -115,7 +117,7 @@ def _has_same_code(repo: Codebase, tree: str, other_tree: str) -> bool:
 
 
 def _built_from_reference(repo: Codebase, proof: Proof, since: float) -> list[str]:
-    """Return the code that the proof's runs built and that still shows the answer.
+    """Return the files built by the proof's runs that still reveal the solution.
 
     Few builds delete an earlier bundle, or the output of a source file that no longer exists.
     """
@@ -153,7 +155,7 @@ def ignored_files(repo: Codebase, since: float) -> Iterator[str]:
                 status = file.lstat()
             except FileNotFoundError:
                 continue
-            # A copy may keep its source's time of modification, but never its time of change.
+            # Use ctime, since a copied file can keep the mtime of its source.
             if status.st_ctime >= since and not file.is_symlink():
                 yield file.relative_to(repo.root).as_posix()
 

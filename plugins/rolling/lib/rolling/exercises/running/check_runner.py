@@ -1,4 +1,4 @@
-"""Runs checks against trees, in the learner's own clone and within the host's time limit.
+"""Runs checks against trees, in the learner's own clone and within Claude Code's time limit.
 
 A second worktree would be safer but wrong: editable installs and workspace links point here.
 """
@@ -35,14 +35,14 @@ _SHORTEST_RUN_SECONDS = 0.1
 _FILE_CLOCK_LAG_SECONDS = 0.02  # files are stamped by a coarser clock than `time.time`
 _SETUP_OUTPUT_CHARACTERS = 1500
 _REPORTED_LINE_CHARACTERS = 200
-# A run that timed out is made again only if it had less than this share of the time now allowed.
+# A timed-out run is retried only if its limit was less than this fraction of the current limit.
 _RETRY_SHARE = 0.9
-# A run that had less than this share of its limit was stopped by the deadline, and may not hang.
+# A run stopped before this fraction of its limit hit the call's deadline, so it may not be hung.
 _FAIR_SHARE = 0.8
 
 
 class Unfinished(Exception):
-    """This call's time is up. The runs so far are remembered for the next."""
+    """This toolkit call is out of time. Its finished runs are cached for the next call."""
 
 
 @dataclass
@@ -61,17 +61,17 @@ class Clock:
 
 @dataclass(frozen=True)
 class LastRun:
-    """What a command last ran on, which is what its build folder and test database now hold."""
+    """The last run of a command. Its build folder and test database reflect that run's tree."""
 
     tree: str
     check: Check
 
 
 class CheckRunner:
-    """Swaps trees into the clone, runs checks on them, and remembers each run.
+    """Swaps trees into the clone, runs checks on them, and caches each run.
 
-    `folder` holds what is remembered from one call to the next. `generated` has the patterns of
-    the tracked files that the commands rewrite, and `workers` is the number for a large run.
+    `folder` stores the cache between calls. `generated` has the patterns of the tracked files that
+    the commands rewrite, and `workers` is the number of processes for a large run.
     """
 
     def __init__(
@@ -92,18 +92,19 @@ class CheckRunner:
         self.generated = generated
         self.workers = workers
         self.time_outs = TimeOuts(folder / "time-outs.json")
-        # No file that a run writes is stamped earlier. A resumed call keeps the first call's time.
+        # Every file that a run writes has a later ctime. A resumed call keeps the first call's
+        # value.
         self.began = time.time() - _FILE_CLOCK_LAG_SECONDS
-        self.committed = False  # the person's tree is a commit's, as in a proof
+        self.committed = False  # whether the user's tree is exactly a commit's tree, as in a proof
         self.operations_run: list[str] = []
-        self.last_runs: dict[str, LastRun] = {}  # by shell
+        self.last_runs: dict[str, LastRun] = {}  # by command line
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
         self._reviewed_at: float | None = None  # Runs that are taken over keep their age.
-        self._durations: dict[tuple[str, ...], float] = {}  # by a check's words
-        self._stack = [""]  # the person's tree, and those that are swapped in over it
+        self._durations: dict[tuple[str, ...], float] = {}  # by a check's command and arguments
+        self._stack = [""]  # the user's tree, then each tree swapped in over it
         self._swapped: list[Collection[str]] = []  # the paths of each swap
-        self._rewritten: set[str] = set()  # files that a run has left with the same bytes again
+        self._rewritten: set[str] = set()  # files that a run rewrote without changing their bytes
         self._watch: TreeWatch
         self._last_setup: tuple[str, list[str]] | None = None  # a tree and its operations
 
@@ -167,10 +168,10 @@ class CheckRunner:
     def swapping_trees(
         self, tree: str, *, committed: bool, work: Collection[str] = ()
     ) -> Iterator[None]:
-        """Let `run` put other trees in place of `tree`, which the working tree holds now.
+        """Let `run` swap other trees into the working tree, which now holds `tree`.
 
-        An empty `tree`, here and in `run`, is the working tree as it stands. `work` has the paths
-        that the result is about.
+        Here and in `run`, "" means the working tree as it is. `work` lists the paths whose changes
+        are being tested.
         """
         self._stack = [tree]
         self._swapped = []
@@ -191,9 +192,10 @@ class CheckRunner:
         within: float | None = None,
         recording: RecordingRequest | None = None,
     ) -> Run:
-        """Run a check on a tree, or return the same run if it has been made already.
+        """Run a check on a tree, or return the cached result of the same run.
 
-        To repeat a run, pass another number as `again`. `within` is a shorter time limit.
+        `again` is part of the cache key, so pass a new number to force a repeat. `within` is a
+        shorter time limit.
         """
         key = self._key(tree, check, setup, again)
         seconds = within or self.clock.limit
@@ -246,7 +248,7 @@ class CheckRunner:
             return None
 
     def forget(self, tree: str, check: Check, setup: Sequence[str] = ()) -> None:
-        """Drop a remembered run, so that the next one really runs and builds."""
+        """Drop a run from the cache, so that the next one really runs and builds."""
         self._runs.pop(self._key(tree, check, setup, 0), None)
 
     def prepare(self, tree: str, setup: Sequence[str]) -> None:
@@ -266,7 +268,7 @@ class CheckRunner:
         self._last_setup = (tree, list(setup))
 
     def timeout_message(self, line: str, within: float | None = None) -> str:
-        """Return the words that tell the person of a run that was stopped."""
+        """Return the message that tells the user that a run timed out."""
         seconds = round(within or self.clock.limit, 1)
         return (
             f"`{short(line, _REPORTED_LINE_CHARACTERS)}` did not finish in {seconds:g} s and was "
@@ -321,7 +323,7 @@ class CheckRunner:
             del self._swapped[depth:]
 
     def _settle_generated(self) -> None:
-        """Undo what a command generated in a proof or over a swapped file, and leave the rest."""
+        """Restore generated files that a run changed during a proof or a swap. Leave the others."""
         written = self._watch.regenerated
         self._watch.regenerated = set()
         to_undo = written if self.committed else written & self._swapped_paths()

@@ -32,7 +32,7 @@ def commands_of(map_: Map) -> dict[str, Command]:
 
 
 def destroys(map_: Map, shell: str) -> bool:
-    """Say whether a command does, in any spelling, all that a destructive operation does.
+    """Say whether a command includes every step of a destructive operation, however written.
 
     One step is not enough: a reset that ends in a migration does not make migrating destructive.
     """
@@ -49,7 +49,7 @@ def from_call(
 ) -> Check:
     """Return the check for a task's call, or refuse if it is destructive or has shell syntax.
 
-    A word may be a path in any of `candidate_trees`. `moved` gives the new names of paths.
+    An argument may be a path in any of `candidate_trees`. `moved` gives the new names of paths.
     """
     command = commands_of(map_).get(call.key)
     line = line_of(map_, call)
@@ -69,7 +69,7 @@ def _resolve_word(
     candidate_trees: Sequence[str],
     moved: Mapping[str, str],
 ) -> str:
-    """Return a call's word with its file's new name, or refuse if it has shell syntax."""
+    """Return an argument with any renamed path updated, or refuse if it has shell syntax."""
     file, separator, test = word.partition("::")
     path = posixpath.normpath(posixpath.join(command.root, file))
     if path in moved:

@@ -30,7 +30,7 @@ class Status(StrEnum):
 
     PASSED = "passed"
     ALREADY_FAILING = "already-failing"
-    NOT_RUN = "not-run"  # a run that the exercise can do without
+    NOT_RUN = "not-run"  # an optional run that was skipped
     FAILED = "failed"
     COULD_NOT_RUN = "could-not-run"
     TIMED_OUT = "timed-out"
@@ -61,7 +61,8 @@ class Outcome(Record):
     output: str = ""
     tests_passed: int = 0
     failed: list[str] = field(default_factory=list)
-    not_run: list[str] = field(default_factory=list)  # tests that had to run, so never a pass
+    # Required tests that did not run, so the check cannot pass.
+    not_run: list[str] = field(default_factory=list)
     already_failing: list[str] = field(default_factory=list)
     note: str = ""
     role: Role = Role.TASK
@@ -83,7 +84,7 @@ class Outcome(Record):
 
 
 def judge(check: Check, run: Run) -> Outcome:
-    """Return the outcome of a run, without counting the failures that the check excuses."""
+    """Return the outcome of a run, ignoring the failures that the check excuses (see `excuse`)."""
     run = with_known_ids(run, [*check.left_out, *check.deciding, *check.similar_tests])
     excused = set(check.left_out)
     passed = set(run.passed)
@@ -152,7 +153,11 @@ def excuse(check: Check, control: Run, but: Collection[str] = ()) -> None:
 
 
 def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
-    """Make `tests` decide. Others of their shape are noted, so that none can stand in for one."""
+    """Set the check's deciding tests.
+
+    Other tests with the same `shape` are recorded too, so that one of them passing is never
+    mistaken for a deciding test passing.
+    """
     check.deciding = list(tests)
     known = {*tests, *check.left_out}
     shapes = set(map(shape, known))
@@ -160,7 +165,10 @@ def set_deciding(check: Check, tests: Sequence[str], run: Run) -> None:
 
 
 def failure_kinds(run: Run) -> dict[str, str]:
-    """Say how each test failed, in words that do not vary by run. Errors go under an empty id."""
+    """Map each failed test to a description that is stable across runs.
+
+    Errors outside any test go under the id "".
+    """
     kinds = {test: _kind_of(failure) for test, failure in run.failed.items()}
     if run.errors:
         kinds[""] = ", ".join(sorted(set(map(_kind_of, run.errors))))
@@ -187,10 +195,10 @@ def shape(test: str) -> str:
 
 
 def with_known_ids(run: Run, known: Sequence[str]) -> Run:
-    """Return the run with each new id renamed to a known one of its shape that the run lacks.
+    """Return the run with each unknown test id renamed to a missing known id of the same `shape`.
 
-    Failures take names from the front of `known` and passes from the back, each name once. So
-    when a case has been dropped, a name stays missing.
+    Failed tests take ids from the front of `known` and passed tests from the back, each id once. So
+    if a case was deleted, one known id is still missing afterwards.
     """
     present = set(ids(run))
     missing_by_shape: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""Fills the recording in slices, the test files that are likeliest to matter first."""
+"""Records which functions tests call, in batches (slices), most relevant test files first."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ from rolling.recording.reach import Reach, Way
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import counted
 
-SHORT_SECONDS = 20  # Nobody is asked before tests that take no longer than this are run.
-_SLICE_SHARE = 0.5  # of the time limit, since an estimate may be far out
-_STARTS_LEFT = 4  # With less time than so many starts of the runner, a slice waits for a new call.
+SHORT_SECONDS = 20  # Tests that take at most this long are run without asking the user.
+_SLICE_SHARE = 0.5  # fraction of the time limit for one slice, since estimates can be far off
+# A slice is left for the next call if the time left is under this many runner start-ups.
+_STARTS_LEFT = 4
 _SEARCH_SLICE_SECONDS = 10
 _MOST_SEARCH_SLICES = 3
 
@@ -39,7 +40,7 @@ class TracedTest:
     run: Run
     detail: Detail
     calls: list[TracedCall]
-    is_cut: bool = False  # it made more calls than are recorded
+    is_cut: bool = False  # it made too many calls, so the list is truncated
 
 
 class Recorder:
@@ -52,12 +53,12 @@ class Recorder:
 
     @property
     def selection(self) -> Selection:
-        """A maker of checks that goes by all that has been recorded so far."""
+        """A `Selection` that uses everything recorded so far."""
         return Selection(self._safe, Durations(self.reach), self._check_runner.workers)
 
     @cached_property
     def recordable(self) -> dict[str, Detail]:
-        """The test files that can be recorded, each with what its recorder gives."""
+        """Map each recordable test file to the level of detail that its recorder gives."""
         found: dict[str, Detail] = {}
         for key, paths in self._safe.by_command(self.reach.test_files).items():
             detail = running.records(self._safe.repo.root, self._safe.commands[key])
@@ -71,7 +72,7 @@ class Recorder:
         return running.launch_of(self._safe.repo.root, self._safe.commands[key]).runner
 
     def missing(self, paths: Collection[str] | None = None) -> list[str]:
-        """Return those of these files, or of all, that can be recorded and have no fresh record."""
+        """Return the recordable files among `paths` (default: all) with no up-to-date record."""
         missing = []
         for path in self.recordable if paths is None else paths:
             if path in self.recordable and not self._is_settled(path):
@@ -87,7 +88,8 @@ class Recorder:
     def fill(self, paths: Collection[str] | None = None) -> None:
         """Record these files, or all of them, and raise `Unfinished` if time runs out first."""
         clock = self._check_runner.clock
-        done: set[str] = set()  # A test that rewrites what it reaches is never fresh.
+        # Prevents a loop: a test that rewrites code that it calls is always stale.
+        done: set[str] = set()
         while True:
             missing = [path for path in self.missing(paths) if path not in done]
             if not missing:
@@ -103,7 +105,7 @@ class Recorder:
                 done.update(group)
 
     def fill_for(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
-        """Record the files that may reach some places, until enough is known or few are left."""
+        """Record test files that may reach `places`, until `is_enough()` or few files are left."""
         for _ in range(_MOST_SEARCH_SLICES):
             if is_enough() or self.fill_if_short():
                 return
@@ -119,7 +121,7 @@ class Recorder:
         self.fill_within(likely, SHORT_SECONDS)
 
     def fill_within(self, paths: Collection[str], seconds: float) -> None:
-        """Record as many of these files as should take so long, and at least the first."""
+        """Record as many of these files as should fit in `seconds`, and always the first."""
         if paths:
             self.fill(next(Durations(self.reach).slices(paths, seconds)))
 
@@ -165,7 +167,7 @@ class Recorder:
     ) -> TracedTest:
         """Run one test, or a whole file if the id is empty, and return its calls.
 
-        `overlay` is that of a `RecordingRequest`.
+        See `RecordingRequest` for `overlay`.
         """
         detail = self.recordable[path]
         checks = self.selection.of_tests({path: [test_id]}, seconds=0)
@@ -198,7 +200,7 @@ class Recorder:
 
 
 def _as_one(runs: list[Run]) -> Run:
-    """Return the results of several calls of a command as those of one."""
+    """Merge several runs of a command into one `Run`."""
     merged = replace(runs[0], passed=[], failed={}, errors=[], seconds=0)
     for run in runs:
         merged.passed += run.passed

@@ -17,7 +17,7 @@ from rolling.languages.results import Command
 from rolling.languages.services import is_never_run
 from rolling.shell.commands import includes
 
-# Words by which a command leaves tests out, as in `--ignore tests/e2e` or `-m "not integration"`.
+# Options that exclude tests, as in `--ignore tests/e2e` or `-m "not integration"`.
 _LEAVING_OUT = re.compile(r"(\bnot|--(ignore|exclude|skip|deselect)[\w-]*)[ =]\S+")
 _PATH_OR_MODULE = re.compile(r"\w[./]\w")
 
@@ -25,7 +25,7 @@ _PATH_OR_MODULE = re.compile(r"\w[./]\w")
 def off_services(
     commands: Mapping[str, Command], chosen: Collection[str] = ()
 ) -> dict[str, Command]:
-    """Return the commands that need no real service, and those whose shell a task has `chosen`."""
+    """Return the commands that need no real service, plus any whose command line is in `chosen`."""
     kept = {}
     for key, command in commands.items():
         description = f"{key} {_LEAVING_OUT.sub('', command.shell)}"
@@ -74,7 +74,7 @@ class SafeTests:
         return found
 
     def by_command(self, paths: Collection[str]) -> dict[str, list[str]]:
-        """Return the safe ones of these files under the key of the command that runs each."""
+        """Return the safe files among `paths`, grouped by the key of the command that runs them."""
         present = [path for path in paths if path in self._contents.files]
         wanted = [path for path in present if path not in self.unsafe]
         texts = self._contents.texts(wanted)
@@ -91,7 +91,7 @@ class SafeTests:
 
 
 def one_of_each_sort(paths: Collection[str]) -> list[str]:
-    """Return one file of each suffix in each folder, which shows what commands run them all."""
+    """Return one file per folder and suffix: enough to find the commands that run all of them."""
     by_sort = {}
     for path in sorted(paths):
         by_sort[posixpath.dirname(path), posixpath.splitext(path)[1]] = path

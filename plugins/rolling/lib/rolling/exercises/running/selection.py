@@ -1,4 +1,4 @@
-"""Making checks of test files or of single tests, with as many workers as suit their size."""
+"""Builds checks for test files or single tests, with a worker count that suits their duration."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ class Selection:
     """Makes one check for each command, wherever its runner can take all the tests at once."""
 
     def __init__(self, safe: SafeTests, durations: Durations, workers: int | None) -> None:
-        """`workers` is the map's number for large runs. None leaves it to each command."""
+        """Take `workers`, the map's process count for large runs.
+
+        None keeps each command's default.
+        """
         self.safe = safe
         self.durations = durations
         self._workers = workers
@@ -30,7 +33,7 @@ class Selection:
         return [self.sized(check, seconds) for check in self.safe.checks(paths)]
 
     def of_tests(self, ids: Mapping[str, list[str]], seconds: float) -> list[Check]:
-        """Return checks that run the tests with these ids, which are given by their files.
+        """Return checks that run these tests. `ids` maps each test file to its test ids.
 
         Where a runner cannot pick them out, their files are run whole.
         """
@@ -61,7 +64,8 @@ class Selection:
     ) -> tuple[dict[str, list[str]], float]:
         """Return the ids of the tests that differ in each file, and about how long they take.
 
-        `versions` has each file's old text and its new. Not every runner can read ids off a text.
+        `versions` has each file's old text and its new. Only some runners can derive test ids from
+        source text.
         """
         ids = {}
         seconds = 0.0
@@ -76,6 +80,6 @@ class Selection:
         return ids, seconds
 
     def sized(self, check: Check, seconds: float) -> Check:
-        """Return a check with the workers that suit tests which take so long."""
+        """Return the check with a worker count that suits a run of `seconds`."""
         is_small = seconds < SMALL_SECONDS and bool(check.words)
         return checks.with_workers(self.safe.repo, check, 1 if is_small else self._workers)

@@ -1,7 +1,7 @@
 """Makes sure that a run's result is about one version of the code.
 
-Nothing can tell an editor's write from a command's, so no write is undone on a guess. A file is
-the command's only if the map's `generated` says so, or it is the lockfile of the command's runner.
+We cannot tell whether an editor or the test command wrote a file. So we undo a write only if the
+map lists the file under `generated`, or it is the lockfile of the command's runner.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ class TreeChanged(Refusal):
 class TreeWatch:
     """Notices writes to the tested files.
 
-    The working tree holds `tree` at first, and `work` has the paths that the result is about.
+    The working tree holds `tree` at first, and `work` has the paths whose changes are being tested.
     """
 
     def __init__(
@@ -61,15 +61,15 @@ class TreeWatch:
         self._generated.update(patterns)
 
     def note_swap(self, paths: Collection[str]) -> None:
-        """Accept a swap's writes, but compare them later, as they may hide the person's save."""
+        """Ignore a swap's writes, but compare those files later in case the user saved one."""
         self.writes.accept(paths)
         self._unchecked.update(paths)
 
     def require_unchanged(self, shell: str, tree: str, swapped: Collection[str]) -> set[str]:
-        """Refuse if tested code is not as `tree` has it, now that `shell` has run.
+        """Refuse if the tested code differs from `tree`, now that the command `shell` has run.
 
-        `swapped` are the paths at which `tree` stands in for the person's own. Return the tested
-        files that were written to and hold the same bytes again.
+        `swapped` lists the paths where `tree` replaces the user's files. Return the tested files
+        that were rewritten with identical bytes.
         """
         if self.writes.head_moved():
             raise TreeChanged(f"HEAD moved while `{shell}` ran")
@@ -90,7 +90,7 @@ class TreeWatch:
         return suspects & written
 
     def _tested(self, paths: set[str], swapped: Collection[str]) -> set[str]:
-        """Return the paths that can affect a test, which documents, logs and notes cannot."""
+        """Return the paths that can affect a test: all but documents, logs and notes."""
         tested = set()
         tested_if_tracked = set()
         for path in paths:

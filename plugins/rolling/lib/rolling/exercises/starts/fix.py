@@ -1,4 +1,4 @@
-"""A commit from history, and the files of today's that go with any start made from it."""
+"""Reads a fix commit, and decides which files always come from today's tree ("carried" files)."""
 
 from __future__ import annotations
 
@@ -46,9 +46,11 @@ class Fix:
         return cls(commit, parent, changes, renamed)
 
     def tests(self, repo: Codebase) -> list[str]:
-        """Return its tests and their helpers, and those whose stored output alone it changes.
+        """Return the test files and helpers that the fix changes.
 
-        Tests inside a new source file are left out, since nothing at the start would compile them.
+        If it changes only golden files, the tests that read them are included, though they are not
+        in `changes`. Tests inside a new source file are left out, since nothing at the start would
+        compile them.
         """
         paths = []
         for path, change in self.changes.items():
@@ -83,7 +85,7 @@ def with_todays_files(
 
 def is_carried(repo: Codebase, path: str) -> bool:
     """Say whether every start has today's version of a file, however old its code is."""
-    # Old ignore rules would have git add secrets, or clean away notes.
+    # With old ignore rules, `git add` could pick up secrets and `git clean` could delete notes.
     if worktree.is_ignore_file(path) and repo.kinds.of(path) is not Kind.SUPPORT:
         return (repo.root / path).parent.exists()
     top_name = path.split("/")[0]

@@ -1,4 +1,4 @@
-"""Today's code, with an old bug that an agent has put back in a draft."""
+"""The port start: today's code, with an old bug that an agent has put back in a draft."""
 
 import re
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ class Port(StartSource):
     def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
         """Raise `NoProof` if the draft breaks something other than what the fix mended.
 
-        With exit codes alone, that cannot be told.
+        This is not checked if the runner reports only an exit code.
         """
         fix = Fix.read(repo, task, "HEAD")
         added_lines = []
@@ -84,7 +84,7 @@ def tests_of(repo: Codebase, task: Task, head: str) -> list[str]:
 
 
 def is_possible(repo: Codebase, task: Task) -> bool:
-    """Say whether a task is a bare commit that is small enough to port and still has tests."""
+    """Say whether a task is a mined commit that is small enough to port and still has tests."""
     if not task.fix or task.file:
         return False
     try:

@@ -1,4 +1,4 @@
-"""Today's code, less the body of one function. It needs no history."""
+"""The rebuild start: today's code with one function's body removed. It needs no history."""
 
 from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.proof import NoProof, Verdict

@@ -1,4 +1,4 @@
-"""Today's code, less the test and the solution that an agent has drafted in it."""
+"""The seam start: today's code, without the test and the solution that an agent has drafted."""
 
 from dataclasses import dataclass
 

@@ -24,7 +24,7 @@ def read_starter(repo: Codebase, folder: Path | None) -> trees.Files:
 
 
 def add_starter(repo: Codebase, start: Start, starter: trees.Files) -> None:
-    """Add to both of a start's trees the starter's files that they lack and that are not held."""
+    """Add the starter's files to the red and green trees, skipping existing and held paths."""
 
     def with_starter(tree: str) -> str:
         taken_paths = trees.entries(repo, tree, starter).keys() | start.held.keys()

@@ -36,7 +36,8 @@ class Today(StartSource):
             elif path in test_paths and change.old:
                 edited_tests[path] = change.new
 
-        # Where code and tests share a file, each is undone with the other as it stands today.
+        # In a file with inline tests, undo the code and the tests separately, each against today's
+        # version of the other.
         shared_paths = inline.among(repo, edited_tests)
         for path in shared_paths:
             code_changes[path] = _code_part(repo, path, changes[path], tests=held.get(path))
@@ -77,7 +78,7 @@ def _tests_part(repo: Codebase, path: str, change: Change, code: Entry | None) -
 def _test_removals(
     repo: Codebase, held: trees.Files, changes: dict[str, Change]
 ) -> list[trees.Files]:
-    """Return two ways to take the fix's cases out: undoing them, or going back to the old files."""
+    """Return two ways to hide the fix's tests: reverse its edits, or restore the old files."""
     undone_tests = {path: entry for path, entry in held.items() if path in changes}
     for path in undone_tests:
         with suppress(Conflict):
@@ -88,7 +89,8 @@ def _test_removals(
 
 def _undo_code(repo: Codebase, head: str, changes: dict[str, Change]) -> trees.Files:
     """Return the edits that take the changes out of today's source files and documents."""
-    # Schemas stay, to match the learner's database. That fails where the models are source.
+    # Schemas are not undone, so that they match the learner's database. If the fix has only
+    # migrations, its models are ordinary source files, and undoing those would break the match.
     schemas = [path for path in changes if repo.kinds.of(path) is Kind.SCHEMA]
     if schemas and all(is_migration(path) for path in schemas):
         reason = "Undoing it would part the models from their migrations."

@@ -1,7 +1,7 @@
-"""Finds whose fault a failure is, by running the check again, and without the learner's change.
+"""Decides whether the learner caused a failure, by rerunning with and without their change.
 
-The reference is never run here, since it would be in the learner's own files for that time. What
-it does is known from the proof.
+The reference solution is never run here, since that would put it in the learner's files. The proof
+has already recorded its results.
 """
 
 from __future__ import annotations
@@ -82,14 +82,14 @@ class Baseline:
 
     @cached_property
     def narrowed_own_tests(self) -> dict[str, tuple[str, str]]:
-        """The slow files in which they only wrote or edited tests, with both versions."""
+        """Map slow test files in which the learner changed only tests to their old and new text."""
         repo = self.check_runner.repo
         found = {}
         for path, change in self.own_tests.items():
             if change.old and change.new and self._selection.durations.of([path]) > SMALL_SECONDS:
                 versions = (trees.text(repo, change.old), trees.text(repo, change.new))
                 ids, _ = self._selection.changed_tests({path: versions})
-                # If anything else has changed, such as a helper, there are more of these.
+                # The count exceeds the number of tests if something else changed, such as a helper.
                 if ids.get(path) and changed_code.count(path, *versions) == len(ids[path]):
                     found[path] = versions
         return found
@@ -124,7 +124,7 @@ class Baseline:
         return self.without(self.tested_changes)
 
     def without(self, changes: dict[str, trees.Change]) -> str | None:
-        """Return the learner's tree less these changes, unless they keep tests off real data."""
+        """Return the learner's tree with these changes undone, or None if that is unsafe to run."""
         old_files = {path: change.old for path, change in changes.items()}
         tree = trees.edited(self.check_runner.repo, self.work.tree, old_files)
         try:
@@ -146,12 +146,12 @@ class Baseline:
             tree = inline.put_into(self.check_runner.repo, tree, self.plan.held, self.plan.inline)
         try:
             run = self.check_runner.run(tree, check)
-        except NoProof:  # a file of the learner's stands in that tree's way
+        except NoProof:  # an untracked file of the learner's blocks the swap
             return None
         return None if run.timed_out else run
 
     def run_proven_check(self, tree: str, check: Check) -> Outcome:
-        """Run and judge one of the task's checks, of which the proof knows what to expect."""
+        """Run one of the task's checks, and judge it by what the proof recorded."""
         run = self.check_runner.run(tree, check)
         outcome = judge(check, run)
         if run.timed_out:
@@ -159,7 +159,7 @@ class Baseline:
         if _may_be_flaky(check, outcome):
             outcome, check = self._retry(tree, check, run)
         is_doubtful = not outcome.ok and not _is_only_unsolved(check, run, outcome)
-        # With operations, the start may need setup that would undo the learner's own.
+        # Running the start could need setup operations, which would undo the learner's setup.
         if is_doubtful and not self.plan.has_setup:
             outcome = self._allow_for_environment(check, run, outcome)
         if not outcome.ok:
@@ -172,9 +172,12 @@ class Baseline:
     def judge_against_start(
         self, role: Role, check: Check, run: Run, *, new: bool = False
     ) -> Outcome:
-        """Judge a run that no proof has made. `new` says that the start lacks its files."""
+        """Judge a run that the proof never made.
+
+        `new` means that the start lacks its test files.
+        """
         check = self._with_proven_excuses(check, run)
-        # A coverage threshold is met by a suite, and not by a few more tests.
+        # A few new tests cannot meet a coverage threshold, so ignore the exit code.
         check = replace(check, ignores_exit_code=new)
         outcome = judge(check, run)
         if run.timed_out:
@@ -186,7 +189,7 @@ class Baseline:
         return replace(outcome, role=role)
 
     def _with_proven_excuses(self, check: Check, run: Run) -> Check:
-        """Return the check with what the proof excused for the same command."""
+        """Return the check, set to ignore the failures that the proof ignored for this command."""
         excused = set(self.plan.outdated)
         always_fails = False
         for proven in self.plan.checks:
@@ -195,14 +198,15 @@ class Baseline:
             excused.update(proven.left_out)
             if proven.always_fails and proven.words == check.words:
                 always_fails = True
-        # Ids must match exactly: this run may be of other files, where a like id is another test.
+        # Ids must match exactly: this run may be of other files, where a similar id is a different
+        # test.
         left_out = [trouble for trouble in run.troubles if trouble in excused]
         return replace(check, left_out=left_out, always_fails=always_fails)
 
     def _explain_failure(
         self, check: Check, run: Run, role: Role, new: bool
     ) -> tuple[Outcome, Check]:
-        """Return the outcome and the check, once what is flaky or fails at the start is excused."""
+        """Return the outcome and the check, ignoring flaky tests and failures at the start."""
         # A failure not seen before gets a fresh control, since the environment may have changed.
         problems = run.troubles if run.named else _complaints(run)
         key = (check.line, failure_kinds(run), sorted(problems))
@@ -226,21 +230,21 @@ class Baseline:
         return judge(retried_check, run), retried_check
 
     def _fails_alike(self, check: Check, run: Run, control: Run, role: Role, new: bool) -> bool:
-        """Say whether a start that names no test can excuse the run, by failing as it does."""
+        """Say whether a control with no per-test results fails in the same way as `run`."""
         if new and check.words:  # the start lacks those files
             return False
         if run.named:
             return not self.plan.reference
         complaints = _complaints(run)
         if not complaints and self.plan.shown and role is not Role.ALSO:
-            return False  # its tests fail at the start by design, and an exit code says no more
+            return False  # the start fails by design, so equal exit codes prove nothing
         return complaints <= _complaints(control)
 
     def _unsolved(self, check: Check, run: Run, control: Run) -> list[str]:
         """Return the tests that fail at the start only because the exercise is not yet done."""
         unsolved = list(self.plan.deciding)
         if self.plan.without_history:
-            # Any test may reach what was taken out, so only the very same failure is not theirs.
+            # Any test may call the removed code, so only an identical failure is not the learner's.
             for test, failure in control.failed.items():
                 if test in run.failed and not _is_same(failure, run.failed[test]):
                     unsolved.append(test)
@@ -276,7 +280,7 @@ class Baseline:
                 new_failures.add(test)
 
         if not new_failures:
-            # A start that does not load never gets as far as the environment.
+            # A start that fails to load tells us nothing about the environment.
             return outcome if control.errors else replace(outcome, status=Status.FAILED)
         has_new_error = "" in new_failures  # errors go under an empty id
         if has_new_error or new_failures.intersection(check.deciding) or not control.passed:
@@ -285,9 +289,10 @@ class Baseline:
         return judge(check, run)
 
     def _replaced_tests(self, check: Check, run: Run) -> list[str]:
-        """Return the deciding tests for which a test with a similar id was taken to stand.
+        """Return the deciding tests that did not run, but were matched to a test with a similar id.
 
-        An id that the start no longer has either, such as one with a date in it, is not counted.
+        An id that is also missing from a new run of the start, such as one with a date in it, is
+        not counted.
         """
         missing = set(check.deciding).difference(ids(run))
         if not missing:
@@ -303,7 +308,7 @@ def _may_be_flaky(check: Check, outcome: Outcome) -> bool:
     if outcome.ok or outcome.not_run:
         return False
     if not check.deciding:
-        return not check.held  # a held check that names no test decides by its exit code
+        return not check.held  # with no per-test results, a held check's exit code decides
     return set(check.deciding).isdisjoint(outcome.failed)
 
 
@@ -338,7 +343,7 @@ def _is_only_unsolved(check: Check, run: Run, outcome: Outcome) -> bool:
 
 
 def _complaints(run: Run) -> set[str]:
-    """Return the lines of output that report a problem, without the values that may vary."""
+    """Return the output lines that report a problem, with run-specific values removed."""
     return {shape(line.strip()) for line in _COMPLAINT.findall(run.output)}
 
 

@@ -1,4 +1,4 @@
-"""Which functions and files a change is in, for asking which tests reach it."""
+"""Finds the functions and files that a change touches, to look up the tests that reach them."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def count(path: str, old: str, new: str) -> int | None:
 
 
 def _edited(path: str, old: str, new: str) -> list[str] | None:
-    """Return the functions of `old` that differ in `new`, or None if anything else matters."""
+    """Return the functions of `old` that differ in `new`, or None if other code changed too."""
     old_functions, old_rest = _split(path, old)
     new_functions, new_rest = _split(path, new)
     if old_rest != new_rest:
@@ -49,7 +49,7 @@ def _edited(path: str, old: str, new: str) -> list[str] | None:
         if symbol not in edited and rebound.intersection(IDENTIFIER.findall(text)):
             edited.append(symbol)
     added = [symbol for symbol in new_functions if symbol not in old_functions]
-    # A new function that no changed one names may be called in another way, as an override is.
+    # If no changed function calls a new one, it may be called implicitly, as an override is.
     for symbol in added:
         others = [new_functions.get(each, "") for each in (*edited, *added) if each != symbol]
         if symbol.rpartition(".")[2].rstrip("?!=") not in IDENTIFIER.findall("\n".join(others)):
@@ -75,7 +75,7 @@ def _imports(path: str, text: str) -> list[set[str]]:
 
 
 def _split(path: str, text: str) -> tuple[dict[str, str], list[str]]:
-    """Return the text of each function, and the other lines that do more than import."""
+    """Return the text of each function, and the remaining lines other than imports."""
     language = languages.of(path)
     functions: dict[str, str] = {}
     rest = ""

@@ -1,4 +1,4 @@
-"""What `verify` is told about the work that it checks."""
+"""The input of `verify`: which checks to run on the learner's work."""
 
 from __future__ import annotations
 
@@ -18,8 +18,9 @@ class CheckPlan:
     commands: dict[str, Command]
     scope: list[str] = field(default_factory=list)
     also_verify: list[str] = field(default_factory=list)  # keys of `commands`
-    destructive: list[str] = field(default_factory=list)  # the map's operations, as shell
-    never_run: list[str] | None = None  # the map's patterns
+    # The command lines of the map's destructive operations.
+    destructive: list[str] = field(default_factory=list)
+    never_run: list[str] | None = None  # the map's `never-run` patterns
     changes_code: bool = True  # if not, the learner only gives an opinion, as in a review
     has_setup: bool = False  # operations were run to prepare for the work
 

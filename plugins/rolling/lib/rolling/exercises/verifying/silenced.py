@@ -48,7 +48,7 @@ def fail_if_silenced(baseline: Baseline, check: Check, run: Run, outcome: Outcom
 
 
 def _may_hide_tests(baseline: Baseline) -> bool:
-    """Say whether the change can keep a runner from so much as listing a test."""
+    """Say whether the change could stop a runner from collecting a test at all."""
     for path, change in baseline.tested_changes.items():
         if baseline.check_runner.repo.kinds.of(path) is Kind.TEST:
             text = trees.text(baseline.check_runner.repo, change.new)
@@ -65,7 +65,7 @@ def _passed_at_start(baseline: Baseline, check: Check) -> list[str] | None:
         return passed
     try:
         run = check_runner.try_run(baseline.start, check, check_runner.clock.limit)
-    except NoProof:  # a file of the learner's stands in the start's way
+    except NoProof:  # an untracked file of the learner's blocks the swap
         return None
     if run is None or run.timed_out:
         return None
@@ -74,7 +74,7 @@ def _passed_at_start(baseline: Baseline, check: Check) -> list[str] | None:
 
 
 def _still_written(baseline: Baseline, lost: list[str], tests_run: list[str]) -> list[str]:
-    """Return the lost tests that are still in a file that the learner has edited."""
+    """Return the `lost` tests whose source is still in a file that the learner edited."""
     if not lost:
         return []
     repo = baseline.check_runner.repo

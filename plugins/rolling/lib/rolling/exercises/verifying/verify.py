@@ -31,13 +31,14 @@ def outcomes(
 ) -> Iterator[Outcome]:
     """Run the plan's checks on the learner's work, and yield each outcome as it is known.
 
-    `before_wider_checks` can make runs of its own, before those that may use up the time.
+    `before_wider_checks` is a callback. It runs before the wider tests, which may use up the
+    remaining time.
     """
     if not plan.changes_code and not plan.checks:
         return  # a review's tree is old code, which no proof has found safe to run
     baseline = Baseline(check_runner, plan, work)
     began = time.monotonic()
-    # A new file that is not code would pass for a log, unless the work is expected in it.
+    # A new file that is not code is ignored as a log, unless the scope names it.
     expected_files = [path for path in plan.scope if not is_code(path)]
     watched_paths = {*baseline.tested_changes, *plan.reference, *expected_files}
     with (
@@ -60,7 +61,10 @@ def outcomes(
 
 
 def _require_time_for_wider_checks(check_runner: CheckRunner, began: float) -> None:
-    """Stop if little time is left. The next call has these results, and all of its own time."""
+    """Raise `Unfinished` if too little time is left for the wider checks.
+
+    The next call reuses the cached runs, so it can spend its whole time limit on those checks.
+    """
     clock = check_runner.clock
     elapsed = time.monotonic() - began
     if clock.left() < min(elapsed, clock.limit / 2):
@@ -118,7 +122,7 @@ def _held_outcomes(baseline: Baseline) -> Iterator[Outcome]:
     plan = baseline.plan
     held: trees.Files = {}
     if plan.function:
-        # A rebuild is judged by its tests as they stood, with their helpers and settings.
+        # A rebuild is judged by the original tests, helpers and settings, so undo edits to them.
         for path, change in baseline.work.changes.items():
             if repo.kinds.of(path) in (Kind.TEST, Kind.SUPPORT, Kind.CONFIG):
                 held[path] = change.old

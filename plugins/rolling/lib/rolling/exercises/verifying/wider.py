@@ -21,7 +21,7 @@ _OFFER = "`rolling verify --suite` runs them."
 
 _RELATED_SHARE = 0.6  # of the time limit, since a failure has to be run again
 _SLICE_SHARE = 0.5
-_SURELY_LONG_SECONDS = 200  # going by the size of the test files alone
+_SURELY_LONG_SECONDS = 200  # a suite estimated from file sizes to take this long is not tried
 _MOST_RERUN_FAILURES = 20
 _HANG_FACTOR = 4  # A run hangs if it is this many times as slow as at the start.
 
@@ -63,7 +63,7 @@ class WiderTests:
             yield Outcome.skipped(Role.SUITE, "", note)
 
     def _related_outcomes(self, *, with_offer: bool) -> Iterator[Outcome]:
-        """Run the tests that reach the change, as many of the most direct as there is time for."""
+        """Run the tests that reach the change, most direct first, as far as time allows."""
         tests, files = self._related()
         seconds = _RELATED_SHARE * self._check_runner.clock.limit
         chosen: list[ReachingTest] = []
@@ -86,9 +86,9 @@ class WiderTests:
             yield Outcome.skipped(Role.RELATED, "", f"{left} that reach the change. {_OFFER}")
 
     def _recorded_if_new(self, paths: list[str]) -> list[Check]:
-        """Return the checks of one command's files. Files that were never recorded are now.
+        """Return the checks for one command's files, first recording any file that has no record.
 
-        The runs are remembered, so judging them takes no second one.
+        The recording runs are cached, so judging the checks does not run them again.
         """
         recorder = self._recorder
         their_checks = self._selection.of_files(paths)
@@ -116,7 +116,7 @@ class WiderTests:
             files += [path for path in plan.held if path in safe and not reach.is_known(path)]
         by_fixtures = []
         for file in reach.files(places):
-            # A poor guess is worth its time only where nothing better can ever be known.
+            # Run a weak guess only if the file cannot be recorded, so no better answer exists.
             is_poor = file.way is Way.POSSIBLE and file.path in self._recorder.recordable
             if file.path not in safe or is_poor:
                 continue
@@ -148,7 +148,10 @@ class WiderTests:
                 yield safe.commands[key], paths
 
     def _if_short(self, command: Command, paths: list[str]) -> Iterator[Outcome]:
-        """Run a suite unless it is known to be long, and offer it if it turns out to be."""
+        """Run a suite unless it is known to be slow.
+
+        If it is slow, offer it to the user instead.
+        """
         durations = self._selection.durations
         seconds = durations.start + durations.of(paths)
         is_measured = durations.are_measured(paths)
@@ -157,7 +160,7 @@ class WiderTests:
             note = f"Its tests {length}. {_OFFER}"
             yield Outcome.skipped(Role.SUITE, command.shell, note)
             return
-        # Where even a few tests are slow to start, a short suite is too.
+        # Allow extra time if the runner is slow to start.
         allowed = max(SHORT_SECONDS, 2 * self._check_runner.longest_run())
         suite_checks = self._suite_checks(command, paths)
         if not suite_checks and self._rest_of(paths):
@@ -201,7 +204,10 @@ class WiderTests:
             yield from self._halving(rest, whole)
 
     def _halving(self, paths: list[str], their_checks: list[Check]) -> Iterator[Outcome]:
-        """Run the checks of some files, and each half by itself if they take too long."""
+        """Run the checks for `paths`.
+
+        If they time out, split the files in half and run each half.
+        """
         outcomes: list[Outcome] = []
         for check in their_checks:
             outcomes += self._run(Role.SUITE, check, self._limit, must_end=True)
@@ -219,9 +225,10 @@ class WiderTests:
     def _run(
         self, role: Role, check: Check, seconds: float, *, must_end: bool = False
     ) -> Iterator[Outcome]:
-        """Run a check unless it is known to take longer, and say so if it does not end.
+        """Run a check unless it is known to need more than `seconds`, and report a timeout.
 
-        With `must_end`, or for related tests, it waits for a call that has all that time left.
+        With `must_end`, or for related tests, the run is left for the next call if this call has
+        less time than that left.
         """
         check_runner = self._check_runner
         seconds = min(seconds, self._limit)
@@ -264,7 +271,7 @@ class WiderTests:
             yield silenced.fail_if_silenced(self._baseline, check, run, outcome)
 
     def _may_need_neighbours(self, outcome: Outcome) -> bool:
-        """Say whether a test that passed in its file now fails alone, whatever the learner does."""
+        """Say whether a failure may only mean that a test depends on others in its file."""
         failing = set(outcome.already_failing) - set(self._baseline.plan.outdated)
         recording = self._recorder.reach.recording
         for record in self._recorder.reach.records() if failing else ():

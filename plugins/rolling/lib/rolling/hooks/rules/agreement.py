@@ -48,7 +48,7 @@ def runnable(event: Event) -> list[str]:
 
 
 def _is_at_home(event: Event) -> bool:
-    """Say whether the tree is the learner's own, and not an exercise's."""
+    """Say whether HEAD is on the learner's own branch, and not on an exercise's."""
     exercise = event.any_exercise()
     return not exercise or exercise.is_ticket or not event.clone.is_on(exercise.branch)
 
@@ -64,7 +64,7 @@ def _about_to_be_agreed(event: Event) -> list[str]:
     exercise = event.any_exercise()
     if not exercise or verbs == {"begin"} or (verbs == {"trace"} and _is_at_home(event)):
         return runnable(event)
-    # `verify` runs what was fixed when the exercise began. `seal` also agrees to today's map.
+    # `verify` runs the commands stored when the exercise began. `seal` also runs the current map's.
     exercise_commands = list(exercise.commands.values())
     if verbs <= {"verify", "trace"} and exercise_commands and not exercise.is_ticket:
         return exercise_commands
@@ -83,7 +83,7 @@ def _about_to_be_tried(event: Event) -> list[str]:
 
 
 def _read_map(event: Event) -> "Map | None":
-    # These are slow to import, which does not show beside the tests that these verbs run.
+    # These imports are slow, but negligible next to the tests that these verbs run.
     from pathlib import Path
 
     from rolling.maps import reader

@@ -1,4 +1,4 @@
-"""Spares the learner the permission prompts for the toolkit's own calls, and for a draft."""
+"""Skips the permission prompt for the toolkit's own commands, and for the drafter's edits."""
 
 from rolling.hooks.event import EDITORS, NON_TUTORING_SKILLS, Event, option_values
 from rolling.hooks.fast_json import Data
@@ -58,7 +58,7 @@ def _verb(arguments: list[str]) -> str:
 
 
 def _reaches_outside(verb: str, arguments: list[str]) -> bool:
-    """Say whether the call is given a file, a command or an address of the caller's choosing."""
+    """Say whether the arguments include an arbitrary file, command or URL."""
     if verb in ("export", "import"):
         return True
     if any(word.startswith(("--html", "--example")) for word in arguments):
@@ -69,7 +69,7 @@ def _reaches_outside(verb: str, arguments: list[str]) -> bool:
 def _is_plain(text: str, program: str) -> bool:
     """Say whether a shell would find only literal words here, and at most one quoted heredoc.
 
-    Whatever is not known to be harmless fails, so this does not rest on the lenient parser.
+    This is an allowlist, and does not rely on the lenient parser in `shell`.
     """
     index = 0
     while index < len(text):

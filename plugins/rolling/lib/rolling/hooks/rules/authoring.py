@@ -1,7 +1,7 @@
-"""Spares most prompts in a session where a person has typed an author's skill.
+"""Skips most permission prompts in a session where the user has typed an author's skill.
 
-The session's notes hold `shown`, which is the last call that would run the map's commands with
-their descriptions, and `agreed`, which is the descriptions of all that have been let run.
+The session's notes have two keys. `shown` is the last call that would run the map's commands, with
+their descriptions. `agreed` lists the descriptions of all commands approved so far.
 """
 
 import os
@@ -39,7 +39,7 @@ def ask(event: Event) -> None:
 
 
 def record(event: Event) -> None:
-    """Count the noted commands as agreed, once the very call that showed them has been let run."""
+    """Record the noted commands as agreed, once the same call that showed them has run."""
     shown = event.notes.get("shown")
     if not shown:
         return
@@ -70,7 +70,7 @@ def _not_agreed(event: Event) -> list[list[str]]:
 
 
 def _runs_map_commands(words: list[str]) -> bool:
-    """Say whether a call of one of `_RUNNING_VERBS` does run anything, given its arguments."""
+    """Say whether a call of one of `_RUNNING_VERBS` really runs commands, given its arguments."""
     _program, verb, *arguments = words
     if verb == "briefs":
         return "--material" in arguments

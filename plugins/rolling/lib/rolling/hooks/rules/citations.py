@@ -1,4 +1,4 @@
-"""Sends the tutor's reply back, once, if it cites a line that does not exist."""
+"""Blocks the tutor's reply, once, if it cites a file or a line that does not exist."""
 
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
@@ -14,16 +14,17 @@ def check(event: Event) -> "Data | None":
     if event.payload.get("stop_hook_active") or paused or not cited(reply):
         return None
     clone = event.clone
-    held = event.exercise.held if event.mode else []
+    is_exercise_active = bool(event.mode)
+    held = event.exercise.held if is_exercise_active else []
     if not faults(reply, clone.root, clone.files(), held):
         return None
-    # The cached list lacks files that were made since, so a fresh one has the last word.
+    # The cached file list may lack new files, so confirm the faults with a fresh list.
     confirmed = faults(reply, clone.root, clone.files(fresh=True), held)
     if not confirmed:
         return None
     listed = "; ".join(confirmed[:_MAX_FAULTS_SHOWN])
     return {
         "decision": "block",
-        "reason": f"A citation in that reply does not hold: {listed}. Check the "
+        "reason": f"A citation in that reply is wrong: {listed}. Check the "
         "file and give the correction, or say which other revision the citation is from.",
     }

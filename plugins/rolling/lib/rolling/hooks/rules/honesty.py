@@ -1,4 +1,4 @@
-"""Keeps the learner's record true, and lets them see what goes into it."""
+"""Records when the tutor helps, and shows the learner what is recorded about them."""
 
 from rolling.hooks.event import Event, option_values
 from rolling.hooks.fast_json import Data
@@ -15,7 +15,7 @@ def record_edit(event: Event) -> None:
     if not event.mode and not exercise.is_ticket:  # A ticket's work may be on any branch.
         return
     path = event.edited()
-    # In a scaffold the tutor can only place markers, which is no help.
+    # In a scaffold file the tutor can only add marker comments, which does not count as help.
     if path and not covers(exercise.scaffold, path):
         files.append(f"{event.clone.folder}/{hook_state.TUTOR_EDITS}", f"{exercise.id} {path}\n")
 

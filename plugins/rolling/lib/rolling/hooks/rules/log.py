@@ -18,7 +18,7 @@ def prompt(event: Event) -> None:
     """Log a prompt, unless it is one of the plugin's skills or a background task's notice."""
     text = event.payload["prompt"].strip()
     is_request = not text.startswith(("/rolling:", "<task-notification>"))
-    # Such a turn does not make a coding session of a former tutor, or of a look at the status.
+    # Such a prompt must not turn a former tutor session, or a status check, into a coding session.
     is_coding = event.notes.get("coding") == event.exercise.id
     event.note(aside=not is_request and not is_coding)
     if is_request:

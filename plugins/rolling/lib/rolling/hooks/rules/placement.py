@@ -1,4 +1,4 @@
-"""Tells the person, once, when their coding session is not where the direct task is."""
+"""Warns the user, once, if their coding session is in another worktree or branch than the task."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""Keeps track of which session is the tutor. Only the learner's typing decides."""
+"""Keeps track of which session is the tutor. Only a skill that the learner types changes that."""
 
 import os
 
@@ -55,7 +55,7 @@ def _become_tutor(event: Event) -> None:
 
 
 def _record_that_hooks_run(event: Event) -> None:
-    """Leave the mark from which commands can tell that this session's hooks are working."""
+    """Write a marker file, from which commands can tell that this session's hooks are working."""
     files.write(event.clone.folder + "/hooks-seen", event.session)
 
 

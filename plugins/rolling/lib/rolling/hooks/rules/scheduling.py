@@ -1,6 +1,6 @@
 """Keeps the plugin's skills from being scheduled.
 
-A scheduled skill reaches the hooks as a typed one does, and would take the tutor's role.
+To the hooks a scheduled skill looks like a typed one, so it would make its session the tutor.
 """
 
 from rolling.hooks.event import Event

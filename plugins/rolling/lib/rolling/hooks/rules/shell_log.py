@@ -44,7 +44,7 @@ def _without_contents(text: str, wrote_files: bool) -> str:
     pieces = []
     position = 0
     for start, end, replacement in sorted(cuts):
-        if start >= position:  # Otherwise it lies inside the last cut.
+        if start >= position:  # Otherwise this span is inside the previous one.
             pieces += [text[position:start], replacement]
             position = end
     return "".join(pieces) + text[position:]
@@ -67,13 +67,13 @@ def _changed_files(event: Event) -> list[str]:
 def _as_files(clone: Clone, paths: list[str]) -> list[str]:
     """Replace each folder and each deleted path with the files there that git knows of.
 
-    Going by git leaves out build products.
+    Using git's list leaves out build output.
     """
     not_files = [path for path in paths if not os.path.isfile(f"{clone.root}/{path}")]
     if not not_files:
         return paths
     known = clone.files().split("\0")
-    if "" not in not_files:  # That is the root, which holds them all.
+    if "" not in not_files:  # The empty path is the root, which contains every file.
         prefixes = tuple(f"{path}/" for path in not_files)
         known = [name for name in known if f"{name}/".startswith(prefixes)]
     named = [path for path in paths if path not in not_files or path in known]
@@ -82,5 +82,5 @@ def _as_files(clone: Clone, paths: list[str]) -> list[str]:
 
 def _last_change(path: str) -> float:
     while not os.path.lexists(path):
-        path = os.path.dirname(path)  # A deletion shows on the folder.
+        path = os.path.dirname(path)  # Deleting a file updates its folder's timestamp.
     return os.lstat(path).st_ctime

@@ -9,7 +9,7 @@ from rolling.hooks.rules.allow import allowed
 from rolling.shell.globs import covers, within
 from rolling.system import places
 
-# These reach the coding agent, so they say what to do instead and nothing of why.
+# The coding agent reads these, so they say what to do instead without revealing the lesson.
 _UNAVAILABLE = (
     "That is not available in this session. Work from this branch's own code and history."
 )
@@ -20,7 +20,7 @@ _TOO_WIDE = (
 )
 _TOOLKIT_PROGRAMS = ("rolling", "rolling-map", "rolling-hook")
 _INTERPRETERS = ("python", "node", "perl", "ruby", "claude")
-# A script or a prompt that mentions one of these is after the lesson.
+# A script or a prompt that mentions one of these is trying to read the lesson.
 _LESSON_MENTIONS = (".rolling/lessons", ".rolling/tasks", ".claude/rolling", "/rolling:")
 _SHORTEST_COMMIT_ID = 4  # Git takes no shorter abbreviation.
 
@@ -92,7 +92,8 @@ def _leads_to_answer(event: Event, reads: Reads) -> bool:
     exercise = event.exercise
     commits = (exercise.fix or "", exercise.home_commit)
     refs = (exercise.home_branch, "origin", "origin/HEAD", "ORIG_HEAD", "FETCH_HEAD")
-    ref_endings = tuple("/" + ref for ref in refs if ref)  # `origin/main` is as good as `main`.
+    # `origin/main` has the answer just as `main` does.
+    ref_endings = tuple("/" + ref for ref in refs if ref)
     for name in reads.revisions:
         if f"/{name}".endswith(ref_endings):
             return True
@@ -108,7 +109,8 @@ def _folder_to_exclude(event: Event, root: str, globs: list[str], private_paths:
             continue
         parent_in_tree = event.clone.relative(os.path.dirname(private))
         if not parent_in_tree:
-            # It is in no map inside the tree, so the search is refused whatever its globs are.
+            # The private path is not in a map folder in the tree, so refuse the search regardless
+            # of globs.
             return ".rolling"
         if _search_includes(root, globs, private):
             return os.path.basename(parent_in_tree)
@@ -116,7 +118,7 @@ def _folder_to_exclude(event: Event, root: str, globs: list[str], private_paths:
 
 
 def _search_includes(root: str, globs: list[str], folder: str) -> bool:
-    """Say whether a search from `root` takes any file in `folder`."""
+    """Say whether a search from `root` covers any file in `folder`."""
     included = ["**/" + glob for glob in globs if not glob.startswith("!")] or ["**"]
     excluded = ["**/" + glob.removeprefix("!") for glob in globs if glob.startswith("!")]
     for parent, _, names in os.walk(folder):

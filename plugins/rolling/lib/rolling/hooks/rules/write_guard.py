@@ -44,7 +44,7 @@ def _changed_by_shell(event: Event) -> str:
 
     commands = event.commands()
     if event.exercise.is_ticket:
-        # On the learner's own branch, a commit, a pull or a switch is the day's work and no edit.
+        # On the learner's own branch, a git commit, pull or switch is routine and not an edit.
         commands = [command for command in commands if command.name != "git"]
     paths = []
     for target in targets(commands, event.clone):
@@ -61,7 +61,8 @@ def _first_unignored(clone: Clone, paths: list[str]) -> str:
         return paths[0]
     path_by_query = {}
     for path in paths:
-        # What is not there may be meant as a folder, and git's rules for those need the slash.
+        # A path that does not exist may be meant as a folder, and folder ignore rules need the
+        # slash.
         query = path if os.path.lexists(f"{clone.root}/{path}") else path + "/"
         path_by_query[query] = path
     ignored = clone.repo().ignored(path_by_query)

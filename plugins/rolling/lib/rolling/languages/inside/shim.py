@@ -58,7 +58,7 @@ def real_program(shim):
 
 
 def restored_variables(request):
-    """Return the variables from which the command has dropped our part, with that part back."""
+    """Return the variables that the command has overwritten, with our additions restored."""
     variables = {}
     for name, parts in request["extended"].items():
         value = os.environ.get(name, "")
@@ -159,7 +159,8 @@ def enters_container(name, arguments):
 def stoppable(command, run_id):
     """Return shell text for `docker exec`, whose process outlives the client that started it.
 
-    What starts in the container is marked by a variable, and a second `exec` stops all that has it.
+    We tag the processes in the container with an environment variable, and a second `exec` stops
+    every tagged process.
     """
     container = command.index("exec") + 1
     while container < len(command) and command[container].startswith("-"):
@@ -190,7 +191,7 @@ def main(shim, *arguments):
     if is_runner or not request["appended"]:
         variables = restored_variables(request)
     if is_runner:
-        # A runner that a test starts is not ours, so the shim leaves PATH.
+        # Remove the shim from PATH, so that it does not affect a runner that a test starts.
         folders = os.environ["PATH"].split(os.pathsep)
         variables["PATH"] = os.pathsep.join(folder for folder in folders if folder != shim_folder)
         command = runner_command(request, name, command)

@@ -1,5 +1,6 @@
-"""The command that runs each of a project's test suites.
+"""Finds the command that runs each of a project's test suites.
 
-A project's wrapper, variables and build step are what keep its tests off real data and on today's
-code. So its own command is taken whole, and a language's usual one only where it has none.
+A project's wrapper script, variables and build step keep its tests off real data and on current
+code. So we use the project's own command unchanged, and the language's default command only as a
+fallback.
 """

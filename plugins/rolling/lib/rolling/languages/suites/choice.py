@@ -1,4 +1,4 @@
-"""Choosing one command for each suite, from the project's own and then the languages' usual."""
+"""Chooses one command for each suite: the project's own, or else the language's default."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class _Candidate:
 
 
 class _Documented(NamedTuple):
-    """The commands that the project has written down."""
+    """The test commands found in the project's documentation and CI files."""
 
     in_guides: list[_Candidate]
     in_ci: list[_Candidate]
@@ -105,7 +105,7 @@ def for_same_suite(project: Project, command: Command, guesses: list[Guess]) -> 
 
 
 def _own_commands(project: Project, usual: list[_Candidate]) -> list[_Candidate]:
-    """Return the project's own commands: its scripts, and then what it has written down."""
+    """Return the project's own commands: its scripts, then those in its documentation and CI."""
     written = _Documented(
         in_guides=_candidates(project, documented.in_guides(project)),
         in_ci=_candidates(project, documented.in_ci(project)),
@@ -130,7 +130,7 @@ def _own_commands(project: Project, usual: list[_Candidate]) -> list[_Candidate]
 
 
 def _usual_commands(project: Project) -> list[_Candidate]:
-    """Return each language's first command for a suite, preferring one whose program is here."""
+    """Return each language's default command for a suite, preferring an installed program."""
     candidates = []
     for language in LANGUAGES:
         by_suite: dict[tuple[str, str], list[Guess]] = {}
@@ -167,7 +167,7 @@ def _candidates(project: Project, guesses: Iterable[Guess]) -> list[_Candidate]:
     candidates = []
     for guess in guesses:
         if _WHOLE_BUILD.fullmatch(guess.shell):
-            continue  # it gives no setting, so the same build's `test` goal loses nothing
+            continue  # it sets nothing special, so the default `test` goal is just as good
         suites = suites_run_by(project, guess.shell, guess.root)
         if suites:
             with_runner = replace(guess, runner=suites[0].runner, root=suites[0].folder)
@@ -187,8 +187,8 @@ def _is_covered(
 ) -> bool:
     """Say whether the chosen commands run all that this one does.
 
-    `in_same_folder` is for a folder's own script. That is passed over only for a command that runs
-    in just that folder too, or that may, since it cannot be followed.
+    `in_same_folder` is for a folder's own script. Such a script counts as covered only by a command
+    that runs in the same folder, or whose folder is unknown.
     """
     chosen_suites = _suites_of(chosen)
 
@@ -215,7 +215,7 @@ def _is_second_runner(guess: Guess, own: list[_Candidate], usual: list[_Candidat
 
 
 def _with_settings(candidate: _Candidate, written: _Documented) -> _Candidate:
-    """Prefer a line that makes the same call with variables which say where the data is."""
+    """Prefer a documented form of the same command that sets where test data is stored."""
     if _HAS_SETTINGS.search(candidate.guess.shell):
         return candidate
     in_guides = [line for line in written.in_guides if line.call == candidate.call]
@@ -228,7 +228,7 @@ def _with_settings(candidate: _Candidate, written: _Documented) -> _Candidate:
     for line in fuller:
         if not line.guess.withheld:
             return line
-    # What a guide tells contributors to type needs none of CI's services.
+    # If a guide tells contributors to run it, it does not need CI's services.
     is_usable_by_guide = any(not line.guess.withheld for line in in_guides)
     if fuller and not is_usable_by_guide:
         return fuller[0]
@@ -247,7 +247,7 @@ def _unbundled(project: Project, candidate: _Candidate) -> list[_Candidate]:
 
 
 def _why_withheld(project: Project, guess: Guess) -> str:
-    """Return why a command must not be run on a guess, or nothing if it may be."""
+    """Return why a guessed command is unsafe to run, or "" if it is safe."""
     reason = guess.withheld or risks.objection(project, guess.shell)
     if not reason and npm.watches(project, guess.shell):
         return "it waits for edits and never ends"
@@ -255,7 +255,7 @@ def _why_withheld(project: Project, guess: Guess) -> str:
 
 
 def _with_keys(guesses: list[Guess]) -> list[Guess]:
-    """Call the only suite, or the only one at the root, `test`. The others add a name to that."""
+    """Give each command a key: `test` for the only suite or the root's, and a suffix for others."""
     at_root = [guess for guess in guesses if not guess.root]
     keyed: list[Guess] = []
     for guess in guesses:

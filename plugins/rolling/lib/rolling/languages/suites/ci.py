@@ -1,4 +1,4 @@
-"""The shell that a CI file runs, each block with the variables and the folder that it is given."""
+"""Extracts the shell blocks from a CI file, each with its variables and working folder."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _REPLACES_SETTINGS = re.compile(
 )
 _ASSIGNMENT = re.compile(r"(\w+)=(\S*)")
 
-# The little of YAML that is read.
+# Patterns for the small subset of YAML that we parse.
 _ENTRY = re.compile(r"""["']?(?P<key>[\w.-]+)["']?:(?:\s+(?P<value>.*))?""")  # key: value
 _INLINE_ENTRY = re.compile(r"(\w+): *[\"']?([^,}\"']*[^,}\"' ])")  # each pair in `{A: b, C: "d"}`
 _ITEM_MARK = "- "

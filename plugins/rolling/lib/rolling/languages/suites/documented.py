@@ -125,7 +125,7 @@ def _withheld_last(guesses: list[Guess]) -> list[Guess]:
 
 
 def _objection_to(block: Block, shell: str) -> str:
-    """Return why a command cannot be taken out of its block, or nothing if it can."""
+    """Return why a command cannot be run without the rest of its block, or "" if it can."""
     unknown_variables = set(_VARIABLE.findall(shell)) - _ALWAYS_SET
     if unknown_variables:
         return "it takes values that are not given there"

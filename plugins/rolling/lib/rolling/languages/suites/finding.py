@@ -23,7 +23,7 @@ TEST_TASK = re.compile(
 )
 _CHOOSES_PACKAGE = re.compile(r" --(filter|prefix|dir|cwd)[ =]\S+")  # as in pnpm --filter web test
 _IS_FOR_OTHER_CHECKS = re.compile(r"lint|format|docs|style|typ(e|ing)")
-# Tools that serve one language, each with a runner that stands for that language.
+# Tools that are used with one language only, each with a runner of that language.
 _RUNNER_FOR_TOOLS = {
     r"p?npm|yarn|bun": "jest",
     r"composer": "phpunit",
@@ -33,7 +33,7 @@ _RUNNER_FOR_TOOLS = {
 
 
 def _languages_by_runner() -> dict[str, Language]:
-    """Go backwards, so that a runner which two languages share belongs to the first."""
+    """Map runners to languages. A runner that two languages share belongs to the first."""
     languages = {}
     for language in reversed(LANGUAGES):
         for runner in language.runners:
@@ -61,7 +61,7 @@ class Suite(NamedTuple):
 
 
 def suites_run_by(project: Project, shell: str, folder: str) -> list[Suite]:
-    """Return what a command runs. A task that cannot be followed is taken at its name."""
+    """Return the suites that a command runs. If a task cannot be followed, guess from its name."""
     packages = [folder] if folder else project.scripts.packages
     suites = []
     for step in Scripts(project.root, packages, deep=True).steps(shell):

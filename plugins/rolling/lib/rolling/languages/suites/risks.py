@@ -1,4 +1,4 @@
-"""What a command or a test may do that makes it unfit to run without being asked."""
+"""Detects commands and tests that are unsafe to run without asking."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ _COMMENT_OR_MESSAGE = re.compile(
 
 
 def objection(project: Project, shell: str) -> str:
-    """Return why a test command must not be run on a guess, or nothing if it may be."""
+    """Return why a guessed test command is unsafe to run, or "" if it is safe."""
     if may_destroy(project, shell):
         return "it may destroy data"
     lines = _lines(project, shell)
@@ -106,7 +106,7 @@ def names_a_service(project: Project, shell: str) -> bool:
 
 def never_run(project: Project) -> list[str]:
     """Return patterns for the tests whose names or imports suggest a service or a browser."""
-    # A browser suite often has file names of its own, which the usual command does not look for.
+    # A browser suite often has its own file naming, which the usual test command does not match.
     named = [path for path in project.files if "test" in posixpath.basename(path)]
     named_code = [path for path in named if languages.is_code(path)]
     patterns = guess_never_run([*project.tests, *named_code], project.files)
@@ -127,7 +127,8 @@ def _lines(project: Project, shell: str) -> list[str]:
     expansion = expand(project.root, shell)
     lines = [shell, *expansion.settings, *expansion.steps, *expansion.unfollowed_text.split("\n")]
     for step in project.scripts.steps(shell):
-        callers = step.call_chain[: -len(step.words)]  # a script's name may say more than its steps
+        # A script's name may reveal a risk that its steps do not.
+        callers = step.call_chain[: -len(step.words)]
         lines.append(" ".join(callers))
     return _without_messages(lines)
 

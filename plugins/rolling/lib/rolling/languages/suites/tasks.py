@@ -13,7 +13,7 @@ from rolling.paths import join_path
 from rolling.shell.expansion import makefile_text, target_variables, tox_environments
 from rolling.shell.scripts import Script, in_folder
 
-# The names of tasks that run the unit tests, the plainest first.
+# The names of tasks that run the unit tests, in order of preference.
 _TARGETS = ("test", "tests", "test-unit", "test_unit", "unit-test", "unit-tests", "unittest")
 _TOX_ENVIRONMENTS = ("test", "tests", "unit", "py")
 _COMPOSER_SCRIPTS = ("test", "tests", "test:unit", "phpunit")

@@ -1,4 +1,4 @@
-"""Making whole test commands of the lines in a guide's or a CI file's block of shell."""
+"""Builds complete test commands from the shell blocks in a guide or a CI file."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class TypedCommand(NamedTuple):
     """A test command that was made of a line in a guide or a CI file."""
 
     shell: str
-    is_example: bool  # the line picked out a few tests, by words that have been taken out
+    is_example: bool  # the line selected a few tests, by arguments that we removed
 
 
 def test_commands(project: Project, block: Block) -> Iterator[TypedCommand]:
@@ -104,7 +104,7 @@ def _prepares(line: str) -> bool:
 
 
 def _for_whole_suite(project: Project, folder: str, line: str) -> TypedCommand | None:
-    """Return the line without what narrows it, or None if it is not for the everyday tests."""
+    """Return the line without its test filters, or None if it does not run the unit tests."""
     widened = _EXAMPLE.sub("", line)
     shell = _REDIRECTION.sub("", widened)
     if not _is_command(shell) or _is_another_suite(project, shell):
@@ -162,7 +162,7 @@ def _is_another_suite(project: Project, line: str) -> bool:
 
 
 def _for_this_machine(line: str) -> str:
-    """Say `python3` for `python`, if only that is installed."""
+    """Replace `python` with `python3`, if only that is installed."""
     if shutil.which("python3") and not shutil.which("python"):
         return _PYTHON.sub(r"\1python3 ", line)
     return line

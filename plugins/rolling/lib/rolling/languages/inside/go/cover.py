@@ -19,7 +19,7 @@ def run(command):
 
 
 def restore_probes(covered, insertions):
-    """Put a file's probes in its covered form, unless the tool has moved the place of any."""
+    """Insert a file's probes into its instrumented copy, unless the tool has moved their places."""
     # The tool adds one line at the top, so the numbers of lines serve as indexes.
     lines = covered.read_bytes().split(b"\n")
     for number, before, text in reversed(insertions):
@@ -31,7 +31,7 @@ def restore_probes(covered, insertions):
 
 
 def pass_over_recorder(tool, covered):
-    """Have the tool cover an empty package, and put the recorder's code into what it writes."""
+    """Run the tool on an empty package, and then write the recorder's code into its output."""
     clause = b"\npackage recorder\n"
     gap = b"// The code goes here."
     empty = covered.with_name("empty.go")
@@ -50,11 +50,11 @@ def main(plan_file, *command):
     plan = json.loads(Path(plan_file).read_text())
     first_source = command.index("-outfilelist") + 2
     sources = command[first_source:]
-    # A file of the tool's own variables may come before those that stand for the sources.
+    # The output list may begin with a file of coverage variables, before one file per source.
     outputs = Path(command[first_source - 1]).read_text().splitlines()[-len(sources) :]
 
     if sources[0] in plan["recorders"]:
-        # A pattern such as `-coverpkg=./...` takes in the recorder, which must count for nothing.
+        # A pattern such as `-coverpkg=./...` includes the recorder, which must not affect coverage.
         return pass_over_recorder(command[:first_source], Path(outputs[0]))
 
     code = run(command)

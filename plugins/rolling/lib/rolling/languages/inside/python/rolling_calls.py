@@ -10,7 +10,7 @@ from os import getpid
 _MOST_CALLS = 50_000
 _MOST_ITEMS = 5  # of a list or a dictionary
 _DEEPEST = 2  # lists and dictionaries inside others
-# The toolkit cuts a value much shorter, but has to see the whole of a secret to mask it.
+# The toolkit truncates values further, but needs the whole of a secret in order to mask it.
 _LONGEST_TEXT = 2000
 _LONGEST_NUMBER = 200  # bits
 _CAN_PAUSE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
@@ -61,7 +61,7 @@ def _arguments(frame):
 
 
 class CallWatcher:
-    """Reports every call that a test itself makes, and what came of it."""
+    """Reports every call that a test's body makes, and its result."""
 
     def __init__(self, emit, source_function, profile_all_threads, only):
         self.only = only
@@ -70,17 +70,18 @@ class CallWatcher:
         self.profile_all_threads = profile_all_threads
         self.numbers = count()
         self.is_watching = False
-        # The id of each call that has not ended. A frame itself would keep its variables alive.
+        # The id of each call that has not returned. Storing the frame would keep its variables
+        # alive.
         self.open_calls = {}
 
     def watch(self, moment):
-        """Begin or stop, as this part of the test requires."""
+        """Start or stop watching, depending on which part of the test is running."""
         self.is_watching = moment["part"] == "own" and self.is_wanted(moment["test"])
         if moment["part"] != "startup":  # A fixture may start a thread that serves the test.
             self.profile_all_threads(self.on_profile)
 
     def is_wanted(self, test):
-        """Say whether this is the test asked for, of whose id only the end may be known."""
+        """Say whether this is the requested test. The request may give only a suffix of its id."""
         return test.endswith(self.only) or test.partition("[")[0].endswith(self.only)
 
     def on_profile(self, frame, event, value):

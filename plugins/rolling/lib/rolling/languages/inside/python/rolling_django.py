@@ -1,4 +1,4 @@
-"""Gives Django's test runner the run's words, and a test database that is made afresh."""
+"""Passes the run's arguments to Django's test runner, and makes it recreate the test database."""
 
 # mypy: ignore-errors
 import os
@@ -7,9 +7,9 @@ import rolling_request as request
 
 
 def tests_use_real_database():
-    """Return whether the settings give a test database the name of one that is in real use.
+    """Return whether the settings give a test database the same name as a real one.
 
-    Such a project relies on the database being kept, and to make it afresh would destroy its data.
+    Such a project relies on `--keepdb`, and recreating the database would destroy its data.
     """
     from django.conf import settings
 
@@ -40,7 +40,7 @@ def install_in_commands(management):
 
     def run_with_words(self, argv):
         if len(argv) > 1 and argv[1] == "test" and request.is_for("unittest"):
-            # Labels must stand together, and ours may be labels or options.
+            # Test labels must be adjacent, and our arguments may be labels or options.
             end = _first_option(argv)
             argv = argv[:end] + request.get("words") + argv[end:]
         return run_from_argv(self, argv)
@@ -49,7 +49,7 @@ def install_in_commands(management):
 
 
 def install_in_runner(runner_module):
-    """Have Django's runner go on after a failure, and keep no test database."""
+    """Make Django's runner continue after a failure, and never keep the test database."""
     runner = runner_module.DiscoverRunner
     build_suite = runner.build_suite
     setup_databases = runner.setup_databases

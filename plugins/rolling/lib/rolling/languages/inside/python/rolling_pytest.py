@@ -40,7 +40,7 @@ _NO_TESTS = 5  # pytest's exit code
 
 
 def install(config_module):
-    """Make the plugin one of pytest's own, which no option or setting of the project's drops."""
+    """Register the plugin as a built-in one, so that the project's settings cannot disable it."""
     original = config_module.get_config
 
     def get_config(*args, **kwargs):
@@ -102,7 +102,7 @@ class _Plugin:
         yield
 
     def pytest_collection_modifyitems(self, items):
-        """Keep only the chosen tests, and let none be tried again."""
+        """Keep only the chosen tests, and disable retries."""
         if self._chosen:
             items[:] = _narrowed(items, self._chosen, self._pytest.UsageError)
         for item in items:

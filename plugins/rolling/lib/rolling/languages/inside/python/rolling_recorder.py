@@ -17,7 +17,7 @@ from time import perf_counter
 __unittest = True  # This keeps the frames of this file out of a failing test's traceback.
 
 _FOLDER = environ["ROLLING_RECORDING"]
-# This variable tells a process that a test starts which test it is a part of.
+# This variable tells a test's subprocess which test it belongs to.
 _INHERITED = "ROLLING_RECORDING_TEST"
 _IS_FUNCTION = 0x2  # CO_NEWLOCALS, which the code of a module or a class body lacks
 _MONITORING_TOOL = 4  # Debuggers, coverage and profilers have ids of their own.
@@ -31,7 +31,7 @@ _EVENTS = os.open(os.path.join(_FOLDER, "python.jsonl"), os.O_WRONLY | os.O_CREA
 
 
 class _Paths(dict):
-    """For the file name of some code, its path in the project, or nothing if it is foreign."""
+    """Maps a code object's file name to its project path, or to nothing if it is outside."""
 
     def __missing__(self, file_name):
         path = realpath(file_name).replace(_ROOT, "", 1)
@@ -107,7 +107,7 @@ class _ReachWatcher:
 
 
 def profile_all_threads(function):
-    """Have a function told of the calls in this thread, and in those that start from now on."""
+    """Set the profile function for this thread, and for threads that start later."""
     import threading
 
     threading.setprofile(function)
@@ -234,7 +234,7 @@ def _pytest_plugin():
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_fixture_setup(self, fixturedef):
-            # Such a fixture is made for one test, and then serves those of other files too.
+            # Such a fixture is created for one test, and then reused by tests in other files.
             if fixturedef.scope in ("session", "package"):
                 with _timeline.part("startup"):
                     yield

@@ -1,4 +1,4 @@
-"""What the toolkit asks of this run, as the hooks in Python's runners read it."""
+"""Reads the toolkit's request for this run, for our hooks inside Python's test runners."""
 
 # mypy: ignore-errors
 import json

@@ -1,4 +1,4 @@
-"""Makes unittest run every chosen test, and report each where no test's output can reach."""
+"""Makes unittest run every chosen test, and report results apart from the tests' own output."""
 
 # mypy: ignore-errors
 import re
@@ -40,7 +40,7 @@ def _watch(result, method, report):
 
 
 def _outcome(method, test, error):
-    """Return the report's entry for a test. A subtest goes by the id of the test that it is in."""
+    """Return the report's entry for a test. A subtest is reported under its parent's id."""
     is_subtest = isinstance(test, unittest.case._SubTest)
     name = test.test_case.id() if is_subtest else test.id()
     status = _STATUSES[method]
@@ -84,7 +84,7 @@ def _parse_args(self, argv):
 
 
 def _narrow(loader):
-    """Have the loader find what the command says, and then keep only the chosen files' tests."""
+    """Let the loader discover tests as usual, and then keep only those in the chosen files."""
     match_path = loader._match_path
     from_module = loader.loadTestsFromModule
     chosen_suites = {}  # by id, since two tests of one name compare as equal

@@ -7,7 +7,7 @@ import os
 import sys
 
 _HERE = os.path.dirname(__file__)
-# For each module of a runner, a function of ours that is given it.
+# Each runner module, with the function of ours that patches it once it is imported.
 _FOR_RESULTS = [
     ("unittest", "rolling_unittest", "install"),
     ("django.test.runner", "rolling_django", "install_in_runner"),
@@ -71,7 +71,7 @@ def _add_hooks(hooks):
 
 
 def _start():
-    # This variable is gone in a process that a test starts, whose results are not ours to read.
+    # This variable is unset in a test's subprocess, whose results we must not report.
     has_request = os.path.isfile(os.environ.get("ROLLING_REQUEST", ""))
     is_recorded = os.path.isdir(os.environ.get("ROLLING_RECORDING", ""))
     if has_request or is_recorded:
@@ -86,7 +86,7 @@ def _start():
 
 
 def _recorder_starts():
-    """Start the recorder. If it fails, that costs the recording and never the run."""
+    """Start the recorder. If that fails, the recording is lost but the tests still run."""
     try:
         importlib.import_module("rolling_recorder")
     except Exception:
@@ -96,7 +96,7 @@ def _recorder_starts():
 
 _start()
 
-# This file hides the installation's own, which some Pythons need in order to find their packages.
+# This file shadows the installation's `sitecustomize`, which some Pythons need to find packages.
 sys.path[:] = [folder for folder in sys.path if folder != _HERE]
 _this_module = sys.modules.pop(__name__)
 try:
