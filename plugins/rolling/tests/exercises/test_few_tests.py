@@ -91,6 +91,19 @@ def test_a_real_change_is_proven_by_the_tests_that_it_brought(clone):
     assert Counter(app.ran(clone)) == {"gift": 4}
 
 
+def test_old_code_is_proven_by_the_new_test_alone_though_its_file_was_renamed_since(clone):
+    app.create(clone)
+    tests = clone.read("tests/test_money.py") + "\n    def test_gift(self):\n"
+    tests += '        self.assertEqual(money.price("gift"), 0)\n'
+    money = clone.read("app/money.py").replace("len(item)", '0 if item == "gift" else len(item)')
+    fix = clone.commit("Make gifts free", {"app/money.py": money, "tests/test_money.py": tests})
+    clone.git("mv", "tests/test_money.py", "tests/test_prices.py")
+    clone.commit("Reword", {"app/money.py": money.replace('item == "gift"', 'item in ["gift"]')})
+    clone.rolling("open", "doubling")
+    assert clone.data("begin", "--fix", fix)["start"] == "then"
+    assert set(app.ran(clone)) == {"gift"}
+
+
 def test_in_a_slow_file_only_the_learners_new_test_is_run_without_their_change(clone):
     padded = app.TESTS["tests/test_money.py"].replace("import os\n", "import os\n" + "#\n" * 20_000)
     app.create(clone, {"tests/test_money.py": padded})

@@ -45,3 +45,12 @@ def test_a_port_is_proven_by_the_fixs_own_case(drafting):
 def test_another_breakage_is_no_port(drafting, draft, cause):
     drafting.write(draft)
     assert cause in refused(drafting, "seal")
+
+
+def test_a_fix_that_changed_only_a_golden_file_can_be_ported(clone):
+    golden = "tests/golden/six.txt"
+    test = OLD_TEST.replace("calc.double(2), 4", f"calc.double(3), int(open('{golden}').read())")
+    history(clone, {TEST: test, golden: "5"}, {TEST: test, golden: "6"}, {"calc.py": TODAY})
+    assert clone.data("begin", "--port", clone.fix)["start"] == "port"
+    clone.write({"calc.py": TODAY.replace("number, number", "number, 2")})
+    assert clone.data("seal")["verdict"] == "proven"

@@ -164,7 +164,7 @@ def _done_context(workspace: Workspace, args: Namespace) -> Context:
     if not agreement.not_agreed(workspace, shells):
         check_runner = check_runner_for(workspace, args, inline=True)
         report = checking.run(
-            workspace.catalog, workspace.learner, check_runner, submission, is_inline=True
+            workspace.catalog, workspace.learner, check_runner, submission, from_skill=True
         )
     return done.feedback(workspace.repo, workspace.catalog, workspace.learner, submission, report)
 

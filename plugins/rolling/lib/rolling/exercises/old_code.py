@@ -56,14 +56,14 @@ class TestSetup:
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
         self.require_same_data(start.red, today)
         self.require_same_data(start.green, today)
-        start.test_removals = self._safe_removals(start, today, held_by_author)
+        start.edits_that_hide_tests = self._safe_removals(start, today, held_by_author)
 
     def _safe_removals(
         self, start: Start, today: str, held_by_author: Collection[str]
     ) -> list[trees.Files]:
-        """Apply today's setup to each of `start.test_removals`, and drop any that stay unsafe."""
+        """Apply today's setup to each set of test-hiding edits, and drop any that stay unsafe."""
         safe_removals: list[trees.Files] = []
-        for old_removal in start.test_removals:
+        for old_removal in start.edits_that_hide_tests:
             old_tree = trees.edited(self._repo, start.red, old_removal)
             removal = dict(old_removal)
             for path, entry in self._todays_files(old_tree, today).items():

@@ -55,7 +55,7 @@ class JUnit(Runner):
     leaves_junit = True
 
     def read(self, run: Run, report: str, output: str) -> None:
-        reports.junit(run, report)
+        reports.record_junit(run, report)
 
 
 class Generic(Language):

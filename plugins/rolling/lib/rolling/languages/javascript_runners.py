@@ -77,7 +77,7 @@ class _NodeRunner(Runner):
         run.namesakes = len(run.passed) - len(distinct_passes)
 
     def _read_report(self, run: Run, report: str) -> None:
-        reports.lines(run, report)
+        reports.record_json_lines(run, report)
 
     def _title_filter(self, launch: Launch, tests: Sequence[str]) -> Words:
         """Return the flag that chooses the tests with these ids, if one can."""

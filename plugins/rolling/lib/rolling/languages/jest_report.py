@@ -19,9 +19,11 @@ _TYPE_ERROR = r"^ *(?P<path>\S.*):(?P<line>\d+):(?P<column>\d+) - error (?=TS(?!
 
 def read(run: Run, report: str) -> None:
     """Record the result of each test in a report."""
-    documents = list(reports.documents(run, report))
+    documents = list(reports.read_json_objects(run, report))
     if run.timed_out and not any("testResults" in document for document in documents):
-        reports.lines(run, report)  # fall back on what our own reporter wrote during the run
+        reports.record_json_lines(
+            run, report
+        )  # fall back on what our own reporter wrote during the run
         return
     for document in documents:
         for file in document.get("testResults", []):

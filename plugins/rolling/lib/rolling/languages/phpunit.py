@@ -77,7 +77,7 @@ class PhpUnit(Runner):
         # PHPUnit uses `<failure>` only for assertions. Label them, so their text is not read as a
         # missing name.
         report = _FAILURE_TAG.sub(r"\g<0>Assertion: ", report)
-        reports.junit(run, report)
+        reports.record_junit(run, report)
         for test in list(run.failed):
             _, _, method = test.rpartition("::")
             if method == "Error":  # PHPUnit makes up this test for a data provider that failed

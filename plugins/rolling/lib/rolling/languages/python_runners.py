@@ -132,7 +132,7 @@ class Pytest(_PythonRunner):
         request.add("--maxfail=0", first=True)  # or a last `--cov` would swallow a path
 
     def read(self, run: Run, report: str, output: str) -> None:
-        reports.junit(run, report)
+        reports.record_junit(run, report)
 
 
 class Unittest(_PythonRunner):
@@ -215,7 +215,7 @@ class Unittest(_PythonRunner):
 
     def read(self, run: Run, report: str, output: str) -> None:
         if report:
-            reports.lines(run, report)
+            reports.record_json_lines(run, report)
         else:
             unittest_output.read(run, output)
 

@@ -31,7 +31,7 @@ class FileVersion(NamedTuple):
     size: int
 
 
-def junit(run: Run, text: str) -> None:
+def record_junit(run: Run, text: str) -> None:
     """Record the results in JUnit XML, which may be several documents one after another."""
     if not text.strip():
         return
@@ -50,12 +50,12 @@ def junit(run: Run, text: str) -> None:
             _record_case(run, case)
 
 
-def junit_files(run: Run, files: Iterable[FileVersion]) -> None:
+def record_junit_files(run: Run, files: Iterable[FileVersion]) -> None:
     """Record the results in those of the files that are JUnit reports."""
     for file in sorted(files):
         text = file.path.read_text("utf-8", "replace")
         if "<testsuite" in text:
-            junit(run, text)
+            record_junit(run, text)
 
 
 def _cleaned_xml(text: str) -> str:
@@ -129,9 +129,9 @@ def _xml_paths(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def lines(run: Run, text: str) -> None:
+def record_json_lines(run: Run, text: str) -> None:
     """Record the results that our hook inside a runner writes, as one line of JSON each."""
-    for result in documents(run, text):
+    for result in read_json_objects(run, text):
         if not result:
             continue  # an empty object only says that the runner has started
         test = result["test"]
@@ -147,7 +147,7 @@ def lines(run: Run, text: str) -> None:
             run.skipped.append(test)
 
 
-def documents(run: Run, text: str) -> Iterator[dict[str, Any]]:
+def read_json_objects(run: Run, text: str) -> Iterator[dict[str, Any]]:
     """Yield each JSON object in a report, and note in `run` whether the report could be read."""
     decoder = json.JSONDecoder()
     start = text.find("{")

@@ -46,7 +46,7 @@ class _RubyRunner(Runner):
         request.env["ROLLING_RUBY_BARE"] = "yes" if _has_no_files(request.launch) else ""
 
     def read(self, run: Run, report: str, output: str) -> None:
-        reports.lines(run, report)
+        reports.record_json_lines(run, report)
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
         # An absolute path works even in a test's subprocess that has another RUBYLIB. But RUBYOPT

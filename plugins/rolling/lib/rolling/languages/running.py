@@ -201,7 +201,7 @@ def run(
         if container_report and container_report.is_file():
             report += container_report.read_text("utf-8", "replace")
         result = Run(line, finished.code, finished.timed_out, _shortened(finished.output))
-        reports.junit_files(result, reports.xml_files(*junit_folders) - old_files)
+        reports.record_junit_files(result, reports.xml_files(*junit_folders) - old_files)
 
     if len(report) > process.LIMIT // 2 and process.CUT in report:
         result.unreadable(f"it is longer than {process.LIMIT:,} bytes")

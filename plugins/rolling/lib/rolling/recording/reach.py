@@ -31,11 +31,11 @@ _CHANCE_PER_HOP = 0.8
 class Way(IntEnum):
     """How a test file reaches a place, from the strongest evidence to the weakest."""
 
-    OWN = auto()  # one of its tests calls it
+    DIRECT = auto()  # one of its tests calls it
     FIXTURE = auto()  # it is called during test setup
     STARTUP = auto()  # it is called before any test, as in an import
     LIKELY = auto()  # not recorded, but one of the best guesses
-    POSSIBLE = auto()  # not recorded, and a low-scoring guess
+    WEAK_GUESS = auto()  # not recorded, and a low-scoring guess
 
     @property
     def is_guess(self) -> bool:
@@ -145,7 +145,7 @@ class Reach:
         for record in self.records():
             depths = [record.functions[each] for each in in_places(record.functions)]
             if depths:
-                found.append(ReachingFile(record.path, Way.OWN, min(depths)))
+                found.append(ReachingFile(record.path, Way.DIRECT, min(depths)))
             elif in_places(record.fixtures):
                 found.append(ReachingFile(record.path, Way.FIXTURE))
             elif in_places(record.startup):
@@ -171,7 +171,7 @@ class Reach:
         found = []
         for path, _ in scores.most_common():
             if not self.is_known(path):
-                found.append(ReachingFile(path, Way.LIKELY if path in likely else Way.POSSIBLE))
+                found.append(ReachingFile(path, Way.LIKELY if path in likely else Way.WEAK_GUESS))
         return sorted(found, key=lambda file: file.way)
 
     def tests(self, places: Collection[str]) -> list[ReachingTest]:
@@ -182,7 +182,7 @@ class Reach:
         in_places = _matcher(places)
         found = []
         for rank, file in enumerate(self.recorded_files(places)):
-            if file.way is not Way.OWN:
+            if file.way is not Way.DIRECT:
                 break
             for test in self.recording.tests_of(file.path):
                 depths = [len(test.path_to(each)) - 1 for each in in_places(test.callers)]

@@ -65,7 +65,7 @@ class Briefing:
         named = [path for path in sorted(self.files) if self._history.kinds.of(path) is Kind.TEST]
         places = sorted(self._near.difference(named))[:_MOST_PLACES]
         files = reach.files(places) if places else []
-        likely = [file.path for file in files if file.way is not Way.POSSIBLE]
+        likely = [file.path for file in files if file.way is not Way.WEAK_GUESS]
         return list(dict.fromkeys(named + likely))[:_MOST]
 
     def _names_a_file(self, path: str) -> bool:

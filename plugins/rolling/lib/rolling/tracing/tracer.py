@@ -84,7 +84,7 @@ def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
 
     if not recorder.fill_if_short():
         recorder.fill_likely([function])
-        recorder.fill_for([function], is_enough=lambda: bool(fresh_files()))
+        recorder.record_tests_reaching([function], is_enough=lambda: bool(fresh_files()))
     tests = [test for test in reach.tests([function]) if reach.is_fresh(test.path)]
     guessed = [file for file in reach.guessed_files([function]) if file.way is Way.LIKELY]
     first = recorder.trace(tests[0].path, tests[0].id) if tests else None

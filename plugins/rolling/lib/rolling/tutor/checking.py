@@ -121,15 +121,15 @@ def run(
     submission: Submission | None,
     *,
     whole_suite: bool = False,
-    is_inline: bool = False,
+    from_skill: bool = False,
 ) -> Report:
     """Check a submission and record the result. With none, run the lesson's own `check`.
 
     A review begins with a skill's inline call or a plain `verify`, and `--suite` goes on with it.
     """
     ticket = learner.stack.require_lesson().ticket
-    if submission and not is_inline:
-        check_runner.recall_review(only_inline=not whole_suite)
+    if submission and not from_skill:
+        check_runner.load_passing_runs(only_from_skill=not whole_suite)
     if not submission:
         report = _check_lesson(catalog, learner.stack, check_runner)
     elif ticket:
@@ -137,7 +137,7 @@ def run(
     else:
         report = _check_exercise(check_runner, submission, whole_suite)
     if submission:
-        check_runner.keep_review(passed=report.passed, is_inline=is_inline)
+        check_runner.save_passing_runs(passed=report.passed, from_skill=from_skill)
     if report.finished and (report.checks or report.passed):
         work = _with_regenerated_files(check_runner, submission.work) if submission else None
         _record(learner, report, work)

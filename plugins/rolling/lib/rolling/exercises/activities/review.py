@@ -33,7 +33,9 @@ class _Merged(StartSource):
             raise NoProof(Verdict.DOES_NOT_APPLY, "A review needs a `fix`: the commit to review.")
         fix = Fix.read(repo, task, head)
         tree = with_todays_files(repo, fix.commit, head, but=is_agent_instructions)
-        return Start(fix.parent, red=tree, green=tree, scope=sorted(fix.changes))
+        return Start(
+            fix.parent, red=tree, green=tree, has_reference=False, scope=sorted(fix.changes)
+        )
 
 
 class Review(Activity):

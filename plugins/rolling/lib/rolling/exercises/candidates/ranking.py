@@ -122,7 +122,7 @@ def _reached_by_tests(
 ) -> Iterator[FunctionOption]:
     for target in targets:
         files = reach.files([target.pointer])
-        tests = [file.path for file in files if file.way is not Way.POSSIBLE][:_MOST_TESTS_NAMED]
+        tests = [file.path for file in files if file.way is not Way.WEAK_GUESS][:_MOST_TESTS_NAMED]
         if not tests:
             continue
         score = _function_worth(code, focus, target)

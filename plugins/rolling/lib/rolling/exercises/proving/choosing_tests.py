@@ -1,4 +1,7 @@
-"""Chooses the tests that are to decide a start: as few as will do, and then whole files."""
+"""Chooses the tests that prove a start: single tests first, and whole files as a fallback.
+
+`for_function` and `for_change` each return a list of attempts, which the prover tries in order.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,8 @@ from rolling.languages import Kind
 from rolling.recording.model import name_of
 from rolling.recording.reach import Reach, ReachingTest, Way
 
-# A rebuild is decided by the most direct tests, up to all of these. `verify` runs the others too.
+# A rebuild is proven by the tests that call the function most directly, until any of these three
+# limits is reached. `verify` also runs the remaining tests that reach it.
 _MOST_TESTS = 30
 _MOST_SECONDS = 6
 _MOST_FILES = 3
@@ -35,10 +39,12 @@ class ChosenTests:
 
 
 def for_function(recorder: Recorder, function: str) -> list[ChosenTests]:
-    """Return the choices for a rebuild, recording the likeliest test files first if need be."""
+    """Return the attempts for a rebuild, first recording the likeliest test files if needed."""
     reach = recorder.reach
-    recorder.fill_for([function], is_enough=lambda: bool(_fresh_tests(reach, function)))
-    tests = _most_direct(_fresh_tests(reach, function))
+    recorder.record_tests_reaching(
+        [function], is_enough=lambda: bool(_passing_tests(reach, function))
+    )
+    tests = _most_direct(_passing_tests(reach, function))
     if tests:
         ids: dict[str, list[str]] = {}
         for test in tests:
@@ -51,24 +57,24 @@ def for_function(recorder: Recorder, function: str) -> list[ChosenTests]:
     files = reach.files([function])
     if not files:
         raise NoProof(Verdict.DOES_NOT_APPLY, _nothing_reaches(reach, function))
-    likely = [file.path for file in files if file.way is not Way.POSSIBLE] or [files[0].path]
+    likely = [file.path for file in files if file.way is not Way.WEAK_GUESS] or [files[0].path]
     more = [file.path for file in files[:_MOST_GUESSED_FILES]]
     return [ChosenTests(likely[:_MOST_FILES]), ChosenTests(more)]
 
 
-def for_change(selection: Selection, start: Start, before: str) -> list[ChosenTests]:
-    """Return the choices for a real change. `before` is the commit that it was made on.
+def for_change(selection: Selection, start: Start) -> list[ChosenTests]:
+    """Return the attempts for a fix from history.
 
-    A test that was there before the change, just as it is now, passed without the change.
+    The first has only the tests that are new or edited since the fix's parent. An unchanged test
+    passed without the fix, so it is unlikely to go from red to green.
     """
     repo = selection.safe.repo
     held = [path for path, entry in start.held.items() if entry]
     tests = [path for path in held if repo.kinds.of(path) is not Kind.SUPPORT]
-    old_names = {new: old for old, new in start.moved.items()}
     versions = {}
     for path in tests:
-        old_path = old_names.get(path, path)
-        old_entry = trees.entries(repo, before, [old_path]).get(old_path)
+        old_path = start.paths_in_parent.get(path, path)
+        old_entry = trees.entries(repo, start.parent, [old_path]).get(old_path)
         versions[path] = (trees.text(repo, old_entry), trees.text(repo, start.held[path]))
     ids, seconds = selection.changed_tests(versions)
     if not ids or not all(ids.values()):
@@ -82,7 +88,8 @@ def failing(reach: Reach, function: str) -> list[str]:
     return [test.id for test in tests if test.failed and reach.is_fresh(test.path)]
 
 
-def _fresh_tests(reach: Reach, function: str) -> list[ReachingTest]:
+def _passing_tests(reach: Reach, function: str) -> list[ReachingTest]:
+    """Return the tests that reach a function and pass, according to up-to-date records."""
     return [
         test for test in reach.tests([function]) if not test.failed and reach.is_fresh(test.path)
     ]

@@ -25,19 +25,19 @@ def tree_without_held_cases(
 ) -> str:
     """Return the tree to give to the learner.
 
-    Each set of edits in `start.test_removals` is tried in turn. If tests still fail after it, those
-    cases are removed too.
+    Each set of edits in `start.edits_that_hide_tests` (a "removal") is tried in turn. If tests
+    still fail after it, those cases are removed too.
     """
     repo = start_runs.check_runner.repo
     start = start_runs.start
-    usual_removal = start.test_removals[0]
+    usual_removal = start.edits_that_hide_tests[0]
     if not start.cut_from_today:
         return trees.edited(repo, start.red, usual_removal)
 
     all_tests = []
     for check in checks:
         all_tests += ids(start_runs.green(check))
-    for uncut_removal in start.test_removals:
+    for uncut_removal in start.edits_that_hide_tests:
         removal = {**start.held, **uncut_removal}
         # A test file can be deleted only if it is exactly as the fix added it. If it has changed
         # since, it contains tests from other commits.

@@ -74,7 +74,7 @@ class Prover:
     repo: Codebase
     check_runner: CheckRunner
     map: Map
-    kept: Path  # the folder of proofs that can be used again
+    cache_folder: Path  # where proofs are cached
     reuse: bool = True
     setup_done: bool = False  # the person has run the destructive operations
     reused: list[Task] = field(default_factory=list)  # the tasks whose proof came from the cache
@@ -103,10 +103,10 @@ class Prover:
         file = self._proof_file(task, shown)
         inputs = self._inputs_digest(head, starter)
 
-        kept_proof = self._read_kept_proof(file, inputs)
-        if kept_proof:
+        cached_proof = self._read_cached_proof(file, inputs)
+        if cached_proof:
             self.reused.append(task)
-            return kept_proof
+            return cached_proof
         result = self._try_starts(task, head, starter, shown)
         if isinstance(result, Proof):
             files.write(file, json.dumps({"world": inputs, "proof": result.dump()}))
@@ -141,7 +141,7 @@ class Prover:
             fix=fix,
         )
         activity_type = type(activities.of(task.rung))
-        return self.kept / f"{_digest(recipe, activity_type, shown)}.json"
+        return self.cache_folder / f"{_digest(recipe, activity_type, shown)}.json"
 
     def _inputs_digest(self, head: str, starter: trees.Files) -> str:
         """Return a digest of everything besides the task that can make a cached proof stale."""
@@ -154,7 +154,7 @@ class Prover:
         )
         return _digest(head, starter, checks.commands_of(self.map), settings, _toolkit_digest())
 
-    def _read_kept_proof(self, file: Path, inputs: str) -> Proof | None:
+    def _read_cached_proof(self, file: Path, inputs: str) -> Proof | None:
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(file.read_text())
             proof = Proof.load(stored["proof"])

@@ -39,23 +39,23 @@ def attempts(
         # The author chose these tests, which overrides our guess that they are unsafe.
         return [(start, named + _held(checks.for_tests(repo, commands, start.held)))]
 
-    is_ours_to_choose = bool(start.function) and not task.held
-    if is_ours_to_choose:
+    toolkit_chooses_tests = bool(start.function) and not task.held
+    if toolkit_chooses_tests:
         commands = off_services(commands)
     safe = SafeTests(repo, commands, map_.destructive_shells, map_.never_run, start.red)
     recorder = Recorder(check_runner, reach, safe)
-    if is_ours_to_choose:
+    if toolkit_chooses_tests:
         choices = choosing_tests.for_function(recorder, start.function)
         start = replace(start, failing_today=choosing_tests.failing(reach, start.function))
     elif task.fix and start.has_reference:
-        choices = choosing_tests.for_change(recorder.selection, start, before=start.parent)
+        choices = choosing_tests.for_change(recorder.selection, start)
     else:
         choices = [ChosenTests([path for path, entry in start.held.items() if entry])]
 
     found: list[tuple[Start, list[Check]]] = []
     for choice in choices:
         chosen = start
-        if is_ours_to_choose:
+        if toolkit_chooses_tests:
             chosen = replace(start, held=dict(trees.entries(repo, start.red, choice.paths)))
         attempt = (chosen, deepcopy(named) + _held(choice.checks(recorder.selection)))
         if attempt not in found:

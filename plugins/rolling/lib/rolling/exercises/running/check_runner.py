@@ -30,7 +30,7 @@ from rolling.text import listing, short, tail
 LIBRARY = Path(__file__).resolve().parents[2]
 
 _RESUME_SECONDS = 2 * 3600  # how long the runs of an unfinished call can be used again
-_REVIEW_SECONDS = 15 * 60
+_PASSING_RUNS_SECONDS = 15 * 60  # how long the runs of a passing `verify` are reused
 _SHORTEST_RUN_SECONDS = 0.1
 _FILE_CLOCK_LAG_SECONDS = 0.02  # files are stamped by a coarser clock than `time.time`
 _SETUP_OUTPUT_CHARACTERS = 1500
@@ -100,7 +100,7 @@ class CheckRunner:
         self.last_runs: dict[str, LastRun] = {}  # by command line
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
-        self._reviewed_at: float | None = None  # Runs that are taken over keep their age.
+        self._passed_at: float | None = None  # when the reused runs were first made
         self._durations: dict[tuple[str, ...], float] = {}  # by a check's command and arguments
         self._stack = [""]  # the user's tree, then each tree swapped in over it
         self._swapped: list[Collection[str]] = []  # the paths of each swap
@@ -122,30 +122,34 @@ class CheckRunner:
             self._save_runs(file)
             raise
 
-    def recall_review(self, *, only_inline: bool) -> None:
-        """Take over the runs of a review that has just passed, so that none is made again.
+    def load_passing_runs(self, *, only_from_skill: bool) -> None:
+        """Load the runs of a `verify` that has just passed into the cache, to avoid repeats.
 
-        With `only_inline`, that must have been a skill's own review, which the tutor goes on with.
+        With `only_from_skill`, do so only if a skill ran that `verify` as it started.
         """
         file = self.folder / "review.json"
         stored = json_objects.read(file)
-        is_recent = time.time() - stored.get("at", 0) < _REVIEW_SECONDS
-        if not is_recent or (only_inline and not stored["inline"]):
+        is_recent = time.time() - stored.get("at", 0) < _PASSING_RUNS_SECONDS
+        if not is_recent or (only_from_skill and not stored["inline"]):
             return
-        # A run goes by its tree, which has no ignored file, secret or other branch's file.
+        # Runs are cached by tree, and a tree omits ignored, secret and other branches' files.
+        # So check those separately.
         if stored.get("uncommitted") == writes.digest_of_uncommitted(self.repo):
             self._runs.update(Run.load_each(stored["runs"]))
-            self._reviewed_at = stored["at"]
+            self._passed_at = stored["at"]
 
-    def keep_review(self, *, passed: bool, is_inline: bool) -> None:
-        """Store the runs of a review. After a failure the cause may be mended outside the tree."""
+    def save_passing_runs(self, *, passed: bool, from_skill: bool) -> None:
+        """Save the runs of a `verify` that passed.
+
+        Failed runs are never reused, since their cause may be fixed outside the tree.
+        """
         file = self.folder / "review.json"
         if not passed:
             files.remove(file)
             return
         stored = {
-            "at": self._reviewed_at or time.time(),
-            "inline": is_inline,
+            "at": self._passed_at or time.time(),
+            "inline": from_skill,
             "uncommitted": writes.digest_of_uncommitted(self.repo),
             "runs": {key: run.dump() for key, run in self._runs.items()},
         }

@@ -104,7 +104,7 @@ class Recorder:
             if len(group) == 1 or not was_stopped:
                 done.update(group)
 
-    def fill_for(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
+    def record_tests_reaching(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
         """Record test files that may reach `places`, until `is_enough()` or few files are left."""
         for _ in range(_MOST_SEARCH_SLICES):
             if is_enough() or self.fill_if_short():
@@ -117,7 +117,7 @@ class Recorder:
     def fill_likely(self, places: Collection[str]) -> None:
         """Record the files that reached these places before, and those most likely to."""
         files = self.reach.files(places)
-        likely = self.missing([file.path for file in files if file.way is not Way.POSSIBLE])
+        likely = self.missing([file.path for file in files if file.way is not Way.WEAK_GUESS])
         self.fill_within(likely, SHORT_SECONDS)
 
     def fill_within(self, paths: Collection[str], seconds: float) -> None:

@@ -1,20 +1,23 @@
-"""The states that an exercise can start from: a file for each, and this list of them.
+"""The kinds of start that an exercise can have. Each has one module in this package.
 
-To add one, subclass `StartSource` in a new file here, and give it a place in `FOR_CHANGES`. Follow
-`then.py` for old code and `today.py` for today's. `Fix.read` gives a fix's changes and the later
-names of its files.
+To add one, subclass `StartSource` in a new module, and list it in `FOR_CHANGES`. Follow `then.py`
+for old code and `today.py` for today's. `Fix.read` gives a fix's changes and later renames.
 
 - `name` is what replies call it, and `docs/exercises.md` lists it.
-- `fits` says which tasks it is for. They are tried in order until one is proven, times out, or
+- `fits` says which tasks it is for. Sources are tried in order until one is proven, times out, or
   finds that the command fails on today's code too, and the best verdict wins. `AsIs` takes any task
   that has no `fix` or `rebuild`, so narrow its `fits` if yours is for some of those.
-- `build` returns a `Start`, whose red and green trees both have the held tests. Without
-  `test_removals`, no red-green proof is made.
-- For today's code less something, set `cut_from_today`. Cases that still fail are then cut out too.
+- `build` returns a `Start`. Its red and green trees both contain the held tests, so neither is what
+  the learner gets. The learner's tree is `red` with `edits_that_hide_tests` applied.
+- A held file can be a source file with inline tests, as in Rust. Its held version must not contain
+  the solution: see `inline.with_new_tests`, and `inline.put_into` for how it is used.
+- If there is no solution to prove it by, set `has_reference=False`.
+- For today's code with something removed, set `cut_from_today`. Test cases that still fail are then
+  removed too.
 - For old code, set `is_old_code`, and build on `with_todays_files` in `fix.py`. That brings today's
   map, ignore files, Claude Code settings and version files.
 - The start is committed on `parent`, so `git show` displays what differs from that. Choose a commit
-  that does not hold the answer. If every commit does, set `without_history`.
+  that does not contain the answer. If every commit does, set `without_history`.
 - If tasks need a new key to ask for the start, that goes in `Task` and in `maps/tasks.py`.
 """
 

@@ -6,11 +6,11 @@ from rolling.maps.model import Task
 
 
 class AsIs(StartSource):
-    name = "today"
+    name = "today"  # the same as `Today`, since the learner gets today's code from both
 
     def fits(self, task: Task) -> bool:
         return not task.fix and not task.rebuild
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         tree = repo.tree_of(head)
-        return Start(parent=head, red=tree, green=tree)
+        return Start(parent=head, red=tree, green=tree, has_reference=False)

@@ -24,7 +24,7 @@ class Fix:
     commit: str
     parent: str
     changes: dict[str, trees.Change]
-    renamed: dict[str, str]  # today's name of each file that has been renamed since, by its old one
+    renamed: dict[str, str]  # maps the old path of each file renamed since the fix to today's
 
     @classmethod
     def read(cls, repo: Codebase, task: Task, head: str) -> Fix:
@@ -44,6 +44,11 @@ class Fix:
         missing_today = paths - trees.entries(repo, head, paths).keys()
         renamed = renames.between(repo, commit, head) if missing_today else {}
         return cls(commit, parent, changes, renamed)
+
+    @property
+    def old_paths(self) -> dict[str, str]:
+        """Map today's path of each renamed file to its path at the time of the fix."""
+        return {new: old for old, new in self.renamed.items()}
 
     def tests(self, repo: Codebase) -> list[str]:
         """Return the test files and helpers that the fix changes.

@@ -44,9 +44,9 @@ class Port(StartSource):
             red=self.draft.tree,
             green=repo.tree_of(self.base),
             held=held,
-            test_removals=[{}],  # it begins with no edit, and the cases that fail are then cut
             moved=fix.renamed,
-            cut_from_today=True,
+            paths_in_parent=fix.old_paths,
+            cut_from_today=True,  # so the cases that fail on the draft are removed
             without_history=True,
         )
 
@@ -56,8 +56,11 @@ class Port(StartSource):
         This is not checked if the runner reports only an exit code.
         """
         fix = Fix.read(repo, task, "HEAD")
+        test_paths = fix.tests(repo)
+        if any(path not in fix.changes for path in test_paths):
+            return  # The fix changed only golden files, so it wrote no test to look for.
         added_lines = []
-        for path in fix.tests(repo):
+        for path in test_paths:
             change = fix.changes[path]
             edit = difference(trees.text(repo, change.old), trees.text(repo, change.new))
             added_lines += [_unformatted(line) for line in edit.added]

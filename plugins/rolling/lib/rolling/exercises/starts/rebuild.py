@@ -29,7 +29,6 @@ class Rebuild(StartSource):
             red=red,
             green=repo.tree_of(head),
             held=held,
-            test_removals=[{}],  # the tests are shown, so nothing is taken out
             scope=[target.path],
             cut_from_today=True,
             without_history=True,

@@ -22,4 +22,6 @@ class Seam(StartSource):
         }
         old_tests = {path: self.draft.changes[path].old for path in task.held}
         red = trees.edited(repo, self.base, held)
-        return Start(head, red=red, green=self.draft.tree, held=held, test_removals=[old_tests])
+        return Start(
+            head, red=red, green=self.draft.tree, held=held, edits_that_hide_tests=[old_tests]
+        )

@@ -14,8 +14,8 @@ class Then(StartSource):
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         fix = Fix.read(repo, task, head)
-        old_names = {new: old for old, new in fix.renamed.items()}
-        test_paths = [old_names.get(path, path) for path in task.held] or fix.tests(repo)
+        old_paths = fix.old_paths
+        test_paths = [old_paths.get(path, path) for path in task.held] or fix.tests(repo)
         green = with_todays_files(repo, fix.commit, head)
 
         # A test that the fix deleted is held as absent.
@@ -28,4 +28,6 @@ class Then(StartSource):
         before_fix = {path: change.old for path, change in fix.changes.items()}
         red = trees.edited(repo, green, {**before_fix, **held})
         old_tests = {path: before_fix[path] for path in held if path in before_fix}
-        return Start(fix.parent, red, green, held, test_removals=[old_tests], moved=old_names)
+        return Start(
+            fix.parent, red, green, held, edits_that_hide_tests=[old_tests], moved=old_paths
+        )

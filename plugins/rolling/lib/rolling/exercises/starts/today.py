@@ -49,14 +49,14 @@ class Today(StartSource):
                 del held[path]
 
         red = trees.edited(repo, head, undone_code)
-        test_removals = _test_removals(repo, held, changes)
         return Start(
             parent=fix.parent,
             red=red,
             green=repo.tree_of(head),
             held=held,
-            test_removals=test_removals,
+            edits_that_hide_tests=_edits_that_hide_tests(repo, held, changes),
             moved=fix.renamed,
+            paths_in_parent=fix.old_paths,
             cut_from_today=True,
         )
 
@@ -75,7 +75,7 @@ def _tests_part(repo: Codebase, path: str, change: Change, code: Entry | None) -
     return Change(old, new)
 
 
-def _test_removals(
+def _edits_that_hide_tests(
     repo: Codebase, held: trees.Files, changes: dict[str, Change]
 ) -> list[trees.Files]:
     """Return two ways to hide the fix's tests: reverse its edits, or restore the old files."""

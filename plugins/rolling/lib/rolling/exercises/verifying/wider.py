@@ -117,12 +117,12 @@ class WiderTests:
         by_fixtures = []
         for file in reach.files(places):
             # Run a weak guess only if the file cannot be recorded, so no better answer exists.
-            is_poor = file.way is Way.POSSIBLE and file.path in self._recorder.recordable
+            is_poor = file.way is Way.WEAK_GUESS and file.path in self._recorder.recordable
             if file.path not in safe or is_poor:
                 continue
             if file.way.is_guess or not reach.has_same_tests(file.path):
                 files.append(file.path)
-            elif file.way is not Way.OWN or reach.is_in_fixtures(file.path, places):
+            elif file.way is not Way.DIRECT or reach.is_in_fixtures(file.path, places):
                 by_fixtures += reach.all_tests(file.path)
 
         tests: dict[tuple[str, str], ReachingTest] = {}
