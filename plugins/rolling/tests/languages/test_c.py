@@ -5,6 +5,8 @@ from conformance import LanguageTests, RunnerTests, run_tests
 from projects import DOUBLES, ZERO
 from support import need
 
+from rolling import languages
+from rolling.authoring.draft.tree import Tree
 from rolling.languages.kinds import FileKinds
 from rolling.languages.results import Command
 from rolling.languages.running import run
@@ -89,6 +91,38 @@ int main(void)
 def test_a_vendored_framework_is_no_test():
     paths = ("tests/parse.c", "tests/common.h", "tests/unity/test/testunity.c", "src/latest.c")
     assert [*map(FileKinds(Path()).of, paths)] == ["test", "support", "support", "source"]
+
+
+@pytest.mark.parametrize(
+    ("build", "name"), [("project(shop C)\nproject(shop_tests CXX)\n", "shop"), ("", "")]
+)
+def test_the_first_project_line_names_the_project(clone, build, name):
+    files = {"CMakeLists.txt": build}
+    clone.write(files)
+    tree = Tree(clone.root, FileKinds(clone.root), files)
+    assert languages.of("a.c").project_name(tree) == name
+
+
+@pytest.mark.parametrize(
+    ("test", "case", "passed"),
+    [
+        ("test_add_all", "test_add", ["test_add_all::test_add", "test_add_all"]),
+        ("test_add", "test_add", ["test_add"]),
+        ("cart.test_add", "test_add", ["cart.test_add"]),
+        ("unit_Cart.Adds", "Cart.Adds", ["unit_Cart.Adds"]),
+    ],
+)
+def test_a_case_has_its_own_id_unless_the_test_is_named_after_it(clone, test, case, passed):
+    need("cmake")
+    if "." in case:
+        printed = f"[ RUN      ] {case}\n[       OK ] {case} (0 ms)\n"
+    else:
+        printed = f"cart.c:1:{case}:PASS\n1 Tests 0 Failures 0 Ignored\n"
+    build = "cmake_minimum_required(VERSION 3.20)\nproject(shop NONE)\nenable_testing()\n"
+    build += f"add_test({test} cat ../printed)\n"
+    clone.write({"CMakeLists.txt": build, "printed": printed})
+    result = run(clone.root, Command("cmake -B out && ctest --test-dir out"), [], 60)
+    assert result.passed == passed, result.output
 
 
 @pytest.mark.toolchain

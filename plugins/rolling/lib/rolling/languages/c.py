@@ -131,7 +131,7 @@ class C(Language):
 
     def project_name(self, project: Project) -> str:
         names = re.findall(r"(?im)^project\s*\(\s*([\w.-]+)", project.text("CMakeLists.txt"))
-        return "".join(names)
+        return names[0] if names else ""
 
 
 def _with_stdlib(text: str, needed_at: int, newline: str) -> str:

@@ -82,7 +82,7 @@ def _record_program(run: Run, name: str, verdict: str, printed: str) -> None:
         return
     all_cases = [*_unity_cases(printed), *_google_cases(printed)]
     # A build may register each case as a ctest test of its own, which then has the case's name.
-    inner_cases = [case for case in all_cases if case.name not in name]
+    inner_cases = [case for case in all_cases if not _is_named_after(name, case.name)]
     for case in inner_cases:
         test_id = f"{name}::{case.name}"
         if case.status == "FAIL":
@@ -102,6 +102,13 @@ def _record_program(run: Run, name: str, verdict: str, printed: str) -> None:
     elif not any(case.status == "FAIL" for case in inner_cases):
         ending = tail(_PREAMBLE.sub("", printed), _MESSAGE_LENGTH)
         run.fail(name, f"{verdict}\n{ending}")
+
+
+def _is_named_after(test: str, case: str) -> bool:
+    """Say whether a ctest test has a case's whole name in its own, as `cart.test_adds` has."""
+    if "." in case:  # CMake may join any prefix or suffix to GoogleTest's `Cart.Adds`.
+        return case in test
+    return bool(re.search(rf"\b{re.escape(case)}\b", test))
 
 
 def _unity_cases(printed: str) -> Iterator[_Case]:
