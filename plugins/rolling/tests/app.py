@@ -81,11 +81,12 @@ class Case(unittest.TestCase):
 
 
 def test_file(**bodies):
+    """Return a test file that has a test for each name and body."""
     methods = [f"\n    def test_{name}(self):\n        {body}\n" for name, body in bodies.items()]
     return _HEADING + "".join(methods)
 
 
-test_file.__test__ = False
+test_file.__test__ = False  # Otherwise pytest would collect it.
 TESTS = {
     "tests/__init__.py": "",
     "tests/test_money.py": test_file(

@@ -7,19 +7,26 @@ from support import lacking
 
 PHONE, DESKTOP = 360, 1280
 
-# Each text's colour against the first opaque background behind it, as WCAG measures contrast.
+# This compares each text's colour with the first opaque background behind it, as WCAG does.
 _LOWEST_CONTRAST = """() => {
-  const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((c) => c / 255)
-    .map((c) => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
-    .reduce((sum, c, n) => sum + c * [0.2126, 0.7152, 0.0722][n], 0.05);
-  const behind = (e) => {
-    const colour = getComputedStyle(e).backgroundColor;
-    return colour.startsWith("rgba") ? behind(e.parentElement) : colour;
+  const linear = (value) => value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
+  const luminance = (colour) => {
+    const [red, green, blue] = colour.match(/[\\d.]+/g).map((value) => linear(value / 255));
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
   };
-  const worded = [...document.querySelectorAll("body :not(script)")]
-    .filter((e) => [...e.childNodes].some((node) => node.nodeType === 3 && node.data.trim()));
-  const ratios = worded.map((e) => light(getComputedStyle(e).color) / light(behind(e)));
-  return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
+  const background = (element) => {
+    const colour = getComputedStyle(element).backgroundColor;
+    return colour.startsWith("rgba") ? background(element.parentElement) : colour;
+  };
+  const contrast = (element) => {
+    const front = luminance(getComputedStyle(element).color) + 0.05;
+    const back = luminance(background(element)) + 0.05;
+    return Math.max(front / back, back / front);
+  };
+  const isText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
+  const elements = [...document.querySelectorAll("body :not(script)")];
+  const withText = elements.filter((element) => [...element.childNodes].some(isText));
+  return Math.min(...withText.map(contrast));
 }"""
 
 
@@ -46,10 +53,12 @@ def page_of(clone):
 
 @contextmanager
 def visit(browser, file, width=DESKTOP, **options):
-    """The page must raise no error, ask for nothing outside its folder, and fit the width."""
+    """Open a page, and check that it fits, raises no error and asks only for its own files."""
     with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
         context.set_offline(True)
-        tab, faults, requests = context.new_page(), [], []
+        tab = context.new_page()
+        faults = []
+        requests = []
         tab.on("console", lambda message: faults.append(message.text))
         tab.on("pageerror", faults.append)
         tab.on("request", lambda request: requests.append(request.url))

@@ -12,12 +12,14 @@ from evals.sample import build
 # Each commit would start git's maintenance, which a recent git leaves running in the background.
 GITCONFIG = "[maintenance]\nauto = false\n[user]\nname = Learner\nemail = learner@example.com\n"
 SLOW = {"host", "evals", "toolchain", "packaging", "kills"}
-# How the variables begin that an everyday test keeps. Python copies every variable for each of
-# the hundreds of gits that a test starts, so a long environment is slow.
+# An everyday test keeps only the variables that begin with one of these. Python copies every
+# variable for each of the hundreds of gits that a test starts, so a long environment is slow.
 KEPT = ("CI", "DYLD_", "LANG", "LC_", "LD_", "PATH", "PYENV", "PYTHON", "TMPDIR", "TZ", "USER")
-# Installed plugins of pytest's, by the word that a test file must have for its projects to get one.
+# No test keeps the variables that begin with one of these, apart from ROLLING_TEST_.
+PERSONAL = ("GIT_", "CLAUDE", "ANTHROPIC", "XDG_", "PYTEST_", "ROLLING_")
+# A project's pytest loads each of these plugins only if the test file has the word.
 # Loading them would add half again to the time of every other project's runs.
-PLUGINS = {"django": "django", "testmon": "pytest-testmon"}
+PLUGINS = {"django": "django", "pytest-testmon": "testmon"}
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m chooses
@@ -34,27 +36,34 @@ def pytest_collection_modifyitems(items):
 
 
 def needs_a_toolchain(item):
-    """Whether the test itself calls `need`, or creates a project that does."""
+    """Say whether the test itself calls `need`, or creates a project that does."""
     code = item.function.__code__
-    params = item.callspec.params.values() if hasattr(item, "callspec") else ()
-    words = {word for word in (*params, *code.co_consts) if isinstance(word, str)}
-    projects = words & PROJECTS.keys() if {"PROJECTS", "create"} <= {*code.co_names} else ()
-    return "need" in code.co_names or any(PROJECTS[name].needs for name in projects)
+    if "need" in code.co_names:
+        return True
+    if "PROJECTS" not in code.co_names or "create" not in code.co_names:
+        return False
+    # The project's name is a constant in the test's body, or one of its parameters.
+    values = list(code.co_consts)
+    if hasattr(item, "callspec"):
+        values += item.callspec.params.values()
+    return any(project.needs for name, project in PROJECTS.items() if name in values)
 
 
 @functools.cache
 def without_unused_plugins(test_file):
+    """Return the options of pytest's that turn off the plugins that a test file does not use."""
     text = test_file.read_text("utf-8").lower()
-    return " ".join(f"-p no:{name}" for word, name in PLUGINS.items() if word not in text)
+    unused = [name for name, word in PLUGINS.items() if word not in text]
+    return " ".join(f"-p no:{name}" for name in unused)
 
 
 @pytest.fixture(autouse=True)
 def sealed(request, tmp_path, monkeypatch):
-    """No test sees the person's home, git configuration or Claude Code session."""
-    everyday = not SLOW & {marker.name for marker in request.node.iter_markers()}
+    """Hide the person's home, git configuration and Claude Code session from every test."""
+    everyday = not any(marker.name in SLOW for marker in request.node.iter_markers())
     rustup = os.getenv("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
     for name in list(os.environ):
-        personal = name.startswith(("GIT_", "CLAUDE", "ANTHROPIC", "XDG_", "PYTEST_", "ROLLING_"))
+        personal = name.startswith(PERSONAL)
         needless = everyday and not name.startswith(KEPT)
         if (personal or needless) and not name.startswith("ROLLING_TEST_"):
             monkeypatch.delenv(name)
@@ -73,7 +82,7 @@ def sealed(request, tmp_path, monkeypatch):
 
 @pytest.fixture
 def clone(tmp_path):
-    """An empty repository, at a path that would trip careless quoting."""
+    """Return an empty repository, at a path that would trip careless quoting."""
     return Clone.init(tmp_path / "a clóne")
 
 
@@ -84,7 +93,7 @@ def built_sample(tmp_path_factory):
 
 @pytest.fixture
 def sample(built_sample, tmp_path):
-    """This test's own copy of the sample repository."""
+    """Return this test's own copy of the sample repository."""
     clone = Clone(shutil.copytree(built_sample, tmp_path / "the shóp"))
     clone.git("update-index", "--refresh")  # copied files have new inodes
     return clone

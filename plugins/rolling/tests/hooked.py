@@ -36,12 +36,14 @@ FIX = "3f9c2ab" + "0" * 33
 
 
 def folder_of(clone):
-    """Where the state of this worktree is kept."""
-    found = clone.git("rev-parse", "--git-dir", "--git-common-dir").split("\n")
-    return Path(places.worktree_dir(*(os.path.realpath(clone.root / each) for each in found)))
+    """Return the folder in which the state of this worktree is kept."""
+    printed = clone.git("rev-parse", "--git-dir", "--git-common-dir")
+    git_dir, common_dir = [os.path.realpath(clone.root / line) for line in printed.split("\n")]
+    return Path(places.worktree_dir(git_dir, common_dir))
 
 
 def open_task(clone, paused=False, **changes):
+    """Write the sheet from which the hooks learn that a task is open."""
     task = {
         "id": "t1",
         "mode": "write",
@@ -62,10 +64,12 @@ def open_task(clone, paused=False, **changes):
 
 
 class Window:
-    """One session."""
+    """One session of Claude Code, which sends events to the hook."""
 
     def __init__(self, clone, session, **env):
-        self.clone, self.session, self.env = clone, session, env
+        self.clone = clone
+        self.session = session
+        self.env = env
 
     def send(self, event, cwd="", in_process=False, **fields):
         where = str(self.clone.root / cwd)
@@ -81,7 +85,7 @@ class Window:
         return self.send("UserPromptExpansion", command_name=f"rolling:{skill}")
 
     def call(self, tool, extra=(), **given):
-        """The decision on a tool call, or None. Its reason is kept."""
+        """Return the decision on a tool call, or None, and keep its reason in `reason`."""
         answer = self.send("PreToolUse", tool_name=tool, tool_input=given, **dict(extra))
         assert "systemMessage" not in answer, answer
         decided = answer.get("hookSpecificOutput", {})
@@ -95,9 +99,13 @@ class Window:
         return self.call("Write", extra, file_path=str(self.clone.root / path), content=content)
 
     def misjudged(self, commands, decision):
-        """Only a table's first row costs a process."""
-        given = (self.bash(each, in_process=row > 0) for row, each in enumerate(commands))
-        return [command for command, decided in zip(commands, given) if decided != decision]
+        """Return the commands that do not get this decision."""
+        wrong = []
+        for row, command in enumerate(commands):
+            # Only the first goes through the executable, since each process costs time.
+            if self.bash(command, in_process=row > 0) != decision:
+                wrong.append(command)
+        return wrong
 
     def log(self):
         path = folder_of(self.clone).parents[1] / "sessions" / f"{self.session}.log"
@@ -105,7 +113,7 @@ class Window:
 
 
 def mapped(clone):
-    """Gives the clone a map, and returns its tutor's session and another."""
+    """Give the clone a map, and return its tutor's session and another."""
     clone.commit("Open the shop", FILES)
     tutor = Window(clone, "tutor")
     assert tutor.type("next") == {}
@@ -113,5 +121,5 @@ def mapped(clone):
 
 
 def lines(table):
-    """A table's commands, one a line, in which ⏎ is a line break."""
+    """Return a table's commands. It has one a line, and ⏎ stands for a line break."""
     return [line.strip().replace("⏎", "\n") for line in table.strip().split("\n")]

@@ -35,13 +35,13 @@ No services.
 
 
 def lesson(keys="", body="The account.", region="billing", depth="working"):
-    """A lesson whose `keys` start on line 5."""
+    """Return a lesson whose `keys` start on line 5."""
     head = f"title: A lesson\nregion: {region}\ndepth: {depth}\n{keys}".rstrip()
     return f"---\n{head}\n---\n{body}\n## Rubric\nIt is tidy.\n"
 
 
 def task(keys="", body="## Brief\nIt is off by a cent."):
-    """A task of the lesson `tax`, whose `keys` start on line 3."""
+    """Return a task of the lesson `tax`, whose `keys` start on line 3."""
     return f"---\nlesson: tax\n{keys}\n---\n{body}\n"
 
 

@@ -24,11 +24,11 @@ class Project:
     needs: tuple = ()
 
     def tests(self, *cases):
-        """The test file, with a test for each (name, input, expected output)."""
-        texts = (
-            self.case.replace("NAME", name).replace("IN", str(given)).replace("OUT", str(wanted))
-            for name, given, wanted in cases
-        )
+        """Return the test file, with a test for each (name, input, expected output)."""
+        texts = []
+        for name, given, wanted in cases:
+            text = self.case.replace("NAME", name)
+            texts.append(text.replace("IN", str(given)).replace("OUT", str(wanted)))
         return {self.test: self.frame.replace("CASES", "".join(texts))}
 
     def id(self, name):
@@ -57,7 +57,9 @@ class Project:
         return {**self.solution, **self.tests(ZERO, DOUBLES)}
 
 
-ZERO, DOUBLES = ("zero", 0, 0), ("doubles", 4, 8)
+# Each is a test's name, its input and the output that it expects.
+ZERO = ("zero", 0, 0)
+DOUBLES = ("doubles", 4, 8)
 
 
 def package(script, **more):
@@ -72,33 +74,43 @@ _ROUTE = "apps/web/app/[locale]/(shop)"
 
 # Debian's libraries and plugins, in the versions that it has, so that nothing is downloaded.
 JARS = "/usr/share/maven-repo"
+# A JVM that lives for seconds gains nothing from its optimising compiler or a parallel collector.
+_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 def pom(name, more=""):
-    plugins = "".join(
-        f"<plugin><artifactId>maven-{plugin}-plugin</artifactId>"
-        f"<version>{found[-1].name}</version></plugin>"
-        for plugin in ("resources", "compiler", "surefire")
-        if (found := _versions(f"org/apache/maven/plugins/maven-{plugin}-plugin"))
-    )
+    """Return a pom.xml that uses the newest of each of Maven's plugins that is installed."""
+    plugins = ""
+    for plugin in ("maven-resources-plugin", "maven-compiler-plugin", "maven-surefire-plugin"):
+        folders = list(Path(JARS, "org/apache/maven/plugins", plugin).glob("[0-9]*"))
+        if folders:
+            newest = max(folders, key=_version_of).name
+            plugins += (
+                f"<plugin><artifactId>{plugin}</artifactId><version>{newest}</version></plugin>"
+            )
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId>"
         f"<artifactId>{name}</artifactId><version>1</version><properties>"
         "<maven.compiler.source>11</maven.compiler.source>"
         "<maven.compiler.target>11</maven.compiler.target>"
+        f"<argLine>{_QUICK_JVM}</argLine>"
         f"</properties><build><plugins>{plugins}</plugins></build>{more}</project>"
     )
 
 
-def _versions(artifact):
-    found = Path(JARS, artifact).glob("[0-9]*")
-    return sorted(found, key=lambda path: [int(n) for n in re.findall(r"\d+", path.name)])
+def _version_of(folder):
+    return [int(number) for number in re.findall(r"\d+", folder.name)]
 
 
 def depending(*artifacts):
-    """On each `group:name:version`."""
-    one = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
-    listed = "".join(one.format(*each.split(":")) + "</dependency>" for each in artifacts)
+    """Return the part of a pom.xml that depends on each `group:name:version`."""
+    listed = ""
+    for artifact in artifacts:
+        group, name, version = artifact.split(":")
+        listed += (
+            f"<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>"
+            f"<version>{version}</version></dependency>"
+        )
     return f"<dependencies>{listed}</dependencies>"
 
 
@@ -123,7 +135,7 @@ PROJECTS = {
         "mvn test",
         {
             ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={JARS}\n",
-            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+            ".mvn/jvm.config": f"{_QUICK_JVM}\n",
             "pom.xml": pom(
                 "all", "<packaging>pom</packaging><modules><module>core</module></modules>"
             ),
@@ -134,8 +146,7 @@ PROJECTS = {
     "gradle": _java(
         "gradle test",
         {
-            "gradle.properties": "org.gradle.caching=true\n"
-            "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+            "gradle.properties": f"org.gradle.caching=true\norg.gradle.jvmargs={_QUICK_JVM}\n",
             "settings.gradle": "include 'core', 'other'\n",
             "build.gradle": "subprojects {\n  apply plugin: 'java'\n  dependencies {\n"
             "    testImplementation files('/usr/share/java/junit4.jar',"

@@ -17,7 +17,7 @@ def padded(code):
 
 
 def prove(clone, *flags):
-    """The results, having checked that the clone is as it was."""
+    """Return the reply of `rolling-map prove`, having checked that the clone is as it was."""
     before = picture(clone)
     data = json.loads(clone.run("rolling-map", "prove", "--json", *flags, code=None))
     assert picture(clone) == before

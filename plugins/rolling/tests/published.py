@@ -31,9 +31,9 @@ def run(*argv, cwd=None, env=()):
 
 
 def pip_install(source, folder):
-    """The `bin` of a new virtual environment that holds `source` and nothing else."""
+    """Return the `bin` of a new virtual environment that holds `source` and nothing else."""
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    # Ours are lent for this one call, so that nothing is downloaded.
+    # The suite's pip and setuptools are lent for this one call, so that nothing is downloaded.
     tools = os.pathsep.join(path for path in sys.path if Path(path).name == "site-packages")
     offline = ["--no-index", "--no-build-isolation", "--disable-pip-version-check"]
     pip = [folder / "bin/python", "-m", "pip", "install", "--ignore-installed", "--no-compile"]

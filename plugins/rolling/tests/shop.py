@@ -2,11 +2,11 @@
 
 from tiny import map_files
 
-CART = """import math
+CART = '''import math
 
 
 def total(lines, rate):
-    @@In cents, with tax.@@
+    """In cents, with tax."""
     amount = 0
     for price, count in lines:
         if count < 0:
@@ -36,7 +36,7 @@ def label(name, width):
 
 def receipt(lines):
     return str(total(lines, 0))
-""".replace("@@", '"""')
+'''
 TESTS = """import unittest
 
 import cart
@@ -53,7 +53,8 @@ class CartTest(unittest.TestCase):
     def test_a_label_fits(self):
         self.assertEqual(cart.label("green tea bags", 9), "Green Tea")
 """
-TEST, HELPERS = "tests/test_cart.py", "tests/helpers.py"
+TEST = "tests/test_cart.py"
+HELPERS = "tests/helpers.py"
 TASK = ".rolling/tasks/three.md"
 
 
@@ -69,7 +70,7 @@ def files(**options):
 
 
 def shop(clone, **options):
-    """Build it and open the lesson."""
+    """Commit the repository's files and open the lesson."""
     clone.commit("Everything", files(**options))
     clone.rolling("open", "doubling")
     return clone

@@ -20,26 +20,31 @@ TOOL_FOLDERS = [NODE_MODULES / ".bin"]
 def lacking(what):
     """Skip on a person's machine. CI installs everything, so there a skip would hide a fault."""
     reason = f"needs {what} (see .ci/install)"
-    pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def need(program):
-    """The path of a program, the pinned copy first. It stays on PATH for the rest of the test."""
+    """Return a program's path, and keep it on PATH for this test. A pinned copy comes first."""
     path = os.pathsep.join([*map(str, TOOL_FOLDERS), os.environ["PATH"]])
-    found = shutil.which(program, path=path) or lacking(program)
+    found = shutil.which(program, path=path)
+    if not found:
+        lacking(program)
     if shutil.which(program) != found:
         _prefer(os.path.dirname(found))
     return Path(found)
 
 
 def git_version():
-    """Such as (2, 39)."""
+    """Return the version of the git on PATH, such as (2, 39)."""
     printed = subprocess.check_output(["git", "version"], text=True)
-    return tuple(map(int, printed.split()[2].split(".")[:2]))
+    major, minor, *_ = printed.removeprefix("git version ").split(".")
+    return int(major), int(minor)
 
 
 def need_git(*version):
-    """For a feature that came with this version. An older git gives way to the newest."""
+    """Require this version of git or a later one, and turn to the newest if PATH's is older."""
     if git_version() < version:
         _prefer(str(PROJECT / ".tools/git-newest/bin"))
         if git_version() < version:
@@ -47,19 +52,21 @@ def need_git(*version):
 
 
 def _prefer(folder):
-    """After the first entry, which is the Python under test. `sealed` restores PATH."""
+    """Put a folder second on PATH, after the Python under test. `sealed` restores PATH."""
     first, *rest = os.get_exec_path()
     os.environ["PATH"] = os.pathsep.join([first, folder, *rest])
 
 
 def scratch():
-    """A folder that outlasts the test."""
+    """Return a new folder that outlasts the test."""
     folder = tempfile.mkdtemp(prefix="rolling-tests-")
     atexit.register(shutil.rmtree, folder)
     return Path(folder)
 
 
 class Clone:
+    """A git repository in which a test writes files, and runs git and the toolkit."""
+
     def __init__(self, root):
         self.root = Path(root)
 
@@ -72,8 +79,10 @@ class Clone:
 
     def git(self, *args, check=True):
         argv = [shutil.which("git"), "-C", self.root, *map(str, args)]
-        done = subprocess.run(argv, capture_output=True, close_fds=False)  # so it is not forked
-        assert not (check and done.returncode), done.stderr
+        # With a whole path and no `close_fds`, Python spawns git and does not fork.
+        done = subprocess.run(argv, capture_output=True, close_fds=False)
+        if check:
+            assert done.returncode == 0, done.stderr
         return os.fsdecode(done.stdout).rstrip("\n")
 
     def write(self, files):
@@ -96,19 +105,22 @@ class Clone:
         return self.git("rev-parse", "HEAD")
 
     def run(self, program, *args, stdin="", code=0, cwd="", env=(), launcher=False):
-        """What an executable of the plugin printed. `code=None` accepts any exit code.
+        """Run one of the executables and return its output. `code=None` accepts any exit code.
 
         Most calls go to a warm process. A test of the script in `bin/` says `launcher=True`.
         """
-        args, given = list(map(str, args)), stdin.encode()
+        args = [str(arg) for arg in args]
         where = {"cwd": self.root / cwd, "env": {**os.environ, **dict(env)}}
-        forked = not launcher and warm.serves(program, where["env"])
-        done = forked and warm.run(program, args, stdin=given, **where)
-        # What follows from a hook that fails is its launcher's business.
-        if not done or (program == "rolling-hook" and done.returncode):
+        needs_launcher = launcher or not warm.serves(program, where["env"])
+        if not needs_launcher:
+            done = warm.run(program, args, stdin=stdin.encode(), **where)
+            # The launcher decides what follows from a hook that fails.
+            needs_launcher = program == "rolling-hook" and done.returncode != 0
+        if needs_launcher:
             argv = [PLUGIN / "bin" / program, *args]
-            done = subprocess.run(argv, input=given, capture_output=True, **where)
-        out, err = done.stdout.decode(), done.stderr.decode(errors="replace")
+            done = subprocess.run(argv, input=stdin.encode(), capture_output=True, **where)
+        out = done.stdout.decode()
+        err = done.stderr.decode(errors="replace")
         assert "Traceback (most recent call last)" not in err, err
         assert code in (None, done.returncode), f"exit {done.returncode}\n{out}\n{err}"
         return out

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shutil
+import stat
 import subprocess
 
 from frozen import state_of
@@ -29,36 +31,45 @@ CHECK = f"! grep -q test_three {TEST} || grep -q '[*]' calc.py\n"
 
 
 def map_files(fix="", command="python3 -m unittest", task="", lesson="", more=""):
+    """Return the map's files. `more`, `lesson` and `task` are further lines of front matter."""
+    fix_line = f"fix: {fix}" if fix else ""
     return {
         ".rolling/map.md": f"---\nname: Tiny\ncommands:\n  test: {command}\n{more}\n---\n"
         "## Regions\n- **core**: `calc.py`\n## Suggested courses\n### All\n1. core, working\n",
         ".rolling/lessons/doubling.md": f"---\ntitle: Doubling\nregion: core\ndepth: working\n"
         f"{lesson}\n---\nSee `calc.py#double`.\n## Rubric\nIt doubles.\n",
-        ".rolling/tasks/three.md": f"---\nlesson: doubling\n{fix and 'fix: ' + fix}\n{task}\n---\n"
+        ".rolling/tasks/three.md": f"---\nlesson: doubling\n{fix_line}\n{task}\n---\n"
         "## Brief\nThree does not double.\n",
     }
 
 
 def history(clone, before=(), fix=(), later=(), start="today", **map_options):
-    """Build it and open the lesson. With `start="then"`, the fix cannot be undone today."""
+    """Commit the bug, the fix and the map, and open the lesson.
+
+    `before`, `fix` and `later` are further files for those three commits. With `start="then"`,
+    the fix cannot be undone today.
+    """
     first = {"calc.py": BUGGY, "tests/__init__.py": "", TEST: OLD_TEST, "README": "Tiny\n"}
     clone.commit("Begin", {**first, **dict(before)})
     clone.fix = clone.commit("Multiply", {"calc.py": FIXED, TEST: NEW_TEST, **dict(fix)})
-    rewritten = {"calc.py": "def double(number):\n    return 2 * number\n"}
-    files = {**(rewritten if start == "then" else {}), **dict(later)}
-    clone.commit("Add the map", {**files, **map_files(clone.fix, **map_options)})
+    last = {}
+    if start == "then":
+        last["calc.py"] = "def double(number):\n    return 2 * number\n"
+    last.update(later)
+    last.update(map_files(clone.fix, **map_options))
+    clone.commit("Add the map", last)
     clone.rolling("open", "doubling")
     return clone
 
 
 def by_shell(clone, first="", before=(), **options):
-    """Its test command is a shell script, which does `first` first."""
+    """Build the history with a shell script for its test command, which begins with `first`."""
     files = {"check.sh": f"{first}\n{CHECK}", **dict(before)}
     return history(clone, files, command="sh check.sh", **options)
 
 
 def quick(clone, first="", before=(), **options):
-    """The cheapest to prove and to verify, for a test that is about neither."""
+    """Build the history that is cheapest to prove and to verify, for a test about neither."""
     return by_shell(clone, first, before, task=f"held: {TEST}\nheld-verify: test", **options)
 
 
@@ -66,7 +77,7 @@ _BEGUN = {}
 
 
 def begun(clone, recipe=quick, **options):
-    """Fill an empty clone with an exercise that has just begun, and give its branch.
+    """Fill an empty clone with an exercise that has just begun, and return its branch.
 
     It is a copy of one that was begun once, for a test of what comes afterwards.
     """
@@ -85,23 +96,25 @@ def begun(clone, recipe=quick, **options):
 
 
 def contents(clone):
-    """Everything in the working tree: each file's bytes and run bit, and each link's target."""
+    """Return the working tree: each file's bytes and run bit, and each link's target."""
     found = {}
-    for folder, folders, names in os.walk(clone.root):
-        folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
-        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        for name in (name for name in names + links if name != ".git"):
+    for folder, subfolders, files in os.walk(clone.root):
+        subfolders[:] = [name for name in subfolders if name not in (".git", "__pycache__")]
+        for name in files + subfolders:
+            if name == ".git":  # In a linked worktree, it is a file.
+                continue
             path = clone.root / folder / name
             key = str(path.relative_to(clone.root))
             if path.is_symlink():
                 found[key] = (os.fsencode(os.readlink(path)), "link")
-            else:
-                found[key] = (path.read_bytes(), bool(path.stat().st_mode & 0o100))
+            elif not path.is_dir():
+                is_executable = bool(path.stat().st_mode & stat.S_IXUSR)
+                found[key] = (path.read_bytes(), is_executable)
     return found
 
 
 def picture(clone):
-    """The tree, the index, HEAD and every ref, to show that a command left no mark."""
+    """Return the tree, the index, HEAD and every ref, to show that a command left no mark."""
     views = (("ls-files", "-sv"), ("for-each-ref",), ("rev-parse", "--symbolic-full-name", "HEAD"))
     exclude = clone.root / clone.git("rev-parse", "--git-path", "info/exclude")
     rules = exclude.read_text() if exclude.exists() else ""
@@ -121,31 +134,35 @@ def evidence(clone, lesson):
 
 
 def stored_lesson(clone):
-    """The one open lesson, as its file has it."""
-    (lesson,) = json.loads((state_of(clone) / "worktrees/main/lessons.json").read_text())["lessons"]
+    """Return the one open lesson, as its file has it."""
+    file = state_of(clone) / "worktrees/main/lessons.json"
+    (lesson,) = json.loads(file.read_text())["lessons"]
     return lesson
 
 
 def refused(clone, *command):
-    """The refusal's text, having checked that the command changed nothing."""
+    """Return the refusal's text, having checked that the command changed nothing."""
     before = picture(clone)
     text = clone.rolling(*command, code=1)
     assert picture(clone) == before
     return text
 
 
-def advised(said):
-    """The arguments of the first git command that a reply quotes."""
-    return said.split("`git ")[1].split("`")[0].split()
+def advised(reply):
+    """Return the arguments of the first git command that a reply quotes."""
+    quoted = re.search(r"`git ([^`]*)`", reply)
+    assert quoted, reply
+    return quoted[1].split()
 
 
 def solve_and_close(clone):
+    """Solve the exercise and close it. Return its branch and the reply to `close`."""
     branch = branch_of(clone)
     clone.write({"calc.py": FIXED})
     assert clone.data("verify")["passed"]
-    said = clone.rolling("close")
+    reply = clone.rolling("close")
     assert clone.git("show", f"{branch}:calc.py") == FIXED.strip()
-    return branch, said
+    return branch, reply
 
 
 def cloned(source, target, *options):

@@ -10,6 +10,7 @@ import gc
 import importlib
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,21 +30,25 @@ ENTRIES = {
 # The beginnings of variables that the launcher reads, or Python as it starts.
 _READ_FIRST = ("LANG", "LC_", "OS", "PYTHON", "TZ")
 _USUAL = dict(os.environ)
+_MOST_PATTERNS = 10_000  # in the cache of `re`, which would otherwise drop some past 512
 
 
 def serves(program, env):
-    return (
-        program in ENTRIES
-        and threading.current_thread() is threading.main_thread()  # one call at a time
-        and not env.get("ROLLING_TEST_COLD")
-        and env.get("PATH", "").split(os.pathsep)[0] == os.path.dirname(sys.executable)
-        and not any(name.startswith(_READ_FIRST) for name, _ in env.items() ^ _USUAL.items())
-    )
+    """Say whether a fork would do for this call what the real executable does."""
+    if program not in ENTRIES or env.get("ROLLING_TEST_COLD"):
+        return False
+    if threading.current_thread() is not threading.main_thread():
+        return False  # The server takes one call at a time.
+    first_on_path = env.get("PATH", "").split(os.pathsep)[0]
+    if first_on_path != os.path.dirname(sys.executable):
+        return False
+    differences = env.items() ^ _USUAL.items()
+    return not any(name.startswith(_READ_FIRST) for name, _ in differences)
 
 
 def run(program, args, cwd, env, stdin):
-    """What `subprocess.run` would give for the executable, with its output captured."""
-    umask = os.umask(0o077)
+    """Return what `subprocess.run` would for the executable, with its output captured."""
+    umask = os.umask(0o077)  # Setting it is the only way to read it.
     os.umask(umask)
     server = _server()
     if hasattr(os, "pidfd_open"):
@@ -54,7 +59,8 @@ def run(program, args, cwd, env, stdin):
         pickle.dump((program, args, str(cwd), env, umask, stdin), server.stdin)
         server.stdin.flush()
         return subprocess.CompletedProcess([program, *args], *pickle.load(server.stdout))
-    except BaseException:  # or the next call would read this one's answer
+    except BaseException:
+        # The server is replaced, or the next call would read this one's answer.
         _server.cache_clear()
         server.kill()
         raise
@@ -70,34 +76,53 @@ def _server():
 
 
 def _serve():
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    sys.path.insert(0, str(LIB))
+    """Import the library, then answer each request on standard input from a fork."""
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     # The toolkit counts its time from its import, so the clock stands still between calls.
-    clock, idle = time.monotonic, 0.0
-    time.monotonic = lambda: clock() - idle
-    for file in LIB.glob("*/**/*.py"):
-        with suppress(Exception):  # a call that needs the module will show the error
-            name = ".".join(file.relative_to(LIB).with_suffix("").parts)
-            importlib.import_module(name.removesuffix(".__init__"))
-    os.fsync = os.fstat  # only a power cut could tell, and waiting for the disk is slow
+    real_clock = time.monotonic
+    idle = 0.0
+    time.monotonic = lambda: real_clock() - idle
+    _import_library()
+    os.fsync = os.fstat  # Only a power cut could tell, and waiting for the disk is slow.
+    re._MAXCACHE = _MOST_PATTERNS
     gc.disable()
-    imported = clock()
+    imported_at = real_clock()
     while requests.peek(1):
         *call, stdin = pickle.load(requests)
-        with _stream(stdin) as given, _stream() as out, _stream() as err:
-            idle = clock() - imported
+        with _stream(stdin) as given, _stream() as out, _stream() as err, _stream() as patterns:
+            idle = real_clock() - imported_at
             child = os.fork()
-            if not child:
+            if child == 0:
                 for number, stream in enumerate((given, out, err)):
                     os.dup2(stream.fileno(), number)
                 os.close(requests.fileno())
                 os.close(answers.fileno())
-                _be(*call)
-            code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-            out.seek(0)
-            err.seek(0)
-            pickle.dump((code, out.read(), err.read()), answers)
+                _call_and_exit(patterns, *call)
+            _, status = os.waitpid(child, 0)
+            pickle.dump((os.waitstatus_to_exitcode(status), _read(out), _read(err)), answers)
             answers.flush()
+            _compile_patterns(_read(patterns))
+
+
+def _import_library():
+    sys.path.insert(0, str(LIB))
+    for file in LIB.glob("*/**/*.py"):
+        name = ".".join(file.relative_to(LIB).with_suffix("").parts)
+        with suppress(Exception):  # A call that needs the module will show the error.
+            importlib.import_module(name.removesuffix(".__init__"))
+
+
+def _compile_patterns(pickled):
+    """Compile the regular expressions that a fork used, so that later forks find them cached."""
+    if pickled:  # A fork that was killed has reported none.
+        for _, pattern, flags in pickle.loads(pickled):
+            re.compile(pattern, flags)
+
+
+def _read(stream):
+    stream.seek(0)
+    return stream.read()
 
 
 def _stream(content=b""):
@@ -107,7 +132,9 @@ def _stream(content=b""):
     return stream
 
 
-def _be(program, args, cwd, env, umask):
+def _call_and_exit(patterns, program, args, cwd, env, umask):
+    """Act as the executable in this fork, and report to `patterns` those that it compiled."""
+    inherited = set(re._cache)
     code = 1
     try:
         os.chdir(cwd)
@@ -123,7 +150,11 @@ def _be(program, args, cwd, env, umask):
     finally:
         with suppress(OSError):
             sys.stdout.flush()
-        os._exit(code if isinstance(code, int) else int(code is not None))
+            pickle.dump(re._cache.keys() - inherited, patterns)
+            patterns.flush()
+        if code is None:
+            code = 0
+        os._exit(code if isinstance(code, int) else 1)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ _USUAL = {name: value for name, value in os.environ.items() if name != "PYTHONPA
 
 @functools.cache
 def stand_in():
-    """The folder that holds the script, for the front of PATH."""
+    """Return the folder that holds the script, for the front of PATH."""
     folder = Path(tempfile.mkdtemp(prefix="warm-"))
     quoted = {"folder": shlex.quote(str(folder)), "python": shlex.quote(sys.executable)}
     (folder / "python3").write_text(SCRIPT.format(**quoted))
@@ -58,45 +58,55 @@ def _serve(folder, runner):
     gc.disable()
     gc.freeze()  # pytest collects as it ends, which would copy every page of the fork
     requests = open(folder / runner, "r+b", buffering=0)  # noqa: SIM115
-    while sys.stdin not in select.select([sys.stdin, requests], [], [])[0]:
-        script = int(requests.readline())
-        with suppress(OSError), open(folder / str(script), "r+b", buffering=0) as answer:
+    while True:
+        ready, _, _ = select.select([sys.stdin, requests], [], [])
+        if sys.stdin in ready:  # The tests have ended and closed it.
+            return
+        script_pid = int(requests.readline())
+        with suppress(OSError), open(folder / str(script_pid), "r+b", buffering=0) as answer:
             os.unlink(answer.name)
-            answer.write(f"{_run(script, runner)}\n".encode())
+            answer.write(f"{_run(script_pid, runner)}\n".encode())
 
 
-def _run(script, runner):
-    """The shell command that ends the script as the run ended, or none to decline."""
-    process = Path("/proc", str(script))
-    words, pairs = (
-        os.fsdecode((process / name).read_bytes()).split("\0")[:-1]
-        for name in ("cmdline", "environ")
-    )
-    env = dict(pair.split("=", 1) for pair in pairs)
+def _run(script_pid, runner):
+    """Return the shell command that ends the script as the run ended, or nothing to decline."""
+    process = Path("/proc", str(script_pid))
+    words = _fields(process / "cmdline")
+    env = dict(pair.split("=", 1) for pair in _fields(process / "environ"))
     if _for_start(env) != _for_start(os.environ):
         return ""
-    ends = [os.pidfd_open(script)]
+    script_ended = os.pidfd_open(script_pid)
     child = os.fork()
-    if not child:
-        _be(process, runner, words[words.index(runner) + 1 :], env)
-    ends.append(os.pidfd_open(child))
-    select.select(ends, [], [])  # a script that is killed takes the run with it
-    for end in ends:
-        os.close(end)
+    if child == 0:
+        args = words[words.index(runner) + 1 :]
+        _run_and_exit(process, runner, args, env)
+    child_ended = os.pidfd_open(child)
+    # This waits for either, since a script that is killed takes the run with it.
+    select.select([script_ended, child_ended], [], [])
+    os.close(script_ended)
+    os.close(child_ended)
     for kill in (os.kill, os.killpg):
         with suppress(ProcessLookupError):
             kill(child, signal.SIGKILL)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return f"exit {code}" if code >= 0 else f"kill {code} $$"
+    _, status = os.waitpid(child, 0)
+    if os.WIFSIGNALED(status):
+        return f"kill -{os.WTERMSIG(status)} $$"
+    return f"exit {os.WEXITSTATUS(status)}"
+
+
+def _fields(file):
+    """Return the fields of a file in /proc, each of which ends with a null byte."""
+    return os.fsdecode(file.read_bytes()).split("\0")[:-1]
 
 
 def _for_start(env):
-    """The variables that Python reads as it starts, and that a fork cannot follow."""
+    """Return the variables that Python reads as it starts, and that a fork cannot follow."""
     names = {name for name in env if name.startswith(("PYTHON", "LANG", "LC_", "TZ"))}
     return {name: env[name] for name in names - {"PYTHONPATH", "PYTHONDONTWRITEBYTECODE"}}
 
 
-def _be(process, runner, args, env):
+def _run_and_exit(process, runner, args, env):
+    """Act as `python3 -m RUNNER` in this fork, with the folder and the output of the script."""
     code = 1
     try:
         os.setsid()
@@ -121,7 +131,9 @@ def _be(process, runner, args, env):
     finally:
         with suppress(OSError):
             sys.stdout.flush()
-        os._exit(code if isinstance(code, int) else int(code is not None))
+        if code is None:
+            code = 0
+        os._exit(code if isinstance(code, int) else 1)
 
 
 if __name__ == "__main__":

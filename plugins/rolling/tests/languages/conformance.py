@@ -37,11 +37,12 @@ def run_tests(clone, shell, *paths, tests=()):
 
 
 def outcome(result, project):
-    """Results by their short names, with each failure's kind and missing names."""
+    """Return the results by their short names, with each failure's kind and missing names."""
     prefix = project.id("")
     assert result.named, result.output
     found = dict.fromkeys(result.passed, "pass")
-    found |= {name: " ".join([f.kind, *f.names]) for name, f in result.failed.items()}
+    for name, failure in result.failed.items():
+        found[name] = " ".join([failure.kind, *failure.names])
     return {name.removeprefix(prefix): verdict for name, verdict in found.items()}
 
 
@@ -52,10 +53,13 @@ class LanguageTests:
     @pytest.mark.parametrize("newline", ["\n", "\r\n"])
     def test_tests_are_cut_out_and_nothing_else(self, newline):
         path, ids, marked = self.cutting
-        lines, without = marked.split("\n"), languages.of(path).without
+        without = languages.of(path).without
+        lines = marked.split("\n")
+        kept = [line for line in lines if not line.startswith("-")]
         text = newline.join(line.removeprefix("-") for line in lines)
-        assert without(path, text, ids) == newline.join(x for x in lines if not x.startswith("-"))
-        others = ["elsewhere::absent", *("b" + i for i in ids if path in i)]
+        assert without(path, text, ids) == newline.join(kept)
+        in_another_file = ["b" + test_id for test_id in ids if path in test_id]
+        others = ["elsewhere::absent", *in_another_file]
         assert without(path, text, others) == text
 
     def test_a_definition_has_its_whole_span(self):
@@ -107,8 +111,8 @@ class RunnerTests:
         renamed = code[: tax.start] + code[tax.start :].replace(tax.name, "levy", 1)
         clone.write({project.source: renamed})
         result = run_tests(clone, project.shell, project.test)
-        missing = [name for each in result.failures if each.kind == "name" for name in each.names]
-        assert tax.name in missing and not result.passed, result
+        missing = [failure.names for failure in result.failures if failure.kind == "name"]
+        assert any(tax.name in names for names in missing) and not result.passed, result
 
     @pytest.mark.lengthy
     def test_a_drafted_map_makes_an_exercise_of_a_mined_fix(self, clone, project):
