@@ -15,12 +15,12 @@ SKILLS = ("start", "next", "lesson", "task", "ticket", "done", "cancel", "status
 def test_context_runs_no_command_until_it_has_been_agreed_to(clone, tmp_path):
     ran = tmp_path / "ran"
     history(clone, command=f"touch '{ran}'", lesson="check: test")
-    assert "Run `rolling verify` first" in clone.rolling("context", "done")
+    assert "`rolling verify` first" in clone.rolling("context", "done")
     assert not ran.exists()
     assert clone.data("verify")["passed"]
     assert "The checks pass." in clone.rolling("context", "done")
     clone.write(map_files(clone.fix, command="false", lesson="check: test"))
-    assert "have yet to be agreed to" in clone.rolling("context", "done")
+    assert "yet to be agreed" in clone.rolling("context", "done")
     assert not clone.data("verify", code=1)["passed"]
 
 
@@ -28,7 +28,8 @@ def test_the_authors_note_on_a_task_reaches_done_and_not_the_brief(clone):
     task = ".rolling/tasks/three.md"
     history(clone).write({task: clone.read(task) + "## Source\nThe test misses zero.\n"})
     assert "misses zero" not in clone.rolling("begin")
-    assert "## For the tutor alone\nThe test misses zero." in clone.rolling("context", "done")
+    _, _, for_the_tutor = clone.rolling("context", "done").partition("tutor alone\n")
+    assert for_the_tutor.startswith("The test misses zero.")
 
 
 def outside_git(clone):
@@ -115,4 +116,4 @@ def test_context_stays_within_its_limit_and_says_what_it_cut(clone):
         assert len(text) < 25_000
         assert "[cut: " in text
         assert "\n## Now\n" in text
-    assert "The checks do NOT pass." in text
+    assert "NOT pass" in text

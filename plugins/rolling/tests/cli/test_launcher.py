@@ -24,7 +24,7 @@ sys.version_info = (3, 8, 0); del sys.argv[0]; runpy.run_path(sys.argv[0])' "$@"
 
 
 def path_with(folder, scripts):
-    """A PATH whose only Pythons are these."""
+    """Return a PATH whose only Pythons are these."""
     Clone(folder).write({name: f"#!/bin/sh\n{text}\n" for name, text in scripts.items()})
     for name in scripts:
         (folder / name).chmod(0o755)

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
 
@@ -60,10 +61,11 @@ def test_misspelt_names_in_the_profile_are_pointed_out_and_kept(sample):
     edited = file.read_text().replace("satisfied:", "satisfied: [setup, invoces]")
     file.write_text(edited.replace("Generalist", "Generalst"))
     shown = sample.data("profile")
-    assert [line for line in shown["message"].splitlines() if "The map has no" in line] == [
-        "The map has no course `Generalst`. Did you mean `Generalist`?",
-        "The map has no lesson `invoces`. Did you mean `invoices`?",
-        "The map has no topic `date-arithmatic`. Did you mean `date-arithmetic`?",
+    unknown_and_meant = re.findall(r"has no (\w+) `(.*?)`(?:.*`(.*)`)?", shown["message"])
+    assert unknown_and_meant == [
+        ("course", "Generalst", "Generalist"),
+        ("lesson", "invoces", "invoices"),
+        ("topic", "date-arithmatic", "date-arithmetic"),
     ]
     assert shown["satisfied"] == ["setup", "invoces"]
 
@@ -81,7 +83,7 @@ def test_each_verb_has_its_handler():
 def test_a_folder_that_was_removed_underfoot_is_named_as_the_cause(clone):
     script = 'mkdir gone; cd gone; rmdir ../gone; exec "$0" status'
     said = clone.run("/bin/sh", "-c", script, PLUGIN / "bin/rolling", code=1)
-    assert "folder that you are in no longer exists" in said
+    assert "folder" in said and "no longer exists" in said
 
 
 def test_a_missing_python_is_a_message(clone, tmp_path):

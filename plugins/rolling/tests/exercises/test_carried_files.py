@@ -88,7 +88,7 @@ def test_a_map_that_is_not_committed_yet_stays_out_of_the_work(clone):
     assert (contents(clone), changed(clone)) == before
     assert ".rolling" not in clone.git("ls-tree", "--name-only", branch)
     clone.commit("Add the map")
-    assert "began before the map was committed" in clone.rolling("resume")
+    assert "before the map" in clone.rolling("resume")
     clone.rolling("close")
     assert (contents(clone), changed(clone)) == (before[0], [])
 

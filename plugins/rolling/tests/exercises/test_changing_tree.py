@@ -34,7 +34,7 @@ def meddled(clone, **options):
 
 @pytest.fixture
 def during(tmp_path):
-    """A function that sets what the test command of a `meddled` repository does first."""
+    """Return a function that sets what a `meddled` repository's test command does first."""
     return (tmp_path / "during").write_text
 
 

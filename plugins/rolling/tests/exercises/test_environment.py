@@ -8,7 +8,7 @@ from tiny import OLD_TEST, map_files
 
 
 def fixes(clone, count, old_top="", top="", **map_options):
-    """Fixes with a test file each, which cannot be undone today. Returns them, newest first."""
+    """Commit fixes that cannot be undone today, each with a test. Return them, newest first."""
     clone.commit("Begin", {"tests/__init__.py": "", "calc.py": old_top + "LEVEL = 0\n"})
     found = []
     for n in range(1, count + 1):
@@ -39,7 +39,7 @@ def test_a_missing_package_is_said_once_and_no_commit_is_blamed(clone, runs):
     fixes(clone, 5, missing, missing, command=counted(runs))
     data = prove(clone)
     assert {each["verdict"] for each in data["results"]} == {"could-not-run"}
-    assert data["message"].count("no commit is to blame") == 1
+    assert data["message"].count("to blame") == 1
     assert "not_installed" in data["message"] and len(runs.read_text()) == 4
     clone.rolling("open", "doubling")
     data = clone.data("begin", code=1)

@@ -168,7 +168,7 @@ def test_churn_counts_inside_and_what_changes_with_it(shop):
 
 @pytest.fixture
 def gh(tmp_path, monkeypatch):
-    """Sets what `gh` does. Until then, PATH has git and nothing else."""
+    """Return a function that sets what `gh` does. Until then, PATH has only git."""
     folder = tmp_path / "bin"
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git"))

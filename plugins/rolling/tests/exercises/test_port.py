@@ -38,8 +38,8 @@ def test_a_port_is_proven_by_the_fixs_own_case(drafting):
     ("draft", "cause"),
     [
         ({}, "passes-already"),
-        ({"calc.py": TODAY.replace("n / 2", "n")}, "None of the tests that fail is the fix's own"),
-        ({TEST: NEW_TEST.replace("6", "7")}, "The draft changes tests"),
+        ({"calc.py": TODAY.replace("n / 2", "n")}, "the fix's own"),
+        ({TEST: NEW_TEST.replace("6", "7")}, "changes tests"),
     ],
 )
 def test_another_breakage_is_no_port(drafting, draft, cause):

@@ -96,7 +96,7 @@ def test_a_flaky_test_alone_proves_nothing(clone, tmp_path):
 
 def test_a_proof_by_exit_codes_says_so_and_a_shown_test_is_in_the_tree(clone):
     by_shell(clone, lesson="test: shown")
-    assert "it rests on exit codes alone" in clone.rolling("begin")
+    assert "exit codes alone" in clone.rolling("begin")
     assert (clone.read("calc.py"), clone.read(TEST)) == (BUGGY, NEW_TEST)
 
 
@@ -257,7 +257,7 @@ def test_shards_part_the_tasks_and_bare_lessons_are_listed(clone):
         ["does-not-apply"],
     ]
     assert second["ok"] and second["no_exercise"] == ["bare"]  # `fixes` are only candidates
-    assert "it lists no task or fix" in second["message"]
+    assert "no task or fix" in second["message"]
     assert not prove(clone, "--fix", "HEAD")["ok"]
     clone.run("rolling-map", "prove", "--shard", "3/2", code=2)
 

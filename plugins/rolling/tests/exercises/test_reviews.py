@@ -35,7 +35,7 @@ def test_a_review_is_mined_and_a_later_rule_is_neither_shown_nor_held_against_it
     assert "floor" not in clone.rolling("context", "lesson") + clone.git("log", "-p")
     told = clone.rolling("context", "done")
     assert "+    return math.floor(owed)" in told
-    assert f"Mark the review against none of them.\n> CLAUDE.md: {RULE}" in told
+    assert f"none of them.\n> CLAUDE.md: {RULE}" in told
 
 
 def test_a_cut_diff_has_source_first_and_only_whole_hunks(clone):

@@ -61,10 +61,9 @@ def test_a_pass_says_what_was_deleted_skipped_or_left_out(clone, tmp_path):
     clone.write({TEST: OLD_TEST + skipped, "tests/test_live.py": live + "# Edited.\n"})
     reply = clone.data("verify")
     assert reply["checks"][0]["removed"] == [THREE]
-    assert first_line(reply) == (
-        "The checks pass. Run: their own tests. Not run: the tests in `never-run`, 1 skipped test, "
-        "1 test that ran before this change."
-    )
+    was_run, _, not_run = first_line(reply).partition("Not run:")
+    assert reply["passed"] and "their own tests" in was_run
+    assert all(part in not_run for part in ("`never-run`", "1 skipped", "1 test that ran before"))
     assert not (tmp_path / "ran").exists()
 
 

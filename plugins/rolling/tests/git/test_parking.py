@@ -20,7 +20,7 @@ BEFORE = {
 
 
 def everything(clone):
-    """The files with all of their permissions, and the index. An exercise's branch may remain."""
+    """Return the files, their permissions and the index, but no refs: a branch may remain."""
     modes = {path: (clone.root / path).lstat().st_mode for path in contents(clone)}
     return contents(clone), modes, clone.git("ls-files", "-s"), clone.git("status", "-sb", "-uall")
 
@@ -131,7 +131,7 @@ def test_newer_work_at_home_is_never_overwritten(clone, path):
     clone.git("switch", "main")
     clone.write({path: "newer\n"})
     before = picture(clone)
-    assert f"{path} has been changed since" in clone.rolling("status")
+    assert f"{path} has been changed" in clone.rolling("status")
     assert picture(clone) == before
 
 

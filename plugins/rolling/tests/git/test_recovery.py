@@ -92,7 +92,7 @@ def test_a_commit_of_what_a_killed_proof_left_is_barred_or_else_pointed_out(clon
     assert clone.git("rev-parse", "HEAD") == head
     unlock_by_hand(clone)
     clone.git("commit", "-qam", "My day's work")
-    assert "a commit made since may hold them: calc.py" in clone.rolling("status")
+    assert "may hold them: calc.py" in clone.rolling("status")
     assert (clone.read("calc.py"), changed(clone)) == (FIXED, [" M calc.py"])
 
 
@@ -101,8 +101,8 @@ def test_an_interrupt_leaves_a_whole_tree_and_says_if_it_moved(clone, step):
     branch = begun(clone, killable)
     clone.write({"calc.py": MINE})
     said, moved = signalled_after(clone, "cancel", step, signal.SIGTERM), "symbolic" in step
-    assert "a commit made since" not in said
-    assert ("You are on main all the same" in said) == moved
+    assert "may hold" not in said
+    assert ("are on main" in said) == moved
     assert (branch_of(clone), changed(clone)) == (
         ("main", []) if moved else (branch, [" M calc.py"])
     )

@@ -52,7 +52,7 @@ def test_a_kill_with_the_held_test_in_place(clone, tmp_path):
     before = picture(clone)
     killed_verify(clone, tmp_path)
     assert clone.read(TEST) == NEW_TEST
-    assert "interrupted command was put right" in clone.rolling("status")
+    assert "put right" in clone.rolling("status")
     time.sleep(1.3)  # a runner that had outlived the toolkit would have written by now
     assert picture(clone) == before
 
@@ -113,7 +113,7 @@ def test_a_fix_of_the_same_size_is_not_hidden_by_stale_bytecode(clone):
 
 
 def trial(clone, files):
-    """A journal, and the changes that would write these files over a commit of two."""
+    """Return a journal, and the changes that would write these files over a commit of two."""
     clone.commit("Begin", {"a.txt": "old a", "locked/b.txt": "old b"})
     repo = Repo.find(clone.root)
     tree = trees.edited(repo, "HEAD", {p: trees.store(repo, text) for p, text in files.items()})

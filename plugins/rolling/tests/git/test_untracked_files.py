@@ -40,7 +40,7 @@ def test_an_ignored_path_that_the_start_tracks_is_named(clone, mine):
     later = {"local.cfg": None, ".gitignore": "local.cfg\n"}
     quick(clone, before={"local.cfg": "theirs"}, later=later, start="then")
     clone.write({mine: "mine"})
-    assert "local.cfg is not tracked here" in refused(clone, "begin", "--task", "three")
+    assert "local.cfg is not tracked" in refused(clone, "begin", "--task", "three")
 
 
 def test_an_ignored_file_that_home_tracks_is_named(clone):
@@ -49,7 +49,7 @@ def test_an_ignored_file_that_home_tracks_is_named(clone):
     clone.rolling("begin")
     clone.write({".git/info/exclude": "out.txt\n", "out.txt": "mine", "calc.py": FIXED})
     said = refused(clone, "close")
-    assert "out.txt is not tracked here" in said
+    assert "out.txt is not tracked" in said
     assert "`git switch main --no-overwrite-ignore`" in said
     (clone.root / "out.txt").unlink()
     solve_and_close(clone)

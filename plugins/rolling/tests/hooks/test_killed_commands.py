@@ -13,7 +13,7 @@ WORK = "a day of work\n"
 
 @pytest.fixture
 def working(clone):
-    """A clone with no map and no lesson, and an uncommitted change."""
+    """Return a clone with no map and no lesson, and an uncommitted change."""
     clone.commit("Begin", {"tax.py": "old\n"})
     clone.write({"tax.py": WORK})
     return clone

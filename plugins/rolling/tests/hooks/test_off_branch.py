@@ -13,7 +13,7 @@ BAD_CITATION = {"last_assistant_message": "See gone.py:3."}
 
 @pytest.fixture(params=["files", "reftable"])
 def tree(request, tmp_path, monkeypatch):
-    """An empty repository, with either way of storing refs."""
+    """Return an empty repository, with either way of storing refs."""
     if request.param == "reftable":
         monkeypatch.setenv("PATH", str(PROJECT / ".tools/git-newest/bin"), prepend=os.pathsep)
         monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")

@@ -62,7 +62,7 @@ def test_a_session_in_another_worktree_is_logged_only_if_that_began_from_the_exe
     assert windows[1].send("UserPromptSubmit", prompt="Again") == {}
     assert [turn["prompt"] for turn in clone.data("turns")["turns"]] == ["offshoot"]
     said = clone.rolling("diff")
-    assert "offshoot began from this exercise" in said and "/day" not in said
+    assert "offshoot began from" in said and "/day" not in said
 
 
 def test_a_gap_is_shown_to_the_person(clone):

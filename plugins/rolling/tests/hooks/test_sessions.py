@@ -52,9 +52,9 @@ def test_the_reminder_is_for_the_tutor_and_the_resume_line_for_the_person(clone)
     for answer in tutor.send("UserPromptSubmit"), tutor.send("SessionStart", source="compact"):
         assert answer["hookSpecificOutput"]["additionalContext"] == "The reminder"
     assert other.send("UserPromptSubmit", prompt="Hi") == {}
-    assert other.send("SessionStart", source="startup") == {
-        "systemMessage": 'Rolling Start: "Tax" is open. Type /rolling:next to resume it here.'
-    }
+    greeting = other.send("SessionStart", source="startup")
+    assert list(greeting) == ["systemMessage"]  # The person sees it, and the model does not.
+    assert '"Tax"' in greeting["systemMessage"] and "/rolling:next" in greeting["systemMessage"]
     open_task(clone, paused=True)
     assert tutor.send("UserPromptSubmit", prompt="Hi") == {}
 

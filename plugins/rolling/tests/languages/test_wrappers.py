@@ -87,7 +87,7 @@ def test_hangs():
 
 @pytest.fixture
 def ctrl_c():
-    """Tests that were started in the background ignore it."""
+    """Let Ctrl-C interrupt, since tests that were started in the background ignore it."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)

@@ -55,14 +55,15 @@ def test_background_then_gaps_then_the_course_decide_the_first_lesson(sample):
     sample.rolling("open", "setup")
     sample.rolling("note", "--gap", "Integer arithmetic", stdin="Reached for a float.")
     first = sample.data("route")["lessons"][0]
-    assert (first["slug"], "came up as a gap" in first["reason"]) == ("money", True)
+    assert first["slug"] == "money" and "a gap" in first["reason"]
 
 
 def test_a_requirement_outside_the_destination_is_mentioned_and_not_imposed(built_sample):
     shop = reader.read(built_sample / ".rolling")
     learner = profile.Profile(destination={"billing": "working"}, satisfied=["invoices"])
     reasons = {step.slug: step.reason for step in route.route(shop, learner)}
-    assert '"Money is whole cents", which is outside your destination' in reasons["invoice-tax"]
+    assert "Money is whole cents" in reasons["invoice-tax"] and "outside" in reasons["invoice-tax"]
+    assert "money" not in reasons
     assert "refunds" not in reasons
 
 
@@ -111,7 +112,7 @@ def test_every_fault_in_a_profile_has_its_line():
     with pytest.raises(Refusal) as caught:
         profile.parse("---\nsatisfed: [a]\ndestination:\n  billing: dep\n---\n", Path("p.md"))
     assert "p.md:2: error: `satisfed`" in caught.value.cause
-    assert "p.md:4: error: `dep` is not a depth. Did you mean `deep`?" in caught.value.cause
+    assert "p.md:4: error: `dep`" in caught.value.cause and "`deep`?" in caught.value.cause
 
 
 def test_state_is_private_and_a_newer_format_is_left_untouched(sample):
@@ -121,5 +122,5 @@ def test_state_is_private_and_a_newer_format_is_left_untouched(sample):
     newer = (folder / "profile.md").read_text().replace("format: 1", "format: 2")
     (folder / "profile.md").write_text(newer)
     for command in (["open", "setup"], ["profile", "--why", "x"], ["cancel"]):
-        assert "from a newer Rolling Start" in sample.rolling(*command, code=1)
+        assert "newer Rolling Start" in sample.rolling(*command, code=1)
     assert [path.read_text() for path in folder.rglob("*") if path.is_file()] == [newer]

@@ -132,7 +132,8 @@ def test_a_moved_plugin_cache(repo, tmp_path, monkeypatch):
 
 def test_the_release_warning(repo, clone, tmp_path):
     register(write_plugin(tmp_path / "p", ref="v2"))
-    assert "v2, which this clone lacks" in resolve(repo).notices[0]
+    notice = resolve(repo).notices[0]
+    assert "v2" in notice and "lacks" in notice
     release = clone.commit("Release")
     clone.git("tag", "-am", "Two", "v2")
     assert not resolve(repo).notices

@@ -21,7 +21,7 @@ def execute(tmp_path):
 
 @pytest.fixture
 def witness(tmp_path):
-    """Reads a pipe that the command's children hold open. Its end shows that all are dead."""
+    """Yield a reader of a pipe that the command's children hold open until all are dead."""
     os.mkfifo(tmp_path / "alive")
     fd = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
     yield lambda: os.read(fd, 100) if select.select([fd], [], [], 30)[0] else None
