@@ -25,7 +25,7 @@ def commands(tree):
 
 
 def drafted(clone):
-    """The map after a draft, which `check` must find nothing at all to say about."""
+    """Draft a map and return it, having seen that `check` finds nothing to say about it."""
     clone.run("rolling-map", "draft", "--no-run")
     assert json.loads(clone.run("rolling-map", "check", "--json"))["problems"] == []
     return reader.read(clone.root / ".rolling")

@@ -32,7 +32,7 @@ def host(monkeypatch):
 
 @pytest.fixture
 def without_root(host):
-    """Gives a copy of a clone in which `host` can use bypassPermissions, which root cannot."""
+    """Let `host` use bypassPermissions, which root cannot, in a copy of a clone."""
 
     def move(clone):
         host.leave_root()

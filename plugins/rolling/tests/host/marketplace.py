@@ -49,7 +49,8 @@ def _git_server(folder):
             answer = subprocess.check_output(["git", "http-backend"], input=body, env=env)
             self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer)
 
-        do_POST = do_GET
+        def do_POST(self):
+            self.do_GET()
 
         def log_message(self, *_):
             pass

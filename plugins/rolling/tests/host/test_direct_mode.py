@@ -42,7 +42,7 @@ def known_to(session):
 
 
 def events_of(session):
-    """What monitors have told a session's model."""
+    """Return what monitors have told a session's model."""
     return "\n".join(re.findall("<event>(.*?)</event>", session.whole.sent, re.S))
 
 

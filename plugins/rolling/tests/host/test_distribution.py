@@ -23,7 +23,7 @@ def commands(turn):
 
 
 def begin_an_exercise(host, sample):
-    """A session whose toolkit has proved an exercise, and whose hooks guard it."""
+    """Return a session whose toolkit has proved an exercise, and whose hooks guard it."""
     session = host.start(sample.root, approve=lambda prompt: True)
     steps = ["profile --course 'Billing engineer'", "open invoice-tax", "begin", "doctor"]
     calls = [bash(f"rolling {step}") for step in steps]

@@ -41,7 +41,7 @@ def agent(kind="general-purpose"):
 
 
 def warnings(session):
-    """What hooks said to the person alone."""
+    """Return what hooks said to the person alone."""
     shown = session.whole.of("informational") + session.whole.of("hook_response")
     return [text for text in map(json.dumps, shown) if "systemMessage" in text]
 

@@ -13,7 +13,7 @@ REFRESH = "site/ is out of date: run `.tools/venv/bin/python .ci/pages.py`"
 
 
 def read(browser, file, width, scheme):
-    """What its buttons copy, the transcript and the links of a page that displays well."""
+    """Check that a page displays well, and return what it copies, its transcript and links."""
     permissions = ["clipboard-read", "clipboard-write"]
     with visit(browser, file, width, color_scheme=scheme, permissions=permissions) as tab:
         picture = tab.locator("img").evaluate("e => [e.currentSrc, e.naturalWidth]")

@@ -23,7 +23,7 @@ def test_pause_then_a_days_work_then_resume_returns_to_the_new_branch(clone):
 
 
 def left_for_another_lesson(clone):
-    """Gives the branch of the paused exercise, on which new.py is committed."""
+    """Return the branch of the paused exercise, on which new.py is committed."""
     other = "---\ntitle: Other\nregion: core\ndepth: working\n---\n`calc.py`\n## Rubric\nIt is.\n"
     branch = begun(clone, later={".rolling/lessons/other.md": other})
     clone.write({"new.py": "the exercise's"})

@@ -14,7 +14,7 @@ BARE = "python3 -m unittest"
 
 
 def released(name, tmp_path):
-    """The tests empty `dev.db` unless they are run by `make test`."""
+    """Unpack a clone whose tests empty `dev.db` unless they are run by `make test`."""
     need("make")
     clone = unpack(name, tmp_path / "depot")
     clone.write({"dev.db": "orders"})

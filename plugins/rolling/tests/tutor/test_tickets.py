@@ -16,7 +16,7 @@ SLUG = "ticket-a-label-of-only-spaces-is-blank"
 
 
 def grown(clone, **more):
-    """A history in which the changelog goes with the cart."""
+    """Build a history in which the changelog goes with the cart."""
     clone.commit("Everything", {**files(), "CHANGES.md": "", "other.py": "", **more})
     for subject in ("Fix a label that was cut", "Speed up totals", "Add receipts"):
         note = f"# {subject}\n"

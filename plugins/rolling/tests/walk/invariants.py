@@ -58,7 +58,7 @@ class Oracle:
         self.versions.update({blob_id(text): path for path, text in files.items() if text})
 
     def after_their_own(self, before, after, *, spares_untracked):
-        """What they overwrite, amend or remove is theirs to give up.
+        """Note what the person overwrites, amends or removes, which is theirs to give up.
 
         But of untracked files, everyday git destroys only those that the project ignores.
         """
@@ -75,7 +75,7 @@ class Oracle:
         self._require_held(after, "")
 
     def after_an_amend(self, now):
-        """What they replaced is given up, though a start that they never touched has a copy."""
+        """Give up what they replaced, though a start that they never touched has a copy."""
         self._give_up(self.world.only_in_starts() - now.on_disk)
 
     def after_command(self, command, said):
@@ -116,7 +116,7 @@ class Oracle:
                 self._give_up({staged} - command.after.held)
 
     def _follow_meddling(self, command):
-        """A file that they saved, which has been judged by its lines, is now their version."""
+        """Take a file that they saved, which has been judged by its lines, as their version."""
         before, files = command.before, command.after.files
         for path in command.saved:
             if path in before.files:
@@ -127,7 +127,7 @@ class Oracle:
             self.commits.add(command.commit)
 
     def _require_secret_untouched(self, command):
-        """A secret that they never gave to git is still theirs on a branch that tracks its name."""
+        """Require an untracked secret to stay theirs, even on a branch that tracks its name."""
         text = command.before.files.get(project.SECRET)
         if project.SECRET in command.before.untracked:
             self.require("exposed", command.after.files.get(project.SECRET) == text, "it is gone")

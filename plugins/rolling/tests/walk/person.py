@@ -51,7 +51,7 @@ class Person:
         return self.now.position == self.status["branch"]
 
     def edited(self, path):
-        """The file as their editor has it, with one more line."""
+        """Return the file as their editor has it, with one more line."""
         return self.now.files.get(path, b"") + f"# {self.token()}\n".encode()
 
     def write(self, files):
@@ -128,6 +128,18 @@ class Person:
             self.oracle.require("marked", before.in_git == after.in_git, "a ref")
         if on_it or before.position not in self.exercises:
             self.oracle.ownership(command, on_it)
+        self._judge(command, call, on_it, exercise, ticket, by_reference)
+        if on_it and ("files" in call.data or call.data.get("passed")):
+            on_it.seen = set(on_it.own)
+        if on_it and "files" in call.data:
+            self.oracle.diff(after, on_it, call.data["files"])
+        if not command.switched and (on_it or not (exercise or before.position in self.exercises)):
+            self._require_in_step(command.expected, on_it)
+        self._follow(args, command, was)
+        return call.data
+
+    def _judge(self, command, call, on_it, exercise, ticket, by_reference):
+        """Put each verdict that the command gave before the oracle."""
         verdicts.judge_voiding(self.oracle, command)
         if on_it and on_it.key:
             verdicts.judge_secrecy(self.oracle, command, on_it)
@@ -138,14 +150,6 @@ class Person:
         elif call.data.get("passed"):
             self.counts["passes"] += 1
             verdicts.judge_pass(self.oracle, command, exercise, by_reference=by_reference)
-        if on_it and ("files" in call.data or call.data.get("passed")):
-            on_it.seen = set(on_it.own)
-        if on_it and "files" in call.data:
-            self.oracle.diff(after, on_it, call.data["files"])
-        if not command.switched and (on_it or not (exercise or before.position in self.exercises)):
-            self._require_in_step(command.expected, on_it)
-        self._follow(args, command, was)
-        return call.data
 
     def _command(self, args):
         may_return = bool(self.now.parked) and not (self.is_on_it and args[0] in LOOKING)

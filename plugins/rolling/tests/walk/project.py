@@ -108,7 +108,7 @@ def source(key):
 
 
 def setting(files, key):
-    """The words after the key, on the line that counts: its value, then any remark."""
+    """Return the words after the key, on the line that counts: its value, then any remark."""
     rows = [line.split() for line in files.get(source(key), b"").decode().splitlines()]
     return next((row[1:] for row in reversed(rows) if row[:1] == [key]), [])
 

@@ -22,7 +22,7 @@ def beside(files, path):
 
 
 def _judge_in_place(oracle, command, path, saves):
-    """The file must be their own version with every edit, unless an edit clashed."""
+    """Require the file to be their own version with every edit, unless an edit clashed."""
     after = command.after
     text, wanted = after.files.get(path), command.expected.files[path]
     typed = {save.line for save in saves}
@@ -70,7 +70,7 @@ def _judge_carried(oracle, command, path, saves):
 
 
 def _judge_generated(oracle, command):
-    """What the command generates stays only if it was made from their own source, in no proof."""
+    """Require that generated files stay only if made from their own source, in no proof."""
     text = command.after.files.get(project.GENERATED)
     from_theirs = [
         run.generated

@@ -135,7 +135,7 @@ def judge_build_for_answer(oracle, command, exercise):
 
 
 def judge_build(oracle, command):
-    """The last build is of their own code, as it was before or after any save."""
+    """Require the last build to be of their own code, as it was before or after any save."""
     if not (command.reply and command.runs and command.after.built) or oracle.moved:
         return
     for path in project.SOURCES:

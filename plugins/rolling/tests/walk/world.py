@@ -171,7 +171,7 @@ class World:
         return set(self.git("rev-list", "--objects", "--no-object-names", *tips).stdout.split())
 
     def only_in_starts(self):
-        """The objects that only the branches with no commit of the person's have."""
+        """Return the objects that only the branches with no commit of the person's have."""
         listed = self.git("for-each-ref", "--format=%(refname) %(subject)", "refs/heads/rolling/")
         rows = (row.split()[:2] for row in listed.stdout.splitlines())
         starts = [ref for ref, word in rows if word in ("Start", "Starting")]
@@ -205,7 +205,7 @@ class World:
         return dict(row.split()[:2] for row in rows)
 
     def look_at_files(self, last):
-        """A cheaper look, for when git has not run since the last."""
+        """Take a cheaper look, for when git has not run since the last."""
         return replace(last, **self._disk())
 
     def _disk(self):

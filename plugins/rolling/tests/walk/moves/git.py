@@ -77,7 +77,7 @@ def _bring_in(person, *args):
 
 
 def pull(person):
-    """A colleague has pushed a file, at times under the name of one that is untracked here."""
+    """Bring in a colleague's file, at times under the name of one that is untracked here."""
     clashes = [path for path in sorted(person.now.untracked) if path.startswith("new ")]
     path = clashes[0] if clashes and person.chance(0.3) else "news.txt"
     person.log.append(f"upstream commits {path}")

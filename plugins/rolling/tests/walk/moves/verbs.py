@@ -193,7 +193,7 @@ def apply_reference(person):
 
 
 def hooks(person):
-    """A tutor and another session each do what would be denied or logged on the exercise."""
+    """Have a tutor and another session do what would be denied or logged on the exercise."""
     secret = person.token()
     shell = person.random.choice(["git pull origin main", "git log --all", "grep -rn tax ."])
     editing = {"file_path": str(person.world.root / TAX), "content": "tax 21\n"}
