@@ -4,6 +4,8 @@ import pytest
 from proofs import result
 from tiny import FIXED, OLD_TEST, TEST, history
 
+from rolling.languages import isolation
+
 STORE = 'import os\n\nFILE = os.environ.get("SHOP_FILE", "../real")\n'
 WIPE = 'import store\n\nopen(store.FILE, "w").close()\n'
 SPARE = 'import os\n\nos.environ["SHOP_FILE"] = "../scratch"\n'
@@ -77,3 +79,8 @@ def test_a_ticket_that_moves_the_tests_off_real_data_is_not_taken_out(clone, rea
     clone.write({"store.py": 'DB_PATH = "../scratch"\n', TEST: OLD_TEST, "calc.py": FIXED})
     reply = clone.data("verify")
     assert (reply["passed"], reply["own_tests"], real.read_text()) == (True, "not-run", "orders")
+
+
+def test_a_key_in_memory_is_no_place_for_data():
+    text = 'OPTION_STORAGE_NAME = "help"\nSTORAGE_DIR = "/srv"\nDB_NAME = "shop"\n'
+    assert isolation.lines_locating_data(text) == {"STORAGE_DIR=/srv", "DB_NAME=shop"}

@@ -46,7 +46,8 @@ _SETS_UP = {
 
 # A line that says where data is kept, or that tests are running.
 _LOCATES_DATA = re.compile(
-    r"(?<![a-z])(database|db|redis|mongo|storage)_?(ur[li]|dsn|name|path|file|host|dir)"  # DB_URL
+    r"(?<![a-z])(database|db|redis|mongo)_?(ur[li]|dsn|name|path|file|host|dir)"  # DB_URL
+    r"|(?<![a-z])storage_?(ur[li]|path|file|host|dir)"  # A "storage name" is mostly just a key.
     r"|(?-i:\bDATABASES\b|\bTEST_RUNNER\b|\bTestMain\b)"  # in just this case
     r"|\b(data|media|upload)_?(dir|folder|root)\b"  # MEDIA_ROOT
     r"""|:memory:|mode=memory|\w\.(db|sqlite3?)["']"""  # "app.db"
