@@ -1,1 +1,1 @@
-"""Drafting a map and keeping it true."""
+"""Use cases for authors: drafting, checking, proving and publishing a map."""

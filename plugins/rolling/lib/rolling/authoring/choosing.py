@@ -27,7 +27,7 @@ _MOST_MISSES = 6  # for one lesson
 
 class Assigned(NamedTuple):
     proof: ProofResult
-    file: Path | None  # the new task's, if the proof is usable
+    file: Path | None  # the new task's file, if the proof succeeded
     replaced: list[str]
 
 
@@ -83,7 +83,7 @@ class Chooser:
         return Assigned(proof, file, replaced)
 
     def prune(self, lessons: list[Lesson], proofs: Proofs) -> Iterator[Pruned]:
-        """Replace the `fixes` that the code has moved on from."""
+        """Replace the `fixes` that can no longer be proven."""
         if self.repo.is_shallow() or self.repo.refetch_command("HEAD"):
             raise Refusal(
                 "This clone lacks some history, so a sound commit could be taken for a dead one.",

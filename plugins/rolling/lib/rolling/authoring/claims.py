@@ -29,7 +29,7 @@ _TEST_NAME = re.compile(r"\w*[tT]est\w+")
 class TestedClaim:
     lesson: str
     claim: Claim
-    fault: str  # empty if it holds
+    fault: str  # empty if the claim's test passed
 
 
 def fault_of(repo: Codebase, claim: Claim) -> str:
@@ -43,7 +43,7 @@ def fault_of(repo: Codebase, claim: Claim) -> str:
         return f"`{claim.path}` is not a test file, so nothing tests this claim."
     unescaped = read_project_file(repo.root, claim.path).replace("\\", "")
     text = " ".join(unescaped.split())
-    # A runner makes up the end of `TestSum/empty` or `test_sum[0]`, so that is not looked for.
+    # The runner generates the suffix of `TestSum/empty` or `test_sum[0]`, so do not search for it.
     is_subtest = "/" in claim.name and " " not in claim.name
     parts = claim.parts[:1] if is_subtest else claim.parts
     for part in parts:
@@ -68,7 +68,7 @@ def tested(check_runner: CheckRunner, map_: Map, lesson: Lesson) -> Iterator[Tes
 
 
 def probe(check_runner: CheckRunner, map_: Map, path: str, text: str) -> list[Run]:
-    """Run a test file that is in the tree for that run alone."""
+    """Run a probe: a temporary test file that is in the tree for that run only."""
     repo = check_runner.repo
     reason = bounds.escape_reason(repo.root, path)
     if reason:

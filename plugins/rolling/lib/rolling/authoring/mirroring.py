@@ -1,4 +1,4 @@
-"""Copies a map's files to another folder, and overwrites none that differs unless told to."""
+"""Copies a map's files to another folder. A file that differs is overwritten only on request."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Finds the marketplace that this toolkit came from, so that a fork or a mirror is passed on."""
+"""Finds the marketplace that this toolkit came from, so that teammates get the same fork."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ _OWNER_AND_NAME = re.compile(r"\w[\w-]*/[\w.-]+")
 
 class Origin(NamedTuple):
     name: str
-    source: dict[str, str] | None  # as settings spell it, if teammates could fetch it
+    # In the format of settings.json, or None if teammates cannot fetch it.
+    source: dict[str, str] | None
 
     @property
     def tutor(self) -> str:
@@ -29,7 +30,7 @@ class Origin(NamedTuple):
 
 def find(typed: str | None = None) -> Origin:
     """Return the toolkit's marketplace. If the author `typed` a source, that one is used."""
-    # A plugin from git runs in the cache. One from a path runs where it lies, in a checkout.
+    # A plugin installed from git runs from the cache. One installed from a path runs in place.
     checkout = _PLUGIN.parent.parent
     cache = Path(folders.plugins(), "cache").resolve()
     manifest = json_objects.read(checkout / ".claude-plugin/marketplace.json")

@@ -1,4 +1,4 @@
-"""Moves a map between its two homes: a repository's `.rolling/`, and a plugin."""
+"""Converts a map between a repository's `.rolling/` folder and a plugin."""
 
 from __future__ import annotations
 
@@ -184,7 +184,7 @@ def plugin_problems(map_: Map) -> list[Problem]:
         if event in hooked:
             continue
         message = f"No {event} hook registers the map. Run `rolling-map package` on its folder."
-        # With either hook the map is found, if only later.
+        # Either hook is enough to register the map eventually.
         found.append(Problem(map_.folder / HOOKS, 1, message, error=hooked.isdisjoint(_EVENTS)))
     return found
 

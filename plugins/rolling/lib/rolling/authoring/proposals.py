@@ -28,10 +28,10 @@ class Need:
     """Describes one thing that a learner found lacking in the map."""
 
     kind: NeedKind
-    export: str  # the file that it came in, which stands for the learner
+    export: str  # the export file, which identifies the learner
     title: str
     text: str
-    subjects: list[str]  # what it may be grouped under, the most telling first
+    subjects: list[str]  # the subjects that it may be grouped under, best first
     region: str = ""
 
 
@@ -48,7 +48,7 @@ class Group:
 @dataclass
 class Proposals:
     exports: int
-    groups: list[Group]  # those of the most learners first
+    groups: list[Group]  # those shared by the most learners first
     notes: list[str]  # on what was left out
 
 
@@ -134,7 +134,7 @@ def _grouped(needs: list[Need]) -> list[Group]:
             candidates.setdefault(subject, Group(subject, [])).needs.append(need)
 
     groups: dict[str, Group] = {}
-    placed: set[int] = set()  # Needs go by identity, since two may be equal.
+    placed: set[int] = set()  # Needs are tracked by `id`, since two may be equal.
     for candidate in sorted(candidates.values(), key=lambda group: -group.learners):
         unplaced = [need for need in candidate.needs if id(need) not in placed]
         group = Group(candidate.subject, unplaced)

@@ -36,7 +36,7 @@ class MapFile:
     mentions: list[Mention]
     task: Task | None = None
     body_line: int = 1
-    text: str = ""  # the body, after blank lines that keep its line numbers true
+    text: str = ""  # the body, padded with blank lines so that line numbers match the file
 
 
 class References:
@@ -50,7 +50,8 @@ class References:
         self.locator = Locator(repo.root, list(self.files))
         self._files_by_task: dict[str, list[str]] = {}
         self.renames: dict[Path, dict[str, str]] = {}  # by the map's file, old path to new
-        self.pointed: dict[Path, set[str]] = {}  # by the map's file, the files that it singles out
+        # By the map's file, the files that it points at individually.
+        self.pointed: dict[Path, set[str]] = {}
 
     def problems(self) -> Iterator[Problem]:
         yield from self._commit_problems()
@@ -90,7 +91,7 @@ class References:
             yield Problem(source.file, line, f"`{path}` is not in the repository. {advice}", error)
 
     def _is_example(self, pointer: Pointer, was_deleted: bool) -> bool:
-        """Say whether a missing path may be one that the reader is told to make, or not to."""
+        """Say whether a missing path may be an example, or a file that the reader is to create."""
         if pointer.line is not None or pointer.symbol:
             return False
         quoted = f"`{pointer.path}`"
@@ -100,7 +101,7 @@ class References:
             return is_bare_name or is_in_mistakes or self._has_placeholder(pointer.path)
         if not is_bare_name and not is_in_mistakes:
             return False
-        # A name was never a pointer if its file had gone before the map first used it.
+        # If the file was deleted before the map first named it, the name was never a pointer.
         first_use = log.first_to_say(self.repo, quoted, str(self.map.folder))
         if first_use:
             return not Locator(self.repo.root, self.repo.files(first_use)).targets(pointer)
@@ -140,7 +141,7 @@ class References:
                     yield Problem(source.file, mention.line, failure.reason)
 
     def _word_problems(self, source: MapFile, word: Mention) -> Iterator[Problem]:
-        """Check a command's word. It may be anything, so only a deleted path is an error."""
+        """Check a command's argument. It may not be a path, so only a deleted path is an error."""
         path = os.path.normpath(os.path.join(word.root, word.text))
         if self.locator.targets(Pointer(path)) or self._task_has(source.task, path):
             return
@@ -219,7 +220,7 @@ class References:
         return found
 
     def _ignored(self, names: list[str]) -> set[str]:
-        """Return the names that git ignores, such as build output. They are real to a reader."""
+        """Return the names that git ignores, such as build output. A map may validly name them."""
         return self.repo.ignored(
             name for name in names if not bounds.escape_reason(self.repo.root, name)
         )

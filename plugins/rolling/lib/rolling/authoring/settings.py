@@ -36,7 +36,10 @@ class SettingsNote(Enum):
 
 
 def ask_rules(map_: Map) -> list[str]:
-    """Return a rule for each step of each destructive operation, as the host judges by step."""
+    """Return an `ask` rule for each step of each destructive operation.
+
+    Claude Code matches permission rules against each simple command separately.
+    """
     rules = []
     for shell in map_.destructive_shells:
         for step in _steps(shell):
@@ -97,7 +100,7 @@ def _add_ask_rules(file: JsonFile, map_: Map) -> list[str]:
 def _steps(shell: str) -> list[str]:
     """Return each simple command in a shell line that could do harm."""
     steps = []
-    # What a `$(...)` runs only gives the step a word, and is no reason to ask.
+    # A `$(...)` only supplies an argument, so it needs no rule of its own.
     without_substitutions = re.sub(_SUBSTITUTION, "$()", shell)
     for command in Lexer(without_substitutions).found:
         words = list(dropwhile(_ASSIGNMENT.match, command.words))
@@ -121,9 +124,10 @@ def _spellings(step: str) -> list[str]:
 
 
 def _as_typed(words: list[str], shell: str) -> str:
-    """Return the words with the quotes that they have in `shell`, since the host compares text.
+    """Return the words with their original quotes from `shell`, since Claude Code compares text.
 
-    They end before one that cannot be found, as `{a,b}` cannot. A shorter rule only asks more.
+    Stop at a word that cannot be found, as after expanding `{a,b}`. A shorter rule is safe, since
+    it only prompts more often.
     """
     plain = " ".join(words)
     if plain in shell:

@@ -62,8 +62,8 @@ def _failure(cause: str, advice: str) -> Reply:
 
 
 def open_streams() -> None:
-    """Replace each closed standard stream, or the next file to be opened would take its place."""
-    # Writing to the stand-in for standard output fails, as it should.
+    """Reopen any closed standard stream, or else the next opened file would get its descriptor."""
+    # The replacement for stdout is read-only, so writing to it still fails.
     if sys.stdin is None:
         sys.stdin = os.fdopen(os.open(os.devnull, os.O_RDONLY))
     if sys.stdout is None:
@@ -82,7 +82,7 @@ def deliver(reply: Reply, *, as_json: bool = False) -> int:
         if text:
             _write(sys.stdout, text)
     except BrokenPipeError:
-        pass  # the reader has had all that it wants
+        pass  # the reader closed the pipe, as `head` does
     except OSError as error:
         ending = "has done its work" if reply.ok else "did not succeed"
         progress(f"The command {ending}, and its reply could not be written: {error.strerror}.")
@@ -91,7 +91,7 @@ def deliver(reply: Reply, *, as_json: bool = False) -> int:
 
 
 def progress(line: str) -> None:
-    """Print to standard error, so that `--json` stays data. A failure here stops no work.
+    """Print to standard error, so that `--json` output stays valid. Write errors are ignored.
 
     A person at a terminal sees the line unmasked, since it may be a command for them to agree to.
     """
@@ -100,7 +100,7 @@ def progress(line: str) -> None:
 
 
 def _write(stream: TextIO, line: str) -> None:
-    """Write a line unbuffered, so that Python has no flush left to fail on as it exits."""
+    """Write a line unbuffered, so that no flush can fail when Python exits."""
     unwritten = line.encode(errors="replace") + b"\n"
     while unwritten:
         try:

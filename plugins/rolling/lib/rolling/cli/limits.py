@@ -22,7 +22,7 @@ RUN_LIMIT = 90  # seconds
 _LONGEST_KEPT = 86_400
 # A call may go this far past its limit, and still has time to put the tree back within 100 seconds.
 _GRACE_SECONDS = 3
-# After this long, a call leaves a run that might not finish in time to the next call.
+# After this long, a run that might not finish in time is postponed to the next call.
 _FRESH_CALL_SECONDS = 10
 
 

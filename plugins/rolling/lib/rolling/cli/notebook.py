@@ -14,7 +14,7 @@ def do_notebook(args: Namespace) -> Reply:
     """Print the notebook, or add an entry to it."""
     if args.add is None:
         return in_workspace(_show, needs_map=False)(args)
-    args.add = typed_text(args.add, needed=True)  # before the lock, since a person may be slow
+    args.add = typed_text(args.add, needed=True)  # before the lock, since typing may be slow
     return in_workspace(_add, needs_map=False)(args)
 
 

@@ -91,7 +91,7 @@ def do_outline(workspace: Workspace, args: Namespace) -> Reply:
         text, data = outlines.outline(workspace.repo, workspace.catalog.map, [])
         return Reply(text, data)
 
-    # Lessons at working depth pick first, since a tour or a design has more code to pick from.
+    # Lessons at working depth choose first, since the other depths have more code to choose from.
     lessons = list(workspace.catalog.map.lessons.values())
     lessons.sort(key=lambda lesson: lesson.depth is not Depth.WORKING)
     finished = 0

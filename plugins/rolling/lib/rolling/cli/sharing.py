@@ -1,4 +1,4 @@
-"""The `rolling-map` verbs that take a map to learners, and bring their needs back."""
+"""The `rolling-map` verbs that distribute a map, and collect feedback from learners' exports."""
 
 from argparse import Namespace
 
@@ -11,7 +11,7 @@ from rolling.views import sharing
 
 
 def do_settings(args: Namespace) -> Reply:
-    """Add the tutor and its prompts to the project's Claude Code settings."""
+    """Add the tutor plugin and permission rules to the project's Claude Code settings."""
     repo = Repo.find()
     marketplace = origin.find(args.marketplace)
     outcomes, rules = settings.merge(repo.root, resolver.resolve(repo), marketplace)
@@ -45,6 +45,6 @@ def do_adopt(args: Namespace) -> Reply:
 
 
 def do_proposals(args: Namespace) -> Reply:
-    """Group what learners needed, from their exports."""
+    """Group the detours, escalations and failed proofs in learners' exports."""
     text, data = sharing.proposed(proposals.gather(args.files))
     return Reply(text, data)

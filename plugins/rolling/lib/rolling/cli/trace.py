@@ -55,7 +55,7 @@ def _require_one_form(args: Namespace) -> None:
 
 
 def _commands(workspace: Workspace) -> tuple[Mapping[str, Command], list[str]]:
-    """Return the commands for the tree that is in place, and the shells that must be agreed to."""
+    """Return the test commands for the working tree, and the command lines that need agreement."""
     current_branch = workspace.repo.branch() or ""
     if not branch.is_ours(current_branch):
         map_ = workspace.catalog.map

@@ -1,4 +1,4 @@
-"""How a verb is declared, and how a command line comes to its handler."""
+"""Declares verbs (subcommands), and dispatches a command line to its handler."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class Verb:
 
     def handler(self) -> Callable[[Namespace], Reply]:
         """Import this verb's module, and return its handler."""
-        gc.disable()  # Imports make no garbage, and looking for it slows them.
+        gc.disable()  # Imports create no garbage, and collection slows them down.
         module = import_module(f"rolling.cli.{self.module}")
         gc.freeze()
         gc.enable()

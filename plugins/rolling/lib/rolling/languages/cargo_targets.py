@@ -55,7 +55,7 @@ def usual_prefix(path: str) -> str:
 
 
 def targets_with(package: Path, path: str) -> list[tuple[CargoTarget, str]]:
-    """Return each target that has this file, with how the names of the file's tests begin there."""
+    """Return each target that includes this file, with the prefix of its test names there."""
     found = []
     for target in _targets(package, path):
         prefixes = _module_prefixes(package, target.root)

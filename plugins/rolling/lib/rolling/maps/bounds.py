@@ -12,13 +12,13 @@ _BACKSLASH_OR_CONTROL = re.compile(r"[\\\x00-\x1f]")
 
 
 def tidy(path: str) -> str:
-    """Return the path as git spells it. The root is `.`."""
+    """Normalise a path to the form that git uses. The root is `.`."""
     names = [name for name in path.split("/") if name not in ("", ".")]
     return "/".join(names) or "."
 
 
 def spelling_fault(path: str) -> str | None:
-    """Return why a path is out of bounds by its spelling alone, or None if it is not."""
+    """Return why a path is out of bounds, judging only by its text, or None if it is not."""
     names = path.lower().split("/")
     if _ABSOLUTE.match(path):
         return "is absolute"

@@ -19,7 +19,7 @@ _CITATION = re.compile(
 )
 _BACKTICKED = re.compile(r"`([^`]+)`")
 
-# A runner may put anything between a group's name and a test's, if each stays a whole word.
+# A runner may put any separator between a group's name and a test's, but each is a whole word.
 _BETWEEN_PARTS = r"(?!\w).*(?<!\w)"
 # After a test's name its id ends, or goes on to a case or a member: `[1]`, `/empty`, `::inner`.
 _AFTER_NAME = r"($|[\[(/.#]|::| > | with data set )"
@@ -40,13 +40,13 @@ class Claim:
     def parts(self) -> list[str]:
         """The names of the test's classes or groups, outermost first, and then its own."""
         name = self.name.removesuffix("()")
-        # A sentence, or a case in brackets, may have dots and slashes that separate nothing.
+        # In a sentence-like name or a bracketed case, dots and slashes are not separators.
         if " " in name or "[" in name:
             return re.split(r"::| > ", name)
         return re.split(r"::|[.#/]", name)
 
     def is_about(self, test: str) -> bool:
-        """Say whether a runner's id is this test's, one of its cases', or one's in this group."""
+        """Say whether a runner's id names this test, one of its cases, or a test in this group."""
         # A file may be named like a test, so only what follows the file's name is searched.
         file_name = self.path.rpartition("/")[2]
         after_file = test.rpartition(file_name)[2]
@@ -68,7 +68,7 @@ def claims(text: str) -> Iterator[Claim]:
 
 
 def _with_code_blanked(text: str) -> str:
-    """Return the text with fenced code and comments as empty lines, so that line numbers hold."""
+    """Return the text with fenced code and comments blanked, so that line numbers stay the same."""
     lines = dict(prose_lines(text))
     last = max(lines, default=0)
     return "\n".join(lines.get(number, "") for number in range(1, last + 1))

@@ -176,7 +176,7 @@ class Fields:
         return pairs
 
     def path(self, value: str, line: int, inside: str = "the repository") -> str | None:
-        """Return a value as a tidy relative path, unless its spelling takes it out of bounds."""
+        """Return a value as a normalised relative path, unless it is out of bounds."""
         reason = bounds.spelling_fault(value)
         if reason:
             self.error(line, f"`{value}` {reason}. Give a path from the root of {inside}.")

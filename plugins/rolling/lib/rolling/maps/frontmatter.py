@@ -1,4 +1,4 @@
-"""The subset of YAML at the top of a file, read as people type it and written one way."""
+"""Parses a file's YAML frontmatter (a subset) leniently, and writes it in one canonical form."""
 
 from __future__ import annotations
 
@@ -33,8 +33,8 @@ _NESTED_PAIR = re.compile(r"""["']?(?P<key>\w[\w.:/@&+-]*)["']?\s*:(?P<value>\s.
 _BLOCK_HEADER = re.compile(r"[|>](?:[-+]?[1-9]?|[1-9][-+])")
 # A `#` with no other character beside it, unlike those in `#12` and `C#`.
 _LONE_HASH = re.compile(r"(?<!\S)#(?!\S)")
-# Control, zero-width and text-direction characters. With these, the command that a learner is
-# shown need not be the one that runs.
+# Control, zero-width and text-direction characters. These could make a command look different from
+# what it runs.
 _INVISIBLE = re.compile(r"[\x01-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]")
 _NEEDS_NO_QUOTES = re.compile(
     r"""
@@ -85,7 +85,7 @@ class Node:
 
     @property
     def prose(self) -> str:
-        """The value as a phrase, in which an apostrophe opens nothing and `#12` is no comment."""
+        """The value as prose: an apostrophe is not a quote, and `#12` is not a comment."""
         if self.is_block or is_quoted(self.value):
             return unquote(self.value)
         before_comments = [_LONE_HASH.split(row)[0].strip() for row in self.rows]
@@ -141,7 +141,7 @@ def parse(text: str, file: Path) -> Document:
         return unreadable(file, 1, _NOT_TEXT)
     # A no-break space comes with pasted text, and a shell would not split words at it.
     document = parse_unchecked(text.replace("\xa0", " "), file)
-    # The search passes over the first character, which may be a byte order mark.
+    # Skip the first character, which may be a byte order mark.
     if document.readable and _INVISIBLE.search(text, pos=1):
         _report_invisible_characters(document, text)
     return document
@@ -206,7 +206,7 @@ def pair(name: str, text: str) -> str:
 
 
 def _report_invisible_characters(document: Document, text: str) -> None:
-    """Add an error for each line of frontmatter that has one, and a warning for any other line."""
+    """Report each line with an invisible character: an error in frontmatter, else a warning."""
     for number, line in enumerate(split_lines(text), 1):
         match = _INVISIBLE.search(line)
         if match:
@@ -305,7 +305,7 @@ def _add_entry(document: Document, number: int, indent: int, text: str) -> bool:
 
 
 def _continues(entry: Node, indent: int, text: str) -> bool:
-    """Say whether a line is more of an entry's value, or the bracket that closes its list."""
+    """Say whether a line continues an entry's value, or is the bracket that closes its list."""
     if _ITEM.fullmatch(text):
         return False
     return indent > entry.indent or text.startswith("]")

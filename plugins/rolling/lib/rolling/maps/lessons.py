@@ -44,7 +44,7 @@ _STEP = re.compile(r"(?:(?P<depth>\d{1,2}) +)?(?P<path>[^#]+)#(?P<symbol>\S+)")
 
 
 def lesson_from(document: Document, map_: Map, slugs: Collection[str]) -> Lesson:
-    """Read a lesson, and record its faults in the document. `slugs` are those it may require."""
+    """Read a lesson, and record its faults in the document. `slugs` lists the map's lessons."""
     fields = Fields(document, KEYS)
     fields.require("title", "region", "depth")
     region = _region(fields, map_)
@@ -92,9 +92,10 @@ def cycles(lessons: Mapping[str, Lesson]) -> Iterator[list[str]]:
         if start in finished:
             continue
         path = [start]
-        position = {start: 0}  # of each slug in `path`
+        position = {start: 0}  # the index of each slug in `path`
         unvisited = {start: iter(lessons[start].requires)}
-        reported = 0  # No new cycle is given that starts in `path[:reported]`: it overlaps one.
+        # Cycles that start in `path[:reported]` overlap one already reported, so are skipped.
+        reported = 0
         while path:
             required = next(unvisited[path[-1]], None)
             if required is None:

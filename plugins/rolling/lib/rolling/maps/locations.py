@@ -19,7 +19,7 @@ def chosen(root: str) -> "str | None":
 
 
 def chosen_or_in_repository(root: str) -> "str | None":
-    """Return the chosen folder, or else the clone's `.rolling/`. Either comes before any plugin."""
+    """Return the ROLLING_MAP folder, or else `.rolling/`. Both take priority over any plugin."""
     return chosen(root) or _in_repository(root)
 
 
@@ -29,9 +29,9 @@ def personal(common_dir: str) -> str:
 
 
 def registered() -> dict[str, str]:
-    """Return the map folder that each plugin's data directory names, or "" where it names none.
+    """Return the map folder registered in each plugin's data directory, or "" if there is none.
 
-    The keys are the directories' names, and the last to register comes last.
+    The keys are the directories' names, in order of registration.
     """
     data = folders.plugins() + "/data"
     if not os.path.isdir(data):

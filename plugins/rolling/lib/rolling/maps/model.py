@@ -72,7 +72,7 @@ class Problem:
     line: int
     message: str
     error: bool = True
-    strict: bool = False  # a warning that a learner can live with, but that fails `check`
+    strict: bool = False  # a warning that does not stop a learner, but fails `rolling-map check`
 
     @property
     def level(self) -> str:
@@ -84,7 +84,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Call:
-    """A key of the map's `commands`, and the words to pass to that command."""
+    """A key of the map's `commands`, and the arguments to pass to that command."""
 
     key: str
     words: tuple[str, ...] = ()
@@ -92,12 +92,12 @@ class Call:
 
 @dataclass(frozen=True)
 class Mention:
-    """A path or a commit that frontmatter names, which only a clone can vouch for."""
+    """A path or a commit named in frontmatter. It can be validated only against a clone."""
 
-    key: str  # that it is under, or "word" for a path among a command's arguments
+    key: str  # the frontmatter key, or "word" for a path in a command's arguments
     text: str
     line: int
-    root: str = ""  # what a command's word is relative to
+    root: str = ""  # the folder that a command's argument is relative to
 
 
 @dataclass
@@ -125,8 +125,8 @@ class Lesson:
     topics: list[str] = field(default_factory=list)
     fixes: list[str] = field(default_factory=list)
     check: list[Call] = field(default_factory=list)
-    flow: str = ""  # a test that shows the lesson, as `rolling trace --test` takes it
-    # The functions that this test goes through, as PATH#SYMBOL and in order, each with its depth.
+    flow: str = ""  # a test that demonstrates the lesson, as `rolling trace --test` accepts it
+    # The functions that this test calls, as PATH#SYMBOL and in call order, each with its depth.
     steps: dict[str, int] = field(default_factory=dict)
     shown: bool = False  # `test: shown`
     exercise: bool = True  # false for `exercise: none`
@@ -177,9 +177,10 @@ class Map:
     also_verify: list[str] = field(default_factory=list)  # keys of `commands`
     runners: dict[str, str] = field(default_factory=dict)  # command key to a runner's name
     roots: dict[str, str] = field(default_factory=dict)  # command key to a directory
-    tests: list[str] = field(default_factory=list)  # patterns, in place of the languages' guess
+    # Patterns of test files, which override the default detection.
+    tests: list[str] = field(default_factory=list)
     generated: list[str] = field(default_factory=list)  # patterns of what the commands rewrite
-    never_run: list[str] | None = None  # patterns of tests; None leaves them to a guess
+    never_run: list[str] | None = None  # patterns of tests not to run, or None to guess them
     timeout: int | None = None  # the seconds that one run may take
     workers: int | None = None  # the processes for a large run
     intro: str = ""
@@ -191,9 +192,9 @@ class Map:
     lessons: dict[str, Lesson] = field(default_factory=dict)
     tasks: dict[str, Task] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)  # what the resolver wants the person to know
+    notices: list[str] = field(default_factory=list)  # messages for the user from finding the map
     mentions: list[Mention] = field(default_factory=list, compare=False)
-    source: Source | None = None  # None until it is some clone's
+    source: Source | None = None  # None until the map is resolved for a clone
 
     @property
     def destructive_shells(self) -> list[str]:

@@ -77,7 +77,7 @@ def _check_format(document: Document) -> bool:
         if version in ("", str(FORMAT)):
             continue
         if _VERSION_NUMBER.fullmatch(version):
-            # What looks like a fault to this version may be right in that one.
+            # Something that this version rejects may be valid in that format.
             document.problems.clear()
             document.error(
                 entry.line,
@@ -129,7 +129,7 @@ def _read_runners_and_roots(fields: Fields, map_: Map) -> None:
 def _report_mistyped_destructive(document: Document, map_: Map) -> None:
     """Record an error for whatever looks like a failed attempt to mark an operation destructive.
 
-    A slip in any other key costs a warning. In this one it could cost someone their database.
+    A typo in any other key is only a warning, but one here could destroy someone's database.
     """
     unmarked = set(map_.operations) - set(map_.destructive)
     for entry in document.entries:

@@ -1,4 +1,4 @@
-"""Backticked paths in prose, and what they mean in a repository."""
+"""Pointers: backticked paths in a map's prose, and how they resolve in a repository."""
 
 from __future__ import annotations
 
@@ -180,7 +180,7 @@ class Locator:
         return files
 
     def fault(self, pointer: Pointer) -> str | None:
-        """Return a sentence on why the pointer leads nowhere. What may be no path has no fault."""
+        """Return why the pointer does not resolve. Text that may not be a path never fails."""
         reason = bounds.spelling_fault(pointer.path)
         if reason:
             return f"`{pointer}` {reason}. Give a path from the repository's root."
@@ -211,7 +211,7 @@ class Locator:
 
     def _matching(self, glob: str) -> list[str]:
         """Return the files that a glob covers, starting from any directory."""
-        # Looking for a piece of plain text first spares most files the slower match.
+        # A substring test first lets most files skip the slower glob match.
         longest_literal = max(re.split(r"[*?/]", glob), key=len)
         candidates = [file for file in self._files if longest_literal in file]
         return [file for file in candidates if covers(["**/" + glob], file)]
@@ -245,7 +245,7 @@ class Locator:
 
     def _escape(self, file: str) -> str | None:
         """Return why a file is out of bounds, or None if it is not."""
-        # Following links is slow, so a file that is not one shares its folder's answer.
+        # Resolving links is slow, so a file that is not a link reuses its folder's result.
         folder = file.rpartition("/")[0]
         path = file if os.path.islink(f"{self.root}/{file}") else folder
         if path not in self._escapes:
@@ -260,9 +260,9 @@ def _count_lines(text: str) -> int:
 
 
 def _has_symbol(text: str, symbol: str) -> bool:
-    """Say whether each part of `Class.method` is a word of the text, or `a-heading` a heading.
+    """Say whether each part of `Class.method` is a word in the text, or `a-heading` is a heading.
 
-    A language's definitions would be too few: a map may name a constant, a field or a key.
+    Searching only definitions would be too strict: a map may name a constant, a field or a key.
     """
     parts = re.findall(r"[\w$-]+", symbol)
     if all(_has_word(text, part) for part in parts):

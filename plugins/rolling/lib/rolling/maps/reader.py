@@ -21,7 +21,7 @@ _LONGEST_CYCLE_SHOWN = 8  # names in one message
 
 # The name of a lesson's or a task's file, without `.md`: `sales-tax` or `api_v1.2`.
 SLUG = re.compile(r"[a-z0-9]+(?:[-_.][a-z0-9]+)*")
-# Each name at the top of a map, with the names that were probably meant as it.
+# Each expected name at the top of a map, with its likely misspellings.
 _NEAR_MISSES = {
     "map.md": r"map\.(md|markdown|txt|md\.txt)",
     "lessons": "lessons?",
@@ -130,7 +130,7 @@ def _contents(
 
 
 def _directory_entries(folder: Path, part: str, problems: list[Problem]) -> list[os.DirEntry[str]]:
-    """Return a folder's entries in order. A missing folder has none, and is no fault."""
+    """Return a folder's entries in order. A missing folder is treated as empty."""
     try:
         reason = bounds.escape_reason(folder, part)
         if reason:
@@ -160,7 +160,7 @@ def _add_lessons(map_: Map, documents: dict[str, Document]) -> None:
 def _report_cycle(document: Document, cycle: list[str]) -> None:
     shown = cycle
     if len(cycle) > _LONGEST_CYCLE_SHOWN:
-        # The last two places go to the count of those left out, and to the last lesson.
+        # The last two slots are for the count of omitted lessons, and for the last lesson.
         first_few = cycle[: _LONGEST_CYCLE_SHOWN - 2]
         left_out = cycle[len(first_few) : -1]
         shown = [*first_few, f"({len(left_out)} more)", cycle[-1]]

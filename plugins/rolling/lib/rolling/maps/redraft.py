@@ -18,10 +18,10 @@ from rolling.system import files
 
 
 def redraft(project: Project, folder: Path) -> list[str]:
-    """Replace each drafted command that a draft would no longer give, and say what changed.
+    """Replace each drafted command that drafting would no longer produce, and report the changes.
 
-    A command that no draft guessed is the learner's own, and stays. The replaced ones stay among
-    the preflight's `guesses`, which is how an open exercise is seen to hold one.
+    A command that no draft guessed was written by the learner, and stays. Replaced commands remain
+    in the preflight's `guesses`, so that we can recognise one in an open exercise.
     """
     map_ = reader.read(folder)
     preflight = Preflight.read(folder)
@@ -37,7 +37,7 @@ def redraft(project: Project, folder: Path) -> list[str]:
             continue
         guess = choice.for_same_suite(project, command, todays_guesses)
         if guess is None and not risks.objection(project, command.shell):
-            continue  # The project has no command that this one could be standing in for.
+            continue  # The project has no command to replace this one with.
         if guess and not guess.withheld:
             set_command(text, replace(guess, key=key))
             added.append(guess.shell)
@@ -54,7 +54,7 @@ def redraft(project: Project, folder: Path) -> list[str]:
         preflight.tried = []
     preflight.write(folder)
     files.write(folder / "map.md", str(text))
-    # This comes last, so that a command that is killed before now leaves it all to be done again.
+    # This comes last, so that if we are killed earlier, the next command repeats everything.
     replace(preflight, whole=True).write(folder)
     return notices
 
@@ -89,7 +89,7 @@ def set_command(text: MapText, guess: Guess) -> None:
 def add_never_run(text: MapText, patterns: list[str]) -> None:
     """Add patterns to `never-run`.
 
-    With nothing to add the key stays absent, so that later tests are guessed at.
+    With no patterns the key stays absent, so that unsafe tests are still guessed by name.
     """
     if patterns:
         lines = [f"- {quote(pattern)}" for pattern in patterns]

@@ -60,7 +60,7 @@ def scan(texts: Sequence[str], first: int = 1) -> tuple[list[Line], int | None]:
     """Return the lines outside HTML comments, numbered from `first`.
 
     Also return the number of a line that opens a code block or a comment which is never closed.
-    What follows such a line is read as prose, or a slip would hide every later heading.
+    What follows such a line is read as prose, or else one typo would hide every later heading.
     """
     lines: list[Line] = []
     unclosed = None
@@ -84,7 +84,8 @@ def sections(
 ) -> dict[str, list[Line]]:
     """Return the lines under each of `names` (in lower case), and all the rest under `UNNAMED`.
 
-    A name counts at the highest level at which it appears, and a secret one at any level.
+    A name is matched only at the highest heading level at which it appears. A `secret` name, whose
+    section learners must not see, is matched at any level.
     """
     lines, unclosed = scan(document.body, document.body_line)
     if unclosed:
@@ -94,7 +95,7 @@ def sections(
     stack = [_OpenSection(UNNAMED, level=0)]
     for line in lines:
         opens_section = line in headings and not _is_secret_subheading(line, stack[-1], secret)
-        # A line in bold may open a section, but is otherwise too weak a sign to end one.
+        # A bold line can start a known section, but any other bold line does not end one.
         if opens_section or 0 < line.level < _BOLD_LEVEL:
             while stack[-1].level >= line.level:
                 stack.pop()
@@ -210,7 +211,7 @@ def _lower_case_words(title: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _section_name(title: str, level: int, names: tuple[str, ...]) -> str | None:
-    """Return which of `names` a heading has. A main heading may have a slip, or more words."""
+    """Return which of `names` a heading matches. A `##` heading may have a typo or extra words."""
     words = _lower_case_words(title)
     if words in names:
         return words

@@ -50,7 +50,7 @@ def mentions(heading: str) -> bool:
 
 
 def level_of(text: str, weakest: int) -> int:
-    """Return the level of a line that is meant as this heading though Markdown has it as prose.
+    """Return the level of a line that is meant as this heading, but is not a Markdown heading.
 
     The level is `weakest` if its markup gives none, and 0 if it is not this heading.
     """
@@ -73,7 +73,7 @@ def _apparent_level(text: str, weakest: int) -> int:
 
 
 def _words(heading: str) -> str:
-    """Return its words without tags or quoted paths, with each misspelling of `tutor` put right."""
+    """Return a heading's words without tags or quoted paths, correcting misspellings of `tutor`."""
     prose = _TAG_OR_BACKTICKED_WORD.sub(" ", heading.lower())
     return " ".join(_corrected(word) for word in _LETTERS.findall(prose))
 

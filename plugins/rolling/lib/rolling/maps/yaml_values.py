@@ -6,7 +6,7 @@ import re
 
 _DOUBLE_QUOTED = r'"(?:\\.|[^"\\])*"'  # "a \"b\""
 _SINGLE_QUOTED = r"'[^']*(?:''[^']*)*'"  # 'it''s'
-# A word processor curls the quotes that are typed into it.
+# Curly quotes, as a word processor types them.
 _CURLY_QUOTED = r"\u201c[^\u201c\u201d]*\u201d|\u2018[^\u2018\u2019]*\u2019"
 _STRING = re.compile(f"{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_CURLY_QUOTED}")
 

@@ -1,4 +1,4 @@
-"""Lessons that the tutor writes from the code. One whose citations do not resolve is refused."""
+"""Saves lesson text (an account) that the tutor wrote, refusing citations that do not resolve."""
 
 from __future__ import annotations
 
@@ -81,7 +81,7 @@ def _is_personal(map_: Map, lesson: Lesson) -> bool:
 
 
 def _merged_body(old: Lesson, new: Lesson) -> str:
-    """Return the new text with the draft's pointers, by which the lesson's exercises are found."""
+    """Return the new text plus the draft's pointers, which are needed to find exercises."""
     _, _, old_pointers = old.account.rpartition(_POINTERS_HEADING)
     parts = [new.account, joined(_POINTERS_HEADING, old_pointers.strip())]
     sections = {

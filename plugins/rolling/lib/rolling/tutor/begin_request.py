@@ -1,4 +1,4 @@
-"""What the learner asks of `rolling begin`, and what comes of it."""
+"""The request and the result of `rolling begin`."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from rolling.tutor.lessons import LessonEvent
 
 
 class Exchange(StrEnum):
-    """How the new exercise is to differ from the one under way, or from the one on offer."""
+    """How the new exercise should differ from the current one, or from the one on offer."""
 
     HARDER = "harder"
     EASIER = "easier"
     ANOTHER = "another"
 
     def lengths(self, lines: int) -> range:
-        """Return the lengths that will do in exchange for an exercise of so many lines."""
+        """Return the sizes, in lines, allowed in place of an exercise of `lines` lines."""
         if self is Exchange.HARDER:
             return range(lines + 1, ANY_LENGTH.stop)
         if self is Exchange.EASIER:
@@ -29,7 +29,7 @@ class Exchange(StrEnum):
 
 
 class Pick(StrEnum):
-    """Where an exercise is to come from. Each but the first is a flag of `begin`."""
+    """Where an exercise comes from. Each but the first is a flag of `begin`."""
 
     BEST = "best"
     TASK = "task"
@@ -45,7 +45,7 @@ class BeginRequest:
     """The exercise that the learner wants."""
 
     pick: Pick
-    name: str  # of the task, commit or function; empty for the best of its sort
+    name: str  # the task, commit or function, or "" for the best of that kind
     mode: Mode | None
     exchange: Exchange | None
     park: bool  # whether to set uncommitted work aside
@@ -55,7 +55,7 @@ class BeginRequest:
 class BeginResult:
     """The exercise that was begun, if any was, and the tasks that could not be proven."""
 
-    arrival: Arrival | None = None  # None if no exercise was begun
+    arrival: Arrival | None = None  # the switch to the exercise's branch, or None if none began
     failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
     finished: bool = True  # False if time ran out first
     portable: list[str] = field(default_factory=list)  # the failed commits that `--port` could use

@@ -1,4 +1,4 @@
-"""Storing a brief, which must be true and must not give the answer away."""
+"""Stores an exercise's brief, and runs the example commands that it shows."""
 
 from rolling.errors import Refusal
 from rolling.exercises import spoilers

@@ -46,7 +46,7 @@ class Report:
     finished: bool = True
     shown: bool = False  # the deciding test is in the tree
     unchanged: bool = False  # the learner has written nothing
-    own: OwnTests | None = None  # of a ticket
+    own: OwnTests | None = None  # for a ticket, the verdict on the tests that the learner wrote
     missed_companions: list[str] = field(default_factory=list)
 
     @property
@@ -74,7 +74,7 @@ class Report:
 
     @property
     def checks(self) -> list[Outcome]:
-        """What was asked for, and whatever else stands in the way of a pass."""
+        """The required checks' outcomes, plus any other outcome that prevents a pass."""
         return [each for each in self.ran if not (each.role.is_wider and each.ok)]
 
 
@@ -92,7 +92,7 @@ def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submi
     work = stack.snapshot(exercise)
     worktree.require_settled(repo)
     ownership.require_unsolved(repo, exercise)
-    # Tests that the map has come to forbid are not run either, if the map can be read.
+    # Also skip tests that today's map forbids, if the map can be read.
     with suppress(Refusal):
         forbidden_now = catalog.map.never_run
         if forbidden_now is not None:
@@ -125,7 +125,8 @@ def run(
 ) -> Report:
     """Check a submission and record the result. With none, run the lesson's own `check`.
 
-    A review begins with a skill's inline call or a plain `verify`, and `--suite` goes on with it.
+    To avoid repeats, `verify` reuses the runs of the passing check that a skill made as it started
+    (`from_skill`). `verify --suite` also reuses those of an earlier `verify`.
     """
     ticket = learner.stack.require_lesson().ticket
     if submission and not from_skill:

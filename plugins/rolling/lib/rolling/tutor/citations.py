@@ -12,8 +12,8 @@ _NO_FILE = -1  # in place of a count of lines
 def faults(text: str, root: str, listing: str, held: list[str]) -> list[str]:
     """Return what is wrong with each bad citation in `text`.
 
-    `listing` is the worktree's files with a NUL between each two. A path may be partial.
-    A `held` test is not in the tree, and its lines are taken on trust.
+    `listing` is the worktree's files with a NUL between each two. A path may be partial. A `held`
+    test is not in the tree, and its line numbers are not checked.
     """
     found = []
     listing = f"\0{listing}\0"
@@ -72,7 +72,7 @@ def _without_opening_brackets(path: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """Return the text without quoted output, where a path belongs to whoever printed it."""
+    """Return the text without quoted program output, whose paths are not citations."""
     kept = []
     open_fence = ""
     for line in text.split("\n"):
@@ -105,7 +105,7 @@ def _spans_without_output(line: str) -> list[str]:
 
 
 def _files_ending_with(listing: str, path: str) -> list[str]:
-    """Return the files whose paths end so. A space is a boundary too, since it ends a word."""
+    """Return the files whose paths end with `path`, starting after a slash or a space."""
     names = []
     ending = path + "\0"
     position = listing.find(ending, 1)
@@ -118,7 +118,7 @@ def _files_ending_with(listing: str, path: str) -> list[str]:
 
 
 def _looks_like_own_file(path: str, listing: str) -> bool:
-    """Tell a file that this repository might have from a host, an image or a library's file."""
+    """Say whether a path looks like this repository's, and not a host, an image or a library's."""
     extension = os.path.splitext(path)[1]
     first_part, slash, _ = path.partition("/")
     is_outside = path.startswith(("/", "~", "..")) or "@" in first_part

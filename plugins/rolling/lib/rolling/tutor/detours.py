@@ -1,4 +1,4 @@
-"""Lessons written for one learner's gap."""
+"""Detours: short lessons that the tutor writes to fill a gap in one learner's knowledge."""
 
 from __future__ import annotations
 

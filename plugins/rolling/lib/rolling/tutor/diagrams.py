@@ -1,4 +1,4 @@
-"""Flows with the code of each step, less whatever would give away an exercise under way."""
+"""Builds flow diagrams with each step's code, omitting whatever would spoil an open exercise."""
 
 from __future__ import annotations
 
@@ -26,10 +26,10 @@ class DiagramStep:
     function: str  # as `PATH#SYMBOL`
     depth: int
     file: Path | None = None  # if the function is in the working tree
-    line: int = 0  # that has its name
+    line: int = 0  # the line with the function's name
     source: str = ""  # in whole lines
-    first_line: int = 0  # of the source, which begins with any decorators
-    is_exercise: bool = False  # so neither its source nor what it calls is given
+    first_line: int = 0  # the line where `source` starts, including any decorators
+    is_exercise: bool = False  # if so, its source and its callees are hidden
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Diagram:
 
     test: str
     steps: list[DiagramStep] = field(default_factory=list)
-    left_out: int = 0  # how many of its deepest steps there was no room for
-    is_order_seen: bool = False  # in a run, rather than read from the source
+    left_out: int = 0  # how many of the deepest steps were cut to fit
+    is_order_seen: bool = False  # whether the call order was recorded, and not inferred from source
 
 
 class Diagrams:
@@ -83,7 +83,7 @@ class Diagrams:
 
     @cached_property
     def _paths(self) -> set[str]:
-        """The only files whose code is shown, since a map or a notebook can name any at all."""
+        """The only files whose code may be shown, since a map or a notebook could name any path."""
         return set(self._reach.repo.unignored_files())
 
     def _is_held(self, slug: str, functions: list[str]) -> bool:
@@ -103,7 +103,7 @@ class Diagrams:
         )
 
     def _without_answers(self, steps: list[FlowStep]) -> list[FlowStep]:
-        """Leave out what a function that is taken out calls, and all that is below that."""
+        """Remove the callees, direct and indirect, of a function that the learner is to rebuild."""
         kept = []
         callers: list[str] = []
         for step in steps:
@@ -116,9 +116,9 @@ class Diagrams:
         return kept
 
     def _is_answer(self, caller: str, function: str) -> bool:
-        """Say whether a call may be made by a function that is taken out.
+        """Say whether a call may really be made by a function that the learner is to rebuild.
 
-        A helper is no step of a flow, so its calls are listed as those of its own caller.
+        Helpers are left out of a flow, so a helper's callees are listed under the helper's caller.
         """
         if not self._taken_out or function in self._taken_out:
             return False

@@ -1,4 +1,4 @@
-"""The plugin's own health. The project's environment is the learner's business."""
+"""Checks the plugin's own health. It does not check the project's environment."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def is_tutor(state: State) -> bool:
 
 
 def hooks(state: State) -> Finding:
-    """Find out whether hooks run. One writes down the session's id at each /rolling: command."""
+    """Find out whether hooks run. A hook stores the session's id at each /rolling: command."""
     mark = state.worktree / "hooks-seen"
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     last_session = mark.read_text().strip() if mark.exists() else None

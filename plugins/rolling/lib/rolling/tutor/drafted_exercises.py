@@ -46,7 +46,7 @@ def start(
 def seal(
     journal: Journal, catalog: Catalog, learner: Learner, prover: Prover, held: list[str]
 ) -> ProofResult:
-    """Prove a draft. If it holds, lift its test and its solution out of the tree."""
+    """Prove a draft. If that succeeds, remove its test and its solution from the working tree."""
     opened, drafted = learner.stack.require_exercise()
     if not drafted.drafting:
         raise Refusal("This exercise is not a draft.", "`rolling begin --seam` starts one.")
@@ -96,7 +96,7 @@ def _check_other_tests(
     plan = CheckPlan(
         drafted.base, drafted.commands, destructive=proof.destructive, never_run=proof.never_run
     )
-    # Every check is run before any is read, so that an early return leaves no tree swapped in.
+    # Exhaust the generator first, so that an early return leaves no tree swapped in.
     outcomes = list(verify.outcomes(check_runner, plan, work))
     for outcome in outcomes:
         if not outcome.ok and outcome.role.is_wider:

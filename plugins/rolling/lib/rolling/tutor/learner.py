@@ -1,4 +1,4 @@
-"""The learner, as one clone's state folder has them."""
+"""The learner's data in one clone's state folder."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from rolling.system import files, places
 
 
 def follow_clone(repo: Codebase) -> list[str]:
-    """Give the state folder the name for the clone's present path, and return any notices."""
+    """Rename the state folder to match the clone's current path, and return any notices."""
     clone_path = places.known_as(str(repo.common_dir))
     expected = Path(places.folder_for(clone_path))
     actual = Path(places.state_dir(clone_path))

@@ -84,7 +84,7 @@ class LessonStack:
     def snapshot(self, exercise: Exercise, status: TreeStatus | None = None) -> Snapshot:
         """Return the learner's work on an exercise.
 
-        Where each new file was made is stored at once, since a swap changes the times that tell.
+        The branch that each new file was made on is stored at once, since a swap changes ctimes.
         """
         before = dict(exercise.made_here)
         work = branch.work(self._repo, exercise, status)
@@ -101,7 +101,7 @@ class LessonStack:
         return None
 
     def pending(self, closed: dict[str, Any] | None = None) -> dict[str, Any]:
-        """Return the stack as data that the journal can store later, or twice.
+        """Return the stack as data for the journal to store. Storing it twice is harmless.
 
         `closed` holds the arguments of `Profile.close`, for a lesson that ends in the same step.
         """

@@ -34,7 +34,7 @@ from rolling.maps.personal import Preflight
 from rolling.system import files
 from rolling.tutor.open_lesson import OpenLesson
 
-_TICKETS_CHECKED = "tickets-checked"  # a mark in the worktree's state folder
+_TICKETS_CHECKED = "tickets-checked"  # a marker file in the worktree's state folder
 # A file with no extension, such as a Makefile, or a script, a manifest or a guide.
 _MAY_DEFINE_A_COMMAND = re.compile(
     r"(^|/)[^./]*$|\.(sh|bash|mk|make|py|json|toml|ini|cfg|txt|ya?ml|xml|md|rst)$"
@@ -50,7 +50,7 @@ class Replacements:
 
 
 def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replacements:
-    """Put right the personal map and the open lessons. The caller stores the lessons."""
+    """Update the personal map and the open lessons. The caller stores the lessons."""
     replacements = Replacements()
     personal = resolver.personal(repo)
     if (personal / "map.md").exists():
@@ -138,7 +138,7 @@ def _with_command(repo: Codebase, proof: Proof, check: Check, new: Command | Non
 def _replace_in_tickets(
     repo: Codebase, state: State, stack: list[OpenLesson], replacements: Replacements
 ) -> None:
-    """Guess the commands of tickets again, once, since none says which release guessed them."""
+    """Guess tickets' commands again, once, since we cannot tell which release guessed them."""
     tickets = [opened.ticket for opened in stack if opened.ticket and opened.ticket.commands]
     mark = state.worktree / _TICKETS_CHECKED
     if not tickets or mark.exists():
@@ -155,7 +155,7 @@ def _replace_in_tickets(
             f"The test commands guessed for `{ticket.slug}` were not the project's own. It now "
             f"runs {listed or 'none: give one with `rolling draft --test COMMAND`'}."
         )
-    # After a change, the mark waits until a later command sees that the tickets were stored.
+    # If a ticket changed, leave the marker to a later command, which sees that it was stored.
     if not stale_tickets:
         files.write(mark, "")
 

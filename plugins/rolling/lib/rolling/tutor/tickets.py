@@ -32,7 +32,7 @@ from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
 from rolling.tutor.stack import LessonStack
 
-# This gives the test commands of a clone that has no map, and the tests to leave out.
+# A callback that guesses the test commands and `never-run` patterns of a clone with no map.
 _Guess = Callable[[], tuple[dict[str, Command], list[str]]]
 _MOST_LESSONS = 3
 _MOST_PATHS = 50
@@ -61,7 +61,7 @@ class OpenedTicket:
     events: list[lessons.LessonEvent]
     precedents: list[Commit]
     companions: list[str]
-    new: list[str]  # of its paths, those that name no file yet
+    new: list[str]  # those of its paths that do not exist yet
     has_history: bool
 
 
@@ -121,7 +121,7 @@ def missed_companions(repo: Codebase, ticket: Ticket, changed: Collection[str]) 
     history = CodeHistory(repo, ticket.base_in(repo))
     sources = [path for path in changed if repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)]
     companions = []
-    # Files are taken one by one, since one file's habit would be lost among several.
+    # Look at one file at a time, since its companions would be diluted among several.
     for path in sources[:_MOST_FILES_FOR_COMPANIONS]:
         companions += Briefing(history, [path]).companions()
     return [path for path in dict.fromkeys(companions) if path not in changed]
@@ -166,7 +166,7 @@ def _apply_edit(
     """Change a ticket, work out its tests and lessons again, and return its briefing."""
     if edit.base:
         base = repo.commit_of(edit.base) or ""
-        # A branch that has moved on stands for the commit where this one left it.
+        # If the base branch has moved on, use the commit where this branch forked from it.
         fork = repo.merge_base(base, "HEAD") or base
         ticket.bases = log.first_parents(repo, fork, _MOST_BASES)
         ticket.marks = authorship.marks_between(repo, ticket.bases[0])

@@ -100,7 +100,7 @@ class _TurnBuilder:
         return self._running[session]
 
     def _add_edit(self, turn: Turn, path: str) -> None:
-        # A file that git ignores is no part of the change, so it is neither outside nor unchecked.
+        # A file that git ignores is not part of the change, so it needs no scope or check warning.
         is_in_change = path not in self._ignored
         if is_in_change:
             self._unchecked.add(path)

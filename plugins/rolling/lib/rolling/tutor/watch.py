@@ -66,7 +66,8 @@ def events(
     host_pid = os.environ.get("CLAUDE_PID", "")
     in_monitor = bool(seconds and host_pid)
     batch_size = _TURNS_IN_BATCH if in_monitor else None
-    host_is_visible = process.lives(host_pid)  # It cannot be seen from inside its sandbox.
+    # Claude Code's process is not visible from inside its sandbox.
+    host_is_visible = process.lives(host_pid)
     stamps_when_drained = None
     while True:
         ending = _ending(state, assignment, token)

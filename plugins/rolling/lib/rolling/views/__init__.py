@@ -1,1 +1,1 @@
-"""The words for what the use cases return."""
+"""Formats the results of use cases as text and as JSON data."""

@@ -1,4 +1,4 @@
-"""An exercise as the learner is told of it."""
+"""Describes an exercise to the learner."""
 
 from __future__ import annotations
 
@@ -97,7 +97,7 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
     if proof.lines:
         facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
     scope = _visible_scope(repo, proof)
-    # Finding the place is part of directing an agent.
+    # When directing an agent, the learner has to find the right files, so hide the scope.
     if scope and not exercise.activity.watched:
         facts.append(f"Where the work is: {listing(scope)}.")
     if proof.names:

@@ -52,7 +52,7 @@ def of_steps(working: WorkingFiles, steps: Mapping[str, int]) -> str:
 
 
 def named_but_not_called(working: WorkingFiles, traced: list[TracedCall]) -> list[str]:
-    """Return the functions that those which ran name in their own files, and did not call."""
+    """Return the functions that did not run, but are named by a function in their file that did."""
     called = dict.fromkeys(call.function for _, call in calls.flattened(traced))
     names_called = {name_of(function) for function in called}
     found = []

@@ -1,4 +1,4 @@
-"""How the checks went."""
+"""Formats the results of `rolling verify`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -91,7 +91,7 @@ def _why_not_run(outcome: Outcome) -> str:
 
 
 def _headline(report: Report) -> str:
-    """Say how it went, and for a pass what it leaves out, all in one line."""
+    """Return a one-line result. For a pass, it also says what was not run."""
     if not report.finished:
         return "The checks are not finished. Run `rolling verify` to go on with them."
     if any(not outcome.ok for outcome in report.outcomes):

@@ -1,4 +1,4 @@
-"""What the `done` skill is told: the change, then the checks, then what to read them against."""
+"""Builds the `done` skill's context: the diff, the check results, and the criteria."""
 
 from __future__ import annotations
 
@@ -207,7 +207,7 @@ def _background(
     criteria: dict[str, str],
     room: int,
 ) -> list[str]:
-    """Fit into `room` what to judge the work by, what is known of the learner, and any turns."""
+    """Fit the criteria, the learner's history and any coding turns into `room` characters."""
     is_direct = assignment.mode == Mode.DIRECT
     entries = evidence.load(learner.state.evidence(lesson.slug))
     coding_turns = read_turns(repo, learner.state, assignment) if is_direct else []

@@ -1,4 +1,4 @@
-"""What was done to lessons, and where that has left the learner."""
+"""Describes lesson events, such as opening or pausing, and which branch the learner is now on."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the tutor is told of an exercise and the learner is not."""
+"""Facts about an exercise that only the tutor may see."""
 
 from __future__ import annotations
 
@@ -134,7 +134,7 @@ def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
         source = activities.of(task.rung).sources(task)[0]
         red_tree = source.build(repo, task, head).red
     except NoProof:
-        # The fix can no longer be reversed, so only the names of its functions still hold.
+        # The fix can no longer be reversed, so we can name only its functions, and not lines.
         yield from _functions_changed(repo, Fix.read(repo, task, head))
         return
     for path in trees.changes(repo, red_tree, head):

@@ -1,4 +1,4 @@
-"""The notebook as text and as data, whole or as the short account that `status` gives."""
+"""Formats the notebook as text and as data, in full or as the summary for `status`."""
 
 from __future__ import annotations
 
@@ -113,7 +113,8 @@ def _what_changed(book: Notebook) -> str:
     titles: dict[str, list[str]] = {}
     for entry in book.entries:
         for change in entry.changes:
-            changes.setdefault(change.function, change)  # The oldest entry has missed the most.
+            # The oldest entry has the longest list of commits.
+            changes.setdefault(change.function, change)
             titles.setdefault(change.function, []).append(f'"{entry.note.title or "Kept"}"')
     if not book.is_compared:
         return "This branch is an old exercise's, so go home to see what has changed."

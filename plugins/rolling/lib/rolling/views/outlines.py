@@ -1,4 +1,4 @@
-"""A map in brief, for its author to settle, and its tasks' briefs."""
+"""Formats `rolling-map outline`: a summary of the map for its author, and its tasks' briefs."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ def assigned(
 
 
 def material(repo: Codebase, task: Task, proof: ProofResult, among: int) -> str:
-    """Return what to write a task's brief from, cut to share a reply with `among` tasks in all."""
+    """Return the material for a task's brief, cut so that `among` tasks fit in one reply."""
     subject = task.rebuild or f"on the `{proof.start}` start"
     heading = f"# {task.slug}: {proof.verdict}, {subject}"
     if isinstance(proof, FailedProof):
@@ -96,7 +96,7 @@ def material(repo: Codebase, task: Task, proof: ProofResult, among: int) -> str:
 
 
 def _old_code_note(repo: Codebase, task: Task, proof: Proof) -> str:
-    """Warn that the learner would change old code. A review is always of old code, so has none."""
+    """Warn that the learner would change old code. A review needs no warning: it is always old."""
     if not starts.is_old_code(proof.start) or not activities.of(task.rung).changes_code:
         return ""
     return f"The learner would work in the code of {log.day_of(repo, proof.parent)}, not today's."

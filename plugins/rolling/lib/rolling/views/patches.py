@@ -1,4 +1,4 @@
-"""A diff that fits: what a person wrote comes first, and no hunk is cut in two."""
+"""Cuts a diff to a size limit. Hand-written files come first, and hunks are kept whole."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from rolling.secret_files import has_telling_name, is_secret
 from rolling.text import fenced, joined, listing
 
 _MOST_FILES = 500
-_READ_FACTOR = 50  # Git's output is read up to this many times the room, as much of it is cut.
+_READ_FACTOR = 50  # Read this many times the limit from git, since much of its output is dropped.
 _GENERATED_PATH = re.compile(
     r"""
     (^|/)(locales?|i18n|l10n|translations?|_*generated_*|dist|__snapshots__)/

@@ -176,7 +176,7 @@ def unknown_names(catalog: Catalog, learner: Learner) -> list[str]:
     topics: set[str] = set()
     for lesson in map_.lessons.values():
         topics.update(topic(name) for name in [*lesson.assumes, *lesson.topics])
-    # People know much that no lesson mentions, so only a near miss counts as a typo.
+    # A learner may list topics that no lesson mentions, so only a near miss counts as a typo.
     near_misses = [
         name for name in profile.knows if get_close_matches(name, topics, cutoff=_TYPO_SIMILARITY)
     ]

@@ -1,4 +1,4 @@
-"""Why `begin` found no exercise that holds."""
+"""Explains why `begin` could not prove any exercise."""
 
 from rolling.exercises.proof import FailedProof
 from rolling.maps.model import Task
@@ -45,7 +45,7 @@ def nothing_proved(result: BeginResult, request: BeginRequest, operations: list[
 
 
 def passed_over(failures: Failures) -> list[str]:
-    """Report the author's tasks that failed, which are worth mending though another was begun."""
+    """Report the author's tasks that failed, which need fixing even though another was begun."""
     authored = [(task, proof) for task, proof in failures if task.file]
     if not authored:
         return []

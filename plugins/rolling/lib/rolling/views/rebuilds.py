@@ -1,4 +1,4 @@
-"""A rebuild's brief, which is made of facts alone, and the project's version to compare with."""
+"""Generates a rebuild's brief from the code, and shows the original function for comparison."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def brief(repo: Codebase, exercise: Exercise) -> str:
 def _stubbed_function(target: Target) -> Function:
     """Return the overload whose body is the stub.
 
-    The target is the longest overload, which the one that was taken out may no longer be.
+    `target` is the longest overload, and the stubbed one may no longer be the longest.
     """
     language = languages.of(target.path)
     stub_statement = language.stub.split(";")[0]
@@ -80,7 +80,7 @@ def _test_title(test: str) -> str:
 
 
 def comparison(repo: Codebase, exercise: Exercise, passed: bool) -> str:
-    """Show the project's version of a rebuilt function, but not while they may want to carry on."""
+    """Show the original of a rebuilt function, unless the learner may still want to continue."""
     if not exercise.proof or not exercise.proof.function:
         return ""
     title = "The project's own version"

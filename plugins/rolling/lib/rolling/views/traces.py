@@ -1,4 +1,4 @@
-"""What `rolling trace` says. Every reply tells what was seen in a run from what was guessed."""
+"""Formats `rolling trace`. Every reply separates what was recorded from what was guessed."""
 
 from __future__ import annotations
 
@@ -111,7 +111,7 @@ def of_everything(coverage: Coverage) -> TextAndData:
 
 
 def unfinished(coverage: Coverage) -> TextAndData:
-    """Say that time ran out, and that the same command goes on."""
+    """Say that time ran out, and that repeating the command continues the recording."""
     done = len(coverage.recorded)
     progress = f"{done} of {counted(done + len(coverage.waiting), 'test file')}"
     text = f"This is not finished: {progress} are recorded. Run the same command to go on."
@@ -169,7 +169,7 @@ def calls_data(traced: list[TracedCall]) -> list[dict[str, Any]]:
 
 
 def call_data(call: TracedCall) -> dict[str, Any]:
-    """Return one call for JSON, without those that it made."""
+    """Return one call for JSON, without its callees."""
     data: dict[str, Any] = {"function": call.function}
     if call.args is not None:
         data["args"] = call.args
@@ -183,7 +183,7 @@ def call_data(call: TracedCall) -> dict[str, Any]:
 
 
 def _basis(coverage: Coverage) -> str:
-    """Say how much of the suite an answer rests on."""
+    """Say how much of the suite was recorded for this answer."""
     recorded = len(coverage.recorded)
     sentences = []
     if coverage.waiting:

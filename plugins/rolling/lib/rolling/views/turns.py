@@ -11,7 +11,8 @@ from rolling.tutor.watch import Ending
 _MOST_EVENT_LENGTH = 490  # Claude Code's Monitor cuts a line at 500 characters.
 _OUTCOMES = {True: "ok", False: "failed", None: "result unknown"}
 _LAST_CHECK = {True: "last passed", False: "last failed", None: "last result unknown"}
-# The end of a watch wakes the tutor even if it is silent, so each end says what to do.
+# When a watch ends, Claude Code wakes the tutor even with no output, so each ending says what to
+# do.
 ENDINGS = {
     Ending.TIME_UP: "The watch has reached its time limit. Start `rolling watch` again; "
     "no turn is lost.",
@@ -22,7 +23,8 @@ ENDINGS = {
 _TEXT_LENGTHS = (6000, 2000, 800, 300, 120, 60)
 _ROOM_FOR_DIGEST_NOTICE = 200
 _ROOM_FOR_PAGE_NOTICE = 100
-_ROOM_PER_ITEM = 50  # A list of paths or commands shows one item for this many characters of room.
+# A list of paths or commands shows one item for each 50 characters of its budget.
+_ROOM_PER_ITEM = 50
 
 
 def event(news: Turn | Ending) -> str:
@@ -120,6 +122,6 @@ def _line(turn: Turn, room: int) -> str:
 
 
 def _quote(text: str, room: int) -> str:
-    """Put a text on one line and in quotes, so that it cannot pass for part of the report."""
+    """Put a text on one line and in quotes, so that it is not mistaken for part of the report."""
     one_line = " ".join(text.split())
     return json.dumps(short(one_line, room), ensure_ascii=False)

@@ -1,1 +1,1 @@
-"""What the learner has found out, and which of it the code has since left behind."""
+"""The notebook: what the learner has found out, and which entries the code has since outdated."""

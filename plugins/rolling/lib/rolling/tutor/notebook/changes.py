@@ -30,7 +30,7 @@ class FunctionChange(Record):
     """A cited function that is no longer as it was."""
 
     function: str
-    gone: bool  # from its file
+    gone: bool  # whether it was removed from its file
     commits: list[ChangingCommit]  # the newest first
     uncommitted: bool  # the working tree has a version that no commit has
 
@@ -43,7 +43,7 @@ class _FileEdit:
 
 
 class ChangeFinder:
-    """Compares entries with the learner's own code. It never names a commit of `unnamed`."""
+    """Compares entries with the learner's own code. Commits in `unnamed` are never reported."""
 
     def __init__(self, code: CodeVersion, unnamed: Collection[str]) -> None:
         self._repo = code.repo
@@ -63,7 +63,7 @@ class ChangeFinder:
             if now == cited:
                 continue
             since = self._known(note.commit)
-            # Uncommitted work is parked during an exercise, and that is no change to it.
+            # During an exercise, uncommitted work is parked, which must not look like a change.
             if self._code.commit and since and now == self._at(since).digest(function):
                 continue
             commits = self._commits(function, cited, since)
@@ -88,7 +88,7 @@ class ChangeFinder:
                 commits.append(edit.commit)
             if old == cited and not since:
                 return commits
-        # With neither the entry's commit nor its version, nothing tells which commits came later.
+        # Without the entry's commit or its cited version, we cannot tell which commits came later.
         return commits if since else []
 
     def _version(self, commit: str) -> CodeVersion:

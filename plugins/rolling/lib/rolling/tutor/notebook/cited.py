@@ -50,13 +50,13 @@ def _pointers(working: CodeVersion, text: str) -> dict[str, list[str]]:
     for pointer in _POINTER.finditer(text):
         if "://" in pointer["path"] or not languages.is_code(pointer["path"]):
             continue
-        # A bracket may open an aside, or be part of the path, as in `(shop)/page.tsx`.
+        # A bracket may start a parenthesis, or be part of the path, as in `(shop)/page.tsx`.
         paths = _files(working, pointer["path"])
         paths = paths or _files(working, pointer["path"].rpartition("(")[2].lstrip("["))
         candidates = []
         for path in paths:
             defined = working.file(path).definitions
-            # The last mark may be the sentence's, or part of a name in Ruby.
+            # A final `?` or `!` may end the sentence, or be part of a Ruby name.
             symbols = _fitting(defined, pointer["symbol"], ".")
             symbols = symbols or _fitting(defined, pointer["symbol"].rstrip("?!"), ".")
             candidates += [f"{path}#{symbol}" for symbol in symbols]
@@ -70,7 +70,7 @@ def _files(working: CodeVersion, typed: str) -> list[str]:
 
 
 def _fitting(names: Collection[str], typed: str, separator: str) -> list[str]:
-    """Return the name that was typed, or else the names that end so."""
+    """Return the exact match for `typed`, or else the names that end with it."""
     if typed in names:
         return [typed]
     return sorted(name for name in names if name.endswith(separator + typed))

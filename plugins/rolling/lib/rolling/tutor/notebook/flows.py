@@ -67,7 +67,7 @@ def of_lesson(reach: Reach, learner: Learner, opened: OpenLesson, lesson: Lesson
 
 
 def of_ticket(reach: Reach, learner: Learner, opened: OpenLesson, work: Snapshot) -> None:
-    """Keep the functions that a ticket changed, and the way that a recorded test took to them."""
+    """Save the functions that a ticket changed, and a recorded test's call path to them."""
     changed = _changed_functions(reach.repo, work)
     if not changed:
         return
@@ -85,7 +85,7 @@ def of_ticket(reach: Reach, learner: Learner, opened: OpenLesson, work: Snapshot
 
 
 def _first_callers(traced: list[TracedCall], caller: str = "") -> dict[str, str]:
-    """Return each function of a run with the one that first called it, as a record has them."""
+    """Map each function of a run to its first caller, as `RecordedTest.callers` does."""
     callers: dict[str, str] = {}
     for call in traced:
         callers.setdefault(call.function, caller)
@@ -95,7 +95,7 @@ def _first_callers(traced: list[TracedCall], caller: str = "") -> dict[str, str]
 
 
 def _flow(subject: str, test: str, steps: Mapping[str, int], asked: str = "") -> Note:
-    """Return a flow's entry. Of too many steps, the deepest go, but never the one `asked` for."""
+    """Return a flow's entry. If it is too long, drop the deepest steps, but never `asked`."""
     shallowest = set(sorted(steps, key=lambda function: steps[function])[:_MOST_STEPS])
     kept = lesson_flows.keeping(steps, (shallowest | {asked}).__contains__)
     name = " ".join(test.replace("`", "'").split())

@@ -1,4 +1,4 @@
-"""The code that the notebook is about. An exercise's branch, with its stub or old code, is not."""
+"""Picks the version of the code that the notebook cites: home's, never an exercise branch's."""
 
 from __future__ import annotations
 

@@ -19,16 +19,16 @@ from rolling.tutor.notebook import cited, home, waiting
 from rolling.tutor.notebook.versions import CodeVersion
 from rolling.tutor.open_lesson import OpenLesson
 
-# The tutor records each hint that it gives. That is evidence, and nothing to look up later.
+# Matches the tutor's record of a hint, which belongs in the evidence but not the notebook.
 _HINT = re.compile(r"(?i)\W*(\w+\W+){0,3}hint(s|ed)?\b")
-_SHORTEST_TELLING_LINE = 8  # This is low, since an entry that matches by chance only waits.
+_SHORTEST_TELLING_LINE = 8  # This is low, since a false match only delays an entry.
 
 
 class Placed(Enum):
     """Where an entry went."""
 
     NOTEBOOK = auto()
-    WAITING = auto()  # for the end of an exercise
+    WAITING = auto()  # It is withheld until an exercise ends.
     NOWHERE = auto()  # The notebook has it already.
 
 
@@ -55,7 +55,7 @@ def finding(repo: Codebase, learner: Learner, opened: OpenLesson, text: str) -> 
 
 
 def keep(repo: Repo, learner: Learner, note: Note, opened: OpenLesson | None) -> None:
-    """Keep an entry that the learner did not ask for. It waits for the end of any exercise."""
+    """Save an automatic entry. During an exercise, it is withheld until the exercise ends."""
     if opened and opened.exercise:
         note = replace(note, exercise=opened.exercise.id)
     _add(repo, learner, note, opened)
@@ -74,7 +74,7 @@ def _exercise_given_away(repo: Codebase, learner: Learner, text: str) -> str:
 
 
 def _add(repo: Repo, learner: Learner, draft: Note, opened: OpenLesson | None) -> Kept:
-    """Add an entry, unless it would be a repeat. One that is stale is renewed by its repeat."""
+    """Add an entry, unless it is a duplicate. A duplicate of a stale entry replaces that one."""
     note = replace(
         with_citations(repo, learner, draft),
         lesson=opened.slug if opened else "",
@@ -98,7 +98,7 @@ def with_citations(repo: Repo, learner: Learner, note: Note) -> Note:
     code = home.code(repo, learner.stack)
     if not code:
         return note
-    # Its line numbers are those of the tree in view, which may be an exercise's.
+    # Its line numbers refer to the working tree, which may be an exercise's.
     functions = [step.function for step in note.steps]
     in_view = CodeVersion(repo) if code.commit else code
     functions += cited.functions(in_view, note.text, _scope(learner))
@@ -117,7 +117,7 @@ def _scope(learner: Learner) -> list[str]:
 
 
 def _says_no_more(note: Note, other: Note) -> bool:
-    """Say whether another entry has all that this one has, of the same code."""
+    """Say whether another entry contains all of this one, and cites the same code."""
     if not note.cites.items() <= other.cites.items():
         return False
     if note.is_only_a_flow and other.steps:

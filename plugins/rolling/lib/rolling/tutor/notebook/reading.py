@@ -21,7 +21,7 @@ class NotebookEntry:
 
     note: Note  # its title, text, kind, lesson and day, and a flow's steps
     changes: list[FunctionChange]
-    lines: dict[str, int]  # where each function that it cites is now. One that is gone has 0
+    lines: dict[str, int]  # each cited function's current line, or 0 if it was removed
 
     @property
     def stale(self) -> bool:
@@ -37,7 +37,7 @@ class Notebook:
 
 
 def read(repo: Repo, learner: Learner) -> Notebook:
-    """Return the notebook, without repeats or anything of an answer that is still held."""
+    """Return the notebook, without duplicates or anything that spoils an open exercise."""
     try:
         waiting_notes = waiting.release(repo, learner.state)
         notes = notebook.latest(notebook.load(learner.state.notebook))
@@ -64,7 +64,7 @@ def read(repo: Repo, learner: Learner) -> Notebook:
 
 
 def _without_callees(note: Note, rebuilt: set[str]) -> Note:
-    """Leave out of a flow what a function calls, while the learner is to write that function."""
+    """Remove a function's callees from a flow, while the learner is rebuilding that function."""
     shown: list[FlowStep] = []
     for step in note.steps:
         if not (shown and shown[-1].function in rebuilt and step.depth > shown[-1].depth):

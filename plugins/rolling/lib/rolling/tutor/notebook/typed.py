@@ -1,4 +1,4 @@
-"""Entries that a person typed into the notebook. Their citations count from when they are seen."""
+"""Hand-typed notebook entries. They cite the code as it was when the toolkit first saw them."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ class SourceFile:
         self.functions = list(dict.fromkeys(function.symbol for function in functions))
 
     def digest(self, symbol: str) -> str:
-        """Return what tells this version of a function from others, or "" if it is not here."""
+        """Return a digest of a function's text, or "" if this file does not define it."""
         lines = []
         for definition in self.definitions.get(symbol, ()):
             lines += self._text[definition.start : definition.end].splitlines()
@@ -101,7 +101,7 @@ class CodeVersion:
 
 
 def is_inside(path: str) -> bool:
-    """Say whether a path could be one of the clone's. An edited notebook can name any at all."""
+    """Say whether a path is inside the clone. An edited notebook could name any path."""
     return path.isprintable() and {"", ".."}.isdisjoint(path.split("/"))
 
 

@@ -30,9 +30,9 @@ def release(repo: Repo, state: State) -> list[Note]:
     except (
         Refusal,
         OSError,
-    ):  # They wait until the notebook is put right.
+    ):  # They keep waiting until the notebook is readable again.
         return waiting
-    # A kill before this leaves repeats, which reading passes over, and never a gap.
+    # A kill before this line leaves duplicates, which readers skip. It never loses an entry.
     rest = [note for note in waiting if note.exercise in under_way]
     if rest:
         files.write(state.waiting_notes, notebook.render(rest))

@@ -1,4 +1,4 @@
-"""The key to the map, which explains those of its words that this learner's page uses."""
+"""The legend of the lesson map, which explains only the terms that this page uses."""
 
 from __future__ import annotations
 

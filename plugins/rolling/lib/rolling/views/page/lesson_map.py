@@ -1,4 +1,4 @@
-"""The map of lessons. Regions are rows and depths are columns, so a destination is a shape."""
+"""The grid of lessons, with a row for each region and a column for each depth."""
 
 from __future__ import annotations
 
@@ -73,6 +73,6 @@ def _card(lessons: ShownLessons, lesson: LessonStatus) -> str:
 
 
 def _column(lessons: ShownLessons, lesson: LessonStatus) -> int:
-    """Return the column of the lesson's depth. A detour stays beside the lesson it left."""
+    """Return the column for the lesson's depth. A detour uses that of the lesson it interrupted."""
     origin = lessons.by_slug.get(lesson.detour_of or "")
     return _column(lessons, origin) if origin else DEPTHS.index(lesson.depth)

@@ -61,7 +61,7 @@ def _title(entry: NotebookEntry) -> str:
 
 def _entry(number: int, entry: NotebookEntry, diagram: Diagram | None) -> str:
     note = entry.note
-    kind = _KINDS[note.kind] if note.title else ""  # Otherwise it stands in for the title.
+    kind = _KINDS[note.kind] if note.title else ""  # With no title, the kind is shown as the title.
     facts = " · ".join(filter(None, [kind, escape(note.day)]))
     mark = " <mark>Stale</mark>" if entry.stale else ""
     if diagram:
@@ -90,7 +90,7 @@ def _flow(entry: NotebookEntry, diagram: Diagram) -> str:
 def _text(text: str) -> str:
     """Set code blocks and backticks as code. Any other Markdown or HTML stays as it was typed."""
     parts = []
-    # It is masked whole, since a secret may be known only by a name in another part.
+    # Mask the whole text first, since a secret and its name may be in different parts.
     for index, part in enumerate(_CODE_BLOCK.split(mask(text))):
         if index % 2:
             parts.append(tag("pre", escape(part)))

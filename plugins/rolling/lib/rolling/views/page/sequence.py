@@ -1,7 +1,7 @@
 """Draws a flow as a sequence diagram, in which each step opens to show its code.
 
-It is an ordered list, so it reads in order without being seen. Each class or file has a lane, and
-the style sheet places the arrows and bars by the lanes' numbers.
+It is an ordered list, so a screen reader reads it in order. Each class or file has a lane, and the
+style sheet places the arrows and bars by the lanes' numbers.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from rolling.views.page.markup import code, copyable, escape, tag
 
 _MOST_LINES = 80
 _MOST_NESTED = 4  # bars side by side in one lane
-# With more lanes than these, their names are turned on end.
+# With more lanes than these, their names are rotated.
 _MOST_ON_A_PHONE = 3
 _MOST_ON_A_DESKTOP = 9
 _HELD = (
@@ -40,7 +40,7 @@ class _Bar(NamedTuple):
 
 
 def style() -> str:
-    """Return the rules that turn numbered classes into variables. The policy bars inline styles."""
+    """Return CSS that maps numbered classes to variables, since the CSP bars inline styles."""
     rules = []
     for name in ("lanes", "left", "right", "inset", "outset"):
         rules += [f".{name}-{number}{{--{name}:{number}}}" for number in range(MOST_STEPS + 2)]
@@ -105,7 +105,7 @@ def _head(lane: _Lane) -> str:
 
 
 def _label(step: DiagramStep, number: int, caller: _Bar, mark: str) -> str:
-    """Return a step's name, with words for what its arrow shows to those who can see it."""
+    """Return a step's name, with text for screen readers that describes its arrow."""
     owner = _lane_of(step).owner
     unseen = f" of {owner}" if owner else ""
     unseen += f" in {path_of(step.function)}, called by {caller.name}"
