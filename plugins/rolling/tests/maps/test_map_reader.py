@@ -318,6 +318,11 @@ def test_cycles(read):
         "Shown.\n<details><summary>Tutor</summary>\n\nSECRET\n</details>",
         "Shown.\n\u200e## For the tutor\nSECRET\n\nSECRET",
         "For tutors: SECRET\n\nShown.",
+        "1. For the tutor: SECRET\n2. Shown.\n3) **Task source:** SECRET",
+        "For the tutor:\n\n\nSECRET\n\n\nShown.",
+        "Wait for the tutor to answer, then run: Shown",
+        "Questions for the tutor are welcome, as Shown.",
+        "Hints for the tutor are these: SECRET\n\nShown.",
         "Shown.\n## Notes for the tutor\nSECRET",
         "Shown.\n\n**For the tutor:**\nSECRET\n\n**Also**\nSECRET",
         "Shown.\n## For the tutor\n### Rubric\nSECRET\n```\n## Talk through\nSECRET\n```",
@@ -349,6 +354,19 @@ def test_what_is_for_the_tutor_stays_apart(read, body):
 def test_a_task_source_names_the_fixes_of_a_lesson_that_lists_none(read, keys, body, fixes):
     map_ = read()
     assert reader.read_lesson(lesson(keys, body), map_.folder / "a.md", map_)[0].fixes == fixes
+
+
+@pytest.mark.parametrize(
+    ("courses", "is_error", "cause"),
+    [
+        ("1. billing, deep\n- a remark\n### One\n1. billing, working\n", False, "is ignored"),
+        ("### One\n- billing, working\n- sales-tax, deep\n", True, "`sales-tax`"),
+    ],
+)
+def test_no_course_item_is_dropped_in_silence(read, courses, is_error, cause):
+    overview = OVERVIEW.partition("## Suggested courses")[0]
+    [problem] = read({"map.md": f"{overview}## Suggested courses\n{courses}"}).problems
+    assert problem.error == is_error and cause in problem.message
 
 
 def test_regions_and_courses_in_other_spellings(read):

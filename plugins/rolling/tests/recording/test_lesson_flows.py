@@ -1,6 +1,7 @@
 """A lesson's `flow` and `steps`, as the page and the notebook read them."""
 
 import app
+from tiny import map_files
 
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
@@ -39,3 +40,15 @@ def test_a_lesson_that_lists_no_steps_has_those_of_the_recording(clone):
         "app/alerts.py#grace": 2,
         "app/alerts.py#page": 2,
     }
+
+
+def test_a_flow_is_of_the_test_with_that_very_id_and_not_of_a_namesake(clone):
+    tests = (
+        "import calc\n\n\nclass TestOther:\n    def test_add(self):\n        calc.other()\n\n\n"
+        "def test_add():\n    calc.add()\n"
+    )
+    source = "def add():\n    return 1\n\n\ndef other():\n    return add() + 1\n"
+    files = {"calc.py": source, "test_calc.py": tests}
+    clone.commit("Begin", {**files, **map_files(command="python3 -m pytest")})
+    clone.run("rolling", "trace", "--all")
+    assert flow_of(clone, "flow: test_calc.py::test_add\n").steps == {"calc.py#add": 0}

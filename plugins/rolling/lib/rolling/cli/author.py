@@ -86,7 +86,7 @@ VERBS = [
     ),
     Verb(
         "check",
-        "checking",
+        "map_check",
         "Check a map's format, links, pointers and commits",
         arg("folder", "the map (default: this clone's)", nargs="?", type=Path),
         [

@@ -162,7 +162,7 @@ def _done_context(workspace: Workspace, args: Namespace) -> Context:
     shells = checking.commands_to_agree(workspace.catalog, workspace.stack)
     report = None
     if not agreement.not_agreed(workspace, shells):
-        check_runner = check_runner_for(workspace, args, inline=True)
+        check_runner = check_runner_for(workspace, args, from_skill=True)
         report = checking.run(
             workspace.catalog, workspace.learner, check_runner, submission, from_skill=True
         )

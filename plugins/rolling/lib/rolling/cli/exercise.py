@@ -55,8 +55,8 @@ def _pick(args: Namespace) -> Pick:
     """Return the kind of exercise that was asked for. Each option is named after its `Pick`."""
     for pick in Pick:
         value = vars(args).get(pick)
-        asks_for_best = pick in (Pick.REBUILD, Pick.REVIEW) and value == ""
-        if value or asks_for_best:
+        given_without_a_name = pick in (Pick.REBUILD, Pick.REVIEW) and value == ""
+        if value or given_without_a_name:
             return pick
     return Pick.BEST
 

@@ -27,9 +27,12 @@ _FRESH_CALL_SECONDS = 10
 
 
 def check_runner_for(
-    workspace: Workspace, args: Namespace, *, inline: bool = False, quiet: bool = False
+    workspace: Workspace, args: Namespace, *, from_skill: bool = False, quiet: bool = False
 ) -> CheckRunner:
-    """Return a check runner with this call's time limits. `inline` is for a skill's own command."""
+    """Return a check runner with this call's time limits.
+
+    `from_skill` means that Claude Code is running this command as a skill starts.
+    """
     map_ = Map(workspace.repo.root, "")
     with suppress(Refusal):  # Work can be checked even if the map is broken or gone.
         map_ = workspace.catalog.map
@@ -39,12 +42,12 @@ def check_runner_for(
         _keep_in_personal_map(workspace, map_, "timeout", min(math.ceil(limit), _LONGEST_KEPT))
     if workers and workers != map_.workers:
         _keep_in_personal_map(workspace, map_, "workers", workers)
-    report = _ignore_progress if inline or quiet else progress
+    report = _ignore_progress if from_skill or quiet else progress
     return CheckRunner(
         workspace.repo,
         workspace.journal,
         workspace.state.worktree,
-        _clock(args, limit, inline),
+        _clock(args, limit, from_skill),
         report,
         map_.generated,
         workers,
@@ -61,10 +64,10 @@ def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) ->
     return Prover(workspace.repo, check_runner, map_, proofs_folder, reuse, setup_done)
 
 
-def _clock(args: Namespace, limit: float, inline: bool) -> Clock:
+def _clock(args: Namespace, limit: float, from_skill: bool) -> Clock:
     """Return the limit for one run, and the deadline for the whole call."""
-    if inline and limit > RUN_LIMIT:
-        # A skill's inline command cannot overrun, so it leaves a longer run to a later call.
+    if from_skill and limit > RUN_LIMIT:
+        # Claude Code will not wait longer as a skill starts, so leave a long run to a later call.
         return Clock(limit, args.began + RUN_LIMIT, has_progressed=True)
     deadline = args.began + max(limit, RUN_LIMIT) + _GRACE_SECONDS
     if vars(args).get("wait"):

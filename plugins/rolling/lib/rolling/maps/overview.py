@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rolling.languages import RUNNER_ALIASES, RUNNERS
-from rolling.maps import outline
+from rolling.maps import regions_and_courses
 from rolling.maps.fields import Fields, name_of
 from rolling.maps.frontmatter import Document, Node
 from rolling.maps.model import Hints, Map, Mention, Mode
@@ -59,8 +59,10 @@ def read_overview(document: Document, folder: Path, slugs: Collection[str]) -> M
     _report_mistyped_destructive(document, map_)
 
     body = sections(document, _SECTIONS)
-    map_.regions = outline.regions(document, body["regions"])
-    map_.courses = outline.courses(document, body["suggested courses"], map_.regions, slugs)
+    map_.regions = regions_and_courses.regions(document, body["regions"])
+    map_.courses = regions_and_courses.courses(
+        document, body["suggested courses"], map_.regions, slugs
+    )
     map_.intro = text_of(body[UNNAMED])
     map_.environment = text_of(body["environment"])
     map_.corpus = text_of(body["corpus"])

@@ -1,4 +1,4 @@
-"""Paragraphs that are labelled as the tutor's, which a learner must not be shown."""
+"""Finds the paragraphs that are labelled as notes for the tutor, which a learner must not see."""
 
 from __future__ import annotations
 
@@ -6,20 +6,25 @@ import re
 
 from rolling.maps.sections import Line
 
-# A label may follow Markdown's marks for a quotation, emphasis, a heading or a list item.
-_TASK_SOURCE_LABEL = re.compile(r"[\s>*_#+-]*task[\s-]+sources?(?![a-z])", re.IGNORECASE)
-# Only a label counts, since a sentence for the learner may speak of the tutor too.
+# The Markdown that may come before a label: a quotation, emphasis, a heading or a list item.
+_MARKUP = r"(?:[\s>*_#+(\[\u2022-]|\d+[.)])*"
+_TASK_SOURCE_LABEL = re.compile(rf"{_MARKUP}task[\s-]+sources?(?![a-z])", re.IGNORECASE)
+# These verbs show that "for the tutor" is part of a sentence for the learner, and not a label.
+# In any other doubtful case the paragraph is hidden, since showing it could give an answer away.
+_VERB_BEFORE = r"(?:wait|ask|look|call)(?:ing)?\ for\b"  # "Wait for the tutor, then run:"
+_VERB_AFTER = r"\ (?:are|is|can|may|should|will|go)\b"  # "Questions for the tutor are welcome."
 _NOTE_LABEL = re.compile(
     rf"""
     {_TASK_SOURCE_LABEL.pattern}
-    | [\s>*_#+(\[-]* (?:
-        # Some background for the tutor, in order:
-        (?:[\w'-]+\ ){{0,4}} for\ (?:the\ )?tutors?\b [^.:]{{0,60}} :
-        # Hints for the tutor
+    | {_MARKUP} (?:
+        # Example: "Some background for the tutor, in order:"
+        (?:(?!{_VERB_BEFORE})[\w'-]+\ ){{0,4}} for\ (?:the\ )?tutors?\b [^.:]{{0,60}} :
+        # Example: "Hints for the tutor"
         | (?:note|hint|situation|question)s?\ (?:for|to)\ (?:the\ )?tutors?\b
-        # **For the tutor (private).**
+          (?: [^.:]{{0,60}} : | (?!{_VERB_AFTER}) )
+        # Example: "**For the tutor (private).**"
         | for\ (?:the\ )?tutors? (?:\ \(.*\))? [.*_]{{2}}
-        # "Tutor's notes", or "Tutor only:"
+        # Examples: "Tutor's notes" and "Tutor only:"
         | tutor (?:['\u2019]s|s['\u2019]?)? (?:\ notes?(?![a-z]) | (?:[\ -]only)? [*_]* :)
     )
     """,
@@ -57,21 +62,24 @@ def _split(lines: list[Line], label_pattern: re.Pattern[str]) -> tuple[list[Line
     return outside, notes
 
 
-def _ends_note(line: Line, label: Line, earlier: list[Line]) -> bool:
-    """Say whether `line` is the first after a note, whose lines so far end `earlier`."""
-    if label.level:  # A label that is a heading takes its whole section.
+def _ends_note(line: Line, label: Line, note_lines: list[Line]) -> bool:
+    """Say whether `line` is the first line after the note that began at `label`.
+
+    `note_lines` has the lines of all notes so far, so it ends with the line just before `line`.
+    """
+    if label.level:  # A label that is a heading covers its whole section.
         return 0 < line.level <= label.level
     if line.level or _is_next_item(line, label):
         return True
-    if earlier[-1].text:  # No blank line has ended the paragraph.
+    if note_lines[-1].text:  # No blank line has ended the paragraph.
         return False
-    # A list, a code block or indented text goes with the paragraph before it.
+    # A list, a code block or indented text belongs to the paragraph before it.
     is_blank_or_indented = not line.text or line.text[0].isspace()
     if line.code or _BULLET.match(line.text) or is_blank_or_indented:
         return False
     # So does a paragraph that a colon introduces.
-    before_the_blank = earlier[-2]
-    return not before_the_blank.text.rstrip("*_").endswith(":")
+    lines_with_text = [each for each in note_lines if each.text]
+    return not lines_with_text[-1].text.rstrip("*_").endswith(":")
 
 
 def _is_next_item(line: Line, label: Line) -> bool:

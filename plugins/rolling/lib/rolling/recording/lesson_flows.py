@@ -1,7 +1,8 @@
-"""The flow that a lesson teaches, for whatever draws it. Nothing is run."""
+"""Looks up the flow that a lesson teaches, for the page and the notebook. No test is run."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -12,16 +13,16 @@ from rolling.recording.reach import Reach
 
 @dataclass(frozen=True)
 class LessonFlow:
-    """A test that shows a lesson, and the way that it takes."""
+    """A test that demonstrates a lesson, and the functions that it calls."""
 
-    test: str  # as `rolling trace --test` takes it
+    test: str  # in the form that `rolling trace --test` accepts
     steps: dict[str, int]  # each `PATH#SYMBOL` in the order of its first call, with its depth
 
 
 def of(reach: Reach, lesson: Lesson) -> LessonFlow | None:
     """Return a lesson's flow, or None if it has none or its steps are not known yet.
 
-    The steps are those that the lesson lists, less any that has gone from the code. If it lists
+    The steps are those that the lesson lists, without any that no longer exists. If it lists
     none, they come from the recording of its test.
     """
     if not lesson.flow:
@@ -43,10 +44,18 @@ def keeping(steps: Mapping[str, int], is_kept: Callable[[str], bool]) -> dict[st
 
 
 def _recorded_steps(reach: Reach, test: str) -> dict[str, int]:
+    """Return a test's recorded steps, preferring an exact match of its id to a partial one."""
     path, _, name = test.partition("::")
     records = [record for record in reach.records() if record.path == path or not name]
+    passages: list[flows.Passage] = []
     for flow in flows.find(reach, records):
-        for passage in flow.passages:
-            if passage.name == test or (name and passage.test.id.endswith(name)):
-                return passage.steps
+        passages += flow.passages
+    for passage in passages:
+        if passage.name == test:
+            return passage.steps
+    # A runner's id may have another form, such as `tests.test_cart.Case.test_add`.
+    ends_with_name = re.compile(rf"(?<!\w){re.escape(name)}$")
+    for passage in passages:
+        if name and ends_with_name.search(passage.test.id):
+            return passage.steps
     return {}

@@ -46,19 +46,20 @@ class Report:
     finished: bool = True
     shown: bool = False  # the deciding test is in the tree
     unchanged: bool = False  # the learner has written nothing
-    own: OwnTests | None = None  # for a ticket, the verdict on the tests that the learner wrote
+    own_tests: OwnTests | None = None  # for a ticket, the verdict on the learner's tests
     missed_companions: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         """Whether the work passes.
 
-        Any failure prevents a pass. An exercise also needs its own checks to have run. A ticket
+        Any failure prevents a pass. An exercise also needs its task's checks to have run. A ticket
         has none, so it needs a change and some tests that passed.
         """
         if not self.finished or not all(outcome.ok for outcome in self.outcomes):
             return False
-        if self.own:
+        is_ticket = self.own_tests is not None
+        if is_ticket:
             tests_passed = any(outcome.status is Status.PASSED for outcome in self.tests)
             return tests_passed and not self.unchanged
         return any(outcome.role in (Role.TASK, Role.OWN) for outcome in self.ran)
@@ -181,11 +182,11 @@ def _check_ticket(
     check_runner: CheckRunner, ticket: Ticket, submission: Submission, whole_suite: bool
 ) -> Report:
     plan, work = submission
-    report = Report(unchanged=not work.changes, own=OwnTests(OwnVerdict.NOT_RUN))
+    report = Report(unchanged=not work.changes, own_tests=OwnTests(OwnVerdict.NOT_RUN))
     report.missed_companions = tickets.missed_companions(check_runner.repo, ticket, work.changes)
 
     def judge_own_tests(baseline: Baseline) -> None:
-        report.own = own_tests.judge(baseline)
+        report.own_tests = own_tests.judge(baseline)
 
     outcomes = verify.outcomes(
         check_runner, plan, work, before_wider_checks=judge_own_tests, whole_suite=whole_suite
@@ -226,7 +227,7 @@ def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) ->
         line = f"{outcome.status}: {short(outcome.command, _LONGEST_RECORDED_COMMAND)}"
         if line not in lines:
             lines.append(line)
-    if report.own:
-        lines.append(f"own tests: {report.own.verdict}")
+    if report.own_tests:
+        lines.append(f"own tests: {report.own_tests.verdict}")
     verdict = "passed" if report.passed else "did not pass"
     learner.record(opened.slug, EntryKind.CHECKED, verdict, "\n".join(lines))

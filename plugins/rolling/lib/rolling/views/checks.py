@@ -36,8 +36,8 @@ _ROOM_FOR_NOT_RUN = 1200
 def data(report: Report) -> dict[str, Any]:
     """Return the report as the data of `--json`."""
     result: dict[str, Any] = {}
-    if report.own:
-        result["own_tests"] = report.own.verdict
+    if report.own_tests:
+        result["own_tests"] = report.own_tests.verdict
         result["missed_companions"] = report.missed_companions
     result["passed"] = report.passed
     result["unfinished"] = not report.finished
@@ -176,7 +176,7 @@ def _summary(report: Report, role: Role) -> str:
 
 def _ticket_findings(report: Report) -> Iterator[str]:
     """Say what the learner's own tests show, and which files they may have forgotten."""
-    own_tests = report.own
+    own_tests = report.own_tests
     if own_tests and report.finished:
         explanation = _OWN_TESTS[own_tests.verdict]
         if own_tests.deciding:

@@ -1,10 +1,11 @@
-"""The two lists in the body of map.md: regions, and suggested courses."""
+"""Parses the two lists in the body of map.md: the regions, and the suggested courses."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Optional
 
 from rolling.maps.fields import name_of, unknown_name_message
 from rolling.maps.frontmatter import Document
@@ -32,10 +33,12 @@ _STEP = re.compile(
     """,
     re.VERBOSE,
 )
-_STEP_LENGTH = 200  # characters of an item in which its region and depth are looked for
+_MOST_CHARACTERS_SEARCHED = 200  # An item's region and depth must be within this many characters.
 # A word that is no part of a path or of a file's name, such as `a/b` or `setup.py`.
 _LONE_WORD = re.compile(r"(?<![\w/.-])[\w-]+(?![\w/-]|\.\w)")
-_MOST_OPENERS_CHECKED = 20  # for misspelling
+_MOST_NAMES_SPELL_CHECKED = 20
+
+_Group = tuple[Optional[Line], list[Line]]  # a heading, and the lines under it
 
 
 @dataclass
@@ -66,9 +69,18 @@ def regions(document: Document, lines: list[Line]) -> dict[str, str]:
 def courses(
     document: Document, lines: list[Line], region_names: Collection[str], slugs: Collection[str]
 ) -> list[Course]:
-    """Return the courses in the lines under `## Suggested courses`. `slugs` are the lessons'."""
+    """Return the courses in the lines under `## Suggested courses`.
+
+    `slugs` lists the map's lessons, which a course may name as the ones to take first.
+    """
+    introduction, groups = _split_at_headings(lines)
+    for item in _items(introduction):
+        if _match_step(item):
+            message = "This item is above the first course's heading, so it is ignored."
+            document.warn(item.line, message)
+
     by_name: dict[str, Course] = {}
-    for heading, body in _split_at_headings(lines):
+    for heading, body in groups:
         name = heading.title if heading else "Suggested"
         course = Course(name, regions={}, openers=[], prose=text_of(body))
         for item in _items(body):
@@ -92,21 +104,25 @@ def _split_region(text: str) -> tuple[str, str]:
     return name, match["description"].lstrip(f" :-{_LONG_DASHES}")
 
 
-def _split_at_headings(lines: list[Line]) -> list[tuple[Line | None, list[Line]]]:
-    """Return each of the highest headings with its lines. With no heading, all are one group."""
+def _split_at_headings(lines: list[Line]) -> tuple[list[Line], list[_Group]]:
+    """Return the lines before the first heading, and each top-level heading with its lines.
+
+    If there is no heading, all the lines form one group.
+    """
     levels = [line.level for line in lines if line.level]
     if not levels:
-        return [(None, lines)]
+        return [], [(None, lines)]
     highest = min(levels)
-    groups: list[tuple[Line | None, list[Line]]] = []
-    body: list[Line] = []  # What comes before the first heading goes in no group.
+    introduction: list[Line] = []
+    groups: list[_Group] = []
+    body = introduction
     for line in lines:
         if line.level == highest:
             body = []
             groups.append((line, body))
         else:
             body.append(line)
-    return groups
+    return introduction, groups
 
 
 def _items(lines: list[Line]) -> list[_Item]:
@@ -128,6 +144,12 @@ def _items(lines: list[Line]) -> list[_Item]:
     return items
 
 
+def _match_step(item: _Item) -> re.Match[str] | None:
+    """Match a region and a depth at the start of an item, ignoring backticks and emphasis."""
+    unmarked = re.sub(r"[`*]", "", item.text[:_MOST_CHARACTERS_SEARCHED].lower())
+    return _STEP.match(unmarked)
+
+
 def _add_step(
     document: Document,
     course: Course,
@@ -135,17 +157,19 @@ def _add_step(
     region_names: Collection[str],
     slugs: Collection[str],
 ) -> None:
-    """Add an item's region and depth to a course. A bullet that looks like a remark is no fault."""
-    if not region_names:  # That is an error already.
+    """Add an item's region and depth to a course, or record an error.
+
+    A bulleted item that reads like a comment, and not like a step, is ignored.
+    """
+    if not region_names:  # `regions` has already reported that.
         return
-    unmarked = re.sub(r"[`*]", "", item.text[:_STEP_LENGTH].lower())
-    step = _STEP.match(unmarked)
+    step = _match_step(item)
     region = name_of(step["region"]) if step else ""
-    is_one_word = "-" not in region
+    is_one_word = step is not None and " " not in step["region"]
     before_comma = item.text.partition(",")[0]
     if step and region in region_names:
         if not course.regions:
-            course.openers = _openers(document, item, slugs)
+            course.openers = _first_lessons(document, item, slugs)
         depth_so_far = course.regions.get(region, DEPTHS[0])
         course.regions[region] = max(depth_so_far, step["depth"], key=DEPTHS.index)
     elif step and (item.numbered or is_one_word):
@@ -157,15 +181,15 @@ def _add_step(
         document.error(item.line, message)
 
 
-def _openers(document: Document, item: _Item, slugs: Collection[str]) -> list[str]:
-    """Return the lessons that are named after an item's colon, and warn of misspelt ones."""
+def _first_lessons(document: Document, item: _Item, slugs: Collection[str]) -> list[str]:
+    """Return the lessons to take first, which follow an item's colon. Warn of misspelt ones."""
     after_colon = item.text.lower().partition(":")[2]
-    for piece in after_colon.split(",")[:_MOST_OPENERS_CHECKED]:
+    for piece in after_colon.split(",")[:_MOST_NAMES_SPELL_CHECKED]:
         word = piece.strip(" .`*[]")
         if word in slugs or " " in word:
             continue
         hint = nearest(word, slugs)
         if hint:
-            document.warn(item.line, f"`{word}` is not a lesson, so it opens nothing.{hint}")
+            document.warn(item.line, f"`{word}` is not a lesson, so it is ignored.{hint}")
     named = [word for word in _LONE_WORD.findall(after_colon) if word in slugs]
     return list(dict.fromkeys(named))
