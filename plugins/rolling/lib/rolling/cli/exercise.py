@@ -30,13 +30,13 @@ def do_begin(workspace: Workspace, args: Namespace) -> Reply:
     prover = prover_for(workspace, args)
     request = _begin_request(workspace, args)
     result = begin.begin(workspace.journal, workspace.catalog, workspace.learner, prover, request)
-    if not result.arrival:
+    if not result.branch_switch:
         return _not_started_reply(result, request, prover.check_runner.operations_run)
 
     notes = proofs.passed_over(result.failures)
-    if result.left:
-        notes.extend(lessons.exchanged(result.left))
-    notes.extend(lessons.arrival(workspace.repo, result.arrival))
+    if result.old_exercise_event:
+        notes.extend(lessons.exchanged(result.old_exercise_event))
+    notes.extend(lessons.arrival(workspace.repo, result.branch_switch))
     notes.extend(lessons.parked(workspace.repo))
     return _started_reply(workspace, joined(*notes))
 
@@ -86,7 +86,7 @@ def _not_started_reply(
         data["start"] = best.start
     else:
         data["verdict"] = Verdict.DOES_NOT_APPLY
-    data["ports"] = result.portable
+    data["ports"] = result.tasks_to_port
     return Reply(proofs.nothing_proved(result, request, operations_run), data, ok=False)
 
 

@@ -1,4 +1,4 @@
-"""Choosing an exercise for the open lesson, by proving tasks until one holds."""
+"""Chooses an exercise for the open lesson, by trying tasks until one is proven."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ from rolling.tutor.begin_request import BeginRequest, BeginResult, Pick
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices
 from rolling.tutor.learner import Learner
+from rolling.tutor.open_lesson import OpenLesson
 
 _MOST_DEFERRED = 5
 _LONGEST_LOGGED_REASON = 500
@@ -58,14 +59,14 @@ def begin(
     if wants_draft or (lesson.slug in catalog.detours and has_no_preference):
         return drafted_exercises.start(journal, learner, prover, lesson, request)
 
-    lengths = ANY_LENGTH
+    line_counts = ANY_LENGTH
     if request.exchange and not request.name:
         choices = Choices(prover.repo, catalog.map, learner, lesson)
         offered = next(choices.every(), None)
         if offered:
             opened.passed_over.append(offered.task.slug)
-            lengths = request.exchange.lengths(choices.lines(offered))
-    return _serve_first_proven(journal, catalog, learner, prover, request, lengths)
+            line_counts = request.exchange.allowed_line_counts(choices.lines(offered))
+    return _serve_first_proven(journal, catalog, learner, prover, request, line_counts)
 
 
 def _exchange(
@@ -84,32 +85,42 @@ def _exchange(
     opened = learner.stack.require_lesson()
     [pause_event] = lessons.pause(journal, learner)
     pause_event.lesson = replace(opened)  # The event needs a copy, since the lesson changes below.
-    old_passed = opened.passed
-    opened.paused = False
-    opened.work = None
-    opened.passed_over.append(old.name)
     old_lines = old.require_proof().lines
-    lengths = ANY_LENGTH if request.name else request.exchange.lengths(old_lines)
+    line_counts = ANY_LENGTH if request.name else request.exchange.allowed_line_counts(old_lines)
     request = replace(request, mode=request.mode or old.mode)
 
+    old_passed = opened.passed
+    _detach_exercise(opened, old)
     result = BeginResult()
     try:
         branch.require_home(journal, park=request.park)
-        result = _serve_first_proven(journal, catalog, learner, prover, request, lengths)
+        result = _serve_first_proven(journal, catalog, learner, prover, request, line_counts)
     finally:
-        if not result.arrival:
-            opened.paused = True
-            opened.work = old
-            opened.passed = old_passed
-            opened.passed_over.pop()
-    if result.arrival:
+        if not result.branch_switch:
+            _reattach_exercise(opened, old, old_passed)
+    if result.branch_switch:
         branch.leave_off_branch(journal, old, learner.stack.pending, for_good=True)
-        return replace(result, left=pause_event)
+        return replace(result, old_exercise_event=pause_event)
     lessons.resume(journal, catalog, learner, opened.slug)
     if prover.check_runner.last_runs:
         # Those runs built today's code, which has the answer to the old exercise.
         _rebuild(prover.check_runner, learner.stack.snapshot(old).tree)
     return result
+
+
+def _detach_exercise(opened: OpenLesson, old: Exercise) -> None:
+    """Make a paused lesson ready for a new exercise. This changes it only in memory."""
+    opened.paused = False
+    opened.work = None
+    opened.passed_over.append(old.name)
+
+
+def _reattach_exercise(opened: OpenLesson, old: Exercise, passed: bool | None) -> None:
+    """Undo `_detach_exercise`, and restore whether the old exercise's checks had passed."""
+    opened.paused = True
+    opened.work = old
+    opened.passed = passed
+    opened.passed_over.pop()
 
 
 def _rebuild(check_runner: CheckRunner, tree: str) -> None:
@@ -123,35 +134,45 @@ def _serve_first_proven(
     learner: Learner,
     prover: Prover,
     request: BeginRequest,
-    lengths: range,
+    line_counts: range,
 ) -> BeginResult:
+    """Begin the first task that can be proven. If time runs out, the next call continues."""
     lesson = catalog.lesson(learner.stack.require_lesson().slug)
     check_runner = prover.check_runner
-    result = BeginResult(finished=False)
-    with suppress(Unfinished), check_runner.resumable(), builds.refreshed(check_runner):
-        for task, proof, rung in _proofs(catalog.map, learner, prover, lesson, request, lengths):
-            if isinstance(proof, FailedProof):
-                failure = proof
-            elif lengths != ANY_LENGTH and proof.lines not in lengths:
-                continue
-            else:
-                try:
-                    _prepare(prover, task, proof)
-                    result.arrival = serving.serve(journal, learner, prover, task, proof, rung)
-                    break
-                except NoProof as error:  # The task's setup failed.
-                    failure = FailedProof.of(error, proof.start, proof.fix)
-            if failure.command_fails:  # Every other task would fail in the same way.
-                return BeginResult(failures=[(task, failure)])
-            result.failures.append((task, failure))
-
-        result.finished = True
-        for task, failure in result.failures:
-            _log_failure(learner.state, task, failure)
-            needs_port = not result.arrival and failure.verdict is not Verdict.PASSES_ALREADY
-            if needs_port and port.is_possible(prover.repo, task):
-                result.portable.append(task.slug)
+    proofs = _proofs(catalog.map, learner, prover, lesson, request, line_counts)
+    result = BeginResult()
+    try:
+        with check_runner.resumable(), builds.refreshed(check_runner):
+            for task, proof, rung in proofs:
+                if isinstance(proof, FailedProof):
+                    failure = proof
+                elif line_counts != ANY_LENGTH and proof.lines not in line_counts:
+                    continue
+                else:
+                    try:
+                        _prepare(prover, task, proof)
+                        result.branch_switch = serving.serve(
+                            journal, learner, prover, task, proof, rung
+                        )
+                        break
+                    except NoProof as error:  # The task's setup failed.
+                        failure = FailedProof.of(error, proof.start, proof.fix)
+                if failure.command_fails:  # Every other task would fail in the same way.
+                    return BeginResult(failures=[(task, failure)])
+                result.failures.append((task, failure))
+            _record_failures(learner.state, prover, result)
+    except Unfinished:
+        result.finished = False
     return result
+
+
+def _record_failures(state: State, prover: Prover, result: BeginResult) -> None:
+    """Log the failed proofs. If no exercise began, list the tasks that could be ported."""
+    for task, failure in result.failures:
+        _log_failure(state, task, failure)
+        needs_port = not result.branch_switch and failure.verdict is not Verdict.PASSES_ALREADY
+        if needs_port and port.is_possible(prover.repo, task):
+            result.tasks_to_port.append(task.slug)
 
 
 def _proofs(
@@ -160,15 +181,15 @@ def _proofs(
     prover: Prover,
     lesson: Lesson,
     request: BeginRequest,
-    lengths: range,
+    line_counts: range,
 ) -> Iterator[tuple[Task, ProofResult, Rung]]:
     """Prove each task in turn, and yield it with its result and its rung.
 
-    Giving the learner the names that the tests need gives a design away. So such a task is
-    deferred behind the others, unless an author chose it.
+    Tasks with the verdict `NEEDS_NAMES` are tried last, unless an author chose them: we would have
+    to reveal the solution's new names to the learner.
     """
     deferred = []
-    for task in requested_tasks.find(prover.repo, map_, learner, lesson, request, lengths):
+    for task in requested_tasks.find(prover.repo, map_, learner, lesson, request, line_counts):
         rung = requested_tasks.rung_for(task, lesson, request)
         if not rung:
             continue
@@ -193,7 +214,7 @@ def _is_authors_choice(map_: Map, lesson: Lesson, task: Task) -> bool:
 
 
 def _prepare(prover: Prover, task: Task, proof: Proof) -> None:
-    """Leave the builds and the setup as the exercise's start needs them."""
+    """Rebuild from the exercise's start, and run its setup operations."""
     check_runner = prover.check_runner
     setup = prover.operations(task.setup)
     if not setup and not proof.reference:

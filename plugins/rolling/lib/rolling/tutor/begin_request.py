@@ -19,7 +19,7 @@ class Exchange(StrEnum):
     EASIER = "easier"
     ANOTHER = "another"
 
-    def lengths(self, lines: int) -> range:
+    def allowed_line_counts(self, lines: int) -> range:
         """Return the sizes, in lines, allowed in place of an exercise of `lines` lines."""
         if self is Exchange.HARDER:
             return range(lines + 1, ANY_LENGTH.stop)
@@ -55,8 +55,10 @@ class BeginRequest:
 class BeginResult:
     """The exercise that was begun, if any was, and the tasks that could not be proven."""
 
-    arrival: Arrival | None = None  # the switch to the exercise's branch, or None if none began
+    branch_switch: Arrival | None = (
+        None  # the switch to the exercise's branch, or None if none began
+    )
     failures: list[tuple[Task, FailedProof]] = field(default_factory=list)
     finished: bool = True  # False if time ran out first
-    portable: list[str] = field(default_factory=list)  # the failed commits that `--port` could use
-    left: LessonEvent | None = None  # the exercise that this one was exchanged for
+    tasks_to_port: list[str] = field(default_factory=list)  # failed fixes that suit `--port`
+    old_exercise_event: LessonEvent | None = None  # in an exchange, the end of the old exercise

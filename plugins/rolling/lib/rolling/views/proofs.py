@@ -34,8 +34,8 @@ def nothing_proved(result: BeginResult, request: BeginRequest, operations: list[
     else:
         cause = "This lesson points to no code with a commit to redo or a tested function"
     parts = [f"{cause}, and the clone is as it was.", *reasons(failures), rerun_advice(operations)]
-    if result.portable:
-        commit = result.portable[0]
+    if result.tasks_to_port:
+        commit = result.tasks_to_port[0]
         parts.append(f"`rolling begin --port {commit}` has the drafter put that commit's bug back.")
     if any(proof.blames_the_machine for _, proof in failures):
         advice = "If the environment is at fault, the setup lesson is the place to put it right."
