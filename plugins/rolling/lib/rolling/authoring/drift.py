@@ -11,7 +11,7 @@ from rolling.maps import plugins
 from rolling.maps.model import Map, Problem
 from rolling.text import listing
 
-# A lesson is stale once this share of the lines in its files has changed, and at least so many.
+# A lesson is stale once this share of the lines in its files has changed, and at least this many.
 STALE_SHARE = 1 / 3
 STALE_LINES = 20
 

@@ -126,7 +126,7 @@ class References:
             if self._deleted_matches(path):
                 yield self._deleted_path_problem(source, path, mention.line)
             elif mention.key != "scaffold":
-                # Without a fix to go by, a scope may be where new code is to be written.
+                # Without a fix, a scope may be where new code is to be written.
                 error = mention.key != "scope" or has_fix
                 where = " or in the task's fix" if has_fix else ""
                 message = f"`{path}` in `{mention.key}` matches nothing in the repository{where}."

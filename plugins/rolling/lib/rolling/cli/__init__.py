@@ -11,6 +11,6 @@ To add a verb:
    of wording in `views`. What has happened in a lesson goes through `learner/evidence.py`.
 4. Return a `Reply`. `--json` prints its data, whose keys `docs/commands.md` lists.
 5. If it runs the map's commands, call `agreement.agree` first, and name the verb in
-   `hooks/rules/agreement.py` so that the person is asked. An author's verb that needs no prompt is
+   `hooks/rules/agreement.py` so that the user is asked. An author's verb that needs no prompt is
    listed in `hooks/rules/authoring.py`.
 """

@@ -1,4 +1,4 @@
-"""Showing the person what the map's commands expand to, and recording that they may run."""
+"""Showing the user what the map's commands expand to, and recording that they may run."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def agree(workspace: Workspace, shells: Iterable[str]) -> None:
 
 
 def not_agreed(workspace: Workspace, shells: Iterable[str]) -> list[str]:
-    """Return the commands that are new, or have changed since the person agreed to them."""
+    """Return the commands that are new, or have changed since the user agreed to them."""
     at_home = not branch.is_ours(workspace.repo.branch() or "")
     entries = workspace.state.agreed() - workspace.replacements.irreplaceable
     return agreed.missing(str(workspace.repo.root), shells, entries, at_home)
@@ -57,7 +57,7 @@ def show(workspace: Workspace, map_: Map, shells: Iterable[str]) -> None:
 
 
 def record(workspace: Workspace, shells: list[str]) -> None:
-    """Store the person's agreement to these commands and to the scripts that they run."""
+    """Store the user's agreement to these commands and to the scripts that they run."""
     entries = [agreed.entry(str(workspace.repo.root), shell) for shell in shells]
     workspace.state.agree([*shells, *entries])
 

@@ -1,4 +1,4 @@
-"""Making commits that are on no branch yet, and telling Rolling Start's from the person's."""
+"""Making commits that are on no branch yet, and telling Rolling Start's from the user's."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _OUR_IDENTITY = {
 def commit(
     repo: Repo, tree: str, parent: str | None, message: str, *other_parents: str, ours: bool
 ) -> str:
-    """Make an unsigned commit, by Rolling Start if `ours` and otherwise by the person."""
+    """Make an unsigned commit, by Rolling Start if `ours` and otherwise by the user."""
     command = ["commit-tree", "--no-gpg-sign"]
     for parent_id in (parent, *other_parents):
         if parent_id:

@@ -226,7 +226,7 @@ class Journal:
             record.rename(swap.folder / _STANDS)
             return
 
-        # If the person has gone elsewhere since, the refs stay as they are.
+        # If the user has gone elsewhere since, the refs stay as they are.
         refs_to_undo = to.set_refs if position == origin else {}
         # Restore the files before the refs. That needs no free disk space, and the refs may hold
         # the only other copy of the work.

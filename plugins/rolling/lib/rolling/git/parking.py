@@ -133,7 +133,7 @@ def everything(repo: Repo) -> list[Parked]:
 
 
 def is_due(repo: Repo, parked: Parked) -> bool:
-    """Say whether the person is at this work's home, so that it should be put back.
+    """Say whether the user is at this work's home, so that it should be put back.
 
     Where that branch is gone or in another worktree, the commit that it was parked on is home.
     """

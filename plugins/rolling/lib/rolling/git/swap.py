@@ -175,8 +175,8 @@ class Swap:
     def _taken_over_by_git(self, plan: _Plan, our_commits: Collection[str]) -> set[str]:
         """Return the paths that git has written or removed since, which an undo leaves alone.
 
-        That happens when the person deletes our lock on the index and switches to somewhere else.
-        If they committed on the same branch instead, a notice warns them.
+        That happens when the user deletes our lock on the index and switches to somewhere else. If
+        they committed on the same branch instead, a notice warns them.
         """
         paths = {*plan["old"], *plan["placed"]}
         head = self.repo.commit_of("HEAD")
@@ -197,7 +197,7 @@ class Swap:
         return (tracked | gone).difference(uncommitted)
 
     def _remove_partial_copies(self, plan: _Plan) -> None:
-        """Remove what a move to another file system left in the tree when it was cut short."""
+        """Remove what a move to another file system left in the tree when it was interrupted."""
         for path in {*plan["old"], *plan["placed"]}:
             partial_copy = path + disk.PART
             if self._is_file(partial_copy):
@@ -228,7 +228,7 @@ class Swap:
         return mtimes
 
     def _carry_edit_over(self, path: str, our_entry: Entry) -> None:
-        """If our version was edited and saved, make that edit to the person's own version.
+        """If our version was edited and saved, make that edit to the user's own version.
 
         Any other save just stays in the tree.
         """
@@ -280,7 +280,7 @@ class Swap:
                 self._keep_beside(self.old / path, path, "held text that no commit has")
 
     def _keep_beside(self, file: Path, path: str, why: str) -> None:
-        """Move a file to a free name like `PATH.rolling-kept`, and tell the person."""
+        """Move a file to a free name like `PATH.rolling-kept`, and tell the user."""
         stem = path.replace("/", "-") if self._is_folder_blocked(path) else path
         name = stem + KEPT
         number = 0

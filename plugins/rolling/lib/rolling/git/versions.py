@@ -21,5 +21,5 @@ def of(repo: Repo, paths: Collection[str]) -> dict[str, set[str]]:
 
 
 def blob_of(repo: Repo, file: Path) -> str:
-    """Return the id that a file's very bytes would have. Nothing is stored."""
+    """Return the id that a file's raw bytes would have. Nothing is stored."""
     return repo.git("hash-object", "--no-filters", "--", str(file))

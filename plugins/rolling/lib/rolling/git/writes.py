@@ -25,7 +25,8 @@ class Writes:
     def __init__(self, repo: Repo, folder: Path, also: Iterable[str]) -> None:
         """Start watching, with a copy of the index in `folder`, where no other git refreshes it.
 
-        The paths in `also` are always checked, as git may go by whole seconds and miss a write.
+        The paths in `also` are always checked, as git may compare mtimes in whole seconds and miss
+        a write.
         """
         self._repo = repo
         self._index = trees.copy_index(repo, folder / "index")
@@ -92,7 +93,7 @@ def digest_of_uncommitted(repo: Repo) -> str:
 
 
 def content_id(repo: Repo, path: str, length: int = disk.SHA1_LENGTH) -> str | None:
-    """Return the id of a file's very bytes, or None if it is absent. Nothing is put into git."""
+    """Return the id of a file's raw bytes, or None if it is absent. Nothing is put into git."""
     if not disk.is_file(repo.root, path):
         return None
     try:

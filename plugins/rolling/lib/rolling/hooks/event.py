@@ -150,7 +150,7 @@ class Event:
         return self.clone.relative(self.clone.real(self.file()))
 
     def ask(self, *lines: str) -> None:
-        """Add lines to the permission prompt that the person will be shown."""
+        """Add lines to the permission prompt that the user will be shown."""
         self.questions += [_escape_unprintable(line) for line in lines]
 
     def may_allow(self) -> bool:
@@ -174,7 +174,7 @@ def option_values(words: list[str], option: str) -> list[str]:
 
 
 def _escape_unprintable(line: str) -> str:
-    """Escape control characters, which could hide part of a command from the person asked."""
+    """Escape control characters, which could hide part of a command from the user asked."""
     shown = []
     for char in line:
         shown.append(char if char.isprintable() else ascii(char).strip("'"))

@@ -1,4 +1,4 @@
-"""Finds the files that an inline Python, Node, Perl or Ruby script writes, going by its text."""
+"""Finds the files that an inline Python, Node, Perl or Ruby script writes, judging by its text."""
 
 # These calls change the path in their first argument.
 _NODE_WRITES = ("writeFile(", "writeFileSync(", "appendFile(", "appendFileSync(")

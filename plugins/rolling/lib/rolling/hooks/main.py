@@ -28,7 +28,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("role.save_role", "SessionEnd", lambda e: e.payload.get("reason") == "clear"),
     ("role.claim_role", "UserPromptExpansion", lambda e: True),
     ("authoring.claim", "UserPromptExpansion", lambda e: _is_authors_skill(e.payload)),
-    # These record what happens, and keep the person and the tutor informed.
+    # These record what happens, and keep the user and the tutor informed.
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
     ("log.prompt", "UserPromptSubmit", lambda e: e.is_coding_session),
     (
@@ -54,7 +54,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.lesson),
     ("state_guard.check", "PreToolUse", lambda e: e.is_coding_session and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
-    # Questions for the person come next.
+    # Questions for the user come next.
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),
     ("honesty.ask_to_assist", "PreToolUse", lambda e: e.is_tutor and "assist" in e.shell),
@@ -106,7 +106,7 @@ def _clones(payload: Data) -> list[Clone]:
 
 def _event(payload: Data, clones: list[Clone]) -> "Event | None":
     """Build the `Event` for the first worktree that has a map or a lesson, if there is one."""
-    if payload["hook_event_name"] == "UserPromptExpansion":  # The person typed a skill.
+    if payload["hook_event_name"] == "UserPromptExpansion":  # The user typed a skill.
         if clones:
             _wait_for_map_plugins(clones[0])
     elif len(clones) > 1:
@@ -172,7 +172,7 @@ def _run_rule(rule: str, event: Event) -> "Data | None":
 
 
 def _warning(event: Event) -> Data:
-    """Tell the person of a fault, once a session."""
+    """Tell the user of a fault, once a session."""
     if not event.faults or event.notes.get("warned") or event.name == "SessionEnd":
         return {}
     try:

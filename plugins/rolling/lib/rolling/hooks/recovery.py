@@ -1,6 +1,6 @@
 """Recovers a worktree after a command was killed, without waiting for the next command.
 
-Until then the person's work may be out of the tree, and git's index may be locked.
+Until then the user's work may be out of the tree, and git's index may be locked.
 """
 
 import os
@@ -11,7 +11,7 @@ from rolling.hooks.fast_json import read_text
 
 
 def recover(clone: Clone) -> list[str]:
-    """Recover each worktree of the clone that needs it, and return what to tell the person."""
+    """Recover each worktree of the clone that needs it, and return what to tell the user."""
     was_killed = os.path.exists(clone.common_dir + "/rolling/lock.held")
     notices = []
     if was_killed or _is_unfinished(clone.git_dir):

@@ -98,7 +98,7 @@ INDEXES = [language.index for language in LANGUAGES if language.index]
 
 
 def of(path: str) -> Language:
-    """Return the language of a file, going by its suffix."""
+    """Return the language of a file, judging by its suffix."""
     for language in LANGUAGES:
         if path.endswith(language.suffixes):
             return language

@@ -141,7 +141,7 @@ def _cut_with_block_comments(text: str, spans: list[Span], line_comment: str) ->
 
 
 def without_imports(before: str, after: str, syntax: Syntax) -> str:
-    """Return `after`, less its imports of names that were used in `before` and are not now."""
+    """Return `after`, without its imports of names that were used in `before` and are not now."""
     unused_names = _used_names(before, syntax) - _used_names(after, syntax)
 
     def rewrite(statement: re.Match[str]) -> str:
@@ -158,7 +158,7 @@ def _used_names(text: str, syntax: Syntax) -> set[str]:
 
 
 def _import_without(statement: re.Match[str], unused_names: set[str], syntax: Syntax) -> str:
-    """Return an import statement less the unused names, or nothing if it binds no others."""
+    """Return an import statement without the unused names, or nothing if it binds no others."""
     text = statement.string
     list_start, list_end = statement.span(statement.lastindex or 0)
     item_list = text[list_start:list_end]
@@ -178,7 +178,7 @@ def _bound_name(item: str) -> str:
 
 
 def _without_item(item_list: str, item: str) -> str:
-    """Return a list less one item, and one of the commas beside it."""
+    """Return a list without one item, and one of the commas beside it."""
     alone = rf"(?<![\w$]){re.escape(item)}(?![\w$])"
     before_another_item = rf"{alone}\s*,\s*(?=[^\s)}}])"
     after_another_item = rf",\s*{alone}"

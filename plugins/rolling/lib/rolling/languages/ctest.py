@@ -134,7 +134,7 @@ def _with_filter(launch: Launch, words: Words, patterns: Sequence[str]) -> Words
 def _make_ignored_folder(folder: Path) -> None:
     """Make the build folder before the command does, with a file that hides it from git.
 
-    A folder that is there already is the person's, and is left as it is.
+    A folder that is there already is the user's, and is left as it is.
     """
     with suppress(OSError):
         folder.mkdir(parents=True)

@@ -200,7 +200,7 @@ class Go(Language):
             yield function._replace(definition=function.definition._replace(owners=owners))
 
     def without_imports(self, before: str, after: str) -> str:
-        """Return `after`, less the imports that were used in `before` and are not now.
+        """Return `after`, without the imports that were used in `before` and are not now.
 
         Go does not compile with an unused import, so a word in a string must not count as a use.
         """

@@ -123,7 +123,7 @@ class JavaScript(Language):
                 yield self.module(rest)
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
-        """Return the text less these tests, and less any suite left empty, which Vitest fails."""
+        """Return the text without these tests, or any suite left empty, which Vitest fails."""
         unwanted_titles = []
         for test_id in test_ids:
             file, _, titles = test_id.partition(" > ")

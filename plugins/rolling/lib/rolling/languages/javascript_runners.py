@@ -31,7 +31,7 @@ _NODE_BEFORE_21 = re.compile(r"v(1\d|20)\.")
 
 def _load_at_start(request: Request, script: Path, arguments: list[str]) -> None:
     """Have each Node process of a run call a copy of a script, which has its neighbours too."""
-    # A project's coverage and compilers pass over whatever is in a folder of this name.
+    # A project's coverage and compilers skip whatever is in a folder of this name.
     copy = request.scratch / "node_modules" / script.stem
     if copy.exists():  # A command may start several of these runners.
         return

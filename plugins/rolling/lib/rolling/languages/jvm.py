@@ -43,7 +43,7 @@ class BuildTool(Runner):
     variables: Mapping[str, str]  # settings that still reach it if a script sets its own JAVA_HOME
 
     def flags(self, request: Request) -> list[str]:
-        """Return the flags that keep the tool offline, and have it run every test afresh."""
+        """Return the flags that keep the tool offline, and have it run every test uncached."""
         raise NotImplementedError
 
     def route(self, launch: Launch) -> Route:

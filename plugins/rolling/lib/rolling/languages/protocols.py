@@ -125,7 +125,7 @@ class Language(Protocol):
         return text[:body_start] + self.stub + text[body_end:]
 
     def without_imports(self, before: str, after: str) -> str:
-        """Return `after`, less the imports that were used in `before` and are not now."""
+        """Return `after`, without the imports that were used in `before` and are not now."""
         return bodies.without_imports(before, after, self.syntax)
 
     def module(self, path: str) -> str:
@@ -136,10 +136,10 @@ class Language(Protocol):
         """Return the modules that a file imports. A name may be only a suffix of the full one."""
 
     def without(self, path: str, text: str, test_ids: Iterable[str]) -> str:
-        """Return the text of a test file, less these tests.
+        """Return the text of a test file, without these tests.
 
         Naming one case of a table-driven test removes the whole test. An id that is not found in
-        the text is passed over.
+        the text is ignored.
         """
         return text
 
@@ -216,7 +216,7 @@ class Runner(Protocol):
         return ""
 
     def workers(self, launch: Launch, count: int) -> Words:
-        """Return the words that make it use so many processes, if it would not anyway."""
+        """Return the words that make it use `count` processes, if it would not anyway."""
         return ()
 
     def prepare(self, request: Request) -> None:

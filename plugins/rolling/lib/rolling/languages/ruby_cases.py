@@ -19,7 +19,7 @@ _COMPUTED_TEXT = re.compile(r"#\{.*?\}|\\[ntu]\w*")  # `#{count}`, or an escape 
 
 
 def without(path: str, text: str, test_ids: Iterable[str]) -> str:
-    """Return the text of a test file, less these tests.
+    """Return the text of a test file, without these tests.
 
     A group that is left empty is removed too, since its title and its set-up give the case away.
     """

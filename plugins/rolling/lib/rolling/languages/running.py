@@ -93,7 +93,7 @@ def assign(
 
 
 def with_workers(root: Path, command: Command, words: Sequence[str], count: int) -> Words:
-    """Return the words of a call, changed to use so many processes if the runner can be told."""
+    """Return the words of a call, changed to use `count` processes if the runner can be told."""
     launch = launch_of(root, command)
     # If a command has no arguments, adding some could replace its default tests.
     if not launch.reached or launch.stems or not (words or launch.route is Route.HOOK):

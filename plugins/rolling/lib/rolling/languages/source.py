@@ -167,7 +167,7 @@ def braced_definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
 def _opening_braces(code: str) -> Iterator[tuple[str, int]]:
     """Yield the statement that leads up to each opening brace, and the brace's position.
 
-    Whatever is inside parentheses is blanked in that statement, and its braces are passed over.
+    Whatever is inside parentheses is blanked in that statement, and its braces are skipped.
     """
     lead_in = ""
     position = 0
@@ -286,7 +286,7 @@ def cut(text: str, spans: Iterable[Span], comment: str) -> str:
 
 
 def lines_above_comments(text: str, comment: str) -> list[str]:
-    """Return the lines of the text before a definition, less its indent and its line comments."""
+    """Return the lines before a definition, without its indent and its line comments."""
     lines = text.rstrip(" \t").splitlines(keepends=True)
     while lines and re.match(rf"\s*{comment}", lines[-1]):
         lines.pop()

@@ -1,4 +1,4 @@
-"""The commands that the person has agreed to run, each with what it expanded to at the time.
+"""The commands that the user has agreed to run, each with what it expanded to at the time.
 
 Hooks import this on every shell call, so it imports `rolling.shell` lazily.
 """
@@ -39,7 +39,7 @@ def missing(
 
 
 def described(root: str, shell: str, destructive: "Iterable[str]" = ()) -> list[str]:
-    """Return the lines that show a command to the person."""
+    """Return the lines that show a command to the user."""
     from pathlib import Path
 
     from rolling.shell.expansion import expand

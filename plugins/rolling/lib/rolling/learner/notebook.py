@@ -139,7 +139,7 @@ def masked(note: Note) -> Note:
 
 
 def latest(notes: Iterable[Note]) -> list[Note]:
-    """Return entries in their order, less those that a later one repeats."""
+    """Return entries in their order, without those that a later one repeats."""
     kept: list[Note] = []
     for note in notes:
         kept = [earlier for earlier in kept if not note.repeats(earlier)]

@@ -14,7 +14,7 @@ FORMAT = 1
 
 
 class State:
-    """Where a clone's state is kept, and which commands the person has agreed to."""
+    """Where a clone's state is kept, and which commands the user has agreed to."""
 
     def __init__(self, git_dir: Path, common_dir: Path) -> None:
         self.folder = Path(places.state_dir(str(common_dir)))
@@ -37,7 +37,7 @@ class State:
         return self.folder / "evidence" / f"{lesson}.md"
 
     def agree(self, entries: Iterable[str]) -> None:
-        """Record that the person has seen these commands of the map, and lets them run."""
+        """Record that the user has seen these commands of the map, and lets them run."""
         known = self.agreed()
         new = set(entries) - known
         if new:
@@ -54,7 +54,7 @@ class State:
         """Return the entries that `agree` has recorded."""
         try:
             return set(json.loads(self._agreed.read_text()))
-        except (FileNotFoundError, ValueError, TypeError):  # Then the person is asked again.
+        except (FileNotFoundError, ValueError, TypeError):  # Then the user is asked again.
             return set()
 
 

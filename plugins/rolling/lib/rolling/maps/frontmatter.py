@@ -224,7 +224,7 @@ def _folded_block(lines: list[str]) -> str:
 
 
 def _literal_block(lines: list[str]) -> str:
-    """Return the text under `|` as it was typed, less the first line's indent."""
+    """Return the text under `|` as it was typed, without the first line's indent."""
     text = "\n".join(lines).rstrip()
     text = re.sub(r"\A\s*\n", "", text)  # Blank lines at the start are no part of it.
     margin = text.removesuffix(text.lstrip())

@@ -2,7 +2,7 @@
 
 A secret is found in three ways: by its own shape, by the name that it is given, and by being a
 value that this clone or this environment keeps secret. Each takes linear time. Never mask a command
-that is yet to be run, or a file of the person's.
+that is yet to be run, or a file of the user's.
 """
 
 from __future__ import annotations

@@ -82,7 +82,7 @@ class Reach:
 
     @cached_property
     def paths(self) -> list[str]:
-        """The project's files, less the tests that are never run."""
+        """The project's files, without the tests that are never run."""
         files = set(self.repo.unignored_files())
         paths = []
         for path in sorted(files):

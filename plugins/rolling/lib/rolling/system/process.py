@@ -48,8 +48,8 @@ kill -s KILL 0"""
 _ANNOUNCE = "echo $$ >&0; exec </dev/null; "  # a run's stdin starts as the pipe to the watcher
 # These are a terminal's escape sequences, such as `ESC[31m` for red and `ESC(B` in a reset.
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\(B")
-# These say who the person is and where their configuration lives. Any other GIT_ variable
-# would redirect or reshape a command.
+# These say who the user is and where their configuration lives. Any other GIT_ variable would
+# redirect or reshape a command.
 _INHERITED = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_")
 _ALL_ARGUMENTS = r"\$\{?[@*]"  # as `$@`, `$*` or `${@:2}` in shell text
 

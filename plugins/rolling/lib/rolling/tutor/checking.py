@@ -103,7 +103,7 @@ def work_to_check(repo: Codebase, catalog: Catalog, stack: LessonStack) -> Submi
 
 
 def commands_to_agree(catalog: Catalog, stack: LessonStack) -> list[str]:
-    """Return the commands that the person must have agreed to before `run`."""
+    """Return the commands that the user must have agreed to before `run`."""
     opened = stack.require_lesson()
     assignment = opened.assignment
     commands = []

@@ -18,7 +18,7 @@ class Learner:
 
     @property
     def profile(self) -> profile.Profile:
-        """Read the profile afresh, since closing a lesson changes it."""
+        """Read the profile again, since closing a lesson changes it."""
         return profile.load(self.state.profile)
 
     def record(

@@ -46,7 +46,7 @@ def removed_worktrees(repo: Codebase, state: State) -> list[Path]:
 
 
 def _copy_state_from_original(repo: Codebase, state: State) -> list[str]:
-    """Give a clone that was copied in mid-exercise its original's state. Others start afresh."""
+    """Give a clone that was copied during an exercise its original's state. Others start empty."""
     if state.stack.exists() or state.profile.exists():
         return []
     ref = repo.branch() or ""

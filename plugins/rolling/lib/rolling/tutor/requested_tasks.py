@@ -45,7 +45,7 @@ def find(
     every = choices.every(lengths)
     if lengths == ANY_LENGTH:
         return (choice.task for choice in every if choice.task.slug not in passed_over)
-    # A task that was passed over as too easy or too hard may be the right length now.
+    # A task that was skipped as too easy or too hard may be the right length now.
     return (choice.task for choice in every if choices.lines(choice) in lengths)
 
 

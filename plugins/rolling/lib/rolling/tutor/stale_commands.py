@@ -43,7 +43,7 @@ _MAY_DEFINE_A_COMMAND = re.compile(
 
 @dataclass
 class Replacements:
-    """What the person is to be told, and the stale commands that nothing could replace."""
+    """What the user is to be told, and the stale commands that nothing could replace."""
 
     notices: list[str] = field(default_factory=list)
     irreplaceable: set[str] = field(default_factory=set)

@@ -112,7 +112,7 @@ def _deliver(
 
 
 def _turn_id(assignment: Assignment, turn: Turn) -> str:
-    # A turn's number would not do, since turns are counted afresh when a log is deleted.
+    # A turn's number would not do, since turns are renumbered when a log is deleted.
     return f"{assignment.id} {turn.session} {turn.began}"
 
 

@@ -69,7 +69,7 @@ def feedback(
 ) -> Context:
     """Return the context for feedback on an exercise, or on a setup lesson's checks.
 
-    There is no `report` until the person has agreed to the map's commands.
+    There is no `report` until the user has agreed to the map's commands.
     """
     lesson = lesson_with_link_titles(catalog, learner.stack.require_lesson().slug)
     parts = [f"# {lesson.title}"]

@@ -146,7 +146,7 @@ def create(repo: Codebase, exercise: Exercise, lesson: str, title: str) -> None:
 
 
 def tip(repo: Repo, exercise: Exercise, lesson: str) -> str:
-    """Return the commit to resume at. A paused draft has no branch, so it is committed afresh."""
+    """Return the commit to resume at. A paused draft has no branch, so it is committed again."""
     if refs.is_taken(repo, exercise.ref):
         raise Refusal(
             f"The branch {exercise.branch} is checked out in another worktree.",

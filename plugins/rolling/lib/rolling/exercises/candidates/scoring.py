@@ -24,7 +24,7 @@ _TWO_WORDS = re.compile(r"[A-Za-z]+ [a-z]{2}")
 
 @dataclass
 class Candidate:
-    """A commit that could become an exercise. Its files go by today's names."""
+    """A commit that could become an exercise. Its files have today's names."""
 
     fix: str
     subject: str
@@ -35,7 +35,7 @@ class Candidate:
     followups: list[Followup] = field(default_factory=list)
     touched: Counter[str] = field(default_factory=Counter)  # lines of any sort, by file
     added: list[str] = field(default_factory=list)  # its new lines of source
-    cosmetic: bool = False  # It mends a typo, a wording or a layout, and so teaches nothing.
+    cosmetic: bool = False  # It fixes a typo, a wording or a layout, and so teaches nothing.
 
 
 def fit(count: int, least: int, most: int) -> float:

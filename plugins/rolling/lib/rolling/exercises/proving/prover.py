@@ -76,7 +76,7 @@ class Prover:
     map: Map
     cache_folder: Path  # where proofs are cached
     reuse: bool = True
-    setup_done: bool = False  # the person has run the destructive operations
+    setup_done: bool = False  # the user has run the destructive operations
     reused: list[Task] = field(default_factory=list)  # the tasks whose proof came from the cache
 
     @cached_property

@@ -121,7 +121,7 @@ def whole(check: Check) -> Check:
 
 
 def with_workers(repo: Codebase, check: Check, count: int | None) -> Check:
-    """Return a check that uses so many processes. With None, the command decides."""
+    """Return a check that uses `count` processes. With None, the command decides."""
     if count is None:
         return check
     words = running.with_workers(repo.root, check.command, check.words, count)

@@ -59,7 +59,7 @@ class SafeTests:
         self.paths = [path for path in tests if path not in self.unsafe]
 
     def checks(self, paths: Collection[str]) -> list[Check]:
-        """Return checks that run these files, less any that would run an unsafe one as well."""
+        """Return checks that run these files, without any that would run an unsafe one as well."""
         present = [path for path in paths if path in self._contents.files]
         files = {path: self._contents.files[path] for path in present if path not in self.unsafe}
         found = []

@@ -12,8 +12,8 @@ from rolling.languages import TOOLCHAIN, Kind
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 
-# Every start has today's copy of these, so that the person's Claude Code still works, and so that
-# no version manager turns to a toolchain that is not installed.
+# Every start has today's copy of these, so that the user's Claude Code still works, and so that no
+# version manager turns to a toolchain that is not installed.
 _CARRIED = {".claude", "CLAUDE.md", ".mcp.json", *TOOLCHAIN.version_files}
 
 

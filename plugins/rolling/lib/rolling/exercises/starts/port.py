@@ -51,7 +51,7 @@ class Port(StartSource):
         )
 
     def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
-        """Raise `NoProof` if the draft breaks something other than what the fix mended.
+        """Raise `NoProof` if the draft breaks something other than what the fix fixed.
 
         This is not checked if the runner reports only an exit code.
         """

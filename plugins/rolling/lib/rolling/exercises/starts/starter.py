@@ -11,7 +11,7 @@ from rolling.languages.codebase import Codebase
 
 
 def read_starter(repo: Codebase, folder: Path | None) -> trees.Files:
-    """Return the starter's files, except those that the person has an untracked copy of."""
+    """Return the starter's files, except those that the user has an untracked copy of."""
     if folder is None:
         return {}
     starter: trees.Files = {}

@@ -1,4 +1,4 @@
-"""Asks the person to agree to a map's commands, before they first run and when they change."""
+"""Asks the user to agree to a map's commands, before they first run and when they change."""
 
 from rolling.hooks.event import Event, option_values
 from rolling.hooks.fast_json import dumps, read_json

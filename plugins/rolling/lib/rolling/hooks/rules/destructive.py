@@ -1,4 +1,4 @@
-"""Asks the person before an operation that the map marks as destructive."""
+"""Asks the user before an operation that the map marks as destructive."""
 
 from rolling.hooks.event import Event
 from rolling.shell.commands import runs

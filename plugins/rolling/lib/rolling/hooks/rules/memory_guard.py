@@ -51,7 +51,7 @@ def _is_loaded_by_every_session(event: Event, path: str) -> bool:
 
 
 def _chosen_memory_folders(event: Event) -> list[str]:
-    """Return the folders to which the person's or the project's settings move auto memory."""
+    """Return the folders to which the user's or the project's settings move auto memory."""
     project = os.environ.get("CLAUDE_PROJECT_DIR") or event.clone.root
     settings_files = (
         f"{folders.config()}/settings.json",

@@ -7,7 +7,7 @@ from rolling.hooks.fast_json import Data
 
 
 def tell(event: Event) -> "Data | None":
-    """Say whether this session is logged, and what to do if the person meant otherwise."""
+    """Say whether this session is logged, and what to do if the user meant otherwise."""
     lesson = event.lesson_elsewhere or event.lesson
     if not lesson or not lesson.exercise:
         return None

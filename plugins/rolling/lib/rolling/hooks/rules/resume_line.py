@@ -1,4 +1,4 @@
-"""Tells the person, and not the model, that a new session has a lesson to resume."""
+"""Tells the user, and not the model, that a new session has a lesson to resume."""
 
 from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data

@@ -165,7 +165,7 @@ function narrowMocha(request, folder) {
   };
 }
 
-// Returns what Mocha's `collect` finds, less the test files that are not chosen.
+// Returns what Mocha's `collect` finds, without the test files that are not chosen.
 // A file that has no tests stays, since it may set up the others.
 function collectChosen(request, collect, options) {
   if (!request.chosen.length) return collect(options);
@@ -219,7 +219,7 @@ module.exports = (folder) => {
 
   const [node, script = "", ...given] = process.argv;
   const runner = runnerOf(script);
-  // A runner whose results are not read gets no words, but still loses the flags that rewrite.
+  // A runner whose results are not read gets no words, but its snapshot flags are removed.
   const request = runner === sent.runner ? sent : { chosen: [], flags: [], words: [] };
   if (runner === "node:test") {
     // Node starts a process for each test file, and one that is not chosen ends at once.

@@ -1,6 +1,6 @@
 # Records what Ruby's tests call. languages/recorders.py describes the events that it writes.
 #
-# This loads before Bundler, so its parts require no library: that would fix a version which the
+# This loads before Bundler, so its parts require no library: that would load a version which the
 # Gemfile may not allow.
 begin
   require_relative "rolling_recorder_json"

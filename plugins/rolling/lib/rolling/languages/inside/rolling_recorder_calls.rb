@@ -6,7 +6,7 @@ module RollingRecorder
     # A call that has not ended. One that is not reported has no id.
     Call = Struct.new(:id, :line, :unwinding)
 
-    # Ruby tells of a method that an exception ends as if it had returned nil. So the open calls are
+    # Ruby reports a method that an exception ends as if it had returned nil. So the open calls are
     # marked at a `raise`, and cleared when a `rescue` clause matches, which it does by `===`.
     def initialize(only)
       @only = only
@@ -54,7 +54,7 @@ module RollingRecorder
     def on_return(event, last_lines)
       call = stack.pop
       return unless call&.id
-      # C code, such as that of `loop`, rescues unseen. The method then goes on to its `end`.
+      # C code, such as that of `loop`, rescues with no event. The method then runs to its `end`.
       reached_end = event.lineno > call.line && event.lineno == last_lines[call.line]
       if call.unwinding && nil.equal?(event.return_value) && !reached_end
         RollingRecorder.emit(call: call.id, raises: true)

@@ -4,7 +4,7 @@ module RollingRecorder
   # A suite has many thousands of these events, and making their JSON would be most of the cost of
   # recording. So each is put together from pieces of text that are made once.
   class ReachWatcher
-    NEAR = 4 # A caller is mostly within so many frames, and the whole stack is slow to fetch.
+    NEAR = 4 # A caller is usually within this many frames, and the whole stack is slow to fetch.
 
     def initialize
       @places = Hash.new { |places, path| places[path] = {} }.compare_by_identity
@@ -35,7 +35,7 @@ module RollingRecorder
 
     def report(moment, path, event)
       function = place(path, event.lineno, event.method_id || "")
-      # The frames to pass over are this method, the TracePoint's block and the function itself.
+      # The frames to skip are this method, the TracePoint's block and the function itself.
       called_by = nearest_source(caller_locations(3, NEAR))
       called_by ||= nearest_source(caller_locations(3 + NEAR)) || "null"
       RollingRecorder.write(%({#{moment.members},"function":#{function},"caller":#{called_by}}\n))

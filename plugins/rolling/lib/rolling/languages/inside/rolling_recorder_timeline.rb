@@ -94,7 +94,7 @@ module RollingRecorder
 
     def move_to(moment)
       @moment = moment
-      return unless equal?(MAIN) # Workers share one environment, so none may speak for it.
+      return unless equal?(MAIN) # Workers share one environment, so they must not set it.
       SET_VARIABLE.call(INHERITED, busy? ? "{#{moment.members}}" : nil)
     end
 

@@ -1,6 +1,6 @@
 # Makes RSpec and Minitest run the chosen files, whatever is focused or failed last time, and write
 # a line of JSON for each result. This loads before Bundler, so it requires nothing: even `json`
-# would fix a version that the Gemfile may not allow.
+# would load a version that the Gemfile may not allow.
 module RollingResults
   PATH = ENV["ROLLING_RUBY"]
   CHOSEN = ENV["ROLLING_RUBY_CHOSEN"].to_s.split("\n") # files and folders, by their real paths

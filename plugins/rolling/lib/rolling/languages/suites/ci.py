@@ -70,7 +70,7 @@ class _OpenNode(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[Block]:
-    """Read a GitHub, GitLab, CircleCI or Travis file. What is not understood is passed over."""
+    """Read a GitHub, GitLab, CircleCI or Travis file. What is not understood is ignored."""
     return _blocks(_parse(text), Block())
 
 

@@ -82,7 +82,7 @@ def sessions(project: Project, *, with_settings: bool) -> Iterator[Guess]:
 
 
 def bundled(project: Project, shell: str) -> list[str]:
-    """Return the calls in a script that only calls others, less its linters and end-to-end tests.
+    """Return the calls in a script that only calls others, except linters and end-to-end tests.
 
     If the script has a step or a variable of its own, the list is empty.
     """

@@ -97,7 +97,7 @@ def _plain_lines(block: Block) -> Iterator[str]:
 
 
 def _prepares(line: str) -> bool:
-    """Say whether later lines need this one. Activating an environment is left to the person."""
+    """Say whether later lines need this one. Activating an environment is left to the user."""
     if _SETS_VARIABLES.fullmatch(line) and "activate" not in line:
         return True
     return bool(_BUILDS.fullmatch(line))

@@ -29,7 +29,7 @@ def render(
 ) -> str:
     """Return the page's HTML, with its style and its script inside.
 
-    `lesson_flows` goes by slug, and `kept_flows` has an item for each entry of the notebook.
+    `lesson_flows` is keyed by slug, and `kept_flows` has an item for each entry of the notebook.
     """
     style = _read("page.css") + _read("flows.css") + _read("notebook.css") + sequence.style()
     script = _read("page.js")

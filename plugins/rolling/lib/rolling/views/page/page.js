@@ -43,7 +43,7 @@ function draw() {
   edges.forEach(({ line }, n) => line.setAttribute("d", shapes[n])); // after all the measuring
 }
 
-// Gives a vertical run its x: a lane that no other owner's lines use there, while there is one.
+// Returns the x of a vertical segment, using a lane free of other owners' lines if one is left.
 function lanes(count, spacing) {
   const taken = [];
   return (column, ys, owner) => {

@@ -1,7 +1,7 @@
 // Package recorder notes which functions each test reaches. An overlay adds it to the project's
 // module, and begins each of the project's functions with a call of Reach, Test or Method.
 //
-// Each process writes a log of its own, in which functions go by their numbers:
+// Each process writes a log of its own, in which functions are identified by number:
 //
 //	begin TEST PARENT FUNCTION NAME
 //	reach TEST FUNCTION
@@ -26,7 +26,7 @@ import (
 )
 
 // A goroutine inherits the profiler's labels from the one that starts it, so their address tells
-// whose work it does, even while tests run in parallel. The runtime keeps this name for outsiders.
+// which test it works for, even while tests run in parallel. The runtime keeps this name linkable.
 //
 //go:linkname goroutineLabels runtime/pprof.runtime_getProfLabel
 func goroutineLabels() unsafe.Pointer
@@ -122,7 +122,7 @@ func owner() *test {
 	return outside
 }
 
-// begin gives this goroutine to a new test, and returns the function that ends the test.
+// begin assigns this goroutine to a new test, and returns the function that ends the test.
 func begin(function int, name string, parent *test) func() {
 	lock.Lock()
 	defer lock.Unlock()
@@ -150,7 +150,7 @@ func begin(function int, name string, parent *test) func() {
 	}
 }
 
-// publish makes a moment of the tests that are running. While a suite's method runs, what the
+// publish stores the running tests as a new moment. While a suite's method runs, what the
 // suite has started, such as a server, works for that method.
 func publish() {
 	methods := map[*test][]*test{}

@@ -1,7 +1,7 @@
 // V8's counts of calls, shared with the project's own coverage.
 //
-// A thread has one set of counters, and reading them sets them to zero. So they have one reader,
-// which is this. It adds up what it reads, and gives the sum to any other that asks.
+// A thread has one set of counters, and reading them sets them to zero. So only this class reads
+// them. It adds up the readings, and gives the sum to any coverage tool that asks.
 const fs = require("fs");
 const { Session } = require("inspector");
 const { join } = require("path");
@@ -30,7 +30,7 @@ class Counters {
   constructor(onCounts) {
     this.#onCounts = onCounts;
     process.on("exit", () => this.collect());
-    // This comes before the start, which sets to zero what Node has counted so far.
+    // Do this first, since starting coverage resets what Node has counted so far.
     if (process.env.NODE_V8_COVERAGE) this.#serveNode(process.env.NODE_V8_COVERAGE);
     this.session.connect();
     ask(this.session, "Profiler.enable");
@@ -44,7 +44,7 @@ class Counters {
       for (const sum of this.#sums.values()) sum.add(result);
       this.#onCounts(result);
     } catch {
-      // This runs among the tests, so a fault here may cost only these events.
+      // This runs among the tests, so an error here must lose only these events.
     }
   }
 
@@ -64,7 +64,7 @@ class Counters {
     v8.setFlagsFromString("--no-opt --no-maglev");
   }
 
-  // Jest and Vitest get their coverage from sessions of their own. This answers for V8 there.
+  // Jest and Vitest get their coverage from sessions of their own. Intercept their messages.
   #serveOtherSessions() {
     const counters = this;
     Session.prototype.post = function (method, ...rest) {

@@ -8,7 +8,7 @@ function titlesOf(entry) {
   return entry.parent ? [...titlesOf(entry.parent), entry.name] : [];
 }
 
-// Has the timeline told of the events that circus sends to a test environment.
+// Forwards to the timeline the events that circus sends to a test environment.
 function listen(environment, timeline) {
   const handleOwn = environment.handleTestEvent;
   const tests = new Map();

@@ -18,7 +18,7 @@ function follow(prototype, timeline) {
       const test = timeline.begin(titlesOf(this));
       tests.set(this, test);
       const body = this.fn;
-      // Node goes by a function's length to know whether it takes a callback.
+      // Node uses a function's `length` to know whether it takes a callback.
       this.fn = new Proxy(body, {
         apply(...call) {
           timeline.enterBody(test);

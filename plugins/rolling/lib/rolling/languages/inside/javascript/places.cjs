@@ -99,7 +99,7 @@ class Script {
       if (sourceMapURL) this.#readMap(file, sourceMapURL, projectPaths.has(this.#path));
       if (!this.#map) this.#written = readFileSync(file, "utf8").split(LINE_END);
     } catch {
-      // With neither a map nor a file, functions go by their names.
+      // With neither a map nor a file, functions are identified by name alone.
     }
   }
 
@@ -143,7 +143,7 @@ class Script {
     return [source ? this.#pathOf(source) : this.#path, entry.originalLine + 1, name];
   }
 
-  // Trusts a line that is as it was written, but for a wrapper or for types that became spaces.
+  // Trusts a line only if it matches the source, apart from a wrapper or blanked-out types.
   #byText(name, start) {
     const [line] = this.#positionOf(start);
     const ran = this.#code.slice(this.#lineStarts[line], this.#lineStarts[line + 1]);

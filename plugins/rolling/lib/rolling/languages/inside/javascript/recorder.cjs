@@ -38,7 +38,7 @@ module.exports = (folder, runner) => {
     require(FOLLOWERS[runner])(start);
     return;
   }
-  // A test's server is most often killed, so it cannot wait for its exit to say what it reached.
+  // A test's server is usually killed, so write its events on a timer, and not only at exit.
   const timeline = start();
   if (timeline) setInterval(() => timeline.collect(), COLLECT_EVERY).unref();
 };

@@ -19,9 +19,9 @@ const GREATEST_SHARE = 0.5;
 class Timeline {
   #file = null; // the test file that is loading or running
   #running = new Set(); // the tests whose own code is running, which are several if concurrent
-  #moments; // whom the calls since the last collection belong to, as the start of each event
+  #moments; // the tests that own the calls since the last collection, as event prefixes
   #written = new Set(); // the events of this test file so far
-  #overhead = 0n; // nanoseconds that went on collecting, which are no test's
+  #overhead = 0n; // nanoseconds spent collecting, which are not counted as test time
   #began = nanoseconds();
   #isByFile = false; // whether the tests of this file count as one
   #only; // the id of the one test that is wanted, if it is not all of them
@@ -30,7 +30,7 @@ class Timeline {
   #counters;
   #events;
 
-  // `variable` names the environment variable by which a child learns whose part it is.
+  // `variable` names the environment variable that tells a child process which test started it.
   constructor(folder, variable) {
     const wanted = JSON.parse(readFileSync(join(folder, "wanted.json"), "utf8"));
     this.#only = wanted.only;

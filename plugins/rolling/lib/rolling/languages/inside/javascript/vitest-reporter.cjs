@@ -17,7 +17,7 @@ module.exports = class {
         project.config.setupFiles = [SETUP, ...project.config.setupFiles];
       }
     } catch {
-      // This Vitest is laid out otherwise, so its tests run without being recorded.
+      // This Vitest has different internals, so its tests run without being recorded.
     }
   }
 };

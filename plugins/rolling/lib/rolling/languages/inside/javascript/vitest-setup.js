@@ -7,7 +7,7 @@ function titlesOf(task) {
 
 function follow(timeline, { afterAll, afterEach, beforeEach, getFn, setFn }) {
   const tests = new Map();
-  // Hooks take turns in an order that the project chooses, so it is the body that gets wrapped.
+  // The project chooses the order of hooks, so wrap the test's body instead of adding a hook.
   beforeEach(({ task }) => {
     const test = timeline.begin(titlesOf(task));
     tests.set(task, test);

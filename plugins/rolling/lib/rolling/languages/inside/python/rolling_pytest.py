@@ -1,4 +1,4 @@
-"""A pytest plugin that narrows the run to the chosen files, and runs each of their tests afresh.
+"""A pytest plugin that narrows the run to the chosen files, and runs each of their tests uncached.
 
 PYTEST_DONT_REWRITE
 """
@@ -85,7 +85,7 @@ class _Plugin:
         args[end:end] = words
 
     def pytest_cmdline_main(self, config):
-        """Switch off the options that would keep a test from running afresh."""
+        """Switch off the options that would skip, cache or retry a test."""
         for name, value in _OFF.items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
@@ -109,7 +109,7 @@ class _Plugin:
             item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
 
     def pytest_collection_finish(self, session):
-        """Have pytest-django make its database afresh, unless that would destroy real data."""
+        """Have pytest-django recreate its database, unless that would destroy real data."""
         if getattr(session.config.option, "reuse_db", False) and "django.conf" in sys.modules:
             import rolling_django
 

@@ -113,7 +113,10 @@ def _narrow(loader):
 
 
 def _pruned(test, chosen_suites):
-    """Return a suite less what is not chosen. For one test, return it if it is chosen, or None."""
+    """Return a suite without what is not chosen.
+
+    For one test, return it if it is chosen, or None.
+    """
     defining_module = type(test).__module__
     if id(test) in chosen_suites:
         return test
