@@ -175,6 +175,7 @@ def test_half_a_copy_to_another_file_system_is_never_taken_for_the_file(clone, m
         (b"tax 21 # mine # more", b"tax 21", b"tax 21 # mine", False),
         (b"tax('a') # more", b'tax("a")', b"tax('a')", False),  # nothing of ours to give away
         (b"tax 21 # tidy", b"tax 21", b"tax 21 # tidy # one # two # three", True),
+        (b"tax 21\n# new\n", b"tax 21\n", b"tax 21\n# mine\n", True),  # by phrases it is a tie
         (b"something else", b"a", b"a much longer file", False),
     ],
 )

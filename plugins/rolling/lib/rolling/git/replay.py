@@ -14,11 +14,9 @@ _MOST_LINES = 20_000  # difflib is slow beyond that
 
 def is_edit_of(saved: bytes, stand_in: bytes, original: bytes) -> bool:
     """Say whether `saved` looks like an edit of the stand-in, and not of the original."""
-    in_save = _phrases(saved)
     in_stand_in = _phrases(stand_in)
-    in_original = _phrases(original)
-    keeps_most = 2 * len(in_stand_in & in_save) >= len(in_stand_in)
-    return keeps_most and len(in_save ^ in_stand_in) < len(in_save ^ in_original)
+    keeps_most = 2 * len(in_stand_in & _phrases(saved)) >= len(in_stand_in)
+    return keeps_most and _distance(saved, stand_in) < _distance(saved, original)
 
 
 def replay(saved: bytes, stand_in: bytes, original: bytes) -> bytes | None:
@@ -63,6 +61,13 @@ def _compare(old: list[bytes], new: list[bytes]) -> SequenceMatcher[bytes]:
     return SequenceMatcher(
         None, [line.rstrip(b"\r\n") for line in old], [line.rstrip(b"\r\n") for line in new]
     )
+
+
+def _distance(text: bytes, other: bytes) -> tuple[int, int]:
+    """Return how many phrases only one of two texts has, and then how many lines, for a tie."""
+    phrases = _phrases(text) ^ _phrases(other)
+    lines = set(text.splitlines()) ^ set(other.splitlines())
+    return len(phrases), len(lines)
 
 
 def _phrases(text: bytes) -> set[tuple[bytes, ...]]:
