@@ -129,9 +129,10 @@ class Person:
         if on_it or before.position not in self.exercises:
             self.oracle.ownership(command, on_it)
         self._judge(command, call, on_it, exercise, ticket, by_reference)
-        if on_it and ("files" in call.data or call.data.get("passed")):
+        lists_work = "files" in call.data and command.verb != "trace"
+        if on_it and (lists_work or call.data.get("passed")):
             on_it.seen = set(on_it.own)
-        if on_it and "files" in call.data:
+        if on_it and lists_work:
             self.oracle.diff(after, on_it, call.data["files"])
         if not command.switched and (on_it or not (exercise or before.position in self.exercises)):
             self._require_in_step(command.expected, on_it)
