@@ -192,6 +192,18 @@ def test_a_test_that_patches_what_the_recorder_uses_is_recorded_all_the_same(clo
     assert file.functions == {"shop.py#refund": 0}
 
 
+def test_a_trace_function_that_a_fixture_sets_is_kept_and_the_test_is_recorded(clone):
+    test = (
+        "import pytest, shop, sys\n\n@pytest.fixture\ndef called():\n    names = []\n"
+        "    sys.settrace(lambda frame, *_: names.append(frame.f_code.co_name))\n"
+        "    yield names\n    sys.settrace(None)\n\n"
+        "def test_it(called):\n    shop.refund()\n    assert 'refund' in called\n\n"
+        "def test_next():\n    shop.refund()\n"
+    )
+    _, tests = recorded(clone, SHOP, test)
+    assert [names(test.callers) for test in tests] == [{"refund"}, {"refund"}]
+
+
 def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(clone):
     source = (
         "class Lazy:\n    def __repr__(self):\n        raise SystemExit('a query')\n\n"

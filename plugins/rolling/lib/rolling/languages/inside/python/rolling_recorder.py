@@ -79,12 +79,29 @@ class _ReachWatcher:
         if self.monitoring:
             self.monitoring.restart_events()
         else:
-            profile_all_threads(self.on_profile)
+            self._hook_calls(is_startup=moment["part"] == "startup")
+
+    def _hook_calls(self, is_startup):
+        """Use a trace function where that is free, and otherwise a profile function.
+
+        A trace function is cheaper, since it is not told of returns or of calls into C. But
+        coverage tools and debuggers need it for themselves, and take it during the start-up.
+        """
+        if sys.gettrace() == self.on_trace:
+            sys.settrace(None)
+        profile_all_threads(self.on_profile)
+        if not is_startup and sys.gettrace() is None:
+            sys.setprofile(None)
+            sys.settrace(self.on_trace)
 
     def on_start(self, code, offset):
         if _paths[code.co_filename]:
             self.reach(sys._getframe(1))
         return self.monitoring.DISABLE
+
+    def on_trace(self, frame, event, value):
+        if _paths[frame.f_code.co_filename]:
+            self.reach(frame)
 
     def on_profile(self, frame, event, value):
         if event == "call" and _paths[frame.f_code.co_filename]:
