@@ -42,7 +42,7 @@ KEYS = {
     "Parked": "id home worktree files permissions intended",
     "RecordedFile": (
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
-        "made_at stopped_after size"
+        "made_at stopped_after size is_sample"
     ),
     "Preflight": "head guesses whole never_run tried",
     "Proof": (

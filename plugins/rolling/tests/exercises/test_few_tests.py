@@ -77,7 +77,7 @@ def test_a_related_test_that_needs_its_neighbours_still_catches_a_break(clone):
     clone.rolling("ticket", "--title", "Change the discount", "--path", "app/alerts.py")
     clone.write({"app/money.py": clone.read("app/money.py").replace("- 10", "- 20")})
     data = clone.data("verify", code=1)
-    assert [each["failed"] for each in data["wider"]] == [["tests.test_pair.Case.test_b"]]
+    assert data["wider"][0]["failed"] == ["tests.test_pair.Case.test_b"]
 
 
 def test_a_real_change_is_proven_by_the_tests_that_it_brought(clone):

@@ -180,3 +180,19 @@ def test_a_function_is_cited_by_the_line_of_its_name(clone):
     source = '"""One.\n\nTwo.\n"""\n\n\n@route(\n    "pay",\n)\n@pay.setter\ndef pay():\n    pass\n'
     clone.write({"shop.py": source})
     assert WorkingFiles(clone.root).line("shop.py#pay") == 11
+
+
+def test_of_a_slow_file_only_the_tests_that_fit_the_question_are_run(clone):
+    others = [f"\n    def test_other{number}(self):\n        pass\n" for number in range(2500)]
+    slow = app.TESTS["tests/test_money.py"] + "".join(others)
+    app.create(clone, {"tests/test_money.py": slow, "tests/test_site.py": ""})
+    data = clone.data("trace", "--function", "app/money.py#opening_balance")
+    assert (data["tests"], data["unrecorded"]) == (["tests.test_money.Case.test_balance"], 1)
+    assert app.ran(clone) == ["balance", "balance"]
+
+    for expected in (["nothing", "total"], []):
+        [flow] = clone.data("trace", "--about", "the total")["flows"]
+        assert (flow["entry"], app.ran(clone)) == (TOTAL, expected)
+    assert clone.data("trace", "--test", "tests/test_money.py::Wrong::test_total")["calls"]
+    clone.rolling("trace", "--function", "app/money.py#opening_balance")
+    assert app.ran(clone) == ["total", "balance"]

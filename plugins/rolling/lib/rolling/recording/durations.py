@@ -17,17 +17,19 @@ class Durations:
     def __init__(self, reach: Reach) -> None:
         self._working = reach.working
         records = [each for each in reach.records() if each.seconds or each.stopped_after]
-        self._seconds = {each.path: max(each.seconds, each.stopped_after) for each in records}
+        measured = {each.path: max(each.seconds, each.stopped_after) for each in records}
+        self._measured = set(measured)
+        self._seconds = {each.path: measured[each.path] for each in records if not each.is_sample}
         self.start = 0.0  # the runner's start-up and shutdown time, in seconds
         self._seconds_per_byte = 1 / _USUAL_BYTES_PER_SECOND
         if records:
             self.start = median(record.start_seconds for record in records)
             size = sum(record.size for record in records)
-            self._seconds_per_byte = sum(self._seconds.values()) / max(1, size)
+            self._seconds_per_byte = sum(measured.values()) / max(1, size)
 
     def are_measured(self, paths: Iterable[str]) -> bool:
         """Say whether the estimate for these files rests on a run of any of them."""
-        return any(path in self._seconds for path in paths)
+        return any(path in self._measured for path in paths)
 
     def of(self, paths: Iterable[str]) -> float:
         """Return the seconds that the tests in these files take, one after another."""

@@ -42,6 +42,7 @@ class Guessed:
     """The test files that may reach some code."""
 
     scores: Counter[str]
+    names: dict[str, float]  # the names that lead to the code, each with its weight
     hops: int  # how many calls separate the code from the nearest function that a test names
     share: float  # the estimated fraction of all tests that reach the code
 
@@ -90,7 +91,7 @@ class Guesser:
         self._add_nearness(scores, place, set(words(names[0])))
 
         named_hops = [hop for name, hop in hops.items() if self._tests_naming(name)]
-        return Guessed(+scores, min(named_hops, default=HOPS + 1), self._share(hops))
+        return Guessed(+scores, weights, min(named_hops, default=HOPS + 1), self._share(hops))
 
     def _index(self, path: str, kind: Kind) -> None:
         text = self._working.text(path)

@@ -62,4 +62,5 @@ class RecordedFile(Record):
     made_at: float  # by `time.time`
     # The time limit in seconds, if the run timed out. A longer limit triggers a new recording.
     stopped_after: float
-    size: int  # the test file's size, used to estimate the time of unrecorded files
+    size: int  # the bytes of the tests that ran, used to estimate the time of unrecorded files
+    is_sample: bool = False  # only some of its tests were run

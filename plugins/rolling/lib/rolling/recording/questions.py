@@ -39,7 +39,7 @@ _IN_PATH = 0.7
 _IN_TEXT = 0.6  # if it is there many times
 _PER_DEPTH = 0.7
 _IN_TEST_PATH = 0.5
-_IN_TEST_NAME = 0.05
+_IN_TEST_NAME = 0.4
 _ELSEWHERE_TOO = 0.3  # the fraction that a word's second best match adds
 
 _ENOUGH_LINES = 60
@@ -96,6 +96,11 @@ class Question:
             files = [file.path for file in self._reach.files([function])]
             _add_ranking(scores, files[:2], weight=4 / (rank + 4))
         return [path for path, _ in scores.most_common()]
+
+    def relevance(self, test_id: str, source: str) -> float:
+        """Score a test that has not been run, by the words in its name and its source."""
+        parts = [self._presence(test_id, _IN_NAME), _by_frequency(self._counts(source), _IN_TEXT)]
+        return self._total(_combined(parts))
 
     def matches(self, flows: list[Flow]) -> list[Match]:
         """Return the flows that have any of the question's words, the best first.

@@ -114,8 +114,12 @@ class Reach:
     def is_known(self, path: str) -> bool:
         """Say whether the recording can answer for a test file, so that no guess is needed."""
         record = self.recording.files.get(path)
-        is_whole = record and record.test_count and not record.stopped_after
+        is_whole = record and record.test_count and not (record.stopped_after or record.is_sample)
         return bool(is_whole) and self.is_fresh(path)
+
+    def has_whole_record(self, path: str) -> bool:
+        """Say whether all of a test file has been run under its recorder, however long ago."""
+        return path in self.recording.files and not self.recording.files[path].is_sample
 
     def has_same_tests(self, path: str) -> bool:
         """Say whether a test file is unchanged since it was recorded, even if the code changed."""
@@ -193,6 +197,14 @@ class Reach:
                     found.append(((test.failed, reaching.depth, rank), reaching))
         found.sort(key=lambda pair: pair[0])
         return [reaching for _, reaching in found]
+
+    def names_leading_to(self, places: Collection[str]) -> dict[str, float]:
+        """Return the names of these places and of their callers, weighted by how near each is."""
+        self.prepare({path_of(place) for place in places})
+        weights: dict[str, float] = {}
+        for place in places:
+            weights.update(self._guess(place).names)
+        return weights
 
     def chance(self, function: str) -> float:
         """Estimate how likely it is that some test fails without a function."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rolling.languages.recorders import Detail, Event, RecordingRequest
 from rolling.languages.results import Run
@@ -62,6 +62,19 @@ def records(
             size=files.size(path),
         )
         yield recorded, tests
+
+
+def merged(earlier: RecordedFile, later: RecordedFile, tests: list[RecordedTest]) -> RecordedFile:
+    """Return one record for two samples of a file. `tests` has the tests of both."""
+    return replace(
+        later,
+        test_count=len(tests),
+        seconds=earlier.seconds + later.seconds,
+        functions=_least_depths(tests),
+        fixtures=sorted({*earlier.fixtures, *later.fixtures}),
+        digests={**earlier.digests, **later.digests},
+        problem=later.problem or earlier.problem,
+    )
 
 
 def _add(seen: _Seen, event: Event, files: WorkingFiles, sources: set[str]) -> None:

@@ -87,7 +87,9 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
 
     ids = test_ids(recorder, path)
     matching = _matching(ids, typed, name)
-    if not matching and not reach.is_known(path):
+    # The class may be mistyped. Running a whole file to learn its ids is the last resort.
+    matching = matching or _matching(ids, "", _parts(name)[-1])
+    if not matching and not reach.is_known(path) and not _written_ids(recorder, path):
         recorder.fill([path])
         ids = _recorded_ids(reach, path)
         matching = _matching(ids, typed, name)
@@ -106,7 +108,11 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
 
 def test_ids(recorder: Recorder, path: str) -> list[str]:
     """Return the ids of a file's tests, as far as they are known without a run."""
-    return _recorded_ids(recorder.reach, path) or _written_ids(recorder, path)
+    recorded = _recorded_ids(recorder.reach, path)
+    if recorder.reach.is_known(path):
+        return recorded
+    endings = _written_ids(recorder, path)
+    return recorded + [each for each in endings if not _matching(recorded, "", each)]
 
 
 def _matching(ids: list[str], typed: str, name: str) -> list[str]:

@@ -83,7 +83,6 @@ def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
         return [file for file in reach.recorded_files([function]) if reach.is_fresh(file.path)]
 
     if not recorder.fill_if_short():
-        recorder.fill_likely([function])
         recorder.record_tests_reaching([function], is_enough=lambda: bool(fresh_files()))
     tests = [test for test in reach.tests([function]) if reach.is_fresh(test.path)]
     guessed = [file for file in reach.guessed_files([function]) if file.way is Way.LIKELY]
@@ -105,7 +104,7 @@ def of_question(recorder: Recorder, text: str) -> Answer:
     question = Question(reach, text)
     if question.terms and not recorder.fill_if_short():
         likeliest = question.test_files()[:_FILES_FOR_A_QUESTION]
-        recorder.fill_within(recorder.missing(likeliest), SHORT_SECONDS)
+        recorder.record_most_relevant(likeliest, question.relevance, SHORT_SECONDS)
     # A stale record could reveal which functions an exercise's solution calls.
     records = reach.fresh_records()
     matches = question.matches(flows.find(reach, records))[:_MOST_FLOWS]

@@ -9,9 +9,11 @@ from rolling.recording import calls
 from rolling.recording.calls import TracedCall
 from rolling.recording.model import name_of, path_of
 from rolling.recording.working_files import WorkingFiles
-from rolling.text import counted, short
+from rolling.text import counted, listing, short
 
 _MOST_CALLS = 80
+_SHORT_TRACE_CALLS = 25
+_MAIN_CALL_SHARE = 0.25  # of the calls below the largest
 _MOST_STEPS = 20
 _LONGEST_ARGUMENTS = 160
 
@@ -21,11 +23,12 @@ def cited(working: WorkingFiles, function: str) -> str:
     return f"`{_symbol(function)}` ({_place(working, function)})"
 
 
-def of_calls(working: WorkingFiles, traced: list[TracedCall]) -> str:
-    """Draw a test's calls with their values."""
+def of_calls(working: WorkingFiles, traced: list[TracedCall], focus: str = "") -> str:
+    """Draw a test's calls with their values. The function in `focus` is never summarised."""
+    main = _main_calls(traced, focus)
     lines = []
     drawn: set[str] = set()
-    for depth, call in calls.flattened(traced):
+    for depth, call in calls.flattened(main):
         line = _symbol(call.function)
         if call.args is not None:
             arguments = ", ".join(f"{name}={value}" for name, value in call.args.items())
@@ -40,7 +43,23 @@ def of_calls(working: WorkingFiles, traced: list[TracedCall]) -> str:
             line += f"  {_place(working, call.function)}"
         drawn.add(call.function)
         lines.append((depth, line))
+    minor = dict.fromkeys(_symbol(call.function) for call in traced if call not in main)
+    if minor:
+        lines.append((0, f"[Around this, the test also called {listing(minor)}]"))
     return _tree(lines, _MOST_CALLS)
+
+
+def _main_calls(traced: list[TracedCall], focus: str) -> list[TracedCall]:
+    """In a long trace, leave out the small calls by which a test prepares and checks."""
+    below = [[each.function for _, each in calls.flattened([call])] for call in traced]
+    if sum(map(len, below)) <= _SHORT_TRACE_CALLS:
+        return traced
+    least = _MAIN_CALL_SHARE * max(map(len, below))
+    main = []
+    for call, functions in zip(traced, below):
+        if len(functions) >= least or focus in functions:
+            main.append(call)
+    return main
 
 
 def of_steps(working: WorkingFiles, steps: Mapping[str, int]) -> str:

@@ -47,7 +47,10 @@ def of_function(working: WorkingFiles, found: FunctionTrace, coverage: Coverage)
     if found.first:
         lines = [f"- {short(test, _LONGEST_ID)}" for test in tests[:_MOST_TESTS_LISTED]]
         opening = f"{name} is reached by {counted(len(tests), 'test')}, the most direct first:"
-        parts = ["\n".join([opening, *lines]), _run_text(working, tests[0], found.first)]
+        parts = [
+            "\n".join([opening, *lines]),
+            _run_text(working, tests[0], found.first, found.function),
+        ]
         if other_files:
             parts.insert(1, f"It also runs in the set-up of {_files(other_files)}.")
     elif found.files and not is_guess:
@@ -130,7 +133,7 @@ def _counts(coverage: Coverage) -> dict[str, Any]:
     }
 
 
-def _run_text(working: WorkingFiles, test: str, traced: TracedTest) -> str:
+def _run_text(working: WorkingFiles, test: str, traced: TracedTest, focus: str = "") -> str:
     run = traced.run
     name = f"`{short(test, _LONGEST_ID)}`"
     if run.timed_out:
@@ -145,12 +148,12 @@ def _run_text(working: WorkingFiles, test: str, traced: TracedTest) -> str:
         return f"{name} {result}. It was seen to call none of the project's functions."
 
     opening = f"{name} was run just now, and {result}. Its calls of the project's functions:"
-    return joined(opening, drawn(working, traced))
+    return joined(opening, drawn(working, traced, focus))
 
 
-def drawn(working: WorkingFiles, traced: TracedTest) -> str:
+def drawn(working: WorkingFiles, traced: TracedTest, focus: str = "") -> str:
     """Draw the calls of a run, and say what the drawing lacks."""
-    parts = [fenced(call_trees.of_calls(working, traced.calls))]
+    parts = [fenced(call_trees.of_calls(working, traced.calls, focus))]
     if traced.detail is Detail.FUNCTIONS:
         parts.append(_ORDER_IS_READ)
     if traced.is_cut:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from rolling import languages
 from rolling.exercises.proof import Check
@@ -18,10 +18,12 @@ from rolling.languages import Kind, running
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run
+from rolling.languages.source import IDENTIFIER
 from rolling.recording import calls, reading
 from rolling.recording.calls import TracedCall
 from rolling.recording.durations import Durations
-from rolling.recording.reach import Reach, Way
+from rolling.recording.model import RecordedFile, RecordedTest
+from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import counted
 
@@ -31,6 +33,10 @@ _SLICE_SHARE = 0.5  # fraction of the time limit for one slice, since estimates 
 _STARTS_LEFT = 4
 _SEARCH_SLICE_SECONDS = 10
 _MOST_SEARCH_SLICES = 3
+_SLOW_FILE_SECONDS = 10
+_SAMPLED_TESTS = 8  # from each slow file
+
+Relevance = Callable[[str, str], float]  # It scores a test by its id and its source.
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ class Recorder:
         return missing
 
     def _is_settled(self, path: str) -> bool:
-        if not self.reach.is_fresh(path):
+        if not self.reach.is_fresh(path) or self._is_sampled(path):
             return False
         stopped_after = self.reach.recording.files[path].stopped_after
         return not stopped_after or self._check_runner.clock.limit <= MORE_TIME * stopped_after
@@ -112,18 +118,63 @@ class Recorder:
             candidates = self.missing([file.path for file in self.reach.files(places)])
             if not candidates:
                 return
-            self.record(next(Durations(self.reach).slices(candidates, _SEARCH_SLICE_SECONDS)))
+            weights = self.reach.names_leading_to(places)
+            if not self._sample(
+                candidates, partial(_weight_of_names, weights), _SEARCH_SLICE_SECONDS
+            ):
+                self.record(next(Durations(self.reach).slices(candidates, _SEARCH_SLICE_SECONDS)))
 
-    def fill_likely(self, places: Collection[str]) -> None:
-        """Record the files that reached these places before, and those most likely to."""
-        files = self.reach.files(places)
-        likely = self.missing([file.path for file in files if file.way is not Way.WEAK_GUESS])
-        self.fill_within(likely, SHORT_SECONDS)
+    def record_most_relevant(self, paths: list[str], relevance: Relevance, seconds: float) -> None:
+        """Record what should fit in `seconds` of these files, which come best first."""
+        missing = self.missing(paths)
+        if not missing or self._sample(missing, relevance, seconds):
+            return
+        if not self._is_sampled(missing[0]):
+            self.fill(next(Durations(self.reach).slices(missing, seconds)))
 
-    def fill_within(self, paths: Collection[str], seconds: float) -> None:
-        """Record as many of these files as should fit in `seconds`, and always the first."""
-        if paths:
-            self.fill(next(Durations(self.reach).slices(paths, seconds)))
+    def _sample(self, paths: list[str], relevance: Relevance, seconds: float) -> bool:
+        """If the first file is slow, record only the most relevant tests. Say whether any ran."""
+        durations = Durations(self.reach)
+        if durations.of(paths[:1]) <= _SLOW_FILE_SECONDS:
+            return False
+        [its_paths, *_] = self._safe.by_command(paths).values()
+        ids: dict[str, list[str]] = {}
+        total = 0.0
+        for path in its_paths:
+            if total > seconds:
+                break
+            scores = self._score_tests(path, relevance)
+            ranked = sorted(filter(scores.__getitem__, scores), key=lambda test: -scores[test])
+            best = ranked[:_SAMPLED_TESTS]
+            total += durations.of([path]) * len(best) / max(1, len(scores))
+            new = [test for test in best if not self._is_recorded(path, test)]
+            if new:
+                ids[path] = new
+        checks = self.selection.of_tests(ids, total)
+        if not checks or any(check.whole_words is None for check in checks):
+            return False
+        count = sum(map(len, ids.values()))
+        self._check_runner.report(f"recording {counted(count, 'test')}")
+        self.run_recorded(checks, list(ids))
+        return True
+
+    def _score_tests(self, path: str, relevance: Relevance) -> dict[str, float]:
+        """Return the relevance of each test whose id can be read from the source."""
+        text = self.reach.working.text(path)
+        runner = self.runner_of(path)
+        scores = {}
+        for definition in languages.of(path).definitions(text):
+            test_id = runner.test_id(definition)
+            if test_id:
+                scores[test_id] = relevance(test_id, text[definition.start : definition.end])
+        return scores
+
+    def _is_sampled(self, path: str) -> bool:
+        return self.reach.is_fresh(path) and self.reach.recording.files[path].is_sample
+
+    def _is_recorded(self, path: str, id_ending: str) -> bool:
+        tests = self.reach.recording.tests_of(path) if self._is_sampled(path) else []
+        return any(test.id.partition("[")[0].endswith(id_ending) for test in tests)
 
     def fill_if_short(self) -> bool:
         """Record all that is missing if that should be quick, and say whether it was."""
@@ -158,9 +209,22 @@ class Recorder:
         with self._request(paths, calls=False) as request:
             runs = [self._check_runner.run_recorded(check, request) for check in checks]
             for record, tests in reading.records(request, self.recordable[paths[0]], _as_one(runs)):
-                self.reach.recording.save(record, tests)
+                if checks[0].whole_words is None:
+                    self.reach.recording.save(record, tests)
+                else:
+                    self._add_to_sample(record, tests)
         self.reach.recording.trim()
         return runs
+
+    def _add_to_sample(self, record: RecordedFile, tests: list[RecordedTest]) -> None:
+        """Store some tests of a file, together with those of an earlier sample."""
+        recording = self.reach.recording
+        if self._is_sampled(record.path):
+            tests = recording.tests_of(record.path) + tests
+            record = reading.merged(recording.files[record.path], record, tests)
+        share = len(tests) / max(1, len(self._score_tests(record.path, lambda _id, _text: 0)))
+        size = round(self.reach.working.size(record.path) * min(1, share))
+        recording.save(replace(record, is_sample=True, size=size), tests)
 
     def trace(
         self, path: str, test_id: str, overlay: Mapping[str, str] | None = None
@@ -197,6 +261,11 @@ class Recorder:
         # The events have values that are not masked yet, so they go where a kill leaves nothing.
         with trees.scratch(repo) as folder:
             yield RecordingRequest(folder, repo.root, sources, helpers, tests, calls, only)
+
+
+def _weight_of_names(weights: Mapping[str, float], _test_id: str, text: str) -> float:
+    """Score a test by the names that its source uses."""
+    return sum(weights.get(name, 0) for name in set(IDENTIFIER.findall(text)))
 
 
 def _as_one(runs: list[Run]) -> Run:

@@ -93,7 +93,7 @@ class WiderTests:
         recorder = self._recorder
         their_checks = self._selection.of_files(paths)
         new = [
-            path for path in recorder.missing(paths) if path not in recorder.reach.recording.files
+            path for path in recorder.missing(paths) if not recorder.reach.has_whole_record(path)
         ]
         time_outs = self._check_runner.time_outs
         if new and not any(
@@ -112,15 +112,19 @@ class WiderTests:
         # A ticket says where its tests are expected.
         files = [path for path in plan.scope if path in safe and not plan.checks]
         # The checks may have run only a few tests of the held files.
+        recorded = {file.path for file in reach.recorded_files(places)}
+        recorded.update(filter(reach.is_known, plan.held))
         if any(check.whole_words is not None for check in plan.checks):
-            files += [path for path in plan.held if path in safe and not reach.is_known(path)]
+            files += [path for path in plan.held if path in safe and path not in recorded]
         by_fixtures = []
         for file in reach.files(places):
             # Run a weak guess only if the file cannot be recorded, so no better answer exists.
             is_poor = file.way is Way.WEAK_GUESS and file.path in self._recorder.recordable
             if file.path not in safe or is_poor:
                 continue
-            if file.way.is_guess or not reach.has_same_tests(file.path):
+            # A ticket has no proven tests, so a sample of a file is too little to go by.
+            is_too_little = not plan.checks and not reach.has_whole_record(file.path)
+            if file.way.is_guess or is_too_little or not reach.has_same_tests(file.path):
                 files.append(file.path)
             elif file.way is not Way.DIRECT or reach.is_in_fixtures(file.path, places):
                 by_fixtures += reach.all_tests(file.path)
