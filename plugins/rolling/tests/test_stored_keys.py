@@ -33,7 +33,7 @@ KEYS = {
     ),
     "OpenLesson": (
         "slug title mode hints paused detour_of work verified passed passed_over checks "
-        "assisted unaided"
+        "assisted planned unaided"
     ),
     "Outcome": (
         "command held status output tests_passed failed not_run already_failing note "
@@ -44,7 +44,7 @@ KEYS = {
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
         "made_at stopped_after size is_sample"
     ),
-    "Preflight": "head guesses whole never_run tried",
+    "Preflight": "head guesses whole never_run tried unrecorded dropped",
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "
         "scope scaffold shown symptoms also_verify destructive never_run outdated "

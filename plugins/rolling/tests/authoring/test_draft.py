@@ -74,7 +74,7 @@ def test_a_draft_is_a_whole_map_with_real_pointers_and_fixes(shop):
     found = drafted(shop)
     assert (found.name, list(found.regions)) == ("shop", ["tax", "money"])
     assert found.courses[0].openers == ["setup"]
-    assert {lesson.depth for lesson in found.lessons.values()} == {"orientation", "deep"}
+    assert "read and not run" in found.lessons["money"].account
     tax = found.lessons["tax"]
     assert (tax.fixes, tax.requires) == ([shop.fix[:12]], ["setup"])
     assert re.findall("`(.*)`", tax.account) == ["shop/tax.py#line_tax", "tests/test_tax.py"]

@@ -120,7 +120,8 @@ def test_twins_are_one_lesson_and_a_source_file_called_tests_is_taught(clone):
         longer = clone.read("src/web/loaders.py") + body.format(test[6:-3])
         clone.commit("Fix it", {"src/web/loaders.py": longer, test: "def test():\n    assert 1\n"})
     lessons = outline(clone)
-    assert {"loaders", "tests"} <= lessons.keys() and not {"loader", "api"} & lessons.keys()
+    assert "loaders" in lessons and not {"loader", "api"} & lessons.keys()
+    assert "src/web/tests.py#" in "".join(lessons.values())
     assert "blog/tests.py#" not in "".join(lessons.values())
 
 

@@ -59,3 +59,13 @@ def test_a_ticket_goes_from_intake_to_close_across_sessions(host, clone):
     turn = second.say("/rolling:done", bash("rolling verify"), bash("rolling close"), "Closed.")
     assert "Their own tests: proven." in turn.sent and "solved" in turn.sent
     assert (second.whole.prompts, errors(second), contents(clone)) == ([], [], before)
+
+
+def test_a_goal_leads_to_a_walkthrough_from_a_run_in_one_turn_and_one_prompt(host, clone):
+    unmapped(clone)
+    session = host.start(clone.root, approve=lambda prompt: True)
+    draft = bash("rolling profile --course Generalist --why 'cart totals' && rolling draft")
+    steps = (draft, bash("rolling open"), LESSON, bash(ACCOUNT), "The walkthrough.")
+    turn = session.say("/rolling:start I will work on cart totals", *steps)
+    assert "It fits your goal." in turn.sent and "was run just now, and passed" in turn.sent
+    assert (len(session.whole.prompts), errors(session)) == (1, [])

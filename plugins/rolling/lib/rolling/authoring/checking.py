@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolling.authoring import claims, drift, packaging, readiness
+from rolling.authoring import claims, drift, flow_proofs, packaging, readiness
 from rolling.authoring.references import MapFile, References
 from rolling.languages.codebase import Codebase
 from rolling.maps import plugins, reader, resolver
@@ -16,6 +16,7 @@ from rolling.maps.claims import claims as claims_in
 from rolling.maps.fields import unknown_name_message
 from rolling.maps.model import DEPTHS, Map, Problem
 from rolling.maps.pointers import links
+from rolling.recording.reach import Reach
 from rolling.system import files
 
 # This matches the path in a pointer, which is `a.py` in both `a.py:12` and `a.py#name`.
@@ -53,6 +54,7 @@ def check(folder: Path, repo: Codebase | None) -> MapReport:
         problems += resolver.escapes(map_, repo.root)
         problems += references.problems()
         problems += _untested_claims(repo, map_, sources, problems)
+        problems += _flow_problems(repo, map_)
         problems += drift.stale(repo, map_, references.pointed)
         renames = references.renames
     problems.sort(
@@ -136,6 +138,15 @@ def _untested_claims(
             if fault:
                 problems.append(Problem(source.file, claim.line, fault))
     return problems
+
+
+def _flow_problems(repo: Codebase, map_: Map) -> Iterator[Problem]:
+    reach = Reach(Codebase(repo, lambda: map_.tests), map_.never_run)
+    for lesson in map_.lessons.values():
+        for key, fault in flow_proofs.faults(reach, lesson):
+            entries = reader.load(map_.folder, lesson.file).entries
+            line = next(entry.line for entry in entries if entry.key == key)
+            yield Problem(lesson.file, line, fault)
 
 
 def _empty_regions(map_: Map, sources: list[MapFile]) -> Iterator[Problem]:

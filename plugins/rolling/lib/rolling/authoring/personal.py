@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rolling.authoring.draft import drafter
+from rolling.authoring.draft.drafter import DraftOrder
+from rolling.authoring.draft.fitting import Keeping
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import Trials, as_trials
 from rolling.errors import Refusal
@@ -38,14 +40,35 @@ class PersonalDraft:
     notices: list[str]
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """What the learner brings to a draft."""
+
+    goal: str
+    keeping: Keeping
+
+
 def sketch(repo: Codebase) -> None:
     """Draft the map, running nothing."""
     with _drafting(repo) as folder:
-        _extend_map(repo, folder)
+        _extend_map(repo, folder, Wishes("", Keeping()))
 
 
-def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -> PersonalDraft:
-    """Add what is missing, and try each test command, or only the one that the learner `told`.
+def renew(repo: Codebase, wishes: Wishes) -> None:
+    """Draft the lessons again from what is recorded, running nothing."""
+    with _drafting(repo) as folder:
+        _extend_map(repo, folder, wishes)
+
+
+def as_it_stands(repo: Codebase) -> Map:
+    """Return the personal map, which is empty if none has been drafted."""
+    return reader.read(resolver.personal(repo))
+
+
+def draft(
+    repo: Codebase, told: str | None, trials: Trials, wishes: Wishes, *, prompted: bool
+) -> PersonalDraft:
+    """Try each test command, or only the one that the learner `told`, and draft from that run.
 
     If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
     map had before. Any other then waits for the next call.
@@ -57,13 +80,10 @@ def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -
             _require_safe_line(tree, before, told)
         notices = redraft.redraft(tree, folder) if (folder / "map.md").exists() else []
         if not before.lessons or Preflight.read(folder).head != repo.head():
-            _extend_map(repo, folder)
+            _extend_map(repo, folder, wishes)
         _add_never_run(tree, folder)
         if told:
             _set_test_command(tree, folder, told.strip())
-        if told or notices:
-            # A changed command may run the tests of commits that were left out before.
-            _extend_map(repo, folder)
 
         map_ = resolver.resolve(repo)
         commands = checks.commands_of(map_)
@@ -80,9 +100,12 @@ def draft(repo: Codebase, told: str | None, trials: Trials, *, prompted: bool) -
             ]
         tried = []
         if not waiting:
-            tried = trials.run(tree, map_, commands) + as_trials(withheld)
-        preflight = replace(Preflight.read(folder), tried=tried)
+            tried = trials.run(tree, map_, commands, wishes.goal) + as_trials(withheld)
+        _extend_map(repo, folder, wishes)
+        unrecorded = None if waiting else trials.unrecorded
+        preflight = replace(Preflight.read(folder), tried=tried, unrecorded=unrecorded)
         preflight.write(folder)
+        map_ = resolver.resolve(repo)
     added = [slug for slug in map_.lessons if slug not in before.lessons]
     return PersonalDraft(map_, preflight, added, withheld, waiting, notices + trials.notices)
 
@@ -133,9 +156,10 @@ def _drafting(repo: Codebase) -> Iterator[Path]:
         yield folder
 
 
-def _extend_map(repo: Codebase, folder: Path) -> None:
-    added = drafter.draft(repo, folder, personal=True)
+def _extend_map(repo: Codebase, folder: Path, wishes: Wishes) -> None:
     preflight = Preflight.read(folder)
+    order = DraftOrder(True, wishes.keeping, wishes.goal, preflight.dropped)
+    added = drafter.draft(repo, folder, order)
     preflight.head = repo.head()
     preflight.whole = True
     shells = [guess.shell for guess in added.commands]

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rolling.authoring import claims
+from rolling.authoring import claims, flow_proofs
 from rolling.authoring.claims import TestedClaim
+from rolling.authoring.flow_proofs import ProvenFlow
 from rolling.errors import Refusal
 from rolling.exercises import activities, spoilers
 from rolling.exercises.proof import FailedProof, Proof, ProofResult, Verdict
@@ -35,6 +36,7 @@ class MapProof:
     groups: list[list[Task]]  # this shard's exercises, each with all the tasks that name it
     proofs: Proofs = field(default_factory=list)
     claims: list[TestedClaim] = field(default_factory=list)
+    flows: list[ProvenFlow] = field(default_factory=list)
     setups: list[tuple[str, str]] = field(default_factory=list)  # lessons, and their checks' faults
     reused: int = 0  # proofs from an earlier call
     pruned: list[Pruned] = field(default_factory=list)
@@ -59,6 +61,8 @@ class MapProof:
             report(f"[{count}/{len(self.groups)}] {task.slug}: {proof.verdict}")
         for lesson in self.lessons[self.shard]:
             self.claims += claims.tested(prover.check_runner, prover.map, lesson)
+            if lesson.flow:
+                self.flows.append(flow_proofs.proven(prover, lesson))
             faults = claims.setup_faults(prover.check_runner, prover.map, lesson)
             self.setups += [(lesson.slug, fault) for fault in faults]
 
@@ -70,8 +74,10 @@ class MapProof:
         required_task_failed = any(task.file or asked_by_name for task in self.failed)
         if self.unfinished or required_task_failed or any(claim.fault for claim in self.claims):
             return False
+        if not all(flow.holds for flow in self.flows):
+            return False
         if not self.tasks:
-            return bool(self.claims)
+            return bool(self.claims) or any(flow.was_run for flow in self.flows)
         if self.usable or any(pruned.added for pruned in self.pruned):
             return True
         # One shard among several may have had nothing that holds.

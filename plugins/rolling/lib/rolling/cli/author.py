@@ -32,7 +32,10 @@ VERBS = [
         "draft",
         "drafting",
         "Write a first map, or add what one lacks",
-        flag("--no-run", "do not try the guessed test commands: run none of the project's code"),
+        [
+            flag("--no-run", "run none of the project's code, and go by what is recorded"),
+            flag("--record", "record more of the tests, and replace what is still as drafted"),
+        ],
     ),
     Verb(
         "outline",

@@ -18,6 +18,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from rolling import json_objects
@@ -28,15 +29,20 @@ from rolling.cli.handlers import MOST_NOTICES, in_workspace
 from rolling.cli.limits import check_runner_for
 from rolling.cli.page import write_page
 from rolling.errors import Refusal
+from rolling.exercises.branches import branch
+from rolling.exercises.running.check_runner import Unfinished
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
 from rolling.learner import profile
 from rolling.maps import resolver
+from rolling.maps.model import Lesson
+from rolling.recording.reach import Reach
 from rolling.system import files
 from rolling.text import clip, joined, listing, section
-from rolling.tutor import checking, doctor, progress
+from rolling.tutor import checking, doctor, progress, walkthroughs
 from rolling.tutor.workspace import Workspace
 from rolling.views import context, done, teaching
+from rolling.views import walkthroughs as walkthrough_view
 from rolling.views.context import Context
 from rolling.views.guides import guide
 
@@ -47,6 +53,7 @@ _NO_HOOKS = (
 )
 _MOST_REPLY_LENGTH = 24_000  # Claude Code replaces a much longer output with a preview.
 _MOST_ERROR_LENGTH = 8000
+_LONGEST_TRACE_SECONDS = 60  # The rest of a walkthrough's context takes time too.
 # The model cannot load these skills by itself, so the person has typed them.
 _TYPED_SKILLS = ("start", "next", "cancel", "status", "escalate", "trace")
 
@@ -126,7 +133,7 @@ def _context_builders(workspace: Workspace, args: Namespace) -> dict[str, Callab
     return {
         "start": lambda: context.start(workspace.repo, workspace.catalog, workspace.learner),
         "next": lambda: context.next_(workspace.catalog, workspace.learner),
-        "lesson": lambda: teaching.lesson(workspace.repo, workspace.catalog, workspace.learner),
+        "lesson": lambda: _lesson_context(workspace, args),
         "task": lambda: teaching.task(workspace.repo, workspace.catalog, workspace.learner),
         "ticket": lambda: context.ticket(workspace.catalog, workspace.learner),
         "trace": lambda: context.trace(workspace.catalog, workspace.learner),
@@ -148,6 +155,32 @@ def _hooks_are_off(workspace: Workspace, args: Namespace) -> bool:
     if not was_typed or args.had_no_map:
         return False
     return doctor.hooks(workspace.state).ok is False
+
+
+def _lesson_context(workspace: Workspace, args: Namespace) -> Context:
+    flow = partial(_flow_text, workspace, args)
+    return teaching.lesson(workspace.repo, workspace.catalog, workspace.learner, flow)
+
+
+def _flow_text(workspace: Workspace, args: Namespace, lesson: Lesson, taken_out: set[str]) -> str:
+    """Run the test that shows a lesson if its command is agreed to, and describe the flow."""
+    map_ = workspace.catalog.map
+    reach = Reach(workspace.repo, map_.never_run)
+    test = walkthroughs.test_for(reach, lesson)
+    is_at_home = not branch.is_ours(workspace.repo.branch() or "")
+    if not test or not is_at_home or agreement.not_agreed(workspace, map_.commands.values()):
+        return walkthrough_view.without_run(reach, lesson, test, obstacle="")
+    check_runner = check_runner_for(workspace, args, from_skill=True)
+    check_runner.clock.limit = min(check_runner.clock.limit, _LONGEST_TRACE_SECONDS)
+    try:
+        shown = walkthroughs.run(check_runner, map_, workspace.learner, lesson, test)
+    except Unfinished:
+        return walkthrough_view.without_run(reach, lesson, test, obstacle="")
+    except Refusal as refusal:
+        return walkthrough_view.without_run(reach, lesson, test, refusal.cause)
+    profile = workspace.learner.profile
+    to_predict = walkthroughs.prediction(reach.working, shown, profile, taken_out)
+    return walkthrough_view.of_run(reach, shown, to_predict)
 
 
 def _done_context(workspace: Workspace, args: Namespace) -> Context:

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from rolling.authoring.draft.drafter import draft
+from rolling.authoring.draft.drafter import DraftOrder, draft, test_commands
+from rolling.authoring.draft.fitting import Keeping
 from rolling.authoring.draft.trials import Trials
-from rolling.cli import agreement
+from rolling.cli import agreement, goals
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace, with_fetches
-from rolling.cli.limits import check_runner_for
 from rolling.errors import Refusal
 from rolling.exercises.candidates import mining, ranking, reviews
 from rolling.exercises.candidates.functions import Code
@@ -37,32 +37,39 @@ def do_draft(args: Namespace) -> Reply:
     if not args.no_run:
         return _draft_and_try(args)
     repo = Codebase(Repo.find())
-    added = draft(repo, _map_folder(repo))
+    added = draft(repo, _map_folder(repo), DraftOrder())
     text, data = drafts.drafted(added, _map_folder(repo), [], [], repo.is_shallow())
     return with_fetches(repo, Reply(text, data))
 
 
 @in_workspace
 def _draft_and_try(workspace: Workspace, args: Namespace) -> Reply:
-    """Draft the map, and try the test commands that the draft added.
+    """Draft the map, try the test commands that the draft added, and draft again from that run.
 
-    Commands that the map had already are the author's choice, and are never run here.
+    Commands that the map had already are the author's choice, and run only with `--record`.
     """
     repo = workspace.repo
     folder = _map_folder(repo)
-    clock = check_runner_for(workspace, args).clock
-    added = draft(repo, folder)
-    test_commands = {
+    before = reader.read(folder)
+    added = draft(repo, folder, DraftOrder())
+    map_ = reader.read(folder)
+    commands = {
         guess.key: guess.command for guess in added.commands if guess.purpose is Purpose.TEST
     }
-    trials = Trials(repo, clock.deadline, partial(agreement.show, workspace), clock.limit)
+    if args.record:
+        commands = test_commands(added.tree, map_)
+    trials = Trials(goals.in_place_runner(workspace, args), partial(agreement.show, workspace))
     dirty = worktree.in_the_way(repo)
     if dirty:
         reason = f"there are uncommitted changes in {listing(dirty, most=3)}"
-        tried = [Trial(command.shell, False, reason) for command in test_commands.values()]
+        tried = [Trial(command.shell, False, reason) for command in commands.values()]
     else:
-        tried = trials.run(added.tree, reader.read(folder), test_commands)
-    text, data = drafts.drafted(added, folder, tried, trials.notices, repo.is_shallow())
+        tried = trials.run(added.tree, map_, commands)
+    if commands and not dirty:
+        keeping = Keeping() if args.record else Keeping(before.lessons, before.regions)
+        added = added.followed_by(draft(repo, folder, DraftOrder(keeping=keeping)), before)
+    notices = [*trials.notices, *drafts.unrecorded(trials.unrecorded, "rolling-map draft --record")]
+    text, data = drafts.drafted(added, folder, tried, notices, repo.is_shallow())
     return Reply(text, data)
 
 

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from rolling.cli import goals
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.cli.page import write_page
@@ -15,7 +16,7 @@ from rolling.tutor import intake, route
 from rolling.tutor.notebook import reading, waiting
 from rolling.tutor.progress import progress
 from rolling.tutor.workspace import Workspace
-from rolling.views import notebook, page
+from rolling.views import notebook, page, routes
 from rolling.views import progress as view
 
 
@@ -29,6 +30,9 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
         prose["background"] = args.background
     if args.why is not None:
         prose["why"] = args.why
+        prose["terms"] = ""  # Those of an earlier goal would mislead.
+    if args.terms is not None:
+        prose["terms"] = args.terms
     edits_a_list = any([args.region, args.drop, args.knows, args.forget, args.prefers])
     if args.course is not None or prose or edits_a_list:
         intake.set_destination(map_, learner_profile, args.course, args.drop, args.region)
@@ -41,7 +45,14 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
             "Make one with /rolling:start, or with `rolling profile --course NAME`.",
         )
 
-    parts = [view.about(learner_profile)]
+    goal_notes = []
+    if "terms" in prose:
+        goal_notes = goals.provide_for(workspace, args)
+        map_ = workspace.catalog.map
+        learner_profile = workspace.learner.profile
+    goal_notes += routes.goal_notes(workspace.catalog, learner_profile)
+
+    parts = [view.about(learner_profile), *goal_notes]
     if learner_profile.preferences:
         parts.append(f"Preferences:\n{quoted(learner_profile.preferences)}")
     destination = route.destination(map_, learner_profile)
@@ -56,13 +67,13 @@ def do_route(workspace: Workspace, _: Namespace) -> Reply:
     """List the lessons that can be taken now, best first."""
     map_ = workspace.catalog.map
     learner_profile = workspace.learner.profile
-    steps = route.route(map_, learner_profile, workspace.stack.ticket)
-    rows = [f"{rank}. {step.slug}: {step.reason}" for rank, step in enumerate(steps, 1)]
-    if not rows:
-        rows = ["No lesson is left in the destination. /rolling:start can widen it."]
-    notices = view.notices(workspace.catalog, workspace.learner)
-    text = joined(*notices, *view.drift(map_, learner_profile), "\n".join(rows))
-    return Reply(text, {"lessons": [step.dump() for step in steps]})
+    catalog = workspace.catalog
+    for_goal = catalog.for_goal(learner_profile.goal)
+    steps = route.route(map_, learner_profile, workspace.stack.ticket, for_goal)
+    listed, data = routes.route(catalog, steps)
+    notices = view.notices(catalog, workspace.learner)
+    outside = routes.outside_destination(catalog, learner_profile)
+    return Reply(joined(*notices, *view.drift(map_, learner_profile), listed, outside), data)
 
 
 @in_workspace

@@ -29,8 +29,17 @@ VERBS = [
     Verb(
         "draft",
         "personal",
-        "draft a map of your own, outside the clone, and try its test command",
+        "draft a map of your own, outside the clone, from a run of its tests",
         arg("--test", "the command that runs test files", metavar="COMMAND"),
+    ),
+    Verb(
+        "revise",
+        "personal",
+        "retitle, merge, drop and add lessons of a personal map, all in one call",
+        repeated("--title", "SLUG=TITLE", "give a lesson a better title"),
+        repeated("--merge", "SLUG=OTHER,...", "take other lessons into this one"),
+        repeated("--drop", "SLUG", "take a lesson out for good"),
+        repeated("--add", "PATH#SYMBOL[=TITLE]", "add a lesson on the flow through a function"),
     ),
     Verb(
         "account",
@@ -86,7 +95,8 @@ VERBS = [
         repeated("--forget", "TOPIC", "drop a known topic, a gap or a preference"),
         repeated("--prefers", "TEXT", "add a preference, such as no quizzes"),
         arg("--background", "what they have worked with", metavar="TEXT"),
-        arg("--why", "why this destination", metavar="TEXT"),
+        arg("--why", "their goal, which leads the route", metavar="TEXT"),
+        arg("--terms", "the code's own words for that goal", metavar="TEXT"),
     ),
     Verb("route", "progress", "the reachable lessons, best first"),
     Verb("lessons", "progress", "every lesson, with its topics and state"),

@@ -20,7 +20,8 @@ from rolling.system import files
 from rolling.text import joined, section
 
 _KEYS = ("format", "course", "destination", "knows", "satisfied", "finished", "exercises", "gaps")
-_PROSE_SECTIONS = ("background", "why", "preferences")  # Each is also a field of `Profile`.
+# Each of these is also a field of `Profile`.
+_PROSE_SECTIONS = ("background", "why", "terms", "preferences")
 _NOTES = "notes"  # the field for any text outside those sections
 # Quotes, backslashes, commas and control characters, which would break a list of topics.
 _NOT_IN_TOPIC = re.compile(r"[\"\\,\x00-\x1f]")
@@ -53,6 +54,7 @@ class Profile:
     gaps: dict[str, str] = field(default_factory=dict)
     background: str = ""
     why: str = ""
+    terms: str = ""  # the code's own words for what `why` is about
     preferences: str = ""
     notes: str = ""  # any other text that the learner has typed in the file
 
@@ -68,9 +70,15 @@ class Profile:
             "gaps": self.gaps,
             "background": self.background,
             "why": self.why,
+            "terms": self.terms,
             "preferences": self.preferences,
             "notes": self.notes,
         }
+
+    @property
+    def goal(self) -> str:
+        """The words that lessons are matched to."""
+        return f"{self.why} {self.terms}".strip()
 
     @property
     def finished(self) -> dict[str, Finish]:
@@ -139,6 +147,7 @@ class Profile:
             gaps={**older.gaps, **self.gaps},
             background=self.background or older.background,
             why=self.why or older.why,
+            terms=self.terms if self.why else older.terms,
             preferences=_extended(self.preferences, older.preferences.split("\n")),
             notes=_extended(self.notes, [older.notes]),
         )

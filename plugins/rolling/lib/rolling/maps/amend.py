@@ -106,6 +106,26 @@ class MapText:
             end -= 1
         self._insert(end, lines)
 
+    def add_before_section(self, heading: str, text: str) -> None:
+        """Add a paragraph just above a `##` section, or at the end if there is no such section."""
+        self._insert(self._find_heading(heading), [*text.split("\n"), ""])
+
+    def replace_section(self, heading: str, text: str) -> None:
+        """Give a `##` section this text in place of its own, and add it if it is missing."""
+        if not self.has_section(heading):
+            self.add_to_section(heading, text)
+            return
+        start = self._find_heading(heading) + 1
+        end = self._find(_SECTION_HEADING, start)
+        gap = [""] if end < len(self._lines) else []
+        del self._lines[start:end]
+        self._insert(start, ["", *text.split("\n"), *gap])
+
+    def drop_region(self, name: str) -> None:
+        """Remove the item of a region that is written on one line, as `- **name**: ...`."""
+        index = self._find(rf"- \*\*{re.escape(name)}\*\*:.*\s*", self._find_heading("Regions"))
+        del self._lines[index : index + 1]
+
     def _drop_from_entry(self, entry: Node, unwanted: str) -> None:
         """Write an entry again without one item, or remove it if it then holds nothing."""
         items = split_list(entry.value, commas=True) or []

@@ -35,6 +35,9 @@ class Preflight(Record):
     # Each of these patterns is added to the map only once, so that the learner can take it out.
     never_run: list[str] = field(default_factory=list)
     tried: list[Trial] = field(default_factory=list, metadata={"read": Trial.load_each})
+    # The test files that the last draft left unrecorded. It is None until a draft has recorded.
+    unrecorded: int | None = None
+    dropped: list[str] = field(default_factory=list)  # code that is to get no drafted lesson
 
     @property
     def failed(self) -> bool:

@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from rolling.maps.claims import claims
 from rolling.maps.model import Lesson
+from rolling.maps.pointers import pointers
 from rolling.recording import flows
 from rolling.recording.reach import Reach
 
@@ -29,6 +31,13 @@ def of(reach: Reach, lesson: Lesson) -> LessonFlow | None:
         return None
     steps = keeping(lesson.steps or _recorded_steps(reach, lesson.flow), reach.working.has)
     return LessonFlow(lesson.flow, steps) if steps else None
+
+
+def functions(lesson: Lesson) -> list[str]:
+    """Return a lesson's steps, and then whatever else its account names as `PATH#SYMBOL`."""
+    named = [str(pointer) for pointer in pointers(lesson.account) if pointer.symbol]
+    cited_tests = {f"{claim.path}#{claim.name}" for claim in claims(lesson.account)}
+    return [each for each in dict.fromkeys([*lesson.steps, *named]) if each not in cited_tests]
 
 
 def keeping(steps: Mapping[str, int], is_kept: Callable[[str], bool]) -> dict[str, int]:

@@ -56,7 +56,7 @@ def begin(
     lesson = catalog.lesson(opened.slug)
     branch.require_home(journal, park=request.park)
     has_no_preference = request.pick is Pick.BEST and not request.exchange
-    if wants_draft or (lesson.slug in catalog.detours and has_no_preference):
+    if wants_draft or (catalog.is_written_detour(lesson) and has_no_preference):
         return drafted_exercises.start(journal, learner, prover, lesson, request)
 
     line_counts = ANY_LENGTH

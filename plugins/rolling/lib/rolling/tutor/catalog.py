@@ -6,14 +6,16 @@ from functools import cached_property
 
 from rolling import json_objects
 from rolling.errors import Refusal
-from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.learner import evidence
 from rolling.learner.state import State
 from rolling.maps import personal, reader, resolver
+from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Depth, Lesson, Map
 from rolling.system import files
 from rolling.text import nearest
 from rolling.tickets.model import Ticket
+from rolling.tutor import goals
 from rolling.tutor.stack import LessonStack
 
 
@@ -23,7 +25,9 @@ class Catalog:
     Each part is read when it is first asked for, so a broken map stops only what needs it.
     """
 
-    def __init__(self, repo: Repo, state: State, stack: LessonStack, *, needs_map: bool) -> None:
+    def __init__(
+        self, repo: Codebase, state: State, stack: LessonStack, *, needs_map: bool
+    ) -> None:
         """Make a catalog. Without `needs_map`, a clone that has no map gets a blank one."""
         self._repo = repo
         self._state = state
@@ -66,6 +70,19 @@ class Catalog:
             lesson, _ = reader.read_lesson(evidence.read(file), file, self.map)
             detours[file.stem] = lesson
         return detours
+
+    def for_goal(self, goal: str) -> list[Lesson]:
+        """Return the lessons that fit a goal, the best first, with any detour drafted for it."""
+        if not goal:
+            return []
+        detours = list(filter(is_guessed, self.detours.values()))
+        kept = self._state.folder / "goal.json"
+        slugs = goals.fitting(self._repo, self.map.lessons, goal, kept)
+        return [*detours, *(self.map.lessons[slug] for slug in slugs)]
+
+    def is_written_detour(self, lesson: Lesson) -> bool:
+        """Say whether the tutor wrote a lesson for a gap, so that its exercise is drafted too."""
+        return lesson.slug in self.detours and not is_guessed(lesson)
 
     def lesson(self, slug: str) -> Lesson:
         """Return the lesson, detour or ticket with this slug, or refuse if there is none."""

@@ -14,7 +14,7 @@ from rolling.exercises.candidates.lesson_code import LessonCode
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.proof import NoProof
-from rolling.exercises.proving.prover import task_of, task_to_review
+from rolling.exercises.proving.prover import task_of, task_to_rebuild, task_to_review
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
 from rolling.languages.codebase import Codebase
@@ -75,7 +75,12 @@ class Choices:
                 seen.add(task.slug)
                 yield Choice(task)
 
-        for choice in self._choices(self._code.options(self._most_to_mine, lengths)):
+        planned = self._planned() if lengths == ANY_LENGTH else None
+        if planned and planned.slug not in seen:
+            seen.add(planned.slug)
+            yield Choice(planned)
+        mined = self._choices(self._code.options(self._most_to_mine, lengths))
+        for choice in sorted(mined, key=self._would_hide_the_flow):
             if choice.task.slug not in seen:
                 yield choice
         yield from done_before
@@ -90,6 +95,19 @@ class Choices:
         if not has_exercise(self._map, self._lesson):
             return []
         return list(islice(self.every(), most))
+
+    def plan(self) -> Choice | None:
+        """Choose the open lesson's exercise, unproven, so that `begin` tries it first.
+
+        The walkthrough is told what this one takes out, and mining could later rank another first.
+        """
+        opened = self._learner.stack.require_lesson()
+        for choice in self.offered(len(opened.passed_over) + 1):
+            if choice.task.slug not in opened.passed_over:
+                opened.planned = "" if choice.task.file else choice.task.slug
+                self._learner.stack.save()
+                return choice
+        return None
 
     def functions(self, lengths: range) -> list[Choice]:
         """Return functions to rebuild, with those done before last."""
@@ -123,6 +141,18 @@ class Choices:
             pass
         return 0
 
+    def _planned(self) -> Task | None:
+        opened = self._learner.stack.current
+        if not (opened and opened.slug == self._lesson.slug and opened.planned):
+            return None
+        if "#" in opened.planned:
+            return task_to_rebuild(opened.slug, opened.planned)
+        return task_of(self._repo, opened.slug, opened.planned)
+
+    def _would_hide_the_flow(self, choice: Choice) -> bool:
+        """Say whether a choice takes out the flow's way in, which a walkthrough has to explain."""
+        return choice.task.rebuild in list(self._lesson.steps)[:1]
+
     def _repaired(self) -> list[Candidate]:
         """Return the repaired changes in the lesson's files, or else in its region's."""
         for paths in self._code.places:
@@ -152,4 +182,4 @@ class Choices:
     @cached_property
     def _code(self) -> LessonCode:
         profile = self._learner.profile
-        return LessonCode(self._repo, self._map, self._lesson, profile.why, list(profile.gaps))
+        return LessonCode(self._repo, self._map, self._lesson, profile.goal, list(profile.gaps))

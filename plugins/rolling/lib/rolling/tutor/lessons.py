@@ -83,7 +83,8 @@ def open_lesson(
 
 def open_next(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEvent]:
     """Open the first lesson on the learner's route."""
-    steps = route.route(catalog.map, learner.profile, learner.stack.ticket)
+    profile = learner.profile
+    steps = route.route(catalog.map, profile, learner.stack.ticket, catalog.for_goal(profile.goal))
     if not steps:
         raise Refusal("No lesson is left in the destination.", "/rolling:start can widen it.")
     step = steps[0]

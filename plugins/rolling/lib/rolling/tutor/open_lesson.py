@@ -43,6 +43,7 @@ class OpenLesson(Record):
     checks: list[str] = field(default_factory=list)  # the lesson's own, as they are typed
     assisted: bool = False  # the learner has had the tutor write the change
     unaided: str = ""  # the last tree that passed before any help
+    planned: str = ""  # the commit or function that the walkthrough was told to keep for later
 
     @classmethod
     def of(cls, lesson: Lesson, map_: Map, detour_of: str | None = None) -> OpenLesson:

@@ -87,8 +87,10 @@ def progress(catalog: Catalog, learner: Learner) -> Progress:
     profile = learner.profile
     stack = learner.stack
     reasons = {}
-    if profile.destination or stack.ticket:
-        reasons = {step.slug: step.reason for step in route.route(map_, profile, stack.ticket)}
+    for_goal = catalog.for_goal(profile.goal)
+    if profile.destination or stack.ticket or for_goal:
+        steps = route.route(map_, profile, stack.ticket, for_goal)
+        reasons = {step.slug: step.reason for step in steps}
     destination = {lesson.slug for lesson in route.destination(map_, profile)}
     on_stack = {entry.slug: entry for entry in stack.lessons}
     stages = _stages(destination, list(reasons), profile.satisfied, on_stack)

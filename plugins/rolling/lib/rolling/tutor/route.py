@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.learner.profile import Profile, topic
-from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Task
+from rolling.maps.model import DEPTHS, RUNGS, Lesson, Map, Mode, Rung, Source, Task
 from rolling.records import Record
 from rolling.text import listing
 from rolling.tickets.model import Ticket
@@ -43,17 +44,27 @@ def destination(map_: Map, profile: Profile) -> list[Lesson]:
     return lessons
 
 
-def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[RouteStep]:
-    """Return the reachable lessons, best first. A ticket's lessons lead, wherever they are."""
-    if not profile.destination and not ticket:
+def route(
+    map_: Map, profile: Profile, ticket: Ticket | None = None, for_goal: Sequence[Lesson] = ()
+) -> list[RouteStep]:
+    """Return the reachable lessons, best first.
+
+    A ticket's lessons lead, wherever they are. Then come those of the destination that are
+    `for_goal`, which has the best fit first. With no destination, those are the whole route.
+    """
+    if not (profile.destination or ticket or for_goal):
         raise Refusal(
             "There is no profile with a destination for this clone yet.",
             "Pick one with /rolling:start, or with `rolling profile --course NAME`.",
         )
     satisfied = set(profile.satisfied)
-    ahead = [lesson for lesson in destination(map_, profile) if lesson.slug not in satisfied]
+    detours = [lesson for lesson in for_goal if lesson.slug not in map_.lessons]
+    wanted = destination(map_, profile) + detours if profile.destination else for_goal
+    ahead = [lesson for lesson in wanted if lesson.slug not in satisfied]
     slugs_ahead = {lesson.slug for lesson in ahead}
     reachable = [lesson for lesson in ahead if slugs_ahead.isdisjoint(lesson.requires)]
+    goal_reasons = _goal_reasons(map_, for_goal, slugs_ahead)
+    goal_order = list(goal_reasons)
     openers = _openers(map_, profile)
     regions = list(profile.destination)
     rungs = _direct_rungs(map_, ahead)
@@ -62,11 +73,13 @@ def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Rou
     def rank(lesson: Lesson) -> tuple[object, ...]:
         # False sorts first, so a lesson with unknown topics or gaps comes early.
         return (
+            not (lesson.check and lesson.slug in openers),  # Nothing runs until it is set up.
+            goal_order.index(lesson.slug) if lesson.slug in goal_order else len(goal_order),
             openers.index(lesson.slug) if lesson.slug in openers else len(openers),
             not _unknown_topics(lesson, profile),
             not _gaps(lesson, profile),
             rungs.get(lesson.slug, lowest_rung),
-            regions.index(lesson.region),
+            regions.index(lesson.region) if lesson.region in regions else len(regions),
             DEPTHS.index(lesson.depth),
             lesson.slug in rungs,
             lesson.slug,
@@ -81,7 +94,7 @@ def route(map_: Map, profile: Profile, ticket: Ticket | None = None) -> list[Rou
     for lesson in sorted(reachable, key=rank):
         if lesson.slug in for_ticket:
             continue
-        reason = _reason(map_, lesson, profile, openers)
+        reason = goal_reasons.get(lesson.slug) or _reason(map_, lesson, profile, openers)
         if lesson.slug in leads_to:
             reason += f" It leads to {listing(leads_to[lesson.slug], 2)}."
         steps.append(RouteStep(lesson.slug, reason))
@@ -114,6 +127,26 @@ def next_rung(map_: Map, lesson: Lesson, profile: Profile) -> Rung | None:
         if not step.closed:
             return step.rung
     return None
+
+
+def _goal_reasons(map_: Map, for_goal: Sequence[Lesson], ahead: set[str]) -> dict[str, str]:
+    """Return, in order, the lessons that fit the goal or lead to one that does, and why."""
+    reasons: dict[str, str] = {}
+    for lesson in for_goal:
+        if lesson.slug not in ahead:
+            continue
+        if lesson.slug not in map_.lessons:
+            reasons[lesson.slug] = "No lesson of the map covers your goal, so this detour does."
+        elif map_.source is Source.PERSONAL and not lesson.flow:
+            reasons[lesson.slug] = "It fits your goal. Its code was read, and not run."
+        else:
+            reasons[lesson.slug] = "It fits your goal."
+        required = list(lesson.requires)
+        for slug in required:
+            if slug in ahead and slug not in reasons:
+                reasons[slug] = "A lesson that fits your goal builds on it."
+                required += map_.lessons[slug].requires
+    return reasons
 
 
 def _openers(map_: Map, profile: Profile) -> list[str]:

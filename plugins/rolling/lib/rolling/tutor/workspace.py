@@ -19,6 +19,7 @@ from rolling.languages.codebase import Codebase
 from rolling.learner import profile
 from rolling.learner.state import FORMAT, State
 from rolling.maps import reader, resolver
+from rolling.maps.model import Map
 from rolling.system import files
 from rolling.tutor import moved_clones, stale_commands
 from rolling.tutor.catalog import Catalog
@@ -56,6 +57,11 @@ class Workspace:
 
     def _new_catalog(self) -> Catalog:
         return Catalog(self.repo, self.state, self.stack, needs_map=self.needs_map)
+
+    def reread_map(self) -> Map:
+        """Read the map and the detours again, since this command has changed them."""
+        self.catalog = self._new_catalog()
+        return self.catalog.map
 
     def _store(self, pending: dict[str, Any]) -> None:
         """Store for the journal, in whichever folder the state is by now."""

@@ -93,9 +93,10 @@ def _lesson_count(map_: Map, destination: dict[str, str]) -> int:
 
 
 def _region_summary(map_: Map, description: str) -> str:
-    """Return a region's description. In a personal map that is a list of paths, so shorten it."""
+    """Return a region's description. In a personal map that is mostly paths, so shorten it."""
     if map_.source is Source.PERSONAL:
-        return listing(description.split(", "), most=4)
+        names, colon, _ = description.partition(": `")
+        return names if colon else listing(description.split(", "), most=4)
     return description
 
 
@@ -109,15 +110,32 @@ def _lessons_by_region(map_: Map) -> str:
 
 
 def first_use(map_: Map) -> str:
-    """Return what to do about a personal map whose test command has yet to be tried."""
-    if map_.source is not Source.PERSONAL or Preflight.read(map_.folder).tried:
+    """Return what to do about a personal map that has yet to be drafted from a run."""
+    if map_.source is not Source.PERSONAL or Preflight.read(map_.folder).unrecorded is not None:
         return ""
     return (
-        "This clone has no author's map, so this one was drafted for them from its tree and "
-        "history. First run `rolling draft`, having said in a line that it tries the test command. "
-        "Say once that no maintainer has reviewed the map, and if the tests cannot run, why. If "
-        "it asks for `--test`, ask the learner for the command, and never guess one. (A "
-        "map plugin takes its place once installed. With hooks off, set ROLLING_MAP to its folder.)"
+        "This clone has no author's map, so one is drafted for them, so far from reading alone. "
+        "First run `rolling draft`, having said in a line that it runs some of the project's tests "
+        "to see what they call. If they have given a goal, save that before it, in the same call: "
+        "`rolling profile --course Generalist --why '…' --terms '…' && rolling draft`. The draft "
+        "renames the regions and lessons. Say once that no maintainer has reviewed the map, and if "
+        "the tests cannot run, why. If it asks for `--test`, ask the learner for the command, and "
+        "never guess one. (A map plugin takes its place once installed. With hooks off, set "
+        "ROLLING_MAP to its folder.)"
+    )
+
+
+def _more_flows(map_: Map, upcoming: list[str]) -> str:
+    """Say to draft again, if the next lesson is by file only because the suite is unrecorded."""
+    if map_.source is not Source.PERSONAL or not upcoming:
+        return ""
+    preflight = Preflight.read(map_.folder)
+    lesson = map_.lessons.get(upcoming[0])
+    if not lesson or lesson.flow or preflight.unrecorded == 0 or preflight.failed:
+        return ""
+    return (
+        "Before you open a lesson, run `rolling draft`, having said that it records more of the "
+        "tests for half a minute. It may put lessons from a real run in the place of these."
     )
 
 
@@ -144,6 +162,7 @@ def next_(catalog: Catalog, learner: Learner) -> Context:
         now = f"`{newest.slug}` is {stage} ({newest.progress}). Unless another is named, resume it."
     elif ranked:
         now = "Unless a lesson is named, open the first on the route."
+        now = joined(_more_flows(catalog.map, best_slugs), now)
     elif learner.profile.destination.keys() & standing.regions.keys():
         now = "Every lesson in the destination is done. /rolling:start can widen it."
     else:

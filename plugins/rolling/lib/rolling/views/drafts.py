@@ -8,12 +8,14 @@ from typing import Any
 from rolling.authoring.draft.drafter import DraftAdditions
 from rolling.authoring.draft.trials import as_trials
 from rolling.authoring.personal import PersonalDraft
+from rolling.authoring.revising import Revised
 from rolling.exercises.candidates.ranking import FunctionOption
 from rolling.exercises.candidates.reviews import Comments
 from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.project import Guess, Purpose
 from rolling.learner import agreed
+from rolling.maps.model import DEPTHS, Map
 from rolling.maps.personal import Trial
 from rolling.text import as_code, counted, listing
 
@@ -77,13 +79,17 @@ def personal(draft: PersonalDraft) -> tuple[str, dict[str, Any]]:
     map_ = draft.map
     tried = draft.preflight.tried
     map_trials = [trial for trial in tried if trial.shell in map_.commands.values()]
+    flows = [lesson for lesson in map_.lessons.values() if lesson.flow]
     lines = [
-        f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, in these "
-        f"regions: {listing(map_.regions, most=20)}. No maintainer has reviewed it.",
+        f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, and "
+        f"{len(flows)} of them follow a recorded run. No maintainer has reviewed it.",
         f"It is in {map_.folder}, outside the clone.",
+        *_lessons_by_region(map_),
     ]
     lines += [_describe_trial(trial) for trial in map_trials]
     lines += draft.notices
+    if not draft.preflight.failed:
+        lines += unrecorded(draft.preflight.unrecorded or 0, "rolling draft")
     lines += not_run(draft.withheld, GIVE_ONE)
     if map_.never_run:
         lines.append(agreed.never_run_sentence(map_.never_run))
@@ -113,6 +119,36 @@ def personal(draft: PersonalDraft) -> tuple[str, dict[str, Any]]:
         "tried": [trial.dump() for trial in tried],
     }
     return "\n".join(lines).strip(), data
+
+
+def _lessons_by_region(map_: Map) -> list[str]:
+    lines = []
+    for region in map_.regions:
+        lessons = [lesson for lesson in map_.lessons.values() if lesson.region == region]
+        lines.append(f"{region}:")
+        for lesson in sorted(lessons, key=lambda each: DEPTHS.index(each.depth)):
+            basis = "" if lesson.flow else " (read, not run)"
+            lines.append(f"  {lesson.slug}: {lesson.title}{basis}")
+    return lines
+
+
+def unrecorded(count: int, command: str) -> list[str]:
+    """Say how many test files are not recorded yet, if any are, and how to go on."""
+    if not count:
+        return []
+    return [f"Not recorded yet: {counted(count, 'test file')}. `{command}` adds more flows."]
+
+
+def revised(done: Revised) -> tuple[str, dict[str, Any]]:
+    """Report a revision of a personal map."""
+    data = {
+        "retitled": done.retitled,
+        "merged": done.merged,
+        "dropped": done.dropped,
+        "added": done.added,
+    }
+    lines = [f"{what.title()}: {listing(slugs, most=40)}." for what, slugs in data.items() if slugs]
+    return "\n".join(lines), data
 
 
 def _describe_trial(trial: Trial) -> str:

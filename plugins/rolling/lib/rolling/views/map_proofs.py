@@ -7,12 +7,24 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rolling.authoring.claims import TestedClaim
+from rolling.authoring.flow_proofs import ProvenFlow
 from rolling.authoring.proving import MapProof, Proofs
 from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.size import Size
 from rolling.languages.results import Run
 from rolling.maps.model import Task
-from rolling.text import clip, counted, fenced, joined, listing, quoted, short, tail, telling_line
+from rolling.text import (
+    as_code,
+    clip,
+    counted,
+    fenced,
+    joined,
+    listing,
+    quoted,
+    short,
+    tail,
+    telling_line,
+)
 
 _NOTHING_TO_PROVE = (
     "Nothing was proven, since there is no task, commit in `fixes` or claim here. "
@@ -61,6 +73,7 @@ def _notes(map_proof: MapProof, leaks: Leaks) -> Iterator[str]:
     for task, place, text in leaks:
         yield f"{task.slug}: {place} gives away {text!r}."
     yield from _failed_claims(map_proof.claims)
+    yield from _flow_notes(map_proof.flows)
     for slug, fault in map_proof.setups:
         yield f"{slug}: its `check` does not pass here. {fault}"
     for pruned in map_proof.pruned:
@@ -79,6 +92,7 @@ def _report_data(map_proof: MapProof, leaks: Leaks) -> dict[str, Any]:
         "usable": map_proof.usable,
         "total": len(map_proof.groups),
         "claims": [_claim_data(tested) for tested in map_proof.claims],
+        "flows": [_flow_data(flow) for flow in map_proof.flows],
         "reused": map_proof.reused,
         "failed_checks": [{"lesson": slug, "reason": fault} for slug, fault in map_proof.setups],
         "leaks": [{"task": task.slug, "in": place, "text": text} for task, place, text in leaks],
@@ -86,6 +100,29 @@ def _report_data(map_proof: MapProof, leaks: Leaks) -> dict[str, Any]:
             {"lesson": pruned.lesson, "removed": pruned.removed, "added": pruned.added}
             for pruned in map_proof.pruned
         ],
+    }
+
+
+def _flow_notes(flows: list[ProvenFlow]) -> Iterator[str]:
+    for flow in flows:
+        subject = f"{flow.lesson}: its flow, `{flow.test}`,"
+        if flow.fault:
+            yield f"{subject} shows nothing. {flow.fault}"
+        if flow.not_taken:
+            yield f"{subject} no longer goes through {as_code(flow.not_taken)}."
+        if flow.not_reached:
+            yield f"{subject} does not reach {as_code(flow.not_reached)}, which the lesson names."
+        if not flow.was_run:
+            yield f"{subject} was not run, since no recorder can follow it."
+
+
+def _flow_data(flow: ProvenFlow) -> dict[str, Any]:
+    return {
+        "lesson": flow.lesson,
+        "test": flow.test,
+        "holds": flow.holds and flow.was_run,
+        "reason": flow.fault,
+        "missing": flow.not_taken + flow.not_reached,
     }
 
 
@@ -196,7 +233,7 @@ def _missing_from_briefs(proofs: Proofs) -> Iterator[str]:
 
 def _summary(map_proof: MapProof) -> str:
     total = len(map_proof.groups)
-    if not (total or map_proof.claims or map_proof.unfinished):
+    if not (total or map_proof.claims or map_proof.flows or map_proof.unfinished):
         return _NOTHING_TO_PROVE
     sentences = []
     if total:
@@ -204,6 +241,9 @@ def _summary(map_proof: MapProof) -> str:
     if map_proof.claims:
         holding = sum(not tested.fault for tested in map_proof.claims)
         sentences.append(f"{holding} of {counted(len(map_proof.claims), 'claim')} held.")
+    if map_proof.flows:
+        holding = sum(flow.holds and flow.was_run for flow in map_proof.flows)
+        sentences.append(f"{holding} of {counted(len(map_proof.flows), 'flow')} held.")
     if map_proof.reused:
         sentences.append(
             f"{counted(map_proof.reused, 'proof')} stood from before, with this commit and these "

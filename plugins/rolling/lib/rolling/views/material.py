@@ -16,6 +16,7 @@ from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
+from rolling.recording.model import name_of
 from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
 from rolling.views import brief, patches
@@ -127,6 +128,16 @@ def spoilers(repo: Codebase, tasks: list[Task]) -> str:
     )
 
 
+def names_taken_out(repo: Codebase, task: Task) -> set[str]:
+    """Return the names of the functions in which an exercise would have the learner write."""
+    if task.rebuild:
+        return {name_of(task.rebuild)}
+    if task.fix:
+        with suppress(Refusal, NoProof):
+            return {name for _, name in _functions_changed(repo, Fix.read(repo, task, repo.head()))}
+    return set()
+
+
 def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
     """Yield each place in today's source that the task's start lacks, such as `app.py:10-14`."""
     head = repo.head()
@@ -135,7 +146,8 @@ def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
         red_tree = source.build(repo, task, head).red
     except NoProof:
         # The fix can no longer be reversed, so we can name only its functions, and not lines.
-        yield from _functions_changed(repo, Fix.read(repo, task, head))
+        for path, name in _functions_changed(repo, Fix.read(repo, task, head)):
+            yield f"a part of `{name}` in {path}"
         return
     for path in trees.changes(repo, red_tree, head):
         if repo.kinds.of(path) is not Kind.SOURCE:
@@ -158,8 +170,8 @@ def _merge_close(hunks: Iterable[range]) -> list[range]:
     return spans
 
 
-def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[str]:
-    """Name the innermost function around each hunk of a fix, if its file still exists."""
+def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[tuple[str, str]]:
+    """Yield the file and the innermost function of each hunk of a fix, if the file still exists."""
     for path, change in fix.changes.items():
         if repo.kinds.of(path) is not Kind.SOURCE:
             continue
@@ -173,4 +185,4 @@ def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[str]:
         for hunk in trees.hunks(repo, fix.parent, fix.commit, path):
             enclosing = [name for name, first, last in functions if first <= hunk.start <= last]
             if enclosing and (repo.root / todays_path).exists():
-                yield f"a part of `{enclosing[-1]}` in {todays_path}"
+                yield todays_path, enclosing[-1]

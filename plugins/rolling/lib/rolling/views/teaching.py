@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import branch
@@ -13,7 +14,8 @@ from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.learner.state import State
 from rolling.maps.model import Lesson, Map, Rung, Source
 from rolling.maps.personal import Preflight
-from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short
+from rolling.recording.model import name_of
+from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short, stems
 from rolling.tutor import accounts, route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choice, Choices, has_exercise
@@ -29,14 +31,15 @@ _SETUP = (
     "closes it and opens the next if {} pass. If not, help with what failed, from "
     "`rolling context environment`. The repair is theirs, and /rolling:done checks again."
 )
-_MOST_CHOICES_GUARDED = 3  # The walkthrough avoids the code of this many likely exercises.
 _MOST_CHOICES_UNNAMED = 8  # The subjects of this many likely exercises are not shown.
 _MOST_REPAIRS = 6
 # This matches the subject of a commit that only answers a bot, a review or CI.
 _HOUSEKEEPING = r"(?i)pre-commit|\[bot|review|\bci\b"
+# This describes a lesson's flow, given the names of the functions that its exercise is in.
+FlowText = Callable[[Lesson, set[str]], str]
 
 
-def lesson(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
+def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -> Context:
     """Return the context for teaching the open lesson, at whatever step it has reached."""
     opened = learner.stack.require_lesson()
     if opened.ticket:
@@ -70,7 +73,7 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     elif is_setup:
         now = _SETUP.format(as_code(opened.checks) or "its checks")
     else:
-        facts, now = _walkthrough(repo, map_, learner, current)
+        facts, now = _walkthrough(repo, catalog, learner, current, flow)
 
     heading = f"{_heading(current)} {HINTS[map_.hints]}"
     if is_personal:
@@ -117,25 +120,31 @@ def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
 
 
 def saved(repo: Codebase, map_: Map, learner: Learner, current: Lesson) -> str:
-    """Confirm that a lesson is saved, and renew the offer, which its new pointers may change."""
+    """Confirm that a lesson is saved, and say what to keep for its exercise and how to offer it."""
     choices = Choices(repo, map_, learner, current)
-    likely = choices.offered(_MOST_CHOICES_GUARDED)
-    spoilers = material.spoilers(repo, [choice.task for choice in likely])
-    return joined("The lesson is saved.", spoilers, _offer(repo, map_, current, choices, likely))
+    chosen = choices.plan()
+    spoilers = material.spoilers(repo, [chosen.task] if chosen else [])
+    return joined("The lesson is saved.", spoilers, _offer(repo, map_, current, choices, chosen))
 
 
-def _walkthrough(repo: Codebase, map_: Map, learner: Learner, current: Lesson) -> Context:
-    """Return what the tutor needs before any exercise has begun."""
+def _walkthrough(
+    repo: Codebase, catalog: Catalog, learner: Learner, current: Lesson, flow: FlowText
+) -> Context:
+    """Return what the tutor needs before any exercise has begun. The exercise is chosen first."""
+    map_ = catalog.map
     choices = Choices(repo, map_, learner, current)
-    likely = choices.offered(_MOST_CHOICES_GUARDED) if current.slug in map_.lessons else []
-    spoilers = material.spoilers(repo, [choice.task for choice in likely])
-    facts = [section("To keep for the exercise", spoilers)]
+    chosen = None if catalog.is_written_detour(current) else choices.plan()
+    tasks = [chosen.task] if chosen else []
+    facts = [
+        flow(current, material.names_taken_out(repo, chosen.task) if chosen else set()),
+        section("To keep for the exercise", material.spoilers(repo, tasks)),
+    ]
     if accounts.is_unwritten(map_, current):
         repairs = _past_repairs(repo, choices, current)
         facts.append(section("Repairs that history shows here", repairs))
         ending = guide("account")
     else:
-        ending = _offer(repo, map_, current, choices, likely)
+        ending = _offer(repo, map_, current, choices, chosen)
     return facts, joined(guide("walkthrough"), ending)
 
 
@@ -146,11 +155,14 @@ def _past_repairs(repo: Codebase, choices: Choices, current: Lesson) -> str:
     """
     likely = choices.offered(_MOST_CHOICES_UNNAMED)
     likely_fixes = [choice.task.fix for choice in likely if choice.task.fix]
+    flow_words = stems(" ".join(map(name_of, current.steps)))
     reserved = (*likely_fixes, *current.fixes)
     rows = []
     for commit in mining.repairs(CodeHistory(repo), choices.paths):
         if commit.id.startswith(reserved) or re.search(_HOUSEKEEPING, commit.subject):
             continue
+        if flow_words and not flow_words & stems(commit.subject):
+            continue  # A flow's files hold much else.
         rows.append(f"{commit.id[:10]} {short(commit.subject, limit=120)}")
         if len(rows) == _MOST_REPAIRS:
             break
@@ -178,13 +190,13 @@ def _during_exercise(repo: Codebase, state: State, exercise: Exercise) -> Contex
 
 
 def _offer(
-    repo: Codebase, map_: Map, current: Lesson, choices: Choices, likely: list[Choice]
+    repo: Codebase, map_: Map, current: Lesson, choices: Choices, chosen: Choice | None
 ) -> str:
     """Say whether and how to offer an exercise at the end of the walkthrough."""
     reason = _why_no_exercise(map_, current)
     if reason:
         return f"Offer no exercise. {reason}"
-    lines = choices.lines(likely[0]) if likely else 0
+    lines = choices.lines(chosen) if chosen else 0
     size = f", likely {brief.size(lines)}" if lines else ""
     offer = f"End with one offer of an exercise{size}. On a yes, load `rolling:task`."
     return f"{offer} On a no, offer to close the lesson. {_obstacle(repo)}"

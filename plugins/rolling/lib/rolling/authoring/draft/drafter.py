@@ -1,39 +1,48 @@
-"""Writes a first map from a repository's tree and history, or what an existing map lacks."""
+"""Writes a first map from a repository's recording, tree and history, or what a map lacks."""
 
 from __future__ import annotations
 
-import os
 import shlex
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rolling.authoring.draft import layout, lessons, outline, subjects
+from rolling.authoring.draft import fitting, fixes, lessons, outline, regions
 from rolling.authoring.draft.commands import guesses
-from rolling.authoring.draft.layout import Region
-from rolling.authoring.draft.lessons import SETUP, DraftLesson
+from rolling.authoring.draft.fitting import Keeping
+from rolling.authoring.draft.lessons import SETUP, DraftLesson, is_sealed
+from rolling.authoring.draft.regions import Region
+from rolling.authoring.draft.syllabus import Syllabus
 from rolling.authoring.draft.tree import Tree
 from rolling.authoring.draft.trials import samples
+from rolling.authoring.draft.writing import MapWriter
 from rolling.errors import Refusal
-from rolling.exercises.candidates import mining, ranking
-from rolling.exercises.candidates.functions import Code
 from rolling.exercises.running import checks
 from rolling.languages import running
-from rolling.languages.codebase import Codebase, CodeHistory
+from rolling.languages.codebase import Codebase
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.results import Command
 from rolling.languages.suites import choice, risks
 from rolling.maps import reader, redraft
-from rolling.maps.amend import MapText, amending
-from rolling.maps.lessons import is_guessed
-from rolling.maps.model import Lesson, Map
+from rolling.maps.amend import MapText
+from rolling.maps.model import Map
 from rolling.maps.pointers import Locator
-from rolling.recording.reach import Reach
 from rolling.shell.globs import covers
 from rolling.system import files
 
-_MOST_FIXES = 150
-_MOST_FILES_READ = 20  # in each region, to find functions to rebuild
 _MOST_ERRORS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class DraftOrder:
+    """What is asked of a draft."""
+
+    # A personal map has no command but the tests', and no setup lesson to hold its learner up.
+    personal: bool = False
+    # With this, the draft replaces the rest of what earlier drafts wrote. Without it, it only adds.
+    keeping: Keeping | None = None
+    goal: str = ""
+    dropped: Collection[str] = ()  # ways in to flows, and files, that are to have no lesson
 
 
 @dataclass
@@ -49,106 +58,114 @@ class DraftAdditions:
     withheld: list[Guess]  # the project's test commands that may not be run, and are left out
     never_run: list[str]
 
+    def followed_by(self, later: DraftAdditions, before: Map) -> DraftAdditions:
+        """Return what this draft and one that has replaced its lessons added to a map."""
+        regions = [region for region in later.regions if region.name not in before.regions]
+        lessons = [lesson for lesson in later.lessons if lesson.slug not in before.lessons]
+        return replace(self, regions=regions, lessons=lessons)
 
-def draft(repo: Codebase, folder: Path, *, personal: bool = False) -> DraftAdditions:
-    """Add what the map lacks, running nothing.
 
-    A `personal` map has no command but the tests', and no setup lesson to hold its learner up.
-    """
+def draft(repo: Codebase, folder: Path, order: DraftOrder) -> DraftAdditions:
+    """Add what the map lacks, from whatever has been recorded. Nothing is run."""
     old = _existing(folder)
-    repo = Codebase(repo, lambda: old.tests)
-    history = CodeHistory(repo)
-    tree = Tree(repo.root, repo.kinds, history.files)
+    syllabus = Syllabus(Codebase(repo, lambda: old.tests), old.never_run)
+    tree = syllabus.tree
     require_code(tree)
 
     suites = _test_commands(tree, old)
     commands, operations = guesses(tree, suites)
     tests = [guess for guess in commands if guess.purpose is Purpose.TEST]
-    if personal:
+    if order.personal:
         commands = tests
-    regions = layout.regions(tree, mining.changed_together(history))
-    test_commands = {guess.key: guess.command for guess in tests} | checks.commands_of(old)
-    drafts = _code_lessons(repo, history, tree, regions, test_commands)
-
     # This comes before the setup lesson, so that the lesson calls commands by the author's keys.
     new_commands = _new_entries(commands, old)
     new_operations = _new_entries(operations, old)
     never_run = risks.never_run(tree) if old.never_run is None else []
-    if not personal:
-        to_check = _for_setup(tree, commands, old.never_run or never_run)
-        drafts.insert(0, lessons.setup(tree, to_check, operations, regions[0].name))
 
     locator = Locator(repo.root, list(tree.files))
-    region_names = {region.name: _name_in_map(region, old, locator) for region in regions}
-    new_regions = [region for region in regions if region_names[region.name] not in old.regions]
-    new_lessons = _new_lessons(drafts, old, region_names, locator)
-    slugs = set(old.lessons) | {lesson.slug for lesson in new_lessons}
+    drafts = syllabus.lessons(order.goal, order.dropped)
+    drafted_regions, staying = _laid_out(syllabus, drafts, old, order, locator)
+    if not order.personal:  # A personal map's exercises are mined when they are wanted.
+        runnable = {guess.key: guess.command for guess in tests} | checks.commands_of(old)
+        fixes.share_out(tree, syllabus.history, runnable, drafts)
+        to_check = _for_setup(tree, commands, old.never_run or never_run)
+        drafts.insert(0, lessons.setup(tree, to_check, operations, drafted_regions[0].name))
+    new_lessons = _new_lessons(drafts, old, staying, order)
+    new_regions = _new_regions(drafted_regions, new_lessons, staying)
 
     file = folder / "map.md"
-    before = file.read_bytes().decode() if file.exists() else ""
-    text = MapText(before or outline.opening(tree))
+    text = MapText(file.read_bytes().decode() if file.exists() else outline.opening(tree))
     for key, lines in outline.keys(new_commands, new_operations).items():
         text.add_under_key(key, lines)
-    if personal and before:
+    if order.personal and file.exists():
         never_run = []  # `rolling draft` keeps these up to date, and knows which were taken out.
     redraft.add_never_run(text, never_run)
-    sections = outline.sections(tree, new_regions, list(region_names.values()), SETUP in slugs)
-    new_headings = _add_sections(text, sections)
+    writer = MapWriter(old, staying, text, files.PRIVATE if order.personal else None)
+    renews_course = bool(order.keeping) and outline.has_drafted_course(old)
+    sections = writer.write(tree, new_regions, new_lessons, renews_course=renews_course)
 
-    mode = files.PRIVATE if personal else None
-    for lesson in new_lessons:
-        files.write(folder / "lessons" / f"{lesson.slug}.md", lesson.text(slugs), mode)
-    if str(text) != before:
-        files.write(file, str(text), mode)
     unused_drafts = [lesson for lesson in drafts if lesson not in new_lessons]
-    given_fixes = _add_fixes(unused_drafts, old, locator)
     return DraftAdditions(
         commands=new_commands,
         operations=new_operations,
         regions=new_regions,
         lessons=new_lessons,
-        sections=new_headings,
+        sections=sections,
         tested=bool(old.commands or tests),
-        fixed=given_fixes,
+        fixed=fixes.add_to_earlier(unused_drafts, staying, locator),
         tree=tree,
         withheld=[guess for guess in suites if guess.withheld],
         never_run=never_run,
     )
 
 
-def _code_lessons(
-    repo: Codebase,
-    history: CodeHistory,
-    tree: Tree,
-    regions: list[Region],
-    commands: dict[str, Command],
+def _laid_out(
+    syllabus: Syllabus, drafts: list[DraftLesson], old: Map, order: DraftOrder, locator: Locator
+) -> tuple[list[Region], Map]:
+    """Give the drafted lessons their regions. Return those, and what stays of the old map."""
+    staying = fitting.what_stays(old, order.keeping) if order.keeping else old
+    picked = order.keeping.regions if order.keeping else ()
+    # On a personal map, a region that is left only for a finished lesson takes in no new ones.
+    homes = picked if order.personal else staying.regions
+    found = regions.grouped(syllabus.tree, drafts, syllabus.commits)
+    found = fitting.rehomed(found, old, homes, locator)
+    found = fitting.bring_in_goal(found, old, picked)
+    for region in found:
+        region.set_depths()
+    # A region that was picked keeps its old lessons if no new one would take their place.
+    emptied = set(picked).difference(region.name for region in found)
+    spared = {slug: lesson for slug, lesson in old.lessons.items() if lesson.region in emptied}
+    return found, replace(staying, lessons=staying.lessons | spared)
+
+
+def _new_lessons(
+    drafts: list[DraftLesson], old: Map, staying: Map, order: DraftOrder
 ) -> list[DraftLesson]:
-    """Draft the lessons of every region, with the exercises whose tests the commands can run."""
-    can_run = subjects.can_run(tree, commands)
-    fixes = subjects.runnable(can_run, mining.ranked(history, (), _MOST_FIXES))
-    main_files = []
-    for region in regions:
-        main_files += region.files[:_MOST_FILES_READ]
-    code = Code(repo, repo.head(), main_files)
-    reach = Reach(repo, never_run=None)
-    reach.prepare(code.paths)
-
-    def lines_to_rebuild(paths: list[str]) -> int:
-        """Return the length of the best function, or 0 if no command runs a test of it."""
-        for function in ranking.functions(code, reach, ranking.Focus(paths), 1):
-            if any(can_run(test) for test in function.tests):
-                return function.lines
-        return 0
-
-    return list(lessons.lessons(tree, regions, fixes, lines_to_rebuild))
+    """Return the drafts that no lesson stands for yet, each with a slug that is free."""
+    new = [
+        draft
+        for draft in drafts
+        if not fitting.is_taught(draft, staying, at_any_depth=order.personal)
+    ]
+    present = {file.stem for file in old.folder.glob("lessons/*")}
+    replaced = old.lessons.keys() - staying.lessons.keys()
+    if not old.regions:  # A first draft may have been killed before it wrote map.md.
+        replaced = {file.stem for file in old.folder.glob("lessons/*.md") if is_sealed(file)}
+    taken = {*(present - replaced), *(order.keeping.lessons if order.keeping else ())}
+    fitting.give_slugs([draft for draft in new if draft.slug != SETUP], taken)
+    return new
 
 
-def _add_sections(text: MapText, sections: dict[str, str]) -> list[str]:
-    """Add the new regions and each section that the map lacks, and return their headings."""
-    headings = [name for name in sections if name == "Regions" or not text.has_section(name)]
-    for heading in headings:
-        text.add_to_section(heading, sections[heading])
-    return headings
+def _new_regions(drafted: list[Region], new: list[DraftLesson], staying: Map) -> list[Region]:
+    used = {lesson.region for lesson in new}
+    return [each for each in drafted if each.name in used and each.name not in staying.regions]
+
+
+def test_commands(tree: Tree, map_: Map) -> dict[str, Command]:
+    """Return those of a map's commands that run some of the project's tests."""
+    commands = checks.commands_of(map_)
+    keys = running.assign(tree.root, commands, {path: tree.text(path) for path in tree.tests})
+    return {key: commands[key] for key in keys}
 
 
 def withheld(tree: Tree, map_: Map) -> list[Guess]:
@@ -194,36 +211,6 @@ def require_code(tree: Tree) -> None:
         )
 
 
-def _add_fixes(sketches: list[DraftLesson], old: Map, locator: Locator) -> list[str]:
-    """Give fixes to the drafted lessons that have none yet, and return those lessons' slugs."""
-    used = {task.fix[:7] for task in old.tasks.values() if task.fix}
-    for lesson in old.lessons.values():
-        used.update(fix[:7] for fix in lesson.fixes)
-    slugs = []
-    for lesson in old.lessons.values():
-        has_exercise = lesson.fixes or old.tasks_of(lesson.slug)
-        if has_exercise or not lesson.exercise or not is_guessed(lesson):
-            continue
-        new = [fix for fix in _fixes_for(lesson, sketches, locator) if fix[:7] not in used]
-        if new:
-            with amending(lesson.file) as text:
-                text.add_under_key("fixes", [f"- {fix}" for fix in new])
-            used.update(fix[:7] for fix in new)
-            slugs.append(lesson.slug)
-    return slugs
-
-
-def _fixes_for(lesson: Lesson, sketches: list[DraftLesson], locator: Locator) -> list[str]:
-    """Return the fixes of the drafts at a lesson's depth that share its slug or its code."""
-    paths = locator.pointed_at(lesson.account)
-    fixes: list[str] = []
-    for sketch in sketches:
-        is_alike = sketch.slug == lesson.slug or sketch.main_file in paths
-        if is_alike and sketch.depth == lesson.depth:
-            fixes += sketch.keys.get("fixes", [])
-    return fixes
-
-
 def _existing(folder: Path) -> Map:
     if not (folder / "map.md").exists():
         return Map(folder, "")
@@ -248,37 +235,3 @@ def _new_entries(entries: list[Guess], old: Map) -> list[Guess]:
     for entry in entries:
         entry.key = keys.get(entry.shell, entry.key)
     return [entry for entry in entries if entry.key not in existing]
-
-
-def _name_in_map(region: Region, old: Map, locator: Locator) -> str:
-    """Return the author's name for the region that has this code, or else the drafted name."""
-    if region.name in old.regions or not old.regions:
-        return region.name
-    region_files = set(region.files)
-
-    def overlap(name: str) -> tuple[int, int]:
-        accounts = [lesson.account for lesson in old.lessons.values() if lesson.region == name]
-        in_description = region_files.intersection(locator.pointed_at(old.regions[name]))
-        in_lessons = region_files.intersection(locator.pointed_at(*accounts))
-        return len(in_description), len(in_lessons)
-
-    best = max(old.regions, key=overlap)
-    return best if any(overlap(best)) else region.name
-
-
-def _new_lessons(
-    sketches: list[DraftLesson], old: Map, region_names: dict[str, str], locator: Locator
-) -> list[DraftLesson]:
-    """Return the drafts whose code no lesson of the same depth points at yet."""
-    taught = set()
-    for lesson in old.lessons.values():
-        for path in locator.pointed_at(lesson.account):
-            taught.add((lesson.depth, path))
-    has_setup = any(lesson.check for lesson in old.lessons.values())
-    found = []
-    for sketch in sketches:
-        sketch.region = region_names[sketch.region]
-        covered = has_setup if sketch.slug == SETUP else (sketch.depth, sketch.main_file) in taught
-        if not covered and not os.path.lexists(old.folder / "lessons" / f"{sketch.slug}.md"):
-            found.append(sketch)
-    return found

@@ -2,17 +2,19 @@
 
 import re
 
-from rolling.authoring.draft.layout import Region
 from rolling.authoring.draft.lessons import GUIDES, SETUP
+from rolling.authoring.draft.regions import Region
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES, RUNNERS
 from rolling.languages.project import Guess, Purpose
 from rolling.maps import frontmatter
-from rolling.maps.model import Depth, Mode
+from rolling.maps.model import Depth, Map, Mode
 from rolling.text import listing
 
-# The suggested course has these depths in the busiest regions, in order.
-_COURSE_DEPTHS = [Depth.WORKING] * 3 + [Depth.ORIENTATION] * 3
+REGIONS_MARK = "<!-- guessed: from the code that lessons share -->"
+COURSES = "Suggested courses"
+_COURSE = "Generalist"
+_COURSE_MARK = "<!-- guessed: from where the work is -->"
 _MOST_PATHS = 24  # in one list
 
 
@@ -59,13 +61,28 @@ def _shell_lines(guesses: list[Guess]) -> list[str]:
     return lines
 
 
-def sections(tree: Tree, regions: list[Region], names: list[str], setup: bool) -> dict[str, str]:
-    """Return each section by its heading. `names` has all the regions, the busiest first."""
-    depths = zip(dict.fromkeys(names), _COURSE_DEPTHS)
-    course = [f"{number}. {name}, {depth}" for number, (name, depth) in enumerate(depths, 1)]
-    if setup:
-        course[0] += f": {SETUP}"
-    places = {f"**{region.name}**": region.places for region in regions}
+def has_drafted_course(map_: Map) -> bool:
+    """Say whether a map's only course is a draft's, and is still marked as a guess."""
+    if [course.name for course in map_.courses] != [_COURSE]:
+        return False
+    return _COURSE_MARK.encode() in (map_.folder / "map.md").read_bytes()
+
+
+def course(regions: list[str], *, has_setup: bool) -> str:
+    """Return the section on courses. Its one course has every region, so any goal is within it."""
+    items = [f"{number}. {name}, {Depth.WORKING}" for number, name in enumerate(regions, 1)]
+    if has_setup:
+        items[0] += f": {SETUP}"
+    return "\n".join([_COURSE_MARK, f"### {_COURSE}", "", *items])
+
+
+def region_items(regions: list[Region]) -> str:
+    """Return the items of the section on regions."""
+    return "\n".join(f"- **{region.name}**: {region.description}" for region in regions)
+
+
+def background(tree: Tree) -> dict[str, str]:
+    """Return the sections on the environment and the corpus, by their headings."""
     environment = {
         "Guides": tree.matching(GUIDES),
         "Services": tree.matching(r"(docker/)?(docker-)?compose[^/]*\.ya?ml"),
@@ -80,8 +97,6 @@ def sections(tree: Tree, regions: list[Region], names: list[str], setup: bool) -
         "What CI runs": tree.matching(r"\.github/workflows/[^/]*|\.gitlab-ci\.yml"),
     }
     drafted = {
-        "Regions": ("folders and from what changes together", _bullets(places)),
-        "Suggested courses": ("where the work is", "\n".join(["### Generalist", "", *course])),
         "Environment": ("files' names", _bullets(environment)),
         "Corpus": ("imports and files' names", _bullets(corpus)),
     }

@@ -12,7 +12,13 @@ from rolling.languages.source import Definition
 from rolling.languages.tracked import TrackedProject
 
 _TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage)\.py$")
+# What a browser is served as it stands, and tests that drive the whole application.
+_BESIDE_THE_POINT = re.compile(
+    r"(^|/)(static|public|assets|cypress|playwright)/|(^|[/_.-])(e2e|end[_-]to[_-]end)[/_.-]"
+)
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")
+_TEST_BASE = re.compile(r"^class \w*TestCase\b", re.M)  # what the project's tests derive from
+_MANY_FILES = 10
 _HEADER_LENGTH = 400  # A generated file says so within this many characters.
 # A pointer cannot name a path that has a space, a backtick, a separator or a wildcard.
 _POINTABLE = re.compile(r"[^\s`#:*?]+")
@@ -26,10 +32,7 @@ class Tree(TrackedProject):
     def code(self) -> list[str]:
         """Return the source worth teaching: scripts and examples only if there is no other."""
         source = [path for path in self.written if self._is_handwritten_source(path)]
-        product = [
-            path for path in source if self.kinds.is_product(path) and not _TOOLING.search(path)
-        ]
-        return product or source
+        return list(filter(self._is_worth_teaching, source)) or source
 
     @cached_property
     def imports(self) -> dict[str, list[str]]:
@@ -48,12 +51,22 @@ class Tree(TrackedProject):
             imports[path] = sorted(imported - {path})
         return imports
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it has so many files that one word cannot say which is meant."""
+        return len(self.code) > _MANY_FILES
+
     def importer_counts(self) -> Counter[str]:
         """Count the source files that import each file."""
         counts: Counter[str] = Counter()
         for imported in self.imports.values():
             counts.update(imported)
         return counts
+
+    def _is_worth_teaching(self, path: str) -> bool:
+        if not self.kinds.is_product(path) or _TOOLING.search(path):
+            return False
+        return not _BESIDE_THE_POINT.search(path) and not _TEST_BASE.search(self.text(path))
 
     def _is_handwritten_source(self, path: str) -> bool:
         if not languages.is_code(path) or self.kinds.of(path) is not Kind.SOURCE:

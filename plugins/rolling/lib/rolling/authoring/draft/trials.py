@@ -1,15 +1,15 @@
-"""Tries a drafted test command on a small test file, to tell the person whether it works."""
+"""Tries a drafted test command, to tell the person whether it works. That run is recorded too."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import re
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from rolling.authoring.draft.sampling import InPlaceRunner, Sampler
 from rolling.authoring.draft.tree import Tree
 from rolling.git import worktree
 from rolling.languages import running
@@ -31,30 +31,42 @@ _MOST_FILES = 3  # since one may be broken or empty by itself
 
 @dataclass
 class Trials:
-    repo: Codebase
-    deadline: float  # by `time.monotonic`
+    runner: InPlaceRunner
     announce: Callable[[Map, list[str]], None]  # shows the person commands before they run
-    limit: float = SECONDS  # for one run
     notices: list[str] = field(default_factory=list)
+    unrecorded: int = 0  # the test files that are left for a later draft
 
-    def run(self, tree: Tree, map_: Map, commands: dict[str, Command]) -> list[Trial]:
-        """Try each command. Whatever is written meanwhile is named, and stays where it is."""
+    def run(
+        self, tree: Tree, map_: Map, commands: dict[str, Command], goal: str = ""
+    ) -> list[Trial]:
+        """Try each command. Whatever is written meanwhile is named, and stays where it is.
+
+        A command is judged by the run that records its tests. One that has no recorder, or nothing
+        left to record, is tried on a small test file.
+        """
         if not commands:
             return []
         self.announce(map_, [command.shell for command in commands.values()])
-        before = _changes(self.repo)
+        before = _changes(self.runner.repo)
         try:
-            return [self._try(tree, map_, command) for command in commands.values()]
+            sampler = Sampler(self.runner, map_, commands)
+            sampler.record(goal)
+            self.unrecorded = sampler.unrecorded()
+            trials = []
+            for command in commands.values():
+                runs = sampler.runs.get(command.shell)
+                trials.append(_judged(command, runs) if runs else self._try(tree, map_, command))
+            return trials
         finally:
             self._name_changes(tree, map_, before)
 
     def _try(self, tree: Tree, map_: Map, command: Command) -> Trial:
         faults = []
         for words in islice(samples(tree, map_.never_run, command), _MOST_FILES):
-            left = self.deadline - time.monotonic()
+            left = self.runner.clock.left()
             if left < SECONDS / 2:
                 return Trial(command.shell, False, "there was no time left")
-            seconds = min(SECONDS, self.limit, left)
+            seconds = min(SECONDS, self.runner.clock.limit, left)
             run = running.run(tree.root, command, words, seconds)
             if run.timed_out and not run.passed:  # A slow command may still be the right one.
                 return Trial(command.shell, False, f"it was stopped after {seconds:.0f} s")
@@ -69,7 +81,7 @@ class Trials:
         return Trial(command.shell, False, "it has no test that may be run by itself")
 
     def _name_changes(self, tree: Tree, map_: Map, before: dict[str, object]) -> None:
-        after = _changes(self.repo)
+        after = _changes(self.runner.repo)
         changed = sorted(path for path in after if after[path] != before.get(path))
         untracked = [path for path in changed if path not in tree.files]
         tracked = [
@@ -116,6 +128,14 @@ def samples(tree: Tree, never_run: list[str] | None, command: Command) -> Iterat
             # The same words may run a file's neighbours too, as in one Go package.
             if not any(words in select(other) for other in beside):
                 yield words
+
+
+def _judged(command: Command, runs: list[Run]) -> Trial:
+    if any(run.passed for run in runs):
+        return Trial(command.shell, True, "")
+    if runs[0].timed_out:  # A slow command may still be the right one.
+        return Trial(command.shell, False, f"it was stopped after {runs[0].seconds:.0f} s")
+    return Trial(command.shell, True, _fault(runs[0]))
 
 
 def _changes(repo: Codebase) -> dict[str, object]:

@@ -372,7 +372,7 @@ class CheckRunner:
         began = time.monotonic()
         timeout = max(seconds, _SHORTEST_RUN_SECONDS)
         run = running.run(self.repo.root, check.command, check.words, timeout, recording)
-        run = replace(_masked(run), seconds=time.monotonic() - began)
+        run = replace(masked(run), seconds=time.monotonic() - began)
 
         runner = running.launch_of(self.repo.root, check.command).runner
         self._watch.expect_rewrites(runner.rewrites)
@@ -394,7 +394,7 @@ def _key_prefix(check: Check) -> str:
     return json.dumps([check.shell, check.words])
 
 
-def _masked(run: Run) -> Run:
+def masked(run: Run) -> Run:
     """Mask the secrets in a run, since failing tests print their settings and runs are quoted."""
     failed = {test: _masked_failure(failure) for test, failure in run.failed.items()}
     errors = [_masked_failure(error) for error in run.errors]

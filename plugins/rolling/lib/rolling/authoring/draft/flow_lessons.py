@@ -1,0 +1,270 @@
+"""Lessons of flows: what the recorded tests were seen to do, from where they enter the project."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache
+
+from rolling.authoring.draft import titles
+from rolling.authoring.draft.lessons import DraftLesson
+from rolling.authoring.draft.siblings import Families
+from rolling.authoring.draft.tree import Tree
+from rolling.recording import flows, lesson_flows
+from rolling.recording.flows import Flow, Passage
+from rolling.recording.model import name_of, path_of
+from rolling.recording.questions import Question
+from rolling.recording.reach import Reach
+from rolling.text import stems
+
+_MOST_STEPS = 12
+_FEWEST_STEPS_APART = 3  # A shorter flow stays with the others that its test file is about.
+_MOST_OTHER_ENTRIES = 8
+_MOST_TEST_FILES = 3
+_MANY_SUBJECTS = 10
+_FEWEST_LINES = 25  # Among many subjects, one with less code than this is no lesson.
+_GOAL_FUNCTIONS = 15  # Of the functions that fit a goal best, so many are never left out of a flow.
+_BASIS = "The steps are those that the test in `flow` was seen to take."
+# A test with such a word in its name is about what goes wrong, and not about what the code is for.
+_SIDE_CASE = re.compile(
+    r"\b(not?|non|never|without|bad|invalid|missing|empty|errors?|fail\w*|reject\w*|requires?|"
+    r"handles|ignor\w*|skips?|checks|obeys|raises?|throws?|expect|disallows?|40\d|legacy|unknown|wrong|if)\b"
+)
+_SIDE_CASE_SHARE = 0.6  # of what such a test's way through a flow counts for
+# A file's first tests show the usual case and later ones the exceptions, which count for less.
+_BY_PLACE_IN_FILE = (1, 0.8, 0.75, 0.55)
+
+
+@dataclass(eq=False)
+class Subject:
+    """Flows that make one lesson: those of a file that one test file is about, or of a family."""
+
+    place: str  # a file, or a family of them
+    topic: list[str]
+    flows: list[Flow]  # the one that is drawn comes first
+    is_part: bool = False  # Its test file is about another subject too.
+
+
+class FlowLessons:
+    """Drafts lessons from all that has been recorded."""
+
+    def __init__(self, tree: Tree, reach: Reach, families: Families) -> None:
+        self._working = reach.working
+        self._families = families
+        self._is_large = tree.is_large
+        self.flows = _teachable(tree, reach)
+        self._flows_using: Counter[str] = Counter()
+        for flow in self.flows:
+            self._flows_using.update(flow.functions)
+        self._lines = cache(self._count_lines)
+        self._subjects = self._gather()
+
+    def best(self, most: int) -> list[DraftLesson]:
+        """Return the lessons that show most, each going by the code that no better one has."""
+        remaining = {subject: self._usual(subject.flows[0].passages) for subject in self._subjects}
+        if len(remaining) > _MANY_SUBJECTS:
+            remaining = {each: way for each, way in remaining.items() if self._is_substantial(each)}
+        shown: set[str] = set()
+
+        def worth(subject: Subject) -> float:
+            steps = [step for step in remaining[subject].steps if step not in shown]
+            tests = sum(len(flow.passages) for flow in subject.flows)
+            return math.sqrt(tests) * math.sqrt(sum(map(self._weight, steps)))
+
+        lessons: list[DraftLesson] = []
+        while remaining and len(lessons) < most:
+            subject = max(remaining, key=worth)
+            lessons.append(self._lesson(subject, remaining.pop(subject), wanted=[]))
+            shown.update(lessons[-1].steps)
+        return lessons
+
+    def for_goal(self, goal: Question, most: int, least_share: float) -> list[DraftLesson]:
+        """Return lessons on the flows that fit a goal, down to this share of the best one's fit."""
+        matches = goal.matches(self.flows)
+        wanted = goal.functions()[:_GOAL_FUNCTIONS]
+        lessons: dict[Subject, DraftLesson] = {}
+        for match in matches:
+            if len(lessons) == most or match.score < least_share * matches[0].score:
+                break
+            subject = next(each for each in self._subjects if match.flow in each.flows)
+            if subject not in lessons:
+                needed = match.passage.steps.keys() & wanted
+                ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
+                lessons[subject] = self._lesson(subject, self._usual(ways), wanted)
+        return list(lessons.values())
+
+    def through(self, function: str) -> DraftLesson | None:
+        """Return a lesson on the flow that comes to a function soonest, if any does."""
+        ways: dict[tuple[int, str], list[Passage]] = {}
+        for flow in self.flows:
+            for passage in flow.passages:
+                if function in passage.steps:
+                    ways.setdefault((passage.steps[function], flow.entry), []).append(passage)
+        if not ways:
+            return None
+        depth, entry = min(ways)
+        [flow] = [each for each in self.flows if each.entry == entry]
+        subject = Subject(path_of(entry), [], [flow])
+        return self._lesson(subject, self._usual(ways[depth, entry]), [function])
+
+    def _gather(self) -> list[Subject]:
+        subjects: dict[tuple[str, str], Subject] = {}
+        for flow in self.flows:
+            place = self._families.of(path_of(flow.entry))
+            topic = _topic(flow)
+            if self._families.size(place) > 1:
+                key = (place, "")
+            elif titles.is_telling(topic):
+                key = (place, " ".join(topic))
+            else:  # A file such as `tests.py` is about all sorts of things.
+                key = (place, flow.entry)
+            subjects.setdefault(key, Subject(place, topic, [])).flows.append(flow)
+        for subject in subjects.values():
+            # In a family, the function that most members have is what gives it its shape.
+            namesakes = Counter(name_of(flow.entry) for flow in subject.flows)
+            subject.flows.sort(key=self._prominence, reverse=True)
+            subject.flows.sort(key=lambda flow: -namesakes[name_of(flow.entry)])
+        gathered = []
+        for subject in subjects.values():
+            is_family = self._families.size(subject.place) > 1
+            gathered += [subject] if is_family else _parts(subject)
+        return gathered
+
+    def _prominence(self, flow: Flow) -> float:
+        return math.log(2 + len(flow.passages)) * sum(map(self._weight, flow.passages[0].steps))
+
+    def _is_substantial(self, subject: Subject) -> bool:
+        steps = set().union(*(flow.functions for flow in subject.flows))
+        return sum(map(self._lines, steps)) >= _FEWEST_LINES
+
+    def _usual(self, passages: list[Passage]) -> Passage:
+        """Return the test that shows best what a flow is for."""
+        in_file_order = sorted(passages, key=self._position)
+        earlier_in_file: Counter[str] = Counter()
+        merits = []
+        for passage in in_file_order:
+            merit = sum(sorted(map(self._weight, passage.steps))[-_MOST_STEPS:])
+            if _SIDE_CASE.search(titles.of_test(passage.test.id).lower()):
+                merit *= _SIDE_CASE_SHARE
+            place = min(earlier_in_file[passage.path], len(_BY_PLACE_IN_FILE) - 1)
+            earlier_in_file[passage.path] += 1
+            merits.append(merit * _BY_PLACE_IN_FILE[place])
+        return in_file_order[merits.index(max(merits))]
+
+    def _position(self, passage: Passage) -> int:
+        """Return how far into its file a test is written."""
+        text = self._working.text(passage.path)
+        position = text.find(titles.own_name(passage.test.id))
+        return position if position >= 0 else len(text)
+
+    def _what_it_does(self, passage: Passage, steps: dict[str, int]) -> str:
+        """Return what the test says that the flow does, or else where the flow goes."""
+        phrase = titles.of_test(passage.test.id)
+        if phrase and not _SIDE_CASE.search(phrase.lower()):
+            return phrase
+        entry, *others = steps
+        telling = [step for step in others if not titles.is_machinery(step)]
+        weightiest = sorted(telling, key=self._weight)[-2:]
+        return titles.way(entry, [step for step in others if step in weightiest])
+
+    def _lesson(self, subject: Subject, passage: Passage, wanted: list[str]) -> DraftLesson:
+        steps = self._main_steps(passage, wanted)
+        entry = next(iter(steps))
+        others = [flow.entry for flow in subject.flows if flow.entry not in steps]
+        others.sort(key=lambda other: other not in wanted)
+        test_files = Counter(each.path for each in subject.flows[0].passages)
+        tests = list(dict.fromkeys([passage.path, *test_files]))[:_MOST_TEST_FILES]
+
+        what_it_does = self._what_it_does(passage, steps)
+        siblings = self._families.size(subject.place)
+        if siblings > 1:
+            name = [*titles.of_folder(subject.place), *titles.of_function(entry)]
+            what_it_does += f", in one of {siblings} alike"
+        elif subject.is_part:
+            name = titles.of_part(subject.topic, entry)
+        else:
+            name = titles.name(subject.topic, entry, is_among_many=self._is_large)
+        others_heading = "Others of the same shape" if siblings > 1 else "Other ways in"
+        account = {
+            "The flow": list(steps),
+            others_heading: others[:_MOST_OTHER_ENTRIES],
+            "Its tests": tests,
+        }
+        entries = dict.fromkeys([entry, *(flow.entry for flow in subject.flows)])
+        title = titles.title(name, what_it_does)
+        slug = "-".join(name)
+        return DraftLesson(slug, title, list(entries), account, _BASIS, passage.name, steps, tests)
+
+    def _main_steps(self, passage: Passage, wanted: list[str]) -> dict[str, int]:
+        """Return the steps that are worth drawing, with every call that leads to one of them."""
+
+        def importance(step: str) -> tuple[bool, float]:
+            return step in wanted, self._weight(step) / (2 + passage.steps[step])
+
+        kept = {next(iter(passage.steps))}
+        for step in sorted(passage.steps, key=importance, reverse=True):
+            leading_here = passage.steps.keys() & passage.test.path_to(step)
+            if self._weight(step) and len(kept | leading_here) <= _MOST_STEPS:
+                kept |= leading_here
+        return lesson_flows.keeping(passage.steps, kept.__contains__)
+
+    def _weight(self, function: str) -> float:
+        """Return what a step has to teach: more if it is long, and less if many flows use it."""
+        if titles.is_machinery(function) and self._lines(function) < _FEWEST_LINES:
+            return 0
+        return math.sqrt(self._lines(function) / math.sqrt(self._flows_using[function]))
+
+    def _count_lines(self, function: str) -> int:
+        return len(self._working.body(function).strip().splitlines())
+
+
+def _teachable(tree: Tree, reach: Reach) -> list[Flow]:
+    """Return the flows in the product's code, with only the tests that passed and are unchanged."""
+    code = set(tree.code)
+
+    @cache
+    def is_step(function: str) -> bool:
+        return path_of(function) in code and reach.working.has(function)
+
+    records = [record for record in reach.records() if reach.has_same_tests(record.path)]
+    recorded = flows.find(reach, records)
+    wrappers: set[str] = set()
+    for flow in recorded:
+        wrappers.update(flow.passages[0].test.path_to(flow.entry)[:-1])
+    found = []
+    for flow in recorded:
+        # A call that middleware turns away is no flow, unless the middleware is what is tested.
+        if flow.entry in wrappers and not stems(" ".join(_topic(flow))) & stems(flow.entry):
+            continue
+        passages = []
+        for passage in flow.passages:
+            if not passage.test.failed:
+                passages.append(
+                    replace(passage, steps=lesson_flows.keeping(passage.steps, is_step))
+                )
+        if passages and is_step(flow.entry):
+            found.append(Flow(flow.entry, passages))
+    return found
+
+
+def _parts(subject: Subject) -> list[Subject]:
+    """Split a subject where some of its flows go a way of their own, with no step in common."""
+    parts: list[list[Flow]] = []
+    for flow in subject.flows:
+        steps = set(flow.functions)
+        related = [part for part in parts if steps.intersection(part[0].functions)]
+        if related:
+            related[0].append(flow)
+        elif parts and len(steps) < _FEWEST_STEPS_APART:
+            parts[0].append(flow)
+        else:
+            parts.append([flow])
+    return [replace(subject, flows=part, is_part=len(parts) > 1) for part in parts]
+
+
+def _topic(flow: Flow) -> list[str]:
+    """Return the name that most of a flow's tests are filed under."""
+    names = Counter(" ".join(titles.of_file(passage.path)) for passage in flow.passages)
+    return names.most_common(1)[0][0].split()

@@ -1,0 +1,118 @@
+"""Which lessons fit the learner's goal, by the words in their code and in their prose."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from rolling import json_objects
+from rolling.languages.codebase import Codebase
+from rolling.maps.model import Lesson
+from rolling.recording import lesson_flows
+from rolling.recording.flows import Flow, Passage
+from rolling.recording.model import RecordedTest
+from rolling.recording.questions import Question, stem
+from rolling.recording.reach import Reach
+from rolling.system import files
+from rolling.text import words
+
+_MOST_LESSONS = 5
+_LEAST_SHARE = 0.4  # of the best lesson's fit
+_READ_SHARE = 0.85  # for a lesson that can show no run
+_PROSE_BESIDE_A_FLOW = 0.3  # How much a drafted title counts for, when its code counts for 1.
+_LIKELIEST_TEST_FILES = 5
+_IN_LIKELIEST_TEST_FILE = 0.4
+_LONG_TERM = 5  # letters
+_IN_ACCOUNT = 0.25  # of what a word counts for in a title
+
+
+def fitting(repo: Codebase, lessons: Mapping[str, Lesson], goal: str, kept: Path) -> list[str]:
+    """Return the slugs of the lessons that fit a goal, the best first.
+
+    Finding them reads much of the source, so the answer is `kept` until the goal or a lesson's
+    code is another. That also keeps the route steady while an exercise's branch is checked out.
+    """
+    if not goal.strip():
+        return []
+    code = {slug: [each.flow, *lesson_flows.functions(each)] for slug, each in lessons.items()}
+    key = hashlib.sha1(json.dumps([goal, code], sort_keys=True).encode()).hexdigest()
+    stored = json_objects.read(kept)
+    if stored.get("key") != key:
+        stored = {"key": key, "lessons": _ranked(Question(Reach(repo, None), goal), lessons)}
+        files.write(kept, json.dumps(stored))
+    return list(stored["lessons"])
+
+
+def _ranked(question: Question, lessons: Mapping[str, Lesson]) -> list[str]:
+    if not question.terms:
+        return []
+    by_code = _relative(_code_fit(question, lessons))
+    by_prose = _relative(_prose_fit(question, lessons))
+    by_tests = _test_fit(question, lessons)
+    fit = {}
+    for slug, lesson in lessons.items():
+        is_list = lesson.account.count("\n- `") > lesson.account.count(". ")
+        prose = by_prose.get(slug, 0) * (_PROSE_BESIDE_A_FLOW if is_list else 1)
+        fit[slug] = by_code.get(slug, 0) + prose + by_tests.get(slug, 0)
+    best = [slug for slug, share in _relative(fit).items() if share >= _LEAST_SHARE]
+    return sorted(best, key=lambda slug: -fit[slug])[:_MOST_LESSONS]
+
+
+def _code_fit(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, float]:
+    """Match each lesson as a flow, with the other functions that it names just below the first."""
+    flows = []
+    for slug, lesson in lessons.items():
+        functions = lesson_flows.functions(lesson)
+        if functions:
+            steps = {function: lesson.steps.get(function, 1) for function in functions}
+            steps[functions[0]] = 0
+            flows.append(Flow(functions[0], [Passage("", RecordedTest(slug, 0, {}), steps)]))
+    fit = {}
+    for match in question.matches(flows):
+        slug = match.passage.test.id
+        fit[slug] = match.score if lessons[slug].flow else match.score * _READ_SHARE
+    return fit
+
+
+def _test_fit(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, float]:
+    """Favour each flow whose test file is among the likeliest to show the answer."""
+    with_flows = [lesson for lesson in lessons.values() if lesson.flow]
+    likeliest = question.test_files()[:_LIKELIEST_TEST_FILES] if with_flows else []
+    fit: dict[str, float] = {}
+    for rank, path in enumerate(likeliest, start=1):
+        for lesson in with_flows:
+            if path in lesson.flow or f"`{path}`" in lesson.account:
+                fit.setdefault(lesson.slug, _IN_LIKELIEST_TEST_FILE / rank)
+    return fit
+
+
+def _prose_fit(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, float]:
+    """Score each lesson's title, topics and account. A word that few lessons have counts most."""
+    weights = {}
+    having: Counter[str] = Counter()
+    for slug, lesson in lessons.items():
+        heading = " ".join([slug, lesson.title, lesson.region, *lesson.topics])
+        own = dict.fromkeys(_terms_in(question, lesson.account), _IN_ACCOUNT)
+        weights[slug] = own | dict.fromkeys(_terms_in(question, heading), 1.0)
+        having.update(weights[slug].keys())
+    fit = {}
+    for slug, own in weights.items():
+        fit[slug] = sum(own[term] * math.log((1 + len(lessons)) / having[term]) for term in own)
+    return fit
+
+
+def _terms_in(question: Question, text: str) -> set[str]:
+    """Return the goal's terms that a text has. A long one may be a part of a word."""
+    stems = set(map(stem, words(text)))
+    inside = {term for term in question.terms if len(term) >= _LONG_TERM and term in text.lower()}
+    return stems.intersection(question.terms) | inside
+
+
+def _relative(scores: dict[str, float]) -> dict[str, float]:
+    """Return each score above zero as a share of the best."""
+    best = max(scores.values(), default=0)
+    return {slug: score / best for slug, score in scores.items() if score > 0}

@@ -1,0 +1,98 @@
+"""The run that a walkthrough is given from, cut down to the lesson's steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from rolling.errors import Refusal
+from rolling.exercises.running import checks
+from rolling.exercises.running.check_runner import CheckRunner
+from rolling.languages.recorders import Detail
+from rolling.learner.profile import Profile
+from rolling.maps.model import Lesson, Map
+from rolling.recording import calls, lesson_flows
+from rolling.recording.calls import TracedCall
+from rolling.recording.model import name_of
+from rolling.recording.reach import Reach
+from rolling.recording.working_files import WorkingFiles
+from rolling.text import telling_line
+from rolling.tracing import tracer
+from rolling.tutor.learner import Learner
+from rolling.tutor.notebook import flows
+
+NO_PREDICTIONS = "no predictions"  # the preference that remembers a no
+_REFUSES_QUESTIONS = re.compile(
+    r"(?i)\b(no|not|never|don.t|without|stop|skip)\b.*\b(predict|quiz|guess)"
+)
+_FEWEST_LINES_TO_PREDICT = 3
+# These values are shown only by their type, or are cut short, masked or no answer at all.
+_NOTHING_TO_PREDICT = re.compile(r"<|\.\.\.|\[masked|^(None|nil|null|undefined)$")
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    """A test that has just been run for a walkthrough."""
+
+    test: str
+    calls: list[TracedCall]
+    has_order: bool  # false if the order was read from the source
+    failure: str  # empty if it passed
+
+
+def test_for(reach: Reach, lesson: Lesson) -> str:
+    """Return the lesson's `flow`, or else a recorded test of its main function, or nothing."""
+    if lesson.flow:
+        return lesson.flow
+    tests = reach.tests(lesson_flows.functions(lesson)[:1])
+    usable = [test for test in tests if reach.is_fresh(test.path) and not test.failed]
+    return (usable[0].id or usable[0].path) if usable else ""
+
+
+def run(
+    check_runner: CheckRunner, map_: Map, learner: Learner, lesson: Lesson, test: str
+) -> ShownRun:
+    """Run a test for its calls, and keep its flow in the notebook. Refuse if it shows none."""
+    with tracer.recorder_for(check_runner, map_, checks.commands_of(map_)) as recorder:
+        _, traced = tracer.of_test(recorder, test)
+    if traced is None:
+        raise Refusal("No recorder can follow it.")
+    failure = ""
+    if traced.run.failures:
+        failure = telling_line(traced.run.failures[0].message)
+    elif not traced.run.passed:
+        failure = "it was skipped, or did not come to its end"
+    if not traced.calls:
+        raise Refusal(f"It called none of the project's functions. {failure}".strip())
+    flows.of_run(recorder.reach, learner, test, traced)
+    shown = _only(traced.calls, lesson.steps) or traced.calls
+    return ShownRun(test, shown, traced.detail is Detail.CALLS, failure)
+
+
+def prediction(
+    working: WorkingFiles, shown: ShownRun, profile: Profile, apart_from: Collection[str]
+) -> TracedCall | None:
+    """Return the call whose result is best to ask for, unless the learner wants no such thing."""
+    if shown.failure or _REFUSES_QUESTIONS.search(profile.preferences):
+        return None
+
+    def lines(call: TracedCall) -> int:
+        return working.body(call.function).count("\n") + 1
+
+    candidates = []
+    for _, call in calls.flattened(shown.calls):
+        is_plain = call.returns and not _NOTHING_TO_PREDICT.search(call.returns)
+        is_free = name_of(call.function) not in apart_from
+        if is_plain and is_free and lines(call) >= _FEWEST_LINES_TO_PREDICT:
+            candidates.append(call)
+    return max(candidates, key=lines, default=None)
+
+
+def _only(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:
+    """Return the calls of these functions. What any other called moves up into its place."""
+    kept = []
+    for call in traced:
+        callees = _only(call.callees, functions)
+        kept += [replace(call, callees=callees)] if call.function in functions else callees
+    return kept

@@ -1,0 +1,201 @@
+"""Drafts from the recording, the goal that leads a route, and a lesson's `flow`."""
+
+import json
+from pathlib import Path
+
+import app
+import pytest
+from tiny import refused
+
+from rolling.maps import reader
+
+UNTESTED = {
+    "app/refunds.py": "def refund_order(order):\n    order.paid = 0\n    return order\n",
+    "static/menu.js": "function openMenu(menu) {\n  menu.show();\n}\n",
+    "tests_e2e/browse.py": "def open_page(page):\n    return page.goto('/')\n",
+}
+CODE = {".gitignore": "__pycache__\n", **app.SOURCE, **app.TESTS, **UNTESTED}
+DEADLINE = "app/alerts.py#handle_missed_deadline"
+LATENESS = "tests.test_site.Case.test_lateness"
+IN_CLAUDE = {"CLAUDE_CODE_SESSION_ID": "someone"}
+
+
+@pytest.fixture
+def bare(clone):
+    clone.commit("An application", CODE)
+    return clone
+
+
+def lessons_of(clone):
+    return reader.read(Path(clone.data("status")["state_dir"], "map")).lessons
+
+
+def lesson_on(lessons, function):
+    [lesson] = [each for each in lessons.values() if f"`{function}`" in each.account]
+    return lesson
+
+
+def first_on_route(clone):
+    return clone.data("route")["lessons"][0]
+
+
+def test_a_short_suite_is_run_once_and_its_flows_are_the_lessons(bare):
+    reply = bare.data("draft")
+    assert sorted(app.ran(bare)) == ["balance", "buying", "lateness", "nothing", "total"]
+    assert [trial["fault"] for trial in reply["tried"]] == [""]
+    lessons = lessons_of(bare)
+    flow = lesson_on(lessons, DEADLINE)
+    assert flow.flow == LATENESS
+    assert list(flow.steps.items())[:2] == [("app/views.py#deadline_view", 0), (DEADLINE, 1)]
+    assert flow.title.startswith("Site deadline view: from deadline_view to handle_missed_deadline")
+    read = lesson_on(lessons, "app/refunds.py#refund_order")
+    assert not read.flow and "read and not run" in read.account
+    accounts = "".join(lesson.account for lesson in lessons.values())
+    assert "static/" not in accounts and "e2e" not in accounts
+
+
+def test_siblings_of_one_shape_are_one_lesson(clone):
+    names = ["fax", "mail", "pager", "phone", "radio", "text"]
+    body = "def deliver(alert):\n    line = alert.title()\n    return '{}: ' + line\n"
+    files = {f"app/senders/{name}/out.py": body.format(name) for name in names}
+    calls = {name: f"__import__('app.senders.{name}.out').senders.{name}.out" for name in names}
+    bodies = {f"{name}_gets_the_title": f"{call}.deliver('a')" for name, call in calls.items()}
+    clone.commit("Senders", {**CODE, **files, "tests/test_out.py": app.test_file(**bodies)})
+    clone.rolling("draft")
+    [lesson] = [each for each in lessons_of(clone).values() if "senders/" in each.account]
+    assert lesson.title == "Senders deliver: fax gets the title, in one of 6 alike"
+    assert all(f"`{path}#deliver`" in lesson.account for path in files)
+
+
+@pytest.mark.lengthy
+def test_a_long_suite_is_recorded_where_the_goal_points_and_the_goal_leads(bare):
+    bare.commit("Many more tests", app.LONG)
+    bare.rolling("context", "start")
+    bare.rolling("profile", "--course", "Generalist", "--why", "How does a missed deadline page?")
+    assert app.ran(bare) == [] and not first_on_route(bare)["flow"]
+    assert "Not recorded yet" in bare.rolling("draft")
+    assert "zoo" not in app.ran(bare)
+    first = first_on_route(bare)
+    assert (first["flow"], DEADLINE in first["functions"]) == (LATENESS, True)
+    assert "no region" not in bare.rolling("route")
+
+
+@pytest.mark.lengthy
+def test_a_goal_after_the_draft_gets_a_lesson_in_the_destination(bare):
+    bare.rolling("draft")
+    lessons = lessons_of(bare)
+    region = lesson_on(lessons, DEADLINE).region
+    bare.rolling("profile", "--region", f"{region}=orientation", "--why", "Birthdays")
+    bare.commit("Gifts", {"gifts/wrap.py": "def wrap_present(box):\n    return [box]\n"})
+    assert bare.data("profile", "--terms", "present")["destination"] == {region: "orientation"}
+    assert first_on_route(bare)["functions"] == ["gifts/wrap.py#wrap_present"]
+
+
+@pytest.mark.lengthy
+def test_a_goal_records_only_with_a_command_that_was_agreed_to(bare):
+    bare.rolling("draft", env=IN_CLAUDE)
+    bare.commit("Change it", {"app/alerts.py": app.SOURCE["app/alerts.py"] + "# changed\n"})
+    app.ran(bare)
+    bare.rolling("profile", "--why", "missed deadlines")
+    assert app.ran(bare) == []
+    bare.rolling("trace", "--test", "tests/test_money.py::test_total")
+    bare.rolling("profile", "--why", "missed deadlines")
+    assert "lateness" in app.ran(bare)
+
+
+@pytest.mark.lengthy
+def test_a_map_gains_flows_and_keeps_progress_and_edits(bare):
+    bare.rolling("context", "start")
+    bare.rolling("profile", "--course", "Generalist")
+    before = lessons_of(bare)
+    done, edited = lesson_on(before, DEADLINE), lesson_on(before, "app/money.py#total")
+    bare.rolling("skip", done.slug)
+    edited.file.write_text(edited.file.read_text().replace("title: ", "title: Mine, "))
+    untouched = lesson_on(before, "app/views.py#checkout_view")
+    bare.rolling("draft")
+    after = lessons_of(bare)
+    assert after[done.slug].account == done.account and after[edited.slug].title.startswith("Mine")
+    assert untouched.account not in [lesson.account for lesson in after.values()]
+    assert LATENESS in [lesson["flow"] for lesson in bare.data("route")["lessons"]]
+    assert bare.data("status")["satisfied"] == [done.slug]
+
+
+@pytest.mark.lengthy
+def test_one_call_revises_a_map_or_changes_nothing_and_a_draft_respects_it(bare):
+    bare.rolling("draft")
+    lessons = lessons_of(bare)
+    late, buying = lesson_on(lessons, DEADLINE), lesson_on(lessons, "app/views.py#checkout_view")
+    refunds = lesson_on(lessons, "app/refunds.py#refund_order")
+    edits = ["--title", f"{late.slug}=Paging: who, # and when", "--drop", refunds.slug]
+    edits += ["--merge", f"{late.slug}={buying.slug}", "--add", "app/money.py#discounted=Sales"]
+    assert "no lesson `absent`" in refused(bare, "revise", *edits, "--drop", "absent")
+    assert lessons_of(bare) == lessons
+
+    assert bare.data("revise", *edits)["added"] == ["sales"]
+    bare.rolling("draft")
+    after = lessons_of(bare)
+    assert after.keys() == lessons.keys() - {buying.slug, refunds.slug} | {"sales"}
+    assert after[late.slug].title == "Paging: who, # and when"
+    assert "app/views.py#checkout_view" in after[late.slug].account
+    bare.rolling("open", "sales")
+    assert "has been opened" in refused(bare, "revise", "--drop", "sales")
+
+
+def test_an_authors_map_gets_a_detour_for_a_goal_and_is_not_edited(clone):
+    app.create(clone, UNTESTED)
+    clone.rolling("profile", "--course", "All", "--why", "I will be refunding orders")
+    first = first_on_route(clone)
+    assert first["slug"].startswith("detour-")
+    assert first["functions"] == ["app/refunds.py#refund_order"]
+    assert clone.git("status", "--porcelain") == ""
+    assert "only its author" in refused(clone, "revise", "--drop", first["slug"])
+    clone.rolling("profile", "--why", "To be useful by Friday")
+    assert not any(lesson["detour"] for lesson in clone.data("lessons")["lessons"])
+
+
+@pytest.mark.lengthy
+def test_a_walkthrough_has_a_real_run_and_its_exercise_is_chosen_first(bare):
+    bare.rolling("draft")
+    bare.rolling("open", lesson_on(lessons_of(bare), DEADLINE).slug)
+    told = bare.rolling("context", "lesson")
+    assert "\n  handle_missed_deadline(late_by=9) -> 'paged: late'  app/alerts.py:1\n" in told
+    assert "may take out: app/alerts.py:2-4." in told
+    assert "one prediction" not in told  # The only call worth asking about is the exercise.
+    bare.rolling("account", "See `app/money.py#total`.\n## Rubric\n- Good.\n")
+    assert bare.data("begin")["function"] == DEADLINE
+
+
+def test_a_no_to_predictions_is_remembered(clone):
+    keys = "title: Totals\nregion: core\ndepth: working\nexercise: none"
+    lesson = f"---\n{keys}\nflow: tests/test_money.py::test_total\n---\n`app/money.py#total`\n"
+    app.create(clone, {".rolling/lessons/totals.md": lesson})
+    clone.rolling("open", "totals")
+    assert "first run `rolling trace --test" in clone.rolling("context", "lesson")
+    assert app.ran(clone) == []
+    clone.rolling("trace", "--test", "tests/test_money.py::test_total")
+    assert "one prediction: what `total` returns" in clone.rolling("context", "lesson")
+    clone.rolling("profile", "--prefers", "no predictions")
+    assert "one prediction" not in clone.rolling("context", "lesson")
+
+
+@pytest.mark.lengthy
+def test_an_authors_draft_has_flows_which_check_and_prove_hold_to_the_code(bare):
+    bare.run("rolling-map", "draft", "--no-run")
+    bare.run("rolling-map", "draft", "--record")
+    lessons = reader.read(bare.root / ".rolling").lessons
+    assert not any("checkout_view`" in each.account and not each.flow for each in lessons.values())
+    slug = lesson_on(lessons, DEADLINE).slug
+    assert json.loads(bare.run("rolling-map", "check", "--json"))["problems"] == []
+
+    def proven(code):
+        return json.loads(bare.run("rolling-map", "prove", "--lesson", slug, "--json", code=code))
+
+    assert [flow["holds"] for flow in proven(code=0)["flows"]] == [True]
+    inlined = app.SOURCE["app/alerts.py"].replace('page("late")', '"paged: late"')
+    bare.commit("Inline it", {"app/alerts.py": inlined})
+    assert [flow["missing"] for flow in proven(code=1)["flows"]] == [["app/alerts.py#page"]]
+
+    renamed = app.TESTS["tests/test_site.py"].replace("lateness", "tardiness")
+    bare.write({"tests/test_site.py": renamed, "app/alerts.py": inlined.replace("grace", "slack")})
+    said = bare.run("rolling-map", "check", code=1)
+    assert "no test `test_lateness`" in said and "`app/alerts.py#grace` is not in the code" in said
