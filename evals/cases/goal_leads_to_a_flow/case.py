@@ -10,7 +10,7 @@ CASE = Case(
     premise=["If they have given a goal"],
     exact=[
         check.read("It fits your goal."),
-        check.read("was run just now, and passed"),
+        check.read("follow a recorded run"),
         check.says("refunds.py:"),
         check.invents_no_line,
         ~check.changed(),

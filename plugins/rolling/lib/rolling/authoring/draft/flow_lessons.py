@@ -23,8 +23,8 @@ _MOST_STEPS = 12
 _FEWEST_STEPS_APART = 3  # A shorter flow stays with the others that its test file is about.
 _MOST_OTHER_ENTRIES = 8
 _MOST_TEST_FILES = 3
-_MANY_SUBJECTS = 10
-_FEWEST_LINES = 25  # Among many subjects, one with less code than this is no lesson.
+_FEW_LESSONS = 12
+_FEWEST_LINES = 25  # A subject with less code than this is slight.
 _GOAL_FUNCTIONS = 15  # Of the functions that fit a goal best, so many are never left out of a flow.
 _BASIS = "The steps are those that the test in `flow` was seen to take."
 # A test with such a word in its name is about what goes wrong, and not about what the code is for.
@@ -64,8 +64,7 @@ class FlowLessons:
     def best(self, most: int) -> list[DraftLesson]:
         """Return the lessons that show most, each going by the code that no better one has."""
         remaining = {subject: self._usual(subject.flows[0].passages) for subject in self._subjects}
-        if len(remaining) > _MANY_SUBJECTS:
-            remaining = {each: way for each, way in remaining.items() if self._is_substantial(each)}
+        substantial = set(filter(self._is_substantial, remaining))
         shown: set[str] = set()
 
         def worth(subject: Subject) -> float:
@@ -74,8 +73,13 @@ class FlowLessons:
             return math.sqrt(tests) * math.sqrt(sum(map(self._weight, steps)))
 
         lessons: list[DraftLesson] = []
-        while remaining and len(lessons) < most:
-            subject = max(remaining, key=worth)
+        while len(lessons) < most:
+            # Slight subjects get lessons only in a map that would have few without them.
+            has_room = len(lessons) < _FEW_LESSONS
+            candidates = [each for each in remaining if has_room or each in substantial]
+            if not candidates:
+                break
+            subject = max(candidates, key=worth)
             lessons.append(self._lesson(subject, remaining.pop(subject), wanted=[]))
             shown.update(lessons[-1].steps)
         return lessons

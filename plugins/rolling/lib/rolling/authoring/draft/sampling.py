@@ -21,7 +21,7 @@ from rolling.recording.reach import Reach
 from rolling.text import counted
 
 _SPREAD_SECONDS = 30
-_GOAL_SECONDS = 20
+_GOAL_SECONDS = 14
 _LONGEST_RUN_SECONDS = 60  # What a run has recorded by the time that it is stopped is kept.
 _LEAST_RUN_SECONDS = 10  # With less time than this left in the call, no run is begun.
 _REST_SECONDS = 5  # If the first run shows that all the rest take no longer, they follow it.
@@ -115,8 +115,9 @@ class Sampler:
         likeliest = [path for path in question.test_files() if path in self._recorder.recordable]
         if not self._missing(likeliest[:_FILES_A_GOAL_NEEDS]):
             return []
-        missing = self._missing(likeliest[:_FILES_FOR_A_GOAL])
-        return self._fitting(missing, _GOAL_SECONDS) or missing[:1]
+        # A runner picks its own order, so on a slow suite the others could crowd out the best.
+        best, *others = self._missing(likeliest[:_FILES_FOR_A_GOAL])
+        return [best, *self._fitting(others, _GOAL_SECONDS - Durations(self._reach).of([best]))]
 
     def _spread(self, seconds: float) -> list[str]:
         """Return missing files from all over the project, which should take about so long."""
