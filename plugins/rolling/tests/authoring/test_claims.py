@@ -7,7 +7,9 @@ from proofs import prove
 from tiny import LESSON, picture
 
 import shop
+from rolling.languages.results import Run
 from rolling.maps.claims import Claim, claims
+from rolling.views import map_proofs
 
 MORE = """
     def test_wrong(self):
@@ -75,7 +77,15 @@ def test_check_finds_the_test_and_prove_runs_it(clone):
     assert [claim["holds"] for claim in reply["claims"]] == [True] + [False] * 7
     for claim, cause in zip(reply["claims"][1:], ["1 != 5", "skipped", "No test of that name"]):
         assert cause in claim["reason"]
-    assert not reply["ok"] and reply["message"].endswith("1 of 8 claims held.")
+    assert not reply["ok"] and reply["message"].endswith("1 of 8 claims confirmed.")
+
+
+def test_a_probe_says_how_many_failures_it_leaves_out():
+    run = Run("pytest", code=1, timed_out=False, output="")
+    for number in range(50):
+        run.fail(f"test_{number}", "assert False")
+    text, _, _ = map_proofs.probed([run])
+    assert text.count("FAILED") == 39 and "and 11 more" in text
 
 
 def test_a_probe_is_run_and_leaves_nothing(clone):

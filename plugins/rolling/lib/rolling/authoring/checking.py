@@ -80,7 +80,7 @@ def repair(report: MapReport) -> None:
 
 def _repair_line(source: MapFile, number: int, line: str, renames: dict[str, str]) -> str:
     if number >= source.body_line:
-        # Only a pointer is rewritten, since prose may tell of the old name.
+        # Rewrite only pointers, since prose may mention the old name on purpose.
         return _POINTER_PATH.sub(lambda path: renames.get(path[0], path[0]), line)
     mentioned = {
         mention.text
@@ -88,7 +88,7 @@ def _repair_line(source: MapFile, number: int, line: str, renames: dict[str, str
         if mention.line == number and mention.key != "word"
     }
     for old, new in renames.items():
-        # A bare name, such as `test`, may also be a command's key or a word of its shell.
+        # A bare name, such as `test`, may also be a command's key or part of its command line.
         is_bare_name = "." not in old and "/" not in old
         if old in mentioned or (source.file.name != "map.md" and not is_bare_name):
             replacement = new.replace("\\", "\\\\")

@@ -36,7 +36,7 @@ class PersonalDraft:
     preflight: Preflight
     added: list[str]  # lessons
     withheld: list[Guess]
-    waiting: list[str]  # commands that were not tried, since the person has yet to be asked
+    waiting: list[str]  # commands that were not tried, since the user has yet to be asked
     notices: list[str]
 
 
@@ -70,8 +70,8 @@ def draft(
 ) -> PersonalDraft:
     """Try each test command, or only the one that the learner `told`, and draft from that run.
 
-    If `prompted`, the person goes by a hook's prompt, which could show only the commands that the
-    map had before. Any other then waits for the next call.
+    If `prompted`, the user goes by a hook's prompt, which could show only the commands that the map
+    had before. Any other then waits for the next call.
     """
     with _drafting(repo) as folder:
         before = reader.read(folder)

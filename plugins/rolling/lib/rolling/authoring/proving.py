@@ -26,18 +26,27 @@ class Pruned(NamedTuple):
     added: list[str]
 
 
+@dataclass(frozen=True)
+class Leak:
+    """A piece of a map's text that gives away a task's answer."""
+
+    task: Task
+    place: str  # where in the map it is, such as "its brief"
+    text: str
+
+
 @dataclass
 class MapProof:
-    """Holds what is to be proven, and what has come of it so far."""
+    """The tasks and lessons to prove, and the results so far."""
 
     tasks: list[Task]
     lessons: list[Lesson]  # none where the tasks were asked for by name
     shard: slice  # of the exercises, and of the lessons
-    groups: list[list[Task]]  # this shard's exercises, each with all the tasks that name it
+    exercises: list[list[Task]]  # this shard's exercises, each with all the tasks that name it
     proofs: Proofs = field(default_factory=list)
     claims: list[TestedClaim] = field(default_factory=list)
     flows: list[ProvenFlow] = field(default_factory=list)
-    setups: list[tuple[str, str]] = field(default_factory=list)  # lessons, and their checks' faults
+    failed_checks: list[tuple[str, str]] = field(default_factory=list)  # (lesson's slug, reason)
     reused: int = 0  # proofs from an earlier call
     pruned: list[Pruned] = field(default_factory=list)
     unfinished: bool = True
@@ -53,23 +62,23 @@ class MapProof:
 
     def prove(self, prover: Prover, report: Callable[[str], None]) -> None:
         """Prove this shard. Results are stored as they come, in case the time runs out."""
-        for count, group in enumerate(self.groups, 1):
+        for count, group in enumerate(self.exercises, 1):
             self.proofs += [(task, proof_of(prover, task)) for task in group]
             task, proof = self.proofs[-1]
             if group[0] in prover.reused:
                 self.reused += 1
-            report(f"[{count}/{len(self.groups)}] {task.slug}: {proof.verdict}")
+            report(f"[{count}/{len(self.exercises)}] {task.slug}: {proof.verdict}")
         for lesson in self.lessons[self.shard]:
             self.claims += claims.tested(prover.check_runner, prover.map, lesson)
             if lesson.flow:
                 self.flows.append(flow_proofs.proven(prover, lesson))
             faults = claims.setup_faults(prover.check_runner, prover.map, lesson)
-            self.setups += [(lesson.slug, fault) for fault in faults]
+            self.failed_checks += [(lesson.slug, fault) for fault in faults]
 
     @property
     def ok(self) -> bool:
         """Say whether the map passes."""
-        # A lesson's `fixes` are only candidates. A task that was written or asked for must hold.
+        # A lesson's `fixes` are only candidates, but a written or named task must be proven.
         asked_by_name = not self.lessons
         required_task_failed = any(task.file or asked_by_name for task in self.failed)
         if self.unfinished or required_task_failed or any(claim.fault for claim in self.claims):
@@ -80,7 +89,7 @@ class MapProof:
             return bool(self.claims) or any(flow.was_run for flow in self.flows)
         if self.usable or any(pruned.added for pruned in self.pruned):
             return True
-        # One shard among several may have had nothing that holds.
+        # One shard of several may happen to have no provable task.
         return bool(self.shard.step > 1)
 
     @property
@@ -90,7 +99,7 @@ class MapProof:
     @property
     def tried(self) -> list[list[Task]]:
         proven = [task for task, _ in self.proofs]
-        return [group for group in self.groups if group[-1] in proven]
+        return [group for group in self.exercises if group[-1] in proven]
 
     @property
     def usable(self) -> int:
@@ -130,7 +139,7 @@ def tasks_of(repo: Codebase, map_: Map, lesson: Lesson) -> list[Task]:
 
 def subject(repo: Codebase, task: Task) -> str:
     """Return a key that is the same for two tasks that are one exercise."""
-    # Reviewing a commit is another exercise than redoing it.
+    # Reviewing a commit and redoing it are different exercises.
     if task.fix and activities.of(task.rung).changes_code:
         commit = repo.commit_of(task.fix)
         if commit:
@@ -164,8 +173,8 @@ def needs_exercise(lesson: Lesson) -> bool:
     return lesson.exercise and not lesson.check
 
 
-def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str, str]]:
-    """Yield the task, the place and the words wherever the map gives an answer away."""
+def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[Leak]:
+    """Yield each place where the map's text gives an answer away."""
     for task, proof in proofs:
         if not isinstance(proof, Proof) or task.lesson not in map_.lessons:
             continue
@@ -179,4 +188,4 @@ def leaks(repo: Codebase, map_: Map, proofs: Proofs) -> Iterator[tuple[Task, str
         for place, text, secrets in places:
             leaked = [secret for secret in secrets if secret in text]
             if leaked:
-                yield task, place, leaked[0]
+                yield Leak(task, place, leaked[0])

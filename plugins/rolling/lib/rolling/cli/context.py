@@ -9,7 +9,7 @@ Its shape comes from how Claude Code treats a skill's inline commands:
   within 100, and leaves unfinished checks as the tutor's first action.
 - It replaces about 30,000 characters of output with a preview. So this stays under 25,000, and
   says what it cut.
-- It pastes `$ARGUMENTS` into the shell unquoted. So this takes nothing that the person typed.
+- It pastes `$ARGUMENTS` into the shell unquoted. So this takes nothing that the user typed.
 - It shows them to no hook. So this runs none of the map's commands until those are agreed to.
 """
 
@@ -54,7 +54,7 @@ _NO_HOOKS = (
 _MOST_REPLY_LENGTH = 24_000  # Claude Code replaces a much longer output with a preview.
 _MOST_ERROR_LENGTH = 8000
 _LONGEST_TRACE_SECONDS = 60  # The rest of a walkthrough's context takes time too.
-# The model cannot load these skills by itself, so the person has typed them.
+# The model cannot load these skills by itself, so the user has typed them.
 _TYPED_SKILLS = ("start", "next", "cancel", "status", "escalate", "trace")
 
 
@@ -148,7 +148,7 @@ def _context_builders(workspace: Workspace, args: Namespace) -> dict[str, Callab
 
 def _hooks_are_off(workspace: Workspace, args: Namespace) -> bool:
     """Return whether the hooks should have seen this skill begin, and did not."""
-    # Hooks leave their mark only when the person types the skill's command.
+    # Hooks write their marker file only when the user types the skill's command.
     was_typed = args.skill in _TYPED_SKILLS
     if args.skill == "done":
         was_typed = not doctor.is_tutor(workspace.state)

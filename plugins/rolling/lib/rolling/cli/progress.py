@@ -1,4 +1,4 @@
-"""The verbs about the learner as a whole: their profile, their route, and taking those along."""
+"""The verbs for the learner's profile, route, status, export and import."""
 
 from argparse import Namespace
 from pathlib import Path

@@ -50,7 +50,8 @@ class MapText:
     def add_under_key(self, key: str, lines: list[str]) -> None:
         """Add lines after those that are indented under a key.
 
-        If the key is missing, or has its value beside it, it is added at the frontmatter's end.
+        If the key is missing, or has its value on the same line, it is added at the end of the
+        frontmatter.
         """
         if not lines:
             return
@@ -83,7 +84,7 @@ class MapText:
             del self._lines[index - 1]
 
     def drop_item(self, key: str, item: str) -> None:
-        """Remove an item from a list in any of its forms. A key left with nothing goes too."""
+        """Remove an item from a list in any syntax. Remove the key too if no item is left."""
         # Working upwards keeps the line numbers of the entries that are still to come.
         for entry in reversed(self._document().entries):
             if entry.key != key:
@@ -127,7 +128,7 @@ class MapText:
         del self._lines[index : index + 1]
 
     def _drop_from_entry(self, entry: Node, unwanted: str) -> None:
-        """Write an entry again without one item, or remove it if it then holds nothing."""
+        """Rewrite an entry without one item, or remove the entry if it is then empty."""
         items = split_list(entry.value, commas=True) or []
         kept = [item for item in items if name_of(unquote(item)) != unwanted.lower()]
         if items and kept == items:

@@ -42,13 +42,13 @@ class Catalog:
 
     @cached_property
     def earlier_map(self) -> Map | None:
-        """The personal map, where an authored one has taken its place."""
+        """The personal map, if an authored map has since replaced it."""
         folder = resolver.personal(self._repo)
         superseded = (folder / "map.md").exists() and self.map.folder != folder
         return reader.read(folder) if superseded else None
 
     def leave_earlier_map(self) -> None:
-        """Mark the personal map as one that the learner has moved on from."""
+        """Record that the learner has switched from the personal map to the authored one."""
         if self.earlier_map:
             files.write(self.earlier_map.folder / personal.LEFT_MARKER, "")
 

@@ -137,7 +137,7 @@ class Choices:
                 return size.between(repo.kinds, target.path, stubbed, target.text)
             if task.fix and activities.of(task.rung).changes_code:
                 return size.of_changes(repo, Fix.read(repo, task, repo.head()).changes)
-        except (NoProof, Refusal):  # It is for `begin` to explain a commit that the clone lacks.
+        except (NoProof, Refusal):  # `begin` will explain that the clone lacks the commit.
             pass
         return 0
 
@@ -174,7 +174,7 @@ class Choices:
 
     @cached_property
     def _most_to_mine(self) -> int:
-        """Enough that those which were done or passed over do not crowd out the rest."""
+        """How many to mine, allowing for the ones that were already done or skipped."""
         opened = self._learner.stack.current
         passed_over = len(opened.passed_over) if opened else 0
         return _MOST_MINED + min(len(self._closed), _MOST_EXTRA_FOR_CLOSED) + passed_over

@@ -1,4 +1,4 @@
-"""Editing the profile, held to what the map offers."""
+"""Edits the learner's profile, allowing only regions and courses that the map has."""
 
 from __future__ import annotations
 

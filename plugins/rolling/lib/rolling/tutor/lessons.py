@@ -1,4 +1,4 @@
-"""Opening, pausing and ending lessons. One can lead to another, so each returns all that it did."""
+"""Opens, pauses and ends lessons. One action can trigger another, so each returns its events."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class LessonEvent:
     move: branch.Arrival | branch.Departure | branch.OffBranchDeparture | None = None
     next_rung: Rung | None = None
     unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
-    refusal: Refusal | None = None  # why the lesson that a detour left could not be resumed
+    refusal: Refusal | None = None  # why the lesson that a detour interrupted could not be resumed
     finish: Finish | None = None
     reason: str = ""  # why the route chose it
 
@@ -131,7 +131,7 @@ def pause(journal: Journal, learner: Learner) -> list[LessonEvent]:
 def pausing_for(
     journal: Journal, learner: Learner, wanted: OpenLesson | None
 ) -> Iterator[list[LessonEvent]]:
-    """Pause the open lesson for another, which the block stores or refuses.
+    """Pause the open lesson while the `with` block opens another.
 
     A refusal undoes the pause, unless the lesson has an exercise: that work has been committed
     before the other lesson is tried.
@@ -252,11 +252,11 @@ def _resume_on_branch(
     repo = journal.repo
     stack = learner.stack
     tip = branch.tip(repo, exercise, opened.slug)
-    # A commit that was checked out while the lesson was paused is where the person means to be.
+    # If the user detached HEAD while the lesson was paused, treat that commit as home.
     detached_while_paused = not repo.branch() and opened.paused
     from_home = detached_while_paused or not branch.cannot_be_home(repo, exercise)
     if park:
-        # Note where each new file was made, since parking changes the times that tell.
+        # Record which branch each new file was made on first, since parking changes ctimes.
         ownership.foreign_files(repo, exercise, worktree.status(repo).untracked)
         stack.save()
     with pausing_for(journal, learner, opened) as events:
@@ -267,7 +267,7 @@ def _resume_on_branch(
 
 
 def _follow_ticket(repo: Repo, catalog: Catalog, stack: LessonStack, opened: OpenLesson) -> None:
-    """Move the lesson's ticket, if any, to this branch, unless git is in mid-operation."""
+    """Move the lesson's ticket, if any, to this branch, unless a merge or the like is under way."""
     if opened.ticket:
         with suppress(Refusal):
             ticket_work.of(repo, catalog.map, opened.ticket)
@@ -291,7 +291,7 @@ def _put_away(
     subject: str,
     closed: dict[str, Any] | None = None,
 ) -> branch.Departure | branch.OffBranchDeparture | None:
-    """Store the stack as it now is, going home first if the tree is on the lesson's branch."""
+    """Save the stack, first switching home if HEAD is on the lesson's branch."""
     repo = journal.repo
     exercise = opened.exercise
     for_good = opened not in stack.lessons
@@ -314,7 +314,7 @@ def _put_away(
 def _go_back(
     journal: Journal, catalog: Catalog, learner: Learner, ended: OpenLesson
 ) -> list[LessonEvent]:
-    """Resume the lesson that an ended detour left, or else report that the rest stay paused."""
+    """Resume the lesson that a detour interrupted, or report that the rest stay paused."""
     if not learner.stack.lessons:
         return []
     if not learner.stack.has(ended.detour_of):

@@ -19,7 +19,7 @@ from rolling.tickets.model import Ticket
 
 _REMINDER_BYTES = 1024
 _REMINDER_CHECKS_BYTES = 300
-_LONGEST_TYPED = 400  # A longer list of tests is no command for a person to type.
+_LONGEST_TYPED = 400  # A longer command is too long for a person to type.
 HINTS = {
     Hints.ON_REQUEST: "Give hints when asked, and not before.",
     Hints.OFFER: "Offer a hint when the learner seems stuck.",
@@ -28,7 +28,7 @@ HINTS = {
 
 @dataclass
 class OpenLesson(Record):
-    """A lesson that is open or paused. It holds enough to be put away even if the map breaks."""
+    """An open or paused lesson. It stores enough to be ended even if the map breaks."""
 
     slug: str
     title: str
@@ -70,7 +70,7 @@ class OpenLesson(Record):
         return data
 
     def start(self, exercise: Exercise) -> None:
-        """Take up an exercise, and forget how the last one went."""
+        """Begin an exercise, and reset the results of the previous one."""
         self.work = exercise
         self.passed = None
         self.assisted = False
@@ -172,7 +172,7 @@ def visible_checks(root: Path, proof: Proof) -> list[str]:
     visible_shells = {check.shell for check in visible}
     for check in proof.checks:
         if check.shell not in visible_shells:
-            # A plain word stands in at first, since `<tests>` would be quoted for the shell.
+            # Use a plain word as the placeholder at first, since `<tests>` would get shell quotes.
             words = ["TESTS"] if check.words else []
             line = running.as_typed(root, check.command, words)
             lines.append(line.replace("TESTS", "<tests>"))

@@ -30,8 +30,8 @@ class Stage(StrEnum):
     PAUSED = "paused"
     NEXT = "next"  # the best step
     READY = "ready"
-    WAITING = "waiting"  # on a lesson that it requires
-    OUTSIDE = "outside"  # the destination
+    WAITING = "waiting"  # It requires a lesson that is not done.
+    OUTSIDE = "outside"  # It is not part of the destination.
 
 
 @dataclass
@@ -49,11 +49,11 @@ class LessonStatus(Record):
     state: Stage
     reason: str = ""  # why it is on the route now
     detour: bool = False
-    detour_of: str | None = None  # the lesson that it left, until the detour ends
-    extra: bool = False  # a lesson of the map that the destination does not hold
-    size: Size | None = None  # of its exercise, if one is under way or on offer next
+    detour_of: str | None = None  # the lesson that this detour interrupted
+    extra: bool = False  # a lesson of the map that is outside the destination
+    size: Size | None = None  # the size of its exercise, if one is under way or offered next
     finish: Finish | None = None
-    waits_on: list[str] = field(default_factory=list)  # of those that it requires
+    waits_on: list[str] = field(default_factory=list)  # the required lessons that are not done
     ticket: bool = False
     branch: str = ""  # of the work under way
 

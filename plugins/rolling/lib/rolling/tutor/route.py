@@ -167,7 +167,7 @@ def _dependants(lessons: list[Lesson]) -> dict[str, list[str]]:
 
 
 def _direct_rungs(map_: Map, lessons: list[Lesson]) -> dict[str, int]:
-    """Return how high each direct lesson starts, since a route climbs the rungs across regions."""
+    """Return the first rung of each direct-mode lesson, so that easier ones come first."""
     heights: dict[str, list[int]] = {each.slug: [] for each in lessons if each.mode == Mode.DIRECT}
     for task in map_.tasks.values():
         if task.lesson in heights:
@@ -185,7 +185,7 @@ def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
 
 
 def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> str:
-    """Say why a lesson is where it is. The causes are tried in the order that ranks them."""
+    """Explain a lesson's place on the route, using the same criteria as the ranking."""
     unknown = _unknown_topics(lesson, profile)
     gaps = _gaps(lesson, profile)
     if openers and lesson.slug == openers[0] and not profile.satisfied:

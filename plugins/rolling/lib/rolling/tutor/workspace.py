@@ -1,4 +1,4 @@
-"""Putting together what a command works in, and locking and recovering the clone for it."""
+"""Assembles the objects that a command needs, and locks and recovers the clone for it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _LONG_AGO = 1  # This is a `left_at` before any file was made. Zero would mean n
 class Workspace:
     """A clone, with its journal, its lessons and its learner.
 
-    Only commands and hooks hold one. They give each use case and view the parts that it needs.
+    Only `cli` and `hooks` use this class. They give each use case and view the parts that it needs.
     """
 
     def __init__(self, repo: Repo, *, needs_map: bool = True) -> None:
@@ -64,7 +64,7 @@ class Workspace:
         return self.catalog.map
 
     def _store(self, pending: dict[str, Any]) -> None:
-        """Store for the journal, in whichever folder the state is by now."""
+        """Store the journal's pending state. The state folder may have been renamed since."""
         self.stack.store(pending)
 
     def _test_patterns(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""What each skill is told: what this step needs, and last, what to do now."""
+"""Builds each skill's context: the facts for this step, followed by what to do now."""
 
 from __future__ import annotations
 

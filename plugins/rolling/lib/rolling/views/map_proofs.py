@@ -1,4 +1,4 @@
-"""What came of proving a map, or of a probe. Only what needs the author is said."""
+"""Reports the results of proving a map, or of a probe. By default it lists only problems."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from rolling.authoring.claims import TestedClaim
 from rolling.authoring.flow_proofs import ProvenFlow
-from rolling.authoring.proving import MapProof, Proofs
+from rolling.authoring.proving import Leak, MapProof, Proofs
 from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.size import Size
 from rolling.languages.results import Run
@@ -30,10 +30,9 @@ _NOTHING_TO_PROVE = (
     "Nothing was proven, since there is no task, commit in `fixes` or claim here. "
     "`rolling-map outline` finds each lesson an exercise."
 )
-Leaks = list[tuple[Task, str, str]]  # Each is a task, the place that spoils it, and the text there.
 _MOST_SLUGS_LISTED = 12
 _MOST_PROBE_LINES = 40
-# Room is counted in characters.
+# Room is a budget of characters.
 _ROOM_FOR_REASONS = 12_000
 _LEAST_ROOM_FOR_REASON = 200
 _ROOM_FOR_PROBE_OUTPUT = 6000
@@ -47,15 +46,17 @@ _NAME_OR_NUMBER = re.compile(
 )
 
 
-def report(map_proof: MapProof, leaks: Leaks, *, verbose: bool) -> tuple[str, dict[str, Any]]:
-    """Report the proof of a map. Unless `verbose`, a lesson's task that holds is only counted."""
+def report(map_proof: MapProof, leaks: list[Leak], *, verbose: bool) -> tuple[str, dict[str, Any]]:
+    """Report the proof of a map. Unless `verbose`, a lesson's proven tasks are only counted."""
     verdict_rows = []
     for task, proof in map_proof.proofs:
         if verbose or not task.lesson:
             verdict_rows.append((task.lesson or "-", task.slug, proof.verdict, proof.start))
     no_exercise_rows = []
     for slug, count in map_proof.without_exercise().items():
-        reason = f"none of its {count} holds" if count else "it lists no task or fix"
+        reason = (
+            f"{counted(count, 'task')} tried, none proven" if count else "it lists no task or fix"
+        )
         no_exercise_rows.append((slug, reason))
     text = joined(
         _table(("Lesson", "Task", "Verdict", "Start"), verdict_rows),
@@ -67,35 +68,37 @@ def report(map_proof: MapProof, leaks: Leaks, *, verbose: bool) -> tuple[str, di
     return text, _report_data(map_proof, leaks)
 
 
-def _notes(map_proof: MapProof, leaks: Leaks) -> Iterator[str]:
-    """Yield a line for each thing to mend besides a failed proof, and for each pruned lesson."""
+def _notes(map_proof: MapProof, leaks: list[Leak]) -> Iterator[str]:
+    """Yield a line for each problem other than a failed proof, and for each pruned lesson."""
     yield from _missing_from_briefs(map_proof.proofs)
-    for task, place, text in leaks:
-        yield f"{task.slug}: {place} gives away {text!r}."
+    for leak in leaks:
+        yield f"{leak.task.slug}: {leak.place} gives away {leak.text!r}."
     yield from _failed_claims(map_proof.claims)
     yield from _flow_notes(map_proof.flows)
-    for slug, fault in map_proof.setups:
+    for slug, fault in map_proof.failed_checks:
         yield f"{slug}: its `check` does not pass here. {fault}"
     for pruned in map_proof.pruned:
         if pruned.added:
             replacement = f"put in {listing(pruned.added)}"
         else:
-            replacement = "found no other commit that holds"
+            replacement = "found no other commit that can be proven"
         yield f"{pruned.lesson}: took {listing(pruned.removed)} out of `fixes`, and {replacement}."
 
 
-def _report_data(map_proof: MapProof, leaks: Leaks) -> dict[str, Any]:
+def _report_data(map_proof: MapProof, leaks: list[Leak]) -> dict[str, Any]:
     return {
         "results": [_result_data(task, proof) for task, proof in map_proof.proofs],
         "unfinished": map_proof.unfinished,
         "no_exercise": list(map_proof.without_exercise()),
         "usable": map_proof.usable,
-        "total": len(map_proof.groups),
+        "total": len(map_proof.exercises),
         "claims": [_claim_data(tested) for tested in map_proof.claims],
         "flows": [_flow_data(flow) for flow in map_proof.flows],
         "reused": map_proof.reused,
-        "failed_checks": [{"lesson": slug, "reason": fault} for slug, fault in map_proof.setups],
-        "leaks": [{"task": task.slug, "in": place, "text": text} for task, place, text in leaks],
+        "failed_checks": [
+            {"lesson": slug, "reason": fault} for slug, fault in map_proof.failed_checks
+        ],
+        "leaks": [{"task": leak.task.slug, "in": leak.place, "text": leak.text} for leak in leaks],
         "pruned": [
             {"lesson": pruned.lesson, "removed": pruned.removed, "added": pruned.added}
             for pruned in map_proof.pruned
@@ -153,7 +156,7 @@ def causes(proofs: Sequence[tuple[Task, ProofResult]], *, verbose: bool = False)
         slugs = dict.fromkeys(task.slug for task, _ in group)
         heading = f"{first.verdict}: {listing(slugs, _MOST_SLUGS_LISTED)}."
         if any(_gist(other) != _gist(first) for _, other in group):
-            heading += " The first:"
+            heading += " Their reasons differ. This is the first one's:"
         yield f"{heading}\n{quoted(reason)}"
 
 
@@ -191,7 +194,10 @@ def _describe_run(run: Run) -> str:
         lines.append(f"FAILED {test}: {telling_line(failure.message)}")
     if run.skipped:
         lines.append(f"SKIPPED {listing(run.skipped, most=5)}")
-    return "\n".join(lines[:_MOST_PROBE_LINES])
+    omitted = len(lines) - _MOST_PROBE_LINES
+    if omitted > 0:
+        lines[_MOST_PROBE_LINES:] = [f"... and {omitted} more."]
+    return "\n".join(lines)
 
 
 def _without_names_and_numbers(reason: str) -> str:
@@ -199,7 +205,7 @@ def _without_names_and_numbers(reason: str) -> str:
 
 
 def _failed_claims(claims: list[TestedClaim]) -> Iterator[str]:
-    """Describe the claims that do not hold, with each cause given once."""
+    """Describe the claims whose tests did not pass, with each cause given once."""
     groups: dict[str, list[TestedClaim]] = {}
     for tested in claims:
         if tested.fault:
@@ -217,11 +223,15 @@ def _gist(proof: FailedProof) -> str:
     return telling_line(proof.output) or short(first_line, limit=300)
 
 
+def _is_listed_fix(task: Task) -> bool:
+    """Say whether a task is only a commit in a lesson's `fixes`, and so has no file or brief."""
+    return bool(task.lesson) and not task.file
+
+
 def _missing_from_briefs(proofs: Proofs) -> Iterator[str]:
     """Name what a task's tests expect and its brief does not state."""
     for task, proof in proofs:
-        is_only_a_fix = task.lesson and not task.file  # It has no brief to mend.
-        if isinstance(proof, FailedProof) or is_only_a_fix:
+        if isinstance(proof, FailedProof) or _is_listed_fix(task):
             continue
         names = [name for name in proof.names if name not in task.brief]
         if names:
@@ -232,28 +242,28 @@ def _missing_from_briefs(proofs: Proofs) -> Iterator[str]:
 
 
 def _summary(map_proof: MapProof) -> str:
-    total = len(map_proof.groups)
+    total = len(map_proof.exercises)
     if not (total or map_proof.claims or map_proof.flows or map_proof.unfinished):
         return _NOTHING_TO_PROVE
     sentences = []
     if total:
         sentences.append(f"{map_proof.usable} of {total} usable.")
     if map_proof.claims:
-        holding = sum(not tested.fault for tested in map_proof.claims)
-        sentences.append(f"{holding} of {counted(len(map_proof.claims), 'claim')} held.")
+        confirmed = sum(not tested.fault for tested in map_proof.claims)
+        sentences.append(f"{confirmed} of {counted(len(map_proof.claims), 'claim')} confirmed.")
     if map_proof.flows:
-        holding = sum(flow.holds and flow.was_run for flow in map_proof.flows)
-        sentences.append(f"{holding} of {counted(len(map_proof.flows), 'flow')} held.")
+        confirmed = sum(flow.holds and flow.was_run for flow in map_proof.flows)
+        sentences.append(f"{confirmed} of {counted(len(map_proof.flows), 'flow')} confirmed.")
     if map_proof.reused:
         sentences.append(
-            f"{counted(map_proof.reused, 'proof')} stood from before, with this commit and these "
-            "commands. Use `--again` if the environment has changed."
+            f"{counted(map_proof.reused, 'proof')} reused from an earlier run with the same "
+            "commit and commands. Use `--again` if the environment has changed."
         )
     if map_proof.unfinished:
         remaining = total - len(map_proof.tried)
         sentences.append(f"{remaining or 'More'} still to prove: run this again to go on.")
-    elif not map_proof.pruned and any(task.lesson and not task.file for task in map_proof.failed):
-        sentences.append("`--prune` replaces the `fixes` that the code has moved on from.")
+    elif not map_proof.pruned and any(_is_listed_fix(task) for task in map_proof.failed):
+        sentences.append("`--prune` replaces the `fixes` that can no longer be proven.")
     return " ".join(sentences)
 
 

@@ -221,7 +221,7 @@ class CheckRunner:
         return run
 
     def run_recorded(self, check: Check, recording: RecordingRequest) -> Run:
-        """Run a check under its recorder, on the person's own tree."""
+        """Run a check under its recorder, on the user's own tree."""
         return self.run(self.original_tree, check, recording=recording)
 
     def longest_run(self) -> float:
@@ -282,7 +282,7 @@ class CheckRunner:
 
     @property
     def original_tree(self) -> str:
-        """Return the tree that the person has when nothing is swapped in."""
+        """Return the tree that the user has when nothing is swapped in."""
         return self._stack[0]
 
     def _key(self, tree: str, check: Check, setup: Sequence[str], again: int) -> str:
