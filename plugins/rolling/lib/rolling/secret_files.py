@@ -59,7 +59,7 @@ def is_secret_in(root: str | os.PathLike[str], path: str) -> bool:
     return is_secret(path, read(os.path.join(root, path)))
 
 
-def has_telling_name(path: str) -> bool:
+def has_suspicious_name(path: str) -> bool:
     """Say whether a file's name suggests that it may contain secrets."""
     return is_secret(path) or bool(re.fullmatch(_SETTINGS_NAMES, _plain_name(path)))
 

@@ -54,7 +54,7 @@ def tail(text: str, limit: int) -> str:
     return f"[cut: {len(text) - limit:,} earlier characters]\n{text[-limit:]}"
 
 
-def telling_line(output: str) -> str:
+def error_line(output: str) -> str:
     """Return the line of a failed command's output that most likely says why.
 
     That is the last exception, or else the first error message, or else the first line.

@@ -20,7 +20,7 @@ from rolling.maps import bounds
 from rolling.maps.claims import Claim, claims
 from rolling.maps.model import Lesson, Map
 from rolling.shell.scripts import Scripts, read_project_file
-from rolling.text import nearest, short, telling_line
+from rolling.text import error_line, nearest, short
 
 _TEST_NAME = re.compile(r"\w*[tT]est\w+")
 
@@ -106,7 +106,7 @@ def setup_faults(check_runner: CheckRunner, map_: Map, lesson: Lesson) -> Iterat
             yield f"`{run.line}` was stopped at its time limit."
         elif not judge.is_clean(run):
             why = run.failures[0].message if run.failures else run.output
-            yield f"`{run.line}` failed: {telling_line(why)}"
+            yield f"`{run.line}` failed: {error_line(why)}"
 
 
 def _run_unless_it_installs(check_runner: CheckRunner, command: Command, check: Check) -> Run:
@@ -144,7 +144,7 @@ def _fault_in_runs(claim: Claim, runs: list[Run]) -> str:
     for run in runs:
         for test, failure in run.failed.items():
             if claim.is_about(test):
-                return f"It fails: {telling_line(failure.message)}"
+                return f"It fails: {error_line(failure.message)}"
     for run in runs:
         if any(claim.is_about(test) for test in run.passed):
             return ""
@@ -157,7 +157,7 @@ def _why_not_run(claim: Claim, run: Run) -> str:
     if run.timed_out:
         return f"`{run.line}` was stopped at its time limit."
     if run.errors:
-        return f"`{run.line}` failed: {telling_line(run.errors[0].message)}"
+        return f"`{run.line}` failed: {error_line(run.errors[0].message)}"
     message = f"No test of that name ran under `{run.line}`."
     if run.passed:
         example = next(iter(run.passed))

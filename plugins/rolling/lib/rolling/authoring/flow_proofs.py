@@ -19,7 +19,7 @@ from rolling.recording import calls, lesson_flows
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.system import files
-from rolling.text import telling_line
+from rolling.text import error_line
 from rolling.tracing import naming, tracer
 
 # A test's own name ends its id. A runner makes up what follows a bracket or a slash.
@@ -50,7 +50,7 @@ def faults(reach: Reach, lesson: Lesson) -> Iterator[tuple[str, str]]:
         if fault:
             yield "flow", fault
     for step in lesson.steps:
-        if not reach.working.has(step):
+        if not reach.working.defines(step):
             yield "steps", f"The step `{step}` is not in the code. Correct it, or take it out."
 
 
@@ -119,7 +119,7 @@ def _require_whole_pass(traced: TracedTest) -> None:
     if run.timed_out:
         raise Refusal("It was stopped at its time limit.")
     if run.failures:
-        raise Refusal(f"It fails: {telling_line(run.failures[0].message)}")
+        raise Refusal(f"It fails: {error_line(run.failures[0].message)}")
     if not run.passed:
         raise Refusal("It did not run.")
     if traced.is_cut:

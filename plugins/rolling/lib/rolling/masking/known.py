@@ -113,7 +113,7 @@ def _clone_root(folder: str) -> str | None:
 
 
 def _is_worth_reading(name: str) -> bool:
-    return bool(re.search(_FILE_HINT, name)) and secret_files.has_telling_name(name)
+    return bool(re.search(_FILE_HINT, name)) and secret_files.has_suspicious_name(name)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -50,7 +50,7 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
     helpers = _helpers(by_entry)
     flows = []
     for entry, passages in by_entry.items():
-        if reach.working.has(entry):
+        if reach.working.defines(entry):
             trimmed = [_without(passage, helpers - {entry}) for passage in passages]
             trimmed.sort(key=lambda passage: (passage.test.failed, -len(passage.steps)))
             flows.append(Flow(entry, trimmed))

@@ -29,7 +29,7 @@ def of(reach: Reach, lesson: Lesson) -> LessonFlow | None:
     """
     if not lesson.flow:
         return None
-    steps = keeping(lesson.steps or _recorded_steps(reach, lesson.flow), reach.working.has)
+    steps = filter_steps(lesson.steps or _recorded_steps(reach, lesson.flow), reach.working.defines)
     return LessonFlow(lesson.flow, steps) if steps else None
 
 
@@ -40,10 +40,10 @@ def functions(lesson: Lesson) -> list[str]:
     return [each for each in dict.fromkeys([*lesson.steps, *named]) if each not in cited_tests]
 
 
-def keeping(steps: Mapping[str, int], is_kept: Callable[[str], bool]) -> dict[str, int]:
-    """Return some of the steps. What a step that is left out called moves up into its place."""
+def filter_steps(steps: Mapping[str, int], is_kept: Callable[[str], bool]) -> dict[str, int]:
+    """Return the steps that `is_kept` accepts. A removed step's callees move up one level."""
     kept = {}
-    above: list[int] = []  # the depths, as they were given, of the kept steps that lead here
+    above: list[int] = []  # the original depths of this step's callers that are kept
     for function, depth in steps.items():
         above = [each for each in above if each < depth]
         if is_kept(function):

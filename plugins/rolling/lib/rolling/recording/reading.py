@@ -13,7 +13,7 @@ from rolling.paths import folders_above
 from rolling.recording import source_order
 from rolling.recording.model import RecordedFile, RecordedTest
 from rolling.recording.working_files import WorkingFiles
-from rolling.text import listing, telling_line
+from rolling.text import error_line, listing
 
 
 @dataclass
@@ -119,11 +119,11 @@ def _problem(path: str, tests: list[RecordedTest], run: Run) -> str:
     if run.timed_out:
         return f"it was stopped after {run.seconds:.0f} s, before all of its tests had ended"
     if not tests and run.errors:
-        return f"it did not run: {telling_line(run.errors[0].message)}"
+        return f"it did not run: {error_line(run.errors[0].message)}"
     if not tests and (run.passed or run.failed):
         return "the recorder saw none of its tests"
     if not tests:
-        return f"no test ran: {telling_line(run.output)}"
+        return f"no test ran: {error_line(run.output)}"
     ids = {test.id for test in tests}
     failed = []
     for test in run.failed:

@@ -38,7 +38,7 @@ class WorkingFiles:
         path, _, symbol = pointer.rpartition("#")
         return self.functions(path).get(symbol)
 
-    def has(self, pointer: str) -> bool:
+    def defines(self, pointer: str) -> bool:
         """Say whether the file still defines what `PATH#SYMBOL` names."""
         return self._definition(pointer) is not None
 

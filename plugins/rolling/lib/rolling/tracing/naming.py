@@ -38,7 +38,7 @@ def function(reach: Reach, typed: str) -> str:
         raise Refusal(f"{path} is not a source file.", advice)
     functions = reach.working.functions(path)
     namesakes = [each for each in functions if functions[each].name == symbol]
-    if symbol in functions or (not namesakes and reach.working.has(f"{path}#{symbol}")):
+    if symbol in functions or (not namesakes and reach.working.defines(f"{path}#{symbol}")):
         return f"{path}#{symbol}"
     if len(namesakes) == 1:
         return f"{path}#{namesakes[0]}"

@@ -133,7 +133,7 @@ class Diagrams:
     def _with_code(self, step: FlowStep) -> DiagramStep:
         function, depth = step
         path = path_of(function)
-        if path not in self._paths or not self._working.has(function):
+        if path not in self._paths or not self._working.defines(function):
             return DiagramStep(function, depth)
         file = self._reach.repo.root / path
         line = self._working.line(function)

@@ -17,7 +17,7 @@ from rolling.recording.calls import TracedCall
 from rolling.recording.model import name_of
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
-from rolling.text import telling_line
+from rolling.text import error_line
 from rolling.tracing import tracer
 from rolling.tutor.learner import Learner
 from rolling.tutor.notebook import flows
@@ -60,7 +60,7 @@ def run(
         raise Refusal("No recorder can follow it.")
     failure = ""
     if traced.run.failures:
-        failure = telling_line(traced.run.failures[0].message)
+        failure = error_line(traced.run.failures[0].message)
     elif not traced.run.passed:
         failure = "it was skipped, or did not come to its end"
     if not traced.calls:

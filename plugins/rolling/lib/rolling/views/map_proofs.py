@@ -17,13 +17,13 @@ from rolling.text import (
     as_code,
     clip,
     counted,
+    error_line,
     fenced,
     joined,
     listing,
     quoted,
     short,
     tail,
-    telling_line,
 )
 
 _NOTHING_TO_PROVE = (
@@ -189,9 +189,9 @@ def _describe_run(run: Run) -> str:
         )
     lines = [f"`{run.line}` {ending}."]
     for error in run.errors:
-        lines.append(f"DID NOT LOAD OR START: {telling_line(error.message)}")
+        lines.append(f"DID NOT LOAD OR START: {error_line(error.message)}")
     for test, failure in run.failed.items():
-        lines.append(f"FAILED {test}: {telling_line(failure.message)}")
+        lines.append(f"FAILED {test}: {error_line(failure.message)}")
     if run.skipped:
         lines.append(f"SKIPPED {listing(run.skipped, most=5)}")
     omitted = len(lines) - _MOST_PROBE_LINES
@@ -220,7 +220,7 @@ def _failed_claims(claims: list[TestedClaim]) -> Iterator[str]:
 def _gist(proof: FailedProof) -> str:
     """Return the one line that best says why a proof failed."""
     first_line = proof.reason.partition("\n")[0]
-    return telling_line(proof.output) or short(first_line, limit=300)
+    return error_line(proof.output) or short(first_line, limit=300)
 
 
 def _is_listed_fix(task: Task) -> bool:

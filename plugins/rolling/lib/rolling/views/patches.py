@@ -13,7 +13,7 @@ from rolling.languages import Kind, is_code
 from rolling.languages.codebase import Codebase
 from rolling.languages.kinds import FileKinds
 from rolling.masking import mask
-from rolling.secret_files import has_telling_name, is_secret
+from rolling.secret_files import has_suspicious_name, is_secret
 from rolling.text import fenced, joined, listing
 
 _MOST_FILES = 500
@@ -93,7 +93,7 @@ def _without_secrets(
     header, *hunks = patch
     names = [path, *re.findall(_RENAMED_FROM, header)]
     text = re.sub(_LINE_MARKER, "", "".join(hunks))
-    if any(has_telling_name(name) for name in names):
+    if any(has_suspicious_name(name) for name in names):
         # The secret may lie outside the hunks, so both versions of the file are read whole.
         for side in sides:
             for entry in trees.entries(repo, side, names).values():

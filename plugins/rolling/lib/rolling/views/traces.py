@@ -9,7 +9,7 @@ from rolling.languages.recorders import Detail
 from rolling.recording import calls
 from rolling.recording.calls import TracedCall
 from rolling.recording.working_files import WorkingFiles
-from rolling.text import counted, fenced, joined, listing, short, telling_line
+from rolling.text import counted, error_line, fenced, joined, listing, short
 from rolling.tracing.tracer import Answer, Coverage, FunctionTrace
 from rolling.views import call_trees
 
@@ -139,11 +139,11 @@ def _run_text(working: WorkingFiles, test: str, traced: TracedTest, focus: str =
     if run.timed_out:
         result = "did not end within the time limit, which `--timeout SECONDS` raises"
     elif run.failures:
-        result = f"FAILED, so it may stop short: {telling_line(run.failures[0].message)}"
+        result = f"FAILED, so it may stop short: {error_line(run.failures[0].message)}"
     elif run.passed:
         result = "passed"
     else:
-        result = "was skipped" if run.skipped else f"did not run: {telling_line(run.output)}"
+        result = "was skipped" if run.skipped else f"did not run: {error_line(run.output)}"
     if not traced.calls:
         return f"{name} {result}. It was seen to call none of the project's functions."
 

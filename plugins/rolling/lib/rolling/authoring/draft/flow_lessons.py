@@ -212,7 +212,7 @@ class FlowLessons:
             leading_here = passage.steps.keys() & passage.test.path_to(step)
             if self._weight(step) and len(kept | leading_here) <= _MOST_STEPS:
                 kept |= leading_here
-        return lesson_flows.keeping(passage.steps, kept.__contains__)
+        return lesson_flows.filter_steps(passage.steps, kept.__contains__)
 
     def _weight(self, function: str) -> float:
         """Return what a step has to teach: more if it is long, and less if many flows use it."""
@@ -230,7 +230,7 @@ def _teachable(tree: Tree, reach: Reach) -> list[Flow]:
 
     @cache
     def is_step(function: str) -> bool:
-        return path_of(function) in code and reach.working.has(function)
+        return path_of(function) in code and reach.working.defines(function)
 
     records = [record for record in reach.records() if reach.has_same_tests(record.path)]
     recorded = flows.find(reach, records)
@@ -246,7 +246,7 @@ def _teachable(tree: Tree, reach: Reach) -> list[Flow]:
         for passage in flow.passages:
             if not passage.test.failed:
                 passages.append(
-                    replace(passage, steps=lesson_flows.keeping(passage.steps, is_step))
+                    replace(passage, steps=lesson_flows.filter_steps(passage.steps, is_step))
                 )
         if passages and is_step(flow.entry):
             found.append(Flow(flow.entry, passages))

@@ -22,7 +22,7 @@ from rolling.languages.suites import choice
 from rolling.maps.model import Map
 from rolling.maps.personal import Trial
 from rolling.shell.globs import covers
-from rolling.text import listing, telling_line
+from rolling.text import error_line, listing
 
 SECONDS = 20
 _ASSERTS = re.compile("assert|expect|should|must|testing", re.I)
@@ -159,4 +159,4 @@ def _fault(run: Run) -> str:
         output = run.failures[0].message
     elif run.code:
         output = run.output
-    return telling_line(output) or "no test passed"
+    return error_line(output) or "no test passed"

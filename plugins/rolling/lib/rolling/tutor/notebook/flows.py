@@ -47,7 +47,7 @@ def of_run(
     steps = flows.steps_of(reach, run)
     if function in run.callers and function not in steps:
         way = run.path_to(function)
-        steps = lesson_flows.keeping(run.depths(), way.__contains__)
+        steps = lesson_flows.filter_steps(run.depths(), way.__contains__)
     if steps:
         note = _flow(symbol_of(function or next(iter(steps))), test, steps, function)
         keeping.keep(reach.repo, learner, note, learner.stack.current)
@@ -78,7 +78,7 @@ def of_ticket(reach: Reach, learner: Learner, opened: OpenLesson, work: Snapshot
             on_the_way = set()
             for function in test.callers.keys() & changed:
                 on_the_way.update(test.path_to(function))
-            steps = lesson_flows.keeping(test.depths(), on_the_way.__contains__)
+            steps = lesson_flows.filter_steps(test.depths(), on_the_way.__contains__)
             flow = _flow(opened.title, test.id or tests[0].path, steps)
             note = Note(note.title, joined(note.text, flow.text), NoteKind.FLOW, test=flow.test)
     keeping.keep(reach.repo, learner, note, opened)
@@ -97,7 +97,7 @@ def _first_callers(traced: list[TracedCall], caller: str = "") -> dict[str, str]
 def _flow(subject: str, test: str, steps: Mapping[str, int], asked: str = "") -> Note:
     """Return a flow's entry. If it is too long, drop the deepest steps, but never `asked`."""
     shallowest = set(sorted(steps, key=lambda function: steps[function])[:_MOST_STEPS])
-    kept = lesson_flows.keeping(steps, (shallowest | {asked}).__contains__)
+    kept = lesson_flows.filter_steps(steps, (shallowest | {asked}).__contains__)
     name = " ".join(test.replace("`", "'").split())
     listed = notebook.as_list(FlowStep(function, depth) for function, depth in kept.items())
     title = f"Flow: {short(' '.join(subject.split()), _LONGEST_TITLE)}"

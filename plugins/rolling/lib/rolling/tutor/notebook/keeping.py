@@ -21,7 +21,7 @@ from rolling.tutor.open_lesson import OpenLesson
 
 # Matches the tutor's record of a hint, which belongs in the evidence but not the notebook.
 _HINT = re.compile(r"(?i)\W*(\w+\W+){0,3}hint(s|ed)?\b")
-_SHORTEST_TELLING_LINE = 8  # This is low, since a false match only delays an entry.
+_SHORTEST_SPOILER_LINE = 8  # This is low, since a false match only delays an entry.
 
 
 class Placed(Enum):
@@ -67,7 +67,7 @@ def _exercise_given_away(repo: Codebase, learner: Learner, text: str) -> str:
     for opened in learner.stack.lessons:
         if opened.exercise and opened.proof:
             telling = spoilers.of_brief(repo, opened.proof)
-            telling += spoilers.answer_lines(repo, opened.proof, _SHORTEST_TELLING_LINE)
+            telling += spoilers.answer_lines(repo, opened.proof, _SHORTEST_SPOILER_LINE)
             if any("".join(spoiler.split()) in squeezed for spoiler in telling):
                 return opened.exercise.id
     return ""
