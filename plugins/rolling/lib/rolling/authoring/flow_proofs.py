@@ -1,4 +1,4 @@
-"""Holds a lesson's `flow` to the code: its test must be there, pass, and take its steps."""
+"""Checks a lesson's `flow` against the code: its test must exist, pass, and call its steps."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from rolling.system import files
 from rolling.text import error_line
 from rolling.tracing import naming, tracer
 
-# A test's own name ends its id. A runner makes up what follows a bracket or a slash.
+# A test's name is the last part of its id, before any case that follows a bracket or a slash.
 _BEFORE_OWN_NAME = re.compile(r".*(::| > )")
 _CASE = re.compile(r"[\[/].*")
 
@@ -31,9 +31,10 @@ _CASE = re.compile(r"[\[/].*")
 class ProvenFlow:
     lesson: str
     test: str
-    fault: str = ""  # why the test shows nothing
-    not_taken: list[str] = field(default_factory=list)  # of the lesson's `steps`
-    not_reached: list[str] = field(default_factory=list)  # by a lesson that lists no steps
+    fault: str = ""  # why the test gave no trace
+    not_taken: list[str] = field(default_factory=list)  # the lesson's `steps` that were not called
+    # For a lesson with no `steps`, the functions that it names and that were not called.
+    not_reached: list[str] = field(default_factory=list)
     was_run: bool = True  # false if no recorder can follow the test
 
     @property
@@ -42,7 +43,7 @@ class ProvenFlow:
 
 
 def faults(reach: Reach, lesson: Lesson) -> Iterator[tuple[str, str]]:
-    """Yield each fault that reading can find in a lesson's flow, after the key that has it."""
+    """Yield a (frontmatter key, fault) for each fault in a flow that needs no run to find."""
     if lesson.steps and not lesson.flow:
         yield "steps", "`steps` are those of a test. Name it in `flow`."
     if lesson.flow:
@@ -75,7 +76,8 @@ def proven(prover: Prover, lesson: Lesson) -> ProvenFlow:
 def _functions_called(prover: Prover, test: str) -> list[str] | None:
     """Return what a test calls, or None if it has no recorder. Refuse unless it passes.
 
-    The answer is kept with the proofs, so that a call which runs out of time can be gone on with.
+    The result is cached with the proofs, so that the next call can continue if this one runs out of
+    time.
     """
     repo = prover.repo
     map_ = prover.map
@@ -104,7 +106,7 @@ def _test_fault(reach: Reach, test: str) -> str:
         return f"{refusal.cause} {refusal.advice}"
     name = _BEFORE_OWN_NAME.sub("", test)
     if " " in name or test == path:
-        # A title may be put together as the file runs, so the recording can vouch for it too.
+        # A title may be built at run time, so also look for it in the recording.
         recorded = reach.recording.tests_of(path) if path in reach.recording.files else []
         is_there = test == path or name in reach.working.text(path).replace("\\", "")
         is_there = is_there or any(each.id == test and reach.is_fresh(path) for each in recorded)

@@ -23,7 +23,7 @@ def is_needed(repo: Codebase, map_: Map, goal: str) -> bool:
     """Say whether a goal names some code, and no lesson has that code or the goal's subject."""
     question = Question(Reach(repo, map_.never_run), goal)
     best = question.functions()[:_BEST_FUNCTIONS]
-    # A goal such as "to be useful by Friday" has words in the code only by chance.
+    # A goal such as "to be useful by Friday" matches words in the code only by chance.
     if not _stems(" ".join(best)).intersection(question.terms):
         return False
     locator = Locator(repo.root, repo.files())

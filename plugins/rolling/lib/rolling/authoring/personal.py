@@ -70,8 +70,8 @@ def draft(
 ) -> PersonalDraft:
     """Try each test command, or only the one that the learner `told`, and draft from that run.
 
-    If `prompted`, the user goes by a hook's prompt, which could show only the commands that the map
-    had before. Any other then waits for the next call.
+    `prompted` means that the user agreed through a hook's prompt, which showed only the commands
+    already in the map. New commands then wait for the next call.
     """
     with _drafting(repo) as folder:
         before = reader.read(folder)

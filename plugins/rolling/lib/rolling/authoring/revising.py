@@ -1,4 +1,4 @@
-"""Retitles, merges, drops and adds lessons of a personal map. Either all is done, or nothing."""
+"""Retitles, merges, drops and adds lessons of a personal map, as one all-or-nothing change."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Revised:
     """The slugs of the lessons that a revision has changed."""
 
     retitled: list[str]
-    merged: list[str]  # into others
+    merged: list[str]  # those that were merged into others
     dropped: list[str]
     added: list[str]
 
@@ -151,7 +151,7 @@ def _take_in(text: MapText, other: Lesson) -> None:
 
 
 def _remove(map_: Map, slugs: list[str]) -> None:
-    """Delete lessons, and note their code, so that no later draft brings them back."""
+    """Delete lessons, and record their code, so that no later draft recreates them."""
     preflight = Preflight.read(map_.folder)
     dropped = list(preflight.dropped)
     for slug in slugs:

@@ -1,4 +1,4 @@
-"""What follows from a new goal: its tests are recorded, and it gets a lesson if it has none."""
+"""Handles a new goal: records the tests that match it, and drafts a lesson if none covers it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from rolling.tutor.workspace import Workspace
 
 
 def provide_for(workspace: Workspace, args: Namespace) -> list[str]:
-    """See that some lesson covers the learner's goal, and return what they should be told."""
+    """Make sure that a lesson covers the learner's goal, and return the notes for the reply."""
     repo = workspace.repo
     map_ = workspace.catalog.map
     profile = workspace.learner.profile

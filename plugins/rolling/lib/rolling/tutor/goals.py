@@ -21,20 +21,21 @@ from rolling.system import files
 from rolling.text import words
 
 _MOST_LESSONS = 5
-_LEAST_SHARE = 0.4  # of the best lesson's fit
+_LEAST_SHARE = 0.4  # the lowest score to keep, as a fraction of the best
 _READ_SHARE = 0.85  # for a lesson that can show no run
 _PROSE_BESIDE_A_FLOW = 0.3  # How much a drafted title counts for, when its code counts for 1.
 _LIKELIEST_TEST_FILES = 5
 _IN_LIKELIEST_TEST_FILE = 0.4
 _LONG_TERM = 5  # letters
-_IN_ACCOUNT = 0.25  # of what a word counts for in a title
+_IN_ACCOUNT = 0.25  # a word's weight in a lesson's account, relative to its title
 
 
 def fitting(repo: Codebase, lessons: Mapping[str, Lesson], goal: str, kept: Path) -> list[str]:
     """Return the slugs of the lessons that fit a goal, the best first.
 
-    Finding them reads much of the source, so the answer is `kept` until the goal or a lesson's
-    code is another. That also keeps the route steady while an exercise's branch is checked out.
+    Finding them reads much of the source, so the result is cached in `kept` until the goal or a
+    lesson's code changes. That also keeps the route steady while an exercise's branch is checked
+    out.
     """
     if not goal.strip():
         return []

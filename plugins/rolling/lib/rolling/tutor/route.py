@@ -49,8 +49,8 @@ def route(
 ) -> list[RouteStep]:
     """Return the reachable lessons, best first.
 
-    A ticket's lessons lead, wherever they are. Then come those of the destination that are
-    `for_goal`, which has the best fit first. With no destination, those are the whole route.
+    A ticket's lessons always come first. Then come those of the destination that are `for_goal`, a
+    list with the best match first. With no destination, those are the whole route.
     """
     if not (profile.destination or ticket or for_goal):
         raise Refusal(

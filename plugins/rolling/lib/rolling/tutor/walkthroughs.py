@@ -1,4 +1,4 @@
-"""The run that a walkthrough is given from, cut down to the lesson's steps."""
+"""Traces the test that a walkthrough is based on, and keeps only the lesson's steps."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ from rolling.tracing import tracer
 from rolling.tutor.learner import Learner
 from rolling.tutor.notebook import flows
 
-NO_PREDICTIONS = "no predictions"  # the preference that remembers a no
+NO_PREDICTIONS = "no predictions"  # the preference that is stored when the learner declines
 _REFUSES_QUESTIONS = re.compile(
     r"(?i)\b(no|not|never|don.t|without|stop|skip)\b.*\b(predict|quiz|guess)"
 )
 _FEWEST_LINES_TO_PREDICT = 3
-# These values are shown only by their type, or are cut short, masked or no answer at all.
+# Values not worth predicting: shown only as a type, truncated, masked or empty.
 _NOTHING_TO_PREDICT = re.compile(r"<|\.\.\.|\[masked|^(None|nil|null|undefined)$")
 
 
@@ -73,7 +73,7 @@ def run(
 def prediction(
     working: WorkingFiles, shown: ShownRun, profile: Profile, apart_from: Collection[str]
 ) -> TracedCall | None:
-    """Return the call whose result is best to ask for, unless the learner wants no such thing."""
+    """Return the best call for the learner to predict the result of, unless they have opted out."""
     if shown.failure or _REFUSES_QUESTIONS.search(profile.preferences):
         return None
 
@@ -90,7 +90,7 @@ def prediction(
 
 
 def _only(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:
-    """Return the calls of these functions. What any other called moves up into its place."""
+    """Return only the calls of these functions. A removed call's callees move up one level."""
     kept = []
     for call in traced:
         callees = _only(call.callees, functions)

@@ -1,4 +1,4 @@
-"""What the tutor is told of the run that it gives a walkthrough from."""
+"""Describes to the tutor the traced run that a walkthrough is based on."""
 
 from __future__ import annotations
 
