@@ -13,7 +13,7 @@ from rolling.tutor.walkthroughs import NO_PREDICTIONS, ShownRun
 from rolling.views import call_trees
 
 _ROOM_FOR_CALLS = 2600  # characters
-_READ = "No run backs this lesson, so say once that the walkthrough comes from reading."
+_READ = "Say once that this is read, and not run."
 _DRAW = (
     "Draw this as a small call tree in a code block, with `file:line` and the values that matter, "
     "and name the test. What it does not show comes from reading, so say that. Values are a "
