@@ -37,7 +37,10 @@ def test_a_function_has_its_tests_most_direct_first_and_the_calls_of_the_first(c
     ]
     assert picture(clone) == before
     text = clone.rolling("trace", "--function", "app/money.py#price")
-    assert "-> 3  x2  app/money.py:10" in text and "`discounted` (app/money.py:14)" in text
+    assert (
+        "-> 3  x2 (later -> 4)  app/money.py:10" in text
+        and "`discounted` (app/money.py:14)" in text
+    )
 
 
 def test_a_function_that_no_test_reaches_is_said_to_be_so_only_once_all_are_recorded(clone):

@@ -134,7 +134,7 @@ def adopt(repo: Repo, plugin: Plugin, replace: bool) -> Map:
 
 def copy_in(repo: Repo, folder: Path, replace: bool) -> Map:
     """Copy the map in a folder to the repository's `.rolling/`."""
-    if folder == resolver.personal(repo) and not Preflight.read(folder).whole:
+    if folder == resolver.personal(repo) and not Preflight.read(folder).commands_are_current:
         redraft.redraft(TrackedProject(repo.root, FileKinds(repo.root), repo.files()), folder)
     map_ = reader.read(folder)
     resolver.refuse_errors(map_.problems + resolver.escapes(map_, repo.root))

@@ -66,9 +66,9 @@ def as_it_stands(repo: Codebase) -> Map:
 
 
 def draft(
-    repo: Codebase, told: str | None, trials: Trials, wishes: Wishes, *, prompted: bool
+    repo: Codebase, test_command: str | None, trials: Trials, wishes: Wishes, *, prompted: bool
 ) -> PersonalDraft:
-    """Try each test command, or only the one that the learner `told`, and draft from that run.
+    """Try each test command, or only the given one, and draft from that run.
 
     `prompted` means that the user agreed through a hook's prompt, which showed only the commands
     already in the map. New commands then wait for the next call.
@@ -76,22 +76,24 @@ def draft(
     with _drafting(repo) as folder:
         before = reader.read(folder)
         tree = _tree(repo)
-        if told is not None:
-            _require_safe_line(tree, before, told)
+        if test_command is not None:
+            _require_safe_line(tree, before, test_command)
         notices = redraft.redraft(tree, folder) if (folder / "map.md").exists() else []
         if not before.lessons or Preflight.read(folder).head != repo.head():
             _extend_map(repo, folder, wishes)
         _add_never_run(tree, folder)
-        if told:
-            _set_test_command(tree, folder, told.strip())
+        if test_command:
+            _set_test_command(tree, folder, test_command.strip())
 
         map_ = resolver.resolve(repo)
         commands = checks.commands_of(map_)
         withheld = drafter.withheld(tree, map_)
         waiting = []
-        if told:
+        if test_command:
             commands = {
-                key: command for key, command in commands.items() if command.shell == told.strip()
+                key: command
+                for key, command in commands.items()
+                if command.shell == test_command.strip()
             }
         elif prompted or notices:
             earlier = before.commands.values()
@@ -120,12 +122,12 @@ def ticket_never_run(repo: Codebase) -> list[str]:
     return risks.never_run(_tree(repo))
 
 
-def _require_safe_line(tree: Tree, map_: Map, told: str) -> None:
-    destroys = checks.destroys(map_, told) or risks.may_destroy(tree, told)
-    if not told.strip() or "\n" in told or destroys:
+def _require_safe_line(tree: Tree, map_: Map, test_command: str) -> None:
+    destroys = checks.destroys(map_, test_command) or risks.may_destroy(tree, test_command)
+    if not test_command.strip() or "\n" in test_command or destroys:
         raise Refusal(
-            f"{told!r} cannot be the test command, and nothing was changed.",
-            "Give one line that destroys no data, with the variables that keep it off yours.",
+            f"{test_command!r} cannot be the test command, and nothing was changed.",
+            "Give one line that destroys no data, with any variables that point it at test data.",
         )
 
 
@@ -158,10 +160,12 @@ def _drafting(repo: Codebase) -> Iterator[Path]:
 
 def _extend_map(repo: Codebase, folder: Path, wishes: Wishes) -> None:
     preflight = Preflight.read(folder)
-    order = DraftOrder(True, wishes.keeping, wishes.goal, preflight.dropped)
+    order = DraftOrder(
+        personal=True, keeping=wishes.keeping, goal=wishes.goal, dropped=preflight.dropped
+    )
     added = drafter.draft(repo, folder, order)
     preflight.head = repo.head()
-    preflight.whole = True
+    preflight.commands_are_current = True
     shells = [guess.shell for guess in added.commands]
     preflight.guesses += [shell for shell in shells if shell not in preflight.guesses]
     preflight.never_run += added.never_run
@@ -169,7 +173,7 @@ def _extend_map(repo: Codebase, folder: Path, wishes: Wishes) -> None:
 
 
 def _add_never_run(tree: Tree, folder: Path) -> None:
-    """Add the tests that are new since the last draft, unless the learner has said `[]`."""
+    """Add newly found unsafe tests to `never-run`, unless the learner has set it to `[]`."""
     preflight = Preflight.read(folder)
     listed = reader.read(folder).never_run
     known = preflight.never_run + (listed or [])
@@ -181,17 +185,17 @@ def _add_never_run(tree: Tree, folder: Path) -> None:
         replace(preflight, never_run=preflight.never_run + new).write(folder)
 
 
-def _set_test_command(tree: Tree, folder: Path, told: str) -> None:
+def _set_test_command(tree: Tree, folder: Path, test_command: str) -> None:
     """Put the learner's command in place of the one for its suite. No later draft replaces it."""
     map_ = reader.read(folder)
     preflight = Preflight.read(folder)
-    preflight.guesses = [shell for shell in preflight.guesses if shell != told]
+    preflight.guesses = [shell for shell in preflight.guesses if shell != test_command]
     preflight.write(folder)
-    if told in map_.commands.values():
+    if test_command in map_.commands.values():
         return
-    key = _key_for(tree, map_, Command(told))
+    key = _key_for(tree, map_, Command(test_command))
     text = MapText((folder / "map.md").read_bytes().decode())
-    redraft.set_command(text, Guess(Purpose.TEST, key, told, ""))
+    redraft.set_command(text, Guess(Purpose.TEST, key, test_command, ""))
     files.write(folder / "map.md", str(text))
 
 

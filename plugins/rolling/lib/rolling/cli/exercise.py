@@ -153,7 +153,7 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
     submission = checking.work_to_check(workspace.repo, workspace.catalog, workspace.stack)
     agreement.agree(workspace, checking.commands_to_agree(workspace.catalog, workspace.stack))
     if workspace.stack.require_lesson().ticket:
-        progress(ticket_view.TAKES_OUT)
+        progress(ticket_view.SWAP_WARNING)
     check_runner = check_runner_for(workspace, args)
     report = checking.run(
         workspace.catalog, workspace.learner, check_runner, submission, whole_suite=args.suite

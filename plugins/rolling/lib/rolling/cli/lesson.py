@@ -16,14 +16,16 @@ from rolling.views.progress import DROP_GAP
 def do_open(workspace: Workspace, args: Namespace) -> Reply:
     """Open the named lesson, or else the first on the route."""
     workspace.repo.head()  # This refuses a clone that has no commit.
-    workspace.catalog.leave_earlier_map()
+    workspace.catalog.record_switch_to_authored_map()
     if args.slug:
         lesson = workspace.catalog.lesson(args.slug)
         events = lessons.open_lesson(
             workspace.journal, workspace.catalog, workspace.learner, lesson, args.reason
         )
     else:
-        events = lessons.open_next(workspace.journal, workspace.catalog, workspace.learner)
+        events = lessons.open_next(
+            workspace.journal, workspace.catalog, workspace.learner, args.reason
+        )
     return Reply(view.events(workspace.repo, workspace.stack, events))
 
 

@@ -38,7 +38,7 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
         intake.set_destination(map_, learner_profile, args.course, args.drop, args.region)
         learner_profile.edit(args.knows, args.forget, args.prefers, **prose)
         profile.save(workspace.state.profile, learner_profile)
-        workspace.catalog.leave_earlier_map()
+        workspace.catalog.record_switch_to_authored_map()
     elif not workspace.state.profile.exists():
         raise Refusal(
             "There is no profile for this clone yet.",

@@ -166,6 +166,8 @@ def _scripts_loaded_by(repo: Codebase, shell: str) -> set[str]:
     """Return the paths that a command runs or loads, such as `setup.js` in `--require=setup.js`."""
     scripts = set()
     for step in Scripts(repo.root, deep=True).steps(shell):
+        if step.words[0] in ("test", "["):
+            continue  # `test -f FILE` only looks at a file.
         words = []
         for word in step.words:
             if not _ASSIGNMENT.match(word):

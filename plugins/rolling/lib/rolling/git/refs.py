@@ -96,9 +96,8 @@ def switch_command(position: str) -> str:
 def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float]]:
     """Return the spans of time in which HEAD was certainly off a branch, newest first.
 
-    Reflog times are whole seconds, so each span is rounded inwards. Two switches have exact times.
-    The HEAD file's mtime dates the newest, and `left_at` dates the first switch away from the
-    branch at or after that time.
+    Reflog times are whole seconds, so each span is rounded inwards. Only two switches can be timed
+    exactly: the newest, by the HEAD file's mtime, and the toolkit's own switch home, by `left_at`.
     """
     log = repo.ask("log", "-g", "-n1000", "--date=unix", "--format=%gd %gs", "HEAD", "--") or ""
     moves = [_Move(int(second), old, new) for second, old, new in _MOVE.findall(log)]
@@ -123,7 +122,7 @@ def absences(repo: Repo, branch: str, left_at: float) -> list[tuple[float, float
             spans.append((start, end))
             end = None
     if end is not None:
-        spans.append((0, end))
+        spans.append((0, end))  # HEAD was off the branch since before the reflog begins.
     return spans
 
 

@@ -32,7 +32,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("resume_line.show", "SessionStart", lambda e: e.payload.get("source") == "startup"),
     ("log.prompt", "UserPromptSubmit", lambda e: e.is_coding_session),
     (
-        "placement.tell",
+        "placement.warn_if_misplaced",
         "UserPromptSubmit",
         lambda e: (e.lesson_elsewhere or e.off_branch) and not e.is_tutor,
     ),

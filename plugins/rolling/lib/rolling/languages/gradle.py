@@ -13,6 +13,7 @@ class Gradle(jvm.BuildTool):
     """Gradle, which `inside/init.gradle` sets up. An id is `shop.CartTest::adds()`."""
 
     name = "gradle"
+    # For example `./gradlew test`, `gradle :app:check` or `gradle build`.
     starts = r"gradlew?(?!.* -x test) (.* )?(\S*[tT]est|(\S*:)?(check|build))"
     launcher = (
         r"^org\.gradle\.(launcher\.GradleMain|wrapper\.)|/gradle-(wrapper|gradle-cli-main).*jar$"
@@ -36,6 +37,7 @@ class Gradle(jvm.BuildTool):
         return words
 
     def flags(self, request: Request) -> list[str]:
+        # `pts` is Predictive Test Selection, which skips tests.
         afresh = ["--no-daemon", "--no-build-cache", "--continue", "-Dpts.enabled=false"]
         return ["--offline", *afresh, "--init-script", request.inside("init.gradle")]
 

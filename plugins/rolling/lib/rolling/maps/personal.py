@@ -31,7 +31,8 @@ class Preflight(Record):
 
     head: str = ""  # the commit that the map was last drafted from
     guesses: list[str] = field(default_factory=list)  # every command that a draft has come up with
-    whole: bool = False  # the drafted commands are known to be the project's own
+    # This is false only in a map from an older release, whose commands may skip wrappers.
+    commands_are_current: bool = field(default=False, metadata={"key": "whole"})
     # Each of these patterns is added to the map only once, so that the learner can take it out.
     never_run: list[str] = field(default_factory=list)
     tried: list[Trial] = field(default_factory=list, metadata={"read": Trial.load_each})

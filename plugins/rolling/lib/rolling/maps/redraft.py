@@ -46,7 +46,7 @@ def redraft(project: Project, folder: Path) -> list[str]:
             text.drop_item("also-verify", key)
         notices.append(_notice(command.shell, guess))
 
-    if map_.commands and not preflight.whole and map_.never_run is None:
+    if map_.commands and not preflight.commands_are_current and map_.never_run is None:
         preflight.never_run = risks.never_run(project)
         add_never_run(text, preflight.never_run)
     preflight.guesses = list(dict.fromkeys([*preflight.guesses, *added]))
@@ -55,7 +55,7 @@ def redraft(project: Project, folder: Path) -> list[str]:
     preflight.write(folder)
     files.write(folder / "map.md", str(text))
     # This comes last, so that if we are killed earlier, the next command repeats everything.
-    replace(preflight, whole=True).write(folder)
+    replace(preflight, commands_are_current=True).write(folder)
     return notices
 
 

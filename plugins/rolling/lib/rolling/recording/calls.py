@@ -12,6 +12,7 @@ from rolling.recording.working_files import WorkingFiles
 from rolling.text import short
 
 _LONGEST_VALUE = 80
+_MOST_LATER_RETURNS = 3
 _SHORTEST_SECRET = 6  # A shorter one would be found by chance inside other values.
 _DEEPEST = 40  # Calls below this depth, which only recursion gets to, are left out.
 
@@ -25,6 +26,7 @@ class TracedCall:
     returns: str | None = None
     raises: bool = False
     times: int = 1
+    later_returns: list[str] = field(default_factory=list)  # a few others, from the folded calls
     callees: list[TracedCall] = field(default_factory=list)
 
 
@@ -50,6 +52,11 @@ def from_events(events: Iterable[Event], files: WorkingFiles) -> list[TracedCall
             call.args = {name: _shown(value, secrets) for name, value in call.args.items()}
         if call.returns is not None:
             call.returns = _shown(call.returns, secrets)
+        distinct = list(dict.fromkeys(call.later_returns))[: _MOST_LATER_RETURNS + 1]
+        later = dict.fromkeys(_shown(value, secrets) for value in distinct)
+        call.later_returns = [value for value in later if value != call.returns][
+            :_MOST_LATER_RETURNS
+        ]
     return calls
 
 
@@ -83,6 +90,8 @@ def _folded(calls: list[TracedCall], depth: int) -> list[TracedCall]:
         way = (call.function, call.raises, below)
         if way in first_by_way:
             first_by_way[way].times += 1
+            if call.returns is not None:
+                first_by_way[way].later_returns.append(call.returns)
         else:
             first_by_way[way] = call
     return list(first_by_way.values())

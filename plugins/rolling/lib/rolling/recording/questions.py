@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from rolling import languages
+from rolling.languages.services import is_never_run
 from rolling.recording.flows import Flow, Passage
 from rolling.recording.model import path_of
 from rolling.recording.reach import Reach
@@ -155,7 +156,7 @@ class Question:
     def _sources(self) -> list[str]:
         kinds = self._reach.repo.kinds
         code = [path for path in self._reach.paths if languages.is_code(path)]
-        return [path for path in code if kinds.is_product(path)]
+        return [path for path in code if kinds.is_product(path) and not is_never_run(path, None)]
 
     @cached_property
     def _found(self) -> list[str]:

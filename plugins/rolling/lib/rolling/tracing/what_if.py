@@ -20,7 +20,7 @@ from rolling.tracing.value_changes import ChangedLine, ValueEditor
 _READ_INSTEAD = "Answer from reading, and say so."
 
 
-class Difference(NamedTuple):
+class CallPair(NamedTuple):
     """The two runs' calls at the same position. None means that a run has no call there."""
 
     unchanged: TracedCall | None
@@ -41,14 +41,14 @@ class Experiment:
         """Whether the changed test finished, with a pass or a failure."""
         return _has_run(self.changed)
 
-    def first_other_call(self) -> Difference | None:
+    def first_other_call(self) -> CallPair | None:
         """Return the first position at which the two runs call different functions."""
         for step in self._steps():
             if not _is_same_function(step):
                 return step
         return None
 
-    def first_other_value(self) -> Difference | None:
+    def first_other_value(self) -> CallPair | None:
         """Return the first call that both runs made, and that had other values."""
         for step in self._steps():
             if not _is_same_function(step):
@@ -57,7 +57,7 @@ class Experiment:
                 return step
         return None
 
-    def _steps(self) -> list[Difference]:
+    def _steps(self) -> list[CallPair]:
         return _paired(self.unchanged.calls, self.changed.calls) if self.unchanged else []
 
 
@@ -149,17 +149,17 @@ def _has_run(traced: TracedTest) -> bool:
     return bool(traced.run.passed or traced.run.failed) and not traced.run.timed_out
 
 
-def _paired(unchanged: list[TracedCall], changed: list[TracedCall]) -> list[Difference]:
+def _paired(unchanged: list[TracedCall], changed: list[TracedCall]) -> list[CallPair]:
     """Pair up the calls of two runs in order, including their callees."""
     steps = []
     for old, new in zip_longest(unchanged, changed):
-        steps.append(Difference(old, new))
+        steps.append(CallPair(old, new))
         if old and new:
             steps += _paired(old.callees, new.callees)
     return steps
 
 
-def _is_same_function(step: Difference) -> bool:
+def _is_same_function(step: CallPair) -> bool:
     old, new = step
     return old is not None and new is not None and old.function == new.function
 

@@ -47,7 +47,7 @@ class Catalog:
         superseded = (folder / "map.md").exists() and self.map.folder != folder
         return reader.read(folder) if superseded else None
 
-    def leave_earlier_map(self) -> None:
+    def record_switch_to_authored_map(self) -> None:
         """Record that the learner has switched from the personal map to the authored one."""
         if self.earlier_map:
             files.write(self.earlier_map.folder / personal.LEFT_MARKER, "")

@@ -81,14 +81,18 @@ def open_lesson(
     return [*events, LessonEvent(Action.OPENED, opened, unmet=unmet)]
 
 
-def open_next(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEvent]:
-    """Open the first lesson on the learner's route."""
+def open_next(
+    journal: Journal, catalog: Catalog, learner: Learner, reason: str = ""
+) -> list[LessonEvent]:
+    """Open the first lesson on the learner's route. A `reason` takes the place of the route's."""
     profile = learner.profile
     steps = route.route(catalog.map, profile, learner.stack.ticket, catalog.for_goal(profile.goal))
     if not steps:
         raise Refusal("No lesson is left in the destination.", "/rolling:start can widen it.")
     step = steps[0]
-    events = open_lesson(journal, catalog, learner, catalog.lesson(step.slug), step.reason)
+    events = open_lesson(
+        journal, catalog, learner, catalog.lesson(step.slug), reason or step.reason
+    )
     events[-1].reason = step.reason
     return events
 

@@ -19,7 +19,7 @@ from rolling.tutor.choice import Choices
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
 
-_MOST_SIZED = 3
+_MOST_SIZED = 1
 
 
 class Stage(StrEnum):
@@ -137,9 +137,9 @@ def progress(catalog: Catalog, learner: Learner) -> Progress:
 
 
 def add_sizes(repo: Codebase, catalog: Catalog, learner: Learner, found: Progress) -> None:
-    """Add the sizes of the exercises under way, and of the first few on the route.
+    """Add the sizes of the exercises under way, and of the next on the route.
 
-    The rest are left out, since finding each takes a moment.
+    The rest are left out, since finding each takes seconds in a large project.
     """
     under_way = {entry.slug: entry.exercise for entry in learner.stack.lessons if entry.exercise}
     at_home = not any(branch.is_on(repo, exercise) for exercise in under_way.values())

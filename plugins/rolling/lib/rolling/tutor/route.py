@@ -59,7 +59,7 @@ def route(
         )
     satisfied = set(profile.satisfied)
     detours = [lesson for lesson in for_goal if lesson.slug not in map_.lessons]
-    wanted = destination(map_, profile) + detours if profile.destination else for_goal
+    wanted = [*destination(map_, profile), *detours] if profile.destination else for_goal
     ahead = [lesson for lesson in wanted if lesson.slug not in satisfied]
     slugs_ahead = {lesson.slug for lesson in ahead}
     reachable = [lesson for lesson in ahead if slugs_ahead.isdisjoint(lesson.requires)]
@@ -81,7 +81,7 @@ def route(
             rungs.get(lesson.slug, lowest_rung),
             regions.index(lesson.region) if lesson.region in regions else len(regions),
             DEPTHS.index(lesson.depth),
-            lesson.slug in rungs,
+            lesson.slug in rungs,  # lessons in write mode come before those in direct mode
             lesson.slug,
         )
 
@@ -185,7 +185,7 @@ def _gaps(lesson: Lesson, profile: Profile) -> list[str]:
 
 
 def _reason(map_: Map, lesson: Lesson, profile: Profile, openers: list[str]) -> str:
-    """Explain a lesson's place on the route, using the same criteria as the ranking."""
+    """Return the main reason for a lesson's place on the route."""
     unknown = _unknown_topics(lesson, profile)
     gaps = _gaps(lesson, profile)
     if openers and lesson.slug == openers[0] and not profile.satisfied:

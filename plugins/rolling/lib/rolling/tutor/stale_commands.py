@@ -57,7 +57,7 @@ def replace_all(repo: Codebase, state: State, stack: list[OpenLesson]) -> Replac
         in_use = personal
         with suppress(Refusal):
             in_use = resolver.locate(repo) or personal
-        if in_use == personal and not Preflight.read(personal).whole:
+        if in_use == personal and not Preflight.read(personal).commands_are_current:
             with _todays_project(repo, stack) as project:
                 replacements.notices += redraft.redraft(project, personal)
         _replace_in_exercises(repo, stack, Preflight.read(personal).guesses, in_use, replacements)

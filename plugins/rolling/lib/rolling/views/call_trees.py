@@ -39,6 +39,8 @@ def of_calls(working: WorkingFiles, traced: list[TracedCall], focus: str = "") -
             line += f" -> {call.returns}"
         if call.times > 1:
             line += f"  x{call.times}"
+        if call.later_returns:
+            line += f" (later -> {', '.join(call.later_returns)})"
         if call.function not in drawn:
             line += f"  {_place(working, call.function)}"
         drawn.add(call.function)

@@ -142,7 +142,7 @@ def of_ticket(repo: Codebase, catalog: Catalog, learner: Learner, ticket: Ticket
     criteria["Mistakes that are made here"] = map_.mistakes
 
     now = joined(
-        f"Tell them this, once, and then run `rolling verify`: {ticket_view.TAKES_OUT}",
+        f"Tell them this, once, and then run `rolling verify`: {ticket_view.SWAP_WARNING}",
         _long_runs_guide(map_, report=None),
         _feedback_guide(map_, work.assignment),
         "Say what `verify` showed of their own test and of the files that often change with these, "

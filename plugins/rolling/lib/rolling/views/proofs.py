@@ -23,14 +23,15 @@ def nothing_proved(result: BeginResult, request: BeginRequest, operations: list[
     if request.exchange:
         kind = "other" if request.exchange is Exchange.ANOTHER else request.exchange
         headline = (
-            f"This lesson has no {kind} exercise that could be proven. Any under way goes on."
+            f"This lesson has no {kind} exercise that could be proven. "
+            "The current exercise, if there is one, is unchanged."
         )
         return joined(headline, *reasons(failures), rerun_advice(operations))
 
     if failures:
         cause = "No exercise could be proven"
     elif request.pick is Pick.REVIEW:
-        cause = "No change to this lesson's code or its region's was soon repaired"
+        cause = "There is no commit to review, since none in this region was soon repaired"
     else:
         cause = "This lesson points to no code with a commit to redo or a tested function"
     parts = [f"{cause}, and the clone is as it was.", *reasons(failures), rerun_advice(operations)]
@@ -40,7 +41,7 @@ def nothing_proved(result: BeginResult, request: BeginRequest, operations: list[
     if any(proof.blames_the_machine for _, proof in failures):
         advice = "If the environment is at fault, the setup lesson is the place to put it right."
     else:
-        advice = "`rolling begin --seam` drafts one in today's code, or close at the walkthrough."
+        advice = "`rolling begin --seam` drafts a new one, and `rolling close` ends without one."
     return joined(*parts, advice)
 
 
@@ -72,4 +73,4 @@ def rerun_advice(operations: list[str]) -> str:
     if not operations:
         return ""
     commands = as_code(dict.fromkeys(operations))
-    return f"Proofs ran {commands} on other code. Run that again to suit today's."
+    return f"Proofs ran {commands} on another version of the code. Run that again for today's."

@@ -19,7 +19,7 @@ from rolling.views import brief, diffs, lessons
 from rolling.views.context import Context, about_learner, recent_evidence
 from rolling.views.guides import guide
 
-TAKES_OUT = (
+SWAP_WARNING = (
     "To compare with and without your change, `rolling verify` takes it out of the tree for some "
     "runs, during which git cannot commit. Save first: an edit meanwhile is kept, and voids the "
     "result. If it is cut short, `rolling status` puts everything back."
@@ -52,7 +52,7 @@ def opened(
         _bullets(facts),
         section("Precedents", quoted("\n".join(precedents))),
         section("What is lacking", _what_is_lacking(map_, result)),
-        TAKES_OUT,
+        SWAP_WARNING,
         _directing_section(repo, learner.state, ticket),
     )
     data = {

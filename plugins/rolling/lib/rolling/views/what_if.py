@@ -10,7 +10,7 @@ from rolling.languages.results import Run
 from rolling.recording.calls import TracedCall
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import clip, fenced, joined, short
-from rolling.tracing.what_if import Difference, Experiment
+from rolling.tracing.what_if import CallPair, Experiment
 from rolling.views import call_trees, traces
 
 _LONGEST_LINE = 200
@@ -118,7 +118,7 @@ def _comparison(working: WorkingFiles, experiment: Experiment) -> str:
     return joined(*parts)
 
 
-def _both(working: WorkingFiles, difference: Difference) -> str:
+def _both(working: WorkingFiles, difference: CallPair) -> str:
     lines = []
     for label, call in zip(("unchanged:", "changed:  "), difference):
         drawn = call_trees.of_calls(working, _alone(call)) or "(no further call here)"
@@ -126,7 +126,7 @@ def _both(working: WorkingFiles, difference: Difference) -> str:
     return fenced("\n".join(lines))
 
 
-def _difference_data(difference: Difference | None) -> dict[str, Any] | None:
+def _difference_data(difference: CallPair | None) -> dict[str, Any] | None:
     if difference is None:
         return None
     data = {}

@@ -57,7 +57,10 @@ class Sampler:
     def record(self, goal: str) -> None:
         """Record a short suite whole, or else the goal's files, or else some from all over."""
         began = time.monotonic()
-        wanted = self._whole(SHORT_SECONDS) or self._for_goal(goal)
+        wanted = self._whole(SHORT_SECONDS)
+        if not wanted and self._sample_for_goal(goal):
+            return
+        wanted = wanted or self._for_goal(goal)
         # Until something has run, times are only guessed from sizes, and may be far too long.
         if wanted:
             if self._run(wanted):
@@ -69,7 +72,20 @@ class Sampler:
 
     def record_for_goal(self, goal: str) -> None:
         """Record only the files that a goal points at."""
-        self._run(self._for_goal(goal))
+        if not self._sample_for_goal(goal):
+            self._run(self._for_goal(goal))
+
+    def _sample_for_goal(self, goal: str) -> bool:
+        """If the goal's best test file is slow, record single tests. Say whether that was so."""
+        question = Question(self._reach, goal)
+        likeliest = question.test_files()[:_FILES_A_GOAL_NEEDS] if question.terms else []
+        missing = self._recorder.missing(likeliest)
+        if not missing:
+            return False
+        runs = self._recorder.record_sample(missing, question.relevance, _GOAL_SECONDS)
+        for shell, its_runs in runs.items():
+            self.runs.setdefault(shell, []).extend(its_runs)
+        return self._recorder.is_sampled(missing[0])
 
     def unrecorded(self) -> int:
         """Count the test files that a later draft could record."""

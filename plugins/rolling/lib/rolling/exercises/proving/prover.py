@@ -252,8 +252,12 @@ class Prover:
         if failure.verdict is Verdict.PASSES_ALREADY:
             return Durations(self._reach).of(start_runs.start.held) < SHORT_SECONDS
         # A single test may depend on others in its file, or the runner may not accept its id.
-        first_greens = [run for _, run in start_runs.greens[: len(tried)]]
-        return any(run.failed or not (run.passed or run.errors) for run in first_greens)
+        first_green_run_of_each_check = start_runs.greens[: len(tried)]
+        for _, run in first_green_run_of_each_check:
+            ran_no_test = not run.passed and not run.errors
+            if run.failed or ran_no_test:
+                return True
+        return False
 
     def _prove_with(
         self,
@@ -269,6 +273,7 @@ class Prover:
         try:
             proof = self._prove_start(task, source, start_runs, task_checks, shown)
         except NoProof as failure:
+            # Only `seal` proves from a tree that is not committed.
             is_draft = self.check_runner.original_tree != self.repo.head()
             if start.has_reference and not is_draft:
                 self._environment.examine(start_runs, failure.verdict)
@@ -367,7 +372,7 @@ def _main_failure(failures: list[FailedProof]) -> FailedProof:
     if failures[-1].command_fails:
         return failures[-1]
     if failures[0].verdict is Verdict.COULD_NOT_RUN:
-        # If the first start could not run, a later start's reference cannot be blamed either.
+        # The machine may be at fault, so a later start's `reference-fails` is not reported.
         failures = [
             failure for failure in failures if failure.verdict is not Verdict.REFERENCE_FAILS
         ]

@@ -86,7 +86,7 @@ class Recorder:
         return missing
 
     def _is_settled(self, path: str) -> bool:
-        if not self.reach.is_fresh(path) or self._is_sampled(path):
+        if not self.reach.is_fresh(path) or self.is_sampled(path):
             return False
         stopped_after = self.reach.recording.files[path].stopped_after
         return not stopped_after or self._check_runner.clock.limit <= MORE_TIME * stopped_after
@@ -119,7 +119,7 @@ class Recorder:
             if not candidates:
                 return
             weights = self.reach.names_leading_to(places)
-            if not self._sample(
+            if not self.record_sample(
                 candidates, partial(_weight_of_names, weights), _SEARCH_SLICE_SECONDS
             ):
                 self.record(next(Durations(self.reach).slices(candidates, _SEARCH_SLICE_SECONDS)))
@@ -127,16 +127,18 @@ class Recorder:
     def record_most_relevant(self, paths: list[str], relevance: Relevance, seconds: float) -> None:
         """Record what should fit in `seconds` of these files, which come best first."""
         missing = self.missing(paths)
-        if not missing or self._sample(missing, relevance, seconds):
+        if not missing or self.record_sample(missing, relevance, seconds):
             return
-        if not self._is_sampled(missing[0]):
+        if not self.is_sampled(missing[0]):
             self.fill(next(Durations(self.reach).slices(missing, seconds)))
 
-    def _sample(self, paths: list[str], relevance: Relevance, seconds: float) -> bool:
-        """If the first file is slow, record only the most relevant tests. Say whether any ran."""
+    def record_sample(
+        self, paths: list[str], relevance: Relevance, seconds: float
+    ) -> dict[str, list[Run]]:
+        """If the first file is slow, record the most relevant tests. Return any runs by shell."""
         durations = Durations(self.reach)
         if durations.of(paths[:1]) <= _SLOW_FILE_SECONDS:
-            return False
+            return {}
         [its_paths, *_] = self._safe.by_command(paths).values()
         ids: dict[str, list[str]] = {}
         total = 0.0
@@ -152,11 +154,10 @@ class Recorder:
                 ids[path] = new
         checks = self.selection.of_tests(ids, total)
         if not checks or any(check.whole_words is None for check in checks):
-            return False
+            return {}
         count = sum(map(len, ids.values()))
         self._check_runner.report(f"recording {counted(count, 'test')}")
-        self.run_recorded(checks, list(ids))
-        return True
+        return {checks[0].shell: self.run_recorded(checks, list(ids))}
 
     def _score_tests(self, path: str, relevance: Relevance) -> dict[str, float]:
         """Return the relevance of each test whose id can be read from the source."""
@@ -169,11 +170,12 @@ class Recorder:
                 scores[test_id] = relevance(test_id, text[definition.start : definition.end])
         return scores
 
-    def _is_sampled(self, path: str) -> bool:
+    def is_sampled(self, path: str) -> bool:
+        """Say whether some of a file's tests, and not all, have an up-to-date record."""
         return self.reach.is_fresh(path) and self.reach.recording.files[path].is_sample
 
     def _is_recorded(self, path: str, id_ending: str) -> bool:
-        tests = self.reach.recording.tests_of(path) if self._is_sampled(path) else []
+        tests = self.reach.recording.tests_of(path) if self.is_sampled(path) else []
         return any(test.id.partition("[")[0].endswith(id_ending) for test in tests)
 
     def fill_if_short(self) -> bool:
@@ -219,7 +221,7 @@ class Recorder:
     def _add_to_sample(self, record: RecordedFile, tests: list[RecordedTest]) -> None:
         """Store some tests of a file, together with those of an earlier sample."""
         recording = self.reach.recording
-        if self._is_sampled(record.path):
+        if self.is_sampled(record.path):
             tests = recording.tests_of(record.path) + tests
             record = reading.merged(recording.files[record.path], record, tests)
         share = len(tests) / max(1, len(self._score_tests(record.path, lambda _id, _text: 0)))

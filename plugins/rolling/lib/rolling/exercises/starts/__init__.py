@@ -1,7 +1,8 @@
 """The kinds of start that an exercise can have. Each has one module in this package.
 
 To add one, subclass `StartSource` in a new module, and list it in `FOR_CHANGES`. Follow `then.py`
-for old code and `today.py` for today's. `Fix.read` gives a fix's changes and later renames.
+for old code and `today.py` for today's, with `undoing.py`.
+`Fix.read` gives a fix's changes and later renames.
 
 - `name` is what replies call it, and `docs/exercises.md` lists it.
 - `fits` says which tasks it is for. Sources are tried in order until one is proven, times out, or
@@ -9,6 +10,7 @@ for old code and `today.py` for today's. `Fix.read` gives a fix's changes and la
   that has no `fix` or `rebuild`, so narrow its `fits` if yours is for some of those.
 - `build` returns a `Start`. Its red and green trees both contain the held tests, so neither is what
   the learner gets. The learner's tree is `red` with `edits_that_hide_tests` applied.
+- The prover then gives both trees today's test setup, and may reject them: see `old_code.py`.
 - A held file can be a source file with inline tests, as in Rust. Its held version must not contain
   the solution: see `inline.with_new_tests`, and `inline.put_into` for how it is used.
 - If there is no solution to prove it by, set `has_reference=False`.

@@ -6,8 +6,8 @@ from rolling.hooks.event import Event
 from rolling.hooks.fast_json import Data
 
 
-def tell(event: Event) -> "Data | None":
-    """Say whether this session is logged, and what to do if the user meant otherwise."""
+def warn_if_misplaced(event: Event) -> "Data | None":
+    """Return a one-time warning if this session is in another worktree or on another branch."""
     lesson = event.lesson_elsewhere or event.lesson
     if not lesson or not lesson.exercise:
         return None
