@@ -112,14 +112,11 @@ def draft(
     return PersonalDraft(map_, preflight, added, withheld, waiting, notices + trials.notices)
 
 
-def ticket_commands(repo: Codebase) -> list[Guess]:
-    """Return the test commands for a ticket in a clone with no map."""
-    return choice.test_commands(_tree(repo))
-
-
-def ticket_never_run(repo: Codebase) -> list[str]:
-    """Return the tests that a draft would leave out, for a ticket in a clone with no map."""
-    return risks.never_run(_tree(repo))
+def ticket_guesses(repo: Codebase) -> tuple[list[Guess], list[str]]:
+    """Return the test commands and the tests never to run, for a ticket in a clone with no map."""
+    # With no map, the clone's own kinds are a draft's too, and the ticket has worked them out.
+    tree = Tree(repo.root, repo.kinds, repo.files(repo.head()))
+    return choice.test_commands(tree), risks.never_run(tree)
 
 
 def _require_safe_line(tree: Tree, map_: Map, test_command: str) -> None:

@@ -35,10 +35,10 @@ def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
 
     def guess_commands() -> tuple[dict[str, Command], list[str]]:
         """Return the safe test commands and the tests never to run. Note the unsafe commands."""
-        guesses = personal.ticket_commands(repo)
+        guesses, never_run = personal.ticket_guesses(repo)
         withheld.extend(guess for guess in guesses if guess.withheld)
         commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
-        return commands, personal.ticket_never_run(repo)
+        return commands, never_run
 
     opened = tickets.open_ticket(
         workspace.repo,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from rolling.paths import file_stem, folders_above
 from rolling.shell.globs import covers
@@ -69,6 +70,7 @@ def _source_beside(test: str) -> str:
     return posixpath.join(folder, _TEST_MARK.sub("", name))
 
 
+@cache
 def _words_of(name: str) -> list[str]:
     """Split a name into words. `E2E` is respelt so that it stays one word."""
     return words(name.replace("E2E", "E2e"))

@@ -1,5 +1,6 @@
 """A project's tracked files, without vendored or generated code."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -18,7 +19,7 @@ class TrackedProject(Project):
 
     def __init__(self, root: Path, kinds: FileKinds, tracked: Iterable[str]) -> None:
         self.kinds = kinds
-        files = {path for path in tracked if (root / path).is_file()}
+        files = {path for path in tracked if os.path.isfile(os.path.join(root, path))}
         self.written = sorted(path for path in files if not _BORROWED.search(path))
         own = [path for path in self.written if self._is_in_product_folder(path)]
         tests = [path for path in self.written if kinds.of(path) is Kind.TEST]

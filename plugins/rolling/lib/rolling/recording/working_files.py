@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -77,7 +78,7 @@ class WorkingFiles:
     def size(self, path: str) -> int:
         """Return a file's length in bytes."""
         try:
-            return (self._root / path).stat().st_size
+            return os.path.getsize(os.path.join(self._root, path))
         except OSError:
             return 0
 

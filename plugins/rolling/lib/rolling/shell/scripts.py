@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 import shlex
@@ -340,7 +341,10 @@ def in_folder(folder: str, shell: str) -> str:
 
 def read_project_file(root: Path, path: str) -> str:
     """Return a file's text, or "" if it is absent or is a link that leads out of the project."""
-    file = root / path
-    if file.is_file() and file.resolve().is_relative_to(root.resolve()):
-        return file.read_text("utf-8-sig", "replace")
-    return ""
+    # This is called for every test file, and `pathlib` would take several times as long.
+    file = os.path.join(root, path)
+    inside_root = os.path.join(os.path.realpath(root), "")
+    if not os.path.isfile(file) or not os.path.realpath(file).startswith(inside_root):
+        return ""
+    with open(file, encoding="utf-8-sig", errors="replace") as opened:
+        return opened.read()

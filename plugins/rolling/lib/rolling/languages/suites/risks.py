@@ -109,7 +109,7 @@ def never_run(project: Project) -> list[str]:
     # A browser suite often has its own file naming, which the usual test command does not match.
     named = [path for path in project.files if "test" in posixpath.basename(path)]
     named_code = [path for path in named if languages.is_code(path)]
-    patterns = guess_never_run([*project.tests, *named_code], project.files)
+    patterns = guess_never_run({*project.tests, *named_code}, project.files)
     for path in project.tests:
         if not covers(patterns, path) and _wants_a_service(project, path):
             patterns.append(path)
