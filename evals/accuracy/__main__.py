@@ -7,7 +7,7 @@ figure is under its aim.
 from __future__ import annotations
 
 import argparse
-import json
+import os
 import random
 import signal
 import subprocess
@@ -24,6 +24,8 @@ from rolling.git.repo import Repo
 from rolling.recording.model import path_of
 from rolling.recording.reach import Reach
 from rolling.tutor.workspace import Workspace
+
+_RECORDING_SECONDS = 3600
 
 
 def main(argv: list[str]) -> int:
@@ -72,13 +74,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _fill_recording(root: Path) -> None:
-    command = [str(PLUGIN / "bin" / "rolling"), "trace", "--all", "--json"]
-    while True:
-        done = subprocess.run(command, cwd=root, stdout=subprocess.PIPE, text=True)
-        if not json.loads(done.stdout).get("unfinished"):
-            break
-    if done.returncode:
-        sys.exit(f"The tests could not be recorded: {done.stdout}")
+    command = [str(PLUGIN / "bin" / "rolling"), "trace", "--all"]
+    # Unlike `--timeout`, the variable is not written into a personal map.
+    env = {**os.environ, "ROLLING_TIMEOUT": str(_RECORDING_SECONDS)}
+    subprocess.run(command, cwd=root, env=env, stdout=subprocess.DEVNULL, check=True)
 
 
 def draw(reach: Reach, count: int, seed: int) -> list[str]:
