@@ -84,10 +84,10 @@ def measure() -> list[Row]:
         sleeps = project.root.parent / "sleeps"
         project.env["SHOP_SLEEPS"] = str(sleeps)
         project.record()
-        direct = [f"tests.test_prices.Test.test_{name}" for name in _TOTALS]
-        reaching = [*direct, "tests.test_receipts.Test.test_receipt"]
-        by_hand = _cost(sleeps, lambda: project.run(*_UNITTEST, *direct))
-        all_by_hand = _cost(sleeps, lambda: project.run(*_UNITTEST, *reaching))
+        # These reach the function, and all of them decide the exercise.
+        tests = [f"tests.test_prices.Test.test_{name}" for name in _TOTALS]
+        tests.append("tests.test_receipts.Test.test_receipt")
+        by_hand = _cost(sleeps, lambda: project.run(*_UNITTEST, *tests))
 
         project.rolling("open", "all")
         proof = _cost(sleeps, lambda: project.rolling("begin", "--rebuild", "shop/prices.py#total"))
@@ -95,12 +95,11 @@ def measure() -> list[Row]:
         verify = _cost(sleeps, lambda: project.rolling("verify"))
         hidden = sum(_is_hidden(project, test, change) for test, change in _BREAKS.items())
 
-    deciding = f"one run of its {len(direct)} deciding tests, {by_hand:.1f} s"
-    related = f"one run of the {len(reaching)} tests that reach the change, {all_by_hand:.1f} s"
+    baseline = f"one run of the {len(tests)} tests that reach the function, {by_hand:.1f} s"
     changes = f"{len(_BREAKS)} changes that break a distant test"
     return [
-        Row("A proof in a slow application", proof / by_hand, 5, "times", deciding),
-        Row("`verify` of a right answer there", verify / all_by_hand, 2, "times", related),
+        Row("A proof in a slow application", proof / by_hand, 5, "times", baseline),
+        Row("`verify` of a right answer there", verify / by_hand, 2, "times", baseline),
         Row("Breaks neither caught nor named as not run", hidden, 0, "changes", changes),
     ]
 
