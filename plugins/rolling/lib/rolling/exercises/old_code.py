@@ -186,7 +186,7 @@ def _require_file_has_same_data(kinds: FileKinds, path: str, old_text: str, new_
     old_lines = "\n".join(edit.removed)
     new_lines = "\n".join(edit.added)
     if isolation.lines_locating_data(old_lines) != isolation.lines_locating_data(new_lines):
-        raise _unsafe(f"{path} says otherwise where data is kept")
+        raise _unsafe(f"a line about where data is kept has since changed in {path}")
     if kinds.of(path) not in (Kind.TEST, Kind.SUPPORT):
         return
     if isolation.lines_emptying_data(old_lines) - isolation.lines_emptying_data(new_lines):

@@ -10,9 +10,12 @@ from rolling import languages
 from rolling.recording.model import RecordedFile, RecordedTest, name_of, path_of
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
+from rolling.text import stems
 
 # A function used by this fraction of all flows is a helper, and is left out of their steps.
 _HELPER_SHARE = 0.25
+_LEAST_SHARE_OF_LARGEST = 0.15
+_LAST_PART = re.compile(r"::| > |[.#]")  # what comes before a test's own name in its id
 _FEWEST_TO_TELL_HELPERS = 12
 
 
@@ -84,8 +87,8 @@ def _main_ways(
 ) -> list[dict[str, int]]:
     """Return the steps under a test's main entry function, or under each entry for a whole file.
 
-    A test also calls project code for setup and assertions, so the entry with the most steps is
-    taken as the main one.
+    A test also calls project code for setup and assertions. The main entry is a large one whose
+    name shares a word with the test's, or else the largest.
     """
     callees: dict[str, list[str]] = {}
     for function, caller in test.callers.items():
@@ -98,7 +101,15 @@ def _main_ways(
     ways = [_steps_from(entry, callees, 0) for entry in entries]
     if not test.id or not ways:
         return ways
-    return [max(reversed(ways), key=len)]
+    largest = max(map(len, ways))
+    test_words = stems(_LAST_PART.split(test.id)[-1])
+
+    def rank(steps: dict[str, int]) -> tuple[bool, int]:
+        entry = next(iter(steps))
+        is_named = bool(test_words & stems(name_of(entry)))
+        return is_named and len(steps) >= _LEAST_SHARE_OF_LARGEST * largest, len(steps)
+
+    return [max(reversed(ways), key=rank)]
 
 
 def _entries(

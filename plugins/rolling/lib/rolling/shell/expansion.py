@@ -90,7 +90,7 @@ class Expansion:
         excess = len(lines) - _MAX_LINES_SHOWN
         if excess > 0:
             lines = [*lines[:_MAX_LINES_SHOWN], f"and {excess} more lines, not shown"]
-        return lines + [f"not followed: what {path} does" for path in self.unfollowed]
+        return lines + [f"runs {path}, whose own steps are not shown" for path in self.unfollowed]
 
     def digest(self) -> str:
         """Return a short text that changes whenever the expansion does."""

@@ -82,7 +82,7 @@ def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
     def fresh_files() -> list[ReachingFile]:
         return [file for file in reach.recorded_files([function]) if reach.is_fresh(file.path)]
 
-    if not recorder.fill_if_short():
+    if not recorder.fill_if_short() and not fresh_files():
         recorder.record_tests_reaching([function], is_enough=lambda: bool(fresh_files()))
     tests = [test for test in reach.tests([function]) if reach.is_fresh(test.path)]
     guessed = [file for file in reach.guessed_files([function]) if file.way is Way.LIKELY]

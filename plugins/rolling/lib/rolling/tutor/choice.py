@@ -14,6 +14,7 @@ from rolling.exercises.candidates.lesson_code import LessonCode
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.proof import NoProof
+from rolling.exercises.proving.feasibility import has_start
 from rolling.exercises.proving.prover import task_of, task_to_rebuild, task_to_review
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
@@ -23,6 +24,7 @@ from rolling.tutor import route
 from rolling.tutor.learner import Learner
 
 _MOST_MINED = 6  # commits, and as many functions
+_MOST_TRIED_FOR_A_PLAN = 6
 _MOST_EXTRA_FOR_CLOSED = 20
 
 
@@ -102,11 +104,16 @@ class Choices:
         The walkthrough is told what this one takes out, and mining could later rank another first.
         """
         opened = self._learner.stack.require_lesson()
-        for choice in self.offered(len(opened.passed_over) + 1):
-            if choice.task.slug not in opened.passed_over:
-                opened.planned = "" if choice.task.file else choice.task.slug
-                self._learner.stack.save()
-                return choice
+        for choice in self.offered(len(opened.passed_over) + _MOST_TRIED_FOR_A_PLAN):
+            task = choice.task
+            if task.slug in opened.passed_over:
+                continue
+            # Otherwise the walkthrough would hide one thing, and the exercise be another.
+            if task.fix and not task.file and not has_start(self._repo, self._map, task):
+                continue
+            opened.planned = "" if task.file else task.slug
+            self._learner.stack.save()
+            return choice
         return None
 
     def functions(self, lengths: range) -> list[Choice]:

@@ -41,9 +41,11 @@ class ChosenTests:
 def for_function(recorder: Recorder, function: str) -> list[ChosenTests]:
     """Return the attempts for a rebuild, first recording the likeliest test files if needed."""
     reach = recorder.reach
-    recorder.record_tests_reaching(
-        [function], is_enough=lambda: bool(_passing_tests(reach, function))
-    )
+    # Tests that only pass through the function check little of it, so direct ones are looked for.
+    if all(test.depth > 0 for test in _passing_tests(reach, function)):
+        recorder.record_tests_reaching(
+            [function], is_enough=lambda: bool(_passing_tests(reach, function))
+        )
     tests = _most_direct(_passing_tests(reach, function))
     if tests:
         ids: dict[str, list[str]] = {}

@@ -111,18 +111,18 @@ class Recorder:
                 done.update(group)
 
     def record_tests_reaching(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
-        """Record test files that may reach `places`, until `is_enough()` or few files are left."""
+        """Record a slice of the tests that may reach `places`, and a few more until `is_enough`."""
         for _ in range(_MOST_SEARCH_SLICES):
-            if is_enough() or self.fill_if_short():
+            if self.fill_if_short():
                 return
             candidates = self.missing([file.path for file in self.reach.files(places)])
             if not candidates:
                 return
-            weights = self.reach.names_leading_to(places)
-            if not self.record_sample(
-                candidates, partial(_weight_of_names, weights), _SEARCH_SLICE_SECONDS
-            ):
+            relevance = partial(_weight_of_names, self.reach.names_leading_to(places))
+            if not self.record_sample(candidates, relevance, _SEARCH_SLICE_SECONDS):
                 self.record(next(Durations(self.reach).slices(candidates, _SEARCH_SLICE_SECONDS)))
+            if is_enough():
+                return
 
     def record_most_relevant(self, paths: list[str], relevance: Relevance, seconds: float) -> None:
         """Record what should fit in `seconds` of these files, which come best first."""
