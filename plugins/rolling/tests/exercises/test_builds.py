@@ -58,8 +58,10 @@ def test_a_void_result_still_leaves_the_learners_own_build(clone):
     assert clone.read("dist/calc.py") == clone.read("calc.py")
 
 
-def test_a_draft_that_breaks_another_test_is_not_sealed(clone):
+@pytest.mark.parametrize("edit", ["", "# The draft has touched this file too.\n"])
+def test_a_draft_that_breaks_another_test_is_not_sealed(clone, edit):
     history(clone).rolling("begin", "--seam")
+    clone.write({TEST: clone.read(TEST) + edit})
     clone.write({"calc.py": "def double(n):\n    return 0\n"})
     clone.write({"tests/test_new.py": OLD_TEST.replace("(2), 4", "(2), 0")})
     reply = clone.data("seal", "--held", "tests/test_new.py", code=1)

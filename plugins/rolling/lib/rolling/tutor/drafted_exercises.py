@@ -99,7 +99,7 @@ def _check_other_tests(
     # Exhaust the generator first, so that an early return leaves no tree swapped in.
     outcomes = list(verify.outcomes(check_runner, plan, work))
     for outcome in outcomes:
-        if not outcome.ok and outcome.role.is_wider:
+        if not outcome.ok:
             broken = listing([*outcome.failed, *outcome.not_run], 3) or "its tests"
             reason = f"The draft breaks {broken}, under `{outcome.command}`."
             return FailedProof(Verdict.REFERENCE_FAILS, proof.start, reason)

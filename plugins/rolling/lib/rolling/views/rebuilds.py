@@ -36,7 +36,7 @@ def brief(repo: Codebase, exercise: Exercise) -> str:
     names_at_start = {other.function.name for other in code.targets(target.path)}
     removed_helpers = names_in_reference - names_at_start
     if removed_helpers:
-        opening += f" So have {counted(len(removed_helpers), 'helper')} that only it used."
+        opening += f" With it went {counted(len(removed_helpers), 'helper')} that only it used."
 
     start, end = bodies.description(target.text, function, language.syntax)
     parts = [
