@@ -19,7 +19,7 @@ from rolling.recording.questions import Match, Question
 from rolling.recording.reach import Reach, ReachingFile, ReachingTest, Way
 from rolling.tracing import naming
 
-_FILES_FOR_A_QUESTION = 12
+_FILES_FOR_A_QUESTION = 30
 _MOST_FLOWS = 5
 _FUNCTIONS_CONSIDERED = 5
 
@@ -31,6 +31,7 @@ class Coverage:
     recorded: list[RecordedFile]  # up-to-date records
     waiting: list[str]  # files that can be recorded, and have not been
     unrecordable: list[str]  # files that no recorder supports
+    sampled_tests: int  # how many tests of the waiting files are recorded
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def coverage(recorder: Recorder) -> Coverage:
     waiting = recorder.missing()
     settled = set(recorder.recordable).difference(waiting)
     recorded = [record for record in reach.records() if record.path in settled]
-    return Coverage(recorded, waiting, unrecordable)
+    samples = [reach.recording.files[path] for path in waiting if recorder.is_sampled(path)]
+    return Coverage(recorded, waiting, unrecordable, sum(each.test_count for each in samples))
 
 
 def of_function(recorder: Recorder, typed: str) -> FunctionTrace:

@@ -191,9 +191,10 @@ def _basis(coverage: Coverage) -> str:
     sentences = []
     if coverage.waiting:
         total = counted(recorded + len(coverage.waiting), "test file")
-        sentences.append(
-            f"{recorded} of {total} are recorded. `rolling trace --all` does the rest."
-        )
+        sentence = f"{recorded} of {total} are recorded whole"
+        if coverage.sampled_tests:
+            sentence += f", and {counted(coverage.sampled_tests, 'test')} of the others"
+        sentences.append(f"{sentence}. `rolling trace --all` does the rest.")
     elif recorded:
         sentences.append("Every test file that can be recorded has been.")
     elif not coverage.unrecordable:
@@ -213,7 +214,8 @@ def _files(paths: list[str]) -> str:
 
 
 def _has_tests(coverage: Coverage) -> bool:
-    return any(record.test_count for record in coverage.recorded)
+    has_whole_files = any(record.test_count for record in coverage.recorded)
+    return has_whole_files or coverage.sampled_tests > 0
 
 
 def _is_complete(coverage: Coverage) -> bool:

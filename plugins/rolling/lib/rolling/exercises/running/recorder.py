@@ -34,7 +34,9 @@ _STARTS_LEFT = 4
 _SEARCH_SLICE_SECONDS = 10
 _MOST_SEARCH_SLICES = 3
 _SLOW_FILE_SECONDS = 10
-_SAMPLED_TESTS = 8  # from each slow file
+_MOST_WHOLE_FILES = 12
+_MOST_SAMPLED_FILES = 30
+_MOST_SAMPLED_TESTS = 16
 
 Relevance = Callable[[str, str], float]  # It scores a test by its id and its source.
 
@@ -129,8 +131,11 @@ class Recorder:
         missing = self.missing(paths)
         if not missing or self.record_sample(missing, relevance, seconds):
             return
-        if not self.is_sampled(missing[0]):
-            self.fill(next(Durations(self.reach).slices(missing, seconds)))
+        # Whole files are recorded only from among the best few, so that a question asked again
+        # records nothing more.
+        best = self.missing(paths[:_MOST_WHOLE_FILES])
+        if best and not self.is_sampled(best[0]):
+            self.fill(next(Durations(self.reach).slices(best, seconds)))
 
     def record_sample(
         self, paths: list[str], relevance: Relevance, seconds: float
@@ -139,25 +144,37 @@ class Recorder:
         durations = Durations(self.reach)
         if durations.of(paths[:1]) <= _SLOW_FILE_SECONDS:
             return {}
-        [its_paths, *_] = self._safe.by_command(paths).values()
-        ids: dict[str, list[str]] = {}
-        total = 0.0
-        for path in its_paths:
-            if total > seconds:
-                break
-            scores = self._score_tests(path, relevance)
-            ranked = sorted(filter(scores.__getitem__, scores), key=lambda test: -scores[test])
-            best = ranked[:_SAMPLED_TESTS]
-            total += durations.of([path]) * len(best) / max(1, len(scores))
-            new = [test for test in best if not self._is_recorded(path, test)]
-            if new:
-                ids[path] = new
+        [its_paths, *_] = self._safe.by_command(paths[:_MOST_SAMPLED_FILES]).values()
+        ids, total = self._most_relevant_tests(its_paths, relevance, seconds)
         checks = self.selection.of_tests(ids, total)
         if not checks or any(check.whole_words is None for check in checks):
             return {}
         count = sum(map(len, ids.values()))
         self._check_runner.report(f"recording {counted(count, 'test')}")
         return {checks[0].shell: self.run_recorded(checks, list(ids))}
+
+    def _most_relevant_tests(
+        self, paths: list[str], relevance: Relevance, seconds: float
+    ) -> tuple[dict[str, list[str]], float]:
+        """Return the best tests that are not recorded yet, by file, and their estimated time."""
+        durations = Durations(self.reach)
+        scored = []
+        seconds_per_test = {}
+        for path in paths:
+            scores = self._score_tests(path, relevance)
+            seconds_per_test[path] = durations.of([path]) / max(1, len(scores))
+            scored += [(score, path, test) for test, score in scores.items() if score]
+        scored.sort(key=lambda entry: -entry[0])
+
+        ids: dict[str, list[str]] = {}
+        total = 0.0
+        for _, path, test in scored[:_MOST_SAMPLED_TESTS]:
+            if total > seconds:
+                break
+            total += seconds_per_test[path]
+            if not self._is_recorded(path, test):
+                ids.setdefault(path, []).append(test)
+        return ids, total
 
     def _score_tests(self, path: str, relevance: Relevance) -> dict[str, float]:
         """Return the relevance of each test whose id can be read from the source."""
