@@ -62,13 +62,14 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
 
 def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
     """Return the steps of a test that has just run, whether or not it is in the recording."""
-    records = reach.records()
-    ways = _main_ways(reach.working, test, _reached_everywhere(records))
+    everywhere = _reached_everywhere(reach.records())
+    ways = _main_ways(reach.working, test, everywhere)
     if not ways:
         return {}
     steps = max(ways, key=len)
-    helpers = _helpers(_passages_by_entry(reach, records)) - {next(iter(steps))}
-    return _without(Passage("", test, steps), helpers).steps
+    entry = next(iter(steps))
+    # Helpers are told by test files here, since counting by flows means reading every test.
+    return _without(Passage("", test, steps), everywhere - {entry}).steps
 
 
 def _passages_by_entry(reach: Reach, records: list[RecordedFile]) -> dict[str, list[Passage]]:
@@ -99,7 +100,7 @@ def _main_ways(
         callees[""] = wrappers
     entries = _entries(working, callees, everywhere, caller="")
     ways = [_steps_from(entry, callees, 0) for entry in entries]
-    if not test.id or not ways:
+    if not test.id or len(ways) <= 1:
         return ways
     largest = max(map(len, ways))
     test_words = stems(_LAST_PART.split(test.id)[-1])
