@@ -72,6 +72,7 @@ class LessonCode:
             subject=" ".join([lesson.title, *lesson.topics, self.goal]),
             gaps=self.gaps,
             lead=lesson_files[0] if lesson_files else "",
+            steps=lesson.steps,
         )
 
     def _files_to_learn_from(self) -> list[str]:

@@ -21,6 +21,7 @@ _MOST_TESTS_NAMED = 3
 # A score is multiplied by each of these that applies.
 _REAL_CHANGE = 2  # A commit also shows how the project's people work, and why.
 _IN_LEAD_FILE = 2
+_OUTSIDE_THE_FLOW = 0.1
 _TESTED_IN_LESSON = 1.5
 _NAMED_BY_LESSON = 2.5
 _OWNER_NAMED_BY_LESSON = 1.3
@@ -39,6 +40,7 @@ class Focus:
     gaps: Collection[str] = ()  # the topics that the learner has struggled with
     lengths: range = ANY_LENGTH
     lead: str = ""  # the first file that the lesson points at
+    steps: Collection[str] = ()  # the functions of the lesson's flow, if it has one
 
 
 @dataclass
@@ -140,6 +142,8 @@ def _function_worth(code: Code, focus: Focus, target: Target) -> float:
     worth = _worth(focus, target.length, len(parts), function.symbol, target.body)
     if target.path == focus.lead:
         worth *= _IN_LEAD_FILE
+    if focus.steps and target.pointer not in focus.steps:
+        worth *= _OUTSIDE_THE_FLOW
     # A constructor mostly copies its arguments, and every test of the class fails without it.
     if function.name == languages.of(target.path).constructor or function.name in owners:
         worth /= 4
