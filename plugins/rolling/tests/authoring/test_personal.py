@@ -49,11 +49,13 @@ def test_start_drafts_it_and_runs_nothing(bare, tmp_path):
 
 
 def test_a_lesson_is_written_once_and_its_citations_must_resolve(bare):
-    bare.commit("Fix a crash on an empty cart", {"cart.py": CART + "# x\n"})
+    bare.commit("Fix a crash in an empty total", {"cart.py": CART + "# x\n"})
+    bare.commit("Fix a crash elsewhere", {"cart.py": CART + "# y\n"})
     bare.rolling("draft")
     bare.rolling("open", "cart")
     told = bare.rolling("context", "lesson")
-    assert "rolling account" in told and "Fix a crash on an empty cart" in told
+    assert "rolling account" in told and "Fix a crash in an empty total" in told
+    assert "elsewhere" not in told  # Only repairs of the lesson's flow are listed.
     for right, wrong in (("#total", "#sum_up"), (":9", ":900"), ("## Rubric", "")):
         assert "not saved" in bare.rolling("account", ACCOUNT.replace(right, wrong), code=1)
     assert "take out: cart.py:" in bare.rolling("account", "--title", "Pricing", ACCOUNT)

@@ -76,11 +76,12 @@ def test_a_personal_maps_commands_are_agreed_to_once_and_only_as_shown(clone):
     tutor = Window(clone, "tutor")
     assert (tutor.type("start"), tutor.bash("rolling draft")) == ({}, None)
     assert not folder_of(clone).parents[1].exists()
-    clone.rolling("context", "start", env={"CLAUDE_CODE_SESSION_ID": "tutor"})
-    clone.rolling("draft")
+    in_session = {"CLAUDE_CODE_SESSION_ID": "tutor"}
+    clone.rolling("context", "start", env=in_session)
+    clone.rolling("draft", env=in_session)
     assert tutor.bash("rolling begin") == "ask"
     assert tutor.bash("rolling draft") == "ask" and "python3 -m unittest" in tutor.reason
-    clone.rolling("draft")
+    clone.rolling("draft", env=in_session)
     assert tutor.bash("rolling begin") == "allow"
     assert tutor.bash("rolling draft --test='make all'") == "ask" and "make all" in tutor.reason
 
