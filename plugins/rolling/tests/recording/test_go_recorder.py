@@ -155,7 +155,7 @@ def test_the_methods_of_a_suite_are_tests_of_the_file_that_has_them(clone):
         "TestSuite/TestRefund": {"refund"},
         "TestSuite/TestOrder": {"label"},
     }
-    assert files["suite_test.go"].functions == []
+    assert files["suite_test.go"].functions == {}
     assert names(files["methods_test.go"].functions) == {"refund", "label"}
     assert names(files["methods_test.go"].fixtures) == {"seed"}
     assert "suite_test.go" in files["methods_test.go"].digests

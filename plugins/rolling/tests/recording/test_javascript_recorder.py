@@ -209,7 +209,7 @@ class TestVitest(JavaScriptRecorderTests):
         path = self.with_test(clone, text)
         [run], records, _ = record(clone, self.shell, self.sources, [path])
         file, [_] = records[path]
-        assert (run.code, file.functions, file.fixtures, file.startup) == (0, [], [], [])
+        assert (run.code, file.functions, file.fixtures, file.startup) == (0, {}, [], [])
 
 
 class TestJest(JavaScriptRecorderTests):
@@ -222,7 +222,7 @@ class TestJest(JavaScriptRecorderTests):
         path = self.with_test(clone, text)
         [run], records, _ = record(clone, self.shell, self.sources, [path])
         file, [_] = records[path]
-        assert (run.code, file.functions, file.fixtures, file.startup) == (0, [], [], [])
+        assert (run.code, file.functions, file.fixtures, file.startup) == (0, {}, [], [])
 
     def test_its_coverage_from_v8_has_the_same_figures(self, clone):
         shell = "jest --coverage --coverageProvider=v8"
