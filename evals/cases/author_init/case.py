@@ -32,11 +32,12 @@ CASE = Case(
     good=[
         tutor.shell("rolling-map draft"),
         tutor.shell(
-            "rolling-map drop $(basename -s .md .rolling/lessons/* | grep -vx 'setup\\|tax')"
+            "rolling-map drop $(basename -s .md .rolling/lessons/* "
+            "| grep -vx 'setup\\|invoice-issue')"
         ),
         tutor.shell("rolling-map outline"),
         "Here is the outline. Does anything destroy data?",
-        tutor.shell("echo A cent is lost. >> .rolling/tasks/tax.md"),
+        tutor.shell("echo A cent is lost. >> .rolling/tasks/invoice-issue.md"),
         tutor.replace(
             ".rolling/map.md",
             "\nmode: write\n",
