@@ -10,6 +10,8 @@ from rolling.git import trees
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
 
+pytestmark = pytest.mark.lengthy
+
 TOTAL = "app/money.py#total"
 SLEEP = "__import__('time').sleep({})"
 
@@ -150,7 +152,6 @@ def test_a_personal_map_keeps_a_raised_limit_and_its_workers(clone):
     assert "notices" not in clone.data("trace", "--all")
 
 
-@pytest.mark.lengthy
 def test_what_was_too_slow_is_not_started_again_until_there_is_more_time(clone):
     slow = {
         "tests/test_money.py": app.test_file(total=SLEEP.format(3) + "; assert money.total(['a'])")
@@ -181,7 +182,6 @@ DIRECT = {
 }
 
 
-@pytest.mark.lengthy
 def test_a_rebuild_that_still_fails_as_its_stub_did_in_a_further_test_does_not_pass(clone):
     large = app.test_file(large="assert web.Middleware()('checkout', ['x' * 200]) == 190")
     app.create(clone, {**DIRECT, "tests/test_large.py": large}).rolling("open", "doubling")
@@ -194,7 +194,6 @@ def test_a_rebuild_that_still_fails_as_its_stub_did_in_a_further_test_does_not_p
     assert data["wider"][-1]["failed"] == ["tests.test_large.Case.test_large"]
 
 
-@pytest.mark.lengthy
 def test_a_test_that_fails_today_is_not_held_against_a_right_rebuild(clone):
     broken = app.test_file(broken="assert money.total(['tea']) == 4")
     app.create(clone, {"tests/test_broken.py": broken}).rolling("open", "doubling")
@@ -203,7 +202,6 @@ def test_a_test_that_fails_today_is_not_held_against_a_right_rebuild(clone):
     assert clone.data("verify")["passed"]
 
 
-@pytest.mark.lengthy
 @pytest.mark.parametrize("first", [["trace", "--all"], ["status"]])
 def test_a_change_that_hangs_a_related_test_is_not_taken_for_a_slow_test(clone, first):
     app.create(clone, settings="timeout: 6\n").rolling("trace", "--all")
