@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from rolling.languages.finding import start_pattern
 from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route
 from rolling.paths import join_path
+from rolling.shell.recipes import MAKEFILES
 from rolling.shell.scripts import ARGUMENTS, SESSION_RUNNERS, Step, read_project_file
 from rolling.system import process
 
@@ -36,9 +37,7 @@ _PROGRAM_ON_PATH = re.compile(r"[\w.+-]+")  # a name with no slash or variable i
 _SETTINGS_COMMENT = re.compile(r"(?m)(^|\s)[#;].*")
 # The files in which make, just, tox and nox may set variables.
 _TASK_FILES = (
-    "GNUmakefile",
-    "makefile",
-    "Makefile",
+    *MAKEFILES,
     "justfile",
     "Justfile",
     "tox.ini",

@@ -23,6 +23,7 @@ from rolling.languages.launch import Launch, Request, Route, Words
 from rolling.languages.project import ON_SERVICES
 from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Command, Failure, FailureKind, Run
+from rolling.shell.recipes import MAKEFILES
 from rolling.shell.scripts import ARGUMENTS, Scripts, read_project_file
 from rolling.system import process
 from rolling.text import tail
@@ -30,7 +31,6 @@ from rolling.text import tail
 # Where a command takes its arguments: `$@`, `${@}` or `$*`.
 _USES_ARGUMENTS = re.compile(r"\$\{?[@*]")
 _ARGUMENTS_WITH_QUOTES = re.compile(r'"?\$\{?[@*]\}?"?')
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _SETS_VARIABLES = re.compile(r"(?m)^[^\t#].*=|^(export|-?include|\.EXPORT_ALL)")
 _PLAIN_WORDS = re.compile(r"[\w ./=:,-]+")
 _CONTROL_CHARACTERS = re.compile(r"[\x0e-\x1f]")
@@ -267,7 +267,7 @@ def _only_starts_runner(launch: Launch, command: Command) -> bool:
     steps = Scripts(launch.root, [], deep=True).steps(command.shell)
     if len(steps) != 1 or launch.operands or launch.call_chain[:1] != ("make",):
         return False
-    makefiles = [read_project_file(launch.directory, name) for name in _MAKEFILES]
+    makefiles = [read_project_file(launch.directory, name) for name in MAKEFILES]
     has_variables = _SETS_VARIABLES.search("\n".join(makefiles))
     if has_variables or "=" in command.shell:
         return False

@@ -66,6 +66,11 @@ class Definition(NamedTuple):
     def span(self) -> Span:
         return self.start, self.end
 
+    @property
+    def symbol(self) -> str:
+        """Its name after that of its nearest owner, as in `Cart.total`."""
+        return ".".join([*self.owners[-1:], self.name])
+
 
 class Function(NamedTuple):
     """A definition that has a body."""
@@ -80,7 +85,7 @@ class Function(NamedTuple):
     @property
     def symbol(self) -> str:
         """Its name after that of its nearest owner, as in `Cart.add`."""
-        return ".".join([*self.definition.owners[-1:], self.name])
+        return self.definition.symbol
 
 
 def definitions(text: str, syntax: Syntax) -> Iterator[Definition]:
@@ -208,6 +213,11 @@ def start_with_block_comment(text: str, start: int) -> int:
     if before_comment.strip() or has_blank_line_below:
         return start
     return comment_start
+
+
+def whole_name(name: str) -> re.Pattern[str]:
+    """Return a pattern for an identifier, which does not match inside a longer one."""
+    return re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
 
 
 def blanked(text: str, syntax: Syntax) -> str:

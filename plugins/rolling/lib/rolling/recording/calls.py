@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rolling.languages.recorders import Event
 from rolling.masking import MASKED, mask
-from rolling.recording.model import RecordedTest
+from rolling.recording.model import RecordedTest, symbol_of
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import short
 
@@ -114,7 +114,7 @@ def _secrets(calls: Iterable[TracedCall]) -> dict[str, str]:
     for call in calls:
         named_values.update((call.args or {}).items())
         if call.returns:
-            symbol = call.function.rpartition("#")[2]
+            symbol = symbol_of(call.function)
             named_values.add((symbol.replace(".", "_"), call.returns))
     secrets = {}
     for name, value in named_values:

@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rolling import languages
-from rolling.recording.model import RecordedFile, RecordedTest, name_of, path_of
+from rolling.languages.source import whole_name
+from rolling.recording.model import RecordedFile, RecordedTest, name_of, path_of, symbol_of
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import stems
@@ -147,13 +148,12 @@ def _may_wrap(working: WorkingFiles, function: str) -> bool:
     path = path_of(function)
     if "middleware" in function.lower() or name_of(function) == languages.of(path).call_method:
         return True
-    owner = function.rpartition("#")[2].rpartition(".")[0]
+    owner = symbol_of(function).rpartition(".")[0]
     return any(each.name == owner for each in working.functions(path).values())
 
 
 def _names(working: WorkingFiles, caller: str, function: str) -> bool:
-    mention = rf"(?<![\w$]){re.escape(name_of(function))}(?![\w$])"
-    return bool(re.search(mention, working.body(caller)))
+    return bool(whole_name(name_of(function)).search(working.body(caller)))
 
 
 def _steps_from(function: str, callees: dict[str, list[str]], depth: int) -> dict[str, int]:

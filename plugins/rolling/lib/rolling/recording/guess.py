@@ -13,9 +13,9 @@ from functools import cache
 from rolling import languages
 from rolling.languages import INDEXES, Kind, generic
 from rolling.languages.kinds import FileKinds
-from rolling.languages.source import IDENTIFIER
+from rolling.languages.source import IDENTIFIER, whole_name
 from rolling.paths import file_stem, folders_above
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import words
 
@@ -116,7 +116,7 @@ class Guesser:
 
     def _known_as(self, pointer: str) -> str:
         """Return the name that callers use for a function. For a constructor it is the class."""
-        *owners, name = pointer.rpartition("#")[2].split(".")
+        *owners, name = symbol_of(pointer).split(".")
         name = name.rstrip("?!=")
         is_special = re.fullmatch(rf"{languages.of(path_of(pointer)).own_names}|\W*", name)
         return owners[-1] if is_special and owners else name
@@ -135,7 +135,7 @@ class Guesser:
 
     def _find_callers(self, name: str) -> list[str]:
         paths = [path for path, identifiers in self._sources.items() if name in identifiers]
-        mention = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        mention = whole_name(name)
         callers = []
         for path in paths[: 3 * _MOST_CALLERS]:
             text = self._working.text(path)

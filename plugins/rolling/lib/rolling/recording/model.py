@@ -12,9 +12,14 @@ def path_of(function: str) -> str:
     return function.rpartition("#")[0] or function
 
 
+def symbol_of(function: str) -> str:
+    """Return a function's name with its class, and without its file."""
+    return function.rpartition("#")[2]
+
+
 def name_of(function: str) -> str:
     """Return a function's own name, without its file or its class."""
-    return function.rpartition("#")[2].rpartition(".")[2]
+    return symbol_of(function).rpartition(".")[2]
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class WorkingFiles:
         if function:
             return function.definition
         path, _, symbol = pointer.rpartition("#")
-        named = [each for each in self._definitions(path) if _symbol_of(each) == symbol]
+        named = [each for each in self._definitions(path) if each.symbol == symbol]
         return named[0] if named else None
 
     def _bytes(self, path: str) -> bytes:
@@ -134,7 +134,7 @@ class WorkingFiles:
             return ""
         named = [candidate for candidate in candidates if candidate.name == name]
         innermost = max(named or candidates, key=lambda candidate: candidate.start)
-        return f"{path}#{_symbol_of(innermost)}"
+        return f"{path}#{innermost.symbol}"
 
     def _around(self, path: str, line: int, definitions: list[Definition]) -> list[Definition]:
         """Return the definitions that overlap this line."""
@@ -143,7 +143,3 @@ class WorkingFiles:
             return []
         first, last = starts[line - 1], starts[line]
         return [each for each in definitions if each.start < last and first < each.end]
-
-
-def _symbol_of(definition: Definition) -> str:
-    return ".".join([*definition.owners[-1:], definition.name])

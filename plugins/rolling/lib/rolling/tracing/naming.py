@@ -9,6 +9,7 @@ from rolling import languages
 from rolling.errors import Refusal
 from rolling.exercises.running.recorder import Recorder
 from rolling.languages import Kind
+from rolling.languages.source import whole_name
 from rolling.maps.tasks import split_function
 from rolling.recording.reach import Reach
 from rolling.text import as_code, listing, nearest, short
@@ -60,7 +61,7 @@ def test_file(reach: Reach, typed: str) -> str:
     found = [path for path in reach.test_files if _is_named_by(path, typed)]
     if len(found) != 1:
         name = _parts(typed)[-1].partition("[")[0]
-        mention = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        mention = whole_name(name)
         found = [
             path for path in found or reach.test_files if mention.search(reach.working.text(path))
         ]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from rolling.languages.source import IDENTIFIER
 from rolling.recording import calls
 from rolling.recording.calls import TracedCall
-from rolling.recording.model import name_of, path_of
+from rolling.recording.model import name_of, path_of, symbol_of
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import counted, listing, short
 
@@ -20,7 +20,7 @@ _LONGEST_ARGUMENTS = 160
 
 def cited(working: WorkingFiles, function: str) -> str:
     """Return a function's name with its file and line."""
-    return f"`{_symbol(function)}` ({_place(working, function)})"
+    return f"`{symbol_of(function)}` ({_place(working, function)})"
 
 
 def of_calls(working: WorkingFiles, traced: list[TracedCall], focus: str = "") -> str:
@@ -29,7 +29,7 @@ def of_calls(working: WorkingFiles, traced: list[TracedCall], focus: str = "") -
     lines = []
     drawn: set[str] = set()
     for depth, call in calls.flattened(main):
-        line = _symbol(call.function)
+        line = symbol_of(call.function)
         if call.args is not None:
             arguments = ", ".join(f"{name}={value}" for name, value in call.args.items())
             line += f"({short(arguments, _LONGEST_ARGUMENTS)})"
@@ -45,7 +45,7 @@ def of_calls(working: WorkingFiles, traced: list[TracedCall], focus: str = "") -
             line += f"  {_place(working, call.function)}"
         drawn.add(call.function)
         lines.append((depth, line))
-    minor = dict.fromkeys(_symbol(call.function) for call in traced if call not in main)
+    minor = dict.fromkeys(symbol_of(call.function) for call in traced if call not in main)
     if minor:
         lines.append((0, f"[Around this, the test also called {listing(minor)}]"))
     return _tree(lines, _MOST_CALLS)
@@ -68,7 +68,7 @@ def of_steps(working: WorkingFiles, steps: Mapping[str, int]) -> str:
     """Draw a flow's steps, which are given with their depths."""
     lines = []
     for function, depth in steps.items():
-        lines.append((depth, f"{_symbol(function)}  {_place(working, function)}"))
+        lines.append((depth, f"{symbol_of(function)}  {_place(working, function)}"))
     return _tree(lines, _MOST_STEPS)
 
 
@@ -94,10 +94,6 @@ def _tree(lines: list[tuple[int, str]], most: int) -> str:
     if len(lines) > most:
         drawn.append(f"[{counted(len(lines) - most, 'deeper call')} left out; --json has all]")
     return "\n".join(drawn)
-
-
-def _symbol(function: str) -> str:
-    return function.rpartition("#")[2]
 
 
 def _place(working: WorkingFiles, function: str) -> str:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from rolling.learner.notebook import NoteKind
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 from rolling.text import as_code, counted, joined, listing, quoted, short
 from rolling.tutor.notebook.changes import FunctionChange
 from rolling.tutor.notebook.keeping import Kept, Placed
 from rolling.tutor.notebook.reading import Notebook, NotebookEntry
-from rolling.tutor.notebook.versions import symbol_of
 
 _EMPTY = (
     "The notebook is empty. It fills as you trace a flow or close a lesson or a ticket, and "

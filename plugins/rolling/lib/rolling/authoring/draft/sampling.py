@@ -58,9 +58,11 @@ class Sampler:
         """Record a short suite whole, or else the goal's files, or else some from all over."""
         began = time.monotonic()
         wanted = self._whole(SHORT_SECONDS)
-        if not wanted and self._sample_for_goal(goal):
-            return
-        wanted = wanted or self._for_goal(goal)
+        if not wanted:
+            question, likeliest = self._ask(goal)
+            if self._sample_for_goal(question, likeliest):
+                return
+            wanted = self._for_goal(likeliest)
         # Until something has run, times are only guessed from sizes, and may be far too long.
         if wanted:
             if self._run(wanted):
@@ -72,14 +74,18 @@ class Sampler:
 
     def record_for_goal(self, goal: str) -> None:
         """Record only the files that a goal points at."""
-        if not self._sample_for_goal(goal):
-            self._run(self._for_goal(goal))
+        question, likeliest = self._ask(goal)
+        if not self._sample_for_goal(question, likeliest):
+            self._run(self._for_goal(likeliest))
 
-    def _sample_for_goal(self, goal: str) -> bool:
-        """If the goal's best test file is slow, record single tests. Say whether that was so."""
+    def _ask(self, goal: str) -> tuple[Question, list[str]]:
+        """Return a goal as a question, and the test files that it points at, best first."""
         question = Question(self._reach, goal)
-        likeliest = question.test_files()[:_FILES_A_GOAL_NEEDS] if question.terms else []
-        missing = self._recorder.missing(likeliest)
+        return question, question.test_files() if question.terms else []
+
+    def _sample_for_goal(self, question: Question, likeliest: list[str]) -> bool:
+        """If the goal's best test file is slow, record single tests. Say whether that was so."""
+        missing = self._recorder.missing(likeliest[:_FILES_A_GOAL_NEEDS])
         if not missing:
             return False
         runs = self._recorder.record_sample(missing, question.relevance, _GOAL_SECONDS)
@@ -123,12 +129,9 @@ class Sampler:
         missing = self._missing(self._recorder.recordable)
         return missing if Durations(self._reach).of(missing) <= seconds else []
 
-    def _for_goal(self, goal: str) -> list[str]:
+    def _for_goal(self, ranked: list[str]) -> list[str]:
         """Return the files that a goal points at, or none if the likeliest are recorded."""
-        question = Question(self._reach, goal)
-        if not question.terms:
-            return []
-        likeliest = [path for path in question.test_files() if path in self._recorder.recordable]
+        likeliest = [path for path in ranked if path in self._recorder.recordable]
         if not self._missing(likeliest[:_FILES_A_GOAL_NEEDS]):
             return []
         # A runner picks its own order, so on a slow suite the others could crowd out the best.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rolling import languages
-from rolling.recording.model import name_of, path_of
+from rolling.recording.model import name_of, path_of, symbol_of
 from rolling.recording.questions import stem
 from rolling.text import words
 
@@ -59,7 +59,7 @@ def of_folder(path: str) -> list[str]:
 def of_function(function: str) -> list[str]:
     """Return the words of a function's name, after its class's if it tells nothing without them."""
     own = _plain(name_of(function))
-    return own if is_telling(own) else _plain(function.rpartition("#")[2])
+    return own if is_telling(own) else _plain(symbol_of(function))
 
 
 def own_name(test_id: str) -> str:

@@ -11,6 +11,7 @@ from rolling.languages import npm
 from rolling.languages.project import ON_SERVICES, Guess, Project, Purpose
 from rolling.paths import join_path
 from rolling.shell.expansion import makefile_text, target_variables, tox_environments
+from rolling.shell.recipes import MAKEFILES
 from rolling.shell.scripts import Script, in_folder
 
 # The names of tasks that run the unit tests, in order of preference.
@@ -134,8 +135,7 @@ def _targets(project: Project, folder: str, tool: str) -> set[str]:
     """Return the names of the targets that make or just has in a folder."""
     if tool == "just":
         return set(_JUST_RECIPE.findall(_justfile(project, folder)))
-    names = ("GNUmakefile", "makefile", "Makefile")
-    if not any(join_path(folder, name) in project.files for name in names):
+    if not any(join_path(folder, name) in project.files for name in MAKEFILES):
         return set()  # one that a build has generated is not the project's own
     rules = _MAKE_RULE.findall(makefile_text(project.root, folder))
     return set(" ".join(rules).split())

@@ -11,9 +11,9 @@ from rolling.git import log, trees
 from rolling.git.lacking import MissingObjects
 from rolling.learner.notebook import Note
 from rolling.masking import mask
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 from rolling.records import Record
-from rolling.tutor.notebook.versions import CodeVersion, SourceFile, is_inside, symbol_of
+from rolling.tutor.notebook.versions import CodeVersion, SourceFile, is_inside
 
 _MOST_COMMITS_READ = 100  # of one file
 

@@ -13,13 +13,13 @@ from rolling.learner.notebook import FlowStep, Note, NoteKind
 from rolling.maps.model import Lesson
 from rolling.recording import flows, lesson_flows
 from rolling.recording.calls import TracedCall
-from rolling.recording.model import RecordedTest
+from rolling.recording.model import RecordedTest, symbol_of
 from rolling.recording.reach import Reach
 from rolling.text import as_code, joined, short
 from rolling.tracing.tracer import Answer
 from rolling.tutor.learner import Learner
 from rolling.tutor.notebook import cited, home, keeping
-from rolling.tutor.notebook.versions import CodeVersion, SourceFile, symbol_of
+from rolling.tutor.notebook.versions import CodeVersion, SourceFile
 from rolling.tutor.open_lesson import OpenLesson
 
 _MOST_STEPS = 15

@@ -12,7 +12,7 @@ from rolling.git import trees
 from rolling.git.lacking import MissingObjects
 from rolling.git.repo import Repo
 from rolling.languages.source import Definition
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 
 
 class SourceFile:
@@ -25,7 +25,7 @@ class SourceFile:
         functions = list(language.functions(text))
         with_bodies = [function.definition for function in functions]
         for definition in dict.fromkeys([*with_bodies, *language.definitions(text)]):
-            symbol = ".".join([*definition.owners[-1:], definition.name])
+            symbol = definition.symbol
             self.definitions.setdefault(symbol, []).append(definition)
         # The symbols of the definitions that have bodies, unlike a class or a constant.
         self.functions = list(dict.fromkeys(function.symbol for function in functions))
@@ -103,8 +103,3 @@ class CodeVersion:
 def is_inside(path: str) -> bool:
     """Say whether a path is inside the clone. An edited notebook could name any path."""
     return path.isprintable() and {"", ".."}.isdisjoint(path.split("/"))
-
-
-def symbol_of(function: str) -> str:
-    """Return the `SYMBOL` of `PATH#SYMBOL`."""
-    return function.rpartition("#")[2]

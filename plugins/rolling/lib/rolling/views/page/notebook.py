@@ -6,7 +6,7 @@ import re
 
 from rolling.learner.notebook import NoteKind
 from rolling.masking import mask
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 from rolling.text import counted
 from rolling.tutor.diagrams import Diagram
 from rolling.tutor.notebook.changes import FunctionChange
@@ -125,4 +125,4 @@ def _change(change: FunctionChange) -> str:
 
 
 def _name(function: str) -> str:
-    return code(function.rpartition("#")[2])
+    return code(symbol_of(function))

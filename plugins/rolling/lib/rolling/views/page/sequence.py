@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rolling.recording.model import name_of, path_of
+from rolling.recording.model import name_of, path_of, symbol_of
 from rolling.text import counted
 from rolling.tutor.diagrams import MOST_STEPS, Diagram, DiagramStep
 from rolling.views.page.markup import code, copyable, escape, tag
@@ -88,7 +88,7 @@ def _caption(diagram: Diagram) -> str:
 
 
 def _symbol(step: DiagramStep) -> str:
-    return step.function.rpartition("#")[2]
+    return symbol_of(step.function)
 
 
 def _lane_of(step: DiagramStep) -> _Lane:
