@@ -148,6 +148,7 @@ class Task:
     mode: Mode | None = None
     fix: str | None = None
     rebuild: str | None = None  # a function, as PATH#SYMBOL
+    hunt: str | None = None  # the function in which to make a bug. No task file has this key
     rung: Rung | None = None
     starter: Path | None = None  # a folder inside the map
     scope: list[str] = field(default_factory=list)

@@ -67,6 +67,11 @@ def task_to_rebuild(lesson: str, function: str) -> Task:
     return Task(function, lesson, rebuild=function, rung=Rung.CREATE)
 
 
+def task_to_hunt(lesson: str, function: str) -> Task:
+    """Return the task of finding a bug made in a function. Its slug does not say which."""
+    return Task(f"hunt-{_digest(function)[:_SLUG_LENGTH]}", lesson, hunt=function, rung=Rung.DEBUG)
+
+
 @dataclass(frozen=True)
 class Prover:
     """Proves tasks in one clone, with one map."""

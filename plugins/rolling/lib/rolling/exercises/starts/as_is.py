@@ -9,7 +9,7 @@ class AsIs(StartSource):
     name = "today"  # the same as `Today`, since the learner gets today's code from both
 
     def fits(self, task: Task) -> bool:
-        return not task.fix and not task.rebuild
+        return not (task.fix or task.rebuild or task.hunt)
 
     def build(self, repo: Codebase, task: Task, head: str) -> Start:
         tree = repo.tree_of(head)
