@@ -31,6 +31,7 @@ KEYS = {
         "slug title region depth mode topics assumes requires state reason detour "
         "detour_of extra size finish waits_on ticket branch"
     ),
+    "Observation": "test_files called called_around lines unrun",
     "OpenLesson": (
         "slug title mode hints paused detour_of work verified passed passed_over checks "
         "assisted planned unaided"
@@ -51,7 +52,7 @@ KEYS = {
         "function orphan lines"
     ),
     "RouteStep": "slug reason",
-    "Run": ("line code timed_out output passed failed errors named skipped namesakes seconds"),
+    "Run": "line code timed_out output passed failed errors named skipped namesakes seconds seen",
     "Switch": "commit ref state set_refs drop_refs",
     "Ticket": (
         "id slug title bases mode text paths branch marks protected lessons tests "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rolling.records import Record, StrEnum
 from rolling.text import clip, listing, tail
@@ -52,6 +52,22 @@ class Failure(Record):
 
 
 @dataclass
+class Observation(Record):
+    """What a run was seen to execute. A function is written `PATH#SYMBOL`."""
+
+    test_files: list[str]  # those in which a test was seen to end. With none, nothing is known
+    called: list[str]  # the source functions that the tests themselves called
+    called_around: list[str]  # those that their fixtures or the start-up called
+    lines: dict[str, list[int]]  # the lines that were asked about, by source file
+    # The executable ones among them that nothing ran, or None if the recorder cannot see lines.
+    unrun: dict[str, list[int]] | None = None
+
+
+def _load_observation(data: dict[str, Any] | None) -> Observation | None:
+    return Observation.load(data) if data else None
+
+
+@dataclass
 class Run(Record):
     """The result of running a command. Tests that were never reached are in none of its lists."""
 
@@ -69,6 +85,8 @@ class Run(Record):
     skipped: list[str] = field(default_factory=list)  # expected failures are here too
     namesakes: int = 0  # how many passing tests share their id with another test
     seconds: float = 0
+    # Only a run that was made inside `CheckRunner.observing`, under a recorder, has this.
+    seen: Observation | None = field(default=None, metadata={"read": _load_observation})
 
     def fail(self, test: str, message: str) -> None:
         """Record that a test failed. If it does so twice, the first message is kept."""

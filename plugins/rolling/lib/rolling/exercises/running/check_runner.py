@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,13 +15,14 @@ from pathlib import Path
 from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.exercises.proof import Check, NoProof, Verdict
+from rolling.exercises.running.observing import Observer
 from rolling.exercises.running.time_outs import TimeOuts
 from rolling.exercises.running.tree_watch import TreeWatch
 from rolling.git import kept, locks, trees, worktree, writes
 from rolling.git.journal import Journal
 from rolling.languages import running
 from rolling.languages.codebase import Codebase
-from rolling.languages.recorders import RecordingRequest
+from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Failure, Run
 from rolling.masking import mask
 from rolling.system import files
@@ -106,6 +107,7 @@ class CheckRunner:
         self._swapped: list[Collection[str]] = []  # the paths of each swap
         self._rewritten: set[str] = set()  # files that a run rewrote without changing their bytes
         self._watch: TreeWatch
+        self._observer: Observer | None = None
         self._last_setup: tuple[str, list[str]] | None = None  # a tree and its operations
 
     @contextmanager
@@ -187,6 +189,22 @@ class CheckRunner:
             finally:
                 self._unwind(0)
 
+    @contextmanager
+    def observing(
+        self, tree: str | None = None, lines: Mapping[str, list[int]] | None = None
+    ) -> Iterator[None]:
+        """Make the runs in a block under their recorders, so that each `Run` has its `seen`.
+
+        With `tree`, only the runs on that tree are observed. `lines` has the line numbers of
+        interest in each source file. A command that cannot be recorded runs as usual.
+        """
+        outer = self._observer
+        self._observer = Observer(tree, dict(lines or {}))
+        try:
+            yield
+        finally:
+            self._observer = outer
+
     def run(
         self,
         tree: str,
@@ -199,14 +217,17 @@ class CheckRunner:
         """Run a check on a tree, or return the cached result of the same run.
 
         `again` is part of the cache key, so pass a new number to force a repeat. `within` is a
-        shorter time limit.
+        shorter time limit. A run with an overlay is of other code than the tree's, so it is not
+        cached, and its time says nothing of the check's.
         """
         key = self._key(tree, check, setup, again)
         seconds = within or self.clock.limit
         earlier = self._runs.get(key)
+        observer = self._observer_of(tree, check, recording)
         if earlier and not recording:
             had_less_time = earlier.timed_out and earlier.seconds < _RETRY_SHARE * seconds
-            if not had_less_time:
+            is_unobserved = observer and not observer.has_seen(earlier)
+            if not had_less_time and not is_unobserved:
                 return earlier
 
         expected_seconds = self._durations.get(tuple(check.words), 1)
@@ -214,11 +235,29 @@ class CheckRunner:
             raise Unfinished
         self.prepare(tree, setup)
         self.last_runs[check.shell] = LastRun(tree, check)
-        run = self._execute(check, seconds, recording)
-        self._runs[key] = run
-        self._durations[tuple(check.words)] = run.seconds
+        if observer:
+            with observer.request(self.repo, tree, recording) as request:
+                run = self._execute(check, seconds, request)
+                run.seen = observer.read(request)
+        else:
+            run = self._execute(check, seconds, recording)
+        if not (recording and recording.overlay):
+            self._runs[key] = run
+            self._durations[tuple(check.words)] = run.seconds
         self.clock.has_progressed = True
         return run
+
+    def _observer_of(
+        self, tree: str, check: Check, recording: RecordingRequest | None
+    ) -> Observer | None:
+        """Return the observer of a run, if one is asked for and the run can be observed."""
+        if not self._observer or self._observer.tree not in (None, tree):
+            return None
+        if recording and (recording.calls or recording.overlay):
+            return None
+        if running.records(self.repo.root, check.command) is Detail.GUESS:
+            return None
+        return self._observer
 
     def run_recorded(self, check: Check, recording: RecordingRequest) -> Run:
         """Run a check under its recorder, on the user's own tree."""
