@@ -113,6 +113,7 @@ def _started_reply(workspace: Workspace, notes: str = "") -> Reply:
     """Describe the exercise or the draft that has just begun."""
     _, exercise = workspace.stack.require_exercise()
     proof = exercise.proof
+    function = proof.function if proof and not exercise.hides_place else ""
     data = {
         "verdict": exercise.basis.verdict,
         "start": exercise.basis.start,
@@ -120,7 +121,7 @@ def _started_reply(workspace: Workspace, notes: str = "") -> Reply:
         "mode": exercise.mode,
         "rung": exercise.rung,
         "branch": exercise.branch,
-        "function": proof.function if proof and proof.function else None,
+        "function": function or None,
         "names": proof.names if proof else [],
         "texts": proof.texts if proof else [],
         "lines": proof.lines if proof else 0,

@@ -62,6 +62,14 @@ class Exercise(Record):
         """Return the proof, or None while the exercise is being drafted."""
         return self.basis if isinstance(self.basis, Proof) else None
 
+    @property
+    def hides_place(self) -> bool:
+        """Say whether finding the file and the function is part of the work.
+
+        If so, nothing names them or the deciding tests until the checks pass.
+        """
+        return bool(self.proof and self.activity.watched and not self.proof.function)
+
     def require_proof(self, advice: str = "Seal it, or cancel it.") -> Proof:
         """Return the proof, or refuse with this advice while the exercise is being drafted."""
         if self.proof is None:

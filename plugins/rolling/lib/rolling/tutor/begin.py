@@ -194,7 +194,7 @@ def _proofs(
         if not rung:
             continue
         prover.check_runner.report(f"proving {task.slug}")
-        proof = prover.prove(task)
+        proof = prover.prove(replace(task, mode=rung.mode))
         if proof.verdict is Verdict.NEEDS_NAMES and not _is_authors_choice(map_, lesson, task):
             deferred.append((task, proof, rung))
         else:

@@ -3,6 +3,7 @@
 from rolling.errors import Refusal
 from rolling.exercises import spoilers
 from rolling.exercises.model import Exercise
+from rolling.exercises.places import Place
 from rolling.exercises.proof import Check, NoProof
 from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
@@ -25,6 +26,13 @@ def store(repo: Codebase, stack: LessonStack, exercise: Exercise, text: str) -> 
                 f"The brief gives away {spoiler!r}, so it was not stored.",
                 "Describe the symptom without it, and store the brief again.",
             )
+    named = Place(repo, proof).named_in(text) if exercise.hides_place else ""
+    if named:
+        raise Refusal(
+            f"The brief names {named!r}, and finding the place is part of this exercise.",
+            "Say what a user did, expected and got, with no function, file or test. "
+            "Then store it again.",
+        )
     exercise.brief = mask(text.strip())
     stack.save()
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises.branches import ownership
+from rolling.exercises.model import Exercise
+from rolling.exercises.places import Place
 from rolling.exercises.proof import NoProof
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
@@ -138,12 +140,20 @@ def run(
         report = _check_ticket(check_runner, ticket, submission, whole_suite)
     else:
         report = _check_exercise(check_runner, submission, whole_suite)
+    _hide_place(check_runner.repo, learner.stack.require_lesson().exercise, report)
     if submission:
         check_runner.save_passing_runs(passed=report.passed, from_skill=from_skill)
     if report.finished and (report.checks or report.passed):
         work = _with_regenerated_files(check_runner, submission.work) if submission else None
         _record(learner, report, work)
     return report
+
+
+def _hide_place(repo: Codebase, exercise: Exercise | None, report: Report) -> None:
+    """Take out of a report whatever tells where the work is, while that has yet to be found."""
+    if exercise and exercise.hides_place and not report.passed:
+        place = Place(repo, exercise.require_proof())
+        report.outcomes = [place.hidden_in(outcome) for outcome in report.outcomes]
 
 
 def _with_regenerated_files(

@@ -58,7 +58,7 @@ def seal(
         source = Seam(drafted.base, work)
         _require_changed_tests(work, held)
     task = Task(drafted.name, opened.slug, fix=drafted.basis.fix, held=held)
-    shown = catalog.lesson(opened.slug).shown
+    shown = catalog.lesson(opened.slug).shown and not drafted.activity.watched
     check_runner = prover.check_runner
     try:
         with check_runner.resumable():

@@ -149,7 +149,7 @@ class OpenLesson(Record):
         commands = self.checks
         if self.exercise:
             mode = self.exercise.mode
-            commands = visible_checks(root, self.proof) if self.proof else []
+            commands = visible_checks(root, self.exercise)
         lines = [
             "Rolling Start: you are the tutor. Only the toolkit's output shows a pass.",
             "If the rolling:lesson skill is not in your context, load it before you answer.",
@@ -163,9 +163,14 @@ class OpenLesson(Record):
         return _truncate("\n".join(lines), _REMINDER_BYTES)
 
 
-def visible_checks(root: Path, proof: Proof) -> list[str]:
+def visible_checks(root: Path, exercise: Exercise) -> list[str]:
     """Return the commands that a learner can be given. A held test's path stays hidden."""
+    proof = exercise.proof
+    if not proof:
+        return []
     visible = [check for check in proof.checks if proof.shown or not check.held]
+    if exercise.hides_place:
+        visible = [check for check in visible if not check.words]
     lines = []
     for check in visible:
         lines.append(_quickest_line(root, check))

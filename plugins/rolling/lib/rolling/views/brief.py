@@ -32,6 +32,10 @@ _ROOM_FOR_BRIEF = 5000
 _ROOM_FOR_EXAMPLE_OUTPUT = 600
 # This starts a line such as `KeyError: 'id'` or `java.io.IOException`.
 _EXCEPTION_LINE = r"[\w.]*(Error|Exception)\b"
+_IN_VIEW = (
+    "Say plainly that the agent can read the failing tests, so almost any brief will pass and "
+    "there is little to direct. `rolling begin --another` looks for another exercise."
+)
 
 
 def started(
@@ -96,23 +100,23 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
     facts = []
     if proof.lines:
         facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
-    scope = _visible_scope(repo, proof)
-    # When directing an agent, the learner has to find the right files, so hide the scope.
-    if scope and not exercise.activity.watched:
-        facts.append(f"Where the work is: {listing(scope)}.")
+    if exercise.hides_place:
+        facts.append("Finding the place is part of the work, so name no function, file or test.")
+    else:
+        facts += _place_facts(repo, proof)
     if proof.names:
         names = listing(proof.names, _MOST_NAMES)
         facts.append(f"The tests use these names, so the change must: {names}.")
     if proof.texts:
         facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
-    if proof.scaffold:
-        facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
-    commands = visible_checks(repo.root, proof)
+    commands = visible_checks(repo.root, exercise)
     if commands:
         facts.append(f"Checks to run at any time: {as_code(commands)}.")
     if any(check.held for check in proof.checks):
         where = "is in the tree already" if proof.shown else "is held back, and runs at the end"
         facts.append(f"A test that decides the exercise {where}.")
+    if proof.shown and exercise.activity.watched:
+        facts.append(_IN_VIEW)
     if proof.verdict is Verdict.OPEN_ENDED:
         facts.append("It has no reference solution, so it was not proven solvable.")
     is_from_project = proof.fix or proof.without_history
@@ -120,6 +124,17 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )
+    return facts
+
+
+def _place_facts(repo: Codebase, proof: Proof) -> list[str]:
+    """Say where the work is, and where the tutor may mark it."""
+    facts = []
+    scope = _visible_scope(repo, proof)
+    if scope:
+        facts.append(f"Where the work is: {listing(scope)}.")
+    if proof.scaffold:
+        facts.append(f"The tutor may put TODO(human) markers in: {listing(proof.scaffold)}.")
     return facts
 
 

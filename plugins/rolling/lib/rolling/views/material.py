@@ -9,6 +9,7 @@ from rolling import languages
 from rolling.errors import Refusal
 from rolling.exercises import activities
 from rolling.exercises.model import Exercise
+from rolling.exercises.places import names_around
 from rolling.exercises.proof import NoProof, Proof
 from rolling.exercises.starts import port
 from rolling.exercises.starts.fix import Fix
@@ -28,6 +29,10 @@ _LEAST_GAP = 3  # Hunks with fewer lines between them are named as one range.
 # Room is counted in characters.
 _ROOM_FOR_TESTS = 9000
 _ROOM_PER_TEST_NAMED = 500
+_IN_A_USERS_WORDS = (
+    "Write what a user did, expected and got. One that names a function, a file or a test is "
+    "refused, since finding the place is part of this exercise."
+)
 
 
 def of(repo: Codebase, exercise: Exercise) -> str:
@@ -38,6 +43,7 @@ def of(repo: Codebase, exercise: Exercise) -> str:
     return joined(
         "For the tutor alone. A commit message often gives the solution away: take only the "
         "symptom from it.",
+        _IN_A_USERS_WORDS if exercise.hides_place else "",
         section("The author's note", quoted(clip(exercise.source, limit=2000))),
         facts(repo, exercise.proof, _ROOM_FOR_TESTS) if exercise.proof else "",
     )
@@ -177,12 +183,6 @@ def _functions_changed(repo: Codebase, fix: Fix) -> Iterator[tuple[str, str]]:
             continue
         text = trees.text(repo, change.new)
         todays_path = fix.renamed.get(path, path)
-        functions = []
-        for definition in languages.of(path).definitions(text):
-            first_line = text.count("\n", 0, definition.start) + 1
-            last_line = text.count("\n", 0, definition.end) + 1
-            functions.append((definition.name, first_line, last_line))
-        for hunk in trees.hunks(repo, fix.parent, fix.commit, path):
-            enclosing = [name for name, first, last in functions if first <= hunk.start <= last]
-            if enclosing and (repo.root / todays_path).exists():
-                yield todays_path, enclosing[-1]
+        if (repo.root / todays_path).exists():
+            for name in names_around(path, text, trees.hunks(repo, fix.parent, fix.commit, path)):
+                yield todays_path, name

@@ -75,7 +75,7 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -
     else:
         facts, now = _walkthrough(repo, catalog, learner, current, flow)
 
-    heading = f"{_heading(current)} {HINTS[map_.hints]}"
+    heading = f"{_heading(current, exercise)} {HINTS[map_.hints]}"
     if is_personal:
         heading += f"\n{UNREVIEWED}"
     room = ROOM - len(joined(*facts, now))
@@ -112,7 +112,7 @@ def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     else:
         now = _why_no_exercise(catalog.map, current) or _obstacle(repo) or "Run `rolling begin`."
     parts = [
-        _heading(current),
+        _heading(current, opened.exercise),
         section("The author's tasks, in the order of choice", clip("\n".join(rows), limit=4000)),
         section("Once it has begun", guide("present")),
     ]
@@ -175,9 +175,6 @@ def _during_exercise(repo: Codebase, state: State, exercise: Exercise) -> Contex
         return [], "An exercise is being drafted. Load rolling:task to finish it."
     facts = [brief.present(repo, state, exercise)]
     wording = activities.wording(exercise)
-    if exercise.activity.watched:
-        scope = listing(exercise.assignment.scope)
-        facts.append(f"For the tutor alone, the task's scope: {scope}.")
     if exercise.rung is Rung.ARCHITECT:
         facts.append(wording.history(repo, exercise))
     if not branch.is_on(repo, exercise):
@@ -250,6 +247,7 @@ def _environment_texts(map_: Map) -> dict[str, str]:
     return {"Environment": map_.environment, "The map's commands": "\n".join(lines)}
 
 
-def _heading(current: Lesson) -> str:
-    details = f"{current.region}, {current.depth}, {current.mode} mode"
+def _heading(current: Lesson, exercise: Exercise | None) -> str:
+    mode = exercise.mode if exercise else current.mode
+    details = f"{current.region}, {current.depth}, {mode} mode"
     return f"# {current.title}\n{current.slug}: {details}."

@@ -36,7 +36,7 @@ from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command
-from rolling.maps.model import Map, Rung, Task
+from rolling.maps.model import Map, Mode, Rung, Task
 from rolling.recording.durations import Durations
 from rolling.recording.reach import Reach
 from rolling.system import files
@@ -121,7 +121,8 @@ class Prover:
 
     def _shows_its_tests(self, task: Task) -> bool:
         lesson = self.map.lessons.get(task.lesson)
-        if lesson and lesson.shown:
+        # An agent that can read the failing tests needs no directing.
+        if lesson and lesson.shown and (task.mode or lesson.mode) is not Mode.DIRECT:
             return True
         # If a task expects a check that is not held to fail at the start, its tests are visible.
         return bool(task.expect_fail) and not task.held and not task.held_verify
