@@ -8,15 +8,19 @@ The shop has a test file for each scene below, so that a recorder which goes by 
     later     `ship` is asynchronous code, which waits and then calls `label`.
     thread    `notify` calls `deliver` in another thread, and waits for it.
     failing   The test calls `refund`, and then fails.
+
+The first `3` of the first source file is the price, and its one `"cash"` is all that never runs.
 """
 
 import os
+import re
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from rolling.languages import running
 from rolling.languages.recorders import Detail, RecordingRequest
-from rolling.languages.results import Command
+from rolling.languages.results import Command, FailureKind
 from rolling.recording import calls, reading
 from rolling.recording.working_files import WorkingFiles
 
@@ -29,24 +33,46 @@ REACHED = {
 }
 
 
+class Seen(NamedTuple):
+    runs: list
+    records: dict  # each test file's record, with its tests
+    traced: list
+    overlaid: set
+    unrun: dict
+
+
 def record(clone, shell, sources, tests, with_calls=False):
     """Return the runs, each test file's record with its tests, and the calls that were seen."""
+    seen = observe(clone, shell, sources, tests, calls=with_calls)
+    return seen.runs, seen.records, seen.traced
+
+
+def observe(clone, shell, sources, tests, **wanted):
+    """Run some test files with one request, and return all that it saw."""
     command = Command(shell)
     detail = running.records(clone.root, command)
     helpers = clone.git("ls-files", "-co", "--exclude-standard").split("\n")
     runs, records, traced = [], {}, []
     texts = {path: clone.read(path) for path in tests}
     with tempfile.TemporaryDirectory() as folder:
-        others = [path for path in helpers if path not in sources]
-        request = RecordingRequest(Path(folder), clone.root, sources, others, tests, with_calls)
+        others = [path for path in helpers if sources and path not in sources]
+        request = RecordingRequest(Path(folder), clone.root, sources, others, tests, **wanted)
         for _, words in running.select(clone.root, {"test": command}, texts):
             runs.append(running.run(clone.root, command, words, 240, request))
-        if with_calls and detail is Detail.CALLS:
-            traced = calls.from_events(request.events(), WorkingFiles(clone.root))
+        if request.calls and detail is Detail.CALLS:
+            traced = calls.from_events(request.events(), WorkingFiles(clone.root, request.overlay))
         else:
             for file, its_tests in reading.records(request, detail, runs[-1]):
                 records[file.path] = (file, its_tests)
-    return runs, records, traced
+        return Seen(runs, records, traced, request.overlaid(), request.unrun())
+
+
+def lines_with(text, word):
+    return [number for number, line in enumerate(text.split("\n"), 1) if word in line]
+
+
+def every_line(clone, path):
+    return {path: range(1, clone.read(path).count("\n") + 2)}
 
 
 def results(runs):
@@ -94,12 +120,26 @@ class RecorderTests:
             assert reached == REACHED[scene], (scene, file)
             assert {path, *(each.partition("#")[0] for each in file.functions)} <= {*file.digests}
 
+    def run_scenes(self, clone, shell):
+        """Run the whole shop, and check its functions and its lines."""
+        shop = self.sources[0]
+        tests = list(self.scenes.values())
+        seen = observe(clone, shell, self.sources, tests, lines=every_line(clone, shop))
+        self.require_scenes(seen.records)
+        assert seen.unrun == {shop: lines_with(clone.read(shop), '"cash"')}
+        return seen.runs, seen.records
+
+    def wrong_version(self, clone):
+        """Return an overlay in which the price is 4, and every function is on another line."""
+        shop = self.sources[0]
+        return {shop: "\n" * 20 + re.sub(r"\b3\b", "4", clone.read(shop), count=1)}
+
     def test_each_test_file_has_what_it_reached_and_the_same_results(self, clone):
         self.create(clone)
         command, tests = Command(self.shell), list(self.scenes.values())
         assert running.records(clone.root, command) is self.detail
-        runs, records, _ = record(clone, self.shell, self.sources, tests)
-        self.require_scenes(records)
+        assert running.can_overlay(clone.root, command)
+        runs, records = self.run_scenes(clone, self.shell)
 
         selected = running.select(clone.root, {"test": command}, {p: clone.read(p) for p in tests})
         plain = [running.run(clone.root, command, words, 240) for _, words in selected]
@@ -120,14 +160,18 @@ class RecorderTests:
         shell, files, written = own_tool
         self.create(clone)
         clone.commit("Add a tool", files)
-        _, records, _ = record(clone, shell, self.sources, list(self.scenes.values()))
-        self.require_scenes(records)
+        self.run_scenes(clone, shell)
         assert os.path.getsize(clone.root / written)
 
-    def test_the_calls_of_a_test_come_in_order(self, clone):
+    def test_the_calls_of_a_test_come_in_order_and_are_those_of_an_overlay(self, clone):
         self.create(clone)
         path = self.scenes["checkout"]
-        _, records, traced = record(clone, self.shell, self.sources, [path], with_calls=True)
+        overlay = self.wrong_version(clone)
+        seen = observe(clone, self.shell, self.sources, [path], calls=True, overlay=overlay)
+        [run], records, traced, overlaid, _ = seen
+        assert [failure.kind for failure in run.failures] == [FailureKind.BEHAVIOUR], run.output
+        assert overlaid == set(overlay)
+        assert clone.git("status", "--porcelain") == ""
         if self.detail is Detail.FUNCTIONS:
             traced = calls.from_record(records[path][1][0])
         steps = [(depth, short_name(call.function)) for depth, call in calls.flattened(traced)]
@@ -136,7 +180,7 @@ class RecorderTests:
         if self.detail is Detail.CALLS:
             [checkout, _, price] = [call for _, call in calls.flattened(traced)]
             assert [value.strip("'\"") for value in checkout.args.values()] == ["tea", "2"]
-            assert (checkout.returns, price.returns, price.times) == ("6", "3", 2)
+            assert (checkout.returns, price.returns, price.times) == ("8", "4", 2)
 
     def test_a_recorder_that_cannot_work_costs_only_the_recording(self, clone, tmp_path):
         class Unreadable(RecordingRequest):
@@ -150,3 +194,14 @@ class RecorderTests:
         request = Unreadable(tmp_path / "recording", clone.root, self.sources, [], [path])
         run = running.run(clone.root, command, words, 240, request)
         assert (len(run.passed), run.code) == (1, 0), run.output
+
+
+class WrongVersionTests:
+    """What needs testing only once for each loader. It is mixed into a `RecorderTests`."""
+
+    def test_an_overlay_that_does_not_compile_is_no_wrong_result(self, clone):
+        self.create(clone)
+        shop = self.sources[0]
+        overlay = {shop: clone.read(shop) + ")(\n"}
+        [run] = observe(clone, self.shell, [], [self.scenes["checkout"]], overlay=overlay).runs
+        assert FailureKind.SYNTAX in [failure.kind for failure in run.failures], run.output

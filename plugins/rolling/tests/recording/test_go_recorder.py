@@ -2,7 +2,7 @@
 
 import projects  # noqa: F401  It gives every test the same build cache.
 import pytest
-from recorder_conformance import RecorderTests, names, record, results
+from recorder_conformance import RecorderTests, WrongVersionTests, names, observe, record, results
 from support import need
 
 from rolling.languages import running
@@ -116,7 +116,7 @@ def scene_files():
     return files
 
 
-class TestGoTest(RecorderTests):
+class TestGoTest(WrongVersionTests, RecorderTests):
     shell = "go test ./..."
     detail = Detail.FUNCTIONS
     sources = ["shop.go"]  # noqa: RUF012
@@ -130,6 +130,13 @@ class TestGoTest(RecorderTests):
             "cpu.out",
         ),
     )
+
+    def test_an_overlay_is_compiled_under_the_projects_coverage_too(self, clone):
+        self.create(clone)
+        overlay = self.wrong_version(clone)
+        seen = observe(clone, "go test -cover ./...", [], [SCENES["checkout"]], overlay=overlay)
+        assert (len(seen.runs[0].failed), seen.overlaid) == (1, {"shop.go"}), seen.runs[0].output
+        assert not running.can_overlay(clone.root, Command("go test -overlay=own.json ./..."))
 
 
 def recorded(clone, files, shell="go test ./...", code=0):

@@ -5,12 +5,12 @@ import os
 import shutil
 
 import pytest
-from recorder_conformance import RecorderTests, names, record
+from recorder_conformance import RecorderTests, WrongVersionTests, names, observe, record
 from support import NODE_MODULES, need
 
 from rolling.languages import running
 from rolling.languages.recorders import Detail, RecordingRequest
-from rolling.languages.results import Command
+from rolling.languages.results import Command, FailureKind
 from rolling.recording import reading
 
 pytestmark = pytest.mark.toolchain
@@ -178,7 +178,7 @@ class JavaScriptRecorderTests(RecorderTests):
         assert names(records[path][0].functions) == {"checkout", "total", "price", "ship", "label"}
 
 
-class TestVitest(JavaScriptRecorderTests):
+class TestVitest(WrongVersionTests, JavaScriptRecorderTests):
     program = "vitest"
     shell = "vitest run"
     suffix = "ts"
@@ -201,8 +201,7 @@ class TestVitest(JavaScriptRecorderTests):
     def test_every_pool_records(self, clone, flags):
         self.create(clone)
         shell = f"{self.shell} --no-file-parallelism {flags}"
-        _, records, _ = record(clone, shell, self.sources, list(self.scenes.values()))
-        self.require_scenes(records)
+        self.run_scenes(clone, shell)
 
     def test_a_mocked_module_is_not_reached(self, clone):
         text = 'vi.mock("../shop");\nit("pays", () => { assert(!shop.pay("card")); });\n'
@@ -212,7 +211,7 @@ class TestVitest(JavaScriptRecorderTests):
         assert (run.code, file.functions, file.fixtures, file.startup) == (0, {}, [], [])
 
 
-class TestJest(JavaScriptRecorderTests):
+class TestJest(WrongVersionTests, JavaScriptRecorderTests):
     program = "jest"
     shell = "jest -i"
     own_tools = (("jest --maxWorkers=2 --no-cache --coverage", {}, "coverage/lcov.info"),)
@@ -241,6 +240,21 @@ class TestMocha(JavaScriptRecorderTests):
     program = "mocha"
     shell = "mocha"
     own_tools = (("mocha --parallel --jobs 2 --require ./preload.cjs", PRELOAD, "loaded"),)
+
+    def test_an_overlay_is_imported_by_the_tests_and_by_no_other_step(self, clone):
+        text = (
+            'it("imports", async () => assert.equal((await import("../rate.mjs")).rate, 7));\n'
+            'it("fails", () => import("../broken.mjs"));\n'
+        )
+        rate = "export const rate = 0;\n"
+        step = 'import { rate } from "./rate.mjs";\nprocess.exit(rate);\n'
+        path = self.with_test(clone, text, {"rate.mjs": rate, "broken.mjs": "", "step.mjs": step})
+        overlay = {"rate.mjs": rate.replace("0", "7"), "broken.mjs": ")(", "courier.cjs": ""}
+        seen = observe(clone, "node step.mjs && mocha", [], [path], overlay=overlay)
+        [run] = seen.runs
+        assert run.passed == [f"{path} > imports"], run.output
+        assert [failure.kind for failure in run.failures] == [FailureKind.SYNTAX]
+        assert seen.overlaid == {"rate.mjs", "broken.mjs"}
 
     def test_the_coverage_that_node_writes_has_the_same_counts(self, clone):
         def read(_):

@@ -1,9 +1,19 @@
 """Python's recorder under pytest, xdist, unittest and Django."""
 
 import pytest
-from recorder_conformance import RecorderTests, names, record, short_name
+from recorder_conformance import (
+    RecorderTests,
+    every_line,
+    lines_with,
+    names,
+    observe,
+    record,
+    short_name,
+)
 
+from rolling.languages import running
 from rolling.languages.recorders import Detail
+from rolling.languages.results import Command, FailureKind
 from rolling.recording import calls
 
 SHOP = """\
@@ -230,3 +240,82 @@ def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(c
     }
     assert found["make_token"].returns == found["log_in"].returns == "'[masked]'"
     assert (found["refuse"].raises, found["pages"].raises, found["pages"].times) == (True, False, 1)
+
+
+def test_an_overlay_reaches_the_tests_alone_and_no_cache(clone):
+    test = (
+        "import shop, subprocess, sys\n\ndef test_here():\n    assert shop.refund() == 0\n\n"
+        "def test_child():\n    code = 'import shop; assert shop.refund() == 7'\n"
+        "    subprocess.run([sys.executable, '-c', code], check=True)\n\n"
+        "def test_swallowed():\n    try:\n        import broken\n"
+        "    except SyntaxError:\n        pass\n"
+    )
+    clone.commit("Start", {**COMMON, "tests/test_a.py": test, "broken.py": "", "unused.py": ""})
+    overlay = {
+        "shop.py": SHOP.replace("return 0", "return 7"),
+        "tests/test_a.py": test.replace("== 0", "== 7"),
+        "broken.py": ")(",
+        "unused.py": "x = 1",
+    }
+    # The first step leaves the real file's bytecode, and the last would load any that we left.
+    step = "python3 -c 'import shop; assert shop.refund() == 0'"
+    shell = f"unset PYTHONDONTWRITEBYTECODE; {step} && python3 -m pytest && {step}"
+    seen = observe(clone, shell, [], ["tests/test_a.py"], overlay=overlay)
+    [run] = seen.runs
+    assert (run.code, len(run.passed)) == (0, 3), run.output
+    assert [error.kind for error in run.errors] == [FailureKind.SYNTAX]
+    assert seen.overlaid == {"shop.py", "tests/test_a.py"}
+    assert seen.records["tests/test_a.py"][1] == []
+    assert not list(clone.root.glob("tests/__pycache__/test_a.*"))
+
+
+def test_nothing_is_overlaid_in_a_container_or_under_an_unknown_runner(tmp_path):
+    for shell in ("docker compose exec web pytest", "./check"):
+        assert not running.can_overlay(tmp_path, Command(shell))
+
+
+BRANCHES = """\
+"A docstring."
+from __future__ import annotations
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import missing
+
+
+class Row:
+    item: str
+
+    @staticmethod
+    def size(number):
+        # A comment.
+        try:
+            if number > 0:
+                return max(
+                    number,
+                    1,
+                )
+            elif number:  # unrun
+                return min(  # unrun
+                    number,
+                    1,
+                )
+            else:
+                global rows
+                rows = 0  # unrun
+        except ValueError:
+            raise  # unrun
+"""
+
+
+def test_only_statements_that_nothing_executed_are_unrun(clone):
+    test = (
+        "import shop, unittest\n\nclass Sizes(unittest.TestCase):\n"
+        "    def test_it(self):\n        shop.Row.size(1)\n"
+    )
+    files = {"shop.py": BRANCHES, "unused.py": "a = 1\nb = 2\n", "tests/test_a.py": test}
+    clone.commit("Start", COMMON | files)
+    lines = {**every_line(clone, "shop.py"), "unused.py": [2]}
+    seen = observe(clone, "python3 -m unittest", [], ["tests/test_a.py"], lines=lines)
+    assert seen.unrun == {"shop.py": lines_with(BRANCHES, "# unrun"), "unused.py": [2]}
+    assert observe(clone, "true test", [], ["tests/test_a.py"], lines=lines).unrun is None

@@ -1,7 +1,14 @@
 """Ruby's recorder under RSpec and Minitest, with Minitest's threads and forked workers."""
 
 import pytest
-from recorder_conformance import RecorderTests, names, record, short_name
+from recorder_conformance import (
+    RecorderTests,
+    WrongVersionTests,
+    names,
+    observe,
+    record,
+    short_name,
+)
 from support import need
 
 from rolling.languages import running
@@ -149,7 +156,7 @@ class RubyRecorderTests(RecorderTests):
     sources = ["lib/shop.rb"]  # noqa: RUF012
 
 
-class TestRSpec(RubyRecorderTests):
+class TestRSpec(WrongVersionTests, RubyRecorderTests):
     shell = "rspec"
     scenes = SPECS
     files = COMMON | as_specs()
@@ -350,3 +357,11 @@ def test_the_calls_of_one_example_leave_out_another_whose_title_matches(clone, t
     assert len(running.run(clone.root, command, words, 240, request).passed) == 2
     traced = calls.from_events(request.events(), WorkingFiles(clone.root))
     assert [call.function for call in traced] == ["lib/shop.rb#Shop.pay_card"]
+
+
+def test_an_overlay_is_loaded_by_the_tests_and_by_no_other_step(clone):
+    clone.commit("Start", COMMON | as_specs())
+    shell = "ruby -Ilib -e 'require %(shop); exit Shop.new.refund' && rspec"
+    overlay = {"lib/shop.rb": SHOP.replace("    0\n", "    1\n")}
+    seen = observe(clone, shell, [], [SPECS["failing"]], overlay=overlay)
+    assert (seen.runs[0].code, len(seen.runs[0].passed), seen.overlaid) == (0, 1, {"lib/shop.rb"})

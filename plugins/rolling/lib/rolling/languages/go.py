@@ -95,6 +95,11 @@ class GoTest(Runner):
     def record(self, request: Request, recording: RecordingRequest) -> None:
         go_recording.load(request, recording, Go.syntax)
 
+    def can_overlay(self, launch: Launch) -> bool:
+        _, go_flags = _version_and_flags()
+        has_own_flags = go_recording.has_own_flags([*launch.words, go_flags])
+        return launch.reached and launch.seen and not has_own_flags
+
     def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
         go_recording.convert(recording)
 

@@ -1,4 +1,4 @@
-"""Inserts a probe, which is a call of inside/go/recorder.go, at the start of each Go function.
+"""Inserts probes, which are calls of inside/go/recorder.go, in Go's functions and statements.
 
 A probe goes on a line that is already there, so that every message keeps its line number.
 """
@@ -6,8 +6,13 @@ A probe goes on a line that is already there, so that every message keeps its li
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
+
+from rolling.languages import statements
+from rolling.languages.recorders import Event
+
+Addition = tuple[int, str]  # a place in a file's text, and what to put there
 
 _PACKAGE_CLAUSE = re.compile(r"\bpackage\s+\w+")
 _HEADING = re.compile(r"(?m)^func\b\s*(?:\((?P<receiver>[^()]*)\)\s*)?(?P<name>\w+)\s*(?=[(\[])")
@@ -17,6 +22,7 @@ _TEST_NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
 # `(t *testing.T)`, under any name for the package. The group is the parameter's name.
 _TEST_PARAMETER = re.compile(r"\(\s*(\w*)\s*\*(?:\w+\.)?[TF][\s,]*\)")
 _RECEIVER_NAME = re.compile(r"\s*(\w+)(?:\s*\*|\s+\w)")  # `s` in `s *CartSuite`
+_STATEMENT_FOLLOWS = re.compile(r" *[^\s}]")
 _PARALLEL = re.compile(r"\s*\w+\.Parallel\(\)(?=\s*[\n;}])")
 
 
@@ -36,20 +42,26 @@ class Insertion(NamedTuple):
     text: str
 
 
-def insertions(
-    path: str, text: str, code: str, recorder: str, probes: list[Probe]
-) -> list[Insertion]:
-    """Return what to add to a file, in order, and add its functions to `probes`.
+def insertions(text: str, code: str, recorder: str, additions: list[Addition]) -> list[Insertion]:
+    """Return what to add to a file, in order, with the import that the additions need.
 
-    `code` is the text with its comments and strings blanked, and `recorder` is an import path. A
-    function's number is its index in `probes`.
+    `code` is the text with its comments and strings blanked, and `recorder` is an import path.
     """
     package = _PACKAGE_CLAUSE.search(code)
-    functions = list(_functions(code))
-    if not package or not functions:
+    if not package or not additions:
         return []
-    additions = [(package.end(), f'; import _rolling "{recorder}"')]
-    for heading, body in functions:
+    found = []
+    imported = (package.end(), f'; import _rolling "{recorder}"')
+    for offset, addition in sorted([imported, *additions]):
+        line_start = text.rfind("\n", 0, offset) + 1
+        found.append(Insertion(text.count("\n", 0, offset) + 1, text[line_start:offset], addition))
+    return found
+
+
+def for_functions(path: str, text: str, code: str, probes: list[Probe]) -> list[Addition]:
+    """Return a probe for each function of a file. Its number is its new index in `probes`."""
+    additions = []
+    for heading, body in _functions(code):
         number = len(probes)
         probes.append(Probe(path, text.count("\n", 0, heading.start()) + 1, heading["name"]))
         signature = code[heading.end() : body - 1].strip()
@@ -61,12 +73,34 @@ def insertions(
             additions.append((parallel.end(), f"; defer {call}()"))
         else:
             additions.append((body, f"defer {call}();"))
+    return additions
 
-    found = []
-    for offset, addition in additions:
-        line_start = text.rfind("\n", 0, offset) + 1
-        found.append(Insertion(text.count("\n", 0, offset) + 1, text[line_start:offset], addition))
-    return found
+
+def for_lines(
+    path: str, text: str, code: str, lines: Collection[int], marks: list[Event]
+) -> list[Addition]:
+    """Return a probe for each statement on these lines, and add its event to `marks`."""
+    additions = []
+    for line, place in statements_of(text, code).items():
+        if line in lines:
+            additions.append((place, f"_rolling.Mark({len(marks)});"))
+            marks.append({"executed": path, "lines": [line]})
+    return additions
+
+
+def for_loading(path: str, text: str, marks: list[Event]) -> Addition:
+    """Return a probe which shows that an overlay's text is in the program that runs."""
+    marks.append({"overlaid": path})
+    return len(text), f"func init() {{ _rolling.Mark({len(marks) - 1}) }}\n"
+
+
+def statements_of(text: str, code: str) -> dict[int, int]:
+    """Return the place of each line's statement, counting the functions that have one line."""
+    places = statements.in_go(text, code)
+    for _, body in _functions(code):
+        if _STATEMENT_FOLLOWS.match(code, body):
+            places[text.count("\n", 0, body) + 1] = body
+    return places
 
 
 def inserted(text: str, its_insertions: list[Insertion]) -> str:

@@ -11,14 +11,14 @@ import json
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from rolling.languages import go_probes
-from rolling.languages.go_probes import Probe
+from rolling.languages.go_probes import Addition, Insertion, Probe
 from rolling.languages.launch import INSIDE, Request
 from rolling.languages.recorders import Event, RecordingRequest
 from rolling.languages.source import Syntax, blanked
@@ -27,6 +27,7 @@ _RECORDER_FOLDER = "_rolling"  # `./...` skips a folder whose name begins with a
 _PROBES_FILE = "go-probes.json"
 # Go accepts each of these flags once, so ours would override the project's.
 _TAKEN_FLAG = re.compile(r"(^|\s|=[\"']?)--?(overlay|toolexec)\b")
+_MARK = re.compile(r"(?m)^mark (\d+)\n")
 _MODULE_PATH = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _NOT_THE_PROJECTS = re.compile(r"(^|/)(vendor|testdata)/")
 
@@ -36,47 +37,94 @@ class _Module(NamedTuple):
     import_path: str
 
 
+def has_own_flags(words: Sequence[str]) -> bool:
+    """Say whether a command has an `-overlay` or a `-toolexec`, which leaves no way in."""
+    return bool(_TAKEN_FLAG.search(" ".join(words)))
+
+
+class _Build:
+    """The copies of the project's files that one run compiles, and the probes in them."""
+
+    def __init__(self, recording: RecordingRequest, scratch: Path, syntax: Syntax) -> None:
+        self._recording = recording
+        self._scratch = scratch
+        self._syntax = syntax
+        self._root = recording.root.resolve()
+        self._recorded: set[str] = set()
+        if recording.wants_functions:
+            self._recorded = {*recording.sources, *recording.helpers, *recording.tests}
+        self.probes: list[Probe] = []
+        self.marks: list[Event] = []  # the event for each number that `Mark` may be given
+        # These go by the full path of the file in the tree.
+        self.replacements: dict[str, str] = {}
+        self.insertions: dict[str, list[Insertion]] = {}
+        self.overlaid: dict[str, str] = {}  # a copy of the overlay's text, with no probes
+        self.recorders: set[str] = set()
+        for path in sorted({*self._recorded, *recording.overlay, *recording.lines}):
+            module = path.endswith(".go") and _module_of(self._root, path)
+            if module and not _NOT_THE_PROJECTS.search(path):
+                self._add(path, module)
+
+    def _add(self, path: str, module: _Module) -> None:
+        file = str(self._root / path)
+        text = self._recording.text(path)
+        if path in self._recording.overlay:
+            text += "\n"  # The last probe needs a line of its own.
+            self.overlaid[file] = self._copy("plain", path, text)
+            self.replacements[file] = self.overlaid[file]
+        code = blanked(text, self._syntax)
+        recorder = f"{module.import_path}/{_RECORDER_FOLDER}"
+        found = go_probes.insertions(text, code, recorder, self._additions(path, text, code))
+        if found:
+            self.replacements[file] = self._copy("overlay", path, go_probes.inserted(text, found))
+            self.insertions[file] = found
+            self.recorders.add(str(self._root / module.folder / _RECORDER_FOLDER / "recorder.go"))
+
+    def _additions(self, path: str, text: str, code: str) -> list[Addition]:
+        additions = []
+        if path in self._recorded:
+            additions += go_probes.for_functions(path, text, code, self.probes)
+        if path in self._recording.overlay:
+            additions.append(go_probes.for_loading(path, text, self.marks))
+        if path in self._recording.lines:
+            lines = self._recording.lines[path]
+            additions += go_probes.for_lines(path, text, code, lines, self.marks)
+            statements = list(go_probes.statements_of(text, code))
+            self._recording.add(
+                [{"statements": path, "lines": statements}, {"executed": path, "lines": []}]
+            )
+        return additions
+
+    def _copy(self, folder: str, path: str, text: str) -> str:
+        copy = self._scratch / folder / path
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(text.encode("utf-8", "surrogateescape"))
+        return str(copy)
+
+
 def load(request: Request, recording: RecordingRequest, syntax: Syntax) -> None:
     """Write the overlay, and have the run use it."""
-    if _TAKEN_FLAG.search(" ".join([*request.given, request.env["GOFLAGS"]])):
+    takes_our_flags = request.launch.reached and request.launch.seen and not request.launch.apart
+    if not takes_our_flags or has_own_flags([*request.given, request.env["GOFLAGS"]]):
         return
-    root = recording.root.resolve()
-    probes: list[Probe] = []
-    replacements = {}
-    insertions = {}
-    recorders = set()
-    for path in sorted({*recording.sources, *recording.helpers, *recording.tests}):
-        if not path.endswith(".go") or _NOT_THE_PROJECTS.search(path):
-            continue
-        module = _module_of(root, path)
-        if not module:
-            continue
-        text = recording.overlay.get(path) or _read(root / path)
-        recorder = f"{module.import_path}/{_RECORDER_FOLDER}"
-        found = go_probes.insertions(path, text, blanked(text, syntax), recorder, probes)
-        if found:
-            copy = request.scratch / "overlay" / path
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(go_probes.inserted(text, found).encode("utf-8", "surrogateescape"))
-            replacements[str(root / path)] = str(copy)
-            insertions[str(root / path)] = found
-            recorders.add(str(root / module.folder / _RECORDER_FOLDER / "recorder.go"))
-    replacements.update(dict.fromkeys(recorders, str(INSIDE / "go/recorder.go")))
-
+    build = _Build(recording, request.scratch, syntax)
+    recorders = dict.fromkeys(sorted(build.recorders), str(INSIDE / "go/recorder.go"))
     overlay = request.scratch / "overlay.json"
-    overlay.write_text(json.dumps({"Replace": replacements}))
+    overlay.write_text(json.dumps({"Replace": {**build.replacements, **recorders}}))
     plan = request.scratch / "cover.json"
-    plan.write_text(json.dumps({"insertions": insertions, "recorders": sorted(recorders)}))
-    (recording.folder / _PROBES_FILE).write_text(json.dumps(probes))
+    steps = {"insertions": build.insertions, "overlaid": build.overlaid, "recorders": [*recorders]}
+    plan.write_text(json.dumps(steps))
+    (recording.folder / _PROBES_FILE).write_text(json.dumps([build.probes, build.marks]))
 
     wrapper = ["sh", str(INSIDE / "go/toolexec.sh"), sys.executable, str(plan)]
     toolexec = " ".join(f'"{word}"' for word in wrapper)
     # These are not in GOFLAGS, which would give them to the command's linters and builds too. Vet
     # is off because it has to enter each package's folder, and the recorder's is not there.
     request.add(f"-overlay={overlay}", f"-toolexec={toolexec}", "-vet=off")
-    request.env["ROLLING_GO_FUNCTIONS"] = str(len(probes))
+    request.env["ROLLING_GO_FUNCTIONS"] = str(len(build.probes))
+    request.env["ROLLING_GO_MARKS"] = str(len(build.marks))
     # Through a symlink, Go would see paths that do not match the overlay's.
-    request.env["PWD"] = str(root)
+    request.env["PWD"] = str(recording.root.resolve())
 
 
 def _read(file: Path) -> str:
@@ -110,11 +158,9 @@ class _Test:
 def convert(recording: RecordingRequest) -> None:
     """Write events for the logs of a run, and remove those, since another run may follow."""
     for log in sorted(recording.folder.glob("*.golog")):
-        probes = json.loads((recording.folder / _PROBES_FILE).read_text())
-        outside = _read_log(log, probes)
-        with (recording.folder / "go.jsonl").open("a") as events:
-            for event in _events(recording.root, outside):
-                events.write(json.dumps(event) + "\n")
+        probes, marks = json.loads((recording.folder / _PROBES_FILE).read_text())
+        recording.add(marks[int(number)] for number in _MARK.findall(_read(log)))
+        recording.add(_events(recording.root, _read_log(log, probes)))
         log.unlink()
 
 
@@ -131,7 +177,7 @@ def _read_log(log: Path, probes: list[tuple[str, int, str]]) -> _Test:
             elif kind == "reach":
                 [function] = values
                 tests[number].reached.append(Probe(*probes[int(function)]))
-            else:
+            elif kind == "end":
                 [seconds] = values
                 tests[number].seconds = float(seconds)
     return tests["0"]

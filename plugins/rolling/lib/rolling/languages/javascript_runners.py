@@ -8,12 +8,12 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from rolling.languages import jest_report, reports
-from rolling.languages.javascript_source import SUFFIXES
+from rolling.languages import jest_report, reports, statements
+from rolling.languages.javascript_source import SUFFIXES, SYNTAX
 from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
-from rolling.languages.results import Run
+from rolling.languages.results import Failure, FailureKind, Run
 from rolling.paths import join_path
 from rolling.shell.scripts import read_project_file
 from rolling.system import process
@@ -27,6 +27,18 @@ _NOT_PRINTABLE_ASCII = re.compile(r"[^ -~]+")
 _SPECIAL_IN_REGEX = re.compile(r"[][(){}+*?^$|]")
 _SPECIAL_IN_GLOB = re.compile(r"[][*(]")
 _NODE_BEFORE_21 = re.compile(r"v(1\d|20)\.")
+# These keep compilers from storing an overlay's text, and from using what they stored of the file.
+_NO_CACHES = {
+    "BABEL_DISABLE_CACHE": "1",
+    "JITI_FS_CACHE": "false",
+    "NODE_DISABLE_COMPILE_CACHE": "1",
+    "TSX_DISABLE_CACHE": "1",
+}
+# What Node and the compilers say of code that they refuse. `JSON.parse` says the first of bad data.
+_DOES_NOT_COMPILE = re.compile(
+    r"(?m)^\W*(\w*Error\b.*)?(SyntaxError\b(?!.*JSON)|error TS\d|Transform failed|Parse failure"
+    r"|Failed to parse source|PARSE_ERROR)"
+)
 
 
 def _load_at_start(request: Request, script: Path, arguments: list[str]) -> None:
@@ -62,7 +74,26 @@ class _NodeRunner(Runner):
         request.env["TURBO_CACHE_DIR"] = str(request.scratch / "turbo")
 
     def record(self, request: Request, recording: RecordingRequest) -> None:
-        _load_at_start(request, _RECORDER / "recorder.cjs", [str(recording.folder), self.name])
+        folder = str(recording.folder)
+        if recording.overlay:
+            _load_at_start(request, _RECORDER / "overlay-start.cjs", [folder])
+            request.env.update(_NO_CACHES)
+        if _wants_counts(recording):
+            _load_at_start(request, _RECORDER / "recorder.cjs", [folder, self.name])
+            statements.declare(recording, SUFFIXES, SYNTAX, statements.in_javascript)
+        request.flags += self._recording_flags(recording)
+
+    def _recording_flags(self, recording: RecordingRequest) -> list[str]:
+        """Return the flags that the runner needs for a recording."""
+        return []
+
+    def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
+        """Tell an overlay that does not compile from a wrong result, if a test was loading it."""
+        if not recording.overlay:
+            return
+        for test, failure in run.failed.items():
+            if not failure.is_assertion and _DOES_NOT_COMPILE.search(failure.message):
+                run.failed[test] = Failure(FailureKind.SYNTAX, failure.message)
 
     def takes(self, text: str) -> bool:
         imported = _IMPORTS_RUNNER.search(text)
@@ -123,6 +154,10 @@ class Jest(_NodeRunner):
     def _read_report(self, run: Run, report: str) -> None:
         jest_report.read(run, report)
 
+    def _recording_flags(self, recording: RecordingRequest) -> list[str]:
+        # With --no-cache, Jest would still write to its cache.
+        return [f"--cacheDirectory={recording.folder / 'jest'}"] if recording.overlay else []
+
 
 class Vitest(Jest):
     name = "vitest"
@@ -138,9 +173,15 @@ class Vitest(Jest):
                 flags.remove("--run")
         self._add_flags(request, *flags)
 
-    def record(self, request: Request, recording: RecordingRequest) -> None:
-        super().record(request, recording)
-        request.flags.append(f"--reporter={_RECORDER / 'vitest-reporter.cjs'}")
+    def _recording_flags(self, recording: RecordingRequest) -> list[str]:
+        flags = []
+        if _wants_counts(recording):
+            flags.append(f"--reporter={_RECORDER / 'vitest-reporter.cjs'}")
+        if recording.overlay:
+            flags.append(f"--reporter={_RECORDER / 'vitest-overlay.cjs'}")
+            # Coverage loads files that no test did, and copies their text into its report.
+            flags.append("--coverage.enabled=false")
+        return flags
 
 
 class Mocha(_NodeRunner):
@@ -208,6 +249,11 @@ class NodeTest(_NodeRunner):
         if "--test-reporter-destination" not in given_flags:
             flags.append("--test-reporter-destination=stdout")
         return flags
+
+
+def _wants_counts(recording: RecordingRequest) -> bool:
+    """Say whether a recording needs V8 to count what runs."""
+    return recording.wants_functions or any(path.endswith(SUFFIXES) for path in recording.lines)
 
 
 def _flag_names(launch: Launch) -> set[str]:

@@ -235,6 +235,10 @@ class Runner(Protocol):
         """Change the request so that the recorder is loaded. recorders.py says what it must do."""
         return
 
+    def can_overlay(self, launch: Launch) -> bool:
+        """Say whether its recorder, once loaded, honours the `overlay` of a request."""
+        return self.records is not Detail.GUESS
+
     def convert(self, request: Request, recording: RecordingRequest, run: Run) -> None:
         """Convert the recorder's own output format to events, after the run has been read."""
         return

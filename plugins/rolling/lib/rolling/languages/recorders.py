@@ -9,6 +9,11 @@ It installs nothing, writes nothing in the tree and changes no test's result. Th
     helpers  its other code, such as tests and fixtures, whose functions are no steps of a run
     calls    false to record which functions each test reaches, and true to record every call
     only     the id of the one test whose calls are wanted, or nothing for every test that runs
+    tests    the test files that the run is for
+    overlay  the text to load in place of a file's own, by its path
+    lines    the numbers of the lines to watch, by the path of their file
+
+With no sources and no helpers, no test is followed and no function is recorded.
 
 The recorder adds events to files named `*.jsonl` in that folder, as one JSON object to a line. A
 function in an event is `[path, line, name]`, with a path from the root and any line of its
@@ -28,12 +33,30 @@ source functions. A value is text, which shows plain data as it is and anything 
     {"call": ID, "parent": ID, "function": F, "args": {NAME: VALUE}}
     {"call": ID, "returns": VALUE}
     {"call": ID, "raises": true}
+
+The text of an overlay may be wrong on purpose, and so dangerous. It is loaded only by the process
+that runs the tests and by those that it starts, and never by another step of the command. It is
+written to no cache that another run reads, and no cached copy of the real file is used for it.
+
+    {"overlaid": PATH}
+        The text was loaded. Without this event, the run says nothing about the text.
+    {"uncompiled": PATH, "message": TEXT}
+        The text does not compile. `running.run` adds that to the run's errors.
+
+A line is unrun if it begins a statement and nothing executed it, not even an import.
+
+    {"statements": PATH, "lines": [N]}
+        No other watched line of the file begins a statement. The runner's `record` may write this
+        too, and a line counts only if every such event has it.
+    {"executed": PATH, "lines": [N]}
+        These lines were executed. An empty list says that the file is being watched, and null says
+        that it was loaded in a way that hides its lines.
 """
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,8 +89,14 @@ class RecordingRequest:
     calls: bool = False
     # The id of the one test to trace. A runner that selects tests by title may run others too.
     only: str = ""
-    # For Go, the text to compile in place of a file's own, by its path.
+    # The text that the tests load in place of a file's own, by its path.
     overlay: Mapping[str, str] = field(default_factory=dict)
+    # The lines that `unrun` is to answer for, by the path of their file.
+    lines: Mapping[str, Collection[int]] = field(default_factory=dict)
+
+    @property
+    def wants_functions(self) -> bool:
+        return bool(self.sources or self.helpers)
 
     def write(self) -> None:
         """Leave the request where the recorder reads it."""
@@ -77,8 +106,25 @@ class RecordingRequest:
             "helpers": self.helpers,
             "calls": self.calls,
             "only": self.only,
+            "tests": self.tests,
+            "overlay": dict(self.overlay),
+            "lines": {path: sorted(numbers) for path, numbers in self.lines.items()},
         }
         (self.folder / "wanted.json").write_text(json.dumps(wanted))
+
+    def text(self, path: str) -> str:
+        """Return the text that the tests are to load, with every byte kept. It may be empty."""
+        if path in self.overlay:
+            return self.overlay[path]
+        try:
+            return (self.root / path).read_bytes().decode("utf-8", "surrogateescape")
+        except OSError:
+            return ""
+
+    def add(self, events: Iterable[Event]) -> None:
+        """Add events that the toolkit has worked out for a recorder."""
+        with (self.folder / "toolkit.jsonl").open("a") as file:
+            file.writelines(json.dumps(event) + "\n" for event in events)
 
     def clear(self) -> None:
         """Forget the events so far, since the run is to be made again."""
@@ -92,3 +138,40 @@ class RecordingRequest:
                 for line in lines:
                     with suppress(ValueError):  # A process may be killed in the middle of a line.
                         yield json.loads(line)
+
+    def overlaid(self) -> set[str]:
+        """Return the paths whose text in `overlay` was really loaded."""
+        return {event["overlaid"] for event in self.events() if "overlaid" in event}
+
+    def compile_errors(self) -> dict[str, str]:
+        """Return what the compiler said of each text in `overlay` that it refused, by path."""
+        refusals = [event for event in self.events() if "uncompiled" in event]
+        return {event["uncompiled"]: event["message"] for event in refusals}
+
+    def watched(self) -> set[str]:
+        """Return the paths of `lines` that a recorder could see. Nothing is known of the others."""
+        return set(self._unrun_by_watched_path())
+
+    def unrun(self) -> dict[str, list[int]] | None:
+        """Return those of `lines` that begin a statement and that no run so far has executed.
+
+        A file that has none is left out. Return None if no file's lines could be seen.
+        """
+        by_path = self._unrun_by_watched_path()
+        if self.lines and not by_path:
+            return None
+        return {path: sorted(numbers) for path, numbers in by_path.items() if numbers}
+
+    def _unrun_by_watched_path(self) -> dict[str, set[int]]:
+        left = {path: set(numbers) for path, numbers in self.lines.items()}
+        watched = set()
+        hidden = set()
+        for event in self.events():
+            if event.get("statements") in left:
+                left[event["statements"]].intersection_update(event["lines"])
+            elif event.get("executed") in left and event["lines"] is None:
+                hidden.add(event["executed"])
+            elif event.get("executed") in left:
+                watched.add(event["executed"])
+                left[event["executed"]].difference_update(event["lines"])
+        return {path: left[path] for path in sorted(watched - hidden)}

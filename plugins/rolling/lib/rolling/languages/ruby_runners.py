@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 
-from rolling.languages import reports
+from rolling.languages import reports, ruby_source, statements
 from rolling.languages.launch import INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
@@ -54,6 +54,7 @@ class _RubyRunner(Runner):
         recorder = INSIDE / "rolling_recorder.rb"
         name = recorder.stem if re.search(r"\s", str(recorder)) else recorder
         request.extend("RUBYOPT", f"-r{name}", first=True)
+        statements.declare(recording, (".rb",), ruby_source.SYNTAX, statements.in_ruby)
 
 
 class RSpec(_RubyRunner):

@@ -56,8 +56,18 @@ def detect(root: Path, command: Command) -> str | None:
 def records(root: Path, command: Command) -> Detail:
     """Say what a run of the command can record. Nothing can be recorded in a container."""
     launch = launch_of(root, command)
-    is_shut_out = launch.apart or (launch.runner.hook and not launch.hooked)
-    return Detail.GUESS if is_shut_out else launch.runner.records
+    return Detail.GUESS if _is_shut_out(launch) else launch.runner.records
+
+
+def can_overlay(root: Path, command: Command) -> bool:
+    """Say whether the command's tests can be made to load other text in place of a file's own."""
+    launch = launch_of(root, command)
+    return not _is_shut_out(launch) and launch.runner.can_overlay(launch)
+
+
+def _is_shut_out(launch: Launch) -> bool:
+    """Say whether our code has no way into the runner's process."""
+    return launch.apart or bool(launch.runner.hook and not launch.hooked)
 
 
 def select(
@@ -210,7 +220,15 @@ def run(
     diagnosis.complete(result, launch, command)
     if recording:
         launch.runner.convert(request, recording, result)
+        _add_compile_errors(result, recording)
     return result
+
+
+def _add_compile_errors(result: Run, recording: RecordingRequest) -> None:
+    """Report an overlay that does not compile, since the project may have caught the error."""
+    if recording.overlay:
+        for path, message in recording.compile_errors().items():
+            result.error(f"{path} does not compile: {message}", FailureKind.SYNTAX)
 
 
 def _let_runners_adjust(request: Request) -> None:

@@ -30,7 +30,7 @@ def records(
     request: RecordingRequest, detail: Detail, run: Run
 ) -> Iterator[tuple[RecordedFile, list[RecordedTest]]]:
     """Yield a record for each test file of a run that has just ended, with its tests."""
-    files = WorkingFiles(request.root)
+    files = WorkingFiles(request.root, request.overlay)
     sources = set(request.sources)
     startup = _Seen()
     by_file: dict[str, _Seen] = defaultdict(_Seen)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -19,8 +19,9 @@ from rolling.recording.model import path_of
 class WorkingFiles:
     """Caches each file's text, so make a new one when the working tree changes."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, overlay: Mapping[str, str] | None = None) -> None:
         self._root = root
+        self._overlay = overlay or {}  # the text that a run loaded in place of a file's own
         self.digest = cache(self._digest)
         self.text = cache(self._text)
         self.functions = cache(self._functions)
@@ -91,6 +92,8 @@ class WorkingFiles:
         return named[0] if named else None
 
     def _bytes(self, path: str) -> bytes:
+        if path in self._overlay:
+            return self._overlay[path].encode("utf-8", "surrogateescape")
         try:
             return (self._root / path).read_bytes()
         except OSError:  # It has been deleted since it was listed or recorded.

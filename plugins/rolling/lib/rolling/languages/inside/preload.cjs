@@ -75,6 +75,9 @@ function jestArguments(request, given) {
   words = without(words, /^(-[uof]|--(no-)?(ci|watch|watch-?all)|--update-?snapshot)$/i);
   words = without(words, /^--(only-?(changed|failures)|last-?commit|changedFilesWithAncestor)$/i);
   if (wantsReport(request)) words = without(words, /^--output-?file$/i, ANY_VALUE);
+  if (request.flags.some((flag) => flag.startsWith("--cacheDirectory="))) {
+    words = without(words, /^--cache-?directory$/i, ANY_VALUE);
+  }
   if (request.chosen.length) words = narrowedForJest(request, words);
   if (wantsReport(request)) {
     if (!words.some((word) => word.startsWith("--reporters"))) words.push("--reporters=default");
@@ -107,6 +110,9 @@ function vitestArguments(request, given) {
   if (wantsReport(request)) {
     words = without(words, /^--outputFile(\.json)?$/, ANY_VALUE);
     globalThis[Symbol.for("rolling.report")] = request.report;
+  }
+  if (request.flags.includes("--coverage.enabled=false")) {
+    words = without(words, /^--(no-)?coverage(\.enabled)?$/);
   }
   if (request.chosen.length) words = narrowedForVitest(request, words);
   const flags = [...request.flags, "--run", `--reporter=${path.join(__dirname, "vitest.cjs")}`];

@@ -10,6 +10,8 @@ begin
   require_relative "rolling_recorder_reach"
   require_relative "rolling_recorder_values"
   require_relative "rolling_recorder_calls"
+  require_relative "rolling_recorder_overlay"
+  require_relative "rolling_recorder_lines"
 
   module RollingRecorder
     folder = ENV.fetch("ROLLING_RECORDING")
@@ -28,9 +30,14 @@ begin
       nil
     end
 
-    watcher = WANTED.fetch("calls") ? CallWatcher.new(WANTED.fetch("only")) : ReachWatcher.new
-    PROJECT.each_compiled { |code, path| watcher.watch(code, path) }
-    Runners.follow
+    root, overlay, lines = WANTED.fetch_values("root", "overlay", "lines")
+    Overlay.new(root, overlay, WANTED.fetch("tests")).install unless overlay.empty?
+    LineWatcher.new(root, lines).start unless lines.empty?
+    unless WANTED.fetch("sources").empty? && WANTED.fetch("helpers").empty?
+      watcher = WANTED.fetch("calls") ? CallWatcher.new(WANTED.fetch("only")) : ReachWatcher.new
+      PROJECT.each_compiled { |code, path| watcher.watch(code, path) }
+      Runners.follow
+    end
   end
 rescue StandardError, ScriptError
   nil # The tests run all the same, and the toolkit says that the recorder saw none of them.

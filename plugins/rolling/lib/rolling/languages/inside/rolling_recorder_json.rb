@@ -6,7 +6,7 @@ module RollingRecorder
     CONTROLS = { "b" => "\b", "f" => "\f", "n" => "\n", "r" => "\r", "t" => "\t" }.freeze
 
     class << self
-      # Return the value of a text that has no numbers in it.
+      # Return the value of a text whose only numbers are whole and not negative.
       def parse(text)
         take_value(text.dup.force_encoding("UTF-8").scan(TOKEN))
       end
@@ -30,6 +30,7 @@ module RollingRecorder
         when "[" then take_until("]", tokens)
         when "{" then take_until("}", tokens).each_slice(2).to_h
         when /\A"/ then unquote(token)
+        when /\A\d/ then token.to_i
         else WORDS.fetch(token)
         end
       end

@@ -2,6 +2,7 @@
 
 That tool reads the files on disk, and not the overlay. So it counts the project's own statements,
 and the project's coverage is what it would be without us, but what it writes has lost the probes.
+Where a request has other text for a file, the tool is given that.
 
 The arguments are the plan that languages/go_recording.py wrote, and then the tool's command.
 """
@@ -57,7 +58,8 @@ def main(plan_file, *command):
         # A pattern such as `-coverpkg=./...` includes the recorder, which must not affect coverage.
         return pass_over_recorder(command[:first_source], Path(outputs[0]))
 
-    code = run(command)
+    texts = [plan["overlaid"].get(os.path.abspath(source), source) for source in sources]
+    code = run([*command[:first_source], *texts])
     if code == 0:
         for source, output in zip(sources, outputs):
             restore_probes(Path(output), plan["insertions"].get(os.path.abspath(source), []))

@@ -6,6 +6,7 @@
 //	begin TEST PARENT FUNCTION NAME
 //	reach TEST FUNCTION
 //	end TEST SECONDS
+//	mark NUMBER
 //
 // Tests are numbered from 1, and test 0 stands for whatever runs outside every test.
 //
@@ -48,6 +49,7 @@ type moment struct {
 var (
 	log       *os.File // nil if nothing can be recorded
 	functions int
+	marked    []uint32 // 1 for each mark that has been passed
 	outside   *test
 	now       atomic.Value // holds a *moment
 
@@ -64,8 +66,18 @@ func init() {
 	if log, err = os.CreateTemp(os.Getenv("ROLLING_RECORDING"), "*.golog"); err != nil {
 		return
 	}
+	marks, _ := strconv.Atoi(os.Getenv("ROLLING_GO_MARKS"))
+	marked = make([]uint32, marks)
 	outside = &test{context: context.Background(), seen: make([]uint32, functions)}
 	publish()
+}
+
+// Mark notes that a watched line has been executed, or that an overlaid file has been loaded.
+func Mark(number int) {
+	if number < len(marked) && atomic.LoadUint32(&marked[number]) == 0 {
+		atomic.StoreUint32(&marked[number], 1)
+		fmt.Fprintln(log, "mark", number)
+	}
 }
 
 // Reach notes that a function has been called.

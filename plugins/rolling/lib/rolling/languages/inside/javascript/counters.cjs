@@ -27,8 +27,10 @@ class Counters {
   #sums = new Map(); // what each other reader has yet to be given
 
   // `onCounts` is given each reading, as V8's list of scripts.
-  constructor(onCounts) {
+  constructor(onCounts, { wantsBlocks, wantsEveryCall }) {
     this.#onCounts = onCounts;
+    this.#mode.detailed = wantsBlocks;
+    if (wantsBlocks && wantsEveryCall) this.#wantBlocks();
     process.on("exit", () => this.collect());
     // Do this first, since starting coverage resets what Node has counted so far.
     if (process.env.NODE_V8_COVERAGE) this.#serveNode(process.env.NODE_V8_COVERAGE);

@@ -7,6 +7,7 @@ const { dirname, isAbsolute, relative, resolve } = require("path");
 const { fileURLToPath } = require("url");
 
 const { ask } = require("./counters.cjs");
+const { entriesOf } = require("./lines.cjs");
 
 // The start of the function in which a runner wraps a module, known by its parameters.
 const MODULE_WRAPPER = /^[^{)]*\b(__dirname|__vite_ssr_\w+__)\b/;
@@ -22,13 +23,17 @@ function fileOf(url) {
 class Places {
   #root;
   #paths;
+  #written; // the paths that are known to be written by hand, and not built from other files
+  #overlay;
   #session;
   #parsed = new Map(); // what V8 said of each script that may be the project's, by its id
   #scripts = new Map(); // those of them that have run
 
-  constructor({ root, sources, helpers }) {
+  constructor({ root, sources, helpers, lines, overlay }) {
     this.#root = root;
     this.#paths = new Set([...sources, ...helpers]);
+    this.#written = new Set([...this.#paths, ...Object.keys(lines)]);
+    this.#overlay = overlay;
   }
 
   // Only the debugger can give the code of a script as it ran, whichever loader made it.
@@ -65,11 +70,24 @@ class Places {
     }
   }
 
+  // Returns a script that may have been made from one of these paths, and null for any other.
+  scriptOf(scriptId, paths) {
+    if (!this.#parsed.has(scriptId)) return null;
+    const { url, sourceMapURL } = this.#parsed.get(scriptId);
+    const path = this.pathOf(fileOf(url));
+    const mayBeBuilt = sourceMapURL && !this.#written.has(path);
+    return paths.includes(path) || mayBeBuilt ? this.#script(scriptId) : null;
+  }
+
   #script(scriptId) {
     if (!this.#scripts.has(scriptId)) {
       const { scriptSource } = ask(this.#session, "Debugger.getScriptSource", { scriptId });
-      const pathOf = (file) => this.pathOf(file);
-      const script = new Script(this.#parsed.get(scriptId), scriptSource, pathOf, this.#paths);
+      const project = {
+        pathOf: (file) => this.pathOf(file),
+        written: this.#written,
+        overlay: this.#overlay,
+      };
+      const script = new Script(this.#parsed.get(scriptId), scriptSource, project);
       this.#scripts.set(scriptId, script);
     }
     return this.#scripts.get(scriptId);
@@ -84,11 +102,12 @@ class Script {
   #firstColumn; // negative where a runner has put its wrapper before the code that the map is of
   #pathOf;
   #path;
-  #map = null;
+  #payload = null; // the source map as it was read
+  #map = null; // the same for look-ups, which is made only if a function is looked up
   #mapFolder = null; // where the map's sources are found from, if they are other files than this
   #written = []; // the lines of the file itself, which are read only if there is no map
 
-  constructor({ url, sourceMapURL, startColumn }, code, pathOf, projectPaths) {
+  constructor({ url, sourceMapURL, startColumn }, code, { pathOf, written, overlay }) {
     const file = fileOf(url);
     this.#code = code;
     this.#firstColumn = Math.min(startColumn, 0);
@@ -96,8 +115,9 @@ class Script {
     this.#path = pathOf(file);
     for (const end of code.matchAll(LINE_END)) this.#lineStarts.push(end.index + end[0].length);
     try {
-      if (sourceMapURL) this.#readMap(file, sourceMapURL, projectPaths.has(this.#path));
-      if (!this.#map) this.#written = readFileSync(file, "utf8").split(LINE_END);
+      if (sourceMapURL) this.#readMap(file, sourceMapURL, written.has(this.#path));
+      if (this.#payload) return;
+      this.#written = (overlay[this.#path] ?? readFileSync(file, "utf8")).split(LINE_END);
     } catch {
       // With neither a map nor a file, functions are identified by name alone.
     }
@@ -110,14 +130,25 @@ class Script {
     return this.#places.get(key);
   }
 
+  isMadeFrom(path) {
+    return path === this.#path || this.#sourcePaths().includes(path);
+  }
+
+  // Returns `{ line, offset }` for each place in this code that comes from a line of a file, or
+  // null if the code was compiled with no map.
+  pointsOf(path) {
+    const points = this.#payload?.mappings ? this.#pointsByMap(path) : this.#pointsByText();
+    return points?.length ? points : null;
+  }
+
   #readMap(file, url, isProjects) {
     if (url.startsWith("data:")) {
       const text = Buffer.from(url.slice(url.indexOf(",") + 1), "base64").toString();
-      this.#map = new SourceMap(JSON.parse(text));
+      this.#payload = JSON.parse(text);
       if (!isProjects) this.#mapFolder = dirname(file);
     } else {
       const mapFile = resolve(dirname(file), fileOf(url));
-      this.#map = new SourceMap(JSON.parse(readFileSync(mapFile, "utf8")));
+      this.#payload = JSON.parse(readFileSync(mapFile, "utf8"));
       this.#mapFolder = dirname(mapFile);
     }
   }
@@ -127,10 +158,11 @@ class Script {
     const isWrapper = MODULE_WRAPPER.test(this.#code.slice(start, end));
     if (isModule || isWrapper || GENERATED_NAME.test(fullName)) return null;
     const name = fullName.split(/[. ]/).pop(); // V8 says `exports.total` and `get total`
-    return this.#map ? this.#byMap(name, start, end) : this.#byText(name, start);
+    return this.#payload ? this.#byMap(name, start, end) : this.#byText(name, start);
   }
 
   #byMap(name, start, end) {
+    this.#map ??= new SourceMap(this.#payload);
     const [line, column] = this.#positionOf(start);
     const first = this.#map.findEntry(line, column);
     const last = this.#map.findEntry(...this.#positionOf(end - 1));
@@ -139,19 +171,55 @@ class Script {
       last.generatedLine > line || (last.generatedLine === line && last.generatedColumn >= column);
     const entry = first.generatedLine === line && first.originalSource ? first : last;
     if (!hasEntry || !entry.originalSource) return null;
-    const source = this.#mapFolder && resolve(this.#mapFolder, fileOf(entry.originalSource));
-    return [source ? this.#pathOf(source) : this.#path, entry.originalLine + 1, name];
+    return [this.#pathOfSource(entry.originalSource), entry.originalLine + 1, name];
+  }
+
+  #pathOfSource(source) {
+    return this.#mapFolder ? this.#pathOf(resolve(this.#mapFolder, fileOf(source))) : this.#path;
+  }
+
+  #byText(name, start) {
+    const [line] = this.#positionOf(start);
+    if (this.#isInPlace(line)) return [this.#path, line + 1, name];
+    return name ? [this.#path, null, name] : null;
   }
 
   // Trusts a line only if it matches the source, apart from a wrapper or blanked-out types.
-  #byText(name, start) {
-    const [line] = this.#positionOf(start);
-    const ran = this.#code.slice(this.#lineStarts[line], this.#lineStarts[line + 1]);
+  #isInPlace(line) {
+    const ran = this.#ranLine(line);
     const written = this.#written[line];
-    const isInPlace =
-      written && (ran.includes(written) || ran.replace(LINE_END, "").length === written.length);
-    if (isInPlace) return [this.#path, line + 1, name];
-    return name ? [this.#path, null, name] : null;
+    return written && (ran.includes(written) || ran.length === written.length);
+  }
+
+  #ranLine(line) {
+    const withEnd = this.#code.slice(this.#lineStarts[line], this.#lineStarts[line + 1]);
+    return withEnd.replace(LINE_END, "");
+  }
+
+  #pointsByMap(path) {
+    const paths = this.#sourcePaths();
+    const points = [];
+    for (const { line, column, source, writtenLine } of entriesOf(this.#payload.mappings)) {
+      const offset = this.#lineStarts[line] + column - (line === 0 ? this.#firstColumn : 0);
+      if (paths[source] === path) points.push({ line: writtenLine + 1, offset });
+    }
+    return points;
+  }
+
+  #pointsByText() {
+    const points = [];
+    for (const [line, written] of this.#written.entries()) {
+      if (!written.trim()) continue;
+      if (!this.#isInPlace(line)) return null;
+      const start = this.#lineStarts[line] + Math.max(0, this.#ranLine(line).indexOf(written));
+      points.push({ line: line + 1, offset: start + written.search(/\S/) });
+    }
+    return points;
+  }
+
+  #sourcePaths() {
+    const sources = this.#payload?.sources ?? [];
+    return sources.map((source) => source && this.#pathOfSource(source));
   }
 
   // Returns an offset's line and column, which both count from 0.

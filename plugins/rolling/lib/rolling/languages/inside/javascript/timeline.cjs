@@ -8,6 +8,7 @@ const { stringify } = JSON;
 const nanoseconds = process.hrtime.bigint;
 
 const { Counters } = require("./counters.cjs");
+const { Lines } = require("./lines.cjs");
 const { Places } = require("./places.cjs");
 
 const STARTUP = [{ part: "startup" }];
@@ -25,7 +26,9 @@ class Timeline {
   #began = nanoseconds();
   #isByFile = false; // whether the tests of this file count as one
   #only; // the id of the one test that is wanted, if it is not all of them
+  #wantsFunctions; // if not, only lines are watched, and one reading of each file is enough
   #variable;
+  #lines;
   #places;
   #counters;
   #events;
@@ -38,8 +41,13 @@ class Timeline {
     this.#moments = env[variable] ? JSON.parse(env[variable]) : STARTUP;
     this.#events = openSync(join(folder, "javascript.jsonl"), "a");
     this.#places = new Places(wanted);
-    this.#counters = new Counters((scripts) => this.#credit(scripts));
+    this.#lines = new Lines(wanted.lines);
+    this.#wantsFunctions = wanted.sources.length + wanted.helpers.length > 0;
+    const watched = this.#lines.paths;
+    const mode = { wantsBlocks: watched.length > 0, wantsEveryCall: this.#wantsFunctions };
+    this.#counters = new Counters((scripts) => this.#credit(scripts), mode);
     this.#places.watch(this.#counters.session);
+    for (const path of watched) this.#write([stringify({ executed: path, lines: [] })]);
     // Jest gives tests a copy of the environment, which its follower adds here.
     this.copiedEnvironment = {};
   }
@@ -65,7 +73,7 @@ class Timeline {
 
   // Counts what is called from now on as the test's own.
   enterBody(test) {
-    if (this.#isByFile && this.#running.size) return;
+    if (!this.#wantsFunctions || (this.#isByFile && this.#running.size)) return;
     this.#running.add(test);
     this.#move();
   }
@@ -76,7 +84,7 @@ class Timeline {
 
   end(test) {
     this.leaveBody(test);
-    if (!this.#isWanted(test.id)) return;
+    if (!this.#wantsFunctions || !this.#isWanted(test.id)) return;
     const seconds = Number(this.#now() - test.began) / 1e9;
     this.#write([stringify({ file: test.file, test: test.id, seconds })]);
   }
@@ -118,6 +126,19 @@ class Timeline {
   }
 
   #credit(scripts) {
+    if (this.#wantsFunctions) this.#creditFunctions(scripts);
+    if (this.#lines.paths.length) this.#creditLines(scripts);
+  }
+
+  #creditLines(scripts) {
+    for (const { scriptId, functions } of scripts) {
+      const read = () => this.#places.scriptOf(scriptId, this.#lines.paths);
+      const events = [...this.#lines.events(scriptId, functions, read)];
+      if (events.length) this.#write(events.map((event) => stringify(event)));
+    }
+  }
+
+  #creditFunctions(scripts) {
     const lines = [];
     const moments = this.#moments.filter(({ test }) => this.#isWanted(test));
     for (const place of this.#places.called(scripts)) {

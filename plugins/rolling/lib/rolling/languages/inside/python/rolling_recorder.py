@@ -4,50 +4,25 @@ PYTEST_DONT_REWRITE
 """
 
 # mypy: ignore-errors
-import os
 import sys
 from contextlib import contextmanager
 
 # These are bound now, since a test may patch their modules.
-from json import dumps, load, loads
-from os import environ, write
-from os.path import realpath
+from json import dumps, loads
+from os import environ
 from time import perf_counter
+
+from rolling_events import WANTED, Paths, emit
 
 __unittest = True  # This keeps the frames of this file out of a failing test's traceback.
 
-_FOLDER = environ["ROLLING_RECORDING"]
 # This variable tells a test's subprocess which test it belongs to.
 _INHERITED = "ROLLING_RECORDING_TEST"
 _IS_FUNCTION = 0x2  # CO_NEWLOCALS, which the code of a module or a class body lacks
 _MONITORING_TOOL = 4  # Debuggers, coverage and profilers have ids of their own.
 
-with open(os.path.join(_FOLDER, "wanted.json")) as _file:
-    _WANTED = load(_file)
-_ROOT = os.path.join(_WANTED["root"], "")
-_SOURCES = set(_WANTED["sources"])
-_PROJECT = _SOURCES.union(_WANTED["helpers"])
-_EVENTS = os.open(os.path.join(_FOLDER, "python.jsonl"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-
-
-class _Paths(dict):
-    """Maps a code object's file name to its project path, or to nothing if it is outside."""
-
-    def __missing__(self, file_name):
-        path = realpath(file_name).replace(_ROOT, "", 1)
-        self[file_name] = path if path in _PROJECT else ""
-        return self[file_name]
-
-
-_paths = _Paths()
-
-
-def emit(event):
-    """Write an event at once, so that a process which is killed or forked loses none."""
-    try:
-        write(_EVENTS, dumps(event).encode() + b"\n")
-    except OSError:  # A full disk or a closed descriptor must not fail the test.
-        return
+_SOURCES = set(WANTED["sources"])
+_paths = Paths([*_SOURCES, *WANTED["helpers"]])
 
 
 def source_function(code):
@@ -262,11 +237,11 @@ def _pytest_plugin():
 
 
 def _watcher():
-    if not _WANTED["calls"]:
+    if not WANTED["calls"]:
         return _ReachWatcher()
     from rolling_calls import CallWatcher
 
-    return CallWatcher(emit, source_function, profile_all_threads, _WANTED["only"])
+    return CallWatcher(emit, source_function, profile_all_threads, WANTED["only"])
 
 
 _timeline = _Timeline(_watcher())

@@ -19,6 +19,12 @@ _FOR_RECORDING = [
     ("unittest.async_case", "rolling_recorder", "install_in_async_case"),
     ("_pytest.config", "rolling_recorder", "install_in_pytest"),
 ]
+_FOR_LOADING = [
+    ("unittest", "rolling_loading", "install_in_unittest"),
+    ("django.core.management", "rolling_loading", "install_in_django"),
+    ("_pytest.config", "rolling_loading", "install_in_pytest"),
+    ("_pytest.assertion.rewrite", "rolling_loading", "install_in_rewriter"),
+]
 _hooks = {}  # those that this process needs, by the runner's module
 
 
@@ -78,20 +84,25 @@ def _start():
         sys.meta_path.insert(0, _Finder())
     if has_request:
         _add_hooks(_FOR_RESULTS)
-    if is_recorded and _recorder_starts():
-        _add_hooks(_FOR_RECORDING)
+    if is_recorded:
+        _start_recorder()
     for name in _hooks:
         if name in sys.modules:
             _install(name)
 
 
-def _recorder_starts():
-    """Start the recorder. If that fails, the recording is lost but the tests still run."""
+def _start_recorder():
+    """Start the parts that are wanted. A failure loses the recording, but the tests still run."""
     try:
-        importlib.import_module("rolling_recorder")
+        wanted = importlib.import_module("rolling_events").WANTED
+        if wanted["overlay"] or wanted["lines"]:
+            importlib.import_module("rolling_loading")
+            _add_hooks(_FOR_LOADING)
+        if wanted["sources"] or wanted["helpers"]:
+            importlib.import_module("rolling_recorder")
+            _add_hooks(_FOR_RECORDING)
     except Exception:
-        return False
-    return True
+        return
 
 
 _start()
