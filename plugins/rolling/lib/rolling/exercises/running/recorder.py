@@ -259,7 +259,7 @@ class Recorder:
             run = _as_one([self._check_runner.run_recorded(check, request) for check in checks])
             if detail is Detail.CALLS:
                 events = list(request.events())
-                traced = calls.from_events(events, WorkingFiles(request.root))
+                traced = calls.from_events(events, WorkingFiles(request.root, overlay))
                 return TracedTest(run, detail, traced, any("cut" in event for event in events))
             [(_, tests)] = reading.records(request, detail, run)
         own = [test for test in tests if test.id == test_id] or tests
