@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from rolling import languages
@@ -18,6 +20,10 @@ _HELPER_SHARE = 0.25
 _LEAST_SHARE_OF_LARGEST = 0.15
 _LAST_PART = re.compile(r"::| > |[.#]")  # what comes before a test's own name in its id
 _FEWEST_TO_TELL_HELPERS = 12
+_SETUP_SHARE = 0.4  # of a file's tests
+_FEWEST_ENDS_OF_SETUP = 3
+
+_Steps = dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
 def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
     """Return the steps of a test that has just run, whether or not it is in the recording."""
     everywhere = _reached_everywhere(reach.records())
-    ways = _main_ways(reach.working, test, everywhere)
+    ways = _main_ways(test, _ways(reach.working, test, everywhere), setup=())
     if not ways:
         return {}
     steps = max(ways, key=len)
@@ -74,24 +80,26 @@ def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
 
 
 def _passages_by_entry(reach: Reach, records: list[RecordedFile]) -> dict[str, list[Passage]]:
-    by_entry: dict[str, list[Passage]] = {}
     everywhere = _reached_everywhere(records)
+    tests_by_file = {}
+    setup: set[str] = set()
     for record in records:
-        for test in reach.recording.tests_of(record.path):
-            for steps in _main_ways(reach.working, test, everywhere):
-                entry = next(iter(steps))
-                by_entry.setdefault(entry, []).append(Passage(record.path, test, steps))
+        tests = reach.recording.tests_of(record.path)
+        ways = [_ways(reach.working, test, everywhere) for test in tests]
+        tests_by_file[record.path] = zip(tests, ways)
+        setup.update(_setup_calls(ways))
+    by_entry: dict[str, list[Passage]] = {}
+    for path, tests_and_ways in tests_by_file.items():
+        file_words = stems(posixpath.basename(path))
+        its_setup = {entry for entry in setup if _named_share(entry, file_words) < 1}
+        for test, its_ways in tests_and_ways:
+            for steps in _main_ways(test, its_ways, its_setup):
+                by_entry.setdefault(_entry(steps), []).append(Passage(path, test, steps))
     return by_entry
 
 
-def _main_ways(
-    working: WorkingFiles, test: RecordedTest, everywhere: set[str]
-) -> list[dict[str, int]]:
-    """Return the steps under a test's main entry function, or under each entry for a whole file.
-
-    A test also calls project code for setup and assertions. The main entry is a large one whose
-    name shares a word with the test's, or else the largest.
-    """
+def _ways(working: WorkingFiles, test: RecordedTest, everywhere: set[str]) -> list[_Steps]:
+    """Return the steps under each function at which a test enters the project."""
     callees: dict[str, list[str]] = {}
     for function, caller in test.callers.items():
         callees.setdefault(caller, []).append(function)
@@ -100,18 +108,57 @@ def _main_ways(
     if test.id and everywhere.intersection(wrappers):
         callees[""] = wrappers
     entries = _entries(working, callees, everywhere, caller="")
-    ways = [_steps_from(entry, callees, 0) for entry in entries]
+    return [_steps_from(entry, callees, 0) for entry in entries]
+
+
+def _setup_calls(ways_of_tests: list[list[_Steps]]) -> set[str]:
+    """Return the entries that many of a file's tests call on their way to different things."""
+    leads_to: dict[str, list[str]] = {}
+    for ways in ways_of_tests:
+        for steps in ways[:-1]:
+            leads_to.setdefault(_entry(steps), []).append(_entry(ways[-1]))
+    setup = set()
+    for entry, ends in leads_to.items():
+        is_common = len(ends) >= _SETUP_SHARE * len(ways_of_tests)
+        if is_common and len(set(ends)) >= _FEWEST_ENDS_OF_SETUP:
+            setup.add(entry)
+    return setup
+
+
+def _main_ways(test: RecordedTest, ways: list[_Steps], setup: Collection[str]) -> list[_Steps]:
+    """Return the way that a test is about, or every way for a whole file.
+
+    A test also calls project code for setup and assertions. The main entry is a large one whose
+    name shares a word with the test's, or else the largest that is not `setup`.
+    """
     if not test.id or len(ways) <= 1:
         return ways
-    largest = max(map(len, ways))
     test_words = stems(_LAST_PART.split(test.id)[-1])
+    own = []
+    for steps in ways:
+        if _entry(steps) not in setup or _named_share(_entry(steps), test_words) == 1:
+            own.append(steps)
+    if not any(len(steps) > 1 or _named_share(_entry(steps), test_words) for steps in own):
+        own = ways
+    largest = max(map(len, own))
 
-    def rank(steps: dict[str, int]) -> tuple[bool, int]:
-        entry = next(iter(steps))
-        is_named = bool(test_words & stems(name_of(entry)))
-        return is_named and len(steps) >= _LEAST_SHARE_OF_LARGEST * largest, len(steps)
+    def rank(steps: _Steps) -> tuple[float, int]:
+        share = _named_share(_entry(steps), test_words)
+        is_lone_call = len(steps) == 1 < largest and share < 1
+        is_small = is_lone_call or len(steps) < _LEAST_SHARE_OF_LARGEST * largest
+        return 0 if is_small else share, len(steps)
 
-    return [max(reversed(ways), key=rank)]
+    return [max(reversed(own), key=rank)]
+
+
+def _entry(steps: _Steps) -> str:
+    return next(iter(steps))
+
+
+def _named_share(function: str, other_words: set[str]) -> float:
+    """Return the fraction of the words in a function's name that are among these."""
+    own_words = stems(name_of(function))
+    return len(own_words & other_words) / max(1, len(own_words))
 
 
 def _entries(
