@@ -27,8 +27,12 @@ _REFUSES_QUESTIONS = re.compile(
     r"(?i)\b(no|not|never|don.t|without|stop|skip)\b.*\b(predict|quiz|guess)"
 )
 _FEWEST_LINES_TO_PREDICT = 3
-# Values not worth predicting: shown only as a type, truncated, masked or empty.
-_NOTHING_TO_PREDICT = re.compile(r"<|\.\.\.|\[masked|^(None|nil|null|undefined)$")
+_LONGEST_TO_PREDICT = 60  # characters
+# Nobody can predict a value that is shown only as a type, cut short, masked or made at random.
+_UNKNOWABLE = re.compile(r"<|\.\.\.|\[masked|(?=[a-z]*\d)[\da-f]{8}|\d{4}-\d\d-\d\d")
+# A yes or no can be guessed without reading the code, and an empty value says little of it.
+_TRIVIAL = re.compile(r"(?i)true|false|none|nil|null|undefined|0|\W*")
+_RETURN = re.compile(r"(?m)\breturn\b[ \t]*(.*?);?[ \t]*$")
 
 
 @dataclass(frozen=True)
@@ -82,11 +86,23 @@ def prediction(
 
     candidates = []
     for _, call in calls.flattened(shown.calls):
-        is_plain = call.returns and not _NOTHING_TO_PREDICT.search(call.returns)
         is_free = name_of(call.function) not in apart_from
-        if is_plain and is_free and lines(call) >= _FEWEST_LINES_TO_PREDICT:
+        is_long_enough = lines(call) >= _FEWEST_LINES_TO_PREDICT
+        if is_free and is_long_enough and is_worth_asking(call, working.source(call.function)):
             candidates.append(call)
     return max(candidates, key=lines, default=None)
+
+
+def is_worth_asking(call: TracedCall, source: str) -> bool:
+    """Say whether a call's result can be worked out from its function's source, and only so."""
+    result = call.returns or ""
+    if len(result) > _LONGEST_TO_PREDICT or _UNKNOWABLE.search(result):
+        return False
+    if _TRIVIAL.fullmatch(result) or result in (call.args or {}).values():
+        return False
+    returned = {expression.strip("'\"") for expression in _RETURN.findall(source)}
+    is_constant = returned == {result.strip("'\"")}
+    return not is_constant
 
 
 def _only(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 
-from rolling.authoring.draft import titles
+from rolling.authoring.draft import names, titles
 from rolling.authoring.draft.lessons import DraftLesson
 from rolling.authoring.draft.siblings import Families
 from rolling.authoring.draft.tree import Tree
@@ -18,6 +18,7 @@ from rolling.recording.questions import Question
 from rolling.recording.reach import Reach
 
 READ_NOT_RUN = "This code was read and not run: no recorded test reaches most of it."
+_NO_FLOW_SHOWS_IT = "This code was read and not run: no recorded flow is about it."
 _FEW_LESSONS = 12
 _FEWEST_LINES = 15  # A file with less unreached code than this is slight.
 _MOST_FUNCTIONS = 6
@@ -63,19 +64,18 @@ class FileLessons:
             return [self.of_file(by_weight[0], wanted=[])]
         return lessons
 
-    def for_goal(self, goal: Question) -> list[DraftLesson]:
-        """Return lessons on the files whose functions fit a goal best and have not been run."""
+    def for_goal(self, goal: Question) -> list[list[str]]:
+        """Return the functions that fit a goal, for each of the few files where they fit best."""
         code = set(self._tree.code)
         wanted = [function for function in goal.functions() if path_of(function) in code]
         fit: dict[str, float] = {}
         for rank, function in enumerate(wanted[:_GOAL_FUNCTIONS]):
             fit[path_of(function)] = fit.get(path_of(function), 0) + 1 / (rank + 3)
-        by_family: dict[str, str] = {}
+        by_family: dict[str, list[str]] = {}
         for path in sorted(fit, key=lambda each: -fit[each])[:_GOAL_FILES]:
-            best = next(function for function in wanted if path_of(function) == path)
-            if best not in self._have_run:
-                by_family.setdefault(self._families.of(path), path)
-        return [self.of_file(path, wanted) for path in by_family.values()]
+            functions = [function for function in wanted if path_of(function) == path]
+            by_family.setdefault(self._families.of(path), functions)
+        return list(by_family.values())
 
     def of_file(self, path: str, wanted: list[str]) -> DraftLesson:
         """Return the lesson on a file. Any `wanted` functions that it has come first."""
@@ -85,24 +85,19 @@ class FileLessons:
         tests = [test for test in self._tree.tests if subject_of(test) == subject_of(path)]
         tests = tests[:_MOST_TEST_FILES]
 
-        what_it_has = titles.contents(list(pointers), most=3)
         family = self._families.of(path)
         siblings = self._families.size(family)
         if siblings > 1:
-            name = [*titles.of_folder(family), *titles.of_file(family)] or titles.of_file(path)
-            what_it_has += f", in one of {siblings} alike"
+            title = titles.of_family(family, path)
         else:
-            name = titles.file_name(path, is_among_many=self._tree.is_large)
-        if not titles.is_telling(name) or (len(name) == 1 and self._tree.is_large):
-            name = titles.name(name, code[0], is_among_many=True)
+            title = titles.of_file(self._tree, path, list(pointers))
         account = {
             "The code": code,
             "All of this shape": [family] if siblings > 1 else [],
             "Tests with its name": tests,
         }
-        title = titles.title(name, what_it_has)
-        slug = "-".join(name)
-        return DraftLesson(slug, title, code, account, READ_NOT_RUN, tests=tests)
+        basis = READ_NOT_RUN if self._is_unreached(path, 0) else _NO_FLOW_SHOWS_IT
+        return DraftLesson(title.slug, title.text, code, account, basis, tests=tests)
 
     def _weight(self, path: str) -> float:
         lines = self._tree.text(path).count("\n") + 1
@@ -133,7 +128,7 @@ class FileLessons:
 
         def prominence(part: str) -> tuple[bool, int]:
             name = name_of(part)
-            is_public = not name.startswith("_") and not titles.is_machinery(part)
+            is_public = not name.startswith("_") and not names.is_machinery(part)
             is_way_in = name in used_outside and part.endswith(f"#{name}")
             return is_public, len(self._working.source(part)) * (_USED_OUTSIDE if is_way_in else 1)
 

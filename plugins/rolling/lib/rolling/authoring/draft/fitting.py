@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from rolling.authoring.draft import outline, titles
+from rolling.authoring.draft import names, outline
 from rolling.authoring.draft.lessons import SETUP, DraftLesson, is_as_drafted
 from rolling.authoring.draft.regions import Region
 from rolling.maps.lessons import is_guessed
@@ -104,8 +104,8 @@ def give_slugs(lessons: list[DraftLesson], taken: Collection[str]) -> None:
     used = {"readme", SETUP, *taken}
     for lesson in lessons:
         name = lesson.slug.split("-")
-        folder = titles.of_folder(lesson.main_file)
-        longer = [[*folder, *name], [*name, *titles.of_function(lesson.code[0])]]
+        folder = names.of_folder(lesson.main_file)
+        longer = [[*folder, *name], [*name, *names.of_function(lesson.code[0])]]
         slugs = [lesson.slug, *("-".join(dict.fromkeys(each)) for each in longer)]
         lesson.slug = next((each for each in slugs if each not in used), unique(lesson.slug, used))
         used.add(lesson.slug)

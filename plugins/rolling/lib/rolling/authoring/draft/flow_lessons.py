@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
 
-from rolling.authoring.draft import titles
+from rolling.authoring.draft import names, summaries, titles
 from rolling.authoring.draft.lessons import DraftLesson
 from rolling.authoring.draft.siblings import Families
 from rolling.authoring.draft.tree import Tree
@@ -44,7 +44,6 @@ class Subject:
     place: str  # a file, or a family of them
     topic: list[str]
     flows: list[Flow]  # the one that is drawn comes first
-    is_part: bool = False  # Its test file is about another subject too.
 
 
 class FlowLessons:
@@ -53,7 +52,7 @@ class FlowLessons:
     def __init__(self, tree: Tree, reach: Reach, families: Families) -> None:
         self._working = reach.working
         self._families = families
-        self._is_large = tree.is_large
+        self._tree = tree
         self.flows = _teachable(tree, reach)
         self._flows_using: Counter[str] = Counter()
         for flow in self.flows:
@@ -120,7 +119,7 @@ class FlowLessons:
             topic = _topic(flow)
             if self._families.size(place) > 1:
                 key = (place, "")
-            elif titles.is_telling(topic):
+            elif names.is_telling(topic):
                 key = (place, " ".join(topic))
             else:  # A file such as `tests.py` is about all sorts of things.
                 key = (place, flow.entry)
@@ -146,11 +145,14 @@ class FlowLessons:
     def _usual(self, passages: list[Passage]) -> Passage:
         """Return the test that shows best what a flow is for."""
         in_file_order = sorted(passages, key=self._position)
+        [(main_file, _)] = Counter(passage.path for passage in passages).most_common(1)
         earlier_in_file: Counter[str] = Counter()
         merits = []
         for passage in in_file_order:
             merit = sum(sorted(map(self._weight, passage.steps))[-_MOST_STEPS:])
-            if _SIDE_CASE.search(titles.of_test(passage.test.id).lower()):
+            if _SIDE_CASE.search(names.of_test(passage.test.id)):
+                merit *= _SIDE_CASE_SHARE
+            if passage.path != main_file:  # It may only pass this way, as after a redirect.
                 merit *= _SIDE_CASE_SHARE
             place = min(earlier_in_file[passage.path], len(_BY_PLACE_IN_FILE) - 1)
             earlier_in_file[passage.path] += 1
@@ -160,18 +162,8 @@ class FlowLessons:
     def _position(self, passage: Passage) -> int:
         """Return how far into its file a test is written."""
         text = self._working.text(passage.path)
-        position = text.find(titles.own_name(passage.test.id))
+        position = text.find(names.own_name(passage.test.id))
         return position if position >= 0 else len(text)
-
-    def _what_it_does(self, passage: Passage, steps: dict[str, int]) -> str:
-        """Return what the test says that the flow does, or else where the flow goes."""
-        phrase = titles.of_test(passage.test.id)
-        if phrase and not _SIDE_CASE.search(phrase.lower()):
-            return phrase
-        entry, *others = steps
-        telling = [step for step in others if not titles.is_machinery(step)]
-        weightiest = sorted(telling, key=self._weight)[-2:]
-        return titles.way(entry, [step for step in others if step in weightiest])
 
     def _lesson(self, subject: Subject, passage: Passage, wanted: list[str]) -> DraftLesson:
         steps = self._main_steps(passage, wanted)
@@ -181,15 +173,15 @@ class FlowLessons:
         test_files = Counter(each.path for each in subject.flows[0].passages)
         tests = list(dict.fromkeys([passage.path, *test_files]))[:_MOST_TEST_FILES]
 
-        what_it_does = self._what_it_does(passage, steps)
         siblings = self._families.size(subject.place)
         if siblings > 1:
-            name = [*titles.of_folder(subject.place), *titles.of_function(entry)]
-            what_it_does += f", in one of {siblings} alike"
-        elif subject.is_part:
-            name = titles.of_part(subject.topic, entry)
+            title = titles.of_family(subject.place, entry)
         else:
-            name = titles.name(subject.topic, entry, is_among_many=self._is_large)
+            summary = summaries.of(self._working, entry, passage.name)
+            title = titles.of_flow(self._tree, list(steps), subject.topic, passage.name, summary)
+        is_its_files_lesson = subject.topic == names.of_file(path_of(entry))
+        if is_its_files_lesson and names.is_telling(subject.topic) and not self._tree.is_large:
+            title = title._replace(name=subject.topic)  # Among few files, that is slug enough.
         others_heading = "Others of the same shape" if siblings > 1 else "Other ways in"
         account = {
             "The flow": list(steps),
@@ -197,9 +189,9 @@ class FlowLessons:
             "Its tests": tests,
         }
         entries = dict.fromkeys([entry, *(flow.entry for flow in subject.flows)])
-        title = titles.title(name, what_it_does)
-        slug = "-".join(name)
-        return DraftLesson(slug, title, list(entries), account, _BASIS, passage.name, steps, tests)
+        return DraftLesson(
+            title.slug, title.text, list(entries), account, _BASIS, passage.name, steps, tests
+        )
 
     def _main_steps(self, passage: Passage, wanted: list[str]) -> dict[str, int]:
         """Return the steps that are worth drawing, with every call that leads to one of them."""
@@ -216,7 +208,7 @@ class FlowLessons:
 
     def _weight(self, function: str) -> float:
         """Return what a step has to teach: more if it is long, and less if many flows use it."""
-        if titles.is_machinery(function) and self._lines(function) < _FEWEST_LINES:
+        if names.is_machinery(function) and self._lines(function) < _FEWEST_LINES:
             return 0
         return math.sqrt(self._lines(function) / math.sqrt(self._flows_using[function]))
 
@@ -265,10 +257,10 @@ def _parts(subject: Subject) -> list[Subject]:
             parts[0].append(flow)
         else:
             parts.append([flow])
-    return [replace(subject, flows=part, is_part=len(parts) > 1) for part in parts]
+    return [replace(subject, flows=part) for part in parts]
 
 
 def _topic(flow: Flow) -> list[str]:
     """Return the name that most of a flow's tests are filed under."""
-    names = Counter(" ".join(titles.of_file(passage.path)) for passage in flow.passages)
-    return names.most_common(1)[0][0].split()
+    files = Counter(" ".join(names.of_file(passage.path)) for passage in flow.passages)
+    return files.most_common(1)[0][0].split()

@@ -1,34 +1,32 @@
-"""Regions: lessons that share code, under the word that sets them apart from the others."""
+"""Regions: the lessons on one of the project's subjects, such as its invoices or its accounts."""
 
 from __future__ import annotations
 
 import math
 import posixpath
+import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import product
 
-from rolling.authoring.draft import titles
+from rolling.authoring.draft import english, names
 from rolling.authoring.draft.lessons import DraftLesson
+from rolling.authoring.draft.topics import Topics
 from rolling.authoring.draft.tree import Tree
 from rolling.maps.model import Depth, Mode
 from rolling.recording.model import path_of
-from rolling.recording.questions import stem
-from rolling.text import unique, words
 
-_FEWEST_REGIONS = 5  # Lessons are put together against their likeness only above this number.
-_LESSONS_PER_REGION = 3
-_ALIKE = 0.2  # so close that two groups are one region, however few regions there are
+_ALIKE = 0.3  # so close that a lesson which would be alone joins the other's region
+_ENOUGH_SUPPORT = 3  # A topic is no likelier to be a region for having more lessons than this.
+_LEAST_BOND = 0.3  # A lesson that is less about a topic than this does not go under it.
 _RECENT_COMMITS = 300
 _FEWEST_FOR_A_DEEP_LESSON = 4
-_ONLY_A_PLACE = 0.55  # what a word counts for in naming, if it is only in a flow's path
-_MOST_NAMED = 4  # lessons in a region's description
+_MOST_NAMED = 3  # lessons in a region's description
 # How much each thing that two lessons may have in common counts for.
-_NAME_WORD = 2
 _PLACE_OF_A_FILE = 1.5
 _PLACE_OF_A_FLOW = 0.6
 _IMPORT = 0.5
+_UNSHARED = 2  # stands for all that a lesson has in common with no other
 
 _Traits = dict[str, float]
 
@@ -41,9 +39,12 @@ class Region:
     @property
     def description(self) -> str:
         """What its lessons are on, and a pointer to the way in to each."""
-        names = [lesson.title.partition(":")[0] for lesson in self.lessons[:_MOST_NAMED]]
+        titles = [re.split(":|, ", lesson.title)[0] for lesson in self.lessons[:_MOST_NAMED]]
+        in_sentence = [
+            re.sub(r"^[A-Z](?![A-Z])", lambda at: at[0].lower(), each) for each in titles
+        ]
         pointers = ", ".join(f"`{lesson.code[0]}`" for lesson in self.lessons)
-        return f"{titles.sentence(titles.enumerated(names).lower())}: {pointers}."
+        return f"{english.sentence(english.enumerated(in_sentence))}: {pointers}."
 
     def set_depths(self) -> None:
         """Make the best lesson the way in, and the last of many one to direct an agent in."""
@@ -60,31 +61,55 @@ class Region:
 
 def grouped(tree: Tree, lessons: list[DraftLesson], commits: list[list[str]]) -> list[Region]:
     """Put the lessons, which are given best first, into regions in the same order."""
+    topics = Topics(tree)
+    bonds = {lesson: topics.of(lesson) for lesson in lessons}
+    homes = _by_topic(bonds)
     likeness = _likeness({lesson: _traits(tree, lesson, commits) for lesson in lessons})
+    for lesson in reversed(lessons):
+        if list(homes.values()).count(homes[lesson]) > 1:
+            continue
+        others = [other for other in lessons if other is not lesson]
+        nearest = max(others, key=lambda other: likeness[lesson, other], default=None)
+        is_a_subject = bonds[lesson].get(homes[lesson], 0) >= 1
+        if nearest and not is_a_subject and likeness[lesson, nearest] >= _ALIKE:
+            homes[lesson] = homes[nearest]
 
-    def closeness(pair: tuple[list[DraftLesson], list[DraftLesson]]) -> float:
-        links = [likeness[one, other] for one, other in product(*pair)]
-        return sum(links) / len(links)
+    regions: dict[str, Region] = {}
+    for lesson in lessons:
+        name = topics.spelt(homes[lesson])
+        regions.setdefault(name, Region(name, [])).lessons.append(lesson)
+    return list(regions.values())
 
-    most = max(_FEWEST_REGIONS, len(lessons) // _LESSONS_PER_REGION)
-    groups = [[lesson] for lesson in lessons]
-    while len(groups) > 1:
-        earlier, later = max(combinations(groups, 2), key=closeness)
-        if closeness((earlier, later)) < _ALIKE:
-            if len(groups) <= most:
-                break
-            smallest = min(reversed(groups), key=len)
-            pairs = [pair for pair in combinations(groups, 2) if smallest in pair]
-            earlier, later = max(pairs, key=closeness)
-        groups.remove(later)
-        earlier.extend(later)
-        earlier.sort(key=lessons.index)
 
-    regions: list[Region] = []
-    for group in groups:
-        naming = [lesson for lesson in group if lesson.flow] or group
-        regions.append(Region(_name(naming, lessons, [each.name for each in regions]), group))
-    return regions
+def _by_topic(bonds: dict[DraftLesson, dict[str, float]]) -> dict[DraftLesson, str]:
+    """Give each lesson the topic that it is most about, favouring those that others share."""
+    support: dict[str, float] = {}
+    for own in bonds.values():
+        for topic, bond in own.items():
+            support[topic] = support.get(topic, 0) + bond
+
+    def best(lesson: DraftLesson, among: list[str]) -> str:
+        own = bonds[lesson]
+        shared = {topic: math.sqrt(min(support[topic], _ENOUGH_SUPPORT)) for topic in among}
+        return max(among, key=lambda topic: own[topic] * shared[topic])
+
+    homes = {lesson: best(lesson, list(own)) for lesson, own in bonds.items()}
+    sizes = Counter(homes.values())
+    alone = [lesson for lesson in bonds if sizes[homes[lesson]] == 1]
+    for lesson in reversed(alone):
+        of_others = {homes[other] for other in bonds if other is not lesson}
+        if homes[lesson] in of_others:
+            continue
+        for other in alone[: alone.index(lesson)]:
+            of_others.update(_close(bonds[other]))
+        shared = [topic for topic in _close(bonds[lesson]) if topic in of_others]
+        if shared:
+            homes[lesson] = best(lesson, shared)
+    return homes
+
+
+def _close(bonds: dict[str, float]) -> list[str]:
+    return [topic for topic, bond in bonds.items() if bond >= _LEAST_BOND]
 
 
 def _traits(tree: Tree, lesson: DraftLesson, commits: list[list[str]]) -> _Traits:
@@ -102,9 +127,9 @@ def _traits(tree: Tree, lesson: DraftLesson, commits: list[list[str]]) -> _Trait
     # Where code is kept is most of what is known of a file, and says little of a flow.
     place = _PLACE_OF_A_FLOW if lesson.steps else _PLACE_OF_A_FILE
     traits[lesson.main_file] = place
-    traits[posixpath.dirname(lesson.main_file) + "/"] = place
-    traits[" ".join(titles.of_folder(lesson.main_file)) + " folder"] = place
-    traits.update(dict.fromkeys(_name_words(lesson), _NAME_WORD))
+    folder = posixpath.dirname(lesson.main_file)
+    if names.is_telling(names.plain(posixpath.basename(folder))):
+        traits[f"{folder}/"] = place
     return traits
 
 
@@ -118,63 +143,10 @@ def _likeness(traits: dict[DraftLesson, _Traits]) -> dict[tuple[DraftLesson, Dra
         weights = {each: own[each] * math.log((1 + len(traits)) / having[each]) for each in own}
         # What no other lesson has says little of which of them it is most like.
         shared = {each: weight for each, weight in weights.items() if having[each] > 1}
-        length = math.hypot(*shared.values(), _NAME_WORD)
+        length = math.hypot(*shared.values(), _UNSHARED)
         scaled[lesson] = {each: weight / length for each, weight in shared.items()}
     likeness = {}
     for one, other in product(scaled, repeat=2):
         products = [weight * scaled[other].get(each, 0) for each, weight in scaled[one].items()]
         likeness[one, other] = sum(products)
     return likeness
-
-
-def _name(group: list[DraftLesson], everything: list[DraftLesson], taken: Collection[str]) -> str:
-    """Return the word that most of a group's lessons have and few others do, or two such words."""
-    spelt: dict[str, str] = {}
-    inside: Counter[str] = Counter()
-    for lesson in group:
-        inside.update(_naming_words(lesson).keys())
-        spelt = _naming_words(lesson) | spelt
-    anywhere: Counter[str] = Counter()
-    for lesson in everything:
-        anywhere.update(_naming_words(lesson).keys())
-    free = [word for word in inside if spelt[word] not in taken]
-    in_names: set[str] = set()
-    for lesson in group:
-        in_names.update(_name_words(lesson) if lesson.steps else _naming_words(lesson))
-
-    def aptness(word: str) -> float:
-        share = 1 if word in in_names else _ONLY_A_PLACE
-        return share * inside[word] * math.sqrt(inside[word] / anywhere[word])
-
-    free.sort(key=aptness, reverse=True)
-    if not free:
-        return unique(group[0].slug, taken)
-    if len(group) == 1 and (group[0].steps or anywhere[free[0]] > 1):
-        return unique(group[0].slug, taken)
-    first = free[0]
-    if inside[first] > len(group) / 2:
-        return spelt[first]
-    in_the_rest: set[str] = set()
-    for lesson in group:
-        if first not in _naming_words(lesson):
-            in_the_rest.update(_naming_words(lesson))
-    second = [word for word in free if word in in_the_rest][:1]
-    return "-and-".join(spelt[word] for word in [first, *second])
-
-
-def _naming_words(lesson: DraftLesson) -> dict[str, str]:
-    """Return the words that a lesson offers for its region's name, by their stems."""
-    owner = lesson.code[0].partition("#")[2].rpartition(".")[0]
-    folder = titles.of_folder(lesson.main_file)
-    return _name_words(lesson) | _telling([*folder, *words(owner)])
-
-
-def _name_words(lesson: DraftLesson) -> dict[str, str]:
-    """Return the words of a lesson's name, less those that are there only to say its folder."""
-    name = lesson.slug.split("-")
-    folder = titles.of_folder(lesson.main_file)
-    return _telling([word for word in name if word not in folder]) or _telling(name)
-
-
-def _telling(candidates: list[str]) -> dict[str, str]:
-    return {stem(word): word for word in candidates if titles.is_telling([word])}

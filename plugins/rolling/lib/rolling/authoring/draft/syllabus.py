@@ -40,16 +40,29 @@ class Syllabus:
         chosen += [each for each in self._flows.best(_MOST_FLOWS) if not _repeats(each, chosen)]
         room = max(_FEWEST_BY_FILE, _MOST_LESSONS - len(chosen))
         chosen += self._files.best(room, apart_from=[lesson.main_file for lesson in chosen])
+        _tell_apart(chosen)
         for lesson in chosen:
             lesson.is_near_goal = any(each in near_goal for each in [*lesson.code, *lesson.steps])
         return [lesson for lesson in chosen if not _is_dropped(lesson, dropped)] or chosen[:1]
 
     def for_goal(self, question: Question) -> list[DraftLesson]:
-        """Return the lessons that fit a goal: flows, and files whose best fit has not been run."""
+        """Return the lessons that fit a goal: flows, and then any code that those leave out."""
         if not question.terms:
             return []
         lessons = self._flows.for_goal(question, _MOST_FLOWS_FOR_A_GOAL, _LEAST_SHARE_OF_BEST_FIT)
-        lessons += self._files.for_goal(question)
+        in_flows: set[str] = set()
+        for lesson in lessons:
+            in_flows.update(lesson.steps, lesson.code)
+        for rank, functions in enumerate(self._files.for_goal(question)):
+            best = functions[0]
+            flow = self._flows.through(best)
+            # The flows were ranked already, so only the very best code gets one more.
+            if in_flows.intersection(functions[:2]) or (flow and rank > 0):
+                continue
+            if flow and not _repeats(flow, lessons):
+                lessons.append(flow)
+            else:
+                lessons.append(self._files.of_file(path_of(best), functions))
         for lesson in lessons:
             lesson.is_for_goal = True
         return lessons
@@ -78,6 +91,15 @@ class Syllabus:
 
 def _repeats(lesson: DraftLesson, others: list[DraftLesson]) -> bool:
     return any(other.flow and lesson.code[0] in other.code for other in others)
+
+
+def _tell_apart(lessons: list[DraftLesson]) -> None:
+    """Add the place of its code to each title that an earlier lesson has."""
+    taken = set()
+    for lesson in lessons:
+        if lesson.title in taken:
+            lesson.title += f", in {lesson.main_file}"
+        taken.add(lesson.title)
 
 
 def _is_dropped(lesson: DraftLesson, dropped: Collection[str]) -> bool:

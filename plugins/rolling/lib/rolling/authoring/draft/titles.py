@@ -1,160 +1,265 @@
-"""Names for lessons and regions, in the words of the project's tests, functions and paths."""
+"""Titles a lesson as a colleague would: by what its code does, or else by what that code is."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from rolling import languages
-from rolling.recording.model import name_of, path_of, symbol_of
-from rolling.recording.questions import stem
-from rolling.text import words
+from rolling.authoring.draft import english, names
+from rolling.authoring.draft.tree import Tree
+from rolling.recording.model import name_of, path_of
 
-# These say where code is kept, and are left out of every name.
-_FILING = re.compile(
-    "src|source|apps|packages|pkg|internal|crates|java|features|modules|index|init|initialize|mod|"
-    "impl|tests?|specs?|unit|lib|main"
-)
-# These say what sort of code it is and nothing of what it is for, so none is a name by itself.
-_VAGUE = re.compile(
-    "actions?|add|all|and|app|base|basics?|by|call|client|commands?|common|components?|"
-    "controllers?|core|create|data|default|delete|details|do|edit|for|forms?|from|get|handle|"
-    "handlers?|helpers?|hooks|in|is|it|list|management|misc|models?|mutations|new|of|on|"
-    "one|page|post|process|regressions?|remove|root|routes?|run|schema|server|services?|set|single|"
-    r"strings?|to|types?|update|utils?|views?|with|\w\w?"
-)
-_MACHINERY = re.compile(r"__\w+__|wrapper|to_?(s|str|string)|equals|hash_?code|inspect", re.I)
-_ACRONYM = re.compile(r"\b(api|cli|css|csv|db|html|http|id|io|ip|json|sql|ui|url|xml)\b", re.I)
-_TEST_OPENING = re.compile(r"^(tests?\b ?)*((it|should|that)\b ?)*")
-_EMPTY_PHRASE = re.compile(r".*\b(works|ok|success|basic)|\w*")
-_MOST_NAME_WORDS = 4
-_MOST_PHRASE_WORDS = 12
-
-
-def is_telling(name: Iterable[str]) -> bool:
-    """Say whether some word of a name tells what the code is for."""
-    return any(not _VAGUE.fullmatch(word) and not _FILING.fullmatch(word) for word in name)
-
-
-def is_machinery(function: str) -> bool:
-    """Say whether a function is one that any class or decorator has, whatever it is for."""
-    own = name_of(function)
-    return own == languages.of(path_of(function)).constructor or bool(_MACHINERY.fullmatch(own))
+_COMMAND = "command"
+_COMPONENT = "component"
+_EMAIL = "email"
+_ENDPOINT = "endpoint"
+_PAGE = "page"
+_REQUESTS = r"(^|[/_.])(views?|controllers?|routes?|routers|web)(\.\w+$|/[^/]+$)"
+# What sort of thing a way in is, by the first of these patterns that its path has.
+_KINDS = {
+    r"(^|/)(commands|cmd)/": _COMMAND,
+    r"middleware": "middleware",
+    r"(^|/)(emails?|mailers)/.*\.[jt]sx$": _EMAIL,
+    r"\.([jt]sx|vue|svelte)$|(^|/)components/[^/]+\.js$": _COMPONENT,
+    rf"^api/[^/]+$|(^|/)(api|trpc)(?=/).*{_REQUESTS}": _ENDPOINT,
+    _REQUESTS: _PAGE,
+    r"(^|/)templatetags/": "template tag",
+}
+# A name that ends with one of these says its own kind.
+_OWN_KIND = re.compile("button|card|dialog|email|form|handler|menu|modal|page|view")
+_ASKS = ("is", "has")  # A function whose name begins so checks for what follows.
+_DULL_VERBS = ("handle", "initialize", "process", "render", "run", "execute")
+_ROLE_OF_A_CLASS = re.compile("api|controller|handler|manager|service|set|view")
+_ROLES_OF_FOLDERS = {"services": ["service"], "models": ["model"], "utils": ["helpers"]}
+_DONE_TO_A_MEMBER = ("add", "create", "delete", "edit", "remove", "update")
+_MOST_SLUG_WORDS = 5
+_MOST_FUNCTIONS_READ = 4  # for the title of a lesson on a file
 
 
-def of_file(path: str) -> list[str]:
-    """Return the words of a file's own name."""
-    return _plain(posixpath.basename(path).rpartition(".")[0])
+class Title(NamedTuple):
+    name: list[str]  # the words of the slug
+    text: str
+
+    @property
+    def slug(self) -> str:
+        return "-".join(self.name[:_MOST_SLUG_WORDS]) or "code"
 
 
-def of_folder(path: str) -> list[str]:
-    """Return the words of the nearest folder above a file that tells something."""
-    for folder in reversed(path.split("/")[:-1]):
-        if is_telling(_plain(folder)) and not folder.startswith("["):
-            return _plain(folder)
-    return []
+class _Deed(NamedTuple):
+    """What a name says that its code does."""
+
+    verb: str
+    object: list[str]
+    article: str = "a"
+
+    @property
+    def name(self) -> list[str]:
+        return [self.verb, *self.object]
+
+    @property
+    def object_phrase(self) -> str:
+        return english.as_object(self.object, "the" if self.verb == "get" else self.article)
+
+    @property
+    def phrase(self) -> str:
+        return f"{english.gerund(self.verb)} {self.object_phrase}".strip()
 
 
-def of_function(function: str) -> list[str]:
-    """Return the words of a function's name, after its class's if it tells nothing without them."""
-    own = _plain(name_of(function))
-    return own if is_telling(own) else _plain(symbol_of(function))
+def of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str, summary: str) -> Title:
+    """Title a flow by its way in. `topic` is what its test file is called.
 
-
-def own_name(test_id: str) -> str:
-    """Return a test's name as its file has it, without the groups that it is in."""
-    last = re.split("::| > ", test_id.partition("[")[0])[-1]
-    return last if " " in last else re.split("[.#/]", last)[-1]
-
-
-def of_test(test_id: str) -> str:
-    """Return what a test's name says that the code does, or nothing if it does not say."""
-    written = own_name(test_id)
-    spaced = written.split() if " " in written else words(written)
-    phrase = _TEST_OPENING.sub("", " ".join(spaced))
-    if _EMPTY_PHRASE.fullmatch(phrase) or len(phrase.split()) > _MOST_PHRASE_WORDS:
-        return ""
-    return phrase
-
-
-def name(topic: list[str], function: str, *, is_among_many: bool) -> list[str]:
-    """Return a lesson's name: its topic, with words of its main function or folder if need be.
-
-    Among many lessons, one word is too little to tell which code is meant.
+    The `summary` of what it does is for a flow whose names do not say.
     """
-    if is_telling(topic) and (len(topic) > 1 or not is_among_many):
-        return topic[-_MOST_NAME_WORDS:]
-    path, _, symbol = function.partition("#")
-    own = of_function(function) if symbol else []
-    if not is_telling(topic):
-        if is_telling(own) and len(own) > 1:
-            return own[:_MOST_NAME_WORDS]
-        place = of_file(path) if is_telling(of_file(path)) else of_folder(path)
-        rest = own if is_telling(own) else topic or own
-        return [*_new_words(place, rest), *rest][-_MOST_NAME_WORDS:] or ["code"]
-    if is_telling(_new_words(own, topic)):
-        return [*topic, *_new_words(own, topic)][:_MOST_NAME_WORDS]
-    if topic[0] in _plain(symbol) and len(_plain(symbol)) > 1:
-        return _plain(symbol)[-_MOST_NAME_WORDS:]
-    return [*_new_words(of_folder(path), topic), *topic][-_MOST_NAME_WORDS:]
+    entry = steps[0]
+    kind = _kind(entry)
+    if kind == _COMMAND:
+        return _of_command(tree, entry, test)
+    deed = None if kind in (_COMPONENT, _EMAIL) else _deed_of_flow(tree, steps, topic, test)
+    if deed:
+        way = " through the API" if kind == _ENDPOINT else ""
+        return Title(deed.name, english.sentence(deed.phrase + way))
+    name = _thing(tree, steps, kind)
+    if summary and not kind:
+        return Title(name, english.sentence(f"{' '.join(name)}: {summary}"))
+    return _of_thing(name, kind)
 
 
-def of_part(topic: list[str], function: str) -> list[str]:
-    """Return the name of one of several lessons on a topic, which its main function tells apart."""
-    own = _new_words(_plain(name_of(function)), topic)[:_MOST_NAME_WORDS]
-    return [*topic[-2:], *own]
+def of_family(family: str, member: str) -> Title:
+    """Title the lesson on files of one shape. `member` is the function or file that it shows."""
+    pairs = zip(family.split("/"), path_of(member).split("/"))
+    varying = next(name for pattern, name in pairs if pattern == "*")
+    example = " ".join(names.plain(posixpath.splitext(varying)[0]))
+    group = names.of_folder(family) or names.plain(posixpath.basename(posixpath.dirname(family)))
+    own = names.of_function(member) if "#" in member else []
+    file = names.of_file(family)
+    is_a_deed = len(own) == 1 and english.is_verb(own[0]) and names.new_words(own, file)
+    if is_a_deed and group:
+        deed = _Deed(own[0], [*group[:-1], english.singular(group[-1])])
+        text = f"{deed.phrase}, such as {example}"
+        if deed.verb not in _DONE_TO_A_MEMBER:
+            text = f"how {deed.object_phrase}, such as {example}, {english.with_s(deed.verb)}"
+        return Title(deed.name, english.sentence(text))
+    name = [*group, *names.new_words(file, group)] or ["files"]
+    name = [*map(english.singular, name[:-1]), english.with_s(english.singular(name[-1]))]
+    return Title(name, english.sentence(f"the {' '.join(name)}, such as {example}"))
 
 
-def file_name(path: str, *, is_among_many: bool) -> list[str]:
-    """Return the name of a lesson on a whole file, with its folder's if its own is too little."""
-    own = of_file(path)
-    if is_telling(own) and (len(own) > 1 or not is_among_many):
-        return own[-_MOST_NAME_WORDS:]
-    folder = _new_words(of_folder(path), own)
-    nearest = _new_words(_plain(posixpath.basename(posixpath.dirname(path))), own)
-    return ([*folder, *own] if folder else [*own, *nearest])[-_MOST_NAME_WORDS:]
+def of_file(tree: Tree, path: str, functions: Sequence[str]) -> Title:
+    """Title a lesson on a whole file, with what the first of its `functions` do."""
+    kind = _kind(path)
+    own = names.of_file(path)
+    if kind == _COMMAND:
+        return _of_command(tree, path, "")
+    if kind == _COMPONENT and names.is_telling(own):
+        return _of_thing(own, kind)
+    if not names.is_telling(own):
+        name = _placed(tree, path, own)
+    elif kind in (_ENDPOINT, _PAGE):
+        name = [*own[:-1], english.singular(own[-1]), english.with_s(kind)]
+    else:
+        name = _placed(tree, path, own) if len(own) == 1 and tree.is_large else own
+    subject = " ".join(name) if len(name) > 1 else f"the {''.join(name)} module"
+    parts = [subject, _what_they_do(tree, functions[:_MOST_FUNCTIONS_READ])]
+    return Title(name, english.sentence(": ".join(filter(None, parts))))
 
 
-def title(lesson_name: Sequence[str], what_it_does: str) -> str:
-    """Return a title such as `Invoice tax: rounds half a cent up`."""
-    subject = sentence(" ".join(lesson_name))
-    return f"{subject}: {what_it_does}" if what_it_does else subject
+def _what_they_do(tree: Tree, functions: Sequence[str]) -> str:
+    """Say what the first functions with plain names do, as in `creating and deleting a poll`."""
+    deeds: list[_Deed] = []
+    for function in functions:
+        deed = _deed(tree, names.of_function(function))
+        if not deed or deed.verb in ("get", "handle", "render", *(each.verb for each in deeds)):
+            continue
+        is_plain = len(deed.object) <= 2 and not any(map(english.is_preposition, deed.object))
+        if is_plain and names.is_telling(deed.object[-1:]):
+            deeds.append(deed)
+    if len(deeds) > 1 and deeds[0].object == deeds[1].object:
+        return f"{english.gerund(deeds[0].verb)} and {deeds[1].phrase}"
+    return " and ".join(deed.phrase for deed in deeds[:2])
 
 
-def sentence(text: str) -> str:
-    """Put a text's first letter and its acronyms in capitals."""
-    text = _ACRONYM.sub(lambda word: word[0].upper(), text)
-    return text[:1].upper() + text[1:]
+def _kind(code: str) -> str:
+    """Return what sort of thing a function or a file is, if its path shows that."""
+    path = path_of(code)
+    kind = next((kind for pattern, kind in _KINDS.items() if re.search(pattern, path)), "")
+    is_beside_component = kind == _COMPONENT and "#" in code and name_of(code)[:1].islower()
+    return "" if is_beside_component else kind
 
 
-def contents(functions: Sequence[str], most: int) -> str:
-    """Say what a file has: its first few functions or, if they are of several, their classes."""
-    symbols = [function.partition("#")[2] for function in functions]
-    outermost = list(dict.fromkeys(symbol.partition(".")[0] for symbol in symbols))
-    names = outermost if len(outermost) > 1 else list(map(name_of, functions))
-    phrases = dict.fromkeys(" ".join(words(each)) for each in names)
-    return enumerated(list(filter(None, phrases))[:most])
+def _deed(tree: Tree, name: list[str]) -> _Deed | None:
+    """Read a name as a verb and its object. `check_page` is no deed where `Check` is a class."""
+    first, *rest = name or [""]
+    if rest and english.is_preposition(rest[-1]):
+        rest.pop()
+    if first in _ASKS and rest:
+        return _Deed("check", ["for", *rest])
+    if first == "new" and not any(map(english.is_preposition, rest)):
+        return _Deed("create", rest)
+    if english.is_verb(first) and first not in tree.classes:
+        return _Deed(first, rest)
+    return None
 
 
-def way(entry: str, steps: Sequence[str]) -> str:
-    """Say where a flow goes, as in `from checkout to Cart.total and charge`."""
-    start = entry.partition("#")[2]
-    symbols = [step.partition("#")[2] for step in steps]
-    return f"from {start} to {enumerated(symbols)}" if steps else f"what {start} does"
+def _deed_of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str) -> _Deed | None:
+    """Return what a flow does, by the name of its way in, of its test file or of its class."""
+    entry = steps[0]
+    own = _deed(tree, _separated(tree, names.of_function(entry), entry, test))
+    if own and names.is_telling(own.object) and not english.is_preposition(own.object[0]):
+        # One word may be too little, as in `resolve_user` in `oidc.py`.
+        file = list(map(english.singular, names.of_file(path_of(entry))))
+        is_new = names.new_words(file, own.name) == file and names.is_telling(file[-1:])
+        is_short = len(own.object) == 1 and len(file) <= 2
+        return own._replace(object=[*file, *own.object]) if is_new and is_short else own
+    if own and own.verb == "check":
+        return own
+    tested = _deed(tree, topic)
+    if tested and tested.object and (not own or own.verb == tested.verb):
+        in_steps = english.words_of(" ".join(map(name_of, steps)))
+        if not names.new_words(tested.object[-1:], in_steps):
+            return tested
+    return _done_to_its_place(tree, own, entry) if own else None
 
 
-def enumerated(phrases: Sequence[str]) -> str:
-    """Join phrases as a sentence does."""
-    if len(phrases) <= 1:
-        return "".join(phrases)
-    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
+def _done_to_its_place(tree: Tree, deed: _Deed, function: str) -> _Deed | None:
+    """Give a deed with no object of its own its class or its file, as in `Channel.notify`."""
+    owner = [word for word in names.of_owner(function) if not _ROLE_OF_A_CLASS.fullmatch(word)]
+    if owner:
+        is_doer = english.is_doer(owner[-1]) or not names.new_words([deed.verb], owner)
+        return None if is_doer else _Deed(deed.verb, [*owner, *deed.object])
+    path = path_of(function)
+    file = names.of_file(path)
+    if _kind(function) in (_PAGE, "middleware") or any(map(english.is_doer, file)):
+        return None
+    place = file if names.is_telling(file) else [*names.of_folder(path), *file]
+    place = names.new_words(place, deed.name)
+    return _Deed(deed.verb, [*place, *deed.object], "the") if place else None
 
 
-def _plain(text: str) -> list[str]:
-    return [word for word in dict.fromkeys(words(text)) if not _FILING.fullmatch(word)]
+def _of_command(tree: Tree, code: str, test: str) -> Title:
+    """Title a command, or one of the things that it does."""
+    path = path_of(code)
+    called = names.of_file(path) or names.of_folder(path)
+    whole = _deed(tree, _separated(tree, called, code, test))
+    part = _deed(tree, names.of_function(code)) if "#" in code else None
+    if part and (part.object or part.verb not in _DULL_VERBS):
+        does = f"{english.with_s(part.verb)} {part.object_phrase}".strip()
+        text = f"how the {' '.join(called)} command {does}"
+        return Title([*called, *(part.object or [part.verb])], english.sentence(text))
+    if whole and whole.object and not whole.object[-1].endswith("ed"):
+        return Title(whole.name, english.sentence(f"the command for {whole.phrase}"))
+    return _of_thing(called, _COMMAND)
 
 
-def _new_words(candidates: list[str], known: list[str]) -> list[str]:
-    run_together = "".join(known)
-    return [word for word in candidates if stem(word) not in run_together]
+def _thing(tree: Tree, steps: Sequence[str], kind: str) -> list[str]:
+    """Return the name of a way in, with its class's or its place's if its own is too little."""
+    entry = steps[0]
+    path = path_of(entry)
+    own = [] if names.is_machinery(entry) else names.plain(name_of(entry))
+    if own and english.is_preposition(own[-1]):
+        own.pop()
+    if names.is_telling(own) and len(own) > 1:
+        return own
+    owner = [word for word in names.of_owner(entry) if not _ROLE_OF_A_CLASS.fullmatch(word)]
+    file = names.of_file(path)
+    place = next(filter(names.is_telling, [owner, file]), [])
+    if own and english.is_verb(own[0]) and place and not kind:
+        return _placed(tree, path, place) if len(place) == 1 else place
+    if not place and not (kind and names.is_telling(own)):
+        place = _usual_class(steps[1:]) if kind else []
+        place = place or names.of_folder(path)
+    place = names.new_words(place, own)
+    if place and place[-1].endswith("s"):
+        return [*own, *place]  # as in `general settings`
+    return [*place, *own]
+
+
+def _of_thing(name: list[str], kind: str) -> Title:
+    if kind and not _OWN_KIND.fullmatch("".join(name[-1:])):
+        name = [*name, *names.new_words(kind.split(), name)]
+    return Title(name, english.sentence(f"the {' '.join(name)}" if kind else " ".join(name)))
+
+
+def _placed(tree: Tree, path: str, own: list[str]) -> list[str]:
+    """Return a file's name after its folder's, or before it if that is a word like `services`."""
+    nearest = names.plain(posixpath.basename(posixpath.dirname(path)))
+    if nearest == ["templatetags"]:
+        return [*names.of_folder(posixpath.dirname(path)), "template", "tags"]
+    if names.is_telling(own) and nearest and not names.is_telling(nearest):
+        return [*own, *names.new_words(_ROLES_OF_FOLDERS.get(nearest[-1], []), own)]
+    folder = names.of_folder(path)
+    if own and " ".join(folder) in tree.root_names:
+        return own
+    return [*names.new_words(folder, own), *own] or names.plain(posixpath.basename(path))
+
+
+def _usual_class(steps: Sequence[str]) -> list[str]:
+    """Return the name of the class that most of these steps are in."""
+    owners = [names.of_owner(step) for step in steps]
+    return max(filter(names.is_telling, owners), key=owners.count, default=[])
+
+
+def _separated(tree: Tree, name: list[str], code: str, test: str) -> list[str]:
+    """Split a name that is run together, into words that its file or its test's name has."""
+    return names.separated(name, f"{tree.text(path_of(code))} {test}")

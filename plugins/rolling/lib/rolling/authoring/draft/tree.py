@@ -10,15 +10,19 @@ from rolling import languages
 from rolling.languages import Kind
 from rolling.languages.source import Definition
 from rolling.languages.tracked import TrackedProject
+from rolling.text import words
 
-_TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage)\.py$")
-# What a browser is served as it stands, and tests that drive the whole application.
+_TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage|hatch_build|[aw]sgi)\.py$")
+# What a browser is served as it stands, tests that drive the whole application, and stand-ins.
 _BESIDE_THE_POINT = re.compile(
-    r"(^|/)(static|public|assets|cypress|playwright)/|(^|[/_.-])(e2e|end[_-]to[_-]end)[/_.-]"
+    r"(^|/)(static|public|assets|cypress|playwright|mocks?)/|"
+    r"(^|[/_.-])(e2e|end[_-]to[_-]end)[/_.-]"
 )
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")
 _TEST_BASE = re.compile(r"^class \w*TestCase\b", re.M)  # what the project's tests derive from
+_ONE_WORD_CLASS = re.compile(r"\b(?:class|struct|type|interface) ([A-Z][a-z]+)\b(?! [a-z]+ [a-z])")
 _MANY_FILES = 10
+_MOST = 0.75  # of the files
 _HEADER_LENGTH = 400  # A generated file says so within this many characters.
 # A pointer cannot name a path that has a space, a backtick, a separator or a wildcard.
 _POINTABLE = re.compile(r"[^\s`#:*?]+")
@@ -50,6 +54,22 @@ class Tree(TrackedProject):
             imported = {_nearest(path, by_ending[name]) for name in names if name in by_ending}
             imports[path] = sorted(imported - {path})
         return imports
+
+    @cached_property
+    def classes(self) -> set[str]:
+        """Return the names of one word that its classes and types have, in lower case."""
+        found: set[str] = set()
+        for path in self.code:
+            found.update(map(str.lower, _ONE_WORD_CLASS.findall(self.text(path))))
+        return found
+
+    @cached_property
+    def root_names(self) -> set[str]:
+        """Return the names of the folders that hold most of the code, and so tell none apart."""
+        inside: Counter[str] = Counter()
+        for path in self.code:
+            inside.update(set(path.split("/")[:-1]))
+        return {" ".join(words(name)) for name in inside if inside[name] > len(self.code) * _MOST}
 
     @property
     def is_large(self) -> bool:
