@@ -47,7 +47,7 @@ def test_a_short_suite_is_run_once_and_its_flows_are_the_lessons(bare):
     flow = lesson_on(lessons, DEADLINE)
     assert flow.flow == LATENESS
     assert list(flow.steps.items())[:2] == [("app/views.py#deadline_view", 0), (DEADLINE, 1)]
-    assert flow.title.startswith("Site deadline view: from deadline_view to handle_missed_deadline")
+    assert flow.title == "The deadline view"
     read = lesson_on(lessons, "app/refunds.py#refund_order")
     assert not read.flow and "read and not run" in read.account
     accounts = "".join(lesson.account for lesson in lessons.values())
@@ -63,21 +63,39 @@ def test_siblings_of_one_shape_are_one_lesson(clone):
     clone.commit("Senders", {**CODE, **files, "tests/test_out.py": app.test_file(**bodies)})
     clone.rolling("draft")
     [lesson] = [each for each in lessons_of(clone).values() if "senders/" in each.account]
-    assert lesson.title == "Senders deliver: fax gets the title, in one of 6 alike"
+    assert lesson.title == "How a sender, such as fax, delivers"
     assert all(f"`{path}#deliver`" in lesson.account for path in files)
+
+
+def test_a_call_that_most_tests_begin_with_is_not_what_they_are_about(clone):
+    helpers = "".join(f"def step{n}():\n    return {n}\n" for n in range(4))
+    source = f"{helpers}def open_account():\n    return step0() + step1() + step2()\n"
+    deeds = ["export", "invite", "refund"]
+    for deed in deeds:
+        source += f"def {deed}():\n    return step3()\n"
+    bank = "__import__('app.bank').bank"
+    bodies = {f"case{n}": f"{bank}.open_account(); {bank}.{deed}()" for n, deed in enumerate(deeds)}
+    clone.commit("A bank", {"app/bank.py": source, "tests/test_a.py": app.test_file(**bodies)})
+    clone.commit("The rest", CODE)
+    clone.rolling("draft")
+    entries = {next(iter(lesson.steps), "") for lesson in lessons_of(clone).values()}
+    assert {each for each in entries if "bank" in each} == {f"app/bank.py#{each}" for each in deeds}
 
 
 @pytest.mark.lengthy
 def test_a_long_suite_is_recorded_where_the_goal_points_and_the_goal_leads(bare):
     bare.commit("Many more tests", app.LONG)
-    bare.rolling("context", "start")
-    bare.rolling("profile", "--course", "Generalist", "--why", "How does a missed deadline page?")
+    before_draft = bare.rolling("context", "start")
+    before_draft += bare.rolling("profile", "--why", "How does a missed deadline page?")
     assert app.ran(bare) == [] and not first_on_route(bare)["flow"]
-    assert "Not recorded yet" in bare.rolling("draft")
+    assert "refunds" not in before_draft and f"`{first_on_route(bare)['slug']}`" not in before_draft
+    drafted = bare.rolling("draft")
+    assert "Not recorded yet" in drafted
     assert "zoo" not in app.ran(bare)
     first = first_on_route(bare)
     assert (first["flow"], DEADLINE in first["functions"]) == (LATENESS, True)
-    assert "no region" not in bare.rolling("route")
+    assert bare.rolling("route").strip() in drafted
+    assert len(bare.data("route")["lessons"]) < len(lessons_of(bare))
 
 
 @pytest.mark.lengthy

@@ -15,7 +15,7 @@ from rolling.learner import profile
 from rolling.maps.model import Source
 from rolling.tutor import accounts, doctor, intake
 from rolling.tutor.workspace import Workspace
-from rolling.views import drafts, teaching
+from rolling.views import drafts, routes, teaching
 
 
 def do_draft(args: Namespace) -> Reply:
@@ -37,7 +37,9 @@ def do_draft(args: Namespace) -> Reply:
         shown_shells += [trial.shell for trial in draft.preflight.tried]
     agreed_shells = [shell for shell in draft.map.runnable() if shell in shown_shells]
     agreement.record(workspace, agreed_shells)
-    text, data = drafts.personal(draft)
+    workspace.reread_map()
+    goal_route = routes.for_goal(workspace.catalog, workspace.learner.profile)
+    text, data = drafts.personal(draft, goal_route)
     return with_fetches(workspace.repo, Reply(text, data))
 
 

@@ -56,7 +56,8 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
     if learner_profile.preferences:
         parts.append(f"Preferences:\n{quoted(learner_profile.preferences)}")
     destination = route.destination(map_, learner_profile)
-    parts.append(f"The destination holds {len(destination)} lesson(s).")
+    if learner_profile.destination or not learner_profile.goal:
+        parts.append(f"The destination holds {len(destination)} lesson(s).")
     parts += view.drift(map_, learner_profile)
     parts += view.unknown_names(workspace.catalog, workspace.learner)
     return Reply(joined(*parts), learner_profile.data())

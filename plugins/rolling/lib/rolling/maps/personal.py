@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.maps import locations
+from rolling.maps.model import Map, Source
 from rolling.records import Record
 from rolling.system import files
 
@@ -57,3 +58,8 @@ class Preflight(Record):
 
     def write(self, folder: Path) -> None:
         files.write(folder / locations.PREFLIGHT, json.dumps(self.dump()))
+
+
+def is_sketch(map_: Map) -> bool:
+    """Say whether a map is a personal one that has yet to be drafted from a run."""
+    return map_.source is Source.PERSONAL and Preflight.read(map_.folder).unrecorded is None

@@ -12,7 +12,7 @@ from rolling.learner import evidence
 from rolling.learner.profile import Profile
 from rolling.learner.state import State
 from rolling.maps.model import DEPTHS, Lesson, Map, Source
-from rolling.maps.personal import Preflight
+from rolling.maps.personal import Preflight, is_sketch
 from rolling.text import clip, fenced, fitted, joined, listing, quoted, section, tail
 from rolling.tutor import route
 from rolling.tutor.catalog import Catalog
@@ -28,6 +28,7 @@ _STAGE_LABELS = {
     Stage.WAITING: "builds on one not yet taken",
     Stage.OUTSIDE: "outside the destination",
 }
+_AWAITS_DRAFT = "`rolling draft` gives its regions. If they decline that, `rolling lessons` does."
 _MOST_RANKED = 3
 # A context may have this many characters, which leaves some for headings, preferences and notices.
 ROOM = 22_500
@@ -42,7 +43,8 @@ def start(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     """Return the context for choosing a destination: the map and the learner."""
     map_ = catalog.map
     profile = learner.profile
-    if profile.destination.keys() & map_.regions.keys():
+    has_regions = bool(profile.destination.keys() & map_.regions.keys())
+    if has_regions or profile.why:
         now = "They have been here before. Unless they have said, ask what they want to change."
     else:
         now = f"This is their first time. Progress is kept in {learner.state.folder}."
@@ -61,9 +63,12 @@ def start(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
         "Suggested courses": _courses(map_) or "None. Go by the regions.",
         "Topics that lessons assume": listing(sorted(assumed), most=80),
     }
+    about_map = fitted(_ROOM_FOR_MAP, overview, {"Lessons": _lessons_by_region(map_)})
+    if is_sketch(map_) and not has_regions:  # The draft is about to give it other regions.
+        about_map = [section(f"The map: {map_.name}", _AWAITS_DRAFT)]
     parts = [
         *progress.notices(catalog, learner),
-        *fitted(_ROOM_FOR_MAP, overview, {"Lessons": _lessons_by_region(map_)}),
+        *about_map,
         about_learner(learner),
         *progress.drift(map_, profile),
     ]
@@ -111,14 +116,14 @@ def _lessons_by_region(map_: Map) -> str:
 
 def first_use(map_: Map) -> str:
     """Return what to do about a personal map that has yet to be drafted from a run."""
-    if map_.source is not Source.PERSONAL or Preflight.read(map_.folder).unrecorded is not None:
+    if not is_sketch(map_):
         return ""
     return (
         "This clone has no author's map, so one is drafted for them, so far from reading alone. "
         "First run `rolling draft`, having said in a line that it runs some of the project's tests "
         "to see what they call. If they have given a goal, save that before it, in the same call: "
-        "`rolling profile --course Generalist --why '…' --terms '…' && rolling draft`. The draft "
-        "renames the regions and lessons. Say once that no maintainer has reviewed the map, and if "
+        "`rolling profile --why '…' --terms '…' && rolling draft`, which gives their route. "
+        "Say once that no maintainer has reviewed the map, and if "
         "the tests cannot run, why. If it asks for `--test`, ask the learner for the command, and "
         "never guess one. (A map plugin takes its place once installed. With hooks off, set "
         "ROLLING_MAP to its folder.)"
@@ -165,6 +170,8 @@ def next_(catalog: Catalog, learner: Learner) -> Context:
         now = joined(_more_flows(catalog.map, best_slugs), now)
     elif learner.profile.destination.keys() & standing.regions.keys():
         now = "Every lesson in the destination is done. /rolling:start can widen it."
+    elif learner.profile.why:
+        now = "No lesson is left for their goal. /rolling:start takes another goal, or a region."
     else:
         now = "There is no profile yet. Unless a lesson is named, send them to /rolling:start."
     parts = [

@@ -22,6 +22,7 @@ from rolling.text import as_code, counted, listing
 GIVE_ONE = "Give one that is safe with `rolling draft --test COMMAND`."
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
 _MOST_FOLLOWUPS = 4
+_MOST_REGIONS = 20
 
 
 def drafted(
@@ -74,8 +75,11 @@ def _additions_by_kind(added: DraftAdditions) -> dict[str, list[str]]:
     }
 
 
-def personal(draft: PersonalDraft) -> tuple[str, dict[str, Any]]:
-    """Report a personal map, and whether its tests run on this machine."""
+def personal(draft: PersonalDraft, goal_route: list[str]) -> tuple[str, dict[str, Any]]:
+    """Report a personal map, and whether its tests run on this machine.
+
+    The lines of a goal's route take the place of the list of all lessons.
+    """
     map_ = draft.map
     tried = draft.preflight.tried
     map_trials = [trial for trial in tried if trial.shell in map_.commands.values()]
@@ -84,8 +88,12 @@ def personal(draft: PersonalDraft) -> tuple[str, dict[str, Any]]:
         f"Your personal map of {map_.name} has {counted(len(map_.lessons), 'lesson')}, and "
         f"{len(flows)} of them follow a recorded run. No maintainer has reviewed it.",
         f"It is in {map_.folder}, outside the clone.",
-        *_lessons_by_region(map_),
     ]
+    if goal_route:
+        regions = listing(map_.regions, most=_MOST_REGIONS)
+        lines += [*goal_route, f"`rolling lessons` lists them all. The regions are {regions}."]
+    else:
+        lines += _lessons_by_region(map_)
     lines += [_describe_trial(trial) for trial in map_trials]
     lines += draft.notices
     if not draft.preflight.failed:

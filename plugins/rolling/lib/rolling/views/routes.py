@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rolling.learner.profile import Profile
+from rolling.maps.personal import is_sketch
 from rolling.recording import lesson_flows
 from rolling.text import as_code
 from rolling.tutor import route as routing
@@ -31,11 +32,27 @@ def goal_notes(catalog: Catalog, profile: Profile) -> list[str]:
     """Say which lessons fit the learner's goal, if they have one."""
     if not profile.goal:
         return []
+    if is_sketch(catalog.map):
+        return ["`rolling draft` runs the tests that the goal points at, and gives its lessons."]
     fitting = [lesson.slug for lesson in catalog.for_goal(profile.goal)]
     if not fitting:
         return ["No lesson or code has the goal's words. `--terms` takes the code's own."]
     best = f"These fit the goal best: {as_code(fitting[:_MOST_NAMED])}."
     return [f"{best} {outside_destination(catalog, profile)}".strip()]
+
+
+def for_goal(catalog: Catalog, profile: Profile) -> list[str]:
+    """List the lessons that a goal leads the route with, or nothing if no lesson fits one."""
+    fitting = catalog.for_goal(profile.goal)
+    if not fitting:
+        return []
+    slugs = {lesson.slug for lesson in fitting}
+    steps = routing.route(catalog.map, profile, for_goal=fitting)
+    leading = [step for step in steps if step.slug in slugs]
+    if not leading:
+        return []
+    listed, _ = route(catalog, leading)
+    return ["The route for your goal:", listed]
 
 
 def outside_destination(catalog: Catalog, profile: Profile) -> str:
