@@ -45,14 +45,17 @@ KEYS = {
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
         "made_at stopped_after size is_sample"
     ),
-    "Preflight": "head guesses whole never_run tried unrecorded dropped",
+    "Preflight": "head guesses whole never_run tried unrecorded dropped checks",
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "
         "scope scaffold shown symptoms also_verify destructive never_run outdated "
         "function orphan lines"
     ),
     "RouteStep": "slug reason",
-    "Run": "line code timed_out output passed failed errors named skipped namesakes seconds seen",
+    "Run": (
+        "line code timed_out output passed failed errors named skipped namesakes seconds seen "
+        "complaints"
+    ),
     "Switch": "commit ref state set_refs drop_refs",
     "Ticket": (
         "id slug title bases mode text paths branch marks protected lessons tests "

@@ -38,6 +38,7 @@ class Guess:
     root: str = ""
     everything: str = ""  # the argument that makes it run every test, if it needs one
     withheld: str = ""  # why this test command must be neither run nor put in a map
+    also_verify: bool = False  # it is one of the project's checks, and only reads
 
     @property
     def command(self) -> Command:

@@ -85,6 +85,8 @@ class Run(Record):
     skipped: list[str] = field(default_factory=list)  # expected failures are here too
     namesakes: int = 0  # how many passing tests share their id with another test
     seconds: float = 0
+    # What a failing command that is no test runner objects to. `output` may lack some of it.
+    complaints: list[str] = field(default_factory=list)
     # Only a run that was made inside `CheckRunner.observing`, under a recorder, has this.
     seen: Observation | None = field(default=None, metadata={"read": _load_observation})
 

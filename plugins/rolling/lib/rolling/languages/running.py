@@ -17,6 +17,7 @@ from pathlib import Path, PurePosixPath
 
 from rolling import languages
 from rolling.languages import TOOLCHAIN, diagnosis, recorders, reports, routes
+from rolling.languages.checkers import complaints
 from rolling.languages.finding import STEMS_VARIABLE, find_runner
 from rolling.languages.generic import EXIT_CODE, JUNIT
 from rolling.languages.launch import Launch, Request, Route, Words
@@ -218,6 +219,8 @@ def run(
     else:
         launch.runner.read(result, report, finished.output)
     diagnosis.complete(result, launch, command)
+    if result.code and not launch.runner.name:
+        result.complaints = complaints.found_in(finished.output.replace(f"{root}/", ""))
     if recording:
         launch.runner.convert(request, recording, result)
         _add_compile_errors(result, recording)

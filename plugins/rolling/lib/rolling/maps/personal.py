@@ -40,6 +40,7 @@ class Preflight(Record):
     # The test files that the last draft left unrecorded. It is None until a draft has recorded.
     unrecorded: int | None = None
     dropped: list[str] = field(default_factory=list)  # code that is to get no drafted lesson
+    checks: list[str] = field(default_factory=list)  # the commands drafted for `also-verify`
 
     @property
     def failed(self) -> bool:

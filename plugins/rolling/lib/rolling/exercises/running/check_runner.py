@@ -437,7 +437,10 @@ def masked(run: Run) -> Run:
     """Mask the secrets in a run, since failing tests print their settings and runs are quoted."""
     failed = {test: _masked_failure(failure) for test, failure in run.failed.items()}
     errors = [_masked_failure(error) for error in run.errors]
-    return replace(run, output=mask(run.output), failed=failed, errors=errors)
+    complaints = [mask(complaint) for complaint in run.complaints]
+    return replace(
+        run, output=mask(run.output), failed=failed, errors=errors, complaints=complaints
+    )
 
 
 def _masked_failure(failure: Failure) -> Failure:

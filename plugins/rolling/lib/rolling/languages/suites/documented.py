@@ -10,7 +10,6 @@ from rolling.languages.suites import ci, risks, typed_lines
 from rolling.languages.suites.ci import Block
 
 # Patterns for whole paths.
-_CI = r"\.github/workflows/[^/]*\.ya?ml|\.(gitlab-ci|travis)\.yml|\.circleci/config\.yml"
 _GUIDES = r"(\.github/|docs?/)?(contributing|hacking|develop\w*)(\.(md|rst|txt|adoc))?|testing\.md"
 _README = r"(\.github/|docs?/)?readme(\.\w+)?"
 _TESTING_PAGES = r"docs?/test(s|ing)\.(md|rst)"
@@ -50,7 +49,7 @@ def in_guides(project: Project) -> list[Guess]:
 def in_ci(project: Project) -> list[Guess]:
     """Return what CI runs, the main workflow's lines first."""
     guesses = []
-    for path in sorted(project.matching(_CI), key=_workflow_order):
+    for path in sorted(project.matching(ci.FILES), key=_workflow_order):
         guesses += _best_first(project, path, list(ci.blocks(project.text(path))))
     return guesses
 

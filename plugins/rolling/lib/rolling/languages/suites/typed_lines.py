@@ -72,7 +72,7 @@ def test_commands(project: Project, block: Block) -> Iterator[TypedCommand]:
     """Yield each line that may run tests, with the lines above it that prepare for it."""
     folder = join_path(block.folder)
     preparation = []
-    for line in _plain_lines(block):
+    for line in map(without_installs, logical_lines(block)):
         cd = _CHANGES_FOLDER.fullmatch(line)
         if cd:
             destination = join_path(folder, cd[1])
@@ -83,17 +83,21 @@ def test_commands(project: Project, block: Block) -> Iterator[TypedCommand]:
         elif _MAY_RUN_TESTS.search(line):
             command = _for_whole_suite(project, folder, line)
             if command:
-                last_step = _with_variables(block, _for_this_machine(command.shell))
+                last_step = _with_variables(block, for_this_machine(command.shell))
                 shell = in_folder(folder, " && ".join([*preparation, last_step]))
                 yield TypedCommand(shell, command.is_example)
 
 
-def _plain_lines(block: Block) -> Iterator[str]:
-    """Yield each logical line, without its prompt, its comment or any step that installs."""
+def logical_lines(block: Block) -> Iterator[str]:
+    """Yield each logical line, without its prompt or its comment."""
     text = _CONTINUATION.sub(" ", "\n".join(block.lines))
     for typed in text.split("\n"):
-        line = _COMMENT.sub("", typed.strip().removeprefix("$ "))
-        yield " && ".join(step for step in line.split(" && ") if not risks.INSTALLS.search(step))
+        yield _COMMENT.sub("", typed.strip().removeprefix("$ "))
+
+
+def without_installs(line: str) -> str:
+    """Return a line without any step that installs."""
+    return " && ".join(step for step in line.split(" && ") if not risks.INSTALLS.search(step))
 
 
 def _prepares(line: str) -> bool:
@@ -161,7 +165,7 @@ def _is_another_suite(project: Project, line: str) -> bool:
     return risks.names_a_service(project, line)
 
 
-def _for_this_machine(line: str) -> str:
+def for_this_machine(line: str) -> str:
     """Replace `python` with `python3`, if only that is installed."""
     if shutil.which("python3") and not shutil.which("python"):
         return _PYTHON.sub(r"\1python3 ", line)
