@@ -96,10 +96,11 @@ def test_submodules_are_the_first_step_of_setting_up(shop):
 
 
 def test_a_check_that_first_installs_is_not_drafted(shop):
-    make = "lint: tools\n\tlinter\ntools:\n\tpip install linter\nvet:\n\tvetter\n"
+    make = "lint: tools\n\truff check\ntools:\n\tpip install ruff\nvet:\n\tmypy shop\n"
     shop.commit("Add checks", {"Makefile": make})
     shop.run("rolling-map", "draft", "--no-run")
-    assert "make vet" in (text := shop.read(".rolling/map.md")) and "make lint" not in text
+    found = reader.read(shop.root / ".rolling")
+    assert found.also_verify_shells == ["make vet"] and "make lint" not in found.commands.values()
 
 
 def test_run_again_it_changes_nothing(shop):
@@ -225,7 +226,7 @@ def test_a_workspace_has_rooted_tests_and_marks_what_destroys(clone):
         },
     )
     found = drafted(clone)
-    assert found.commands == {"test": "pnpm --filter @x/web test:unit", "lint": "pnpm run lint"}
+    assert found.commands == {"test": "pnpm --filter @x/web test:unit"}  # Biome is not installed.
     assert found.roots == {"test": "apps/web"}
     assert {found.operations[key] for key in found.destructive} == {
         "pnpm docker:down",

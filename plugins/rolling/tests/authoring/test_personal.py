@@ -29,7 +29,7 @@ def test_a_draft_writes_nothing_in_the_clone_and_leads_to_an_exercise(bare):
     before = every_byte(bare)
     reply = bare.data("draft")
     assert every_byte(bare) == before
-    assert reply["commands"] == {"test": "python3 -m unittest"}
+    assert reply["commands"] == {"test": "python3 -m unittest", "lint": "make lint"}
     assert reply["tried"] == [{"command": "python3 -m unittest", "ran": True, "fault": ""}]
     assert "make db-reset" in bare.rolling("context", "environment").split("destroy data")[1]
     assert bare.data("status")["map_source"] == "personal"

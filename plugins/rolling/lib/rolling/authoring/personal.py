@@ -16,12 +16,14 @@ from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.exercises.running import checks
 from rolling.languages import running
+from rolling.languages.checkers import finding
+from rolling.languages.checkers.finding import UnrunCheck
 from rolling.languages.codebase import Codebase
 from rolling.languages.kinds import FileKinds
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.results import Command
 from rolling.languages.suites import choice, risks
-from rolling.maps import reader, redraft, resolver
+from rolling.maps import drafted_checks, reader, redraft, resolver
 from rolling.maps.amend import MapText
 from rolling.maps.model import Map
 from rolling.maps.personal import Preflight
@@ -38,6 +40,7 @@ class PersonalDraft:
     withheld: list[Guess]
     waiting: list[str]  # commands that were not tried, since the user has yet to be asked
     notices: list[str]
+    unrun_checks: list[UnrunCheck]
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ def sketch(repo: Codebase) -> None:
     """Draft the map, running nothing."""
     with _drafting(repo) as folder:
         _extend_map(repo, folder, Wishes("", Keeping()))
+        drafted_checks.update(_tree(repo), folder)
 
 
 def renew(repo: Codebase, wishes: Wishes) -> None:
@@ -84,6 +88,7 @@ def draft(
         _add_never_run(tree, folder)
         if test_command:
             _set_test_command(tree, folder, test_command.strip())
+        notices_of_checks = drafted_checks.update(tree, folder)
 
         map_ = resolver.resolve(repo)
         commands = checks.commands_of(map_)
@@ -102,14 +107,23 @@ def draft(
             ]
         tried = []
         if not waiting:
-            tried = trials.run(tree, map_, commands, wishes.goal) + as_trials(withheld)
+            tests = _without_checks(map_, commands)
+            tried = trials.run(tree, map_, tests, wishes.goal) + as_trials(withheld)
         _extend_map(repo, folder, wishes)
         unrecorded = None if waiting else trials.unrecorded
         preflight = replace(Preflight.read(folder), tried=tried, unrecorded=unrecorded)
         preflight.write(folder)
         map_ = resolver.resolve(repo)
     added = [slug for slug in map_.lessons if slug not in before.lessons]
-    return PersonalDraft(map_, preflight, added, withheld, waiting, notices + trials.notices)
+    notices += notices_of_checks + trials.notices
+    unrun = finding.unrun(tree, map_.also_verify_shells)
+    return PersonalDraft(map_, preflight, added, withheld, waiting, notices, unrun)
+
+
+def _without_checks(map_: Map, commands: dict[str, Command]) -> dict[str, Command]:
+    """Leave out the linters and the like, which have no test to try."""
+    tests = {guess.key for guess in redraft.as_guesses(map_)}
+    return {key: command for key, command in commands.items() if key in tests}
 
 
 def ticket_guesses(repo: Codebase) -> tuple[list[Guess], list[str]]:

@@ -38,7 +38,8 @@ def do_draft(args: Namespace) -> Reply:
         return _draft_and_try(args)
     repo = Codebase(Repo.find())
     added = draft(repo, _map_folder(repo), DraftOrder())
-    text, data = drafts.drafted(added, _map_folder(repo), [], [], repo.is_shallow())
+    map_ = reader.read(_map_folder(repo))
+    text, data = drafts.drafted(added, map_, [], [], repo.is_shallow())
     return with_fetches(repo, Reply(text, data))
 
 
@@ -69,7 +70,7 @@ def _draft_and_try(workspace: Workspace, args: Namespace) -> Reply:
         keeping = Keeping() if args.record else Keeping(before.lessons, before.regions)
         added = added.followed_by(draft(repo, folder, DraftOrder(keeping=keeping)), before)
     notices = [*trials.notices, *drafts.unrecorded(trials.unrecorded, "rolling-map draft --record")]
-    text, data = drafts.drafted(added, folder, tried, notices, repo.is_shallow())
+    text, data = drafts.drafted(added, map_, tried, notices, repo.is_shallow())
     return Reply(text, data)
 
 

@@ -35,6 +35,8 @@ def do_draft(args: Namespace) -> Reply:
     shown_shells = workspace.state.take_shown()
     if not os.environ.get("CLAUDE_CODE_SESSION_ID"):  # In a terminal, typing the verb agrees.
         shown_shells += [trial.shell for trial in draft.preflight.tried]
+        if draft.preflight.tried:  # The checks were shown with those.
+            shown_shells += draft.map.also_verify_shells
     agreed_shells = [shell for shell in draft.map.runnable() if shell in shown_shells]
     agreement.record(workspace, agreed_shells)
     workspace.reread_map()

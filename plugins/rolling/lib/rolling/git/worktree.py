@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -16,6 +17,10 @@ from rolling.text import listing
 
 _MOST_UNTRACKED = 1000  # files that are listed one by one; past that, by their folders
 _MOST_IGNORE_FILES = 1000
+# A linter or a type check leaves these behind, and not every project has git ignore them.
+_CHECKERS_CACHE = re.compile(
+    r"(^|/)\.((es|style)lintcache$|turbo/|(mypy|ruff)_cache/)|\.tsbuildinfo$"
+)
 # Git keeps each of these in its directory while the command beside it is under way.
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -230,10 +235,13 @@ def snapshot(repo: Repo, base: str, protected: Iterable[str], tree_status: TreeS
 
     The map and submodules stay as they are in `base`, and no protected path is added to it. A file
     that looks like a secret stays as it is in the index, so it is left out unless they staged it.
+    So is a checker's cache.
     """
     kept_out = set(protected)
     written = tree_status.edited + tree_status.conflicts
     for path in tree_status.untracked:
+        if _CHECKERS_CACHE.search(path):
+            continue
         if not is_nested_repository(path) and not within(kept_out, path):
             written.append(path)
     secrets = set(secrets_among(repo, written))

@@ -202,6 +202,10 @@ class Map:
         """The shell commands of the destructive operations."""
         return [self.operations[key] for key in self.destructive]
 
+    @property
+    def also_verify_shells(self) -> list[str]:
+        return [self.commands[key] for key in self.also_verify]
+
     def runnable(self) -> list[str]:
         """Return all that a lesson may run: the commands, and the operations that tasks name."""
         named: set[str] = set()

@@ -68,10 +68,11 @@ def commands_in(map_: Map) -> dict[str, Command]:
 
 
 def as_guesses(map_: Map) -> list[Guess]:
-    """Return the map's commands in the form in which a draft gives test commands."""
+    """Return the map's test commands in the form in which a draft gives them."""
     return [
         Guess(Purpose.TEST, key, command.shell, "", command.runner or "", command.root)
         for key, command in commands_in(map_).items()
+        if command.runner or key not in map_.also_verify
     ]
 
 

@@ -22,7 +22,7 @@ from rolling.git import trees, worktree
 from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import EntryKind
 from rolling.text import short
-from rolling.tickets import own_tests
+from rolling.tickets import own_tests, unrun_checks
 from rolling.tickets.model import Ticket
 from rolling.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.tutor import finishing, tickets
@@ -202,12 +202,7 @@ def _check_ticket(
         check_runner, plan, work, before_wider_checks=judge_own_tests, whole_suite=whole_suite
     )
     _collect(report, check_runner, outcomes, "The change could not be taken out")
-    lines_run = [outcome.command for outcome in report.outcomes]
-    for key, command in plan.commands.items():
-        is_test = command.runner or "test" in key
-        if not is_test and not any(line.startswith(command.shell) for line in lines_run):
-            reason = "It is not among the map's `also-verify`."
-            report.outcomes.append(Outcome.skipped(Role.ALSO, command.shell, reason))
+    report.outcomes += unrun_checks.outcomes(check_runner.repo, plan, report.outcomes)
     return report
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from rolling.authoring.draft.drafter import DraftAdditions
@@ -13,11 +12,13 @@ from rolling.exercises.candidates.ranking import FunctionOption
 from rolling.exercises.candidates.reviews import Comments
 from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.size import Size
+from rolling.languages.checkers import finding
 from rolling.languages.project import Guess, Purpose
 from rolling.learner import agreed
 from rolling.maps.model import DEPTHS, Map
 from rolling.maps.personal import Trial
 from rolling.text import as_code, counted, listing
+from rolling.views import project_checks
 
 GIVE_ONE = "Give one that is safe with `rolling draft --test COMMAND`."
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
@@ -26,22 +27,27 @@ _MOST_REGIONS = 20
 
 
 def drafted(
-    added: DraftAdditions, folder: Path, tried: list[Trial], notices: list[str], shallow: bool
+    added: DraftAdditions, map_: Map, tried: list[Trial], notices: list[str], shallow: bool
 ) -> tuple[str, dict[str, Any]]:
     """Report what a draft added to the map, and how its test commands did."""
     additions = _additions_by_kind(added)
     every_trial = tried + as_trials(added.withheld)
+    folder = map_.folder
+    unrun = finding.unrun(added.tree, map_.also_verify_shells)
     data = {"added": additions, "tried": [trial.dump() for trial in every_trial]}
+    data |= project_checks.data(map_, unrun)
     withheld = not_run(added.withheld, "Put one that is safe under `commands` in map.md.")
+    checks = project_checks.lines(map_, unrun)
     if not any(additions.values()):
-        return "\n".join([f"The map in {folder} has all that a draft would add.", *withheld]), data
+        headline = f"The map in {folder} has all that a draft would add."
+        return "\n".join([headline, *withheld, *checks]), data
 
     lines = [f"Added to {folder}:"]
     for kind, names in additions.items():
         if names:
             lines.append(f"  {kind.replace('_', '-')} ({len(names)}): {listing(names, most=60)}")
     lines += [_describe_trial(trial) for trial in tried]
-    lines += notices + withheld
+    lines += notices + withheld + checks
     unconfirmed = [trial.shell for trial in tried if trial.fault]
     if unconfirmed:
         lines.append(
@@ -99,6 +105,7 @@ def personal(draft: PersonalDraft, goal_route: list[str]) -> tuple[str, dict[str
     if not draft.preflight.failed:
         lines += unrecorded(draft.preflight.unrecorded or 0, "rolling draft")
     lines += not_run(draft.withheld, GIVE_ONE)
+    lines += project_checks.lines(map_, draft.unrun_checks)
     if map_.never_run:
         lines.append(agreed.never_run_sentence(map_.never_run))
 
@@ -125,6 +132,7 @@ def personal(draft: PersonalDraft, goal_route: list[str]) -> tuple[str, dict[str
         "added": draft.added,
         "never_run": map_.never_run or [],
         "tried": [trial.dump() for trial in tried],
+        **project_checks.data(map_, draft.unrun_checks),
     }
     return "\n".join(lines).strip(), data
 

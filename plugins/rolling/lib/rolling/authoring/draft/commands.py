@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from rolling.authoring.draft.tree import Tree
 from rolling.languages import LANGUAGES, TOOLCHAIN
+from rolling.languages.checkers import finding
 from rolling.languages.project import Guess, Purpose
 from rolling.languages.suites import choice, risks
 from rolling.maps.fields import slug_of
@@ -27,11 +28,9 @@ STAGES = (
     "migrate",
     "seed",
 )
-# `_OPERATION`, `_CHECK`, `_SHIPS` and `_SERVICE_SUITE` match a script's name, such as `db:migrate`,
-# `format:check`, `deploy` and `test:e2e`. The others match what it runs.
+# `_OPERATION`, `_SHIPS` and `_SERVICE_SUITE` match a script's name, such as `db:migrate`, `deploy`
+# and `test:e2e`. `_INSTALLS` matches what it runs.
 _OPERATION = re.compile(rf"\b({'|'.join(STAGES)})\b|^build$")
-_CHECK = re.compile(r"(lint|vet|check|type-?check|types|(format|fmt)[:-]check|check[:-][\w-]+)")
-_WRITES = re.compile(r"--(fix|write|watch)\b|\s-w\b|\bsed -i|\bgit (add|commit|checkout|stash)\b")
 _INSTALLS = re.compile(rf"(?<![\w-])({TOOLCHAIN.installers})(?![\w-])")
 _SHIPS = re.compile(r"\b(release|publish|deploy)\b")
 _SERVICE_SUITE = re.compile(r"(test.*\b)?e2e\b|test.*\bintegration\b")
@@ -51,33 +50,11 @@ def guesses(tree: Tree, tests: list[Guess] | None = None) -> tuple[list[Guess], 
         fetch = "git submodule update --init --recursive"
         setups.insert(0, Guess(Purpose.OPERATION, "submodules", fetch, ".gitmodules"))
     scripts = {script: tree.scripts.steps(script.call) for script in tree.all_scripts()}
-    checks = _checks(tree, scripts) or usual_checks
+    its_own = finding.project_checks(tree)
+    checks = [check.guess() for check in its_own if not check.obstacle] if its_own else usual_checks
     commands = _distinct(runnable + checks, [])
     operations = _distinct([*setups, *_operations(tree, scripts)], commands)
     return commands, operations
-
-
-def _checks(tree: Tree, scripts: dict[Script, list[Step]]) -> list[Guess]:
-    """Return the checking scripts that change nothing, and are not part of a wider one."""
-    lines_by_script = {
-        script: {step.text for step in steps}
-        for script, steps in scripts.items()
-        if _is_read_only_check(tree, script, steps)
-    }
-    widest = []
-    for script, lines in lines_by_script.items():
-        is_part_of_another = any(lines < other for other in lines_by_script.values())
-        if not is_part_of_another:
-            widest.append(_guess(Purpose.CHECK, script))
-    return widest
-
-
-def _is_read_only_check(tree: Tree, script: Script, steps: list[Step]) -> bool:
-    if script.folder or not _CHECK.fullmatch(script.name) or "fix" in script.name:
-        return False
-    if any(_WRITES.search(step.text) or risks.step_destroys(tree, step.text) for step in steps):
-        return False
-    return not installs(tree.scripts, script.call)
 
 
 def _operations(tree: Tree, scripts: dict[Script, list[Step]]) -> Iterator[Guess]:

@@ -37,7 +37,7 @@ _MOST_ERRORS_SHOWN = 20
 class DraftOrder:
     """What is asked of a draft."""
 
-    # A personal map has no command but the tests', and no setup lesson to hold its learner up.
+    # A personal map gets its checks from `drafted_checks`, and has no setup lesson.
     personal: bool = False
     # With this, the draft replaces the rest of what earlier drafts wrote. Without it, it only adds.
     keeping: Keeping | None = None

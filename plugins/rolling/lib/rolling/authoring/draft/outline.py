@@ -44,6 +44,7 @@ def keys(commands: list[Guess], operations: list[Guess]) -> dict[str, list[str]]
             f"{guess.key}: {guess.runner}" for guess in commands if guess.runner in RUNNERS
         ],
         "roots": [frontmatter.pair(guess.key, guess.root) for guess in commands if guess.root],
+        "also-verify": [f"- {guess.key}" for guess in commands if guess.also_verify],
         "operations": _shell_lines(operations),
         "destructive": [f"- {guess.key}" for guess in destructive],
     }

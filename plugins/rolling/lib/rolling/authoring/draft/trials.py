@@ -46,7 +46,8 @@ class Trials:
         """
         if not commands:
             return []
-        self.announce(map_, [command.shell for command in commands.values()])
+        shells = [command.shell for command in commands.values()]
+        self.announce(map_, list(dict.fromkeys(shells + map_.also_verify_shells)))
         before = _changes(self.runner.repo)
         try:
             sampler = Sampler(self.runner, map_, commands)

@@ -10,7 +10,7 @@ from rolling.exercises.proof import Check
 from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, judge
-from rolling.exercises.verifying import silenced, wider
+from rolling.exercises.verifying import also, silenced, wider
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees
@@ -51,7 +51,7 @@ def outcomes(
                 all_passed = False
             yield outcome
         before_wider_checks(baseline)
-        yield from _also_verify_outcomes(baseline)
+        yield from also.outcomes(baseline, whole_suite=whole_suite)
         if not all_passed:
             yield Outcome.skipped(Role.SUITE, "", f"The other tests. {wider.WAITING_NOTE}")
         elif work.changes or whole_suite:
@@ -132,27 +132,3 @@ def _held_outcomes(baseline: Baseline) -> Iterator[Outcome]:
         if check.held:
             tree = inline.put_into(repo, baseline.work.tree, held, plan.inline)
             yield baseline.run_proven_check(tree, check)
-
-
-def _also_verify_outcomes(baseline: Baseline) -> Iterator[Outcome]:
-    """Run the map's `also-verify` commands, except those that the task has run."""
-    plan = baseline.plan
-    task_lines = {check.line for check in plan.checks}
-    for key in plan.also_verify:
-        if key not in plan.commands:
-            continue
-        check = Check.of(plan.commands[key])
-        if check.line not in task_lines:
-            yield _run_unless_slow(baseline, check)
-
-
-def _run_unless_slow(baseline: Baseline, check: Check) -> Outcome:
-    """Run an `also-verify` command, unless it has timed out before under the same limit."""
-    limit = baseline.check_runner.clock.limit
-    timed_out_before = baseline.recall(check.line, limit)
-    if not timed_out_before:
-        run = baseline.check_runner.run(baseline.work.tree, check)
-        if not run.timed_out:
-            return baseline.judge_against_start(Role.ALSO, check, run)
-    baseline.remember(True, check.line, limit)
-    return Outcome.skipped(Role.ALSO, check.line, wider.SLOW_NOTE)
