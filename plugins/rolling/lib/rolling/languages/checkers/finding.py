@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rolling.languages.checkers import sources
 from rolling.languages.checkers.launchers import CheckStep
-from rolling.languages.checkers.sources import Mention
+from rolling.languages.checkers.sources import MentionedCommand
 from rolling.languages.checkers.steps import Follower, objection_to
 from rolling.languages.project import Guess, Project, Purpose
 from rolling.languages.suites import finding as suites
@@ -32,7 +32,7 @@ _TEST_WORD = re.compile("test|spec")
 class ProjectCheck:
     """A command with which the project checks a change, other than by its tests."""
 
-    mention: Mention
+    mention: MentionedCommand
     steps: list[CheckStep]
 
     @property
@@ -84,7 +84,7 @@ def project_checks(project: Project) -> list[ProjectCheck]:
     """Return CI's checks, and then the others that start a checker which those do not."""
     follower = Follower(project)
 
-    def checks_among(mentions: Collection[Mention]) -> list[ProjectCheck]:
+    def checks_among(mentions: Collection[MentionedCommand]) -> list[ProjectCheck]:
         by_shell: dict[str, ProjectCheck] = {}
         for mention in mentions:
             if mention.shell not in by_shell:

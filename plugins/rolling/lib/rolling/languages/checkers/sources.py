@@ -32,7 +32,7 @@ _HOOKS = {
 _CHOOSES_FILES = ("files", "exclude", "exclude_types")
 
 
-class Mention(NamedTuple):
+class MentionedCommand(NamedTuple):
     """A command, as it would be typed at the root, and the file that has it."""
 
     shell: str
@@ -41,7 +41,7 @@ class Mention(NamedTuple):
     name: str = ""  # of the script or the target
 
 
-def in_ci(project: Project) -> Iterator[Mention]:
+def in_ci(project: Project) -> Iterator[MentionedCommand]:
     """Yield each line that must pass for CI to accept a change."""
     for path in project.matching(f"{ci.FILES}|{_GITLAB_INCLUDES}"):
         text = project.text(path)
@@ -49,7 +49,7 @@ def in_ci(project: Project) -> Iterator[Mention]:
             continue
         for block in ci.blocks(text):
             if not block.is_optional:
-                yield from (Mention(shell, path, in_ci=True) for shell in _lines(block))
+                yield from (MentionedCommand(shell, path, in_ci=True) for shell in _lines(block))
 
 
 def _judges_changes(events: YamlNode) -> bool:
@@ -84,15 +84,15 @@ def _lines(block: ci.Block) -> Iterator[str]:
             yield in_folder(folders[-1], line)
 
 
-def in_scripts(project: Project) -> Iterator[Mention]:
+def in_scripts(project: Project) -> Iterator[MentionedCommand]:
     """Yield the call of every make target and package script, whatever its name."""
     for script in project.all_scripts():
         if script.tool != "just":
             file = "Makefile" if script.tool == "make" else "package.json"
-            yield Mention(script.call, join_path(script.folder, file), name=script.name)
+            yield MentionedCommand(script.call, join_path(script.folder, file), name=script.name)
 
 
-def in_pre_commit(project: Project) -> Iterator[Mention]:
+def in_pre_commit(project: Project) -> Iterator[MentionedCommand]:
     """Yield a command for each hook that has one, and then pre-commit's own."""
     settings = yaml_tree.parse(project.text(_PRE_COMMIT))
     repos = settings.child("repos").children
@@ -104,9 +104,9 @@ def in_pre_commit(project: Project) -> Iterator[Mention]:
             is_manual = hook.child("stages").items() == ["manual"]
             command = _hook_command(hook)
             if command and not is_manual and not (takes_files and is_narrowed):
-                yield Mention(f"{command} ." if takes_files else command, _PRE_COMMIT)
+                yield MentionedCommand(f"{command} ." if takes_files else command, _PRE_COMMIT)
     if repos:
-        yield Mention("pre-commit run --all-files", _PRE_COMMIT)
+        yield MentionedCommand("pre-commit run --all-files", _PRE_COMMIT)
 
 
 def _hook_command(hook: YamlNode) -> str:
