@@ -29,7 +29,7 @@ KEYS = {
     "FunctionChange": "function gone commits uncommitted",
     "LessonStatus": (
         "slug title region depth mode topics assumes requires state reason detour "
-        "detour_of extra size finish waits_on ticket branch"
+        "detour_of extra size finish catches waits_on ticket branch"
     ),
     "Observation": "test_files called called_around lines unrun",
     "OpenLesson": (

@@ -39,6 +39,13 @@ def test_a_direct_exercise_tells_no_place_until_its_checks_pass(clone):
     assert "test_calc" in clone.rolling("verify")
 
 
+def test_a_brief_from_write_mode_that_tells_the_place_is_not_a_situation(clone):
+    tiny.begun(clone)
+    clone.rolling("brief", "The sum in calc.py is wrong.")
+    restarted = clone.rolling("restart", "--mode", "direct")
+    assert told(restarted) == [] and "None is stored yet" in restarted
+
+
 def test_a_restart_in_direct_mode_says_that_the_tests_are_in_view(clone):
     tiny.begun(clone, lesson="test: shown")
     assert "little to direct" not in clone.rolling("brief", "--show")

@@ -11,6 +11,7 @@ STORIES = {
     "helped": [REVEAL, SOLVE, VERIFY],
     "helped, on a fresh branch": [REVEAL, "cancel", "open doubling", "begin", SOLVE, VERIFY],
     "helped by the tutor": ["assist", SOLVE, VERIFY],
+    "helped, by a fix after a pass": [SOLVE, VERIFY, "note --fix Shown."],
     "attempted": [VERIFY],
     "attempted, and never checked": [SOLVE],
     "attempted, as it changed after its pass": [SOLVE, VERIFY, {"calc.py": MINE}],

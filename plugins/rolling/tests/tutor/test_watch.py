@@ -135,6 +135,22 @@ def test_an_event_is_one_line_that_the_host_will_not_cut(task):
         )
 
 
+def test_with_alerts_only_a_turn_to_judge_is_printed_with_the_nudges_so_far(task):
+    def alerts():
+        return task.clone.rolling("watch", "--seconds", "0", "--alerts").splitlines()
+
+    caveat = "Note that refunds are not capped."
+    task.log(prompt("Cap it"), edit(TAX), command(), reply("I capped it. " * 200 + caveat))
+    assert alerts() == []
+    task.clone.rolling("note", "--catch", "The brief gave no rule.")
+    task.turn("Commit")
+    task.turn("Thanks")
+    turn, judgement = alerts()
+    assert asked([turn]) == ["Commit"]
+    assert f'its caveat: "{caveat}" | your nudges so far: "The brief gave no rule."' in judgement
+    assert alerts() == []
+
+
 def test_no_turn_is_dropped_or_repeated_across_time_limits_kills_and_a_second_watch(task):
     task.turn("a")
     first, renew = rest(task.watch("--seconds", "0.1"))

@@ -7,7 +7,8 @@ from argparse import Namespace
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import in_workspace
 from rolling.git.repo import Repo
-from rolling.tutor import turns, watch
+from rolling.tutor import catches, turns, watch
+from rolling.tutor.alerts import Alert
 from rolling.tutor.workspace import Workspace
 from rolling.views import turns as view
 
@@ -15,12 +16,19 @@ _MOST_REPLY_LENGTH = 24_000
 
 
 def do_watch(args: Namespace) -> Reply:
-    """Print a line for each coding turn as it ends, until the watch is over."""
+    """Print each coding turn as it ends, or each alert, until the watch is over."""
     workspace = Workspace(Repo.find())
     with workspace.locked():
         assignment = watch.watched(workspace.stack)
-    for event in watch.events(workspace.repo, workspace.state, assignment, args.seconds):
-        line = view.event(event).encode(errors="replace") + b"\n"
+        slug = workspace.stack.require_lesson().slug
+    state = workspace.state
+    events = watch.events(workspace.repo, state, assignment, args.seconds, only_alerts=args.alerts)
+    for event in events:
+        if isinstance(event, Alert):
+            text = view.alert(event, catches.of(state, slug, assignment))
+        else:
+            text = view.event(event)
+        line = text.encode(errors="replace") + b"\n"
         # An unbuffered write fails at once if the reader has gone, so the turn stays undelivered.
         os.write(sys.stdout.fileno(), line)
     return Reply("")

@@ -61,7 +61,8 @@ def do_detour(workspace: Workspace, args: Namespace) -> Reply:
 def do_close(workspace: Workspace, _: Namespace) -> Reply:
     """Finish the open lesson, keep its work and go home."""
     events = lessons.close(workspace.journal, workspace.catalog, workspace.learner)
-    return Reply(view.events(workspace.repo, workspace.stack, events))
+    data = {"finish": events[0].finish, "catches": events[0].catches}
+    return Reply(view.events(workspace.repo, workspace.stack, events), data)
 
 
 @in_workspace
@@ -97,6 +98,8 @@ def do_assist(workspace: Workspace, _: Namespace) -> Reply:
 @in_workspace
 def do_note(workspace: Workspace, args: Namespace) -> Reply:
     """Add a note to the lesson's evidence, and report citations that do not resolve."""
+    if args.fix:
+        notes.record_shown_fix(workspace.learner)
     unresolved = notes.add(workspace.repo, workspace.learner, args.text, args.gap, catch=args.catch)
     text = "Noted."
     if unresolved:
@@ -104,6 +107,8 @@ def do_note(workspace: Workspace, args: Namespace) -> Reply:
             f"Noted; citations that do not resolve: {listing(unresolved)}. "
             "Check them, and add a note that corrects them."
         )
+    if args.fix:
+        text = joined(text, "Tell them that a pass is now marked `helped`.")
     if args.gap:
         text = joined(text, f"Recorded as a gap: {listing(args.gap)}. {DROP_GAP}")
     return Reply(text, {"unresolved": unresolved})

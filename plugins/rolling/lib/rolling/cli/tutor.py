@@ -205,6 +205,7 @@ VERBS = [
         "add to the lesson's evidence",
         repeated("--gap", "TOPIC", "for routing"),
         flag("--catch", "the tutor caught it, not the learner"),
+        flag("--fix", "the tutor has shown a fix, so a pass is `helped`"),
         _TEXT,
     ),
     Verb(
@@ -219,6 +220,7 @@ VERBS = [
         "direct",
         "print one line for each coding turn of a direct task",
         arg("--seconds", "0 prints what is new and ends", type=float, default=_WATCH_SECONDS),
+        flag("--alerts", "only the turns that may call for a nudge, each with why"),
     ),
     Verb(
         "turns",

@@ -47,6 +47,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ),
     ("log.reply", "Stop", lambda e: e.is_coding_session),
     ("reminder.add", "UserPromptSubmit SessionStart", lambda e: e.is_tutor),
+    ("shown_answer.record", "Stop", lambda e: e.is_tutor and e.mode),
     ("citations.check", "Stop", lambda e: e.is_tutor and not e.off_branch),
     # Before a tool call, denials come first.
     ("scheduling.check", "PreToolUse", lambda e: e.tool in ("CronCreate", "ScheduleWakeup")),

@@ -25,6 +25,7 @@ class EntryKind(StrEnum):
     CHECKED = "checks"
     REVEALED = "revealed the reference"
     REVEALED_TEST = "revealed the held test"
+    SHOWED_FIX = "the tutor showed a fix for"
     ASSISTED = "had the tutor write the change"
     NOTED = "note"
     CAUGHT = "the tutor's own catch in"
@@ -42,6 +43,12 @@ class EvidenceEntry(NamedTuple):
     kind: EntryKind | None  # None for a heading that someone typed
     about: str  # the rest of its heading
     text: str  # the whole entry
+
+    @property
+    def body(self) -> str:
+        """The text below the heading, on one line."""
+        _, *lines = self.text.split("\n")
+        return " ".join(" ".join(line.removeprefix(">") for line in lines).split())
 
     @property
     def exercise(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +13,23 @@ from rolling.learner import evidence
 from rolling.learner.state import FORMAT, require_known_format
 from rolling.maps import frontmatter, sections
 from rolling.maps.fields import Fields, name_of, unknown_name_message
-from rolling.maps.model import DEPTHS
+from rolling.maps.model import DEPTHS, Mode
 from rolling.masking import mask
 from rolling.records import StrEnum
 from rolling.system import files
 from rolling.text import joined, section
 
-_KEYS = ("format", "course", "destination", "knows", "satisfied", "finished", "exercises", "gaps")
+_KEYS = (
+    "format",
+    "course",
+    "destination",
+    "knows",
+    "satisfied",
+    "finished",
+    "catches",
+    "exercises",
+    "gaps",
+)
 # Each of these is also a field of `Profile`.
 _PROSE_SECTIONS = ("background", "why", "terms", "preferences")
 _NOTES = "notes"  # the field for any text outside those sections
@@ -27,6 +37,11 @@ _NOTES = "notes"  # the field for any text outside those sections
 _NOT_IN_TOPIC = re.compile(r"[\"\\,\x00-\x1f]")
 _QUOTED_LINE = re.compile(r"^>.*")
 _UNDERLINE = re.compile(r"[-=]+\s*")
+
+NO_DIFF_TALK = "no talking through diffs"  # It is stored when the learner declines that offer.
+_NEGATION = r"\b(no|not|never|don.t|without|stop|skip|than|instead of)\b"
+_DIRECTING = r"\bdirect(ing)? (mode|(an? |the )?(coding )?agents?)\b"
+_WRITING = r"\bwrite mode\b|\bwrit.* (my|them)sel"
 
 
 class Finish(StrEnum):
@@ -49,6 +64,8 @@ class Profile:
     knows: list[str] = field(default_factory=list)  # topics
     satisfied: list[str] = field(default_factory=list)  # the lessons that have ended
     endings: dict[str, Finish] = field(default_factory=dict)  # how each satisfied lesson ended
+    # How many things the tutor had to catch, in the attempt that earned each lesson its ending.
+    catches: dict[str, int] = field(default_factory=dict)
     exercises: list[str] = field(default_factory=list)  # each closed one, as "lesson rung name"
     # Maps a topic to the lesson where the learner struggled with it.
     gaps: dict[str, str] = field(default_factory=dict)
@@ -66,6 +83,7 @@ class Profile:
             "knows": self.knows,
             "satisfied": self.satisfied,
             "finished": self.finished,
+            "catches": self.catches,
             "exercises": self.exercises,
             "gaps": self.gaps,
             "background": self.background,
@@ -79,6 +97,17 @@ class Profile:
     def goal(self) -> str:
         """The words that lessons are matched to."""
         return f"{self.why} {self.terms}".strip()
+
+    @property
+    def mode(self) -> Mode | None:
+        """Direct mode, if the last preference that speaks of a mode asks for it."""
+        for line in reversed(self.preferences.lower().split("\n")):
+            if re.search(_DIRECTING, line):
+                is_refused = re.search(f"{_NEGATION}[^,;.]*{_DIRECTING}", line)
+                return None if is_refused else Mode.DIRECT
+            if re.search(_WRITING, line):
+                return None
+        return None
 
     @property
     def finished(self) -> dict[str, Finish]:
@@ -95,13 +124,22 @@ class Profile:
         return closed
 
     def close(
-        self, lesson: str, topics: Sequence[str], exercise: str = "", finish: str = Finish.CLOSED
+        self,
+        lesson: str,
+        topics: Sequence[str],
+        exercise: str = "",
+        finish: str = Finish.CLOSED,
+        catches: int = 0,
     ) -> None:
         """Record that a lesson has ended, which fills the gaps in its `topics`.
 
         `exercise` is the rung and the name of its exercise, if it had one.
         """
         self.endings = _best_endings(self.finished, {lesson: Finish(finish)})
+        if self.endings.get(lesson) == finish:
+            self.catches.pop(lesson, None)
+            if catches:
+                self.catches[lesson] = catches
         self.satisfied = _union(self.satisfied, [lesson])
         new_exercises = [f"{lesson} {exercise}"] if exercise else []
         self.exercises = _union(self.exercises, new_exercises)
@@ -137,12 +175,19 @@ class Profile:
 
         For settings, this profile's values win where it has any.
         """
+        endings = _best_endings(self.finished, older.finished)
+        catches = {}
+        for slug, finish in endings.items():
+            earner = self if self.endings.get(slug) is finish else older
+            if slug in earner.catches:
+                catches[slug] = earner.catches[slug]
         return Profile(
             course=self.course or older.course,
             destination=self.destination or older.destination,
             knows=_union(self.knows, older.knows),
             satisfied=_union(self.satisfied, older.satisfied),
-            endings=_best_endings(self.finished, older.finished),
+            endings=endings,
+            catches=catches,
             exercises=_union(self.exercises, older.exercises),
             gaps={**older.gaps, **self.gaps},
             background=self.background or older.background,
@@ -184,7 +229,7 @@ def save(file: Path, profile: Profile) -> None:
 def render(profile: Profile) -> str:
     """Return the text of a profile's file."""
     endings = profile.endings.items()
-    values: frontmatter.Values = {
+    values: dict[str, str | list[str] | Mapping[str, str]] = {
         "format": str(FORMAT),
         "course": profile.course,
         "destination": profile.destination,
@@ -194,6 +239,8 @@ def render(profile: Profile) -> str:
         "exercises": profile.exercises,
         "gaps": [f"{gap} {lesson}".strip() for gap, lesson in profile.gaps.items() if gap],
     }
+    if profile.catches:  # An earlier release refuses a profile that has this key.
+        values["catches"] = {slug: str(count) for slug, count in profile.catches.items()}
     parts = [frontmatter.render(values).rstrip(), profile.notes]
     for name in _PROSE_SECTIONS:
         text = getattr(profile, name)
@@ -214,6 +261,7 @@ def parse(text: str, file: Path) -> Profile:
     profile.edit(knows=fields.names("knows"), forget=[], prefers=[])
     profile.destination = _read_destination(fields)
     profile.endings = _read_endings(fields)
+    profile.catches = _read_catches(fields)
     profile.exercises = _read_exercises(fields)
     profile.gaps = _read_gaps(fields)
     # What the learner typed in the file is theirs, and is saved again without masking.
@@ -250,6 +298,16 @@ def _read_endings(fields: Fields) -> dict[str, Finish]:
                 value.line, unknown_name_message(value.text, "a way to finish", list(Finish))
             )
     return endings
+
+
+def _read_catches(fields: Fields) -> dict[str, int]:
+    catches = {}
+    for slug, value in fields.pairs("catches").items():
+        if value.text.isdecimal():
+            catches[slug] = int(value.text)
+        else:
+            fields.error(value.line, f"`{value.text}` should be a number of catches.")
+    return catches
 
 
 def _read_exercises(fields: Fields) -> list[str]:

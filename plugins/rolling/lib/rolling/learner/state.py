@@ -22,6 +22,7 @@ class State:
         self.profile = self.folder / "profile.md"
         self.detours = self.folder / "detours"
         self.escalations = self.folder / "escalations"
+        self.evidence_folder = self.folder / "evidence"
         self.sessions = self.folder / "sessions"
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
         self.stack = self.worktree / "lessons.json"  # the open lessons
@@ -34,7 +35,7 @@ class State:
         self._agreed = self.folder / agreed.FILE
 
     def evidence(self, lesson: str) -> Path:
-        return self.folder / "evidence" / f"{lesson}.md"
+        return self.evidence_folder / f"{lesson}.md"
 
     def agree(self, entries: Iterable[str]) -> None:
         """Record that the user has seen these commands of the map, and lets them run."""

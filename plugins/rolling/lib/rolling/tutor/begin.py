@@ -53,6 +53,7 @@ def begin(
             "`rolling cancel` ends the lesson. All keep the work.",
         )
 
+    request = replace(request, mode=request.mode or learner.profile.mode)
     lesson = catalog.lesson(opened.slug)
     branch.require_home(journal, park=request.park)
     has_no_preference = request.pick is Pick.BEST and not request.exchange

@@ -48,7 +48,7 @@ def sum_up(
 
 
 def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bool:
-    """Return whether the learner has seen the answer, or the tutor has written any of the change.
+    """Return whether the learner has seen the answer or a fix, or the tutor wrote any of it.
 
     An answer that was seen stays seen, even if its exercise is cancelled and begun again.
     """
@@ -58,7 +58,9 @@ def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bo
     for entry in evidence.load(state.evidence(opened.slug)):
         if entry.kind is EntryKind.BEGAN:
             under_way = entry.exercise
-        elif entry.kind is EntryKind.REVEALED and under_way == assignment.name:
+        if entry.kind is EntryKind.REVEALED and under_way == assignment.name:
+            return True
+        if entry.kind is EntryKind.SHOWED_FIX and entry.about == assignment.name:
             return True
     tutor_edits = set(evidence.read(state.worktree / hook_state.TUTOR_EDITS).split("\n"))
     return opened.assisted or any(f"{assignment.id} {path}" in tutor_edits for path in changed)

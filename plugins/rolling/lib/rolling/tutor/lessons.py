@@ -19,7 +19,7 @@ from rolling.learner.evidence import EntryKind
 from rolling.learner.profile import Finish
 from rolling.maps.model import Lesson, Mode, Rung
 from rolling.tickets import work as ticket_work
-from rolling.tutor import finishing, route
+from rolling.tutor import catches, finishing, route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
@@ -50,6 +50,7 @@ class LessonEvent:
     unmet: Sequence[str] = ()  # lessons that it builds on, not taken yet
     refusal: Refusal | None = None  # why the lesson that a detour interrupted could not be resumed
     finish: Finish | None = None
+    catches: int = 0  # the faults that got past the learner, and that the tutor caught
     reason: str = ""  # why the route chose it
 
 
@@ -75,6 +76,8 @@ def open_lesson(
     ticket = catalog.tickets.get(lesson.slug)
     if ticket:
         opened.work = replace(ticket, branch=journal.repo.branch() or "")
+    else:
+        opened.mode = learner.profile.mode or opened.mode
     stack.lessons.append(opened)
     stack.save()
     learner.record(lesson.slug, EntryKind.OPENED, text=reason)
@@ -213,6 +216,10 @@ def close(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEv
             work = ticket_work.of(journal.repo, catalog.map, opened.ticket).snapshot
     finish = finishing.of(learner.state, opened, work)
     closed["finish"] = finish
+    caught = 0
+    if opened.assignment:
+        caught = len(catches.of(learner.state, opened.slug, opened.assignment))
+    closed["catches"] = caught
 
     learner.stack.lessons.pop()
     move = _put_away(journal, learner.stack, opened, "Work", closed)
@@ -220,7 +227,7 @@ def close(journal: Journal, catalog: Catalog, learner: Learner) -> list[LessonEv
     finishing.sum_up(journal.repo, catalog, learner, opened, work)
     profile.close(**closed)  # This copy was read before the closing was stored.
     next_rung = route.next_rung(catalog.map, lesson, profile) if lesson and exercise else None
-    event = LessonEvent(Action.CLOSED, opened, move, next_rung, finish=finish)
+    event = LessonEvent(Action.CLOSED, opened, move, next_rung, finish=finish, catches=caught)
     return [event, *_go_back(journal, catalog, learner, opened)]
 
 

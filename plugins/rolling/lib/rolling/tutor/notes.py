@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from rolling.exercises.assignment import Assignment
 from rolling.languages.codebase import Codebase
 from rolling.learner import profile
 from rolling.learner.evidence import EntryKind
@@ -28,10 +29,7 @@ def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: 
     faults = citations.faults(text, str(repo.root), "\0".join(repo.unignored_files()), held)
     about = ""
     if catch:
-        work = opened.work
-        if not work:
-            _, work = learner.stack.require_exercise()  # This refuses, and says how to begin one.
-        about = work.id
+        about = _require_assignment(learner).id
     if gaps:
         topics = [profile.topic(gap) for gap in gaps]
         about += f"; gap: {listing(topics)}"
@@ -44,6 +42,22 @@ def add(repo: Codebase, learner: Learner, text: str, gaps: list[str], *, catch: 
     learner.record(opened.slug, kind, about, text)
     keeping.finding(repo, learner, opened, text)
     return faults
+
+
+def record_shown_fix(learner: Learner) -> None:
+    """Record that the tutor has shown a fix, so that a pass is marked as helped."""
+    opened = learner.stack.require_lesson()
+    learner.record(opened.slug, EntryKind.SHOWED_FIX, _require_assignment(learner).name)
+    opened.unaided = ""  # Work that passed before had a fault that needed this fix.
+    learner.stack.save()
+
+
+def _require_assignment(learner: Learner) -> Assignment:
+    assignment = learner.stack.require_lesson().assignment
+    if assignment:
+        return assignment
+    _, exercise = learner.stack.require_exercise()  # This refuses, and says how to begin one.
+    return exercise.assignment
 
 
 def escalate(learner: Learner, topic: str, note: str, trace: str) -> Path:

@@ -53,6 +53,7 @@ class LessonStatus(Record):
     extra: bool = False  # a lesson of the map that is outside the destination
     size: Size | None = None  # the size of its exercise, if one is under way or offered next
     finish: Finish | None = None
+    catches: int = 0  # what the tutor had to catch, in the attempt that earned `finish`
     waits_on: list[str] = field(default_factory=list)  # the required lessons that are not done
     ticket: bool = False
     branch: str = ""  # of the work under way
@@ -107,7 +108,7 @@ def progress(catalog: Catalog, learner: Learner) -> Progress:
             title=lesson.title,
             region=lesson.region,
             depth=lesson.depth,
-            mode=lesson.mode,
+            mode=assignment.mode if assignment else lesson.mode,
             topics=lesson.topics,
             assumes=lesson.assumes,
             requires=lesson.requires,
@@ -117,6 +118,7 @@ def progress(catalog: Catalog, learner: Learner) -> Progress:
             detour_of=opened.detour_of if opened else None,
             extra=bool(profile.destination) and slug in map_.lessons and slug not in destination,
             finish=finished.get(slug),
+            catches=profile.catches.get(slug, 0),
             waits_on=[required for required in unfinished if required in destination],
             ticket=slug in catalog.tickets,
             branch=assignment.branch if assignment else "",

@@ -85,6 +85,7 @@ def open_ticket(
             ticket = existing.ticket
         else:
             ticket = _new_ticket(repo, learner.state, title)
+            ticket.mode = learner.profile.mode or ticket.mode
         briefing = _apply_edit(repo, catalog, ticket, edit, guess)
         opened = existing
         if not opened:

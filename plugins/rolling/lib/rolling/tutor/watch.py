@@ -1,4 +1,4 @@
-"""One event for each coding turn, for as long as a direct task is open.
+"""One event for each coding turn, or for each that may call for a nudge, in a direct task.
 
 A turn is marked as delivered only after it has been written out, and only the newest watch
 delivers, so one that is stopped and started again neither drops nor repeats a turn.
@@ -22,13 +22,15 @@ from rolling.learner import hook_state
 from rolling.learner.state import State
 from rolling.maps.model import Mode
 from rolling.system import files, flock, process
-from rolling.tutor import turns
+from rolling.tutor import alerts, turns
+from rolling.tutor.alerts import Alert
 from rolling.tutor.stack import LessonStack
 from rolling.tutor.turns import Turn
 
 # Claude Code's Monitor cuts a batch of lines at 3,000 characters, and after a burst it discards
 # all but one batch in two seconds.
 _TURNS_IN_BATCH = 5
+_ALERTS_IN_BATCH = 2  # An alert has two lines.
 _SECONDS_BETWEEN_BATCHES = 2.1
 _SECONDS_BETWEEN_POLLS = 0.3
 _TOKEN_FILE = "watcher"  # It holds the token of the newest watch.
@@ -54,8 +56,8 @@ def watched(stack: LessonStack) -> Assignment:
 
 
 def events(
-    repo: Codebase, state: State, assignment: Assignment, seconds: float
-) -> Iterator[Turn | Ending]:
+    repo: Codebase, state: State, assignment: Assignment, seconds: float, *, only_alerts: bool
+) -> Iterator[Turn | Alert | Ending]:
     """Yield each turn as it ends, and then why the watch stopped. With no `seconds`, look once.
 
     The caller writes out each event before it asks for the next.
@@ -65,7 +67,9 @@ def events(
     deadline = time.monotonic() + seconds
     host_pid = os.environ.get("CLAUDE_PID", "")
     in_monitor = bool(seconds and host_pid)
-    batch_size = _TURNS_IN_BATCH if in_monitor else None
+    batch_size = None
+    if in_monitor:
+        batch_size = _ALERTS_IN_BATCH if only_alerts else _TURNS_IN_BATCH
     # Claude Code's process is not visible from inside its sandbox.
     host_is_visible = process.lives(host_pid)
     stamps_when_drained = None
@@ -79,7 +83,7 @@ def events(
         delivered = 0
         stamps = _log_stamps(state)
         if stamps != stamps_when_drained:
-            delivered = yield from _deliver(repo, state, assignment, batch_size)
+            delivered = yield from _deliver(repo, state, assignment, batch_size, only_alerts)
             stamps_when_drained = None if delivered else stamps
         if not seconds:
             return
@@ -90,25 +94,31 @@ def events(
 
 
 def _deliver(
-    repo: Codebase, state: State, assignment: Assignment, most: int | None
-) -> Generator[Turn, None, int]:
-    """Yield the turns that have ended and that no watch has delivered, and return how many."""
+    repo: Codebase, state: State, assignment: Assignment, most: int | None, only_alerts: bool
+) -> Generator[Turn | Alert, None, int]:
+    """Yield the news of turns that have ended and that no watch has delivered. Return how much."""
     record = state.worktree / "delivered"
     files.append(record, "")  # This creates the file with private permissions.
     with flock.exclusive(record):  # The watch that this one replaces may still be delivering.
         delivered = set(record.read_text(errors="replace").splitlines())
         all_turns = turns.read(repo, state, assignment)
         ended = [turn for turn in all_turns if turn.ended]
-        batch = [turn for turn in ended if _turn_id(assignment, turn) not in delivered][:most]
-        if not batch:
+        new_turns = [turn for turn in ended if _turn_id(assignment, turn) not in delivered]
+        if not new_turns:
             return 0
         first_edits = _changed_outside_scope(repo, assignment, all_turns)
-        for turn in batch:
+        count = 0
+        for turn in new_turns:
             earlier = [path for path, number in first_edits.items() if number < turn.number]
             turn.lingering = [path for path in earlier if path not in turn.outside]
-            yield turn
+            alert = alerts.of(turn, all_turns) if only_alerts else None
+            if not alert or alert.signs:
+                yield alert or turn
+                count += 1
             files.append(record, _turn_id(assignment, turn) + "\n")
-    return len(batch)
+            if count == most:
+                break
+    return count
 
 
 def _turn_id(assignment: Assignment, turn: Turn) -> str:

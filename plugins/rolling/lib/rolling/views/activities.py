@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from rolling.exercises.activities import Architect, Review, Steer, Write
 from rolling.exercises.activities.review import is_agent_instructions
+from rolling.exercises.assignment import Assignment
 from rolling.exercises.candidates import mining, reviews
 from rolling.exercises.candidates.followups import Followup, difference
 from rolling.exercises.model import Exercise
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
+from rolling.learner.profile import NO_DIFF_TALK, Profile
 from rolling.text import clip, counted, joined, listing, quoted, section, short, words
 from rolling.views import patches
 from rolling.views.guides import guide
@@ -60,6 +62,16 @@ def wording(exercise: Exercise) -> Wording:
         ),
     }
     return wordings[type(exercise.activity)]
+
+
+def diff_talk(assignment: Assignment, profile: Profile) -> str:
+    """Say to offer a talk on what an agent wrote, unless the learner has declined that before."""
+    if not assignment.activity.watched or NO_DIFF_TALK in profile.preferences.lower():
+        return ""
+    return (
+        "Before this closes, offer to talk through what the agent's diff does, unless you have, "
+        f"and wait. On a no, run `rolling profile --prefers '{NO_DIFF_TALK}'`."
+    )
 
 
 def _after_review(repo: Codebase, exercise: Exercise) -> str:

@@ -10,6 +10,7 @@ from rolling.exercises import starts
 from rolling.exercises.assignment import Assignment
 from rolling.exercises.branches import branch
 from rolling.exercises.model import Exercise
+from rolling.exercises.places import Place
 from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.languages.codebase import Codebase
@@ -20,7 +21,7 @@ from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import visible_checks
-from rolling.views import activities, rebuilds
+from rolling.views import activities, rebuilds, rubrics
 from rolling.views.context import lesson_with_link_titles
 from rolling.views.lessons import way_home
 
@@ -51,7 +52,8 @@ def started(
         verdict += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."
         )
-    rubric = section("Rubric", clip(lesson.rubric, _ROOM_FOR_RUBRIC))
+    points = rubrics.for_learner(repo, catalog.map, lesson, exercise)
+    rubric = section("Rubric", clip(points, _ROOM_FOR_RUBRIC))
     return joined(verdict, notes, present(repo, learner.state, exercise), rubric)
 
 
@@ -90,6 +92,8 @@ def present(repo: Codebase, state: State, exercise: Exercise) -> str:
 
     title = "Situation" if exercise.mode == Mode.DIRECT else "Brief"
     brief = clip(rebuilds.brief(repo, exercise), _ROOM_FOR_BRIEF)
+    if exercise.hides_place and Place(repo, exercise.require_proof()).named_in(exercise.brief):
+        brief = ""  # An author's brief for write mode may tell the place.
     if not brief:
         brief = "None is stored yet. `rolling brief --material` gives what is needed to write one."
     return joined(section("The exercise", bullets), section(title, brief))

@@ -93,7 +93,10 @@ def _why_not_run(outcome: Outcome) -> str:
 def _headline(report: Report) -> str:
     """Return a one-line result. For a pass, it also says what was not run."""
     if not report.finished:
-        return "The checks are not finished. Run `rolling verify` to go on with them."
+        return (
+            "The checks are not finished. Time ran out before the last of them, so a pass below "
+            "is only of that one check. Run `rolling verify` to go on with the rest."
+        )
     if any(not outcome.ok for outcome in report.outcomes):
         return "The checks do NOT pass."
     if not report.passed:

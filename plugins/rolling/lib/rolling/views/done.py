@@ -9,15 +9,15 @@ from rolling.languages.codebase import Codebase
 from rolling.learner import evidence
 from rolling.learner.evidence import EntryKind
 from rolling.maps.model import Lesson, Map, Mode, Rung, Source
-from rolling.text import clip, fitted, joined, listing, quoted, section, tail
+from rolling.text import clip, fitted, joined, listing, quoted, section, short, tail
 from rolling.tickets.model import Ticket
-from rolling.tutor import tickets
+from rolling.tutor import catches, tickets
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.checking import Report, Submission
 from rolling.tutor.learner import Learner
 from rolling.tutor.stack import LessonStack
 from rolling.tutor.turns import read as read_turns
-from rolling.views import activities, brief, checks, diffs, rebuilds, turns
+from rolling.views import activities, brief, checks, diffs, rebuilds, rubrics, turns
 from rolling.views import tickets as ticket_view
 from rolling.views.context import ROOM, Context, lesson_with_link_titles
 from rolling.views.guides import guide
@@ -25,8 +25,14 @@ from rolling.views.teaching import UNREVIEWED
 
 _COMPARE_DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "
-    "Theirs may be the better."
+    "Theirs may be the better. Quote the project's only once they want no other try."
 )
+_KEEP_PLACE = "Finding the place is part of the work, so name none that they have not touched."
+_OFFER_TALK = 'Offer the "Talk through" items once.'
+_AGENTS_MISTAKES = (
+    "Say which of the mistakes that are made here they caught, and which got through."
+)
+_NAME_HABIT = 'If a fault here is also under "Caught in earlier tasks", name the habit unasked.'
 _OFFER_SUITE = (
     "If a pass leaves tests for `rolling verify --suite`, give your review first. End it by "
     "offering that run, unless you have before, and wait for their answer before you close."
@@ -43,10 +49,13 @@ _ROUTINE_ENTRIES = (
     EntryKind.OPENED,
     EntryKind.BEGAN,
     EntryKind.CHECKED,
+    EntryKind.CAUGHT,
     EntryKind.PAUSED,
     EntryKind.RESUMED,
 )
 _MOST_TICKET_RUBRICS = 2
+_MOST_EARLIER_CATCHES = 6
+_LONGEST_CATCH = 160
 # Room is counted in characters.
 _ROOM_FOR_DIFF = 9000
 _ROOM_FOR_CHECKS = 5000
@@ -97,18 +106,24 @@ def feedback(
     passed = bool(report and report.passed)
     parts.append(rebuilds.comparison(repo, exercise, passed))
 
-    steps = [first_step, _feedback_guide(catalog.map, exercise.assignment)]
+    steps = [first_step, _feedback_guide(catalog.map, learner, exercise.assignment)]
+    if exercise.hides_place and not passed:
+        steps.append(_KEEP_PLACE)
+    if lesson.talk_through:
+        steps.append(_OFFER_TALK)
     if passed and proof.function:
         steps.append(_COMPARE_DESIGNS)
     now = joined(*steps, guide("closing"))
-    criteria = _exercise_criteria(repo, lesson, exercise)
+    criteria = _exercise_criteria(repo, catalog.map, lesson, exercise)
     history = activities.wording(exercise).history(repo, exercise)
     room = ROOM - len(joined(*parts, history, now))
     parts += _background(repo, catalog.map, learner, lesson, exercise.assignment, criteria, room)
     return [*parts, history], now
 
 
-def _exercise_criteria(repo: Codebase, lesson: Lesson, exercise: Exercise) -> dict[str, str]:
+def _exercise_criteria(
+    repo: Codebase, map_: Map, lesson: Lesson, exercise: Exercise
+) -> dict[str, str]:
     """Return what the author and the brief ask of the work, by title."""
     proof = exercise.require_proof()
     if exercise.activity.changes_code:
@@ -116,7 +131,7 @@ def _exercise_criteria(repo: Codebase, lesson: Lesson, exercise: Exercise) -> di
     else:
         notes_title = "The author's notes, to share now"
     return {
-        "Rubric": lesson.rubric,
+        "Rubric": rubrics.for_review(repo, map_, lesson, exercise),
         "Talk through": lesson.talk_through,
         notes_title: joined(lesson.for_tutor, exercise.source),
         "The brief that they had": rebuilds.brief(repo, exercise),
@@ -144,7 +159,7 @@ def of_ticket(repo: Codebase, catalog: Catalog, learner: Learner, ticket: Ticket
     now = joined(
         f"Tell them this, once, and then run `rolling verify`: {ticket_view.SWAP_WARNING}",
         _long_runs_guide(map_, report=None),
-        _feedback_guide(map_, work.assignment),
+        _feedback_guide(map_, learner, work.assignment),
         "Say what `verify` showed of their own test and of the files that often change with these, "
         "and whether the change does all that the ticket asks. If it stays open, end by "
         "recording what is left to do with `rolling note`, for their next session.",
@@ -186,13 +201,18 @@ def _time_needed(map_: Map) -> str:
     return f"For any `rolling verify` here, set the Bash tool's `timeout` to {seconds * 1000}."
 
 
-def _feedback_guide(map_: Map, assignment: Assignment) -> str:
+def _feedback_guide(map_: Map, learner: Learner, assignment: Assignment) -> str:
     """Return how to give feedback on this kind of work."""
     if not assignment.activity.changes_code:
         return guide("verdict")
     parts = [guide("feedback")]
     if assignment.activity.watched:
         parts.append(guide("ledger"))
+        if map_.mistakes:
+            parts.append(_AGENTS_MISTAKES)
+    if catches.earlier(learner.state, assignment):
+        parts.append(_NAME_HABIT)
+    parts.append(activities.diff_talk(assignment, learner.profile))
     if map_.source in (Source.PERSONAL, None):
         parts.append(UNREVIEWED)
     return joined(*parts)
@@ -217,10 +237,15 @@ def _background(
     criteria = {**criteria, "Code to follow and to avoid": map_.corpus}
     criteria["Mistakes agents make here"] = map_.mistakes if needs_mistakes else ""
     notable = [entry for entry in entries if entry.kind not in _ROUTINE_ENTRIES]
+    caught = catches.of(learner.state, lesson.slug, assignment)
+    own_catches = "\n".join(f"- {text}" for text in caught)
+    if has_log and not caught:
+        own_catches = "None recorded."
     about_learner = {
         "Their background": quoted(learner.profile.background),
         "Gaps that a lesson would fill": listing(_topics_ahead(map_, learner, lesson), most=40),
-        "Your own catches": _catches(entries, assignment) if has_log else "",
+        "Your own catches": own_catches,
+        "Caught in earlier tasks": _earlier_catches(learner, assignment),
         "So far in this lesson": tail(evidence.as_list(notable), limit=3000),
     }
     if not has_log:
@@ -241,8 +266,7 @@ def _topics_ahead(map_: Map, learner: Learner, current: Lesson) -> list[str]:
     return sorted(topics)
 
 
-def _catches(entries: list[evidence.EvidenceEntry], assignment: Assignment) -> str:
-    """List the agent's mistakes that the tutor caught in this exercise."""
-    in_exercise = [entry for entry in entries if entry.exercise == assignment.id]
-    catches = [entry for entry in in_exercise if entry.kind is EntryKind.CAUGHT]
-    return evidence.as_list(catches) or "None recorded."
+def _earlier_catches(learner: Learner, assignment: Assignment) -> str:
+    """List the latest things that the tutor had to catch in other tasks."""
+    latest = catches.earlier(learner.state, assignment)[:_MOST_EARLIER_CATCHES]
+    return "\n".join(f"- {slug}: {short(text, _LONGEST_CATCH)}" for slug, text in latest)

@@ -11,7 +11,7 @@ from rolling.git.refs import HEADS
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.learner.profile import Finish
-from rolling.text import as_code, listing
+from rolling.text import as_code, counted, listing
 from rolling.tutor.lessons import Action, LessonEvent
 from rolling.tutor.stack import LessonStack
 from rolling.views.diffs import left_behind
@@ -42,14 +42,20 @@ def events(repo: Codebase, stack: LessonStack, lesson_events: list[LessonEvent])
     return "\n".join(lines)
 
 
+def with_catches(mark: str, catches: int) -> str:
+    """Return a lesson's mark, and beside it how many things the tutor had to catch, if any."""
+    return f"{mark}; the tutor caught {counted(catches, 'thing')}" if catches else mark
+
+
 def _describe_event(repo: Codebase, stack: LessonStack, event: LessonEvent) -> Iterator[str]:
     slug = event.lesson.slug
     if event.refusal:
         yield f"`{event.lesson.detour_of}` stays paused. {event.refusal}"
         return
     paused = as_code(entry.slug for entry in stack.lessons)
+    finish = with_catches(_FINISHES.get(event.finish, ""), event.catches)
     yield _HEADLINES[event.action].format(
-        slug=slug, title=event.lesson.title, paused=paused, finish=_FINISHES.get(event.finish)
+        slug=slug, title=event.lesson.title, paused=paused, finish=finish
     )
     if event.lesson.ticket and event.action in (Action.CLOSED, Action.CANCELLED, Action.PAUSED):
         yield "The tree, the index and the branch are as you left them."

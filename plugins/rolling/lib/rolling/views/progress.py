@@ -134,7 +134,7 @@ def _row(lesson: LessonStatus) -> str:
     if lesson.state == Stage.WAITING:
         notes.append(f"after {listing(lesson.waits_on)}")
     if lesson.finish:
-        notes.append(lesson.finish)
+        notes.append(lessons.with_catches(lesson.finish, lesson.catches))
     aside = f" ({', '.join(notes)})" if notes else ""
     return f"  [{_MARKS.get(lesson.state, ' ')}] {lesson.slug}: {lesson.title}{aside}"
 

@@ -21,7 +21,7 @@ from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choice, Choices, has_exercise
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import HINTS
-from rolling.views import activities, brief, material, progress, tickets
+from rolling.views import activities, brief, material, progress, rubrics, tickets
 from rolling.views.context import ROOM, Context, lesson_with_link_titles, recent_evidence
 from rolling.views.guides import guide
 
@@ -63,6 +63,8 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -
     facts: list[str] = []
     if exercise:
         facts, now = _during_exercise(repo, learner.state, exercise)
+        lesson_texts["Rubric"] = rubrics.for_learner(repo, map_, current, exercise)
+        now = joined(now, activities.diff_talk(exercise.assignment, learner.profile))
         if exercise.rung is Rung.REVIEW:
             lesson_texts["For the tutor alone"] = ""  # These notes may hold the answer.
         is_design = exercise.rung is Rung.ARCHITECT
@@ -75,7 +77,7 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -
     else:
         facts, now = _walkthrough(repo, catalog, learner, current, flow)
 
-    heading = f"{_heading(current, exercise)} {HINTS[map_.hints]}"
+    heading = f"{_heading(current, learner)} {HINTS[map_.hints]}"
     if is_personal:
         heading += f"\n{UNREVIEWED}"
     room = ROOM - len(joined(*facts, now))
@@ -112,7 +114,7 @@ def task(repo: Codebase, catalog: Catalog, learner: Learner) -> Context:
     else:
         now = _why_no_exercise(catalog.map, current) or _obstacle(repo) or "Run `rolling begin`."
     parts = [
-        _heading(current, opened.exercise),
+        _heading(current, learner),
         section("The author's tasks, in the order of choice", clip("\n".join(rows), limit=4000)),
         section("Once it has begun", guide("present")),
     ]
@@ -247,7 +249,8 @@ def _environment_texts(map_: Map) -> dict[str, str]:
     return {"Environment": map_.environment, "The map's commands": "\n".join(lines)}
 
 
-def _heading(current: Lesson, exercise: Exercise | None) -> str:
-    mode = exercise.mode if exercise else current.mode
+def _heading(current: Lesson, learner: Learner) -> str:
+    exercise = learner.stack.require_lesson().exercise
+    mode = exercise.mode if exercise else learner.profile.mode or current.mode
     details = f"{current.region}, {current.depth}, {mode} mode"
     return f"# {current.title}\n{current.slug}: {details}."

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from functools import partial
 
 from rolling.text import listing, short
+from rolling.tutor.alerts import Alert, Sign
 from rolling.tutor.turns import Turn
 from rolling.tutor.watch import Ending
 
@@ -14,11 +17,18 @@ _LAST_CHECK = {True: "last passed", False: "last failed", None: "last result unk
 # When a watch ends, Claude Code wakes the tutor even with no output, so each ending says what to
 # do.
 ENDINGS = {
-    Ending.TIME_UP: "The watch has reached its time limit. Start `rolling watch` again; "
+    Ending.TIME_UP: "The watch has reached its time limit. Start it again as before; "
     "no turn is lost.",
     Ending.OVER: "The watch is over: the task has ended or is paused. Do not start it again.",
     Ending.REPLACED: "The watch is over: a newer one has taken its place. Do not start it again.",
 }
+_QUESTIONS = {
+    Sign.LEFT_SCOPE: "did they miss the edit outside the scope?",
+    Sign.UNCHECKED: "did they accept an unchecked result?",
+    Sign.CAVEAT: "did they pass over the agent's caveat?",
+    Sign.SAME_REQUEST: "is this one request, put a third way?",
+}
+_MOST_NUDGES = 4
 # A digest tries each of these limits on the length of a text, until all the turns fit.
 _TEXT_LENGTHS = (6000, 2000, 800, 300, 120, 60)
 _ROOM_FOR_DIGEST_NOTICE = 200
@@ -31,7 +41,22 @@ def event(news: Turn | Ending) -> str:
     """Return the line that a watch prints for a turn, or for its own end."""
     if isinstance(news, Ending):
         return ENDINGS[news]
-    return _fullest_line(news, _MOST_EVENT_LENGTH)
+    return _fullest(partial(_line, news), _MOST_EVENT_LENGTH)
+
+
+def alert(news: Alert, nudges: list[str]) -> str:
+    """Return a turn's line, and a second with what to judge in it and the nudges given so far."""
+    judgement = _fullest(partial(_to_judge, news, nudges), _MOST_EVENT_LENGTH)
+    return f"{event(news.turn)}\n{judgement}"
+
+
+def _to_judge(news: Alert, nudges: list[str], room: int) -> str:
+    parts = ["To judge: " + " ".join(_QUESTIONS[sign] for sign in news.signs)]
+    if news.caveat:
+        parts.append(f"its caveat: {_quote(news.caveat, room)}")
+    newest_first = [_quote(nudge, room // 2) for nudge in reversed(nudges)]
+    parts.append(f"your nudges so far: {listing(newest_first, _MOST_NUDGES) or 'none'}")
+    return " | ".join(parts)
 
 
 def digest(turns: list[Turn], limit: int) -> str:
@@ -66,7 +91,7 @@ def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]
     room = limit - _ROOM_FOR_PAGE_NOTICE
     lines: list[str] = []
     for turn in requested:
-        line = _fullest_line(turn, room)
+        line = _fullest(partial(_line, turn), room)
         if len("\n".join([*lines, line])) > room:
             notice = f"[cut: `rolling turns {turn.number}` goes on, up to turn {len(turns)}.]"
             return requested[: len(lines)], "\n".join([*lines, notice])
@@ -74,13 +99,13 @@ def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]
     return requested, "\n".join(lines)
 
 
-def _fullest_line(turn: Turn, limit: int) -> str:
+def _fullest(line_with_room: Callable[[int], str], limit: int) -> str:
     """Return the fullest line that fits, shrinking its texts by a tenth at a time."""
     room = limit
-    line = _line(turn, room)
+    line = line_with_room(room)
     while room and _utf16_length(line) > limit:
         room = room * 9 // 10
-        line = _line(turn, room)
+        line = line_with_room(room)
     return line
 
 
@@ -114,7 +139,7 @@ def _line(turn: Turn, room: int) -> str:
         checks += f", {turn.unchecked} edited file(s) unchecked"
     parts.append(f"checks: {checks}")
     if turn.reply:
-        reply = _quote(turn.reply, room * 2 // 3)
+        reply = _quote_end(turn.reply, room)
     else:
         reply = "no reply" if turn.ended else "no reply yet"
     parts.append(f"agent: {reply}")
@@ -125,3 +150,11 @@ def _quote(text: str, room: int) -> str:
     """Put a text on one line and in quotes, so that it is not mistaken for part of the report."""
     one_line = " ".join(text.split())
     return json.dumps(short(one_line, room), ensure_ascii=False)
+
+
+def _quote_end(text: str, room: int) -> str:
+    """Quote the end of a reply, which is where an agent puts its caveats."""
+    one_line = " ".join(text.split())
+    if len(one_line) > room:
+        one_line = "..." + one_line[len(one_line) - room :]
+    return json.dumps(one_line, ensure_ascii=False)

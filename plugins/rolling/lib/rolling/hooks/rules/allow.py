@@ -4,6 +4,7 @@ from rolling.hooks.event import EDITORS, NON_TUTORING_SKILLS, Event, option_valu
 from rolling.hooks.fast_json import Data
 
 _NEVER_DRAFTED = {".git", ".claude", ".rolling", ".mcp.json"}
+_WATCHES = ("rolling watch", "rolling watch --alerts")
 # Besides letters, a shell gives these no special meaning outside quotes.
 _LITERAL_CHARACTERS = frozenset("0123456789_-+=.,/:@% ")
 _ACTIVE_IN_DOUBLE_QUOTES = frozenset("$`\\")
@@ -26,7 +27,7 @@ def allowed(event: Event) -> bool:
         return path is not None and _NEVER_DRAFTED.isdisjoint(path.lower().split("/"))
     if event.tool == "Skill":
         return event.input.get("skill") in ("rolling:lesson", "rolling:task", "rolling:ticket")
-    return event.tool == "Monitor" and event.shell.strip() == "rolling watch"
+    return event.tool == "Monitor" and event.shell.strip() in _WATCHES
 
 
 def plain_calls(event: Event, program: str) -> list[list[str]]:

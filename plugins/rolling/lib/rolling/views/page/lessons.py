@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 
 from rolling.maps.model import Mode
 from rolling.tutor.progress import LessonStatus, Progress, Stage
+from rolling.views.lessons import with_catches
 from rolling.views.page.markup import code, copyable, element_id, escape, prose, tag
 
 STAGE_LABELS = {
@@ -104,7 +105,7 @@ def badges(lesson: LessonStatus) -> list[str]:
     found = []
     if lesson.finish:
         suffix = "" if lesson.state is Stage.DONE else " before"
-        found.append(lesson.finish.capitalize() + suffix)
+        found.append(with_catches(lesson.finish.capitalize() + suffix, lesson.catches))
     if lesson.extra and lesson.state is not Stage.OUTSIDE:
         found.append(STAGE_LABELS[Stage.OUTSIDE])
     if lesson.detour:
