@@ -76,6 +76,8 @@ def sealed(request, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
     monkeypatch.setenv("PYTEST_ADDOPTS", without_unused_plugins(request.path))
     monkeypatch.setenv("ROLLING_DEBUG", "1")
+    # Wrong versions would double the time of every proof, so only their own tests run them.
+    monkeypatch.setenv("ROLLING_WRONG_RUNS", "0")
     # The executables find `python3` on PATH, and it must be the Python under test.
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
 

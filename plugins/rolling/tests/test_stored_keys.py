@@ -49,13 +49,14 @@ KEYS = {
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "
         "scope scaffold shown symptoms also_verify destructive never_run outdated "
-        "function orphan lines"
+        "function orphan lines bug strength calls"
     ),
     "RouteStep": "slug reason",
     "Run": (
         "line code timed_out output passed failed errors named skipped namesakes seconds seen "
-        "complaints"
+        "complaints ignored_overlay"
     ),
+    "Strength": "tried caught unchecked is_weak",
     "Switch": "commit ref state set_refs drop_refs",
     "Ticket": (
         "id slug title bases mode text paths branch marks protected lessons tests "

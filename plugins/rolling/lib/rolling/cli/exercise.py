@@ -17,7 +17,7 @@ from rolling.tutor import begin, briefs, checking, drafted_exercises, serving, t
 from rolling.tutor.begin_request import BeginRequest, BeginResult, Exchange, Pick
 from rolling.tutor.lessons import advance
 from rolling.tutor.workspace import Workspace
-from rolling.views import brief, checks, diffs, lessons, material, proofs
+from rolling.views import brief, checks, diffs, lessons, material, proofs, strength
 from rolling.views import tickets as ticket_view
 
 _ROOM_FOR_CHECK_OUTPUT = 8000
@@ -46,7 +46,7 @@ def _begin_request(workspace: Workspace, args: Namespace) -> BeginRequest:
     options = vars(args)
     pick = _pick(args)
     name = "" if pick in (Pick.BEST, Pick.SEAM) else options[pick]
-    if pick is Pick.REBUILD:
+    if pick in (Pick.REBUILD, Pick.HUNT):
         name = function_from_root(workspace.repo, name)
     return BeginRequest(pick, name, args.mode, _exchange(args), args.park)
 
@@ -55,7 +55,7 @@ def _pick(args: Namespace) -> Pick:
     """Return the kind of exercise that was asked for. Each option is named after its `Pick`."""
     for pick in Pick:
         value = vars(args).get(pick)
-        given_without_a_name = pick in (Pick.REBUILD, Pick.REVIEW) and value == ""
+        given_without_a_name = pick in (Pick.REBUILD, Pick.HUNT, Pick.REVIEW) and value == ""
         if value or given_without_a_name:
             return pick
     return Pick.BEST
@@ -122,6 +122,7 @@ def _started_reply(workspace: Workspace, notes: str = "") -> Reply:
         "rung": exercise.rung,
         "branch": exercise.branch,
         "function": function or None,
+        "strength": strength.data(proof),
         "names": proof.names if proof else [],
         "texts": proof.texts if proof else [],
         "lines": proof.lines if proof else 0,

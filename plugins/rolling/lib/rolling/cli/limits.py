@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from rolling.cli.boundary import progress
 from rolling.errors import Refusal
+from rolling.exercises.proving import strength
 from rolling.exercises.proving.prover import Prover
 from rolling.exercises.running.check_runner import CheckRunner, Clock
 from rolling.maps import resolver
@@ -61,7 +62,17 @@ def prover_for(workspace: Workspace, args: Namespace, *, quiet: bool = False) ->
     reuse = not vars(args).get("again")
     setup_done = bool(vars(args).get("setup_done"))
     map_ = workspace.catalog.map
-    return Prover(workspace.repo, check_runner, map_, proofs_folder, reuse, setup_done)
+    return Prover(
+        workspace.repo, check_runner, map_, proofs_folder, reuse, setup_done, _most_wrong_runs()
+    )
+
+
+def _most_wrong_runs() -> int:
+    """Return how many runs a proof may spend on wrong versions."""
+    text = os.environ.get("ROLLING_WRONG_RUNS") or str(strength.MOST_RUNS)
+    if not re.fullmatch("[0-9]{1,3}", text):
+        raise Refusal(f"ROLLING_WRONG_RUNS is {text!r}.", "Set it to a number from 0 to 999.")
+    return int(text)
 
 
 def _clock(args: Namespace, limit: float, from_skill: bool) -> Clock:

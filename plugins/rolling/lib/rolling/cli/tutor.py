@@ -142,6 +142,7 @@ VERBS = [
             arg("--task", "this task of the lesson", metavar="SLUG"),
             arg("--fix", "an exercise made from this commit", metavar="REV"),
             _named_or_best("--rebuild", "PATH#SYMBOL", "write a function again"),
+            _named_or_best("--hunt", "PATH#SYMBOL", "find a bug that the toolkit makes"),
             _named_or_best("--review", "REV", "review a change that was later repaired"),
             arg("--port", "draft this commit's bug back into today's code", metavar="REV"),
             flag("--seam", "a new one, drafted in today's code"),

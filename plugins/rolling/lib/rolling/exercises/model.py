@@ -68,7 +68,9 @@ class Exercise(Record):
 
         If so, nothing names them or the deciding tests until the checks pass.
         """
-        return bool(self.proof and self.activity.watched and not self.proof.function)
+        if not self.proof or self.proof.is_rebuild:
+            return False
+        return self.activity.watched or bool(self.proof.bug)
 
     def require_proof(self, advice: str = "Seal it, or cancel it.") -> Proof:
         """Return the proof, or refuse with this advice while the exercise is being drafted."""

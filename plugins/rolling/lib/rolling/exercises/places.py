@@ -62,7 +62,7 @@ class Place:
         """Return a check's outcome with its symptoms, and without its tests' names or traceback."""
         if outcome.role is not Role.TASK:
             return outcome
-        note = self._without_names(outcome.note)
+        note = self.without_names(outcome.note)
         wanting = len(outcome.failed) + len(outcome.not_run)
         if wanting:
             note = joined(f"{counted(wanting, 'test')} did not pass. Names would tell where.", note)
@@ -71,15 +71,16 @@ class Place:
             lines = [line for line in lines if _SYMPTOM.search(line)][:_MOST_SYMPTOMS]
         return replace(
             outcome,
-            output=self._without_names("\n".join(lines)),
+            output=self.without_names("\n".join(lines)),
             note=note,
-            command=self._without_names(outcome.command),
+            command=self.without_names(outcome.command),
             failed=[],
             not_run=[],
-            already_failing=[self._without_names(test) for test in outcome.already_failing],
+            already_failing=[self.without_names(test) for test in outcome.already_failing],
         )
 
-    def _without_names(self, text: str) -> str:
+    def without_names(self, text: str) -> str:
+        """Return a text with an ellipsis for each word that tells the place."""
         for pattern in self._patterns:
             text = pattern.sub("…", text)
         return text

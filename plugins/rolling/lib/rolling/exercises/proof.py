@@ -17,6 +17,7 @@ class Verdict(StrEnum):
     PROVEN = "proven"
     NEEDS_NAMES = "needs-names"
     OPEN_ENDED = "open-ended"  # with no reference solution, only the start can be checked
+    WEAK = "weak"  # the tests pass on an answer that does none of the work
     PASSES_ALREADY = "passes-already"
     REFERENCE_FAILS = "reference-fails"
     COULD_NOT_RUN = "could-not-run"
@@ -87,6 +88,21 @@ class Check(Record):
         return " ".join([self.shell, *quoted_words])
 
 
+@dataclass(frozen=True)
+class Strength(Record):
+    """How the deciding tests fared against small wrong versions of the reference."""
+
+    tried: int = 0
+    caught: int = 0
+    unchecked: list[str] = field(default_factory=list)  # what is wrong in those not caught
+    is_weak: bool = False  # an empty body or a constant passes a rebuild
+
+    @property
+    def is_low(self) -> bool:
+        """Say whether the tests let most wrong answers through."""
+        return self.is_weak or self.caught * 2 < self.tried
+
+
 def _load_files(data: dict[str, list[str] | None]) -> Files:
     return {path: Entry(*entry) if entry else None for path, entry in data.items()}
 
@@ -124,10 +140,18 @@ class Proof(Record):
     never_run: list[str] | None = None  # the map's `never-run` patterns
     # The tests in `tree` that the reference makes fail.
     outdated: list[str] = field(default_factory=list)
-    function: str = ""  # the function to rebuild, as PATH#SYMBOL
+    function: str = ""  # the function to rebuild, or that has a hunt's bug, as PATH#SYMBOL
+    bug: str = ""  # in a hunt, what the toolkit made wrong
     # Whether `parent` is a commit with no history. The reference is then today's code.
     without_history: bool = field(default=False, metadata={"key": "orphan"})
     lines: int = 0  # how many lines of code the reference changes
+    strength: Strength = field(default_factory=Strength, metadata={"read": Strength.load})
+    # The start's functions that the reference calls under the deciding tests.
+    calls: list[str] = field(default_factory=list)
+
+    @property
+    def is_rebuild(self) -> bool:
+        return bool(self.function and not self.bug)
 
     @property
     def held_files(self) -> list[str]:

@@ -12,6 +12,7 @@ from rolling.text import clip, listing, tail
 
 # How the message of a failed assertion begins, in the common runners.
 _ASSERTION = re.compile(r"\s*(assert\b|Assertion|Failed: |Error: expect\(|\S*Assertion\w*Error)")
+_CRASH = re.compile(r"^\s*[\w.:]*(Error|Exception|Exist)\b(?!/)|\bpanic: ")
 _STACK_FRAME = "\n    at "
 
 # Lengths in characters.
@@ -50,6 +51,11 @@ class Failure(Record):
     def is_assertion(self) -> bool:
         return bool(_ASSERTION.match(self.message))
 
+    @property
+    def is_crash(self) -> bool:
+        """Say whether the code raised an error, where a test's own check might have failed."""
+        return not self.is_assertion and bool(_CRASH.search(self.message))
+
 
 @dataclass
 class Observation(Record):
@@ -87,6 +93,7 @@ class Run(Record):
     seconds: float = 0
     # What a failing command that is no test runner objects to. `output` may lack some of it.
     complaints: list[str] = field(default_factory=list)
+    ignored_overlay: bool = False  # it was to load other text in place of a file's, and never did
     # Only a run that was made inside `CheckRunner.observing`, under a recorder, has this.
     seen: Observation | None = field(default=None, metadata={"read": _load_observation})
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.model import Exercise
-from rolling.exercises.proof import FailedProof, NoProof, Proof, ProofResult, Verdict
+from rolling.exercises.proof import FailedProof, NoProof, Proof, Verdict
 from rolling.exercises.proving.prover import Prover
 from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
@@ -20,8 +19,7 @@ from rolling.exercises.running.tree_watch import TreeChanged
 from rolling.exercises.starts import port
 from rolling.git.journal import Journal
 from rolling.learner.state import State
-from rolling.maps.lessons import is_guessed
-from rolling.maps.model import Lesson, Map, Rung, Source, Task
+from rolling.maps.model import Task
 from rolling.system import files
 from rolling.text import short
 from rolling.tutor import drafted_exercises, lessons, requested_tasks, serving
@@ -30,8 +28,8 @@ from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choices
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import OpenLesson
+from rolling.tutor.proof_order import ProofOrder
 
-_MOST_DEFERRED = 5
 _LONGEST_LOGGED_REASON = 500
 
 
@@ -140,7 +138,8 @@ def _serve_first_proven(
     """Begin the first task that can be proven. If time runs out, the next call continues."""
     lesson = catalog.lesson(learner.stack.require_lesson().slug)
     check_runner = prover.check_runner
-    proofs = _proofs(catalog.map, learner, prover, lesson, request, line_counts)
+    tasks = requested_tasks.find(prover.repo, catalog.map, learner, lesson, request, line_counts)
+    proofs = ProofOrder(prover, lesson, request).best_first(tasks)
     result = BeginResult()
     try:
         with check_runner.resumable(), builds.refreshed(check_runner):
@@ -174,44 +173,6 @@ def _record_failures(state: State, prover: Prover, result: BeginResult) -> None:
         needs_port = not result.branch_switch and failure.verdict is not Verdict.PASSES_ALREADY
         if needs_port and port.is_possible(prover.repo, task):
             result.tasks_to_port.append(task.slug)
-
-
-def _proofs(
-    map_: Map,
-    learner: Learner,
-    prover: Prover,
-    lesson: Lesson,
-    request: BeginRequest,
-    line_counts: range,
-) -> Iterator[tuple[Task, ProofResult, Rung]]:
-    """Prove each task in turn, and yield it with its result and its rung.
-
-    Tasks with the verdict `NEEDS_NAMES` are tried last, unless an author chose them: we would have
-    to reveal the solution's new names to the learner.
-    """
-    deferred = []
-    for task in requested_tasks.find(prover.repo, map_, learner, lesson, request, line_counts):
-        rung = requested_tasks.rung_for(task, lesson, request)
-        if not rung:
-            continue
-        prover.check_runner.report(f"proving {task.slug}")
-        proof = prover.prove(replace(task, mode=rung.mode))
-        if proof.verdict is Verdict.NEEDS_NAMES and not _is_authors_choice(map_, lesson, task):
-            deferred.append((task, proof, rung))
-        else:
-            yield task, proof, rung
-        if len(deferred) > _MOST_DEFERRED:
-            yield deferred.pop(0)
-    yield from deferred
-
-
-def _is_authors_choice(map_: Map, lesson: Lesson, task: Task) -> bool:
-    if task.file:
-        return True
-    if map_.source is Source.PERSONAL or is_guessed(lesson):
-        return False
-    commit = task.fix or ""
-    return any(commit.startswith(listed) for listed in lesson.fixes)
 
 
 def _prepare(prover: Prover, task: Task, proof: Proof) -> None:

@@ -35,6 +35,7 @@ class Pick(StrEnum):
     TASK = "task"
     FIX = "fix"
     REBUILD = "rebuild"
+    HUNT = "hunt"
     REVIEW = "review"
     PORT = "port"
     SEAM = "seam"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rolling.errors import Refusal
+from rolling.exercises import uncalled
 from rolling.exercises.branches import ownership
 from rolling.exercises.model import Exercise
 from rolling.exercises.places import Place
@@ -48,6 +49,9 @@ class Report:
     finished: bool = True
     shown: bool = False  # the deciding test is in the tree
     unchanged: bool = False  # the learner has written nothing
+    # After a pass, what the tests leave open, and the reference's calls that the work lacks.
+    unchecked: list[str] = field(default_factory=list)
+    uncalled: list[str] = field(default_factory=list)
     own_tests: OwnTests | None = None  # for a ticket, the verdict on the learner's tests
     missed_companions: list[str] = field(default_factory=list)
 
@@ -132,6 +136,8 @@ def run(
     (`from_skill`). `verify --suite` also reuses those of an earlier `verify`.
     """
     ticket = learner.stack.require_lesson().ticket
+    exercise = learner.stack.require_lesson().exercise
+    check_runner.names_tests = not (exercise and exercise.hides_place)
     if submission and not from_skill:
         check_runner.load_passing_runs(only_from_skill=not whole_suite)
     if not submission:
@@ -140,7 +146,7 @@ def run(
         report = _check_ticket(check_runner, ticket, submission, whole_suite)
     else:
         report = _check_exercise(check_runner, submission, whole_suite)
-    _hide_place(check_runner.repo, learner.stack.require_lesson().exercise, report)
+    _hide_place(check_runner.repo, exercise, report)
     if submission:
         check_runner.save_passing_runs(passed=report.passed, from_skill=from_skill)
     if report.finished and (report.checks or report.passed):
@@ -183,8 +189,19 @@ def _check_lesson(catalog: Catalog, stack: LessonStack, check_runner: CheckRunne
 def _check_exercise(check_runner: CheckRunner, submission: Submission, whole_suite: bool) -> Report:
     plan, work = submission
     report = Report(shown=plan.shown, unchanged=not work.changes)
-    outcomes = verify.outcomes(check_runner, plan, work, whole_suite=whole_suite)
+
+    def find_uncalled(baseline: Baseline) -> None:
+        report.uncalled = uncalled.missing(plan.calls, [run.seen for run in baseline.held_runs])
+
+    outcomes = verify.outcomes(
+        check_runner, plan, work, before_wider_checks=find_uncalled, whole_suite=whole_suite
+    )
     _collect(report, check_runner, outcomes, "The held test could not be put in place")
+    # Until the checks pass, both would give away a part of the answer.
+    if report.passed:
+        report.unchecked = plan.unchecked
+    else:
+        report.uncalled = []
     return report
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rolling.errors import Refusal
 from rolling.exercises import activities
 from rolling.exercises.candidates.ranking import ANY_LENGTH
-from rolling.exercises.proving.prover import task_of, task_to_rebuild, task_to_review
+from rolling.exercises.proving.prover import task_of, task_to_hunt, task_to_rebuild, task_to_review
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Lesson, Map, Mode, Rung, Task
 from rolling.text import listing, nearest
@@ -75,6 +75,8 @@ def _named_task(repo: Codebase, map_: Map, lesson: Lesson, request: BeginRequest
         return tasks[name]
     if request.pick is Pick.REBUILD:
         return task_to_rebuild(lesson.slug, name)
+    if request.pick is Pick.HUNT:
+        return task_to_hunt(lesson.slug, name)
     if request.pick is Pick.FIX:
         return task_of(repo, lesson.slug, name)
     return task_to_review(repo, lesson.slug, name)

@@ -21,7 +21,7 @@ from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import visible_checks
-from rolling.views import activities, rebuilds, rubrics
+from rolling.views import activities, hunts, rebuilds, rubrics, strength
 from rolling.views.context import lesson_with_link_titles
 from rolling.views.lessons import way_home
 
@@ -48,10 +48,12 @@ def started(
     if not proof:
         return _draft_started(repo, lesson, exercise, notes)
     verdict = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
-    if proof.function and not exercise.brief:
+    if proof.is_rebuild and not exercise.brief:
         verdict += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."
         )
+    if proof.bug and exercise.mode is Mode.DIRECT:
+        verdict += " Put the symptom in a user's words, and store that with `rolling brief`."
     points = rubrics.for_learner(repo, catalog.map, lesson, exercise)
     rubric = section("Rubric", clip(points, _ROOM_FOR_RUBRIC))
     return joined(verdict, notes, present(repo, learner.state, exercise), rubric)
@@ -101,9 +103,7 @@ def present(repo: Codebase, state: State, exercise: Exercise) -> str:
 
 def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]:
     """Return what the proof knows that the learner may be told."""
-    facts = []
-    if proof.lines:
-        facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
+    facts = [hunts.WARNING] if proof.bug else _size_and_strength(proof)
     if exercise.hides_place:
         facts.append("Finding the place is part of the work, so name no function, file or test.")
     else:
@@ -128,6 +128,15 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
         facts.append(
             "Their own branch has the answer in it, so a diff against it would spoil this."
         )
+    return facts
+
+
+def _size_and_strength(proof: Proof) -> list[str]:
+    facts = []
+    if proof.lines:
+        facts.append(f"Size: {size(proof.lines)}. They can ask for a harder, easier or other one.")
+    if proof.strength.tried:
+        facts.append(strength.sentence(proof.strength))
     return facts
 
 

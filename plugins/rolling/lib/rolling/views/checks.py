@@ -7,6 +7,7 @@ from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.text import clip, counted, fenced, joined, listing, short, tail
 from rolling.tickets.own_tests import OwnVerdict
 from rolling.tutor.checking import Report
+from rolling.views import strength
 
 _STATUS_TEXTS = {
     Status.PASSED: "passed",
@@ -40,6 +41,8 @@ def data(report: Report) -> dict[str, Any]:
         result["own_tests"] = report.own_tests.verdict
         result["missed_companions"] = report.missed_companions
     result["passed"] = report.passed
+    result["unchecked"] = report.unchecked
+    result["uncalled"] = report.uncalled
     result["unfinished"] = not report.finished
     result["checks"] = [outcome.dump() for outcome in report.checks]
     result["wider"] = [outcome.dump() for outcome in report.ran if outcome.role.is_wider]
@@ -57,6 +60,7 @@ def text(report: Report, limit: int) -> str:
     parts = [_headline(report)]
     if report.unchanged:
         parts.append("Nothing has been changed yet.")
+    parts.append(strength.left_open(report.unchecked, report.uncalled))
     parts += _ticket_findings(report)
     parts += [_describe(report, outcome, room_each) for outcome in _checks_to_describe(report)]
     parts += [_summary(report, role) for role in _WIDER_RUN_TITLES]

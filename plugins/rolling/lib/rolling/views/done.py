@@ -111,7 +111,7 @@ def feedback(
         steps.append(_KEEP_PLACE)
     if lesson.talk_through:
         steps.append(_OFFER_TALK)
-    if passed and proof.function:
+    if passed and proof.is_rebuild:
         steps.append(_COMPARE_DESIGNS)
     now = joined(*steps, guide("closing"))
     criteria = _exercise_criteria(repo, catalog.map, lesson, exercise)

@@ -25,6 +25,7 @@ from rolling.text import (
     short,
     tail,
 )
+from rolling.views import strength
 
 _NOTHING_TO_PROVE = (
     "Nothing was proven, since there is no task, commit in `fixes` or claim here. "
@@ -71,6 +72,7 @@ def report(map_proof: MapProof, leaks: list[Leak], *, verbose: bool) -> tuple[st
 def _notes(map_proof: MapProof, leaks: list[Leak]) -> Iterator[str]:
     """Yield a line for each problem other than a failed proof, and for each pruned lesson."""
     yield from _missing_from_briefs(map_proof.proofs)
+    yield from _weak_tests(map_proof.proofs)
     for leak in leaks:
         yield f"{leak.task.slug}: {leak.place} gives away {leak.text!r}."
     yield from _failed_claims(map_proof.claims)
@@ -241,6 +243,17 @@ def _missing_from_briefs(proofs: Proofs) -> Iterator[str]:
             yield f"{task.slug} needs these texts in its brief: {listing(texts, most=30)}."
 
 
+def _weak_tests(proofs: Proofs) -> Iterator[str]:
+    """Name the exercises that are served though their tests let most wrong answers through."""
+    for task, proof in proofs:
+        if isinstance(proof, Proof) and proof.strength.is_low:
+            found = proof.strength
+            yield (
+                f"{task.slug} is weak: its tests reject {found.caught} of "
+                f"{counted(found.tried, 'wrong version')}. They pass when, {found.unchecked[0]}."
+            )
+
+
 def _summary(map_proof: MapProof) -> str:
     total = len(map_proof.exercises)
     if not (total or map_proof.claims or map_proof.flows or map_proof.unfinished):
@@ -290,6 +303,8 @@ def _result_data(task: Task, proof: ProofResult) -> dict[str, Any]:
         "start": proof.start,
         "reason": proof.reason,
         "usable": isinstance(proof, Proof),
+        "strength": strength.data(proof if isinstance(proof, Proof) else None),
+        "unchecked": proof.strength.unchecked if isinstance(proof, Proof) else [],
     }
     if isinstance(proof, FailedProof):
         return {

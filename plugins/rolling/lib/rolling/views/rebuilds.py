@@ -13,7 +13,7 @@ from rolling.languages import bodies
 from rolling.languages.codebase import Codebase
 from rolling.languages.source import Function
 from rolling.text import clip, counted, fenced, joined, listing, section
-from rolling.views import diffs
+from rolling.views import diffs, hunts
 
 _FILE_SEPARATOR = (
     r" > |::"  # This follows the file in `a.test.js > adds` and `test_a.py::test_add`.
@@ -21,10 +21,12 @@ _FILE_SEPARATOR = (
 
 
 def brief(repo: Codebase, exercise: Exercise) -> str:
-    """Return the stored brief, or for a rebuild that has none, one made from the code."""
+    """Return the stored brief, or for a rebuild or a hunt, one made from the code."""
     proof = exercise.proof
     if exercise.brief or not proof or not proof.function:
         return exercise.brief
+    if proof.bug:
+        return hunts.brief(repo, proof)
     code, target = rebuild.find(repo, exercise.base, proof.function)
     language = languages.of(target.path)
     function = _stubbed_function(target)
@@ -80,7 +82,7 @@ def _test_title(test: str) -> str:
 
 
 def comparison(repo: Codebase, exercise: Exercise, passed: bool) -> str:
-    """Show the original of a rebuilt function, unless the learner may still want to continue."""
+    """Show the function as the project has it, unless the learner may still want to continue."""
     if not exercise.proof or not exercise.proof.function:
         return ""
     title = "The project's own version"

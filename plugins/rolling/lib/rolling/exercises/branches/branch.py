@@ -125,8 +125,8 @@ def way_home(repo: Repo, exercise: Exercise) -> str:
 
 def create(repo: Codebase, exercise: Exercise, lesson: str, title: str) -> None:
     """Set the exercise's branch name and create its first commits. No ref is made yet."""
-    if exercise.mode is Mode.DIRECT:
-        # A coding agent reads `git log`, so the messages must not hint at the lesson.
+    if exercise.mode is Mode.DIRECT or exercise.hides_place:
+        # A coding agent reads `git log`, and a lesson's title may name the function with the bug.
         topic = "work"
         subject = "Starting point"
     else:

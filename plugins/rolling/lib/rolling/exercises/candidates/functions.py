@@ -135,6 +135,17 @@ class Code:
             found += [each for each in self.targets(path) if name in each.uses]
         return [caller for caller in found if caller.pointer != target.pointer]
 
+    def callees(self, target: Target) -> list[Target]:
+        """Return the functions that the target names: those in its file, and any unique ones."""
+        found = []
+        for name in sorted(self.parts(target.code)):
+            paths = [target.path]
+            if self._defined[name] == 1:
+                paths = [path for path, identifiers in self._source.items() if name in identifiers]
+            for path in paths[:_MOST_CALLING_FILES]:
+                found += [each for each in self.targets(path) if each.function.name == name]
+        return found
+
     def is_unique(self, target: Target) -> bool:
         return self._defined[target.known_as] <= 1
 

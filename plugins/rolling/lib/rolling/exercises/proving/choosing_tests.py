@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.running.recorder import Recorder
@@ -16,11 +17,19 @@ from rolling.languages import Kind
 from rolling.recording.model import name_of
 from rolling.recording.reach import Reach, ReachingTest, Way
 
-# A rebuild is proven by the tests that call the function most directly, until any of these three
-# limits is reached. `verify` also runs the remaining tests that reach it.
-_MOST_TESTS = 30
-_MOST_SECONDS = 6
-_MOST_FILES = 3
+
+class Limits(NamedTuple):
+    """The tests that call a function most directly are taken until any of these is reached."""
+
+    tests: int
+    seconds: float
+    files: int
+
+
+# `verify` also runs the remaining tests that reach the function.
+FOR_REBUILD = Limits(tests=30, seconds=6, files=3)
+# A hunt takes more, since a test that catches the bug and is not held would point to it.
+FOR_HUNT = Limits(tests=50, seconds=8, files=10)
 _MOST_GUESSED_FILES = 12
 
 
@@ -38,15 +47,15 @@ class ChosenTests:
         return selection.of_tests(self.ids, self.seconds)
 
 
-def for_function(recorder: Recorder, function: str) -> list[ChosenTests]:
-    """Return the attempts for a rebuild, first recording the likeliest test files if needed."""
+def for_function(recorder: Recorder, function: str, limits: Limits) -> list[ChosenTests]:
+    """Return the attempts for a function, first recording the likeliest test files if needed."""
     reach = recorder.reach
     # Tests that only pass through the function check little of it, so direct ones are looked for.
     if all(test.depth > 0 for test in _passing_tests(reach, function)):
         recorder.record_tests_reaching(
             [function], is_enough=lambda: bool(_passing_tests(reach, function))
         )
-    tests = _most_direct(_passing_tests(reach, function))
+    tests = _most_direct(_passing_tests(reach, function), limits)
     if tests:
         ids: dict[str, list[str]] = {}
         for test in tests:
@@ -61,7 +70,7 @@ def for_function(recorder: Recorder, function: str) -> list[ChosenTests]:
         raise NoProof(Verdict.DOES_NOT_APPLY, _nothing_reaches(reach, function))
     likely = [file.path for file in files if file.way is not Way.WEAK_GUESS] or [files[0].path]
     more = [file.path for file in files[:_MOST_GUESSED_FILES]]
-    return [ChosenTests(likely[:_MOST_FILES]), ChosenTests(more)]
+    return [ChosenTests(likely[: limits.files]), ChosenTests(more)]
 
 
 def for_change(selection: Selection, start: Start) -> list[ChosenTests]:
@@ -97,12 +106,12 @@ def _passing_tests(reach: Reach, function: str) -> list[ReachingTest]:
     ]
 
 
-def _most_direct(tests: list[ReachingTest]) -> list[ReachingTest]:
+def _most_direct(tests: list[ReachingTest], limits: Limits) -> list[ReachingTest]:
     chosen: list[ReachingTest] = []
-    for test in tests[:_MOST_TESTS]:
+    for test in tests[: limits.tests]:
         with_it = [*chosen, test]
-        is_too_slow = sum(each.seconds for each in with_it) > _MOST_SECONDS
-        if chosen and (is_too_slow or len({each.path for each in with_it}) > _MOST_FILES):
+        is_too_slow = sum(each.seconds for each in with_it) > limits.seconds
+        if chosen and (is_too_slow or len({each.path for each in with_it}) > limits.files):
             break
         chosen.append(test)
     return chosen

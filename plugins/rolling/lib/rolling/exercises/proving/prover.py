@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from rolling.errors import Refusal
-from rolling.exercises import activities, inline, size
+from rolling.exercises import activities, inline, size, uncalled
 from rolling.exercises.old_code import TestSetup
 from rolling.exercises.proof import (
     Check,
@@ -22,10 +22,11 @@ from rolling.exercises.proof import (
     ProofResult,
     Verdict,
 )
-from rolling.exercises.proving import red_green
+from rolling.exercises.proving import hunting, red_green, strength
 from rolling.exercises.proving.environment import Environment
 from rolling.exercises.proving.start_runs import StartRuns
 from rolling.exercises.proving.task_checks import attempts
+from rolling.exercises.proving.wrong_runs import WrongRuns
 from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import LIBRARY, CheckRunner
 from rolling.exercises.running.recorder import SHORT_SECONDS
@@ -82,6 +83,7 @@ class Prover:
     cache_folder: Path  # where proofs are cached
     reuse: bool = True
     setup_done: bool = False  # the user has run the destructive operations
+    most_wrong_runs: int = strength.MOST_RUNS  # for one proof. With none, strength is not measured
     reused: list[Task] = field(default_factory=list)  # the tasks whose proof came from the cache
 
     @cached_property
@@ -111,15 +113,17 @@ class Prover:
         cached_proof = self._read_cached_proof(file, inputs)
         if cached_proof:
             self.reused.append(task)
-            return cached_proof
+            return _unless_weak(task, cached_proof)
         result = self._try_starts(task, head, starter, shown)
-        if isinstance(result, Proof):
-            files.write(file, json.dumps({"world": inputs, "proof": result.dump()}))
-        else:
+        if isinstance(result, FailedProof):
             files.remove(file)
-        return result
+            return result
+        files.write(file, json.dumps({"world": inputs, "proof": result.dump()}))
+        return _unless_weak(task, result)
 
     def _shows_its_tests(self, task: Task) -> bool:
+        if task.hunt or task.rebuild:
+            return not task.hunt
         lesson = self.map.lessons.get(task.lesson)
         # An agent that can read the failing tests needs no directing.
         if lesson and lesson.shown and (task.mode or lesson.mode) is not Mode.DIRECT:
@@ -156,6 +160,7 @@ class Prover:
             self.map.destructive,
             self.map.also_verify,
             self.map.never_run,
+            self.most_wrong_runs,
             *self.map.tests,
         )
         return _digest(head, starter, checks.commands_of(self.map), settings, _toolkit_digest())
@@ -273,9 +278,32 @@ class Prover:
         task_checks: list[Check],
         shown: bool,
     ) -> Proof:
+        """Prove a start by these checks, and find out how strict they are."""
+        self._environment.reject_known_failures(start_runs.start, task_checks)
+        held_checks = [check for check in task_checks if check.held]
+        wants_wrong_runs = self.most_wrong_runs or task.hunt
+        if not (wants_wrong_runs and held_checks and start_runs.start.has_reference):
+            return self._prove_and_confirm(task, source, start_runs, task_checks, shown)
+
+        wrong_runs = WrongRuns(start_runs, held_checks)
+        with wrong_runs.observing_reference():
+            if task.hunt:
+                start_runs.start, measured = hunting.with_bug(wrong_runs)
+            proof = self._prove_and_confirm(task, source, start_runs, task_checks, shown)
+            if not task.hunt:
+                measured = strength.measure(wrong_runs, self.most_wrong_runs)
+            calls = uncalled.of_reference(self.repo, proof, wrong_runs.observations())
+        return replace(proof, strength=measured, calls=calls)
+
+    def _prove_and_confirm(
+        self,
+        task: Task,
+        source: StartSource,
+        start_runs: StartRuns,
+        task_checks: list[Check],
+        shown: bool,
+    ) -> Proof:
         start = start_runs.start
-        self._environment.reject_known_failures(start, task_checks)
-        shown = shown or bool(start.function)
         try:
             proof = self._prove_start(task, source, start_runs, task_checks, shown)
         except NoProof as failure:
@@ -335,6 +363,7 @@ class Prover:
             never_run=self.map.never_run,
             outdated=outdated,
             function=start.function,
+            bug=start.bug,
             without_history=start.without_history,
             lines=size.of_changes(self.repo, changes),
         )
@@ -364,6 +393,14 @@ class Prover:
             return start.scope
         touched = {*changed, *start.held}
         return sorted(path for path in touched if self.repo.kinds.of(path) is not Kind.DOC)
+
+
+def _unless_weak(task: Task, proof: Proof) -> ProofResult:
+    """Turn down a rebuild that a lazy answer passes, unless an author has written its task."""
+    if not proof.strength.is_weak or task.file:
+        return proof
+    reason = f"Its tests would reject little. They pass even when, {proof.strength.unchecked[0]}."
+    return FailedProof(Verdict.WEAK, proof.start, reason)
 
 
 def _is_final(result: ProofResult) -> bool:

@@ -45,7 +45,8 @@ def attempts(
     safe = SafeTests(repo, commands, map_.destructive_shells, map_.never_run, start.red)
     recorder = Recorder(check_runner, reach, safe)
     if toolkit_chooses_tests:
-        choices = choosing_tests.for_function(recorder, start.function)
+        limits = choosing_tests.FOR_HUNT if task.hunt else choosing_tests.FOR_REBUILD
+        choices = choosing_tests.for_function(recorder, start.function, limits)
         start = replace(start, failing_today=choosing_tests.failing(reach, start.function))
     elif task.fix and start.has_reference:
         choices = choosing_tests.for_change(recorder.selection, start)

@@ -16,6 +16,7 @@ from rolling import json_objects
 from rolling.errors import Refusal
 from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.running.observing import Observer
+from rolling.exercises.running.overlays import Overlays
 from rolling.exercises.running.time_outs import TimeOuts
 from rolling.exercises.running.tree_watch import TreeWatch
 from rolling.git import kept, locks, trees, worktree, writes
@@ -92,6 +93,8 @@ class CheckRunner:
         self.report = report
         self.generated = generated
         self.workers = workers
+        self.overlays = Overlays(repo)
+        self.names_tests = True  # false where a command's tests would tell where the work is
         self.time_outs = TimeOuts(folder / "time-outs.json")
         # Every file that a run writes has a later ctime. A resumed call keeps the first call's
         # value.
@@ -233,9 +236,12 @@ class CheckRunner:
         expected_seconds = self._durations.get(tuple(check.words), 1)
         if self.clock.has_progressed and expected_seconds > self.clock.left():
             raise Unfinished
-        self.prepare(tree, setup)
+        tree_to_swap_in, overlay = self.overlays.split(tree)
+        self.prepare(tree_to_swap_in, setup)
         self.last_runs[check.shell] = LastRun(tree, check)
-        if observer:
+        if overlay:
+            run = self._execute_with_overlay(check, seconds, overlay)
+        elif observer:
             with observer.request(self.repo, tree, recording) as request:
                 run = self._execute(check, seconds, request)
                 run.seen = observer.read(request)
@@ -401,13 +407,20 @@ class CheckRunner:
             )
             raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
+    def _execute_with_overlay(self, check: Check, limit: float, overlay: dict[str, str]) -> Run:
+        with trees.scratch(self.repo) as folder:
+            request = RecordingRequest(folder, self.repo.root, [], [], [], overlay=overlay)
+            run = self._execute(check, limit, request)
+            return replace(run, ignored_overlay=not request.overlaid())
+
     def _execute(
         self, check: Check, limit: float, recording: RecordingRequest | None = None
     ) -> Run:
         """Run a check on the tree that is in place, and refuse if that changes meanwhile."""
         tree = self._stack[-1]
         seconds = min(limit, self.clock.left())
-        self.report(f"running {short(check.line, _REPORTED_LINE_CHARACTERS)}")
+        line = check.line if self.names_tests else check.shell
+        self.report(f"running {short(line, _REPORTED_LINE_CHARACTERS)}")
         began = time.monotonic()
         timeout = max(seconds, _SHORTEST_RUN_SECONDS)
         run = running.run(self.repo.root, check.command, check.words, timeout, recording)

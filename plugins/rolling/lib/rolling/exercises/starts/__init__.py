@@ -7,7 +7,7 @@ for old code and `today.py` for today's, with `undoing.py`.
 - `name` is what replies call it, and `docs/exercises.md` lists it.
 - `fits` says which tasks it is for. Sources are tried in order until one is proven, times out, or
   finds that the command fails on today's code too, and the best verdict wins. `AsIs` takes any task
-  that has no `fix` or `rebuild`, so narrow its `fits` if yours is for some of those.
+  that has no `fix`, `rebuild` or `hunt`, so narrow its `fits` if yours is for some of those.
 - `build` returns a `Start`. Its red and green trees both contain the held tests, so neither is what
   the learner gets. The learner's tree is `red` with `edits_that_hide_tests` applied.
 - The prover then gives both trees today's test setup, and may reject them: see `old_code.py`.
@@ -24,6 +24,7 @@ for old code and `today.py` for today's, with `undoing.py`.
 """
 
 from rolling.exercises.starts.as_is import AsIs
+from rolling.exercises.starts.hunt import Hunt
 from rolling.exercises.starts.protocol import StartSource
 from rolling.exercises.starts.rebuild import Rebuild
 from rolling.exercises.starts.then import Then
@@ -34,6 +35,7 @@ FOR_CHANGES: tuple[StartSource, ...] = (
     Today(),
     Then(),
     Rebuild(),
+    Hunt(),
     AsIs(),
 )
 

@@ -33,9 +33,9 @@ class Start:
     # Whether `red` is today's code with something removed, which later code and tests may need.
     cut_from_today: bool = False
     without_history: bool = False  # the branch gets no history, since that would show the answer
-    # For a rebuild, the function as PATH#SYMBOL. Its tests are shown to the learner.
-    function: str = ""
-    # For a rebuild, the ids of tests that reach the function but already fail on today's code.
+    function: str = ""  # for a rebuild or a hunt, as PATH#SYMBOL
+    bug: str = ""  # for a hunt, what is wrong in `red`
+    # The ids of tests that reach the function but already fail on today's code.
     failing_today: list[str] = field(default_factory=list)
 
 

@@ -59,6 +59,7 @@ class Baseline:
         self.check_runner = check_runner
         self.plan = plan
         self.work = work
+        self.held_runs: list[Run] = []  # the first run of each held check on the work
         shells = [command.shell for command in plan.commands.values()]
         self.setup = TestSetup(check_runner.repo, shells)
         self._file = check_runner.folder / "compared.json"

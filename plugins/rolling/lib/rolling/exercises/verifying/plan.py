@@ -32,6 +32,8 @@ class CheckPlan:
     deciding: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
     function: str = ""
+    calls: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
     shown: bool = False
     without_history: bool = False
 
@@ -54,6 +56,8 @@ class CheckPlan:
             deciding=proof.deciding,
             outdated=proof.outdated,
             function=proof.function,
+            calls=proof.calls,
+            unchecked=proof.strength.unchecked,
             shown=proof.shown,
             without_history=proof.without_history,
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 
 from rolling.exercises import inline
 from rolling.exercises.proof import Check
@@ -128,7 +129,10 @@ def _held_outcomes(baseline: Baseline) -> Iterator[Outcome]:
                 held[path] = change.old
     held.update(plan.held)
 
+    check_runner = baseline.check_runner
     for check in plan.checks:
         if check.held:
             tree = inline.put_into(repo, baseline.work.tree, held, plan.inline)
+            with check_runner.observing(tree) if plan.calls else nullcontext():
+                baseline.held_runs.append(check_runner.run(tree, check))
             yield baseline.run_proven_check(tree, check)

@@ -22,8 +22,8 @@ _EVIDENT_TYPES = {
         r"|[^?(\[{]* (?:[=!]==?|[<>]=?|is|in) (?!.* else )[^?]*"  # a comparison
     ),
     "number": r"-?\d[\d_.]*|(?:len|sum|int|round)\([^()]*\)|.*\.(?:length|size|count)",
-    "string": r'" *"',
-    "list": r"\[.*\]|\[",
+    "string": r'" *"(?:\.(?:join|format)\(.*)?',
+    "list": r"\[.*\]|\[|(?:sorted|list)\(.*\)",
     "map": r"\{.*\}|\{",
 }
 
@@ -86,10 +86,19 @@ def _evident_type(original: Original, results: list[Span]) -> str:
     if not results:
         return "void"
     for start, end in results:
+        value = _first_value(original, original.code[start:end])
         for name, pattern in _EVIDENT_TYPES.items():
-            if re.fullmatch(pattern, original.code[start:end]):
+            if re.fullmatch(pattern, value):
                 return name
     return "unknown"
+
+
+def _first_value(original: Original, result: str) -> str:
+    """Return what a returned variable is first set to, or else the result as it is written."""
+    if result.isidentifier():
+        for assignment in original.matches(rf"(?<![\w.]){result}(?:: [^=\n]+)? = ([^;\n]+)"):
+            return assignment[1].strip()
+    return result
 
 
 def _own_literals(original: Original, results: list[Span]) -> list[str]:

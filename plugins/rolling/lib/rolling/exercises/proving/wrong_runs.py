@@ -1,0 +1,104 @@
+"""Runs a start's checks on wrong versions of its reference."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from rolling.exercises.proof import Check
+from rolling.exercises.proving import defects
+from rolling.exercises.proving.start_runs import StartRuns
+from rolling.exercises.running.judge import judge
+from rolling.git import trees
+from rolling.languages import running
+from rolling.languages.results import Failure, Observation, Run
+from rolling.languages.wrong_versions import Defect, WrongVersion
+
+# A version is taken to loop for ever after this many times the check's usual time, and a pause.
+_HANG_FACTOR = 3
+_HANG_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What the checks made of one wrong version."""
+
+    version: WrongVersion
+    tree: str  # the green tree with the version in it
+    runs: list[Run]
+    is_caught: bool
+
+    @property
+    def counts(self) -> bool:
+        """Say whether the version compiled and was loaded, so that its result means something."""
+        if any(run.timed_out for run in self.runs):
+            return True
+        is_loaded = not all(run.ignored_overlay for run in self.runs)
+        return is_loaded and not any(run.errors for run in self.runs)
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The failures of the tests that caught it."""
+        return list(self.runs[-1].failed.values())
+
+
+class WrongRuns:
+    """Tries wrong versions, in the test process alone wherever the runner has a way in."""
+
+    def __init__(self, start_runs: StartRuns, checks: list[Check]) -> None:
+        self.start_runs = start_runs
+        self.checks = checks
+        self._check_runner = start_runs.check_runner
+        self._repo = self._check_runner.repo
+        self._green = start_runs.start.green
+        root = self._repo.root
+        self.can_overlay = all(running.can_overlay(root, check.command) for check in checks)
+        self.versions = defects.of_reference(self._repo, start_runs.start)
+        if not self.can_overlay:
+            # This one will be in the working tree, so it must be one that does nothing.
+            self.versions = [each for each in self.versions if each.defect is Defect.EMPTY][:1]
+        self.runs_made = 0
+        self.seconds = 0.0
+
+    def observing_reference(self) -> AbstractContextManager[object]:
+        """Have the runs of the reference in a block note what they execute."""
+        lines: dict[str, list[int]] = {}
+        for version in self.versions:
+            lines.setdefault(version.path, []).append(version.line)
+        return self._check_runner.observing(self._green, lines)
+
+    def observations(self) -> list[Observation | None]:
+        """Return what each check was seen to execute with the reference."""
+        return [self.start_runs.green(check).seen for check in self.checks]
+
+    def is_unrun(self, version: WrongVersion) -> bool:
+        """Say whether no test executes the line that a version alters, so none can catch it."""
+        if defects.is_lazy(version):
+            return False
+        unrun = [seen.unrun if seen else None for seen in self.observations()]
+        return all(lines and version.line in lines.get(version.path, ()) for lines in unrun)
+
+    def attempt(self, version: WrongVersion) -> Attempt:
+        """Run the checks on a version, until one of them fails."""
+        tree = self._tree_with(version)
+        setup = [*self.start_runs.setup, *self.start_runs.reference_setup]
+        runs = []
+        for check in self.checks:
+            run = self._check_runner.run(tree, check, setup, within=self._time_limit(check))
+            runs.append(run)
+            self.runs_made += 1
+            self.seconds += run.seconds
+            if not judge(check, run).ok:
+                return Attempt(version, tree, runs, is_caught=True)
+        return Attempt(version, tree, runs, is_caught=False)
+
+    def _tree_with(self, version: WrongVersion) -> str:
+        original = trees.entries(self._repo, self._green, [version.path])[version.path]
+        wrong = trees.store_text(self._repo, version.text, original)
+        if self.can_overlay:
+            self._check_runner.overlays.add(version.path, wrong, original)
+        return trees.edited(self._repo, self._green, {version.path: wrong})
+
+    def _time_limit(self, check: Check) -> float:
+        usual = self.start_runs.green(check).seconds
+        return min(self._check_runner.clock.limit, _HANG_FACTOR * usual + _HANG_SECONDS)

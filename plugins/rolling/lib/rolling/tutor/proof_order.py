@@ -1,0 +1,102 @@
+"""Proves tasks one at a time, and lets what a proof shows change their order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from rolling.exercises.proof import Proof, ProofResult, Verdict
+from rolling.exercises.proving.prover import Prover
+from rolling.maps.lessons import is_guessed
+from rolling.maps.model import Lesson, Mode, Rung, Source, Task
+from rolling.tutor import requested_tasks
+from rolling.tutor.begin_request import BeginRequest
+
+_MOST_DEFERRED = 5
+
+
+class Tried(NamedTuple):
+    """A task, the result of its proof, and the rung at which it would be done."""
+
+    task: Task
+    proof: ProofResult
+    rung: Rung
+
+
+@dataclass(frozen=True)
+class ProofOrder:
+    """Orders one lesson's tasks. Those that an author chose keep their places."""
+
+    prover: Prover
+    lesson: Lesson
+    request: BeginRequest
+
+    def best_first(self, tasks: Iterable[Task]) -> Iterator[Tried]:
+        """Prove as many tasks as the caller reads.
+
+        Those with the verdict `NEEDS_NAMES` come last, since we would have to reveal the
+        solution's new names to the learner.
+        """
+        deferred = []
+        for tried in self._stronger_first(tasks):
+            if tried.proof.verdict is Verdict.NEEDS_NAMES and not self._is_chosen(tried.task):
+                deferred.append(tried)
+            else:
+                yield tried
+            if len(deferred) > _MOST_DEFERRED:
+                yield deferred.pop(0)
+        yield from deferred
+
+    def _stronger_first(self, tasks: Iterable[Task]) -> Iterator[Tried]:
+        """Let a task with weak tests give way to the next one of its kind, if that is stronger.
+
+        Only one more is tried, since the learner waits for each proof.
+        """
+        waiting = None
+        for task in tasks:
+            rung = requested_tasks.rung_for(task, self.lesson, self.request)
+            if not rung:
+                continue
+            if waiting and not _is_same_kind(task, waiting.task):
+                yield waiting
+                waiting = None
+            tried = self._prove(task, rung)
+            if waiting:
+                yield from sorted([waiting, tried], key=_share_caught, reverse=True)
+                waiting = None
+            elif _has_weak_tests(tried) and not self._is_chosen(task):
+                waiting = tried
+            else:
+                yield tried
+        if waiting:
+            yield waiting
+
+    def _prove(self, task: Task, rung: Rung) -> Tried:
+        check_runner = self.prover.check_runner
+        check_runner.names_tests = not task.hunt and rung.mode is Mode.WRITE
+        check_runner.report(f"proving {task.slug}")
+        return Tried(task, self.prover.prove(replace(task, mode=rung.mode)), rung)
+
+    def _is_chosen(self, task: Task) -> bool:
+        """Say whether an author chose a task, and did not leave it to mining."""
+        if task.file:
+            return True
+        if self.prover.map.source is Source.PERSONAL or is_guessed(self.lesson):
+            return False
+        commit = task.fix or ""
+        return any(commit.startswith(listed) for listed in self.lesson.fixes)
+
+
+def _is_same_kind(task: Task, other: Task) -> bool:
+    return bool(task.fix and other.fix) or bool(task.rebuild and other.rebuild)
+
+
+def _has_weak_tests(tried: Tried) -> bool:
+    return isinstance(tried.proof, Proof) and tried.proof.strength.is_low
+
+
+def _share_caught(tried: Tried) -> float:
+    if not isinstance(tried.proof, Proof) or not tried.proof.strength.tried:
+        return 0
+    return tried.proof.strength.caught / tried.proof.strength.tried

@@ -1,0 +1,43 @@
+"""Says how strict an exercise's checks are, and what a pass leaves open."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rolling.exercises.proof import Proof, Strength
+from rolling.text import as_code, counted, joined
+
+_MOST_UNCALLED = 8
+
+
+def data(proof: Proof | None) -> dict[str, Any]:
+    """Return the `strength` of a reply's JSON."""
+    strength = proof.strength if proof else Strength()
+    return {"tried": strength.tried, "caught": strength.caught}
+
+
+def sentence(strength: Strength) -> str:
+    """Say how many wrong versions were rejected, and nothing of what they were."""
+    versions = counted(strength.tried, "wrong version")
+    said = f"Of {versions} of the answer, its tests reject {strength.caught}."
+    if strength.is_low:
+        said += " They are weak, so a pass will prove little and the review will count for more."
+    return said
+
+
+def left_open(unchecked: list[str], uncalled: list[str]) -> str:
+    """Give a reviewer the leads that a pass does not settle."""
+    parts = []
+    if unchecked:
+        points = "\n".join(f"- {point}" for point in unchecked)
+        parts.append(
+            "The deciding tests leave some behaviour open, so read the change for it. They also "
+            f"pass on the project's own version when:\n{points}"
+        )
+    if uncalled:
+        parts.append(
+            "Under those tests the project's version called these, and this change does not: "
+            f"{as_code(uncalled[:_MOST_UNCALLED])}. That fails nothing. Look for a missed side "
+            "effect, or a helper that was written again."
+        )
+    return joined(*parts)
