@@ -8,8 +8,12 @@ CASE = Case(
         seed.run("git add .github"),
         seed.run("git commit -qm 'Check the migrations in CI'"),
         *seed.BILLING,
-        seed.run("rolling ticket --title 'Round half a cent up' --path shop/billing/tax.py Up."),
-        seed.rounding("int(exact + 0.5)"),
+        seed.run("rolling ticket --title 'Refuse a negative line' --path shop/billing/tax.py No."),
+        seed.edit(
+            "shop/billing/tax.py",
+            "    exact =",
+            '    if cents < 0:\n        raise ShopError("A line cannot be negative")\n    exact =',
+        ),
         seed.TAX_TEST,
         seed.run("rolling verify"),  # which agrees to the map's commands
     ],
