@@ -55,10 +55,15 @@ def test_a_ticket_with_no_map_names_cis_checks_and_runs_none(clone):
     assert list(not_run(clone.data("verify"))) == ["ruff check --select F .", MIGRATIONS]
 
 
-def test_a_drafted_check_leaves_the_map_once_it_may_write(clone):
+@pytest.mark.lengthy
+def test_a_drafted_check_is_not_run_once_it_may_write(clone):
     clone.commit("Begin", {**FILES, "Makefile": "lint:\n\truff check\n"})
     assert "`make lint`" in clone.rolling("context", "start") + clone.rolling("draft")
     clone.commit("Fix", {"ruff.toml": "fix = true\n"})
+    clone.rolling("ticket", "--title", "Change it", "--path", "calc.py")
+    clone.write({"calc.py": "import os\n" + FIXED})
+    assert "fix = true" in not_run(clone.data("verify"))["make lint"]
+    assert "import os" in clone.read("calc.py")
     reply = clone.data("draft")
     assert (reply["also_verify"], list(reply["commands"])) == ([], ["test"])
 

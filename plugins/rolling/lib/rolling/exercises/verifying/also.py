@@ -13,7 +13,6 @@ from rolling.exercises.verifying import wider
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.languages.checkers import complaints
 from rolling.languages.checkers.steps import Follower, objection_to
-from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.languages.tracked import TrackedProject
 from rolling.system import files
@@ -31,14 +30,32 @@ _NO_CONTROL = "It could not be run without the learner's change, so some of this
 def outcomes(baseline: Baseline, *, whole_suite: bool) -> Iterator[Outcome]:
     """Run the plan's `also-verify` commands, except those that the task has run."""
     plan = baseline.plan
+    if not plan.also_verify:
+        return
+    check_runner = baseline.check_runner
+    repo = check_runner.repo
+    check_runner.prepare(baseline.work.tree, ())
+    follower = Follower(TrackedProject(repo.root, repo.kinds, repo.files(baseline.work.tree)))
     task_lines = {check.line for check in plan.checks}
     is_hurried = bool(plan.checks) and not whole_suite
     for key in plan.also_verify:
         if key not in plan.commands:
             continue
         check = Check.of(plan.commands[key])
-        if check.line not in task_lines:
-            yield _run_unless_slow(baseline, check, is_hurried)
+        if check.line in task_lines:
+            continue
+        check_runner.prepare(baseline.work.tree, ())
+        steps = follower.steps(check.shell)
+        # A tool's settings may have changed since the command was drafted and agreed to.
+        settings = [step.writing_setting for step in steps if step.writing_setting]
+        if settings:
+            yield Outcome.skipped(Role.ALSO, check.line, f"{settings[0]}.")
+            continue
+        outcome = _run_unless_slow(baseline, check, is_hurried)
+        if not objection_to(steps):
+            # It builds nothing, so after a control it need not run again on the learner's tree.
+            check_runner.last_runs.pop(check.shell, None)
+        yield outcome
 
 
 def _run_unless_slow(baseline: Baseline, check: Check, is_hurried: bool) -> Outcome:
@@ -74,9 +91,6 @@ def _judge_complaints(baseline: Baseline, check: Check, run: Run) -> Outcome:
     # A complaint not seen before gets a fresh control, since the tool may have been updated.
     if complaints.added(run.complaints, before, deleted):
         control = baseline.run_at_start(check)
-        if _only_reads(baseline.check_runner.repo, check):
-            # It has built nothing, so it need not run once more on the learner's tree.
-            baseline.check_runner.last_runs.pop(check.shell, None)
         if control is None:
             return replace(failure, note=_NO_CONTROL)
         before = control.complaints
@@ -95,8 +109,3 @@ def _judge_complaints(baseline: Baseline, check: Check, run: Run) -> Outcome:
         "Only those that it now makes more often are shown."
     )
     return replace(failure, output="\n".join(new), note=note)
-
-
-def _only_reads(repo: Codebase, check: Check) -> bool:
-    project = TrackedProject(repo.root, repo.kinds, repo.files(repo.head()))
-    return not objection_to(Follower(project).steps(check.shell))

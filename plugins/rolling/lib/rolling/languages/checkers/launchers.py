@@ -38,6 +38,7 @@ class CheckStep:
     tool: str = ""  # the check that it makes, if it is known to make one
     objection: str = ""  # why it is not known to only read
     missing: str = ""  # the program that it needs, if that is not installed here
+    writing_setting: str = ""  # the objection, if it is to a setting and not to the command
 
 
 def judge(project: Project, words: list[str], folder: str, *, in_package: bool) -> CheckStep:
@@ -65,7 +66,8 @@ def judge(project: Project, words: list[str], folder: str, *, in_package: bool) 
         missing = "" if is_here else program
         if launcher and not shutil.which(words[0]):
             missing = words[0]
-        return CheckStep(folder, text, tool, objection, missing)
+        setting = checker.setting_that_writes(project, arguments) if objection else ""
+        return CheckStep(folder, text, tool, objection, missing, setting)
     return CheckStep(folder, text, objection=f"`{' '.join(words[:2])}` is not known to only read")
 
 

@@ -55,6 +55,10 @@ class Checker:
         tracked_caches = project.matching(self.cache) if self.cache else []
         if tracked_caches:
             return f"`{self.name}` may rewrite {tracked_caches[0]}, which git tracks"
+        return self.setting_that_writes(project, arguments)
+
+    def setting_that_writes(self, project: Project, arguments: list[str]) -> str:
+        """Say which of the project's settings may make this call write, if any does."""
         for path in self._settings_files(project, arguments):
             for setting in re.finditer(self.writing_setting, project.text(path), re.M | re.I):
                 is_overridden = "--no-fix" in arguments and re.match(r"fix *=", setting[0])
