@@ -26,7 +26,8 @@ class Assignment:
     commands: dict[str, Command]
     # The setup commands already run, by key.
     operations: dict[str, str] = field(default_factory=dict)
+    is_confined: bool = True  # A ticket is not: its scope only says where to begin.
 
     def is_outside(self, kinds: FileKinds, path: str) -> bool:
         """Say whether a path is outside the scope. A test may be written anywhere."""
-        return not covers(self.scope, path) and kinds.of(path) is not Kind.TEST
+        return self.is_confined and not covers(self.scope, path) and kinds.of(path) is not Kind.TEST

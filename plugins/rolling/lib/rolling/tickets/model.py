@@ -64,4 +64,5 @@ class Ticket(Record):
             base=self.bases[0],
             scope=self.scope,
             commands=self.commands,
+            is_confined=False,
         )
