@@ -37,7 +37,7 @@ def test_what_was_seen_is_kept_for_a_resumed_call(new_runner):
         runner = new_runner(progress.append)
         with suppress(Unfinished), runner.resumable(), runner.swapping_trees("", committed=False):
             runner.run("", UNITTEST)
-            with runner.observing():
+            with runner.observing(lines={"calc.py": [2, 3, 10]}):
                 seen = runner.run("", UNITTEST).seen
                 assert runner.run("", Check("true")).seen is None
             raise Unfinished
@@ -46,6 +46,7 @@ def test_what_was_seen_is_kept_for_a_resumed_call(new_runner):
     seen = call()
     assert seen.test_files == [TEST]
     assert (seen.called, seen.called_around) == (["calc.py#double"], ["calc.py#unit"])
+    assert seen.unrun == {"calc.py": [10]}
     assert len(progress) == 3  # The plain run could not stand in for the observed one.
     assert call() == seen
     assert len(progress) == 3

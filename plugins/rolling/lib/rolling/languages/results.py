@@ -65,7 +65,8 @@ class Observation(Record):
     called: list[str]  # the source functions that the tests themselves called
     called_around: list[str]  # those that their fixtures or the start-up called
     lines: dict[str, list[int]]  # the lines that were asked about, by source file
-    # The executable ones among them that nothing ran, or None if the recorder cannot see lines.
+    # The executable ones among them that nothing ran, for each file whose lines the recorder saw.
+    # It is None if there is no such file.
     unrun: dict[str, list[int]] | None = None
 
 

@@ -195,7 +195,7 @@ class CheckRunner:
     @contextmanager
     def observing(
         self, tree: str | None = None, lines: Mapping[str, list[int]] | None = None
-    ) -> Iterator[None]:
+    ) -> Iterator[Observer]:
         """Make the runs in a block under their recorders, so that each `Run` has its `seen`.
 
         With `tree`, only the runs on that tree are observed. `lines` has the line numbers of
@@ -203,6 +203,16 @@ class CheckRunner:
         """
         outer = self._observer
         self._observer = Observer(tree, dict(lines or {}))
+        try:
+            yield self._observer
+        finally:
+            self._observer = outer
+
+    @contextmanager
+    def unobserved(self) -> Iterator[None]:
+        """Make the runs in a block with no recorder, even inside `observing`."""
+        outer = self._observer
+        self._observer = None
         try:
             yield
         finally:
@@ -231,6 +241,8 @@ class CheckRunner:
             had_less_time = earlier.timed_out and earlier.seconds < _RETRY_SHARE * seconds
             is_unobserved = observer and not observer.has_seen(earlier)
             if not had_less_time and not is_unobserved:
+                if observer:
+                    observer.runs.append((check, earlier))
                 return earlier
 
         expected_seconds = self._durations.get(tuple(check.words), 1)
@@ -245,6 +257,7 @@ class CheckRunner:
             with observer.request(self.repo, tree, recording) as request:
                 run = self._execute(check, seconds, request)
                 run.seen = observer.read(request)
+            observer.runs.append((check, run))
         else:
             run = self._execute(check, seconds, recording)
         if not (recording and recording.overlay):

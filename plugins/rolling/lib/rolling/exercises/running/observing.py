@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from rolling import languages
+from rolling.exercises.proof import Check
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
@@ -21,6 +22,8 @@ class Observer:
 
     tree: str | None = None  # Only runs on this tree are observed. None stands for every tree.
     lines: Mapping[str, list[int]] = field(default_factory=dict)  # of interest, by source file
+    # The observed runs that have been asked for, whether they were made then or cached.
+    runs: list[tuple[Check, Run]] = field(default_factory=list)
 
     def has_seen(self, run: Run) -> bool:
         """Say whether an earlier run was observed, for the same lines."""
@@ -32,7 +35,7 @@ class Observer:
     ) -> Iterator[RecordingRequest]:
         """Provide the request for a run on a tree. It extends the caller's own, if there is one."""
         if given:
-            yield replace(given)
+            yield replace(given, lines=self.lines)
             return
         sources = []
         helpers = []
@@ -42,7 +45,7 @@ class Observer:
             else:
                 helpers.append(path)
         with trees.scratch(repo) as folder:
-            yield RecordingRequest(folder, repo.root, sources, helpers, tests=[])
+            yield RecordingRequest(folder, repo.root, sources, helpers, tests=[], lines=self.lines)
 
     def read(self, request: RecordingRequest) -> Observation:
         """Return what a run was seen to execute. Its tree must still be in place."""
@@ -57,9 +60,12 @@ class Observer:
             elif "function" in event and event["function"][0] in sources:
                 functions = called if event["part"] == "own" else called_around
                 functions.add(files.pointer(event["function"]))
+        left = request.unrun() or {}
+        unrun = {path: left.get(path, []) for path in sorted(request.watched())}
         return Observation(
             test_files=sorted(filter(None, test_files)),
             called=sorted(filter(None, called)),
             called_around=sorted(filter(None, called_around)),
             lines=dict(self.lines),
+            unrun=unrun or None,
         )
