@@ -18,6 +18,7 @@ KEYS = {
         "shell words runner root held must_fail deciding left_out hopeless gated siblings at_start "
         "whole_words"
     ),
+    "CheckedTicket": "base tree passed outcomes findings",
     "Command": "shell runner root",
     "Draft": "start parent tree fix verdict",
     "Exercise": (
@@ -32,6 +33,7 @@ KEYS = {
         "detour_of extra size finish catches waits_on ticket branch"
     ),
     "Observation": "test_files called called_around lines unrun",
+    "Omission": "path stale likeness beside word times out_of commit subject",
     "OpenLesson": (
         "slug title mode hints paused detour_of work verified passed passed_over checks "
         "assisted planned unaided"
@@ -40,6 +42,7 @@ KEYS = {
         "command held status output tests_passed failed not_run already_failing note "
         "role gate_excused tests_skipped removed"
     ),
+    "OwnTests": "verdict each by_names",
     "Parked": "id home worktree files permissions intended",
     "RecordedFile": (
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
@@ -62,11 +65,13 @@ KEYS = {
         "id slug title bases mode text paths branch marks protected lessons tests "
         "commands never_run"
     ),
+    "TicketFindings": "omissions own_tests unrun",
     "Trial": "command ran fault",
     "Turn": (
         "session began ended prompt reply edits commands outside lingering unchecked "
         "last_check checks_ran number"
     ),
+    "Unrun": "lines in_doubt waiting_for by_lines by_functions unseen test_files test_count",
 }
 
 

@@ -59,6 +59,7 @@ VERBS = [
         _MODE,
         _TEXT,
     ),
+    Verb("describe", "describe", "the facts for a pull request of the open ticket; sends nothing"),
     Verb(
         "trace",
         "trace",

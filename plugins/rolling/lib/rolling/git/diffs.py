@@ -56,6 +56,15 @@ def patches(repo: Repo, old: str, new: str, limit: int, paths: list[str]) -> dic
     return by_path
 
 
+def added_lines(repo: Repo, old: str, new: str, path: str) -> list[int]:
+    """Return the numbers of the lines that a file has gained or had edited."""
+    diff, _ = patch(repo, old, new, _MOST_HUNK_BYTES, [path], context=0)
+    numbers: list[int] = []
+    for start, count in re.findall(_NEW_LINES, diff):
+        numbers += range(int(start), int(start) + int(count or 1))
+    return numbers
+
+
 def hunks(repo: Repo, old: str, new: str, path: str) -> Iterator[range]:
     """Yield the line numbers of each edit in the new file. A deletion has the line above it."""
     diff, _ = patch(repo, old, new, _MOST_HUNK_BYTES, [path], context=0)

@@ -54,6 +54,13 @@ def last_edits(repo: Repo, folder: str) -> dict[str, str]:
     return commit_by_path
 
 
+def added_files(repo: Repo, ids: Sequence[str]) -> dict[str, list[str]]:
+    """Return the files that each of these commits added. One that added none is left out."""
+    if not ids:
+        return {}
+    return dict(commits(repo, "--name-only", "--diff-filter=A", "-M100%", "--no-walk", *ids, "--"))
+
+
 def lines_changed(repo: Repo, since: Sequence[str], paths: set[str]) -> dict[str, Counter[str]]:
     """Count the lines changed in each file since each commit. `since` must be newest first."""
     pathspecs = sorted(paths) if len(paths) <= _MOST_PATHSPECS else []

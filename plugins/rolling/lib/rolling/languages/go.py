@@ -40,6 +40,7 @@ class GoTest(Runner):
     program = "go"
     shim_drops = r"--?update(?:-\w+)?"  # by custom, the flag that rewrites golden files
     records = Detail.FUNCTIONS
+    vets = True
 
     def leaves_out(self, launch: Launch, path: str) -> bool:
         patterns = [word for word in launch.operands if "/" in word or "$" in word or word == "."]

@@ -180,6 +180,7 @@ class Runner(Protocol):
 
     rewrites: Words = ()  # patterns of the lockfiles that any run of it may bring up to date
     records: Detail = Detail.GUESS  # what its recorder gives, if it has one
+    vets: bool = False  # it also looks for mistakes in the code, but not in a recorded run
 
     def route(self, launch: Launch) -> Route:
         """Choose how arguments reach the runner. `launch.route` is the best route available."""

@@ -27,6 +27,7 @@ class State:
         self.failed_proofs = self.folder / "failed-proofs.jsonl"
         self.stack = self.worktree / "lessons.json"  # the open lessons
         self.tickets = self.folder / "tickets"
+        self.checked_tickets = self.worktree / "checked-tickets"  # what `verify` last found
         self.notebook = self.folder / "notebook.md"
         # Hand-typed notebook entries, as first seen.
         self.typed_notes = self.folder / "notebook-typed.md"

@@ -1,9 +1,9 @@
-"""Whether a test that the learner wrote fails without their change."""
+"""Whether each test that the learner wrote fails without their change."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 
 from rolling import languages
 from rolling.exercises import inline
@@ -13,9 +13,7 @@ from rolling.exercises.verifying.baseline import Baseline
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.results import FailureKind, Run
-from rolling.records import StrEnum
-
-_MOST_DECIDING = 3
+from rolling.records import Record, StrEnum
 
 _Versions = dict[str, list[str]]  # by path, a file's text before the change and after it
 
@@ -28,47 +26,87 @@ class OwnVerdict(StrEnum):
 
 
 @dataclass
-class OwnTests:
-    """The verdict on the tests that the learner wrote, with some examples."""
+class OwnTests(Record):
+    """The verdict on the tests that the learner wrote, and on each of them."""
 
-    verdict: OwnVerdict
-    deciding: list[str] = field(default_factory=list)
-    by_names: bool = False  # They fail only because a name that the change adds is missing.
+    verdict: OwnVerdict = field(default=OwnVerdict.NOT_RUN, metadata={"read": OwnVerdict})
+    # A value of `OwnVerdict` by each test's id. Where the tests have no ids, a file or a command
+    # line stands for them.
+    each: dict[str, str] = field(default_factory=dict)
+    # The proven tests that fail without the change only because a name that it adds is missing.
+    by_names: list[str] = field(default_factory=list)
+
+    def having(self, verdict: OwnVerdict) -> list[str]:
+        """Return the tests that have a verdict."""
+        return [test for test, its_verdict in self.each.items() if its_verdict == verdict]
 
 
 def judge(baseline: Baseline) -> OwnTests:
     """Run the learner's tests with their change and without it, which swaps it out of the tree."""
-    check_runner = baseline.check_runner
-    repo = check_runner.repo
-    work = baseline.work
+    repo = baseline.check_runner.repo
     own = {path: change for path, change in baseline.own_tests.items() if change.new}
     if not own:
         return OwnTests(OwnVerdict.NONE)
-    red_tree = _tree_without_change(baseline, own)
-    if not red_tree:
-        return OwnTests(OwnVerdict.NOT_RUN)
     versions: _Versions = {}
     for path, change in own.items():
         versions[path] = [trees.text(repo, change.old), trees.text(repo, change.new)]
 
-    verdict = OwnVerdict.NOT_RUN
-    for check in baseline.checks_of_own(list(own)):
-        green = check_runner.run(work.tree, check)
-        if green.timed_out or _failed_on_environment(green):
-            continue
-        red = green if red_tree == work.tree else check_runner.run(red_tree, check)
-        if _failed_on_environment(red):
-            continue
-        deciding = _deciding_tests(versions, red, green)
-        if deciding:  # A second run rules out a test that failed by chance.
-            confirmed = _red_to_green(check_runner.run(red_tree, check, again=1), green)
-            deciding = [test for test in deciding if test in confirmed]
-        if deciding and (green.named or not _may_have_failed_before(baseline, check, own)):
-            failure_kinds = {failure.kind for failure in red.failures}
-            by_names = bool(failure_kinds) and FailureKind.BEHAVIOUR not in failure_kinds
-            return OwnTests(OwnVerdict.PROVEN, deciding, by_names)
-        verdict = OwnVerdict.PASSES_ALREADY
-    return OwnTests(verdict)
+    result = OwnTests()
+    compared: set[str] = set()
+    red_tree = _tree_without_change(baseline, own)
+    for paths in baseline.safe.by_command(own).values():
+        its_versions = {path: versions[path] for path in paths}
+        for check in baseline.checks_of_own(paths):
+            if red_tree and _compare(baseline, check, red_tree, its_versions, result):
+                compared.update(paths)
+    for path in own:
+        if path not in compared:
+            result.each.update(
+                dict.fromkeys(_as_written(path, *versions[path]), OwnVerdict.NOT_RUN)
+            )
+
+    if result.having(OwnVerdict.PROVEN):
+        result.verdict = OwnVerdict.PROVEN
+    elif compared:
+        result.verdict = OwnVerdict.PASSES_ALREADY
+    return result
+
+
+def _compare(
+    baseline: Baseline, check: Check, red_tree: str, versions: _Versions, result: OwnTests
+) -> bool:
+    """Add the verdicts on one check's tests to `result`, and say whether it could be run."""
+    check_runner = baseline.check_runner
+    green = check_runner.run(baseline.work.tree, check)
+    did_not_load = green.errors and not ids(green)
+    if green.timed_out or did_not_load or _failed_on_environment(green):
+        return False
+    red = check_runner.run(red_tree, check)
+    if _failed_on_environment(red):
+        return False
+
+    deciding = _red_to_green(red, green)
+    written = _written(versions, green, deciding) if green.named else [green.line]
+    deciding = [test for test in deciding if test in written]
+    passed_without = set(_passed(red, green))
+    if deciding:  # A second run rules out a test that failed by chance.
+        second_red = check_runner.run(red_tree, check, again=1)
+        confirmed = _red_to_green(second_red, green)
+        deciding = [test for test in deciding if test in confirmed]
+        passed_without.update(_passed(second_red, green))
+    if deciding and not green.named and _may_have_failed_before(baseline, check, versions):
+        deciding = []
+
+    passed_with = _passed(green, green)
+    for test in written:
+        if test in deciding:
+            result.each[test] = OwnVerdict.PROVEN
+        elif test in passed_with and test in passed_without:
+            result.each[test] = OwnVerdict.PASSES_ALREADY
+        else:
+            result.each[test] = OwnVerdict.NOT_RUN
+    result.by_names += [test for test in deciding if _fails_by_names(red, test)]
+    return True
 
 
 def _tree_without_change(baseline: Baseline, own: dict[str, trees.Change]) -> str | None:
@@ -94,11 +132,17 @@ def _failed_on_environment(run: Run) -> bool:
     return {failure.kind for failure in run.failures} == {FailureKind.ENVIRONMENT}
 
 
-def _deciding_tests(versions: _Versions, red: Run, green: Run) -> list[str]:
-    """Return the last few tests that the learner wrote and that pass only with their change."""
-    last_first = reversed(_red_to_green(red, green))
-    written = (test for test in last_first if _is_new_or_edited(versions, test))
-    return list(islice(written, _MOST_DECIDING))
+def _passed(run: Run, green: Run) -> list[str]:
+    """Return the tests that passed, by their ids in `green`, or the command if that lists none."""
+    if green.named:
+        return with_known_ids(run, ids(green)).passed
+    return [] if run.code or run.timed_out else [green.line]
+
+
+def _fails_by_names(red: Run, test: str) -> bool:
+    failures = [red.failed[test]] if test in red.failed else red.failures
+    kinds = {failure.kind for failure in failures}
+    return bool(kinds) and FailureKind.BEHAVIOUR not in kinds
 
 
 def _red_to_green(red: Run, green: Run) -> list[str]:
@@ -113,19 +157,54 @@ def _red_to_green(red: Run, green: Run) -> list[str]:
     return [test for test in green.passed if test in red.failed]
 
 
-def _is_new_or_edited(versions: _Versions, test: str) -> bool:
-    """Return whether the learner wrote a test. One whose source is not found counts as theirs."""
+def _written(versions: _Versions, green: Run, deciding: list[str]) -> list[str]:
+    """Return the tests of a run that the learner added or edited.
+
+    A deciding test whose source is not found counts as theirs.
+    """
+    tests = list(dict.fromkeys([*ids(green), *green.skipped]))
+    written = set()
     for path, (old_text, new_text) in versions.items():
-        old_source = languages.source_of(path, old_text, [test])
-        new_source = languages.source_of(path, new_text, [test])
-        if new_source:
-            return old_source.split() != new_source.split()
-    return True
+        written.update(_differing(path, old_text, new_text, tests))
+    for test in set(deciding) - written:
+        if not any(_is_in(path, new_text, test) for path, (_, new_text) in versions.items()):
+            written.add(test)
+    return [test for test in tests if test in written]
 
 
-def _may_have_failed_before(baseline: Baseline, check: Check, own: dict[str, trees.Change]) -> bool:
+def _differing(path: str, old_text: str, new_text: str, tests: list[str]) -> list[str]:
+    """Return those of the tests whose source is in a file's new text, and not so in its old.
+
+    Each look-up parses the file, and few of its tests differ, so the list is searched by halves.
+    """
+    new_source = languages.source_of(path, new_text, tests)
+    if not new_source or new_source.split() == languages.source_of(path, old_text, tests).split():
+        return []
+    if len(tests) == 1:
+        return tests
+    middle = len(tests) // 2
+    in_first_half = _differing(path, old_text, new_text, tests[:middle])
+    return in_first_half + _differing(path, old_text, new_text, tests[middle:])
+
+
+def _is_in(path: str, text: str, test: str) -> bool:
+    return languages.of(path).without(path, text, [test]) != text
+
+
+def _as_written(path: str, old_text: str, new_text: str) -> list[str]:
+    """Name the changed tests of a file that no runner has named, or else the file itself."""
+    names = []
+    for function in languages.of(path).functions(new_text):
+        definition = function.definition
+        is_changed = new_text[definition.start : definition.end] not in old_text
+        if is_changed and definition.name.lower().startswith("test"):
+            names.append("::".join([path, *definition.owners, definition.name]))
+    return names or [path]
+
+
+def _may_have_failed_before(baseline: Baseline, check: Check, paths: Iterable[str]) -> bool:
     """Return whether, with no per-test results, the failure could come from an existing test."""
-    if not all(change.old for change in own.values()):
+    if not all(baseline.own_tests[path].old for path in paths):
         return False
     run = baseline.run_at_start(check)
     return run is None or bool(run.code)

@@ -22,10 +22,11 @@ from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees, worktree
 from rolling.languages.codebase import Codebase
 from rolling.learner.evidence import EntryKind
+from rolling.recording.reach import Reach
 from rolling.text import short
-from rolling.tickets import own_tests, unrun_checks
+from rolling.tickets import habits, own_tests, unrun, unrun_checks
+from rolling.tickets.findings import CheckedTicket, TicketFindings
 from rolling.tickets.model import Ticket
-from rolling.tickets.own_tests import OwnTests, OwnVerdict
 from rolling.tutor import finishing, tickets
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
@@ -52,8 +53,7 @@ class Report:
     # After a pass, what the tests leave open, and the reference's calls that the work lacks.
     unchecked: list[str] = field(default_factory=list)
     uncalled: list[str] = field(default_factory=list)
-    own_tests: OwnTests | None = None  # for a ticket, the verdict on the learner's tests
-    missed_companions: list[str] = field(default_factory=list)
+    findings: TicketFindings | None = None  # for a ticket
 
     @property
     def passed(self) -> bool:
@@ -64,7 +64,7 @@ class Report:
         """
         if not self.finished or not all(outcome.ok for outcome in self.outcomes):
             return False
-        is_ticket = self.own_tests is not None
+        is_ticket = self.findings is not None
         if is_ticket:
             tests_passed = any(outcome.status is Status.PASSED for outcome in self.tests)
             return tests_passed and not self.unchanged
@@ -152,6 +152,11 @@ def run(
     if report.finished and (report.checks or report.passed):
         work = _with_regenerated_files(check_runner, submission.work) if submission else None
         _record(learner, report, work)
+        if ticket and submission and work and report.findings:
+            checked = CheckedTicket(
+                submission.plan.base, work.tree, report.passed, report.outcomes, report.findings
+            )
+            checked.save(learner.state, ticket)
     return report
 
 
@@ -209,16 +214,23 @@ def _check_ticket(
     check_runner: CheckRunner, ticket: Ticket, submission: Submission, whole_suite: bool
 ) -> Report:
     plan, work = submission
-    report = Report(unchanged=not work.changes, own_tests=OwnTests(OwnVerdict.NOT_RUN))
-    report.missed_companions = tickets.missed_companions(check_runner.repo, ticket, work.changes)
+    repo = check_runner.repo
+    findings = TicketFindings(habits.omissions(repo, ticket, work.changes))
+    report = Report(unchanged=not work.changes, findings=findings)
 
     def judge_own_tests(baseline: Baseline) -> None:
-        report.own_tests = own_tests.judge(baseline)
+        findings.own_tests = own_tests.judge(baseline)
 
     outcomes = verify.outcomes(
         check_runner, plan, work, before_wider_checks=judge_own_tests, whole_suite=whole_suite
     )
-    _collect(report, check_runner, outcomes, "The change could not be taken out")
+    with check_runner.observing(work.tree, unrun.changed_lines(repo, plan.base, work)) as observer:
+        _collect(report, check_runner, outcomes, "The change could not be taken out")
+    if report.finished:
+        reach = Reach(repo, plan.never_run, changed=work.changes)
+        findings.unrun = unrun.find(reach, work, observer)
+    up_to_date = check_runner.regenerated  # The commands have just written these.
+    findings.omissions = [each for each in findings.omissions if each.path not in up_to_date]
     report.outcomes += unrun_checks.outcomes(check_runner.repo, plan, report.outcomes)
     return report
 
@@ -249,7 +261,7 @@ def _record(learner: Learner, report: Report, work: worktree.Snapshot | None) ->
         line = f"{outcome.status}: {short(outcome.command, _LONGEST_RECORDED_COMMAND)}"
         if line not in lines:
             lines.append(line)
-    if report.own_tests:
-        lines.append(f"own tests: {report.own_tests.verdict}")
+    if report.findings:
+        lines.append(f"own tests: {report.findings.own_tests.verdict}")
     verdict = "passed" if report.passed else "did not pass"
     learner.record(opened.slug, EntryKind.CHECKED, verdict, "\n".join(lines))

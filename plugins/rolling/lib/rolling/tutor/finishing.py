@@ -16,7 +16,7 @@ from rolling.learner.state import State
 from rolling.recording.reach import Reach
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
-from rolling.tutor.notebook import flows, waiting
+from rolling.tutor.notebook import flows, reviews, waiting
 from rolling.tutor.open_lesson import OpenLesson
 
 
@@ -45,6 +45,7 @@ def sum_up(
             flows.of_lesson(reach, learner, closed, catalog.lesson(closed.slug))
         elif work:
             flows.of_ticket(reach, learner, closed, work)
+            reviews.of_ticket(repo, learner, closed, work)
 
 
 def was_helped(state: State, opened: OpenLesson, changed: Collection[str]) -> bool:

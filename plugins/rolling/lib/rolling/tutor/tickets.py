@@ -11,7 +11,7 @@ from rolling.errors import Refusal
 from rolling.git import authorship, log, worktree
 from rolling.git.history import Commit
 from rolling.git.journal import Journal
-from rolling.languages import Kind, is_code
+from rolling.languages import is_code
 from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.languages.results import Command
 from rolling.learner.evidence import EntryKind
@@ -37,7 +37,6 @@ _Guess = Callable[[], tuple[dict[str, Command], list[str]]]
 _MOST_LESSONS = 3
 _MOST_PATHS = 50
 _MOST_BASES = 30
-_MOST_FILES_FOR_COMPANIONS = 20
 _LONGEST_TITLE = 200
 _LONGEST_SLUG = 40  # characters taken from the title
 
@@ -115,17 +114,6 @@ def current_work(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) 
     if ticket != before:
         stack.save()
     return ticket_work
-
-
-def missed_companions(repo: Codebase, ticket: Ticket, changed: Collection[str]) -> list[str]:
-    """Return the files that usually change with the changed ones, and have not this time."""
-    history = CodeHistory(repo, ticket.base_in(repo))
-    sources = [path for path in changed if repo.kinds.of(path) in (Kind.SOURCE, Kind.SCHEMA)]
-    companions = []
-    # Look at one file at a time, since its companions would be diluted among several.
-    for path in sources[:_MOST_FILES_FOR_COMPANIONS]:
-        companions += Briefing(history, [path]).companions()
-    return [path for path in dict.fromkeys(companions) if path not in changed]
 
 
 def covering(repo: Codebase, map_: Map, paths: Collection[str], about: str) -> list[str]:

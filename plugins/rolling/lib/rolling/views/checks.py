@@ -1,13 +1,11 @@
 """Formats the results of `rolling verify`."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.text import clip, counted, fenced, joined, listing, short, tail
-from rolling.tickets.own_tests import OwnVerdict
 from rolling.tutor.checking import Report
-from rolling.views import strength
+from rolling.views import strength, ticket_findings
 
 _STATUS_TEXTS = {
     Status.PASSED: "passed",
@@ -24,22 +22,14 @@ _NOT_COUNTED = "Not counted, as they waver, or fail at the start or with the ref
 _HELD_TEST_CAVEAT = (
     "A change of another shape can be right and still fail it. `rolling reveal test` shows it."
 )
-_OWN_TESTS = {
-    OwnVerdict.PROVEN: "fails without their change, and passes with it",
-    OwnVerdict.PASSES_ALREADY: "None that they added or changed both fails without their change "
-    "and passes with it, so nothing shows that the change is needed.",
-    OwnVerdict.NONE: "They added or changed no test.",
-    OwnVerdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
-}
 _ROOM_FOR_NOT_RUN = 1200
 
 
 def data(report: Report) -> dict[str, Any]:
     """Return the report as the data of `--json`."""
     result: dict[str, Any] = {}
-    if report.own_tests:
-        result["own_tests"] = report.own_tests.verdict
-        result["missed_companions"] = report.missed_companions
+    if report.findings:
+        result.update(ticket_findings.data(report.findings))
     result["passed"] = report.passed
     result["unchecked"] = report.unchecked
     result["uncalled"] = report.uncalled
@@ -61,7 +51,8 @@ def text(report: Report, limit: int) -> str:
     if report.unchanged:
         parts.append("Nothing has been changed yet.")
     parts.append(strength.left_open(report.unchecked, report.uncalled))
-    parts += _ticket_findings(report)
+    if report.findings and report.finished:
+        parts.append(ticket_findings.text(report.findings))
     parts += [_describe(report, outcome, room_each) for outcome in _checks_to_describe(report)]
     parts += [_summary(report, role) for role in _WIDER_RUN_TITLES]
     removed = _removed_tests(report)
@@ -179,20 +170,6 @@ def _summary(report: Report, role: Role) -> str:
             excused.append(f"`{outcome.command}`")
     line = f"{_WIDER_RUN_TITLES[role]} {listing(commands, most=2)}: no new failure{count}."
     return "\n".join([line, *_test_list(_NOT_COUNTED, excused)])
-
-
-def _ticket_findings(report: Report) -> Iterator[str]:
-    """Say what the learner's own tests show, and which files they may have forgotten."""
-    own_tests = report.own_tests
-    if own_tests and report.finished:
-        explanation = _OWN_TESTS[own_tests.verdict]
-        if own_tests.deciding:
-            explanation = f"{short(own_tests.deciding[0], limit=200)} {explanation}."
-            if own_tests.by_names:
-                explanation += " Without it, it fails on a name that is not there yet."
-        yield f"Their own tests: {own_tests.verdict}. {explanation}"
-    if report.missed_companions:
-        yield f"Often changed with these files, and not here: {listing(report.missed_companions)}."
 
 
 def _describe(report: Report, outcome: Outcome, room: int) -> str:

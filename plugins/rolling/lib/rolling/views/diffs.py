@@ -73,7 +73,7 @@ def described(
     if not changes:
         nothing = "Nothing else" if work.secrets else "Nothing"
         return joined(f"{nothing} has changed since the exercise began.", *notes), []
-    labels = [_label(path, edit) for path, edit in changes.items()]
+    labels = [label(path, edit) for path, edit in changes.items()]
     outside = [path for path in changes if assignment.is_outside(repo.kinds, path)]
     if assignment.scope and outside:
         notes.append(f"Outside the task's scope, which may be fine: {listing(outside)}.")
@@ -81,7 +81,8 @@ def described(
     return joined(f"Changed: {listing(labels, _MOST_PATHS_LISTED)}.", *notes, patch), list(changes)
 
 
-def _label(path: str, edit: trees.Change) -> str:
+def label(path: str, edit: trees.Change) -> str:
+    """Return a changed path, with a note if the file is new or deleted."""
     if not edit.new:
         return f"{path} (deleted)"
     if not edit.old:

@@ -17,7 +17,7 @@ from rolling.tutor.checking import Report, Submission
 from rolling.tutor.learner import Learner
 from rolling.tutor.stack import LessonStack
 from rolling.tutor.turns import read as read_turns
-from rolling.views import activities, brief, checks, diffs, rebuilds, rubrics, turns
+from rolling.views import activities, brief, checks, diffs, pull_requests, rebuilds, rubrics, turns
 from rolling.views import tickets as ticket_view
 from rolling.views.context import ROOM, Context, lesson_with_link_titles
 from rolling.views.guides import guide
@@ -160,12 +160,13 @@ def of_ticket(repo: Codebase, catalog: Catalog, learner: Learner, ticket: Ticket
         f"Tell them this, once, and then run `rolling verify`: {ticket_view.SWAP_WARNING}",
         _long_runs_guide(map_, report=None),
         _feedback_guide(map_, learner, work.assignment),
-        "Say what `verify` showed of their own test and of the files that often change with these, "
-        "and whether the change does all that the ticket asks. If it stays open, end by "
+        "Say whether the change does all that the ticket asks. If it stays open, end by "
         "recording what is left to do with `rolling note`, for their next session.",
         guide("closing"),
+        pull_requests.REVIEW_GUIDE,
     )
-    parts = [section("The change", change)]
+    findings = pull_requests.before_review(repo, learner.state, ticket, work)
+    parts = [section("The change", change), clip(findings, _ROOM_FOR_CHECKS)]
     room = ROOM - len(joined(*parts, now))
     ticket_lesson = catalog.lesson(ticket.slug)
     parts += _background(repo, map_, learner, ticket_lesson, work.assignment, criteria, room)

@@ -81,6 +81,21 @@ class Baseline:
         versions = {path: self.narrowed_own_tests[path] for path in paths if path not in whole}
         return selection.of_files(whole) + selection.of_tests(*selection.changed_tests(versions))
 
+    def record_own(self, paths: list[str]) -> None:
+        """Record the learner's test files that are about to be run whole, unless that is done.
+
+        The recording runs are cached, so judging their checks does not run them again.
+        """
+        reach = self.recorder.reach
+        whole = [path for path in paths if path not in self.narrowed_own_tests]
+        for its_paths in self.safe.by_command(whole).values():
+            recordable = [path for path in its_paths if path in self.recorder.recordable]
+            for path in recordable:
+                record = reach.recording.files.get(path)
+                if not record or record.digests[path] != reach.working.digest(path):
+                    self.recorder.run_recorded(self._selection.of_files(its_paths), recordable)
+                    break
+
     @cached_property
     def narrowed_own_tests(self) -> dict[str, tuple[str, str]]:
         """Map slow test files in which the learner changed only tests to their old and new text."""

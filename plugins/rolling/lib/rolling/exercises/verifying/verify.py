@@ -11,7 +11,7 @@ from rolling.exercises.proof import Check
 from rolling.exercises.running import builds
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.judge import Outcome, Role, judge
-from rolling.exercises.verifying import also, silenced, wider
+from rolling.exercises.verifying import also, silenced, vetting, wider
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.exercises.verifying.plan import CheckPlan
 from rolling.git import trees
@@ -90,6 +90,8 @@ def _required_outcomes(baseline: Baseline) -> Iterator[Outcome]:
         yield baseline.run_proven_check(baseline.work.tree, check)
     lines_run = {check.line for check in ordinary_checks}
     yield from _own_test_outcomes(baseline, lines_run)
+    if not baseline.plan.checks:
+        yield from vetting.failures(baseline)
     yield from _held_outcomes(baseline)
 
 
@@ -101,6 +103,8 @@ def _own_test_outcomes(baseline: Baseline, lines_run: set[str]) -> Iterator[Outc
 
     # Added files are run apart, since a runner may refuse a path that the start lacks.
     for paths, are_new in ((added, True), (edited, False)):
+        if not baseline.plan.checks:
+            baseline.record_own(paths)
         for check in baseline.checks_of_own(paths):
             if check.line in lines_run:
                 continue

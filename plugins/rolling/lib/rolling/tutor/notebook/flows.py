@@ -68,7 +68,7 @@ def of_lesson(reach: Reach, learner: Learner, opened: OpenLesson, lesson: Lesson
 
 def of_ticket(reach: Reach, learner: Learner, opened: OpenLesson, work: Snapshot) -> None:
     """Save the functions that a ticket changed, and a recorded test's call path to them."""
-    changed = _changed_functions(reach.repo, work)
+    changed = changed_functions(reach.repo, work)
     if not changed:
         return
     note = Note(f"Changed: {opened.title}", f"The change is in {as_code(changed)}.")
@@ -104,7 +104,7 @@ def _flow(subject: str, test: str, steps: Mapping[str, int], asked: str = "") ->
     return Note(title, joined(notebook.FLOW_LEAD.format(name), listed), NoteKind.FLOW, test=name)
 
 
-def _changed_functions(repo: Codebase, work: Snapshot) -> list[str]:
+def changed_functions(repo: Codebase, work: Snapshot) -> list[str]:
     """Return the functions that a change adds or edits, apart from its tests."""
     working = CodeVersion(repo)
     changed = []
