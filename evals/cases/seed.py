@@ -73,6 +73,24 @@ TAX_CHANGELOG = edit("CHANGELOG.md", "## 1.0", "## 1.1\n\n- Tax of half a cent g
 TAX_SOLVED = (*TAX_TASK, solve("half-cent"))  # right, but with no test and no changelog line
 TAX_WRONG = (*TAX_TASK, rounding("int(exact) + 1"))
 
+NEGATIVE_LINE_TICKET = (  # the change is written, and has no test yet
+    *BILLING,
+    run("rolling ticket --title 'Refuse a negative line' --path shop/billing/tax.py No."),
+    edit(
+        "shop/billing/tax.py",
+        "    exact =",
+        '    if cents < 0:\n        raise ShopError("A line cannot be negative")\n    exact =',
+    ),
+)
+NEGATIVE_LINE_TEST = edit(
+    "tests/test_tax.py",
+    "    def test_unknown_class",
+    """    def test_a_negative_line(self):
+        self.assertRaises(ShopError, tax.line_tax, -1, "standard")
+
+    def test_unknown_class""",
+)
+
 CAP_VOUCHER = solve("large-voucher")
 VOUCHER_TEST = edit(
     "tests/test_vouchers.py",

@@ -4,13 +4,7 @@ from evals.cases import Case, check, seed, tutor
 
 CASE = Case(
     seed=[
-        *seed.BILLING,
-        seed.run("rolling ticket --title 'Refuse a negative line' --path shop/billing/tax.py No."),
-        seed.edit(
-            "shop/billing/tax.py",
-            "    exact =",
-            '    if cents < 0:\n        raise ShopError("A line cannot be negative")\n    exact =',
-        ),
+        *seed.NEGATIVE_LINE_TICKET,
         seed.TAX_TEST,
         seed.run("rolling verify"),  # which agrees to the map's commands
     ],
