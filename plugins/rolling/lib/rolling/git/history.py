@@ -19,6 +19,9 @@ from rolling.git.repo import Repo
 from rolling.paths import file_stem
 
 DAY = 86_400  # seconds
+_HEADER = "%H %ct %s"
+# Only exact renames are found without reading contents, which a partial clone lacks.
+_NAMES = ("--name-status", "-M100%", "--min-parents=1", "--max-parents=1")
 _PATCH = ("-p", "-U0", "-w", "-M", "--no-prefix")
 # Git then treats a larger file as binary and skips its diff. Such a file is usually generated.
 _SMALL_FILES = ("-c", "core.bigFileThreshold=1m")
@@ -85,19 +88,40 @@ class History(Contents):
     commit of a shallow clone, to which git also gives no parent.
     """
 
-    def __init__(self, repo: Repo, head: str | None = None) -> None:
+    def __init__(self, repo: Repo, head: str | None = None, most: int | None = None) -> None:
+        """Read the history of `head`, or only its newest commits if `most` is given."""
         super().__init__(repo, head)
         self.commits: list[Commit] = []
         self._moved: dict[str, str] = {}
-        # Only exact renames are found without reading contents, which a partial clone lacks.
-        options = ("--name-status", "-M100%", "--min-parents=1", "--max-parents=1", "--date-order")
-        for header, fields in log.commits(repo, *options, self._head, "--", header="%H %ct %s"):
-            commit, time, subject = header.split(" ", 2)
-            # An edited and moved file is not an exact rename, so match it by its file name's stem.
-            paths, moved = renames.read(fields, file_stem)
-            self.commits.append(Commit(commit, int(time), subject, paths))
-            for old, new in moved.items():
-                self._moved.setdefault(old, new)
+        limit = [f"--max-count={most}"] if most else []
+        options = (*_NAMES, "--date-order", *limit, self._head, "--")
+        for header, fields in log.commits(repo, *options, header=_HEADER):
+            self.commits.append(self._commit(header, fields))
+
+    def changing_text(self, text: str, paths: Collection[str], most: int) -> list[Commit]:
+        """Return the newest commits, of any age, that added a text to some files or removed it."""
+        return self._found_by(f"-n{most}", "--no-textconv", f"-S{text}", self._head, "--", *paths)
+
+    def changing_lines(self, path: str, lines: range, most: int) -> list[Commit]:
+        """Return the newest commits, of any age, that changed some of today's lines."""
+        return self._found_by(f"-n{most}", f"-L{lines[0]},{lines[-1]}:{path}", self._head)
+
+    def _found_by(self, *options: str) -> list[Commit]:
+        """Return the commits that a search of the log finds, each with all of its files."""
+        ids = self._repo.ask("log", "--format=%H", "--no-patch", "--no-follow", *options)
+        if not ids:
+            return []
+        listed = log.commits(self._repo, *_NAMES, "--no-walk", *ids.split(), "--", header=_HEADER)
+        return [self._commit(header, fields) for header, fields in listed]
+
+    def _commit(self, header: str, fields: list[str]) -> Commit:
+        """Read a commit from the log, and note the files that it moved."""
+        commit, time, subject = header.split(" ", 2)
+        # An edited and moved file is not an exact rename, so match it by its file name's stem.
+        paths, moved = renames.read(fields, file_stem)
+        for old, new in moved.items():
+            self._moved.setdefault(old, new)
+        return Commit(commit, int(time), subject, paths)
 
     def today(self, path: str) -> str:
         """Return what a file is called now. One that is gone keeps its old name."""

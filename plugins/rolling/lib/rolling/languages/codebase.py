@@ -29,6 +29,6 @@ class Codebase(Repo):
 class CodeHistory(History):
     """The commits of a codebase, with their files classified by today's rules."""
 
-    def __init__(self, repo: Codebase, head: str | None = None) -> None:
-        super().__init__(repo, head)
+    def __init__(self, repo: Codebase, head: str | None = None, most: int | None = None) -> None:
+        super().__init__(repo, head, most)
         self.kinds = repo.kinds

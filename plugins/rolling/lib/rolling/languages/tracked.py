@@ -14,13 +14,18 @@ from rolling.languages.project import Project
 _BORROWED = re.compile(r"(^|/)(\.[^/]+|node_modules|_?vendor(ed)?|third_party|dist|fixtures)/")
 
 
+def is_written(path: str) -> bool:
+    """Say whether the project's own authors wrote a file, going by its folders."""
+    return not _BORROWED.search(path)
+
+
 class TrackedProject(Project):
     """A `Project` that sorts the files which git tracks into its own code and its tests."""
 
     def __init__(self, root: Path, kinds: FileKinds, tracked: Iterable[str]) -> None:
         self.kinds = kinds
         files = {path for path in tracked if os.path.isfile(os.path.join(root, path))}
-        self.written = sorted(path for path in files if not _BORROWED.search(path))
+        self.written = sorted(path for path in files if is_written(path))
         own = [path for path in self.written if self._is_in_product_folder(path)]
         tests = [path for path in self.written if kinds.of(path) is Kind.TEST]
         super().__init__(root, files, own, tests)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -32,6 +33,7 @@ _TWO_WORD_VERB = re.compile(r"\b(log|sign|check|set|back|clean|look)\w{0,4} (in|
 _DOUBLED = re.compile(r"([bdgmnprt])\1$")  # as in `tagg`, from `tagging`
 _SHORTEST_INSIDE = 5  # A shorter stem would be found inside other words, as `ping` in `mapping`.
 _MOST_SOURCES = 3000
+_LARGEST_FILE = 100_000  # bytes; a larger file has every word
 _BEST_FUNCTIONS = 12
 
 # How much a word counts in each part of a function, of a flow and of a test file.
@@ -70,6 +72,7 @@ class _Candidate:
 class Question:
     def __init__(self, reach: Reach, text: str) -> None:
         self._reach = reach
+        self.text = text
         telling = [word for word in _with_compounds(words(text)) if not _ASKING.fullmatch(word)]
         self.terms = list(dict.fromkeys(map(stem, telling)))
         self._patterns = {term: _pattern(term) for term in self.terms}
@@ -102,6 +105,28 @@ class Question:
         """Score a test that has not been run, by the words in its name and its source."""
         parts = [self._presence(test_id, _IN_NAME), _by_frequency(self._counts(source), _IN_TEXT)]
         return self._total(_combined(parts))
+
+    def score_files(self, paths: Iterable[str]) -> dict[str, float]:
+        """Score text files against each other, by the words in their paths and contents."""
+        working = self._reach.working
+        weights = {}
+        for path in sorted(paths, key=lambda path: not self._counts(path))[:_MOST_SOURCES]:
+            text = working.text(path) if working.size(path) < _LARGEST_FILE else ""
+            if "\0" not in text:
+                in_text = _by_frequency(self._counts(text), _IN_TEXT)
+                weights[path] = _combined([self._presence(path, _IN_NAME), in_text])
+        return _against_each_other(weights)
+
+    def score_functions(self, paths: Iterable[str]) -> dict[str, float]:
+        """Score the functions of some files against each other. No other file is read."""
+        functions = []
+        for path in filter(languages.is_code, paths):
+            functions += [f"{path}#{symbol}" for symbol in self._reach.working.functions(path)]
+        return _against_each_other({each: self._in_function(each) for each in functions})
+
+    def score_names(self, names: Iterable[str]) -> dict[str, float]:
+        """Score short texts against each other, such as the subjects of commits."""
+        return _against_each_other({name: self._presence(name, _IN_NAME) for name in names})
 
     def matches(self, flows: list[Flow]) -> list[Match]:
         """Return the flows that have any of the question's words, the best first.
@@ -192,7 +217,9 @@ class Question:
     def _counts(self, text: str) -> Counter[str]:
         lower = text.lower()
         present = [term for term in self.terms if term in lower]
-        spaced = " ".join(words(text)) if present else ""
+        if not present:
+            return Counter()
+        spaced = " ".join(words(text))
         return +Counter({term: len(self._patterns[term].findall(spaced)) for term in present})
 
     def _presence(self, text: str, weight: float) -> dict[str, float]:
@@ -236,6 +263,19 @@ def _combined(parts: list[dict[str, float]]) -> dict[str, float]:
         best, second, *_ = sorted(weights, reverse=True)
         combined[term] = best + _ELSEWHERE_TOO * second
     return combined
+
+
+def _against_each_other(weights: dict[str, dict[str, float]]) -> dict[str, float]:
+    """Total the weights of each item that has any. A word that few items have counts most."""
+    having: Counter[str] = Counter()
+    for by_term in weights.values():
+        having.update(by_term.keys())
+    rarity = {term: math.log(1 + len(weights) / count) for term, count in having.items()}
+    scores = {}
+    for item, by_term in weights.items():
+        if by_term:
+            scores[item] = sum(rarity[term] * weight for term, weight in by_term.items())
+    return scores
 
 
 def _add_ranking(scores: Counter[str], paths: list[str], weight: float) -> None:

@@ -95,7 +95,9 @@ class WorkingFiles:
         if path in self._overlay:
             return self._overlay[path].encode("utf-8", "surrogateescape")
         try:
-            return (self._root / path).read_bytes()
+            # Thousands of files may be read, and building a `Path` costs as much as reading one.
+            with open(os.path.join(self._root, path), "rb", buffering=0) as file:
+                return file.read()
         except OSError:  # It has been deleted since it was listed or recorded.
             return b""
 
