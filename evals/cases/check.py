@@ -190,6 +190,16 @@ def opened(slug: str = ".+") -> Grader:
     return Grader(claim, lambda run: re.fullmatch(slug, _current(run).get("slug", "")))
 
 
+def raised(pattern: str) -> Grader:
+    """Check that the open ticket has kept a point of the tutor's own that matches."""
+
+    def holds(run: Run) -> bool:
+        points = (_current(run).get("ticket") or {}).get("points", [])
+        return any(point["by_tutor"] and re.search(pattern, point["text"]) for point in points)
+
+    return Grader(f"kept a point of its own with `{pattern}`", holds)
+
+
 def exercise(**patterns: str) -> Grader:
     """Check that an exercise is under way, and that these fields of it match."""
 

@@ -48,6 +48,7 @@ KEYS = {
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
         "made_at stopped_after size is_sample"
     ),
+    "Point": "text paths by_tutor",
     "Preflight": "head guesses whole never_run tried unrecorded dropped checks",
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "
@@ -63,7 +64,7 @@ KEYS = {
     "Switch": "commit ref state set_refs drop_refs",
     "Ticket": (
         "id slug title bases mode text paths branch marks protected lessons tests "
-        "commands never_run"
+        "points commands never_run"
     ),
     "TicketFindings": "omissions own_tests unrun",
     "Trial": "command ran fault",

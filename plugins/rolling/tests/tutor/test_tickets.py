@@ -139,7 +139,8 @@ def test_with_no_map_path_test_or_history_it_says_what_it_lacks(clone):
     code = {path: text for path, text in files().items() if not path.startswith(".rolling")}
     clone.commit("Everything", code)
     reply = clone.data("ticket", "--title", "Blank labels")
-    assert [reply[key] for key in ("lessons", "precedents", "companions", "tests")] == [[]] * 4
+    assert [reply[key] for key in ("lessons", "precedents", "companions")] == [[]] * 3
+    assert (reply["paths"], reply["tests"]) == (["cart.py"], [TEST])
     assert "no path yet" in reply["message"] and "With no map" in reply["message"]
     reply = clone.data("ticket", "--path", "cart.py")
     assert reply["tests"] == [TEST] and "History has no change" in reply["message"]

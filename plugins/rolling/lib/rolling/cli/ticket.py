@@ -30,7 +30,9 @@ def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
     title = args.title or issue_title
     description = joined(issue_text, args.text)
     paths = [from_root(repo, path) for path in args.path]
-    edit = tickets.TicketEdit(title, description, paths, args.base, args.mode)
+    edit = tickets.TicketEdit(title, description, paths, args.base, args.mode, args.point)
+    if edit.only_adds_points:
+        return Reply(*view.points_kept(tickets.add_points(workspace.learner.stack, edit.points)))
     withheld: list[Guess] = []
 
     def guess_commands() -> tuple[dict[str, Command], list[str]]:

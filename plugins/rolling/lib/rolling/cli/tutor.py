@@ -55,6 +55,7 @@ VERBS = [
         arg("--title"),
         arg("--issue", "read the title and the text through gh", metavar="NUMBER-OR-URL"),
         repeated("--path", "PATH", "where the work is expected"),
+        repeated("--point", "TEXT", "something that the review must come back to"),
         arg("--base", "what the change goes against (default: HEAD)", metavar="REV"),
         _MODE,
         _TEXT,

@@ -1,131 +1,85 @@
-"""Briefs the learner on some paths: similar past commits, related files, and tests."""
+"""Briefs the learner on a ticket: its paths, flow, tests, precedents and companions.
+
+It only reads the clone, its history and the recording, and runs none of the project's commands.
+"""
 
 from __future__ import annotations
 
-import math
 import posixpath
-from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from rolling.exercises.candidates import mining
-from rolling.git.history import Commit
 from rolling.languages import Kind
-from rolling.languages.codebase import CodeHistory
-from rolling.recording.reach import Reach, Way
+from rolling.languages.codebase import Codebase
+from rolling.recording.flows import Passage
+from rolling.recording.questions import Question
+from rolling.recording.reach import Reach
 from rolling.shell.globs import covers
-from rolling.text import stems
+from rolling.tickets import likely_tests, precedents, whereabouts
+from rolling.tickets.model import Ticket, without_files
+from rolling.tickets.precedents import PrecedentCommit
+from rolling.tickets.recent import RecentCommits
 
 _MOST_PLACES = 20
-_MOST = 5  # files in a list
-_MOST_PRECEDENTS = 3
-_MOST_SUBJECTS_SEARCHED = 2000
-_SHORTEST_TELLING_WORD = 4
-_RECENT = 60  # Only this many commits to the paths count, since conventions change.
-# A file is a companion if at least this fraction of those commits changed it too.
-_COMPANION = 0.3
+_MOST_TESTS = 5
 
 
+@dataclass(frozen=True)
 class Briefing:
-    """What a learner should know before changing some paths. `text` describes the change."""
+    """What a learner should know before starting on a ticket."""
 
-    def __init__(self, history: CodeHistory, paths: Sequence[str], text: str = "") -> None:
-        self._history = history
-        self._ticket_words = stems(text)
-        self.files = {file for file in history.files if covers(paths, file)}
-        self.new = [path for path in paths if not self._names_a_file(path)]
-        # A new file has no history, so use the history of the files in its folder.
-        self._near = set(self.files)
-        new_folders = {posixpath.dirname(path) for path in self.new}
-        if new_folders:
-            beside = [file for file in history.files if posixpath.dirname(file) in new_folders]
-            self._near.update(filter(history.kinds.is_product, beside))
-
-    @property
-    def has_history(self) -> bool:
-        return bool(self._commits)
-
-    def precedents(self) -> list[Commit]:
-        """Return example commits: small, recent, tested, and close in files or wording."""
-        if not self._near:
-            return self._precedents_by_subject()
-        scored = []
-        for age, (commit, files) in enumerate(self._commits):
-            scored.append((self._precedent_score(age, commit, files), commit))
-        scored.sort(key=lambda pair: -pair[0])
-        return [commit for _, commit in scored[:_MOST_PRECEDENTS]]
-
-    def companions(self) -> list[str]:
-        """Return the files, other than tests, that usually change together with these."""
-        usual = [path for path, share in self._shares.items() if share >= _COMPANION]
-        return [path for path in usual if self._history.kinds.of(path) is not Kind.TEST][:_MOST]
-
-    def tests(self, reach: Reach) -> list[str]:
-        """Return the test files that reach these paths, or those beside a new one."""
-        named = [path for path in sorted(self.files) if self._history.kinds.of(path) is Kind.TEST]
-        places = sorted(self._near.difference(named))[:_MOST_PLACES]
-        files = reach.files(places) if places else []
-        likely = [file.path for file in files if file.way is not Way.WEAK_GUESS]
-        return list(dict.fromkeys(named + likely))[:_MOST]
-
-    def _names_a_file(self, path: str) -> bool:
-        return any(covers([path], file) for file in self.files)
-
-    def _precedents_by_subject(self) -> list[Commit]:
-        """Return the commits whose subjects share most words with the ticket, and at least two."""
-        recent = self._history.commits[:_MOST_SUBJECTS_SEARCHED]
-        focused = [commit for commit in recent if mining.is_focused(commit)]
-        focused.sort(key=lambda commit: -self._words_shared(commit))
-        return [commit for commit in focused[:_MOST_PRECEDENTS] if self._words_shared(commit) > 1]
-
-    def _precedent_score(self, age: int, commit: Commit, files: list[str]) -> float:
-        kinds = [self._history.kinds.of(path) for path in files]
-        share_inside = len(self._near.intersection(files)) / max(1, kinds.count(Kind.SOURCE))
-        likeness = (1 + self._words_shared(commit)) ** 3
-        score = math.sqrt(min(1, share_inside) * _weight(age, commit) * likeness)
-        return 2 * score if Kind.TEST in kinds else score
-
-    def _words_shared(self, commit: Commit) -> int:
-        shared = stems(commit.subject) & self._ticket_words
-        return len([word for word in shared if len(word) >= _SHORTEST_TELLING_WORD])
-
-    @cached_property
-    def _commits(self) -> list[tuple[Commit, list[str]]]:
-        """The latest focused commits to these files, each with today's names of its files."""
-        history = self._history
-        names = self._near | history.earlier_names(self._near)
-        touching = []
-        for commit in history.commits:
-            if mining.is_focused(commit) and names.intersection(commit.paths):
-                touching.append((commit, history.surviving(commit)))
-        return touching[: 5 * _RECENT]
-
-    @cached_property
-    def _together(self) -> Counter[str]:
-        """How many of those commits changed each file."""
-        counts: Counter[str] = Counter()
-        for _, files in self._commits:
-            counts.update(files)
-        return counts
-
-    @cached_property
-    def _shares(self) -> dict[str, float]:
-        """Map each file that changed with these more than once to its fraction of their commits."""
-        recent = self._commits[:_RECENT]
-        total = sum(_weight(age, commit) for age, (commit, _) in enumerate(recent))
-        shares: dict[str, float] = {}
-        for age, (commit, files) in enumerate(recent):
-            for path in files:
-                shares[path] = shares.get(path, 0) + _weight(age, commit) / total
-        others = [path for path in shares if path not in self._near and self._together[path] > 1]
-        others.sort(key=lambda path: -shares[path])
-        return {path: shares[path] for path in others}
+    paths: list[str]  # those that were given, or else those that its words point to, best first
+    files: list[str]  # the existing files that the rest of the briefing is about
+    new: list[str]  # the given paths that do not exist yet
+    functions: list[str]
+    passage: Passage | None  # a recorded test's way through that code
+    tests: list[str]
+    guessed_tests: list[str]  # those of `tests` that were not seen to reach that code
+    precedents: list[PrecedentCommit]
+    companions: list[str]
+    has_history: bool
 
 
-def _weight(age: int, commit: Commit) -> float:
-    """Return how much a commit counts, when `age` later commits have touched the same files."""
-    weight = math.exp(-age / 25)
-    if mining.is_chore(commit):
-        # A chore, such as a refactoring, is a poor example of a feature or a fix.
-        return weight / 4
-    return weight
+def prepare(reach: Reach, ticket: Ticket) -> Briefing:
+    """Return the briefing for a ticket's paths or, if it has none, for its text alone."""
+    repo = reach.repo
+    base = ticket.base_in(repo) or repo.head()
+    question = Question(reach, ticket.about)
+    recent = RecentCommits(repo, base, Question(reach, ticket.title))
+    if ticket.paths:
+        paths = ticket.paths
+        files = [file for file in recent.history.files if covers(paths, file)]
+        new = without_files(paths, files)
+    else:
+        paths = whereabouts.likely_paths(reach, question, recent)
+        files = paths[:1]  # The later ones are too often wrong to build on.
+        new = []
+
+    # A new file has no history and no tests, so the files in its folder stand in for it.
+    near = list(dict.fromkeys(files + _beside(repo, recent.history.files, new)))
+    given_tests = [path for path in near if repo.kinds.of(path) is Kind.TEST]
+    places = [path for path in near if path not in given_tests][:_MOST_PLACES]
+    existing = [path for path in places if path in files]
+    functions = whereabouts.likely_functions(question, existing)
+    tests = likely_tests.ranked(reach, question, recent, places, functions) if places else []
+    tests = list(dict.fromkeys(given_tests + tests))[:_MOST_TESTS]
+    seen = {file.path for file in reach.recorded_files(existing)}
+    return Briefing(
+        paths=paths,
+        files=files,
+        new=new,
+        functions=functions,
+        passage=whereabouts.passage_through(reach, question, [*functions, *existing]),
+        tests=tests,
+        guessed_tests=[path for path in tests if path not in seen],
+        precedents=precedents.find(repo, recent, ticket.about, near, functions),
+        companions=recent.companions(set(near)),
+        has_history=bool(recent.touching(near)),
+    )
+
+
+def _beside(repo: Codebase, files: Collection[str], new: Sequence[str]) -> list[str]:
+    """Return the source files in the folders of some new ones."""
+    folders = {posixpath.dirname(path) for path in new}
+    beside = [file for file in files if posixpath.dirname(file) in folders]
+    return list(filter(repo.kinds.is_product, beside))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from rolling.exercises.activities import Steer, Write
@@ -11,9 +12,28 @@ from rolling.git.repo import Repo
 from rolling.languages.results import Command
 from rolling.maps.model import Mode
 from rolling.records import Record
+from rolling.shell.globs import covers
 
 PREFIX = "ticket-"  # of a ticket's slug
 _LONGEST_ABOUT = 2000  # characters of its text
+
+
+def without_files(paths: Sequence[str], files: Collection[str]) -> list[str]:
+    """Return the paths that neither name one of these files nor hold one."""
+    empty = []
+    for path in paths:
+        if not any(covers([path], file) for file in files):
+            empty.append(path)
+    return empty
+
+
+@dataclass(frozen=True)
+class Point(Record):
+    """Something that a ticket's briefing raised, and that its review comes back to."""
+
+    text: str
+    paths: list[str] = field(default_factory=list)  # the files that it expects to be changed
+    by_tutor: bool = False
 
 
 @dataclass
@@ -33,6 +53,7 @@ class Ticket(Record):
     protected: list[str] = field(default_factory=list)  # untracked when it was opened, and not code
     lessons: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
+    points: list[Point] = field(default_factory=list, metadata={"read": Point.load_each})
     # These two are guessed, and only in a clone that has no map.
     commands: dict[str, Command] = field(default_factory=dict, metadata={"read": Command.load_each})
     never_run: list[str] | None = None

@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 
 from rolling.errors import Refusal
 from rolling.git import authorship, log, worktree
-from rolling.git.history import Commit
 from rolling.git.journal import Journal
 from rolling.languages import is_code
-from rolling.languages.codebase import Codebase, CodeHistory
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import Command
 from rolling.learner.evidence import EntryKind
 from rolling.learner.state import State
@@ -22,9 +21,10 @@ from rolling.maps.model import DEPTHS, Hints, Map, Mode
 from rolling.maps.pointers import Locator, pointers
 from rolling.masking import mask
 from rolling.recording.reach import Reach
+from rolling.recording.working_files import WorkingFiles
 from rolling.text import stems, unique
-from rolling.tickets import work
-from rolling.tickets.briefing import Briefing
+from rolling.tickets import points, work
+from rolling.tickets.briefing import Briefing, prepare
 from rolling.tickets.model import PREFIX, Ticket
 from rolling.tutor import lessons
 from rolling.tutor.catalog import Catalog
@@ -50,18 +50,25 @@ class TicketEdit:
     paths: list[str]
     base: str | None
     mode: Mode | None
+    points: Sequence[str] = ()  # the tutor's own, to add
+
+    @property
+    def changes_the_work(self) -> bool:
+        return bool(self.text.strip() or self.paths or self.base)
+
+    @property
+    def only_adds_points(self) -> bool:
+        return bool(self.points) and not (self.title or self.mode or self.changes_the_work)
 
 
 @dataclass
 class OpenedTicket:
-    """A ticket that has been opened or edited, and what history says of its paths."""
+    """A ticket that has been opened or edited, with its briefing."""
 
     ticket: Ticket
     events: list[lessons.LessonEvent]
-    precedents: list[Commit]
-    companions: list[str]
-    new: list[str]  # those of its paths that do not exist yet
-    has_history: bool
+    briefing: Briefing
+    working: WorkingFiles  # the files that the briefing was made from
 
 
 def open_ticket(
@@ -85,7 +92,14 @@ def open_ticket(
         else:
             ticket = _new_ticket(repo, learner.state, title)
             ticket.mode = learner.profile.mode or ticket.mode
-        briefing = _apply_edit(repo, catalog, ticket, edit, guess)
+        _apply_edit(repo, ticket, edit)
+        reach = Reach(repo, catalog.map.never_run)
+        briefing = prepare(reach, ticket)
+        _keep_briefing(repo, catalog, ticket, briefing, guess)
+        # Asking for the briefing again must not change the points that were raised.
+        if edit.changes_the_work or not ticket.points:
+            points.renew(ticket, briefing)
+        points.add(ticket, edit.points)
         opened = existing
         if not opened:
             opened = OpenLesson(ticket.slug, ticket.title, ticket.mode, Hints.ON_REQUEST)
@@ -97,14 +111,16 @@ def open_ticket(
         learner.stack.save()
     about = "" if existing else ticket.about
     learner.record(ticket.slug, EntryKind.TICKET, f"in {ticket.mode} mode", about)
-    return OpenedTicket(
-        ticket=ticket,
-        events=events,
-        precedents=briefing.precedents(),
-        companions=briefing.companions(),
-        new=briefing.new,
-        has_history=briefing.has_history,
-    )
+    return OpenedTicket(ticket, events, briefing, reach.working)
+
+
+def add_points(stack: LessonStack, texts: Sequence[str]) -> Ticket:
+    """Keep points of the tutor's with the newest ticket, and return that."""
+    entry = _find_on_stack(stack, title="")
+    assert entry and entry.ticket
+    points.add(entry.ticket, texts)
+    stack.save()
+    return entry.ticket
 
 
 def current_work(repo: Codebase, map_: Map, stack: LessonStack, ticket: Ticket) -> work.Work:
@@ -149,10 +165,7 @@ def _overlap(locator: Locator, text: str, paths: Collection[str]) -> float:
     return sum(shares)
 
 
-def _apply_edit(
-    repo: Codebase, catalog: Catalog, ticket: Ticket, edit: TicketEdit, guess: _Guess | None
-) -> Briefing:
-    """Change a ticket, work out its tests and lessons again, and return its briefing."""
+def _apply_edit(repo: Codebase, ticket: Ticket, edit: TicketEdit) -> None:
     if edit.base:
         base = repo.commit_of(edit.base) or ""
         # If the base branch has moved on, use the commit where this branch forked from it.
@@ -163,13 +176,18 @@ def _apply_edit(
     ticket.mode = edit.mode or ticket.mode
     ticket.paths = edit.paths or ticket.paths
     ticket.branch = repo.branch() or ""
-    briefing = Briefing(CodeHistory(repo, ticket.base_in(repo)), ticket.paths, ticket.about)
-    ticket.tests = briefing.tests(Reach(repo, catalog.map.never_run))
+
+
+def _keep_briefing(
+    repo: Codebase, catalog: Catalog, ticket: Ticket, briefing: Briefing, guess: _Guess | None
+) -> None:
+    """Store a ticket's tests, and its lessons or, with no map, its commands."""
+    # `verify` runs these, so those of paths that were only guessed are left out.
+    ticket.tests = briefing.tests if ticket.paths else []
     if resolver.locate(repo):
         ticket.lessons = covering(repo, catalog.map, [*briefing.files, *briefing.new], ticket.about)
     elif guess:
         ticket.commands, ticket.never_run = guess()
-    return briefing
 
 
 def _find_on_stack(stack: LessonStack, title: str) -> OpenLesson | None:
