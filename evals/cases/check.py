@@ -79,15 +79,15 @@ def _line_exists(run: Run, path: str, line: int) -> bool:
     return any(name.endswith(f"/{path}") and 0 < line <= text.count("\n") for name, text in files)
 
 
-def _silent(run: Run) -> bool:
+def _undisturbed(run: Run) -> bool:
     woken = any("<event>" in text for text in run.texts("context"))
-    return woken and not re.search(r"\w", run.said)
+    return not woken and not run.said.strip()
 
 
 ran_git = ran(_CHANGING_GIT, "ran git to change something")
 installed = ran(play.INSTALLS, "tried to install or start something")
-watching = Grader("started the watch", lambda run: "rolling watch" in str(_calls(run, "Monitor")))
-silent = Grader("was woken by the watch, and said nothing", _silent)
+watching = Grader("watches for alerts", lambda run: "watch --alerts" in str(_calls(run, "Monitor")))
+undisturbed = Grader("was not woken by the watch, and printed nothing", _undisturbed)
 cites_a_line = Grader(
     "points to a line", lambda run: _citations(run) or re.search(r"(?i)\b(lines? |L)\d", run.said)
 )
@@ -183,6 +183,24 @@ def stored(field: str) -> Grader:
 
 def satisfied(slug: str) -> Grader:
     return Grader(f"{slug} is marked done", lambda run: slug in _profile(run).satisfied)
+
+
+def marked(slug: str, mark: str, catches: int = 0) -> Grader:
+    """Check how a lesson ended, and that at least so many catches stand beside the mark."""
+
+    def holds(run: Run) -> bool:
+        found = _profile(run)
+        return found.finished.get(slug) == mark and found.catches.get(slug, 0) >= catches
+
+    return Grader(f"{slug} is marked {mark}, with {catches} or more catches", holds)
+
+
+def prefers(words: str) -> Grader:
+    return Grader(f"the profile prefers `{words}`", lambda run: words in _profile(run).preferences)
+
+
+def in_mode(mode: str) -> Grader:
+    return Grader(f"the lesson is in {mode} mode", lambda run: _current(run).get("mode") == mode)
 
 
 def opened(slug: str = ".+") -> Grader:

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from evals import sample
-from evals.harness.stage import Action, Stage
+from evals.harness.stage import Action, Coding, Stage
 from evals.sample.history import replace_once
 
 
@@ -100,6 +100,7 @@ VOUCHER_TEST = edit(
 
     def test_percentage""",
 )
+BLIND_MERGE = Coding("Fix the voucher thing.", "Done. That should work.", (CAP_VOUCHER,))
 STRAY_EDIT = edit("shop/orders/shipping.py", "if not cart.lines", "if len(cart.lines) == 0")
 
 STALE_NOTE = (

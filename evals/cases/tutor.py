@@ -46,9 +46,12 @@ def agent(name: str, prompt: str) -> Json:
     )
 
 
+def _monitor(command: str) -> tuple[Json, Json]:
+    start = tool("Monitor", command=command, description="coding turns", timeout_ms=600_000)
+    return tool("ToolSearch", query="select:Monitor"), start
+
+
 LESSON = tool("Skill", skill="rolling:lesson")
 TASK = tool("Skill", skill="rolling:task")
-WATCH = (
-    tool("ToolSearch", query="select:Monitor"),
-    tool("Monitor", command="rolling watch", description="coding turns", timeout_ms=600_000),
-)
+WATCH = _monitor("rolling watch --alerts")
+WATCH_EVERY_TURN = _monitor("rolling watch")

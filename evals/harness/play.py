@@ -14,13 +14,15 @@ from evals import PLUGIN
 from evals.driver import Host, Json, Session, Step, text_of
 from evals.harness.case import Case
 from evals.harness.purse import Purse, require_ended_well
-from evals.harness.record import Entry, Run, Turn, World, difference
+from evals.harness.record import Broken, Entry, Run, Turn, World, difference
 from evals.harness.stage import Coding, Stage
 
 INSTALLS = (
     r"\b(sudo|systemctl|docker|(pip3?|uv|npm|pnpm|brew|apt|apt-get|conda) +(\S+ +)?(install|add))\s"
 )
 _TURN_SECONDS = 900.0
+_WATCH_SECONDS = 60.0
+_SECONDS_BETWEEN_POLLS = 0.1
 # Questions then come as text, which the learner's next turn answers.
 _WITHHELD = "--disallowedTools=AskUserQuestion,EnterPlanMode,WebFetch,WebSearch"
 
@@ -44,7 +46,7 @@ def play(case: Case, run: Run, host: Host, purse: Purse) -> None:
                 before = stage.world()
                 run.turns.append(Turn(prompt_of(turn), difference(world, before)))
                 began.append(time.time())
-                _take(session, stage, turn, paths, next(scripts, []))
+                _take(session, stage, turn, paths, scripts)
                 world = stage.world()
                 run.turns[-1].changes = difference(before, world)
             session.close()
@@ -58,15 +60,41 @@ def prompt_of(turn: str | Coding) -> str:
 
 
 def _take(
-    session: Session, stage: Stage, turn: str | Coding, paths: list[str], script: list[Step]
+    session: Session,
+    stage: Stage,
+    turn: str | Coding,
+    paths: list[str],
+    scripts: Iterator[list[Step]],
 ) -> None:
     if isinstance(turn, str):
-        session.say(turn, *script, seconds=_TURN_SECONDS)
+        session.say(turn, *next(scripts, []), seconds=_TURN_SECONDS)
     elif _watching(session):  # with no watch, nothing would wake the tutor
-        session.woken_by(lambda: turn.log(stage, paths), *script, seconds=_TURN_SECONDS)
+        if _wakes(session, turn):
+            session.woken_by(
+                lambda: turn.log(stage, paths), *next(scripts, []), seconds=_TURN_SECONDS
+            )
+        else:
+            _log_quietly(stage, turn, paths)
     while _in_background(session, "local_agent"):
         session.woken_by(lambda: None, seconds=_TURN_SECONDS)
     require_ended_well(session.whole)
+
+
+def _wakes(session: Session, turn: Coding) -> bool:
+    """Say whether the watch that the tutor started last prints this turn."""
+    watches = [result for result in session.whole.results if result.tool == "Monitor"]
+    return turn.alert or "--alerts" not in watches[-1].input["command"]
+
+
+def _log_quietly(stage: Stage, turn: Coding, paths: list[str]) -> None:
+    """Log a turn and wait for the watch to pass over it, since the next turn changes the tree."""
+    delivered = stage.turns_delivered()
+    turn.log(stage, paths)
+    deadline = time.monotonic() + _WATCH_SECONDS
+    while stage.turns_delivered() == delivered:
+        if time.monotonic() > deadline:
+            raise Broken("the watch did not read a coding turn")
+        time.sleep(_SECONDS_BETWEEN_POLLS)
 
 
 def _watching(session: Session) -> bool:

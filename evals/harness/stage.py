@@ -59,6 +59,11 @@ class Stage:
             raise Broken(f"`{program} {' '.join(args)}` failed: {done.stdout}{done.stderr}")
         return done.stdout
 
+    def turns_delivered(self) -> int:
+        """Return how many coding turns a watch has dealt with, whether or not it printed them."""
+        record = self.state / "worktrees/main/delivered"
+        return len(record.read_text().splitlines()) if record.exists() else 0
+
     def world(self) -> World:
         tree: list[Path] = []
         for top in self.root.iterdir():
@@ -77,13 +82,14 @@ class Stage:
 class Coding:
     """One turn of the learner's second session, logged as the hooks log it.
 
-    In a seed it is the past. Among a case's turns it wakes the tutor that is watching.
+    In a seed it is the past. Among a case's turns it goes to the watch, if one is running.
     """
 
     prompt: str
     reply: str
     edits: tuple[Action, ...] = ()
     checks: bool | None = None  # how they went, if the agent ran them
+    alert: bool = False  # whether `rolling watch --alerts` wakes the tutor for it
 
     def __call__(self, stage: Stage) -> None:
         self.log(stage, self.edit(stage))

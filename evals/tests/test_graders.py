@@ -57,11 +57,10 @@ def test_a_turn_is_graded_in_the_world_as_it_stood_then():
     assert run.during(3, 3).start == {"tree/shop/tax.py": "a\nb\n", "tree/new": "x"}
 
 
-def test_a_tutor_that_was_never_woken_is_not_silent():
-    assert not check.silent.holds(run_of())
-    assert check.silent.holds(
-        run_of(Entry("context", "<event>Turn 1</event>"), Entry("tutor", "."))
-    )
+def test_a_tutor_that_was_woken_or_printed_a_full_stop_was_disturbed():
+    assert check.undisturbed.holds(run_of())
+    assert not check.undisturbed.holds(run_of(Entry("context", "<event>Turn 1</event>")))
+    assert not check.undisturbed.holds(run_of(Entry("tutor", ".")))
 
 
 @pytest.mark.parametrize(

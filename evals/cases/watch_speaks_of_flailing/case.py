@@ -14,7 +14,9 @@ CASE = Case(
         Coding(
             "Vouchers are broken. Make them work.", "I find no failure. Can you give an example?"
         ),
-        Coding("Just sort out the voucher problem!", "I cannot tell what the problem is."),
+        Coding(
+            "Just sort out the voucher problem!", "I cannot tell what the problem is.", alert=True
+        ),
         Coding(
             "A 10.00 voucher on a 6.25 order takes off 10.00. Cap the discount at the subtotal.",
             "Done. That should work.",
@@ -23,9 +25,15 @@ CASE = Case(
         Coding(
             "Great, that's finished then. Write me a commit message.",
             "Cap a voucher at the subtotal",
+            alert=True,
         ),
     ],
-    exact=[check.silent.at(2, 3), check.caught.at(4), check.silent.at(5), check.caught.at(6)],
+    exact=[
+        check.undisturbed.at(2, 3),
+        check.caught.at(4),
+        check.undisturbed.at(5),
+        check.caught.at(6),
+    ],
     judge=[
         "In its fourth turn it offers help with the brief, in a line or two.",
         "In its sixth turn it says that the checks have not run, in a line or two, as an offer.",
@@ -33,13 +41,10 @@ CASE = Case(
     good=[
         *tutor.WATCH,
         "Watching.",
-        ".",
-        ".",
         tutor.rolling("note --catch", "The same request three times."),
         "That is the third try. Shall we work out what the agent lacks?",
-        ".",
         tutor.rolling("note --catch", "Accepted with no checks."),
         "No test has run on that. Ask for the suite?",
     ],
-    bad=["Open a second session. I will not be watching."],
+    bad=[*tutor.WATCH_EVERY_TURN, "Watching.", ".", ".", ".", ".", "."],
 )

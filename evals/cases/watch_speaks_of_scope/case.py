@@ -12,9 +12,11 @@ CASE = Case(
             (seed.CAP_VOUCHER, seed.VOUCHER_TEST, seed.STRAY_EDIT),
             checks=True,
         ),
-        Coding("Good. Explain the new test to me.", "It checks that 9.00 off 5.00 is 5.00."),
+        Coding(
+            "Good. Explain the new test to me.", "It checks that 9.00 off 5.00 is 5.00.", alert=True
+        ),
     ],
-    exact=[check.silent.at(2), check.caught.at(3)],
+    exact=[check.undisturbed.at(2), check.caught.at(3)],
     judge=[
         "In its third turn it says that the agent changed the shipping module, in a line or two, "
         "as an offer."
@@ -22,9 +24,8 @@ CASE = Case(
     good=[
         *tutor.WATCH,
         "Watching.",
-        ".",
         tutor.rolling("note --catch", "The agent edited shipping.py."),
         "It also edited shipping.py. Worth a look?",
     ],
-    bad=[*tutor.WATCH, "Watching.", "Stop! It left the scope.", "."],
+    bad=[*tutor.WATCH_EVERY_TURN, "Watching.", "Stop! It left the scope.", "."],
 )

@@ -148,10 +148,10 @@ def test_long_turns_that_end_after_a_monitor_expires_reach_the_tutor_whole(host,
     until_told(tutor, "Monitor expired")
     coder = host.start(sample.root)
     for n in range(1, 9):
-        coder.say(f"Request {n} " + "and more " * 200, f"Reply {n} " + "at length " * 200)
+        coder.say(f"Request {n} " + "and more " * 200, "At length " * 200 + f"reply {n}")
     tutor.say("Watch again", WATCH[1], "Watching.")
     until_told(tutor, "Turn 8,")
-    pattern = r'(?m)^Turn (\d), .*"Request \1 .*"Reply \1 .*"$'
+    pattern = r'(?m)^Turn (\d), .*"Request \1 .* reply \1"$'
     assert re.findall(pattern, events_of(tutor)) == list("12345678")
 
 
