@@ -105,6 +105,7 @@ def test_only_a_plain_call_is_allowed(clone):
     skills = ["rolling:lesson", "rolling:task", "rolling:done", "other:lesson"]
     assert [tutor.call("Skill", skill=s) for s in skills] == ["allow", "allow", None, None]
     assert tutor.call("Monitor", command="rolling watch") == "allow"
+    assert tutor.call("Monitor", command="rolling watch --alerts") == "allow"
     assert tutor.call("Monitor", command="rolling watch; touch x") is None
 
 
