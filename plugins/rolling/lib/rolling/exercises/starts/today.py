@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from rolling import languages
 from rolling.exercises import inline
 from rolling.exercises.proof import NoProof, Verdict
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
-from rolling.exercises.starts.undoing import reverse, without_added_text
+from rolling.exercises.starts.undoing import reverse, reverse_code, without_added_text
 from rolling.git import trees
 from rolling.git.trees import Change, Conflict, Entry
 from rolling.languages import Kind, is_migration
 from rolling.languages.codebase import Codebase
+from rolling.languages.services import is_never_run
 from rolling.maps.model import Task
 
 
@@ -41,7 +43,7 @@ class Today(StartSource):
         shared_paths = inline.among(repo, edited_tests)
         for path in shared_paths:
             code_changes[path] = _code_part(repo, path, changes[path], tests=held.get(path))
-        undone_code = _undo_code(repo, head, code_changes)
+        undone_code = _undo_code(repo, head, code_changes, test_paths)
         for path in shared_paths:
             held[path] = undone_code[path]
             changes[path] = _tests_part(repo, path, changes[path], code=held[path])
@@ -87,7 +89,9 @@ def _edits_that_hide_tests(
     return [undone_tests, old_tests]
 
 
-def _undo_code(repo: Codebase, head: str, changes: dict[str, Change]) -> trees.Files:
+def _undo_code(
+    repo: Codebase, head: str, changes: dict[str, Change], tests: list[str]
+) -> trees.Files:
     """Return the edits that take the changes out of today's source files and documents."""
     # Schemas are not undone, so that they match the learner's database. If the fix has only
     # migrations, its models are ordinary source files, and undoing those would break the match.
@@ -98,15 +102,40 @@ def _undo_code(repo: Codebase, head: str, changes: dict[str, Change]) -> trees.F
 
     todays_files = trees.entries(repo, head, changes)
     edits = {}
+    left_as_today = []
+    # Manifests and settings stay as they are, to match what is installed.
     for path, change in changes.items():
-        kind = repo.kinds.of(path)
-        if kind not in (Kind.SOURCE, Kind.DOC):
-            continue  # manifests and settings stay as they are, to match what is installed
-        try:
-            edits[path] = reverse(repo, todays_files.get(path), change)
-        except Conflict:
-            if kind is Kind.SOURCE:
-                reason = f"{path} has changed too much since."
-                raise NoProof(Verdict.DOES_NOT_APPLY, reason) from None
-            edits[path] = without_added_text(repo, todays_files.get(path), change)
+        now = todays_files.get(path)
+        if repo.kinds.of(path) is Kind.DOC:
+            edits[path] = _undo_document(repo, now, change)
+        elif repo.kinds.of(path) is Kind.SOURCE:
+            try:
+                edits[path] = reverse_code(repo, path, now, change)
+            except Conflict:
+                if _is_tested_code(repo, path, tests):
+                    raise _changed_too_much(path) from None
+                left_as_today.append(path)
+    if left_as_today and not any(_is_tested_code(repo, path, tests) for path in edits):
+        raise _changed_too_much(left_as_today[0])
     return edits
+
+
+def _undo_document(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
+    try:
+        return reverse(repo, now, change)
+    except Conflict:
+        return without_added_text(repo, now, change)
+
+
+def _is_tested_code(repo: Codebase, path: str, tests: list[str]) -> bool:
+    """Say whether a file is the product's code in the tests' language.
+
+    That must be undone whole. A style sheet, a translation or a browser test may stay as it is.
+    """
+    if not repo.kinds.is_product(path) or is_never_run(path, None):
+        return False
+    return languages.is_code(path) and languages.of(path) in map(languages.of, tests)
+
+
+def _changed_too_much(path: str) -> NoProof:
+    return NoProof(Verdict.DOES_NOT_APPLY, f"{path} has changed too much since.")

@@ -3,14 +3,36 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from difflib import SequenceMatcher
 
+from rolling import languages
+from rolling.exercises.starts.edited_hunks import undo_edited_hunks
 from rolling.git import trees
 from rolling.git.trees import Change, Conflict, Entry
 from rolling.languages.codebase import Codebase
 
 _MOST_COMPARED = 300_000  # bytes; difflib is slow beyond that
 _CONTEXT_LINES = 2  # on each side of a hunk
+
+
+def reverse_code(repo: Codebase, path: str, now: Entry | None, change: Change) -> Entry | None:
+    """Return today's source file with a change undone, even if its lines were since touched up."""
+    with suppress(Conflict):
+        return reverse(repo, now, change)
+    # In data such as JSON, a line's comma depends on its neighbours.
+    if not (now and change.new and now.is_regular and repo.kinds.is_product(path)):
+        raise Conflict
+    today = trees.read(repo, now)
+    if len(today) > _MOST_COMPARED:
+        raise Conflict
+    undone = undo_edited_hunks(today, trees.read(repo, change.new), trees.read(repo, change.old))
+    if not change.old and not undone.strip():
+        return None
+    # Imports are sorted and merged so often that their hunks may not have been found.
+    before = today.decode(errors="surrogateescape")
+    after = languages.of(path).without_imports(before, undone.decode(errors="surrogateescape"))
+    return trees.store(repo, after.encode(errors="surrogateescape"), now.mode)
 
 
 def reverse(repo: Codebase, now: Entry | None, change: Change) -> Entry | None:
