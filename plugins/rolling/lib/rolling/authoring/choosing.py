@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from rolling.authoring.draft.lessons import no_exercise
 from rolling.authoring.proving import Proofs, Pruned, needs_exercise, proof_of, subject, tasks_of
 from rolling.errors import Refusal
 from rolling.exercises.candidates.lesson_code import LessonCode
+from rolling.exercises.candidates.map_code import MapCode
+from rolling.exercises.candidates.sharing import Sharing
 from rolling.exercises.proof import FailedProof, Proof, ProofResult
 from rolling.exercises.proving.prover import Prover
 from rolling.git import kept
@@ -43,11 +45,15 @@ class Chooser:
         self.map = self.prover.map
         require_editable(self.map)
         self._taken = {subject(self.repo, task) for task in self.map.tasks.values()}
+        # A task's file names a commit or a function to rebuild, whatever its lesson's mode.
+        self._map_code = MapCode(self.repo, self.map, Mode.WRITE)
+        self._given: set[str] = set()  # the lessons that have had their turn
 
     def give_task(self, lesson: Lesson) -> None:
         """Write a task for a lesson that needs one, or else record why there is none."""
         if not needs_exercise(lesson) or self.map.tasks_of(lesson.slug):
             return
+        self._given.add(lesson.slug)
         earlier_failures = len(self.failures)
         listed = tasks_of(self.repo, self.map, lesson)
         candidates = chain(listed, self._mined(lesson))
@@ -113,8 +119,16 @@ class Chooser:
         return Pruned(lesson.slug, removed, added)
 
     def _mined(self, lesson: Lesson) -> Iterator[Task]:
-        code = LessonCode(self.repo, self.map, lesson)
-        yield from map(code.task, code.options(2 * _MOST_MISSES))
+        """Yield a lesson's commits and functions, with those that fit another better last."""
+        code = LessonCode(self._map_code, lesson, 2 * _MOST_MISSES)
+        others = []
+        for other in self.map.lessons.values():
+            has_task = other.slug in self._given or self.map.tasks_of(other.slug)
+            if other is not lesson and needs_exercise(other) and not has_task:
+                others.append(replace(code, lesson=other))
+        for offer in Sharing(code, others).own_first(code.offers()):
+            if not offer.task.hunt:
+                yield offer.task
 
     def _provable(self, tasks: Iterable[Task]) -> Iterator[Task]:
         """Yield the unused tasks that can be proven, until too many have failed."""

@@ -93,6 +93,7 @@ class History(Contents):
         super().__init__(repo, head)
         self.commits: list[Commit] = []
         self._moved: dict[str, str] = {}
+        self._edits_read: dict[str, dict[str, Edit]] = {}
         limit = [f"--max-count={most}"] if most else []
         options = (*_NAMES, "--date-order", *limit, self._head, "--")
         for header, fields in log.commits(repo, *options, header=_HEADER):
@@ -153,14 +154,15 @@ class History(Contents):
 
     def edits(self, commits: Sequence[str]) -> dict[str, dict[str, Edit]]:
         """Return each commit's edits by today's paths, unless a partial clone lacks its files."""
+        known = self._edits_read
+        unread = [commit for commit in commits if commit not in known]
         try:
-            patches = self._diffs(commits, *_PATCH)
+            patches = self._diffs(unread, *_PATCH)
         except Refusal:  # One missing file fails the whole batch.
-            patches = self._diffs(self._readable(commits), *_PATCH)
-        edits = {}
+            patches = self._diffs(self._readable(unread), *_PATCH)
         for commit, patch in patches.items():
-            edits[commit] = {self.today(path): edit for path, edit in _edits(patch)}
-        return edits
+            known[commit] = {self.today(path): edit for path, edit in _edits(patch)}
+        return {commit: dict(known[commit]) for commit in commits if commit in known}
 
     def _readable(self, commits: Sequence[str]) -> list[str]:
         """Return the commits for which the clone has both sides of every changed file."""

@@ -60,7 +60,7 @@ def begin(
 
     line_counts = ANY_LENGTH
     if request.exchange and not request.name:
-        choices = Choices(prover.repo, catalog.map, learner, lesson)
+        choices = Choices(prover.repo, catalog.map, learner, lesson, request.mode)
         offered = next(choices.every(), None)
         if offered:
             opened.passed_over.append(offered.task.slug)

@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from rolling.errors import Refusal
 from rolling.exercises import activities, size
-from rolling.exercises.candidates import mining, ranking
-from rolling.exercises.candidates.lesson_code import LessonCode
+from rolling.exercises.candidates import mining
+from rolling.exercises.candidates.lesson_code import LessonCode, Offer
+from rolling.exercises.candidates.map_code import MapCode
+from rolling.exercises.candidates.prospects import is_substantial
 from rolling.exercises.candidates.ranking import ANY_LENGTH
 from rolling.exercises.candidates.scoring import Candidate
+from rolling.exercises.candidates.sharing import Sharing
 from rolling.exercises.proof import NoProof
 from rolling.exercises.proving.feasibility import has_start
 from rolling.exercises.proving.prover import task_of, task_to_rebuild, task_to_review
 from rolling.exercises.starts import rebuild
 from rolling.exercises.starts.fix import Fix
 from rolling.languages.codebase import Codebase
-from rolling.maps.model import Lesson, Map, Source, Task
+from rolling.learner import evidence
+from rolling.learner.evidence import EntryKind
+from rolling.maps.model import Lesson, Map, Mode, Source, Task
 from rolling.tutor import route
 from rolling.tutor.learner import Learner
 
 _MOST_MINED = 6  # commits, and as many functions
 _MOST_TRIED_FOR_A_PLAN = 6
-_MOST_EXTRA_FOR_CLOSED = 20
+_MOST_EXTRA_FOR_SERVED = 20
 
 
 class Choice(NamedTuple):
@@ -44,11 +51,15 @@ def has_exercise(map_: Map, lesson: Lesson) -> bool:
 class Choices:
     """The exercises that one lesson can offer to one learner."""
 
-    def __init__(self, repo: Codebase, map_: Map, learner: Learner, lesson: Lesson) -> None:
+    def __init__(
+        self, repo: Codebase, map_: Map, learner: Learner, lesson: Lesson, mode: Mode | None = None
+    ) -> None:
+        """`mode` is the one that the learner has asked for, if it may differ from the lesson's."""
         self._repo = repo
         self._map = map_
         self._learner = learner
         self._lesson = lesson
+        self._asked_mode = mode
 
     def every(self, lengths: range = ANY_LENGTH) -> Iterator[Choice]:
         """Yield the lesson's tasks, then its fixes, then what is mined, then those done before."""
@@ -67,10 +78,10 @@ class Choices:
             seen.add(task.rebuild)
             if task.fix:
                 seen.add(task_of(self._repo, "", task.fix).slug)
-        # No author chose a personal map's fixes, so they are ranked with what is mined.
-        fixes = [] if self._map.source is Source.PERSONAL else lesson.fixes
-        for commit in fixes:
+        for commit in self._authors_fixes(lesson):
             task = task_of(self._repo, lesson.slug, commit)
+            if task.slug in self._served_elsewhere:
+                continue
             if task.slug in seen:
                 done_before.append(Choice(task))
             else:
@@ -78,19 +89,22 @@ class Choices:
                 yield Choice(task)
 
         planned = self._planned() if lengths == ANY_LENGTH else None
-        if planned and planned.slug not in seen:
+        if planned and planned.slug not in seen and planned.slug not in self._served_elsewhere:
             seen.add(planned.slug)
             yield Choice(planned)
-        mined = self._choices(self._code.options(self._most_to_mine, lengths))
-        for choice in sorted(mined, key=self._would_hide_the_flow):
-            if choice.task.slug not in seen:
-                yield choice
+        offers = self._code_for(lengths).offers()
+        yield from self._shared(offer for offer in offers if offer.task.slug not in seen)
         yield from done_before
 
     @property
     def paths(self) -> Collection[str]:
         """The files that the lesson is about."""
         return self._code.focus.paths
+
+    def likely_commits(self, most: int) -> list[str]:
+        """Return the mined commits that are likeliest to become the lesson's exercise."""
+        changes = sorted(self._code.changes, key=lambda change: not is_substantial(change))
+        return [change.fix for change in changes[:most]]
 
     def offered(self, most: int) -> list[Choice]:
         """Return the first few choices, or none for a lesson that has no exercise."""
@@ -104,7 +118,9 @@ class Choices:
         The walkthrough is told what this one takes out, and mining could later rank another first.
         """
         opened = self._learner.stack.require_lesson()
-        for choice in self.offered(len(opened.passed_over) + _MOST_TRIED_FOR_A_PLAN):
+        if not has_exercise(self._map, self._lesson):
+            return None
+        for choice in islice(self.every(), len(opened.passed_over) + _MOST_TRIED_FOR_A_PLAN):
             task = choice.task
             if task.slug in opened.passed_over:
                 continue
@@ -116,10 +132,13 @@ class Choices:
             return choice
         return None
 
-    def functions(self, lengths: range) -> list[Choice]:
-        """Return functions to rebuild, with those done before last."""
-        options = self._code.functions(self._most_to_mine, lengths)
-        return self._new_first(self._choices(options))
+    def functions(self, lengths: range) -> Iterator[Choice]:
+        """Yield functions to rebuild, with those done before last."""
+        return self._shared(self._code_for(lengths).rebuilds())
+
+    def hunts(self) -> Iterator[Choice]:
+        """Yield bugs to hunt, with those done before last."""
+        return self._shared(self._code.hunts(self._most_to_mine))
 
     def reviews(self) -> list[Choice]:
         """Return changes to review: the author's, and then some that were later repaired."""
@@ -153,12 +172,45 @@ class Choices:
         if not (opened and opened.slug == self._lesson.slug and opened.planned):
             return None
         if "#" in opened.planned:
-            return task_to_rebuild(opened.slug, opened.planned)
-        return task_of(self._repo, opened.slug, opened.planned)
+            # The learner may have asked for direct mode since the walkthrough.
+            is_suitable = self._code.mode is Mode.WRITE
+            return task_to_rebuild(opened.slug, opened.planned) if is_suitable else None
+        if self._repo.commit_of(opened.planned):
+            return task_of(self._repo, opened.slug, opened.planned)
+        # A hunt is stored by its slug alone, which does not say where the bug is.
+        hunts = [offer.task for offer in self._code.hunts(self._most_to_mine)]
+        return next((task for task in hunts if task.slug == opened.planned), None)
 
-    def _would_hide_the_flow(self, choice: Choice) -> bool:
-        """Say whether a choice takes out the flow's way in, which a walkthrough has to explain."""
-        return choice.task.rebuild in list(self._lesson.steps)[:1]
+    def _shared(self, offers: Iterable[Offer]) -> Iterator[Choice]:
+        """Yield the offers that no other lesson has used, with this lesson's closed ones last."""
+        taken = set(self._served_elsewhere)
+        others = []
+        satisfied = self._learner.profile.satisfied
+        for lesson in self._map.lessons.values():
+            if lesson.slug == self._lesson.slug:
+                continue
+            tasks = self._map.tasks_of(lesson.slug)
+            fixes = [*self._authors_fixes(lesson), *(task.fix for task in tasks if task.fix)]
+            taken.update(fixes)
+            taken.update(task.rebuild for task in tasks if task.rebuild)
+            is_provided_for = (
+                tasks or fixes or self._served[lesson.slug] or lesson.slug in satisfied
+            )
+            if has_exercise(self._map, lesson) and not is_provided_for:
+                others.append(replace(self._code, lesson=lesson))
+
+        done_before = []
+        sharing = Sharing(self._code, others, taken, kept=self._served[self._lesson.slug])
+        for offer in sharing.own_first(offers):
+            if offer.task.slug in self._closed:
+                done_before.append(Choice(offer.task, offer.lines))
+            else:
+                yield Choice(offer.task, offer.lines)
+        yield from done_before
+
+    def _authors_fixes(self, lesson: Lesson) -> list[str]:
+        """Return a lesson's `fixes`. No author chose a personal map's, so those are mined anew."""
+        return [] if self._map.source is Source.PERSONAL else lesson.fixes
 
     def _repaired(self) -> list[Candidate]:
         """Return the repaired changes in the lesson's files, or else in its region's."""
@@ -169,9 +221,6 @@ class Choices:
                     return found
         return []
 
-    def _choices(self, options: Iterable[ranking.Option]) -> list[Choice]:
-        return [Choice(self._code.task(option), option.lines) for option in options]
-
     def _new_first(self, choices: list[Choice]) -> list[Choice]:
         return sorted(choices, key=lambda choice: choice.task.slug in self._closed)
 
@@ -180,13 +229,41 @@ class Choices:
         return {name for _, name in self._learner.profile.closed()}
 
     @cached_property
+    def _served(self) -> defaultdict[str, set[str]]:
+        """The exercises that the learner has begun in each lesson, however they ended."""
+        served: defaultdict[str, set[str]] = defaultdict(set)
+        profile = self._learner.profile
+        on_stack = [entry.slug for entry in self._learner.stack.lessons]
+        for slug in {*self._map.lessons, *profile.satisfied, *on_stack}:
+            served[slug].update(name for _, name in profile.closed(slug))
+            for entry in evidence.load(self._learner.state.evidence(slug)):
+                if entry.kind is EntryKind.BEGAN:
+                    served[slug].add(entry.exercise)
+        return served
+
+    @cached_property
+    def _served_elsewhere(self) -> set[str]:
+        """The commits, functions and hunts that the learner has met in other lessons."""
+        names: set[str] = set()
+        for slug, served in self._served.items():
+            if slug != self._lesson.slug:
+                names |= served
+        return names - self._served[self._lesson.slug]
+
+    @cached_property
     def _most_to_mine(self) -> int:
-        """How many to mine, allowing for the ones that were already done or skipped."""
+        """How many to mine, allowing for the ones that were already served or skipped."""
         opened = self._learner.stack.current
         passed_over = len(opened.passed_over) if opened else 0
-        return _MOST_MINED + min(len(self._closed), _MOST_EXTRA_FOR_CLOSED) + passed_over
+        served = len(self._closed | self._served_elsewhere)
+        return _MOST_MINED + min(served, _MOST_EXTRA_FOR_SERVED) + passed_over
+
+    def _code_for(self, lengths: range) -> LessonCode:
+        return self._code if lengths == ANY_LENGTH else replace(self._code, lengths=lengths)
 
     @cached_property
     def _code(self) -> LessonCode:
         profile = self._learner.profile
-        return LessonCode(self._repo, self._map, self._lesson, profile.goal, list(profile.gaps))
+        mode = self._asked_mode or profile.mode
+        map_code = MapCode(self._repo, self._map, mode, profile.goal, list(profile.gaps))
+        return LessonCode(map_code, self._lesson, self._most_to_mine)

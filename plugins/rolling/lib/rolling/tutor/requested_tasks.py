@@ -13,7 +13,7 @@ from rolling.maps.model import Lesson, Map, Mode, Rung, Task
 from rolling.text import listing, nearest
 from rolling.tutor import route
 from rolling.tutor.begin_request import BeginRequest, Pick
-from rolling.tutor.choice import Choices, has_exercise
+from rolling.tutor.choice import Choice, Choices, has_exercise
 from rolling.tutor.learner import Learner
 
 
@@ -30,12 +30,11 @@ def find(
     if request.name or request.pick is Pick.TASK:
         return [_named_task(repo, map_, lesson, request)]
 
-    choices = Choices(repo, map_, learner, lesson)
-    if request.pick in (Pick.REBUILD, Pick.REVIEW):
-        found = choices.functions(lengths) if request.pick is Pick.REBUILD else choices.reviews()
-        if request.exchange:
-            return [choice.task for choice in found if choice.task.slug not in passed_over]
-        return [choice.task for choice in found]
+    choices = Choices(repo, map_, learner, lesson, request.mode)
+    if request.pick in (Pick.REBUILD, Pick.HUNT, Pick.REVIEW):
+        found = _of_one_kind(choices, request.pick, lengths)
+        skipped = passed_over if request.exchange else []
+        return (choice.task for choice in found if choice.task.slug not in skipped)
 
     if not has_exercise(map_, lesson):
         advice = "`rolling close` ends it."
@@ -61,6 +60,14 @@ def rung_for(task: Task, lesson: Lesson, request: BeginRequest) -> Rung | None:
             "Leave out `--mode`, or choose another task.",
         )
     return None
+
+
+def _of_one_kind(choices: Choices, pick: Pick, lengths: range) -> Iterable[Choice]:
+    if pick is Pick.REBUILD:
+        return choices.functions(lengths)
+    if pick is Pick.HUNT:
+        return choices.hunts()
+    return choices.reviews()
 
 
 def _named_task(repo: Codebase, map_: Map, lesson: Lesson, request: BeginRequest) -> Task:

@@ -155,8 +155,7 @@ def _past_repairs(repo: Codebase, choices: Choices, current: Lesson) -> str:
 
     Any that may become an exercise is left out, since a subject often gives its fix away.
     """
-    likely = choices.offered(_MOST_CHOICES_UNNAMED)
-    likely_fixes = [choice.task.fix for choice in likely if choice.task.fix]
+    likely_fixes = choices.likely_commits(_MOST_CHOICES_UNNAMED)
     flow_words = stems(" ".join(map(name_of, current.steps)))
     reserved = (*likely_fixes, *current.fixes)
     rows = []

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from rolling import languages
 from rolling.exercises.candidates.followups import live
@@ -158,8 +158,7 @@ class Code:
         """How many times the source defines each name."""
         counts: Counter[str] = Counter()
         for path in self._source:
-            definitions = languages.of(path).definitions(self._texts[path])
-            counts.update(definition.name for definition in definitions)
+            counts.update(definition.name for definition in definitions(path, self._texts[path]))
         return counts
 
     def stubbed(self, target: Target, text: str) -> str:
@@ -192,6 +191,12 @@ class Code:
             if other_path != path and self.kinds.of(other_path) is not Kind.DOC:
                 names = names.difference(re.findall(r"\w+", line), IDENTIFIER.findall(line))
         return names
+
+
+@lru_cache(maxsize=2 * _MOST_READ)
+def definitions(path: str, text: str) -> tuple[Definition, ...]:
+    """Return what a file defines. The lessons of a map ask about many of the same files."""
+    return tuple(languages.of(path).definitions(text))
 
 
 def can_rebuild(kinds: FileKinds, path: str) -> bool:

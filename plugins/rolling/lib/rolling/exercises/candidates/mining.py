@@ -249,7 +249,8 @@ def _scored_by_names(
         test_count = max(1, kinds.count(Kind.TEST))
         score = fit(source_count, 1, 2) * fit(test_count, 1, 2)
         score /= 1 + age / _COMMITS_TO_HALF_SCORE
-        if Kind.DEPENDENCIES in kinds or Kind.SCHEMA in kinds:
+        candidate.needs_setup = Kind.DEPENDENCIES in kinds or Kind.SCHEMA in kinds
+        if candidate.needs_setup:
             score /= 5
         if subjects.is_chore(commit.subject):
             score /= 3

@@ -1,10 +1,10 @@
-"""Ranks commits and functions together, by teaching value and by the chance of a proof."""
+"""Scores commits and functions, by teaching value and by the chance of a proof."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar, Union
 
 from rolling import languages
 from rolling.exercises import size
@@ -19,7 +19,6 @@ _IDEAL_MOST_LINES = 50
 _MOST_TESTS_NAMED = 3
 
 # A score is multiplied by each of these that applies.
-_REAL_CHANGE = 2  # A commit also shows how the project's people work, and why.
 _IN_LEAD_FILE = 2
 _OUTSIDE_THE_FLOW = 0.1
 _TESTED_IN_LESSON = 1.5
@@ -28,6 +27,14 @@ _OWNER_NAMED_BY_LESSON = 1.3
 _WORD_OF_SUBJECT = 1.7  # for each of up to two words
 _GAP_IN_NAME = 4
 _GAP_IN_CODE = 2.5
+
+# A branch or a loop, a call whose result is not used, or an assignment to an attribute.
+_DECIDES_OR_ACTS = re.compile(
+    r"\b(if|unless|case|switch|match|for|while)\b"
+    r"|^\s*(await )?[\w.]+\("
+    r"|^\s*(@|\w+\.)[\w.]+ [-+|]?= ",
+    re.M,
+)
 
 
 @dataclass
@@ -44,15 +51,6 @@ class Focus:
 
 
 @dataclass
-class CommitOption:
-    """A commit that could be redone."""
-
-    fix: str
-    lines: int
-    score: float
-
-
-@dataclass
 class FunctionOption:
     """A function that could be rebuilt, and the test files that are likely to reach it."""
 
@@ -62,52 +60,68 @@ class FunctionOption:
     tests: list[str]
 
 
-Option = Union[CommitOption, FunctionOption]
-_Option = TypeVar("_Option", bound=Option)
+def commit_score(focus: Focus, candidate: Candidate, share_in_lesson: float) -> float:
+    """Score a commit, given how much of it is in the lesson's code."""
+    about = " ".join([candidate.subject, *candidate.scope, *candidate.tests])
+    worth = _worth(focus, candidate.lines or 1, about, "\n".join(candidate.added))
+    chance_of_proof: float = min(1, candidate.score) ** 0.5
+    score = worth * (0.3 + 0.7 * share_in_lesson) * chance_of_proof
+    if focus.lead in candidate.scope:
+        score *= _IN_LEAD_FILE
+    return score
 
 
-def commits(code: Code, focus: Focus, found: list[Candidate]) -> list[CommitOption]:
-    """Score each mined commit for this focus, and keep their order."""
-    options = []
-    for candidate in found:
-        score = _commit_score(code, focus, candidate)
-        options.append(CommitOption(candidate.fix, candidate.lines or 0, score))
-    return options
-
-
-def functions(code: Code, reach: Reach, focus: Focus, most: int) -> list[FunctionOption]:
+def functions(
+    code: Code,
+    reach: Reach,
+    focus: Focus,
+    most: int,
+    is_wanted: Callable[[Target], bool] = lambda _: True,
+) -> list[FunctionOption]:
     """Return the best functions to rebuild. The costly steps are taken only for a shortlist."""
-    targets: list[Target] = []
-    for path in sorted(focus.paths):
-        targets += [each for each in code.targets(path) if 0 < each.length < focus.lengths.stop]
-    targets.sort(key=lambda target: -_function_worth(code, focus, target))
-    reach.prepare(code.paths)
-    promising = targets[: 10 * most + 100]
-    shortlist = best(_reached_by_tests(code, reach, focus, promising))[: 2 * most]
+    targets = [each for each in _targets(code, focus) if is_wanted(each)]
+    shortlist = _best_tested(code, reach, focus, targets, most)[: 2 * most]
     for option in shortlist:
         _measure_exactly(code, focus, option)
-    return best(option for option in shortlist if option.lines in focus.lengths)[:most]
+    return _best(option for option in shortlist if option.lines in focus.lengths)[:most]
 
 
-def best(options: Iterable[_Option]) -> list[_Option]:
-    """Return the options with the highest score first."""
+def hunts(code: Code, reach: Reach, focus: Focus, most: int) -> list[FunctionOption]:
+    """Return the best functions in which to make a bug. With a flow, they are its steps.
+
+    Those that decide or do something come first. The flow's entry is the last of them, since it is
+    where anyone would look first.
+    """
+    targets = _targets(code, focus)
+    if focus.steps:
+        targets = [each for each in targets if each.pointer in focus.steps]
+    plain = {each.pointer for each in targets if not _DECIDES_OR_ACTS.search(each.code)}
+    entry = next(iter(focus.steps), None)
+    options = _best_tested(code, reach, focus, targets, most)
+    options.sort(key=lambda option: (option.function in plain, option.function == entry))
+    return options[:most]
+
+
+def _best(options: Iterable[FunctionOption]) -> list[FunctionOption]:
     return sorted(options, key=lambda option: -option.score)
 
 
-def _commit_score(code: Code, focus: Focus, candidate: Candidate) -> float:
-    added = "\n".join(candidate.added)
-    about = " ".join([candidate.subject, *candidate.scope, *candidate.tests])
-    worth = _worth(focus, candidate.lines or 1, len(code.parts(added)), about, added)
-    all_lines = sum(candidate.touched[path] for path in candidate.scope)
-    lesson_lines = sum(candidate.touched[path] for path in candidate.scope if path in focus.paths)
-    share_in_lesson = lesson_lines / max(1, all_lines)
-    chance_of_proof: float = min(1, candidate.score) ** 0.5
-    score = _REAL_CHANGE * worth * (0.3 + 0.7 * share_in_lesson) * chance_of_proof
-    if focus.lead in candidate.scope:
-        score *= _IN_LEAD_FILE
-    if candidate.cosmetic:
-        score /= 1000
-    return score
+def _targets(code: Code, focus: Focus) -> list[Target]:
+    targets = []
+    for path in sorted(focus.paths):
+        targets += [each for each in code.targets(path) if 0 < each.length < focus.lengths.stop]
+    return targets
+
+
+def _best_tested(
+    code: Code, reach: Reach, focus: Focus, targets: list[Target], most: int
+) -> list[FunctionOption]:
+    """Return those of the most promising functions that some test reaches, best first."""
+    if not targets:
+        return []
+    by_worth = sorted(targets, key=lambda target: -_function_worth(code, focus, target))
+    reach.prepare(code.paths)
+    return _best(_reached_by_tests(code, reach, focus, by_worth[: 10 * most + 100]))
 
 
 def _measure_exactly(code: Code, focus: Focus, option: FunctionOption) -> None:
@@ -139,7 +153,8 @@ def _function_worth(code: Code, focus: Focus, target: Target) -> float:
     function = target.function
     owners = function.definition.owners
     parts = code.parts(target.code) - {function.name}
-    worth = _worth(focus, target.length, len(parts), function.symbol, target.body)
+    worth = _worth(focus, target.length, function.symbol, target.body)
+    worth *= 1 + min(len(parts), 6) / 3
     if target.path == focus.lead:
         worth *= _IN_LEAD_FILE
     if focus.steps and target.pointer not in focus.steps:
@@ -154,16 +169,11 @@ def _function_worth(code: Code, focus: Focus, target: Target) -> float:
     return worth
 
 
-def _worth(focus: Focus, lines: int, parts: int, about: str, code: str) -> float:
-    """Estimate how much writing some code would teach.
-
-    `parts` counts the project's own functions and types that it uses, and `about` is its name or
-    its description.
-    """
+def _worth(focus: Focus, lines: int, about: str, code: str) -> float:
+    """Estimate how much writing some code would teach. `about` is its name or its description."""
     about_words = stems(about)
     shared_words = about_words & stems(focus.subject)
     worth = _length_score(focus, lines)
-    worth *= 1 + min(parts, 6) / 3
     worth *= _WORD_OF_SUBJECT ** min(2, len(shared_words))
     if _mentions_a_gap(focus, about_words):
         worth *= _GAP_IN_NAME

@@ -19,6 +19,8 @@ _ASSERTION = re.compile(
     r"assert|expect|should|raises|require\.|\bt\.\w+\(|\b(test|it)\(|\b[tT]est_?\w"
 )
 _STRING = re.compile(rf"{QUOTED}|`[^`\n]*`")
+_PACKAGE_NAME = re.compile(r"[\w@][\w@./-]*")
+_LOCK_FILE = re.compile(r"[.-]lock\b|\.sum$")
 _TWO_WORDS = re.compile(r"[A-Za-z]+ [a-z]{2}")
 
 
@@ -36,6 +38,10 @@ class Candidate:
     touched: Counter[str] = field(default_factory=Counter)  # lines of any sort, by file
     added: list[str] = field(default_factory=list)  # its new lines of source
     cosmetic: bool = False  # It fixes a typo, a wording or a layout, and so teaches nothing.
+    standing: dict[str, set[str]] = field(default_factory=dict)  # those of `added` left, by file
+    adds_tests: bool = False  # The tests grew with it, and some of those lines are left.
+    needs_setup: bool = False  # It has a migration, or changes what must be installed.
+    drops_dependency: bool = False  # So the code before it needs what is no longer installed.
 
 
 def fit(count: int, least: int, most: int) -> float:
@@ -59,6 +65,9 @@ def score_by_lines(
     candidate.lines = lines_changed(source.values())
     candidate.added = _all_new_lines(source)
     candidate.cosmetic = subjects.is_typo_fix(candidate.subject) or _is_cosmetic(source)
+    for path, edit in source.items():
+        candidate.standing[path] = todays_lines.get(path, set()).intersection(_new_lines(edit))
+    candidate.drops_dependency = _drops_dependency(kinds, edits)
 
     source_standing = _share_standing(source, todays_lines)
     tests_standing = _share_standing(tests, todays_lines)
@@ -71,6 +80,7 @@ def score_by_lines(
     removed_test_lines = sum(len(live(edit.removed)) for edit in tests.values())
     if len(new_test_lines) <= removed_test_lines:
         candidate.score /= 3  # The tests were only kept in step with the code.
+    candidate.adds_tests = tests_standing > 0 and len(new_test_lines) > removed_test_lines
 
 
 def _test_edits(
@@ -82,6 +92,20 @@ def _test_edits(
     if tests:
         return tests
     return {path: edit for path, edit in edits.items() if golden_files.is_golden(kinds, path)}
+
+
+def _drops_dependency(kinds: FileKinds, edits: dict[str, Edit]) -> bool:
+    """Say whether a manifest loses a line, and gains none that begins with the same name."""
+    for path, edit in edits.items():
+        is_manifest = kinds.of(path) is Kind.DEPENDENCIES and not _LOCK_FILE.search(path)
+        if is_manifest and _first_names(edit.removed) - _first_names(edit.added):
+            return True
+    return False
+
+
+def _first_names(lines: list[str]) -> set[str]:
+    matches = [_PACKAGE_NAME.search(line) for line in live(lines)]
+    return {match[0] for match in matches if match}
 
 
 def _is_cosmetic(source: dict[str, Edit]) -> bool:

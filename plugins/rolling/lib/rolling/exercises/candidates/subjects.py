@@ -4,8 +4,9 @@ import re
 
 # These patterns include the emoji that some projects use in place of a word.
 _CHORE = re.compile(
-    r"\b(refactor|renam|lint|typo|typing|mypy|pyright|ruff|comments?\b|doc(s|umentation)\b|example"
-    r"|bump|clean ?up|deprecat|revert|wip\b|perf(ormance)?\b|speed ?up)|♻|✅",
+    r"\b(refactor|renam|lint|typo|typing|mypy|pyright|ruff|doc(s|umentation)\b|example|unused"
+    r"|bump|clean ?up|deprecat|revert|wip\b|perf(ormance)?\b|speed ?up|type (hint|annotation))"
+    r"|\b(a|add|code|doc|fix|update) comments?\b|^move\b|^(add|improve|more) tests?\b|♻|✅",
     re.I,
 )
 # For example "Initial commit", "style: quotes" or "Run formatting".
