@@ -34,7 +34,8 @@ rows:
 		},
 	} {
 		switch row.item { // yes
-		case "tea",
+		case
+			"tea",
 			"jam":
 			continue rows // yes
 		default:

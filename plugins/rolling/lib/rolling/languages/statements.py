@@ -18,6 +18,9 @@ _BRACKET = re.compile(r"[][(){}]")
 _CASE = re.compile(r"(case|default)\b.*:$", re.S)
 
 _GO_ENDING = re.compile(r"""([\w"\])};]|\+\+|--)$""")  # Go puts a semicolon after these.
+_GO_LAST_KEYWORD = re.compile(  # It puts none after these.
+    r"\b(case|chan|const|defer|else|for|func|go|goto|if|map|range|select|switch|type|var)$"
+)
 _GO_BLOCK_HEADING = re.compile(r"^(\w+:\s*)?(if|for|switch|select)\b|(?<!\])\bfunc\b")
 _GO_NOT_A_BLOCK = re.compile(r"(\S|[,:] |\b(struct|interface) )$")
 _GO_NO_WORK = re.compile(r"[{}]|(case|default|type|const)\b|var\b[^=]*$|\w+:(?!=)")
@@ -76,7 +79,7 @@ def in_go(text: str, code: str) -> dict[int, int]:
         return _Bracket(bool(is_block or is_bare_block) and not ends_as_a_literal, place + 1)
 
     def begins(previous: str, _line: str) -> bool:
-        return bool(_GO_ENDING.search(previous))
+        return bool(_GO_ENDING.search(previous)) and not _GO_LAST_KEYWORD.search(previous)
 
     found = _in_braces(text, code, _Bracket(has_statements=False, start=0), opened, begins)
     return {number: place for number, place, line in found if not _GO_NO_WORK.match(line)}

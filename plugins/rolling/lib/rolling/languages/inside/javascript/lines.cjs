@@ -73,7 +73,7 @@ class Lines {
   }
 
   // Yields the events for a reading of one script. `read` gives the script, if it may matter.
-  *events(scriptId, functions, read) {
+  *events({ scriptId, functions }, read) {
     if (!this.#points.has(scriptId)) yield* this.#findPoints(scriptId, read());
     for (const point of this.#points.get(scriptId)) {
       const waiting = this.#waiting.get(point.path);

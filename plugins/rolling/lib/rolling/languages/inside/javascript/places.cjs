@@ -20,6 +20,15 @@ function fileOf(url) {
   return url.startsWith("file:") ? fileURLToPath(url) : url;
 }
 
+function mayBeProjects(url) {
+  return (url.startsWith("file:///") || isAbsolute(url)) && !url.includes("/node_modules/");
+}
+
+// Says whether a file was built from others, going by its link to a source map.
+function isBuilt(file) {
+  return existsSync(file) && readFileSync(file, "utf8").includes("sourceMappingURL=");
+}
+
 class Places {
   #root;
   #paths;
@@ -37,12 +46,12 @@ class Places {
   }
 
   // Only the debugger can give the code of a script as it ran, whichever loader made it.
+  // It tells of the scripts so far as it starts, which takes a while.
   watch(session) {
+    if (this.#session) return;
     this.#session = session;
     session.on("Debugger.scriptParsed", ({ params }) => {
-      const { scriptId, url } = params;
-      const isFile = url.startsWith("file:///") || isAbsolute(url);
-      if (isFile && !url.includes("/node_modules/")) this.#parsed.set(scriptId, params);
+      if (mayBeProjects(params.url)) this.#parsed.set(params.scriptId, params);
     });
     ask(session, "Debugger.enable");
     ask(session, "Debugger.setSkipAllPauses", { skip: true });
@@ -71,12 +80,12 @@ class Places {
   }
 
   // Returns a script that may have been made from one of these paths, and null for any other.
-  scriptOf(scriptId, paths) {
-    if (!this.#parsed.has(scriptId)) return null;
-    const { url, sourceMapURL } = this.#parsed.get(scriptId);
-    const path = this.pathOf(fileOf(url));
-    const mayBeBuilt = sourceMapURL && !this.#written.has(path);
-    return paths.includes(path) || mayBeBuilt ? this.#script(scriptId) : null;
+  scriptOf({ scriptId, url }, paths, session) {
+    if (!mayBeProjects(url)) return null;
+    const file = fileOf(url);
+    if (!paths.includes(this.pathOf(file)) && !isBuilt(file)) return null;
+    this.watch(session);
+    return this.#parsed.has(scriptId) ? this.#script(scriptId) : null;
   }
 
   #script(scriptId) {

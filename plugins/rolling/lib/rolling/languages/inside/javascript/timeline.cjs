@@ -46,7 +46,7 @@ class Timeline {
     const watched = this.#lines.paths;
     const mode = { wantsBlocks: watched.length > 0, wantsEveryCall: this.#wantsFunctions };
     this.#counters = new Counters((scripts) => this.#credit(scripts), mode);
-    this.#places.watch(this.#counters.session);
+    if (this.#wantsFunctions) this.#places.watch(this.#counters.session);
     for (const path of watched) this.#write([stringify({ executed: path, lines: [] })]);
     // Jest gives tests a copy of the environment, which its follower adds here.
     this.copiedEnvironment = {};
@@ -131,9 +131,9 @@ class Timeline {
   }
 
   #creditLines(scripts) {
-    for (const { scriptId, functions } of scripts) {
-      const read = () => this.#places.scriptOf(scriptId, this.#lines.paths);
-      const events = [...this.#lines.events(scriptId, functions, read)];
+    for (const script of scripts) {
+      const read = () => this.#places.scriptOf(script, this.#lines.paths, this.#counters.session);
+      const events = [...this.#lines.events(script, read)];
       if (events.length) this.#write(events.map((event) => stringify(event)));
     }
   }

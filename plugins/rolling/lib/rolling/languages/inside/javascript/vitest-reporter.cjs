@@ -10,6 +10,7 @@ module.exports = class {
     try {
       const fromVitest = createRequire(realpathSync(process.argv[1]));
       process.env.ROLLING_VITEST_RUNNER = fromVitest.resolve("@vitest/runner");
+      if (vitest.config.coverage?.enabled) process.env.ROLLING_VITEST_COVERAGE = "1";
       for (const project of vitest.projects) {
         if (project.config.browser?.enabled) continue; // V8's counters are out of reach there
         // Vite serves a file from outside the project to a DOM environment only if it is allowed.

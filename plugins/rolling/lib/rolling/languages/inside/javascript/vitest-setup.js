@@ -30,7 +30,7 @@ function follow(timeline, { afterAll, afterEach, beforeEach, getFn, setFn }) {
 }
 
 try {
-  const timeline = process[Symbol.for("rolling.timeline")];
+  const timeline = process[Symbol.for("rolling.timeline")]?.();
   if (timeline) {
     timeline.enterFile(globalThis.__vitest_worker__.filepath);
     // The name `vitest` cannot be resolved from here, which is outside the project.
