@@ -219,6 +219,12 @@ def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(c
         "class Lazy:\n    def __repr__(self):\n        raise SystemExit('a query')\n\n"
         "def log_in(user, password, rows, when, *more):\n    return make_token()\n\n"
         "def make_token():\n    return 'q8Zr4LmN0pXv7Tb2'\n\n"
+        "class Password:\n    value = None\n\n"
+        "class Check:\n    def __init__(self):\n"
+        "        self.status, self.name, self.api_key = 'down', 'backup', 'Zx81kQ0pLm3Vb7Tn'\n"
+        "    @property\n    def late(self):\n        raise SystemExit('a query')\n"
+        "    def is_up(self, given):\n"
+        "        return self.status == 'up' and self.late and self.api_key == given.value\n\n"
         "def refuse():\n    raise ValueError\n\n"
         "def pages():\n    yield 1\n    yield 2\n"
     )
@@ -226,6 +232,7 @@ def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(c
         "import datetime, pytest, shop\n\ndef test_it():\n"
         "    day = datetime.date(2020, 1, 2)\n"
         "    shop.log_in(shop.Lazy(), 'hunter2-s3cret', [*range(9)], day, 'x' * 999)\n"
+        "    given = shop.Password()\n    given.value = 'tiger'\n    shop.Check().is_up(given)\n"
         "    pytest.raises(ValueError, shop.refuse)\n    list(shop.pages())\n"
     )
     traced = recorded(clone, source, test, with_calls=True)
@@ -237,6 +244,10 @@ def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(c
         "password": "'[masked]'",
         "rows": "[0, 1, 2, 3, 4, and 4 more]",
         "when": "2020-01-02",
+    }
+    assert found["is_up"].args == {
+        "self": "<Check status='down' api_key='[masked]'>",
+        "given": "<Password value='[masked]'>",
     }
     assert found["make_token"].returns == found["log_in"].returns == "'[masked]'"
     assert (found["refuse"].raises, found["pages"].raises, found["pages"].times) == (True, False, 1)

@@ -28,7 +28,8 @@ definition. Where the line is not known it is null, and the name decides.
         cannot tell the tests of a file apart leaves `test` out of both kinds of event.
 
 Where `calls` is wanted, a recorder that can see them writes these for the tests' own calls of
-source functions. A value is text, which shows plain data as it is and anything else as `<Type>`.
+source functions. A value is text, which shows plain data as it is and anything else as `<Type>`,
+or with a few plain fields as `<Type name=VALUE>`.
 
     {"call": ID, "parent": ID, "function": F, "args": {NAME: VALUE}}
     {"call": ID, "returns": VALUE}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -15,6 +16,8 @@ _LONGEST_VALUE = 80
 _MOST_LATER_RETURNS = 3
 _SHORTEST_SECRET = 6  # A shorter one would be found by chance inside other values.
 _DEEPEST = 40  # Calls below this depth, which only recursion gets to, are left out.
+_TYPE_WITH_FIELDS = re.compile(r"<(\w+) ")  # as in `<Check status='down' n=3>`
+_FIELD = re.compile(r""" (\w+)=('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^ >]+)""")
 
 
 @dataclass
@@ -116,6 +119,8 @@ def _secrets(calls: Iterable[TracedCall]) -> dict[str, str]:
         if call.returns:
             symbol = symbol_of(call.function)
             named_values.add((symbol.replace(".", "_"), call.returns))
+    for name, value in list(named_values):
+        named_values.update(_named_fields(name, value))
     secrets = {}
     for name, value in named_values:
         masked = mask(f"{name}={value}").removeprefix(f"{name}=")
@@ -124,7 +129,20 @@ def _secrets(calls: Iterable[TracedCall]) -> dict[str, str]:
     return secrets
 
 
+def _named_fields(name: str, value: str) -> list[tuple[str, str]]:
+    """Pair each field of an object with every name that could mark it as a secret."""
+    kind = _TYPE_WITH_FIELDS.match(value)
+    if not kind:
+        return []
+    pairs = []
+    for field_name, text in _FIELD.findall(value):
+        pairs += [(each, text) for each in (name, kind[1], field_name, f"{kind[1]}_{field_name}")]
+    return pairs
+
+
 def _shown(value: str, secrets: dict[str, str]) -> str:
+    if _TYPE_WITH_FIELDS.match(value):
+        value = _FIELD.sub(lambda each: f" {each[1]}={secrets.get(each[2], each[2])}", value)
     value = secrets.get(value, value)
     for secret in secrets:
         bare = secret.strip("'\"")

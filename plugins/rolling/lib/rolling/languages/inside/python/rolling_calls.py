@@ -6,6 +6,7 @@ from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_VARARGS, 
 from itertools import count, islice
 from opcode import opname
 from os import getpid
+from types import GetSetDescriptorType
 
 _MOST_CALLS = 50_000
 _MOST_ITEMS = 5  # of a list or a dictionary
@@ -13,6 +14,9 @@ _DEEPEST = 2  # lists and dictionaries inside others
 # The toolkit truncates values further, but needs the whole of a secret in order to mask it.
 _LONGEST_TEXT = 2000
 _LONGEST_NUMBER = 200  # bits
+_MOST_FIELDS = 3
+_LONGEST_FIELD = 40  # characters
+_IS_HEAP_TYPE = 1 << 9  # the flag of a class that a `class` statement has made
 _CAN_PAUSE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 _BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid", "pathlib")
@@ -49,6 +53,36 @@ def _shown_collection(collection, depth):
     return opening + ", ".join(items) + closing
 
 
+def _shown_with_fields(value, code):
+    """Show a value, and for an object add a few of the plain fields that a function names."""
+    text = shown(value)
+    if not text.startswith("<"):
+        return text
+    stored = _stored_fields(value)
+    names = [name for name in code.co_names if name in stored and not name.startswith("_")]
+    fields = [f" {name}={shown(stored[name])}" for name in names if _is_simple(stored[name])]
+    return f"{text[:-1]}{''.join(fields[:_MOST_FIELDS])}>"
+
+
+def _stored_fields(value):
+    """Return an object's own dictionary, unless code of the project or of a proxy would give it."""
+    *classes, _object = type.__dict__["__mro__"].__get__(type(value))
+    if not all(kind.__flags__ & _IS_HEAP_TYPE for kind in classes):
+        return {}
+    getters = [vars(kind)["__dict__"] for kind in classes if "__dict__" in vars(kind)]
+    if not getters or type(getters[0]) is not GetSetDescriptorType:
+        return {}
+    stored = getters[0].__get__(value)
+    return stored if type(stored) is dict else {}
+
+
+def _is_simple(value):
+    kind = type(value)
+    if kind is str:
+        return len(value) <= _LONGEST_FIELD
+    return value is None or kind in (bool, int, float) or issubclass(kind, enum.Enum)
+
+
 def _arguments(frame):
     code = frame.f_code
     number = code.co_argcount + code.co_kwonlyargcount
@@ -56,8 +90,11 @@ def _arguments(frame):
         if code.co_flags & flag:
             number += 1
     values = frame.f_locals
-    names = [name for name in code.co_varnames[:number] if name not in ("self", "cls")]
-    return {name: shown(values[name]) for name in names if name in values}
+    names = [name for name in code.co_varnames[:number] if name in values and name != "cls"]
+    arguments = {name: _shown_with_fields(values[name], code) for name in names}
+    if "=" not in arguments.get("self", "="):
+        del arguments["self"]  # The function's name says its type already.
+    return arguments
 
 
 class CallWatcher:
@@ -118,7 +155,7 @@ class CallWatcher:
         instruction = opname[frame.f_code.co_code[frame.f_lasti]]
         if instruction.startswith("RETURN_"):
             del self.open_calls[_key(frame)]
-            self.emit({"call": call, "returns": shown(value)})
+            self.emit({"call": call, "returns": _shown_with_fields(value, frame.f_code)})
         elif not frame.f_code.co_flags & _CAN_PAUSE:
             del self.open_calls[_key(frame)]
             self.emit({"call": call, "raises": True})
