@@ -32,7 +32,7 @@ KEYS = {
         "slug title region depth mode topics assumes requires state reason detour "
         "detour_of extra size finish catches waits_on ticket branch"
     ),
-    "Observation": "test_files called called_around lines unrun",
+    "Observation": "test_files called called_around lines unrun tree is_narrowed",
     "Omission": "path stale likeness beside word times out_of commit subject",
     "OpenLesson": (
         "slug title mode hints paused detour_of work verified passed passed_over checks "

@@ -14,6 +14,7 @@ from rolling.languages.codebase import Codebase
 from rolling.languages.recorders import RecordingRequest
 
 UNITTEST = Check("python3 -m unittest")
+LINES = {"calc.py": [2, 3, 10]}
 CODE = FIXED + "\n\ndef unit():\n    return 1\n\n\ndef unused():\n    return 0\n\n\nONE = unit()\n"
 
 
@@ -37,9 +38,10 @@ def test_what_was_seen_is_kept_for_a_resumed_call(new_runner):
         runner = new_runner(progress.append)
         with suppress(Unfinished), runner.resumable(), runner.swapping_trees("", committed=False):
             runner.run("", UNITTEST)
-            with runner.observing(lines={"calc.py": [2, 3, 10]}):
+            with runner.observing(lines=LINES):
                 seen = runner.run("", UNITTEST).seen
                 assert runner.run("", Check("true")).seen is None
+            assert [run.seen for run in runner.observed_runs("", LINES)] == [seen]
             raise Unfinished
         return seen
 

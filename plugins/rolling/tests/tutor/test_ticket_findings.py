@@ -4,8 +4,6 @@ import pytest
 from support import need
 from tiny import picture, refused
 
-from rolling.exercises.proof import Check
-from rolling.exercises.running.observing import Observer
 from rolling.git import worktree
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
@@ -94,6 +92,16 @@ def test_with_no_recorder_nothing_is_claimed_of_any_line(clone):
     assert "No run showed what the tests execute of cart.py" in reply["message"]
 
 
+@pytest.mark.lengthy
+def test_a_test_that_fails_only_under_the_recorder_is_not_their_fault(clone):
+    clone.commit("Everything", files())
+    clone.rolling("ticket", "--title", "Blank labels")
+    case = "\n    def test_hurried(self):\n        assert 'ROLLING_RECORDING' not in os.environ\n"
+    clone.write({"cart.py": CHANGED, TEST: "import os\n" + TESTS + case})
+    reply = clone.data("verify")
+    assert reply["checks"][0]["already_failing"] == [ID + "test_hurried"]
+
+
 @pytest.fixture
 def find_unrun(clone):
     """Return a function that judges a change of two functions by a run with no line recorder."""
@@ -106,8 +114,7 @@ def find_unrun(clone):
         lines = unrun.changed_lines(repo, "HEAD", work)
         seen = Observation([test_file], ["cart.py#discounted"], [], lines)
         run = Run("test", 0, False, "", passed=["test_it"], seen=seen)
-        observer = Observer(work.tree, lines, [(Check("test"), run)])
-        return unrun.find(Reach(repo, []), work, observer)
+        return unrun.find(Reach(repo, []), work, lines, [run])
 
     return find
 

@@ -68,6 +68,8 @@ class Observation(Record):
     # The executable ones among them that nothing ran, for each file whose lines the recorder saw.
     # It is None if there is no such file.
     unrun: dict[str, list[int]] | None = None
+    tree: str = ""  # the tree that the run was on
+    is_narrowed: bool = False  # only some tests of its files were asked for
 
 
 def _load_observation(data: dict[str, Any] | None) -> Observation | None:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 
 from rolling import languages
 from rolling.exercises.running.judge import ids
-from rolling.exercises.running.observing import Observer
 from rolling.exercises.verifying import changed_code
 from rolling.git import diffs, trees
 from rolling.git.worktree import Snapshot
 from rolling.languages.codebase import Codebase
-from rolling.languages.results import Observation
+from rolling.languages.results import Observation, Run
 from rolling.recording.reach import Reach, Way
 from rolling.recording.working_files import WorkingFiles
 from rolling.records import Record
@@ -51,11 +50,11 @@ def changed_lines(repo: Codebase, base: str, work: Snapshot) -> _Lines:
     return {path: numbers for path, numbers in lines.items() if numbers}
 
 
-def find(reach: Reach, work: Snapshot, observer: Observer) -> Unrun:
-    """Return what the observer's runs left unexecuted. The learner's tree must be in place."""
-    runs = _Runs(observer)
+def find(reach: Reach, work: Snapshot, watched: _Lines, observed: list[Run]) -> Unrun:
+    """Return what some runs left unexecuted of these lines. The learner's tree must be in place."""
+    runs = _Runs(observed)
     unrun = Unrun(test_files=sorted(runs.files), test_count=len(runs.tests))
-    for path, changed in observer.lines.items():
+    for path, changed in watched.items():
         seen = runs.in_language_of(path)
         by_run = [each.unrun[path] for each in seen if each.unrun and path in each.unrun]
         if not seen:
@@ -63,7 +62,7 @@ def find(reach: Reach, work: Snapshot, observer: Observer) -> Unrun:
             continue
         if by_run:
             unrun.by_lines.append(path)
-            lines = [line for line in changed if all(line in left for left in by_run)]
+            lines = sorted(set(changed).intersection(*by_run))
         else:
             unrun.by_functions.append(path)
             lines = _in_uncalled_functions(reach.working, path, changed, seen)
@@ -79,20 +78,20 @@ def find(reach: Reach, work: Snapshot, observer: Observer) -> Unrun:
 class _Runs:
     """The runs in which a recorder saw tests, and which tests those were."""
 
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observed: list[Run]) -> None:
         self._seen: list[Observation] = []
         self.tests: set[str] = set()
         self.files: set[str] = set()
         self._skipped: set[str] = set()
         self._whole_files: set[str] = set()
-        for check, run in observer.runs:
+        for run in observed:
             if not run.seen or not run.seen.test_files:
                 continue
             self._seen.append(run.seen)
             self.tests.update(ids(run))
             self.files.update(run.seen.test_files)
             self._skipped.update(run.skipped)
-            if check.whole_words is None and not run.timed_out:
+            if not run.seen.is_narrowed and not run.timed_out:
                 self._whole_files.update(run.seen.test_files)
 
     def in_language_of(self, path: str) -> list[Observation]:
@@ -106,7 +105,9 @@ class _Runs:
         unfinished = {test.path for test in reach.tests(places) if test.id not in done}
         paths = []
         for file in reach.files(places):
-            if file.way is Way.DIRECT and reach.has_whole_record(file.path):
+            record = reach.recording.files.get(file.path)
+            has_every_test = record and not (record.is_sample or record.stopped_after)
+            if file.way is Way.DIRECT and has_every_test:
                 may_reach = file.path in unfinished
             else:
                 # Every run has had the start-up, and a weak guess fits nearly any file.

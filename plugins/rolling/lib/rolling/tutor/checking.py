@@ -224,11 +224,14 @@ def _check_ticket(
     outcomes = verify.outcomes(
         check_runner, plan, work, before_wider_checks=judge_own_tests, whole_suite=whole_suite
     )
-    with check_runner.observing(work.tree, unrun.changed_lines(repo, plan.base, work)) as observer:
+    lines = unrun.changed_lines(repo, plan.base, work)
+    with check_runner.observing(work.tree, lines):
         _collect(report, check_runner, outcomes, "The change could not be taken out")
     if report.finished:
         reach = Reach(repo, plan.never_run, changed=work.changes)
-        findings.unrun = unrun.find(reach, work, observer)
+        findings.unrun = unrun.find(
+            reach, work, lines, check_runner.observed_runs(work.tree, lines)
+        )
     up_to_date = check_runner.regenerated  # The commands have just written these.
     findings.omissions = [each for each in findings.omissions if each.path not in up_to_date]
     report.outcomes += unrun_checks.outcomes(check_runner.repo, plan, report.outcomes)

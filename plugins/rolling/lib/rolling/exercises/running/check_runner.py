@@ -195,7 +195,7 @@ class CheckRunner:
     @contextmanager
     def observing(
         self, tree: str | None = None, lines: Mapping[str, list[int]] | None = None
-    ) -> Iterator[Observer]:
+    ) -> Iterator[None]:
         """Make the runs in a block under their recorders, so that each `Run` has its `seen`.
 
         With `tree`, only the runs on that tree are observed. `lines` has the line numbers of
@@ -204,7 +204,7 @@ class CheckRunner:
         outer = self._observer
         self._observer = Observer(tree, dict(lines or {}))
         try:
-            yield self._observer
+            yield
         finally:
             self._observer = outer
 
@@ -241,8 +241,6 @@ class CheckRunner:
             had_less_time = earlier.timed_out and earlier.seconds < _RETRY_SHARE * seconds
             is_unobserved = observer and not observer.has_seen(earlier)
             if not had_less_time and not is_unobserved:
-                if observer:
-                    observer.runs.append((check, earlier))
                 return earlier
 
         expected_seconds = self._durations.get(tuple(check.words), 1)
@@ -256,8 +254,7 @@ class CheckRunner:
         elif observer:
             with observer.request(self.repo, tree, recording) as request:
                 run = self._execute(check, seconds, request)
-                run.seen = observer.read(request)
-            observer.runs.append((check, run))
+                run.seen = observer.read(request, tree, check)
         else:
             run = self._execute(check, seconds, recording)
         if not (recording and recording.overlay):
@@ -281,6 +278,12 @@ class CheckRunner:
     def run_recorded(self, check: Check, recording: RecordingRequest) -> Run:
         """Run a check under its recorder, on the user's own tree."""
         return self.run(self.original_tree, check, recording=recording)
+
+    def observed_runs(self, tree: str, lines: Mapping[str, list[int]]) -> list[Run]:
+        """Return the runs on a tree that were observed for these lines, in this call or before."""
+        observer = Observer(tree, lines)
+        runs = filter(observer.has_seen, self._runs.values())
+        return [run for run in runs if run.seen and run.seen.tree == tree]
 
     def longest_run(self) -> float:
         """Return the seconds of the longest run so far that came to an end."""

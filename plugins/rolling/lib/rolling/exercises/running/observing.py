@@ -22,8 +22,6 @@ class Observer:
 
     tree: str | None = None  # Only runs on this tree are observed. None stands for every tree.
     lines: Mapping[str, list[int]] = field(default_factory=dict)  # of interest, by source file
-    # The observed runs that have been asked for, whether they were made then or cached.
-    runs: list[tuple[Check, Run]] = field(default_factory=list)
 
     def has_seen(self, run: Run) -> bool:
         """Say whether an earlier run was observed, for the same lines."""
@@ -47,7 +45,7 @@ class Observer:
         with trees.scratch(repo) as folder:
             yield RecordingRequest(folder, repo.root, sources, helpers, tests=[], lines=self.lines)
 
-    def read(self, request: RecordingRequest) -> Observation:
+    def read(self, request: RecordingRequest, tree: str, check: Check) -> Observation:
         """Return what a run was seen to execute. Its tree must still be in place."""
         files = WorkingFiles(request.root)
         sources = set(request.sources)
@@ -68,4 +66,6 @@ class Observer:
             called_around=sorted(filter(None, called_around)),
             lines=dict(self.lines),
             unrun=unrun or None,
+            tree=tree,
+            is_narrowed=check.whole_words is not None,
         )

@@ -272,7 +272,9 @@ class Baseline:
 
     def _retry(self, tree: str, check: Check, run: Run) -> tuple[Outcome, Check]:
         """Return the outcome after a second run, and the check with its flaky tests left out."""
-        second_run = self.check_runner.run(tree, check, again=1)
+        # A recorder slows a test down, which must not count against the learner.
+        with self.check_runner.unobserved():
+            second_run = self.check_runner.run(tree, check, again=1)
         second_outcome = judge(check, second_run)
         if second_outcome.ok:
             not_counted = second_outcome.already_failing + judge(check, run).failed
