@@ -173,11 +173,15 @@ def test_an_authors_map_gets_a_detour_for_a_goal_and_is_not_edited(clone):
 
 @pytest.mark.lengthy
 def test_a_walkthrough_has_a_real_run_and_its_exercise_is_chosen_first(bare):
+    # A function of five lines or fewer would give way to a hunt.
+    guards = "    if late_by is None:\n        return None\n    late_by = abs(late_by)\n"
+    alerts = bare.read("app/alerts.py").replace("    if late_by >", f"{guards}    if late_by >")
+    bare.commit("Guard the deadline", {"app/alerts.py": alerts})
     bare.rolling("draft")
     bare.rolling("open", lesson_on(lessons_of(bare), DEADLINE).slug)
     told = bare.rolling("context", "lesson")
     assert "\n  handle_missed_deadline(late_by=9) -> 'paged: late'  app/alerts.py:1\n" in told
-    assert "may take out: app/alerts.py:2-4." in told
+    assert "may take out: app/alerts.py:2-7." in told
     assert "one prediction" not in told  # The only call worth asking about is the exercise.
     bare.rolling("account", "See `app/money.py#total`.\n## Rubric\n- Good.\n")
     assert bare.data("begin")["function"] == DEADLINE
