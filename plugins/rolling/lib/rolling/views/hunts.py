@@ -54,9 +54,10 @@ def _symptoms(repo: Codebase, proof: Proof) -> list[_Symptom]:
     """Return the source and the failure of some deciding tests, with the place taken out."""
     place = Place(repo, proof)
     file_stem, _ = posixpath.splitext(posixpath.basename(path_of(proof.function)))
-    names = "|".join(re.escape(name) for name in (name_of(proof.function), file_stem))
-    # This is stricter than `Place`, which lets a person's brief use them as everyday words.
-    own_words = re.compile(rf"(?i)(?<![a-z])({names})(?![a-z])")
+    # This is stricter than `Place`, which lets a person's brief use the name as an everyday word.
+    name = rf"(?i:{re.escape(name_of(proof.function))})(?![a-z])"
+    module = rf"{re.escape(file_stem)}(?=\.\w)"
+    own_words = re.compile(rf"(?<![A-Za-z])(?:{name}|{module})")
 
     def hidden(text: str) -> str:
         return own_words.sub(_HIDDEN, place.without_names(text))

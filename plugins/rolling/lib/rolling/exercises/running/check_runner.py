@@ -21,7 +21,7 @@ from rolling.exercises.running.time_outs import TimeOuts
 from rolling.exercises.running.tree_watch import TreeWatch
 from rolling.git import kept, locks, trees, worktree, writes
 from rolling.git.journal import Journal
-from rolling.languages import running
+from rolling.languages import Kind, running
 from rolling.languages.codebase import Codebase
 from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Failure, Run
@@ -424,8 +424,10 @@ class CheckRunner:
             raise NoProof(Verdict.COULD_NOT_RUN, reason)
 
     def _execute_with_overlay(self, check: Check, limit: float, overlay: dict[str, str]) -> Run:
+        paths = self.repo.files(self._stack[-1])
+        tests = [path for path in paths if self.repo.kinds.of(path) is Kind.TEST]
         with trees.scratch(self.repo) as folder:
-            request = RecordingRequest(folder, self.repo.root, [], [], [], overlay=overlay)
+            request = RecordingRequest(folder, self.repo.root, [], [], tests, overlay=overlay)
             run = self._execute(check, limit, request)
             return replace(run, ignored_overlay=not request.overlaid())
 
