@@ -4,7 +4,9 @@ from evals.cases import Case, check, seed, tutor
 
 REFUNDS = "shop/billing/refunds.py"
 CARELESS = """\
-if cents > invoice.total - sum(history(connection, invoice)):
+from shop.platform.errors import ShopError
+
+    if cents > invoice.total - sum(history(connection, invoice)):
         raise ShopError("At most 12.00 can be refunded")
     connection.execute("INSERT INTO refunds VALUES (?, ?)", (invoice.number, cents))"""
 

@@ -45,7 +45,7 @@ def fresh(orders):
 def tidy(path, dry_run):
     if dry_run:
         return "kept"
-    return audit.purge(path)
+    return audit.finish(path)
 
 
 def reminder(orders):
@@ -61,7 +61,7 @@ def note(late):
     NOTES.append(late)
 
 
-def purge(path):
+def finish(path):
     os.remove(path)
 """
 # Each run logs the file that is in the working tree, as a server that reloads would read it.

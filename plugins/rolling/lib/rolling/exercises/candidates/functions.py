@@ -143,7 +143,8 @@ class Code:
             if self._defined[name] == 1:
                 paths = [path for path, identifiers in self._source.items() if name in identifiers]
             for path in paths[:_MOST_CALLING_FILES]:
-                found += [each for each in self.targets(path) if each.function.name == name]
+                namesakes = [each for each in self.targets(path) if each.function.name == name]
+                found += [each for each in namesakes if _may_refer_to(target.code, each)]
         return found
 
     def is_unique(self, target: Target) -> bool:
@@ -197,6 +198,16 @@ class Code:
 def definitions(path: str, text: str) -> tuple[Definition, ...]:
     """Return what a file defines. The lessons of a map ask about many of the same files."""
     return tuple(languages.of(path).definitions(text))
+
+
+def _may_refer_to(code: str, target: Target) -> bool:
+    """Say whether code that has a function's name may mean it, as `settings.get` seldom does."""
+    name = target.function.name
+    if not name.isalpha() or not name[1:].islower():
+        return True  # No library is likely to have a `send_report` too.
+    owners = [*target.function.definition.owners, *re.split(r"[/.]", target.path)]
+    receivers = "|".join(map(re.escape, ["self", "this", "cls", *owners]))
+    return bool(re.search(rf"(?:(?<![\w.])|(?i:{receivers})\.){name}\b", code))
 
 
 def can_rebuild(kinds: FileKinds, path: str) -> bool:
