@@ -89,8 +89,9 @@ def measure() -> list[Row]:
         tests.append("tests.test_receipts.Test.test_receipt")
         by_hand = _cost(sleeps, lambda: project.run(*_UNITTEST, *tests))
 
-        project.rolling("open", "all")
-        proof = _cost(sleeps, lambda: project.rolling("begin", "--rebuild", "shop/prices.py#total"))
+        proof = _cost_of_begin(project, sleeps, wrong_runs="0")
+        project.rolling("cancel")
+        wrong_versions = _cost_of_begin(project, sleeps, wrong_runs="") - proof
         project.write({"shop/prices.py": _PRICES})
         verify = _cost(sleeps, lambda: project.rolling("verify"))
         hidden = sum(_is_hidden(project, test, change) for test, change in _BREAKS.items())
@@ -99,9 +100,16 @@ def measure() -> list[Row]:
     changes = f"{len(_BREAKS)} changes that break a distant test"
     return [
         Row("A proof in a slow application", proof / by_hand, 5, "times", baseline),
+        Row("What its wrong versions add", wrong_versions / by_hand, 10, "times", baseline),
         Row("`verify` of a right answer there", verify / by_hand, 2, "times", baseline),
         Row("Breaks neither caught nor named as not run", hidden, 0, "changes", changes),
     ]
+
+
+def _cost_of_begin(project: Project, sleeps: Path, wrong_runs: str) -> float:
+    project.env["ROLLING_WRONG_RUNS"] = wrong_runs
+    project.rolling("open", "all")
+    return _cost(sleeps, lambda: project.rolling("begin", "--rebuild", "shop/prices.py#total"))
 
 
 def _cost(sleeps: Path, command: Callable[[], Finished]) -> float:

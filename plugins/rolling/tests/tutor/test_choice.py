@@ -58,12 +58,15 @@ def test_one_can_be_exchanged_for_a_named_one(clone):
     assert clone.data("begin", "--harder", "--rebuild", "cart.py#label")["lines"] == 8
 
 
-def test_a_mined_commit_that_needs_names_waits_behind_one_that_does_not(clone):
+def test_a_change_that_needs_names_comes_before_a_rebuild_but_waits_in_direct_mode(clone):
     clone.commit("Everything", files())
     steps = "".join(f"    cents += total([], {n}) + discounted({n}, 0)\n" for n in range(15))
     case = "\n    def test_fee(self):\n        self.assertEqual(cart.fee(1), 1)\n"
     grown = {"cart.py": f"{CART}\n\ndef fee(cents):\n{steps}    return cents\n", TEST: TESTS + case}
     fee = clone.commit("Add a fee", grown)[:10]
     clone.rolling("open", "doubling")
-    assert clone.data("begin")["verdict"] == "proven"
-    assert clone.data("begin", "--another", "--fix", fee)["verdict"] == "needs-names"
+    assert clone.data("begin", "--mode", "direct")["verdict"] == "proven"
+    clone.rolling("cancel")
+    clone.rolling("open", "doubling")
+    reply = clone.data("begin")
+    assert (reply["task"], reply["verdict"]) == (fee, "needs-names")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from rolling.exercises.proof import Proof, ProofResult, Verdict
+from rolling.exercises.proof import Proof, ProofResult, Strength, Verdict
 from rolling.exercises.proving.prover import Prover
 from rolling.maps.lessons import is_guessed
 from rolling.maps.model import Lesson, Mode, Rung, Source, Task
@@ -35,12 +35,13 @@ class ProofOrder:
     def best_first(self, tasks: Iterable[Task]) -> Iterator[Tried]:
         """Prove as many tasks as the caller reads.
 
-        Those with the verdict `NEEDS_NAMES` come last, since we would have to reveal the
-        solution's new names to the learner.
+        A situation for direct mode should name no function, so there a change whose tests need
+        new names comes after every other.
         """
         deferred = []
         for tried in self._stronger_first(tasks):
-            if tried.proof.verdict is Verdict.NEEDS_NAMES and not self._is_chosen(tried.task):
+            names_functions = _needs_names(tried) and tried.rung.mode is Mode.DIRECT
+            if names_functions and not self._is_chosen(tried.task):
                 deferred.append(tried)
             else:
                 yield tried
@@ -49,7 +50,7 @@ class ProofOrder:
         yield from deferred
 
     def _stronger_first(self, tasks: Iterable[Task]) -> Iterator[Tried]:
-        """Let a task with weak tests give way to the next one of its kind, if that is stronger.
+        """Let a task with weak tests, or new names to reveal, give way to the next of its kind.
 
         Only one more is tried, since the learner waits for each proof.
         """
@@ -63,9 +64,9 @@ class ProofOrder:
                 waiting = None
             tried = self._prove(task, rung)
             if waiting:
-                yield from sorted([waiting, tried], key=_share_caught, reverse=True)
+                yield from sorted([waiting, tried], key=_worth, reverse=True)
                 waiting = None
-            elif _has_weak_tests(tried) and not self._is_chosen(task):
+            elif (_has_weak_tests(tried) or _needs_names(tried)) and not self._is_chosen(task):
                 waiting = tried
             else:
                 yield tried
@@ -96,7 +97,11 @@ def _has_weak_tests(tried: Tried) -> bool:
     return isinstance(tried.proof, Proof) and tried.proof.strength.is_low
 
 
-def _share_caught(tried: Tried) -> float:
-    if not isinstance(tried.proof, Proof) or not tried.proof.strength.tried:
-        return 0
-    return tried.proof.strength.caught / tried.proof.strength.tried
+def _needs_names(tried: Tried) -> bool:
+    return tried.proof.verdict is Verdict.NEEDS_NAMES
+
+
+def _worth(tried: Tried) -> tuple[int, float]:
+    """Rank a result by its verdict, and then by the share of wrong versions that were caught."""
+    strength = tried.proof.strength if isinstance(tried.proof, Proof) else Strength()
+    return -tried.proof.verdict.rank, strength.caught / max(1, strength.tried)
