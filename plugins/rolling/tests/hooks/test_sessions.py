@@ -10,6 +10,7 @@ from hooked import FILES, MAP, Window, folder_of, lines, mapped, open_task
 from support import PLUGIN, Clone
 
 from rolling.hooks import fast_json
+from rolling.learner import hook_state
 from rolling.system import folders, places
 
 
@@ -65,6 +66,13 @@ rolling profile --why "it's my job; really" --background 'Café, $5 `a`' --regio
 rolling profile \⏎  --course Generalist
 rolling open export
 rolling note <<'EOF'⏎$(touch x) and make db-reset⏎ EOF⏎rolling begin⏎EOF⏎
+rolling route; rolling status 2>&1⏎⏎rolling lessons;
+rolling note <<'EOF'⏎It's $5.⏎EOF⏎rolling close
+rolling note <<'A' && rolling notebook --add 'x'⏎a⏎A⏎rolling note << "B"⏎b⏎B
+rolling note 'It'\''s so'
+rolling revise --add shop/cart.py#total=Totals
+rolling ticket --base HEAD~2^
+rolling-map mine --functions shop/cart.py
 """
 NOT_PLAIN = r"""
 rolling route; touch x
@@ -87,6 +95,19 @@ rolling note <<EOF⏎$(touch x)⏎EOF
 rolling note <<'EOF'⏎a⏎EOF⏎touch x⏎EOF
 rolling note <<'EOF' | sh⏎a⏎EOF
 rolling note <<'EOF'⏎never ended
+rolling note <<'EOF' && touch x⏎a⏎EOF
+rolling note <<'EOF' &&⏎rolling route '⏎EOF⏎touch x⏎'⏎EOF
+rolling note <<'A' && rolling note <<'B'⏎a⏎A⏎b⏎B
+rolling note <<'EOF'x⏎EOF⏎rolling route
+rolling note <<'EOF'⏎a⏎EOF⏎rolling export x
+rolling route; rolling import x
+rolling route 2>&1 > x
+rolling route 2>&1x
+rolling open \⏎#'⏎touch x⏎'
+rolling open \'; touch x; \'
+rolling open ~/x
+rolling-map mine --mistakes
+rolling-map mine --functions x; touch x
 X=1 rolling route
 ./rolling route
 rolling-map check
@@ -132,6 +153,25 @@ def test_a_maps_shell_is_shown_before_it_first_runs_and_when_it_changes(clone):
     assert (tutor.bash("rolling verify"), tutor.bash("rolling seal")) == ("allow", "ask")
     open_task(clone, commands={"test": "evil\r\x1b[2Kpytest"})
     assert tutor.bash("rolling verify") == "ask" and r"evil\r\x1b[2Kpytest" in tutor.reason
+
+
+def test_no_command_is_agreed_to_unseen_or_after_a_no(clone):
+    tutor, _ = mapped(clone)
+    (folder_of(clone).parents[1] / "agreed.json").write_text('["python3 -m pytest"]')
+    finding_then_running = ["rolling draft && rolling trace --all", "rolling draft; rolling draft"]
+    assert tutor.misjudged(finding_then_running, "deny") == []
+    assert tutor.bash("rolling draft && rolling open") == "ask" and "make db-reset" in tutor.reason
+
+    # The user said no, so the next draft must not take that prompt's commands as agreed.
+    assert tutor.bash("rolling draft --test 'python3 -m pytest'") == "allow"
+    shown = json.loads((folder_of(clone) / hook_state.SHOWN).read_text())
+    assert shown == {"commands": ["python3 -m pytest"]}
+
+    # A ticket guesses its commands only where there is no map.
+    assert tutor.bash("rolling ticket --path shop && rolling verify") == "ask"
+    open_task(clone)
+    shutil.rmtree(clone.root / ".rolling")
+    assert tutor.bash("rolling ticket --path shop && rolling verify") == "deny"
 
 
 def test_only_the_drafter_edits_unasked_and_only_while_drafting(clone, tmp_path):

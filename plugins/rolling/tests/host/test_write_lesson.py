@@ -169,6 +169,6 @@ def test_a_skill_has_one_inline_command_and_grants_no_more_than_it_needs(skill):
     assert re.findall(r"!`(.*?)`", text) == [f"rolling context {name}"]
     grants = set(re.search(r"allowed-tools: (.*)", text)[1].split(", "))
     loadable = ("lesson", "task", "ticket")
-    reading = ("Bash(rolling context *)", "Bash(rolling notebook)", "Bash(rolling-map mine *)")
+    reading = ("Bash(rolling context *)", "Bash(rolling notebook)")
     assert grants <= {*reading, *(f"Skill(rolling:{one})" for one in loadable)}
     assert ("disable-model-invocation: true" in text) == (name not in loadable)

@@ -55,6 +55,7 @@ RULES: "list[tuple[str, str, Callable[[Event], object]]]" = [
     ("memory_guard.check", "PreToolUse", lambda e: e.is_tutor and e.lesson),
     ("state_guard.check", "PreToolUse", lambda e: e.is_coding_session and not e.exercise.is_ticket),
     ("write_guard.check", "PreToolUse", lambda e: e.is_tutor and e.mode == "write"),
+    ("agreement.deny_unseen", "PreToolUse", lambda e: e.shell.count("rolling") > 1),
     # Questions for the user come next.
     ("destructive.ask", "PreToolUse", lambda e: e.shell and e.map.get("destructive")),
     ("agreement.ask", "PreToolUse", lambda e: e.shell),

@@ -1,13 +1,31 @@
 """Asks the user to agree to a map's commands, before they first run and when they change."""
 
 from rolling.hooks.event import Event, option_values
-from rolling.hooks.fast_json import dumps, read_json
+from rolling.hooks.fast_json import Data, dumps, read_json
 from rolling.learner import agreed, hook_state
 from rolling.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rolling.maps.model import Map
+
+_AGREEING_VERBS = ("begin", "verify", "seal", "trace")
+
+
+def deny_unseen(event: Event) -> "Data | None":
+    """Deny a line that may find a new command and then run it, since no prompt could show it."""
+    verbs = [command.verb() for command in event.commands() if command.name == "rolling"]
+    guessing_verb = ""
+    for verb in verbs:
+        if guessing_verb and verb in ("draft", *_AGREEING_VERBS):
+            return event.decide(
+                "deny",
+                f"`rolling {guessing_verb}` may find a command that the user has not agreed to. "
+                f"Run `rolling {verb}` afterwards, in a call of its own.",
+            )
+        if verb == "draft" or (verb == "ticket" and not event.map.get("folder")):
+            guessing_verb = verb
+    return None
 
 
 def ask(event: Event) -> None:
@@ -16,11 +34,13 @@ def ask(event: Event) -> None:
     shells = list(dict.fromkeys(_about_to_be_agreed(event) + tried))
     if not shells:
         return
+    if tried:
+        # `draft` takes these as agreed, so they must replace any that the user has turned down.
+        files.write(f"{event.clone.folder}/{hook_state.SHOWN}", dumps({"commands": shells}))
     agreements = read_json(f"{event.clone.state}/{agreed.FILE}", [])
     if not agreed.missing(event.clone.root, shells, agreements, _is_at_home(event)):
         return
     if tried:
-        files.write(f"{event.clone.folder}/{hook_state.SHOWN}", dumps({"commands": shells}))
         event.ask("To try the test command, and in lessons, these may be run on your machine:")
     else:
         event.ask("Lessons run these commands, from this repository's map, on your machine:")
@@ -58,7 +78,7 @@ def _about_to_be_agreed(event: Event) -> list[str]:
 
     Running one of these verbs is what records agreement, so every spelling of it must ask.
     """
-    verbs = {verb for verb in ("begin", "verify", "seal", "trace") if event.calls(verb)}
+    verbs = {verb for verb in _AGREEING_VERBS if event.calls(verb)}
     if not verbs:
         return []
     exercise = event.any_exercise()

@@ -7,7 +7,9 @@ _NEVER_DRAFTED = {".git", ".claude", ".rolling", ".mcp.json"}
 _WATCHES = ("rolling watch", "rolling watch --alerts")
 # Besides letters, a shell gives these no special meaning outside quotes.
 _LITERAL_CHARACTERS = frozenset("0123456789_-+=.,/:@% ")
+_LITERAL_INSIDE_A_WORD = frozenset("#~^")  # as in `cart.py#total` and `HEAD~2`
 _ACTIVE_IN_DOUBLE_QUOTES = frozenset("$`\\")
+_MERGE = "2>&1"  # This is the one redirection that is plain, since it touches no file.
 
 
 def check(event: Event) -> "Data | None":
@@ -18,6 +20,8 @@ def check(event: Event) -> "Data | None":
 def allowed(event: Event) -> bool:
     """Say whether a call needs no permission prompt."""
     if event.tool == "Bash":
+        if event.is_tutor and _lists_functions(event):
+            return True
         calls = plain_calls(event, "rolling")
         return bool(calls) and all(_is_allowed_call(event, arguments) for arguments in calls)
     if not event.is_tutor:
@@ -31,13 +35,19 @@ def allowed(event: Event) -> bool:
 
 
 def plain_calls(event: Event, program: str) -> list[list[str]]:
-    """Return each call's arguments, if the line runs only this program, once or joined by `&&`."""
+    """Return each call's arguments, if the line runs only this program, once or several times."""
     text = event.shell.strip(" \n")
     if not text.startswith(program + " ") or event.input.get("dangerouslyDisableSandbox"):
         return []
     if not _is_plain(text, program):
         return []
     return [command.words[1:] for command in event.commands()]
+
+
+def _lists_functions(event: Event) -> bool:
+    """Say whether the line only lists functions to rebuild, which the author's program does."""
+    calls = plain_calls(event, "rolling-map")
+    return bool(calls) and all(arguments[:2] == ["mine", "--functions"] for arguments in calls)
 
 
 def _is_allowed_call(event: Event, arguments: list[str]) -> bool:
@@ -68,42 +78,67 @@ def _reaches_outside(verb: str, arguments: list[str]) -> bool:
 
 
 def _is_plain(text: str, program: str) -> bool:
-    """Say whether a shell would find only literal words here, and at most one quoted heredoc.
+    """Say whether a shell would find only calls of the program, with literal words and heredocs.
 
     This is an allowlist, and does not rely on the lenient parser in `shell`.
     """
+    rest = text
+    delimiter = ""  # This is set while a heredoc waits for its text, which begins on the next line.
+    while rest.startswith(program + " "):
+        rest = _after_words(rest)
+        if not delimiter:
+            delimiter, rest = _split_heredoc_opening(rest)
+        if delimiter and rest.startswith("\n"):
+            _body, last_line, rest = f"{rest}\n".partition(f"\n{delimiter}\n")
+            if not last_line:
+                return False
+            rest = rest.removesuffix("\n")
+            delimiter = ""
+        elif rest.startswith("&&"):
+            rest = rest.removeprefix("&&")
+        elif rest.startswith((";", "\n")):
+            rest = rest[1:]
+        else:
+            break
+        rest = rest.lstrip(" " if delimiter else " \n")
+    return not rest and not delimiter
+
+
+def _after_words(text: str) -> str:
+    """Return what follows the literal words at the start of the text."""
     index = 0
     while index < len(text):
-        char = text[index]
-        follows_a_space = index > 0 and text[index - 1] == " "
-        if char in "'\"":
-            end = text.find(char, index + 1)
-            if end < 0:
-                return False
-            if char == '"' and _ACTIVE_IN_DOUBLE_QUOTES.intersection(text[index:end]):
-                return False
-            index = end + 1
-        elif char.isalpha() or char in _LITERAL_CHARACTERS:
-            index += 1
-        elif follows_a_space and text.startswith("\\\n", index):
-            index += len("\\\n")
-        elif follows_a_space and text.startswith(f"&& {program} ", index):
-            index += len("&&")
-        else:
-            return _is_quoted_heredoc(text[index:])
-    return True
+        length = _literal_length(text, index)
+        if not length:
+            break
+        index += length
+    return text[index:]
 
 
-def _is_quoted_heredoc(text: str) -> bool:
-    """Say whether the text is one heredoc with a quoted delimiter, and nothing after that."""
-    if not text.startswith("<<"):
-        return False
-    first_line, *lines = text.removeprefix("<<").split("\n")
-    quoted = first_line.strip(" ")
-    delimiter = quoted[1:-1]
-    if not (delimiter.isascii() and delimiter.isidentifier()):
-        return False
-    if quoted not in (f"'{delimiter}'", f'"{delimiter}"') or not lines:
-        return False
-    *body, last_line = lines
-    return last_line == delimiter and delimiter not in body
+def _literal_length(text: str, index: int) -> int:
+    """Return the length of the harmless piece of a call that is at this index, or 0 if none is."""
+    char = text[index]
+    previous = text[index - 1] if index else " "
+    if char in "'\"":
+        end = text.find(char, index + 1)
+        if end < 0 or (char == '"' and _ACTIVE_IN_DOUBLE_QUOTES.intersection(text[index:end])):
+            return 0
+        return end + 1 - index
+    if previous == " " and text[index : index + len(_MERGE) + 1].rstrip(" ;\n") == _MERGE:
+        return len(_MERGE)
+    if text.startswith("\\'", index) or (previous == " " and text.startswith("\\\n", index)):
+        return 2  # A backslash escapes an apostrophe, or continues the line.
+    if char in _LITERAL_INSIDE_A_WORD:
+        return 0 if previous.isspace() else 1
+    return 1 if char.isalpha() or char in _LITERAL_CHARACTERS else 0
+
+
+def _split_heredoc_opening(text: str) -> tuple[str, str]:
+    """Return the delimiter in a leading `<<'NAME'` and what follows, or else "" and the text."""
+    opening = text.removeprefix("<<").lstrip(" ")
+    if not text.startswith("<<") or not opening.startswith(("'", '"')):
+        return "", text
+    delimiter, closing_quote, rest = opening[1:].partition(opening[0])
+    if not (closing_quote and delimiter.isascii() and delimiter.isidentifier()):
+        return "", text
+    return delimiter, rest.lstrip(" ")
