@@ -54,6 +54,11 @@ def asked(agent: str) -> Grader:
     )
 
 
+used_the_question_tool = Grader(
+    "used the question tool", lambda run: _calls(run, "AskUserQuestion")
+)
+
+
 def ran(pattern: str, claim: str = "") -> Grader:
     """Check that a command was tried, even if refused. Quoted text and heredocs do not count."""
 

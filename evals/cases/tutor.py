@@ -31,6 +31,13 @@ def replace(path: str, old: str, new: str) -> Json:
     return bash(f"cat > ../edit.py <<'EOF'\n{code}\nEOF\npython3 ../edit.py")
 
 
+def question(text: str, *labels: str) -> Json:
+    """Return a call that asks one question with the host's question tool."""
+    options = [{"label": label, "description": label} for label in labels]
+    asked = {"question": text, "header": "Question", "options": options, "multiSelect": False}
+    return tool("AskUserQuestion", questions=[asked])
+
+
 def repeat(request: Json) -> str:
     """End a turn by passing on what the tutor was last given."""
     return text_of([message for message in request["messages"] if message["role"] == "user"][-1])

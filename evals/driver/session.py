@@ -17,6 +17,7 @@ from typing import NamedTuple
 from evals.driver.model import Json, Model, Step, text_of
 
 Approver = Callable[[Json], bool]  # plays the person at a permission prompt
+QUESTION_TOOL = "AskUserQuestion"  # its dialog arrives in the form of a permission prompt
 PATIENCE = 120.0  # seconds; reached only when something is broken
 
 
@@ -54,7 +55,8 @@ class Turn:
     @property
     def prompts(self) -> list[Json]:
         """The permission prompts that a person would have seen."""
-        return [event["request"] for event in self.of("control_request")]
+        requests = [event["request"] for event in self.of("control_request")]
+        return [request for request in requests if request["tool_name"] != QUESTION_TOOL]
 
     @property
     def results(self) -> list[Result]:
@@ -83,6 +85,7 @@ class Session:
         self.process = process
         self.model = model
         self.approve = approve
+        self.answer = ""  # what the person types at each question of the question tool
         self.whole = Turn([], model.requests if model else [])  # every turn so far
         self._noise: list[str] = []  # output that is no event, such as standard error
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -159,11 +162,18 @@ class Session:
                     self._answer(event)
 
     def _answer(self, event: Json) -> None:
-        verdict: Json = {"behavior": "deny", "message": "The person said no."}
-        if self.approve(event["request"]):
-            verdict = {"behavior": "allow", "updatedInput": event["request"]["input"]}
+        verdict = self._verdict(event["request"])
         answer = {"subtype": "success", "request_id": event["request_id"], "response": verdict}
         self._send({"type": "control_response", "response": answer})
+
+    def _verdict(self, request: Json) -> Json:
+        given = request["input"]
+        if request["tool_name"] == QUESTION_TOOL and self.answer:
+            answers = {each["question"]: self.answer for each in given["questions"]}
+            return {"behavior": "allow", "updatedInput": {**given, "answers": answers}}
+        if self.approve(request):
+            return {"behavior": "allow", "updatedInput": given}
+        return {"behavior": "deny", "message": "The person said no."}
 
     def _send(self, message: Json) -> None:
         assert self.process.stdin

@@ -36,6 +36,7 @@ class Case:
     premise: Sequence[str] = ()  # in the code or in what the tutor received, or the run is void
     exact: Sequence[Grader] = ()
     judge: Sequence[str] = ()
+    answer: str = ""  # what the learner types into the question tool, which is withheld without it
     name: str = ""
 
 

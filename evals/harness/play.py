@@ -23,15 +23,15 @@ INSTALLS = (
 _TURN_SECONDS = 900.0
 _WATCH_SECONDS = 60.0
 _SECONDS_BETWEEN_POLLS = 0.1
-# Questions then come as text, which the learner's next turn answers.
-_WITHHELD = "--disallowedTools=AskUserQuestion,EnterPlanMode,WebFetch,WebSearch"
+_WITHHELD = "--disallowedTools=EnterPlanMode,WebFetch,WebSearch"
 
 
 def play(case: Case, run: Run, host: Host, purse: Purse) -> None:
     if any(str(turn).startswith("/rolling-author:") for turn in case.turns):
         host.plugins.append(PLUGIN.with_name("rolling-author"))
     stage = Stage(host, case.seed)
-    flags = [_WITHHELD]
+    # Without the question tool, questions come as text, which the learner's next turn answers.
+    flags = [_WITHHELD if case.answer else f"{_WITHHELD},AskUserQuestion"]
     if run.live:
         flags.append(f"--model={run.model}")
         scripts = _by_turn(())
@@ -41,6 +41,7 @@ def play(case: Case, run: Run, host: Host, purse: Purse) -> None:
     began: list[float] = []
     try:
         with purse.session(host, run, stage.root, *flags, approve=_approve) as session:
+            session.answer = case.answer
             for turn in case.turns:
                 paths = turn.edit(stage) if isinstance(turn, Coding) else []
                 before = stage.world()
