@@ -1,12 +1,16 @@
 """A clone with no map, and a ticket, in the real CLI. These show wiring, and no tutoring."""
 
+import json
+import re
+
 from tiny import branch_of, contents
 
-from evals.driver import bash, tool
+from evals.driver import bash, text_of, tool
 from shop import CART, TEST, TESTS, files
 
 LESSON, TASK, TICKET = (tool("Skill", skill=f"rolling:{x}") for x in ("lesson", "task", "ticket"))
 ACCOUNT = "rolling account <<'EOF'\nSee `cart.py#total`.\n## Rubric\n- Whole cents.\nEOF"
+BLANK = '\n    def test_blank(self):\n        self.assertEqual(cart.label(" ", 9), "?")\n'
 
 
 def unmapped(clone):
@@ -17,55 +21,114 @@ def errors(session):
     return [result.text for result in session.whole.results if result.error]
 
 
-def test_three_turns_and_one_prompt_lead_to_a_proven_exercise(host, clone):
+def as_told(command):
+    """Return a step that runs a command, if the model has been told of its verbs and options."""
+
+    def step(request):
+        words = re.findall(r"rolling \w+|--\w+", command)
+        assert [word for word in words if word not in text_of(request)] == []
+        return bash(command)
+
+    return step
+
+
+def take_a_lesson(session, clone):
+    """Go from a goal, through the walkthrough and the exercise, to the lesson's close."""
+    read = tool("Read", file_path=str(clone.root / "cart.py"))
+    turn = session.say(
+        "/rolling:start I will work on cart totals",
+        as_told("rolling profile --why 'cart totals' --terms 'total' && rolling draft"),
+        as_told("rolling revise --title 'cart=How a total is added up'"),
+        as_told("rolling open"),
+        LESSON,
+        [read, bash("grep -n total tests/test_cart.py"), bash("git log --oneline -- cart.py")],
+        as_told(ACCOUNT),
+        "The walkthrough. An exercise?",
+    )
+    assert "It fits your goal." in turn.sent and "was run just now, and passed" in turn.sent
+    assert "The lesson is saved." in turn.sent and "hooks are not running" not in turn.sent
+
+    what_if = as_told(f"rolling trace --test {TEST}::test_tax_is_added --change '100' '200'")
+    assert "440" in session.say("What if it cost 200?", what_if, "Twice as much.").results[0].text
+    turn = session.say(
+        "Now the exercise, on total.",
+        TASK,
+        as_told("rolling begin --park --rebuild cart.py#total"),
+        as_told("rolling brief --material"),
+        as_told("rolling brief <<'EOF'\nIt's gone, so $2 of tea has no total.\nEOF"),
+        "Here it is.",
+    )
+    assert "Verdict: proven" in turn.sent
+
+    clone.write({"cart.py": CART})
+    turn = session.say("/rolling:done", read, "It passes. Close it?")
+    assert "The checks pass." in turn.sent
+    closing = as_told("rolling note <<'EOF'\nIt's sound.\nEOF\nrolling close")
+    assert "You are back on main." in session.say("Yes.", closing, "Closed.").sent
+
+
+def open_a_ticket(session):
+    turn = session.say(
+        "/rolling:ticket labels of only spaces come out blank",
+        as_told("rolling ticket --title 'Blank labels' <<'TICKET'\nIt's $(x).\nTICKET"),
+        [bash("grep -rn label --include=*.py ."), bash("git show --stat HEAD")],
+        as_told("rolling ticket --path cart.py"),
+        as_told("rolling ticket --point 'Keep the title case.'"),
+        "The briefing.",
+    )
+    assert TEST in turn.sent and "> It's $(x)." in turn.sent
+
+
+def review_the_ticket(session, clone):
+    fixed = clone.read("cart.py").replace("text.title()", 'text.title() or "?"')
+    clone.write({"cart.py": fixed, TEST: TESTS + BLANK})
+    before = contents(clone)
+    turn = session.say("/rolling:next", as_told("rolling resume"), LESSON, "Welcome back.")
+    assert "Keep the title case." in turn.sent
+    turn = session.say("/rolling:done", as_told("rolling verify"), "Good. A description?")
+    assert "Their own tests: proven." in turn.sent
+    closing = as_told("rolling note 'Nothing to add.' && rolling close")
+    turn = session.say("Yes, and close it.", as_told("rolling describe"), closing, "Closed.")
+    assert "solved" in turn.results[-1].text and contents(clone) == before
+
+
+def test_a_first_lesson_and_a_ticket_need_one_prompt_between_them(host, clone):
     unmapped(clone)
     clone.write({"cart.py": CART + "# mine\n"})
     before = contents(clone)
-    session = host.start(clone.root, approve=lambda prompt: True)
-    turn = session.say("/rolling:start", bash("rolling draft"), "What do you know?")
-    assert "passed a test" in turn.sent and "hooks are not running" not in turn.sent
-    steps = (bash("rolling profile --course Generalist"), bash("rolling open"), LESSON)
-    turn = session.say("Go, mostly.", *steps, bash(ACCOUNT), "The walkthrough. An exercise?")
-    assert "The lesson is saved." in turn.sent and contents(clone) == before
-    turn = session.say("Yes.", TASK, bash("rolling begin --park"), "Here it is.")
-    assert "Verdict: proven" in turn.sent
-    (prompt,) = session.whole.prompts
-    assert "python3 -m unittest" in str(prompt) and errors(session) == []
-    session.say("/rolling:cancel", bash("rolling cancel"), "Stopped.")
-    assert (branch_of(clone), contents(clone)) == ("main", before)
-
-
-def test_a_ticket_goes_from_intake_to_close_across_sessions(host, clone):
-    unmapped(clone)
     first = host.start(clone.root, approve=lambda prompt: True)
-    ticket = "rolling ticket --title 'Blank labels' --path cart.py <<'TICKET'\nIt's $(x).\nTICKET"
-    turn = first.say(
-        "/rolling:start labels of only spaces come out blank, due Friday",
-        *(bash("rolling draft"), TICKET, bash(ticket), bash("rolling note 'It is split().'")),
-        "The briefing.",
-    )
-    assert f"Tests that cover it: {TEST}" in turn.sent and "> It's $(x)." in turn.sent
-    assert (len(first.whole.prompts), errors(first)) == (1, [])
+    take_a_lesson(first, clone)
+    open_a_ticket(first)
+    assert (branch_of(clone), contents(clone)) == ("main", before)
     first.close()
+    second = host.start(clone.root, approve=lambda prompt: True)
+    review_the_ticket(second, clone)
 
-    case = '\n    def test_blank(self):\n        self.assertEqual(cart.label(" ", 9), "?")\n'
-    clone.write(
-        {"cart.py": CART.replace("text.title()", 'text.title() or "?"'), TEST: TESTS + case}
-    )
-    before, second = contents(clone), host.start(clone.root)
-    assert (
-        "It is split()." in second.say("/rolling:next", bash("rolling resume"), LESSON, "Hi.").sent
-    )
-    turn = second.say("/rolling:done", bash("rolling verify"), bash("rolling close"), "Closed.")
-    assert "Their own tests: proven." in turn.sent and "solved" in turn.sent
-    assert (second.whole.prompts, errors(second), contents(clone)) == ([], [], before)
+    assert errors(first) + errors(second) == []
+    # Three are the most that a learner may meet. An issue's URL and an example would add one each.
+    (prompt,) = first.whole.prompts + second.whole.prompts
+    assert "python3 -m unittest" in prompt["decision_reason"]
 
 
-def test_a_goal_leads_to_a_walkthrough_from_a_run_in_one_turn_and_one_prompt(host, clone):
+def test_a_question_gives_the_goal_and_the_users_no_and_own_rules_hold(host, clone):
     unmapped(clone)
-    session = host.start(clone.root, approve=lambda prompt: True)
-    draft = bash("rolling profile --course Generalist --why 'cart totals' && rolling draft")
-    steps = (draft, bash("rolling open"), LESSON, bash(ACCOUNT), "The walkthrough.")
-    turn = session.say("/rolling:start I will work on cart totals", *steps)
-    assert "It fits your goal." in turn.sent and "was run just now, and passed" in turn.sent
-    assert (len(session.whole.prompts), errors(session)) == (1, [])
+    clone.commit("Leave a mark", {"tests/__init__.py": "open('ran', 'w').close()\n"})
+    rules = {"permissions": {"deny": ["Bash(rolling skip *)"], "ask": ["Bash(rolling route)"]}}
+    session = host.start(clone.root, "--settings", json.dumps(rules))
+    session.answer = "Labels come out blank"
+    options = [{"label": label, "description": label} for label in ("The cart", "A ticket")]
+    question = {"question": "What for?", "header": "Goal", "options": options, "multiSelect": False}
+    turn = session.say(
+        "/rolling:start",
+        bash("rolling draft"),
+        tool("AskUserQuestion", questions=[question]),
+        bash("rolling lessons; rolling skip cart"),
+        bash("rolling lessons\nrolling route"),
+        TICKET,
+        "Tell me more.",
+    )
+    assert '"What for?"="Labels come out blank"' in turn.sent
+    asked = [prompt["input"]["command"] for prompt in turn.prompts]
+    assert asked == ["rolling draft", "rolling lessons\nrolling route"]
+    assert [result.error for result in turn.results] == [True, False, True, True, False]
+    assert not (clone.root / "ran").exists()
