@@ -126,13 +126,6 @@ def _without_checks(map_: Map, commands: dict[str, Command]) -> dict[str, Comman
     return {key: command for key, command in commands.items() if key in tests}
 
 
-def ticket_guesses(repo: Codebase) -> tuple[list[Guess], list[str]]:
-    """Return the test commands and the tests never to run, for a ticket in a clone with no map."""
-    # With no map, the clone's own kinds are a draft's too, and the ticket has worked them out.
-    tree = Tree(repo.root, repo.kinds, repo.files(repo.head()))
-    return choice.test_commands(tree), risks.never_run(tree)
-
-
 def _require_safe_line(tree: Tree, map_: Map, test_command: str) -> None:
     destroys = checks.destroys(map_, test_command) or risks.may_destroy(tree, test_command)
     if not test_command.strip() or "\n" in test_command or destroys:

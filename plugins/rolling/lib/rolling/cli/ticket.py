@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from rolling.authoring import personal
 from rolling.cli.boundary import Reply
 from rolling.cli.handlers import from_root, in_workspace
 from rolling.languages.project import Guess
@@ -11,8 +10,8 @@ from rolling.text import joined
 from rolling.tickets import tracker
 from rolling.tutor import tickets
 from rolling.tutor.workspace import Workspace
-from rolling.views import drafts
 from rolling.views import tickets as view
+from rolling.views.withheld import GIVE_ONE, not_run
 
 
 def do_ticket(args: Namespace) -> Reply:
@@ -37,7 +36,7 @@ def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
 
     def guess_commands() -> tuple[dict[str, Command], list[str]]:
         """Return the safe test commands and the tests never to run. Note the unsafe commands."""
-        guesses, never_run = personal.ticket_guesses(repo)
+        guesses, never_run = tickets.guessed_commands(repo)
         withheld.extend(guess for guess in guesses if guess.withheld)
         commands = {guess.key: guess.command for guess in guesses if not guess.withheld}
         return commands, never_run
@@ -51,4 +50,4 @@ def _open_ticket(workspace: Workspace, args: Namespace) -> Reply:
         guess_commands,
     )
     text, data = view.opened(workspace.repo, workspace.catalog.map, workspace.learner, opened)
-    return Reply(joined(text, *drafts.not_run(withheld, drafts.GIVE_ONE)), data)
+    return Reply(joined(text, *not_run(withheld, GIVE_ONE)), data)

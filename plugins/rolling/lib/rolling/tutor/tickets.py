@@ -12,7 +12,10 @@ from rolling.git import authorship, log, worktree
 from rolling.git.journal import Journal
 from rolling.languages import is_code
 from rolling.languages.codebase import Codebase
+from rolling.languages.project import Guess
 from rolling.languages.results import Command
+from rolling.languages.suites import choice, risks
+from rolling.languages.tracked import TrackedProject
 from rolling.learner.evidence import EntryKind
 from rolling.learner.state import State
 from rolling.maps import bounds, resolver
@@ -112,6 +115,13 @@ def open_ticket(
     about = "" if existing else ticket.about
     learner.record(ticket.slug, EntryKind.TICKET, f"in {ticket.mode} mode", about)
     return OpenedTicket(ticket, events, briefing, reach.working)
+
+
+def guessed_commands(repo: Codebase) -> tuple[list[Guess], list[str]]:
+    """Return the test commands and the tests never to run, for a ticket in a clone with no map."""
+    # With no map, the clone's own kinds are a draft's too, and the ticket has worked them out.
+    project = TrackedProject(repo.root, repo.kinds, repo.files(repo.head()))
+    return choice.test_commands(project), risks.never_run(project)
 
 
 def add_points(stack: LessonStack, texts: Sequence[str]) -> Ticket:

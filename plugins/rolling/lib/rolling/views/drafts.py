@@ -13,14 +13,14 @@ from rolling.exercises.candidates.reviews import Comments
 from rolling.exercises.candidates.scoring import Candidate
 from rolling.exercises.size import Size
 from rolling.languages.checkers import finding
-from rolling.languages.project import Guess, Purpose
+from rolling.languages.project import Purpose
 from rolling.learner import agreed
 from rolling.maps.model import DEPTHS, Map
 from rolling.maps.personal import Trial
 from rolling.text import as_code, counted, listing
 from rolling.views import project_checks
+from rolling.views.withheld import GIVE_ONE, not_run
 
-GIVE_ONE = "Give one that is safe with `rolling draft --test COMMAND`."
 _SHALLOW = "This clone is shallow. `git fetch --unshallow` gives more history to mine."
 _MOST_FOLLOWUPS = 4
 _MOST_REGIONS = 20
@@ -172,17 +172,6 @@ def _describe_trial(trial: Trial) -> str:
         return f"`{trial.shell}` passed a test."
     outcome = "failed" if trial.ran else "was not judged"
     return f"`{trial.shell}` {outcome}: {trial.fault}"
-
-
-def not_run(withheld: list[Guess], advice: str) -> list[str]:
-    """Say why the project's own test commands are not used, and how to give another."""
-    lines = [
-        f"`{guess.shell}`, from {guess.origin}, is not run, since {guess.withheld}."
-        for guess in withheld
-    ]
-    if lines:
-        lines.append(f"No other is guessed, as it could run the tests on real data. {advice}")
-    return lines
 
 
 def mined(
