@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from evals.briefings import __main__ as briefings
 from evals.briefings import past
 from rolling.recording.model import RecordedFile, RecordedTest
@@ -17,6 +19,7 @@ def commit(root, subject, files):
         subprocess.run(["git", *words], cwd=root, check=True)
 
 
+@pytest.mark.lengthy
 def test_it_counts_what_a_briefing_at_the_parent_named(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("ROLLING_HOME", "")  # The tool sets this, and the fixture puts it back.
     tax = {"tax.py": "def tax():\n    pass\n", "test_tax.py": "from tax import tax\n"}
