@@ -16,7 +16,7 @@ _ROOT = os.path.join(WANTED["root"], "")
 _EVENTS = os.open(os.path.join(_FOLDER, "python.jsonl"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 
 
-class Paths(dict):
+class WantedPaths(dict):
     """Maps a file's name to its path from the root, or to nothing if it is not among `wanted`."""
 
     def __init__(self, wanted):

@@ -12,7 +12,7 @@ import os
 import sys
 import warnings
 
-from rolling_events import WANTED, Paths, emit
+from rolling_events import WANTED, WantedPaths, emit
 
 _MONITORING = getattr(sys, "monitoring", None)
 _MONITORING_TOOL = 3  # The recorder of functions has the next one.
@@ -75,7 +75,7 @@ def _read_files():
 
 
 _starts = _read_files()
-_paths = Paths(_starts)
+_paths = WantedPaths(_starts)
 # The watched statements that this process has not executed yet.
 _waiting = {path: set(_starts[path].values()) & set(WANTED["lines"][path]) for path in _starts}
 PROBED = [] if _MONITORING else list(_starts)

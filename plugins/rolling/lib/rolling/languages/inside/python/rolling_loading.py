@@ -13,13 +13,13 @@ import sys
 from importlib.machinery import SourceFileLoader
 
 import rolling_lines
-from rolling_events import WANTED, Paths, emit
+from rolling_events import WANTED, WantedPaths, emit
 
 # This variable tells a worker, or a test's subprocess, that it is a part of the tests.
 _INHERITED = "ROLLING_RECORDING_TESTS_BEGUN"
 
-_overlaid_paths = Paths(WANTED["overlay"])
-_probed_paths = Paths(rolling_lines.PROBED)
+_overlaid_paths = WantedPaths(WANTED["overlay"])
+_probed_paths = WantedPaths(rolling_lines.PROBED)
 _original_get_code = SourceFileLoader.get_code
 # Another step of the command, such as a migration, may work on real data. It gets the real files.
 _is_test_process = _INHERITED in os.environ

@@ -12,7 +12,7 @@ from json import dumps, loads
 from os import environ
 from time import perf_counter
 
-from rolling_events import WANTED, Paths, emit
+from rolling_events import WANTED, WantedPaths, emit
 
 __unittest = True  # This keeps the frames of this file out of a failing test's traceback.
 
@@ -22,7 +22,7 @@ _IS_FUNCTION = 0x2  # CO_NEWLOCALS, which the code of a module or a class body l
 _MONITORING_TOOL = 4  # Debuggers, coverage and profilers have ids of their own.
 
 _SOURCES = set(WANTED["sources"])
-_paths = Paths([*_SOURCES, *WANTED["helpers"]])
+_paths = WantedPaths([*_SOURCES, *WANTED["helpers"]])
 
 
 def source_function(code):
