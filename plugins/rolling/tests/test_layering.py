@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that can be read off the source."""
 
 import ast
+import functools
 import re
 from collections import Counter
 
@@ -28,10 +29,18 @@ LAYERS = [
 ROW = {name: row for row, names in enumerate(LAYERS) for name in names}
 
 
+@functools.cache
 def nodes():
+    """Return each node of the library's syntax trees, with the name of its module."""
+    found = []
     for file in sorted(LIBRARY.rglob("*.py")):
         name = file.relative_to(LIBRARY).with_suffix("").as_posix()
-        yield from ((name, node) for node in ast.walk(ast.parse(file.read_bytes())))
+        found += [(name, node) for node in ast.walk(ast.parse(file.read_bytes()))]
+    return found
+
+
+def teardown_module():
+    nodes.cache_clear()  # So many objects would slow every later garbage collection.
 
 
 def imports():
