@@ -1,7 +1,10 @@
+import os
+import subprocess
+
 import pytest
 from conformance import LanguageTests, RunnerTests, outcome, run_tests
-from projects import DOUBLES, ZERO, depending, pom
-from support import need
+from projects import DOUBLES, PROJECTS, ZERO, depending, pom
+from support import Clone, need
 
 from rolling import languages
 from rolling.languages.results import Command
@@ -195,10 +198,27 @@ class BuildTests(RunnerTests):
         assert not run(clone.root, command["test"], words, 120).passed
 
 
+@pytest.fixture(scope="session")
+def maven_options(tmp_path_factory):
+    """Archive the classes that one run of Maven loads, and return the options that use them."""
+    clone = Clone(tmp_path_factory.mktemp("maven"))
+    PROJECTS["maven"].create(clone)
+    archive = clone.root / "classes.jsa"
+    lenient = "-XX:+IgnoreUnrecognizedVMOptions -Xlog:disable"  # Archives came with Java 13.
+    env = {**os.environ, "MAVEN_OPTS": f"{lenient} -XX:ArchiveClassesAtExit={archive}"}
+    subprocess.run(["mvn", "test"], cwd=clone.root, env=env, check=True)
+    return f"{lenient} -XX:SharedArchiveFile={archive}"
+
+
 @pytest.mark.toolchain
 class TestMaven(BuildTests):
     runner = "maven"
     wrapped = (('sh ./mvnw -q test -Dtest="$ROLLING_STEMS"', {"mvnw": WRAPPER.format("mvn")}),)
+
+    @pytest.fixture(autouse=True)
+    def archived_classes(self, maven_options, monkeypatch):
+        """Spare Maven the loading of its classes, which is a third of each run."""
+        monkeypatch.setenv("MAVEN_OPTS", maven_options)
 
     def test_junit_5_is_read_with_its_nested_classes(self, clone, project):
         jupiter = depending("org.junit.jupiter:junit-jupiter-engine:debian")
