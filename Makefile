@@ -17,7 +17,7 @@ test: venv
 	$(PYTEST) -n $(WORKERS) -m "not ($(SLOW))" $(ARGS)
 
 test-all: tools
-	$(PYTEST) -n auto $(ARGS)
+	$(PYTEST) -n $(WORKERS) $(ARGS)
 
 lint: venv
 	$(BIN)/ruff check

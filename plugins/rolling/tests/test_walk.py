@@ -1,5 +1,6 @@
 """The random walk finds nothing in this checkout, and each of its checks can find something."""
 
+import os
 import shutil
 
 import pytest
@@ -11,19 +12,23 @@ from walk.project import BUILD, DOCUMENT, GENERATED, SECRET, TAX, TAX_TEST
 from walk.runner import walk
 from walk.toolkit import Toolkit
 
+SEEDS = int(os.environ.get("ROLLING_TEST_SEEDS", "4"))
+
 
 @pytest.fixture(scope="module")
 def toolkit():
     return Toolkit(PROJECT)
 
 
+@pytest.mark.git
 @pytest.mark.lengthy
 def test_a_short_walk(toolkit, tmp_path):
     assert walk(toolkit, 0, 25, tmp_path)["exercises"]
 
 
+@pytest.mark.git
 @pytest.mark.kills
-@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("seed", range(1, SEEDS + 1))
 def test_a_whole_seed(toolkit, tmp_path, seed):
     counts = walk(toolkit, seed, 100, tmp_path)
     assert counts["kills"] and counts["exercises"]
