@@ -82,15 +82,18 @@ def finish(clone, work, answer, lesson="doubling"):
     assert clone.data("status")["satisfied"] == [lesson]
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("name", ["today", "killed-verifying", "killed-leaving-before"])
 def test_an_open_exercise_is_finished(unpack, name):
     finish(unpack(name), WORK, {"calc.py": FIXED})
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_exercise_on_old_code_is_finished(unpack):
     finish(unpack("then"), NEW_FILE, {"half.py": "def half(n):\n    return n / 2\n"}, "halving")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_paused_exercise_is_resumed_and_finished(unpack):
     clone = unpack("paused")
     assert clone.data("status")["paused"] == ["doubling"]
@@ -107,6 +110,7 @@ def test_a_paused_draft_keeps_its_text(unpack):
     assert clone.git("grep", "def triple", *kept)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_paused_draft_resumes_with_its_files_and_is_sealed(unpack):
     clone = unpack("paused-draft")
     clone.rolling("resume")
@@ -129,6 +133,7 @@ def test_an_old_block_leaves_info_exclude_while_its_exercise_is_open(unpack, nam
     assert holds(clone, {path: STRAYS[path] for path in ("notes.txt", "ideas/a plan [1].txt")})
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_direct_exercise_keeps_its_log_and_its_sheet(unpack):
     clone = unpack("direct")
 
@@ -154,6 +159,7 @@ def test_a_direct_exercise_keeps_its_log_and_its_sheet(unpack):
     finish(clone, NEW_FILE, {"calc.py": FIXED})
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("name", ["killed-proving", "killed-entering-before"])
 def test_a_begin_that_was_killed_early_is_undone(unpack, name):
     clone = unpack(name)
@@ -164,6 +170,7 @@ def test_a_begin_that_was_killed_early_is_undone(unpack, name):
     assert clone.data("begin")["verdict"] == "proven"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_begin_that_was_killed_late_stands(unpack):
     finish(unpack("killed-entering-after"), {}, {"calc.py": FIXED})
 
@@ -224,6 +231,7 @@ def test_every_verb_keeps_its_flags(clone):
         assert set(flags) <= frozen.flags(clone, *command.split()), command
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("name", recorded("replies"))
 def test_every_reply_keeps_its_keys(unpack, name):
     rows = recorded("replies")[name]

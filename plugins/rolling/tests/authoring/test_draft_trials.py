@@ -41,6 +41,7 @@ def test_no_other_command_is_tried_when_the_projects_own_fails(clone):
     assert not (clone.root / "../ran").exists()
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize(
     "wrapper",
     [
@@ -98,6 +99,7 @@ def test_what_must_not_run_does_not(clone, tmp_path, flags, files, uncommitted):
     assert not mark.exists()
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_declared_tests_replace_the_guess_from_the_draft_to_the_exercise(clone):
     def moved(files):
         names = {UNITTEST.test: "checks/tax.py", UNITTEST.source: "shop/test_mode.py"}

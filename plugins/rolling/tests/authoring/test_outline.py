@@ -26,6 +26,7 @@ def drafted(text, *fixes):
     return text.replace("---\n", f"---\n# {GUESSED}\nfixes: [{', '.join(fixes)}]\n", 1)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_drafted_lesson_gets_the_first_exercise_that_holds_or_says_why_not(clone):
     dead = history(clone).git("rev-parse", "--short", "HEAD")
     lesson = clone.read(LESSON)
@@ -115,11 +116,13 @@ def test_an_author_with_uncommitted_code_is_not_told_to_park_it(clone):
     assert clone.read("calc.py") == "mine\n"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_proof_that_was_not_run_anew_is_counted(clone):
     by_shell(clone)
     assert [prove(clone, *more)["reused"] for more in ([], [], ["--again"])] == [0, 1, 0]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_proof_by_another_version_of_the_toolkit_is_made_anew(clone, tmp_path):
     other = shutil.copytree(PLUGIN, tmp_path / "other", ignore=shutil.ignore_patterns("tests"))
     by_shell(clone)

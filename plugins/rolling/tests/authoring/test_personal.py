@@ -48,6 +48,7 @@ def test_start_drafts_it_and_runs_nothing(bare, tmp_path):
     assert (tmp_path / "ran").exists() and "rolling draft" not in bare.rolling("context", "start")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_lesson_is_written_once_and_its_citations_must_resolve(bare):
     bare.commit("Fix a crash in an empty total", {"cart.py": CART + "# x\n"})
     bare.commit("Fix a crash elsewhere", {"cart.py": CART + "# y\n"})

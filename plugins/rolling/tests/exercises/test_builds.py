@@ -17,6 +17,7 @@ def test_the_last_build_is_of_the_start(clone, options):
     assert clone.read("dist/calc.py") == BUGGY
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_author_is_left_with_todays_build_and_a_kept_proof_still_ends_on_the_start(clone):
     built(clone).run("rolling-map", "prove")
     assert clone.read("dist/calc.py") == FIXED
@@ -30,6 +31,7 @@ def test_what_was_built_from_a_file_of_the_answer_goes_and_nothing_else_does(clo
     assert sorted(file.name for file in clone.root.glob("dist/*")) == ["calc.py", "mine.py"]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_verify_never_shows_the_answer_and_ends_on_the_learners_code(clone, tmp_path):
     built(clone).rolling("begin")
     (tmp_path / "seen").unlink()

@@ -76,6 +76,7 @@ def test_a_committed_edit_to_a_map_file_that_home_has_changed_stays_in_its_commi
     assert clone.git("branch", "--contains", mine)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_map_that_is_not_committed_yet_stays_out_of_the_work(clone):
     quick(clone).git("rm", "-rq", "--cached", ".rolling")
     clone.git("commit", "-qm", "Untrack the map")

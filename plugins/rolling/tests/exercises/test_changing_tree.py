@@ -42,6 +42,7 @@ def once(clone, action):
     return f"mkdir '{clone.root.parent}/once' 2>/dev/null && {{ {action}; }}\n"
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize(
     "action",
     [
@@ -59,6 +60,7 @@ def test_a_fix_that_came_or_went_during_the_run_is_no_pass(clone, during, action
     assert not stored_lesson(clone)["passed"]
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("path", ["calc.py", "other.py", "new.py", "deps.lock"])
 def test_a_save_during_the_run_stays_and_the_next_run_counts(clone, during, path):
     begun(clone, meddled)

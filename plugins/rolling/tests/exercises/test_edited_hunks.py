@@ -56,6 +56,7 @@ def red_files(clone, *paths):
     return [clone.git("show", f"{start.red}:{path}") + "\n" for path in paths]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_file_that_the_tests_do_not_run_may_stay_as_it_is(clone):
     later = {"look.css": "main { margin: 0 }\n"}
     history(clone, {"look.css": "a { top: 1 }\n"}, {"look.css": "b { left: 2 }\n"}, later)

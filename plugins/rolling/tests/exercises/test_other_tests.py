@@ -78,6 +78,7 @@ def test_a_test_that_was_red_lends_no_excuse_to_one_with_another_number(clone, r
     assert blamed(verify(clone, BROKEN)) == [(role, "tests.test_v2.T.test_it")]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_flaky_test_is_not_blamed(clone, tmp_path):
     count = f"open({str(tmp_path / 'runs')!r}, 'a')"
     begun(clone, {"tests/test_other.py": file_that(f"{count}.tell() % 2 + {count}.write('x') - 1")})
@@ -96,6 +97,7 @@ def test_a_slow_suite_is_not_run_and_not_tried_again(clone, tmp_path):
     assert log.read_text() == "x"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_file_that_was_red_hides_no_other_from_a_runner_without_names(clone):
     scripts = {
         "all.sh": '[ $# = 0 ] && set -- tests/*_test.sh\nfor t; do sh "$t" || exit; done\n',

@@ -205,6 +205,7 @@ def test_the_next_candidate_is_tried_and_the_failure_logged(clone):
     assert (entry["task"], entry["verdict"]) == ("a-stale", "does-not-apply")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_proof_is_used_again_until_the_tree_moves_on(clone, tmp_path):
     log = tmp_path / "log"
     by_shell(clone, f"printf x >>{log}")

@@ -11,6 +11,7 @@ from shop import CART, HELPERS, TASK, TEST, TESTS, shop
 MINE = CART.replace("math.ceil(amount)", "round(amount)").replace("import math\n", "")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_from_begin_to_close(clone):
     home = contents(shop(clone))
     assert "cart.py:6-16" in clone.rolling("context", "lesson")

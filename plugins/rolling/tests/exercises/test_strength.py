@@ -118,6 +118,7 @@ def versions_seen(clone):
     return set(map(eval, (clone.root.parent / "home/seen").read_text().splitlines()))
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_pass_says_what_the_tests_leave_open_and_what_was_not_called(depot):
     reply = depot.data("begin", "--rebuild", f"{STOCK_FILE}#overdue")
     assert 0 < reply["strength"]["caught"] < reply["strength"]["tried"]
@@ -135,6 +136,7 @@ def test_a_pass_says_what_the_tests_leave_open_and_what_was_not_called(depot):
     assert depot.data("verify")["uncalled"] == []
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_rebuild_that_a_lazy_answer_passes_is_served_only_for_an_author(depot):
     reply = depot.data("begin", "--rebuild", f"{STOCK_FILE}#fresh", code=1)
     assert (reply["verdict"], branch_of(depot)) == ("weak", "main")
@@ -159,6 +161,7 @@ def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
     assert contents(depot) == before
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_hunt_gives_the_symptom_and_never_the_place(depot):
     home = contents(depot)
     reply = depot.data("begin", "--hunt", f"{STOCK_FILE}#overdue")

@@ -103,6 +103,7 @@ def test_commands_are_fixed_when_the_task_begins(scripted):
     ]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_hang_is_stopped_and_endless_output_is_cut(scripted):
     data = verify(scripted, {"work.sh": "yes | head -c 99999; yes\n"}, "--timeout", "1")
     assert statuses(data) == (False, ["timed-out"])

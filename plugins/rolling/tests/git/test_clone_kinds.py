@@ -98,6 +98,7 @@ def test_hooks_signing_and_a_missing_identity_stop_nothing(clone, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_line_ends_and_filters_are_applied_as_in_a_checkout(clone):
     clone.git("config", "filter.shout.smudge", "tr a-z A-Z")
     clone.git("config", "filter.shout.clean", "tr A-Z a-z")
@@ -186,6 +187,7 @@ def test_a_rename_that_changes_only_case(clone):
     assert (contents(clone), changed(clone)) == (before, [])
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_two_worktrees_have_exercises_at_once(clone, tmp_path):
     quick(clone).git("worktree", "add", "-q", "-b", "side", tmp_path / "linked")
     both = {"main": clone, "side": Clone(tmp_path / "linked")}

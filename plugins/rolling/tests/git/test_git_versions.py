@@ -21,6 +21,7 @@ def reftable(tmp_path, monkeypatch):
     return clone
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_whole_exercise_with_refs_in_a_table(reftable):
     branch = reftable.data("begin")["branch"]
     reftable.write({"calc.py": FIXED, "new.txt": "mine"})
@@ -56,6 +57,7 @@ def test_hooks_from_the_configuration_do_not_run(clone, tmp_path):
     assert (tmp_path / "ran").exists()
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_safe_directory_from_the_environment_reaches_git_and_the_tests(clone, tmp_path):
     quick(clone, "git status > /dev/null || exit 127")
     stranger = tmp_path / "bin" / "git"

@@ -111,6 +111,7 @@ def test_it_is_merged_where_home_has_moved_and_it_still_applies(clone, tmp_path)
     assert clone.git("show", ":both.txt") == f"staged\n{LINES}theirs"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_where_it_no_longer_applies_nothing_is_touched_and_status_says_where(clone, tmp_path):
     before = edited(clone)
     clone.rolling("begin", "--park")
@@ -124,6 +125,7 @@ def test_where_it_no_longer_applies_nothing_is_touched_and_status_says_where(clo
     assert everything(clone) == before
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("path", ["both.txt", "mine.py"])
 def test_newer_work_at_home_is_never_overwritten(clone, path):
     edited(clone)

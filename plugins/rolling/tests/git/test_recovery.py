@@ -49,6 +49,7 @@ def unlock_by_hand(clone):
     (clone.root / ".git/index.lock").unlink()
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_going_home_by_hand_after_a_killed_close_loses_no_work(clone):
     begun(clone, killable)
     clone.write({"calc.py": MINE, "idea.txt": "mine"})

@@ -47,6 +47,7 @@ def killed_verify(clone, tmp_path):
     clone.run("/bin/sh", "-c", launcher, PLUGIN / "bin/rolling", env=env, code=-9)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_kill_with_the_held_test_in_place(clone, tmp_path):
     during_the_held_run(clone, tmp_path, f"{KILL_THE_TOOLKIT}; sleep 1; touch late.txt")
     before = picture(clone)

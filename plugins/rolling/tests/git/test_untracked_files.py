@@ -43,6 +43,7 @@ def test_an_ignored_path_that_the_start_tracks_is_named(clone, mine):
     assert "local.cfg is not tracked" in refused(clone, "begin", "--task", "three")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_ignored_file_that_home_tracks_is_named(clone):
     later = {".gitignore": "", "out.txt": "tracked today"}
     quick(clone, before={".gitignore": "out.txt\n"}, later=later, start="then")
@@ -55,6 +56,7 @@ def test_an_ignored_file_that_home_tracks_is_named(clone):
     solve_and_close(clone)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_untracked_file_at_a_held_path_survives(clone):
     later = {"tests/test_more.py": None}
     history(clone, fix={TEST: OLD_TEST, "tests/test_more.py": NEW_TEST}, later=later, start="then")

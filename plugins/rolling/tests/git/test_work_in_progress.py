@@ -74,6 +74,7 @@ def test_cancel_waits_for_a_rebase_that_has_detached_head(clone):
     assert "`git rebase` is under way" in refused(clone, "cancel")
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("lock", ["index.lock", "HEAD.lock"])
 def test_someone_elses_lock_is_left_where_it_is(clone, lock):
     quick(clone)

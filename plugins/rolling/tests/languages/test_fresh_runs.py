@@ -150,6 +150,7 @@ def django_project(clone, database):
     subprocess.run([sys.executable, "-c", stale], cwd=clone.root, check=True)
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("shell", [*KEEPERS, "python3 manage.py test"])
 def test_a_test_database_is_made_afresh_and_dropped(clone, shell):
     django_project(clone, "test.db")

@@ -92,6 +92,7 @@ def saved(clone):
     return {path.relative_to(folder): path.read_text("utf-8") for path in folder.rglob("*.md")}
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_any_text_in_detours_and_escalations_survives_an_export(clone, tmp_path):
     rng, slug = random.Random(0), "a-long-name" * 18
     history(clone, later={f".rolling/lessons/{slug}.md": lesson(region="core")})

@@ -31,6 +31,7 @@ def left_for_another_lesson(clone):
     return branch
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("in_the_way", ["README", "new.py"])
 def test_a_file_in_the_way_of_a_resume_leaves_a_ticket_open(clone, in_the_way):
     left_for_another_lesson(clone)
@@ -62,6 +63,7 @@ def collect_garbage(clone):
     clone.git("gc", "-q", "--prune=now")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_amended_start_outlives_garbage_collection(clone):
     begun(clone)
     clone.write({"calc.py": FIXED})
@@ -90,6 +92,7 @@ def test_a_paused_exercise_outlives_the_history_that_it_came_from(clone):
     assert passes(clone)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_paused_draft_resumes_and_its_answer_stays_out_of_the_log(clone):
     by_shell(clone, first=f"! grep -q triple {TEST} || grep -q triple calc.py || exit 1")
     clone.rolling("begin", "--seam")
@@ -139,6 +142,7 @@ def test_a_move_onto_a_path_with_progress_overwrites_neither(clone, tmp_path):
     assert (status["satisfied"], old in status["message"]) == (["doubling"], True)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_the_exercise_of_a_removed_worktree_is_paused_in_another(clone, tmp_path):
     quick(clone).rolling("cancel")
     clone.git("worktree", "add", "-q", "-b", "side", tmp_path / "side")

@@ -30,6 +30,7 @@ def test_a_linked_worktree_whose_branch_is_taken_returns_to_the_commit(clone, tm
     assert clone.data("status")["satisfied"] == ["doubling"]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_the_return_follows_a_branch_that_has_moved_and_survives_one_that_is_gone(clone):
     home = quick(clone).git("rev-parse", "HEAD")
     clone.rolling("begin")
@@ -43,6 +44,7 @@ def test_the_return_follows_a_branch_that_has_moved_and_survives_one_that_is_gon
     assert clone.git("rev-parse", "HEAD") == newer
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("switch", ["--detach HEAD~1", "--create attempt"])
 def test_a_look_around_does_not_become_home(clone, switch):
     quick(clone).write({"notes.txt": "mine"})

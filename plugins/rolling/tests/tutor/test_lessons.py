@@ -82,6 +82,7 @@ def test_lessons_that_need_no_branch(sample):
     assert picture(sample) == before
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_the_next_rung_is_served_when_a_lesson_is_opened_again(sample):
     sample.rolling("open", "money")
     assert sample.data("begin")["rung"] == "modify"
@@ -134,6 +135,7 @@ def test_restart_keeps_the_first_attempt(clone):
     assert clone.git("for-each-ref", "refs/rolling") == ""
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_brief_is_stored_unless_it_gives_the_answer_away(sample):
     sample.rolling("open", "invoice-tax")
     sample.rolling("begin")
@@ -172,6 +174,7 @@ def test_detours_stop_at_two_and_return_to_the_lesson_that_they_left(clone):
     assert (branch_of(clone), clone.read("calc.py")) == (branch, "def double(n): 'half done'")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_seam_is_proven_and_lifted_out_of_the_tree(clone):
     today = contents(history(clone))
     clone.rolling("begin", "--seam")
@@ -214,6 +217,7 @@ def test_an_escalation_has_the_trace_and_not_the_answer(clone):
     assert "n * 2" not in text
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_the_author_is_told_the_names_and_the_learner_can_read_the_brief_again(sample):
     proved = sample.run("rolling-map", "prove", "--lesson", "refunds")
     assert "needs these names in its brief: refundable." in proved

@@ -15,6 +15,7 @@ DIFF_TALK = "talk through what the agent's diff does"
 HABIT = "name the habit"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_catches_stand_beside_the_mark_and_reach_the_next_review(clone):
     tiny.begun(clone)
     clone.rolling("restart", "--mode", "direct")
@@ -43,6 +44,7 @@ def test_catches_belong_to_the_attempt_that_earned_the_mark():
     assert "catches" not in profile.render(mine)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_reply_that_holds_the_answer_makes_a_later_pass_helped(clone):
     tiny.begun(clone, fix=(("calc.py", "def double(n):\n    return sum([n, n]) * 1\n"),))
     tutor = Window(clone, "tutor")
@@ -70,6 +72,7 @@ def test_the_latest_preference_that_speaks_of_a_mode_decides(preferences, mode):
     assert Profile(preferences=preferences).mode == mode
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_lesson_and_a_ticket_follow_the_saved_mode(clone):
     tiny.quick(clone).rolling("profile", "--course", "All", "--prefers", "direct mode")
     assert "direct mode" in clone.rolling("context", "task").split("\n\n")[0]

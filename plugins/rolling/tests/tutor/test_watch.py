@@ -151,6 +151,7 @@ def test_with_alerts_only_a_turn_to_judge_is_printed_with_the_nudges_so_far(task
     assert alerts() == []
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_no_turn_is_dropped_or_repeated_across_time_limits_kills_and_a_second_watch(task):
     task.turn("a")
     first, renew = rest(task.watch("--seconds", "0.1"))
@@ -248,6 +249,7 @@ def test_thousands_of_turns_fit_the_inline_limit_and_can_all_be_read(task):
     assert [len(task.clone.data("turns", n)["turns"]) for n in (3000, 3001)] == [1, 0]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_the_ledger_holds_the_tutors_own_catches_in_this_task_alone(sample):
     def catches():
         done = sample.rolling("context", "done")
