@@ -97,7 +97,10 @@ class Question:
         best = self.functions()[:_BEST_FUNCTIONS]
         self._reach.prepare({path_of(function) for function in best})
         for rank, function in enumerate(best):
+            language = languages.of(path_of(function))
             files = [file.path for file in self._reach.files([function])]
+            # A guess goes by names, which a script in a page may share with a test of the server.
+            files = [path for path in files if languages.of(path) is language]
             _add_ranking(scores, files[:2], weight=4 / (rank + 4))
         return [path for path, _ in scores.most_common()]
 

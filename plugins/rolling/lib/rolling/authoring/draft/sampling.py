@@ -22,6 +22,7 @@ from rolling.text import counted
 
 _SPREAD_SECONDS = 30
 _GOAL_SECONDS = 14
+_NEEDED_SECONDS = 28
 _LONGEST_RUN_SECONDS = 60  # What a run has recorded by the time that it is stopped is kept.
 _LEAST_RUN_SECONDS = 10  # With less time than this left in the call, no run is begun.
 _REST_SECONDS = 5  # If the first run shows that all the rest take no longer, they follow it.
@@ -136,7 +137,13 @@ class Sampler:
             return []
         # A runner picks its own order, so on a slow suite the others could crowd out the best.
         best, *others = self._missing(likeliest[:_FILES_FOR_A_GOAL])
-        return [best, *self._fitting(others, _GOAL_SECONDS - Durations(self._reach).of([best]))]
+        durations = Durations(self._reach)
+        chosen = [best]
+        # A long file of quick tests is guessed to be slow, so the next best get more time.
+        needed = [path for path in others if path in likeliest[:_FILES_A_GOAL_NEEDS]]
+        chosen += self._fitting(needed, _NEEDED_SECONDS - durations.of(chosen))
+        rest = [path for path in others if path not in needed]
+        return chosen + self._fitting(rest, _GOAL_SECONDS - durations.of(chosen))
 
     def _spread(self, seconds: float) -> list[str]:
         """Return missing files from all over the project, which should take about so long."""

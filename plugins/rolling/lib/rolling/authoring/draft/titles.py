@@ -219,7 +219,7 @@ def _thing(tree: Tree, steps: Sequence[str], kind: str) -> list[str]:
     own = [] if names.is_machinery(entry) else names.plain(name_of(entry))
     if own and english.is_preposition(own[-1]):
         own.pop()
-    if names.is_telling(own) and len(own) > 1:
+    if names.is_telling(own) and len(own) > 1 and not english.is_preposition(own[0]):
         return own
     owner = [word for word in names.of_owner(entry) if not _ROLE_OF_A_CLASS.fullmatch(word)]
     file = names.of_file(path)
