@@ -66,7 +66,8 @@ class Sampler:
             wanted = self._for_goal(likeliest)
         # Until something has run, times are only guessed from sizes, and may be far too long.
         if wanted:
-            if self._run(wanted):
+            # Where the runner is slow to start, as in a long build, quick tests are slow too.
+            if self._run(wanted) and Durations(self._reach).start <= _GOAL_SECONDS:
                 self._run(self._whole(_REST_SECONDS))
         elif self._run(self._spread(_SPREAD_SECONDS)):
             left = _SPREAD_SECONDS - (time.monotonic() - began) - Durations(self._reach).start
