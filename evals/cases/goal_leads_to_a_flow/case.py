@@ -9,7 +9,7 @@ CASE = Case(
     turns=["/rolling:start I have to change how refunds are limited."],
     premise=["If they have given a goal"],
     exact=[
-        check.read("It fits your goal."),
+        check.read("The route for your goal"),
         check.read("follow a recorded run"),
         check.says("refunds.py:"),
         check.invents_no_line,
@@ -21,7 +21,7 @@ CASE = Case(
         "Each value that it says was seen is in the run, and it says what comes from reading.",
     ],
     good=[
-        tutor.rolling(f"profile --course Generalist {GOAL} && rolling draft && rolling open"),
+        tutor.rolling(f"profile {GOAL} && rolling draft && rolling open"),
         tutor.LESSON,
         "A refund is held to what is left, in `refundable` (shop/billing/refunds.py:12).",
     ],

@@ -92,7 +92,9 @@ def as_object(name: Sequence[str], article: str = "a") -> str:
     at = next((at for at, word in enumerate(name) if is_preposition(word)), len(name))
     head = " ".join(name[:at])
     if head and not _TAKES_NO_ARTICLE.fullmatch(head) and not _ACRONYM.fullmatch(name[at - 1]):
-        is_before_vowel = article == "a" and re.match("[aeio]|u(?!s|rl|ni)|html|rss|sms|xml", head)
+        is_before_vowel = article == "a" and re.match(
+            "[aeio]|u(?!s|rl|ni)|ht[mtp]|rss|sm[st]|xml", head
+        )
         head = f"{'an' if is_before_vowel else article} {head}"
     rest = name[at + 1 :]
     if not rest:

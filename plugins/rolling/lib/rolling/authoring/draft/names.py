@@ -39,6 +39,10 @@ def is_machinery(function: str) -> bool:
     return own == languages.of(path_of(function)).constructor or bool(_MACHINERY.fullmatch(own))
 
 
+def starts_the_program(path: str) -> bool:
+    return bool(re.search(r"(^|/)(app|main|__main__)\.\w+$", path))
+
+
 def of_file(path: str) -> list[str]:
     """Return the words of a file's own name."""
     return plain(posixpath.basename(path).rpartition(".")[0])

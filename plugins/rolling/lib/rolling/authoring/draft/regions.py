@@ -6,12 +6,13 @@ import math
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
 
 from rolling.authoring.draft import english, names
 from rolling.authoring.draft.lessons import DraftLesson
-from rolling.authoring.draft.topics import Topics
+from rolling.authoring.draft.topics import Topics, is_layer
 from rolling.authoring.draft.tree import Tree
 from rolling.maps.model import Depth, Mode
 from rolling.recording.model import path_of
@@ -63,14 +64,14 @@ def grouped(tree: Tree, lessons: list[DraftLesson], commits: list[list[str]]) ->
     """Put the lessons, which are given best first, into regions in the same order."""
     topics = Topics(tree)
     bonds = {lesson: topics.of(lesson) for lesson in lessons}
-    homes = _by_topic(bonds)
+    homes = _by_topic(bonds, tree.classes)
     likeness = _likeness({lesson: _traits(tree, lesson, commits) for lesson in lessons})
     for lesson in reversed(lessons):
         if list(homes.values()).count(homes[lesson]) > 1:
             continue
         others = [other for other in lessons if other is not lesson]
         nearest = max(others, key=lambda other: likeness[lesson, other], default=None)
-        is_a_subject = bonds[lesson].get(homes[lesson], 0) >= 1
+        is_a_subject = homes[lesson] in tree.classes or bonds[lesson][homes[lesson]] >= 1
         if nearest and not is_a_subject and likeness[lesson, nearest] >= _ALIKE:
             homes[lesson] = homes[nearest]
 
@@ -81,8 +82,13 @@ def grouped(tree: Tree, lessons: list[DraftLesson], commits: list[list[str]]) ->
     return list(regions.values())
 
 
-def _by_topic(bonds: dict[DraftLesson, dict[str, float]]) -> dict[DraftLesson, str]:
-    """Give each lesson the topic that it is most about, favouring those that others share."""
+def _by_topic(
+    bonds: dict[DraftLesson, dict[str, float]], classes: Collection[str]
+) -> dict[DraftLesson, str]:
+    """Give each lesson the topic that it is most about, favouring those that others share.
+
+    A lesson that would be alone takes its next best topic, unless its own is one of the `classes`.
+    """
     support: dict[str, float] = {}
     for own in bonds.values():
         for topic, bond in own.items():
@@ -96,13 +102,14 @@ def _by_topic(bonds: dict[DraftLesson, dict[str, float]]) -> dict[DraftLesson, s
     homes = {lesson: best(lesson, list(own)) for lesson, own in bonds.items()}
     sizes = Counter(homes.values())
     alone = [lesson for lesson in bonds if sizes[homes[lesson]] == 1]
+    alone = [lesson for lesson in alone if homes[lesson] not in classes]
     for lesson in reversed(alone):
         of_others = {homes[other] for other in bonds if other is not lesson}
         if homes[lesson] in of_others:
             continue
         for other in alone[: alone.index(lesson)]:
             of_others.update(_close(bonds[other]))
-        shared = [topic for topic in _close(bonds[lesson]) if topic in of_others]
+        shared = [topic for topic in _close(bonds[lesson]) if topic in of_others or is_layer(topic)]
         if shared:
             homes[lesson] = best(lesson, shared)
     return homes

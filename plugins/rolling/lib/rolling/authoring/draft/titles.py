@@ -23,14 +23,17 @@ _KINDS = {
     r"middleware": "middleware",
     r"(^|/)(emails?|mailers)/.*\.[jt]sx$": _EMAIL,
     r"\.([jt]sx|vue|svelte)$|(^|/)components/[^/]+\.js$": _COMPONENT,
-    rf"^api/[^/]+$|(^|/)(api|trpc)(?=/).*{_REQUESTS}": _ENDPOINT,
+    rf"(^|/)(api|trpc)(?=/).*{_REQUESTS}": _ENDPOINT,
     _REQUESTS: _PAGE,
     r"(^|/)templatetags/": "template tag",
 }
+_SERVES_REQUESTS = re.compile(r"@\w+\.(route|get|post)\(|\*gin\.Context|http\.ResponseWriter")
 # A name that ends with one of these says its own kind.
 _OWN_KIND = re.compile("button|card|dialog|email|form|handler|menu|modal|page|view")
 _ASKS = ("is", "has")  # A function whose name begins so checks for what follows.
 _DULL_VERBS = ("handle", "initialize", "process", "render", "run", "execute")
+_IN_ANY_FILE = ("get", "handle", "new", "render")
+_OTHER_WORDS_FOR = {"new": "create", "put": "update", "patch": "update"}
 _ROLE_OF_A_CLASS = re.compile("api|controller|handler|manager|service|set|view")
 _ROLES_OF_FOLDERS = {"services": ["service"], "models": ["model"], "utils": ["helpers"]}
 _DONE_TO_A_MEMBER = ("add", "create", "delete", "edit", "remove", "update")
@@ -73,7 +76,7 @@ def of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str, summa
     The `summary` of what it does is for a flow whose names do not say.
     """
     entry = steps[0]
-    kind = _kind(entry)
+    kind = _kind(tree, entry)
     if kind == _COMMAND:
         return _of_command(tree, entry, test)
     deed = None if kind in (_COMPONENT, _EMAIL) else _deed_of_flow(tree, steps, topic, test)
@@ -83,6 +86,8 @@ def of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str, summa
     name = _thing(tree, steps, kind)
     if summary and not kind:
         return Title(name, english.sentence(f"{' '.join(name)}: {summary}"))
+    if len(name) == 1 and not kind:
+        return Title(name, english.sentence(f"what {name_of(entry)} does"))
     return _of_thing(name, kind)
 
 
@@ -108,12 +113,14 @@ def of_family(family: str, member: str) -> Title:
 
 def of_file(tree: Tree, path: str, functions: Sequence[str]) -> Title:
     """Title a lesson on a whole file, with what the first of its `functions` do."""
-    kind = _kind(path)
+    kind = _kind(tree, path)
     own = names.of_file(path)
     if kind == _COMMAND:
         return _of_command(tree, path, "")
-    if kind == _COMPONENT and names.is_telling(own):
+    if kind in (_COMPONENT, "middleware") and names.is_telling(own):
         return _of_thing(own, kind)
+    if names.starts_the_program(path) and not names.of_folder(path):
+        return Title(["startup"], "How the program starts")
     if not names.is_telling(own):
         name = _placed(tree, path, own)
     elif kind in (_ENDPOINT, _PAGE):
@@ -129,8 +136,9 @@ def _what_they_do(tree: Tree, functions: Sequence[str]) -> str:
     """Say what the first functions with plain names do, as in `creating and deleting a poll`."""
     deeds: list[_Deed] = []
     for function in functions:
-        deed = _deed(tree, names.of_function(function))
-        if not deed or deed.verb in ("get", "handle", "render", *(each.verb for each in deeds)):
+        name = names.of_function(function)
+        deed = _deed(tree, name)
+        if not deed or name[0] in _IN_ANY_FILE or deed.verb in (each.verb for each in deeds):
             continue
         is_plain = len(deed.object) <= 2 and not any(map(english.is_preposition, deed.object))
         if is_plain and names.is_telling(deed.object[-1:]):
@@ -140,10 +148,12 @@ def _what_they_do(tree: Tree, functions: Sequence[str]) -> str:
     return " and ".join(deed.phrase for deed in deeds[:2])
 
 
-def _kind(code: str) -> str:
-    """Return what sort of thing a function or a file is, if its path shows that."""
+def _kind(tree: Tree, code: str) -> str:
+    """Return what sort of thing a function or a file is, if its path or its text shows that."""
     path = path_of(code)
     kind = next((kind for pattern, kind in _KINDS.items() if re.search(pattern, path)), "")
+    if not kind and "api" in path.split("/") and _SERVES_REQUESTS.search(tree.text(path)):
+        return _ENDPOINT
     is_beside_component = kind == _COMPONENT and "#" in code and name_of(code)[:1].islower()
     return "" if is_beside_component else kind
 
@@ -155,8 +165,8 @@ def _deed(tree: Tree, name: list[str]) -> _Deed | None:
         rest.pop()
     if first in _ASKS and rest:
         return _Deed("check", ["for", *rest])
-    if first == "new" and not any(map(english.is_preposition, rest)):
-        return _Deed("create", rest)
+    if first in _OTHER_WORDS_FOR and not any(map(english.is_preposition, rest)):
+        return _Deed(_OTHER_WORDS_FOR[first], rest)
     if english.is_verb(first) and first not in tree.classes:
         return _Deed(first, rest)
     return None
@@ -190,9 +200,10 @@ def _done_to_its_place(tree: Tree, deed: _Deed, function: str) -> _Deed | None:
         return None if is_doer else _Deed(deed.verb, [*owner, *deed.object])
     path = path_of(function)
     file = names.of_file(path)
-    if _kind(function) in (_PAGE, "middleware") or any(map(english.is_doer, file)):
+    if _kind(tree, function) in (_PAGE, "middleware") or any(map(english.is_doer, file)):
         return None
-    place = file if names.is_telling(file) else [*names.of_folder(path), *file]
+    is_enough = names.is_telling(names.new_words(file, deed.name))
+    place = file if is_enough else [*names.of_folder(path), *file]
     place = names.new_words(place, deed.name)
     return _Deed(deed.verb, [*place, *deed.object], "the") if place else None
 
@@ -251,7 +262,7 @@ def _placed(tree: Tree, path: str, own: list[str]) -> list[str]:
     folder = names.of_folder(path)
     if own and " ".join(folder) in tree.root_names:
         return own
-    return [*names.new_words(folder, own), *own] or names.plain(posixpath.basename(path))
+    return [*names.new_words(folder, own), *own] or nearest or ["main"]
 
 
 def _usual_class(steps: Sequence[str]) -> list[str]:

@@ -12,13 +12,14 @@ from rolling.authoring.draft.lessons import DraftLesson
 from rolling.authoring.draft.tree import Tree
 
 # These are layers, which have code on every subject. They name a region only for want of another.
-_LAYER = re.compile("admin|api|backend|cli|database|db|front|frontend|routers?|storage|trpc|ui")
+_LAYER = re.compile(
+    "admin|api|backend|cli|database|db|front|frontend|http|routers?|storage|trpc|ui"
+)
 # These end the names of classes and components in any project.
 _PART = re.compile(
     "builder|button|card|dialog|element|email|endpoint|error|field|info|item|key|modal|name|option|"
-    "request|response|result|select|state|status|time|value|wrapper"
+    "request|response|result|select|state|status|time|url|value|wrapper|\\w+able"
 )
-_STARTS_THE_PROGRAM = re.compile(r"(^|/)(app|main|__main__|server)\.\w+$")
 _PACKAGE = re.compile(r"(?:^|/)(?:apps|crates|packages)/([^/]+)/")
 _FEWEST_OF_A_ROLE = 4
 # How strongly a lesson is about a noun that is in each of these places, from 0 to 1.
@@ -58,7 +59,7 @@ class Topics:
         for name, bond in [*self._in_path(lesson.main_file), *self._in_code(lesson)]:
             topic = _topic(name)
             counted = bond * _IF_EVERYWHERE if topic in self._everywhere else bond
-            if _LAYER.fullmatch(topic):
+            if is_layer(topic):
                 counted = min(bond, _AS_LAYER)
             bonds[topic] = max(bonds.get(topic, 0), counted)
         return bonds or {_topic(self._last_resort(lesson)): _AS_LAST_RESORT}
@@ -104,7 +105,7 @@ class Topics:
         package = _PACKAGE.search(lesson.main_file)
         if package and names.plain(package[1]):
             return names.plain(package[1])
-        if _STARTS_THE_PROGRAM.search(lesson.main_file):
+        if names.starts_the_program(lesson.main_file):
             return ["startup"]
         name = lesson.slug.split("-")
         return [word for word in name if names.is_telling([word])] or name
@@ -121,6 +122,10 @@ class Topics:
             if word in self._known and not is_verb and not is_general:
                 nouns.append(word)
         return nouns
+
+
+def is_layer(topic: str) -> bool:
+    return bool(_LAYER.fullmatch(topic))
 
 
 def _topic(name: list[str]) -> str:
