@@ -27,7 +27,7 @@ _DOUBLES_ITS_END = re.compile("ban|emit|format|get|reset|run|scan|set|split|stop
 _PREPOSITION = re.compile("after|as|at|before|between|by|for|from|in|into|of|on|to|where|with")
 _TAKES_NO_ARTICLE = re.compile(
     r"(all|one|any|each|my|\w+ing down)\b.*|.*\b(\w+[^sui]s|data|content|metadata|info|text|"
-    "config|auth|access|history|markdown|currency|input|output|stats)"
+    "config|auth|access|history|markdown|middleware|currency|input|output|stats)"
 )
 _ACRONYM = re.compile(
     "api|cli|cors|css|csv|db|html|http|ics|id|io|ip|json|jwt|oidc|opml|otp|pdf|rss|sms|smtp|"

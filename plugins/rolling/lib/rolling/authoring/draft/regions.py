@@ -72,6 +72,7 @@ def grouped(tree: Tree, lessons: list[DraftLesson], commits: list[list[str]]) ->
         others = [other for other in lessons if other is not lesson]
         nearest = max(others, key=lambda other: likeness[lesson, other], default=None)
         is_a_subject = homes[lesson] in tree.classes or bonds[lesson][homes[lesson]] >= 1
+        is_a_subject = is_a_subject or names.starts_the_program(lesson.main_file)
         if nearest and not is_a_subject and likeness[lesson, nearest] >= _ALIKE:
             homes[lesson] = homes[nearest]
 
