@@ -57,8 +57,7 @@ def text(report: Report, limit: int) -> str:
     parts += [_summary(report, role) for role in _WIDER_RUN_TITLES]
     removed = _removed_tests(report)
     parts += _test_list("Passed without this change, and no longer there to run", removed)
-    not_run = "\n".join(_why_not_run(outcome) for outcome in _not_run(report))
-    parts.append(clip(not_run, _ROOM_FOR_NOT_RUN))
+    parts.append(clip(_why_not_run(_not_run(report)), _ROOM_FOR_NOT_RUN))
     if report.passed:
         parts.append("Nothing else was run.")
     return joined(*parts)
@@ -79,10 +78,18 @@ def _not_run(report: Report) -> list[Outcome]:
     return [outcome for outcome in report.outcomes if outcome.status is Status.NOT_RUN]
 
 
-def _why_not_run(outcome: Outcome) -> str:
-    if outcome.command:
-        return f"Not run: `{short(outcome.command, limit=150)}`. {outcome.note}"
-    return f"Not run: {outcome.note}"
+def _why_not_run(outcomes: list[Outcome]) -> str:
+    """Give each reason once, after the commands that it kept from running."""
+    commands: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        commands.setdefault(outcome.note, [])
+        if outcome.command:
+            commands[outcome.note].append(f"`{short(outcome.command, limit=150)}`")
+    lines = []
+    for note, its_commands in commands.items():
+        named = f"{', '.join(its_commands)}. " if its_commands else ""
+        lines.append(f"Not run: {named}{note}")
+    return "\n".join(lines)
 
 
 def _headline(report: Report) -> str:
