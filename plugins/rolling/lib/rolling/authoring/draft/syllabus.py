@@ -53,12 +53,11 @@ class Syllabus:
         in_flows: set[str] = set()
         for lesson in lessons:
             in_flows.update(lesson.steps, lesson.code)
-        for rank, functions in enumerate(self._files.for_goal(question)):
+        for functions in self._files.for_goal(question):
             best = functions[0]
-            flow = self._flows.through(best)
-            # The flows were ranked already, so only the very best code gets one more.
-            if in_flows.intersection(functions[:2]) or (flow and rank > 0):
+            if best in in_flows:
                 continue
+            flow = self._flows.through(best)
             if flow and not _repeats(flow, lessons):
                 lessons.append(flow)
             else:
