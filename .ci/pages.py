@@ -14,13 +14,20 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 from playwright.sync_api import sync_playwright
 
 PROJECT = Path(__file__).resolve().parents[1]
 SITE = PROJECT / "site"
 PLACEHOLDER = "OWNER/REPO"
-_STYLES = {"# ": "i", "$ ": "b"}  # the demo's remarks, and its commands
+# The demo's headings, remarks, commands and edits begin with these.
+_STYLES = {"==": "strong", "# ": "i", "$ ": "b", "+ ": "ins"}
+# The page is laid out anew for a phone, since a wide picture would shrink beyond reading.
+_WIDTHS = {"phone": 360, "desktop": 1000}
+_SCHEMES: tuple[Literal["light", "dark"], ...] = ("light", "dark")
+_FLOW = "delivery cost with a voucher"
+_REGION = "Giving money back"
 
 
 def transcript(folder: Path) -> str:
@@ -38,7 +45,7 @@ def marked_up(text: str) -> str:
     return "\n".join(lines)
 
 
-def photograph(demo: Path, into: Path) -> None:
+def write_progress_page(demo: Path) -> Path:
     page = demo / "progress.html"
     subprocess.run(
         [PROJECT / "plugins/rolling/bin/rolling", "status", "--html", page],
@@ -47,14 +54,25 @@ def photograph(demo: Path, into: Path) -> None:
         stdout=subprocess.DEVNULL,
         check=True,
     )
+    return page
+
+
+def photograph(page: Path, into: Path) -> None:
+    """Save pictures of a flow and of the route, for each screen and colour scheme."""
     with sync_playwright() as playwright:
         path = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=path, channel="chrome")
-        tab = browser.new_page(viewport={"width": 1280, "height": 1036})
-        tab.goto(page.as_uri())
-        tab.screenshot(path=into / "progress-light.png")
-        tab.emulate_media(color_scheme="dark")
-        tab.screenshot(path=into / "progress-dark.png")
+        for screen, width in _WIDTHS.items():
+            tab = browser.new_page(viewport={"width": width, "height": 900}, device_scale_factor=2)
+            tab.goto(page.as_uri())
+            flow = tab.locator(".entry", has_text=_FLOW)
+            flow.locator(".flow > summary").click()
+            tab.mouse.move(0, 0)  # A step under the pointer would be shaded.
+            route = tab.locator(".region", has_text=_REGION)
+            for scheme in _SCHEMES:
+                tab.emulate_media(color_scheme=scheme)
+                flow.screenshot(path=into / f"flow-{screen}-{scheme}.png")
+                route.screenshot(path=into / f"route-{screen}-{scheme}.png")
 
 
 def main() -> None:
@@ -73,7 +91,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         demo = Path(temporary).resolve()
         text = marked_up(transcript(demo))
-        photograph(demo, into)
+        photograph(write_progress_page(demo), into)
     page = re.sub("(?<=<samp>).*(?=</samp>)", lambda _: text, page, flags=re.S)
     (into / "index.html").write_text(page, "utf-8")
 
