@@ -110,7 +110,7 @@ def test_a_whole_direct_lesson_with_a_tutor_that_is_killed_on_the_way(host, samp
     second.say("/rolling:next", bash("rolling resume"), LESSON, *WATCH, "Watching again.")
     until_told(second, "Turn 2,")
     assert 'edited outside the scope: "shop/billing/tax.py"' in events_of(second)
-    assert "checks: never run, 2 edited file(s) unchecked" in events_of(second)
+    assert "checks: never run, 2 edited files unchecked" in events_of(second)
     second.say("Anything?", bash("rolling note --catch 'It touched tax.py'"), "It touched tax.")
 
     undo, check = bash("git restore shop/billing/tax.py"), bash("python3 -m unittest")

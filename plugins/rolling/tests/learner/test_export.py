@@ -31,7 +31,7 @@ def test_progress_moves_to_a_clone_at_another_path(learner, tmp_path):
     other.rolling("import", tmp_path / "mine.json")
     portable = {k: v for k, v in state(learner).items() if not k.endswith(".json")}
     assert state(other) == portable
-    assert "0 file(s)" in other.rolling("import", tmp_path / "mine.json")
+    assert "0 files" in other.rolling("import", tmp_path / "mine.json")
     assert "exists already" in learner.rolling("export", tmp_path / "mine.json", code=1)
 
     learner.rolling("export", "--for-author", tmp_path / "theirs.json")

@@ -229,7 +229,7 @@ def test_it_travels_with_an_export_but_never_to_the_author(shop, tmp_path):
     other.rolling("notebook", "--add", "Already here.")
     dearer = other.commit("Double the prices", {MONEY: DEARER})
     other.rolling("import", tmp_path / "all.json")
-    assert "0 file(s)" in other.rolling("import", tmp_path / "all.json")
+    assert "0 files" in other.rolling("import", tmp_path / "all.json")
     assert texts(other) == ["Already here.", f"{MONEY}#price needs [masked]"]
     assert commits(entries(other)[1]) == [dearer]
 

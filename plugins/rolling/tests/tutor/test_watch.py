@@ -93,12 +93,12 @@ def test_an_event_holds_the_facts_of_its_turn(task):
     assert task.news() == [
         f'Turn 1, session one | learner: "Cap it" | edited: "{TAX}", "tests/test_new.py"'
         ' | edited outside the scope: "shop/orders/slip.py"'
-        ' | checks: never run, 3 edited file(s) unchecked | agent: "Done."',
+        ' | checks: never run, 3 edited files unchecked | agent: "Done."',
         'Turn 2, session two | learner: "Test it" | ran: "ls" ok, "python3 -m unittest" failed'
         ' | checks: last failed | agent: "Done."',
         f'Turn 3, session one | learner: "Mend it" | edited: "{TAX}", "var/out.log"'
         ' | ran: "python3 -m unittest" ok'
-        ' | checks: last passed, 1 edited file(s) unchecked | agent: "Done."',
+        ' | checks: last passed, 1 edited file unchecked | agent: "Done."',
     ]
     assert task.news() == []
     assert task.clone.rolling("turns", "4").strip().endswith("agent: no reply yet")

@@ -8,6 +8,7 @@ from rolling.errors import Refusal
 from rolling.git.repo import Repo
 from rolling.maps.model import Map
 from rolling.system import files
+from rolling.text import counted
 from rolling.tutor import doctor
 from rolling.tutor.doctor import Finding
 from rolling.tutor.workspace import Workspace
@@ -55,7 +56,7 @@ def _check_state(workspace: Workspace) -> str:
     """Read the learner's state, test that its folder can be written to, and describe it."""
     with workspace.locked():
         done = len(workspace.learner.profile.satisfied)
-        summary = f"{done} lessons done, {len(workspace.stack.lessons)} open or paused"
+        summary = f"{counted(done, 'lesson')} done, {len(workspace.stack.lessons)} open or paused"
         probe_file = workspace.state.folder / "probe"
         files.write(probe_file, "")
         files.remove(probe_file)

@@ -11,7 +11,7 @@ from rolling.errors import Refusal
 from rolling.exercises.branches import branch
 from rolling.git import parking
 from rolling.learner import export, profile
-from rolling.text import joined, listing, quoted
+from rolling.text import counted, joined, listing, quoted
 from rolling.tutor import intake, route
 from rolling.tutor.notebook import reading, waiting
 from rolling.tutor.progress import progress
@@ -57,7 +57,7 @@ def do_profile(workspace: Workspace, args: Namespace) -> Reply:
         parts.append(f"Preferences:\n{quoted(learner_profile.preferences)}")
     destination = route.destination(map_, learner_profile)
     if learner_profile.destination or not learner_profile.goal:
-        parts.append(f"The destination holds {len(destination)} lesson(s).")
+        parts.append(f"The destination holds {counted(len(destination), 'lesson')}.")
     parts += view.drift(map_, learner_profile)
     parts += view.unknown_names(workspace.catalog, workspace.learner)
     return Reply(joined(*parts), learner_profile.data())
@@ -150,7 +150,7 @@ def do_import(workspace: Workspace, args: Namespace) -> Reply:
     """Merge an export into this clone's progress."""
     _require_plain_file(args.file)
     merged = export.merge(workspace.state, args.file)
-    lines = [f"Imported {args.file}: {merged.changed} file(s) added or added to."]
+    lines = [f"Imported {args.file}: {counted(merged.changed, 'file')} added or added to."]
     lines += [f"This clone has its own {name}, which was kept." for name in merged.kept]
     if merged.export_is_newer is not None:
         side = "export's" if merged.export_is_newer else "clone's"

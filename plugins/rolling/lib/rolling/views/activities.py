@@ -108,9 +108,8 @@ def _followups(repo: Codebase, followups: list[Followup]) -> str:
             room = _ROOM_FOR_OTHER_FOLLOWUPS // (len(best) - 1)
         commit = followup.commit
         verb = "reverted it" if followup.reverts else "rewrote some of its lines"
-        parts.append(
-            f"{commit[:10]} {verb}, {followup.days} day(s) later:\n{quoted(followup.subject)}"
-        )
+        days = counted(followup.days, "day")
+        parts.append(f"{commit[:10]} {verb}, {days} later:\n{quoted(followup.subject)}")
         parts.append(patches.between(repo, commit + "^", commit, room, followup.paths))
     if len(followups) > len(best):
         parts.append(f"[cut: {len(followups) - len(best)} more commits touched those lines]")

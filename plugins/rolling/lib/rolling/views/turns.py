@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from rolling.text import listing, short
+from rolling.text import counted, listing, short
 from rolling.tutor.alerts import Alert, Sign
 from rolling.tutor.turns import Turn
 from rolling.tutor.watch import Ending
@@ -87,7 +87,7 @@ def in_full(turns: list[Turn], first: int, limit: int) -> tuple[list[Turn], str]
     """Return as many whole turns as fit, from the one numbered `first`, and their text."""
     requested = turns[max(first - 1, 0) :]
     if not requested:
-        return [], f"There is no turn {first}: {len(turns)} turn(s) were logged."
+        return [], f"There is no turn {first}: the log has {counted(len(turns), 'turn')}."
     room = limit - _ROOM_FOR_PAGE_NOTICE
     lines: list[str] = []
     for turn in requested:
@@ -136,7 +136,7 @@ def _line(turn: Turn, room: int) -> str:
 
     checks = _LAST_CHECK[turn.last_check] if turn.checks_ran else "never run"
     if turn.unchecked:
-        checks += f", {turn.unchecked} edited file(s) unchecked"
+        checks += f", {counted(turn.unchecked, 'edited file')} unchecked"
     parts.append(f"checks: {checks}")
     if turn.reply:
         reply = _quote_end(turn.reply, room)
