@@ -58,11 +58,11 @@ def take_a_lesson(session, clone):
         as_told("rolling brief <<'EOF'\nIt's gone, so $2 of tea has no total.\nEOF"),
         "Here it is.",
     )
-    assert "Verdict: proven" in turn.sent
+    assert "Verdict: proven" in turn.sent and "The body of `total` (cart.py:" in turn.sent
 
-    clone.write({"cart.py": CART})
+    clone.write({"cart.py": CART.replace("math.ceil(amount)", "int(math.ceil(amount))")})
     turn = session.say("/rolling:done", read, "It passes. Close it?")
-    assert "The checks pass." in turn.sent
+    assert re.search(r"(?s)The checks pass.*## The project's own version", turn.sent)
     closing = as_told("rolling note <<'EOF'\nIt's sound.\nEOF\nrolling close")
     assert "You are back on main." in session.say("Yes.", closing, "Closed.").sent
 

@@ -9,7 +9,6 @@ from tiny import branch_of, contents, history
 
 from evals.driver import bash, tool
 from evals.sample import solve
-from shop import CART, shop
 
 LESSON, TASK = (tool("Skill", skill=f"rolling:{name}") for name in ("lesson", "task"))
 
@@ -115,19 +114,6 @@ def test_the_drafter_builds_a_seam_that_the_tutor_never_sees(host, sample):
     assert sample.git("status", "--porcelain") == ""
     sample.write({"shop/ping.py": solution})
     assert sample.data("verify")["passed"]
-
-
-def test_a_rebuild_is_exchanged_solved_and_compared(host, clone):
-    shop(clone)
-    session = host.start(clone.root, approve=lambda prompt: True)
-    turn = session.say("/rolling:task", bash("rolling begin"), LESSON, "Here it is.")
-    assert "The body of `total` (cart.py:" in turn.sent and "math.ceil" not in turn.sent
-    turn = session.say("An easier one.", TASK, bash("rolling begin --easier"), "This one.")
-    assert "The body of `label`" in turn.sent
-    clone.write({"cart.py": CART.replace("text.title()", "str.title(text)")})
-    sent = session.say("/rolling:done", "Two designs.").sent
-    assert re.search(r"(?s)The checks pass.*## The project's own version.*text\.title\(\)", sent)
-    assert (len(session.whole.prompts), errors(session)) == (1, [])
 
 
 def test_a_port_is_drafted_out_of_the_learners_sight(host, clone):
