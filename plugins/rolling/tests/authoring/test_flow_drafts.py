@@ -39,6 +39,7 @@ def first_on_route(clone):
     return clone.data("route")["lessons"][0]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_short_suite_is_run_once_and_its_flows_are_the_lessons(bare):
     reply = bare.data("draft")
     assert sorted(app.ran(bare)) == ["balance", "buying", "lateness", "nothing", "total"]

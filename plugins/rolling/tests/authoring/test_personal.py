@@ -22,6 +22,7 @@ def bare(clone):
     return clone
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_draft_writes_nothing_in_the_clone_and_leads_to_an_exercise(bare):
     bare.write({"cart.py": CART + "# mine\n", "Makefile": "lint:\n\truff check\ndb-reset:\n\tx\n"})
     bare.git("add", "Makefile")

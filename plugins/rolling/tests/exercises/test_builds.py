@@ -41,6 +41,7 @@ def test_verify_never_shows_the_answer_and_ends_on_the_learners_code(clone, tmp_
     assert "*" not in (tmp_path / "seen").read_text()
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_old_test_that_the_reference_outdates_is_known_from_the_proof(clone):
     expects_the_bug = NEW_TEST.replace("double(3), 6", "double(3), 5")
     history(clone, {TEST: expects_the_bug}).rolling("begin")

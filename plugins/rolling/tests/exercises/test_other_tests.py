@@ -69,6 +69,7 @@ def test_other_trees_run_only_for_a_failure_and_only_once(clone, tmp_path):
     assert runs(RIGHT + "# Again.\n", DOWN="1") == (True, 1)
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("role", ["own", "related"])
 def test_a_test_that_was_red_lends_no_excuse_to_one_with_another_number(clone, role):
     red, second = "tests/test_v1.py", {"tests/test_v2.py": NEAR}
@@ -114,6 +115,7 @@ def test_a_file_that_was_red_hides_no_other_from_a_runner_without_names(clone):
     assert data["checks"][-1]["command"] == "sh all.sh tests/b_test.sh"
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_integration_and_destructive_tests_are_never_picked(clone, tmp_path):
     mark = tmp_path / "ran"
     harmful = f"open({str(mark)!r}, 'w')\n{OLD_TEST}"

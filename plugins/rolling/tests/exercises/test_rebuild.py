@@ -69,6 +69,7 @@ def test_what_cannot_be_rebuilt_says_why(clone, pointer, cause):
     assert cause in refused(shop(clone), "begin", "--rebuild", pointer)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_an_author_ranks_proves_and_checks_functions(clone):
     shop(clone, task="rebuild: cart.py#label")
     found = json.loads(clone.run("rolling-map", "mine", "--functions", "--json"))["candidates"]

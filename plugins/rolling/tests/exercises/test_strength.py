@@ -154,6 +154,7 @@ def test_a_version_that_loops_for_ever_is_cut_short_and_caught(depot):
     assert strength["caught"] == strength["tried"] >= 3  # The first is `return False`.
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
     before = contents(depot)
     assert "may delete" in refused(depot, "begin", "--hunt", f"{STOCK_FILE}#tidy")

@@ -53,6 +53,7 @@ def test_a_sparse_checkout(clone):
     assert "far/code.py, which is outside the sparse checkout" in said
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_work_outside_a_sparse_cone_does_not_follow_home(clone):
     quick(clone, before={"far/away.txt": "1"})
     clone.git("sparse-checkout", "init", "--cone")  # the default only since git 2.37
@@ -65,6 +66,7 @@ def test_work_outside_a_sparse_cone_does_not_follow_home(clone):
     assert (contents(clone), clone.git("ls-files", "-sv")) == (before[0], before[1][0])
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_submodules_and_nested_repositories_are_left_alone_and_reported(clone, tmp_path):
     library = Clone.init(tmp_path / "library")
     library.commit("One", {"lib.txt": "1"})
@@ -80,6 +82,7 @@ def test_submodules_and_nested_repositories_are_left_alone_and_reported(clone, t
     assert (clone.read("vendor/lib.txt"), clone.read("scratch/idea.txt")) == ("mine", "mine too")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_hooks_signing_and_a_missing_identity_stop_nothing(clone, tmp_path):
     quick(clone)
     for name in ("pre-commit", "post-checkout", "reference-transaction", "post-index-change"):
@@ -143,6 +146,7 @@ def test_the_diff_is_plain_whatever_git_is_told(clone, tmp_path):
     assert clone.data("diff", env=env)["files"] == ["calc.py", "new.txt"]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_branch_named_rolling_is_no_obstacle(clone):
     quick(clone).git("switch", "-qc", "rolling")
     assert clone.data("begin")["branch"].startswith("rolling-start/doubling-")

@@ -48,6 +48,7 @@ def by_hand(clone):
     return clone.rolling("status")
 
 
+@pytest.mark.lengthy(oldest=True)
 @pytest.mark.parametrize("way", ["close", "cancel", "pause", by_hand])
 def test_every_way_home_puts_it_back(busy, way):
     before = everything(busy)
@@ -102,6 +103,7 @@ def move_home(clone, tmp_path, text):
     clone.git("worktree", "remove", tmp_path / "other")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_it_is_merged_where_home_has_moved_and_it_still_applies(clone, tmp_path):
     edited(clone)
     clone.rolling("begin", "--park")

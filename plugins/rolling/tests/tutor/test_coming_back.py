@@ -41,6 +41,7 @@ def test_a_file_in_the_way_of_a_resume_leaves_a_ticket_open(clone, in_the_way):
     assert clone.data("status")["lesson"] == ticket and "paused" not in evidence(clone, ticket)
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_refused_resume_says_that_it_has_paused_an_exercise(clone):
     left_for_another_lesson(clone)
     clone.write({"new.py": "home's"})

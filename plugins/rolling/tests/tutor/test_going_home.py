@@ -7,6 +7,7 @@ from support import Clone
 from tiny import FIXED, advised, begun, branch_of, changed, quick, solve_and_close
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_detached_commit_outlives_garbage_collection(clone):
     quick(clone).git("switch", "-q", "--detach")
     commit = clone.commit("On no branch", {"loose.txt": "only here"})
@@ -17,6 +18,7 @@ def test_a_detached_commit_outlives_garbage_collection(clone):
     assert (clone.git("rev-parse", "HEAD"), branch_of(clone)) == (commit, "")
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_a_linked_worktree_whose_branch_is_taken_returns_to_the_commit(clone, tmp_path):
     quick(clone).git("worktree", "add", "-q", "-b", "side", tmp_path / "linked")
     linked = Clone(tmp_path / "linked")
@@ -98,6 +100,7 @@ def test_the_way_home_that_cancel_gives_works_when_home_is_gone(clone):
     assert clone.git("rev-parse", "HEAD") == home
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_off_the_branch_commands_say_how_to_get_back(clone):
     way_home = quick(clone).rolling("begin").split("commit, then `git ")[1].split("`")[0]
     branch = branch_of(clone)

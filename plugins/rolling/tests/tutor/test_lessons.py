@@ -65,6 +65,7 @@ def test_a_whole_lesson_under_a_locale_that_is_not_utf8(sample, monkeypatch):
     assert events == ["opened", "began", "checks", "checks", "note;", "closed"]
 
 
+@pytest.mark.lengthy(oldest=True)
 def test_lessons_that_need_no_branch(sample):
     before = picture(sample)
     sample.rolling("open", "how-changes-ship")
