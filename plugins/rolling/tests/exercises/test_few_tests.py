@@ -1,9 +1,11 @@
 """Proofs and `verify` run only the tests that can matter, and none that is known not to fit."""
 
+import json
 from collections import Counter
 
 import app
 import pytest
+from frozen import state_of
 
 from rolling.exercises.verifying import changed_code
 from rolling.git import trees
@@ -42,6 +44,20 @@ def test_a_rebuild_is_proven_in_four_runs_of_the_tests_that_reach_it_and_checked
 
     assert clone.data("verify", "--suite")["not_run"] == []
     assert Counter(app.ran(clone))["total"] == 1  # in the suite, and not again by itself
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_resumed_proof_looks_for_no_more_tests(clone, is_resumed):
+    price = "app/money.py#price"  # The recorded tests reach it only through others.
+    app.create(clone).rolling("trace", "--all")
+    long_file = app.test_file(zoo="money.price('')") + "# padding\n" * 300_000
+    clone.commit("Add tests", {"tests/test_zoo.py": long_file})
+    clone.rolling("open", "doubling")
+    if is_resumed:
+        unfinished_call = {"runs": {}, "last": [], "began": 0, "searched": [price]}
+        (state_of(clone) / "worktrees/main/runs.json").write_text(json.dumps(unfinished_call))
+    clone.data("begin", "--rebuild", price)
+    assert ("zoo" in app.ran(clone)) != is_resumed
 
 
 def test_a_change_to_another_function_is_caught_by_the_one_test_that_reaches_it(clone):

@@ -136,7 +136,11 @@ def _what_was_run(report: Report) -> str:
 def _left_out(report: Report) -> list[str]:
     """Name the commands and tests that a pass says nothing about."""
     left_out = []
+    suites = [each for each in _not_run(report) if each.role is Role.SUITE and each.command]
     for outcome in _not_run(report):
+        if outcome in suites and len(suites) > 1:
+            left_out.append("the rest of the suite")  # Its commands are listed further down.
+            continue
         if not outcome.command:
             is_related = outcome.role is Role.RELATED
             left_out.append(

@@ -102,6 +102,8 @@ class CheckRunner:
         self.committed = False  # whether the user's tree is exactly a commit's tree, as in a proof
         self.operations_run: list[str] = []
         self.last_runs: dict[str, LastRun] = {}  # by command line
+        # The functions whose tests were looked for, in this call or in one that it resumes.
+        self.searched: set[str] = set()
         self.regenerated: set[str] = set()  # generated files that are left as a command wrote them
         self._runs: dict[str, Run] = {}
         self._passed_at: float | None = None  # when the reused runs were first made
@@ -164,6 +166,7 @@ class CheckRunner:
         stored = json.loads(file.read_text())
         runs = Run.load_each(stored["runs"])
         self.began = stored["began"]
+        self.searched.update(stored["searched"])
         self._runs.update(runs)
         for tree, check in stored["last"]:
             self.last_runs[check["shell"]] = LastRun(tree, Check.load(check))
@@ -171,7 +174,9 @@ class CheckRunner:
     def _save_runs(self, file: Path) -> None:
         runs = {key: run.dump() for key, run in self._runs.items()}
         last_runs = [(run.tree, run.check.dump()) for run in self.last_runs.values()]
-        files.write(file, json.dumps({"runs": runs, "last": last_runs, "began": self.began}))
+        searched = sorted(self.searched)
+        stored = {"runs": runs, "last": last_runs, "began": self.began, "searched": searched}
+        files.write(file, json.dumps(stored))
 
     @contextmanager
     def swapping_trees(

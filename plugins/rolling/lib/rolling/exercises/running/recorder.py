@@ -113,7 +113,14 @@ class Recorder:
                 done.update(group)
 
     def record_tests_reaching(self, places: Collection[str], is_enough: Callable[[], bool]) -> None:
-        """Record a slice of the tests that may reach `places`, and a few more until `is_enough`."""
+        """Record a slice of the tests that may reach `places`, and a few more until `is_enough`.
+
+        A resumed call adds no slice to one that was enough. New tests would start its proof anew.
+        """
+        searched = self._check_runner.searched
+        if searched.issuperset(places) and is_enough():
+            return
+        searched.update(places)
         for _ in range(_MOST_SEARCH_SLICES):
             if self.fill_if_short():
                 return
