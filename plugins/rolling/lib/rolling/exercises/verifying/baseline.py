@@ -101,14 +101,27 @@ class Baseline:
         """Map slow test files in which the learner changed only tests to their old and new text."""
         repo = self.check_runner.repo
         found = {}
-        for path, change in self.own_tests.items():
-            if change.old and change.new and self._selection.durations.of([path]) > SMALL_SECONDS:
+        for path in self._slow_own_tests():
+            change = self.own_tests[path]
+            if change.old and change.new:
                 versions = (trees.text(repo, change.old), trees.text(repo, change.new))
                 ids, _ = self._selection.changed_tests({path: versions})
                 # The count exceeds the number of tests if something else changed, such as a helper.
                 if ids.get(path) and changed_code.count(path, *versions) == len(ids[path]):
                     found[path] = versions
         return found
+
+    def _slow_own_tests(self) -> list[str]:
+        """Return the learner's test files that are slow, as was first estimated for this work.
+
+        Runs improve the estimates. A resumed call that then chose otherwise would repeat its runs.
+        """
+        tree, paths = self.recall("slow own tests") or ("", [])
+        if tree != self.work.tree:
+            durations = self._selection.durations
+            paths = [path for path in self.own_tests if durations.of([path]) > SMALL_SECONDS]
+            self.remember([self.work.tree, paths], "slow own tests")
+        return list(paths)
 
     @cached_property
     def _selection(self) -> Selection:
