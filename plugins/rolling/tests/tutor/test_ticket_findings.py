@@ -30,6 +30,7 @@ CASES = """
     def test_negative(self):
         self.assertRaises(ValueError, cart.label, "tea", -1)
 """
+WEAK = "tests/test_till.py"  # It imports the cart, and names none of its functions.
 ID = "tests.test_cart.CartTest."
 
 
@@ -105,14 +106,14 @@ def test_a_test_that_fails_only_under_the_recorder_is_not_their_fault(clone):
 @pytest.fixture
 def find_unrun(clone):
     """Return a function that judges a change of two functions by a run with no line recorder."""
-    clone.commit("Everything", {**files(), "tests/test_other.py": "def test_it():\n    pass\n"})
+    clone.commit("Everything", {**files(), WEAK: "import cart\n\n\ndef test_it():\n    pass\n"})
     clone.write({"cart.py": CHANGED.replace("(count > 9)", "(count >= 10)")})
     repo = Codebase(Repo.find(clone.root))
     work = worktree.snapshot(repo, "HEAD", [], worktree.status(repo))
 
-    def find(test_file):
+    def find(*test_files):
         lines = unrun.changed_lines(repo, "HEAD", work)
-        seen = Observation([test_file], ["cart.py#discounted"], [], lines)
+        seen = Observation(list(test_files), ["cart.py#discounted"], [], lines)
         run = Run("test", 0, False, "", passed=["test_it"], seen=seen)
         return unrun.find(Reach(repo, []), work, lines, [run])
 
@@ -120,15 +121,16 @@ def find_unrun(clone):
 
 
 def test_without_lines_it_goes_by_functions_and_says_so(find_unrun):
-    found = find_unrun(TEST)
+    found = find_unrun(TEST, WEAK)
     assert found.lines == {"cart.py": [RAISE_LINE - 1, RAISE_LINE, RAISE_LINE + 1]}
     text = ticket_findings.unrun_lines(found)
     assert f"cart.py:{RAISE_LINE - 1}-{RAISE_LINE + 1}." in text and "goes by functions" in text
 
 
-def test_a_line_is_not_unrun_while_a_test_that_may_reach_it_was_not_run(find_unrun):
-    found = find_unrun("tests/test_other.py")
-    assert (found.lines, list(found.in_doubt), found.waiting_for) == ({}, ["cart.py"], [TEST])
+@pytest.mark.parametrize(("run", "other"), [(WEAK, TEST), (TEST, WEAK)])
+def test_a_line_is_not_unrun_while_a_test_that_may_reach_it_was_not_run(find_unrun, run, other):
+    found = find_unrun(run)
+    assert (found.lines, list(found.in_doubt), found.waiting_for) == ({}, ["cart.py"], [other])
 
 
 def test_go_still_vets_a_change_whose_tests_are_watched(clone):

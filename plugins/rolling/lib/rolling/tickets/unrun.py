@@ -110,8 +110,7 @@ class _Runs:
             if file.way is Way.DIRECT and has_every_test:
                 may_reach = file.path in unfinished
             else:
-                # Every run has had the start-up, and a weak guess fits nearly any file.
-                may_reach = file.way not in (Way.STARTUP, Way.WEAK_GUESS)
+                may_reach = file.way is not Way.STARTUP  # Every run has had the start-up.
             if may_reach and file.path not in self._whole_files:
                 paths.append(file.path)
         return paths

@@ -19,9 +19,9 @@ from rolling.views import diffs, ticket_findings
 REVIEW_GUIDE = (
     "Say what `verify` showed of each of their tests, of lines that no test executed, and of what "
     "history has with such a change. History shows a habit and not a rule, so read the change "
-    "before you ask for a file. Call a line untested only if `verify` says that no test executed "
-    "it. Once the checks pass and you have nothing more to ask for, offer a pull request "
-    "description, and wait for their answer before you close. `rolling describe` has its facts."
+    "before you ask for a file. Once the checks pass and you have nothing more to ask for, offer "
+    "a pull request description, and wait for their answer before you close. `rolling describe` "
+    "has its facts."
 )
 _HOW_TO_WRITE = (
     "Write the description for them to copy: what changed and why, which flow it alters, and how "

@@ -78,7 +78,8 @@ def unrun_lines(unrun: Unrun) -> str:
     if unrun.in_doubt:
         lines.append(
             f"Not seen to run: {_places(unrun.in_doubt)}. Tests that may reach those lines were "
-            f"not run, in {listing(unrun.waiting_for, most=3)}, so do not call them untested."
+            f"not run, in {listing(unrun.waiting_for, most=3)}. Read those, or offer "
+            "`rolling verify --suite`, before you call the lines untested."
         )
     if unrun.by_lines and not lines:
         paths = listing(unrun.by_lines)
