@@ -50,14 +50,14 @@ def test_a_rebuild_is_proven_in_four_runs_of_the_tests_that_reach_it_and_checked
 def test_a_resumed_proof_looks_for_no_more_tests(clone, is_resumed):
     price = "app/money.py#price"  # The recorded tests reach it only through others.
     app.create(clone).rolling("trace", "--all")
-    long_file = app.test_file(zoo="money.price('')") + "# padding\n" * 300_000
-    clone.commit("Add tests", {"tests/test_zoo.py": long_file})
+    direct = {"tests/test_price.py": app.test_file(price="assert money.price('') == 0")}
+    clone.commit("Add tests", app.LONG | direct)
     clone.rolling("open", "doubling")
     if is_resumed:
         unfinished_call = {"runs": {}, "last": [], "began": 0, "searched": [price]}
         (state_of(clone) / "worktrees/main/runs.json").write_text(json.dumps(unfinished_call))
     clone.data("begin", "--rebuild", price)
-    assert ("zoo" in app.ran(clone)) != is_resumed
+    assert ("price" in app.ran(clone)) != is_resumed
 
 
 def test_a_change_to_another_function_is_caught_by_the_one_test_that_reaches_it(clone):
@@ -116,7 +116,8 @@ def test_old_code_is_proven_by_the_new_test_alone_though_its_file_was_renamed_si
     money = clone.read("app/money.py").replace("len(item)", '0 if item == "gift" else len(item)')
     fix = clone.commit("Make gifts free", {"app/money.py": money, "tests/test_money.py": tests})
     clone.git("mv", "tests/test_money.py", "tests/test_prices.py")
-    clone.commit("Reword", {"app/money.py": money.replace('item == "gift"', 'item in ["gift"]')})
+    rewritten = money.replace('0 if item == "gift" else len(item)', "FREE.get(item, len(item))")
+    clone.commit("Rewrite", {"app/money.py": rewritten + '\n\nFREE = {"gift": 0}\n'})
     clone.rolling("open", "doubling")
     assert clone.data("begin", "--fix", fix)["start"] == "then"
     assert set(app.ran(clone)) == {"gift"}

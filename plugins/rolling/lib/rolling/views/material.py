@@ -158,13 +158,11 @@ def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
     for path in trees.changes(repo, red_tree, head):
         if repo.kinds.of(path) is not Kind.SOURCE:
             continue
-        spans = _merge_close(trees.hunks(repo, red_tree, head, path))
-        if spans:
-            yield f"{path}:{' and '.join(map(_line_range, spans[:_MOST_PLACES_PER_TASK]))}"
-
-
-def _line_range(span: range) -> str:
-    return f"{span.start}-{span[-1]}" if len(span) > 1 else str(span.start)
+        for span in _merge_close(trees.hunks(repo, red_tree, head, path)):
+            if len(span) > 1:
+                yield f"{path}:{span.start}-{span[-1]}"
+            else:
+                yield f"{path}:{span.start}"
 
 
 def _merge_close(hunks: Iterable[range]) -> list[range]:
