@@ -158,8 +158,15 @@ def test_a_version_that_loops_for_ever_is_cut_short_and_caught(depot):
 def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
     before = contents(depot)
     assert "may delete" in refused(depot, "begin", "--hunt", f"{STOCK_FILE}#tidy")
-    depot.data("begin", "--rebuild", f"{STOCK_FILE}#tidy", code=1)
     assert contents(depot) == before
+
+    task = f"---\nlesson: doubling\nrebuild: {STOCK_FILE}#tidy\n---\n"
+    source = STOCK.replace('return "kept"', 'return "".join(["ke", "pt"])')
+    depot.commit("Choose it", {TASK: task, STOCK_FILE: source})
+    [result] = json.loads(depot.run("rolling-map", "prove", "--json"))["results"]
+    [point] = result["unchecked"]
+    assert "`return audit.finish(path)` after" in point and "no test gets there" in point
+    assert depot.read("depot/audit.py") == AUDIT
 
 
 @pytest.mark.lengthy(oldest=True)

@@ -10,6 +10,7 @@ from rolling.git import trees
 from rolling.languages import wrong_versions
 from rolling.languages.codebase import Codebase
 from rolling.languages.wrong_versions import Defect, WrongVersion
+from rolling.languages.wrong_versions.original import inline_code
 from rolling.recording.model import path_of
 
 _DEEPEST_CALLEE = 3
@@ -20,26 +21,54 @@ def is_lazy(version: WrongVersion) -> bool:
     return version.defect in (Defect.EMPTY, Defect.CONSTANT)
 
 
-def of_reference(repo: Codebase, start: Start) -> list[WrongVersion]:
-    """Return wrong versions of the code that the learner is to write, the most telling first."""
-    if start.function:
-        path = path_of(start.function)
-        code = Code(repo, start.green, [path])
-        [target] = [each for each in code.targets(path) if each.pointer == start.function]
-        return _of_function(repo, start, code, target)
+class Answer:
+    """The part of a reference that the learner is to write: a function, or a change's lines."""
 
-    changed = list(trees.changes(repo, start.red, start.green))
-    code = Code(repo, start.green, changed)
-    by_function = []
-    for path in code.paths:
-        lines = set(chain.from_iterable(trees.hunks(repo, start.red, start.green, path)))
-        for target in code.targets(path):
-            if lines.intersection(_lines_of(target)):
-                versions = _of_function(repo, start, code, target)
-                by_function.append(_about_change(versions, target, lines))
-    # Each function gets a version run before any gets a second.
-    by_function.sort(key=len, reverse=True)
-    return list(filter(None, chain.from_iterable(zip_longest(*by_function))))
+    def __init__(self, repo: Codebase, start: Start) -> None:
+        self._repo = repo
+        self._start = start
+        self.lines: dict[str, list[int]] = {}  # by path, in the green tree
+        self._targets: list[Target] = []
+        changed = trees.changes(repo, start.red, start.green)
+        paths = [path_of(start.function)] if start.function else list(changed)
+        self._code = Code(repo, start.green, paths)
+        for path in self._code.paths:
+            hunks = set(chain.from_iterable(trees.hunks(repo, start.red, start.green, path)))
+            for target in self._code.targets(path):
+                own = set(_lines_of(target))
+                is_wanted = target.pointer == start.function if start.function else own & hunks
+                if is_wanted:
+                    self._targets.append(target)
+                    lines = own if start.function else own & hunks
+                    self.lines[path] = sorted(lines.union(self.lines.get(path, [])))
+
+    def wrong_versions(self) -> list[WrongVersion]:
+        """Return its wrong versions, the most telling first."""
+        by_function = []
+        for target in self._targets:
+            versions = self._versions_of(target)
+            if not self._start.function:
+                versions = _about_change(versions, target, set(self.lines[target.path]))
+            by_function.append(versions)
+        # Each function gets a version run before any gets a second.
+        by_function.sort(key=len, reverse=True)
+        return list(filter(None, chain.from_iterable(zip_longest(*by_function))))
+
+    def _versions_of(self, target: Target) -> list[WrongVersion]:
+        entry = trees.entries(self._repo, self._start.green, [target.path])[target.path]
+        text = trees.exact_text(self._repo, entry)
+        versions = wrong_versions.of_function(target.path, text, target.function.symbol)
+        if _calls_danger(self._code, target):
+            return list(filter(is_lazy, versions))
+        return versions
+
+    def describe_dropped(self, path: str, line: int) -> str:
+        """Describe the version that lacks one of its lines, with the line above to place it."""
+        around = [each for each in self._targets if each.path == path and line in _lines_of(each)]
+        target = around[-1]
+        lines = [text.strip() for text in target.text.split("\n")[:line]]
+        *_, above, dropped = (inline_code(text) for text in ["…", *lines] if text)
+        return f"in `{target.function.symbol}`, {dropped} after {above} is left out"
 
 
 def _about_change(
@@ -51,15 +80,6 @@ def _about_change(
     is_new = changed.issuperset(_lines_of(target))
     # The empty body is also all that can be tried where there is no overlay, so it stays, last.
     return empty + small if is_new else small + empty
-
-
-def _of_function(repo: Codebase, start: Start, code: Code, target: Target) -> list[WrongVersion]:
-    entry = trees.entries(repo, start.green, [target.path])[target.path]
-    text = trees.exact_text(repo, entry)
-    versions = wrong_versions.of_function(target.path, text, target.function.symbol)
-    if _calls_danger(code, target):
-        return list(filter(is_lazy, versions))
-    return versions
 
 
 def _calls_danger(code: Code, target: Target) -> bool:

@@ -16,10 +16,8 @@ def measure(wrong_runs: WrongRuns, most_runs: int) -> Strength:
     """Run the most telling wrong versions that there is time for."""
     is_rebuild = bool(wrong_runs.start_runs.start.function)
     attempts: list[Attempt] = []
-    unrun: dict[tuple[str, int], WrongVersion] = {}
     for version in wrong_runs.versions:
         if wrong_runs.is_unrun(version):
-            unrun.setdefault((version.path, version.line), version)
             continue
         decides_verdict = is_rebuild and defects.is_lazy(version)
         has_time = decides_verdict or wrong_runs.seconds < _MOST_SECONDS
@@ -33,11 +31,22 @@ def measure(wrong_runs: WrongRuns, most_runs: int) -> Strength:
             return Strength(len(attempts), len(attempts) - 1, [_point(version)], is_weak=True)
 
     missed = [attempt.version for attempt in attempts if not attempt.is_caught]
-    unrun_versions = list(unrun.values())[:_MOST_UNCHECKED]
-    unchecked = [_point(version) for version in missed]
-    unchecked += [f"{_point(version)}, since no test gets there" for version in unrun_versions]
-    tried = len(attempts) + len(unrun_versions)
+    unrun = _unrun_points(wrong_runs)[:_MOST_UNCHECKED]
+    unchecked = [*map(_point, missed), *unrun]
+    tried = len(attempts) + len(unrun)
     return Strength(tried, len(attempts) - len(missed), unchecked[:_MOST_UNCHECKED])
+
+
+def _unrun_points(wrong_runs: WrongRuns) -> list[str]:
+    """Describe each block that no test executes. Leaving it out needs no run to go uncaught."""
+    points = []
+    for path in wrong_runs.answer.lines:
+        unrun = wrong_runs.unrun(path)
+        for line in unrun:
+            if line - 1 not in unrun:
+                dropped = wrong_runs.answer.describe_dropped(path, line)
+                points.append(f"{dropped}, since no test gets there")
+    return points
 
 
 def _point(version: WrongVersion) -> str:

@@ -53,7 +53,8 @@ class WrongRuns:
         self._green = start_runs.start.green
         root = self._repo.root
         self.can_overlay = all(running.can_overlay(root, check.command) for check in checks)
-        self.versions = defects.of_reference(self._repo, start_runs.start)
+        self.answer = defects.Answer(self._repo, start_runs.start)
+        self.versions = self.answer.wrong_versions()
         if not self.can_overlay:
             # This one will be in the working tree, so it must be one that does nothing.
             self.versions = [each for each in self.versions if each.defect is Defect.EMPTY][:1]
@@ -62,21 +63,23 @@ class WrongRuns:
 
     def observing_reference(self) -> AbstractContextManager[object]:
         """Have the runs of the reference in a block note what they execute."""
-        lines: dict[str, list[int]] = {}
-        for version in self.versions:
-            lines.setdefault(version.path, []).append(version.line)
-        return self._check_runner.observing(self._green, lines)
+        return self._check_runner.observing(self._green, self.answer.lines)
 
     def observations(self) -> list[Observation | None]:
         """Return what each check was seen to execute with the reference."""
         return [self.start_runs.green(check).seen for check in self.checks]
 
+    def unrun(self, path: str) -> list[int]:
+        """Return the answer's lines in a file that every check was seen not to execute."""
+        lines = self.answer.lines[path]
+        for seen in self.observations():
+            unrun = seen.unrun.get(path, []) if seen and seen.unrun else []
+            lines = [line for line in lines if line in unrun]
+        return lines
+
     def is_unrun(self, version: WrongVersion) -> bool:
         """Say whether no test executes the line that a version alters, so none can catch it."""
-        if defects.is_lazy(version):
-            return False
-        unrun = [seen.unrun if seen else None for seen in self.observations()]
-        return all(lines and version.line in lines.get(version.path, ()) for lines in unrun)
+        return not defects.is_lazy(version) and version.line in self.unrun(version.path)
 
     def attempt(self, version: WrongVersion) -> Attempt:
         """Run the checks on a version, until one of them fails."""
