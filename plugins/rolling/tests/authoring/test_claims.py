@@ -7,6 +7,9 @@ from proofs import prove
 from tiny import LESSON, picture
 
 import shop
+from rolling.authoring.claims import fault_of
+from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.maps.claims import Claim, claims
 from rolling.views import map_proofs
@@ -64,6 +67,17 @@ Two (tested by: `t/a_test.go::TestF/sub`)."""
 )
 def test_which_results_a_claim_is_about(name, test, same):
     assert Claim("tests/test_x.py", name, 1).is_about(test) == same
+
+
+def test_a_claims_test_is_looked_for_by_reading(clone):
+    repo = Codebase(Repo.find(claiming(clone).root))
+    for name in ("CartTest::test_a_label_fits", "test_wrong[1]", "helper/sub"):
+        assert fault_of(repo, Claim(shop.TEST, name, 1)) == ""
+    for name in ("test_a_label", "Other::test_wrong"):
+        assert fault_of(repo, Claim(shop.TEST, name, 1))
+    assert fault_of(repo, Claim("cart.py", "total", 1))
+    assert fault_of(repo, Claim("tests/gone.py", "test_wrong", 1))
+    assert fault_of(repo, Claim(f"../{clone.root.name}/{shop.TEST}", "test_wrong", 1))
 
 
 def test_check_finds_the_test_and_prove_runs_it(clone):

@@ -1,15 +1,18 @@
 """What someone at a terminal is told after a wrong or incomplete call."""
 
+import json
 import os
 import pty
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from support import PLUGIN
 
-from rolling.cli import author, tutor
+from rolling.cli import author, tutor, verbs
+from rolling.system import process
 
 
 def at_terminal(clone, line, typed=b""):
@@ -74,6 +77,22 @@ def test_mine_takes_a_pointer_as_a_lesson_writes_it(sample):
     by_file = sample.run("rolling-map", "mine", "shop/billing/tax.py")
     assert "tests/test_tax.py" in by_file
     assert sample.run("rolling-map", "mine", "shop/billing/tax.py#line_tax") == by_file
+
+
+def test_a_command_line_ends_in_a_reply_or_a_usage_and_an_exit_code(clone, monkeypatch, capfd):
+    monkeypatch.chdir(clone.root)
+    monkeypatch.setattr(process, "settle_in", lambda: None)  # It would take over our signals.
+
+    def call(*words):
+        monkeypatch.setattr(sys, "argv", ["rolling", *words])
+        return verbs.run("rolling", "The toolkit.", tutor.VERBS, {}), capfd.readouterr()
+
+    code, printed = call("pause", "--json")
+    assert (code, json.loads(printed.out)["ok"]) == (1, False)
+    code, printed = call("help", "open")
+    assert (code, printed.err) == (0, "") and printed.out.startswith("usage: rolling open")
+    code, printed = call("pause", "--wrong")
+    assert (code, printed.out) == (2, "") and printed.err.startswith("usage: rolling pause")
 
 
 def test_each_verb_has_its_handler():

@@ -132,6 +132,16 @@ def failing_renames(monkeypatch, error, when):
     monkeypatch.setattr(os, "rename", failing)
 
 
+def test_an_undo_takes_out_our_files_and_folders_and_leaves_a_save(clone):
+    files = {"a.txt": b"new a", "more/c.txt": b"new c", "d.txt": b"new d"}
+    journal, changes = trial(clone, files)
+    journal.push(changes, over=True, in_history=True)
+    clone.write({"d.txt": "saved meanwhile"})
+    journal.unwind()
+    assert (clone.read("a.txt"), clone.read("d.txt")) == ("old a", "saved meanwhile")
+    assert not (clone.root / "more").exists()
+
+
 def test_a_read_only_folder_stops_a_swap_whole(clone, monkeypatch):
     journal, changes = trial(clone, {"a.txt": b"new", "locked/b.txt": b"new"})
     locked, unlink = str(clone.root / "locked"), os.unlink

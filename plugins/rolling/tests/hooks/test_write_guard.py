@@ -176,6 +176,28 @@ def test_a_disk_that_ignores_case_and_unicode_form_gives_no_way_round(clone):
     assert coder.bash("cat .Rolling/LESSONS/tax.md") == "deny"
 
 
+def test_each_editing_tool_may_only_add_markers(clone):
+    tutor, _ = mapped(clone)
+    open_task(clone, scaffold=["shop/billing/tax.py"])
+    marker = "# TODO(human): round here\n"
+
+    def is_denied(tool, **given):
+        given["file_path"] = str(clone.root / "shop/billing/tax.py")
+        answer = tutor.send("PreToolUse", in_process=True, tool_name=tool, tool_input=given)
+        assert "systemMessage" not in answer
+        return answer.get("hookSpecificOutput", {}).get("permissionDecision") == "deny"
+
+    assert not is_denied("Write", content=marker + "\n" + TAX)
+    for content in (TAX, marker + marker + marker, marker + TAX + "tax(1)\n"):
+        assert is_denied("Write", content=content)
+    marking = {"old_string": "def ", "new_string": marker + "def "}
+    solving = {"old_string": "return amount", "new_string": "return round(amount)"}
+    assert not is_denied("Edit", **marking)
+    assert not is_denied("MultiEdit", edits=[marking, marking])
+    assert is_denied("MultiEdit", edits=[marking, solving])
+    assert is_denied("NotebookEdit", **marking)
+
+
 def test_a_scaffold_takes_markers_and_nothing_else(clone):
     tutor, _ = mapped(clone)
     open_task(clone, scaffold=["shop/billing/tax.py", "shop/billing/new.js"])

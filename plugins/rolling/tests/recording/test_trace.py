@@ -1,12 +1,18 @@
 """`rolling trace`, and the stored recording behind it."""
 
+import time
+from dataclasses import replace
+
 import app
 import pytest
 from tiny import picture, refused
 
 from rolling.git.repo import Repo
 from rolling.languages.codebase import Codebase
+from rolling.languages.recorders import Detail
+from rolling.recording.model import RecordedFile
 from rolling.recording.reach import Reach
+from rolling.recording.store import is_fresh
 from rolling.recording.working_files import WorkingFiles
 
 TOTAL = "app/money.py#total"
@@ -92,6 +98,33 @@ def test_a_question_gets_the_flow_behind_the_middleware_and_leaves_the_long_suit
     ]
     assert "zoo" not in app.ran(clone)
     assert clone.data("trace", "--about", "what is it")["flows"] == []
+
+
+def test_a_record_is_fresh_until_a_file_changes_or_its_problem_is_old(clone):
+    clone.write({"a.py": "A = 1\n", "b.py": "B = 1\n"})
+    digests = {path: WorkingFiles(clone.root).digest(path) for path in ("a.py", "b.py")}
+    record = RecordedFile(
+        path="a.py",
+        detail=Detail.CALLS,
+        test_count=1,
+        seconds=1,
+        start_seconds=1,
+        functions={},
+        fixtures=[],
+        startup=[],
+        digests=digests,
+        problem="",
+        made_at=0,
+        stopped_after=0,
+        size=1,
+    )
+    failed = replace(record, problem="It failed.")
+    assert is_fresh(record, WorkingFiles(clone.root))
+    assert is_fresh(replace(failed, made_at=time.time()), WorkingFiles(clone.root))
+    assert not is_fresh(failed, WorkingFiles(clone.root))
+    clone.write({"b.py": "B = 2\n"})
+    assert not is_fresh(record, WorkingFiles(clone.root))
+    assert is_fresh(record, WorkingFiles(clone.root), apart_from=["b.py"])
 
 
 def test_only_what_a_change_makes_stale_is_recorded_again(clone):
