@@ -154,6 +154,27 @@ def test_a_version_that_loops_for_ever_is_cut_short_and_caught(depot):
     assert strength["caught"] == strength["tried"] >= 3  # The first is `return False`.
 
 
+IN_A_CHILD = """
+    def test_in_a_child(self):
+        code = "from depot import stock; assert stock.fresh([{'new': 1}])"
+        __import__("subprocess").run([os.sys.executable, "-c", code], env={}, check=True)
+"""
+UNOBSERVED = """
+    def test_unobserved(self):
+        assert stock.fresh([{"new": 1}]) and "ROLLING_RECORDING" not in os.environ
+"""
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("case", [IN_A_CHILD, UNOBSERVED], ids=["child", "unobserved"])
+def test_tests_that_a_recorder_cannot_follow_still_prove_and_are_not_called_weak(depot, case):
+    tests = TESTS.replace('stock.fresh([{"old": 1}])', "[]") + case
+    task = f"---\nlesson: doubling\nrebuild: {STOCK_FILE}#fresh\nheld: {TEST_FILE}\n---\n"
+    depot.commit("Choose it", {TASK: task, TEST_FILE: tests})
+    reply = depot.data("begin")
+    assert (reply["verdict"], reply["strength"]["tried"]) == ("proven", 0)
+
+
 @pytest.mark.lengthy(oldest=True)
 def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
     before = contents(depot)

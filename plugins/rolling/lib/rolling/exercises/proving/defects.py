@@ -21,7 +21,7 @@ def is_lazy(version: WrongVersion) -> bool:
     return version.defect in (Defect.EMPTY, Defect.CONSTANT)
 
 
-class Answer:
+class WantedCode:
     """The part of a reference that the learner is to write: a function, or a change's lines."""
 
     def __init__(self, repo: Codebase, start: Start) -> None:
@@ -41,6 +41,10 @@ class Answer:
                     self._targets.append(target)
                     lines = own if start.function else own & hunks
                     self.lines[path] = sorted(lines.union(self.lines.get(path, [])))
+
+    @property
+    def functions(self) -> list[str]:
+        return [target.pointer for target in self._targets]
 
     def wrong_versions(self) -> list[WrongVersion]:
         """Return its wrong versions, the most telling first."""

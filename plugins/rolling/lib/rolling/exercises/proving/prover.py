@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from rolling.errors import Refusal
@@ -278,34 +278,10 @@ class Prover:
         task_checks: list[Check],
         shown: bool,
     ) -> Proof:
-        """Prove a start by these checks, and find out how strict they are."""
-        self._environment.reject_known_failures(start_runs.start, task_checks)
-        held_checks = [check for check in task_checks if check.held]
-        wants_wrong_runs = self.most_wrong_runs or task.hunt
-        if not (wants_wrong_runs and held_checks and start_runs.start.has_reference):
-            return self._prove_and_confirm(task, source, start_runs, task_checks, shown)
-
-        wrong_runs = WrongRuns(start_runs, held_checks)
-        with wrong_runs.observing_reference():
-            if task.hunt:
-                start_runs.start, measured = hunting.with_bug(wrong_runs)
-            proof = self._prove_and_confirm(task, source, start_runs, task_checks, shown)
-            if not task.hunt:
-                measured = strength.measure(wrong_runs, self.most_wrong_runs)
-            calls = uncalled.of_reference(self.repo, proof, wrong_runs.observations())
-        return replace(proof, strength=measured, calls=calls)
-
-    def _prove_and_confirm(
-        self,
-        task: Task,
-        source: StartSource,
-        start_runs: StartRuns,
-        task_checks: list[Check],
-        shown: bool,
-    ) -> Proof:
         start = start_runs.start
+        self._environment.reject_known_failures(start, task_checks)
         try:
-            proof = self._prove_start(task, source, start_runs, task_checks, shown)
+            proof = self._prove_and_measure(task, source, start_runs, task_checks, shown)
         except NoProof as failure:
             # Only `seal` proves from a tree that is not committed.
             is_draft = self.check_runner.original_tree != self.repo.head()
@@ -314,6 +290,34 @@ class Prover:
             raise
         source.confirm(self.repo, task, proof)
         return proof
+
+    def _prove_and_measure(
+        self,
+        task: Task,
+        source: StartSource,
+        start_runs: StartRuns,
+        task_checks: list[Check],
+        shown: bool,
+    ) -> Proof:
+        """Prove a start by these checks, and find out how strict they are."""
+        prove = partial(self._prove_start, task, source, start_runs, task_checks, shown)
+        held_checks = [check for check in task_checks if check.held]
+        wants_wrong_runs = self.most_wrong_runs or task.hunt
+        if not (wants_wrong_runs and held_checks and start_runs.start.has_reference):
+            return prove()
+        wrong_runs = WrongRuns(start_runs, held_checks)
+        if not task.hunt and wrong_runs.fails_under_recorder():
+            return prove()
+
+        with wrong_runs.observing_reference():
+            if task.hunt:
+                start_runs.start, measured = hunting.with_bug(wrong_runs)
+                proof = prove()
+            else:
+                proof = prove()
+                measured = strength.measure(wrong_runs, self.most_wrong_runs)
+            calls = uncalled.of_reference(self.repo, proof, wrong_runs.observations())
+        return replace(proof, strength=measured, calls=calls)
 
     def _prove_start(
         self,

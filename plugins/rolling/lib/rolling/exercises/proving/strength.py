@@ -14,6 +14,8 @@ _MOST_UNCHECKED = 5
 
 def measure(wrong_runs: WrongRuns, most_runs: int) -> Strength:
     """Run the most telling wrong versions that there is time for."""
+    if wrong_runs.is_out_of_reach():
+        return Strength()
     is_rebuild = bool(wrong_runs.start_runs.start.function)
     attempts: list[Attempt] = []
     for version in wrong_runs.versions:
@@ -40,11 +42,11 @@ def measure(wrong_runs: WrongRuns, most_runs: int) -> Strength:
 def _unrun_points(wrong_runs: WrongRuns) -> list[str]:
     """Describe each block that no test executes. Leaving it out needs no run to go uncaught."""
     points = []
-    for path in wrong_runs.answer.lines:
+    for path in wrong_runs.wanted.lines:
         unrun = wrong_runs.unrun(path)
         for line in unrun:
             if line - 1 not in unrun:
-                dropped = wrong_runs.answer.describe_dropped(path, line)
+                dropped = wrong_runs.wanted.describe_dropped(path, line)
                 points.append(f"{dropped}, since no test gets there")
     return points
 

@@ -51,10 +51,11 @@ class WrongRuns:
         self._check_runner = start_runs.check_runner
         self._repo = self._check_runner.repo
         self._green = start_runs.start.green
+        self._setup = [*start_runs.setup, *start_runs.reference_setup]
         root = self._repo.root
         self.can_overlay = all(running.can_overlay(root, check.command) for check in checks)
-        self.answer = defects.Answer(self._repo, start_runs.start)
-        self.versions = self.answer.wrong_versions()
+        self.wanted = defects.WantedCode(self._repo, start_runs.start)
+        self.versions = self.wanted.wrong_versions()
         if not self.can_overlay:
             # This one will be in the working tree, so it must be one that does nothing.
             self.versions = [each for each in self.versions if each.defect is Defect.EMPTY][:1]
@@ -63,15 +64,43 @@ class WrongRuns:
 
     def observing_reference(self) -> AbstractContextManager[object]:
         """Have the runs of the reference in a block note what they execute."""
-        return self._check_runner.observing(self._green, self.answer.lines)
+        return self._check_runner.observing(self._green, self.wanted.lines)
+
+    def fails_under_recorder(self) -> bool:
+        """Say whether a test passes only when it is not observed. If so, forget the observed run.
+
+        Otherwise the run that this makes is the proof's own first.
+        """
+        for check in self.checks:
+            with self.observing_reference():
+                observed = self.start_runs.green(check)
+            if not (observed.seen and observed.failed):
+                continue
+            plain = self.start_runs.green(check, again=1)
+            if set(plain.passed).intersection(observed.failed):
+                self._check_runner.forget(self._green, check, self._setup)
+                self.start_runs.greens.clear()
+                return True
+        return False
 
     def observations(self) -> list[Observation | None]:
         """Return what each check was seen to execute with the reference."""
         return [self.start_runs.green(check).seen for check in self.checks]
 
+    def is_out_of_reach(self) -> bool:
+        """Say whether the tests run the answer where no recorder follows, as in another process.
+
+        They do run it, since they fail without it. An overlay would not be loaded there either.
+        """
+        observations = list(filter(None, self.observations()))
+        called: set[str] = set()
+        for seen in observations:
+            called.update(seen.called, seen.called_around)
+        return bool(observations) and called.isdisjoint(self.wanted.functions)
+
     def unrun(self, path: str) -> list[int]:
         """Return the answer's lines in a file that every check was seen not to execute."""
-        lines = self.answer.lines[path]
+        lines = self.wanted.lines[path]
         for seen in self.observations():
             unrun = seen.unrun.get(path, []) if seen and seen.unrun else []
             lines = [line for line in lines if line in unrun]
@@ -84,10 +113,9 @@ class WrongRuns:
     def attempt(self, version: WrongVersion) -> Attempt:
         """Run the checks on a version, until one of them fails."""
         tree = self._tree_with(version)
-        setup = [*self.start_runs.setup, *self.start_runs.reference_setup]
         runs = []
         for check in self.checks:
-            run = self._check_runner.run(tree, check, setup, within=self._time_limit(check))
+            run = self._check_runner.run(tree, check, self._setup, within=self._time_limit(check))
             runs.append(run)
             self.runs_made += 1
             self.seconds += run.seconds
