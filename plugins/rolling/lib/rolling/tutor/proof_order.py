@@ -14,6 +14,7 @@ from rolling.tutor import requested_tasks
 from rolling.tutor.begin_request import BeginRequest
 
 _MOST_DEFERRED = 5
+_SLOW_RUN_SECONDS = 10
 
 
 class Tried(NamedTuple):
@@ -52,7 +53,7 @@ class ProofOrder:
     def _stronger_first(self, tasks: Iterable[Task]) -> Iterator[Tried]:
         """Let a task with weak tests, or new names to reveal, give way to the next of its kind.
 
-        Only one more is tried, since the learner waits for each proof.
+        The learner waits for each proof, so only one more is tried, and none where runs are slow.
         """
         waiting = None
         for task in tasks:
@@ -66,12 +67,17 @@ class ProofOrder:
             if waiting:
                 yield from sorted([waiting, tried], key=_worth, reverse=True)
                 waiting = None
-            elif (_has_weak_tests(tried) or _needs_names(tried)) and not self._is_chosen(task):
+            elif self._may_give_way(tried):
                 waiting = tried
             else:
                 yield tried
         if waiting:
             yield waiting
+
+    def _may_give_way(self, tried: Tried) -> bool:
+        is_quick = self.prover.check_runner.longest_run() < _SLOW_RUN_SECONDS
+        is_wanting = _has_weak_tests(tried) or _needs_names(tried)
+        return is_wanting and is_quick and not self._is_chosen(tried.task)
 
     def _prove(self, task: Task, rung: Rung) -> Tried:
         check_runner = self.prover.check_runner

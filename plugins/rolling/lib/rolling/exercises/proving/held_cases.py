@@ -10,11 +10,14 @@ from rolling.exercises.proof import Check, NoProof, Verdict
 from rolling.exercises.proving.start_runs import StartRuns, names_file
 from rolling.exercises.running.checks import whole
 from rolling.exercises.running.judge import Outcome, ids, judge
+from rolling.exercises.running.recorder import SHORT_SECONDS
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
 from rolling.languages.source import Definition
+from rolling.recording.durations import Durations
+from rolling.recording.reach import Reach
 
 _MOST_ROUNDS = 3  # removing cases can let a file load, and so reveal more failing cases to remove
 _MOST_SAMPLES_TRIED = 5
@@ -122,6 +125,9 @@ def _run_quickly(
     before = _test_texts(repo, start_runs.start.held)
     after = _test_texts(repo, removal)
     has_all_files = remaining.words == whole(check).words
+    # In slow files, the rest can wait for `verify`, which excuses what fails at the start.
+    if has_all_files and check.whole_words is not None and _are_slow(repo, after):
+        return start_runs.run(tree, check)
     if not (red and has_all_files and _only_takes_out(before, after, red.failed)):
         return start_runs.run(tree, remaining)
     if check.whole_words is not None:
@@ -137,6 +143,10 @@ def _run_quickly(
         if samples[0] in run.passed:
             return run
     return start_runs.run(tree, remaining)
+
+
+def _are_slow(repo: Codebase, test_files: Collection[str]) -> bool:
+    return Durations(Reach(repo, never_run=None)).of(test_files) > SHORT_SECONDS
 
 
 def _only_takes_out(before: dict[str, str], after: dict[str, str], failed: Collection[str]) -> bool:

@@ -22,7 +22,8 @@ from rolling.languages.source import IDENTIFIER
 from rolling.recording import calls, reading
 from rolling.recording.calls import TracedCall
 from rolling.recording.durations import Durations
-from rolling.recording.model import RecordedFile, RecordedTest
+from rolling.recording.guess import subject_of
+from rolling.recording.model import RecordedFile, RecordedTest, path_of
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import counted
@@ -121,10 +122,13 @@ class Recorder:
         if searched.issuperset(places) and is_enough():
             return
         searched.update(places)
+        subjects = {subject_of(path_of(place)) for place in places}
         for _ in range(_MOST_SEARCH_SLICES):
             if self.fill_if_short():
                 return
             candidates = self.missing([file.path for file in self.reach.files(places)])
+            # A module's own test file comes before one that was seen to reach it from afar.
+            candidates.sort(key=lambda path: subject_of(path) not in subjects)
             if not candidates:
                 return
             relevance = partial(_weight_of_names, self.reach.names_leading_to(places))
