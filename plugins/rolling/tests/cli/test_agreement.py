@@ -7,6 +7,7 @@ from support import PLUGIN
 
 from rolling.cli import agreement
 from rolling.git.repo import Repo
+from rolling.shell.recipes import recipes
 from rolling.tutor.workspace import Workspace
 
 FILES = {
@@ -43,3 +44,8 @@ def test_an_agreement_lapses_when_the_steps_change_but_not_in_an_exercise(clone,
     open_task(clone, commands={"test": "sh test.sh"})
     assert tutor.bash("rolling verify") == "allow"
     assert agreement.not_agreed(Workspace(Repo.find()), ["sh test.sh"]) == []
+
+
+def test_a_prerequisite_that_make_works_out_is_shown_as_its_command():
+    makefile = "FILES := $(shell find app | grep py)\ntest: $(FILES) $(wildcard *.c) db\n\tpytest\n"
+    assert recipes(makefile, "make") == [("test", ["find app | grep py", "make db", "pytest"])]

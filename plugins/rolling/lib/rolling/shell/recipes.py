@@ -16,6 +16,7 @@ _RULE = r"""(?mx)
 _RECIPE_LINE = r"\n[ \t]+[@+-]*(.*)"  # `@`, `+` and `-` only tell make how to run the line.
 _ASSIGNMENT = r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)"  # `NAME = value`, or with `:=` or `?=`.
 _VARIABLE_USE = r"\$[({](\w+)[)}]"  # `$(NAME)` or `${NAME}`.
+_FUNCTION_CALL = r"\$\(([a-z-]+) ((?:[^()]|\([^()]*\))*)\)"  # `$(wildcard *.py)` or `$(shell ls)`.
 
 _CHOSEN_SESSION = r" (?:-e|-s|--sessions?)[ =]?([\w.]+)"  # `tox -e py312` or `nox -s tests`.
 # The rest of a section of tox.ini after its name, down to the value of its `commands`.
@@ -36,7 +37,10 @@ def recipes(text: str, tool: str) -> list[tuple[str, list[str]]]:
     targets = []
     joined = text.replace("\\\n", " ")
     for heading, prerequisites, recipe in re.findall(_RULE, _with_variables_filled(joined)):
-        lines = [f"{tool} {prerequisite}" for prerequisite in prerequisites.split()]
+        calls = re.findall(_FUNCTION_CALL, prerequisites)
+        lines = [arguments for function, arguments in calls if function == "shell"]
+        named = re.sub(_FUNCTION_CALL, "", prerequisites).split()
+        lines += [f"{tool} {prerequisite}" for prerequisite in named]
         lines += re.findall(_RECIPE_LINE, recipe)
         names = heading.split()
         if tool == "just":

@@ -17,8 +17,8 @@ from rolling.tutor.describing import Description
 from rolling.views import diffs, ticket_findings
 
 REVIEW_GUIDE = (
-    "Say what `verify` showed of each of their tests, of lines that no test executed, and of what "
-    "history has with such a change. History shows a habit and not a rule, so read the change "
+    "Say what `verify` showed of each of their tests, of lines that no test executed, and of any "
+    "file that history has with such a change. That shows a habit and not a rule, so read the change "
     "before you ask for a file. Once the checks pass and you have nothing more to ask for, offer "
     "a pull request description, and wait for their answer before you close. `rolling describe` "
     "has its facts."
