@@ -18,10 +18,10 @@ from rolling.views import diffs, ticket_findings
 
 REVIEW_GUIDE = (
     "Say what `verify` showed of each of their tests, of lines that no test executed, and of any "
-    "file that history has with such a change. That shows a habit and not a rule, so read the change "
-    "before you ask for a file. Once the checks pass and you have nothing more to ask for, offer "
-    "a pull request description, and wait for their answer before you close. `rolling describe` "
-    "has its facts."
+    "file that it says is missing. That goes by a habit in history and not a rule, so read the "
+    "change before you ask for a file. Once the checks pass and you have nothing more to ask for, "
+    "offer a pull request description, and wait for their answer before you close. "
+    "`rolling describe` has its facts."
 )
 _HOW_TO_WRITE = (
     "Write the description for them to copy: what changed and why, which flow it alters, and how "
