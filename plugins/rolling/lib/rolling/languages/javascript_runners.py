@@ -102,6 +102,13 @@ class _NodeRunner(Runner):
     def only(self, launch: Launch, words: Words, tests: Sequence[str]) -> Words:
         return (*words, *self._title_filter(launch, tests))
 
+    def is_asked_for(self, words: Sequence[str], test: str) -> bool:
+        filters = [word for word in words if word.startswith(f"{self.title_flags[0]}=")]
+        _path, *titles = test.split(" > ")
+        # A subtest is chosen by its parent's title.
+        own = [_title_pattern(" > ".join(titles[: n + 1])) for n in range(len(titles))]
+        return all(any(pattern in word for pattern in own) for word in filters)
+
     def read(self, run: Run, report: str, output: str) -> None:
         self._read_report(run, report)
         distinct_passes = set(run.passed) - set(run.failed)

@@ -212,6 +212,10 @@ class Runner(Protocol):
         """Return the words of a call, changed to run the tests with these ids and few others."""
         return words
 
+    def is_asked_for(self, words: Sequence[str], test: str) -> bool:
+        """Say whether a test is among those that `only` chose, if it made these words."""
+        return True
+
     def test_id(self, definition: Definition) -> str:
         """Return as much of a test's id as `only` needs, or nothing if this defines no test."""
         return ""

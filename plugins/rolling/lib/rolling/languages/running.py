@@ -218,6 +218,8 @@ def run(
         result.unreadable(f"it is longer than {process.LIMIT:,} bytes")
     else:
         launch.runner.read(result, report, finished.output)
+    # Some runners report the tests that our own filter left out as skipped.
+    result.skipped = [test for test in result.skipped if launch.runner.is_asked_for(words, test)]
     diagnosis.complete(result, launch, command)
     if result.code and not launch.runner.name:
         result.complaints = complaints.found_in(finished.output.replace(f"{root}/", ""))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import chain, zip_longest
 
+from rolling import languages
 from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.starts.protocol import Start
 from rolling.git import trees
 from rolling.languages import wrong_versions
 from rolling.languages.codebase import Codebase
+from rolling.languages.source import IDENTIFIER, blanked
 from rolling.languages.wrong_versions import Defect, WrongVersion
 from rolling.languages.wrong_versions.original import inline_code
 from rolling.recording.model import path_of
@@ -70,8 +72,12 @@ class WantedCode:
         """Describe the version that lacks one of its lines, with the line above to place it."""
         around = [each for each in self._targets if each.path == path and line in _lines_of(each)]
         target = around[-1]
-        lines = [text.strip() for text in target.text.split("\n")[:line]]
-        *_, above, dropped = (inline_code(text) for text in ["…", *lines] if text)
+        lines = target.text.split("\n")
+        before = blanked("\n".join(lines[: line - 1]), languages.of(path).syntax)
+        # A comment or a lone bracket would say nothing of where the line is.
+        last_word = max((word.start() for word in IDENTIFIER.finditer(before)), default=0)
+        above = inline_code(lines[target.text.count("\n", 0, last_word)].strip())
+        dropped = inline_code(lines[line - 1].strip())
         return f"in `{target.function.symbol}`, {dropped} after {above} is left out"
 
 
