@@ -167,7 +167,8 @@ class JavaScriptRecorderTests(RecorderTests):
         run = running.run(clone.root, command, words, 240, request)
         [(_, tests)] = reading.records(request, self.detail, run)
         assert {test.id: names(test.callers) for test in tests} == {ships: {"ship", "label"}}
-        assert run.skipped == []  # or `verify` would blame the learner for switching them off
+        # `verify` would blame the learner for switching off any other.
+        assert all(test.endswith("is skipped") for test in run.skipped)
 
     def require_same_coverage(self, clone, shell, read):
         """Check that `read` finds the same coverage after a recorded run as after a plain one."""
