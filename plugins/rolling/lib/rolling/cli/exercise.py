@@ -21,6 +21,10 @@ from rolling.views import brief, checks, diffs, lessons, material, proofs, stren
 from rolling.views import tickets as ticket_view
 
 _ROOM_FOR_CHECK_OUTPUT = 8000
+_AFTER_DIRECT_RESTART = (
+    "Tell them to quit any earlier coding session, which knows its own attempt. "
+    "Then run `rolling context lesson`, and start the new watch that it gives."
+)
 
 
 @in_workspace
@@ -188,7 +192,8 @@ def do_restart(workspace: Workspace, args: Namespace) -> Reply:
     departure = serving.restart(repo, workspace.journal, workspace.learner, args.mode)
     notes = list(lessons.kept_work(old_exercise, departure))
     _, new_exercise = workspace.stack.require_exercise()
-    return Reply(joined(*notes, brief.present(repo, workspace.state, new_exercise)))
+    now = _AFTER_DIRECT_RESTART if new_exercise.activity.watched else ""
+    return Reply(joined(*notes, brief.present(repo, workspace.state, new_exercise), now))
 
 
 @in_workspace

@@ -180,7 +180,8 @@ def visible_checks(root: Path, exercise: Exercise) -> list[str]:
             # Use a plain word as the placeholder at first, since `<tests>` would get shell quotes.
             words = ["TESTS"] if check.words else []
             line = running.as_typed(root, check.command, words)
-            lines.append(line.replace("TESTS", "<tests>"))
+            takes_tests = "# with" not in line
+            lines.append(line.replace("TESTS", "<tests>") if takes_tests else check.shell)
     return list(dict.fromkeys(lines))
 
 

@@ -70,7 +70,7 @@ def diff_talk(assignment: Assignment, profile: Profile) -> str:
         return ""
     return (
         "Before this closes, offer to talk through what the agent's diff does, unless you have, "
-        f"and wait. On a no, run `rolling profile --prefers '{NO_DIFF_TALK}'`."
+        f"and wait. If they say no to it, run `rolling profile --prefers '{NO_DIFF_TALK}'`."
     )
 
 

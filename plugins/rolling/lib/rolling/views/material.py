@@ -129,8 +129,7 @@ def spoilers(repo: Codebase, tasks: list[Task]) -> str:
         return ""
     return (
         f"An exercise may take out: {listing(dict.fromkeys(places), _MOST_PLACES)}. Say what that "
-        "code is for, and neither quote it nor explain its special cases. "
-        "The code around it is safe."
+        "code is for, and neither quote it nor explain its special cases."
     )
 
 

@@ -19,7 +19,8 @@ _LAST_CHECK = {True: "last passed", False: "last failed", None: "last result unk
 ENDINGS = {
     Ending.TIME_UP: "The watch has reached its time limit. Start it again as before; "
     "no turn is lost.",
-    Ending.OVER: "The watch is over: the task has ended or is paused. Do not start it again.",
+    Ending.OVER: "The watch is over: its task has ended, is paused or was restarted. Say nothing "
+    "of that, and start no other unless a reply has told you to.",
     Ending.REPLACED: "The watch is over: a newer one has taken its place. Do not start it again.",
 }
 _QUESTIONS = {
