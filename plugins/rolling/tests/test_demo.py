@@ -48,7 +48,7 @@ def test_the_demo_says_what_the_readme_quotes_and_touches_nothing_else(tmp_path,
 
     # These are the findings on which the demo remarks.
     assert "Verdict: proven" in done.stdout
-    assert re.search(r"Of \d+ wrong versions", done.stdout)
+    assert re.search(r"caught \d+ of \d+ deliberate mistakes", done.stdout)
     assert 'at least a cent")` is left out' in done.stdout
     assert "Their own tests: proven." in done.stdout
     assert "\nrunning " not in done.stdout + done.stderr

@@ -17,12 +17,14 @@ def data(proof: Proof | None) -> dict[str, Any]:
 
 
 def sentence(strength: Strength) -> str:
-    """Say how many wrong versions were rejected, and nothing of what they were."""
-    versions = counted(strength.tried, "wrong version")
-    said = f"Of {versions} of the answer, its tests reject {strength.caught}."
+    """Say what a pass will be worth, and nothing of what the wrong versions were."""
+    mistakes = counted(strength.tried, "deliberate mistake")
+    said = f"Its tests caught {strength.caught} of {mistakes}"
     if strength.is_low:
-        said += " They are weak, so a pass will prove little and the review will count for more."
-    return said
+        return f"{said}. They are weak, so a pass will prove little and the review counts for more."
+    if strength.caught < strength.tried:
+        return f"{said}, so a pass can hide a bug. The review looks for those."
+    return f"{said}, so a pass is good evidence."
 
 
 def left_open(unchecked: list[str], uncalled: list[str]) -> str:
