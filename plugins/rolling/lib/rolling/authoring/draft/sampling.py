@@ -62,6 +62,7 @@ class Sampler:
         if not wanted:
             question, likeliest = self._ask(goal)
             if self._sample_for_goal(question, likeliest):
+                self._record_if_quick(likeliest)
                 return
             wanted = self._for_goal(likeliest)
         # Until something has run, times are only guessed from sizes, and may be far too long.
@@ -77,8 +78,18 @@ class Sampler:
     def record_for_goal(self, goal: str) -> None:
         """Record only the files that a goal points at."""
         question, likeliest = self._ask(goal)
-        if not self._sample_for_goal(question, likeliest):
+        if self._sample_for_goal(question, likeliest):
+            self._record_if_quick(likeliest)
+        else:
             self._run(self._for_goal(likeliest))
+
+    def _record_if_quick(self, likeliest: list[str]) -> None:
+        """Record the suite, or else the goal's files, if a sample has shown that to be quick."""
+        has_passed = any(run.passed for runs in self.runs.values() for run in runs)
+        start = Durations(self._reach).start
+        if has_passed and start <= _REST_SECONDS:
+            needed = self._recorder.missing(likeliest[:_FILES_A_GOAL_NEEDS])
+            self._run(self._whole(SHORT_SECONDS) or self._fitting(needed, _REST_SECONDS))
 
     def _ask(self, goal: str) -> tuple[Question, list[str]]:
         """Return a goal as a question, and the test files that it points at, best first."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rolling.authoring.draft import english, names
 from rolling.authoring.draft.tree import Tree
-from rolling.recording.model import name_of, path_of
+from rolling.recording.model import name_of, path_of, symbol_of
 
 _COMMAND = "command"
 _COMPONENT = "component"
@@ -87,7 +87,9 @@ def of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str, summa
     if summary and not kind:
         return Title(name, english.sentence(f"{' '.join(name)}: {summary}"))
     if len(name) == 1 and not kind:
-        return Title(name, english.sentence(f"what {name_of(entry)} does"))
+        is_special = name_of(entry).startswith("__")  # as `__init__`, which any class may have
+        doer = symbol_of(entry).partition(".")[0] if is_special else name_of(entry)
+        return Title(name, english.sentence(f"what {doer} does"))
     return _of_thing(name, kind)
 
 

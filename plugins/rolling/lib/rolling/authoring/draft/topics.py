@@ -66,7 +66,9 @@ class Topics:
 
     def spelt(self, topic: str) -> str:
         """Return the name of a region on a topic, in the plural if the project has many."""
-        if topic in self._tree.classes and english.as_object([topic]) != topic:
+        # The project's own name has no plural, and a word like `disqus` has only an awkward one.
+        is_name = topic in self._everywhere or topic.endswith("us")
+        if topic in self._tree.classes and english.as_object([topic]) != topic and not is_name:
             return english.with_s(topic)
         return max(self._spellings.get(topic, [topic.replace(" ", "-")]), key=len)
 
