@@ -184,7 +184,8 @@ def test_a_walkthrough_has_a_real_run_and_its_exercise_is_chosen_first(bare):
     assert "\n  handle_missed_deadline(late_by=9) -> 'paged: late'  app/alerts.py:1\n" in told
     assert "may take out: app/alerts.py:2-7." in told
     assert "one prediction" not in told  # The only call worth asking about is the exercise.
-    bare.rolling("account", "See `app/money.py#total`.\n## Rubric\n- Good.\n")
+    saved = bare.rolling("account", "See `app/money.py#total`.\n## Rubric\n- Good.\n")
+    assert "it is to rebuild `handle_missed_deadline`" in saved
     assert bare.data("begin")["function"] == DEADLINE
 
 

@@ -53,6 +53,7 @@ def revise(
     revision: Revision,
     in_use: Collection[str],
     destination: Collection[str],
+    goal: str = "",
 ) -> Revised:
     """Make a revision. A lesson that is `in_use` stays, and a new one goes in the `destination`."""
     titles = {}
@@ -66,7 +67,7 @@ def revise(
             merged_into[_lesson(map_, other).slug] = _lesson(map_, slug).slug
     dropped = [_lesson(map_, slug).slug for slug in revision.drops]
     going = [*merged_into, *dropped]
-    new = _drafted(repo, map_, revision.additions, in_use, destination)
+    new = _drafted(repo, map_, revision.additions, in_use, destination, goal)
     _require_free_to_go(going, in_use, wanted={*titles, *merged_into.values()})
     if not new and map_.lessons.keys() <= set(going):
         raise Refusal("That would leave the map with no lesson.", _UNCHANGED)
@@ -123,6 +124,7 @@ def _drafted(
     additions: Sequence[str],
     in_use: Collection[str],
     destination: Collection[str],
+    goal: str,
 ) -> list[DraftLesson]:
     """Return a lesson on each function, which is a flow through it wherever one is recorded."""
     if not additions:
@@ -132,7 +134,7 @@ def _drafted(
     lessons = []
     for typed in additions:
         pointer, _, title = typed.partition("=")
-        lesson = syllabus.on(naming.function(syllabus.reach, pointer.strip()))
+        lesson = syllabus.on(naming.function(syllabus.reach, pointer.strip()), f"{goal} {title}")
         if title.strip():
             lesson.title = _title(title)
             lesson.slug = (

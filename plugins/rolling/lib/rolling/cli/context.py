@@ -45,6 +45,7 @@ from rolling.views import context, done, teaching
 from rolling.views import walkthroughs as walkthrough_view
 from rolling.views.context import Context
 from rolling.views.guides import guide
+from rolling.views.material import Place
 
 _STOP = "Tell the learner the cause and the next step in your own words, and stop there."
 _NO_HOOKS = (
@@ -162,11 +163,13 @@ def _lesson_context(workspace: Workspace, args: Namespace) -> Context:
     return teaching.lesson(workspace.repo, workspace.catalog, workspace.learner, flow)
 
 
-def _flow_text(workspace: Workspace, args: Namespace, lesson: Lesson, taken_out: set[str]) -> str:
+def _flow_text(
+    workspace: Workspace, args: Namespace, lesson: Lesson, taken_out: set[str], hidden: list[Place]
+) -> str:
     """Run the test that shows a lesson if its command is agreed to, and describe the flow."""
     map_ = workspace.catalog.map
     reach = Reach(workspace.repo, map_.never_run)
-    test = walkthroughs.test_for(reach, lesson)
+    test = walkthroughs.test_for(reach, lesson, workspace.learner.profile.goal)
     is_at_home = not branch.is_ours(workspace.repo.branch() or "")
     if not test or not is_at_home or agreement.not_agreed(workspace, map_.commands.values()):
         return walkthrough_view.without_run(reach, lesson, test, obstacle="")
@@ -180,7 +183,7 @@ def _flow_text(workspace: Workspace, args: Namespace, lesson: Lesson, taken_out:
         return walkthrough_view.without_run(reach, lesson, test, refusal.cause)
     profile = workspace.learner.profile
     to_predict = walkthroughs.prediction(reach.working, shown, profile, taken_out)
-    return walkthrough_view.of_run(reach, shown, to_predict)
+    return walkthrough_view.of_run(reach, shown, to_predict, hidden)
 
 
 def _done_context(workspace: Workspace, args: Namespace) -> Context:

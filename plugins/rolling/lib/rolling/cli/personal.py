@@ -60,7 +60,8 @@ def do_revise(workspace: Workspace, args: Namespace) -> Reply:
     revision = revising.Revision(args.title, args.merge, args.drop, args.add)
     destination = workspace.learner.profile.destination
     in_use = intake.in_use(workspace.state)
-    revised = revising.revise(workspace.repo, map_, revision, in_use, destination)
+    goal = workspace.learner.profile.goal
+    revised = revising.revise(workspace.repo, map_, revision, in_use, destination, goal)
 
     lessons = workspace.reread_map().lessons
     for opened in workspace.stack.lessons:

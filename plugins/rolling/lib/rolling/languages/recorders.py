@@ -153,6 +153,14 @@ class RecordingRequest:
         """Return the paths of `lines` that a recorder could see. Nothing is known of the others."""
         return set(self._unrun_by_watched_path())
 
+    def executed(self, path: str) -> set[int]:
+        """Return the lines of a watched file that were seen to be executed."""
+        lines: set[int] = set()
+        for event in self.events():
+            if event.get("executed") == path:
+                lines.update(event["lines"] or ())
+        return lines
+
     def unrun(self) -> dict[str, list[int]] | None:
         """Return those of `lines` that begin a statement and that no run so far has executed.
 

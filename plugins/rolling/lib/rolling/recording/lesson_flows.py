@@ -11,6 +11,7 @@ from rolling.maps.model import Lesson
 from rolling.maps.pointers import pointers
 from rolling.recording import flows
 from rolling.recording.reach import Reach
+from rolling.recording.working_files import WorkingFiles
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,25 @@ def functions(lesson: Lesson) -> list[str]:
     named = [str(pointer) for pointer in pointers(lesson.account) if pointer.symbol]
     cited_tests = {f"{claim.path}#{claim.name}" for claim in claims(lesson.account)}
     return [each for each in dict.fromkeys([*lesson.steps, *named]) if each not in cited_tests]
+
+
+def main_function(working: WorkingFiles, lesson: Lesson) -> str:
+    """Return the function that a lesson is most about, or nothing if it names none."""
+    steps = lesson.steps or dict.fromkeys(functions(lesson), 0)
+    return main_step(working, filter_steps(steps, working.defines))
+
+
+def main_step(working: WorkingFiles, steps: Mapping[str, int]) -> str:
+    """Return the first step that does the work, passing over the short ones that lead to it.
+
+    A step is short if it has under half the lines of the longest on the flow's first way down.
+    """
+    lengths: dict[str, int] = {}
+    for function, depth in steps.items():
+        if depth < len(lengths):
+            break
+        lengths[function] = sum(bool(line.strip()) for line in working.body(function).split("\n"))
+    return next((each for each in lengths if 2 * lengths[each] >= max(lengths.values())), "")
 
 
 def filter_steps(steps: Mapping[str, int], is_kept: Callable[[str], bool]) -> dict[str, int]:

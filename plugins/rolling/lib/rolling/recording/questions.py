@@ -45,6 +45,7 @@ _IN_TEST_PATH = 0.5
 _IN_TEST_NAME = 0.4
 _ELSEWHERE_TOO = 0.3  # the fraction that a word's second best match adds
 
+_NEARLY_AS_GOOD = 0.8  # of the best name's score
 _ENOUGH_LINES = 60
 _MOST_REORDERED = 40
 # The largest penalties for a flow that overlaps with flows ranked above it.
@@ -130,6 +131,13 @@ class Question:
     def score_names(self, names: Iterable[str]) -> dict[str, float]:
         """Score short texts against each other, such as the subjects of commits."""
         return _against_each_other({name: self._presence(name, _IN_NAME) for name in names})
+
+    def best_names(self, names: Iterable[str]) -> set[str]:
+        """Return the names that fit best, which is all of them if none has any of the words."""
+        distinct = set(names)
+        scores = self.score_names(distinct)
+        least = _NEARLY_AS_GOOD * max(scores.values(), default=0)
+        return {name for name in distinct if scores.get(name, 0) >= least}
 
     def matches(self, flows: list[Flow]) -> list[Match]:
         """Return the flows that have any of the question's words, the best first.

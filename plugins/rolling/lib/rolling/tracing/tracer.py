@@ -88,16 +88,16 @@ def of_function(recorder: Recorder, typed: str) -> FunctionTrace:
         recorder.record_tests_reaching([function], is_enough=lambda: bool(fresh_files()))
     tests = [test for test in reach.tests([function]) if reach.is_fresh(test.path)]
     guessed = [file for file in reach.guessed_files([function]) if file.way is Way.LIKELY]
-    first = recorder.trace(tests[0].path, tests[0].id) if tests else None
+    first = recorder.trace(tests[0].path, tests[0].id, watched=function) if tests else None
     return FunctionTrace(function, tests, fresh_files() or guessed, first)
 
 
-def of_test(recorder: Recorder, typed: str) -> tuple[str, TracedTest | None]:
+def of_test(recorder: Recorder, typed: str, watched: str = "") -> tuple[str, TracedTest | None]:
     """Trace one test. Return its file and the run, which is None if no recorder supports it."""
     path = naming.test_file(recorder.reach, typed)
     if path not in recorder.recordable:
         return path, None
-    return path, recorder.trace(path, naming.test_id(recorder, path, typed))
+    return path, recorder.trace(path, naming.test_id(recorder, path, typed), watched=watched)
 
 
 def of_question(recorder: Recorder, text: str) -> Answer:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from rolling.errors import Refusal
 from rolling.exercises.running import checks
@@ -13,8 +13,10 @@ from rolling.languages.recorders import Detail
 from rolling.learner.profile import Profile
 from rolling.maps.model import Lesson, Map
 from rolling.recording import calls, lesson_flows
+from rolling.recording.branches import Branch
 from rolling.recording.calls import TracedCall
 from rolling.recording.model import name_of
+from rolling.recording.questions import Question
 from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import error_line
@@ -43,15 +45,20 @@ class ShownRun:
     calls: list[TracedCall]
     has_order: bool  # false if the order was read from the source
     failure: str  # empty if it passed
+    main: str = ""  # the function that the lesson is most about
+    branches: list[Branch] = field(default_factory=list)  # those of `main`
 
 
-def test_for(reach: Reach, lesson: Lesson) -> str:
-    """Return the lesson's `flow`, or else a recorded test of its main function, or nothing."""
+def test_for(reach: Reach, lesson: Lesson, goal: str) -> str:
+    """Return the lesson's `flow`, or else its first function's test that fits best, or nothing."""
     if lesson.flow:
         return lesson.flow
     tests = reach.tests(lesson_flows.functions(lesson)[:1])
-    usable = [test for test in tests if reach.is_fresh(test.path) and not test.failed]
-    return (usable[0].id or usable[0].path) if usable else ""
+    usable = [
+        each.id or each.path for each in tests if reach.is_fresh(each.path) and not each.failed
+    ]
+    best = Question(reach, f"{goal} {lesson.title}").best_names(usable)
+    return next((name for name in usable if name in best), "")
 
 
 def run(
@@ -59,7 +66,8 @@ def run(
 ) -> ShownRun:
     """Run a test for its calls, and keep its flow in the notebook. Refuse if it shows none."""
     with tracer.recorder_for(check_runner, map_, checks.commands_of(map_)) as recorder:
-        _, traced = tracer.of_test(recorder, test)
+        main = lesson_flows.main_function(recorder.reach.working, lesson)
+        _, traced = tracer.of_test(recorder, test, watched=main)
     if traced is None:
         raise Refusal("No recorder can follow it.")
     failure = ""
@@ -71,7 +79,7 @@ def run(
         raise Refusal(f"It called none of the project's functions. {failure}".strip())
     flows.of_run(recorder.reach, learner, test, traced)
     shown = _only(traced.calls, lesson.steps) or traced.calls
-    return ShownRun(test, shown, traced.detail is Detail.CALLS, failure)
+    return ShownRun(test, shown, traced.detail is Detail.CALLS, failure, main, traced.branches)
 
 
 def prediction(

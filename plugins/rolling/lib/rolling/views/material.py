@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 from rolling import languages
 from rolling.errors import Refusal
@@ -17,7 +18,7 @@ from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
-from rolling.recording.model import name_of
+from rolling.recording.model import name_of, path_of
 from rolling.secret_files import is_secret
 from rolling.text import clip, fenced, joined, listing, quoted, section
 from rolling.views import brief, patches
@@ -33,6 +34,26 @@ _IN_A_USERS_WORDS = (
     "Write what a user did, expected and got. One that names a function, a file or a test is "
     "refused, since finding the place is part of this exercise."
 )
+
+
+@dataclass(frozen=True)
+class Place:
+    """Some lines of today's source, or an unknown part of the function that is named."""
+
+    path: str
+    lines: range = range(0)
+    name: str = ""
+
+    def __str__(self) -> str:
+        if self.name:
+            return f"a part of `{self.name}` in {self.path}"
+        last = f"-{self.lines[-1]}" if len(self.lines) > 1 else ""
+        return f"{self.path}:{self.lines.start}{last}"
+
+    def overlaps(self, function: str, lines: range) -> bool:
+        """Say whether this place may hold any of these lines of a function."""
+        is_shared = self.name == name_of(function) or any(line in self.lines for line in lines)
+        return self.path == path_of(function) and is_shared
 
 
 def of(repo: Codebase, exercise: Exercise) -> str:
@@ -117,14 +138,23 @@ def _deciding_tests(repo: Codebase, proof: Proof, room: int, rest: str) -> str:
 
 def spoilers(repo: Codebase, tasks: list[Task]) -> str:
     """Name the lines that these exercises would take out, so that a walkthrough can avoid them."""
-    places: list[str] = []
-    for task in tasks:
-        if not activities.of(task.rung).changes_code:
-            continue
+    return warning([places_taken_out(repo, task) for task in tasks])
+
+
+def places_taken_out(repo: Codebase, task: Task) -> list[Place]:
+    """Return the places that an exercise would take out, as far as they are known."""
+    if activities.of(task.rung).changes_code:
         # A shallow or partial clone may lack the commits, which `begin` will explain.
         with suppress(Refusal, NoProof):
-            distinct = list(dict.fromkeys(_places_taken_out(repo, task)))
-            places += distinct[:_MOST_PLACES_PER_TASK]
+            return list(dict.fromkeys(_places_taken_out(repo, task)))
+    return []
+
+
+def warning(places_by_task: list[list[Place]]) -> str:
+    """Tell the tutor to keep the places of some exercises out of a walkthrough."""
+    places: list[str] = []
+    for its_places in places_by_task:
+        places += map(str, its_places[:_MOST_PLACES_PER_TASK])
     if not places:
         return ""
     return (
@@ -143,7 +173,7 @@ def names_taken_out(repo: Codebase, task: Task) -> set[str]:
     return set()
 
 
-def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
+def _places_taken_out(repo: Codebase, task: Task) -> Iterator[Place]:
     """Yield each place in today's source that the task's start lacks, such as `app.py:10-14`."""
     head = repo.head()
     try:
@@ -152,16 +182,13 @@ def _places_taken_out(repo: Codebase, task: Task) -> Iterator[str]:
     except NoProof:
         # The fix can no longer be reversed, so we can name only its functions, and not lines.
         for path, name in _functions_changed(repo, Fix.read(repo, task, head)):
-            yield f"a part of `{name}` in {path}"
+            yield Place(path, name=name)
         return
     for path in trees.changes(repo, red_tree, head):
         if repo.kinds.of(path) is not Kind.SOURCE:
             continue
         for span in _merge_close(trees.hunks(repo, red_tree, head, path)):
-            if len(span) > 1:
-                yield f"{path}:{span.start}-{span[-1]}"
-            else:
-                yield f"{path}:{span.start}"
+            yield Place(path, span)
 
 
 def _merge_close(hunks: Iterable[range]) -> list[range]:

@@ -12,9 +12,12 @@ from rolling.exercises.model import Exercise
 from rolling.git import worktree
 from rolling.languages.codebase import Codebase, CodeHistory
 from rolling.learner.state import State
-from rolling.maps.model import Lesson, Map, Rung, Source
+from rolling.maps.model import Lesson, Map, Rung, Source, Task
 from rolling.maps.personal import Preflight
-from rolling.recording.model import name_of
+from rolling.masking import mask
+from rolling.recording import lesson_flows
+from rolling.recording.model import name_of, symbol_of
+from rolling.recording.working_files import WorkingFiles
 from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short, stems
 from rolling.tutor import accounts, route
 from rolling.tutor.catalog import Catalog
@@ -33,10 +36,11 @@ _SETUP = (
 )
 _MOST_CHOICES_UNNAMED = 8  # The subjects of this many likely exercises are not shown.
 _MOST_REPAIRS = 6
+_LONGEST_SUBJECT = 64
 # This matches the subject of a commit that only answers a bot, a review or CI.
 _HOUSEKEEPING = r"(?i)pre-commit|\[bot|review|\bci\b"
-# This describes a lesson's flow, given the names of the functions that its exercise is in.
-FlowText = Callable[[Lesson, set[str]], str]
+# This describes a lesson's flow, given the functions and the places that its exercise is in.
+FlowText = Callable[[Lesson, set[str], list[material.Place]], str]
 
 
 def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -> Context:
@@ -138,10 +142,10 @@ def _walkthrough(
     map_ = catalog.map
     choices = Choices(repo, map_, learner, current)
     chosen = None if catalog.is_written_detour(current) else choices.plan()
-    tasks = [chosen.task] if chosen else []
+    places = material.places_taken_out(repo, chosen.task) if chosen else []
     facts = [
-        flow(current, material.names_taken_out(repo, chosen.task) if chosen else set()),
-        section("To keep for the exercise", material.spoilers(repo, tasks)),
+        flow(current, material.names_taken_out(repo, chosen.task) if chosen else set(), places),
+        section("To keep for the exercise", material.warning([places])),
     ]
     if accounts.is_unwritten(map_, current):
         repairs = _past_repairs(repo, choices, current)
@@ -199,7 +203,25 @@ def _offer(
     lines = choices.lines(chosen) if chosen else 0
     size = f", likely {brief.size(lines)}" if lines else ""
     offer = f"End with one offer of an exercise{size}. On a yes, load `rolling:task`."
-    return f"{offer} On a no, offer to close the lesson. {_obstacle(repo)}"
+    offer += f" On a no, offer to close the lesson. {_obstacle(repo)}"
+    return joined(offer, _topic(repo, current, chosen.task) if chosen else "")
+
+
+def _topic(repo: Codebase, current: Lesson, task: Task) -> str:
+    """Say what a mined exercise is about. A hunt's topic would give its place away."""
+    if task.file or task.hunt:
+        return ""
+    if task.rebuild:
+        return f"Say that it is to rebuild `{symbol_of(task.rebuild)}`."
+    if not task.fix:
+        return ""
+    subject = short(mask(repo.message(task.fix)).partition("\n")[0], _LONGEST_SUBJECT)
+    main = lesson_flows.main_function(WorkingFiles(repo.root), current)
+    rebuild = f" or a rebuild of `{name_of(main)}`" if main else ""
+    return (
+        f"Name its topic, not its cure. If off their goal, offer a bug hunt{rebuild}.\n"
+        f"{quoted(subject)}"
+    )
 
 
 def _why_no_exercise(map_: Map, current: Lesson) -> str:

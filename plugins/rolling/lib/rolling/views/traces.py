@@ -154,6 +154,7 @@ def _run_text(working: WorkingFiles, test: str, traced: TracedTest, focus: str =
 def drawn(working: WorkingFiles, traced: TracedTest, focus: str = "") -> str:
     """Draw the calls of a run, and say what the drawing lacks."""
     parts = [fenced(call_trees.of_calls(working, traced.calls, focus))]
+    parts.append(call_trees.of_branches(focus, traced.branches))
     if traced.detail is Detail.FUNCTIONS:
         parts.append(_ORDER_IS_READ)
     if traced.is_cut:

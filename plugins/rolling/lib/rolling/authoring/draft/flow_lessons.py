@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
 
+from rolling import languages
 from rolling.authoring.draft import names, summaries, titles
 from rolling.authoring.draft.lessons import DraftLesson
 from rolling.authoring.draft.siblings import Families
@@ -95,11 +96,14 @@ class FlowLessons:
             if subject not in lessons:
                 needed = match.passage.steps.keys() & wanted
                 ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
-                lessons[subject] = self._lesson(subject, self._usual(ways), wanted)
+                lessons[subject] = self._lesson(subject, self._usual(_fitting(ways, goal)), wanted)
         return list(lessons.values())
 
-    def through(self, function: str) -> DraftLesson | None:
-        """Return a lesson on the flow that comes to a function soonest, if any does."""
+    def through(self, function: str, goal: Question) -> DraftLesson | None:
+        """Return a lesson on the flow that comes to a function soonest, if any does.
+
+        Its test is one of those that fit the goal best.
+        """
         ways: dict[tuple[int, str], list[Passage]] = {}
         for flow in self.flows:
             for passage in flow.passages:
@@ -110,7 +114,9 @@ class FlowLessons:
         depth, entry = min(ways)
         [flow] = [each for each in self.flows if each.entry == entry]
         subject = Subject(path_of(entry), [], [flow])
-        return self._lesson(subject, self._usual(ways[depth, entry]), [function])
+        usual = self._usual(_fitting(ways[depth, entry], goal))
+        inside = [step for step in usual.steps if function in usual.test.path_to(step)]
+        return self._lesson(subject, usual, inside)
 
     def _gather(self) -> list[Subject]:
         subjects: dict[tuple[str, str], Subject] = {}
@@ -177,8 +183,11 @@ class FlowLessons:
         if siblings > 1:
             title = titles.of_family(subject.place, entry)
         else:
-            summary = summaries.of(self._working, entry, passage.name)
-            title = titles.of_flow(self._tree, list(steps), subject.topic, passage.name, summary)
+            named = list(steps)
+            if name_of(entry) == languages.of(path_of(entry)).call_method:  # It says nothing.
+                named = named[named.index(lesson_flows.main_step(self._working, steps)) :]
+            summary = summaries.of(self._working, named[0], passage.name)
+            title = titles.of_flow(self._tree, named, subject.topic, passage.name, summary)
         is_its_files_lesson = subject.topic == names.of_file(path_of(entry))
         if is_its_files_lesson and names.is_telling(subject.topic) and not self._tree.is_large:
             title = title._replace(name=subject.topic)  # Among few files, that is slug enough.
@@ -214,6 +223,12 @@ class FlowLessons:
 
     def _count_lines(self, function: str) -> int:
         return len(self._working.body(function).strip().splitlines())
+
+
+def _fitting(passages: list[Passage], goal: Question) -> list[Passage]:
+    """Return the passages of the tests whose names fit a goal best."""
+    best = goal.best_names(passage.name for passage in passages)
+    return [passage for passage in passages if passage.name in best]
 
 
 def _teachable(tree: Tree, reach: Reach) -> list[Flow]:

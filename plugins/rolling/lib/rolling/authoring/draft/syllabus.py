@@ -57,7 +57,7 @@ class Syllabus:
             best = functions[0]
             if best in in_flows:
                 continue
-            flow = self._flows.through(best)
+            flow = self._flows.through(best, question)
             if flow and not _repeats(flow, lessons):
                 lessons.append(flow)
             else:
@@ -66,9 +66,10 @@ class Syllabus:
             lesson.is_for_goal = True
         return lessons
 
-    def on(self, function: str) -> DraftLesson:
+    def on(self, function: str, goal: str) -> DraftLesson:
         """Return a lesson on a function: a flow through it, or its file if none is recorded."""
-        return self._flows.through(function) or self._files.of_file(path_of(function), [function])
+        flow = self._flows.through(function, Question(self.reach, goal))
+        return flow or self._files.of_file(path_of(function), [function])
 
     @cached_property
     def commits(self) -> list[list[str]]:

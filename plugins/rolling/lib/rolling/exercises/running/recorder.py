@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from rolling import languages
@@ -19,7 +19,8 @@ from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
 from rolling.languages.results import Run
 from rolling.languages.source import IDENTIFIER
-from rolling.recording import calls, reading
+from rolling.recording import branches, calls, reading
+from rolling.recording.branches import Branch
 from rolling.recording.calls import TracedCall
 from rolling.recording.durations import Durations
 from rolling.recording.guess import subject_of
@@ -50,6 +51,7 @@ class TracedTest:
     detail: Detail
     calls: list[TracedCall]
     is_cut: bool = False  # it made too many calls, so the list is truncated
+    branches: list[Branch] = field(default_factory=list)  # those of the function that was watched
 
 
 class Recorder:
@@ -257,24 +259,38 @@ class Recorder:
         recording.save(replace(record, is_sample=True, size=size), tests)
 
     def trace(
-        self, path: str, test_id: str, overlay: Mapping[str, str] | None = None
+        self, path: str, test_id: str, overlay: Mapping[str, str] | None = None, watched: str = ""
     ) -> TracedTest:
         """Run one test, or a whole file if the id is empty, and return its calls.
 
-        See `RecordingRequest` for `overlay`.
+        See `RecordingRequest` for `overlay`. `watched` is a function whose branches are wanted.
         """
         detail = self.recordable[path]
         checks = self.selection.of_tests({path: [test_id]}, seconds=0)
+        lines = (
+            {path_of(watched): branches.lines_of(self.reach.working, watched)} if watched else {}
+        )
         with self._request([path], calls=True, only=test_id) as plain_request:
-            request = replace(plain_request, overlay=overlay or {})
+            request = replace(plain_request, overlay=overlay or {}, lines=lines)
             run = _as_one([self._check_runner.run_recorded(check, request) for check in checks])
+            # A runner that selects by title may have run other tests, whose lines would count too.
+            is_alone = not test_id or len(run.passed) + len(run.failed) == 1
+            seen = self._branches(request, watched) if watched and is_alone else []
             if detail is Detail.CALLS:
                 events = list(request.events())
                 traced = calls.from_events(events, WorkingFiles(request.root, overlay))
-                return TracedTest(run, detail, traced, any("cut" in event for event in events))
+                is_cut = any("cut" in event for event in events)
+                return TracedTest(run, detail, traced, is_cut, seen)
             [(_, tests)] = reading.records(request, detail, run)
         own = [test for test in tests if test.id == test_id] or tests
-        return TracedTest(run, detail, calls.from_record(own[0]) if own else [])
+        return TracedTest(run, detail, calls.from_record(own[0]) if own else [], branches=seen)
+
+    def _branches(self, request: RecordingRequest, function: str) -> list[Branch]:
+        path = path_of(function)
+        if path not in request.watched():
+            return []
+        unrun = (request.unrun() or {}).get(path, [])
+        return branches.of(self.reach.working, function, request.executed(path), unrun)
 
     @contextmanager
     def _request(
