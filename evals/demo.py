@@ -148,7 +148,7 @@ def exercise(demo: Demo) -> None:
         "The body of `refund` is taken out, on a new branch. The toolkit proves that the tests "
         "fail without it and pass with it, and then tries them on wrong versions."
     )
-    demo.rolling(f"begin --rebuild {SOURCE}#refund", "Verdict", "- Of ")
+    demo.rolling(f"begin --rebuild {SOURCE}#refund", "Verdict", "- Its tests caught ")
     say("You write it again, and forget that a refund must be at least a cent.")
     demo.edit(SOURCE, "\n\ndef history(", f"{IMPORTS}\n\ndef history(")
     demo.edit(SOURCE, "    raise NotImplementedError\n", ATTEMPT)
