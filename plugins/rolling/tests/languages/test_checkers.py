@@ -139,7 +139,7 @@ def test_only_checks_are_listed_for_the_learner(project):
         "pip install mypy ruff",
         "python3 manage.py migrate",
         "python3 manage.py makemigrations --check --dry-run",
-        "flake8 app",
+        "npx stylelint app",
         "uvx ruff check",
         "make check",
         "make check-links",
@@ -155,7 +155,7 @@ def test_only_checks_are_listed_for_the_learner(project):
     }
     assert listed(project(files)) == {
         "python3 manage.py makemigrations --check --dry-run": "it may open the database",
-        "flake8 app": "`flake8` is not installed here",
+        "npx stylelint app": "`stylelint` is not installed here",
         "uvx ruff check": "`uvx` may install what it runs",
         "make check-links": "`./links` is not known to only read",
     }

@@ -24,7 +24,7 @@ def lines(map_: Map, unrun: list[UnrunCheck]) -> list[str]:
     if unrun:
         found.append(
             "Run such a check by hand, or put it under `commands` in map.md and its key under "
-            "`also-verify`. A draft adds one that only reads, once its tool is installed."
+            "`also-verify`."
         )
     return found
 

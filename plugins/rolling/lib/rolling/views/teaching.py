@@ -80,7 +80,7 @@ def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -
         now = _SETUP.format(as_code(opened.checks) or "its checks")
     else:
         facts, now = _walkthrough(repo, catalog, learner, current, flow)
-        if current.exercise:
+        if current.exercise and not opened.detour_of:
             del lesson_texts["Rubric"]  # `begin` and the review each give it.
 
     heading = f"{_heading(current, learner)} {HINTS[map_.hints]}"

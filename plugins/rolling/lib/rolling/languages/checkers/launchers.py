@@ -37,7 +37,7 @@ class CheckStep:
     text: str
     tool: str = ""  # the check that it makes, if it is known to make one
     objection: str = ""  # why it is not known to only read
-    missing: str = ""  # the program that it needs, if that is not installed here
+    missing: str = ""  # a program that is not installed here, and that a launcher might fetch
     writing_setting: str = ""  # the objection, if it is to a setting and not to the command
 
 
@@ -63,7 +63,8 @@ def judge(project: Project, words: list[str], folder: str, *, in_package: bool) 
         # npx would download a program that the project lacks, even if one is on `PATH`.
         may_be_on_path = _place_of(launcher) != _NODE
         is_here = is_installed(project, folder, word, place, may_be_on_path=may_be_on_path)
-        missing = "" if is_here else program
+        # A launcher may fetch what is missing. A bare call only fails, and `verify` says so.
+        missing = program if place and not is_here else ""
         if launcher and not shutil.which(words[0]):
             missing = words[0]
         setting = checker.setting_that_writes(project, arguments) if objection else ""
