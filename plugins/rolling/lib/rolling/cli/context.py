@@ -45,7 +45,7 @@ from rolling.views import context, done, teaching
 from rolling.views import walkthroughs as walkthrough_view
 from rolling.views.context import Context
 from rolling.views.guides import guide
-from rolling.views.material import Place
+from rolling.views.material import Spoiler
 
 _STOP = "Tell the learner the cause and the next step in your own words, and stop there."
 _NO_HOOKS = (
@@ -164,7 +164,11 @@ def _lesson_context(workspace: Workspace, args: Namespace) -> Context:
 
 
 def _flow_text(
-    workspace: Workspace, args: Namespace, lesson: Lesson, taken_out: set[str], hidden: list[Place]
+    workspace: Workspace,
+    args: Namespace,
+    lesson: Lesson,
+    taken_out: set[str],
+    hidden: list[Spoiler],
 ) -> str:
     """Run the test that shows a lesson if its command is agreed to, and describe the flow."""
     map_ = workspace.catalog.map

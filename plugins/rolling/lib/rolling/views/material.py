@@ -37,7 +37,7 @@ _IN_A_USERS_WORDS = (
 
 
 @dataclass(frozen=True)
-class Place:
+class Spoiler:
     """Some lines of today's source, or an unknown part of the function that is named."""
 
     path: str
@@ -141,7 +141,7 @@ def spoilers(repo: Codebase, tasks: list[Task]) -> str:
     return warning([places_taken_out(repo, task) for task in tasks])
 
 
-def places_taken_out(repo: Codebase, task: Task) -> list[Place]:
+def places_taken_out(repo: Codebase, task: Task) -> list[Spoiler]:
     """Return the places that an exercise would take out, as far as they are known."""
     if activities.of(task.rung).changes_code:
         # A shallow or partial clone may lack the commits, which `begin` will explain.
@@ -150,7 +150,7 @@ def places_taken_out(repo: Codebase, task: Task) -> list[Place]:
     return []
 
 
-def warning(places_by_task: list[list[Place]]) -> str:
+def warning(places_by_task: list[list[Spoiler]]) -> str:
     """Tell the tutor to keep the places of some exercises out of a walkthrough."""
     places: list[str] = []
     for its_places in places_by_task:
@@ -173,7 +173,7 @@ def names_taken_out(repo: Codebase, task: Task) -> set[str]:
     return set()
 
 
-def _places_taken_out(repo: Codebase, task: Task) -> Iterator[Place]:
+def _places_taken_out(repo: Codebase, task: Task) -> Iterator[Spoiler]:
     """Yield each place in today's source that the task's start lacks, such as `app.py:10-14`."""
     head = repo.head()
     try:
@@ -182,13 +182,13 @@ def _places_taken_out(repo: Codebase, task: Task) -> Iterator[Place]:
     except NoProof:
         # The fix can no longer be reversed, so we can name only its functions, and not lines.
         for path, name in _functions_changed(repo, Fix.read(repo, task, head)):
-            yield Place(path, name=name)
+            yield Spoiler(path, name=name)
         return
     for path in trees.changes(repo, red_tree, head):
         if repo.kinds.of(path) is not Kind.SOURCE:
             continue
         for span in _merge_close(trees.hunks(repo, red_tree, head, path)):
-            yield Place(path, span)
+            yield Spoiler(path, span)
 
 
 def _merge_close(hunks: Iterable[range]) -> list[range]:

@@ -40,7 +40,7 @@ _LONGEST_SUBJECT = 64
 # This matches the subject of a commit that only answers a bot, a review or CI.
 _HOUSEKEEPING = r"(?i)pre-commit|\[bot|review|\bci\b"
 # This describes a lesson's flow, given the functions and the places that its exercise is in.
-FlowText = Callable[[Lesson, set[str], list[material.Place]], str]
+FlowText = Callable[[Lesson, set[str], list[material.Spoiler]], str]
 
 
 def lesson(repo: Codebase, catalog: Catalog, learner: Learner, flow: FlowText) -> Context:

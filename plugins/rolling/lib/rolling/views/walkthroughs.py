@@ -12,7 +12,7 @@ from rolling.recording.reach import Reach
 from rolling.text import clip, fenced, joined, section
 from rolling.tutor.walkthroughs import NO_PREDICTIONS, ShownRun
 from rolling.views import call_trees
-from rolling.views.material import Place
+from rolling.views.material import Spoiler
 
 _ROOM_FOR_CALLS = 2600  # characters
 _ROOM_FOR_BRANCHES = 130  # They also get the room that folding the calls has saved.
@@ -26,7 +26,7 @@ _DRAW = (
 
 
 def of_run(
-    reach: Reach, shown: ShownRun, to_predict: TracedCall | None, hidden: Sequence[Place]
+    reach: Reach, shown: ShownRun, to_predict: TracedCall | None, hidden: Sequence[Spoiler]
 ) -> str:
     """Show the calls of a test that has just been run, and the one prediction on offer.
 
