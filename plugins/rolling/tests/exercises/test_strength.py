@@ -150,7 +150,9 @@ def test_a_rebuild_that_a_lazy_answer_passes_is_served_only_for_an_author(depot)
 
 @pytest.mark.lengthy
 def test_a_version_that_loops_for_ever_is_cut_short_and_caught(depot):
-    strength = depot.data("begin", "--rebuild", f"{STOCK_FILE}#is_over")["strength"]
+    reply = depot.data("begin", "--rebuild", f"{STOCK_FILE}#is_over")
+    assert "too few to say what a pass is worth" in reply["message"]
+    strength = reply["strength"]
     assert strength["caught"] == strength["tried"] >= 3  # The first is `return False`.
 
 

@@ -79,4 +79,5 @@ def test_wrappers_share_a_line_and_no_subtree_is_drawn_twice(tmp_path):
 
 def test_strength_says_what_a_pass_is_worth():
     assert "a pass can hide a bug" in strength.sentence(Strength(tried=5, caught=3))
-    assert "a pass is good evidence" in strength.sentence(Strength(tried=5, caught=5))
+    assert "a pass is good evidence" in strength.sentence(Strength(5, 5, small=3))
+    assert "too few to say" in strength.sentence(Strength(5, 5, small=1))

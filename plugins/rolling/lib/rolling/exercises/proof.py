@@ -96,6 +96,7 @@ class Strength(Record):
     caught: int = 0
     unchecked: list[str] = field(default_factory=list)  # what is wrong in those not caught
     is_weak: bool = False  # an empty body or a constant passes a rebuild
+    small: int = 0  # those that were run and had one slip, as against no body or a constant
 
     @property
     def is_low(self) -> bool:

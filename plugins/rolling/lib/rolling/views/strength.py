@@ -8,6 +8,8 @@ from rolling.exercises.proof import Proof, Strength
 from rolling.text import as_code, counted, joined
 
 _MOST_UNCALLED = 8
+# Nearly any test catches an empty body, so only the small mistakes show that tests are strict.
+_FEWEST_TELLING = 3
 
 
 def data(proof: Proof | None) -> dict[str, Any]:
@@ -24,6 +26,8 @@ def sentence(strength: Strength) -> str:
         return f"{said}. They are weak, so a pass will prove little and the review counts for more."
     if strength.caught < strength.tried:
         return f"{said}, so a pass can hide a bug. The review looks for those."
+    if strength.small < _FEWEST_TELLING:
+        return f"{said}, too few to say what a pass is worth. The review reads for details."
     return f"{said}, so a pass is good evidence."
 
 

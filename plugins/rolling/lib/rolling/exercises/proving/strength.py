@@ -36,7 +36,8 @@ def measure(wrong_runs: WrongRuns, most_runs: int) -> Strength:
     unrun = _unrun_points(wrong_runs)[:_MOST_UNCHECKED]
     unchecked = [*map(_point, missed), *unrun]
     tried = len(attempts) + len(unrun)
-    return Strength(tried, len(attempts) - len(missed), unchecked[:_MOST_UNCHECKED])
+    small = sum(not defects.is_lazy(attempt.version) for attempt in attempts)
+    return Strength(tried, len(attempts) - len(missed), unchecked[:_MOST_UNCHECKED], small=small)
 
 
 def _unrun_points(wrong_runs: WrongRuns) -> list[str]:
