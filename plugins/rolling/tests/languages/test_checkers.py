@@ -11,6 +11,7 @@ from rolling.languages.project import Project
 ON_PATH = ("mypy", "ruff", "make", "npm", "npx", "pnpm", "yarn", "uv", "go", "rubocop", "python3")
 IN_PACKAGES = ("eslint", "tsc", "prettier", "turbo")
 WORKFLOW = ".github/workflows/ci.yml"
+FORMAT = "ruff format $(F) ."
 
 
 @pytest.fixture
@@ -65,7 +66,14 @@ def listed(project):
     [
         ("mypy --strict --show-traceback app", {}),
         ("python3 -m ruff format --check .", {}),
-        ("uv run --frozen ruff check --output-format github", {}),
+        ("uv run --frozen ruff check --output-format github", {".venv/bin/ruff": ""}),
+        ("npm exec -- tsc --noEmit", {}),
+        ("npm run lint --if-present -- --check", scripts(lint="prettier .")),
+        ("npx --no -- tsc --noEmit", {}),
+        ("pnpm run b --check", scripts(b="prettier .")),
+        ("cd app && npm run lint", scripts(lint="eslint .")),
+        ("make lint", lint("$(R)", before="ifdef A\n\tA = 1\nendif\nB = ruff\nR := $(B) check")),
+        ("make lint", lint("mypy app\nifdef CI\n\truff check\nendif")),
         ("ruff check --no-fix .", {"ruff.toml": "fix = true\n"}),
         ("npx tsc --noEmit -p app", {}),
         ("GOOS=linux go vet ./...", {}),
@@ -128,6 +136,21 @@ def test_a_check_whose_every_step_reads_is_proposed(project, line, files):
         ("make lint", lint("ruff check $(F)", before="F = -q\nlint: F = --fix")),
         ("make lint", lint("ruff check\nifdef CI\n\t./upload\nendif")),
         ("make lint F=--fix", lint("ruff check $(F)", before="F = -q")),
+        ("make lint", lint(FORMAT, before="ifdef CI\nF = --check\nendif")),
+        ("make lint", lint(FORMAT, before=".PHONY: lint\nF = --check\nifndef CI\n\tF =\nendif")),
+        ("make lint", lint(FORMAT, before="F := $(LATER)\nLATER = --check")),
+        ("npm run build --noEmit", scripts(build="tsc")),
+        ("npm run style --check", scripts(style="ruff format .")),
+        ("pnpm run style -- --check", scripts(style="ruff format .")),
+        ("npm exec tsc --noEmit", {}),
+        ("yarn exec tsc --noEmit", {}),
+        ("npx --no tsc --noEmit", {}),
+        ("cd app && yarn eslint .", scripts(eslint="eslint --fix")),
+        ("uv run ruff check", {}),
+        (
+            "npx turbo types",
+            {**turbo(), **scripts(types="tsc"), **scripts("docs/", types="tsc --noEmit")},
+        ),
     ],
 )
 def test_a_command_that_may_write_or_install_is_not_proposed(project, line, files):
@@ -186,6 +209,23 @@ jobs:
     assert list(listed(found).values()) == ["it needs a value that only CI has"]
 
 
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["cd app || exit 1", "mypy ."], "cd app && mypy ."),
+        (["cd app && ./build && cd ..", "mypy ."], "mypy ."),
+        (["./build && cd app", "mypy ."], "cd app && mypy ."),
+        (["(cd app && ./build)", "mypy ."], "mypy ."),
+        (['cd "my app"', "mypy ."], "cd 'my app' && mypy ."),
+        (["pushd app > /dev/null", "./build", "popd > /dev/null", "mypy ."], "mypy ."),
+        (["cd app && mypy .", "cd -"], "cd app && mypy ."),
+    ],
+)
+def test_a_line_runs_where_the_lines_above_it_left_the_shell(project, lines, expected):
+    block = "\r\n          ".join(["|", *lines])
+    assert proposed(project({**workflow(block), "my app/a.py": ""})) == [expected]
+
+
 def test_gitlab_jobs_are_read_apart_whatever_their_names(project):
     text = """
 style:
@@ -223,6 +263,12 @@ repos:
     assert list(listed(found)) == ["pre-commit run --all-files"]
 
 
+def test_a_comma_in_quotes_does_not_split_a_hooks_argument(project):
+    hook = """id: flake8\n    args: ["--ignore=E203,W503", --count]\n"""
+    found = project({".pre-commit-config.yaml": f"repos:\n- hooks:\n  - {hook}"})
+    assert proposed(found) == ["flake8 --ignore=E203,W503 --count ."]
+
+
 def test_a_script_is_left_out_if_a_wider_one_or_ci_has_its_tool(project):
     bodies = scripts(types="tsc --noEmit", a="eslint .", testall="npm run a && prettier -c .")
     found = finding.project_checks(project({**workflow("npx tsc --noEmit"), **bodies}))
@@ -244,8 +290,14 @@ def test_a_script_is_left_out_if_a_wider_one_or_ci_has_its_tool(project):
             "a.js\n  {line}:7  error  {what}  no-undef\n  {line}:9  warning  {line}\n",
             "{count} problems",
         ),
+        ("my app/a b.py:{line}: error: {what}\n", "Found {count} errors in 1 file"),
+        ("F821 {what}\n --> my app/a.py:{line}:1\n", "Failed to read {count} of a.toml"),
+        ("my app/a.js\n  {line}:7  error  {what}  no-undef\n", "Checked {count} file"),
     ],
-    ids=["mypy", "pretty", "ruff", "concise", "github", "tsc", "turbo", "eslint"],
+    ids=[
+        *("mypy", "pretty", "ruff", "concise", "github", "tsc", "turbo", "eslint"),
+        *("mypy-spaces", "ruff-spaces", "eslint-spaces"),
+    ],
 )
 def test_a_complaint_is_new_by_its_words_and_its_count_and_not_its_line(form, summary):
     def run(*found):
@@ -261,8 +313,14 @@ def test_a_complaint_is_new_by_its_words_and_its_count_and_not_its_line(form, su
     assert len(complaints.added(run((3, "No x1"), (5, "No x1"), (9, "No y")), before)) == 2
 
 
-def test_a_complaint_follows_a_renamed_file_and_no_other():
-    before = ["old.py:3: error: No x"]
-    now = ["new.py:3: error: No x"]
-    assert complaints.added(now, before, deleted=["old.py"]) == []
-    assert complaints.added(now, before) == now
+def test_a_file_that_would_be_reformatted_is_a_complaint():
+    found = complaints.found_in("would reformat my app/a.py\n[warn] b.ts\nc.ts\nChecked 1 file\n")
+    assert found == ["my app/a.py: would reformat", "b.ts: [warn]", "c.ts: is listed"]
+
+
+@pytest.mark.parametrize("folder", ["web/src/", "./web/src/", "src/", "./src/", "@x/web src/"])
+def test_a_complaint_follows_a_renamed_file_and_no_other(folder):
+    before = [f"{folder}old.py:3: error: No x"]
+    now = [f"{folder}new.py:3: error: No x"]
+    assert complaints.added(now, before, deleted=["web/src/old.py"]) == []
+    assert complaints.added(now, before, deleted=["web/src/bold.py"]) == now

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -10,7 +11,8 @@ from collections.abc import Collection
 STOPPED_EARLY = "errors prevented further checking"
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_PATH = r"(?P<path>[^\s:]+(\.[A-Za-z]\w*|file))"  # `app/(auth)/page.tsx` or `Rakefile`
+# As `my app/(auth)/page.tsx` or `Rakefile`. What begins with a line's number is quoted code.
+_PATH = r"(?P<path>(?!\d+ )[^\s:|]+( [^\s:|]+)*(\.[A-Za-z]\w*|file))"
 # `mypy --pretty` wraps a message above the code, and where depends on the line's number.
 _WRAPPED = re.compile(r"(?m)^\S+: error:.*(\n(?!\S+:\d)\S.*)+(?=\n    )")
 # Turborepo and pnpm begin each line with the package's name, and its paths are from that package.
@@ -50,10 +52,12 @@ def found_in(output: str) -> list[str]:
                 complaints.pop()
             if warnings_fail or not entry["message"].startswith("warning"):
                 complaints.append(_worded(heading, entry["line"], entry["message"]))
-        elif _HEADING.fullmatch(line):
-            # With nothing under it, a path is itself the complaint, as of `prettier -l`.
+        elif _HEADING.fullmatch(line) and not _on_one_line(package, line):
             heading = package + line
-            complaints.append(_listed(heading))
+            # With nothing under it, a path is itself the complaint, as of `prettier -l`.
+            # One with spaces may be a sentence.
+            if " " not in line:
+                complaints.append(_listed(heading))
         else:
             complaints += _on_one_line(package, line)
         previous = line
@@ -70,8 +74,10 @@ def added(now: list[str], before: list[str], deleted: Collection[str] = ()) -> l
     counts_before = Counter(map(_identity, before))
     extra = counts_now - counts_before
     moved: Counter[str] = Counter()
+    # A tool gives its paths from wherever it runs, so only the file's name is compared.
+    endings = tuple(f"{start}{posixpath.basename(path)}" for path in deleted for start in "/ ")
     for (path, message), count in (counts_before - counts_now).items():
-        if any(f"/{path}".endswith(f"/{gone}") for gone in deleted):
+        if f"/{path}".endswith(endings):
             moved[message] += count
     new = set()
     for (path, message), count in extra.items():

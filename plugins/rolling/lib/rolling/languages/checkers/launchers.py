@@ -14,8 +14,9 @@ from rolling.languages.project import Project
 _NODE = "node_modules/.bin"
 _VIRTUAL = ".venv/bin"
 # Launchers that start an installed program, each with the folder in which it looks for that.
+# With no `--`, `npm exec`, `yarn exec` and `npx --no` keep the program's flags for themselves.
 _LAUNCHERS = {
-    r"npx( --no-install| --no)?|(npm|pnpm|yarn) exec( --)?|pnpm|yarn( run)?": _NODE,
+    r"npx( --no-install| --no --)?|(npm|pnpm|yarn) exec --|pnpm( exec)?|yarn( run)?": _NODE,
     r"uv run( --(frozen|locked|no-sync|offline|all-extras|all-groups|dev|(extra|group)[ =]\S+))*"
     r"( python3? -m)?|poetry run( python3? -m)?": _VIRTUAL,
     r"python3? -m|bundle exec|": "",
@@ -60,8 +61,8 @@ def judge(project: Project, words: list[str], folder: str, *, in_package: bool) 
         tool = checker.name if checker.is_checking(arguments) else ""
         objection = checker.objection(project, arguments) or _launch_objection(launcher, word)
         place = _place_of(launcher) or (_NODE if in_package else "")
-        # npx would download a program that the project lacks, even if one is on `PATH`.
-        may_be_on_path = _place_of(launcher) != _NODE
+        # npx and uv would install what the project lacks, even if the program is on `PATH`.
+        may_be_on_path = _place_of(launcher) != _NODE and words[0] != "uv"
         is_here = is_installed(project, folder, word, place, may_be_on_path=may_be_on_path)
         # A launcher may fetch what is missing. A bare call only fails, and `verify` says so.
         missing = program if place and not is_here else ""

@@ -31,6 +31,7 @@ _USUAL_SETTING = re.compile(
 )
 _SPECIAL_TARGETS = (".ONESHELL", ".EXPORT_ALL_VARIABLES", ".SECONDEXPANSION", ".IGNORE")
 _MOST_NESTED_VARIABLES = 5
+_UNKNOWN = "$"  # No step can be followed through a variable with this value.
 
 
 class Makefile:
@@ -43,6 +44,8 @@ class Makefile:
         self._values: dict[str, list[str]] = {"MAKE": ["make"]}
         self._rules: list[tuple[str, list[str]]] = []  # targets, and their lines of shell
         self._objections: list[str] = []
+        self._open_conditionals = 0
+        self._is_in_rule = False  # Outside a rule, a tab only indents a statement.
         present = [name for name in MAKEFILES if join_path(folder, name) in project.files]
         self._read(present[0] if present else "Makefile")
 
@@ -77,16 +80,21 @@ class Makefile:
         for line in text.splitlines():
             if _SIDE_EFFECT.search(line) and not line.startswith("#"):
                 self._objections.append("the makefile runs commands of its own, as by `$(shell …)`")
-        # A variable of many lines gets a value that no step can be followed through.
-        for line in _DEFINITION.sub(r"\1 = $", text).splitlines():
-            if line.startswith("\t") and self._rules:
+        for line in _DEFINITION.sub(rf"\1 = {_UNKNOWN}", text).splitlines():
+            if line.startswith("\t") and self._is_in_rule:
                 self._rules[-1][1].append(line)
             else:
                 self._read_statement(line.partition("#")[0].strip())
 
     def _read_statement(self, line: str) -> None:
+        if not line:
+            return
         # Both branches of a conditional are read, so that either may be taken.
-        if not line or _CONDITIONAL.fullmatch(line):
+        if _CONDITIONAL.fullmatch(line):
+            if line.startswith("if"):
+                self._open_conditionals += 1
+            elif line.startswith("endif"):
+                self._open_conditionals -= 1
             return
         include = _INCLUDE.fullmatch(line)
         assignment = _ASSIGNMENT.fullmatch(line)
@@ -103,10 +111,17 @@ class Makefile:
             self._rules.append((rule["targets"], [*recipe, rule["recipe"] or ""]))
         else:
             self._objections.append(_cannot_follow(line))
+        self._is_in_rule = bool(rule) and not (include or assignment)
 
     def _assign(self, assignment: re.Match[str]) -> None:
         name = assignment["name"]
-        self._values.setdefault(name, []).append(assignment["value"])
+        value = assignment["value"]
+        if assignment["operator"].startswith(":"):
+            # make fills this in at once, so a variable that is set further down does not count.
+            value = _VARIABLE_USE.sub(_UNKNOWN, self._filled(value))
+        if self._open_conditionals:
+            value = _UNKNOWN
+        self._values.setdefault(name, []).append(value)
         setting = f"{name}={assignment['value']}"
         is_harmless = HARMLESS_SETTING.fullmatch(setting) or _USUAL_SETTING.fullmatch(setting)
         if (assignment["export"] or _SPECIAL_VARIABLE.fullmatch(name)) and not is_harmless:

@@ -12,13 +12,14 @@ from rolling.languages.project import Project
 from rolling.languages.suites import ci, typed_lines, yaml_tree
 from rolling.languages.suites.yaml_tree import YamlNode
 from rolling.paths import join_path
+from rolling.shell.lexer import Lexer
 from rolling.shell.scripts import in_folder, join_words
 
 _PRE_COMMIT = ".pre-commit-config.yaml"
 _GITLAB_INCLUDES = r"\.gitlab/(ci|pipelines?)/.*\.ya?ml|.+\.gitlab-ci\.yml"
 # The events on which a GitHub workflow judges a change.
 _ON_A_CHANGE = {"pull_request", "pull_request_target", "merge_group", "workflow_call", "push"}
-_CHANGES_FOLDER = re.compile(r"(?:cd|pushd) +(\S+)(?: *(?:&&|;) *(.*))?")
+_LEADING_CD = re.compile(r"(?:cd|pushd) +([^-\s]\S*) *(?:&&|;) *(.+)")
 # For a published hook, the command that passes when it does, and its arguments if it is given none.
 _HOOKS = {
     "ruff": ("ruff check", ""),
@@ -29,6 +30,8 @@ _HOOKS = {
     "flake8": ("flake8", ""),
     "mypy": ("mypy", "--ignore-missing-imports --scripts-are-modules"),
 }
+# An item in `[--count, "--ignore=E203,W503"]`, where a comma in quotes does not end one.
+_LIST_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,][^,]*)""")
 _CHOOSES_FILES = ("files", "exclude", "exclude_types")
 
 
@@ -69,19 +72,32 @@ def _lines(block: ci.Block) -> Iterator[str]:
     for typed in typed_lines.logical_lines(block):
         # A step that installs may be a check too, as `uvx ruff check` is.
         line = typed_lines.without_installs(typed) or typed
-        cd = _CHANGES_FOLDER.fullmatch(line)
+        folder = folders[-1]
+        _follow_cds(line, folders)
+        cd = _LEADING_CD.fullmatch(line)
         if cd:
-            folders.append(join_path(folders[-1], cd[1].strip("\"'")))
-            line = cd[2] or ""
-        if line in ("popd", "cd -") and len(folders) > 1:
-            folders.pop()
-        elif line:
-            line = typed_lines.for_this_machine(line)
-            if prefix and re.search("[&;(]", line):
-                line = f"export {prefix} && {line}"
-            elif prefix:
-                line = f"{prefix} {line}"
-            yield in_folder(folders[-1], line)
+            folder = join_path(folder, cd[1].strip("\"'"))
+            line = cd[2]
+        if not line:
+            continue
+        line = typed_lines.for_this_machine(line)
+        if prefix and re.search("[&;(]", line):
+            line = f"export {prefix} && {line}"
+        elif prefix:
+            line = f"{prefix} {line}"
+        yield in_folder(folder, line)
+
+
+def _follow_cds(line: str, folders: list[str]) -> None:
+    """Update the stack of folders that the shell has been in, for the lines that come after."""
+    for simple in Lexer(line).found:
+        if simple.depth > 1:
+            continue  # A subshell's folder ends with it.
+        if simple.words in (["popd"], ["cd", "-"]):
+            if len(folders) > 1:
+                folders.pop()
+        elif simple.words[:1] in (["cd"], ["pushd"]):
+            folders.append(join_path(folders[-1], " ".join(simple.words[1:])))
 
 
 def in_scripts(project: Project) -> Iterator[MentionedCommand]:
@@ -115,5 +131,13 @@ def _hook_command(hook: YamlNode) -> str:
         command, default_arguments = hook.child("entry").value, ""
     if not command:
         return ""
-    arguments = shlex.join(hook.child("args").items()) or default_arguments
+    arguments = shlex.join(_hook_arguments(hook)) or default_arguments
     return f"{command} {arguments}".strip()
+
+
+def _hook_arguments(hook: YamlNode) -> list[str]:
+    arguments = hook.child("args")
+    if arguments.children:
+        return arguments.items()
+    items = _LIST_ITEM.findall(arguments.value.removeprefix("[").removesuffix("]"))
+    return ["".join(alternatives).strip() for alternatives in items]

@@ -18,7 +18,7 @@ from rolling.languages.checkers.launchers import CheckStep
 from rolling.languages.checkers.makefiles import Makefile
 from rolling.languages.checkers.tools import HARMLESS_SETTING
 from rolling.languages.project import Project
-from rolling.paths import join_path
+from rolling.paths import folders_above, join_path
 from rolling.shell.lexer import Lexer, SimpleCommand
 from rolling.shell.scripts import is_shell_script
 
@@ -35,6 +35,7 @@ _PACKAGE_CALL = re.compile(
 )
 # With no `run`, a manager's own verb comes before a script's name. None of its verbs is like this.
 _NOT_A_VERB = re.compile(r".*(:|lint|check|type|format|fmt|prettier|style|tsc|test.).*")
+_HARMLESS_NPM_FLAGS = ("-s", "--silent", "--quiet", "--if-present")
 _MAKE_CALL = re.compile(
     r"make( -s| --silent| -k| --no-print-directory)*( -C (?P<folder>\S+))?"
     r"(?P<targets>( \w[\w./:-]*)+)"
@@ -120,7 +121,14 @@ class Follower:
         steps = []
         if not call["run"] and not (may_omit_run and _NOT_A_VERB.fullmatch(name)):
             steps.append(place.refusal(text))
-        arguments = re.sub(r"^ --(?= |$)", "", call["arguments"])
+        arguments = call["arguments"]
+        if call["manager"] == "npm":
+            # npm keeps the flags before `--` for itself. Other managers may pass on even the `--`.
+            own, _, passed_on = f"{arguments} ".partition(" -- ")
+            words = [word for word in own.split() if word not in _HARMLESS_NPM_FLAGS]
+            for flag in (word for word in words if word.startswith("-")):
+                steps.append(place.refusal("", f"npm does not pass `{flag}` on to the script"))
+            arguments = " ".join(["", *words, passed_on])
         for folder in folders:
             steps += self._script_steps(name, arguments, replace(place, folder=folder))
         return steps
@@ -132,7 +140,10 @@ class Follower:
         if call["package"]:
             packages = self._packages.items()
             return [path for path, package in packages if package.get("name") == call["package"]]
-        return [join_path(place.folder, call["folder"] or "")]
+        folder = join_path(place.folder, call["folder"] or "")
+        # A manager goes up from there to the nearest package.
+        around = [each for each in ("", *folders_above(folder), folder) if each in self._packages]
+        return around[-1:]
 
     def _scripts(self, folder: str) -> dict[str, Any]:
         scripts = self._packages.get(folder, {}).get("scripts")
@@ -164,13 +175,17 @@ class Follower:
             for key, others in needs:
                 if key.rpartition("#")[2] == task:
                     pending += others
-            runs_at_root = len(self._packages) == 1 or f"//#{task}" in dict(needs)
+            runs_at_root = not self._has_workspaces() or f"//#{task}" in dict(needs)
             for folder in self._packages:
                 if task in self._scripts(folder) and (folder or runs_at_root):
                     steps += self._script_steps(task, "", replace(place, folder=folder))
         if not launchers.is_installed(self._project, place.folder, "turbo"):
             return [replace(step, missing="turbo") for step in steps]
         return steps
+
+    def _has_workspaces(self) -> bool:
+        in_pnpm = "packages:" in self._project.text("pnpm-workspace.yaml")
+        return in_pnpm or "workspaces" in self._packages.get("", {})
 
     def _turbo_tasks(self) -> list[tuple[str, list[str]]]:
         """Return each task with those that it starts, or none if a file cannot be read."""
