@@ -91,3 +91,16 @@ def test_the_brief_is_of_the_namesake_that_was_taken_out(clone):
     earlier = "def label(name):\n    name = name.strip()\n    return name\n\n\n"
     shop(clone).commit("Overload", {"cart.py": earlier + CART})
     assert "def label(name, width):" in clone.rolling("begin", "--rebuild", "cart.py#label")
+
+
+def test_the_brief_lists_no_caller_of_another_function_with_the_same_name(clone):
+    files = {
+        "till.py": "import cart\n\n\ndef ring_up(lines):\n    return cart.total(lines, 0)\n",
+        "votes.py": "def total(n):\n    return n\n\n\ndef tally(n):\n    return total(n)\n",
+        "cart.py": CART + "\n\ndef summed(counter):\n    return counter.total()\n",
+        TEST: TESTS.replace("import cart", "import cart\nimport till")
+        + "\n    def test_the_till(self):\n        self.assertEqual(till.ring_up([(1, 1)]), 1)\n",
+    }
+    shop(clone).commit("Add a till and votes", files)
+    told = clone.rolling("begin", "--rebuild", "cart.py#total")
+    assert "Its callers include `receipt` (cart.py), `ring_up` (till.py)." in told

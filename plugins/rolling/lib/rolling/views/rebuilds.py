@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from rolling import languages
+from rolling.exercises.candidates import callers
 from rolling.exercises.candidates.functions import Code, Target
 from rolling.exercises.model import Exercise
 from rolling.exercises.starts import rebuild
@@ -12,6 +13,7 @@ from rolling.git import trees
 from rolling.languages import bodies
 from rolling.languages.codebase import Codebase
 from rolling.languages.source import Function
+from rolling.recording.reach import Reach
 from rolling.text import clip, counted, fenced, joined, listing, section
 from rolling.views import diffs, hunts
 
@@ -44,7 +46,7 @@ def brief(repo: Codebase, exercise: Exercise) -> str:
     parts = [
         f"{opening} Write it again, in your own design. This is all that the code says of it:",
         fenced(clip(target.text[start:end], limit=2500)),
-        _callers_sentence(code, target),
+        _callers_sentence(code, Reach(repo, proof.never_run), target),
     ]
     tests = dict.fromkeys(_test_title(test) for test in proof.deciding)
     if tests:
@@ -66,12 +68,11 @@ def _stubbed_function(target: Target) -> Function:
     return target.function
 
 
-def _callers_sentence(code: Code, target: Target) -> str:
-    callers = [f"`{caller.function.symbol}` ({caller.path})" for caller in code.callers(target)]
-    if not callers:
-        return "No function near it uses its name, so its tests are the best guide to its callers."
-    caveat = "" if code.is_unique(target) else ", or a namesake's,"
-    return f"The name `{target.known_as}`{caveat} is used by {listing(callers, most=5)}."
+def _callers_sentence(code: Code, reach: Reach, target: Target) -> str:
+    """Name the callers that are known. There may be others, so the lack of any is not told."""
+    known = callers.known(code, reach, target)
+    names = [f"`{caller.function.symbol}` ({caller.path})" for caller in known]
+    return f"Its callers include {listing(names, most=5)}." if names else ""
 
 
 def _test_title(test: str) -> str:

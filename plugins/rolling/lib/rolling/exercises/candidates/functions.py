@@ -126,7 +126,7 @@ class Code:
             return namesakes
         return [target for target in namesakes if not target.function.definition.owners]
 
-    def callers(self, target: Target) -> list[Target]:
+    def possible_callers(self, target: Target) -> list[Target]:
         """Return the functions that use the target's name. Some may mean another of that name."""
         name = target.known_as
         paths = [path for path, identifiers in self._source.items() if name in identifiers]
@@ -144,7 +144,7 @@ class Code:
                 paths = [path for path, identifiers in self._source.items() if name in identifiers]
             for path in paths[:_MOST_CALLING_FILES]:
                 namesakes = [each for each in self.targets(path) if each.function.name == name]
-                found += [each for each in namesakes if _may_refer_to(target.code, each)]
+                found += [each for each in namesakes if may_refer_to(target.code, each)]
         return found
 
     def is_unique(self, target: Target) -> bool:
@@ -200,7 +200,7 @@ def definitions(path: str, text: str) -> tuple[Definition, ...]:
     return tuple(languages.of(path).definitions(text))
 
 
-def _may_refer_to(code: str, target: Target) -> bool:
+def may_refer_to(code: str, target: Target) -> bool:
     """Say whether code that has a function's name may mean it, as `settings.get` seldom does."""
     name = target.function.name
     if not name.isalpha() or not name[1:].islower():
