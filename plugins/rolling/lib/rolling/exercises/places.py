@@ -9,12 +9,14 @@ from dataclasses import replace
 
 from rolling import languages
 from rolling.exercises.proof import Proof
-from rolling.exercises.running.judge import Outcome, Role
+from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.codebase import Codebase
+from rolling.recording.model import name_of
 from rolling.text import counted, joined
 
+HIDDEN = "…"
 # A user would not write a word such as `add_tag` or `addTag`, as they might `total`.
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
 # This matches a line that says what a test expected or got, in the words of the usual runners.
@@ -26,6 +28,7 @@ _SYMPTOM = re.compile(
     """,
     re.VERBOSE,
 )
+_QUOTED_COMMAND = re.compile(r"^`.*`(?= did not finish)")
 _LINE_NUMBER = r"(:\d+)*"
 _MOST_SYMPTOMS = 8
 
@@ -38,21 +41,25 @@ class Place:
         patterns = []
         for path in [*sources, *proof.held]:
             patterns += _file_patterns(path)
-        names = []
+        functions = [name_of(proof.function)] if proof.function else []
         for path in sources:
-            names += _functions_changed(repo, proof, path)
-        for test in proof.deciding:
-            names += filter(_IDENTIFIER.search, re.findall(r"\b[Tt]est\w+", test))
+            functions += _functions_changed(repo, proof, path)
+        tests: list[str] = []
+        for check in proof.checks:
+            named = " ".join([*check.deciding, *check.words])
+            tests += filter(_IDENTIFIER.search, re.findall(r"\b[Tt]est\w+", named))
         # The change cannot pass without the new names that its tests use, so those are told.
-        patterns += [_name_pattern(name) for name in names if name not in proof.names]
-        self._patterns = [re.compile(pattern) for pattern in dict.fromkeys(patterns)]
+        patterns += [_name_pattern(name) for name in functions if name not in proof.names]
+        self._code_patterns = _compiled(patterns)
+        self._test_patterns = _compiled(map(_name_pattern, tests))
         self._texts = proof.texts
+        self._shells = [check.shell for check in proof.checks]
 
     def named_in(self, text: str) -> str:
         """Return the first words of a text that tell the place, or "" if none do."""
         for expected in self._texts:  # The tests want these word for word, whatever they name.
             text = text.replace(expected, "")
-        for pattern in self._patterns:
+        for pattern in [*self._code_patterns, *self._test_patterns]:
             found = pattern.search(text)
             if found:
                 return found[0].strip()
@@ -60,30 +67,57 @@ class Place:
 
     def hidden_in(self, outcome: Outcome) -> Outcome:
         """Return a check's outcome with its symptoms, and without its tests' names or traceback."""
+        if outcome.ok:
+            # A runner lists the tests that pass, and a linter may object to the bug's own line.
+            outcome = replace(outcome, output="", already_failing=[])
         if outcome.role is not Role.TASK:
             return outcome
-        note = self.without_names(outcome.note)
+        command = self._without_arguments(outcome.command)
+        note = outcome.note
+        timed_out = outcome.status is Status.TIMED_OUT
+        if timed_out:
+            note = _QUOTED_COMMAND.sub("It", note)
+        note = self.without_names(note)
         wanting = len(outcome.failed) + len(outcome.not_run)
         if wanting:
             note = joined(f"{counted(wanting, 'test')} did not pass. Names would tell where.", note)
         lines = outcome.output.split("\n")
-        if outcome.failed:
+        if outcome.failed or timed_out:
             lines = [line for line in lines if _SYMPTOM.search(line)][:_MOST_SYMPTOMS]
         return replace(
             outcome,
             output=self.without_names("\n".join(lines)),
             note=note,
-            command=self.without_names(outcome.command),
+            command=command,
             failed=[],
             not_run=[],
-            already_failing=[self.without_names(test) for test in outcome.already_failing],
+            already_failing=[],
         )
 
+    def _without_arguments(self, line: str) -> str:
+        """Return a check's command without its tests, which are often named after the function."""
+        if line in self._shells:
+            return self.without_names(line)
+        shell = max((each for each in self._shells if each in line), key=len, default="")
+        return f"{self.without_names(shell)} {HIDDEN}".lstrip()
+
     def without_names(self, text: str) -> str:
-        """Return a text with an ellipsis for each word that tells the place."""
-        for pattern in self._patterns:
-            text = pattern.sub("…", text)
-        return text
+        """Return a text with an ellipsis for each file, function or test that tells the place."""
+        return _hidden(self.without_code_names(text), self._test_patterns)
+
+    def without_code_names(self, text: str) -> str:
+        """Return a text with an ellipsis for each file or function that tells the place."""
+        return _hidden(text, self._code_patterns)
+
+
+def _compiled(patterns: Iterable[str]) -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in dict.fromkeys(patterns)]
+
+
+def _hidden(text: str, patterns: list[re.Pattern[str]]) -> str:
+    for pattern in patterns:
+        text = pattern.sub(HIDDEN, text)
+    return text
 
 
 def _file_patterns(path: str) -> list[str]:
@@ -92,16 +126,24 @@ def _file_patterns(path: str) -> list[str]:
     patterns = [rf"(?<![\w./-])([\w.-]*/)*{re.escape(name)}\b{_LINE_NUMBER}"]
     module, _ = posixpath.splitext(path)
     if "/" in module:
-        patterns.append(rf"\b{re.escape(module.replace('/', '.'))}\b[\w.]*")
+        patterns.append(rf"\b{re.escape(module.replace('/', '.'))}\b")
     return patterns
 
 
 def _name_pattern(name: str) -> str:
     """Return a pattern for a function's name. An everyday word counts only where it is code."""
-    word = re.escape(name)
+    word = rf"(?<!\w){re.escape(name)}(?!\w)"  # `\b` would not match after Ruby's `paid?`.
     if _IDENTIFIER.search(name):
-        return rf"\b{word}\b"
-    return rf"\b{word}(?=\()|(?<=\w[.#]){word}\b|(?<=`){word}(?=`)"
+        return word
+    uses = [
+        rf"{word}(?=\()",  # total(
+        rf"(?<=[\w)\]&?{HIDDEN}][.#]){word}",  # cart.total
+        rf"(?<=`){word}(?=[`'])",  # in Markdown, or in Ruby's traceback
+        rf"(?<=<function ){word}",  # as pytest explains an assertion
+        rf"(?<=\d, in ){word}|(?<=\d: in ){word}",  # in Python's traceback
+        rf"(?<=  at ){word}",  # in Node's
+    ]
+    return "|".join(uses)
 
 
 def _functions_changed(repo: Codebase, proof: Proof, path: str) -> list[str]:

@@ -47,7 +47,10 @@ def started(
     proof = exercise.proof
     if not proof:
         return _draft_started(repo, lesson, exercise, notes)
-    verdict = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {proof.reason}."
+    reason = proof.reason
+    if exercise.hides_place:
+        reason = reason.partition("; ")[0]  # The rest names the tests that were left out.
+    verdict = f"Verdict: {proof.verdict}, on the `{proof.start}` start; {reason}."
     if proof.is_rebuild and not exercise.brief:
         verdict += (
             " If the brief does not say what it must do, add that from `rolling brief --material`."

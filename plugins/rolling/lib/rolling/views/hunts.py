@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import textwrap
 from typing import NamedTuple
 
 from rolling import languages
-from rolling.exercises.places import Place
+from rolling.exercises.places import HIDDEN, Place
 from rolling.exercises.proof import Proof
 from rolling.git import trees
 from rolling.languages.codebase import Codebase
 from rolling.masking import mask
-from rolling.recording.model import name_of, path_of
-from rolling.text import clip, fenced, joined
+from rolling.recording.model import name_of
+from rolling.text import clip, fenced, joined, words
 
 WARNING = (
     "The toolkit made this bug on purpose, and the project does not have it. Stop any server that "
     "reloads this code until the exercise is over, since it would run the bug on real data."
 )
-_HIDDEN = "…"
+_WHAT_IS_HIDDEN = f"`{HIDDEN}` stands for a name that would tell where the bug is."
 _ROOM_FOR_TEST = 1500  # characters
 _MOST_FAILURE_LINES = 8
 _STACK_FRAME = re.compile(r'\s*(at |File "|Traceback|# )')
+# This matches a line that names a test, as `def test_tax(self):` and `it("adds tax", ...` do.
+_TITLE_LINE = re.compile(
+    r"""(?mx) ^[ \t]* (
+        (async\ )? (def|func) \ .* [Tt]est
+        | [\w.]* \b (it|test|specify|scenario|describe|context|Run) \b [\w.]* [ (]+ ['"`]
+    ) .*"""
+)
 
 
 class _Symptom(NamedTuple):
@@ -39,44 +45,53 @@ def brief(repo: Codebase, proof: Proof) -> str:
         parts += ["The input, and what is expected:", fenced(clip(symptom.test, _ROOM_FOR_TEST))]
     if symptom.failure:
         parts += ["What it got, in a real run:", fenced(symptom.failure)]
+    if _count_hidden(symptom):
+        parts.append(_WHAT_IS_HIDDEN)
     parts.append(
-        "The tests that catch it have been taken out of the tree. Reproduce it, find the cause, "
-        "and mend it there."
+        "The tests that were seen to catch it have been taken out of the tree. Reproduce it, find "
+        "the cause, and mend it there."
     )
     return joined(*parts)
 
 
 def _unsuitability(symptom: _Symptom) -> tuple[bool, int, int]:
-    return not symptom.test, "".join(symptom).count(_HIDDEN), len(symptom.test)
+    return not symptom.test, _count_hidden(symptom), len(symptom.test)
+
+
+def _count_hidden(symptom: _Symptom) -> int:
+    return symptom.test.count(HIDDEN) + symptom.failure.count(HIDDEN)
 
 
 def _symptoms(repo: Codebase, proof: Proof) -> list[_Symptom]:
     """Return the source and the failure of some deciding tests, with the place taken out."""
     place = Place(repo, proof)
-    file_stem, _ = posixpath.splitext(posixpath.basename(path_of(proof.function)))
-    # This is stricter than `Place`, which lets a person's brief use the name as an everyday word.
-    name = rf"(?i:{re.escape(name_of(proof.function))})(?![a-z])"
-    module = rf"{re.escape(file_stem)}(?=\.\w)"
-    own_words = re.compile(rf"(?<![A-Za-z])(?:{name}|{module})")
-
-    def hidden(text: str) -> str:
-        return own_words.sub(_HIDDEN, place.without_names(text))
-
     symptoms = []
     for test in proof.deciding:
         for symptom in proof.symptoms:
             if symptom.startswith(f"{test}: "):
+                source = place.without_code_names(_source(repo, proof, test))
+                source = _without_name_in_titles(source, name_of(proof.function))
                 failure = _before_stack(symptom.removeprefix(f"{test}: "))
-                symptoms.append(_Symptom(hidden(_source(repo, proof, test)), hidden(failure)))
+                symptoms.append(_Symptom(source, place.without_names(failure)))
     return symptoms
 
 
+def _without_name_in_titles(source: str, name: str) -> str:
+    """Hide a function's name in a test's title, whose other words say what is expected."""
+    spelling = "[_ ]?".join(map(re.escape, words(name) or [name]))
+    # In `TestAddTag`, a capital letter begins the name.
+    pattern = re.compile(rf"((?<![A-Za-z])|(?=[A-Z]))(?i:{spelling})(?![a-z])")
+    return _TITLE_LINE.sub(lambda title: pattern.sub(HIDDEN, title[0]), source)
+
+
 def _source(repo: Codebase, proof: Proof, test: str) -> str:
+    """Return a test's source, or "" unless exactly one held file has a test of its name."""
+    sources = []
     for path, entry in proof.held.items():
         source = languages.source_of(path, trees.text(repo, entry), [test])
         if source:
-            return mask(textwrap.dedent(source))
-    return ""
+            sources.append(source)
+    return mask(textwrap.dedent(sources[0])) if len(sources) == 1 else ""
 
 
 def _before_stack(message: str) -> str:

@@ -35,7 +35,7 @@ def with_bug(wrong_runs: WrongRuns) -> tuple[Start, Strength]:
     attempts = _attempts(wrong_runs)
     usable = list(filter(_is_usable, attempts))
     if not usable:
-        raise NoProof(Verdict.WEAK, "Its tests caught none of the bugs that were tried in it.")
+        raise _no_bug_serves(attempts)
     best = min(usable, key=_plainness)
     strength = Strength(len(attempts), sum(attempt.is_caught for attempt in attempts))
     return replace(start_runs.start, red=best.tree, bug=best.version.description), strength
@@ -53,6 +53,17 @@ def _attempts(wrong_runs: WrongRuns) -> list[Attempt]:
             if _is_usable(attempt) and not any(_plainness(attempt)):
                 break
     return attempts
+
+
+def _no_bug_serves(attempts: list[Attempt]) -> NoProof:
+    """Return the failure of a hunt in which none of these attempts is usable."""
+    if not attempts:
+        reason = "Its tests were not seen to run any line in which a bug could be made."
+        return NoProof(Verdict.DOES_NOT_APPLY, reason)
+    if any(attempt.is_caught for attempt in attempts):
+        reason = "The bugs that its tests caught made them hang or break, and gave no wrong result."
+        return NoProof(Verdict.DOES_NOT_APPLY, reason)
+    return NoProof(Verdict.WEAK, "Its tests caught none of the bugs that were tried in it.")
 
 
 def _is_usable(attempt: Attempt) -> bool:
