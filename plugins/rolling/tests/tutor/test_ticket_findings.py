@@ -49,7 +49,8 @@ def test_from_the_checks_to_the_pull_request_and_the_notebook(clone):
     clone.write({"cart.py": CHANGED, TEST: TESTS + CASES, "pages/tax.md": "3"})
     assert "No check of the ticket has run" in refused(clone, "describe")
     context = clone.rolling("context", "done")
-    assert "Stale: pages/tax.html" in context and "Outside" not in context
+    assert "Stale: pages/tax.html, if it is generated from pages/tax.md." in context
+    assert "Outside" not in context
 
     reply = clone.data("verify")
     assert reply["each_test"] == {
@@ -81,6 +82,37 @@ def test_from_the_checks_to_the_pull_request_and_the_notebook(clone):
     clone.rolling("close")
     notebook = clone.rolling("notebook")
     assert [fact for fact in facts if fact not in notebook] == []
+
+
+@pytest.mark.lengthy
+def test_moving_a_file_changes_none_of_its_lines_functions_or_tests(clone):
+    old = "def kept():\n    return 'as it has always been'\n\n\ndef edited():\n    return 1\n"
+    clone.commit("Everything", {**files(), "old.py": old})
+    clone.rolling("ticket", "--title", "Move things")
+    clone.git("mv", "old.py", "new.py")
+    clone.git("mv", TEST, "tests/test_basket.py")
+    clone.write({"new.py": old.replace("1", "2")})
+    reply = clone.data("verify")
+    assert reply["unrun"] == [{"path": "new.py", "lines": [6]}]
+    assert (reply["own_tests"], reply["each_test"]) == ("none", {})
+    assert clone.data("describe")["functions"] == ["new.py#edited"]
+
+
+def test_a_skipped_test_is_not_said_to_pass_already(clone):
+    clone.commit("Everything", files())
+    clone.rolling("ticket", "--title", "Blank labels")
+    clone.write({"cart.py": CHANGED, TEST: TESTS + CASES.split("\n\n")[-1]})
+    assert clone.data("verify")["own_tests"] == "not-run"
+
+
+@pytest.mark.lengthy
+def test_a_row_added_to_a_table_of_cases_is_their_test(clone):
+    loop = "\n    def test_rows(self):\n        for text, label in ROWS:\n"
+    loop += "            self.assertEqual(cart.label(text, 9), label)\n\n\nROWS = []\n"
+    clone.commit("Everything", {**files(), TEST: TESTS + loop})
+    clone.rolling("ticket", "--title", "Blank labels")
+    clone.write({"cart.py": CHANGED, TEST: TESTS + loop.replace("[]", "[(' ', '?')]")})
+    assert clone.data("verify")["each_test"] == {ID + "test_rows": "proven"}
 
 
 def test_with_no_recorder_nothing_is_claimed_of_any_line(clone):

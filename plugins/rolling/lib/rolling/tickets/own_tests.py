@@ -14,6 +14,7 @@ from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.results import FailureKind, Run
 from rolling.records import Record, StrEnum
+from rolling.tickets import moves
 
 _Versions = dict[str, list[str]]  # by path, a file's text before the change and after it
 
@@ -45,11 +46,12 @@ def judge(baseline: Baseline) -> OwnTests:
     """Run the learner's tests with their change and without it, which swaps it out of the tree."""
     repo = baseline.check_runner.repo
     own = {path: change for path, change in baseline.own_tests.items() if change.new}
-    if not own:
-        return OwnTests(OwnVerdict.NONE)
+    changes = moves.followed(repo, baseline.plan.base, baseline.work)
     versions: _Versions = {}
-    for path, change in own.items():
-        versions[path] = [trees.text(repo, change.old), trees.text(repo, change.new)]
+    for path in own:
+        versions[path] = [trees.text(repo, changes[path].old), trees.text(repo, changes[path].new)]
+    if all(old_text == new_text for old_text, new_text in versions.values()):
+        return OwnTests(OwnVerdict.NONE)
 
     result = OwnTests()
     compared: set[str] = set()
@@ -67,7 +69,8 @@ def judge(baseline: Baseline) -> OwnTests:
 
     if result.having(OwnVerdict.PROVEN):
         result.verdict = OwnVerdict.PROVEN
-    elif compared:
+    # With none to name, the edit is to a test that could not be found in the source.
+    elif result.having(OwnVerdict.PASSES_ALREADY) or not result.each:
         result.verdict = OwnVerdict.PASSES_ALREADY
     return result
 
@@ -87,6 +90,10 @@ def _compare(
 
     deciding = _red_to_green(red, green)
     written = _written(versions, green, deciding) if green.named else [green.line]
+    # A test that passed before and is red now was edited through its data, such as a table.
+    unedited = [test for test in deciding if test in red.failed and test not in written]
+    if unedited and _passed_before(baseline, check, versions):
+        written += unedited
     deciding = [test for test in deciding if test in written]
     passed_without = set(_passed(red, green))
     if deciding:  # A second run rules out a test that failed by chance.
@@ -200,6 +207,12 @@ def _as_written(path: str, old_text: str, new_text: str) -> list[str]:
         if is_changed and definition.name.lower().startswith("test"):
             names.append("::".join([path, *definition.owners, definition.name]))
     return names or [path]
+
+
+def _passed_before(baseline: Baseline, check: Check, paths: Iterable[str]) -> bool:
+    """Say whether all these test files were there at the start, and passed as they were then."""
+    were_there = all(baseline.own_tests[path].old for path in paths)
+    return were_there and not _may_have_failed_before(baseline, check, paths)
 
 
 def _may_have_failed_before(baseline: Baseline, check: Check, paths: Iterable[str]) -> bool:

@@ -15,6 +15,7 @@ from rolling.languages.results import Observation, Run
 from rolling.recording.reach import Reach, Way
 from rolling.recording.working_files import WorkingFiles
 from rolling.records import Record
+from rolling.tickets import moves
 
 _MOST_FILES = 100  # A larger change is not one that anybody tests line by line.
 
@@ -46,7 +47,11 @@ def changed_lines(repo: Codebase, base: str, work: Snapshot) -> _Lines:
         is_code = repo.kinds.is_product(path) and languages.is_code(path)
         if change.new and is_code and not languages.is_migration(path):
             paths.append(path)
-    lines = {path: diffs.added_lines(repo, base, work.tree, path) for path in paths[:_MOST_FILES]}
+    paths = paths[:_MOST_FILES]
+    changes = moves.followed(repo, base, work)
+    moved = {path: changes[path].old for path in paths if changes[path] != work.changes[path]}
+    before = trees.edited(repo, base, moved) if moved else base
+    lines = {path: diffs.added_lines(repo, before, work.tree, path) for path in paths}
     return {path: numbers for path, numbers in lines.items() if numbers}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rolling.errors import Refusal
@@ -10,7 +10,7 @@ from rolling.languages.codebase import Codebase
 from rolling.maps.model import Map
 from rolling.recording import flows
 from rolling.recording.reach import Reach
-from rolling.tickets import findings
+from rolling.tickets import findings, moves
 from rolling.tickets.findings import CheckedTicket
 from rolling.tickets.model import Ticket
 from rolling.tickets.work import Work
@@ -54,7 +54,8 @@ def of_open_ticket(repo: Codebase, map_: Map, learner: Learner) -> Description:
         raise Refusal("No check of the ticket has run, so there is none to report.", _CHECK_IT)
     if not is_current(checked, work):
         raise Refusal("The work has changed since its checks ran.", _CHECK_IT)
-    functions = changed_functions(repo, work.snapshot)
+    changes = moves.followed(repo, work.plan.base, work.snapshot)
+    functions = changed_functions(repo, replace(work.snapshot, changes=changes))
     reach = Reach(repo, work.plan.never_run, changed=work.snapshot.changes)
     return Description(ticket, work, functions, _altered_flows(reach, functions), checked)
 

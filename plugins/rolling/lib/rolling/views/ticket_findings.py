@@ -17,7 +17,7 @@ _WITH_NO_PROOF = {
     OwnVerdict.PASSES_ALREADY: "None that they added or changed both fails without their change "
     "and passes with it, so nothing shows that the change is needed.",
     OwnVerdict.NONE: "They added or changed no test.",
-    OwnVerdict.NOT_RUN: "Their tests could not be run here, so nothing is known of them.",
+    OwnVerdict.NOT_RUN: "None of them could be compared with and without their change.",
 }
 _EACH_VERDICT = {
     OwnVerdict.PROVEN: "Fails without their change, and passes with it",
@@ -125,7 +125,8 @@ def _about_omission(omission: Omission) -> str:
         f'such as {omission.commit[:10]} "{subject}".'
     )
     if omission.stale:
-        return f"Stale: {omission.path} was not generated again. {evidence}"
+        # History shows that two files change together, and not that one is made from the other.
+        return f"Stale: {omission.path}, if it is generated from {omission.beside}. {evidence}"
     if omission.path.endswith("/"):
         return f"A new file in {omission.path}: {evidence}"
     return f"A change to {omission.path}: {evidence}"
