@@ -64,8 +64,9 @@ def test_a_lesson_is_written_once_and_its_citations_must_resolve(bare):
     bare.commit("More", {"gift.py": "def wrap(box):\n    return [box]\n" * 9})
     assert bare.data("draft")["added"]
     told = bare.rolling("context", "lesson")
-    assert "# Pricing\n" in told and "Cents stay whole." in told and "rolling account" not in told
+    assert "# Pricing\n" in told and "rolling account" not in told
     assert "call nothing a convention" in told
+    assert "Cents stay whole." in bare.rolling("begin")
 
 
 @pytest.mark.lengthy

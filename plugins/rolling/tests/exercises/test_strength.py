@@ -214,11 +214,30 @@ def test_a_hunt_gives_the_symptom_and_never_the_place(depot):
     ]
     for text in told:
         assert "overdue" not in text and "stock.py" not in text
+    depot.write({"depot/audit.py": AUDIT + "# Is it here?\n"})
+    assert "scope" not in depot.rolling("diff")
 
-    depot.write({STOCK_FILE: STOCK})
+    depot.write({STOCK_FILE: STOCK, "depot/audit.py": AUDIT})
     assert depot.data("verify")["passed"]
     depot.rolling("close")
     assert (branch_of(depot), contents(depot)) == ("main", home)
+
+
+@pytest.mark.lengthy
+def test_the_last_build_is_of_the_start_when_a_wrong_version_is_the_old_bug(clone, monkeypatch):
+    monkeypatch.delenv("ROLLING_WRONG_RUNS")
+    source = "def double(n):\n    if n {} 3:\n        return 1\n    return 0\n"
+    tests = "import unittest, calc\n\nclass T(unittest.TestCase):\n"
+    case = "    def test_{0}(self):\n        assert calc.double({0}) == {1}\n"
+    tests += case.format(0, 0)
+    files = {"calc.py": source.format(">"), "tests/__init__.py": "", "tests/test_calc.py": tests}
+    clone.commit("Begin", {".gitignore": "__pycache__\nbuilt.txt\n"} | files)
+    fixed = {"calc.py": source.format(">="), "tests/test_calc.py": tests + case.format(3, 1)}
+    fix = clone.commit("Fix the bound", fixed)
+    clone.commit("Map", map_files(fix=fix, command="cp calc.py built.txt && python3 -m unittest"))
+    clone.rolling("open", "doubling")
+    assert clone.data("begin")["strength"]["tried"]
+    assert clone.read("built.txt") == clone.read("calc.py") == source.format(">")
 
 
 CHARGE = """

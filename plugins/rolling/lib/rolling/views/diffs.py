@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rolling.errors import Refusal
 from rolling.exercises.assignment import Assignment
@@ -44,7 +45,11 @@ def change(
         )
     if exercise.activity.watched:
         notes += _unchecked_worktrees(repo, exercise)
-    return described(repo, exercise.assignment, base, work, changes, notes, limit)
+    assignment = exercise.assignment
+    if exercise.proof and exercise.proof.bug:
+        # To call an edit outside the scope would tell which file has the bug.
+        assignment = replace(assignment, scope=[])
+    return described(repo, assignment, base, work, changes, notes, limit)
 
 
 def _unchecked_worktrees(repo: Codebase, exercise: Exercise) -> Iterator[str]:

@@ -55,7 +55,7 @@ class WrongRuns:
         root = self._repo.root
         self.can_overlay = all(running.can_overlay(root, check.command) for check in checks)
         self.wanted = defects.WantedCode(self._repo, start_runs.start)
-        self.versions = self.wanted.wrong_versions()
+        self.versions = [each for each in self.wanted.wrong_versions() if not self._is_start(each)]
         if not self.can_overlay:
             # This one will be in the working tree, so it must be one that does nothing.
             self.versions = [each for each in self.versions if each.defect is Defect.EMPTY][:1]
@@ -122,6 +122,11 @@ class WrongRuns:
             if not judge(check, run).ok:
                 return Attempt(version, tree, runs, is_caught=True)
         return Attempt(version, tree, runs, is_caught=False)
+
+    def _is_start(self, version: WrongVersion) -> bool:
+        """Say whether a version only undoes the fix. The start itself must never be overlaid."""
+        entry = trees.entries(self._repo, self.start_runs.start.red, [version.path])
+        return version.text in (trees.exact_text(self._repo, each) for each in entry.values())
 
     def _tree_with(self, version: WrongVersion) -> str:
         original = trees.entries(self._repo, self._green, [version.path])[version.path]
