@@ -96,7 +96,9 @@ def test_a_new_name_is_given_and_neither_a_tests_name_nor_a_doctest_is_asked_for
     need("cargo")
     new = "\n/// ```\n/// shop::tax::levy();\n/// ```\npub fn levy() -> i32 {\n    7\n}\n"
     after = with_cases(WRONG + new, ZERO, ("is_seven", "levy(), 7"))
-    later = after.replace("    7\n", "    3 + 4\n") if start == "then" else None
+    rewritten = "    let parts = [3, 4];\n    let mut sum = 0;\n" + "    sum += parts[0];\n"
+    rewritten += "    sum += parts[1];\n    sum\n"
+    later = after.replace("    7\n", rewritten) if start == "then" else None
     crate(clone, with_cases(WRONG, ZERO), after, later)
     found = result(clone)
     assert (found["verdict"], found["start"], found["names"]) == ("needs-names", start, ["levy"])

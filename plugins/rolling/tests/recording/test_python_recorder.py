@@ -155,8 +155,10 @@ class TestDjango(PythonRecorderTests):
 
     def test_parallel_workers_record_too(self, clone):
         self.create(clone)
-        tests = [path for scene, path in SCENES.items() if scene != "failing"]
-        _, records, _ = record(clone, f"{self.shell} --parallel 2", self.sources, tests)
+        # Django cannot send an asynchronous test case or a traceback to another process.
+        tests = [SCENES["checkout"], SCENES["dispatch"], SCENES["thread"]]
+        [run], records, _ = record(clone, f"{self.shell} --parallel 2", self.sources, tests)
+        assert len(run.passed) == len(tests)
         assert names(records[SCENES["dispatch"]][0].functions) == {"pay", "pay_card"}
 
 

@@ -35,9 +35,7 @@ def _points(found: TicketFindings) -> list[str]:
     for omission in found.omissions:
         example = omission.commit[:10]
         if omission.stale:
-            habit = (
-                f"changes with `{omission.beside}`, as in {example}, and may be stale"
-            )
+            habit = f"changes with `{omission.beside}`, as in {example}, and may be stale"
         else:
             habit = f"goes with such a change, as in {example}, and was left out"
         points.append(f"`{omission.path}` {habit}.")
