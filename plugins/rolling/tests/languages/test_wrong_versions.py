@@ -119,7 +119,7 @@ def test_python_has_every_defect_and_none_in_logging_or_assertions():
     }
 
 
-def test_typescript_has_every_defect_and_none_in_strings_or_objects():
+def test_typescript_has_every_defect_and_none_in_strings():
     last_line = "`return counted.length >= poll.quorum ? counted.length - 1 : 0`"
     assert set(by_description(*SAMPLES[1])) == {
         "the body only returns `0`",
@@ -127,11 +127,46 @@ def test_typescript_has_every_defect_and_none_in_strings_or_objects():
         "`` if (!poll.isOpen) { throw new Error(`Closed ${poll.at ? `at ${poll.at}… `` is left out",
         "`await store.polls().update(poll.id, labels)` is left out",
         "`poll.isOpen = false` is left out",
+        "the entry `title: format(poll)` is left out",
         "the condition `!poll.isOpen` is turned round",
         'the condition `vote.kind === "yes"` is turned round',
         "the condition `counted.length >= poll.quorum` is turned round",
         f"{last_line} has `>` for `>=`",
         f"{last_line} lacks its `- 1`",
+    }
+
+
+ENTRIES = """\
+def page(request):
+    rows = Check.objects.filter(
+        request.query,
+        owner=request.user,  # and nobody else
+        tags=[
+            "new",
+            "old",
+        ],
+    )
+    logger.info(
+        "Listed",
+        extra=rows,
+    )
+    return {
+        "rows": list(rows),
+    }
+"""
+
+
+def test_an_entry_with_its_own_line_is_left_out():
+    versions = of_function("views.py", ENTRIES, "page")
+    found = {each.description: each.text for each in versions if each.defect == Defect.ENTRY}
+    lines = {
+        "owner=request.user": "        owner=request.user,  # and nobody else\n",
+        '"new"': '            "new",\n',
+        '"rows": list(rows)': '        "rows": list(rows),\n',
+    }
+    assert found == {
+        f"the entry `{entry}` is left out": ENTRIES.replace(line, "")
+        for entry, line in lines.items()
     }
 
 

@@ -16,7 +16,7 @@ def known(code: Code, reach: Reach, target: Target) -> list[Target]:
     inferred = _recorded(reach, target, Detail.FUNCTIONS) if code.is_unique(target) else set()
     found = []
     for caller in code.possible_callers(target):
-        is_inferred = caller.pointer in inferred and may_refer_to(caller.code, target)
+        is_inferred = caller.pointer in inferred and may_refer_to(caller, target)
         if caller.pointer in seen or is_inferred or _calls_in_own_file(code, caller, target):
             found.append(caller)
     return found

@@ -144,7 +144,7 @@ class Code:
                 paths = [path for path, identifiers in self._source.items() if name in identifiers]
             for path in paths[:_MOST_CALLING_FILES]:
                 namesakes = [each for each in self.targets(path) if each.function.name == name]
-                found += [each for each in namesakes if may_refer_to(target.code, each)]
+                found += [each for each in namesakes if may_refer_to(target, each)]
         return found
 
     def is_unique(self, target: Target) -> bool:
@@ -200,14 +200,22 @@ def definitions(path: str, text: str) -> tuple[Definition, ...]:
     return tuple(languages.of(path).definitions(text))
 
 
-def may_refer_to(code: str, target: Target) -> bool:
-    """Say whether code that has a function's name may mean it, as `settings.get` seldom does."""
-    name = target.function.name
-    if not name.isalpha() or not name[1:].islower():
-        return True  # No library is likely to have a `send_report` too.
-    owners = [*target.function.definition.owners, *re.split(r"[/.]", target.path)]
-    receivers = "|".join(map(re.escape, ["self", "this", "cls", *owners]))
-    return bool(re.search(rf"(?:(?<![\w.])|(?i:{receivers})\.){name}\b", code))
+def may_refer_to(caller: Target, target: Target) -> bool:
+    """Say whether a function that has another's name may mean it, as `settings.get` seldom does."""
+    name = re.escape(target.function.name)
+    owners = target.function.definition.owners
+    # No library is likely to have a `send_report` too.
+    is_distinctive = not name.isalpha() or not name[1:].islower()
+    if is_distinctive and (owners or re.search(rf"{name}\s*[(<]", caller.code)):
+        return True
+    receivers = [*owners, *re.split(r"[/.]", target.path)]
+    if owners or caller.path == target.path:
+        receivers += ["self", "this", "cls"]
+    any_receiver = "|".join(map(re.escape, receivers))
+    if re.search(rf"(?i:{any_receiver})\.{name}(?!\w)|(?<![\w.]){name}\(", caller.code):
+        return True
+    is_variable = re.search(rf"(?m)^\s*(?:const |let |var )?{name} :?= ", caller.code)
+    return not is_variable and bool(re.search(rf"(?<![\w.]){name}(?!\w)", caller.code))
 
 
 def can_rebuild(kinds: FileKinds, path: str) -> bool:

@@ -13,6 +13,7 @@ from rolling.languages.wrong_versions import (
     c,
     danger,
     dropping,
+    entries,
     go,
     javascript,
     jvm,
@@ -87,6 +88,7 @@ def _small_alterations(original: Original, dialect: Dialect) -> list[Alteration]
         return []
     found = [
         *dropping.alterations(original, dialect, outline.statements),
+        *entries.alterations(original),
         *turning.alterations(original, dialect, outline.conditions),
         *bounds.alterations(original, dialect),
     ]

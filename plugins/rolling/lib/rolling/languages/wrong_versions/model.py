@@ -16,6 +16,7 @@ class Defect(StrEnum):
     EMPTY = "empty"  # the body does nothing, and returns the empty value of its type
     CONSTANT = "constant"  # the body only returns a constant, or its first argument
     DROPPED = "dropped"  # one statement is left out
+    ENTRY = "entry"  # one entry of a literal, or one named argument, is left out
     TURNED = "turned"  # one condition is negated, or has `and` and `or` exchanged
     BOUND = "bound"  # one limit is off by one
 
