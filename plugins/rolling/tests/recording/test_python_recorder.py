@@ -332,3 +332,38 @@ def test_only_statements_that_nothing_executed_are_unrun(clone):
     seen = observe(clone, "python3 -m unittest", [], ["tests/test_a.py"], lines=lines)
     assert seen.unrun == {"shop.py": lines_with(BRANCHES, "# unrun"), "unused.py": [2]}
     assert observe(clone, "true test", [], ["tests/test_a.py"], lines=lines).unrun is None
+
+
+ANNOTATED = """\
+def price(item: str) -> int:
+    return 3  # unrun
+
+
+def total():
+    return 0
+
+
+if not total:
+    limit: int = 1  # unrun
+"""
+# Before Python 3.14 the compiler makes no such function, so this test also makes one itself.
+READS_ANNOTATIONS = """\
+import shop, types, typing, unittest
+
+class Hints(unittest.TestCase):
+    def test_it(self):
+        typing.get_type_hints(shop.price), typing.get_type_hints(shop)
+        code = (lambda: {}).__code__
+        place = {"co_filename": shop.__file__, "co_firstlineno": 2}
+        types.FunctionType(code.replace(co_name="__annotate__", **place), {})()
+        shop.total()
+"""
+
+
+def test_the_code_that_evaluates_annotations_is_not_the_function_on_its_line(clone):
+    clone.commit("Start", COMMON | {"shop.py": ANNOTATED, "tests/test_a.py": READS_ANNOTATIONS})
+    run = (clone, "python3 -m unittest", ["shop.py"], ["tests/test_a.py"])
+    seen = observe(*run, lines=every_line(clone, "shop.py"))
+    assert list(seen.records["tests/test_a.py"][0].functions) == ["shop.py#total"]
+    assert seen.unrun == {"shop.py": lines_with(ANNOTATED, "# unrun")}
+    assert [call.function for call in observe(*run, calls=True).traced] == ["shop.py#total"]

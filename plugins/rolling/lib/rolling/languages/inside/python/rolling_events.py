@@ -28,6 +28,14 @@ class WantedPaths(dict):
         return self[file_name]
 
 
+def is_generated(code):
+    """Say whether the compiler made this code to evaluate annotations or types on demand.
+
+    From Python 3.14 it does so for each annotated definition, on that definition's own lines.
+    """
+    return code.co_name == "__annotate__" or code.co_varnames[:1] == (".format",)
+
+
 def emit(event):
     """Write an event at once, so that a process which is killed or forked loses none."""
     try:

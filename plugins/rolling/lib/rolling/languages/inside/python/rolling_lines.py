@@ -12,7 +12,7 @@ import os
 import sys
 import warnings
 
-from rolling_events import WANTED, WantedPaths, emit
+from rolling_events import WANTED, WantedPaths, emit, is_generated
 
 _MONITORING = getattr(sys, "monitoring", None)
 _MONITORING_TOOL = 3  # The recorder of functions has the next one.
@@ -123,7 +123,7 @@ def _on_audit(event, arguments):
 
 
 def _on_start(code, _offset):
-    if _paths[code.co_filename]:
+    if _paths[code.co_filename] and not is_generated(code):
         _MONITORING.set_local_events(_MONITORING_TOOL, code, _MONITORING.events.LINE)
     return _MONITORING.DISABLE
 

@@ -12,7 +12,7 @@ from json import dumps, loads
 from os import environ
 from time import perf_counter
 
-from rolling_events import WANTED, WantedPaths, emit
+from rolling_events import WANTED, WantedPaths, emit, is_generated
 
 __unittest = True  # This keeps the frames of this file out of a failing test's traceback.
 
@@ -25,11 +25,16 @@ _SOURCES = set(WANTED["sources"])
 _paths = WantedPaths([*_SOURCES, *WANTED["helpers"]])
 
 
+def _is_written_function(code):
+    """Say whether code is that of a function which someone wrote and named."""
+    is_named = code.co_flags & _IS_FUNCTION and not code.co_name.startswith("<")
+    return is_named and not is_generated(code)
+
+
 def source_function(code):
     """Return how an event names a function of the project's source, and None for other code."""
     path = _paths[code.co_filename]
-    is_named = code.co_flags & _IS_FUNCTION and not code.co_name.startswith("<")
-    if path in _SOURCES and is_named:
+    if path in _SOURCES and _is_written_function(code):
         return [path, code.co_firstlineno, code.co_name]
     return None
 
@@ -88,7 +93,7 @@ class _ReachWatcher:
         if place in self.seen:
             return
         self.seen.add(place)
-        if not code.co_flags & _IS_FUNCTION or code.co_name.startswith("<"):
+        if not _is_written_function(code):
             return
         caller = None
         while frame.f_back and not caller:
