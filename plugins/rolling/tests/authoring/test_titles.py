@@ -43,6 +43,12 @@ def tree(tmp_path):
         ("shop/commands/sendreminders.py#Command.handle", "", "The command for sending reminders"),
         ("shop/commands/dun.py#Command.charge_fee", "", "How the dun command charges a fee"),
         ("web/leave-team-dialog.tsx#LeaveTeamDialog", "", "The leave team dialog"),
+        ("shop/front/views.py#ChangeEmail.post", "", "The change email page"),
+        ("shop/rules.py#IsOwnerOfCart.fulfill", "", "What IsOwnerOfCart.fulfill does"),
+        ("shop/db.go#fillMissingCreatedAt", "", "What fillMissingCreatedAt does"),
+        ("shop/tls.go#applyLetsEncrypt", "", "What applyLetsEncrypt does"),
+        ("shop/tls.go#startListening", "", "What startListening does"),
+        ("shop/main.go#refreshFeed", "", "Refreshing a feed"),
     ],
 )
 def test_a_flow_is_titled_by_what_it_does_or_is(tree, steps, topic, title):
@@ -53,14 +59,14 @@ def test_a_docstring_speaks_for_a_name_that_says_too_little(tree):
     entry = "shop/lib/rounding.py#halves"
     summary = summaries.of(WorkingFiles(tree.root), entry, "test_it_works")
     title = titles.of_flow(tree, [entry], [], "", summary)
-    assert title.text == "Rounding halves: converts a price to cents"
+    assert title.text == "How halves converts a price to cents"
 
 
-def test_a_file_is_titled_by_its_place_and_its_plainest_deeds(tree):
+def test_a_file_is_titled_by_its_place_and_the_names_of_its_first_functions(tree):
     path = "shop/billing/mutations.ts"
-    functions = [f"{path}#{name}" for name in ("getConfig", "createPlan", "deletePlan")]
+    functions = [f"{path}#{name}" for name in ("applyLetsEncrypt", "getID", "deletePlan")]
     title = titles.of_file(tree, path, functions)
-    assert title.text == "Billing mutations: creating and deleting a plan"
+    assert title.text == "Billing mutations: applyLetsEncrypt and getID"
 
 
 def test_regions_are_the_projects_nouns_and_a_stray_lesson_is_not_misfiled(tree):

@@ -23,14 +23,17 @@ from rolling.text import words
 _ASKING = re.compile(
     "a|about|after|all|am|an|and|any|are|as|at|be|becomes?|been|before|but|by|can|code|comes?|"
     "could|do|does|done|during|each|explain|for|from|gets?|go|goes|going|happens?|has|have|here|"
-    "how|i|if|in|into|is|it|its|know|learn|like|made|makes?|me|my|needs?|new|of|on|once|one|or|"
-    "our|out|over|should|show|so|some|that|the|their|them|then|there|these|they|this|through|to|"
-    "understand|up|used?|wants?|was|way|we|what|when|where|which|who|why|will|with|work|working|"
-    "works|would|you"
+    "how|i|if|in|into|is|it|its|know|learn|like|made|makes?|may|me|might|must|my|needs?|new|"
+    "of|on|once|one|or|our|out|over|should|show|so|some|that|the|their|them|then|there|these|they|"
+    "this|through|to|understand|up|used?|wants?|was|way|we|what|when|where|which|who|why|will|with|"
+    "work|working|works|would|you"
 )
 _ENDING = re.compile(r"(?<=\w{3})(ications?|ations?|ions?|ings?|ers?|ies|ied|ed|es|e|y|(?<!s)s)$")
 _TWO_WORD_VERB = re.compile(r"\b(log|sign|check|set|back|clean|look)\w{0,4} (in|out|up|on)\b")
 _DOUBLED = re.compile(r"([bdgmnprt])\1$")  # as in `tagg`, from `tagging`
+_HTTP_METHOD = re.compile(
+    r"(view|controller|handler|resource)[^#]*#.+\.(get|post|put|patch)$", re.I
+)
 _SHORTEST_INSIDE = 5  # A shorter stem would be found inside other words, as `ping` in `mapping`.
 _MOST_SOURCES = 3000
 _LARGEST_FILE = 100_000  # bytes; a larger file has every word
@@ -59,7 +62,8 @@ class Match:
 
     flow: Flow
     passage: Passage
-    score: float
+    fit: float  # of the flow by itself
+    score: float  # its fit, less what the flows before it have covered
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +85,11 @@ class Question:
 
     def functions(self) -> list[str]:
         """Return the functions that have any of the question's words, the best first."""
-        scores = {function: self._total(self._in_function(function)) for function in self._found}
-        return sorted(filter(scores.__getitem__, scores), key=lambda function: -scores[function])
+        return sorted(filter(self.fit, self._found), key=self.fit, reverse=True)
+
+    def fit(self, function: str) -> float:
+        """Score a function by the question's words in its name, its path and its source."""
+        return self._total(self._in_function(function))
 
     def test_files(self) -> list[str]:
         """Return the test files that are likeliest to show the answer, the best first."""
@@ -145,9 +152,13 @@ class Question:
         A flow's score drops if a better flow already covers its functions or the words that it
         matches.
         """
+
+        def fit(candidate: _Candidate) -> float:
+            return self._total(candidate.weights) * candidate.substance
+
         remaining = [self._candidate(flow) for flow in flows]
         remaining = [each for each in remaining if each.weights]
-        remaining.sort(key=lambda each: -self._total(each.weights) * each.substance)
+        remaining.sort(key=fit, reverse=True)
         others = remaining[_MOST_REORDERED:]
         remaining = remaining[:_MOST_REORDERED]
         open_part = dict.fromkeys(self.terms, 1.0)  # the fraction of each word not yet covered
@@ -163,11 +174,11 @@ class Question:
         while remaining:
             best = max(remaining, key=score)
             remaining.remove(best)
-            found.append(Match(best.flow, best.passage, score(best)))
+            found.append(Match(best.flow, best.passage, fit(best), score(best)))
             shown.update(best.passage.steps)
             for term, weight in best.weights.items():
                 open_part[term] *= 1 - _ANSWERED_WORD * min(1, weight)
-        return found + [Match(each.flow, each.passage, score(each)) for each in others]
+        return found + [Match(each.flow, each.passage, fit(each), score(each)) for each in others]
 
     def _candidate(self, flow: Flow) -> _Candidate:
         """Return a flow with its best matching test. The test's name only breaks ties."""
@@ -217,6 +228,8 @@ class Question:
     def _weigh_function(self, function: str) -> dict[str, float]:
         """Return how strongly a function matches each word."""
         path, _, symbol = function.rpartition("#")
+        if is_named_for_http_method(function):
+            symbol = symbol.rpartition(".")[0]
         in_text = self._counts(self._reach.working.source(function))
         # A word counts more in a short name: `ping` matches "ping" better than
         # `ping_details_dialog`.
@@ -238,6 +251,11 @@ class Question:
 
     def _total(self, weights: dict[str, float]) -> float:
         return sum(self._rarity[term] * weight for term, weight in weights.items())
+
+
+def is_named_for_http_method(function: str) -> bool:
+    """Say whether a function is one like `LoginView.post`, whose class says what it is for."""
+    return bool(_HTTP_METHOD.search(function))
 
 
 def _with_compounds(question: list[str]) -> list[str]:

@@ -25,6 +25,7 @@ _VERB = re.compile(
 )
 _DOUBLES_ITS_END = re.compile("ban|emit|format|get|reset|run|scan|set|split|stop|strip|submit")
 _PREPOSITION = re.compile("after|as|at|before|between|by|for|from|in|into|of|on|to|where|with")
+_PARTICIPLE = re.compile(r"\w*[aeiouy]\w*((?<!e)ed|ing)")  # but not `feed` or `string`
 _TAKES_NO_ARTICLE = re.compile(
     r"(all|one|any|each|my|\w+ing down)\b.*|.*\b(\w+[^sui]s|data|content|metadata|info|text|"
     "config|auth|access|history|markdown|middleware|currency|input|output|stats)"
@@ -54,6 +55,12 @@ def is_doer(noun: str) -> bool:
 
 def is_preposition(word: str) -> bool:
     return bool(_PREPOSITION.fullmatch(word))
+
+
+def may_be_object(name: Sequence[str]) -> bool:
+    """Say whether words can follow a verb and an article, which `missing created` cannot."""
+    last = "".join(name[-1:])
+    return not _PARTICIPLE.fullmatch(last) and not (len(name) > 1 and is_verb(last))
 
 
 def separated(word: str, known: Collection[str]) -> list[str]:

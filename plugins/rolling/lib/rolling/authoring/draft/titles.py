@@ -1,4 +1,7 @@
-"""Titles a lesson as a colleague would: by what its code does, or else by what that code is."""
+"""Titles a lesson as a colleague would: by what its code does, or else by what that code is.
+
+Where a name's words make no safe phrase, the title has the name as the code spells it.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ from typing import NamedTuple
 from rolling.authoring.draft import english, names
 from rolling.authoring.draft.tree import Tree
 from rolling.recording.model import name_of, path_of, symbol_of
+from rolling.recording.questions import is_named_for_http_method
 
 _COMMAND = "command"
 _COMPONENT = "component"
@@ -29,16 +33,15 @@ _KINDS = {
 }
 _SERVES_REQUESTS = re.compile(r"@\w+\.(route|get|post)\(|\*gin\.Context|http\.ResponseWriter")
 # A name that ends with one of these says its own kind.
-_OWN_KIND = re.compile("button|card|dialog|email|form|handler|menu|modal|page|view")
+_OWN_KIND = re.compile("button|card|dialog|form|handler|menu|modal|page|view")
 _ASKS = ("is", "has")  # A function whose name begins so checks for what follows.
 _DULL_VERBS = ("handle", "initialize", "process", "render", "run", "execute")
-_IN_ANY_FILE = ("get", "handle", "new", "render")
 _OTHER_WORDS_FOR = {"new": "create", "put": "update", "patch": "update"}
 _ROLE_OF_A_CLASS = re.compile("api|controller|handler|manager|service|set|view")
 _ROLES_OF_FOLDERS = {"services": ["service"], "models": ["model"], "utils": ["helpers"]}
 _DONE_TO_A_MEMBER = ("add", "create", "delete", "edit", "remove", "update")
 _MOST_SLUG_WORDS = 5
-_MOST_FUNCTIONS_READ = 4  # for the title of a lesson on a file
+_MOST_FUNCTIONS_NAMED = 2  # in the title of a lesson on a file
 
 
 class Title(NamedTuple):
@@ -84,13 +87,10 @@ def of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str, summa
         way = " through the API" if kind == _ENDPOINT else ""
         return Title(deed.name, english.sentence(deed.phrase + way))
     name = _thing(tree, steps, kind)
-    if summary and not kind:
-        return Title(name, english.sentence(f"{' '.join(name)}: {summary}"))
-    if len(name) == 1 and not kind:
-        is_special = name_of(entry).startswith("__")  # as `__init__`, which any class may have
-        doer = symbol_of(entry).partition(".")[0] if is_special else name_of(entry)
-        return Title(name, english.sentence(f"what {doer} does"))
-    return _of_thing(name, kind)
+    if kind:
+        return _of_thing(name, kind)
+    doer = _as_written(entry)
+    return Title(name, f"How {doer} {summary}" if summary else f"What {doer} does")
 
 
 def of_family(family: str, member: str) -> Title:
@@ -114,7 +114,7 @@ def of_family(family: str, member: str) -> Title:
 
 
 def of_file(tree: Tree, path: str, functions: Sequence[str]) -> Title:
-    """Title a lesson on a whole file, with what the first of its `functions` do."""
+    """Title a lesson on a whole file, with the names of the first of its `functions`."""
     kind = _kind(tree, path)
     own = names.of_file(path)
     if kind == _COMMAND:
@@ -130,24 +130,16 @@ def of_file(tree: Tree, path: str, functions: Sequence[str]) -> Title:
     else:
         name = _placed(tree, path, own) if len(own) == 1 and tree.is_large else own
     subject = " ".join(name) if len(name) > 1 else f"the {''.join(name)} module"
-    parts = [subject, _what_they_do(tree, functions[:_MOST_FUNCTIONS_READ])]
-    return Title(name, english.sentence(": ".join(filter(None, parts))))
+    named = list(dict.fromkeys(map(_as_written, functions)))[:_MOST_FUNCTIONS_NAMED]
+    parts = [english.sentence(subject), english.enumerated(named)]
+    return Title(name, ": ".join(filter(None, parts)))
 
 
-def _what_they_do(tree: Tree, functions: Sequence[str]) -> str:
-    """Say what the first functions with plain names do, as in `creating and deleting a poll`."""
-    deeds: list[_Deed] = []
-    for function in functions:
-        name = names.of_function(function)
-        deed = _deed(tree, name)
-        if not deed or name[0] in _IN_ANY_FILE or deed.verb in (each.verb for each in deeds):
-            continue
-        is_plain = len(deed.object) <= 2 and not any(map(english.is_preposition, deed.object))
-        if is_plain and names.is_telling(deed.object[-1:]):
-            deeds.append(deed)
-    if len(deeds) > 1 and deeds[0].object == deeds[1].object:
-        return f"{english.gerund(deeds[0].verb)} and {deeds[1].phrase}"
-    return " and ".join(deed.phrase for deed in deeds[:2])
+def _as_written(function: str) -> str:
+    """Return a function's name with its class, or only the class if the name says nothing."""
+    owner = symbol_of(function).rpartition(".")[0]
+    says_nothing = names.is_machinery(function) or is_named_for_http_method(function)
+    return owner if owner and says_nothing else symbol_of(function)
 
 
 def _kind(tree: Tree, code: str) -> str:
@@ -165,6 +157,8 @@ def _deed(tree: Tree, name: list[str]) -> _Deed | None:
     first, *rest = name or [""]
     if rest and english.is_preposition(rest[-1]):
         rest.pop()
+    if not english.may_be_object(rest):
+        return None
     if first in _ASKS and rest:
         return _Deed("check", ["for", *rest])
     if first in _OTHER_WORDS_FOR and not any(map(english.is_preposition, rest)):
@@ -220,7 +214,7 @@ def _of_command(tree: Tree, code: str, test: str) -> Title:
         does = f"{english.with_s(part.verb)} {part.object_phrase}".strip()
         text = f"how the {' '.join(called)} command {does}"
         return Title([*called, *(part.object or [part.verb])], english.sentence(text))
-    if whole and whole.object and not whole.object[-1].endswith("ed"):
+    if whole and whole.object:
         return Title(whole.name, english.sentence(f"the command for {whole.phrase}"))
     return _of_thing(called, _COMMAND)
 
@@ -229,7 +223,7 @@ def _thing(tree: Tree, steps: Sequence[str], kind: str) -> list[str]:
     """Return the name of a way in, with its class's or its place's if its own is too little."""
     entry = steps[0]
     path = path_of(entry)
-    own = [] if names.is_machinery(entry) else names.plain(name_of(entry))
+    own = names.plain(name_of(entry)) if _as_written(entry) == symbol_of(entry) else []
     if own and english.is_preposition(own[-1]):
         own.pop()
     if names.is_telling(own) and len(own) > 1 and not english.is_preposition(own[0]):
@@ -243,15 +237,15 @@ def _thing(tree: Tree, steps: Sequence[str], kind: str) -> list[str]:
         place = _usual_class(steps[1:]) if kind else []
         place = place or names.of_folder(path)
     place = names.new_words(place, own)
-    if place and place[-1].endswith("s"):
+    if kind and place and place[-1].endswith("s"):
         return [*own, *place]  # as in `general settings`
     return [*place, *own]
 
 
 def _of_thing(name: list[str], kind: str) -> Title:
-    if kind and not _OWN_KIND.fullmatch("".join(name[-1:])):
+    if not _OWN_KIND.fullmatch("".join(name[-1:])):
         name = [*name, *names.new_words(kind.split(), name)]
-    return Title(name, english.sentence(f"the {' '.join(name)}" if kind else " ".join(name)))
+    return Title(name, english.sentence(f"the {' '.join(name)}"))
 
 
 def _placed(tree: Tree, path: str, own: list[str]) -> list[str]:
