@@ -66,6 +66,11 @@ class Recording:
         files.write(self._stored(record.path), "\n".join(lines))
         self.files[record.path] = record
 
+    def forget(self, path: str) -> None:
+        """Delete a test file's record."""
+        files.remove(self._stored(path))
+        del self.files[path]
+
     def trim(self, most_bytes: int = MOST_BYTES) -> None:
         """Delete the oldest files, until the rest fit in the space that is allowed."""
         stored = [(file.stat(), file) for file in self._folder.glob("*")]

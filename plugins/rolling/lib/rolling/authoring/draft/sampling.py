@@ -58,6 +58,7 @@ class Sampler:
     def record(self, goal: str) -> None:
         """Record a short suite whole, or else the goal's files, or else some from all over."""
         began = time.monotonic()
+        self._forget_stopped_starts()
         wanted = self._whole(SHORT_SECONDS)
         if not wanted:
             question, likeliest = self._ask(goal)
@@ -82,6 +83,19 @@ class Sampler:
             self._record_if_quick(likeliest)
         else:
             self._run(self._for_goal(likeliest))
+
+    def _forget_stopped_starts(self) -> None:
+        """Drop the records of each command that has only been stopped before its first test ended.
+
+        That time may have gone on a build which is cached by now, so it says nothing of the tests.
+        """
+        recording = self._reach.recording
+        for paths in self._safe.by_command(self._recorder.recordable).values():
+            records = [recording.files[path] for path in paths if path in recording.files]
+            if not any(record.test_count for record in records):
+                for record in records:
+                    if record.stopped_after:
+                        recording.forget(record.path)
 
     def _record_if_quick(self, likeliest: list[str]) -> None:
         """Record the suite, or else the goal's files, if a sample has shown that to be quick."""

@@ -69,8 +69,8 @@ class Trials:
                 return Trial(command.shell, False, "there was no time left")
             seconds = min(SECONDS, self.runner.clock.limit, left)
             run = running.run(tree.root, command, words, seconds)
-            if run.timed_out and not run.passed:  # A slow command may still be the right one.
-                return Trial(command.shell, False, f"it was stopped after {seconds:.0f} s")
+            if run.timed_out and not run.passed:
+                return _stopped(command, seconds)
             # An unknown runner names no tests, so its exit code is all that there is to go by.
             if run.passed or (not running.detect(tree.root, command) and not run.code):
                 return Trial(command.shell, True, "")
@@ -134,9 +134,18 @@ def samples(tree: Tree, never_run: list[str] | None, command: Command) -> Iterat
 def _judged(command: Command, runs: list[Run]) -> Trial:
     if any(run.passed for run in runs):
         return Trial(command.shell, True, "")
-    if runs[0].timed_out:  # A slow command may still be the right one.
-        return Trial(command.shell, False, f"it was stopped after {runs[0].seconds:.0f} s")
+    if runs[0].timed_out:
+        return _stopped(command, runs[0].seconds)
     return Trial(command.shell, True, _fault(runs[0]))
+
+
+def _stopped(command: Command, seconds: float) -> Trial:
+    """Leave a slow command unjudged. A first build that is stopped each time is never cached."""
+    fault = (
+        f"it was stopped after {seconds:.0f} s, before any test had passed. "
+        "Run it once by hand, so that whatever it builds is cached, and then draft again."
+    )
+    return Trial(command.shell, False, fault)
 
 
 def _changes(repo: Codebase) -> dict[str, object]:
