@@ -1,13 +1,19 @@
 """Drafts from the recording, the goal that leads a route, and a lesson's `flow`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import app
 import pytest
 from tiny import refused
 
+from rolling.git.repo import Repo
+from rolling.languages.codebase import Codebase
 from rolling.maps import reader
+from rolling.recording.questions import Question
+from rolling.recording.reach import Reach
+from rolling.recording.store import Recording
 
 UNTESTED = {
     "app/refunds.py": "def refund_order(order):\n    order.paid = 0\n    return order\n",
@@ -97,6 +103,78 @@ def test_a_long_suite_is_recorded_where_the_goal_points_and_the_goal_leads(bare)
     assert (first["flow"], DEADLINE in first["functions"]) == (LATENESS, True)
     assert bare.rolling("route").strip() in drafted
     assert len(bare.data("route")["lessons"]) < len(lessons_of(bare))
+
+
+RULES = """\
+def may_archive_thread(user, thread):
+    return user.is_moderator and thread.is_old
+
+
+def is_thread_moderator(user):
+    return user == "mod"
+
+
+def is_signed_in(user):
+    return has_name(user) and has_session(user)
+
+
+def has_name(user):
+    return bool(user)
+
+
+def has_session(user):
+    return True
+"""
+FORMS = """\
+def validate_thread_moderator(thread):
+    return thread.moderator and is_active(thread.moderator)
+
+
+def is_active(user):
+    return user.active
+
+
+def validate_email(address):
+    return "@" in address
+"""
+
+
+def test_a_run_leads_a_goals_route_even_if_only_a_library_calls_its_code(bare):
+    # The test enters the project once for each rule, and the other rule is the larger.
+    rules = "__import__('app.rules').rules"
+    body = f"all(rule('mod') for rule in ({rules}.is_signed_in, {rules}.is_thread_moderator))"
+    tests = {"tests/test_access.py": app.test_file(everything=body)}
+    bare.commit("Rules", {"app/rules.py": RULES, "app/forms.py": FORMS, **tests})
+    bare.rolling("context", "start")
+    bare.rolling("profile", "--why", "What a thread's moderator may validate")
+    bare.rolling("draft")
+    run, read = bare.data("route")["lessons"]
+    assert run["flow"] and run["functions"] == ["app/rules.py#is_thread_moderator"]
+    assert not read["flow"]
+    assert read["functions"] == ["app/forms.py#validate_thread_moderator", "app/forms.py#is_active"]
+
+
+def test_the_http_method_of_a_view_is_not_what_it_is_about(clone):
+    views = "class Login:\n    def post(self):\n        return 1\n"
+    ledger = "class Ledger:\n    def post(self):\n        return 1\n"
+    clone.commit("Begin", {"app/views.py": views, "app/books.py": ledger})
+    question = Question(Reach(Codebase(Repo.find(clone.root)), None), "posts")
+    assert question.fit("app/books.py#Ledger.post") > 2 * question.fit("app/views.py#Login.post")
+
+
+@pytest.mark.lengthy
+def test_a_draft_that_is_stopped_in_a_first_build_says_the_way_out_and_tries_again(bare):
+    build = "import os, time\nif not os.path.exists('../built'):\n    time.sleep(60)\n"
+    bare.commit("A slow first build", {"tests/__init__.py": build})
+    assert "Run it once by hand" in bare.rolling("draft", env={"ROLLING_TIMEOUT": "1"})
+    # The usual limit leaves records like these, by which each file is too slow for a draft.
+    recording = Recording(Path(bare.data("status")["state_dir"], "recording"))
+    assert len(recording.files) == 2
+    for record in list(recording.files.values()):
+        recording.save(replace(record, stopped_after=31), [])
+    (bare.root.parent / "built").touch()
+    assert "passed a test" in bare.rolling("draft")
+    assert lesson_on(lessons_of(bare), DEADLINE).flow == LATENESS
 
 
 @pytest.mark.lengthy

@@ -67,6 +67,24 @@ def find(reach: Reach, records: list[RecordedFile]) -> list[Flow]:
     return sorted(flows, key=lambda flow: -len(flow.passages))
 
 
+def through(reach: Reach, records: list[RecordedFile], function: str) -> list[Flow]:
+    """Return the flows that reach a function, even those that no test is mainly about.
+
+    A library that calls the project's rules or hooks one by one enters it anew for each, and `find`
+    keeps only one of those entries for a test.
+    """
+    everywhere = _reached_everywhere(records)
+    by_entry: dict[str, list[Passage]] = {}
+    for record in records:
+        if function not in record.functions:
+            continue
+        for test in reach.recording.tests_of(record.path):
+            for steps in _ways(reach.working, test, everywhere):
+                if function in steps:
+                    by_entry.setdefault(_entry(steps), []).append(Passage(record.path, test, steps))
+    return [Flow(entry, passages) for entry, passages in by_entry.items()]
+
+
 def steps_of(reach: Reach, test: RecordedTest) -> dict[str, int]:
     """Return the steps of a test that has just run, whether or not it is in the recording."""
     everywhere = _reached_everywhere(reach.records())

@@ -77,7 +77,7 @@ class Catalog:
             return []
         detours = list(filter(is_guessed, self.detours.values()))
         kept = self._state.folder / "goal.json"
-        slugs = goals.fitting(self._repo, self.map.lessons, goal, kept)
+        slugs = goals.fitting(self._repo, self.map, goal, kept)
         return [*detours, *(self.map.lessons[slug] for slug in slugs)]
 
     def is_written_detour(self, lesson: Lesson) -> bool:

@@ -11,16 +11,17 @@ from pathlib import Path
 
 from rolling import json_objects
 from rolling.languages.codebase import Codebase
-from rolling.maps.model import Lesson
+from rolling.maps.model import Lesson, Map, Source
 from rolling.recording import lesson_flows
 from rolling.recording.flows import Flow, Passage
 from rolling.recording.model import RecordedTest
-from rolling.recording.questions import Question, stem
+from rolling.recording.questions import Match, Question, stem
 from rolling.recording.reach import Reach
 from rolling.system import files
 from rolling.text import words
 
 _MOST_LESSONS = 5
+_RUNS_BEFORE_BEST_READ = 2
 _LEAST_SHARE = 0.4  # the lowest score to keep, as a fraction of the best
 _READ_SHARE = 0.85  # for a lesson that can show no run
 _PROSE_BESIDE_A_FLOW = 0.3  # How much a drafted title counts for, when its code counts for 1.
@@ -30,7 +31,7 @@ _LONG_TERM = 5  # letters
 _IN_ACCOUNT = 0.25  # a word's weight in a lesson's account, relative to its title
 
 
-def fitting(repo: Codebase, lessons: Mapping[str, Lesson], goal: str, kept: Path) -> list[str]:
+def fitting(repo: Codebase, map_: Map, goal: str, kept: Path) -> list[str]:
     """Return the slugs of the lessons that fit a goal, the best first.
 
     Finding them reads much of the source, so the result is cached in `kept` until the goal or a
@@ -39,44 +40,70 @@ def fitting(repo: Codebase, lessons: Mapping[str, Lesson], goal: str, kept: Path
     """
     if not goal.strip():
         return []
+    lessons = map_.lessons
     code = {slug: [each.flow, *lesson_flows.functions(each)] for slug, each in lessons.items()}
     key = hashlib.sha1(json.dumps([goal, code], sort_keys=True).encode()).hexdigest()
     stored = json_objects.read(kept)
     if stored.get("key") != key:
-        stored = {"key": key, "lessons": _ranked(Question(Reach(repo, None), goal), lessons)}
+        ranked = _ranked(Question(Reach(repo, None), goal), lessons)
+        if map_.source is Source.PERSONAL:  # An author's lesson needs no run to vouch for it.
+            ranked = _runs_first(ranked, lessons)
+        stored = {"key": key, "lessons": ranked[:_MOST_LESSONS]}
         files.write(kept, json.dumps(stored))
     return list(stored["lessons"])
 
 
 def _ranked(question: Question, lessons: Mapping[str, Lesson]) -> list[str]:
+    """Return the lessons that fit at all well. One that repeats a better one comes later."""
     if not question.terms:
         return []
-    by_code = _relative(_code_fit(question, lessons))
     by_prose = _relative(_prose_fit(question, lessons))
     by_tests = _test_fit(question, lessons)
-    fit = {}
-    for slug, lesson in lessons.items():
-        is_list = lesson.account.count("\n- `") > lesson.account.count(". ")
-        prose = by_prose.get(slug, 0) * (_PROSE_BESIDE_A_FLOW if is_list else 1)
-        fit[slug] = by_code.get(slug, 0) + prose + by_tests.get(slug, 0)
-    best = [slug for slug, share in _relative(fit).items() if share >= _LEAST_SHARE]
-    return sorted(best, key=lambda slug: -fit[slug])[:_MOST_LESSONS]
+
+    def total(code_scores: dict[str, float]) -> dict[str, float]:
+        by_code = {}
+        for slug, score in code_scores.items():
+            by_code[slug] = score if lessons[slug].flow else score * _READ_SHARE
+        by_code = _relative(by_code)
+        totals = {}
+        for slug, lesson in lessons.items():
+            is_list = lesson.account.count("\n- `") > lesson.account.count(". ")
+            prose = by_prose.get(slug, 0) * (_PROSE_BESIDE_A_FLOW if is_list else 1)
+            totals[slug] = by_code.get(slug, 0) + prose + by_tests.get(slug, 0)
+        return totals
+
+    matches = _code_matches(question, lessons)
+    fit = _relative(total({slug: match.fit for slug, match in matches.items()}))
+    order = total({slug: match.score for slug, match in matches.items()})
+    return sorted((slug for slug in fit if fit[slug] >= _LEAST_SHARE), key=lambda s: -order[s])
 
 
-def _code_fit(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, float]:
+def _runs_first(ranked: list[str], lessons: Mapping[str, Lesson]) -> list[str]:
+    """Put the lessons that follow a run before those that were only read.
+
+    A read lesson that fits best of all is the goal's own code, so it waits for only a few.
+    """
+    ordered = sorted(ranked, key=lambda slug: not lessons[slug].flow)
+    if ranked and ordered.index(ranked[0]) > _RUNS_BEFORE_BEST_READ:
+        ordered.remove(ranked[0])
+        ordered.insert(_RUNS_BEFORE_BEST_READ, ranked[0])
+    return ordered
+
+
+def _code_matches(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, Match]:
     """Match each lesson as a flow, with the other functions that it names just below the first."""
-    flows = []
+    run: list[Flow] = []
+    read: list[Flow] = []
     for slug, lesson in lessons.items():
         functions = lesson_flows.functions(lesson)
         if functions:
             steps = {function: lesson.steps.get(function, 1) for function in functions}
             steps[functions[0]] = 0
-            flows.append(Flow(functions[0], [Passage("", RecordedTest(slug, 0, {}), steps)]))
-    fit = {}
-    for match in question.matches(flows):
-        slug = match.passage.test.id
-        fit[slug] = match.score if lessons[slug].flow else match.score * _READ_SHARE
-    return fit
+            flow = Flow(functions[0], [Passage("", RecordedTest(slug, 0, {}), steps)])
+            (run if lesson.flow else read).append(flow)
+    # They are matched apart, so that a run loses nothing for repeating what was only read.
+    matches = question.matches(run) + question.matches(read)
+    return {match.passage.test.id: match for match in matches}
 
 
 def _test_fit(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, float]:

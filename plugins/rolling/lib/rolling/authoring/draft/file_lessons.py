@@ -27,6 +27,7 @@ _MOST_USERS_READ = 20
 _RECENT_COMMITS = 1000
 _GOAL_FUNCTIONS = 30  # A file fits a goal by how many of the best so many functions it has.
 _GOAL_FILES = 3
+_NEARLY_AS_GOOD = 0.75  # of the fit of the best function in a file
 _USED_OUTSIDE = 3  # what the length of a function counts for, if other files call it by its name
 
 
@@ -65,7 +66,7 @@ class FileLessons:
         return lessons
 
     def for_goal(self, goal: Question) -> list[list[str]]:
-        """Return the functions that fit a goal, for each of the few files where they fit best."""
+        """Return the few functions that fit a goal best in each of the files where most do."""
         code = set(self._tree.code)
         wanted = [function for function in goal.functions() if path_of(function) in code]
         fit: dict[str, float] = {}
@@ -74,14 +75,15 @@ class FileLessons:
         by_family: dict[str, list[str]] = {}
         for path in sorted(fit, key=lambda each: -fit[each])[:_GOAL_FILES]:
             functions = [function for function in wanted if path_of(function) == path]
-            by_family.setdefault(self._families.of(path), functions)
+            least = _NEARLY_AS_GOOD * goal.fit(functions[0])
+            best = [function for function in functions if goal.fit(function) >= least]
+            by_family.setdefault(self._families.of(path), best[:_MOST_FUNCTIONS])
         return list(by_family.values())
 
     def of_file(self, path: str, wanted: list[str]) -> DraftLesson:
-        """Return the lesson on a file. Any `wanted` functions that it has come first."""
-        asked_for = [function for function in wanted if path_of(function) == path]
-        pointers = dict.fromkeys([*asked_for[: _MOST_FUNCTIONS // 2], *self._main_parts(path)])
-        code = list(pointers)[:_MOST_FUNCTIONS] or [path]
+        """Return the lesson on a file, or on its `wanted` functions and what they call in it."""
+        pointers = self._with_callees(path, wanted) if wanted else self._main_parts(path)
+        code = pointers[:_MOST_FUNCTIONS] or [path]
         tests = [test for test in self._tree.tests if subject_of(test) == subject_of(path)]
         tests = tests[:_MOST_TEST_FILES]
 
@@ -90,7 +92,7 @@ class FileLessons:
         if siblings > 1:
             title = titles.of_family(family, path)
         else:
-            title = titles.of_file(self._tree, path, list(pointers))
+            title = titles.of_file(self._tree, path, pointers)
         account = {
             "The code": code,
             "All of this shape": [family] if siblings > 1 else [],
@@ -119,6 +121,19 @@ class FileLessons:
         if not symbols:
             symbols = [each.name for each in self._tree.definitions(path) if not each.owners]
         return [f"{path}#{symbol}" for symbol in dict.fromkeys(symbols)]
+
+    def _with_callees(self, path: str, functions: list[str]) -> list[str]:
+        """Return these functions, and then the others of their file that they name."""
+        named: set[str] = set()
+        for function in functions:
+            named.update(IDENTIFIER.findall(self._working.body(function)))
+        # A name that several classes have, such as `save`, does not say which one is called.
+        parts = self._main_parts(path)
+        namesakes = Counter(map(name_of, parts))
+        called = [
+            each for each in parts if name_of(each) in named and namesakes[name_of(each)] == 1
+        ]
+        return list(dict.fromkeys([*functions, *called]))
 
     def _main_parts(self, path: str) -> list[str]:
         """Return what a file defines, beginning with what is longest and is used by other files."""

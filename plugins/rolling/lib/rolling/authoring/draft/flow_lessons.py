@@ -51,10 +51,12 @@ class FlowLessons:
     """Drafts lessons from all that has been recorded."""
 
     def __init__(self, tree: Tree, reach: Reach, families: Families) -> None:
+        self._reach = reach
         self._working = reach.working
         self._families = families
         self._tree = tree
-        self.flows = _teachable(tree, reach)
+        self._records = [each for each in reach.records() if reach.has_same_tests(each.path)]
+        self.flows = _teachable(tree, reach, flows.find(reach, self._records))
         self._flows_using: Counter[str] = Counter()
         for flow in self.flows:
             self._flows_using.update(flow.functions)
@@ -90,8 +92,10 @@ class FlowLessons:
         wanted = goal.functions()[:_GOAL_FUNCTIONS]
         lessons: dict[Subject, DraftLesson] = {}
         for match in matches:
-            if len(lessons) == most or match.score < least_share * matches[0].score:
+            if len(lessons) == most:
                 break
+            if match.fit < least_share * matches[0].fit:
+                continue
             subject = next(each for each in self._subjects if match.flow in each.flows)
             if subject not in lessons:
                 needed = match.passage.steps.keys() & wanted
@@ -105,14 +109,18 @@ class FlowLessons:
         Its test is one of those that fit the goal best.
         """
         ways: dict[tuple[int, str], list[Passage]] = {}
-        for flow in self.flows:
+        candidates = self.flows
+        if not self._flows_using[function]:
+            recorded = flows.through(self._reach, self._records, function)
+            candidates = _teachable(self._tree, self._reach, recorded)
+        for flow in candidates:
             for passage in flow.passages:
                 if function in passage.steps:
                     ways.setdefault((passage.steps[function], flow.entry), []).append(passage)
         if not ways:
             return None
         depth, entry = min(ways)
-        [flow] = [each for each in self.flows if each.entry == entry]
+        [flow] = [each for each in candidates if each.entry == entry]
         subject = Subject(path_of(entry), [], [flow])
         usual = self._usual(_fitting(ways[depth, entry], goal))
         inside = [step for step in usual.steps if function in usual.test.path_to(step)]
@@ -219,7 +227,7 @@ class FlowLessons:
         """Return what a step has to teach: more if it is long, and less if many flows use it."""
         if names.is_machinery(function) and self._lines(function) < _FEWEST_LINES:
             return 0
-        return math.sqrt(self._lines(function) / math.sqrt(self._flows_using[function]))
+        return math.sqrt(self._lines(function) / math.sqrt(self._flows_using[function] or 1))
 
     def _count_lines(self, function: str) -> int:
         return len(self._working.body(function).strip().splitlines())
@@ -231,16 +239,14 @@ def _fitting(passages: list[Passage], goal: Question) -> list[Passage]:
     return [passage for passage in passages if passage.name in best]
 
 
-def _teachable(tree: Tree, reach: Reach) -> list[Flow]:
-    """Return the flows in the product's code, with only the tests that passed and are unchanged."""
+def _teachable(tree: Tree, reach: Reach, recorded: list[Flow]) -> list[Flow]:
+    """Return those of the flows that are in the product's code, with only the tests that passed."""
     code = set(tree.code)
 
     @cache
     def is_step(function: str) -> bool:
         return path_of(function) in code and reach.working.defines(function)
 
-    records = [record for record in reach.records() if reach.has_same_tests(record.path)]
-    recorded = flows.find(reach, records)
     wrappers: set[str] = set()
     for flow in recorded:
         wrappers.update(flow.passages[0].test.path_to(flow.entry)[:-1])

@@ -50,21 +50,26 @@ class Syllabus:
         if not question.terms:
             return []
         lessons = self._flows.for_goal(question, _MOST_FLOWS_FOR_A_GOAL, _LEAST_SHARE_OF_BEST_FIT)
-        in_flows: set[str] = set()
-        for lesson in lessons:
-            in_flows.update(lesson.steps, lesson.code)
         for functions in self._files.for_goal(question):
-            best = functions[0]
-            if best in in_flows:
-                continue
-            flow = self._flows.through(best, question)
-            if flow and not _repeats(flow, lessons):
-                lessons.append(flow)
-            else:
-                lessons.append(self._files.of_file(path_of(best), functions))
+            lessons += self._for_functions(functions, question, lessons)
         for lesson in lessons:
             lesson.is_for_goal = True
         return lessons
+
+    def _for_functions(
+        self, functions: list[str], question: Question, chosen: list[DraftLesson]
+    ) -> list[DraftLesson]:
+        """Return any lesson that is still needed on the functions of one file that fit a goal.
+
+        They are only read if no recorded flow shows any of them.
+        """
+        for function in functions:
+            if any(function in each.steps or function in each.code for each in chosen):
+                return []
+            flow = self._flows.through(function, question)
+            if flow and not _repeats(flow, chosen):
+                return [flow]
+        return [self._files.of_file(path_of(functions[0]), functions)]
 
     def on(self, function: str, goal: str) -> DraftLesson:
         """Return a lesson on a function: a flow through it, or its file if none is recorded."""
