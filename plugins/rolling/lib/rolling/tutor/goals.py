@@ -81,13 +81,13 @@ def _ranked(question: Question, lessons: Mapping[str, Lesson]) -> list[str]:
 def _runs_first(ranked: list[str], lessons: Mapping[str, Lesson]) -> list[str]:
     """Put the lessons that follow a run before those that were only read.
 
-    A read lesson that fits best of all is the goal's own code, so it waits for only a few.
+    The best read lesson keeps a place, since the goal's own code may have no tests. If it fits
+    best of all, it waits for only a few runs.
     """
-    ordered = sorted(ranked, key=lambda slug: not lessons[slug].flow)
-    if ranked and ordered.index(ranked[0]) > _RUNS_BEFORE_BEST_READ:
-        ordered.remove(ranked[0])
-        ordered.insert(_RUNS_BEFORE_BEST_READ, ranked[0])
-    return ordered
+    runs = [slug for slug in ranked if lessons[slug].flow]
+    read = [slug for slug in ranked if not lessons[slug].flow]
+    place = _RUNS_BEFORE_BEST_READ if read[:1] == ranked[:1] else _MOST_LESSONS - 1
+    return [*runs[:place], *read[:1], *runs[place:], *read[1:]]
 
 
 def _code_matches(question: Question, lessons: Mapping[str, Lesson]) -> dict[str, Match]:
