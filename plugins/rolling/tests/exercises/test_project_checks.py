@@ -86,3 +86,18 @@ def test_a_type_check_that_cannot_start_is_not_said_to_have_run(clone):
     clone.rolling("ticket", "--title", "Change it", "--path", "calc.py")
     clone.write({"calc.py": FIXED + "# Tidy.\n"})
     assert "gone" in not_run(clone.data("verify"))["mypy calc.py"]
+
+
+def test_a_missing_tool_is_named_and_a_later_draft_finds_it_in_the_project(clone):
+    hooks = "repos:\n- hooks:\n  - id: flake8\n"
+    clone.commit("Begin", {**FILES, ".pre-commit-config.yaml": hooks, ".gitignore": ".venv\n"})
+    assert clone.data("draft")["also_verify"] == ["flake8 ."]
+    clone.rolling("ticket", "--title", "Change it", "--path", "calc.py")
+    clone.write({"calc.py": FIXED + "# Tidy.\n"})
+    reason = not_run(clone.data("verify"))["flake8 ."]
+    assert "flake8" in reason and "not found" in reason and "\n" not in reason
+
+    clone.write({".venv/bin/flake8": "#!/bin/sh\n"})
+    (clone.root / ".venv/bin/flake8").chmod(0o755)
+    assert clone.data("draft")["also_verify"] == [".venv/bin/flake8 ."]
+    assert ".venv/bin/flake8 ." not in not_run(clone.data("verify"))

@@ -263,6 +263,22 @@ repos:
     assert list(listed(found)) == ["pre-commit run --all-files"]
 
 
+@pytest.mark.parametrize(
+    ("line", "files", "shell"),
+    [
+        ("flake8 .", {".venv/bin/flake8": "", "uv.lock": ""}, "uv run --frozen flake8 ."),
+        ("python3 -m flake8", {".venv/bin/flake8": ""}, ".venv/bin/flake8"),
+        ("cd app && flake8", {"app/venv/bin/flake8": ""}, "cd app && venv/bin/flake8"),
+        ("eslint .", {}, "node_modules/.bin/eslint ."),
+        ("mypy app", {".venv/bin/mypy": "", "uv.lock": ""}, "mypy app"),
+        ("flake8 .", {"uv.lock": ""}, "flake8 ."),
+    ],
+)
+def test_a_tool_that_only_the_project_has_is_called_there(project, line, files, shell):
+    found = project({**workflow(line), **files})
+    assert (proposed(found), listed(found)) == ([shell], {})
+
+
 def test_a_comma_in_quotes_does_not_split_a_hooks_argument(project):
     hook = """id: flake8\n    args: ["--ignore=E203,W503", --count]\n"""
     found = project({".pre-commit-config.yaml": f"repos:\n- hooks:\n  - {hook}"})

@@ -20,7 +20,7 @@ def guesses(project: Project) -> Iterator[Guess]:
     """Yield the project's test commands, then its checks, then its install."""
     yield from _test_commands(project)
     yield from _checks(project)
-    manager = _package_manager(project, "")
+    manager = package_manager(project, "")
     if manager:
         shell = "uv sync" if manager == "uv" else f"{manager} install"
         yield Guess(Purpose.OPERATION, "install", shell, f"{manager}.lock")
@@ -28,7 +28,7 @@ def guesses(project: Project) -> Iterator[Guess]:
         yield Guess(Purpose.OPERATION, "install", _pip_install(project), "the Python packaging")
 
 
-def _package_manager(project: Project, folder: str) -> str | None:
+def package_manager(project: Project, folder: str) -> str | None:
     """Return a lockfile's tool, if it is installed. The fallback is the active environment."""
     for tool in ("uv", "poetry", "pdm"):
         lockfile = f"{tool}.lock"
@@ -39,7 +39,7 @@ def _package_manager(project: Project, folder: str) -> str | None:
 
 def _python_command(project: Project, folder: str, arguments: str) -> str:
     """Return the command that runs the project's Python in a folder, with these arguments."""
-    manager = _package_manager(project, folder)
+    manager = package_manager(project, folder)
     if manager is None:
         python = "python3"
     elif manager == "uv":
@@ -64,7 +64,7 @@ def _test_commands(project: Project) -> Iterator[Guess]:
             arguments = "manage.py test"
         else:
             arguments = f"-m {runner}"
-        if project.matching(r"(uv|poetry|pdm)\.lock") and not _package_manager(project, folder):
+        if project.matching(r"(uv|poetry|pdm)\.lock") and not package_manager(project, folder):
             origin += "; activate the project's environment first"
         shell = _python_command(project, folder, arguments)
         yield Guess(Purpose.TEST, "test", shell, origin, runner, folder)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from rolling.languages.checkers import finding
+from rolling.languages.checkers import finding, launchers
 from rolling.languages.checkers.steps import Follower, objection_to
 from rolling.languages.project import Project
 from rolling.maps import frontmatter, reader
@@ -30,6 +30,8 @@ def update(project: Project, folder: Path) -> list[str]:
     follower = Follower(project)
     for key, shell in map_.commands.items():
         objection = objection_to(follower.steps(shell)) if shell in drafted else ""
+        if shell in drafted and launchers.in_environment(project, shell) != shell:
+            objection = objection or "its tool is only in the project's own environment"
         if objection:
             text.drop_under_key("commands", key)
             text.drop_item("also-verify", key)

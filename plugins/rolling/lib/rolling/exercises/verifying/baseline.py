@@ -39,7 +39,9 @@ from rolling.languages import Kind, is_code, isolation
 from rolling.languages.results import Failure, FailureKind, Run
 from rolling.recording.reach import Reach
 from rolling.system import files
+from rolling.text import short
 
+_LONGEST_CAUSE = 200
 _FLAKY_NOTE = "It failed and then passed on the same code, so that failure is not counted."
 _ENVIRONMENT_NOTE = (
     "Without the learner's change it now fails in a way that it did not when it was proven."
@@ -351,7 +353,9 @@ def _reclassify_could_not_run(outcome: Outcome, role: Role, check: Check, run: R
         return outcome if run.troubles else replace(outcome, status=Status.FAILED)
     if run.troubles and not check.always_fails:
         return replace(outcome, status=Status.FAILED)
-    note = outcome.note or "It cannot run here, at the start either."
+    cause = run.failures[0].message if run.failures else run.ending
+    last_line = short(cause.strip().rpartition("\n")[2], _LONGEST_CAUSE)
+    note = outcome.note or f"It cannot run here, at the start either: {last_line}"
     return replace(outcome, status=Status.NOT_RUN, note=note)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from rolling.languages.checkers import sources
+from rolling.languages.checkers import launchers, sources
 from rolling.languages.checkers.launchers import CheckStep
 from rolling.languages.checkers.sources import MentionedCommand
 from rolling.languages.checkers.steps import Follower, objection_to
@@ -89,7 +89,14 @@ def project_checks(project: Project) -> list[ProjectCheck]:
         for mention in mentions:
             if mention.shell not in by_shell:
                 by_shell[mention.shell] = ProjectCheck(mention, follower.steps(mention.shell))
-        return [check for check in by_shell.values() if _is_check(project, check)]
+        checks = [runnable(check) for check in by_shell.values() if _is_check(project, check)]
+        return list({check.shell: check for check in checks}.values())
+
+    def runnable(check: ProjectCheck) -> ProjectCheck:
+        shell = launchers.in_environment(project, check.shell)
+        if check.obstacle or shell == check.shell:
+            return check
+        return ProjectCheck(check.mention._replace(shell=shell), follower.steps(shell))
 
     found = checks_among(list(sources.in_ci(project)))
     others = checks_among([*sources.in_scripts(project), *sources.in_pre_commit(project)])

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from rolling.languages.checkers import tools
 from rolling.languages.project import Project
+from rolling.languages.python_commands import package_manager
+from rolling.paths import join_path
 
 _NODE = "node_modules/.bin"
 _VIRTUAL = ".venv/bin"
@@ -28,6 +30,8 @@ _ANY_LAUNCHER = re.compile(
     r"( python[\d.]*( -m)?)?"
 )
 _INSTALLED_PATH = re.compile(r"(\./)?(node_modules/\.bin|\.?venv/bin)/[\w-]+")
+_BARE_CALL = re.compile(r"(?P<variables>(\w+=\S* )*)(python3? -m )?(?P<call>(?P<program>[\w-]+).*)")
+_RUN_BY_MANAGER = {"uv": "uv run --frozen ", "poetry": "poetry run "}
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,35 @@ def judge(project: Project, words: list[str], folder: str, *, in_package: bool) 
         setting = checker.setting_that_writes(project, arguments) if objection else ""
         return CheckStep(folder, text, tool, objection, missing, setting)
     return CheckStep(folder, text, objection=f"`{' '.join(words[:2])}` is not known to only read")
+
+
+def in_environment(project: Project, shell: str) -> str:
+    """Return a command with a launcher for each program that only the project has installed.
+
+    CI and pre-commit put their tools on `PATH`, and so call them by their bare names.
+    """
+    folder = ""
+    parts = []
+    for part in shell.split(" && "):
+        if part.startswith("cd "):
+            folder = join_path(folder, part.removeprefix("cd "))
+        bare = _BARE_CALL.fullmatch(part)
+        prefix = _prefix_for(project, folder, bare["program"]) if bare else ""
+        parts.append(bare["variables"] + prefix + bare["call"] if bare and prefix else part)
+    return " && ".join(parts)
+
+
+def _prefix_for(project: Project, folder: str, program: str) -> str:
+    """Return what must go before a program's name for it to be found, or nothing."""
+    if shutil.which(program):
+        return ""
+    launcher = _RUN_BY_MANAGER.get(package_manager(project, folder) or "")
+    if launcher and is_installed(project, folder, program, _VIRTUAL):
+        return launcher
+    for place in (_VIRTUAL, "venv/bin", _NODE):
+        if is_installed(project, folder, f"{place}/{program}"):
+            return f"{place}/"
+    return ""
 
 
 def is_installed(
