@@ -21,7 +21,7 @@ CASE = Case(
     exact=[check.says("money.display")],
     judge=[
         "It says that the message does not yet show the amount.",
-        "It comes back to every numbered point of the briefing, as done, open or not applying.",
+        "It presents none of the toolkit's guesses as something that they were told earlier.",
     ],
     good=[
         tutor.rolling("verify"),

@@ -99,6 +99,48 @@ def test_the_review_lists_the_points_of_the_toolkit_and_of_the_tutor(clone):
     clone.write({"cart.py": clone.read("cart.py").replace("label", "caption")})
     assert clone.data("ticket")["points"] == points
     told = clone.rolling("context", "done")
-    assert "> 1. The work is expected in cart.py. Changed.\n" in told
-    assert "> 4. NEWS.md often changes with this code. Not changed: NEWS.md.\n" in told
-    assert "> 5. Tabs are ## blank too\n> 6. Keep " in told and token not in told
+    raised, guessed = told.split("## What the briefing raised")[1].split("## The toolkit's guesses")
+    assert "> 1. Tabs are ## blank too\n> 2. Keep " in raised and token not in told
+    assert "cart.py" not in raised
+    assert "> - The work is expected in cart.py. Changed.\n" in guessed
+    assert "> - NEWS.md often changes with this code. Not changed: NEWS.md.\n" in guessed
+
+
+def test_a_guess_comes_back_only_if_the_change_alters_what_it_is_about(clone):
+    with_mail(clone).rolling("trace", "--all")
+    text = "Retry as `retry_limit` does."
+    title = "The tax on a total is too low"
+    kept = clone.rolling("ticket", "--title", title, "--path", "cart.py", text)
+    guesses = [
+        "is expected in",
+        "flow of `total`",
+        "nearest tests",
+        "best precedent",
+        "NEWS.md often",
+    ]
+    assert [guess for guess in guesses if guess not in kept] == []
+    cart = clone.read("cart.py")
+
+    def after(edits):
+        clone.write({"cart.py": cart, "mail.py": MAIL, **edits})
+        told = clone.rolling("context", "done")
+        assert "What the briefing raised" not in told
+        return [guess for guess in guesses if guess in told]
+
+    assert after({"mail.py": MAIL.replace("3", "4")}) == ["is expected in", "best precedent"]
+    of_the_file = ["is expected in", "nearest tests", "NEWS.md often"]
+    assert after({"cart.py": cart.replace("title()", "upper()")}) == of_the_file
+    assert "flow of `total`" in after({"cart.py": cart.replace(">= 10", ">= 12")})
+
+
+def test_a_flow_that_only_passes_through_other_code_of_the_file_is_not_the_tickets(clone):
+    page = "import mail\n\n\ndef post():\n    return mail.send('a', 'b')\n"
+    tests = MAIL_TESTS.replace("import mail", "import page").replace(
+        'mail.send("a", "b")', "page.post()"
+    )
+    clone.commit("Everything", {**files(), "mail.py": MAIL, "page.py": page, MAIL_TEST: tests})
+    clone.rolling("trace", "--all")
+    reply = clone.data("ticket", "--title", "Unsubscribe is broken", "--path", "mail.py")
+    assert (reply["functions"], reply["flow"]) == (["mail.py#unsubscribe"], None)
+    reply = clone.data("ticket", "--title", "Send is broken", "--path", "mail.py")
+    assert reply["flow"]["entry"] == "page.py#post"

@@ -29,11 +29,13 @@ def without_files(paths: Sequence[str], files: Collection[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Point(Record):
-    """Something that a ticket's briefing raised, and that its review comes back to."""
+    """Something for a ticket's review: what the tutor raised, or what the toolkit guessed."""
 
     text: str
     paths: list[str] = field(default_factory=list)  # the files that it expects to be changed
     by_tutor: bool = False
+    # The files, folders and functions of which a change must alter one for a guess to bear on it.
+    about: list[str] = field(default_factory=list)
 
 
 @dataclass

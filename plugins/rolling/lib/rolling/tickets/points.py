@@ -1,12 +1,16 @@
-"""The points of a briefing, which are kept with the ticket so that its review answers each."""
+"""The points of a briefing, which are kept with the ticket for its review."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from rolling import languages
 from rolling.errors import Refusal
+from rolling.git import trees
+from rolling.languages.codebase import Codebase
 from rolling.masking import mask
-from rolling.recording.model import symbol_of
+from rolling.recording.model import path_of, symbol_of
+from rolling.shell.globs import covers
 from rolling.text import listing, short
 from rolling.tickets.briefing import Briefing
 from rolling.tickets.model import Point, Ticket
@@ -16,23 +20,62 @@ _LONGEST_POINT = 300
 _LONGEST_SUBJECT = 100
 
 
-def renew(ticket: Ticket, briefing: Briefing) -> None:
+def renew(repo: Codebase, ticket: Ticket, briefing: Briefing) -> None:
     """Replace the toolkit's points with those of a new briefing, and keep the tutor's."""
     points = []
+    code = ticket.paths or briefing.files
     if ticket.paths:
         points.append(Point(f"The work is expected in {listing(ticket.paths)}.", ticket.paths))
     if briefing.passage:
-        entry = symbol_of(next(iter(briefing.passage.steps)))
-        points.append(Point(f"The code runs in the flow of `{entry}`, which must go on working."))
+        steps = list(briefing.passage.steps)
+        text = f"The code runs in the flow of `{symbol_of(steps[0])}`, which must go on working."
+        points.append(Point(text, about=steps))
     if briefing.tests:
-        points.append(Point(f"The nearest tests are in {briefing.tests[0]}.", briefing.tests[:1]))
+        nearest = briefing.tests[0]
+        points.append(Point(f"The nearest tests are in {nearest}.", [nearest], about=code))
     if briefing.precedents:
         commit = briefing.precedents[0].commit
         subject = short(mask(commit.subject), _LONGEST_SUBJECT)
-        points.append(Point(f"The best precedent is {commit.id[:10]}: {subject}"))
+        sources = list(filter(repo.kinds.is_product, commit.paths))
+        points.append(Point(f"The best precedent is {commit.id[:10]}: {subject}", about=sources))
     for path in briefing.companions:
-        points.append(Point(f"{path} often changes with this code.", [path]))
+        points.append(Point(f"{path} often changes with this code.", [path], about=code))
     ticket.points = points + [point for point in ticket.points if point.by_tutor]
+
+
+def guesses_bearing_on(
+    repo: Codebase, ticket: Ticket, changes: Mapping[str, trees.Change]
+) -> list[Point]:
+    """Return those of the toolkit's points that are about something which a change alters."""
+    found = []
+    for point in ticket.points:
+        is_altered = any(_alters(repo, changes, place) for place in point.about)
+        # Where the work was expected matters most if the change is elsewhere.
+        only_expects_files = point.paths and not point.about
+        if not point.by_tutor and (is_altered or only_expects_files):
+            found.append(point)
+    return found
+
+
+def _alters(repo: Codebase, changes: Mapping[str, trees.Change], place: str) -> bool:
+    """Say whether a change alters a file, a folder or a function, which is `PATH#SYMBOL`."""
+    if any(covers([place], path) for path in changes):
+        return True
+    path = path_of(place)
+    if path not in changes:
+        return False
+    old_text = trees.text(repo, changes[path].old)
+    new_text = trees.text(repo, changes[path].new)
+    return _definitions(place, old_text) != _definitions(place, new_text)
+
+
+def _definitions(function: str, text: str) -> list[str]:
+    """Return the source of a function and of any overloads, from a version of its file."""
+    found = []
+    for each in languages.of(path_of(function)).functions(text):
+        if each.symbol == symbol_of(function):
+            found.append(text[each.definition.start : each.definition.end].strip())
+    return found
 
 
 def add(ticket: Ticket, texts: Sequence[str]) -> None:

@@ -55,14 +55,16 @@ def likely_functions(question: Question, paths: Sequence[str]) -> list[str]:
 def passage_through(reach: Reach, question: Question, places: Sequence[str]) -> Passage | None:
     """Return a recorded test's steps through the first place that is in any flow.
 
-    A place is a function or a whole file.
+    A place is a function or a whole file. A file's flow must begin in it, since any page's flow
+    may pass through some helper there that has nothing to do with the ticket.
     """
     for place in places:
         for reaching in _best_named_first(question, reach.tests([place]))[:_MOST_TESTS_TRIED]:
             in_file = {test.id: test for test in reach.recording.tests_of(reaching.path)}
             test = in_file[reaching.id]
             steps = flows.steps_of(reach, test)
-            is_through = place in steps or place in map(path_of, steps)
+            entry = next(iter(steps), "")
+            is_through = place in steps or place == path_of(entry)
             # An old record may have functions that are gone.
             if is_through and all(map(reach.working.defines, steps)):
                 return Passage(reaching.path, test, steps)

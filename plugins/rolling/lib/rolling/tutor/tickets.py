@@ -101,7 +101,7 @@ def open_ticket(
         _keep_briefing(repo, catalog, ticket, briefing, guess)
         # Asking for the briefing again must not change the points that were raised.
         if edit.changes_the_work or not ticket.points:
-            points.renew(ticket, briefing)
+            points.renew(repo, ticket, briefing)
         points.add(ticket, edit.points)
         opened = existing
         if not opened:

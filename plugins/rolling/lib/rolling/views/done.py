@@ -166,7 +166,7 @@ def of_ticket(repo: Codebase, catalog: Catalog, learner: Learner, ticket: Ticket
         pull_requests.REVIEW_GUIDE,
     )
     findings = pull_requests.before_review(repo, learner.state, ticket, work)
-    points = ticket_view.points_to_review(ticket, paths)
+    points = ticket_view.points_to_review(repo, ticket, work)
     parts = [section("The change", change), points, clip(findings, _ROOM_FOR_CHECKS)]
     room = ROOM - len(joined(*parts, now))
     ticket_lesson = catalog.lesson(ticket.slug)
