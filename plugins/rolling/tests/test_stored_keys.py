@@ -42,13 +42,13 @@ KEYS = {
         "command held status output tests_passed failed not_run already_failing note "
         "role gate_excused tests_skipped removed"
     ),
-    "OwnTests": "verdict each by_names",
+    "OwnTests": "verdict each by_names passes_without",
     "Parked": "id home worktree files permissions intended",
     "RecordedFile": (
         "path detail test_count seconds start_seconds functions fixtures startup digests problem "
         "made_at stopped_after size is_sample"
     ),
-    "Point": "text paths by_tutor",
+    "Point": "text paths by_tutor about",
     "Preflight": "head guesses whole never_run tried unrecorded dropped checks",
     "Proof": (
         "verdict start reason fix parent tree held inline reference checks names texts "

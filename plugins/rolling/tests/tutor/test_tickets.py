@@ -99,6 +99,7 @@ def test_a_new_module_is_taken_out_too_and_a_broken_neighbour_fails(clone):
     before = contents(clone)
     reply = clone.data("verify")
     assert reply["own_tests"] == "proven" and "a name that is not there yet" in reply["message"]
+    assert reply["message"].count("test_gift.T.test_it") == 1
     assert contents(clone) == before
     clone.write({"cart.py": CART.replace("(count > 9)", "0")})
     assert "test_ten_are_cheaper" in clone.rolling("verify", code=1)

@@ -1,4 +1,4 @@
-"""Whether each test that the learner wrote fails without their change."""
+"""Whether each test that the learner wrote fails without their change, or a file of it."""
 
 from __future__ import annotations
 
@@ -14,8 +14,15 @@ from rolling.git import trees
 from rolling.languages import Kind
 from rolling.languages.results import FailureKind, Run
 from rolling.records import Record, StrEnum
-from rolling.tickets import moves
+from rolling.shell.globs import covers
+from rolling.tickets import behaviour, moves
 
+_MOST_RUNS_OF_PARTS = 3
+# The wider checks come next, so a run with one file undone gets only a share of the time left.
+_EXPECTED_SHARE_OF_TIME = 1 / 6
+_MOST_SHARE_OF_TIME = 1 / 3
+
+_Changes = dict[str, trees.Change]
 _Versions = dict[str, list[str]]  # by path, a file's text before the change and after it
 
 
@@ -36,6 +43,8 @@ class OwnTests(Record):
     each: dict[str, str] = field(default_factory=dict)
     # The proven tests that fail without the change only because a name that it adds is missing.
     by_names: list[str] = field(default_factory=list)
+    # The source files of which any one's change can be undone, and these tests still pass.
+    passes_without: list[str] = field(default_factory=list)
 
     def having(self, verdict: OwnVerdict) -> list[str]:
         """Return the tests that have a verdict."""
@@ -55,12 +64,15 @@ def judge(baseline: Baseline) -> OwnTests:
 
     result = OwnTests()
     compared: set[str] = set()
-    red_tree = _tree_without_change(baseline, own)
+    checks = []
+    undoable = _undoable(baseline)
+    red_tree = _tree_without(baseline, own, undoable)
     for paths in baseline.safe.by_command(own).values():
         its_versions = {path: versions[path] for path in paths}
         for check in baseline.checks_of_own(paths):
             if red_tree and _compare(baseline, check, red_tree, its_versions, result):
                 compared.update(paths)
+            checks.append(check)
     for path in own:
         if path not in compared:
             result.each.update(
@@ -69,6 +81,8 @@ def judge(baseline: Baseline) -> OwnTests:
 
     if result.having(OwnVerdict.PROVEN):
         result.verdict = OwnVerdict.PROVEN
+        parts = _parts(baseline, result, undoable, changes)
+        result.passes_without = _not_needed(baseline, own, checks, parts)
     # With none to name, the edit is to a test that could not be found in the source.
     elif result.having(OwnVerdict.PASSES_ALREADY) or not result.each:
         result.verdict = OwnVerdict.PASSES_ALREADY
@@ -116,8 +130,58 @@ def _compare(
     return True
 
 
-def _tree_without_change(baseline: Baseline, own: dict[str, trees.Change]) -> str | None:
-    """Return a tree that has the learner's tests, and not the rest of their change."""
+def _parts(
+    baseline: Baseline, result: OwnTests, undoable: _Changes, followed: _Changes
+) -> _Changes:
+    """Return the changes to source files that are worth undoing one at a time."""
+    check_runner = baseline.check_runner
+    repo = check_runner.repo
+    sources = list(filter(repo.kinds.is_product, undoable))
+    # A test that was not compared may be the one that needs a file.
+    if len(sources) < 2 or result.having(OwnVerdict.NOT_RUN):
+        return {}
+    parts = []
+    for path in sources:
+        change = undoable[path]
+        is_gone_or_moved = not change.new or change != followed[path]
+        is_generated = covers(check_runner.generated, path)
+        if is_gone_or_moved or is_generated or change.submodule or languages.is_migration(path):
+            continue
+        if behaviour.may_differ(path, trees.text(repo, change.old), trees.text(repo, change.new)):
+            parts.append(path)
+    # New files come last, since taking one away mostly breaks an import, which shows nothing.
+    parts.sort(key=lambda path: not undoable[path].old)
+    return {path: undoable[path] for path in parts}
+
+
+def _not_needed(
+    baseline: Baseline, own: _Changes, checks: list[Check], parts: _Changes
+) -> list[str]:
+    """Undo the first few parts one at a time, and return those that every check passes without."""
+    found = []
+    for path in list(parts)[: _MOST_RUNS_OF_PARTS // len(checks)]:
+        tree = _tree_without(baseline, own, {path: parts[path]})
+        if tree and all(_still_passes(baseline, check, tree) for check in checks):
+            found.append(path)
+    return found
+
+
+def _still_passes(baseline: Baseline, check: Check, tree: str) -> bool:
+    """Say whether a check clearly passes on a tree, with all that pass on the learner's own."""
+    check_runner = baseline.check_runner
+    green = check_runner.earlier_run(baseline.work.tree, check, ())
+    seconds_left = check_runner.clock.left()
+    if not green or green.seconds > _EXPECTED_SHARE_OF_TIME * seconds_left:
+        return False
+    run = check_runner.try_run(tree, check, _MOST_SHARE_OF_TIME * seconds_left)
+    if not run or run.timed_out or run.errors or run.code != green.code:
+        return False
+    passed_with = set(_passed(green, green))
+    return bool(passed_with) and passed_with.issubset(_passed(run, green))
+
+
+def _undoable(baseline: Baseline) -> _Changes:
+    """Return the learner's changes, other than to their tests and what those run with."""
     repo = baseline.check_runner.repo
     # Keep the learner's test setup, which may be all that keeps the tests off real data.
     setup = baseline.setup.among(baseline.tested_changes)
@@ -125,6 +189,12 @@ def _tree_without_change(baseline: Baseline, own: dict[str, trees.Change]) -> st
     for path, change in baseline.tested_changes.items():
         if repo.kinds.of(path) not in (Kind.TEST, Kind.SUPPORT) and path not in setup:
             reverted[path] = change
+    return reverted
+
+
+def _tree_without(baseline: Baseline, own: _Changes, reverted: _Changes) -> str | None:
+    """Return a tree that has the learner's tests and not these changes, if that is safe to run."""
+    repo = baseline.check_runner.repo
     tree = baseline.without(reverted)
     if not tree:
         return None

@@ -17,16 +17,16 @@ from rolling.tutor.describing import Description
 from rolling.views import diffs, ticket_findings
 
 REVIEW_GUIDE = (
-    "Say what `verify` showed of each of their tests, of lines that no test executed, and of any "
-    "file that it says is missing. That goes by a habit in history and not a rule, so read the "
-    "change before you ask for a file. Once the checks pass and you have nothing more to ask for, "
-    "offer a pull request description, and wait for their answer before you close. "
-    "`rolling describe` has its facts."
+    "Say what `verify` showed of each of their tests, of a file whose change they pass without, of "
+    "lines that no test executed, and of any file that it says is missing. That goes by a habit in "
+    "history and not a rule, so read the change before you ask for a file. Once the checks pass "
+    "and you have nothing more to ask for, offer a pull request description, and wait for their "
+    "answer before you close. `rolling describe` has its facts."
 )
 _HOW_TO_WRITE = (
     "Write the description for them to copy: what changed and why, which flow it alters, and how "
-    "it was tested. Take the last two from these facts alone, and keep what was not run or does "
-    "not pass. Nothing has been sent. Do not commit, push or open the pull request."
+    "it was tested. Take the last two from these facts alone, and keep what was not run, does not "
+    "pass or no test checks. Nothing has been sent. Do not commit, push or open the pull request."
 )
 _NO_FLOW = (
     "No recorded test reaches a changed function, so no flow is known. "

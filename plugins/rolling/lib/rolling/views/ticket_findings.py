@@ -24,6 +24,10 @@ _EACH_VERDICT = {
     OwnVerdict.PASSES_ALREADY: "Passes without their change too",
     OwnVerdict.NOT_RUN: "Not compared, as it was not run or does not pass with their change",
 }
+_BY_NAMES = (
+    "Passes with their change, and without it stops at a name that is not there yet, so it needs "
+    "the new code but its assertions were not put to the test"
+)
 _LIKE_COMMITS = {
     Likeness.FILE: "commits to {beside}",
     Likeness.NEIGHBOUR: "commits to files like {beside}",
@@ -42,6 +46,7 @@ def data(findings: TicketFindings) -> dict[str, Any]:
     return {
         "own_tests": findings.own_tests.verdict,
         "each_test": findings.own_tests.each,
+        "passes_without": findings.own_tests.passes_without,
         "unrun": _entries(unrun.lines),
         "unrun_by": _measure(unrun),
         "unrun_rests_on": unrun.test_files,
@@ -106,14 +111,19 @@ def names(tests: list[str]) -> str:
 
 def _about_own_tests(own_tests: OwnTests) -> Iterator[str]:
     explanation = _WITH_NO_PROOF.get(own_tests.verdict, "")
+    if own_tests.by_names and set(own_tests.by_names) == set(own_tests.having(OwnVerdict.PROVEN)):
+        explanation = "That rests only on names that their change adds."
     yield f"Their own tests: {own_tests.verdict}. {explanation}".strip()
     for verdict, meaning in _EACH_VERDICT.items():
-        if own_tests.having(verdict):
-            yield f"- {meaning}: {names(own_tests.having(verdict))}."
-    if own_tests.by_names:
+        tests = [test for test in own_tests.having(verdict) if test not in own_tests.by_names]
+        if tests:
+            yield f"- {meaning}: {names(tests)}."
+        if verdict is OwnVerdict.PROVEN and own_tests.by_names:
+            yield f"- {_BY_NAMES}: {names(own_tests.by_names)}."
+    for path in own_tests.passes_without:
         yield (
-            "- Without their change it fails on a name that is not there yet, which says nothing "
-            f"of its assertions: {names(own_tests.by_names)}."
+            f"Their tests still pass with the change to {path} undone, so none of them checks "
+            "that part, even if its lines are executed."
         )
 
 

@@ -29,6 +29,8 @@ def _points(found: TicketFindings) -> list[str]:
     idle_tests = found.own_tests.having(OwnVerdict.PASSES_ALREADY)
     if idle_tests:
         points.append(f"Passed without the change too: {as_code(idle_tests)}.")
+    for path in found.own_tests.passes_without:
+        points.append(f"The ticket's tests still passed with the change to `{path}` undone.")
     for path, lines in found.unrun.lines.items():
         places = [f"{path}:{line}" for line in lines]
         points.append(f"No test that was run executed {as_code(places)}.")
