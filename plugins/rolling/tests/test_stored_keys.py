@@ -60,7 +60,7 @@ KEYS = {
         "line code timed_out output passed failed errors named skipped namesakes seconds seen "
         "complaints ignored_overlay"
     ),
-    "Strength": "tried caught unchecked is_weak",
+    "Strength": "tried caught unchecked is_weak small",
     "Switch": "commit ref state set_refs drop_refs",
     "Ticket": (
         "id slug title bases mode text paths branch marks protected lessons tests "

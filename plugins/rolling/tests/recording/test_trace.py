@@ -100,6 +100,13 @@ def test_a_question_gets_the_flow_behind_the_middleware_and_leaves_the_long_suit
     assert clone.data("trace", "--about", "what is it")["flows"] == []
 
 
+def test_the_best_fit_for_a_question_comes_first_even_if_no_test_reaches_it(clone):
+    untested = "def waive_missed_deadline_penalty(order):\n    order.penalty = 0\n"
+    app.create(clone, {"app/penalties.py": untested})
+    reply = clone.rolling("trace", "--about", "Who can waive the penalty for a missed deadline?")
+    assert reply.index("waive_missed_deadline_penalty") < reply.index("deadline_view")
+
+
 def test_a_record_is_fresh_until_a_file_changes_or_its_problem_is_old(clone):
     clone.write({"a.py": "A = 1\n", "b.py": "B = 1\n"})
     digests = {path: WorkingFiles(clone.root).digest(path) for path in ("a.py", "b.py")}

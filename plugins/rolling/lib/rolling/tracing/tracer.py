@@ -48,6 +48,7 @@ class Answer:
 
     matches: list[Match]
     not_run: list[str]
+    is_best_not_run: bool = False  # no test reaches the function that fits the question best
 
 
 @contextmanager
@@ -114,4 +115,5 @@ def of_question(recorder: Recorder, text: str) -> Answer:
     for record in records:
         have_run.update(record.functions, record.fixtures, record.startup)
     best = question.functions()[:_FUNCTIONS_CONSIDERED]
-    return Answer(matches, [function for function in best if function not in have_run])
+    not_run = [function for function in best if function not in have_run]
+    return Answer(matches, not_run, is_best_not_run=bool(not_run) and not_run[0] == best[0])

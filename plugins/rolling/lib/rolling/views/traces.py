@@ -100,9 +100,8 @@ def of_question(working: WorkingFiles, answer: Answer, coverage: Coverage) -> Te
         flows = [{"entry": each, "functions": [each], "test": None} for each in answer.not_run]
     if answer.not_run:
         cited = [call_trees.cited(working, function) for function in answer.not_run]
-        parts.append(
-            f"These fit by their words, a guess, and are in no recorded run: {listing(cited)}."
-        )
+        guess = f"These fit by their words, a guess, and are in no recorded run: {listing(cited)}."
+        parts.insert(0 if answer.is_best_not_run else len(parts), guess)
     return joined(*parts, _basis(coverage)), {"flows": flows, "recorded": detail}
 
 

@@ -42,7 +42,8 @@ class Region:
         """What its lessons are on, and a pointer to the way in to each."""
         titles = [re.split(":|, ", lesson.title)[0] for lesson in self.lessons[:_MOST_NAMED]]
         in_sentence = [
-            re.sub(r"^[A-Z](?![A-Z])", lambda at: at[0].lower(), each) for each in titles
+            re.sub(r"^[A-Z](?![A-Z])", lambda at: at[0].lower(), each)
+            for each in dict.fromkeys(titles)
         ]
         pointers = ", ".join(f"`{lesson.code[0]}`" for lesson in self.lessons)
         return f"{english.sentence(english.enumerated(in_sentence))}: {pointers}."
