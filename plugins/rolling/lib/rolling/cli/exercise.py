@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
 from argparse import Namespace
 
 from rolling.cli import agreement
@@ -172,7 +174,8 @@ def do_verify(workspace: Workspace, args: Namespace) -> Reply:
         if workspace.stack.current:
             text = joined(text, "Run `rolling context lesson`.")
     else:
-        text = checks.text(report, _ROOM_FOR_CHECK_OUTPUT)
+        command = shlex.join(["rolling", *sys.argv[1:]])
+        text = checks.text(report, _ROOM_FOR_CHECK_OUTPUT, command)
     return Reply(text, checks.data(report), ok=report.passed)
 
 

@@ -134,6 +134,12 @@ def _exit_without_verb(
 
 SETUP_DONE = flag("--setup-done", "the destructive setup has been run by hand")
 TIMEOUT = arg(
-    "--timeout", "the limit for one run (ROLLING_TIMEOUT, the map's, or 90)", metavar="SECONDS"
+    "--timeout",
+    "the limit for one run (ROLLING_TIMEOUT, the map's, or 90); a personal map keeps a raised one",
+    metavar="SECONDS",
 )
-WORKERS = arg("--workers", "the processes for a large run of tests", metavar="N")
+WORKERS = arg(
+    "--workers",
+    "the processes for a large run of tests; a personal map keeps the number",
+    metavar="N",
+)

@@ -27,14 +27,28 @@ from rolling.languages.results import Command, Failure, FailureKind, Run
 from rolling.shell.recipes import MAKEFILES
 from rolling.shell.scripts import ARGUMENTS, Scripts, read_project_file
 from rolling.system import process
-from rolling.text import tail
+from rolling.text import short, tail
 
 # Where a command takes its arguments: `$@`, `${@}` or `$*`.
 _USES_ARGUMENTS = re.compile(r"\$\{?[@*]")
 _ARGUMENTS_WITH_QUOTES = re.compile(r'"?\$\{?[@*]\}?"?')
-_SETS_VARIABLES = re.compile(r"(?m)^[^\t#].*=|^(export|-?include|\.EXPORT_ALL)")
+# `.DEFAULT_GOAL` only tells make which target to take when none is named.
+_SETS_VARIABLES = re.compile(
+    r"(?m)^(?!\.DEFAULT_GOAL\b)[^\t\n#].*=|^(export|-?include|\.EXPORT_ALL)"
+)
 _PLAIN_WORDS = re.compile(r"[\w ./=:,-]+")
 _CONTROL_CHARACTERS = re.compile(r"[\x0e-\x1f]")
+_IN_WORDS = 'part of "'  # how a line begins that describes a run, and is no command
+# A line in which a verbose runner says that a test has begun or passed.
+_PASSING_LINE = re.compile(
+    r"""^(
+    (\[gw\d+\]\ .{0,20})?PASSED\ \S+::.*         # pytest with workers, or its summary
+    | \S+\.py::[\w:]+(\[.*\])?\ (PASSED\b.*)?    # pytest
+    | .*\ \.\.\.\ ok                             # unittest and cargo
+    | \ *([✓✔√]|PASS|---\ PASS:|===\ RUN)\ .*    # JavaScript's runners and Go
+    )\r?\n""",
+    re.MULTILINE | re.VERBOSE,
+)
 # How many characters are kept of the start of a run's output, and of its end.
 _OUTPUT_HEAD = 4000
 _OUTPUT_TAIL = 16_000
@@ -211,7 +225,10 @@ def run(
         report = finished.report
         if container_report and container_report.is_file():
             report += container_report.read_text("utf-8", "replace")
-        result = Run(line, finished.code, finished.timed_out, _shortened(finished.output))
+        output = finished.output
+        if finished.code and launch.runner.name and not finished.timed_out:
+            output = _PASSING_LINE.sub("", output)  # They would crowd out the failure.
+        result = Run(line, finished.code, finished.timed_out, _shortened(output))
         reports.record_junit_files(result, reports.xml_files(*junit_folders) - old_files)
 
     if len(report) > process.LIMIT // 2 and process.CUT in report:
@@ -274,12 +291,18 @@ def _container_report(launch: Launch) -> Iterator[Path | None]:
 
 
 def as_typed(root: Path, command: Command, words: Sequence[str]) -> str:
-    """Return a command line that the user can type to run these tests, and perhaps others."""
-    launch = launch_of(root, command)
-    if words and not launch.passes_arguments and _only_starts_runner(launch, command):
-        line = shlex.join([*launch.words, *words])
-        return f"(cd {shlex.quote(launch.folder)} && {line})" if launch.folder else line
-    return _line(command, launch, words)
+    """Return a command line that runs just these tests, or a description if there is none."""
+    return _line(command, launch_of(root, command), words)
+
+
+def is_command(line: str) -> bool:
+    """Say whether a run's line can be typed, and is not a description."""
+    return not line.startswith(_IN_WORDS)
+
+
+def quoted_line(line: str, limit: int) -> str:
+    """Return a run's line for a reply. Only one that can be typed is marked as code."""
+    return f"`{short(line, limit)}`" if is_command(line) else short(line, limit)
 
 
 def _only_starts_runner(launch: Launch, command: Command) -> bool:
@@ -298,13 +321,17 @@ def _only_starts_runner(launch: Launch, command: Command) -> bool:
 
 
 def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
-    """Return the command with `words` as arguments, or in a comment if it cannot take them."""
+    """Return the command or its runner with `words` as arguments, or else a description."""
     if not words:
         return command.shell
+    if not launch.passes_arguments and _only_starts_runner(launch, command):
+        line = shlex.join([*launch.words, *words])
+        return f"(cd {shlex.quote(launch.folder)} && {line})" if launch.folder else line
     would_add_to_its_tests = launch.operands and launch.route in (Route.HOOK, Route.SHIM)
     would_be_lost = launch.reached and not launch.passes_arguments
     if would_add_to_its_tests or would_be_lost:
-        return f"{command.shell}  # with {shlex.join(words)}"
+        # Pasted into a shell, this is a syntax error, so it cannot start the whole suite.
+        return f'{_IN_WORDS}{command.shell}" (only {shlex.join(words)})'
     arguments = shlex.join([*launch.dashes, *words])
     return arguments.join(_ARGUMENTS_WITH_QUOTES.split(process.with_arguments(command.shell)))
 

@@ -62,13 +62,18 @@ class Report:
         Any failure prevents a pass. An exercise also needs its task's checks to have run. A ticket
         has none, so it needs a change and some tests that passed.
         """
-        if not self.finished or not all(outcome.ok for outcome in self.outcomes):
+        if not self.finished or self.has_failure:
             return False
         is_ticket = self.findings is not None
         if is_ticket:
             tests_passed = any(outcome.status is Status.PASSED for outcome in self.tests)
             return tests_passed and not self.unchanged
         return any(outcome.role in (Role.TASK, Role.OWN) for outcome in self.ran)
+
+    @property
+    def has_failure(self) -> bool:
+        """Whether a check has failed, even if others have yet to run."""
+        return not all(outcome.ok for outcome in self.outcomes)
 
     @property
     def ran(self) -> list[Outcome]:
@@ -149,7 +154,8 @@ def run(
     _hide_place(check_runner.repo, exercise, report)
     if submission:
         check_runner.save_passing_runs(passed=report.passed, from_skill=from_skill)
-    if report.finished and (report.checks or report.passed):
+    # A failure overrules an earlier pass of the same work, even if time then ran out.
+    if report.has_failure or (report.finished and (report.checks or report.passed)):
         work = _with_regenerated_files(check_runner, submission.work) if submission else None
         _record(learner, report, work)
         if ticket and submission and work and report.findings:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rolling.exercises.running.judge import Outcome, Role, Status
+from rolling.languages.running import quoted_line
 from rolling.text import clip, counted, fenced, joined, listing, short, tail
 from rolling.tutor.checking import Report
 from rolling.views import strength, ticket_findings
@@ -43,11 +44,14 @@ def data(report: Report) -> dict[str, Any]:
     return result
 
 
-def text(report: Report, limit: int) -> str:
-    """Describe the checks, failures first. The failures share `limit` characters of output."""
+def text(report: Report, limit: int, command: str = "rolling verify") -> str:
+    """Describe the checks, failures first. The failures share `limit` characters of output.
+
+    `command` is the call that made the report, which must be repeated if it is unfinished.
+    """
     failures = [outcome for outcome in report.outcomes if not outcome.ok]
     room_each = limit // max(1, len(failures))
-    parts = [_headline(report)]
+    parts = [_headline(report, command)]
     if report.unchanged:
         parts.append("Nothing has been changed yet.")
     parts.append(strength.left_open(report.unchecked, report.uncalled))
@@ -84,7 +88,7 @@ def _why_not_run(outcomes: list[Outcome]) -> str:
     for outcome in outcomes:
         commands.setdefault(outcome.note, [])
         if outcome.command:
-            commands[outcome.note].append(f"`{short(outcome.command, limit=150)}`")
+            commands[outcome.note].append(quoted_line(outcome.command, limit=150))
     lines = []
     for note, its_commands in commands.items():
         named = f"{', '.join(its_commands)}. " if its_commands else ""
@@ -92,14 +96,15 @@ def _why_not_run(outcomes: list[Outcome]) -> str:
     return "\n".join(lines)
 
 
-def _headline(report: Report) -> str:
+def _headline(report: Report, command: str) -> str:
     """Return a one-line result. For a pass, it also says what was not run."""
     if not report.finished:
+        state = "do NOT pass, and are not finished" if report.has_failure else "are not finished"
         return (
-            "The checks are not finished. Time ran out before the last of them, so a pass below "
-            "is only of that one check. Run `rolling verify` to go on with the rest."
+            f"The checks {state}. Time ran out before the last of them, so a pass below "
+            f"is only of that one check. Run `{command}` to go on with the rest."
         )
-    if any(not outcome.ok for outcome in report.outcomes):
+    if report.has_failure:
         return "The checks do NOT pass."
     if not report.passed:
         return "No test ran and passed here, so nothing is shown to pass."
@@ -148,7 +153,7 @@ def _left_out(report: Report) -> list[str]:
             )
             continue
         prefix = "the rest of " if outcome.role is Role.SUITE else ""
-        left_out.append(f"{prefix}`{short(outcome.command, limit=60)}`")
+        left_out.append(f"{prefix}{quoted_line(outcome.command, limit=60)}")
     # Later runs repeat the tests of earlier ones, so their counts are not added up.
     skipped = max(outcome.tests_skipped for outcome in report.ran)
     if skipped:
@@ -171,14 +176,14 @@ def _summary(report: Report, role: Role) -> str:
     passes = [outcome for outcome in report.ran if outcome.role is role and outcome.ok]
     if not passes:
         return ""
-    commands = [f"`{short(outcome.command, limit=100)}`" for outcome in passes]
+    commands = [quoted_line(outcome.command, limit=100) for outcome in passes]
     count = _passing_count(sum(outcome.tests_passed for outcome in passes))
     excused = []
     for outcome in passes:
         excused += outcome.already_failing
     for outcome in passes:
         if outcome.status is Status.ALREADY_FAILING:
-            excused.append(f"`{outcome.command}`")
+            excused.append(quoted_line(outcome.command, limit=150))
     line = f"{_WIDER_RUN_TITLES[role]} {listing(commands, most=2)}: no new failure{count}."
     return "\n".join([line, *_test_list(_NOT_COUNTED, excused)])
 
@@ -189,7 +194,7 @@ def _describe(report: Report, outcome: Outcome, room: int) -> str:
     title = "Held test" if is_hidden else _WIDER_RUN_TITLES.get(outcome.role, "Check")
     result = _STATUS_TEXTS[outcome.status] + _passing_count(outcome.tests_passed)
     lines = [
-        f"{title} `{short(outcome.command, limit=300)}`: {result}.",
+        f"{title} {quoted_line(outcome.command, limit=300)}: {result}.",
         *_test_list("Failing", outcome.failed),
         *_test_list("Did not run, which is not a pass", outcome.not_run),
         *_test_list(_NOT_COUNTED, outcome.already_failing),

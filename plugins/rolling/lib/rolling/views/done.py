@@ -25,7 +25,7 @@ from rolling.views.teaching import UNREVIEWED
 
 _COMPARE_DESIGNS = (
     "Compare their version with the project's as two designs: what each handles, reuses and costs. "
-    "Theirs may be the better. Quote the project's only once they want no other try."
+    "Theirs may be better. If theirs has a fault, wait until they want no other try."
 )
 _KEEP_PLACE = "Finding the place is part of the work, so name none that they have not touched."
 _OFFER_TALK = 'Offer the "Talk through" items once.'

@@ -340,10 +340,13 @@ class CheckRunner:
     def timeout_message(self, line: str, within: float | None = None) -> str:
         """Return the message that tells the user that a run timed out."""
         seconds = round(within or self.clock.limit, 1)
+        what = f"`{short(line, _REPORTED_LINE_CHARACTERS)}`"
+        if not running.is_command(line):
+            what = "A run of some tests"
         return (
-            f"`{short(line, _REPORTED_LINE_CHARACTERS)}` did not finish in {seconds:g} s and was "
-            "stopped. Run it by hand to see whether it hangs. If it is only slow, allow it longer "
-            "with `--timeout SECONDS`."
+            f"{what} did not finish in "
+            f"{seconds:g} s and was stopped. Run it by hand to see whether it hangs. "
+            "If it is only slow, allow it longer with `--timeout SECONDS`."
         )
 
     @property
@@ -442,7 +445,9 @@ class CheckRunner:
         """Run a check on the tree that is in place, and refuse if that changes meanwhile."""
         tree = self._stack[-1]
         seconds = min(limit, self.clock.left())
-        line = check.line if self.names_tests else check.shell
+        line = check.shell
+        if self.names_tests and check.words:
+            line = running.as_typed(self.repo.root, check.command, check.words)
         self.report(f"running {short(line, _REPORTED_LINE_CHARACTERS)}")
         began = time.monotonic()
         timeout = max(seconds, _SHORTEST_RUN_SECONDS)

@@ -32,6 +32,13 @@ class Selection:
         seconds = self.durations.of(paths)
         return [self.sized(check, seconds) for check in self.safe.checks(paths)]
 
+    def in_order(self, paths: Collection[str]) -> list[Check]:
+        """Return checks that run these test files whole, in one process.
+
+        Workers would share the tests out anew each time, and so hide what one leaves for the next.
+        """
+        return [self.sized(check, seconds=0) for check in self.safe.checks(paths)]
+
     def of_tests(self, ids: Mapping[str, list[str]], seconds: float) -> list[Check]:
         """Return checks that run these tests. `ids` maps each test file to its test ids.
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from rolling import json_objects
 from rolling.exercises.proof import Check
 from rolling.exercises.running.judge import Outcome, Role, Status
-from rolling.exercises.verifying import wider
+from rolling.exercises.verifying import past_failures, wider
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.languages.checkers import complaints
 from rolling.languages.checkers.steps import Follower, objection_to
@@ -52,6 +52,7 @@ def outcomes(baseline: Baseline, *, whole_suite: bool) -> Iterator[Outcome]:
             yield Outcome.skipped(Role.ALSO, check.line, f"{settings[0]}.")
             continue
         outcome = _run_unless_slow(baseline, check, is_hurried)
+        past_failures.note(baseline, check, outcome)
         if not objection_to(steps):
             # It builds nothing, so after a control it need not run again on the learner's tree.
             check_runner.last_runs.pop(check.shell, None)
@@ -59,8 +60,10 @@ def outcomes(baseline: Baseline, *, whole_suite: bool) -> Iterator[Outcome]:
 
 
 def _run_unless_slow(baseline: Baseline, check: Check, is_hurried: bool) -> Outcome:
-    """Run a command, unless it is known to take longer than there is for it."""
+    """Run a command, unless it is known to be too slow and has not failed on this work."""
     check_runner = baseline.check_runner
+    if past_failures.includes(baseline, check):
+        return _judge(baseline, check, check_runner.run(baseline.work.tree, check))
     limit = check_runner.clock.limit
     # This is kept for the whole clone, so that only one exercise waits to find it out.
     file = check_runner.folder / "check-times.json"
@@ -78,7 +81,11 @@ def _run_unless_slow(baseline: Baseline, check: Check, is_hurried: bool) -> Outc
     if run.timed_out:
         baseline.remember(True, check.line, limit)
         return Outcome.skipped(Role.ALSO, check.line, wider.SLOW_NOTE)
-    if run.complaints:
+    return _judge(baseline, check, run)
+
+
+def _judge(baseline: Baseline, check: Check, run: Run) -> Outcome:
+    if run.complaints and not run.timed_out:
         return _judge_complaints(baseline, check, run)
     return baseline.judge_against_start(Role.ALSO, check, run)
 

@@ -42,6 +42,7 @@ from rolling.system import files
 from rolling.text import short
 
 _LONGEST_CAUSE = 200
+_IN_ORDER_SHARE = 0.5  # of the time limit. Files that take longer may use workers.
 _FLAKY_NOTE = "It failed and then passed on the same code, so that failure is not counted."
 _ENVIRONMENT_NOTE = (
     "Without the learner's change it now fails in a way that it did not when it was proven."
@@ -76,12 +77,23 @@ class Baseline:
         reach = Reach(repo, plan.never_run, changed=[*work.changes, *plan.reference])
         self.recorder = Recorder(check_runner, reach, self.safe)
 
+    def whole_checks_of_own(self, paths: list[str]) -> list[Check]:
+        """Return checks that run some of the learner's test files whole, in order if that fits."""
+        seconds = sum(self._own_seconds[path] for path in paths)
+        if seconds > _IN_ORDER_SHARE * self.check_runner.clock.limit:
+            return self._selection.of_files(paths)
+        return self._selection.in_order(paths)
+
     def checks_of_own(self, paths: list[str]) -> list[Check]:
-        """Return checks for some of the test files that the learner changed."""
+        """Return the quickest checks for the tests that the learner changed in some files.
+
+        They serve to compare two trees. Only whole files can show that the work passes.
+        """
         selection = self._selection
         whole = [path for path in paths if path not in self.narrowed_own_tests]
         versions = {path: self.narrowed_own_tests[path] for path in paths if path not in whole}
-        return selection.of_files(whole) + selection.of_tests(*selection.changed_tests(versions))
+        narrow_checks = selection.of_tests(*selection.changed_tests(versions))
+        return self.whole_checks_of_own(whole) + narrow_checks
 
     def record_own(self, paths: list[str]) -> None:
         """Record the learner's test files that are about to be run whole, unless that is done.
@@ -89,13 +101,12 @@ class Baseline:
         The recording runs are cached, so judging their checks does not run them again.
         """
         reach = self.recorder.reach
-        whole = [path for path in paths if path not in self.narrowed_own_tests]
-        for its_paths in self.safe.by_command(whole).values():
+        for its_paths in self.safe.by_command(paths).values():
             recordable = [path for path in its_paths if path in self.recorder.recordable]
             for path in recordable:
                 record = reach.recording.files.get(path)
                 if not record or record.digests[path] != reach.working.digest(path):
-                    self.recorder.run_recorded(self._selection.of_files(its_paths), recordable)
+                    self.recorder.run_recorded(self.whole_checks_of_own(its_paths), recordable)
                     break
 
     @cached_property
@@ -103,9 +114,8 @@ class Baseline:
         """Map slow test files in which the learner changed only tests to their old and new text."""
         repo = self.check_runner.repo
         found = {}
-        for path in self._slow_own_tests():
-            change = self.own_tests[path]
-            if change.old and change.new:
+        for path, change in self.own_tests.items():
+            if change.old and change.new and self._own_seconds[path] > SMALL_SECONDS:
                 versions = (trees.text(repo, change.old), trees.text(repo, change.new))
                 ids, _ = self._selection.changed_tests({path: versions})
                 # The count exceeds the number of tests if something else changed, such as a helper.
@@ -113,17 +123,18 @@ class Baseline:
                     found[path] = versions
         return found
 
-    def _slow_own_tests(self) -> list[str]:
-        """Return the learner's test files that are slow, as was first estimated for this work.
+    @cached_property
+    def _own_seconds(self) -> dict[str, float]:
+        """Map the learner's test files to their durations, as first estimated for this work.
 
         Runs improve the estimates. A resumed call that then chose otherwise would repeat its runs.
         """
-        tree, paths = self.recall("slow own tests") or ("", [])
-        if tree != self.work.tree:
+        tree, seconds = self.recall("own seconds") or ("", {})
+        if tree != self.work.tree or seconds.keys() != self.own_tests.keys():
             durations = self._selection.durations
-            paths = [path for path in self.own_tests if durations.of([path]) > SMALL_SECONDS]
-            self.remember([self.work.tree, paths], "slow own tests")
-        return list(paths)
+            seconds = {path: durations.of([path]) for path in self.own_tests}
+            self.remember([self.work.tree, seconds], "own seconds")
+        return dict(seconds)
 
     @cached_property
     def _selection(self) -> Selection:

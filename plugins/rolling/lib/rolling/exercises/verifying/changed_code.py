@@ -37,6 +37,13 @@ def count(path: str, old: str, new: str) -> int | None:
     return len(changed) if old_rest == new_rest else None
 
 
+def keeps_functions(path: str, old: str, new: str) -> bool:
+    """Say whether every function of the old text is the same in the new."""
+    old_functions, _ = _split(path, old)
+    new_functions, _ = _split(path, new)
+    return old_functions.items() <= new_functions.items()
+
+
 def _edited(path: str, old: str, new: str) -> list[str] | None:
     """Return the functions of `old` that differ in `new`, or None if other code changed too."""
     old_functions, old_rest = _split(path, old)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rolling import languages
 from rolling.exercises.proof import Check, NoProof
 from rolling.exercises.running import checks
-from rolling.exercises.running.judge import Outcome, Role, Status, ids, with_known_ids
+from rolling.exercises.running.judge import Outcome, Status, ids, with_known_ids
+from rolling.exercises.verifying import changed_code
 from rolling.exercises.verifying.baseline import Baseline
 from rolling.git import trees
 from rolling.languages import Kind, isolation
@@ -20,11 +22,20 @@ _SILENCED_NOTE = (
 _NOT_COMPARED_NOTE = "It could not be compared with a run without this change."
 
 
-def fail_if_silenced(baseline: Baseline, check: Check, run: Run, outcome: Outcome) -> Outcome:
-    """Fail the outcome if a test was switched off, and note those that were deleted."""
+def fail_if_silenced(
+    baseline: Baseline, check: Check, run: Run, outcome: Outcome, edited: Sequence[str] = ()
+) -> Outcome:
+    """Fail the outcome if a test was switched off, and note those that were deleted.
+
+    `edited` has the learner's test files, if the check is one of those that run them.
+    """
     if not run.named or not outcome.ok:
         return outcome
-    if outcome.role is Role.OWN or _may_hide_tests(baseline):
+    if _may_hide_tests(baseline):
+        control_check = check
+    elif edited:
+        if not run.skipped and _only_adds_tests(baseline, edited):
+            return outcome
         control_check = check
     elif run.skipped:
         control_check = checks.few(baseline.check_runner.repo, check, run.skipped) or check
@@ -45,6 +56,17 @@ def fail_if_silenced(baseline: Baseline, check: Check, run: Run, outcome: Outcom
     if silenced:
         return replace(outcome, status=Status.FAILED, not_run=sorted(silenced), note=_SILENCED_NOTE)
     return outcome
+
+
+def _only_adds_tests(baseline: Baseline, paths: Sequence[str]) -> bool:
+    """Say whether these files are slow, and have only gained tests. They need no control."""
+    for path in paths:
+        if path not in baseline.narrowed_own_tests:
+            return False
+        old, new = baseline.narrowed_own_tests[path]
+        if not changed_code.keeps_functions(path, old, new):
+            return False
+    return True
 
 
 def _may_hide_tests(baseline: Baseline) -> bool:

@@ -96,7 +96,7 @@ def _required_outcomes(baseline: Baseline) -> Iterator[Outcome]:
 
 
 def _own_test_outcomes(baseline: Baseline, lines_run: set[str]) -> Iterator[Outcome]:
-    """Run the test files that the learner added or edited, and add to `lines_run`."""
+    """Run the test files that the learner added or edited, whole, and add to `lines_run`."""
     changes = baseline.own_tests
     added = [path for path, change in changes.items() if change.new and not change.old]
     edited = [path for path, change in changes.items() if change.new and change.old]
@@ -105,14 +105,14 @@ def _own_test_outcomes(baseline: Baseline, lines_run: set[str]) -> Iterator[Outc
     for paths, are_new in ((added, True), (edited, False)):
         if not baseline.plan.checks:
             baseline.record_own(paths)
-        for check in baseline.checks_of_own(paths):
+        for check in baseline.whole_checks_of_own(paths):
             if check.line in lines_run:
                 continue
             lines_run.add(check.line)
             run = baseline.check_runner.run(baseline.work.tree, check)
             outcome = baseline.judge_against_start(Role.OWN, check, run, new=are_new)
             if not are_new:
-                outcome = silenced.fail_if_silenced(baseline, check, run, outcome)
+                outcome = silenced.fail_if_silenced(baseline, check, run, outcome, paths)
             yield outcome
 
     unsafe = sorted(baseline.safe.unsafe.intersection(added + edited))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from rolling.exercises.proof import Check
 from rolling.exercises.running import checks
 from rolling.exercises.running.judge import Outcome, Role, Status
 from rolling.exercises.running.recorder import SHORT_SECONDS
-from rolling.exercises.verifying import changed_code, silenced
+from rolling.exercises.verifying import changed_code, past_failures, silenced
 from rolling.exercises.verifying.baseline import Baseline
+from rolling.languages import running
 from rolling.languages.results import Command, Run
 from rolling.recording.reach import ReachingTest, Way
 from rolling.text import counted
@@ -35,12 +38,30 @@ class WiderTests:
         self._tree = baseline.work.tree
         self._recorder = baseline.recorder
         self._selection = baseline.recorder.selection
-        self._files_run = set(baseline.own_tests).difference(baseline.narrowed_own_tests)
+        self._files_run = set(baseline.own_tests)
         # A held check ran the held versions of its files, and the learner's versions may differ.
         task_checks = baseline.plan.checks
         self._lines_run = {check.line for check in task_checks if not check.held or not check.words}
 
     def outcomes(self, *, whole_suite: bool) -> Iterator[Outcome]:
+        """Yield the outcomes of this call's tests, and then of any that an earlier one saw fail."""
+        all_passed = True
+        for outcome in self._chosen_outcomes(whole_suite=whole_suite):
+            all_passed = all_passed and outcome.ok
+            yield outcome
+        if all_passed:
+            for role, check in past_failures.of_wider_tests(self._baseline):
+                run = self._check_runner.run(self._tree, check)
+                outcome = self._baseline.judge_against_start(role, check, run)
+                outcome = silenced.fail_if_silenced(self._baseline, check, run, outcome)
+                yield self._noted(check, outcome)
+
+    def _noted(self, check: Check, outcome: Outcome) -> Outcome:
+        """Return an outcome, having noted it for later calls."""
+        past_failures.note(self._baseline, check, outcome)
+        return outcome
+
+    def _chosen_outcomes(self, *, whole_suite: bool) -> Iterator[Outcome]:
         """Yield the outcomes of the related tests, and then of each suite if those pass."""
         all_passed = True
         for outcome in self._related_outcomes(with_offer=not whole_suite):
@@ -237,8 +258,7 @@ class WiderTests:
         check_runner = self._check_runner
         seconds = min(seconds, self._limit)
         if check_runner.time_outs.would_be_stopped(check, seconds):
-            yield from self._early_failures(role, check)
-            yield Outcome.skipped(role, check.line, SLOW_NOTE)
+            yield from self._stopped(role, check, seconds)
             return
         run: Run | None
         has_full_time = must_end or role is Role.RELATED
@@ -251,15 +271,15 @@ class WiderTests:
             yield from self._judged(role, check, run)
         elif run and has_full_time and self._hangs(check, run.seconds):
             note = "It did not finish, though it is quick without this change."
-            yield Outcome(check.line, held=False, status=Status.TIMED_OUT, note=note, role=role)
+            hung = Outcome(run.line, held=False, status=Status.TIMED_OUT, note=note, role=role)
+            yield self._noted(check, hung)
         else:
             if run:
                 check_runner.time_outs.note(check, run.seconds)
                 self._baseline.remember(
                     list(run.failed)[:_MOST_RERUN_FAILURES], "failed", check.line
                 )
-            yield from self._early_failures(role, check)
-            yield Outcome.skipped(role, check.line, SLOW_NOTE)
+            yield from self._stopped(role, check, seconds)
 
     def _judged(self, role: Role, check: Check, run: Run) -> Iterator[Outcome]:
         did_something = run.named or run.code or run.output.strip()
@@ -272,7 +292,8 @@ class WiderTests:
         if check.whole_words is not None and self._may_need_neighbours(outcome):
             yield from self._run(role, checks.whole(check), self._limit)
         else:
-            yield silenced.fail_if_silenced(self._baseline, check, run, outcome)
+            outcome = silenced.fail_if_silenced(self._baseline, check, run, outcome)
+            yield self._noted(check, outcome)
 
     def _may_need_neighbours(self, outcome: Outcome) -> bool:
         """Say whether a failure may only mean that a test depends on others in its file."""
@@ -283,14 +304,31 @@ class WiderTests:
                 failing -= {test.id for test in recording.tests_of(record.path) if test.failed}
         return bool(failing)
 
-    def _early_failures(self, role: Role, check: Check) -> Iterator[Outcome]:
-        """Run by themselves the tests that had failed when a slow run was stopped."""
+    def _stopped(self, role: Role, check: Check, seconds: float) -> Iterator[Outcome]:
+        """Report a check that is too slow, after any failure that it had already shown."""
+        yield from self._early_failures(role, check, seconds)
+        line = running.as_typed(self._check_runner.repo.root, check.command, check.words)
+        yield Outcome.skipped(role, line, SLOW_NOTE)
+
+    def _early_failures(self, role: Role, check: Check, seconds: float) -> Iterator[Outcome]:
+        """Run again the tests that had failed when a slow run was stopped.
+
+        One that passes by itself may fail only after its neighbours, so its file is run next.
+        """
         failed = self._baseline.recall("failed", check.line)
         narrow = checks.few(self._check_runner.repo, check, failed) if failed else None
-        if narrow:
-            yield self._baseline.judge_against_start(
-                role, narrow, self._check_runner.run(self._tree, narrow)
-            )
+        if not narrow:
+            return
+        run = self._check_runner.run(self._tree, narrow)
+        outcome = self._baseline.judge_against_start(role, narrow, run)
+        yield self._noted(narrow, outcome)
+        if not outcome.ok:
+            return
+        paths = _files_named(self._rest_of(self._selection.safe.paths), run.passed)
+        for file_check in self._selection.in_order(paths):
+            if file_check.line not in self._lines_run:
+                self._lines_run.add(file_check.line)
+                yield from self._run(role, file_check, seconds, must_end=True)
 
     def _hangs(self, check: Check, waited: float) -> bool:
         """Say whether a check that was stopped is much quicker without the learner's change.
@@ -305,3 +343,13 @@ class WiderTests:
             return False
         # At the start of an exercise, a slow test may be quick only because it fails.
         return not (run.troubles and self._baseline.plan.reference)
+
+
+def _files_named(paths: list[str], tests: list[str]) -> list[str]:
+    """Return the test files whose name, without its folder or suffix, is in one of these ids."""
+    named = []
+    for path in paths:
+        stem = re.escape(PurePosixPath(path).stem)
+        if any(re.search(rf"\b{stem}\b", test) for test in tests):
+            named.append(path)
+    return named
