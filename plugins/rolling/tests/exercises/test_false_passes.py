@@ -39,17 +39,16 @@ def rebuild(clone):
 
 
 @pytest.mark.parametrize(
-    ("begin", "command"), [(ticket, "python3 -m unittest"), (rebuild, "python3 -m pytest -n 2")]
+    ("begin", "command", "padding"),
+    [(ticket, "python3 -m pytest -n 2", 20_000), (rebuild, "python3 -m unittest", 2_000_000)],
 )
-def test_an_edited_test_file_is_run_whole_and_in_order(clone, begin, command):
-    tests = app.test_file(
-        red="assert False", total="assert money.total(['a']) == 1", untouched="Case.used = True"
-    )
-    tests = "#\n" * 10_000 + tests
-    app.create(clone, {MONEY: tests, **app.LONG}, command=command)
+def test_an_edited_test_file_is_run_whole_and_in_order(clone, begin, command, padding):
+    tests = app.test_file(red="assert False", untouched="Case.used = True")
+    tests = "#" * padding + "\n" + tests.replace("from app import money, web", "")
+    app.create(clone, {"tests/test_big.py": tests, **app.LONG}, command=command)
     begin(clone)
     new_test = "\n    def test_very_new(self):\n        assert not hasattr(Case, 'used')\n"
-    clone.write({MONEY: tests + new_test})
+    clone.write({"tests/test_big.py": tests + new_test})
     data = clone.data("verify", code=1)
     [own] = [check for check in data["checks"] if check["role"] == "own"]
     assert failed(data) == ["very_new"] and "-k" not in own["command"]

@@ -1,4 +1,4 @@
-"""What a reply shows of a run: a line that is safe to paste, and output that leads to the failure."""
+"""What a reply shows of a run: a line that is safe to paste, and the output of its failure."""
 
 import subprocess
 

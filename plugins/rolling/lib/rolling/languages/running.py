@@ -225,10 +225,7 @@ def run(
         report = finished.report
         if container_report and container_report.is_file():
             report += container_report.read_text("utf-8", "replace")
-        output = finished.output
-        if finished.code and launch.runner.name and not finished.timed_out:
-            output = _PASSING_LINE.sub("", output)  # They would crowd out the failure.
-        result = Run(line, finished.code, finished.timed_out, _shortened(output))
+        result = Run(line, finished.code, finished.timed_out, _output_to_keep(finished, launch))
         reports.record_junit_files(result, reports.xml_files(*junit_folders) - old_files)
 
     if len(report) > process.LIMIT // 2 and process.CUT in report:
@@ -336,7 +333,10 @@ def _line(command: Command, launch: Launch, words: Sequence[str]) -> str:
     return arguments.join(_ARGUMENTS_WITH_QUOTES.split(process.with_arguments(command.shell)))
 
 
-def _shortened(output: str) -> str:
+def _output_to_keep(finished: process.Finished, launch: Launch) -> str:
     """Keep both ends: a compiler's first error is at the start, and a summary at the end."""
+    output = finished.output
+    if finished.code and launch.runner.name and not finished.timed_out:
+        output = _PASSING_LINE.sub("", output)  # They would crowd out the failure.
     kept = output[:_OUTPUT_HEAD] + tail(output[_OUTPUT_HEAD:], _OUTPUT_TAIL)
     return _CONTROL_CHARACTERS.sub("", kept)
