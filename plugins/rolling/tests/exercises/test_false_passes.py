@@ -11,6 +11,8 @@ from tiny import stored_lesson
 from rolling.cli import tutor
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.verifying.also import QUICK_SECONDS
+from rolling.languages.results import Command
+from rolling.languages.running import with_workers
 
 pytestmark = pytest.mark.lengthy
 
@@ -69,6 +71,25 @@ def test_a_failure_in_a_stopped_run_is_not_cleared_by_passing_alone(clone):
     clone.write({"app/money.py": app.SOURCE["app/money.py"].replace("return 0", "return 1")})
     data = clone.data("verify", "--timeout", "4", code=1)
     assert failed(data) == ["b"] and data["checks"][0]["role"] == "suite"
+
+
+def test_a_failure_among_workers_is_not_taken_for_flaky_before_its_file_has_run_in_order(clone):
+    # This fails in one process, and the first time that a worker runs it.
+    body = (
+        "seen = os.path.exists(mark := os.environ['HOME'] + '/seen'); open(mark, 'w').close(); "
+        "assert seen and os.getenv('PYTEST_XDIST_WORKER')"
+    )
+    ticket(app.create(clone, command="python3 -m pytest -n 2"))
+    clone.write({"tests/test_big.py": app.test_file(placed=body) + "#" * 200_000})
+    [own] = clone.data("verify", code=1)["checks"]
+    assert own["failed"] == ["tests/test_big.py::Case::test_placed"] and "-n0" in own["command"]
+
+
+@pytest.mark.parametrize("between", ['", "', '",\n    "', "=", " "])
+def test_workers_are_seen_however_the_settings_spell_them(tmp_path, between):
+    settings = f'[tool.pytest]\naddopts = [\n    "--numprocesses{between}auto",\n]\n'
+    (tmp_path / "pyproject.toml").write_text(settings)
+    assert with_workers(tmp_path, Command("pytest"), ["a.py"], 1) == ("a.py", "-n0")
 
 
 def break_what_only_the_suite_sees(clone):

@@ -31,7 +31,7 @@ _NOX = re.compile(r"(?<![\w./=-])nox(?= |$)(?! nox)")
 _TOX_TABLES = ("testenv", "env_run_base", "tool.tox.env_run_base")
 _ADDED_OPTIONS = re.compile(r"(?m)^addopts\b.*(?:\n[ \t]+.*)*")
 _XDIST_OPTION = re.compile(
-    r"""(?<![^\s"'=])(-n ?=?|--numprocesses[ =])["', ]*(\d|auto|logical|\$)"""
+    r"""(?<![^\s"'=])(-n ?=?|--numprocesses=?)["',\s]*(\d|auto|logical|\$)"""
 )
 _UNITTEST_OPTIONS_WITH_VALUES = ("-k", "-p", "-s", "-t")
 

@@ -120,6 +120,16 @@ def whole(check: Check) -> Check:
     )
 
 
+def uses_workers(repo: Codebase, check: Check, workers: int | None) -> bool:
+    """Say whether a check's tests are shared out, by its command or by our own `workers`."""
+    launch = running.launch_of(repo.root, check.command)
+    one_process = launch.runner.workers(launch, 1)
+    if one_process:  # The command uses workers unless it is given these words.
+        return not set(one_process).issubset(check.words)
+    many = launch.runner.workers(launch, workers) if workers else ()
+    return bool(many) and set(many).issubset(check.words)
+
+
 def with_workers(repo: Codebase, check: Check, count: int | None) -> Check:
     """Return a check that uses `count` processes. With None, the command decides."""
     if count is None:

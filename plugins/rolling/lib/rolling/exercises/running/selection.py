@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePosixPath
 
 from rolling import languages
 from rolling.exercises.proof import Check
@@ -38,6 +40,15 @@ class Selection:
         Workers would share the tests out anew each time, and so hide what one leaves for the next.
         """
         return [self.sized(check, seconds=0) for check in self.safe.checks(paths)]
+
+    def files_of(self, tests: Collection[str]) -> list[str]:
+        """Return the test files whose name, without its folder or suffix, is in one of the ids."""
+        named = []
+        for path in self.safe.paths:
+            stem = re.escape(PurePosixPath(path).stem)
+            if any(re.search(rf"\b{stem}\b", test) for test in tests):
+                named.append(path)
+        return named
 
     def of_tests(self, ids: Mapping[str, list[str]], seconds: float) -> list[Check]:
         """Return checks that run these tests. `ids` maps each test file to its test ids.

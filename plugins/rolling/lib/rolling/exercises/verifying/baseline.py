@@ -16,6 +16,7 @@ from rolling import json_objects
 from rolling.exercises import inline
 from rolling.exercises.old_code import TestSetup
 from rolling.exercises.proof import Check, NoProof
+from rolling.exercises.running import checks
 from rolling.exercises.running.check_runner import CheckRunner
 from rolling.exercises.running.judge import (
     Outcome,
@@ -65,6 +66,7 @@ class Baseline:
         self.held_runs: list[Run] = []  # the first run of each held check on the work
         shells = [command.shell for command in plan.commands.values()]
         self.setup = TestSetup(check_runner.repo, shells)
+        self._flaky: set[str] = set()  # the tests that failed, and passed in a second run
         self._file = check_runner.folder / "compared.json"
         self._known: dict[str, Any] = json_objects.read(self._file).get(plan.base, {})
 
@@ -226,9 +228,29 @@ class Baseline:
             outcome.note = self.check_runner.timeout_message(run.line)
         elif not outcome.ok:
             outcome, check = self._explain_failure(check, run, role, new)
+            if outcome.ok:
+                outcome = self._failure_in_order(role, check, run, new) or outcome
         if outcome.status is Status.COULD_NOT_RUN:
             outcome = _reclassify_could_not_run(outcome, role, check, run)
         return replace(outcome, role=role)
+
+    def _failure_in_order(self, role: Role, check: Check, run: Run, new: bool) -> Outcome | None:
+        """Run in one process the files of the tests that seemed flaky, and return their failure.
+
+        Workers give a test other neighbours each time, so a pass may only be due to its place.
+        """
+        check_runner = self.check_runner
+        flaky = self._flaky.intersection(run.failed)
+        if not flaky or not checks.uses_workers(check_runner.repo, check, check_runner.workers):
+            return None
+        for in_order in self._selection.in_order(self._selection.files_of(flaky)):
+            if checks.uses_workers(check_runner.repo, in_order, check_runner.workers):
+                continue
+            its_run = check_runner.run(self.work.tree, in_order)
+            outcome = self.judge_against_start(role, in_order, its_run, new=new)
+            if not outcome.ok and flaky.intersection(outcome.failed):
+                return outcome
+        return None
 
     def _with_proven_excuses(self, check: Check, run: Run) -> Check:
         """Return the check, set to ignore the failures that the proof ignored for this command."""
@@ -301,6 +323,7 @@ class Baseline:
         # A recorder slows a test down, which must not count against the learner.
         with self.check_runner.unobserved():
             second_run = self.check_runner.run(tree, check, again=1)
+        self._flaky.update(set(second_run.passed).intersection(run.failed))
         second_outcome = judge(check, second_run)
         if second_outcome.ok:
             not_counted = second_outcome.already_failing + judge(check, run).failed

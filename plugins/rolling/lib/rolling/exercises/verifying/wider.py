@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from rolling.exercises.proof import Check
 from rolling.exercises.running import checks
@@ -324,7 +322,7 @@ class WiderTests:
         yield self._noted(narrow, outcome)
         if not outcome.ok:
             return
-        paths = _files_named(self._rest_of(self._selection.safe.paths), run.passed)
+        paths = self._rest_of(self._selection.files_of(run.passed))
         for file_check in self._selection.in_order(paths):
             if file_check.line not in self._lines_run:
                 self._lines_run.add(file_check.line)
@@ -343,13 +341,3 @@ class WiderTests:
             return False
         # At the start of an exercise, a slow test may be quick only because it fails.
         return not (run.troubles and self._baseline.plan.reference)
-
-
-def _files_named(paths: list[str], tests: list[str]) -> list[str]:
-    """Return the test files whose name, without its folder or suffix, is in one of these ids."""
-    named = []
-    for path in paths:
-        stem = re.escape(PurePosixPath(path).stem)
-        if any(re.search(rf"\b{stem}\b", test) for test in tests):
-            named.append(path)
-    return named
