@@ -180,7 +180,7 @@ def visible_checks(root: Path, exercise: Exercise) -> list[str]:
             # Use a plain word as the placeholder at first, since `<tests>` would get shell quotes.
             words = ["TESTS"] if check.words else []
             line = running.as_typed(root, check.command, words)
-            takes_tests = "# with" not in line
+            takes_tests = running.is_command(line)
             lines.append(line.replace("TESTS", "<tests>") if takes_tests else check.shell)
     return list(dict.fromkeys(lines))
 

@@ -15,9 +15,10 @@ from rolling.exercises.proof import Proof, Verdict
 from rolling.exercises.size import Size
 from rolling.languages.codebase import Codebase
 from rolling.languages.results import Run
+from rolling.languages.running import quoted_line
 from rolling.learner.state import State
 from rolling.maps.model import Lesson, Mode
-from rolling.text import as_code, clip, counted, fenced, fitted, joined, listing, section, tail
+from rolling.text import clip, counted, fenced, fitted, joined, listing, section, tail
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.learner import Learner
 from rolling.tutor.open_lesson import visible_checks
@@ -118,7 +119,8 @@ def _proven_facts(repo: Codebase, exercise: Exercise, proof: Proof) -> list[str]
         facts.append(f"The tests expect these texts, word for word: {exact_texts(proof)}.")
     commands = visible_checks(repo.root, exercise)
     if commands:
-        facts.append(f"Checks to run at any time: {as_code(commands)}.")
+        shown = [quoted_line(line, len(line)) for line in commands]
+        facts.append(f"Checks to run at any time: {listing(shown)}.")
     if any(check.held for check in proof.checks):
         where = "is in the tree already" if proof.shown else "is held back, and runs at the end"
         facts.append(f"A test that decides the exercise {where}.")

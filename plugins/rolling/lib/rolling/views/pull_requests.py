@@ -7,8 +7,9 @@ from typing import Any
 
 from rolling.exercises.running.judge import Outcome, Status
 from rolling.languages.codebase import Codebase
+from rolling.languages.running import quoted_line
 from rolling.learner.state import State
-from rolling.text import as_code, counted, joined, listing, quoted, section, short
+from rolling.text import as_code, counted, joined, listing, quoted, section
 from rolling.tickets import findings, habits
 from rolling.tickets.model import Ticket
 from rolling.tickets.work import Work
@@ -91,7 +92,7 @@ def _about_checks(description: Description) -> Iterator[str]:
 
 
 def _about_check(outcome: Outcome) -> str:
-    command = f"`{short(outcome.command, _LONGEST_COMMAND)}`"
+    command = quoted_line(outcome.command, _LONGEST_COMMAND)
     if outcome.status is Status.NOT_RUN:
         what = f"{command}. " if outcome.command else ""
         return f"Not run: {what}{outcome.note}"
