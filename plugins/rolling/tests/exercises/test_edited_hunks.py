@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from tiny import BUGGY, FIXED, history
+from tiny import BUGGY, FIXED, NEW_CASE, OLD_TEST, TEST, history
 
 from rolling.exercises.proof import NoProof
 from rolling.exercises.starts.edited_hunks import undo_edited_hunks
@@ -76,3 +76,18 @@ def test_an_import_that_was_rewritten_goes_with_the_code_that_used_it(clone):
     today = "from core.all.steps import note, start, stop\n" + body.format("    note(n)\n")
     history(clone, {"b.py": before}, {"b.py": after}, {"b.py": today, "calc.py": FIXED})
     assert red_files(clone, "b.py") == [before.replace("from steps", "from core.all.steps")]
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize(("parameters", "start"), [("a, b", "today"), ("a, b, c", "then")])
+def test_old_lines_that_no_longer_fit_give_no_start_in_todays_code(clone, parameters, start):
+    source = "import sums\n\n\ndef double(n):\n    return {}\n"
+    helper = "def add({}):\n    return a + b\n"
+    case = "\n    def test_{}(self):\n        assert calc.double(2) == 4\n"
+    tests = OLD_TEST + "".join(map(case.format, "abc"))
+    before = {"calc.py": source.format("sums.add(n, 2)"), "sums.py": helper.format("a, b")}
+    fix = {"calc.py": source.format("n * 2"), TEST: tests + NEW_CASE}
+    edited_tests = fix[TEST].replace("(self):", "(self) -> None:")
+    later = {"sums.py": helper.format(parameters), TEST: edited_tests}
+    history(clone, {**before, TEST: tests}, fix, later)
+    assert clone.data("begin")["start"] == start

@@ -107,6 +107,19 @@ def test_the_best_fit_for_a_question_comes_first_even_if_no_test_reaches_it(clon
     assert reply.index("waive_missed_deadline_penalty") < reply.index("deadline_view")
 
 
+def test_the_file_with_the_most_tests_of_a_function_comes_first(clone):
+    heading = "import unittest\nfrom app import fees\n\nclass Case(unittest.TestCase):\n"
+    case = "    def test_{}(self):\n        assert fees.late_fee(2)\n"
+    files = {
+        "app/fees.py": "def late_fee(days):\n    return days * 5\n",
+        "tests/test_a_login.py": heading + case.format("in_passing"),
+        "tests/test_lateness.py": heading + case.format("one") + case.format("two"),
+    }
+    app.create(clone, files).rolling("trace", "--all")
+    tests = clone.data("trace", "--function", "app/fees.py#late_fee")["tests"]
+    assert tests[-1] == "tests.test_a_login.Case.test_in_passing" and len(tests) == 3
+
+
 def test_a_record_is_fresh_until_a_file_changes_or_its_problem_is_old(clone):
     clone.write({"a.py": "A = 1\n", "b.py": "B = 1\n"})
     digests = {path: WorkingFiles(clone.root).digest(path) for path in ("a.py", "b.py")}

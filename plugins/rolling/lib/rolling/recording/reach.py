@@ -181,22 +181,27 @@ class Reach:
     def tests(self, places: Collection[str]) -> list[ReachingTest]:
         """Return the recorded tests that call these places, with the smallest call depth first.
 
-        Ties go by the rank of the test's file, and then to the quickest test.
+        Ties go to a file that is named after a place, and then to the one with the most such tests.
         """
         in_places = _matcher(places)
         found = []
-        for rank, file in enumerate(self.recorded_files(places)):
+        for file in self.recorded_files(places):
             if file.way is not Way.DIRECT:
                 break
             for test in self.recording.tests_of(file.path):
                 depths = [len(test.path_to(each)) - 1 for each in in_places(test.callers)]
                 if depths:
-                    reaching = ReachingTest(
-                        file.path, test.id, min(depths), test.seconds, test.failed
+                    found.append(
+                        ReachingTest(file.path, test.id, min(depths), test.seconds, test.failed)
                     )
-                    found.append(((test.failed, reaching.depth, rank), reaching))
-        found.sort(key=lambda pair: pair[0])
-        return [reaching for _, reaching in found]
+        alike = Counter((test.path, test.depth) for test in found)
+        subjects = {subject_of(path_of(place)) for place in places}
+
+        def directness(test: ReachingTest) -> tuple[bool, int, bool, int]:
+            has_other_name = subject_of(test.path) not in subjects
+            return test.failed, test.depth, has_other_name, -alike[test.path, test.depth]
+
+        return sorted(found, key=directness)
 
     def names_leading_to(self, places: Collection[str]) -> dict[str, float]:
         """Return the names of these places and of their callers, weighted by how near each is."""

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from rolling import languages
 from rolling.exercises import inline
-from rolling.exercises.proof import NoProof, Verdict
+from rolling.exercises.candidates.followups import difference
+from rolling.exercises.proof import NoProof, Proof, Verdict
 from rolling.exercises.starts.fix import Fix
 from rolling.exercises.starts.protocol import Start, StartSource
 from rolling.exercises.starts.undoing import reverse, reverse_code, without_added_text
@@ -16,6 +17,9 @@ from rolling.languages import Kind, is_migration
 from rolling.languages.codebase import Codebase
 from rolling.languages.services import is_never_run
 from rolling.maps.model import Task
+
+# A few old tests may have been edited since to rely on the fix.
+_OLD_TESTS_PER_NEW = 2
 
 
 class Today(StartSource):
@@ -61,6 +65,38 @@ class Today(StartSource):
             paths_in_parent=fix.old_paths,
             cut_from_today=True,
         )
+
+    def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
+        """Raise `NoProof` if most of the failing tests are ones that passed before the fix.
+
+        The old lines then no longer fit the code around them, and the start is simply broken.
+        """
+        old = _left_alone(repo, Fix.read(repo, task, "HEAD"), proof.deciding)
+        others = len(proof.deciding) - len(old)
+        if others and len(old) > _OLD_TESTS_PER_NEW * others:
+            reason = f"Undone today, it also breaks {len(old)} tests that passed before it."
+            raise NoProof(Verdict.DOES_NOT_APPLY, reason)
+
+
+def _left_alone(repo: Codebase, fix: Fix, tests: list[str]) -> set[str]:
+    """Return those of these tests that were there before the fix, and that it did not edit."""
+    found = set()
+    for old_path in fix.tests(repo):
+        change = fix.changes.get(old_path)
+        if not change:
+            continue
+        path = fix.renamed.get(old_path, old_path)
+        before, after = trees.text(repo, change.old), trees.text(repo, change.new)
+        for test in tests:
+            lines = _lines_of_test(path, before, test)
+            if lines and lines == _lines_of_test(path, after, test):
+                found.add(test)
+    return found
+
+
+def _lines_of_test(path: str, text: str, test: str) -> list[str]:
+    rest = languages.of(path).without(path, text, [test])
+    return sorted(line for line in difference(rest, text).added if line.strip())
 
 
 def _code_part(repo: Codebase, path: str, change: Change, tests: Entry | None) -> Change:
