@@ -7,6 +7,7 @@ from functools import cache
 from statistics import median
 
 from rolling import languages
+from rolling.authoring.draft import names
 from rolling.languages.source import IDENTIFIER
 from rolling.recording.working_files import WorkingFiles
 
@@ -23,8 +24,9 @@ _ALIKE_IN_A_FOLDER = 0.5
 class Families:
     """A family is written as its members' path, with `*` for the one name in which they differ."""
 
-    def __init__(self, working: WorkingFiles, paths: list[str]) -> None:
+    def __init__(self, working: WorkingFiles, paths: list[str], root_names: set[str]) -> None:
         self._working = working
+        self._root_names = root_names
         self._members: dict[str, list[str]] = {}
         for path in paths:
             for pattern in _patterns(path):
@@ -42,7 +44,7 @@ class Families:
     def _has_one_shape(self, pattern: str) -> bool:
         """Say whether most of these files define the same function in much the same words."""
         members = self._members.get(pattern, [])
-        if len(members) < _FEWEST_MEMBERS:
+        if len(members) < _FEWEST_MEMBERS or self._is_the_projects_packages(pattern):
             return False
         sample = members[:: 1 + len(members) // _MOST_COMPARED]
         versions = [self._vocabularies(path) for path in sample]
@@ -58,6 +60,12 @@ class Families:
                 return median(map(_overlap, used, used[1:])) >= needed
         return False
 
+    def _is_the_projects_packages(self, pattern: str) -> bool:
+        """Say whether a pattern is like `shop/*/__init__.py`, whose members are whole subjects."""
+        if pattern.endswith("*") or names.of_file(pattern):
+            return False
+        return all(" ".join(folder) in self._root_names for folder in names.of_folders(pattern))
+
     def _vocabularies(self, path: str) -> dict[str, set[str]]:
         """Return the names that each of a file's functions uses, by the function's own name."""
         vocabularies = {}
@@ -69,8 +77,8 @@ class Families:
 
 
 def _patterns(path: str) -> list[str]:
-    names = path.split("/")
-    return ["/".join([*names[:at], "*", *names[at + 1 :]]) for at in range(len(names))]
+    parts = path.split("/")
+    return ["/".join([*parts[:at], "*", *parts[at + 1 :]]) for at in range(len(parts))]
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -83,7 +83,7 @@ class Syllabus:
 
     @cached_property
     def _families(self) -> Families:
-        return Families(self.reach.working, self.tree.code)
+        return Families(self.reach.working, self.tree.code, self.tree.root_names)
 
     @cached_property
     def _flows(self) -> FlowLessons:
