@@ -15,6 +15,7 @@ from functools import cache, cached_property
 from rolling import languages
 from rolling.languages.services import is_never_run
 from rolling.recording.flows import Flow, Passage
+from rolling.recording.guess import subject_of
 from rolling.recording.model import path_of
 from rolling.recording.reach import Reach
 from rolling.text import words
@@ -101,6 +102,8 @@ class Question:
             by_words[path] = self._total(_combined(parts))
         ranked = sorted(filter(by_words.__getitem__, by_words), key=lambda path: -by_words[path])
         _add_ranking(scores, ranked, weight=2)
+        # A long file has every word, and would otherwise beat a short one on just this subject.
+        _add_ranking(scores, list(filter(self._is_named_by_question, ranked)), weight=2)
 
         best = self.functions()[:_BEST_FUNCTIONS]
         self._reach.prepare({path_of(function) for function in best})
@@ -179,6 +182,10 @@ class Question:
             for term, weight in best.weights.items():
                 open_part[term] *= 1 - _ANSWERED_WORD * min(1, weight)
         return found + [Match(each.flow, each.passage, fit(each), score(each)) for each in others]
+
+    def _is_named_by_question(self, path: str) -> bool:
+        subject = subject_of(path)
+        return bool(subject) and all(map(self._counts, subject))
 
     def _candidate(self, flow: Flow) -> _Candidate:
         """Return a flow with its best matching test. The test's name only breaks ties."""
