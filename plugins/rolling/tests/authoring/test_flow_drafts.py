@@ -165,6 +165,7 @@ def test_the_http_method_of_a_view_is_not_what_it_is_about(clone):
 def test_a_test_file_on_just_the_subject_beats_long_ones_that_have_every_word(clone):
     wordy = "def test_it():\n" + "    assert 'export a table as csv'\n" * 20
     files = {f"tests/test_{name}.py": wordy for name in ("api", "html", "queries")}
+    files["shop.py"] = "def total():\n    return 1\n"
     clone.commit("Begin", {**files, "tests/test_csv.py": "def test_it():\n    assert 'rows'\n"})
     reach = Reach(Codebase(Repo.find(clone.root)), None)
     assert Question(reach, "Exporting a table as CSV").test_files()[0] == "tests/test_csv.py"

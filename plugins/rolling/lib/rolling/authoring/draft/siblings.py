@@ -61,7 +61,7 @@ class Families:
         return False
 
     def _is_the_projects_packages(self, pattern: str) -> bool:
-        """Say whether a pattern is like `shop/*/__init__.py`, whose members are whole subjects."""
+        """Say whether these are the index files of the top packages, each a subject of its own."""
         if pattern.endswith("*") or names.of_file(pattern):
             return False
         return all(" ".join(folder) in self._root_names for folder in names.of_folders(pattern))
