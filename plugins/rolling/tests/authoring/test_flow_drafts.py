@@ -154,6 +154,22 @@ def test_a_run_leads_a_goals_route_even_if_only_a_library_calls_its_code(bare):
     assert read["functions"] == ["app/forms.py#validate_thread_moderator", "app/forms.py#is_active"]
 
 
+def test_a_lesson_on_a_function_behind_a_long_way_in_begins_at_the_function(clone):
+    chain = ["serve", "decode", "authorize", "dispatch", "settle", "stream_ledger", "quote"]
+    source = "".join(
+        f"def {name}(row):\n    return {inner}(row + ',')\n"
+        for name, inner in zip(chain, chain[1:])
+    )
+    source += "def quote(row):\n    return repr(row)\n"
+    tests = app.test_file(serving="__import__('app.books').books.serve('tea')")
+    clone.commit("Books", {**CODE, "app/books.py": source, "tests/test_books.py": tests})
+    clone.rolling("draft")
+    clone.rolling("revise", "--add", "app/books.py#stream_ledger=The ledger")
+    [lesson] = [each for each in lessons_of(clone).values() if each.title == "The ledger"]
+    assert lesson.flow == "tests.test_books.Case.test_serving"
+    assert lesson.steps == {"app/books.py#stream_ledger": 0, "app/books.py#quote": 1}
+
+
 def test_the_http_method_of_a_view_is_not_what_it_is_about(clone):
     views = "class Login:\n    def post(self):\n        return 1\n"
     ledger = "class Ledger:\n    def post(self):\n        return 1\n"

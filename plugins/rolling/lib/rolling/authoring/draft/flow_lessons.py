@@ -21,6 +21,7 @@ from rolling.recording.reach import Reach
 from rolling.text import stems
 
 _MOST_STEPS = 12
+_LONGEST_WAY_IN = 3  # calls
 _FEWEST_STEPS_APART = 3  # A shorter flow stays with the others that its test file is about.
 _MOST_OTHER_ENTRIES = 8
 _MOST_TEST_FILES = 3
@@ -106,7 +107,8 @@ class FlowLessons:
     def through(self, function: str, goal: Question) -> DraftLesson | None:
         """Return a lesson on the flow that comes to a function soonest, if any does.
 
-        Its test is one of those that fit the goal best.
+        Its test is one of those that fit the goal best. If the function is far down, as behind the
+        project's own router, the lesson begins at the function.
         """
         ways: dict[tuple[int, str], list[Passage]] = {}
         candidates = self.flows
@@ -121,10 +123,14 @@ class FlowLessons:
             return None
         depth, entry = min(ways)
         [flow] = [each for each in candidates if each.entry == entry]
-        subject = Subject(path_of(entry), [], [flow])
         usual = self._usual(_fitting(ways[depth, entry], goal))
         inside = [step for step in usual.steps if function in usual.test.path_to(step)]
-        return self._lesson(subject, usual, inside)
+        if depth > _LONGEST_WAY_IN:
+            usual = replace(
+                usual, steps=lesson_flows.filter_steps(usual.steps, inside.__contains__)
+            )
+            flow = Flow(function, [usual])
+        return self._lesson(Subject(path_of(flow.entry), [], [flow]), usual, inside)
 
     def _gather(self) -> list[Subject]:
         subjects: dict[tuple[str, str], Subject] = {}
