@@ -19,7 +19,7 @@ from rolling.languages.services import is_never_run
 from rolling.maps.model import Task
 
 # A few old tests may have been edited since to rely on the fix.
-_OLD_TESTS_PER_NEW = 2
+_OLD_TESTS_PER_OWN = 2
 
 
 class Today(StartSource):
@@ -67,20 +67,20 @@ class Today(StartSource):
         )
 
     def confirm(self, repo: Codebase, task: Task, proof: Proof) -> None:
-        """Raise `NoProof` if most of the failing tests are ones that passed before the fix.
+        """Raise `NoProof` if the failing tests are mainly ones that passed before the fix.
 
         The old lines then no longer fit the code around them, and the start is simply broken.
         """
-        old = _left_alone(repo, Fix.read(repo, task, "HEAD"), proof.deciding)
-        others = len(proof.deciding) - len(old)
-        if others and len(old) > _OLD_TESTS_PER_NEW * others:
+        old, own = _old_and_own(repo, Fix.read(repo, task, "HEAD"), proof.deciding)
+        if own and len(old) > _OLD_TESTS_PER_OWN * len(own):
             reason = f"Undone today, it also breaks {len(old)} tests that passed before it."
             raise NoProof(Verdict.DOES_NOT_APPLY, reason)
 
 
-def _left_alone(repo: Codebase, fix: Fix, tests: list[str]) -> set[str]:
-    """Return those of these tests that were there before the fix, and that it did not edit."""
-    found = set()
+def _old_and_own(repo: Codebase, fix: Fix, tests: list[str]) -> tuple[set[str], set[str]]:
+    """Return those of these tests that the fix left as they were, and those that it wrote."""
+    old = set()
+    own = set()
     for old_path in fix.tests(repo):
         change = fix.changes.get(old_path)
         if not change:
@@ -88,10 +88,12 @@ def _left_alone(repo: Codebase, fix: Fix, tests: list[str]) -> set[str]:
         path = fix.renamed.get(old_path, old_path)
         before, after = trees.text(repo, change.old), trees.text(repo, change.new)
         for test in tests:
-            lines = _lines_of_test(path, before, test)
-            if lines and lines == _lines_of_test(path, after, test):
-                found.add(test)
-    return found
+            lines = _lines_of_test(path, after, test)
+            if lines and lines == _lines_of_test(path, before, test):
+                old.add(test)
+            elif lines:
+                own.add(test)
+    return old, own
 
 
 def _lines_of_test(path: str, text: str, test: str) -> list[str]:
