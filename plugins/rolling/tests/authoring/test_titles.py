@@ -86,6 +86,12 @@ def test_regions_are_the_projects_nouns_and_a_stray_lesson_is_not_misfiled(tree)
     }
 
 
+def test_a_region_is_never_named_after_a_verb(tree):
+    lesson = DraftLesson("get-s3-object", "", ["shop/lib/s3.py#get_object"], {})
+    [region] = regions.grouped(tree, [lesson], commits=[])
+    assert region.name == "s3-object"
+
+
 @pytest.mark.parametrize(
     ("result", "source", "is_offered"),
     [

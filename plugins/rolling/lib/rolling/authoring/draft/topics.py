@@ -110,7 +110,8 @@ class Topics:
         if names.starts_the_program(lesson.main_file):
             return ["startup"]
         name = lesson.slug.split("-")
-        return [word for word in name if names.is_telling([word])] or name
+        nouns = [word for word in name if not english.is_verb(word)]
+        return [word for word in nouns if names.is_telling([word])] or nouns or name
 
     def _note_spelling(self, name: list[str]) -> None:
         self._spellings.setdefault(_topic(name), set()).add("-".join(name))
