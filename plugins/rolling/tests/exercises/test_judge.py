@@ -9,7 +9,7 @@ from tiny import BUGGY, FIXED, NEW_TEST, OLD_TEST, TEST, history, map_files
 
 from rolling.exercises.proof import Check
 from rolling.exercises.running.judge import Status, judge, set_deciding
-from rolling.languages.results import Failure, FailureKind, Run
+from rolling.languages.results import Failure, FailureKind, Run, without_case
 
 GATED = 'python3 -m unittest "$@" && sh gate.sh'
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest -p no:cacheprovider"
@@ -42,6 +42,23 @@ def test_a_deciding_test_is_known_by_its_shape(then, now):
     assert judge(check, ran([now])).status is Status.PASSED
     assert judge(check, ran(["other"], [now])).failed == [then]
     assert judge(check, ran([f"another {now}"])).not_run == [then]
+
+
+@pytest.mark.parametrize(
+    ("test", "bare"),
+    [
+        ("test_a.py::test_add[1-[2]]", "test_a.py::test_add"),
+        ("app/[locale]/[[...rest]]/a.test.ts > adds", "app/[locale]/[[...rest]]/a.test.ts > adds"),
+        ("app/[id]/a.test.ts > adds[2]", "app/[id]/a.test.ts > adds"),
+    ],
+)
+def test_a_folder_in_brackets_is_no_parameter(test, bare):
+    assert without_case(test) == bare
+
+
+def test_a_test_in_another_bracketed_folder_does_not_stand_in():
+    check = Check("test", deciding=["app/[user]/a.test.ts > loads"])
+    assert judge(check, ran(["app/[team]/a.test.ts > loads"])).not_run == check.deciding
 
 
 def test_no_other_case_stands_in_for_one_that_was_dropped():

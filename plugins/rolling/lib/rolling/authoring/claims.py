@@ -15,7 +15,7 @@ from rolling.exercises.running.check_runner import CheckRunner
 from rolling.git import trees
 from rolling.languages import Kind, running
 from rolling.languages.codebase import Codebase
-from rolling.languages.results import Command, Run
+from rolling.languages.results import Command, Run, without_case
 from rolling.maps import bounds
 from rolling.maps.claims import Claim, claims
 from rolling.maps.model import Lesson, Map
@@ -47,7 +47,7 @@ def fault_of(repo: Codebase, claim: Claim) -> str:
     is_subtest = "/" in claim.name and " " not in claim.name
     parts = claim.parts[:1] if is_subtest else claim.parts
     for part in parts:
-        name = part.partition("[")[0].strip()
+        name = without_case(part).strip()
         if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text):
             suggestion = nearest(part, set(_TEST_NAME.findall(text)))
             return f"`{claim.path}` has no test `{claim.name}`.{suggestion}"

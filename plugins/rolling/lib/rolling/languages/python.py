@@ -11,7 +11,7 @@ from rolling.languages import bodies, python_commands
 from rolling.languages.project import Guess, Project
 from rolling.languages.protocols import Language, Paths, Toolchain
 from rolling.languages.python_runners import SUFFIXES, Pytest, Unittest
-from rolling.languages.results import Signs
+from rolling.languages.results import Signs, without_case
 from rolling.languages.source import QUOTED, WORD, Definition, Function, Syntax, blanked, cut
 from rolling.paths import join_path
 
@@ -168,8 +168,7 @@ def _body_end(text: str, definition: Definition) -> int:
 
 def _class_and_function(path: str, test_id: str) -> tuple[str, ...] | None:
     """Return the names that lead to a test in this file, or None if the id is another file's."""
-    without_case, _, _ = test_id.partition("[")
-    module, _, names = without_case.partition(".py::")
+    module, _, names = without_case(test_id).partition(".py::")
     if names:  # pytest's path.py::Class::test
         return tuple(names.split("::")) if path.endswith(f"{module}.py") else None
     if "::" not in module:  # unittest's module.Class.test

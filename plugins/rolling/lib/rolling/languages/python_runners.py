@@ -13,7 +13,7 @@ from rolling.languages import reports, unittest_output
 from rolling.languages.launch import CONTAINER, INSIDE, Launch, Request, Route, Words
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail
-from rolling.languages.results import Run
+from rolling.languages.results import Run, without_case
 from rolling.languages.source import Definition
 from rolling.paths import join_path
 from rolling.shell.globs import within
@@ -84,8 +84,7 @@ class Pytest(_PythonRunner):
             return words
         names_by_class: dict[str, list[str]] = {}
         for test in tests:
-            without_case, _, _ = test.partition("[")
-            _path, *names = without_case.split("::")
+            _path, *names = without_case(test).split("::")
             if not _DOTTED_NAME.fullmatch("".join(names)):
                 return words
             names_by_class.setdefault(" and ".join(names[:-1]), []).append(names[-1])

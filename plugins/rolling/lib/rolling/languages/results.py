@@ -14,6 +14,8 @@ from rolling.text import clip, listing, tail
 _ASSERTION = re.compile(r"\s*(assert\b|Assertion|Failed: |Error: expect\(|\S*Assertion\w*Error)")
 _CRASH = re.compile(r"^\s*[\w.:]*(Error|Exception|Exist)\b(?!/)|\bpanic: ")
 _STACK_FRAME = "\n    at "
+# The parameters at the end of a test's id. A folder in its path may be in brackets too.
+_CASE = re.compile(r"(?<=[^/\[])\[.*\]$", re.S)
 
 # Lengths in characters.
 _ENDING_LENGTH = 1200
@@ -153,6 +155,11 @@ class Signs(NamedTuple):
             FailureKind.NAME: self.names,
             FailureKind.SYNTAX: self.syntax,
         }
+
+
+def without_case(test: str) -> str:
+    """Return a test's id or name without its parameters: `test_add` for `test_add[1-2]`."""
+    return _CASE.sub("", test)
 
 
 def explained(failure: Failure, signs: Iterable[Signs], *, in_test: bool) -> Failure:

@@ -9,6 +9,7 @@ from rolling import languages
 from rolling.errors import Refusal
 from rolling.exercises.running.recorder import Recorder
 from rolling.languages import Kind
+from rolling.languages.results import without_case
 from rolling.languages.source import whole_name
 from rolling.maps.tasks import split_function
 from rolling.recording.reach import Reach
@@ -60,7 +61,7 @@ def test_file(reach: Reach, typed: str) -> str:
 
     found = [path for path in reach.test_files if _is_named_by(path, typed)]
     if len(found) != 1:
-        name = _parts(typed)[-1].partition("[")[0]
+        name = _parts(without_case(typed))[-1]
         mention = whole_name(name)
         found = [
             path for path in found or reach.test_files if mention.search(reach.working.text(path))
@@ -95,7 +96,7 @@ def test_id(recorder: Recorder, path: str, typed: str) -> str:
         ids = _recorded_ids(reach, path)
         matching = _matching(ids, typed, name)
     # For a parametrised test, use its first case.
-    if len({each.partition("[")[0] for each in matching}) == 1:
+    if len(set(map(without_case, matching))) == 1:
         return matching[0]
     if matching:
         cause = f"`{name}` may be any of {listing(matching, _MOST_LISTED)}."
@@ -123,7 +124,7 @@ def _matching(ids: list[str], typed: str, name: str) -> list[str]:
     wanted = _parts(name)
     found = []
     for test in ids:
-        for parts in (_parts(test), _parts(test.partition("[")[0])):
+        for parts in (_parts(test), _parts(without_case(test))):
             length = min(len(parts), len(wanted))
             if parts[-length:] == wanted[-length:] and test not in found:
                 found.append(test)

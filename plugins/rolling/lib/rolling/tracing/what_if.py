@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rolling.errors import Refusal
 from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.exercises.running.recorder import SHORT_SECONDS, Recorder, TracedTest
-from rolling.languages.results import Command, Failure
+from rolling.languages.results import Command, Failure, without_case
 from rolling.maps.model import Map
 from rolling.recording.calls import TracedCall
 from rolling.tracing import copies, naming, tracer
@@ -103,7 +103,7 @@ def _require_traceable(recorder: Recorder, path: str) -> None:
 
 
 def _without_case(path: str, test_id: str) -> str:
-    return test_id.partition("[")[0] if path.endswith(".py") else test_id
+    return without_case(test_id) if path.endswith(".py") else test_id
 
 
 def _editor(recorder: Recorder, path: str, test_id: str) -> ValueEditor:

@@ -12,14 +12,14 @@ from rolling.exercises.starts import rebuild
 from rolling.git import trees
 from rolling.languages import bodies
 from rolling.languages.codebase import Codebase
+from rolling.languages.results import without_case
 from rolling.languages.source import Function
 from rolling.recording.reach import Reach
 from rolling.text import clip, counted, fenced, joined, listing, section
 from rolling.views import diffs, hunts
 
-_FILE_SEPARATOR = (
-    r" > |::"  # This follows the file in `a.test.js > adds` and `test_a.py::test_add`.
-)
+# This follows the file in `a.test.js > adds` and `test_a.py::test_add`.
+_FILE_SEPARATOR = r" > |::"
 
 
 def brief(repo: Codebase, exercise: Exercise) -> str:
@@ -77,8 +77,7 @@ def _callers_sentence(code: Code, reach: Reach, target: Target) -> str:
 
 def _test_title(test: str) -> str:
     """Return a test's name without its file or its parameters."""
-    without_parameters = test.partition("[")[0]
-    name = re.split(_FILE_SEPARATOR, without_parameters, maxsplit=1)[-1]
+    name = re.split(_FILE_SEPARATOR, without_case(test), maxsplit=1)[-1]
     return f"`{name}`"
 
 

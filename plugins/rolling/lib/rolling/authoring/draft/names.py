@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from rolling import languages
 from rolling.authoring.draft import english
+from rolling.languages.results import without_case
 from rolling.recording.model import name_of, path_of, symbol_of
 from rolling.recording.questions import stem
 
@@ -72,7 +73,7 @@ def of_owner(function: str) -> list[str]:
 
 def own_name(test_id: str) -> str:
     """Return a test's name as its file has it, without the groups that it is in."""
-    last = re.split("::| > ", test_id.partition("[")[0])[-1]
+    last = re.split("::| > ", without_case(test_id))[-1]
     return last if " " in last else re.split("[.#/]", last)[-1]
 
 

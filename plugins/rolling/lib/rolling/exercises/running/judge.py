@@ -13,7 +13,7 @@ from rolling.records import Record, StrEnum
 # These parts of a test's id may differ from one run to the next.
 _VALUE = re.compile(
     r"""
-    \[.*\]                                                # parameters, as in test_add[1-2]
+    (?<=[^/\[]) \[.*\]                                    # parameters, as in test_add[1-2]
     | (?<![A-Za-z]) (?:[0-9a-fA-F]{4,}-){4} [0-9a-fA-F]+  # a UUID
     | -? (?<![^\W_]) [^\W\d_]* \d [^\W_]*                 # a word with a digit, such as -3 or a1f
     | \b (?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun) (?:day)? \b

@@ -17,7 +17,7 @@ from rolling.git import trees
 from rolling.languages import Kind, running
 from rolling.languages.protocols import Runner
 from rolling.languages.recorders import Detail, RecordingRequest
-from rolling.languages.results import Run
+from rolling.languages.results import Run, without_case
 from rolling.languages.source import IDENTIFIER
 from rolling.recording import branches, calls, reading
 from rolling.recording.branches import Branch
@@ -206,7 +206,7 @@ class Recorder:
 
     def _is_recorded(self, path: str, id_ending: str) -> bool:
         tests = self.reach.recording.tests_of(path) if self.is_sampled(path) else []
-        return any(test.id.partition("[")[0].endswith(id_ending) for test in tests)
+        return any(without_case(test.id).endswith(id_ending) for test in tests)
 
     def fill_if_short(self) -> bool:
         """Record all that is missing if that should be quick, and say whether it was."""
