@@ -26,6 +26,13 @@ def test_a_text_that_the_tests_expect_is_given(clone, raised, sought, texts):
     assert all(text in data["message"] for text in texts)
 
 
+def test_the_path_of_a_module_that_the_project_has_is_no_text_to_give(clone):
+    test = case("low", 'self.assertRaisesRegex(ValueError, "@/lib/auth", calc.double, -1)')
+    fix = {"calc.py": CHECKED.format('"@/lib/auth"'), TEST: OLD_TEST + test}
+    history(clone, {"login.js": 'import "@/lib/auth";\n'}, fix)
+    assert clone.data("begin")["texts"] == []
+
+
 def test_a_languages_own_name_is_not_new(clone):
     box = "\n\nclass Box:\n    size = 2\n"
     sized = box + "\n    def __len__(self):\n        return 2\n"

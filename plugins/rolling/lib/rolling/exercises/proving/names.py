@@ -36,7 +36,7 @@ _PLACEHOLDER = re.compile(
 _COMMENT = re.compile(r"\s*(#|//|/?\*)")
 _ESCAPED_CHARACTER = re.compile(r"\\(.)")
 _THREE_LETTERS = re.compile(r"[^\W\d]{3}")
-_WORD_OR_PATH = re.compile(r"[\w./-]+")
+_WORD_OR_PATH = re.compile(r"[\w./@~-]+")
 
 _SHORTEST_PHRASE = 8  # characters
 _LONG_STRING = 1000  # characters; a string this long is data and not a message
