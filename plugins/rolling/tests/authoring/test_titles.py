@@ -48,11 +48,22 @@ def tree(tmp_path):
         ("shop/db.go#fillMissingCreatedAt", "", "What fillMissingCreatedAt does"),
         ("shop/tls.go#applyLetsEncrypt", "", "What applyLetsEncrypt does"),
         ("shop/tls.go#startListening", "", "What startListening does"),
+        (
+            "shop/api/views.py#CartViewSet.get_queryset",
+            "",
+            "Getting the cart queryset through the API",
+        ),
         ("shop/main.go#refreshFeed", "", "Refreshing a feed"),
     ],
 )
 def test_a_flow_is_titled_by_what_it_does_or_is(tree, steps, topic, title):
     assert titles.of_flow(tree, steps.split(), topic.split(), "", summary="").text == title
+
+
+def test_a_bare_verb_takes_its_class_for_an_object(tmp_path):
+    entry = "api/routes.py#CartViewSet.check"
+    title = titles.of_flow(Tree(tmp_path, FileKinds(tmp_path), []), [entry], [], "", summary="")
+    assert title.text == "Checking a cart through the API"
 
 
 def test_a_docstring_speaks_for_a_name_that_says_too_little(tree):

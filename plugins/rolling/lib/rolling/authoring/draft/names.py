@@ -22,8 +22,8 @@ _VAGUE = re.compile(
     "actions?|after|all|and|app|base|basics?|call|commands?|common|components?|context|controllers?|"
     "core|data|default|details|extras?|for|forms?|from|functions|general|handlers?|helpers?|hooks|"
     "loaders|management|manager|misc|models?|mutations|new|objects?|one|pages?|params|post|"
-    "private|regressions?|root|routers|routes?|schema|server|services?|shared|single|strings?|types?|"
-    r"utils?|views?|web|with|(?!ui|db)\w\w?"
+    "private|queryset|regressions?|root|routers|routes?|schema|server|services?|shared|single|"
+    r"strings?|types?|utils?|views?|web|with|(?!ui|db)\w\w?"
 )
 _MACHINERY = re.compile(r"__\w+__|wrapper|to_?(s|str|string)|equals|hash_?code|inspect", re.I)
 _TEST_OPENING = re.compile(r"^(tests?\b ?)*((it|should|that)\b ?)*")

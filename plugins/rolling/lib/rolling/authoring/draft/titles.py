@@ -178,7 +178,7 @@ def _deed_of_flow(tree: Tree, steps: Sequence[str], topic: list[str], test: str)
         is_new = names.new_words(file, own.name) == file and names.is_telling(file[-1:])
         is_short = len(own.object) == 1 and len(file) <= 2
         return own._replace(object=[*file, *own.object]) if is_new and is_short else own
-    if own and own.verb == "check":
+    if own and own.verb == "check" and own.object:
         return own
     tested = _deed(tree, topic)
     if tested and tested.object and (not own or own.verb == tested.verb):
