@@ -255,6 +255,29 @@ def test_values_are_plain_data_with_secrets_masked_and_nothing_else_is_touched(c
     assert (found["refuse"].raises, found["pages"].raises, found["pages"].times) == (True, False, 1)
 
 
+def test_the_standard_collections_show_their_items(clone):
+    source = (
+        "from collections import Counter, defaultdict, deque\n\n"
+        "def tally():\n    return defaultdict(int, tea=2), Counter('aa'), deque([1])\n"
+    )
+    test = "import shop\n\ndef test_it():\n    shop.tally()\n"
+    [call] = recorded(clone, source, test, with_calls=True)
+    assert call.returns == "({'tea': 2}, {'a': 2}, [1])"
+
+
+def test_a_compiled_template_is_not_the_function_on_its_line(clone):
+    script = "function confirmAction() {\n  return '{{ question }}';\n}\n"
+    source = (
+        "import os\n\ndef page():\n    space = {}\n"
+        "    exec(compile('def root(): pass', os.path.abspath('menu.js'), 'exec'), space)\n"
+        "    space['root']()\n"
+    )
+    test = "import shop\n\ndef test_it():\n    shop.page()\n"
+    clone.commit("Start", {**COMMON, "shop.py": source, "menu.js": script, "tests/test_a.py": test})
+    _, records, _ = record(clone, "python3 -m pytest", ["shop.py", "menu.js"], ["tests/test_a.py"])
+    assert list(records["tests/test_a.py"][0].functions) == ["shop.py#page"]
+
+
 def test_an_overlay_reaches_the_tests_alone_and_no_cache(clone):
     test = (
         "import shop, subprocess, sys\n\ndef test_here():\n    assert shop.refund() == 0\n\n"

@@ -15,7 +15,7 @@ from rolling.text import words
 _TOOLING = re.compile(r"\.sh$|(^|/)(noxfile|manage|hatch_build|[aw]sgi)\.py$")
 # What a browser is served as it stands, tests that drive the whole application, and stand-ins.
 _BESIDE_THE_POINT = re.compile(
-    r"(^|/)(static|public|assets|cypress|playwright|mocks?)/|"
+    r"(^|/)(static|public|assets|cypress|playwright|mocks?)/|(^|/)templates/.*\.js$|"
     r"(^|[/_.-])(e2e|end[_-]to[_-]end)[/_.-]"
 )
 _GENERATED = re.compile(r"@generated|DO NOT EDIT|[Aa]uto-?generated")

@@ -2,6 +2,7 @@
 
 # mypy: ignore-errors
 import enum
+from collections import Counter, OrderedDict, defaultdict, deque
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_VARARGS, CO_VARKEYWORDS
 from itertools import count, islice
 from opcode import opname
@@ -18,7 +19,8 @@ _MOST_FIELDS = 3
 _LONGEST_FIELD = 40  # characters
 _IS_HEAP_TYPE = 1 << 9  # the flag of a class that a `class` statement has made
 _CAN_PAUSE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+_MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
+_BRACKETS = {list: "[]", deque: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid", "pathlib")
 
 
@@ -35,7 +37,7 @@ def shown(value, depth=0):
         return f"{kind.__name__}.{value._name_}"
     if kind.__module__ in _PLAIN_MODULES:
         return str(value)
-    if kind in (list, tuple, set, frozenset, dict) and depth < _DEEPEST:
+    if kind in (*_BRACKETS, *_MAPPINGS) and depth < _DEEPEST:
         return _shown_collection(value, depth + 1)
     return f"<{kind.__name__}>"
 
@@ -43,13 +45,13 @@ def shown(value, depth=0):
 def _shown_collection(collection, depth):
     items = []
     for item in list(islice(collection, _MOST_ITEMS)):
-        if type(collection) is dict:
+        if type(collection) in _MAPPINGS:
             items.append(f"{shown(item, depth)}: {shown(collection[item], depth)}")
         else:
             items.append(shown(item, depth))
     if len(collection) > _MOST_ITEMS:
         items.append(f"and {len(collection) - _MOST_ITEMS} more")
-    opening, closing = _BRACKETS[type(collection)]
+    opening, closing = _BRACKETS.get(type(collection), "{}")
     return opening + ", ".join(items) + closing
 
 

@@ -26,9 +26,12 @@ _paths = WantedPaths([*_SOURCES, *WANTED["helpers"]])
 
 
 def _is_written_function(code):
-    """Say whether code is that of a function which someone wrote and named."""
+    """Say whether code is that of a function which someone wrote and named.
+
+    A template is compiled to functions under its own file name, which may be that of a script.
+    """
     is_named = code.co_flags & _IS_FUNCTION and not code.co_name.startswith("<")
-    return is_named and not is_generated(code)
+    return is_named and code.co_filename.endswith(".py") and not is_generated(code)
 
 
 def source_function(code):
