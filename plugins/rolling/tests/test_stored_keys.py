@@ -40,7 +40,7 @@ KEYS = {
     ),
     "Outcome": (
         "command held status output tests_passed failed not_run already_failing note "
-        "role gate_excused tests_skipped removed"
+        "role gate_excused tests_skipped removed skipped_tests"
     ),
     "OwnTests": "verdict each by_names passes_without",
     "Parked": "id home worktree files permissions intended",

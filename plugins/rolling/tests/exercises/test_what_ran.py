@@ -139,3 +139,15 @@ def test_an_edit_to_tests_that_were_skipped_already_fails_nothing(clone):
     clone.write({"tests/test_windows.py": skipped + "# A note.\n"})
     reply = clone.data("verify")
     assert [each["role"] for each in reply["not_run"]] == ["own"]
+
+
+def test_the_skipped_tests_of_several_runs_are_each_counted_once(clone):
+    skipped = NEW_CASE.replace("    def test_three", "    @unittest.skip('')\n    def test_later")
+    far = {"tests/test_far.py": OLD_TEST + skipped, "tests/test_live.py": OLD_TEST}
+    # With `never-run`, the suite is run file by file, and so without the edited one.
+    ticket(clone, {TEST: NEW_TEST + skipped, **far}, more="never-run: [tests/test_live.py]")
+    clone.write({TEST: NEW_TEST + skipped + "# Edited.\n"})
+    told = clone.rolling("verify", "--suite")
+    assert "2 skipped tests" in told.splitlines()[0]
+    [named] = [line for line in told.splitlines() if line.startswith("Skipped")]
+    assert "test_far" in named

@@ -61,6 +61,8 @@ def text(report: Report, limit: int, command: str = "rolling verify") -> str:
     parts += [_summary(report, role) for role in _WIDER_RUN_TITLES]
     removed = _removed_tests(report)
     parts += _test_list("Passed without this change, and no longer there to run", removed)
+    in_view = [outcome for outcome in report.ran if report.shown or not outcome.held]
+    parts += _test_list("Skipped, so they check nothing", _skipped_tests(in_view))
     parts.append(clip(_why_not_run(_not_run(report)), _ROOM_FOR_NOT_RUN))
     if report.passed:
         parts.append("Nothing else was run.")
@@ -154,14 +156,18 @@ def _left_out(report: Report) -> list[str]:
             continue
         prefix = "the rest of " if outcome.role is Role.SUITE else ""
         left_out.append(f"{prefix}{quoted_line(outcome.command, limit=60)}")
-    # Later runs repeat the tests of earlier ones, so their counts are not added up.
-    skipped = max(outcome.tests_skipped for outcome in report.ran)
+    skipped = _skipped_tests(report.ran)
     if skipped:
-        left_out.append(counted(skipped, "skipped test"))
+        left_out.append(counted(len(skipped), "skipped test"))
     removed = _removed_tests(report)
     if removed:
         left_out.append(f"{counted(len(removed), 'test')} that ran before this change")
     return left_out
+
+
+def _skipped_tests(outcomes: list[Outcome]) -> list[str]:
+    """Return each skipped test once, though several runs may have come to it."""
+    return sorted({test for outcome in outcomes for test in outcome.skipped_tests})
 
 
 def _removed_tests(report: Report) -> list[str]:
@@ -184,7 +190,7 @@ def _summary(report: Report, role: Role) -> str:
     for outcome in passes:
         if outcome.status is Status.ALREADY_FAILING:
             excused.append(quoted_line(outcome.command, limit=150))
-    line = f"{_WIDER_RUN_TITLES[role]} {listing(commands, most=2)}: no new failure{count}."
+    line = f"{_WIDER_RUN_TITLES[role]}, {listing(commands, most=2)}: no new failure{count}."
     return "\n".join([line, *_test_list(_NOT_COUNTED, excused)])
 
 

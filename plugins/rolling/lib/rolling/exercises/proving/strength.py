@@ -48,7 +48,7 @@ def _unrun_points(wrong_runs: WrongRuns) -> list[str]:
         for line in unrun:
             if line - 1 not in unrun:
                 dropped = wrong_runs.wanted.describe_dropped(path, line)
-                points.append(f"{dropped}, since no test gets there")
+                points.append(f"{dropped}, since none of those tests gets there")
     return points
 
 

@@ -71,6 +71,7 @@ class Outcome(Record):
     tests_skipped: int = 0
     # These tests ran without the change, and no longer exist.
     removed: list[str] = field(default_factory=list)
+    skipped_tests: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
@@ -124,6 +125,7 @@ def judge(check: Check, run: Run) -> Outcome:
         note="No test ran." if no_test_ran else "",
         exit_code_ignored=exit_code_ignored and not no_test_ran,
         tests_skipped=len(run.skipped),
+        skipped_tests=run.skipped,
     )
 
 
