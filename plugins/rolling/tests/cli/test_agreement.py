@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 from hooked import Window, open_task
 from support import PLUGIN
 
@@ -44,6 +45,14 @@ def test_an_agreement_lapses_when_the_steps_change_but_not_in_an_exercise(clone,
     open_task(clone, commands={"test": "sh test.sh"})
     assert tutor.bash("rolling verify") == "allow"
     assert agreement.not_agreed(Workspace(Repo.find()), ["sh test.sh"]) == []
+
+
+@pytest.mark.parametrize(
+    "call", ["filter-out $@,", "wordlist 2, 100, ", "wordlist 2,$(words $(MAKECMDGOALS)),"]
+)
+def test_the_arguments_that_a_recipe_takes_from_other_targets_are_no_command(call):
+    makefile = f"test:\n\tpytest $({call}$(MAKECMDGOALS)) .\n"
+    assert recipes(makefile, "make") == [("test", ["pytest  ."])]
 
 
 def test_a_prerequisite_that_make_works_out_is_shown_as_its_command():

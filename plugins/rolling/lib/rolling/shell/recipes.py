@@ -17,6 +17,10 @@ _RECIPE_LINE = r"\n[ \t]+[@+-]*(.*)"  # `@`, `+` and `-` only tell make how to r
 _ASSIGNMENT = r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)"  # `NAME = value`, or with `:=` or `?=`.
 _VARIABLE_USE = r"\$[({](\w+)[)}]"  # `$(NAME)` or `${NAME}`.
 _FUNCTION_CALL = r"\$\(([a-z-]+) ((?:[^()]|\([^()]*\))*)\)"  # `$(wildcard *.py)` or `$(shell ls)`.
+# The targets after the first, which a recipe passes on as arguments. `make test` has none.
+_OTHER_GOALS = (
+    r"\$\((filter-out \$@|wordlist 2, *(\d+|\$\(words \$\(\w+\)\))), *\$\(MAKECMDGOALS\)\)"
+)
 
 _CHOSEN_SESSION = r" (?:-e|-s|--sessions?)[ =]?([\w.]+)"  # `tox -e py312` or `nox -s tests`.
 # The rest of a section of tox.ini after its name, down to the value of its `commands`.
@@ -58,7 +62,7 @@ def _with_variables_filled(makefile: str) -> str:
 
     for _ in range(2):  # One variable is often built from another.
         makefile = re.sub(_VARIABLE_USE, value_of, makefile)
-    return makefile
+    return re.sub(_OTHER_GOALS, "", makefile)
 
 
 def tox_shell(tox_ini: str, call: str) -> str:
