@@ -32,6 +32,7 @@ def tree(tmp_path):
     ("steps", "topic", "title"),
     [
         ("shop/mail.py#set_address_for_user", "", "Setting an address for a user"),
+        ("shop/mail.py#get_link_to_reset_password", "", "Getting the link to reset a password"),
         ("shop/models.py#Invoice.cancel", "", "Canceling an invoice"),
         ("shop/oidc.go#resolveUser", "", "Resolving an OIDC user"),
         ("shop/ids.go#getEntryIDs", "", "Getting entry IDs"),

@@ -81,3 +81,33 @@ def test_strength_says_what_a_pass_is_worth():
     assert "a pass can hide a bug" in strength.sentence(Strength(tried=5, caught=3))
     assert "a pass is good evidence" in strength.sentence(Strength(5, 5, small=3))
     assert "too few to say" in strength.sentence(Strength(5, 5, small=1))
+
+
+def long_function(name, result):
+    padding = "".join(f"    part{number} = {number}\n" for number in range(25))
+    return f"def {name}():\n{padding}    return {result}\n"
+
+
+def test_a_flow_shows_a_function_that_its_test_had_already_called_and_a_goal_begins_there(clone):
+    others = ["header", "menu", "rows"]
+    source = "".join(long_function(name, 1) for name in ["owed", *others])
+    source += long_function("listing", f"owed(), {', '.join(f'{name}()' for name in others)}")
+    source += long_function("settle", "owed() + 1")
+    bills = "__import__('app.bills').bills"
+    tests = app.test_file(
+        listing=f"{bills}.listing()", settle=f"{bills}.listing(); {bills}.settle()"
+    )
+    files = {**app.SOURCE, **app.TESTS, "app/bills.py": source, "tests/test_bills.py": tests}
+    clone.commit("Bills", {".gitignore": "__pycache__\n", **files})
+    clone.rolling("draft")
+
+    clone.rolling("revise", "--add", "app/bills.py#settle=Settling")
+    clone.rolling("open", "settling")
+    drawn = clone.rolling("context", "lesson").split("```")[1]
+    assert [line.partition("  app/")[0] for line in drawn.strip().splitlines()] == [
+        "settle() -> 2",
+        "  owed() -> 1",
+    ]
+
+    clone.rolling("profile", "--why", "How much is owed?")
+    assert ["app/bills.py#owed"] in [each["functions"] for each in clone.data("route")["lessons"]]

@@ -16,7 +16,7 @@ from rolling import languages
 from rolling.languages.services import is_never_run
 from rolling.recording.flows import Flow, Passage
 from rolling.recording.guess import subject_of
-from rolling.recording.model import path_of
+from rolling.recording.model import path_of, symbol_of
 from rolling.recording.reach import Reach
 from rolling.text import words
 
@@ -91,6 +91,10 @@ class Question:
     def fit(self, function: str) -> float:
         """Score a function by the question's words in its name, its path and its source."""
         return self._total(self._in_function(function))
+
+    def is_in_name(self, function: str) -> bool:
+        """Say whether the name of a function or its class has any of the question's words."""
+        return bool(self._counts(symbol_of(function)))
 
     def test_files(self) -> list[str]:
         """Return the test files that are likeliest to show the answer, the best first."""

@@ -28,6 +28,8 @@ NO_PREDICTIONS = "no predictions"  # the preference that is stored when the lear
 _REFUSES_QUESTIONS = re.compile(
     r"(?i)\b(no|not|never|don.t|without|stop|skip)\b.*\b(predict|quiz|guess)"
 )
+_MOST_STEPS = 12
+_FEWEST_LINES_TO_ADD = 8
 _FEWEST_LINES_TO_PREDICT = 3
 _LONGEST_TO_PREDICT = 60  # characters
 # Nobody can predict a value that is shown only as a type, cut short, masked or made at random.
@@ -78,7 +80,8 @@ def run(
     if not traced.calls:
         raise Refusal(f"It called none of the project's functions. {failure}".strip())
     flows.of_run(recorder.reach, learner, test, traced)
-    shown = _only(traced.calls, lesson.steps) or traced.calls
+    steps = _with_unrecorded(recorder.reach.working, traced.calls, lesson.steps)
+    shown = _only(_outermost(traced.calls, lesson.steps), steps) or traced.calls
     return ShownRun(test, shown, traced.detail is Detail.CALLS, failure, main, traced.branches)
 
 
@@ -90,7 +93,7 @@ def prediction(
         return None
 
     def lines(call: TracedCall) -> int:
-        return working.body(call.function).count("\n") + 1
+        return _lines(working, call.function)
 
     candidates = []
     for _, call in calls.flattened(shown.calls):
@@ -111,6 +114,50 @@ def is_worth_asking(call: TracedCall, source: str) -> bool:
     returned = {expression.strip("'\"") for expression in _RETURN.findall(source)}
     is_constant = returned == {result.strip("'\"")}
     return not is_constant
+
+
+def _with_unrecorded(
+    working: WorkingFiles, traced: list[TracedCall], steps: Collection[str]
+) -> set[str]:
+    """Return a lesson's steps, and the longer functions that they were just seen to call again.
+
+    A recording has only a function's first call, so it leaves out of a flow whatever the test had
+    already reached on its way there.
+    """
+    called_outside: set[str] = set()
+    ways: dict[str, list[str]] = {}  # the calls from a step to each such function
+
+    def visit(call: TracedCall, way: list[str]) -> None:
+        if way or call.function in steps:
+            way = [*way, call.function]
+        else:
+            called_outside.add(call.function)
+        if way and call.function in called_outside:
+            ways.setdefault(call.function, way)
+        for callee in call.callees:
+            visit(callee, way)
+
+    for call in traced:
+        visit(call, [])
+    kept = set(steps)
+    lengths = {function: _lines(working, function) for function in ways}
+    for function in sorted(ways, key=lengths.__getitem__, reverse=True):
+        with_it = kept.union(ways[function])
+        if lengths[function] >= _FEWEST_LINES_TO_ADD and len(with_it) <= _MOST_STEPS:
+            kept = with_it
+    return kept
+
+
+def _lines(working: WorkingFiles, function: str) -> int:
+    return working.body(function).count("\n") + 1
+
+
+def _outermost(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:
+    """Return the calls of these functions that are not inside another such call."""
+    found = []
+    for call in traced:
+        found += [call] if call.function in functions else _outermost(call.callees, functions)
+    return found
 
 
 def _only(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:

@@ -17,8 +17,10 @@ from rolling.maps.personal import Preflight
 from rolling.masking import mask
 from rolling.recording import lesson_flows
 from rolling.recording.model import name_of, symbol_of
+from rolling.recording.questions import Question
+from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
-from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short, stems
+from rolling.text import as_code, clip, fitted, joined, listing, quoted, section, short
 from rolling.tutor import accounts, route
 from rolling.tutor.catalog import Catalog
 from rolling.tutor.choice import Choice, Choices, has_exercise
@@ -162,17 +164,16 @@ def _past_repairs(repo: Codebase, choices: Choices, current: Lesson) -> str:
     Any that may become an exercise is left out, since a subject often gives its fix away.
     """
     likely_fixes = choices.likely_commits(_MOST_CHOICES_UNNAMED)
-    flow_words = stems(" ".join(map(name_of, current.steps)))
+    flow = Question(Reach(repo, None), " ".join(map(name_of, current.steps)))
     reserved = (*likely_fixes, *current.fixes)
-    rows = []
+    repairs = []
     for commit in mining.repairs(CodeHistory(repo), choices.paths):
-        if commit.id.startswith(reserved) or re.search(_HOUSEKEEPING, commit.subject):
-            continue
-        if flow_words and not flow_words & stems(commit.subject):
-            continue  # A flow's files hold much else.
-        rows.append(f"{commit.id[:10]} {short(commit.subject, limit=120)}")
-        if len(rows) == _MOST_REPAIRS:
-            break
+        if not commit.id.startswith(reserved) and not re.search(_HOUSEKEEPING, commit.subject):
+            repairs.append(commit)
+    if flow.terms:  # A flow's files hold much else.
+        fitting = flow.best_names(flow.score_names(commit.subject for commit in repairs))
+        repairs = [commit for commit in repairs if commit.subject in fitting]
+    rows = [f"{each.id[:10]} {short(each.subject, limit=120)}" for each in repairs[:_MOST_REPAIRS]]
     return quoted("\n".join(rows))
 
 

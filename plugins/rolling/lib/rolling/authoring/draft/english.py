@@ -106,7 +106,10 @@ def as_object(name: Sequence[str], article: str = "a") -> str:
     rest = name[at + 1 :]
     if not rest:
         return head
-    after = " ".join(rest) if name[at] == "by" else as_object(rest)
+    if name[at] == "to" and is_verb(rest[0]):  # as in `to settle a bill`
+        after = f"{rest[0]} {as_object(rest[1:])}"
+    else:
+        after = " ".join(rest) if name[at] == "by" else as_object(rest)
     return f"{head} {name[at]} {after}".strip()
 
 

@@ -91,18 +91,37 @@ class FlowLessons:
         """Return lessons on the flows that fit a goal, down to this share of the best one's fit."""
         matches = goal.matches(self.flows)
         wanted = goal.functions()[:_GOAL_FUNCTIONS]
-        lessons: dict[Subject, DraftLesson] = {}
+        lessons: dict[Subject | str, DraftLesson] = {}
         for match in matches:
             if len(lessons) == most:
                 break
             if match.fit < least_share * matches[0].fit:
                 continue
+            needed = match.passage.steps.keys() & wanted
+            ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
             subject = next(each for each in self._subjects if match.flow in each.flows)
-            if subject not in lessons:
-                needed = match.passage.steps.keys() & wanted
-                ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
-                lessons[subject] = self._lesson(subject, self._usual(_fitting(ways, goal)), wanted)
+            if subject in lessons:
+                continue
+            usual = self._usual(_fitting(ways, goal))
+            part = self._part_for(goal, usual)
+            if not part:
+                lessons[subject] = self._lesson(subject, usual, wanted)
+            elif not any(part in lesson.steps for lesson in lessons.values()):
+                lessons[part] = self._beginning_at(part, usual)
         return list(lessons.values())
+
+    def _part_for(self, goal: Question, passage: Passage) -> str:
+        """Return the step under which a flow has all that a goal names, if that is a side trip.
+
+        A page that lists bills may show balances, and a goal about balances needs only that call.
+        """
+        entry, *others = passage.steps
+        named = [step for step in others if goal.is_in_name(step)]
+        if not named or goal.is_in_name(entry) or goal.fit(entry) >= goal.fit(named[0]):
+            return ""
+        inside = _inside(passage, named[0])
+        is_aside = set(named) <= set(inside) and 2 * len(inside) < len(passage.steps)
+        return named[0] if is_aside and sum(map(self._lines, inside)) >= _FEWEST_LINES else ""
 
     def through(self, function: str, goal: Question) -> DraftLesson | None:
         """Return a lesson on the flow that comes to a function soonest, if any does.
@@ -124,13 +143,15 @@ class FlowLessons:
         depth, entry = min(ways)
         [flow] = [each for each in candidates if each.entry == entry]
         usual = self._usual(_fitting(ways[depth, entry], goal))
-        inside = [step for step in usual.steps if function in usual.test.path_to(step)]
         if depth > _LONGEST_WAY_IN:
-            usual = replace(
-                usual, steps=lesson_flows.filter_steps(usual.steps, inside.__contains__)
-            )
-            flow = Flow(function, [usual])
-        return self._lesson(Subject(path_of(flow.entry), [], [flow]), usual, inside)
+            return self._beginning_at(function, usual)
+        return self._lesson(Subject(path_of(entry), [], [flow]), usual, _inside(usual, function))
+
+    def _beginning_at(self, function: str, passage: Passage) -> DraftLesson:
+        """Return a lesson on the part of a test's way that one function takes."""
+        inside = _inside(passage, function)
+        part = replace(passage, steps=lesson_flows.filter_steps(passage.steps, inside.__contains__))
+        return self._lesson(Subject(path_of(function), [], [Flow(function, [part])]), part, inside)
 
     def _gather(self) -> list[Subject]:
         subjects: dict[tuple[str, str], Subject] = {}
@@ -237,6 +258,11 @@ class FlowLessons:
 
     def _count_lines(self, function: str) -> int:
         return len(self._working.body(function).strip().splitlines())
+
+
+def _inside(passage: Passage, function: str) -> list[str]:
+    """Return a step and the steps under it."""
+    return [step for step in passage.steps if function in passage.test.path_to(step)]
 
 
 def _fitting(passages: list[Passage], goal: Question) -> list[Passage]:

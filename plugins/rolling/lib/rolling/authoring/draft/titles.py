@@ -130,7 +130,8 @@ def of_file(tree: Tree, path: str, functions: Sequence[str]) -> Title:
     else:
         name = _placed(tree, path, own) if len(own) == 1 and tree.is_large else own
     subject = " ".join(name) if len(name) > 1 else f"the {''.join(name)} module"
-    named = list(dict.fromkeys(map(_as_written, functions)))[:_MOST_FUNCTIONS_NAMED]
+    written = dict.fromkeys(map(_as_written, functions))
+    named = [each for each in written if not each.startswith("__")][:_MOST_FUNCTIONS_NAMED]
     parts = [english.sentence(subject), english.enumerated(named)]
     return Title(name, ": ".join(filter(None, parts)))
 
