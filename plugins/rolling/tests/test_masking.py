@@ -6,7 +6,7 @@ import pytest
 
 from rolling.masking import MASKED, mask, mask_data
 from rolling.secret_files import is_secret
-from rolling.text import clip, short, tail
+from rolling.text import clip, short, tail, without_middle
 
 RANDOM = "Zq7" + "wXv4Lm9T" * 5
 KEY_EDGE = "-----{} RSA PRIVATE" + " KEY-----"
@@ -209,3 +209,11 @@ def test_which_files_look_like_secrets():
     assert is_secret("deploy", KEY) and is_secret("a.json", json.dumps({"private_key": KEY}))
     assert is_secret(".npmrc", "//host/:_authToken=" + RANDOM)
     assert not is_secret(".npmrc", "save-exact=true\n//host/:_authToken=${NPM_TOKEN}")
+
+
+def test_a_text_without_its_middle_keeps_its_end_and_no_secret():
+    lines = [f"prepare({number})" for number in range(200)]
+    text = "\n".join(["def test_it():", *lines, "password = 'hunter2-s3cret'", "assert total == 5"])
+    cut = without_middle(text, limit=600)
+    assert len(cut) <= 600 and "hunter2" not in cut and "more characters]" in cut
+    assert cut.startswith("def test_it():") and cut.endswith("assert total == 5")

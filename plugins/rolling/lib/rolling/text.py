@@ -38,6 +38,15 @@ def clip(text: str, limit: int, rest: str = "") -> str:
     return f"{text[:keep]}\n[{note}]"
 
 
+def without_middle(text: str, limit: int, rest: str = "") -> str:
+    """Cut a text to `limit` characters, keeping its opening and more of its end."""
+    if len(text) <= limit:
+        return text
+    text = mask(text)
+    end = text[-(limit * 2 // 3) :].partition("\n")[2]
+    return f"{clip(text.removesuffix(end), limit - len(end), rest)}\n{end}"
+
+
 def short(line: str, limit: int) -> str:
     """Cut a line to `limit` characters, and mark the cut with an ellipsis."""
     if len(line) > limit:
@@ -149,12 +158,12 @@ def fitted(room: int, *groups: dict[str, str]) -> list[str]:
     sections: list[str] = []
     for texts in groups:
         room_left = room - sum(map(len, sections))
-        limit = max(_LEAST_SECTION_LENGTH, _fair_share(room_left, texts.values()))
+        limit = max(_LEAST_SECTION_LENGTH, fair_share(room_left, texts.values()))
         sections += [section(title, clip(text, limit)) for title, text in texts.items()]
     return sections
 
 
-def _fair_share(room: int, texts: Iterable[str]) -> int:
+def fair_share(room: int, texts: Iterable[str]) -> int:
     """Return the character budget of each long text, after the short ones are given in full."""
     lengths = sorted(map(len, texts))
     while len(lengths) > 1 and lengths[0] <= room // len(lengths):

@@ -178,3 +178,13 @@ def test_django_is_drafted_and_runs_single_tests(clone, script, words):
     assert (both.passed, list(both.failed)) == ([zero], [doubles]), both.output
     one = run(clone.root, command, only(clone.root, command, words, [zero]), 60)
     assert (one.passed, one.code) == ([zero], 0), one.output
+
+
+def test_pytests_warnings_do_not_crowd_out_a_failure(clone):
+    test = (
+        "import warnings\n\ndef test_it():\n    for n in range(300):\n"
+        "        warnings.warn(f'Query {n} is deprecated')\n    assert 1 + 1 == 3\n"
+    )
+    clone.commit("A noisy test", {"tests/test_noisy.py": test})
+    output = run_tests(clone, "python3 -m pytest", "tests/test_noisy.py").output
+    assert "assert (1 + 1) == 3" in output[-1500:] and "Query 299" not in output

@@ -49,6 +49,8 @@ _PASSING_LINE = re.compile(
     )\r?\n""",
     re.MULTILINE | re.VERBOSE,
 )
+# pytest lists its warnings after the failures, often at far greater length.
+_WARNINGS = re.compile(r"(?ms)^=+ warnings summary =+$.*?^-- Docs: [^\n]*\n")
 # How many characters are kept of the start of a run's output, and of its end.
 _OUTPUT_HEAD = 4000
 _OUTPUT_TAIL = 16_000
@@ -337,6 +339,7 @@ def _output_to_keep(finished: process.Finished, launch: Launch) -> str:
     """Keep both ends: a compiler's first error is at the start, and a summary at the end."""
     output = finished.output
     if finished.code and launch.runner.name and not finished.timed_out:
-        output = _PASSING_LINE.sub("", output)  # They would crowd out the failure.
+        for noise in (_WARNINGS, _PASSING_LINE):  # These would crowd out the failure.
+            output = noise.sub("", output)
     kept = output[:_OUTPUT_HEAD] + tail(output[_OUTPUT_HEAD:], _OUTPUT_TAIL)
     return _CONTROL_CHARACTERS.sub("", kept)

@@ -20,7 +20,7 @@ from rolling.languages.codebase import Codebase
 from rolling.maps.model import Task
 from rolling.recording.model import name_of, path_of
 from rolling.secret_files import is_secret
-from rolling.text import clip, fenced, joined, listing, quoted, section
+from rolling.text import clip, fair_share, fenced, joined, listing, quoted, section, without_middle
 from rolling.views import brief, patches
 
 _MOST_DECIDING_TESTS = 12
@@ -63,7 +63,7 @@ def of(repo: Codebase, exercise: Exercise) -> str:
         return _for_port(repo, basis.fix, basis.parent)
     return joined(
         "For the tutor alone. A commit message often gives the solution away: take only the "
-        "symptom from it.",
+        "symptom from it. Give any exact form that a test needs, such as its markup or a sign.",
         _IN_A_USERS_WORDS if exercise.hides_place else "",
         section("The author's note", quoted(clip(exercise.source, limit=2000))),
         facts(repo, exercise.proof, _ROOM_FOR_TESTS) if exercise.proof else "",
@@ -120,16 +120,20 @@ def _symptoms(proof: Proof, room: int) -> str:
 
 def _deciding_tests(repo: Codebase, proof: Proof, room: int, rest: str) -> str:
     """Show the deciding tests' source, or failing that, what the held files add to the start."""
-    blocks = []
+    sources = []
     for path, entry in proof.held.items():
         text = trees.text(repo, entry)
         if is_secret(path, text):
             continue
         source = languages.source_of(path, text, proof.deciding[:_MOST_DECIDING_TESTS])
         if source:
-            blocks.append(fenced(clip(source, room // len(proof.held), rest)))
-    if blocks or not proof.held:
-        return joined(*blocks)
+            sources.append(source)
+    if sources:
+        # A long test sets things up first, and says what it expects at its end.
+        limit = fair_share(room, sources)
+        return joined(*(fenced(without_middle(source, limit, rest)) for source in sources))
+    if not proof.held:
+        return ""
 
     tree_with_tests = trees.edited(repo, proof.tree, proof.held)
     patch = patches.between(repo, proof.tree, tree_with_tests, room * 2 // 3)
@@ -159,7 +163,7 @@ def warning(places_by_task: list[list[Spoiler]]) -> str:
         return ""
     return (
         f"An exercise may take out: {listing(dict.fromkeys(places), _MOST_PLACES)}. Say what that "
-        "code is for, and neither quote it nor explain its special cases."
+        "code is for and the rule that it follows, and neither quote it nor list its special cases."
     )
 
 
