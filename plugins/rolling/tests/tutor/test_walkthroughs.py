@@ -111,3 +111,24 @@ def test_a_flow_shows_a_function_that_its_test_had_already_called_and_a_goal_beg
 
     clone.rolling("profile", "--why", "How much is owed?")
     assert ["app/bills.py#owed"] in [each["functions"] for each in clone.data("route")["lessons"]]
+
+
+def test_a_drafted_test_with_no_data_gives_way_to_one_that_has_some(clone):
+    source = "def split(bills):\n    shares = [bill / 2 for bill in bills]\n    return shares\n"
+    split = "__import__('app.bills').bills.split"
+    tests = app.test_file(opening=f"{split}([])", paying=f"{split}([8])")
+    files = {**app.SOURCE, **app.TESTS, "app/bills.py": source, "tests/test_bills.py": tests}
+    clone.commit("Bills", {".gitignore": "__pycache__\n", **files})
+    clone.rolling("draft")
+    clone.rolling("revise", "--add", "app/bills.py#split=Splitting")
+    [lesson] = [each for each in clone.data("lessons")["lessons"] if each["title"] == "Splitting"]
+    clone.rolling("open", lesson["slug"])
+    told = clone.rolling("context", "lesson")
+    assert "test_paying` was run just now" in told and "split(bills=[8]) -> [4.0]" in told
+
+
+def test_a_long_trace_gives_the_results_that_its_test_goes_on_to_check(tmp_path):
+    request = TracedCall("a.py#view", callees=[TracedCall(f"a.py#step{n}") for n in range(40)])
+    traced = [TracedCall("a.py#seed", returns="1"), request, TracedCall("a.py#owed", returns="5")]
+    drawn = call_trees.of_calls(WorkingFiles(tmp_path), traced)
+    assert "[Around this, the test also called seed, owed -> 5]" in drawn

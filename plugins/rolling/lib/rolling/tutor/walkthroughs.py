@@ -1,17 +1,18 @@
-"""Traces the test that a walkthrough is based on, and keeps only the lesson's steps."""
+"""Traces the test that a walkthrough is based on, and chooses a result to predict."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from rolling.errors import Refusal
 from rolling.exercises.running import checks
-from rolling.exercises.running.check_runner import CheckRunner
+from rolling.exercises.running.check_runner import CheckRunner, Unfinished
 from rolling.languages.recorders import Detail
 from rolling.learner.profile import Profile
-from rolling.maps.model import Lesson, Map
+from rolling.maps.model import Lesson, Map, Source
 from rolling.recording import calls, lesson_flows
 from rolling.recording.branches import Branch
 from rolling.recording.calls import TracedCall
@@ -21,6 +22,7 @@ from rolling.recording.reach import Reach
 from rolling.recording.working_files import WorkingFiles
 from rolling.text import error_line
 from rolling.tracing import tracer
+from rolling.tutor import shown_calls
 from rolling.tutor.learner import Learner
 from rolling.tutor.notebook import flows
 
@@ -28,8 +30,7 @@ NO_PREDICTIONS = "no predictions"  # the preference that is stored when the lear
 _REFUSES_QUESTIONS = re.compile(
     r"(?i)\b(no|not|never|don.t|without|stop|skip)\b.*\b(predict|quiz|guess)"
 )
-_MOST_STEPS = 12
-_FEWEST_LINES_TO_ADD = 8
+_MOST_FILES_SEARCHED = 3
 _FEWEST_LINES_TO_PREDICT = 3
 _LONGEST_TO_PREDICT = 60  # characters
 # Nobody can predict a value that is shown only as a type, cut short, masked or made at random.
@@ -66,7 +67,24 @@ def test_for(reach: Reach, lesson: Lesson, goal: str) -> str:
 def run(
     check_runner: CheckRunner, map_: Map, learner: Learner, lesson: Lesson, test: str
 ) -> ShownRun:
-    """Run a test for its calls, and keep its flow in the notebook. Refuse if it shows none."""
+    """Run a test for its calls, and keep its flow in the notebook. Refuse if it shows none.
+
+    A draft chose its test without seeing any values. If that has no data, another is tried.
+    """
+    shown = _run(check_runner, map_, learner, lesson, test)
+    reach = Reach(check_runner.repo, map_.never_run)
+    if map_.source is Source.PERSONAL and shown_calls.has_no_data(reach.working, shown.calls):
+        other = _fullest_test(reach, list(lesson.steps), apart_from=test)
+        with suppress(Refusal, Unfinished):
+            again = _run(check_runner, map_, learner, lesson, other) if other else shown
+            if not again.failure and not shown_calls.has_no_data(reach.working, again.calls):
+                return again
+    return shown
+
+
+def _run(
+    check_runner: CheckRunner, map_: Map, learner: Learner, lesson: Lesson, test: str
+) -> ShownRun:
     with tracer.recorder_for(check_runner, map_, checks.commands_of(map_)) as recorder:
         main = lesson_flows.main_function(recorder.reach.working, lesson)
         _, traced = tracer.of_test(recorder, test, watched=main)
@@ -80,8 +98,7 @@ def run(
     if not traced.calls:
         raise Refusal(f"It called none of the project's functions. {failure}".strip())
     flows.of_run(recorder.reach, learner, test, traced)
-    steps = _with_unrecorded(recorder.reach.working, traced.calls, lesson.steps)
-    shown = _only(_outermost(traced.calls, lesson.steps), steps) or traced.calls
+    shown = shown_calls.of_flow(recorder.reach.working, traced.calls, lesson.steps)
     return ShownRun(test, shown, traced.detail is Detail.CALLS, failure, main, traced.branches)
 
 
@@ -93,7 +110,7 @@ def prediction(
         return None
 
     def lines(call: TracedCall) -> int:
-        return _lines(working, call.function)
+        return shown_calls.line_count(working, call.function)
 
     candidates = []
     for _, call in calls.flattened(shown.calls):
@@ -116,54 +133,16 @@ def is_worth_asking(call: TracedCall, source: str) -> bool:
     return not is_constant
 
 
-def _with_unrecorded(
-    working: WorkingFiles, traced: list[TracedCall], steps: Collection[str]
-) -> set[str]:
-    """Return a lesson's steps, and the longer functions that they were just seen to call again.
+def _fullest_test(reach: Reach, steps: list[str], apart_from: str) -> str:
+    """Return the other recorded test that is likeliest to put real data through these steps.
 
-    A recording has only a function's first call, so it leaves out of a flow whatever the test had
-    already reached on its way there.
+    Of those whose names fit the first step best, that is the one which does most.
     """
-    called_outside: set[str] = set()
-    ways: dict[str, list[str]] = {}  # the calls from a step to each such function
-
-    def visit(call: TracedCall, way: list[str]) -> None:
-        if way or call.function in steps:
-            way = [*way, call.function]
-        else:
-            called_outside.add(call.function)
-        if way and call.function in called_outside:
-            ways.setdefault(call.function, way)
-        for callee in call.callees:
-            visit(callee, way)
-
-    for call in traced:
-        visit(call, [])
-    kept = set(steps)
-    lengths = {function: _lines(working, function) for function in ways}
-    for function in sorted(ways, key=lengths.__getitem__, reverse=True):
-        with_it = kept.union(ways[function])
-        if lengths[function] >= _FEWEST_LINES_TO_ADD and len(with_it) <= _MOST_STEPS:
-            kept = with_it
-    return kept
-
-
-def _lines(working: WorkingFiles, function: str) -> int:
-    return working.body(function).count("\n") + 1
-
-
-def _outermost(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:
-    """Return the calls of these functions that are not inside another such call."""
-    found = []
-    for call in traced:
-        found += [call] if call.function in functions else _outermost(call.callees, functions)
-    return found
-
-
-def _only(traced: list[TracedCall], functions: Collection[str]) -> list[TracedCall]:
-    """Return only the calls of these functions. A removed call's callees move up one level."""
-    kept = []
-    for call in traced:
-        callees = _only(call.callees, functions)
-        kept += [replace(call, callees=callees)] if call.function in functions else callees
-    return kept
+    sizes = {}
+    for file in reach.recorded_files(steps)[:_MOST_FILES_SEARCHED]:
+        for test in reach.recording.tests_of(file.path):
+            takes_most = 2 * len(test.callers.keys() & steps) > len(steps)
+            if takes_most and test.id not in ("", apart_from) and not test.failed:
+                sizes[test.id] = len(test.callers)
+    fitting = Question(reach, " ".join(map(name_of, steps[:1]))).best_names(sizes)
+    return max(sorted(fitting), key=sizes.__getitem__, default="")

@@ -137,9 +137,19 @@ def _with_values(call: TracedCall) -> str:
 
 
 def _minor_calls(traced: list[TracedCall], main: list[TracedCall]) -> list[tuple[int, str]]:
-    """Return the line that names the calls which are not drawn, if there are any."""
-    minor = dict.fromkeys(symbol_of(call.function) for call in traced if call not in main)
-    return [(0, f"[Around this, the test also called {listing(minor)}]")] if minor else []
+    """Return the line that names the calls which are not drawn, if there are any.
+
+    Those after the last drawn call come with their results, since a test often checks them.
+    """
+    last = max((at for at, call in enumerate(traced) if call in main), default=0)
+    minor = {}
+    for at, call in enumerate(traced):
+        if call not in main:
+            is_result = at > last and call.returns
+            minor[call.function] = symbol_of(call.function) + (
+                f" -> {call.returns}" if is_result else ""
+            )
+    return [(0, f"[Around this, the test also called {listing(minor.values())}]")] if minor else []
 
 
 def _main_calls(traced: list[TracedCall], focus: str) -> list[TracedCall]:

@@ -147,7 +147,7 @@ def about(profile: Profile) -> str:
         "Destination": ", ".join(destination),
         "Knows": listing(profile.knows, most=60),
         "Gaps noted": listing(profile.gaps, most=20),
-        "Lessons done": listing(profile.satisfied, most=60),
+        "Lessons closed": listing(profile.satisfied, most=60),
     }
     lines = [f"{label}: {value}" for label, value in facts.items() if value]
     if profile.background:
