@@ -58,7 +58,7 @@ KEYS = {
     "RouteStep": "slug reason",
     "Run": (
         "line code timed_out output passed failed errors named skipped namesakes seconds seen "
-        "complaints ignored_overlay"
+        "complaints ignored_overlay regenerates"
     ),
     "Strength": "tried caught unchecked is_weak small",
     "Switch": "commit ref state set_refs drop_refs",

@@ -38,6 +38,17 @@ def test_a_file_that_runs_and_that_no_test_needs_is_reported(clone):
     assert "`app.py` undone" in clone.rolling("notebook")
 
 
+def test_no_part_is_undone_if_the_tests_generate_code_from_it(clone):
+    generator = "import shutil\nshutil.copy('app.py', 'built.py')\n"
+    wiring = {"app.py": WIRING, "built.py": WIRING, "tests/__init__.py": generator}
+    clone.commit("Everything", {**files(), **wiring})
+    clone.rolling("ticket", "--title", "Blank labels")
+    clone.write({**MENDED, "app.py": REWIRED, "built.py": REWIRED})
+    before = picture(clone)
+    reply = clone.data("verify")
+    assert (reply["passed"], reply["own_tests"], picture(clone)) == (True, "proven", before)
+
+
 def test_at_most_three_files_are_undone(clone):
     paths = ["a.py", "b.py", "bb.py", "bc.py"]
     with_wiring(clone, *paths)

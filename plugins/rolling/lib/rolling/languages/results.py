@@ -99,6 +99,7 @@ class Run(Record):
     # What a failing command that is no test runner objects to. `output` may lack some of it.
     complaints: list[str] = field(default_factory=list)
     ignored_overlay: bool = False  # it was to load other text in place of a file's, and never did
+    regenerates: bool = False  # it wrote tested files again, with the bytes that they had
     # Only a run that was made inside `CheckRunner.observing`, under a recorder, has this.
     seen: Observation | None = field(default=None, metadata={"read": _load_observation})
 

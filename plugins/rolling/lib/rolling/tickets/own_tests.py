@@ -173,6 +173,8 @@ def _still_passes(baseline: Baseline, check: Check, tree: str) -> bool:
     seconds_left = check_runner.clock.left()
     if not green or green.seconds > _EXPECTED_SHARE_OF_TIME * seconds_left:
         return False
+    if green.regenerates:  # From a part of the change, it would write other code into their tree.
+        return False
     run = check_runner.try_run(tree, check, _MOST_SHARE_OF_TIME * seconds_left)
     if not run or run.timed_out or run.errors or run.code != green.code:
         return False

@@ -466,7 +466,7 @@ class CheckRunner:
             if recording:
                 recording.clear()
             return self._execute(check, limit, recording)
-        return run
+        return replace(run, regenerates=bool(rewritten))
 
 
 def _key_prefix(check: Check) -> str:
