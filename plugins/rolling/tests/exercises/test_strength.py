@@ -185,10 +185,11 @@ def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
 
     task = f"---\nlesson: doubling\nrebuild: {STOCK_FILE}#tidy\n---\n"
     source = STOCK.replace('return "kept"', 'return "".join(["ke", "pt"])')
+    source = source.replace("    return audit.finish", "    print(path)\n    return audit.finish")
     depot.commit("Choose it", {TASK: task, STOCK_FILE: source})
     [result] = json.loads(depot.run("rolling-map", "prove", "--json"))["results"]
     [point] = result["unchecked"]
-    assert "`return audit.finish(path)` after" in point and "gets there" in point
+    assert "`tidy`, `return audit.finish(path)` after" in point and "gets there" in point
     assert depot.read("depot/audit.py") == AUDIT
 
 

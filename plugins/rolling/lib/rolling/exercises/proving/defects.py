@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import chain, zip_longest
 
 from rolling import languages
@@ -12,6 +13,7 @@ from rolling.languages import wrong_versions
 from rolling.languages.codebase import Codebase
 from rolling.languages.source import IDENTIFIER, blanked
 from rolling.languages.wrong_versions import Defect, WrongVersion
+from rolling.languages.wrong_versions.dialect import QUIET_CALL
 from rolling.languages.wrong_versions.original import inline_code
 from rolling.recording.model import path_of
 
@@ -67,6 +69,11 @@ class WantedCode:
         if _calls_danger(self._code, target):
             return list(filter(is_lazy, versions))
         return versions
+
+    def without_logging(self, path: str, lines: list[int]) -> list[int]:
+        """Return those of a file's lines that do more than log, print or assert."""
+        text = next(each.text for each in self._targets if each.path == path).split("\n")
+        return [line for line in lines if not re.match(QUIET_CALL, text[line - 1].strip())]
 
     def describe_dropped(self, path: str, line: int) -> str:
         """Describe the version that lacks one of its lines, with the line above to place it."""

@@ -44,7 +44,7 @@ def _unrun_points(wrong_runs: WrongRuns) -> list[str]:
     """Describe each block that no test executes. Leaving it out needs no run to go uncaught."""
     points = []
     for path in wrong_runs.wanted.lines:
-        unrun = wrong_runs.unrun(path)
+        unrun = wrong_runs.wanted.without_logging(path, wrong_runs.unrun(path))
         for line in unrun:
             if line - 1 not in unrun:
                 dropped = wrong_runs.wanted.describe_dropped(path, line)
