@@ -50,6 +50,7 @@ class ShownRun:
     failure: str  # empty if it passed
     main: str = ""  # the function that the lesson is most about
     branches: list[Branch] = field(default_factory=list)  # those of `main`
+    has_data: bool = True  # false if its results were empty or zero
 
 
 def test_for(reach: Reach, lesson: Lesson, goal: str) -> str:
@@ -72,12 +73,13 @@ def run(
     A draft chose its test without seeing any values. If that has no data, another is tried.
     """
     shown = _run(check_runner, map_, learner, lesson, test)
-    reach = Reach(check_runner.repo, map_.never_run)
-    if map_.source is Source.PERSONAL and shown_calls.has_no_data(reach.working, shown.calls):
-        other = _fullest_test(reach, list(lesson.steps), apart_from=test)
+    if map_.source is not Source.PERSONAL or shown.has_data:
+        return shown
+    other = _fullest_test(Reach(check_runner.repo, map_.never_run), list(lesson.steps), test)
+    if other:
         with suppress(Refusal, Unfinished):
-            again = _run(check_runner, map_, learner, lesson, other) if other else shown
-            if not again.failure and not shown_calls.has_no_data(reach.working, again.calls):
+            again = _run(check_runner, map_, learner, lesson, other)
+            if again.has_data and not again.failure:
                 return again
     return shown
 
@@ -99,7 +101,9 @@ def _run(
         raise Refusal(f"It called none of the project's functions. {failure}".strip())
     flows.of_run(recorder.reach, learner, test, traced)
     shown = shown_calls.of_flow(recorder.reach.working, traced.calls, lesson.steps)
-    return ShownRun(test, shown, traced.detail is Detail.CALLS, failure, main, traced.branches)
+    has_order = traced.detail is Detail.CALLS
+    has_data = not shown_calls.has_no_data(recorder.reach.working, shown)
+    return ShownRun(test, shown, has_order, failure, main, traced.branches, has_data)
 
 
 def prediction(

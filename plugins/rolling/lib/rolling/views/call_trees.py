@@ -141,14 +141,12 @@ def _minor_calls(traced: list[TracedCall], main: list[TracedCall]) -> list[tuple
 
     Those after the last drawn call come with their results, since a test often checks them.
     """
-    last = max((at for at, call in enumerate(traced) if call in main), default=0)
     minor = {}
+    last_drawn = max((at for at, call in enumerate(traced) if call in main), default=0)
     for at, call in enumerate(traced):
         if call not in main:
-            is_result = at > last and call.returns
-            minor[call.function] = symbol_of(call.function) + (
-                f" -> {call.returns}" if is_result else ""
-            )
+            result = f" -> {call.returns}" if at > last_drawn and call.returns else ""
+            minor[call.function] = symbol_of(call.function) + result
     return [(0, f"[Around this, the test also called {listing(minor.values())}]")] if minor else []
 
 

@@ -97,11 +97,11 @@ class FlowLessons:
                 break
             if match.fit < least_share * matches[0].fit:
                 continue
-            needed = match.passage.steps.keys() & wanted
-            ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
             subject = next(each for each in self._subjects if match.flow in each.flows)
             if subject in lessons:
                 continue
+            needed = match.passage.steps.keys() & wanted
+            ways = [each for each in match.flow.passages if needed <= each.steps.keys()]
             usual = self._usual(_fitting(ways, goal))
             part = self._part_for(goal, usual)
             if not part:

@@ -21,6 +21,7 @@ _IS_HEAP_TYPE = 1 << 9  # the flag of a class that a `class` statement has made
 _CAN_PAUSE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 _MAPPINGS = (dict, defaultdict, OrderedDict, Counter)
 _BRACKETS = {list: "[]", deque: "[]", tuple: "()", set: "{}", frozenset: "{}"}
+_COLLECTIONS = (*_BRACKETS, *_MAPPINGS)
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "uuid", "pathlib")
 
 
@@ -37,7 +38,7 @@ def shown(value, depth=0):
         return f"{kind.__name__}.{value._name_}"
     if kind.__module__ in _PLAIN_MODULES:
         return str(value)
-    if kind in (*_BRACKETS, *_MAPPINGS) and depth < _DEEPEST:
+    if kind in _COLLECTIONS and depth < _DEEPEST:
         return _shown_collection(value, depth + 1)
     return f"<{kind.__name__}>"
 
