@@ -189,7 +189,10 @@ def test_no_guard_is_turned_on_the_way_to_a_deletion(depot):
     depot.commit("Choose it", {TASK: task, STOCK_FILE: source})
     [result] = json.loads(depot.run("rolling-map", "prove", "--json"))["results"]
     [point] = result["unchecked"]
-    assert "`tidy`, `return audit.finish(path)` after" in point and "gets there" in point
+    assert (
+        "`tidy`, `return audit.finish(path)` after" in point
+        and "none of those tests gets there" in point
+    )
     assert depot.read("depot/audit.py") == AUDIT
 
 
