@@ -73,6 +73,8 @@ def test_a_recorded_flow_is_drawn_and_the_keyboard_reaches_each_steps_code(brows
             assert "in app/alerts.py, called by handle_missed_deadline" in spoken
 
             tab.locator(".now").get_by_role("link", name="See its flow").press("Enter")
+            # The page moves the focus once the address has changed, which is a moment later.
+            expect(flow.locator("> summary")).to_be_focused()
             for key in ("Tab", "Tab", "Tab", "Enter"):
                 tab.keyboard.press(key)
             source = flow.locator(".source:visible")
